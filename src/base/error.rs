@@ -1,0 +1,99 @@
+//! The one error type: what is wrong, where, and what to do about it.
+
+use std::fmt;
+use std::path::Path;
+
+/// Bad input, or a file that cannot be read or written.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error {
+    message: String,
+    place: Option<String>,
+    remedy: Option<String>,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), place: None, remedy: None }
+    }
+
+    /// Says where the fault is, unless a more exact place is already known.
+    pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
+        self.place.get_or_insert_with(|| place.to_string());
+        self
+    }
+
+    pub(crate) fn in_file(self, file: &Path) -> Self {
+        self.at(file.display())
+    }
+
+    pub(crate) fn at_line(self, file: &Path, line: u64) -> Self {
+        self.at(format_args!("{}:{line}", file.display()))
+    }
+
+    pub(crate) fn remedy(mut self, remedy: impl Into<String>) -> Self {
+        self.remedy = Some(remedy.into());
+        self
+    }
+
+    /// Offers the known word that `found` is a misspelling of, or else lists them.
+    pub(crate) fn expected_one_of<'a>(
+        self,
+        found: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        const LISTED: usize = 30;
+        let known: Vec<&str> = known.into_iter().collect();
+        // No known word is this long, and the distance takes time in proportion to the length.
+        let found: String = found.chars().take(200).collect::<String>().to_lowercase();
+        let nearest = known
+            .iter()
+            .map(|word| (strsim::osa_distance(&found, &word.to_lowercase()), word))
+            .min();
+        match nearest {
+            None => self,
+            Some((distance, word)) if distance <= word.len().div_ceil(3) => {
+                self.remedy(format!("did you mean `{word}`?"))
+            }
+            Some(_) => {
+                let more = if known.len() > LISTED { ", ..." } else { "" };
+                let listed = known[..known.len().min(LISTED)].join("`, `");
+                self.remedy(format!("expected one of `{listed}`{more}"))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(out, "{place}: ")?;
+        }
+        out.write_str(&self.message)?;
+        if let Some(remedy) = &self.remedy {
+            write!(out, "\n  help: {remedy}")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_place_given_stands() {
+        let error = Error::new("bad row").at_line(Path::new("t.csv"), 3).in_file(Path::new("x"));
+        assert_eq!(error.to_string(), "t.csv:3: bad row");
+    }
+
+    #[test]
+    fn a_near_miss_is_corrected_and_a_far_one_gets_the_list() {
+        let remedy = |found| Error::new("").expected_one_of(found, ["depth", "cycles"]).remedy;
+        assert_eq!(remedy("Depht").unwrap(), "did you mean `depth`?");
+        assert_eq!(remedy("colour").unwrap(), "expected one of `depth`, `cycles`");
+    }
+}

@@ -1,0 +1,3 @@
+//! Messages, and the synthetic sources that create them.
+
+pub mod message;
