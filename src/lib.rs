@@ -5,5 +5,7 @@ mod base;
 
 mod traffic;
 
+mod trace;
+
 pub use base::error::Error;
 pub use traffic::message::Message;

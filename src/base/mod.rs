@@ -1,6 +1,7 @@
 //! The vocabulary that every other module shares.
 
 pub mod error;
+pub mod output;
 
 /// A tick of the global clock, counted from 0.
 pub type Cycle = u64;

@@ -1,0 +1,94 @@
+//! Writes a run's messages as a native trace, with the cycle in which each was delivered.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::write::GzEncoder;
+
+use crate::base::Cycle;
+use crate::base::error::Result;
+use crate::base::output::{OutputFile, cannot_write};
+use crate::traffic::message::Message;
+
+/// A record being written. The file appears only at [`finish`](Self::finish).
+pub struct Recorder {
+    path: PathBuf,
+    sink: Sink,
+}
+
+enum Sink {
+    Plain(OutputFile),
+    Gzip(Box<BufWriter<GzEncoder<OutputFile>>>),
+}
+
+impl Recorder {
+    /// Starts a record, packed with gzip if its name ends in `.gz`.
+    pub fn create(path: &Path) -> Result<Self> {
+        let file = OutputFile::create(path)?;
+        let sink = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
+            Sink::Gzip(Box::new(BufWriter::new(GzEncoder::new(file, Default::default()))))
+        } else {
+            Sink::Plain(file)
+        };
+        let mut recorder = Self { path: path.into(), sink };
+        recorder.line(format_args!("cycle,source,destination,bytes,delivered"))?;
+        Ok(recorder)
+    }
+
+    /// Adds a message; `delivered` is `None` for one that had not arrived when the run ended.
+    pub fn write(&mut self, message: &Message, delivered: Option<Cycle>) -> Result<()> {
+        let Message { created, source, destination, .. } = message;
+        let bytes = message.bits / 8;
+        match delivered {
+            Some(at) => self.line(format_args!("{created},{source},{destination},{bytes},{at}")),
+            None => self.line(format_args!("{created},{source},{destination},{bytes},")),
+        }
+    }
+
+    /// Completes the file and gives it its name.
+    pub fn finish(self) -> Result<()> {
+        let file = match self.sink {
+            Sink::Plain(file) => Ok(file),
+            Sink::Gzip(text) => {
+                text.into_inner().map_err(io::Error::from).and_then(GzEncoder::finish)
+            }
+        };
+        file.map_err(|cause| cannot_write(&self.path, cause))?.commit()
+    }
+
+    fn line(&mut self, line: std::fmt::Arguments) -> Result<()> {
+        let written = match &mut self.sink {
+            Sink::Plain(text) => writeln!(text, "{line}"),
+            Sink::Gzip(text) => writeln!(text, "{line}"),
+        };
+        written.map_err(|cause| cannot_write(&self.path, cause))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::created;
+    use super::*;
+
+    fn record(name: &str) -> Vec<u8> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(name);
+        let mut recorder = Recorder::create(&path).unwrap();
+        recorder.write(&Message { created: 5, ..Message::new(1, 2, 64) }, Some(30)).unwrap();
+        recorder.write(&Message { created: 4, bits: 15, ..Message::new(3, 0, 0) }, None).unwrap();
+        assert!(!path.exists());
+        recorder.finish().unwrap();
+        std::fs::read(path).unwrap()
+    }
+
+    #[test]
+    fn a_record_is_a_trace() {
+        let text = record("run.csv");
+        assert_eq!(text, b"cycle,source,destination,bytes,delivered\n5,1,2,64,30\n4,3,0,1,\n");
+        let packed = record("run.csv.gz");
+        assert_eq!(packed[..2], [0x1f, 0x8b]);
+        for file in [text, packed] {
+            assert_eq!(created(file), [(4, 1), (5, 0)]);
+        }
+    }
+}

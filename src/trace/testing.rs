@@ -1,0 +1,79 @@
+//! Traces made in memory, and a stand-in network to replay them on.
+
+use std::collections::BTreeSet;
+use std::io::{Read, Write};
+
+use super::Replay;
+use crate::base::Cycle;
+use crate::base::error::{Error, Result};
+use crate::traffic::message::Message;
+
+/// Opens these bytes, as a file whose name ends in `trace`, for 64 terminals.
+pub fn open(bytes: impl AsRef<[u8]>, dependencies: bool) -> Result<Replay> {
+    let mut file = tempfile::NamedTempFile::with_suffix("-trace").unwrap();
+    file.write_all(bytes.as_ref()).unwrap();
+    Replay::open(file.path(), 64, dependencies)
+}
+
+/// Every message in the order given out, on a network that takes `latency(tag)` cycles.
+pub fn play(mut replay: Replay, latency: fn(u64) -> Cycle) -> Result<Vec<Message>> {
+    let mut messages = Vec::new();
+    let mut flying: BTreeSet<(Cycle, u64)> = BTreeSet::new();
+    while let Some(now) = flying.first().map(|f| f.0).into_iter().chain(replay.next_due()).min() {
+        while flying.first().is_some_and(|&(arrival, _)| arrival == now) {
+            replay.delivered(flying.pop_first().unwrap().1, now);
+        }
+        while let Some(message) = replay.pop_due(now)? {
+            assert_eq!(message.created, now, "`next_due` jumped over a message");
+            flying.insert((now + latency(message.tag), message.tag));
+            messages.push(message);
+        }
+    }
+    replay.finish().map(|()| messages)
+}
+
+/// Every message, when each takes 10 cycles.
+pub fn messages(bytes: impl AsRef<[u8]>) -> Result<Vec<Message>> {
+    play(open(bytes, true)?, |_| 10)
+}
+
+/// The cycle and position of each of [`messages`].
+pub fn created(bytes: impl AsRef<[u8]>) -> Vec<(Cycle, u64)> {
+    messages(bytes).unwrap().iter().map(|message| (message.created, message.tag)).collect()
+}
+
+/// The error that these bytes cause, with the file's name cut to `trace`.
+pub fn refusal(bytes: impl AsRef<[u8]>) -> String {
+    let error: Error = messages(bytes).unwrap_err();
+    format!("trace{}", error.to_string().split_once("-trace").expect("the file is named").1)
+}
+
+/// A netrace of read requests from node 0 to node 63, each with its cycle and its list.
+pub fn netrace(packets: &[(Cycle, Vec<u32>)]) -> Vec<u8> {
+    let count = (packets.len() as u64).to_le_bytes();
+    let lengths = [3u32.to_le_bytes(), 1u32.to_le_bytes()].concat();
+    let start: [&[u8]; 6] = [b"UTJH", &1f32.to_le_bytes(), &[0; 30], &[64, 0], &[0; 8], &count];
+    let rest: [&[u8]; 5] = [&lengths, &[0xaa; 8], b"hi\0", &[0; 16], &count];
+    let mut file = [start.concat(), rest.concat()].concat();
+    for (id, (cycle, waiters)) in (0u32..).zip(packets) {
+        file.extend(cycle.to_le_bytes());
+        file.extend(id.to_le_bytes());
+        file.extend([0, 0, 0, 0, 1, 0, 63, 0, waiters.len() as u8]);
+        file.extend(waiters.iter().flat_map(|waiter| waiter.to_le_bytes()));
+    }
+    file
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    read_all(flate2::read::GzEncoder::new(bytes, Default::default()))
+}
+
+pub fn bzip2(bytes: &[u8]) -> Vec<u8> {
+    read_all(bzip2::read::BzEncoder::new(bytes, Default::default()))
+}
+
+fn read_all(mut reader: impl Read) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes).unwrap();
+    bytes
+}
