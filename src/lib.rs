@@ -3,9 +3,20 @@
 // A module uses only those above it in this list; `tests/flitwise/layers.rs` holds that rule.
 mod base;
 
+mod component;
+
+mod topology;
+
+mod routing;
+
+mod switch;
+
 mod traffic;
 
 mod trace;
 
+mod netlist;
+
 pub use base::error::Error;
+pub use netlist::Design;
 pub use traffic::message::Message;

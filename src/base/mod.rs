@@ -1,7 +1,11 @@
 //! The vocabulary that every other module shares.
 
 pub mod error;
+pub mod flit;
+pub mod mask;
 pub mod output;
+pub mod packet;
+pub mod random;
 
 /// A tick of the global clock, counted from 0.
 pub type Cycle = u64;

@@ -28,8 +28,9 @@ impl Message {
         Self { source, destination, bits, class: 0, value: None, tag: 0, created: 0 }
     }
 
-    /// The flits that it fills on links of `width` bits. An empty message still needs a head.
-    pub(crate) fn flits(&self, width: u32) -> u32 {
-        self.bits.div_ceil(width.into()).max(1) as u32
+    /// The flits that a payload fills on links of `width` bits. An empty one still needs a head.
+    #[inline]
+    pub(crate) fn flits_in(bits: u64, width: u32) -> u32 {
+        bits.div_ceil(width.into()).max(1) as u32
     }
 }

@@ -1,3 +1,5 @@
 //! Messages, and the synthetic sources that create them.
 
 pub mod message;
+pub mod pattern;
+pub mod synthetic;

@@ -1,0 +1,103 @@
+//! The flit as the simulation moves it, and as wires carry it.
+
+use super::bits_for;
+
+/// Names a packet while it is in the network.
+pub type PacketId = u32;
+
+/// One word that stands for a flit. Its header fields are in its packet's record, so that a
+/// buffer slot takes four bytes whatever the link's width.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Flit(u32);
+
+impl Flit {
+    const HEAD: u32 = 1;
+    const TAIL: u32 = 2;
+    const SEQUENCE_SHIFT: u32 = 2;
+    const PACKET_SHIFT: u32 = 5;
+
+    /// Fills a slot that holds no flit.
+    pub const NOTHING: Self = Self(0);
+    /// A flit knows its place in its packet modulo this.
+    pub const SEQUENCE_PERIOD: u32 = 1 << (Self::PACKET_SHIFT - Self::SEQUENCE_SHIFT);
+    /// How many packets can be named at once.
+    pub const PACKETS: usize = 1 << (u32::BITS - Self::PACKET_SHIFT);
+
+    /// Flit number `index` of a packet of `length` flits.
+    #[inline]
+    pub fn new(packet: PacketId, index: u32, length: u32) -> Self {
+        let head = u32::from(index == 0) * Self::HEAD;
+        let tail = u32::from(index + 1 == length) * Self::TAIL;
+        let sequence = (index % Self::SEQUENCE_PERIOD) << Self::SEQUENCE_SHIFT;
+        Self(packet << Self::PACKET_SHIFT | sequence | tail | head)
+    }
+
+    #[inline]
+    pub fn packet(self) -> PacketId {
+        self.0 >> Self::PACKET_SHIFT
+    }
+
+    #[inline]
+    pub fn sequence(self) -> u32 {
+        (self.0 >> Self::SEQUENCE_SHIFT) % Self::SEQUENCE_PERIOD
+    }
+
+    #[inline]
+    pub fn is_head(self) -> bool {
+        self.0 & Self::HEAD != 0
+    }
+
+    #[inline]
+    pub fn is_tail(self) -> bool {
+        self.0 & Self::TAIL != 0
+    }
+}
+
+/// The width of each field of a flit, the same throughout one network.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FlitFormat {
+    pub payload: u32,
+    pub destination: u32,
+    /// 0 unless an arbiter reads ages.
+    pub stamp: u32,
+}
+
+impl FlitFormat {
+    /// The bits that ride beside the payload: head and tail marks, and the routing fields.
+    pub fn header(self) -> u32 {
+        2 + self.destination + self.stamp
+    }
+
+    /// The bits of one buffer slot.
+    pub fn stored(self) -> u32 {
+        self.payload + self.header()
+    }
+
+    /// The forward wires of a link: the flit, a valid bit and the channel's number.
+    pub fn on_link(self, channels: u8) -> u32 {
+        self.stored() + Self::credit(channels)
+    }
+
+    /// The backward wires of a link: a valid bit and the channel's number.
+    pub fn credit(channels: u8) -> u32 {
+        1 + bits_for(channels.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flit_knows_its_packet_and_place() {
+        let last_packet = Flit::PACKETS as PacketId - 1;
+        let marks = |index, length| {
+            let flit = Flit::new(last_packet, index, length);
+            assert_eq!(flit.packet(), last_packet);
+            (flit.is_head(), flit.sequence(), flit.is_tail())
+        };
+        assert_eq!(marks(0, 1), (true, 0, true));
+        assert_eq!(marks(8, 12), (false, 0, false));
+        assert_eq!(marks(11, 12), (false, 3, true));
+    }
+}

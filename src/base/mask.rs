@@ -1,0 +1,90 @@
+//! Bit masks, walked by counting zeros so that clear bits cost nothing.
+
+use smallvec::SmallVec;
+
+/// A mask of any width. One of up to 128 bits needs no heap.
+#[derive(Debug, Clone)]
+pub struct Mask {
+    words: SmallVec<[u64; 2]>,
+}
+
+impl Mask {
+    pub fn new(width: usize) -> Self {
+        Self { words: smallvec::smallvec![0; width.div_ceil(64)] }
+    }
+
+    #[inline]
+    pub fn insert(&mut self, bit: usize) {
+        self.words[bit / 64] |= 1 << (bit % 64);
+    }
+
+    /// Takes a condition in place of a branch round the call, which would be hard to predict.
+    #[inline]
+    pub fn remove_if(&mut self, bit: usize, condition: bool) {
+        self.words[bit / 64] &= !(u64::from(condition) << (bit % 64));
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.words.iter().all(|&word| word == 0)
+    }
+
+    /// Calls `visit` for each set bit, lowest first.
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
+        for (index, &word) in self.words.iter().enumerate() {
+            for bit in ones(word) {
+                visit(index * 64 + bit);
+            }
+        }
+    }
+
+    /// Calls `keep` for each set bit, lowest first, and clears those for which it says no.
+    #[inline(always)]
+    pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
+        for (index, word) in self.words.iter_mut().enumerate() {
+            let mut kept = 0;
+            for bit in ones(*word) {
+                kept |= u64::from(keep(index * 64 + bit)) << bit;
+            }
+            *word = kept;
+        }
+    }
+}
+
+/// The positions of a word's set bits, lowest first.
+#[inline(always)]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// A word with its lowest `count` bits set.
+pub fn low_bits(count: u8) -> u64 {
+    u64::MAX.unbounded_shr(64 - u32::from(count))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bits_come_back_in_order_across_words() {
+        let mut mask = Mask::new(200);
+        [199, 0, 64, 63, 7].into_iter().for_each(|bit| mask.insert(bit));
+        mask.remove_if(7, true);
+        mask.remove_if(0, false);
+        mask.retain(|bit| bit != 63);
+        let mut seen = Vec::new();
+        mask.for_each(|bit| seen.push(bit));
+        assert_eq!(seen, [0, 64, 199]);
+    }
+
+    #[test]
+    fn low_bits_reach_both_ends() {
+        assert_eq!([0, 3, 64].map(low_bits), [0, 7, u64::MAX]);
+    }
+}

@@ -1,0 +1,79 @@
+//! The record that all flits of a packet share.
+
+use std::ops::{Index, IndexMut};
+
+use super::flit::{Flit, PacketId};
+use super::{Cycle, TerminalId};
+
+/// The fields that wires carry beside the payload. Nothing else may steer a switch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Header {
+    pub destination: TerminalId,
+    /// The low bits of the cycle in which the head entered the network.
+    pub stamp: u16,
+    pub class: u8,
+    pub value: Option<u64>,
+}
+
+impl Header {
+    pub const STAMP_BITS: u32 = u16::BITS;
+
+    /// Cycles since the head entered the network, as far as the stamp can tell.
+    pub fn age(&self, now: Cycle) -> u16 {
+        (now as u16).wrapping_sub(self.stamp)
+    }
+}
+
+/// A header, and what is measured along the way.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Packet {
+    pub header: Header,
+    pub hops: u32,
+    /// The cycles that the path so far takes when nothing is in the way.
+    pub propagation: Cycle,
+}
+
+/// The packets in the network. A name is reused as soon as its packet has left.
+#[derive(Debug, Default)]
+pub struct Packets {
+    records: Vec<Packet>,
+    unused: Vec<PacketId>,
+}
+
+impl Packets {
+    #[inline]
+    pub fn insert(&mut self, packet: Packet) -> PacketId {
+        if let Some(id) = self.unused.pop() {
+            self.records[id as usize] = packet;
+            return id;
+        }
+        self.records.push(packet);
+        self.records.len() as PacketId - 1
+    }
+
+    #[inline]
+    pub fn remove(&mut self, id: PacketId) -> Packet {
+        self.unused.push(id);
+        self.records[id as usize]
+    }
+
+    pub fn len(&self) -> usize {
+        self.records.len() - self.unused.len()
+    }
+}
+
+impl Index<Flit> for Packets {
+    type Output = Packet;
+
+    #[inline]
+    fn index(&self, flit: Flit) -> &Packet {
+        &self.records[flit.packet() as usize]
+    }
+}
+
+impl IndexMut<Flit> for Packets {
+    #[inline]
+    fn index_mut(&mut self, flit: Flit) -> &mut Packet {
+        &mut self.records[flit.packet() as usize]
+    }
+}

@@ -1,0 +1,63 @@
+//! The matrix arbiter.
+
+use super::{Arbiter, ArbiterKind, Bid};
+use crate::component::describe::{Reader, Value};
+
+pub const KIND: ArbiterKind = ArbiterKind {
+    name: "matrix",
+    build: |requesters, _| Box::new(Matrix::new(requesters)),
+    reads_age: false,
+    model_bytes: |requesters| 64 + 8 * requesters,
+};
+
+/// The requester that was served longest ago wins.
+///
+/// State: a bit for each pair of requesters that says which of the two wins; at reset, the lower.
+/// Timing: combinational. Cost: those N(N-1)/2 flip-flops, and a gate for each ordered pair.
+///
+/// The bits always form one order, so the model keeps each requester's place in it.
+#[derive(Debug, Clone)]
+struct Matrix {
+    places: Box<[u64]>,
+    last_place: u64,
+}
+
+impl Matrix {
+    fn new(requesters: usize) -> Self {
+        Self { places: (0..requesters as u64).collect(), last_place: requesters as u64 }
+    }
+}
+
+impl Arbiter for Matrix {
+    fn pick(&self, bids: &[Bid]) -> usize {
+        let requesters = bids.iter().map(|bid| bid.requester);
+        requesters.min_by_key(|&requester| self.places[requester]).unwrap_or_default()
+    }
+
+    fn granted(&mut self, winner: usize) {
+        self.last_place += 1;
+        self.places[winner] = self.last_place;
+    }
+
+    fn describe(&self, reader: &mut dyn Reader, requesters: usize) {
+        let pairs = (0..requesters).flat_map(|high| (0..high).map(move |low| (low, high)));
+        let lower_wins = pairs.map(|(low, high)| self.places[low] < self.places[high]);
+        let width = (requesters * (requesters - 1) / 2) as u64;
+        reader.register("lower_wins", width, || Value::Bits(lower_wins.clone().collect()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::winners;
+    use super::*;
+
+    #[test]
+    fn the_least_recently_served_wins() {
+        let mut arbiter = Matrix::new(4);
+        for requester in [2, 0, 1] {
+            winners(&mut arbiter, &[requester], 1);
+        }
+        assert_eq!(winners(&mut arbiter, &[0, 1, 2, 3], 5), [3, 2, 0, 1, 3]);
+    }
+}

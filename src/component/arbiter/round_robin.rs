@@ -1,0 +1,60 @@
+//! The round-robin arbiter.
+
+use super::{Arbiter, ArbiterKind, Bid};
+use crate::base::bits_for;
+use crate::component::describe::{Reader, Value};
+use crate::component::register::Register;
+
+pub const KIND: ArbiterKind = ArbiterKind {
+    name: "round-robin",
+    build: |_, _| Box::new(RoundRobin::default()),
+    reads_age: false,
+    model_bytes: |_| size_of::<RoundRobin>() as u64,
+};
+
+/// The first requester at or after a pointer wins, and the pointer moves past it.
+///
+/// State: the pointer, 0 at reset. Timing: combinational. Cost: two priority encoders.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct RoundRobin {
+    pointer: Register<u16>,
+}
+
+impl RoundRobin {
+    /// Highest for the requester at the pointer, and falling round the ring from there.
+    #[inline(always)]
+    pub fn rank(&self, requester: u16) -> u16 {
+        !requester.wrapping_sub(self.pointer.q())
+    }
+}
+
+impl Arbiter for RoundRobin {
+    fn pick(&self, bids: &[Bid]) -> usize {
+        let requesters = bids.iter().map(|bid| bid.requester);
+        requesters.max_by_key(|&requester| self.rank(requester as u16)).unwrap_or_default()
+    }
+
+    /// A pointer one past the last requester ranks them as 0 does, so it need not wrap.
+    #[inline(always)]
+    fn granted(&mut self, winner: usize) {
+        self.pointer.clock((winner + 1) as u16);
+    }
+
+    fn describe(&self, reader: &mut dyn Reader, requesters: usize) {
+        let pointer = u64::from(self.pointer.q()) % requesters as u64;
+        reader.register("pointer", bits_for(requesters), || Value::Number(pointer));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::winners;
+    use super::*;
+
+    #[test]
+    fn requesters_take_turns_from_the_last_winner() {
+        let mut arbiter = RoundRobin::default();
+        assert_eq!(winners(&mut arbiter, &[0, 2, 3], 5), [0, 2, 3, 0, 2]);
+        assert_eq!(winners(&mut arbiter, &[1, 2, 65535], 3), [65535, 1, 2]);
+    }
+}

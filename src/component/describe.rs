@@ -1,0 +1,217 @@
+//! How a component says what it is made of.
+//!
+//! A description is a walk over a tree of instances, each with its cell, registers and ports.
+//! Values are closures, so a reader that wants only the structure pays for none of them.
+
+use std::fmt;
+
+use bitvec::vec::BitVec;
+
+use super::allocator::AllocatorKind;
+use crate::base::flit::Flit;
+use crate::base::{Channel, Port};
+
+/// The name of an instance or a signal, with its index if it is one of several.
+#[derive(Debug, Clone, Copy)]
+pub struct Name<'a> {
+    pub stem: &'a str,
+    pub index: Option<usize>,
+}
+
+impl<'a> From<&'a str> for Name<'a> {
+    fn from(stem: &'a str) -> Self {
+        Self { stem, index: None }
+    }
+}
+
+impl<'a> From<(&'a str, usize)> for Name<'a> {
+    fn from((stem, index): (&'a str, usize)) -> Self {
+        Self { stem, index: Some(index) }
+    }
+}
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.stem)?;
+        self.index.map_or(Ok(()), |index| write!(out, "{index}"))
+    }
+}
+
+/// What an instance is, with the parameters that size it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cell {
+    /// Only gathers other instances under one name.
+    Group,
+    Switch {
+        inputs: usize,
+        outputs: usize,
+    },
+    Interface {
+        channels: u8,
+    },
+    InputLatch {
+        width: u32,
+        cycles: u8,
+    },
+    Fifo {
+        width: u32,
+        depth: u32,
+    },
+    /// The state that steers one virtual channel's packet through its switch.
+    LaneControl {
+        outputs: usize,
+        channels: u8,
+    },
+    RouteLookup {
+        outputs: usize,
+        cycles: u8,
+    },
+    CreditCounter {
+        credits: u32,
+    },
+    Arbiter {
+        kind: &'static str,
+        requesters: usize,
+    },
+    Allocator {
+        kind: AllocatorKind,
+        inputs: usize,
+        choices: usize,
+        outputs: usize,
+        cycles: u8,
+    },
+    Crossbar {
+        inputs: usize,
+        outputs: usize,
+        width: u32,
+        cycles: u8,
+    },
+    Link {
+        width: u32,
+        channels: u8,
+        cycles: u16,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Register,
+    Input,
+    Output,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Signal<'a> {
+    pub role: Role,
+    pub name: Name<'a>,
+    pub width: u64,
+}
+
+/// What a signal holds in one cycle.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Value {
+    /// Its valid bit is low, or it is an empty slot.
+    Idle,
+    Number(u64),
+    /// A value too wide for a number, lowest bit first.
+    Bits(BitVec),
+    /// A flit in a buffer slot.
+    Stored(Flit),
+    /// A flit on its way, with its virtual channel.
+    Moving(Channel, Flit),
+    /// A credit on its way back to a virtual channel.
+    Credit(Channel),
+    /// One virtual channel of one port.
+    Lane(Port, Channel),
+}
+
+/// Receives a description. Every cycle of a run gives the same calls in the same order.
+pub trait Reader {
+    /// Opens an instance. If this says no, its contents and its `leave` are skipped.
+    fn enter(&mut self, name: Name, cell: Cell) -> bool;
+
+    fn leave(&mut self);
+
+    fn signal(&mut self, signal: Signal, value: &dyn Fn() -> Value);
+
+    /// A bank of `words` like registers.
+    fn memory(&mut self, stem: &str, words: usize, width: u64, word: &dyn Fn(usize) -> Value) {
+        for index in 0..words {
+            let name = (stem, index).into();
+            self.signal(Signal { role: Role::Register, name, width }, &|| word(index));
+        }
+    }
+}
+
+/// The words that components describe themselves in.
+impl dyn Reader + '_ {
+    pub fn instance<'a>(
+        &mut self,
+        name: impl Into<Name<'a>>,
+        cell: Cell,
+        contents: impl FnOnce(&mut Self),
+    ) {
+        if self.enter(name.into(), cell) {
+            contents(self);
+            self.leave();
+        }
+    }
+
+    pub fn register<'a>(
+        &mut self,
+        name: impl Into<Name<'a>>,
+        width: impl Into<u64>,
+        value: impl Fn() -> Value,
+    ) {
+        self.wires(Role::Register, name.into(), width.into(), &value);
+    }
+
+    pub fn input<'a>(&mut self, name: impl Into<Name<'a>>, width: u32, value: impl Fn() -> Value) {
+        self.wires(Role::Input, name.into(), width.into(), &value);
+    }
+
+    pub fn output<'a>(&mut self, name: impl Into<Name<'a>>, width: u32, value: impl Fn() -> Value) {
+        self.wires(Role::Output, name.into(), width.into(), &value);
+    }
+
+    /// The registers of a pipeline of `cycles` stages. Stage 1 holds what entered a cycle ago.
+    pub fn stages(&mut self, stem: &str, cycles: usize, width: u32, held: impl Fn(usize) -> Value) {
+        for stage in 1..=cycles {
+            self.register((stem, stage), width, || held(stage));
+        }
+    }
+
+    /// A signal with only one possible value has no wires, and is left out.
+    fn wires(&mut self, role: Role, name: Name, width: u64, value: &dyn Fn() -> Value) {
+        if width > 0 {
+            self.signal(Signal { role, name, width }, value);
+        }
+    }
+}
+
+/// Each register in a description as `path[width]=value`, for the components' tests.
+#[cfg(test)]
+pub fn registers(describe: impl FnOnce(&mut dyn Reader)) -> Vec<String> {
+    #[derive(Default)]
+    struct Listing {
+        path: Vec<String>,
+        lines: Vec<String>,
+    }
+    impl Reader for Listing {
+        fn enter(&mut self, name: Name, _: Cell) -> bool {
+            self.path.push(format!("{name}."));
+            true
+        }
+        fn leave(&mut self) {
+            self.path.pop();
+        }
+        fn signal(&mut self, Signal { role, name, width }: Signal, value: &dyn Fn() -> Value) {
+            if role == Role::Register {
+                self.lines.push(format!("{}{name}[{width}]={:?}", self.path.concat(), value()));
+            }
+        }
+    }
+    let mut listing = Listing::default();
+    describe(&mut listing);
+    listing.lines
+}

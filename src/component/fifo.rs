@@ -1,0 +1,176 @@
+//! First-in, first-out queues of flits.
+
+use super::describe::{Cell, Reader, Value};
+use crate::base::bits_for;
+use crate::base::flit::Flit;
+use crate::base::mask::Mask;
+
+/// The FIFOs of one switch.
+///
+/// State: for each, its slots, a read pointer, a write pointer and a count. Timing: a flit written
+/// at one edge is at the front, if the queue was empty, in the next cycle. Credits keep a queue
+/// from overflowing. Cost: the slots, a write decoder and a read multiplexer.
+///
+/// The model chains all the queues through one store, so that memory follows the flits held and
+/// not the depth. Each chain ends in a blank cell, which spares `push` and `pop` a branch.
+#[derive(Debug, Clone)]
+pub struct FifoBank {
+    queues: Box<[Queue]>,
+    store: Vec<Link>,
+    /// The first of the chain of unused cells.
+    spare: u32,
+    occupied: Mask,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Queue {
+    front: u32,
+    blank: u32,
+    written: u32,
+    read: u32,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Link {
+    flit: Flit,
+    next: u32,
+}
+
+const NONE: u32 = u32::MAX;
+const BLANK: Link = Link { flit: Flit::NOTHING, next: NONE };
+
+impl FifoBank {
+    pub fn new(queues: usize) -> Self {
+        // Room for the usual few flits keeps the store beside the rest of its switch.
+        let mut store = Vec::with_capacity(2 * queues);
+        store.resize(queues, BLANK);
+        let empty = |cell| Queue { front: cell, blank: cell, written: 0, read: 0 };
+        Self {
+            queues: (0..queues as u32).map(empty).collect(),
+            store,
+            spare: NONE,
+            occupied: Mask::new(queues),
+        }
+    }
+
+    /// The queues that hold a flit.
+    #[inline(always)]
+    pub fn occupied(&self) -> &Mask {
+        &self.occupied
+    }
+
+    #[inline(always)]
+    pub fn len(&self, queue: usize) -> u32 {
+        let Queue { written, read, .. } = self.queues[queue];
+        written.wrapping_sub(read)
+    }
+
+    /// The oldest flit of an occupied queue.
+    #[inline(always)]
+    pub fn front(&self, queue: usize) -> Flit {
+        self.store[self.queues[queue].front as usize].flit
+    }
+
+    /// A queue's flits, oldest first.
+    pub fn flits(&self, queue: usize) -> impl Iterator<Item = Flit> {
+        let front = self.store[self.queues[queue].front as usize];
+        std::iter::successors(Some(front), |cell| self.store.get(cell.next as usize).copied())
+            .take(self.len(queue) as usize)
+            .map(|cell| cell.flit)
+    }
+
+    /// The clock edge that writes a flit.
+    #[inline(always)]
+    pub fn push(&mut self, queue: usize, flit: Flit) {
+        let blank = match self.store.get(self.spare as usize) {
+            Some(cell) => std::mem::replace(&mut self.spare, cell.next),
+            None => self.grow(),
+        };
+        let pointers = &mut self.queues[queue];
+        self.store[pointers.blank as usize] = Link { flit, next: blank };
+        pointers.blank = blank;
+        pointers.written = pointers.written.wrapping_add(1);
+        self.occupied.insert(queue);
+    }
+
+    /// The clock edge that takes the front flit of an occupied queue.
+    #[inline(always)]
+    pub fn pop(&mut self, queue: usize) -> Flit {
+        let pointers = &mut self.queues[queue];
+        let cell = &mut self.store[pointers.front as usize];
+        let next = std::mem::replace(&mut cell.next, self.spare);
+        self.spare = std::mem::replace(&mut pointers.front, next);
+        pointers.read = pointers.read.wrapping_add(1);
+        self.occupied.remove_if(queue, next == pointers.blank);
+        cell.flit
+    }
+
+    #[cold]
+    fn grow(&mut self) -> u32 {
+        self.store.push(BLANK);
+        self.store.len() as u32 - 1
+    }
+
+    pub fn describe(&self, reader: &mut dyn Reader, queue: usize, width: u32, depth: u32) {
+        let Queue { written, read, .. } = self.queues[queue];
+        let flit = |place| self.flits(queue).nth(place).map_or(Value::Idle, Value::Stored);
+        let slots = depth as usize;
+        let number = |number: u32| move || Value::Number(number.into());
+        reader.instance("fifo", Cell::Fifo { width, depth }, |reader| {
+            reader.output("front", width, || flit(0));
+            reader.register("count", bits_for(slots + 1), number(self.len(queue)));
+            reader.register("read_pointer", bits_for(slots), number(read % depth));
+            reader.register("write_pointer", bits_for(slots), number(written % depth));
+            let place = |slot| (slot + slots - read as usize % slots) % slots;
+            reader.memory("slot", slots, width.into(), &|slot| flit(place(slot)));
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::VecDeque;
+
+    use super::*;
+    use crate::base::random::{Purpose, Stream};
+    use crate::component::describe::registers;
+
+    #[test]
+    fn queues_that_share_the_store_each_keep_their_order() {
+        let mut bank = FifoBank::new(3);
+        let mut model = [const { VecDeque::new() }; 3];
+        let mut random = Stream::new(1, Purpose::Arrivals, 0);
+        for packet in 0..2000 {
+            let queue = random.below(3) as usize;
+            if random.below(2) == 0 && model[queue].len() < 8 {
+                bank.push(queue, Flit::new(packet, 0, 1));
+                model[queue].push_back(Flit::new(packet, 0, 1));
+            } else if let Some(flit) = model[queue].pop_front() {
+                assert_eq!(bank.front(queue), flit);
+                assert_eq!(bank.pop(queue), flit);
+            }
+            assert!(bank.flits(queue).eq(model[queue].iter().copied()));
+            assert_eq!(bank.occupied().is_empty(), model.iter().all(VecDeque::is_empty));
+        }
+        assert!(bank.store.len() <= 3 * (8 + 1), "cells are reused");
+    }
+
+    #[test]
+    fn slots_are_described_as_a_ring() {
+        let mut bank = FifoBank::new(1);
+        let flit = Flit::new(0, 1, 3);
+        bank.push(0, Flit::new(0, 0, 3));
+        bank.push(0, flit);
+        bank.pop(0);
+        assert_eq!(
+            registers(|reader| bank.describe(reader, 0, 9, 2)),
+            [
+                "fifo.count[2]=Number(1)",
+                "fifo.read_pointer[1]=Number(1)",
+                "fifo.write_pointer[1]=Number(0)",
+                "fifo.slot0[9]=Idle",
+                &format!("fifo.slot1[9]=Stored({flit:?})"),
+            ]
+        );
+    }
+}

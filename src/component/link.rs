@@ -1,0 +1,196 @@
+//! The pipelined link, and the calendar that carries what is in flight on all of them.
+
+use super::describe::{Cell, Reader, Value};
+use crate::base::flit::FlitFormat;
+use crate::base::{Channel, Cycle, Port};
+
+/// Wires that carry flits one way and credits the other.
+///
+/// State: a flit and a credit in each stage. Timing: `cycles` edges for a flit and
+/// `cycles + credit_cycles` for a credit. The last of those edges writes the receiver's buffer or
+/// the sender's credit counter, so a one-cycle link is bare wire. Cost: the wires and the stages.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PipelinedLink {
+    pub cycles: u16,
+    pub credit_cycles: u16,
+    pub channels: u8,
+}
+
+impl PipelinedLink {
+    /// `flit(n)` and `credit(n)` are what entered the link `n` cycles ago.
+    pub fn describe(
+        &self,
+        reader: &mut dyn Reader,
+        format: FlitFormat,
+        flit: impl Fn(usize) -> Value,
+        credit: impl Fn(usize) -> Value,
+    ) {
+        let Self { cycles, credit_cycles, channels } = *self;
+        let (forward, backward) = (format.on_link(channels), FlitFormat::credit(channels));
+        reader.instance("link", Cell::Link { width: forward, channels, cycles }, |reader| {
+            reader.input("flit", forward, || flit(0));
+            reader.input("credit", backward, || credit(0));
+            reader.stages("stage", usize::from(cycles) - 1, forward, &flit);
+            reader.stages(
+                "credit_stage",
+                usize::from(cycles + credit_cycles) - 1,
+                backward,
+                &credit,
+            );
+        });
+    }
+}
+
+/// Whether a pipe ends at a switch or at a terminal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sink {
+    Switch = 0,
+    Terminal = 1,
+}
+
+/// A fixed delay that ends at one port: a link with the stall-free stages before and after it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Pipe {
+    node: u32,
+    port: Port,
+    /// Twice the delay, plus the kind of sink: how far ahead in the calendar its list is.
+    lists_ahead: u16,
+}
+
+impl Pipe {
+    pub const MAX_DELAY: u32 = u16::MAX as u32 / 2;
+
+    pub fn new(sink: Sink, node: u32, port: Port, delay: u32) -> Self {
+        assert!((1..=Self::MAX_DELAY).contains(&delay), "the netlist's limits bound each delay");
+        Self { node, port, lists_ahead: 2 * delay as u16 + sink as u16 }
+    }
+
+    #[inline(always)]
+    pub fn delay(self) -> Cycle {
+        (self.lists_ahead / 2).into()
+    }
+
+    #[inline(always)]
+    pub fn sink(self) -> Sink {
+        if self.lists_ahead % 2 == 0 { Sink::Switch } else { Sink::Terminal }
+    }
+
+    /// The key under which [`Calendar::in_flight`] gives what was sent `age` cycles ago.
+    pub fn place(self, age: usize) -> Place {
+        Place {
+            lists_ahead: usize::from(self.lists_ahead) - 2 * age,
+            node: self.node,
+            port: self.port,
+        }
+    }
+}
+
+/// One stage of one pipe.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Place {
+    lists_ahead: usize,
+    node: u32,
+    port: Port,
+}
+
+/// Something that comes out of a pipe.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Arrival<T> {
+    /// The switch or terminal that it reaches.
+    pub node: u32,
+    pub port: Port,
+    pub channel: Channel,
+    pub item: T,
+}
+
+/// Everything in flight, filed under the cycle in which it arrives, so that an idle link or a long
+/// one costs nothing.
+#[derive(Debug)]
+pub struct Calendar<T> {
+    /// A ring of two lists a cycle, one for each kind of sink.
+    lists: Box<[Vec<Arrival<T>>]>,
+}
+
+impl<T: Copy> Calendar<T> {
+    pub fn new(longest_delay: Cycle) -> Self {
+        let cycles = (longest_delay as usize + 1).next_power_of_two();
+        Self { lists: vec![Vec::new(); 2 * cycles].into() }
+    }
+
+    #[inline(always)]
+    fn list(&self, now: Cycle, lists_ahead: usize) -> usize {
+        (2 * now as usize + lists_ahead) & (self.lists.len() - 1)
+    }
+
+    #[inline(always)]
+    pub fn send(&mut self, now: Cycle, pipe: Pipe, channel: Channel, item: T) {
+        let list = self.list(now, pipe.lists_ahead.into());
+        self.lists[list].push(Arrival { node: pipe.node, port: pipe.port, channel, item });
+    }
+
+    /// Takes out what reaches one kind of sink in this cycle.
+    #[inline(always)]
+    pub fn arrivals(
+        &mut self,
+        now: Cycle,
+        sink: Sink,
+    ) -> impl ExactSizeIterator<Item = Arrival<T>> {
+        let list = self.list(now, sink as usize);
+        self.lists[list].drain(..)
+    }
+
+    /// The first cycle from `now` on in which something arrives.
+    pub fn next_arrival(&self, now: Cycle) -> Option<Cycle> {
+        let busy = |&ahead: &usize| !self.lists[self.list(now, ahead)].is_empty();
+        (0..self.lists.len()).find(busy).map(|ahead| now + ahead as Cycle / 2)
+    }
+
+    pub fn in_flight(&self, now: Cycle) -> impl Iterator<Item = (Place, Arrival<T>)> {
+        (0..self.lists.len()).flat_map(move |lists_ahead| {
+            self.lists[self.list(now, lists_ahead)].iter().map(move |&arrival| {
+                (Place { lists_ahead, node: arrival.node, port: arrival.port }, arrival)
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::component::describe::registers;
+
+    #[test]
+    fn items_come_out_after_the_delay_one_a_cycle() {
+        let pipe = Pipe::new(Sink::Terminal, 7, 0, 3);
+        let mut calendar = Calendar::new(3);
+        let mut seen = Vec::new();
+        for now in 0..12 {
+            assert_eq!(calendar.arrivals(now, Sink::Switch).len(), 0);
+            seen.extend(calendar.arrivals(now, Sink::Terminal).map(|arrival| (now, arrival.item)));
+            if [0, 1, 6].contains(&now) {
+                calendar.send(now, pipe, 0, now);
+            }
+        }
+        assert_eq!(seen, [(3, 0), (4, 1), (9, 6)]);
+        assert_eq!(calendar.next_arrival(12), None);
+    }
+
+    #[test]
+    fn an_item_in_flight_is_found_at_its_stage() {
+        let pipe = Pipe::new(Sink::Switch, 7, 2, 5);
+        let mut calendar = Calendar::new(5);
+        calendar.send(10, pipe, 1, ());
+        assert_eq!(calendar.next_arrival(12), Some(15));
+        assert!(calendar.in_flight(12).map(|(place, _)| place).eq([pipe.place(2)]));
+    }
+
+    #[test]
+    fn the_last_edge_belongs_to_the_receiver() {
+        let link = PipelinedLink { cycles: 2, credit_cycles: 1, channels: 2 };
+        let format = FlitFormat { payload: 8, destination: 3, stamp: 0 };
+        assert_eq!(
+            registers(|reader| link.describe(reader, format, |_| Value::Idle, |_| Value::Idle)),
+            ["link.stage1[15]=Idle", "link.credit_stage1[2]=Idle", "link.credit_stage2[2]=Idle"]
+        );
+    }
+}

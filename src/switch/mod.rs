@@ -1,0 +1,3 @@
+//! Switches, each made only of components.
+
+pub mod design;

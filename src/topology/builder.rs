@@ -1,0 +1,112 @@
+//! Numbers the ports as a generator names the links.
+
+use std::num::NonZeroU16;
+
+use super::graph::{End, Graph, Layout, Link};
+use super::grid::Grid;
+use crate::base::{Port, SwitchId, TerminalId};
+
+/// A switch's inputs and outputs are each numbered in the order of the calls that use them. The
+/// caller keeps every switch within the limit on ports.
+#[derive(Debug)]
+pub struct GraphBuilder {
+    links: Vec<Link>,
+    inputs: Vec<Port>,
+    outputs: Vec<Port>,
+    terminals: TerminalId,
+    layout: Layout,
+}
+
+impl GraphBuilder {
+    pub fn named(names: Vec<String>) -> Self {
+        Self::new(names.len(), Layout::Named(names))
+    }
+
+    pub(super) fn on_grid(grid: Grid) -> Self {
+        Self::new(grid.switches() as usize, Layout::Grid(grid))
+    }
+
+    fn new(switches: usize, layout: Layout) -> Self {
+        let ports = vec![0; switches];
+        Self { links: Vec::new(), inputs: ports.clone(), outputs: ports, terminals: 0, layout }
+    }
+
+    /// Adds the next terminal, which sends to `entry` and receives from `exit`.
+    pub fn terminal(&mut self, entry: SwitchId, exit: SwitchId) {
+        let terminal = End::Terminal(self.terminals);
+        self.terminals += 1;
+        let (to, from) = (Self::next(&mut self.inputs, entry), Self::next(&mut self.outputs, exit));
+        let two_way = entry == exit;
+        self.links.push(Link { from: terminal, to, cycles: None, two_way });
+        self.links.push(Link { from, to: terminal, cycles: None, two_way });
+    }
+
+    pub fn one_way(&mut self, from: SwitchId, to: SwitchId, cycles: Option<NonZeroU16>) {
+        self.hop(from, to, cycles, false);
+    }
+
+    pub fn two_way(&mut self, a: SwitchId, b: SwitchId, cycles: Option<NonZeroU16>) {
+        self.hop(a, b, cycles, true);
+        self.hop(b, a, cycles, true);
+    }
+
+    fn hop(&mut self, from: SwitchId, to: SwitchId, cycles: Option<NonZeroU16>, two_way: bool) {
+        let (from, to) = (Self::next(&mut self.outputs, from), Self::next(&mut self.inputs, to));
+        self.links.push(Link { from, to, cycles, two_way });
+    }
+
+    fn next(ports: &mut [Port], switch: SwitchId) -> End {
+        ports[switch as usize] += 1;
+        End::Switch(switch, ports[switch as usize] - 1)
+    }
+
+    pub fn finish(self) -> Graph {
+        let Self { mut links, inputs, outputs, layout, .. } = self;
+        let (first_input, first_output) = (running_totals(&inputs), running_totals(&outputs));
+        // Each swap puts one link in its final place, so no second copy of the list is needed.
+        for place in 0..links.len() {
+            loop {
+                let home = Graph::number(&first_output, links[place].from);
+                if home == place {
+                    break;
+                }
+                links.swap(place, home);
+            }
+        }
+        links.shrink_to_fit();
+        let mut by_receiver = vec![0; links.len()];
+        for (id, link) in links.iter().enumerate() {
+            by_receiver[Graph::number(&first_input, link.to)] = id as u32;
+        }
+        Graph { links, first_output, first_input, by_receiver, layout }
+    }
+}
+
+fn running_totals(ports: &[Port]) -> Vec<u32> {
+    let totals = ports.iter().scan(0, |total, &count| {
+        *total += u32::from(count);
+        Some(*total)
+    });
+    std::iter::once(0).chain(totals).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ports_are_numbered_in_order_and_found_from_both_ends() {
+        let mut builder = GraphBuilder::named(vec!["a".into(), "b".into()]);
+        builder.terminal(0, 1);
+        builder.two_way(0, 1, None);
+        builder.one_way(0, 1, NonZeroU16::new(3));
+        let graph = builder.finish();
+        assert_eq!((graph.switches(), graph.terminals()), (2, 1));
+        assert_eq!((graph.entry(0), graph.exit(0)), ((0, 0), (1, 0)));
+        assert_eq!((graph.inputs(0).len(), graph.outputs(0).len()), (2, 2));
+        assert_eq!(graph.links()[graph.leaving(End::Switch(0, 1))].to, End::Switch(1, 1));
+        for (id, link) in graph.links().iter().enumerate() {
+            assert_eq!((graph.leaving(link.from), graph.reaching(link.to)), (id, id));
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! A network as ports joined by one-way links.
+
+use std::ops::Range;
+
+use super::grid::Grid;
+use crate::base::{Port, SwitchId, TerminalId};
+
+/// A one-way link's number. Those that leave switches come first, in the order of their switches
+/// and ports; then those that leave terminals.
+pub type LinkId = usize;
+
+/// One end of a link.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Switch(SwitchId, Port),
+    Terminal(TerminalId),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Link {
+    pub from: End,
+    pub to: End,
+    /// Its own delay, if it does not take the netlist's.
+    pub cycles: Option<std::num::NonZeroU16>,
+    /// Whether it is one direction of a two-way link.
+    pub two_way: bool,
+}
+
+impl Link {
+    /// The switches at its two ends, unless it is a terminal's link.
+    pub fn hop(&self) -> Option<(SwitchId, SwitchId)> {
+        match (self.from, self.to) {
+            (End::Switch(from, _), End::Switch(to, _)) => Some((from, to)),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Graph {
+    pub(super) links: Vec<Link>,
+    /// For each switch and one more, the first link that leaves it.
+    pub(super) first_output: Vec<u32>,
+    /// For each switch and one more, where its inputs start in `by_receiver`.
+    pub(super) first_input: Vec<u32>,
+    /// The links in the order of the inputs that they reach, then of the terminals.
+    pub(super) by_receiver: Vec<u32>,
+    pub(super) layout: Layout,
+}
+
+/// What the switches are called, and how they are placed if that is known.
+#[derive(Debug, Clone)]
+pub(super) enum Layout {
+    Named(Vec<String>),
+    Grid(Grid),
+}
+
+impl Graph {
+    pub fn switches(&self) -> u32 {
+        self.first_output.len() as u32 - 1
+    }
+
+    pub fn terminals(&self) -> u32 {
+        self.links.len() as u32 - self.first_output[self.switches() as usize]
+    }
+
+    pub fn links(&self) -> &[Link] {
+        &self.links
+    }
+
+    /// The links that leave a switch, in the order of its outputs.
+    #[inline]
+    pub fn outputs(&self, switch: SwitchId) -> Range<LinkId> {
+        self.first_output[switch as usize] as usize..self.first_output[switch as usize + 1] as usize
+    }
+
+    /// The links that reach a switch, in the order of its inputs.
+    pub fn inputs(&self, switch: SwitchId) -> impl ExactSizeIterator<Item = LinkId> {
+        let inputs = self.first_input[switch as usize]..self.first_input[switch as usize + 1];
+        inputs.map(|input| self.by_receiver[input as usize] as usize)
+    }
+
+    /// Every link, in the order of their [`receiver`](Self::receiver) numbers.
+    pub fn by_receiver(&self) -> impl Iterator<Item = LinkId> {
+        self.by_receiver.iter().map(|&link| link as usize)
+    }
+
+    /// Numbers the ends at which links arrive: every switch's inputs, then the terminals.
+    #[inline]
+    pub fn receiver(&self, end: End) -> usize {
+        Self::number(&self.first_input, end)
+    }
+
+    /// The link that leaves from an end.
+    #[inline]
+    pub fn leaving(&self, end: End) -> LinkId {
+        Self::number(&self.first_output, end)
+    }
+
+    /// The link that arrives at an end.
+    pub fn reaching(&self, end: End) -> LinkId {
+        self.by_receiver[self.receiver(end)] as usize
+    }
+
+    #[inline]
+    pub(super) fn number(firsts: &[u32], end: End) -> usize {
+        match end {
+            End::Switch(switch, port) => firsts[switch as usize] as usize + usize::from(port),
+            End::Terminal(terminal) => firsts[firsts.len() - 1] as usize + terminal as usize,
+        }
+    }
+
+    /// The switch and input that a terminal sends to.
+    pub fn entry(&self, terminal: TerminalId) -> (SwitchId, Port) {
+        Self::switch_end(self.links[self.leaving(End::Terminal(terminal))].to)
+    }
+
+    /// The switch and output that a terminal receives from.
+    pub fn exit(&self, terminal: TerminalId) -> (SwitchId, Port) {
+        Self::switch_end(self.links[self.reaching(End::Terminal(terminal))].from)
+    }
+
+    fn switch_end(end: End) -> (SwitchId, Port) {
+        match end {
+            End::Switch(switch, port) => (switch, port),
+            End::Terminal(_) => unreachable!("the builder joins terminals only to switches"),
+        }
+    }
+
+    pub fn grid(&self) -> Option<&Grid> {
+        match &self.layout {
+            Layout::Grid(grid) => Some(grid),
+            Layout::Named(_) => None,
+        }
+    }
+
+    /// A switch's name: the netlist's own, or `s` and its coordinates, as in `s3_4`.
+    pub fn switch_name(&self, switch: SwitchId) -> String {
+        match &self.layout {
+            Layout::Named(names) => names[switch as usize].clone(),
+            Layout::Grid(grid) => {
+                let coordinates: Vec<_> = grid.coordinates(switch).map(|c| c.to_string()).collect();
+                format!("s{}", coordinates.join("_"))
+            }
+        }
+    }
+
+    /// The name of the switch or terminal at an end.
+    pub fn node_name(&self, end: End) -> String {
+        match end {
+            End::Switch(switch, _) => self.switch_name(switch),
+            End::Terminal(terminal) => format!("terminal{terminal}"),
+        }
+    }
+}

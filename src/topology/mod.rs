@@ -1,0 +1,17 @@
+//! Which switch is wired to which: generators that each make a [`Graph`].
+
+mod builder;
+mod graph;
+pub mod grid;
+
+pub use builder::GraphBuilder;
+pub use graph::{End, Graph, Link, LinkId};
+
+/// One switch with a terminal on each of its ports.
+pub fn single(ports: u32) -> Graph {
+    let mut builder = GraphBuilder::named(vec!["switch".into()]);
+    for _ in 0..ports {
+        builder.terminal(0, 0);
+    }
+    builder.finish()
+}
