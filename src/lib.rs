@@ -18,5 +18,5 @@ mod trace;
 mod netlist;
 
 pub use base::error::Error;
-pub use netlist::Design;
+pub use netlist::{Design, Netlist};
 pub use traffic::message::Message;

@@ -1,5 +1,70 @@
 //! From a TOML file to a checked, immutable [`Design`].
+//!
+//! A [`Netlist`] holds a `document`: a tree of values that each know where they were written.
+//! Checking reads the tree into one spec for each section (`switch`, `network`, `traffic`,
+//! `settings`), holds them to each other and to the `limits`, and only then builds the graph. Each
+//! step reports a `fault` by its key, and the document adds the file and line.
 
 mod design;
+mod document;
+mod fault;
+mod limits;
+mod network;
+mod settings;
+mod spec;
+mod switch;
+#[cfg(test)]
+mod tests;
+mod traffic;
+mod values;
+
+use std::path::Path;
 
 pub use design::{Design, InterfaceDesign, LinkDesign, RunPlan};
+
+use crate::base::error::Result;
+use document::Document;
+
+/// A netlist that has been read and can still be changed.
+///
+/// ```
+/// let mut netlist = flitwise::Netlist::load("hw/mesh8x8.toml")?;
+/// netlist.set("network.dims=[4,4]")?;
+/// assert_eq!(netlist.check()?.terminals(), 16);
+/// # Ok::<(), flitwise::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Netlist {
+    document: Document,
+}
+
+impl Netlist {
+    /// Reads a file. The paths in it are relative to its folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self { document: Document::load(path.as_ref())? })
+    }
+
+    /// Reads TOML text. The paths in it are relative to the working folder.
+    pub fn parse(text: &str) -> Result<Self> {
+        Ok(Self { document: Document::parse(text)? })
+    }
+
+    /// Applies one `dotted.key=VALUE`, where the value is TOML or a bare word.
+    ///
+    /// Missing tables are added, a table value replaces the whole table, and a number in the key
+    /// picks an item of a list. The key and value are judged by [`check`](Self::check).
+    pub fn set(&mut self, assignment: &str) -> Result<()> {
+        self.document.set(assignment)
+    }
+
+    /// Reads the files that the netlist names, checks every key, and builds the network.
+    pub fn check(&self) -> Result<Design> {
+        let document = self.document.with_design_files()?;
+        spec::check(&document).map_err(|fault| document.locate(fault))
+    }
+
+    /// Forgets `[traffic]`, which need not fit the network when a trace replaces it.
+    pub(crate) fn drop_traffic(&mut self) {
+        self.document.remove("traffic");
+    }
+}

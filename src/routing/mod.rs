@@ -4,10 +4,12 @@
 //! so whatever needs to know the routes can ask the very function that the simulation does.
 
 mod dimension_order;
+mod shortest_path;
 
 use std::fmt::Debug;
 
 pub use dimension_order::DimensionOrder;
+pub use shortest_path::ShortestPath;
 
 use crate::base::packet::Header;
 use crate::base::{Channel, Port, SwitchId};

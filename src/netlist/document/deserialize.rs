@@ -1,0 +1,110 @@
+//! Lets serde read the tree. A fault collects its key as it passes up through tables and lists.
+
+use std::collections::btree_map;
+use std::iter::Enumerate;
+use std::slice;
+
+use serde::de::value::StrDeserializer;
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
+
+use super::{Node, Value};
+use crate::netlist::fault::{Checked, Fault};
+
+impl Node {
+    fn is_not(&self, expected: &str) -> Fault {
+        let found = match &self.value {
+            Value::Boolean(value) => Unexpected::Bool(*value),
+            Value::Unsigned(number) => Unexpected::Unsigned(*number),
+            Value::Negative(number) => Unexpected::Signed(*number),
+            Value::Float(number) => Unexpected::Float(*number),
+            Value::Text(text) => Unexpected::Str(text),
+            Value::List(_) => Unexpected::Seq,
+            Value::Table(_) => Unexpected::Map,
+        };
+        Fault::invalid_type(found, &expected)
+    }
+}
+
+/// A method that takes one kind of value only, and says which in a user's words.
+macro_rules! only {
+    ($method:ident, $kind:ident, $expected:literal) => {
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Checked<V::Value> {
+            match self.value {
+                Value::$kind(_) => self.deserialize_any(visitor),
+                _ => Err(self.is_not($expected)),
+            }
+        }
+    };
+}
+
+impl<'de> Deserializer<'de> for &Node {
+    type Error = Fault;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Checked<V::Value> {
+        match &self.value {
+            Value::Boolean(value) => visitor.visit_bool(*value),
+            Value::Unsigned(number) => visitor.visit_u64(*number),
+            Value::Negative(number) => visitor.visit_i64(*number),
+            Value::Float(number) => visitor.visit_f64(*number),
+            Value::Text(text) => visitor.visit_str(text),
+            Value::List(items) => visitor.visit_seq(Items(items.iter().enumerate())),
+            Value::Table(table) => visitor.visit_map(Entries { rest: table.iter(), current: None }),
+        }
+    }
+
+    only!(deserialize_bool, Boolean, "`true` or `false`");
+    only!(deserialize_string, Text, "text in quotes");
+    only!(deserialize_seq, List, "a list, as in `[a, b]`");
+    only!(deserialize_map, Table, "a table, as in `{ key = value }`");
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        _fields: &'static [&'static str],
+        visitor: V,
+    ) -> Checked<V::Value> {
+        self.deserialize_map(visitor)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Checked<V::Value> {
+        visitor.visit_some(self)
+    }
+
+    serde::forward_to_deserialize_any! {
+        i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str bytes byte_buf unit unit_struct
+        newtype_struct tuple tuple_struct enum identifier ignored_any
+    }
+}
+
+struct Items<'a>(Enumerate<slice::Iter<'a, Node>>);
+
+impl<'de> SeqAccess<'de> for Items<'_> {
+    type Error = Fault;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Checked<Option<S::Value>> {
+        let Some((index, item)) = self.0.next() else { return Ok(None) };
+        seed.deserialize(item).map(Some).map_err(|fault| fault.under(index))
+    }
+}
+
+struct Entries<'a> {
+    rest: btree_map::Iter<'a, String, Node>,
+    current: Option<(&'a String, &'a Node)>,
+}
+
+impl<'de> MapAccess<'de> for Entries<'_> {
+    type Error = Fault;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Checked<Option<S::Value>> {
+        self.current = self.rest.next();
+        let Some((key, _)) = self.current else { return Ok(None) };
+        seed.deserialize(StrDeserializer::<Fault>::new(key))
+            .map(Some)
+            .map_err(|fault| fault.under(key))
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Checked<S::Value> {
+        let (key, value) = self.current.expect("serde asks for a key before its value");
+        seed.deserialize(value).map_err(|fault| fault.under(key))
+    }
+}

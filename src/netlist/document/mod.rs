@@ -1,0 +1,144 @@
+//! A netlist as a tree of values, each of which knows the file and line, or the `--set`, that
+//! wrote it.
+
+mod assign;
+mod deserialize;
+mod design_files;
+mod parse;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+
+use super::fault::{Checked, Fault, dotted, shown};
+use crate::base::error::{Error, Result};
+
+#[derive(Debug, Clone)]
+pub struct Document {
+    root: Node,
+    /// The netlist itself, then each `--set` in turn, then the design files.
+    sources: Vec<Source>,
+    /// The text read so far, which is limited over all files.
+    bytes: usize,
+}
+
+#[derive(Debug, Clone)]
+enum Source {
+    File(PathBuf),
+    Text,
+    Set(String),
+}
+
+#[derive(Debug, Clone)]
+struct Node {
+    value: Value,
+    origin: Origin,
+    /// Whether it is the value of a `--set`, which takes nothing from a design file beneath it.
+    assigned: bool,
+}
+
+#[derive(Debug, Clone)]
+enum Value {
+    Boolean(bool),
+    Unsigned(u64),
+    Negative(i64),
+    Float(f64),
+    Text(String),
+    List(Vec<Node>),
+    Table(BTreeMap<String, Node>),
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Origin {
+    source: usize,
+    /// Counted from 1; 0 stands for the whole source.
+    line: u32,
+}
+
+impl Node {
+    fn new(value: Value, origin: Origin) -> Self {
+        Self { value, origin, assigned: false }
+    }
+
+    fn child(&self, segment: &str) -> Option<&Node> {
+        match &self.value {
+            Value::Table(table) => table.get(segment),
+            Value::List(items) => items.get(segment.parse::<usize>().ok()?),
+            _ => None,
+        }
+    }
+}
+
+impl Source {
+    fn place(&self, line: u32) -> String {
+        let name = match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Text => "netlist".into(),
+            Self::Set(assignment) => return format!("--set {}", shown(assignment)),
+        };
+        if line == 0 { name } else { format!("{name}:{line}") }
+    }
+
+    /// Where the paths that it gives start from.
+    fn folder(&self) -> &Path {
+        match self {
+            Self::File(path) => path.parent().unwrap_or(path),
+            Self::Text | Self::Set(_) => Path::new(""),
+        }
+    }
+}
+
+impl Document {
+    pub fn load(path: &Path) -> Result<Self> {
+        let text = parse::read(path, 0).map_err(|error| error.in_file(path))?;
+        Self::new(&text, Source::File(path.into()))
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let source = Source::Text;
+        parse::check_size(text.len()).map_err(|error| error.at(source.place(0)))?;
+        Self::new(text, source)
+    }
+
+    fn new(text: &str, source: Source) -> Result<Self> {
+        let root = parse::Parser::new(text, &source, 0).table()?;
+        Ok(Self { root, sources: vec![source], bytes: text.len() })
+    }
+
+    pub fn remove(&mut self, section: &str) {
+        if let Value::Table(sections) = &mut self.root.value {
+            sections.remove(section);
+        }
+    }
+
+    /// Reads the whole tree into a spec.
+    pub fn read<T: DeserializeOwned>(&self) -> Checked<T> {
+        T::deserialize(&self.root)
+    }
+
+    /// Which `--set` wrote a dotted key, if one did. A later one has a greater number.
+    pub fn set_order(&self, key: &str) -> Option<usize> {
+        let source = key.split('.').try_fold(&self.root, Node::child)?.origin.source;
+        matches!(self.sources[source], Source::Set(_)).then_some(source)
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        let path = |source: &Source| match source {
+            Source::File(path) => Some(path.clone()),
+            Source::Text | Source::Set(_) => None,
+        };
+        self.sources.iter().filter_map(path).collect()
+    }
+
+    /// Places a fault at its key or, if that is missing, at the nearest table round it.
+    pub fn locate(&self, fault: Fault) -> Error {
+        let mut node = &self.root;
+        for segment in &fault.key {
+            let Some(child) = node.child(segment) else { break };
+            node = child;
+        }
+        let place = self.sources[node.origin.source].place(node.origin.line);
+        fault.error.at(format_args!("{place}: {}", dotted(&fault.key)))
+    }
+}

@@ -1,0 +1,127 @@
+//! TOML text to a tree with lines.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::{Node, Origin, Source, Value};
+use crate::base::error::{Error, Result};
+use crate::netlist::fault::shown;
+use crate::netlist::limits::{MAX_NESTING, MAX_TEXT_BYTES};
+
+/// A file's text, if it keeps the netlist within its size after `bytes_before`.
+pub fn read(path: &Path, bytes_before: usize) -> Result<String> {
+    let mut bytes = Vec::new();
+    let room = MAX_TEXT_BYTES - bytes_before;
+    File::open(path)
+        .and_then(|file| file.take(room as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::new(format!("cannot read the file: {error}")))?;
+    check_size(bytes_before + bytes.len())?;
+    String::from_utf8(bytes).map_err(|error| {
+        let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = 1 + good.iter().filter(|&&byte| byte == b'\n').count();
+        Error::new("the text is not UTF-8")
+            .at_line(path, line as u64)
+            .remedy("save the file as UTF-8")
+    })
+}
+
+pub fn check_size(bytes: usize) -> Result<()> {
+    if bytes <= MAX_TEXT_BYTES {
+        return Ok(());
+    }
+    let limit = MAX_TEXT_BYTES >> 20;
+    Err(Error::new(format!("the netlist and its design files are longer than {limit} MiB"))
+        .remedy("describe a network this large by a `topology` and its size"))
+}
+
+pub struct Parser<'a> {
+    text: &'a str,
+    line_starts: Vec<usize>,
+    source: &'a Source,
+    source_number: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str, source: &'a Source, source_number: usize) -> Self {
+        let later = text.match_indices('\n').map(|(end, _)| end + 1);
+        Self { text, line_starts: [0].into_iter().chain(later).collect(), source, source_number }
+    }
+
+    /// The text as a whole file.
+    pub fn table(&self) -> Result<Node> {
+        let table = DeTable::parse(self.text).map_err(|error| self.syntax(&error))?;
+        self.node(DeValue::Table(table.into_inner()), 0, 0)
+    }
+
+    /// The text as one value, or as a bare word if it does not open like a list, table or string.
+    pub fn value_or_word(&self) -> Result<Node> {
+        match DeValue::parse(self.text) {
+            Ok(value) => self.node(value.into_inner(), 0, 0),
+            Err(error) if self.text.starts_with(['[', '{', '"', '\'']) => Err(self.syntax(&error)),
+            Err(_) => self.node(DeValue::String(self.text.into()), 0, 0),
+        }
+    }
+
+    fn node(&self, value: DeValue, line: u32, depth: usize) -> Result<Node> {
+        let refuse = |message: String, remedy: &str| {
+            Error::new(message).at(self.source.place(line)).remedy(remedy)
+        };
+        if depth > MAX_NESTING {
+            let message = format!("tables and lists nest more than {MAX_NESTING} deep");
+            return Err(refuse(message, "no key lies that deep: remove the nesting"));
+        }
+        let too_large = |number: &dyn ToString| {
+            let message = format!("the number {} is out of range", shown(&number.to_string()));
+            refuse(message, "a number must fit 64 bits")
+        };
+        let child = |value: Spanned<DeValue>, start| {
+            self.node(value.into_inner(), self.line_of(start), depth + 1)
+        };
+        let value = match value {
+            DeValue::Boolean(value) => Value::Boolean(value),
+            DeValue::String(text) => Value::Text(text.into_owned()),
+            DeValue::Datetime(date) => Value::Text(date.to_string()),
+            DeValue::Float(number) => {
+                Value::Float(number.as_str().parse().map_err(|_| too_large(&number))?)
+            }
+            DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
+                .ok()
+                .and_then(|wide| {
+                    let unsigned = wide.try_into().map(Value::Unsigned);
+                    unsigned.or(wide.try_into().map(Value::Negative)).ok()
+                })
+                .ok_or_else(|| too_large(&number))?,
+            DeValue::Array(items) => {
+                let items = items.into_iter().map(|item| (item.span().start, item));
+                Value::List(items.map(|(start, item)| child(item, start)).collect::<Result<_>>()?)
+            }
+            DeValue::Table(table) => {
+                let entries = table.into_iter().map(|(key, value)| {
+                    Ok((key.get_ref().to_string(), child(value, key.span().start)?))
+                });
+                Value::Table(entries.collect::<Result<_>>()?)
+            }
+        };
+        Ok(Node::new(value, Origin { source: self.source_number, line }))
+    }
+
+    fn line_of(&self, offset: usize) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    fn syntax(&self, error: &toml::de::Error) -> Error {
+        let invalid = Error::new(format!("invalid TOML: {}", error.message()));
+        let Some(span) = error.span() else { return invalid.at(self.source.place(0)) };
+        let line = self.line_of(span.start);
+        let start = self.line_starts[line as usize - 1];
+        let text = self.text[start..].lines().next().unwrap_or("");
+        let column = 1 + text.char_indices().take_while(|c| start + c.0 < span.start).count();
+        invalid
+            .at(self.source.place(line))
+            .remedy(format!("see column {column} of `{}`", shown(text)))
+    }
+}

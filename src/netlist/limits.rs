@@ -1,0 +1,71 @@
+//! How large a netlist and its network may be. Each limit is applied before the memory is taken.
+
+use super::fault::{Checked, Fault};
+use crate::component::allocator::AllocatorDesign;
+use crate::switch::design::SwitchDesign;
+
+/// Of a netlist and its design files together.
+pub const MAX_TEXT_BYTES: usize = 16 << 20;
+pub const MAX_NESTING: usize = 16;
+pub const MAX_NAME_CHARACTERS: usize = 128;
+pub const MAX_DESIGNS: usize = u16::MAX as usize;
+pub const MAX_SWITCHES: u64 = 1 << 24;
+pub const MAX_TERMINALS: u64 = 1 << 24;
+/// Enough for the most switches, two to a row.
+pub const MAX_DIMENSIONS: usize = 24;
+const MAX_MODEL_BYTES: u128 = 16 << 30;
+
+const SWITCH_BYTES: u64 = 300;
+const PORT_BYTES: u64 = 100;
+const CHANNEL_BYTES: u64 = 48;
+const TERMINAL_BYTES: u64 = 150;
+
+/// Switches that are alike in design and ports.
+#[derive(Debug, Clone, Copy)]
+pub struct Batch<'a> {
+    pub design: &'a SwitchDesign,
+    pub switches: u32,
+    pub inputs: u32,
+    pub outputs: u32,
+}
+
+impl Batch<'_> {
+    fn bytes_of_one(&self) -> u64 {
+        let (inputs, outputs) = (u64::from(self.inputs), u64::from(self.outputs));
+        let channels = u64::from(self.design.channels());
+        // An input's arbiter chooses among channels, and an output's among the inputs.
+        let arbiters = |allocator: &AllocatorDesign, lanes: u64| {
+            let bytes = allocator.arbiter.model_bytes;
+            inputs * lanes * bytes(channels) + outputs * lanes * bytes(inputs * lanes)
+        };
+        SWITCH_BYTES
+            + inputs.max(outputs) * (PORT_BYTES + channels * CHANNEL_BYTES)
+            + arbiters(&self.design.switch_allocator, 1)
+            + self.design.vc_allocator.as_ref().map_or(0, |allocator| arbiters(allocator, channels))
+    }
+}
+
+/// `key` is the one that sets the network's size.
+pub fn check_counts(key: &str, switches: u64, terminals: u64) -> Checked<()> {
+    let counts = [("switches", switches, MAX_SWITCHES), ("terminals", terminals, MAX_TERMINALS)];
+    match counts.into_iter().find(|(_, count, limit)| count > limit) {
+        None => Ok(()),
+        Some((noun, _, limit)) => Err(Fault::new(key, format!("makes more than {limit} {noun}"))
+            .remedy("use a smaller network")),
+    }
+}
+
+pub fn check_memory(key: &str, batches: &[Batch], terminals: u32) -> Checked<()> {
+    let of_batch = |batch: &Batch| u128::from(batch.switches) * u128::from(batch.bytes_of_one());
+    let bytes = batches.iter().map(of_batch).sum::<u128>()
+        + u128::from(u64::from(terminals) * TERMINAL_BYTES);
+    if bytes <= MAX_MODEL_BYTES {
+        return Ok(());
+    }
+    let (needed, limit) = (bytes.div_ceil(1 << 30), MAX_MODEL_BYTES >> 30);
+    Err(Fault::new(
+        key,
+        format!("the model would take about {needed} GiB, and the limit is {limit}"),
+    )
+    .remedy("use fewer switches, ports or virtual channels, or round-robin arbiters"))
+}

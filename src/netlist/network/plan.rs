@@ -1,0 +1,44 @@
+//! A network that has been counted but not yet built.
+
+use std::collections::BTreeMap;
+use std::iter::repeat_n;
+
+use crate::netlist::limits::Batch;
+use crate::switch::design::SwitchDesign;
+use crate::topology::Graph;
+use crate::topology::grid::Grid;
+
+pub struct Plan<'a> {
+    /// The designs come in the order of the switches' numbers; the port counts need not.
+    pub batches: Vec<Batch<'a>>,
+    pub terminals: u32,
+    pub grid: Option<Grid>,
+    pub graph: Box<dyn FnOnce() -> Graph>,
+}
+
+impl Plan<'_> {
+    pub fn switches(&self) -> u64 {
+        self.batches.iter().map(|batch| u64::from(batch.switches)).sum()
+    }
+
+    /// The one-way links between switches.
+    pub fn hops(&self) -> u64 {
+        let outputs = |batch: &Batch| u64::from(batch.switches) * u64::from(batch.outputs);
+        self.batches.iter().map(outputs).sum::<u64>() - u64::from(self.terminals)
+    }
+
+    /// The graph, the designs that are placed, and each switch's place among those.
+    pub fn build(self) -> (Graph, Vec<SwitchDesign>, Vec<u16>) {
+        let mut placed = Vec::new();
+        let mut places = BTreeMap::new();
+        let mut placements = Vec::with_capacity(self.switches() as usize);
+        for Batch { design, switches, .. } in self.batches {
+            let place = *places.entry(&design.name).or_insert_with(|| {
+                placed.push(design.clone());
+                placed.len() as u16 - 1
+            });
+            placements.extend(repeat_n(place, switches as usize));
+        }
+        ((self.graph)(), placed, placements)
+    }
+}

@@ -1,0 +1,74 @@
+//! The top level of a netlist, and the order in which its sections are checked.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::Design;
+use super::document::Document;
+use super::fault::{Checked, Fault};
+use super::network::NetworkSpec;
+use super::settings::{InterfaceSpec, LinkSpec, RunSpec};
+use super::switch::{self, SwitchSpec};
+use super::traffic::{Setting, TrafficSpec};
+use super::values::{Whole, one};
+
+/// The newest version of the format that this program reads.
+const VERSION: u64 = 1;
+
+/// Read first and alone, since a newer netlist may have keys that are unknown here.
+#[derive(Deserialize)]
+struct Versioned {
+    #[serde(default = "one")]
+    version: Whole<u64, 1, { u32::MAX as u64 }>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NetlistSpec {
+    #[serde(rename = "version")]
+    _version: Option<IgnoredAny>,
+    switch: BTreeMap<String, SwitchSpec>,
+    link: LinkSpec,
+    #[serde(default)]
+    interface: InterfaceSpec,
+    network: NetworkSpec,
+    traffic: Option<TrafficSpec>,
+    #[serde(default)]
+    run: RunSpec,
+}
+
+pub fn check(document: &Document) -> Checked<Design> {
+    let Versioned { version: Whole(version) } = document.read()?;
+    if version > VERSION {
+        let message =
+            format!("the netlist is of version {version}, and this program reads {VERSION}");
+        return Err(Fault::new("version", message).remedy("install a newer flitwise"));
+    }
+    let spec: NetlistSpec = document.read()?;
+    let (link, run) = (spec.link.design(), spec.run.plan());
+    let designs = switch::check_all(&spec.switch)?;
+    let (plan, routing) = spec.network.check(&designs)?;
+    let setting = Setting {
+        terminals: plan.terminals,
+        grid: plan.grid.as_ref(),
+        width: link.width,
+        seed: run.seed,
+    };
+    let traffic = spec.traffic.map(|traffic| traffic.check(setting, document)).transpose()?;
+
+    // Nothing is refused from here on, and only now is the network's memory taken.
+    let (graph, switch_designs, placements) = plan.build();
+    Ok(Design {
+        routing: routing(&graph, link.cycles),
+        graph,
+        switch_designs,
+        placements,
+        link,
+        interface: spec.interface.design(),
+        traffic,
+        run,
+        files: document.files(),
+    })
+}

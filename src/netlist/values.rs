@@ -1,0 +1,133 @@
+//! The kinds of value that keys take, each refusing what is outside its range.
+
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
+
+use super::fault::{Checked, Fault};
+use super::limits::MAX_NAME_CHARACTERS;
+
+/// A whole number from `MIN` to `MAX`, which may be written as `8.0` or `1e6`.
+#[derive(Debug, Clone, Copy)]
+pub struct Whole<T, const MIN: u64, const MAX: u64>(pub T);
+
+pub fn zero<T: From<u8>, const MAX: u64>() -> Whole<T, 0, MAX> {
+    Whole(0.into())
+}
+
+pub fn one<T: From<u8>, const MIN: u64, const MAX: u64>() -> Whole<T, MIN, MAX> {
+    Whole(1.into())
+}
+
+impl<'de, T: TryFrom<u64>, const MIN: u64, const MAX: u64> Deserialize<'de> for Whole<T, MIN, MAX> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let number = input.deserialize_u64(WholeRange { min: MIN, max: MAX })?;
+        T::try_from(number).map(Self).map_err(|_| Error::custom("is too large"))
+    }
+}
+
+struct WholeRange {
+    min: u64,
+    max: u64,
+}
+
+impl Visitor<'_> for WholeRange {
+    type Value = u64;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "a whole number from {} to {}", self.min, self.max)
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<u64, E> {
+        let fits = (self.min..=self.max).contains(&number);
+        if fits { Ok(number) } else { Err(E::invalid_value(Unexpected::Unsigned(number), &self)) }
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<u64, E> {
+        // From here on, a float may not be the number that was written.
+        const INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+        if number.fract() == 0.0 && (0.0..INEXACT).contains(&number) {
+            self.visit_u64(number as u64)
+        } else {
+            Err(E::invalid_value(Unexpected::Float(number), &self))
+        }
+    }
+}
+
+/// A number from 0 to 1.
+#[derive(Debug, Clone, Copy)]
+pub struct Fraction(pub f64);
+
+impl<'de> Deserialize<'de> for Fraction {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let number = input.deserialize_f64(FractionOr(None))?;
+        Ok(Self(number.expect("no word was allowed")))
+    }
+}
+
+/// Reads a number from 0 to 1, or gives `None` for a word that may stand in its place.
+pub struct FractionOr(pub Option<&'static str>);
+
+impl Visitor<'_> for FractionOr {
+    type Value = Option<f64>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a number from 0 to 1")?;
+        self.0.map_or(Ok(()), |word| write!(out, ", or \"{word}\""))
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
+        match number {
+            0 | 1 => Ok(Some(number as f64)),
+            _ => Err(E::invalid_value(Unexpected::Unsigned(number), &self)),
+        }
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Self::Value, E> {
+        if (0.0..=1.0).contains(&number) {
+            Ok(Some(number))
+        } else {
+            Err(E::invalid_value(Unexpected::Float(number), &self))
+        }
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+        if self.0 == Some(&plain(text)) {
+            Ok(None)
+        } else {
+            Err(E::invalid_value(Unexpected::Str(text), &self))
+        }
+    }
+}
+
+/// The kind that `word` names at `key`, with its proper name.
+pub fn kind_named<T: Copy>(
+    key: &str,
+    noun: &str,
+    word: &str,
+    kinds: &[(&'static str, T)],
+) -> Checked<(&'static str, T)> {
+    let name = plain(word);
+    let found = kinds.iter().find(|kind| kind.0 == name).copied();
+    found.ok_or_else(|| Fault::unknown(key, noun, word, kinds.iter().map(|kind| kind.0)))
+}
+
+/// The name of a kind, however it was typed.
+fn plain(word: &str) -> String {
+    word.trim().to_lowercase().replace(['_', ' '], "-")
+}
+
+/// Holds a name that the user chose to what every output can print.
+pub fn check_name(key: &str, name: &str) -> Checked<()> {
+    let flaw = if name.trim().is_empty() {
+        "is empty"
+    } else if name.chars().any(char::is_control) {
+        "holds a control character"
+    } else if name.chars().count() > MAX_NAME_CHARACTERS {
+        "is too long"
+    } else {
+        return Ok(());
+    };
+    Err(Fault::new(key, format!("the name {flaw}"))
+        .remedy(format!("use 1 to {MAX_NAME_CHARACTERS} printable characters")))
+}
