@@ -17,6 +17,15 @@ mod trace;
 
 mod netlist;
 
+mod sim;
+
+mod report;
+
+mod cli;
+
 pub use base::error::Error;
+#[doc(hidden)]
+pub use cli::main;
 pub use netlist::{Design, Netlist};
+pub use sim::{Delivery, Results, Run, Simulation};
 pub use traffic::message::Message;

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 /// A mask of any width. One of up to 128 bits needs no heap.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Mask {
     words: SmallVec<[u64; 2]>,
 }
@@ -29,14 +29,20 @@ impl Mask {
         self.words.iter().all(|&word| word == 0)
     }
 
-    /// Calls `visit` for each set bit, lowest first.
+    /// The positions of the set bits, lowest first.
     #[inline(always)]
-    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
-        for (index, &word) in self.words.iter().enumerate() {
-            for bit in ones(word) {
-                visit(index * 64 + bit);
+    pub fn ones(&self) -> impl Iterator<Item = usize> {
+        let (&first, rest) = self.words.split_first().unwrap_or((&0, &[]));
+        let (mut word, mut rest, mut base) = (first, rest.iter(), 0);
+        std::iter::from_fn(move || {
+            while word == 0 {
+                word = *rest.next()?;
+                base += 64;
             }
-        }
+            let lowest = word.trailing_zeros() as usize;
+            word &= word - 1;
+            Some(base + lowest)
+        })
     }
 
     /// Calls `keep` for each set bit, lowest first, and clears those for which it says no.
@@ -78,9 +84,7 @@ mod tests {
         mask.remove_if(7, true);
         mask.remove_if(0, false);
         mask.retain(|bit| bit != 63);
-        let mut seen = Vec::new();
-        mask.for_each(|bit| seen.push(bit));
-        assert_eq!(seen, [0, 64, 199]);
+        assert!(mask.ones().eq([0, 64, 199]));
     }
 
     #[test]

@@ -52,9 +52,8 @@ impl Packets {
     }
 
     #[inline]
-    pub fn remove(&mut self, id: PacketId) -> Packet {
+    pub fn remove(&mut self, id: PacketId) {
         self.unused.push(id);
-        self.records[id as usize]
     }
 
     pub fn len(&self) -> usize {

@@ -139,10 +139,15 @@ impl<T: Copy> Calendar<T> {
         self.lists[list].drain(..)
     }
 
-    /// The first cycle from `now` on in which something arrives.
-    pub fn next_arrival(&self, now: Cycle) -> Option<Cycle> {
-        let busy = |&ahead: &usize| !self.lists[self.list(now, ahead)].is_empty();
-        (0..self.lists.len()).find(busy).map(|ahead| now + ahead as Cycle / 2)
+    /// How far ahead anything can be filed.
+    pub fn horizon(&self) -> Cycle {
+        self.lists.len() as Cycle / 2
+    }
+
+    /// Whether anything arrives in a cycle within the horizon.
+    #[inline]
+    pub fn has_arrivals(&self, cycle: Cycle) -> bool {
+        (0..2).any(|sink| !self.lists[self.list(cycle, sink)].is_empty())
     }
 
     pub fn in_flight(&self, now: Cycle) -> impl Iterator<Item = (Place, Arrival<T>)> {
@@ -172,7 +177,7 @@ mod tests {
             }
         }
         assert_eq!(seen, [(3, 0), (4, 1), (9, 6)]);
-        assert_eq!(calendar.next_arrival(12), None);
+        assert_eq!(calendar.in_flight(12).count(), 0);
     }
 
     #[test]
@@ -180,7 +185,7 @@ mod tests {
         let pipe = Pipe::new(Sink::Switch, 7, 2, 5);
         let mut calendar = Calendar::new(5);
         calendar.send(10, pipe, 1, ());
-        assert_eq!(calendar.next_arrival(12), Some(15));
+        assert_eq!((12..20).find(|&cycle| calendar.has_arrivals(cycle)), Some(15));
         assert!(calendar.in_flight(12).map(|(place, _)| place).eq([pipe.place(2)]));
     }
 

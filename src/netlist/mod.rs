@@ -15,6 +15,7 @@ mod spec;
 mod switch;
 #[cfg(test)]
 mod tests;
+mod site;
 mod traffic;
 mod values;
 

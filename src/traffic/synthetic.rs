@@ -29,8 +29,8 @@ pub enum Load {
 
 /// The sources of all terminals.
 #[derive(Debug)]
-pub struct Generator<'a> {
-    traffic: &'a Traffic,
+pub struct Generator {
+    traffic: Traffic,
     /// 1 / ln(1 - p), where p is the chance of a message in a cycle.
     gap_scale: f64,
     sources: Vec<Source>,
@@ -52,8 +52,8 @@ impl Source {
     }
 }
 
-impl<'a> Generator<'a> {
-    pub fn new(traffic: &'a Traffic, terminals: u32, width: u32, seed: u64) -> Self {
+impl Generator {
+    pub fn new(traffic: &Traffic, terminals: u32, width: u32, seed: u64) -> Self {
         let flits = Message::flits_in(traffic.message_bits, width);
         let chance = match traffic.load {
             Load::Bernoulli(load) => load / f64::from(flits),
@@ -71,7 +71,7 @@ impl<'a> Generator<'a> {
             }
             source
         };
-        Self { traffic, gap_scale, sources: (0..terminals).map(source).collect() }
+        Self { traffic: traffic.clone(), gap_scale, sources: (0..terminals).map(source).collect() }
     }
 
     pub fn is_saturating(&self) -> bool {

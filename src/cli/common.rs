@@ -1,0 +1,78 @@
+//! The arguments and the printing that commands share.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use serde::Serialize;
+
+use crate::base::error::{Error, Result};
+use crate::netlist::{Design, Netlist};
+use crate::sim::Run;
+
+#[derive(Debug, Args)]
+pub struct NetlistArguments {
+    /// The TOML file that describes the network
+    netlist: PathBuf,
+
+    /// Change one key of the netlist, as in traffic.load=0.2; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl NetlistArguments {
+    pub fn load(&self) -> Result<Netlist> {
+        let mut netlist = Netlist::load(&self.netlist)?;
+        self.set.iter().try_for_each(|assignment| netlist.set(assignment))?;
+        Ok(netlist)
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct TraceArguments {
+    /// Replay a trace (CSV or netrace, plain or compressed) in place of the netlist's traffic
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+
+    /// Create each message of the trace in its own cycle, whatever it waits for
+    #[arg(long, requires = "trace")]
+    ignore_dependencies: bool,
+}
+
+impl TraceArguments {
+    /// Checks a netlist, less its `[traffic]` if a trace replaces that.
+    pub fn check(&self, mut netlist: Netlist) -> Result<Arc<Design>> {
+        if self.trace.is_some() {
+            netlist.drop_traffic();
+        }
+        netlist.check().map(Arc::new)
+    }
+
+    pub fn run<'a>(&self, design: Arc<Design>) -> Run<'a> {
+        let run = Run::new(design).dependencies(!self.ignore_dependencies);
+        self.trace.iter().fold(run, Run::trace)
+    }
+}
+
+/// Writes to standard output. A reader that has gone away is no error.
+pub fn print(text: impl Display) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write!(out, "{text}").and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write to standard output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print_json(document: &impl Serialize) -> Result<()> {
+    let text = serde_json::to_string_pretty(document).map_err(|cause| Error::new(cause.to_string()))?;
+    print(format_args!("{text}\n"))
+}
+
+/// Writes a line to standard error. If that fails, there is nowhere left to say so.
+pub fn tell(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}

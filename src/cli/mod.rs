@@ -1,0 +1,44 @@
+//! The command line. Each command is one file that turns its arguments into calls on the library.
+
+mod common;
+mod progress;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A cycle-accurate model of hardware switches and the networks built from them.
+#[derive(Debug, Parser)]
+#[command(version, after_help = "Exit status: 0 done, 1 the design is at fault, 2 bad input.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Run(run::Arguments),
+}
+
+/// How a command ended, as its exit status.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    DesignAtFault = 1,
+    BadInput = 2,
+    /// What a shell reports for a program that Ctrl-C ended.
+    Interrupted = 130,
+}
+
+/// The `flitwise` program.
+pub fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Run(arguments) => run::main(arguments),
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        common::tell(format_args!("error: {error}"));
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}

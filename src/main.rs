@@ -1,0 +1,5 @@
+//! The `flitwise` program.
+
+fn main() -> std::process::ExitCode {
+    flitwise::main()
+}

@@ -1,0 +1,135 @@
+//! The distribution of latency, and how sure its mean is.
+
+use hdrhistogram::Histogram;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use crate::base::Cycle;
+
+/// A sum of cycles over some messages.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Sum {
+    pub messages: u64,
+    pub cycles: u128,
+}
+
+impl Sum {
+    #[inline]
+    pub fn add(&mut self, cycles: Cycle) {
+        self.messages += 1;
+        self.cycles += u128::from(cycles);
+    }
+
+    pub fn mean(self) -> Option<f64> {
+        (self.messages > 0).then(|| self.cycles as f64 / self.messages as f64)
+    }
+}
+
+const BATCHES: usize = 32;
+/// Latencies below this are counted one by one; longer ones, to three digits.
+const EXACT: usize = 2048;
+
+#[derive(Debug)]
+pub struct Latencies {
+    short: Box<[u64; EXACT]>,
+    long: Histogram<u64>,
+    pub extremes: Option<(Cycle, Cycle)>,
+    /// Messages by when they were created. Neighbours are far from independent, but long stretches
+    /// nearly are. The stretches double in length whenever time outgrows them.
+    batches: [Sum; BATCHES],
+    batch_shift: u32,
+}
+
+impl Latencies {
+    pub fn new() -> Self {
+        Self {
+            short: Box::new([0; EXACT]),
+            long: Histogram::new(3).expect("three digits are within the histogram's range"),
+            extremes: None,
+            batches: [Sum::default(); BATCHES],
+            batch_shift: 0,
+        }
+    }
+
+    /// A message created `offset` cycles into the window.
+    #[inline]
+    pub fn add(&mut self, offset: Cycle, latency: Cycle) {
+        match self.short.get_mut(latency as usize) {
+            Some(count) => *count += 1,
+            None => self.long += latency,
+        }
+        let (min, max) = self.extremes.unwrap_or((latency, latency));
+        self.extremes = Some((min.min(latency), max.max(latency)));
+        while offset >> self.batch_shift >= BATCHES as Cycle {
+            self.merge_batches();
+        }
+        self.batches[(offset >> self.batch_shift) as usize].add(latency);
+    }
+
+    #[cold]
+    fn merge_batches(&mut self) {
+        let pairs = std::mem::take(&mut self.batches);
+        for (index, batch) in pairs.into_iter().enumerate() {
+            self.batches[index / 2].messages += batch.messages;
+            self.batches[index / 2].cycles += batch.cycles;
+        }
+        self.batch_shift += 1;
+    }
+
+    pub fn total(&self) -> Sum {
+        Sum {
+            messages: self.batches.iter().map(|batch| batch.messages).sum(),
+            cycles: self.batches.iter().map(|batch| batch.cycles).sum(),
+        }
+    }
+
+    /// The least latency that this many messages in a thousand do not exceed.
+    pub fn percentile(&self, per_mille: u64) -> Option<Cycle> {
+        let (min, max) = self.extremes?;
+        let rank = (u128::from(self.total().messages) * u128::from(per_mille)).div_ceil(1000);
+        let long = self.long.iter_recorded().map(|it| (it.value_iterated_to(), it.count_at_value()));
+        let mut seen = 0;
+        let reached = (0..).zip(self.short.iter().copied()).chain(long).find(|&(_, count)| {
+            seen += u128::from(count);
+            seen >= rank
+        });
+        reached.map(|(latency, _)| latency.clamp(min, max))
+    }
+
+    /// Half the width of the mean's 95% confidence interval, by the method of batch means.
+    pub fn ci95(&self) -> Option<f64> {
+        let (total, used) = (self.total(), self.batches.iter().filter(|batch| batch.messages > 0));
+        let (mean, batches) = (total.mean()?, used.clone().count() as f64);
+        let t = StudentsT::new(0.0, 1.0, batches - 1.0).ok()?.inverse_cdf(0.975);
+        let error = |batch: &Sum| batch.cycles as f64 - mean * batch.messages as f64;
+        let squares: f64 = used.map(|batch| error(batch) * error(batch)).sum();
+        Some(t * (squares * batches / (batches - 1.0)).sqrt() / total.messages as f64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(latencies: impl IntoIterator<Item = Cycle>) -> Latencies {
+        let mut all = Latencies::new();
+        (0..).zip(latencies).for_each(|(offset, latency)| all.add(offset, latency));
+        all
+    }
+
+    #[test]
+    fn percentiles_are_exact_when_short_and_close_when_long() {
+        let all = of(1..=4000);
+        assert_eq!(all.total().mean(), Some(2000.5));
+        assert_eq!(all.percentile(500), Some(2000));
+        assert!((3960..=3964).contains(&all.percentile(990).unwrap()));
+        assert_eq!(all.percentile(1000), Some(4000));
+    }
+
+    #[test]
+    fn the_interval_is_students_when_each_batch_has_one_message() {
+        // The standard error is the square root of 2, and t for four degrees of freedom is 2.776.
+        let interval = of([2, 4, 6, 8, 10]).ci95().unwrap();
+        assert!((interval - 2.776 * 2f64.sqrt()).abs() < 0.001, "{interval}");
+        assert_eq!(of([7]).ci95(), None);
+    }
+}

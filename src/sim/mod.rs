@@ -1,0 +1,24 @@
+//! The clock, the terminals, and what is measured.
+//!
+//! [`Simulation`] is the machine: it ticks, takes messages and gives deliveries. [`Run`] drives one
+//! through a warm-up, a window and a drain, or through a trace, and gathers the [`Results`].
+
+mod agenda;
+mod backlog;
+mod deadlock;
+pub mod frame;
+mod interface;
+mod latency;
+mod meter;
+mod network;
+#[cfg(test)]
+mod properties;
+mod record;
+pub mod results;
+mod run;
+mod simulation;
+mod sources;
+
+pub use results::Results;
+pub use run::{Observer, Progress, Run};
+pub use simulation::{Delivery, Simulation};

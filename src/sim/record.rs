@@ -1,0 +1,48 @@
+//! Writes each message of a run, in the order in which they entered the network.
+//!
+//! That order keeps each terminal's messages in theirs, so the record replays as the run went.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::simulation::{Delivery, Simulation};
+use crate::base::Cycle;
+use crate::base::error::Result;
+use crate::trace::Recorder;
+use crate::traffic::message::Message;
+
+pub struct Record {
+    recorder: Recorder,
+    /// By number, the messages that overtook one that is still under way.
+    early: BTreeMap<u64, (Message, Option<Cycle>)>,
+    written: u64,
+}
+
+impl Record {
+    pub fn create(path: &Path) -> Result<Self> {
+        Ok(Self { recorder: Recorder::create(path)?, early: BTreeMap::new(), written: 0 })
+    }
+
+    pub fn add(&mut self, delivery: &Delivery) -> Result<()> {
+        self.early.insert(delivery.journey.number, (delivery.message(), Some(delivery.arrived)));
+        while let Some((message, delivered)) = self.early.remove(&self.written) {
+            self.recorder.write(&message, delivered)?;
+            self.written += 1;
+        }
+        Ok(())
+    }
+
+    /// Adds the messages that the run left under way or queued.
+    pub fn finish(mut self, simulation: &mut Simulation) -> Result<()> {
+        self.early.extend(simulation.under_way().map(|it| (it.number, (it.message, None))));
+        for (message, delivered) in self.early.values() {
+            self.recorder.write(message, *delivered)?;
+        }
+        for terminal in 0..simulation.design.terminals() {
+            while let Some(message) = simulation.sources.take(terminal, simulation.now) {
+                self.recorder.write(&message, None)?;
+            }
+        }
+        self.recorder.finish()
+    }
+}

@@ -1,0 +1,287 @@
+//! Drives a simulation from reset to its results.
+
+use std::ops::{ControlFlow, Range};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::backlog::Backlog;
+use super::frame::{Frame, Watch};
+use super::meter::{Ending, Meter};
+use super::record::Record;
+use super::results::Results;
+use super::simulation::Simulation;
+use crate::base::Cycle;
+use crate::base::error::{Error, Result};
+use crate::base::output::refuse_overwriting;
+use crate::netlist::Design;
+use crate::trace::Replay;
+use crate::traffic::synthetic::{Generator, NEVER};
+
+/// Ticks between two searches for a deadlock.
+const DEADLOCK_PERIOD: u64 = 1024;
+/// Switch ticks between two reports of progress: a few milliseconds.
+const PROGRESS_PERIOD: u64 = 1 << 16;
+/// Saturating sources never let up, so their drain lasts at most this long, or the window's length.
+const SATURATING_DRAIN: Cycle = 10_000;
+
+/// One measured run of a design, on its own traffic or on a trace.
+pub struct Run<'a> {
+    design: Arc<Design>,
+    trace: Option<PathBuf>,
+    dependencies: bool,
+    record: Option<PathBuf>,
+    progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
+    observer: Option<&'a mut dyn Observer>,
+}
+
+/// How far a run has come through one of its phases.
+#[derive(Debug, Clone, Copy)]
+pub struct Progress {
+    pub phase: &'static str,
+    pub done: u64,
+    pub total: u64,
+}
+
+/// Reads a run frame by frame. Cycles in which no watched value can change are left out.
+pub trait Observer {
+    /// What to describe, and in which cycles. Asked once.
+    fn watch(&mut self, design: &Design) -> Result<(Watch, Range<Cycle>)>;
+
+    /// `Break` ends the run as an interruption does.
+    fn observe(&mut self, frame: &Frame) -> Result<ControlFlow<()>>;
+}
+
+impl<'a> Run<'a> {
+    /// A run on the netlist's `[traffic]`.
+    pub fn new(design: impl Into<Arc<Design>>) -> Self {
+        let design = design.into();
+        Self { design, trace: None, dependencies: true, record: None, progress: None, observer: None }
+    }
+
+    /// Replays a trace, whole and with no warm-up, in place of the netlist's traffic.
+    pub fn trace(self, path: impl Into<PathBuf>) -> Self {
+        Self { trace: Some(path.into()), ..self }
+    }
+
+    pub(crate) fn dependencies(self, dependencies: bool) -> Self {
+        Self { dependencies, ..self }
+    }
+
+    pub(crate) fn record(self, record: Option<PathBuf>) -> Self {
+        Self { record, ..self }
+    }
+
+    /// `Break` ends the run with what has been measured.
+    pub(crate) fn on_progress(self, report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>) -> Self {
+        Self { progress: Some(report), ..self }
+    }
+
+    pub(crate) fn observer(self, observer: &'a mut dyn Observer) -> Self {
+        Self { observer: Some(observer), ..self }
+    }
+
+    /// Simulates to the end. A deadlock or saturation is a result, not an error.
+    pub fn simulate(self) -> Result<Results> {
+        let Self { design, trace, dependencies, record, progress, observer } = self;
+        let generator = match (&trace, &design.traffic) {
+            (Some(_), _) => None,
+            (None, Some(traffic)) => {
+                Some(Generator::new(traffic, design.terminals(), design.link.width, design.run.seed))
+            }
+            (None, None) => {
+                let error = Error::new("there is nothing to send");
+                return Err(error.remedy("add a [traffic] table to the netlist, or give a trace"));
+            }
+        };
+        if let Some(record) = &record {
+            refuse_overwriting(record, design.files.iter().chain(&trace))?;
+        }
+        let record = record.as_deref().map(Record::create).transpose()?;
+        let replay = trace.map(|path| Replay::open(&path, design.terminals(), dependencies)).transpose()?;
+        let watcher = observer.map(|observer| {
+            let (watch, cycles) = observer.watch(&design)?;
+            Ok(Watcher { observer, watch, cycles, settled: false })
+        });
+        let mut driver = Driver {
+            watcher: watcher.transpose()?,
+            meter: Meter::new(design.terminals()),
+            simulation: Simulation::with_generator(design, generator),
+            record,
+            progress,
+            ticks: 0,
+            next_report: 0,
+        };
+        let outcome = match replay {
+            Some(replay) => driver.replay(replay),
+            None => driver.measure(),
+        };
+        let ending = match outcome {
+            Ok(ending) | Err(Stop::Early(ending)) => ending,
+            Err(Stop::Failed(error)) => return Err(error),
+        };
+        let Driver { mut simulation, meter, record, .. } = driver;
+        let ending = simulation.find_deadlock().map_or(ending, Ending::Deadlocked);
+        let results = meter.results(&simulation, ending);
+        record.map_or(Ok(()), |record| record.finish(&mut simulation))?;
+        Ok(results)
+    }
+}
+
+struct Watcher<'a> {
+    observer: &'a mut dyn Observer,
+    watch: Watch,
+    cycles: Range<Cycle>,
+    /// Whether the last frame had nothing in flight, so that silence after it can be skipped.
+    settled: bool,
+}
+
+enum Stop {
+    Early(Ending),
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+type Flow<T = ()> = std::result::Result<T, Stop>;
+
+struct Driver<'a> {
+    simulation: Simulation,
+    meter: Meter,
+    record: Option<Record>,
+    progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
+    watcher: Option<Watcher<'a>>,
+    ticks: u64,
+    next_report: u64,
+}
+
+impl Driver<'_> {
+    /// Warms up, measures the window, and drains the messages that were created in it.
+    fn measure(&mut self) -> Flow<Ending> {
+        let plan = self.simulation.design.run;
+        let (start, end) = (plan.warmup, plan.warmup + plan.cycles);
+        self.run_until(start, "warming up", 0..start)?;
+        self.meter.open(&self.simulation);
+        // The first half is left out of the test for saturation, in case the queues were still filling.
+        self.run_until(start + plan.cycles / 2, "measuring", start..end)?;
+        let mut backlog = Backlog::of(&self.simulation);
+        self.run_until(end, "measuring", start..end)?;
+        self.meter.close(&self.simulation);
+
+        if self.simulation.sources.generator.as_ref().is_some_and(Generator::is_saturating) {
+            self.drain_until(end + plan.cycles.max(SATURATING_DRAIN))?;
+            return Ok(Ending::Saturated);
+        }
+        loop {
+            let earlier = std::mem::replace(&mut backlog, Backlog::of(&self.simulation));
+            if backlog.outgrew(&earlier) {
+                return Ok(Ending::Saturated);
+            }
+            if self.drain_until(start + 2 * (self.simulation.now - start))? {
+                return Ok(Ending::Drained);
+            }
+        }
+    }
+
+    fn run_until(&mut self, limit: Cycle, phase: &'static str, span: Range<Cycle>) -> Flow {
+        while self.skip_silence(limit) {
+            self.tick()?;
+            let done = self.simulation.now - span.start;
+            self.report(|| Progress { phase, done, total: span.end - span.start })?;
+        }
+        Ok(())
+    }
+
+    /// Says whether the window's messages had all arrived by `limit`.
+    fn drain_until(&mut self, limit: Cycle) -> Flow<bool> {
+        loop {
+            let (done, total) = (self.meter.delivered(), self.meter.created());
+            if done == total || !self.skip_silence(limit) {
+                return Ok(done == total);
+            }
+            self.tick()?;
+            self.report(|| Progress { phase: "draining", done, total })?;
+        }
+    }
+
+    fn replay(&mut self, mut replay: Replay) -> Flow<Ending> {
+        self.meter.open(&self.simulation);
+        let mut under_way = 0u64;
+        while under_way > 0 || replay.next_due().is_some() {
+            self.skip_silence(replay.next_due().unwrap_or(NEVER));
+            let now = self.simulation.now;
+            while let Some(message) = replay.pop_due(now)? {
+                self.simulation.offer(message)?;
+                under_way += 1;
+            }
+            self.tick()?;
+            for delivery in self.simulation.deliveries() {
+                replay.delivered(delivery.message().tag, now);
+                under_way -= 1;
+            }
+            self.report(|| {
+                let (given, total) = replay.progress();
+                Progress { phase: "replaying", done: given - under_way, total }
+            })?;
+        }
+        replay.finish()?;
+        Ok(if self.meter.fell_behind() { Ending::Saturated } else { Ending::Replayed })
+    }
+
+    /// Says whether the clock is still short of `limit`.
+    #[inline]
+    fn skip_silence(&mut self, limit: Cycle) -> bool {
+        let now = self.simulation.now;
+        self.simulation.skip_silence(match &self.watcher {
+            Some(watcher) if !watcher.settled && now < watcher.cycles.end => {
+                limit.min(watcher.cycles.start.max(now))
+            }
+            _ => limit,
+        });
+        self.simulation.now < limit
+    }
+
+    fn tick(&mut self) -> Flow {
+        let mut flow = ControlFlow::Continue(());
+        match &mut self.watcher {
+            Some(watcher) if watcher.cycles.contains(&self.simulation.now) => {
+                let frame = self.simulation.tick_framed(&watcher.watch);
+                watcher.settled = frame.links_are_quiet();
+                flow = watcher.observer.observe(&frame)?;
+            }
+            _ => _ = self.simulation.tick(),
+        }
+        for delivery in self.simulation.deliveries() {
+            self.meter.add(delivery, &self.simulation);
+            if let Some(record) = &mut self.record {
+                record.add(delivery)?;
+            }
+        }
+        self.ticks += 1;
+        if self.ticks.is_multiple_of(DEADLOCK_PERIOD)
+            && let Some(circle) = self.simulation.find_deadlock()
+        {
+            return Err(Stop::Early(Ending::Deadlocked(circle)));
+        }
+        Self::obey(flow)
+    }
+
+    #[inline]
+    fn report(&mut self, progress: impl FnOnce() -> Progress) -> Flow {
+        let effort = self.simulation.totals.effort;
+        match &mut self.progress {
+            Some(report) if effort >= self.next_report => {
+                self.next_report = effort + PROGRESS_PERIOD;
+                Self::obey(report(progress()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn obey(flow: ControlFlow<()>) -> Flow {
+        if flow.is_break() { Err(Stop::Early(Ending::Interrupted)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,113 @@
+//! What a switch can reach while it ticks.
+
+use crate::base::flit::Flit;
+use crate::base::packet::Packets;
+use crate::base::{Channel, Cycle, Port, SwitchId};
+use crate::component::link::{Calendar, Pipe, Sink};
+use crate::routing::{Position, Route, Routing};
+use crate::topology::LinkId;
+
+/// Every link of a network, with what is in flight on it.
+#[derive(Debug)]
+pub struct Links {
+    /// By link.
+    pub forward: Vec<Forward>,
+    /// The credits' way back, by the end at which a link's flits arrive.
+    pub backward: Vec<Pipe>,
+    pub flits: Calendar<Flit>,
+    pub credits: Calendar<()>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Forward {
+    pub pipe: Pipe,
+    /// The flits sent so far.
+    pub carried: u64,
+}
+
+impl Links {
+    #[inline(always)]
+    pub fn send(&mut self, now: Cycle, link: LinkId, channel: Channel, flit: Flit) {
+        let link = &mut self.forward[link];
+        link.carried += 1;
+        self.flits.send(now, link.pipe, channel, flit);
+    }
+
+    #[inline(always)]
+    pub fn return_credit(&mut self, now: Cycle, receiver: usize, channel: Channel) {
+        self.credits.send(now, self.backward[receiver], channel, ());
+    }
+}
+
+/// Where one switch's ports are among the [`Links`].
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Socket {
+    pub switch: SwitchId,
+    pub first_input: u32,
+    pub first_output: u32,
+}
+
+/// What combinational logic may read: the time, the routing and the packets' headers.
+#[derive(Clone, Copy)]
+pub struct Lookup<'a> {
+    pub now: Cycle,
+    pub switch: SwitchId,
+    pub routing: &'a dyn Routing,
+    pub packets: &'a Packets,
+}
+
+impl Lookup<'_> {
+    #[inline(always)]
+    pub fn route(&self, input: Port, channel: Channel, head: Flit) -> Route {
+        let at = Position { switch: self.switch, input, channel };
+        self.routing.route(at, &self.packets[head].header)
+    }
+
+    #[inline(always)]
+    pub fn age(&self, flit: Flit) -> u16 {
+        self.packets[flit].header.age(self.now)
+    }
+}
+
+/// A switch's pins for one cycle.
+pub struct Io<'a> {
+    pub now: Cycle,
+    pub socket: Socket,
+    pub routing: &'a dyn Routing,
+    pub packets: &'a mut Packets,
+    pub links: &'a mut Links,
+}
+
+impl Io<'_> {
+    #[inline(always)]
+    pub fn lookup(&self) -> Lookup<'_> {
+        Lookup { now: self.now, switch: self.socket.switch, routing: self.routing, packets: self.packets }
+    }
+
+    #[inline(always)]
+    fn link(&self, output: Port) -> LinkId {
+        self.socket.first_output as usize + usize::from(output)
+    }
+
+    /// Sends a flit that has won the switch through the crossbar and down its link.
+    #[inline(always)]
+    pub fn send(&mut self, output: Port, channel: Channel, flit: Flit) {
+        self.links.send(self.now, self.link(output), channel, flit);
+    }
+
+    #[inline(always)]
+    pub fn return_credit(&mut self, input: Port, channel: Channel) {
+        let receiver = self.socket.first_input as usize + usize::from(input);
+        self.links.return_credit(self.now, receiver, channel);
+    }
+
+    /// Adds this switch to a packet's measured path. A lone head spends `head_cycles` here before
+    /// it wins the switch.
+    #[inline(always)]
+    pub fn log_hop(&mut self, head: Flit, output: Port, head_cycles: Cycle) {
+        let pipe = self.links.forward[self.link(output)].pipe;
+        let packet = &mut self.packets[head];
+        packet.hops += u32::from(pipe.sink() == Sink::Switch);
+        packet.propagation += head_cycles + pipe.delay();
+    }
+}

@@ -1,0 +1,83 @@
+//! Where a switch is placed: the links round it, and what is on them.
+
+use crate::base::flit::FlitFormat;
+use crate::component::describe::{Reader, Value};
+use crate::component::link::PipelinedLink;
+
+/// One link, with the stall-free stages at its two ends.
+///
+/// ```text
+///  flit:    grant ── exit_cycles ──► link ── entry_cycles ──► queue
+///  credit:  counter ◄── link ◄── release_cycles ── the flit's next grant
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct LinkPlan {
+    pub link: PipelinedLink,
+    pub exit_cycles: u32,
+    pub entry_cycles: u32,
+    pub release_cycles: u32,
+    /// The depth of each queue at the far end.
+    pub credits: u32,
+}
+
+impl LinkPlan {
+    /// From the sender's grant until the flit stands in the receiver's queue.
+    pub fn flit_delay(&self) -> u32 {
+        self.exit_cycles + u32::from(self.link.cycles) + self.entry_cycles
+    }
+
+    /// From the receiver's grant until the sender can claim the slot again.
+    pub fn credit_delay(&self) -> u32 {
+        self.release_cycles + u32::from(self.link.cycles + self.link.credit_cycles)
+    }
+}
+
+/// All that sizes a switch besides its design.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub format: FlitFormat,
+    pub inputs: Vec<LinkPlan>,
+    pub outputs: Vec<LinkPlan>,
+}
+
+/// One of the links of a switch or terminal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Input(usize),
+    Output(usize),
+}
+
+/// What is in flight round one switch or terminal, by the cycles since the grant that sent it.
+pub trait InFlight {
+    fn flit(&self, side: Side, age: usize) -> Value;
+    fn credit(&self, side: Side, age: usize) -> Value;
+}
+
+impl Site {
+    /// The flit that left an input's link `cycles` ago. At 0 it is on the input's pins.
+    pub fn received(&self, in_flight: &dyn InFlight, input: usize, cycles: usize) -> Value {
+        let plan = &self.inputs[input];
+        let on_pins = plan.exit_cycles as usize + usize::from(plan.link.cycles) - 1;
+        in_flight.flit(Side::Input(input), on_pins + cycles)
+    }
+
+    /// An input's pins.
+    pub fn describe_input(&self, reader: &mut dyn Reader, in_flight: &dyn InFlight, input: usize) {
+        let LinkPlan { link, release_cycles, .. } = self.inputs[input];
+        let credit = || in_flight.credit(Side::Input(input), release_cycles as usize);
+        reader.input("flit", self.format.on_link(link.channels), || self.received(in_flight, input, 0));
+        reader.output("credit", FlitFormat::credit(link.channels), credit);
+    }
+
+    /// An output's pins, and the link that it drives.
+    pub fn describe_output(&self, reader: &mut dyn Reader, in_flight: &dyn InFlight, output: usize) {
+        let plan = &self.outputs[output];
+        let (side, link) = (Side::Output(output), plan.link);
+        let flit = |cycles| in_flight.flit(side, plan.exit_cycles as usize + cycles);
+        let credit = |cycles| in_flight.credit(side, plan.release_cycles as usize + cycles);
+        let on_pins = usize::from(link.cycles + link.credit_cycles) - 1;
+        reader.output("flit", self.format.on_link(link.channels), || flit(0));
+        reader.input("credit", FlitFormat::credit(link.channels), || credit(on_pins));
+        link.describe(reader, self.format, flit, credit);
+    }
+}
