@@ -68,7 +68,8 @@ pub fn print(text: impl Display) -> Result<()> {
 }
 
 pub fn print_json(document: &impl Serialize) -> Result<()> {
-    let text = serde_json::to_string_pretty(document).map_err(|cause| Error::new(cause.to_string()))?;
+    let text =
+        serde_json::to_string_pretty(document).map_err(|cause| Error::new(cause.to_string()))?;
     print(format_args!("{text}\n"))
 }
 

@@ -35,7 +35,11 @@ pub fn reporter() -> impl FnMut(Progress) -> ControlFlow<()> {
             bar.set_length(total);
             bar.set_position(done);
         }
-        if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if INTERRUPTED.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 }
 

@@ -32,7 +32,8 @@ impl Design {
             Some(_) => (link.cycles.map_or(self.link.cycles, u16::from), self.link.credit_cycles),
             None => (self.interface.link_cycles, 0),
         };
-        let channels = sender.into_iter().chain(receiver).map(SwitchDesign::channels).min().unwrap_or(1);
+        let channels =
+            sender.into_iter().chain(receiver).map(SwitchDesign::channels).min().unwrap_or(1);
         let plan = LinkPlan {
             link: PipelinedLink { cycles, credit_cycles, channels },
             exit_cycles: sender.map_or(0, SwitchDesign::exit_cycles),

@@ -10,7 +10,11 @@ pub struct Summary<'a>(pub &'a Results);
 const LINKS_SHOWN: usize = 3;
 
 /// Writes lines under one label.
-fn section(out: &mut Formatter, label: &str, lines: impl IntoIterator<Item = String>) -> fmt::Result {
+fn section(
+    out: &mut Formatter,
+    label: &str,
+    lines: impl IntoIterator<Item = String>,
+) -> fmt::Result {
     let labels = std::iter::once(label).chain(std::iter::repeat(""));
     labels.zip(lines).try_for_each(|(label, line)| writeln!(out, "{label:<14}{line}"))
 }
@@ -59,21 +63,25 @@ impl Display for Summary<'_> {
         section(out, "verdict", std::iter::once(self.verdict().into()).chain(circle))?;
 
         let (delivered, created, bytes) = (messages.delivered, messages.created, messages.bytes);
-        let line = format!("{delivered} of {created} delivered, {bytes} bytes; {cycles} cycles in all");
+        let line =
+            format!("{delivered} of {created} delivered, {bytes} bytes; {cycles} cycles in all");
         section(out, "messages", [line])?;
         section(out, "latency", self.latency().into_iter().flatten())?;
         let (accepted, offered) = (rate(throughput.accepted), rate(throughput.offered));
-        let line = format!("{accepted} accepted of {offered} offered, in flits per terminal per cycle");
+        let line =
+            format!("{accepted} accepted of {offered} offered, in flits per terminal per cycle");
         section(out, "throughput", [line])?;
 
         let slow = worst_served.by_latency.iter();
         let slow = slow.map(|it| format!("terminal {}: latency {:.2}", it.terminal, it.latency));
         let starved = worst_served.by_throughput.iter().filter(|_| self.0.saturated);
-        let starved = starved.map(|it| format!("terminal {}: {} accepted", it.terminal, rate(it.accepted)));
+        let starved =
+            starved.map(|it| format!("terminal {}: {} accepted", it.terminal, rate(it.accepted)));
         section(out, "worst served", slow.chain(starved))?;
 
         let links = self.0.busiest_links.iter().take(LINKS_SHOWN);
-        let links = links.map(|it| format!("{:5.1}%  {} -> {}", 100.0 * it.utilization, it.from, it.to));
+        let links =
+            links.map(|it| format!("{:5.1}%  {} -> {}", 100.0 * it.utilization, it.from, it.to));
         section(out, "busiest links", links)
     }
 }

@@ -38,9 +38,12 @@ impl Simulation {
             let queue = |obstacle| match obstacle {
                 Obstacle::Here(input, channel) => Some((switch, input, channel)),
                 Obstacle::Beyond(output, channel) => {
-                    let End::Switch(next, input) = graph.links()[link(output)].to else { return None };
+                    let End::Switch(next, input) = graph.links()[link(output)].to else {
+                        return None;
+                    };
                     let queued = self.network.switches[next as usize].0.queued(input, channel);
-                    (queued == design.link_plan(link(output)).credits).then_some((next, input, channel))
+                    (queued == design.link_plan(link(output)).credits)
+                        .then_some((next, input, channel))
                 }
             };
             self.network.switches[index].0.obstacles(
@@ -88,7 +91,8 @@ mod tests {
 
     fn deadlock(waits: &[(u32, &[u32])]) -> Option<Vec<u32>> {
         let queue = |&switch: &u32| (switch, 0, 0);
-        let waits = waits.iter().map(|(waiter, any)| (queue(waiter), any.iter().map(queue).collect()));
+        let waits =
+            waits.iter().map(|(waiter, any)| (queue(waiter), any.iter().map(queue).collect()));
         let circle = circle(&without_the_hopeful(waits.collect()))?;
         Some(circle.into_iter().map(|queue| queue.0).collect())
     }

@@ -62,8 +62,13 @@ impl Simulation {
         };
         note_links(self);
         self.receive();
-        let switches = watch.switches.iter().map(|it| self.network.switches[it.0 as usize].0.clone()).collect();
-        let interfaces = watch.terminals.iter().map(|it| self.interfaces[it.0 as usize].clone()).collect();
+        let switches = watch
+            .switches
+            .iter()
+            .map(|it| self.network.switches[it.0 as usize].0.clone())
+            .collect();
+        let interfaces =
+            watch.terminals.iter().map(|it| self.interfaces[it.0 as usize].clone()).collect();
         self.advance();
         note_links(self);
         Frame { cycle, simulation: self, watch, switches, interfaces, flits, credits }
@@ -84,7 +89,8 @@ impl Frame<'_> {
         for (interface, (id, name, site)) in self.interfaces.iter().zip(&self.watch.terminals) {
             let cell = Cell::Interface { channels: site.outputs[0].link.channels };
             let around = Around { frame: self, end: |_| End::Terminal(*id) };
-            reader.instance(name.as_str(), cell, |reader| interface.describe(reader, site, &around));
+            reader
+                .instance(name.as_str(), cell, |reader| interface.describe(reader, site, &around));
         }
     }
 
@@ -113,7 +119,9 @@ impl Frame<'_> {
     /// A flit's message, and how many messages entered the network before it.
     pub fn message(&self, flit: Flit) -> (u64, Message) {
         let journey = self.simulation.journeys[flit.packet() as usize];
-        journey.map(|it| (it.number, it.message)).expect("a frame shows only flits of packets under way")
+        journey
+            .map(|it| (it.number, it.message))
+            .expect("a frame shows only flits of packets under way")
     }
 }
 

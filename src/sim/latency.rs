@@ -86,7 +86,8 @@ impl Latencies {
     pub fn percentile(&self, per_mille: u64) -> Option<Cycle> {
         let (min, max) = self.extremes?;
         let rank = (u128::from(self.total().messages) * u128::from(per_mille)).div_ceil(1000);
-        let long = self.long.iter_recorded().map(|it| (it.value_iterated_to(), it.count_at_value()));
+        let long =
+            self.long.iter_recorded().map(|it| (it.value_iterated_to(), it.count_at_value()));
         let mut seen = 0;
         let reached = (0..).zip(self.short.iter().copied()).chain(long).find(|&(_, count)| {
             seen += u128::from(count);

@@ -81,7 +81,8 @@ impl Meter {
         self.window.start = simulation.now;
         self.arrived_before = simulation.totals.flits_arrived;
         if simulation.now > 0 {
-            self.carried_before = simulation.network.links.forward.iter().map(|link| link.carried).collect();
+            self.carried_before =
+                simulation.network.links.forward.iter().map(|link| link.carried).collect();
         }
     }
 
@@ -94,7 +95,8 @@ impl Meter {
         let in_window = self.window.contains(&delivery.arrived);
         if in_window {
             sender.accepted_flits += u64::from(flits);
-            self.padding += u128::from(u64::from(flits) * u64::from(design.link.width) - message.bits);
+            self.padding +=
+                u128::from(u64::from(flits) * u64::from(design.link.width) - message.bits);
         }
         if !self.window.contains(&message.created) {
             return;
@@ -108,7 +110,8 @@ impl Meter {
         self.parts.setup += u128::from(setup);
         self.parts.source_queue += u128::from(entered - message.created - setup);
         self.parts.propagation += u128::from(delivery.propagation);
-        self.parts.waiting += u128::from(delivery.arrived - entered - delivery.propagation - pipeline);
+        self.parts.waiting +=
+            u128::from(delivery.arrived - entered - delivery.propagation - pipeline);
         self.parts.pipeline += u128::from(pipeline);
         self.hops += u128::from(delivery.hops);
         self.bits += u128::from(message.bits);
@@ -128,7 +131,8 @@ impl Meter {
     pub fn fell_behind(&self) -> bool {
         const MANY: u64 = 1000;
         let length = u128::from(self.last_delivery.unwrap_or(0));
-        self.delivered() >= MANY && 10 * self.parts.source_queue > length * u128::from(self.delivered())
+        self.delivered() >= MANY
+            && 10 * self.parts.source_queue > length * u128::from(self.delivered())
     }
 
     pub fn close(&mut self, simulation: &Simulation) {
@@ -143,7 +147,9 @@ impl Meter {
         self.busiest_links = self.find_busiest_links(simulation);
 
         self.created = self.delivered();
-        let under_way = simulation.under_way().map(|it| (it.message.source, it.message.created, it.message.bits));
+        let under_way = simulation
+            .under_way()
+            .map(|it| (it.message.source, it.message.created, it.message.bits));
         let queued = (0..simulation.design.terminals()).flat_map(|terminal| {
             let queued = simulation.sources.queued(terminal, simulation.now);
             queued.map(move |(created, bits)| (terminal, created, bits))
@@ -182,8 +188,12 @@ impl Meter {
 
     fn worst_served(&self) -> WorstServed {
         let senders = || (0..).zip(&self.senders);
-        let slow = senders().filter_map(|(terminal, it)| Some(SlowTerminal { terminal, latency: it.latency.mean()? }));
-        let starved = senders().filter(|(_, it)| it.offered_flits > 0).min_by_key(|(_, it)| it.accepted_flits);
+        let slow = senders().filter_map(|(terminal, it)| {
+            Some(SlowTerminal { terminal, latency: it.latency.mean()? })
+        });
+        let starved = senders()
+            .filter(|(_, it)| it.offered_flits > 0)
+            .min_by_key(|(_, it)| it.accepted_flits);
         WorstServed {
             by_latency: slow.min_by(|a, b| b.latency.total_cmp(&a.latency)),
             by_throughput: starved.map(|(terminal, it)| StarvedTerminal {
@@ -224,7 +234,8 @@ impl Meter {
         self.close(simulation);
         let design = &simulation.design;
         let latency = self.latency();
-        let settled = latency.ci95.zip(latency.mean).is_some_and(|(ci95, mean)| ci95 <= SETTLED * mean);
+        let settled =
+            latency.ci95.zip(latency.mean).is_some_and(|(ci95, mean)| ci95 <= SETTLED * mean);
         let verdict = match ending {
             Ending::Deadlocked(_) => Verdict::Deadlocked,
             Ending::Saturated => Verdict::Saturated,
@@ -233,8 +244,10 @@ impl Meter {
             Ending::Drained | Ending::Interrupted => Verdict::NotConverged,
         };
         let rate = |amount: f64| self.per_cycle(amount / f64::from(design.terminals()));
-        let accepted_bits = u128::from(self.accepted_flits) * u128::from(design.link.width) - self.padding;
-        let from_switches = &simulation.network.links.forward[..design.graph.leaving(End::Terminal(0))];
+        let accepted_bits =
+            u128::from(self.accepted_flits) * u128::from(design.link.width) - self.padding;
+        let from_switches =
+            &simulation.network.links.forward[..design.graph.leaving(End::Terminal(0))];
         let Parts { propagation, waiting, pipeline, .. } = self.parts;
         Results {
             verdict,
@@ -261,7 +274,11 @@ impl Meter {
             },
             worst_served: self.worst_served(),
             busiest_links: self.busiest_links,
-            waiting_channels: if let Ending::Deadlocked(circle) = ending { circle } else { Vec::new() },
+            waiting_channels: if let Ending::Deadlocked(circle) = ending {
+                circle
+            } else {
+                Vec::new()
+            },
         }
     }
 }

@@ -28,8 +28,10 @@ impl Network {
         let graph = &design.graph;
         let place = |switch| {
             let first = End::Switch(switch, 0);
-            let (first_input, first_output) = (graph.receiver(first) as u32, graph.leaving(first) as u32);
-            let built = Switch::new(design.switch_design(switch), &design.site(switch), Self::seed(switch));
+            let (first_input, first_output) =
+                (graph.receiver(first) as u32, graph.leaving(first) as u32);
+            let built =
+                Switch::new(design.switch_design(switch), &design.site(switch), Self::seed(switch));
             (built, Socket { switch, first_input, first_output })
         };
         Self {
@@ -56,7 +58,8 @@ impl Network {
         };
         let ahead = |id: usize| pipe(links[id].to, design.link_plan(id).flit_delay());
         let back = |id: usize| pipe(links[id].from, design.link_plan(id).credit_delay());
-        let forward: Vec<_> = (0..links.len()).map(|id| Forward { pipe: ahead(id), carried: 0 }).collect();
+        let forward: Vec<_> =
+            (0..links.len()).map(|id| Forward { pipe: ahead(id), carried: 0 }).collect();
         let backward: Vec<_> = design.graph.by_receiver().map(back).collect();
         Links {
             flits: Calendar::new(forward.iter().map(|link| link.pipe.delay()).max().unwrap_or(1)),
@@ -100,7 +103,8 @@ impl Network {
     pub fn tick_all_in_reverse(&mut self, now: Cycle) {
         let Self { switches, links, packets, routing, wires, .. } = self;
         for (switch, socket) in switches.iter_mut().rev() {
-            switch.tick(&mut Io { now, socket: *socket, routing: &**routing, packets, links }, wires);
+            switch
+                .tick(&mut Io { now, socket: *socket, routing: &**routing, packets, links }, wires);
         }
     }
 

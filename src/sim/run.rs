@@ -55,7 +55,14 @@ impl<'a> Run<'a> {
     /// A run on the netlist's `[traffic]`.
     pub fn new(design: impl Into<Arc<Design>>) -> Self {
         let design = design.into();
-        Self { design, trace: None, dependencies: true, record: None, progress: None, observer: None }
+        Self {
+            design,
+            trace: None,
+            dependencies: true,
+            record: None,
+            progress: None,
+            observer: None,
+        }
     }
 
     /// Replays a trace, whole and with no warm-up, in place of the netlist's traffic.
@@ -72,7 +79,10 @@ impl<'a> Run<'a> {
     }
 
     /// `Break` ends the run with what has been measured.
-    pub(crate) fn on_progress(self, report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>) -> Self {
+    pub(crate) fn on_progress(
+        self,
+        report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> Self {
         Self { progress: Some(report), ..self }
     }
 
@@ -85,9 +95,12 @@ impl<'a> Run<'a> {
         let Self { design, trace, dependencies, record, progress, observer } = self;
         let generator = match (&trace, &design.traffic) {
             (Some(_), _) => None,
-            (None, Some(traffic)) => {
-                Some(Generator::new(traffic, design.terminals(), design.link.width, design.run.seed))
-            }
+            (None, Some(traffic)) => Some(Generator::new(
+                traffic,
+                design.terminals(),
+                design.link.width,
+                design.run.seed,
+            )),
             (None, None) => {
                 let error = Error::new("there is nothing to send");
                 return Err(error.remedy("add a [traffic] table to the netlist, or give a trace"));
@@ -97,7 +110,8 @@ impl<'a> Run<'a> {
             refuse_overwriting(record, design.files.iter().chain(&trace))?;
         }
         let record = record.as_deref().map(Record::create).transpose()?;
-        let replay = trace.map(|path| Replay::open(&path, design.terminals(), dependencies)).transpose()?;
+        let replay =
+            trace.map(|path| Replay::open(&path, design.terminals(), dependencies)).transpose()?;
         let watcher = observer.map(|observer| {
             let (watch, cycles) = observer.watch(&design)?;
             Ok(Watcher { observer, watch, cycles, settled: false })

@@ -87,7 +87,10 @@ impl Simulation {
         let mut simulation = Self {
             now: 0,
             network: Network::new(&design),
-            interfaces: terminals.clone().map(|terminal| Interface::new(&uplink(terminal))).collect(),
+            interfaces: terminals
+                .clone()
+                .map(|terminal| Interface::new(&uplink(terminal)))
+                .collect(),
             sources: Sources::new(generator),
             sending: Mask::new(terminals.len()),
             agenda: Agenda::new(),
@@ -108,7 +111,8 @@ impl Simulation {
 
     /// Creates a message in the current cycle. It queues at its source for as long as it must.
     pub fn offer(&mut self, message: Message) -> Result<()> {
-        let (highest, terminals) = (message.source.max(message.destination), self.design.terminals());
+        let (highest, terminals) =
+            (message.source.max(message.destination), self.design.terminals());
         if highest >= terminals {
             let remedy = format!("the terminals are 0 to {}", terminals - 1);
             return Err(Error::new(format!("there is no terminal {highest}")).remedy(remedy));
@@ -117,7 +121,11 @@ impl Simulation {
             return Err(Error::new(format!("a message holds at most {MAX_MESSAGE_BYTES} bytes")));
         }
         if self.sources.offer(Message { created: self.now, ..message }) {
-            self.agenda.book(self.now, self.now + self.design.interface.setup_cycles, message.source);
+            self.agenda.book(
+                self.now,
+                self.now + self.design.interface.setup_cycles,
+                message.source,
+            );
         }
         Ok(())
     }
@@ -152,12 +160,23 @@ impl Simulation {
         for arrival in links.flits.arrivals(now, Sink::Terminal) {
             let flit = arrival.item;
             self.totals.flits_arrived += 1;
-            links.credits.send(now, links.backward[first_terminal + arrival.node as usize], arrival.channel, ());
+            links.credits.send(
+                now,
+                links.backward[first_terminal + arrival.node as usize],
+                arrival.channel,
+                (),
+            );
             if flit.is_tail()
                 && let Some(journey) = self.journeys[flit.packet() as usize]
             {
                 let Packet { hops, propagation, .. } = packets[flit];
-                self.deliveries.push(Delivery { packet: flit.packet(), journey, arrived: now, hops, propagation });
+                self.deliveries.push(Delivery {
+                    packet: flit.packet(),
+                    journey,
+                    arrived: now,
+                    hops,
+                    propagation,
+                });
             }
         }
     }
@@ -234,8 +253,12 @@ impl Simulation {
 
     /// The messages in the network after the last tick.
     pub(super) fn under_way(&self) -> impl Iterator<Item = &Journey> {
-        let mut delivered: Vec<_> = self.deliveries.iter().map(|delivery| delivery.journey.number).collect();
+        let mut delivered: Vec<_> =
+            self.deliveries.iter().map(|delivery| delivery.journey.number).collect();
         delivered.sort_unstable();
-        self.journeys.iter().flatten().filter(move |it| delivered.binary_search(&it.number).is_err())
+        self.journeys
+            .iter()
+            .flatten()
+            .filter(move |it| delivered.binary_search(&it.number).is_err())
     }
 }

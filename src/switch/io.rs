@@ -81,7 +81,12 @@ pub struct Io<'a> {
 impl Io<'_> {
     #[inline(always)]
     pub fn lookup(&self) -> Lookup<'_> {
-        Lookup { now: self.now, switch: self.socket.switch, routing: self.routing, packets: self.packets }
+        Lookup {
+            now: self.now,
+            switch: self.socket.switch,
+            routing: self.routing,
+            packets: self.packets,
+        }
     }
 
     #[inline(always)]

@@ -17,7 +17,9 @@ pub struct OutputChannels {
 
 impl OutputChannels {
     pub fn new(outputs: &[LinkPlan], channels: u8) -> Self {
-        let counters = |plan: &LinkPlan| std::iter::repeat_n(CreditCounter::new(plan.credits), channels.into());
+        let counters = |plan: &LinkPlan| {
+            std::iter::repeat_n(CreditCounter::new(plan.credits), channels.into())
+        };
         let mut credits = Vec::with_capacity(outputs.len() * usize::from(channels));
         credits.extend(outputs.iter().flat_map(counters));
         let free = outputs.iter().map(|plan| low_bits(plan.link.channels)).collect();

@@ -65,12 +65,19 @@ impl Site {
     pub fn describe_input(&self, reader: &mut dyn Reader, in_flight: &dyn InFlight, input: usize) {
         let LinkPlan { link, release_cycles, .. } = self.inputs[input];
         let credit = || in_flight.credit(Side::Input(input), release_cycles as usize);
-        reader.input("flit", self.format.on_link(link.channels), || self.received(in_flight, input, 0));
+        reader.input("flit", self.format.on_link(link.channels), || {
+            self.received(in_flight, input, 0)
+        });
         reader.output("credit", FlitFormat::credit(link.channels), credit);
     }
 
     /// An output's pins, and the link that it drives.
-    pub fn describe_output(&self, reader: &mut dyn Reader, in_flight: &dyn InFlight, output: usize) {
+    pub fn describe_output(
+        &self,
+        reader: &mut dyn Reader,
+        in_flight: &dyn InFlight,
+        output: usize,
+    ) {
         let plan = &self.outputs[output];
         let (side, link) = (Side::Output(output), plan.link);
         let flit = |cycles| in_flight.flit(side, plan.exit_cycles as usize + cycles);

@@ -29,7 +29,8 @@ struct Case {
 
 fn cases() -> impl Strategy<Value = Case> {
     let gap = prop_oneof![30 => Just(0), 5 => 1..4u64, 1 => 50..100u64];
-    let messages = prop::collection::vec((gap, any::<u32>(), any::<u32>(), 0..=netlists::MAX_BYTES), 1..80);
+    let messages =
+        prop::collection::vec((gap, any::<u32>(), any::<u32>(), 0..=netlists::MAX_BYTES), 1..80);
     (netlists::any_netlist(), messages).prop_map(|(netlist, messages)| Case { netlist, messages })
 }
 
@@ -55,7 +56,9 @@ impl Case {
             let due = simulation.now + gap;
             run_until(&mut simulation, due, usize::MAX);
             let message = Message::new(source % terminals, destination % terminals, bytes);
-            simulation.offer(Message { tag, class: tag as u8, value: Some(tag), ..message }).unwrap();
+            simulation
+                .offer(Message { tag, class: tag as u8, value: Some(tag), ..message })
+                .unwrap();
         }
         run_until(&mut simulation, PATIENCE, self.messages.len());
         deliveries.sort_by_key(|delivery: &Delivery| delivery.message().tag);
@@ -110,7 +113,8 @@ fn assert_credits_are_conserved(design: &Design, frame: &Frame) {
         let in_flight: Vec<Channel> = flits.chain(credits).collect();
         for channel in 0..plan.link.channels {
             let moving = in_flight.iter().filter(|&&it| it == channel).count() as u32;
-            let standing = count(link.from, "out", channel, "credits") + count(link.to, "in", channel, "fifo");
+            let standing =
+                count(link.from, "out", channel, "credits") + count(link.to, "in", channel, "fifo");
             assert_eq!(moving + standing, plan.credits, "{link:?}, channel {channel}");
         }
     }

@@ -10,9 +10,11 @@ use crate::component::arbiter::KINDS;
 pub const MAX_BYTES: u64 = 40;
 
 fn allocator() -> impl Strategy<Value = String> {
-    (select(&AllocatorKind::NAMED), select(&KINDS), 0..3).prop_map(|((kind, _), arbiter, cycles)| {
-        format!("{{ kind = '{kind}', arbiter = '{}', cycles = {cycles} }}", arbiter.name)
-    })
+    (select(&AllocatorKind::NAMED), select(&KINDS), 0..3).prop_map(
+        |((kind, _), arbiter, cycles)| {
+            format!("{{ kind = '{kind}', arbiter = '{}', cycles = {cycles} }}", arbiter.name)
+        },
+    )
 }
 
 fn switch(fewest_channels: u8) -> impl Strategy<Value = String> {
@@ -58,21 +60,25 @@ fn tree() -> impl Strategy<Value = String> {
 
 pub fn any_netlist() -> impl Strategy<Value = String> {
     let grid = |topology| {
-        (2..6, prop::collection::vec(1..3, 0..3))
-            .prop_map(move |(first, rest)| format!("topology = '{topology}'\ndims = {:?}", [vec![first], rest].concat()))
+        (2..6, prop::collection::vec(1..3, 0..3)).prop_map(move |(first, rest)| {
+            format!("topology = '{topology}'\ndims = {:?}", [vec![first], rest].concat())
+        })
     };
-    let single = prop_oneof![2..9, 65..70].prop_map(|ports: u32| format!("topology = 'single'\nports = {ports}"));
+    let single = prop_oneof![2..9, 65..70]
+        .prop_map(|ports: u32| format!("topology = 'single'\nports = {ports}"));
     let network = prop_oneof![
         (prop_oneof![single, grid("mesh"), tree()], switch(1)),
         (grid("torus"), switch(2)),
         (tree(), switch(1)),
     ];
-    (network, switch(1), (1..4, 0..3, 1..3, 0..3)).prop_map(|((network, a), b, (link, credit, access, setup))| {
-        format!(
-            "version = 1
+    (network, switch(1), (1..4, 0..3, 1..3, 0..3)).prop_map(
+        |((network, a), b, (link, credit, access, setup))| {
+            format!(
+                "version = 1
             link = {{ width = 32, cycles = {link}, credit_cycles = {credit} }}
             interface = {{ link_cycles = {access}, setup_cycles = {setup} }}
             [switch.a]\n{a}\n[switch.b]\n{b}\n[network]\nswitch = 'a'\n{network}"
-        )
-    })
+            )
+        },
+    )
 }

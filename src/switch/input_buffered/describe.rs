@@ -37,13 +37,20 @@ impl InputBuffered {
                 for channel in 0..plan.link.channels {
                     reader.instance(("vc", usize::from(channel)), Cell::Group, |reader| {
                         let lane = self.lane(input as Port, channel);
-                        self.input_buffer.describe(reader, lane, site.format.stored(), plan.credits);
+                        self.input_buffer.describe(
+                            reader,
+                            lane,
+                            site.format.stored(),
+                            plan.credits,
+                        );
                         self.describe_control(reader, lane, ports.1, lookup);
                     });
                 }
                 // A granted flit stays in its slot until the grant comes out of these registers.
                 let slot = FlitFormat::credit(plan.link.channels) + bits_for(plan.credits as usize);
-                reader.stages("read_stage", grant_cycles, slot, |age| in_flight.credit(Side::Input(input), age));
+                reader.stages("read_stage", grant_cycles, slot, |age| {
+                    in_flight.credit(Side::Input(input), age)
+                });
             });
         }
 
@@ -52,7 +59,12 @@ impl InputBuffered {
                 let grant = wires.channel_grants.iter().find(|it| usize::from(it.input) == lane);
                 grant.map_or(Value::Idle, |it| Value::Lane(it.tag, it.choice as Channel))
             };
-            allocator.describe(reader, "vc_allocator", (channel_size, self.vc_allocator_cycles), grant);
+            allocator.describe(
+                reader,
+                "vc_allocator",
+                (channel_size, self.vc_allocator_cycles),
+                grant,
+            );
         }
         let grant = |input| {
             let grant = wires.switch_grants.iter().find(|it| usize::from(it.input) == input);
@@ -75,7 +87,13 @@ impl InputBuffered {
         }
     }
 
-    fn describe_control(&self, reader: &mut dyn Reader, lane: usize, outputs: usize, lookup: Lookup) {
+    fn describe_control(
+        &self,
+        reader: &mut dyn Reader,
+        lane: usize,
+        outputs: usize,
+        lookup: Lookup,
+    ) {
         let control = self.lanes[lane];
         let route = || {
             if self.input_buffer.len(lane) == 0 || control.step() != Step::Route {
@@ -85,7 +103,9 @@ impl InputBuffered {
             Value::Number(route.output.into())
         };
         let cell = Cell::RouteLookup { outputs, cycles: self.route_cycles };
-        reader.instance("route_lookup", cell, |reader| reader.output("output", bits_for(outputs), route));
+        reader.instance("route_lookup", cell, |reader| {
+            reader.output("output", bits_for(outputs), route)
+        });
         let longest_wait = self.route_cycles.max(self.vc_allocator_cycles.saturating_sub(1));
         control.describe(reader, outputs, self.channels, longest_wait);
     }

@@ -65,7 +65,13 @@ impl Lane {
         self.output_channel
     }
 
-    pub fn describe(&self, reader: &mut dyn Reader, outputs: usize, channels: u8, longest_wait: u8) {
+    pub fn describe(
+        &self,
+        reader: &mut dyn Reader,
+        outputs: usize,
+        channels: u8,
+        longest_wait: u8,
+    ) {
         let held = || self.held().map_or(Value::Idle, |(output, vc)| Value::Lane(output, vc));
         reader.instance("control", Cell::LaneControl { outputs, channels }, |reader| {
             reader.register("holds", 1 + bits_for(outputs) + bits_for(channels.into()), held);

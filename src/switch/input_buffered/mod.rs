@@ -72,7 +72,9 @@ impl InputBuffered {
         Self {
             input_buffer: FifoBank::new(channel_size.inputs),
             lanes: (0..channel_size.inputs).map(lane).collect(),
-            vc_allocator: design.vc_allocator.map(|it| Allocator::new(&it, channel_size, channel_seed)),
+            vc_allocator: design
+                .vc_allocator
+                .map(|it| Allocator::new(&it, channel_size, channel_seed)),
             switch_allocator: Allocator::new(&design.switch_allocator, switch_size, seed),
             outputs: OutputChannels::new(&site.outputs, channels),
             channels,
@@ -126,7 +128,9 @@ impl InputBuffered {
 
         for lane in self.input_buffer.occupied().ones() {
             match self.lanes[lane].step() {
-                Step::Cross(output, channel) => self.bid_for_switch(lane, output, channel, switch_grants),
+                Step::Cross(output, channel) => {
+                    self.bid_for_switch(lane, output, channel, switch_grants)
+                }
                 Step::Route => self.bid_for_channel(lane, lookup, channel_grants, switch_grants),
                 Step::Wait => waiting.push(lane as u16),
             }
@@ -156,7 +160,12 @@ impl InputBuffered {
         for free in ones(route.channels & self.outputs.free(route.output)) {
             if self.vc_allocator.is_some() {
                 let output = self.outputs.index(route.output, free as Channel) as u16;
-                channel_bids.push(Request { input: lane as u16, choice: free as u16, output, tag: route.output });
+                channel_bids.push(Request {
+                    input: lane as u16,
+                    choice: free as u16,
+                    output,
+                    tag: route.output,
+                });
             } else {
                 self.bid_for_switch(lane, route.output, free as Channel, switch_bids);
             }

@@ -33,13 +33,17 @@ impl InputBuffered {
                 Step::Wait => None,
                 Step::Cross(output, channel) => [no_room(output, channel)].into_iter().collect(),
                 Step::Route => {
-                    let route = lookup.route(lane.input, lane.channel, self.input_buffer.front(index));
-                    let obstacle = |channel: usize| match holders.get(&(route.output, channel as Channel)) {
-                        Some(&holder) => Some(holder),
-                        None if self.vc_allocator.is_none() => no_room(route.output, 0),
-                        None => None,
-                    };
-                    ones(route.channels & low_bits(link_channels(route.output))).map(obstacle).collect()
+                    let route =
+                        lookup.route(lane.input, lane.channel, self.input_buffer.front(index));
+                    let obstacle =
+                        |channel: usize| match holders.get(&(route.output, channel as Channel)) {
+                            Some(&holder) => Some(holder),
+                            None if self.vc_allocator.is_none() => no_room(route.output, 0),
+                            None => None,
+                        };
+                    ones(route.channels & low_bits(link_channels(route.output)))
+                        .map(obstacle)
+                        .collect()
                 }
             };
             if let Some(obstacles) = obstacles {

@@ -1,0 +1,9 @@
+//! Tests of the program and the library from outside, as one binary so that they link once.
+
+mod layers;
+mod library;
+mod measurement;
+mod program;
+mod support;
+mod theory;
+mod timing;
