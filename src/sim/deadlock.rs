@@ -25,7 +25,11 @@ impl Simulation {
             input,
             channel,
         };
-        Some(circle.into_iter().map(name).collect())
+        // A queue that only holds an output of its waiter's switch stands for that output's channel,
+        // which comes next.
+        let waiters = circle.iter().cycle().skip(circle.len() - 1);
+        let channels = circle.iter().zip(waiters).filter(|(queue, waiter)| queue.0 != waiter.0);
+        Some(channels.map(|(&queue, _)| name(queue)).collect())
     }
 
     fn waits(&self) -> Waits {

@@ -108,7 +108,9 @@ fn assert_credits_are_conserved(design: &Design, frame: &Frame) {
     };
     for (id, link) in design.graph.links().iter().enumerate() {
         let plan = design.link_plan(id);
-        let flits = (1..plan.flit_delay()).filter_map(|age| Some(frame.flit(id, age as usize)?.0));
+        // A terminal has no FIFO to count the flit that has just arrived.
+        let ages = 1..plan.flit_delay() + u32::from(matches!(link.to, End::Terminal(_)));
+        let flits = ages.filter_map(|age| Some(frame.flit(id, age as usize)?.0));
         let credits = (1..plan.credit_delay()).filter_map(|age| frame.credit(id, age as usize));
         let in_flight: Vec<Channel> = flits.chain(credits).collect();
         for channel in 0..plan.link.channels {

@@ -64,7 +64,7 @@ pub fn any_netlist() -> impl Strategy<Value = String> {
             format!("topology = '{topology}'\ndims = {:?}", [vec![first], rest].concat())
         })
     };
-    let single = prop_oneof![2..9, 65..70]
+    let single = prop_oneof![2..9u32, 65..70u32]
         .prop_map(|ports: u32| format!("topology = 'single'\nports = {ports}"));
     let network = prop_oneof![
         (prop_oneof![single, grid("mesh"), tree()], switch(1)),
