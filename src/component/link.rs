@@ -14,6 +14,8 @@ pub struct PipelinedLink {
     pub cycles: u16,
     pub credit_cycles: u16,
     pub channels: u8,
+    /// The cycles that one flit takes to enter: more than 1 if the link is narrower than a flit.
+    pub beats: u16,
 }
 
 impl PipelinedLink {
@@ -25,7 +27,7 @@ impl PipelinedLink {
         flit: impl Fn(usize) -> Value,
         credit: impl Fn(usize) -> Value,
     ) {
-        let Self { cycles, credit_cycles, channels } = *self;
+        let Self { cycles, credit_cycles, channels, .. } = *self;
         let (forward, backward) = (format.on_link(channels), FlitFormat::credit(channels));
         reader.instance("link", Cell::Link { width: forward, channels, cycles }, |reader| {
             reader.input("flit", forward, || flit(0));
@@ -191,7 +193,7 @@ mod tests {
 
     #[test]
     fn the_last_edge_belongs_to_the_receiver() {
-        let link = PipelinedLink { cycles: 2, credit_cycles: 1, channels: 2 };
+        let link = PipelinedLink { cycles: 2, credit_cycles: 1, channels: 2, beats: 1 };
         let format = FlitFormat { payload: 8, destination: 3, stamp: 0 };
         assert_eq!(
             registers(|reader| link.describe(reader, format, |_| Value::Idle, |_| Value::Idle)),

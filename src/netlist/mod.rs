@@ -11,11 +11,11 @@ mod fault;
 mod limits;
 mod network;
 mod settings;
+mod site;
 mod spec;
 mod switch;
 #[cfg(test)]
 mod tests;
-mod site;
 mod traffic;
 mod values;
 

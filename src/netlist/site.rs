@@ -35,7 +35,7 @@ impl Design {
         let channels =
             sender.into_iter().chain(receiver).map(SwitchDesign::channels).min().unwrap_or(1);
         let plan = LinkPlan {
-            link: PipelinedLink { cycles, credit_cycles, channels },
+            link: PipelinedLink { cycles, credit_cycles, channels, beats: 1 },
             exit_cycles: sender.map_or(0, SwitchDesign::exit_cycles),
             entry_cycles: receiver.map_or(0, SwitchDesign::entry_cycles),
             release_cycles: receiver.map_or(0, SwitchDesign::release_cycles),

@@ -58,8 +58,9 @@ impl Network {
         };
         let ahead = |id: usize| pipe(links[id].to, design.link_plan(id).flit_delay());
         let back = |id: usize| pipe(links[id].from, design.link_plan(id).credit_delay());
-        let forward: Vec<_> =
-            (0..links.len()).map(|id| Forward { pipe: ahead(id), carried: 0 }).collect();
+        let forward: Vec<_> = (0..links.len())
+            .map(|id| Forward { pipe: ahead(id), carried: 0, packets: 0 })
+            .collect();
         let backward: Vec<_> = design.graph.by_receiver().map(back).collect();
         Links {
             flits: Calendar::new(forward.iter().map(|link| link.pipe.delay()).max().unwrap_or(1)),

@@ -213,6 +213,7 @@ impl Simulation {
             let Message { destination, class, value, .. } = message;
             let header = Header { destination, stamp: now as u16, class, value };
             let propagation = links.forward[link].pipe.delay();
+            links.forward[link].packets += 1;
             let packet = packets.insert(Packet { header, hops: 0, propagation });
             let flits = Message::flits_in(message.bits, self.design.link.width);
             if self.journeys.len() <= packet as usize {

@@ -23,6 +23,8 @@ pub struct Forward {
     pub pipe: Pipe,
     /// The flits sent so far.
     pub carried: u64,
+    /// The packets that have been routed onto it.
+    pub packets: u64,
 }
 
 impl Links {
@@ -110,7 +112,9 @@ impl Io<'_> {
     /// it wins the switch.
     #[inline(always)]
     pub fn log_hop(&mut self, head: Flit, output: Port, head_cycles: Cycle) {
-        let pipe = self.links.forward[self.link(output)].pipe;
+        let link = self.link(output);
+        let Forward { pipe, packets, .. } = &mut self.links.forward[link];
+        *packets += 1;
         let packet = &mut self.packets[head];
         packet.hops += u32::from(pipe.sink() == Sink::Switch);
         packet.propagation += head_cycles + pipe.delay();

@@ -231,7 +231,7 @@ fn networks_past_a_limit() {
         "network.routing: `shortest-path` would take 1600000000 table entries, and the limit is 268435456",
         "use `dimension-order`",
     );
-    // 65,536 matrix arbiters, each with a bit for every pair of 65,536 requesters.
+    // 65,536 matrix arbiters, each of which keeps 8 bytes for each of 65,536 requesters: 32 GiB.
     let huge = [
         "switch.router.input_buffer.virtual_channels=64",
         "switch.router.vc_allocator={kind='separable-input-first',arbiter='matrix'}",
@@ -240,7 +240,7 @@ fn networks_past_a_limit() {
     let error = check(Netlist::parse(MESH), &huge).unwrap_err().to_string();
     let (_, needed) = error.split_once("network.ports: the model would take about ").unwrap();
     let (gibibytes, rest) = needed.split_once(' ').unwrap();
-    assert!((1 << 14..1 << 19).contains(&gibibytes.parse::<u32>().unwrap()), "{error}");
+    assert!((32..35).contains(&gibibytes.parse::<u32>().unwrap()), "{error}");
     assert_eq!(
         rest,
         "GiB, and the limit is 16\n  help: use fewer switches, ports or virtual channels, or round-robin arbiters"
