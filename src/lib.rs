@@ -7,6 +7,8 @@ mod component;
 
 mod topology;
 
+mod package;
+
 mod routing;
 
 mod switch;

@@ -14,6 +14,8 @@ pub struct PipelinedLink {
     pub cycles: u16,
     pub credit_cycles: u16,
     pub channels: u8,
+    /// Its payload wires. The header has wires of its own beside them.
+    pub payload: u32,
     /// The cycles that one flit takes to enter: more than 1 if the link is narrower than a flit.
     pub beats: u16,
 }
@@ -193,7 +195,7 @@ mod tests {
 
     #[test]
     fn the_last_edge_belongs_to_the_receiver() {
-        let link = PipelinedLink { cycles: 2, credit_cycles: 1, channels: 2, beats: 1 };
+        let link = PipelinedLink { cycles: 2, credit_cycles: 1, channels: 2, payload: 8, beats: 1 };
         let format = FlitFormat { payload: 8, destination: 3, stamp: 0 };
         assert_eq!(
             registers(|reader| link.describe(reader, format, |_| Value::Idle, |_| Value::Idle)),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::base::{Cycle, SwitchId};
+use crate::package::Packaging;
 use crate::routing::Routing;
 use crate::switch::design::SwitchDesign;
 use crate::topology::Graph;
@@ -19,6 +20,7 @@ pub struct Design {
     pub(crate) placements: Vec<u16>,
     pub(crate) routing: Arc<dyn Routing>,
     pub(crate) link: LinkDesign,
+    pub(crate) packaging: Packaging,
     pub(crate) interface: InterfaceDesign,
     pub(crate) traffic: Option<Traffic>,
     pub(crate) run: RunPlan,

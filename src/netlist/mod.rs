@@ -10,6 +10,7 @@ mod document;
 mod fault;
 mod limits;
 mod network;
+mod package;
 mod settings;
 mod site;
 mod spec;

@@ -7,7 +7,8 @@ use super::{InterfaceDesign, LinkDesign, RunPlan};
 use crate::base::Cycle;
 
 /// With the longest credit delay and pipeline, this stays within what a link's model can hold.
-pub type LinkCycles = Whole<u16, 1, 20_000>;
+pub const MAX_LINK_CYCLES: u64 = 20_000;
+pub type LinkCycles = Whole<u16, 1, MAX_LINK_CYCLES>;
 
 const MAX_RUN_CYCLES: Cycle = 1_000_000_000_000;
 

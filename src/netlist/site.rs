@@ -34,8 +34,11 @@ impl Design {
         };
         let channels =
             sender.into_iter().chain(receiver).map(SwitchDesign::channels).min().unwrap_or(1);
+        let narrowed = link.hop().and_then(|hop| self.packaging.link_width(&self.graph, hop));
+        let payload = narrowed.map_or(self.link.width, |wires| wires.min(self.link.width));
+        let beats = self.link.width.div_ceil(payload) as u16;
         let plan = LinkPlan {
-            link: PipelinedLink { cycles, credit_cycles, channels, beats: 1 },
+            link: PipelinedLink { cycles, credit_cycles, channels, payload, beats },
             exit_cycles: sender.map_or(0, SwitchDesign::exit_cycles),
             entry_cycles: receiver.map_or(0, SwitchDesign::entry_cycles),
             release_cycles: receiver.map_or(0, SwitchDesign::release_cycles),

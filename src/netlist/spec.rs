@@ -9,6 +9,7 @@ use super::Design;
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::network::NetworkSpec;
+use super::package::{self, LevelSpec, PlacementSpec};
 use super::settings::{InterfaceSpec, LinkSpec, RunSpec};
 use super::switch::{self, SwitchSpec};
 use super::traffic::{Setting, TrafficSpec};
@@ -34,6 +35,10 @@ struct NetlistSpec {
     #[serde(default)]
     interface: InterfaceSpec,
     network: NetworkSpec,
+    #[serde(default)]
+    package: BTreeMap<String, LevelSpec>,
+    #[serde(default)]
+    placement: PlacementSpec,
     traffic: Option<TrafficSpec>,
     #[serde(default)]
     run: RunSpec,
@@ -50,6 +55,7 @@ pub fn check(document: &Document) -> Checked<Design> {
     let (link, run) = (spec.link.design(), spec.run.plan());
     let designs = switch::check_all(&spec.switch)?;
     let (plan, routing) = spec.network.check(&designs)?;
+    let packaging = package::check(&spec.package, &spec.placement, link.width)?;
     let setting = Setting {
         terminals: plan.terminals,
         grid: plan.grid.as_ref(),
@@ -58,14 +64,16 @@ pub fn check(document: &Document) -> Checked<Design> {
     };
     let traffic = spec.traffic.map(|traffic| traffic.check(setting, document)).transpose()?;
 
-    // Nothing is refused from here on, and only now is the network's memory taken.
-    let (graph, switch_designs, placements) = plan.build();
+    // Only now is the network's memory taken.
+    let (mut graph, switch_designs, placements) = plan.build();
+    package::time_links(&packaging, &mut graph, link.cycles)?;
     Ok(Design {
         routing: routing(&graph, link.cycles),
         graph,
         switch_designs,
         placements,
         link,
+        packaging,
         interface: spec.interface.design(),
         traffic,
         run,

@@ -100,6 +100,35 @@ impl Visitor<'_> for FractionOr {
     }
 }
 
+/// A measure of at most 10^12: above 0 or, if `ZERO` allows, 0 itself.
+#[derive(Debug, Clone, Copy)]
+pub struct Real<const ZERO: bool>(pub f64);
+
+impl<'de, const ZERO: bool> Deserialize<'de> for Real<ZERO> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_f64(RealRange(if ZERO { 0.0 } else { 1e-6 })).map(Self)
+    }
+}
+
+struct RealRange(f64);
+
+impl Visitor<'_> for RealRange {
+    type Value = f64;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "a number from {} to 1e12", self.0)
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<f64, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<f64, E> {
+        let fits = (self.0..=1e12).contains(&number);
+        if fits { Ok(number) } else { Err(E::invalid_value(Unexpected::Float(number), &self)) }
+    }
+}
+
 /// The kind that `word` names at `key`, with its proper name.
 pub fn kind_named<T: Copy>(
     key: &str,

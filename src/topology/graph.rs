@@ -68,6 +68,10 @@ impl Graph {
         &self.links
     }
 
+    pub fn set_cycles(&mut self, link: LinkId, cycles: Option<std::num::NonZeroU16>) {
+        self.links[link].cycles = cycles;
+    }
+
     /// The links that leave a switch, in the order of its outputs.
     #[inline]
     pub fn outputs(&self, switch: SwitchId) -> Range<LinkId> {

@@ -3,6 +3,7 @@
 mod builder;
 mod graph;
 pub mod grid;
+pub mod partition;
 
 pub use builder::GraphBuilder;
 pub use graph::{End, Graph, Link, LinkId};

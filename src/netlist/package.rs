@@ -1,0 +1,152 @@
+//! `[package.LEVEL]` and `[placement]`: what the switches are packed in, and how far apart.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU16;
+
+use serde::Deserialize;
+
+use super::fault::{Checked, Fault, shown};
+use super::limits::MAX_SWITCHES;
+use super::settings::{LinkCycles, MAX_LINK_CYCLES};
+use super::values::{Real, Whole, check_name, one};
+use crate::package::{Level, Limits, Packaging, Placement};
+use crate::topology::Graph;
+
+/// The levels whose order is known, from the innermost out.
+const KNOWN_LEVELS: [&str; 4] = ["chip", "board", "chassis", "cabinet"];
+const MAX_LEVELS: usize = 8;
+/// With the longest link and pipeline, this stays within what a link's model can hold.
+const MAX_BEATS: u32 = 4096;
+const DEFAULT_GAP_MM: f64 = 20.0;
+
+type Positive = Real<false>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LevelSpec {
+    #[serde(default = "one")]
+    switches: Whole<u32, 1, MAX_SWITCHES>,
+    pins: Option<Whole<u64, 0, { u64::MAX }>>,
+    area_mm2: Option<Positive>,
+    watts: Option<Positive>,
+    #[serde(default)]
+    holds_terminals: bool,
+    link_width: Option<Whole<u32, 1, 65_536>>,
+    link_cycles: Option<LinkCycles>,
+    gap_mm: Option<Real<true>>,
+    wires_per_mm: Option<Positive>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields)]
+pub struct PlacementSpec {
+    pitch_mm: Option<Positive>,
+    mm_per_cycle: Option<Positive>,
+    wires_per_mm: Option<Positive>,
+}
+
+/// `width` is a flit's payload.
+pub fn check(
+    specs: &BTreeMap<String, LevelSpec>,
+    placement: &PlacementSpec,
+    width: u32,
+) -> Checked<Packaging> {
+    if specs.len() > MAX_LEVELS {
+        return Err(Fault::new("package", format!("has {} levels", specs.len()))
+            .remedy(format!("use at most {MAX_LEVELS}")));
+    }
+    let level = |(name, spec): (&String, &LevelSpec)| {
+        spec.check(name, width).map_err(|fault| fault.under(name).under("package"))
+    };
+    let mut levels = specs.iter().map(level).collect::<Checked<Vec<_>>>()?;
+    levels.sort_by_key(|level| (level.switches, rank(level)));
+    for outer in 1..levels.len() {
+        levels[..outer].iter().try_for_each(|inner| check_nesting(inner, &levels[outer]))?;
+        levels[outer].holds_terminals |= levels[outer - 1].holds_terminals;
+    }
+    Ok(Packaging::new(levels, placement.check()?))
+}
+
+fn rank(level: &Level) -> Option<usize> {
+    KNOWN_LEVELS.iter().position(|known| known.eq_ignore_ascii_case(&level.name))
+}
+
+fn check_nesting(inner: &Level, outer: &Level) -> Checked<()> {
+    let (name, other) = (shown(&inner.name), shown(&outer.name));
+    let fault = match rank(inner).zip(rank(outer)) {
+        Some((inside, outside)) if inside < outside => return Ok(()),
+        Some((inside, outside)) if inside > outside => {
+            let message = format!(
+                "a {name} of {} cannot hold a {other} of {} switches",
+                inner.switches, outer.switches
+            );
+            Fault::new("switches", message).remedy(format!("give {} or more", outer.switches))
+        }
+        _ if inner.switches < outer.switches => return Ok(()),
+        _ => Fault::new("switches", format!("`{name}` and `{other}` are of one size"))
+            .remedy("levels nest by size: give the outer one more `switches`"),
+    };
+    Err(fault.under(&inner.name).under("package"))
+}
+
+impl LevelSpec {
+    fn check(&self, name: &str, width: u32) -> Checked<Level> {
+        check_name("", name)?;
+        let (link_width, narrowest) = (self.link_width.map(|w| w.0), width.div_ceil(MAX_BEATS));
+        if link_width.is_some_and(|wires| wires < narrowest) {
+            let message = format!("a flit of {width} bits would take over {MAX_BEATS} cycles");
+            return Err(
+                Fault::new("link_width", message).remedy(format!("give {narrowest} or more"))
+            );
+        }
+        Ok(Level {
+            name: name.into(),
+            switches: self.switches.0,
+            holds_terminals: self.holds_terminals,
+            link_width,
+            link_cycles: self.link_cycles.map(|cycles| cycles.0),
+            gap_mm: self.gap_mm.map_or(DEFAULT_GAP_MM, |gap| gap.0),
+            wires_per_mm: self.wires_per_mm.map(|wires| wires.0),
+            limits: Limits {
+                pins: self.pins.map(|pins| pins.0),
+                area_mm2: self.area_mm2.map(|area| area.0),
+                watts: self.watts.map(|watts| watts.0),
+            },
+        })
+    }
+}
+
+impl PlacementSpec {
+    fn check(&self) -> Checked<Placement> {
+        if self.mm_per_cycle.is_some() && self.pitch_mm.is_none() {
+            return Err(Fault::new(
+                "placement.pitch_mm",
+                "is missing, and `mm_per_cycle` needs it",
+            )
+            .remedy("give the distance between neighbouring switches, as in `pitch_mm = 2`"));
+        }
+        let [pitch_mm, mm_per_cycle, wires_per_mm] =
+            [self.pitch_mm, self.mm_per_cycle, self.wires_per_mm].map(|key| key.map(|real| real.0));
+        Ok(Placement { pitch_mm, mm_per_cycle, wires_per_mm })
+    }
+}
+
+/// Slows each hop that has no delay of its own to what its packages and its length call for. This
+/// is written into the graph, so that routing sees it too.
+pub fn time_links(packaging: &Packaging, graph: &mut Graph, usual_cycles: u16) -> Checked<()> {
+    for (id, cycles) in packaging.link_cycles(graph).into_iter().flatten().enumerate() {
+        let link = graph.links()[id];
+        if link.cycles.is_some() || cycles <= usual_cycles.into() {
+            continue;
+        }
+        if u64::from(cycles) > MAX_LINK_CYCLES {
+            let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
+            let message =
+                format!("the link from {from} to {to} would take over {MAX_LINK_CYCLES} cycles");
+            return Err(Fault::new("placement.mm_per_cycle", message)
+                .remedy("raise it, or place the switches closer"));
+        }
+        graph.set_cycles(id, NonZeroU16::new(cycles as u16));
+    }
+    Ok(())
+}
