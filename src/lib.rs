@@ -21,6 +21,8 @@ mod netlist;
 
 mod sim;
 
+mod cost;
+
 mod report;
 
 mod cli;

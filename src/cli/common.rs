@@ -56,10 +56,14 @@ impl TraceArguments {
     }
 }
 
-/// Writes to standard output. A reader that has gone away is no error.
 pub fn print(text: impl Display) -> Result<()> {
+    print_with(|out| write!(out, "{text}"))
+}
+
+/// Writes to standard output. A reader that has gone away is no error.
+pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
-    match write!(out, "{text}").and_then(|()| out.flush()) {
+    match write(&mut out).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write to standard output: {cause}")))
         }

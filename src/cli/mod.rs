@@ -1,6 +1,7 @@
 //! The command line. Each command is one file that turns its arguments into calls on the library.
 
 mod common;
+mod cost;
 mod progress;
 mod run;
 
@@ -19,6 +20,7 @@ struct Arguments {
 #[derive(Debug, Subcommand)]
 enum Command {
     Run(run::Arguments),
+    Cost(cost::Arguments),
 }
 
 /// How a command ended, as its exit status.
@@ -35,6 +37,7 @@ enum Status {
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run(arguments) => run::main(arguments),
+        Command::Cost(arguments) => cost::main(arguments),
     };
     let status = outcome.unwrap_or_else(|error| {
         common::tell(format_args!("error: {error}"));

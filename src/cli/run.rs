@@ -8,6 +8,7 @@ use clap::Args;
 use super::common::{NetlistArguments, TraceArguments, print, print_json, tell};
 use super::{Status, progress};
 use crate::base::error::Result;
+use crate::report::energy::WithEnergy;
 use crate::report::summary::Summary;
 
 /// Simulate a netlist on its own traffic or on a trace
@@ -24,6 +25,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
 
+    /// Also give each component's energy and power, at the stated or else the estimated clock
+    #[arg(long)]
+    energy: bool,
+
     /// The most threads to simulate on; results do not depend on it
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -39,11 +44,17 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         tell("note: the simulation runs on one thread");
     }
     let mut reporter = progress::reporter();
-    let run = arguments.trace.run(design).record(arguments.record);
+    let run = arguments.trace.run(design.clone()).record(arguments.record);
+    let run = run.counts_activity(arguments.energy);
     let results = run.on_progress(&mut reporter).simulate();
     drop(reporter);
     let results = results?;
-    if arguments.json { print_json(&results) } else { print(Summary(&results)) }?;
+    match (WithEnergy::new(&design, &results), arguments.json) {
+        (Some(whole), true) => print_json(&whole),
+        (Some(whole), false) => print(whole),
+        (None, true) => print_json(&results),
+        (None, false) => print(Summary(&results)),
+    }?;
     Ok(match (results.deadlock, results.interrupted) {
         (true, _) => Status::DesignAtFault,
         (false, true) => Status::Interrupted,

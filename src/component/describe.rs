@@ -8,6 +8,7 @@ use std::fmt;
 use bitvec::vec::BitVec;
 
 use super::allocator::AllocatorKind;
+use super::fifo::Storage;
 use crate::base::flit::Flit;
 use crate::base::{Channel, Port};
 
@@ -37,7 +38,8 @@ impl fmt::Display for Name<'_> {
     }
 }
 
-/// What an instance is, with the parameters that size it.
+/// What an instance is, with the parameters that size it. A switch describes its cells in the
+/// order in which a flit passes them, which is how the bill finds its pipeline stages.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cell {
     /// Only gathers other instances under one name.
@@ -56,6 +58,15 @@ pub enum Cell {
     Fifo {
         width: u32,
         depth: u32,
+        /// The stages before a flit is written.
+        cycles: u8,
+        storage: Storage,
+    },
+    /// Hands the crossbar one input's granted flit, from among `slots` of each queue.
+    ReadPort {
+        queues: u8,
+        slots: u32,
+        width: u32,
     },
     /// The state that steers one virtual channel's packet through its switch.
     LaneControl {
@@ -79,6 +90,8 @@ pub enum Cell {
         choices: usize,
         outputs: usize,
         cycles: u8,
+        /// Whether a grant is for a whole packet, and not for one flit.
+        per_packet: bool,
     },
     Crossbar {
         inputs: usize,

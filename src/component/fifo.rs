@@ -5,6 +5,18 @@ use crate::base::bits_for;
 use crate::base::flit::Flit;
 use crate::base::mask::Mask;
 
+/// What a queue's slots are made of. Only the bill tells them apart.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Storage {
+    #[default]
+    FlipFlops,
+    Sram,
+}
+
+impl Storage {
+    pub const NAMED: [(&str, Self); 2] = [("flip-flops", Self::FlipFlops), ("sram", Self::Sram)];
+}
+
 /// The FIFOs of one switch.
 ///
 /// State: for each, its slots, a read pointer, a write pointer and a count. Timing: a flit written
@@ -111,12 +123,18 @@ impl FifoBank {
         self.store.len() as u32 - 1
     }
 
-    pub fn describe(&self, reader: &mut dyn Reader, queue: usize, width: u32, depth: u32) {
+    pub fn describe(
+        &self,
+        reader: &mut dyn Reader,
+        queue: usize,
+        (width, depth): (u32, u32),
+        (cycles, storage): (u8, Storage),
+    ) {
         let Queue { written, read, .. } = self.queues[queue];
         let flit = |place| self.flits(queue).nth(place).map_or(Value::Idle, Value::Stored);
         let slots = depth as usize;
         let number = |number: u32| move || Value::Number(number.into());
-        reader.instance("fifo", Cell::Fifo { width, depth }, |reader| {
+        reader.instance("fifo", Cell::Fifo { width, depth, cycles, storage }, |reader| {
             reader.output("front", width, || flit(0));
             reader.register("count", bits_for(slots + 1), number(self.len(queue)));
             reader.register("read_pointer", bits_for(slots), number(read % depth));
@@ -163,7 +181,7 @@ mod tests {
         bank.push(0, flit);
         bank.pop(0);
         assert_eq!(
-            registers(|reader| bank.describe(reader, 0, 9, 2)),
+            registers(|reader| bank.describe(reader, 0, (9, 2), (0, Storage::FlipFlops))),
             [
                 "fifo.count[2]=Number(1)",
                 "fifo.read_pointer[1]=Number(1)",

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::cost::CostPlan;
 use crate::base::{Cycle, SwitchId};
 use crate::package::Packaging;
 use crate::routing::Routing;
@@ -24,6 +25,7 @@ pub struct Design {
     pub(crate) interface: InterfaceDesign,
     pub(crate) traffic: Option<Traffic>,
     pub(crate) run: RunPlan,
+    pub(crate) cost: CostPlan,
     /// The files that it was read from, which no output may replace.
     pub(crate) files: Vec<PathBuf>,
 }

@@ -5,6 +5,7 @@
 //! `settings`), holds them to each other and to the `limits`, and only then builds the graph. Each
 //! step reports a `fault` by its key, and the document adds the file and line.
 
+pub mod cost;
 mod design;
 mod document;
 mod fault;

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::Design;
+use super::cost::CostSpec;
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::network::NetworkSpec;
@@ -42,6 +43,7 @@ struct NetlistSpec {
     traffic: Option<TrafficSpec>,
     #[serde(default)]
     run: RunSpec,
+    cost: CostSpec,
 }
 
 pub fn check(document: &Document) -> Checked<Design> {
@@ -53,6 +55,7 @@ pub fn check(document: &Document) -> Checked<Design> {
     }
     let spec: NetlistSpec = document.read()?;
     let (link, run) = (spec.link.design(), spec.run.plan());
+    let cost = spec.cost.check()?;
     let designs = switch::check_all(&spec.switch)?;
     let (plan, routing) = spec.network.check(&designs)?;
     let packaging = package::check(&spec.package, &spec.placement, link.width)?;
@@ -77,6 +80,7 @@ pub fn check(document: &Document) -> Checked<Design> {
         interface: spec.interface.design(),
         traffic,
         run,
+        cost,
         files: document.files(),
     })
 }

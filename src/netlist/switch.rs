@@ -10,6 +10,7 @@ use super::values::{Whole, check_name, kind_named, one, zero};
 use crate::component::allocator::{AllocatorDesign, AllocatorKind};
 use crate::component::arbiter;
 use crate::component::crossbar::Crossbar;
+use crate::component::fifo::Storage;
 use crate::component::input_latch::InputLatch;
 use crate::switch::design::{BufferDesign, MAX_CHANNELS, SwitchDesign};
 
@@ -54,6 +55,7 @@ struct BufferSpec {
     #[serde(default = "one")]
     virtual_channels: Whole<u8, 1, { MAX_CHANNELS as u64 }>,
     depth: Whole<u32, 1, { 1 << 20 }>,
+    storage: Option<String>,
     #[serde(default = "zero")]
     cycles: Cycles,
 }
@@ -109,7 +111,12 @@ impl SwitchSpec {
                 .input_latch
                 .as_ref()
                 .map(|latch| InputLatch { cycles: latch.cycles.0 }),
-            input_buffer: self.input_buffer.as_ref().map(BufferSpec::design),
+            input_buffer: self
+                .input_buffer
+                .as_ref()
+                .map(BufferSpec::check)
+                .transpose()
+                .map_err(|fault| fault.under("input_buffer"))?,
             route_cycles: self.route_lookup.as_ref().map_or(0, |lookup| lookup.cycles.0),
             vc_allocator: allocator("vc_allocator", &self.vc_allocator)?,
             switch_allocator: allocator("switch_allocator", &self.switch_allocator)?
@@ -125,12 +132,14 @@ impl SwitchSpec {
 }
 
 impl BufferSpec {
-    fn design(&self) -> BufferDesign {
-        BufferDesign {
+    fn check(&self) -> Checked<BufferDesign> {
+        let storage = self.storage.as_deref().unwrap_or(Storage::NAMED[0].0);
+        Ok(BufferDesign {
+            storage: kind_named("storage", "storage", storage, &Storage::NAMED)?.1,
             virtual_channels: self.virtual_channels.0,
             depth: self.depth.0,
             cycles: self.cycles.0,
-        }
+        })
     }
 }
 

@@ -1,3 +1,6 @@
 //! Results as people read them.
 
+pub mod bill;
+pub mod energy;
 pub mod summary;
+mod table;

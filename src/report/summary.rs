@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::table::significant;
+use crate::cost::Figure;
 use crate::sim::Results;
 use crate::sim::results::{Latency, Parts, Verdict};
 
@@ -71,6 +73,16 @@ impl Display for Summary<'_> {
         let line =
             format!("{accepted} accepted of {offered} offered, in flits per terminal per cycle");
         section(out, "throughput", [line])?;
+        if let Some(time) = &self.0.real_time {
+            let figure = |value| significant(Figure(value));
+            let latency = time.latency_ns.mean.zip(time.latency_ns.p99);
+            let latency = latency
+                .map(|(mean, p99)| format!("latency {} ns, p99 {}", figure(mean), figure(p99)));
+            let (each, all) = (figure(time.accepted_gbps), figure(time.total_gbps));
+            let rate = format!("{each} Gb/s per terminal, {all} in all");
+            let label = format!("at {} GHz ", figure(time.clock_ghz));
+            section(out, &label, latency.into_iter().chain([rate]))?;
+        }
 
         let slow = worst_served.by_latency.iter();
         let slow = slow.map(|it| format!("terminal {}: latency {:.2}", it.terminal, it.latency));

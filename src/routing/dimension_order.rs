@@ -1,6 +1,6 @@
 //! Dimension-order routing on a mesh or torus.
 
-use super::{Position, Route, Routing};
+use super::{Position, Route, RouteLogic, Routing};
 use crate::base::mask::low_bits;
 use crate::base::packet::Header;
 use crate::base::{Port, SwitchId};
@@ -90,6 +90,10 @@ impl DimensionOrder {
 }
 
 impl Routing for DimensionOrder {
+    fn logic(&self) -> RouteLogic {
+        RouteLogic::Comparisons { fields: self.rings.len() as u32 }
+    }
+
     fn route(&self, at: Position, header: &Header) -> Route {
         let (last_switch, exit) = self.exits[header.destination as usize];
         let goal = self.axes(last_switch);

@@ -36,7 +36,20 @@ impl Route {
     }
 }
 
+/// The hardware that finds a route.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RouteLogic {
+    /// An entry for each destination.
+    Table,
+    /// The destination's fields, each compared with the switch's own.
+    Comparisons { fields: u32 },
+}
+
 pub trait Routing: Debug + Send + Sync {
+    fn logic(&self) -> RouteLogic {
+        RouteLogic::Table
+    }
+
     fn route(&self, at: Position, header: &Header) -> Route;
 }
 

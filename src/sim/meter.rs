@@ -35,6 +35,8 @@ pub struct Meter {
     created: u64,
     accepted_flits: u64,
     busiest_links: Vec<LinkUse>,
+    /// If asked for: each link's counts when the window opened and, once it has closed, in it.
+    activity: Option<Vec<Carried>>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -59,7 +61,7 @@ pub enum Ending {
 
 impl Meter {
     /// A meter whose window has not begun.
-    pub fn new(terminals: u32) -> Self {
+    pub fn new(terminals: u32, counts_activity: bool) -> Self {
         Self {
             window: Cycle::MAX..Cycle::MAX,
             latencies: Latencies::new(),
@@ -74,15 +76,28 @@ impl Meter {
             created: 0,
             accepted_flits: 0,
             busiest_links: Vec::new(),
+            activity: counts_activity.then(Vec::new),
         }
     }
 
     pub fn open(&mut self, simulation: &Simulation) {
         self.window.start = simulation.now;
         self.arrived_before = simulation.totals.flits_arrived;
+        self.count_activity(simulation);
         if simulation.now > 0 {
             self.carried_before =
                 simulation.network.links.forward.iter().map(|link| link.carried).collect();
+        }
+    }
+
+    /// Takes each link's counts, less those taken before.
+    fn count_activity(&mut self, simulation: &Simulation) {
+        let Some(activity) = &mut self.activity else { return };
+        let links = &simulation.network.links.forward;
+        activity.resize(links.len(), Carried { flits: 0, packets: 0 });
+        for (count, link) in activity.iter_mut().zip(links) {
+            count.flits = link.carried - count.flits;
+            count.packets = link.packets - count.packets;
         }
     }
 
@@ -145,6 +160,7 @@ impl Meter {
         self.window.end = simulation.now;
         self.accepted_flits = simulation.totals.flits_arrived - self.arrived_before;
         self.busiest_links = self.find_busiest_links(simulation);
+        self.count_activity(simulation);
 
         self.created = self.delivered();
         let under_way = simulation
@@ -274,6 +290,8 @@ impl Meter {
             },
             worst_served: self.worst_served(),
             busiest_links: self.busiest_links,
+            real_time: None,
+            activity: self.activity,
             waiting_channels: if let Ending::Deadlocked(circle) = ending {
                 circle
             } else {

@@ -4,6 +4,7 @@
 //! through a warm-up, a window and a drain, or through a trace, and gathers the [`Results`].
 
 mod agenda;
+pub mod at_rest;
 mod backlog;
 mod deadlock;
 pub mod frame;

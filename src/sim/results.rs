@@ -23,6 +23,56 @@ pub struct Results {
     pub(crate) worst_served: WorstServed,
     pub(crate) busiest_links: Vec<LinkUse>,
     pub(crate) waiting_channels: Vec<WaitingChannel>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) real_time: Option<RealTime>,
+    /// What each link carried in the window, if the run was asked to count that.
+    #[serde(skip)]
+    pub(crate) activity: Option<Vec<Carried>>,
+}
+
+impl Results {
+    /// Adds the figures that need a clock.
+    pub(crate) fn at_clock(self, clock_ghz: f64, terminals: u32) -> Self {
+        let ns = |cycles: Option<Cycle>| cycles.map(|cycles| cycles as f64 / clock_ghz);
+        let Latency { mean, ci95, min, p50, p99, max, .. } = self.latency;
+        let [mean, ci95] = [mean, ci95].map(|cycles| cycles.map(|cycles| cycles / clock_ghz));
+        let [min, p50, p99, max] = [min, p50, p99, max].map(ns);
+        let accepted_gbps = 8.0 * self.throughput.accepted_bytes * clock_ghz;
+        let real_time = RealTime {
+            clock_ghz,
+            measured_ns: self.measured_cycles as f64 / clock_ghz,
+            latency_ns: Nanoseconds { mean, ci95, min, p50, p99, max },
+            accepted_gbps,
+            total_gbps: accepted_gbps * f64::from(terminals),
+        };
+        Self { real_time: Some(real_time), ..self }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct RealTime {
+    pub clock_ghz: f64,
+    pub measured_ns: f64,
+    pub latency_ns: Nanoseconds,
+    /// The payload of one terminal, and of all.
+    pub accepted_gbps: f64,
+    pub total_gbps: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Nanoseconds {
+    pub mean: Option<f64>,
+    pub ci95: Option<f64>,
+    pub min: Option<f64>,
+    pub p50: Option<f64>,
+    pub p99: Option<f64>,
+    pub max: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Carried {
+    pub flits: u64,
+    pub packets: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -29,6 +29,7 @@ pub struct Run<'a> {
     design: Arc<Design>,
     trace: Option<PathBuf>,
     dependencies: bool,
+    counts_activity: bool,
     record: Option<PathBuf>,
     progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
     observer: Option<&'a mut dyn Observer>,
@@ -59,6 +60,7 @@ impl<'a> Run<'a> {
             design,
             trace: None,
             dependencies: true,
+            counts_activity: false,
             record: None,
             progress: None,
             observer: None,
@@ -72,6 +74,11 @@ impl<'a> Run<'a> {
 
     pub(crate) fn dependencies(self, dependencies: bool) -> Self {
         Self { dependencies, ..self }
+    }
+
+    /// Keeps what each link carried, from which energy follows.
+    pub(crate) fn counts_activity(self, counts_activity: bool) -> Self {
+        Self { counts_activity, ..self }
     }
 
     pub(crate) fn record(self, record: Option<PathBuf>) -> Self {
@@ -92,7 +99,8 @@ impl<'a> Run<'a> {
 
     /// Simulates to the end. A deadlock or saturation is a result, not an error.
     pub fn simulate(self) -> Result<Results> {
-        let Self { design, trace, dependencies, record, progress, observer } = self;
+        let Self { design, trace, dependencies, counts_activity, record, progress, observer } =
+            self;
         let generator = match (&trace, &design.traffic) {
             (Some(_), _) => None,
             (None, Some(traffic)) => Some(Generator::new(
@@ -118,7 +126,7 @@ impl<'a> Run<'a> {
         });
         let mut driver = Driver {
             watcher: watcher.transpose()?,
-            meter: Meter::new(design.terminals()),
+            meter: Meter::new(design.terminals(), counts_activity),
             simulation: Simulation::with_generator(design, generator),
             record,
             progress,
@@ -137,7 +145,10 @@ impl<'a> Run<'a> {
         let ending = simulation.find_deadlock().map_or(ending, Ending::Deadlocked);
         let results = meter.results(&simulation, ending);
         record.map_or(Ok(()), |record| record.finish(&mut simulation))?;
-        Ok(results)
+        Ok(match simulation.design.cost.clock_ghz {
+            Some(ghz) => results.at_clock(ghz, simulation.design.terminals()),
+            None => results,
+        })
     }
 }
 

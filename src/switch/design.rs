@@ -2,6 +2,7 @@
 
 use crate::component::allocator::AllocatorDesign;
 use crate::component::crossbar::Crossbar;
+use crate::component::fifo::Storage;
 use crate::component::input_latch::InputLatch;
 
 pub const MAX_PORTS: u32 = 1024;
@@ -26,6 +27,7 @@ pub struct BufferDesign {
     /// Flits in each queue.
     pub depth: u32,
     pub cycles: u8,
+    pub storage: Storage,
 }
 
 impl SwitchDesign {

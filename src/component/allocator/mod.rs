@@ -108,10 +108,11 @@ impl Allocator {
         &self,
         reader: &mut dyn Reader,
         name: &str,
-        (Size { inputs, choices, outputs }, cycles): (Size, u8),
+        (Size { inputs, choices, outputs }, cycles, per_packet): (Size, u8, bool),
         grant: impl Fn(usize) -> Value,
     ) {
-        let cell = Cell::Allocator { kind: self.kind, inputs, choices, outputs, cycles };
+        let cell =
+            Cell::Allocator { kind: self.kind, inputs, choices, outputs, cycles, per_packet };
         reader.instance(name, cell, |reader| {
             for input in 0..inputs {
                 let width = 1 + bits_for(outputs) + bits_for(choices);

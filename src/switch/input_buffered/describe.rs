@@ -22,6 +22,7 @@ impl InputBuffered {
         let ports = (site.inputs.len(), site.outputs.len());
         let (switch_size, channel_size) = Self::allocator_sizes(site, self.channels);
         let grant_cycles = usize::from(design.switch_allocator.cycles);
+        let buffer = design.input_buffer.map(|it| (it.cycles, it.storage)).unwrap_or_default();
 
         for (input, plan) in site.inputs.iter().enumerate() {
             reader.instance(("in", input), Cell::Group, |reader| {
@@ -40,8 +41,8 @@ impl InputBuffered {
                         self.input_buffer.describe(
                             reader,
                             lane,
-                            site.format.stored(),
-                            plan.credits,
+                            (site.format.stored(), plan.credits),
+                            buffer,
                         );
                         self.describe_control(reader, lane, ports.1, lookup);
                     });
@@ -62,7 +63,7 @@ impl InputBuffered {
             allocator.describe(
                 reader,
                 "vc_allocator",
-                (channel_size, self.vc_allocator_cycles),
+                (channel_size, self.vc_allocator_cycles, true),
                 grant,
             );
         }
@@ -70,9 +71,14 @@ impl InputBuffered {
             let grant = wires.switch_grants.iter().find(|it| usize::from(it.input) == input);
             grant.map_or(Value::Idle, |it| Value::Lane(it.output, it.choice as Channel))
         };
-        let shape = (switch_size, design.switch_allocator.cycles);
+        let shape = (switch_size, design.switch_allocator.cycles, false);
         self.switch_allocator.describe(reader, "switch_allocator", shape, grant);
 
+        for (input, plan) in site.inputs.iter().enumerate() {
+            let slots = if grant_cycles > 0 { plan.credits } else { 1 };
+            let (queues, width) = (plan.link.channels, site.format.stored());
+            reader.instance(("read_port", input), Cell::ReadPort { queues, slots, width }, |_| ());
+        }
         let granted = |output, age| in_flight.flit(Side::Output(output), age);
         let crossing = |output, cycles| granted(output, grant_cycles + cycles);
         design.crossbar.describe(reader, ports, site.format.on_link(self.channels), crossing);

@@ -1,0 +1,51 @@
+//! `flitwise cost`.
+
+use std::io;
+
+use clap::Args;
+
+use super::Status;
+use super::common::{NetlistArguments, print, print_json, print_with};
+use crate::base::error::Result;
+use crate::cost::Bill;
+use crate::report::bill::{By, Statement, write_csv};
+
+/// Count a netlist's hardware, and estimate its area, clock and power
+#[derive(Debug, Args)]
+#[command(after_help = "Example: flitwise cost hw/mesh8x8.toml --set link.width=64")]
+pub struct Arguments {
+    #[command(flatten)]
+    netlist: NetlistArguments,
+
+    /// What to give a row each
+    #[arg(long, value_enum, ignore_case = true, default_value_t = By::Component)]
+    by: By,
+
+    /// Print the bill as one JSON document
+    #[arg(long)]
+    json: bool,
+
+    /// Print the rows as CSV, with every measure
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+}
+
+pub fn main(arguments: Arguments) -> Result<Status> {
+    let mut netlist = arguments.netlist.load()?;
+    // The bill does not depend on the traffic, which need not fit a resized network.
+    netlist.drop_traffic();
+    let design = netlist.check()?;
+    let bill = Bill::new(&design);
+    if arguments.csv {
+        print_with(|out| {
+            write_csv(&bill, arguments.by, out).map_err(|error| match error.into_kind() {
+                csv::ErrorKind::Io(cause) => cause,
+                other => io::Error::other(format!("{other:?}")),
+            })
+        })?;
+    } else {
+        let statement = Statement::new(&bill, arguments.by)?;
+        if arguments.json { print_json(&statement) } else { print(statement) }?;
+    }
+    Ok(Status::Done)
+}

@@ -1,0 +1,57 @@
+//! The logic of each kind of arbiter.
+
+use super::logic::*;
+use crate::base::packet::Header;
+
+const LFSR_BITS: f64 = 16.0;
+/// The exclusive ors of the random arbiter's three shifts.
+const LFSR_TAPS: f64 = 24.0;
+
+/// The area, less the flip-flops, and the depth from the requests to the grant.
+pub fn logic(kind: &str, requesters: f64) -> (f64, f64) {
+    let n = requesters;
+    match kind {
+        "fixed-priority" => (first_of(n), first_of_depth(n)),
+        // The first request from the pointer on or, if there is none, the first of all.
+        "round-robin" => {
+            let pick = 2.0 * GATE * n + 2.0 * first_of(n) + MUX2 * n;
+            let pointer = encoder(n) + log2(n) * (MUX2 + GATE);
+            (pick + pointer, 1.0 + first_of_depth(n) + MUX2_DEPTH)
+        }
+        // Each pair's bit is set, cleared and reset, and blocks either of the two.
+        "matrix" => {
+            let pairs = n * (n - 1.0) / 2.0;
+            (pairs * (3.0 * GATE + 2.0 * selector(n) / n) + GATE * n, 2.0 + log2(n))
+        }
+        // Counts the requests, scales the LFSR to that count, and finds the request of that rank.
+        "random" => {
+            let bits = log2(n + 1.0);
+            let scale = LFSR_BITS * (bits * GATE + (bits - 1.0) * FULL_ADDER);
+            let rank = n * bits * (HALF_ADDER + XOR + GATE);
+            let step = LFSR_TAPS * XOR + LFSR_BITS * (MUX2 + GATE);
+            let sums = 2.0 * MUX2_DEPTH * (log2(n) + bits - 1.0);
+            (scale + rank + step, sums + carry_depth(LFSR_BITS) + carry_depth(bits))
+        }
+        // A knock-out, in which each match passes on the greater age.
+        "oldest-first" => {
+            let age = f64::from(Header::STAMP_BITS);
+            let round = carry_depth(age) + mux_depth(2.0, age);
+            ((n - 1.0) * (comparator(age) + age * MUX2) + decoder(n), log2(n) * round)
+        }
+        _ => unreachable!("a test holds that every arbiter has a formula"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::component::arbiter::KINDS;
+
+    #[test]
+    fn every_arbiter_grows_with_its_requesters() {
+        for kind in KINDS {
+            let (small, large) = (logic(kind.name, 2.0), logic(kind.name, 9.0));
+            assert!(0.0 < small.0 && small.0 < large.0 && small.1 < large.1, "{}", kind.name);
+        }
+    }
+}

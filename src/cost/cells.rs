@@ -1,0 +1,219 @@
+//! The one place that gives each cell its counts, area, depth and energy.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::arbiters;
+use super::logic::*;
+use super::stages::Step;
+use super::tally::Tally;
+use crate::base::flit::FlitFormat;
+use crate::component::describe::Cell;
+use crate::component::fifo::Storage;
+use crate::netlist::cost::{Measure, Technology};
+use crate::routing::RouteLogic;
+
+/// What the formulas need to know of the whole network.
+#[derive(Debug)]
+pub struct Context {
+    pub technology: Technology,
+    pub format: FlitFormat,
+    pub routing: RouteLogic,
+    pub terminals: f64,
+    /// The longest wire between two registers of any hop.
+    pub hop_mm_per_cycle: f64,
+}
+
+/// What the description put inside an instance.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Contents {
+    /// Its own banks of like registers.
+    pub memory_bits: f64,
+    /// The depth through its children: those of one name side by side, and the names in a row.
+    pub depth: f64,
+    /// For a link: whether it leads to another switch.
+    pub is_hop: bool,
+}
+
+/// What makes a cell switch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Event {
+    Flit,
+    Packet,
+}
+
+/// One instance, less its children and its plain registers.
+#[derive(Debug, Default)]
+pub struct Price {
+    pub counts: Tally,
+    pub area: f64,
+    /// A measure that its whole area also counts towards.
+    pub billed_as: Option<Measure>,
+    /// What it adds to the depth of its parent.
+    pub depth: f64,
+    /// What it adds to a flit's path.
+    pub steps: SmallVec<[Step; 2]>,
+    /// What it adds to the loop that grants a flit its way.
+    pub check_depth: f64,
+    /// Its parent's, if it has none.
+    pub event: Option<Event>,
+    /// The energy of one event, if that is not simply all of its area switching.
+    pub event_fj: Option<f64>,
+}
+
+impl Price {
+    fn of(area: f64) -> Self {
+        Self { area, ..Self::default() }
+    }
+
+    fn count(mut self, measure: Measure, count: f64) -> Self {
+        self.counts[measure] = count;
+        self
+    }
+
+    fn on_path(mut self, step: Step) -> Self {
+        self.steps.push(step);
+        self
+    }
+}
+
+impl Context {
+    /// The energy of some logic, and a length of wire, taking new values.
+    pub fn switching_fj(&self, gates: f64, wire_mm: f64) -> f64 {
+        let Technology { toggle_rate, gate_fj, wire_fj_per_mm, .. } = self.technology;
+        toggle_rate * (gates * gate_fj + wire_mm * wire_fj_per_mm)
+    }
+
+    pub fn price(&self, cell: Cell, contents: Contents) -> Price {
+        match cell {
+            Cell::Group | Cell::Interface { .. } => Price::default(),
+            Cell::Switch { .. } => Price::default().count(Measure::Switches, 1.0),
+            Cell::InputLatch { cycles, .. } => Price::default().on_path(Step::new(0.0, cycles)),
+            Cell::Fifo { width, depth, cycles, storage } => {
+                self.fifo((width.into(), depth.into()), cycles, storage, contents)
+            }
+            Cell::ReadPort { queues, slots, width } => {
+                let (queues, width) = (f64::from(queues), f64::from(width));
+                let depth = mux_depth(queues * f64::from(slots), width);
+                Price::of(width * mux(queues)).on_path(Step::new(depth, 0))
+            }
+            Cell::LaneControl { outputs, channels } => {
+                let (outputs, channels) = (outputs as f64, f64::from(channels));
+                let held = (1.0 + log2(outputs) + log2(channels)) * (MUX2 + GATE);
+                let has_credit = mux(outputs * channels);
+                let age = f64::from(self.format.stamp) * FULL_ADDER;
+                Price::of(held + has_credit + age)
+            }
+            Cell::RouteLookup { outputs, cycles } => self.route_lookup(outputs as f64, cycles),
+            Cell::CreditCounter { credits } => {
+                let bits = log2(f64::from(credits) + 1.0);
+                // The test for zero comes before the grant, and the choice of the new count after.
+                Price { check_depth: log2(bits) + MUX2_DEPTH, ..Price::of(up_down_counter(bits)) }
+            }
+            Cell::Arbiter { kind, requesters } => {
+                let (area, depth) = arbiters::logic(kind, requesters as f64);
+                Price { depth, billed_as: Some(Measure::ArbiterGates), ..Price::of(area) }
+                    .count(Measure::Arbiters, 1.0)
+            }
+            Cell::Allocator { inputs, choices, outputs, cycles, per_packet, .. } => {
+                let size = [inputs, choices, outputs].map(|count| count as f64);
+                let event = if per_packet { Event::Packet } else { Event::Flit };
+                Price { event: Some(event), ..self.allocator(size, cycles, contents) }
+            }
+            Cell::Crossbar { inputs, outputs, width, cycles } => {
+                self.crossbar(inputs as f64, outputs as f64, width.into(), cycles)
+            }
+            Cell::Link { cycles, .. } => {
+                let reach = if contents.is_hop { self.hop_mm_per_cycle } else { 0.0 };
+                let wire_mm = reach * f64::from(cycles);
+                // Its last edge is the receiver's.
+                let step = Step { wire_mm, pieces: cycles, edges: cycles - 1, ..Step::new(0.0, 0) };
+                Price::default().on_path(step)
+            }
+        }
+    }
+
+    fn fifo(&self, size: (f64, f64), cycles: u8, storage: Storage, contents: Contents) -> Price {
+        let ((width, slots), bits, technology) = (size, contents.memory_bits, &self.technology);
+        let pointers = 2.0 * counter(log2(slots)) + up_down_counter(log2(slots + 1.0));
+        let (array, read_depth, access_fj, sram_bits) = match storage {
+            Storage::FlipFlops => {
+                let read = width * mux(slots);
+                // A write drives every slot's input, and changes one slot.
+                let write = bits * GATE + width * (FLIP_FLOP + MUX2);
+                let area = bits * (FLIP_FLOP + MUX2) + decoder(slots) + read;
+                (area, mux_depth(slots, width), self.switching_fj(write + read, 0.0), 0.0)
+            }
+            Storage::Sram => {
+                let area = bits * technology.sram_bit_gates
+                    + width * technology.sram_column_gates
+                    + slots * technology.sram_row_gates;
+                let depth = decoder_depth(slots) + fan_out(width) + technology.sram_depth;
+                let access = width * technology.sram_column_fj + bits * technology.sram_bit_fj;
+                (area, depth + fan_out(slots), 2.0 * access, bits)
+            }
+        };
+        let (write_depth, edges) = (decoder_depth(slots) + fan_out(bits), u16::from(cycles) + 1);
+        Price {
+            steps: smallvec![
+                Step { action: " write", pieces: edges, edges, ..Step::new(write_depth, 0) },
+                Step { action: " read", ..Step::new(read_depth, 0) },
+            ],
+            event_fj: Some(access_fj + self.switching_fj(pointers, 0.0)),
+            ..Price::of(array + pointers)
+        }
+        .count(Measure::BufferSlots, slots)
+        .count(Measure::BufferBits, bits)
+        .count(Measure::SramBits, sram_bits)
+    }
+
+    fn route_lookup(&self, outputs: f64, cycles: u8) -> Price {
+        let address = f64::from(self.format.destination);
+        let (table_bits, area, depth) = match self.routing {
+            // A table is constant, so it is gates and not storage.
+            RouteLogic::Table => {
+                let bits = self.terminals * log2(outputs);
+                (bits, bits * GATE / 2.0, decoder_depth(self.terminals) + address)
+            }
+            // Tests each field for "less" and "greater" against a constant.
+            RouteLogic::Comparisons { fields } => {
+                let fields = f64::from(fields);
+                let area = 2.0 * GATE * address + first_of(fields + 1.0) + encoder(outputs);
+                let depth = 1.0 + log2(address / fields) + first_of_depth(fields) + log2(outputs);
+                (0.0, area, depth)
+            }
+        };
+        let billed_as = Some(Measure::RoutingGates);
+        Price { billed_as, event: Some(Event::Packet), ..Price::of(area) }
+            .count(Measure::RoutingTableBits, table_bits)
+            .on_path(Step::new(depth, cycles))
+    }
+
+    /// What steers requests to its arbiters and grants back.
+    fn allocator(&self, size: [f64; 3], cycles: u8, contents: Contents) -> Price {
+        let [inputs, choices, outputs] = size;
+        let chosen = (log2(outputs) + f64::from(self.format.stamp)) * selector(choices);
+        let each_input = chosen + encoder(choices) + decoder(outputs) + GATE * outputs;
+        let steering = log2(choices) + decoder_depth(outputs) + log2(outputs);
+        let depth = contents.depth + steering;
+        Price {
+            billed_as: Some(Measure::ArbiterGates),
+            event_fj: Some(self.switching_fj(each_input, 0.0)),
+            ..Price::of(inputs * each_input)
+        }
+        // The priorities must have moved before the next cycle's requests.
+        .on_path(Step { feedback: Some(depth + MUX2_DEPTH), ..Step::new(depth, cycles) })
+    }
+
+    fn crossbar(&self, inputs: f64, outputs: f64, width: f64, cycles: u8) -> Price {
+        let each_output = width * mux(inputs);
+        // A flit runs along its input's wires past every output, then along its output's.
+        let wire_mm = (inputs + outputs) * width * self.technology.wire_pitch_um / 1e3;
+        let depth = fan_out(outputs) + MUX2_DEPTH * log2(inputs);
+        Price {
+            event_fj: Some(self.switching_fj(each_output, width * wire_mm)),
+            ..Price::of(outputs * each_output)
+        }
+        .count(Measure::Crosspoints, inputs * outputs)
+        .on_path(Step { wire_mm, ..Step::new(depth, cycles) })
+    }
+}

@@ -1,0 +1,149 @@
+//! Energy and power, from what the links carried.
+
+use serde::Serialize;
+
+use super::bill::{Bill, link_mm};
+use super::sheet::{Component, Sheet, place_of};
+use super::tally::Figure;
+use crate::base::SwitchId;
+use crate::netlist::cost::Measure;
+use crate::sim::Results;
+use crate::sim::results::Carried;
+use crate::topology::{End, LinkId};
+
+/// The component that a hop's wires are billed to.
+const LINK: &str = "link";
+
+/// What a run's measured window took.
+#[derive(Debug, Clone, Serialize)]
+pub struct Energy {
+    pub total: Draw,
+    /// The total over the payload that arrived, if any did.
+    pub pj_per_bit: Option<Figure>,
+    pub components: Vec<Draw>,
+    pub terminals: Draw,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Draw {
+    pub name: String,
+    pub switching_nj: Figure,
+    pub clock_nj: Figure,
+    pub leakage_nj: Figure,
+    pub nj: Figure,
+    pub watts: Figure,
+}
+
+/// Femtojoules.
+#[derive(Debug, Clone, Copy, Default)]
+struct Spent {
+    switching: f64,
+    clock: f64,
+    leakage: f64,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Window {
+    cycles: f64,
+    ns: f64,
+}
+
+/// What each component has spent.
+#[derive(Default)]
+struct Account<'a>(Vec<(&'a str, Spent)>);
+
+impl Spent {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            switching: self.switching + other.switching,
+            clock: self.clock + other.clock,
+            leakage: self.leakage + other.leakage,
+        }
+    }
+
+    fn draw(self, name: &str, window: Window) -> Draw {
+        let nj = (self.switching + self.clock + self.leakage) / 1e6;
+        Draw {
+            name: name.into(),
+            switching_nj: Figure(self.switching / 1e6),
+            clock_nj: Figure(self.clock / 1e6),
+            leakage_nj: Figure(self.leakage / 1e6),
+            nj: Figure(nj),
+            watts: Figure(if window.ns > 0.0 { nj / window.ns } else { 0.0 }),
+        }
+    }
+}
+
+impl<'a> Account<'a> {
+    fn charge(&mut self, component: &'a str, spent: Spent) {
+        let place = place_of(&mut self.0, |it| it.0 == component, || (component, Spent::default()));
+        self.0[place].1 = self.0[place].1.plus(spent);
+    }
+
+    fn total(&self) -> Spent {
+        self.0.iter().fold(Spent::default(), |sum, line| sum.plus(line.1))
+    }
+}
+
+impl Bill<'_> {
+    /// `carried` has an entry for each link.
+    pub fn energy(&self, results: &Results, carried: &[Carried]) -> Energy {
+        let (graph, cycles) = (&self.design.graph, results.measured_cycles as f64);
+        let window = Window { cycles, ns: cycles / self.clock().ghz.0 };
+        let (mut switches, mut terminals) = (Account::default(), Account::default());
+        for switch in 0..graph.switches() {
+            let traffic = graph.outputs(switch).map(|link| (link, carried[link]));
+            self.charge(&mut switches, self.switches.sheet(switch), traffic, window);
+        }
+        for terminal in 0..graph.terminals() {
+            let link = graph.leaving(End::Terminal(terminal));
+            let traffic = std::iter::once((link, carried[link]));
+            self.charge(&mut terminals, self.terminals.sheet(terminal), traffic, window);
+        }
+        let total = switches.total().draw("total", window);
+        let bits = 8.0 * results.throughput.accepted_bytes * self.context.terminals * cycles;
+        Energy {
+            pj_per_bit: (bits > 0.0).then(|| Figure(1e3 * total.nj.0 / bits)),
+            total,
+            components: switches.0.iter().map(|(name, spent)| spent.draw(name, window)).collect(),
+            terminals: terminals.total().draw("terminals", window),
+        }
+    }
+
+    /// The power of one switch and its hops when every output sends a one-flit packet in every
+    /// cycle of a clock.
+    pub fn peak_watts(&self, switch: SwitchId, ghz: f64) -> f64 {
+        let (mut account, window) = (Account::default(), Window { cycles: 1.0, ns: 1.0 / ghz });
+        let busy = |link| (link, Carried { flits: 1, packets: 1 });
+        let traffic = self.design.graph.outputs(switch).map(busy);
+        self.charge(&mut account, self.switches.sheet(switch), traffic, window);
+        account.total().draw("", window).watts.0
+    }
+
+    /// `traffic` is what left by each output.
+    fn charge<'a>(
+        &self,
+        account: &mut Account<'a>,
+        sheet: &'a Sheet,
+        traffic: impl Iterator<Item = (LinkId, Carried)>,
+        window: Window,
+    ) {
+        let (mut flits, mut packets, mut wire_mm) = (0.0, 0.0, 0.0);
+        for ((link, carried), wires) in traffic.zip(&sheet.output_wires) {
+            flits += carried.flits as f64;
+            packets += carried.packets as f64;
+            wire_mm += carried.flits as f64 * wires * link_mm(self.design, link);
+        }
+        let technology = &self.context.technology;
+        for Component { name, tally, clocked_bits, flit_fj, packet_fj } in &sheet.components {
+            let wires_fj = if name == LINK { self.context.switching_fj(0.0, wire_mm) } else { 0.0 };
+            let spent = Spent {
+                switching: flits * flit_fj + packets * packet_fj + wires_fj,
+                clock: clocked_bits * technology.clock_fj * window.cycles,
+                // A nanowatt for a nanosecond is a thousandth of a femtojoule.
+                leakage: tally[Measure::Gates] * technology.gate_leakage_nw * window.ns / 1e3,
+            };
+            account.charge(name, spent);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The bill of one switch or terminal.
+
+use super::cells::{Context, Event};
+use super::stages::{Path, Stage};
+use super::survey::{Instance, Reach, Survey};
+use super::tally::Tally;
+use crate::component::describe::Reader;
+use crate::netlist::cost::Measure;
+
+#[derive(Debug, Default)]
+pub struct Sheet {
+    /// In the order in which the description finishes them.
+    pub components: Vec<Component>,
+    pub total: Tally,
+    pub stages: Vec<Stage>,
+    /// The wires of its links to or from terminals, which are not in the total.
+    pub terminal_wires: Tally,
+    /// For each output, the wires of its link.
+    pub output_wires: Vec<f64>,
+}
+
+/// All the instances of one name, with their children.
+#[derive(Debug, Default)]
+pub struct Component {
+    pub name: String,
+    pub tally: Tally,
+    pub clocked_bits: f64,
+    /// The energy of one flit, and of one packet, passing through the switch.
+    pub flit_fj: f64,
+    pub packet_fj: f64,
+}
+
+/// Instances that differ only in their indices. An event works one of them.
+struct Family {
+    name: String,
+    component: usize,
+    event: Event,
+    members: f64,
+    event_fj: f64,
+}
+
+/// The place of the item that `is` picks, which is added if there is none.
+pub fn place_of<T>(list: &mut Vec<T>, is: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> usize {
+    list.iter().position(is).unwrap_or_else(|| {
+        list.push(new());
+        list.len() - 1
+    })
+}
+
+impl Sheet {
+    pub fn new(
+        context: &Context,
+        weights: &[(Measure, f64)],
+        links: &[Reach],
+        describe: impl FnOnce(&mut dyn Reader),
+    ) -> Self {
+        let (mut sheet, mut path, mut families) = (Self::default(), Path::default(), Vec::new());
+        describe(&mut Survey::new(context, weights, links, |instance: Instance| {
+            let (component, event) = (sheet.add(&instance), instance.event);
+            for &step in &instance.price.steps {
+                path.add(instance.component, step, &context.technology);
+            }
+            path.check_depth = path.check_depth.max(instance.price.check_depth);
+            let name = instance.family;
+            let new = || Family { name: name.into(), component, event, members: 0., event_fj: 0. };
+            let place = place_of(&mut families, |family| family.name == name, new);
+            families[place].members += 1.0;
+            families[place].event_fj += instance.event_fj;
+        }));
+        for family in families {
+            let component = &mut sheet.components[family.component];
+            *match family.event {
+                Event::Flit => &mut component.flit_fj,
+                Event::Packet => &mut component.packet_fj,
+            } += family.event_fj / family.members;
+        }
+        Self { stages: path.stages(&context.technology), ..sheet }
+    }
+
+    /// Gives the place of the instance's component.
+    fn add(&mut self, instance: &Instance) -> usize {
+        let new = || Component { name: instance.component.into(), ..Component::default() };
+        let place = place_of(&mut self.components, |it| it.name == instance.component, new);
+        let (component, tally) = (&mut self.components[place], instance.billed());
+        component.tally.add(&tally, 1.0);
+        component.clocked_bits += instance.clocked_bits;
+        self.total.add(&tally, 1.0);
+        if let Some((reach, wires)) = &instance.link_wires {
+            self.output_wires.push(wires[Measure::Wires]);
+            if *reach == Reach::Terminal {
+                self.terminal_wires.add(wires, 1.0);
+            }
+        }
+        place
+    }
+}

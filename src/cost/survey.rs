@@ -1,0 +1,191 @@
+//! Reads the description of one switch or terminal, and prices each instance in it.
+
+use std::fmt::Write;
+
+use smallvec::SmallVec;
+
+use super::cells::{Contents, Context, Event, Price};
+use super::logic::FLIP_FLOP;
+use super::tally::Tally;
+use crate::component::describe::{Cell, Name, Reader, Role, Signal, Value};
+use crate::netlist::cost::Measure;
+
+/// Where a link leads, which decides whose bill its wires are on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Reach {
+    Terminal,
+    OneWayHop,
+    /// One direction of a two-way hop.
+    HalfHop,
+}
+
+/// One instance, less its children.
+#[derive(Debug)]
+pub struct Instance<'a> {
+    /// Below its switch, as in `in0.vc1.fifo`; empty for the switch itself.
+    pub path: &'a str,
+    /// The path without indices, which like instances share.
+    pub family: &'a str,
+    /// The outermost cell that it is, or is in.
+    pub component: &'a str,
+    pub tally: Tally,
+    pub price: Price,
+    pub event: Event,
+    pub event_fj: f64,
+    /// Flip-flops outside any bank, whose clock is not gated.
+    pub clocked_bits: f64,
+    /// If it is a link: the wires, both ways.
+    pub link_wires: Option<(Reach, Tally)>,
+}
+
+/// The component that has a switch's pins, and the registers that are in no cell.
+const PORTS: &str = "ports";
+
+pub struct Survey<'a, F> {
+    context: &'a Context,
+    weights: &'a [(Measure, f64)],
+    /// The description meets links in the order of the outputs.
+    links: std::slice::Iter<'a, Reach>,
+    found: F,
+    open: Vec<Open>,
+    path: String,
+    family: String,
+}
+
+/// An instance that has been entered and not yet left.
+struct Open {
+    cell: Cell,
+    /// Where its name starts in `path` and in `family`, with the dot before it.
+    starts: (usize, usize),
+    component: Option<std::ops::Range<usize>>,
+    event: Event,
+    register_bits: f64,
+    memory_bits: f64,
+    port_bits: f64,
+    /// The deepest child of each name.
+    ranks: SmallVec<[(String, f64); 2]>,
+}
+
+impl<'a, F: FnMut(Instance)> Survey<'a, F> {
+    pub fn new(
+        context: &'a Context,
+        weights: &'a [(Measure, f64)],
+        links: &'a [Reach],
+        found: F,
+    ) -> Self {
+        let (path, family) = Default::default();
+        Self { context, weights, links: links.iter(), found, open: Vec::new(), path, family }
+    }
+
+    fn innermost(&mut self) -> &mut Open {
+        self.open.last_mut().expect("a description starts with an instance")
+    }
+
+    fn link_wires(&self, reach: Reach, wires: f64) -> Tally {
+        let format = self.context.format;
+        let (payload, header) = (f64::from(format.payload), f64::from(format.header()));
+        let links = match reach {
+            Reach::Terminal => 0.0,
+            Reach::OneWayHop => 1.0,
+            Reach::HalfHop => 0.5,
+        };
+        let mut tally = Tally::default();
+        tally[Measure::Links] = links;
+        tally[Measure::NetworkWidth] = links * payload;
+        tally[Measure::Wires] = wires;
+        tally[Measure::PayloadWires] = payload;
+        tally[Measure::HeaderWires] = header;
+        tally[Measure::FlowControlWires] = wires - payload - header;
+        tally.weigh(self.weights);
+        tally
+    }
+
+    fn tally(&self, open: &Open, price: &Price) -> Tally {
+        let mut tally = price.counts;
+        let gates = (price.area + open.register_bits * FLIP_FLOP).round();
+        for measure in price.billed_as.into_iter().chain([Measure::Gates]) {
+            tally[measure] = gates;
+        }
+        tally[Measure::AreaMm2] = gates * self.context.technology.gate_um2 / 1e6;
+        tally[Measure::StorageBits] = open.register_bits + open.memory_bits;
+        if open.component.is_none() {
+            tally[Measure::Pins] = open.port_bits;
+        }
+        tally.weigh(self.weights);
+        tally
+    }
+}
+
+impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
+    fn enter(&mut self, name: Name, cell: Cell) -> bool {
+        let starts = (self.path.len(), self.family.len());
+        let (mut component, mut event) = (None, Event::Flit);
+        if let Some(parent) = self.open.last() {
+            _ = write!(self.path, ".{name}");
+            self.family.extend([".", name.stem]);
+            let own = (cell != Cell::Group).then(|| starts.1 + 1..self.family.len());
+            component = parent.component.clone().or(own);
+            event = self.context.price(cell, Contents::default()).event.unwrap_or(parent.event);
+        }
+        let ((register_bits, memory_bits, port_bits), ranks) = Default::default();
+        let open =
+            Open { cell, starts, component, event, register_bits, memory_bits, port_bits, ranks };
+        self.open.push(open);
+        true
+    }
+
+    fn leave(&mut self) {
+        let open = self.open.pop().expect("each instance is left once");
+        let reach = matches!(open.cell, Cell::Link { .. }).then(|| self.links.next()).flatten();
+        let contents = Contents {
+            memory_bits: open.memory_bits,
+            depth: open.ranks.iter().map(|rank| rank.1).sum(),
+            is_hop: reach.is_some_and(|&reach| reach != Reach::Terminal),
+        };
+        let price = self.context.price(open.cell, contents);
+        if let Some(Open { ranks, .. }) = self.open.last_mut().filter(|_| price.depth > 0.0) {
+            match ranks.iter_mut().find(|rank| rank.0 == self.family) {
+                Some(rank) => rank.1 = rank.1.max(price.depth),
+                None => ranks.push((self.family.clone(), price.depth)),
+            }
+        }
+        let logic_fj = price.event_fj.unwrap_or(self.context.switching_fj(price.area, 0.0));
+        let instance = Instance {
+            path: self.path.get(1..).unwrap_or_default(),
+            family: &self.family,
+            component: open.component.clone().map_or(PORTS, |name| &self.family[name]),
+            tally: self.tally(&open, &price),
+            event: open.event,
+            event_fj: logic_fj + self.context.switching_fj(open.register_bits * FLIP_FLOP, 0.0),
+            clocked_bits: open.register_bits,
+            link_wires: reach.map(|&reach| (reach, self.link_wires(reach, open.port_bits))),
+            price,
+        };
+        (self.found)(instance);
+        self.path.truncate(open.starts.0);
+        self.family.truncate(open.starts.1);
+    }
+
+    fn signal(&mut self, signal: Signal, _: &dyn Fn() -> Value) {
+        let open = self.innermost();
+        match signal.role {
+            Role::Register => open.register_bits += signal.width as f64,
+            Role::Input | Role::Output => open.port_bits += signal.width as f64,
+        }
+    }
+
+    fn memory(&mut self, _: &str, words: usize, width: u64, _: &dyn Fn(usize) -> Value) {
+        self.innermost().memory_bits += words as f64 * width as f64;
+    }
+}
+
+impl Instance<'_> {
+    /// With its wires, if it is a hop.
+    pub fn billed(&self) -> Tally {
+        let mut tally = self.tally;
+        if let Some((Reach::OneWayHop | Reach::HalfHop, wires)) = &self.link_wires {
+            tally.add(wires, 1.0);
+        }
+        tally
+    }
+}

@@ -1,0 +1,165 @@
+//! The bill as a table, as JSON and as CSV.
+
+use std::fmt::{self, Display, Formatter};
+use std::io;
+
+use serde::Serialize;
+
+use super::table::{significant, table};
+use crate::base::error::{Error, Result};
+use crate::cost::{Bill, Clock, DesignBill, Figure, Line, Tally};
+
+/// A table and a JSON document are made in memory, unlike CSV.
+const MAX_ROWS: usize = 100_000;
+
+/// The measures of a table's rows. The others are in its totals.
+const COLUMNS: [&str; 7] =
+    ["gates", "area_mm2", "storage_bits", "buffer_slots", "crosspoints", "wires", "pins"];
+
+/// What the rows of a bill are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum By {
+    Component,
+    Design,
+    Switch,
+    Instance,
+}
+
+impl By {
+    fn heading(self) -> &'static str {
+        match self {
+            Self::Component => "component",
+            Self::Design => "design",
+            Self::Switch => "switch",
+            Self::Instance => "instance",
+        }
+    }
+
+    fn rows<'a>(self, bill: &'a Bill) -> Box<dyn Iterator<Item = Line> + 'a> {
+        let graph = &bill.design.graph;
+        let switches = (0..graph.switches()).map(|switch| (switch, graph.switch_name(switch)));
+        match self {
+            Self::Component => Box::new(bill.components().into_iter()),
+            Self::Design => Box::new(
+                bill.designs().into_iter().map(|it| Line { name: it.name, tally: it.total }),
+            ),
+            Self::Switch => {
+                Box::new(switches.map(|(switch, name)| Line { name, tally: *bill.switch(switch) }))
+            }
+            Self::Instance => Box::new(switches.flat_map(|(switch, name)| {
+                bill.instances(switch).into_iter().map(move |line| {
+                    let dot = if line.name.is_empty() { "" } else { "." };
+                    Line { name: format!("{name}{dot}{}", line.name), ..line }
+                })
+            })),
+        }
+    }
+}
+
+fn footer(bill: &Bill) -> [Line; 2] {
+    [("total", bill.total()), ("terminals", bill.terminals())]
+        .map(|(name, tally)| Line { name: name.into(), tally })
+}
+
+/// What `flitwise cost` prints.
+#[derive(Debug, Serialize)]
+pub struct Statement {
+    total: Tally,
+    terminals: Tally,
+    clock: Clock,
+    peak_watts: Figure,
+    components: Vec<Line>,
+    designs: Vec<DesignBill>,
+    rows: Vec<Line>,
+    #[serde(skip)]
+    by: By,
+    #[serde(skip)]
+    weighted: bool,
+}
+
+impl Statement {
+    pub fn new(bill: &Bill, by: By) -> Result<Self> {
+        let rows: Vec<_> = by.rows(bill).take(MAX_ROWS + 1).collect();
+        if rows.len() > MAX_ROWS {
+            let message = format!("the bill by {} has more than {MAX_ROWS} rows", by.heading());
+            return Err(Error::new(message).remedy("use --csv, which has no limit"));
+        }
+        let clock = bill.clock();
+        let switches = 0..bill.design.graph.switches();
+        Ok(Self {
+            total: bill.total(),
+            terminals: bill.terminals(),
+            peak_watts: Figure(switches.map(|it| bill.peak_watts(it, clock.ghz.0)).sum()),
+            clock,
+            components: bill.components(),
+            designs: bill.designs(),
+            rows,
+            by,
+            weighted: !bill.design.cost.weights.is_empty(),
+        })
+    }
+
+    fn rows(&self) -> String {
+        let columns: Vec<_> =
+            COLUMNS.into_iter().chain(self.weighted.then_some("weighted")).collect();
+        let row = |(name, tally): (&str, &Tally)| {
+            let cell = |column: &&str| tally.figures().find(|figure| figure.0 == *column);
+            let cells = columns.iter().filter_map(cell).map(|(_, figure)| significant(figure));
+            std::iter::once(name.to_string()).chain(cells).collect()
+        };
+        let rows = self.rows.iter().map(|line| (line.name.as_str(), &line.tally));
+        let footer = [("total", &self.total), ("terminals", &self.terminals)];
+        table(&[&[self.by.heading()], &columns[..]].concat(), rows.chain(footer).map(row))
+    }
+
+    /// The measures that the rows leave out.
+    fn other_totals(&self) -> String {
+        let figures = self.total.figures().zip(self.terminals.figures());
+        let rows = figures
+            .filter(|((name, _), _)| !COLUMNS.contains(name) && *name != "weighted")
+            .map(|((name, total), (_, ends))| {
+                vec![name.into(), significant(total), significant(ends)]
+            });
+        table(&["measure", "total", "terminals"], rows)
+    }
+}
+
+impl Display for Statement {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        writeln!(out, "{}\n\n{}\n", self.rows(), self.other_totals())?;
+        for design in &self.designs {
+            let rows = design.stages.iter().map(|stage| {
+                let figures = [stage.gates, stage.wire_mm, stage.ps].map(significant);
+                [stage.name.clone()].into_iter().chain(figures).collect()
+            });
+            let heading = format!("stage of {}", design.name);
+            writeln!(out, "{}\n", table(&[&heading, "gates", "wire_mm", "ps"], rows))?;
+        }
+        writeln!(out, "clock       {}", self.clock)?;
+        writeln!(out, "peak power  {} W", significant(self.peak_watts))
+    }
+}
+
+impl Display for Clock {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        if self.stated {
+            let doubt = if self.ghz.0 > self.estimated_ghz.0 { "but only" } else { "and" };
+            write!(out, "{} GHz as stated, {doubt} ", self.ghz)?;
+        }
+        let estimate = significant(self.estimated_ghz);
+        write!(out, "{estimate} GHz estimated, set by {} in {}", self.stage, self.switch)
+    }
+}
+
+pub fn write_csv(bill: &Bill, by: By, out: impl io::Write) -> csv::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_field(by.heading())?;
+    writer.write_record(Tally::default().figures().map(|(name, _)| name))?;
+    for Line { name, tally } in by.rows(bill).chain(footer(bill)) {
+        // The quote keeps a spreadsheet from running a user's name as a formula.
+        let quote = if name.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+        writer.write_field(format!("{quote}{name}"))?;
+        writer.write_record(tally.figures().map(|(_, figure)| figure.to_string()))?;
+    }
+    Ok(writer.flush()?)
+}

@@ -1,0 +1,42 @@
+//! One switch or terminal described at reset, with no network built round it.
+
+use super::interface::Interface;
+use super::network::Network;
+use crate::base::packet::Packets;
+use crate::base::{SwitchId, TerminalId};
+use crate::component::describe::{Cell, Reader, Value};
+use crate::netlist::Design;
+use crate::switch::Switch;
+use crate::switch::io::Lookup;
+use crate::switch::site::{InFlight, Side};
+use crate::topology::End;
+
+struct Quiet;
+
+impl InFlight for Quiet {
+    fn flit(&self, _: Side, _: usize) -> Value {
+        Value::Idle
+    }
+
+    fn credit(&self, _: Side, _: usize) -> Value {
+        Value::Idle
+    }
+}
+
+pub fn describe_switch(design: &Design, switch: SwitchId, reader: &mut dyn Reader) {
+    let (built_as, site) = (design.switch_design(switch), design.site(switch));
+    let cell = Cell::Switch { inputs: site.inputs.len(), outputs: site.outputs.len() };
+    let lookup = Lookup { now: 0, switch, routing: &*design.routing, packets: &Packets::default() };
+    reader.instance(design.graph.switch_name(switch).as_str(), cell, |reader| {
+        let built = Switch::new(built_as, &site, Network::seed(switch));
+        built.describe(reader, (built_as, &site), lookup, &Quiet);
+    });
+}
+
+pub fn describe_terminal(design: &Design, terminal: TerminalId, reader: &mut dyn Reader) {
+    let site = design.terminal_site(terminal);
+    let cell = Cell::Interface { channels: site.outputs[0].link.channels };
+    reader.instance(design.graph.node_name(End::Terminal(terminal)).as_str(), cell, |reader| {
+        Interface::new(&site.outputs[0]).describe(reader, &site, &Quiet);
+    });
+}
