@@ -23,6 +23,8 @@ mod sim;
 
 mod cost;
 
+mod wave;
+
 mod report;
 
 mod cli;
@@ -33,3 +35,4 @@ pub use cli::main;
 pub use netlist::{Design, Netlist};
 pub use sim::{Delivery, Results, Run, Simulation};
 pub use traffic::message::Message;
+pub use wave::CycleTable;

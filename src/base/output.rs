@@ -80,6 +80,19 @@ pub fn refuse_overwriting(
     }
 }
 
+/// Refuses an `output` that would take the place of another.
+pub fn refuse_sharing(output: &Path, other: Option<&Path>) -> Result<()> {
+    let place = |path| {
+        let file = replaceable_file(path).ok()??;
+        Some((identity(file.parent()?)?, file.file_name()?.to_owned()))
+    };
+    if place(output).is_some_and(|it| other.and_then(place) == Some(it)) {
+        let error = Error::new("two outputs have this name").in_file(output);
+        return Err(error.remedy("give each its own"));
+    }
+    Ok(())
+}
+
 #[cfg(unix)]
 fn identity(path: &Path) -> Option<(u64, u64)> {
     use std::os::unix::fs::MetadataExt;

@@ -4,6 +4,7 @@ mod common;
 mod cost;
 mod progress;
 mod run;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -21,6 +22,7 @@ struct Arguments {
 enum Command {
     Run(run::Arguments),
     Cost(cost::Arguments),
+    Watch(watch::Arguments),
 }
 
 /// How a command ended, as its exit status.
@@ -33,11 +35,22 @@ enum Status {
     Interrupted = 130,
 }
 
+impl Status {
+    fn of_run(deadlocked: bool, interrupted: bool) -> Self {
+        match (deadlocked, interrupted) {
+            (true, _) => Self::DesignAtFault,
+            (false, true) => Self::Interrupted,
+            (false, false) => Self::Done,
+        }
+    }
+}
+
 /// The `flitwise` program.
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run(arguments) => run::main(arguments),
         Command::Cost(arguments) => cost::main(arguments),
+        Command::Watch(arguments) => watch::main(arguments),
     };
     let status = outcome.unwrap_or_else(|error| {
         common::tell(format_args!("error: {error}"));

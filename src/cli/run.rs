@@ -8,8 +8,10 @@ use clap::Args;
 use super::common::{NetlistArguments, TraceArguments, print, print_json, tell};
 use super::{Status, progress};
 use crate::base::error::Result;
+use crate::base::output::{refuse_overwriting, refuse_sharing};
 use crate::report::energy::WithEnergy;
 use crate::report::summary::Summary;
+use crate::wave::{Span, Waves};
 
 /// Simulate a netlist on its own traffic or on a trace
 #[derive(Debug, Args)]
@@ -29,6 +31,18 @@ pub struct Arguments {
     #[arg(long)]
     energy: bool,
 
+    /// Write every register and port to a VCD file
+    #[arg(long, value_name = "FILE")]
+    waves: Option<PathBuf>,
+
+    /// Only the signals under this path, as in s1_1 or 's*.in0.flit'; may be repeated
+    #[arg(long, value_name = "PATH", requires = "waves")]
+    waves_path: Vec<String>,
+
+    /// Only these cycles, both ends included; either may be left out
+    #[arg(long, value_name = "FROM:TO", requires = "waves")]
+    waves_cycles: Option<Span>,
+
     /// The most threads to simulate on; results do not depend on it
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -43,21 +57,31 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     if arguments.threads.is_some_and(|threads| threads.get() > 1) {
         tell("note: the simulation runs on one thread");
     }
+    let mut waves = None;
+    if let Some(file) = &arguments.waves {
+        let others = design.files.iter().chain(&arguments.trace.trace);
+        refuse_overwriting(file, others)?;
+        refuse_sharing(file, arguments.record.as_deref())?;
+        let span = arguments.waves_cycles.unwrap_or_default();
+        waves = Some(Waves::create(file, &design, &arguments.waves_path, span)?);
+    }
     let mut reporter = progress::reporter();
-    let run = arguments.trace.run(design.clone()).record(arguments.record);
-    let run = run.counts_activity(arguments.energy);
+    let mut run = arguments.trace.run(design.clone()).record(arguments.record);
+    run = run.counts_activity(arguments.energy);
+    if let Some(waves) = &mut waves {
+        run = run.observer(waves);
+    }
     let results = run.on_progress(&mut reporter).simulate();
     drop(reporter);
     let results = results?;
+    if let Some(note) = waves.map(|waves| waves.finish(results.cycles)).transpose()?.flatten() {
+        tell(format_args!("note: {note}"));
+    }
     match (WithEnergy::new(&design, &results), arguments.json) {
         (Some(whole), true) => print_json(&whole),
         (Some(whole), false) => print(whole),
         (None, true) => print_json(&results),
         (None, false) => print(Summary(&results)),
     }?;
-    Ok(match (results.deadlock, results.interrupted) {
-        (true, _) => Status::DesignAtFault,
-        (false, true) => Status::Interrupted,
-        (false, false) => Status::Done,
-    })
+    Ok(Status::of_run(results.deadlock, results.interrupted))
 }

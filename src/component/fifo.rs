@@ -77,6 +77,11 @@ impl FifoBank {
         written.wrapping_sub(read)
     }
 
+    /// The flits taken from a queue so far, which its read pointer counts.
+    pub fn taken(&self, queue: usize) -> u32 {
+        self.queues[queue].read
+    }
+
     /// The oldest flit of an occupied queue.
     #[inline(always)]
     pub fn front(&self, queue: usize) -> Flit {

@@ -4,94 +4,109 @@ use std::collections::HashMap;
 
 use super::interface::Interface;
 use super::simulation::Simulation;
+use super::watch::Node;
+pub use super::watch::Watch;
 use crate::base::flit::Flit;
 use crate::base::packet::Header;
-use crate::base::{Channel, Cycle, Port, SwitchId, TerminalId};
+use crate::base::{Channel, Cycle, Port};
 use crate::component::describe::{Cell, Reader, Value};
 use crate::component::link::Place;
-use crate::netlist::Design;
 use crate::switch::Switch;
-use crate::switch::site::{InFlight, Side, Site};
+use crate::switch::site::{InFlight, Side};
 use crate::topology::{End, LinkId};
 use crate::traffic::message::Message;
-
-/// The switches and terminals that frames describe.
-#[derive(Debug, Clone)]
-pub struct Watch {
-    switches: Vec<(SwitchId, String, Site)>,
-    terminals: Vec<(TerminalId, String, Site)>,
-}
-
-impl Watch {
-    /// Those whose instance names are `wanted`.
-    pub fn new(design: &Design, wanted: impl Fn(&str) -> bool) -> Self {
-        let graph = &design.graph;
-        let switches = (0..graph.switches()).map(|switch| (switch, graph.switch_name(switch)));
-        let terminals = (0..graph.terminals()).map(|it| (it, graph.node_name(End::Terminal(it))));
-        Self {
-            switches: (switches.filter(|(_, name)| wanted(name)))
-                .map(|(switch, name)| (switch, name, design.site(switch)))
-                .collect(),
-            terminals: (terminals.filter(|(_, name)| wanted(name)))
-                .map(|(terminal, name)| (terminal, name, design.terminal_site(terminal)))
-                .collect(),
-        }
-    }
-}
 
 /// Registers as they stood in one cycle, and ports as they settled before its clock edge.
 pub struct Frame<'a> {
     pub cycle: Cycle,
     simulation: &'a Simulation,
     watch: &'a Watch,
-    switches: Vec<Switch>,
-    interfaces: Vec<Interface>,
+    /// By place in the watch.
+    switches: HashMap<usize, Switch>,
+    interfaces: HashMap<usize, Interface>,
     flits: HashMap<Place, (Channel, Flit)>,
     credits: HashMap<Place, Channel>,
 }
 
 impl Simulation {
+    /// The frame of a simulation that has not ticked.
+    pub(super) fn reset_frame<'a>(&'a self, watch: &'a Watch) -> Frame<'a> {
+        let (switches, interfaces) = (self.copy_switches(watch), self.copy_interfaces(watch));
+        let (flits, credits) = Default::default();
+        Frame { cycle: self.now, simulation: self, watch, switches, interfaces, flits, credits }
+    }
+
     /// Ticks as ever, and keeps a copy of what is watched from before the clock edge.
-    pub(super) fn tick_framed<'a>(&'a mut self, watch: &'a Watch) -> Frame<'a> {
+    pub(super) fn tick_framed<'a>(&'a mut self, watch: &'a mut Watch) -> Frame<'a> {
         let cycle = self.now;
         let (mut flits, mut credits) = (HashMap::new(), HashMap::new());
-        let mut note_links = |simulation: &Self| {
+        let mut note_links = |simulation: &Self, flits: &mut HashMap<_, _>| {
             let links = &simulation.network.links;
             flits.extend(links.flits.in_flight(cycle).map(|(at, it)| (at, (it.channel, it.item))));
             credits.extend(links.credits.in_flight(cycle).map(|(at, it)| (at, it.channel)));
         };
-        note_links(self);
+        note_links(self, &mut flits);
         self.receive();
-        let switches = watch
-            .switches
-            .iter()
-            .map(|it| self.network.switches[it.0 as usize].0.clone())
-            .collect();
-        let interfaces =
-            watch.terminals.iter().map(|it| self.interfaces[it.0 as usize].clone()).collect();
-        self.advance();
-        note_links(self);
+        let interfaces = self.copy_interfaces(watch);
+        self.tick_terminals();
+        let forward = &self.network.links.forward;
+        watch.keep_up(self, |link| flits.get(&forward[link].pipe.place(1)).map(|it| it.1));
+        let switches = self.copy_switches(watch);
+        self.tick_switches();
+        note_links(self, &mut flits);
         Frame { cycle, simulation: self, watch, switches, interfaces, flits, credits }
+    }
+
+    fn copy_switches(&self, watch: &Watch) -> HashMap<usize, Switch> {
+        let copy = |(place, node): (usize, &Node)| match node.end {
+            End::Switch(id, _) => Some((place, self.network.switches[id as usize].0.clone())),
+            End::Terminal(_) => None,
+        };
+        watch.nodes.iter().enumerate().filter_map(copy).collect()
+    }
+
+    fn copy_interfaces(&self, watch: &Watch) -> HashMap<usize, Interface> {
+        let copy = |(place, node): (usize, &Node)| match node.end {
+            End::Terminal(id) => Some((place, self.interfaces[id as usize].clone())),
+            End::Switch(..) => None,
+        };
+        watch.nodes.iter().enumerate().filter_map(copy).collect()
     }
 }
 
 impl Frame<'_> {
-    pub fn describe(&self, reader: &mut dyn Reader) {
+    /// The names of the watched switches and terminals.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.watch.nodes.iter().map(|node| node.name.as_str())
+    }
+
+    /// Describes the switch or terminal at one place among the [`names`](Self::names).
+    pub fn describe(&self, place: usize, reader: &mut dyn Reader) {
         let Simulation { design, network, .. } = self.simulation;
-        for (switch, (id, name, site)) in self.switches.iter().zip(&self.watch.switches) {
-            let cell = Cell::Switch { inputs: site.inputs.len(), outputs: site.outputs.len() };
-            let around = Around { frame: self, end: |port| End::Switch(*id, port) };
-            reader.instance(name.as_str(), cell, |reader| {
-                let lookup = network.lookup(self.cycle, *id);
-                switch.describe(reader, (design.switch_design(*id), site), lookup, &around);
-            });
+        let Node { end, name, site } = &self.watch.nodes[place];
+        match *end {
+            End::Switch(id, _) => {
+                let cell = Cell::Switch { inputs: site.inputs.len(), outputs: site.outputs.len() };
+                let around = Around { frame: self, end: |port| End::Switch(id, port) };
+                reader.instance(name.as_str(), cell, |reader| {
+                    let placed = (design.switch_design(id), site);
+                    let lookup = network.lookup(self.cycle, id);
+                    self.switches[&place].describe(reader, placed, lookup, &around);
+                });
+            }
+            End::Terminal(_) => {
+                let cell = Cell::Interface { channels: site.outputs[0].link.channels };
+                let around = Around { frame: self, end: |_| *end };
+                reader.instance(name.as_str(), cell, |reader| {
+                    self.interfaces[&place].describe(reader, site, &around)
+                });
+            }
         }
-        for (interface, (id, name, site)) in self.interfaces.iter().zip(&self.watch.terminals) {
-            let cell = Cell::Interface { channels: site.outputs[0].link.channels };
-            let around = Around { frame: self, end: |_| End::Terminal(*id) };
-            reader
-                .instance(name.as_str(), cell, |reader| interface.describe(reader, site, &around));
-        }
+    }
+
+    /// Whether the last flit of a message, by its number, arrived in this cycle.
+    pub fn delivers(&self, message: u64) -> bool {
+        self.simulation.deliveries().iter().any(|delivery| delivery.journey.number == message)
     }
 
     /// The flit that was granted a link `age` cycles ago.

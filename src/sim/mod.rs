@@ -19,6 +19,7 @@ pub mod results;
 mod run;
 mod simulation;
 mod sources;
+mod watch;
 
 pub use results::Results;
 pub use run::{Observer, Progress, Run};

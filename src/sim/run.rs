@@ -17,7 +17,7 @@ use crate::netlist::Design;
 use crate::trace::Replay;
 use crate::traffic::synthetic::{Generator, NEVER};
 
-/// Ticks between two searches for a deadlock.
+/// Cycles between two searches for a deadlock. Not ticks, of which a watched run has more.
 const DEADLOCK_PERIOD: u64 = 1024;
 /// Switch ticks between two reports of progress: a few milliseconds.
 const PROGRESS_PERIOD: u64 = 1 << 16;
@@ -47,6 +47,11 @@ pub struct Progress {
 pub trait Observer {
     /// What to describe, and in which cycles. Asked once.
     fn watch(&mut self, design: &Design) -> Result<(Watch, Range<Cycle>)>;
+
+    /// Shows what is watched as it is at reset, before anything is simulated.
+    fn begin(&mut self, _reset: &Frame) -> Result<()> {
+        Ok(())
+    }
 
     /// `Break` ends the run as an interruption does.
     fn observe(&mut self, frame: &Frame) -> Result<ControlFlow<()>>;
@@ -98,9 +103,14 @@ impl<'a> Run<'a> {
     }
 
     /// Simulates to the end. A deadlock or saturation is a result, not an error.
-    pub fn simulate(self) -> Result<Results> {
-        let Self { design, trace, dependencies, counts_activity, record, progress, observer } =
-            self;
+    pub fn simulate(mut self) -> Result<Results> {
+        let observer = self.observer.take();
+        self.simulate_for(observer.map(|it| it as _))
+    }
+
+    /// Simulates for an observer that need not outlive the call.
+    pub(crate) fn simulate_for(self, observer: Option<&mut dyn Observer>) -> Result<Results> {
+        let Self { design, trace, dependencies, counts_activity, record, progress, .. } = self;
         let generator = match (&trace, &design.traffic) {
             (Some(_), _) => None,
             (None, Some(traffic)) => Some(Generator::new(
@@ -129,10 +139,12 @@ impl<'a> Run<'a> {
             meter: Meter::new(design.terminals(), counts_activity),
             simulation: Simulation::with_generator(design, generator),
             record,
-            progress,
-            ticks: 0,
+            progress: progress.map(|it| it as _),
             next_report: 0,
         };
+        if let Some(Watcher { observer, watch, .. }) = &mut driver.watcher {
+            observer.begin(&driver.simulation.reset_frame(watch))?;
+        }
         let outcome = match replay {
             Some(replay) => driver.replay(replay),
             None => driver.measure(),
@@ -160,6 +172,19 @@ struct Watcher<'a> {
     settled: bool,
 }
 
+impl Watcher<'_> {
+    fn tick(&mut self, simulation: &mut Simulation) -> Result<ControlFlow<()>> {
+        if !self.watch.is_due(simulation) {
+            self.settled = true;
+            simulation.tick();
+            return Ok(ControlFlow::Continue(()));
+        }
+        let frame = simulation.tick_framed(&mut self.watch);
+        self.settled = frame.links_are_quiet();
+        self.observer.observe(&frame)
+    }
+}
+
 enum Stop {
     Early(Ending),
     Failed(Error),
@@ -179,7 +204,6 @@ struct Driver<'a> {
     record: Option<Record>,
     progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
     watcher: Option<Watcher<'a>>,
-    ticks: u64,
     next_report: u64,
 }
 
@@ -273,9 +297,7 @@ impl Driver<'_> {
         let mut flow = ControlFlow::Continue(());
         match &mut self.watcher {
             Some(watcher) if watcher.cycles.contains(&self.simulation.now) => {
-                let frame = self.simulation.tick_framed(&watcher.watch);
-                watcher.settled = frame.links_are_quiet();
-                flow = watcher.observer.observe(&frame)?;
+                flow = watcher.tick(&mut self.simulation)?;
             }
             _ => _ = self.simulation.tick(),
         }
@@ -285,8 +307,7 @@ impl Driver<'_> {
                 record.add(delivery)?;
             }
         }
-        self.ticks += 1;
-        if self.ticks.is_multiple_of(DEADLOCK_PERIOD)
+        if self.simulation.now.is_multiple_of(DEADLOCK_PERIOD)
             && let Some(circle) = self.simulation.find_deadlock()
         {
             return Err(Stop::Early(Ending::Deadlocked(circle)));

@@ -185,6 +185,11 @@ impl Simulation {
     #[inline]
     pub(super) fn advance(&mut self) {
         self.tick_terminals();
+        self.tick_switches();
+    }
+
+    #[inline]
+    pub(super) fn tick_switches(&mut self) {
         self.totals.effort += 1 + self.network.tick(self.now);
         self.now += 1;
     }

@@ -149,6 +149,12 @@ impl Graph {
         }
     }
 
+    /// An end of every switch, then every terminal.
+    pub fn nodes(&self) -> impl Iterator<Item = End> {
+        let switches = (0..self.switches()).map(|switch| End::Switch(switch, 0));
+        switches.chain((0..self.terminals()).map(End::Terminal))
+    }
+
     /// The name of the switch or terminal at an end.
     pub fn node_name(&self, end: End) -> String {
         match end {

@@ -1,5 +1,6 @@
 //! Tests of the program and the library from outside, as one binary so that they link once.
 
+mod cycles;
 mod layers;
 mod library;
 mod measurement;
@@ -7,3 +8,4 @@ mod program;
 mod support;
 mod theory;
 mod timing;
+mod waves;

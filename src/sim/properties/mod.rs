@@ -100,7 +100,7 @@ impl Reader for Counts {
 /// Each slot at the end of a link is free and known to be, claimed, full, or being reported free.
 fn assert_credits_are_conserved(design: &Design, frame: &Frame) {
     let mut counts = Counts::default();
-    frame.describe(&mut counts);
+    (0..frame.names().len()).for_each(|place| frame.describe(place, &mut counts));
     let count = |end, side, channel, cell| {
         let port = if let End::Switch(_, port) = end { port.to_string() } else { String::new() };
         let path = format!("{}.{side}{port}.vc{channel}.{cell}", design.graph.node_name(end));
@@ -159,10 +159,10 @@ proptest! {
     #[test]
     fn no_flit_or_credit_is_lost_duplicated_or_reordered(case in cases()) {
         let design = case.design();
-        let (watch, mut progress) = (Watch::new(&design, |_| true), Progress::new());
+        let (mut watch, mut progress) = (Watch::new(&design, |_| true), Progress::new());
         case.deliveries(|simulation, limit| {
             simulation.skip_silence(limit);
-            let frame = simulation.tick_framed(&watch);
+            let frame = simulation.tick_framed(&mut watch);
             assert_flits_keep_their_order(&design, &frame, &mut progress);
             if frame.cycle.is_multiple_of(7) {
                 assert_credits_are_conserved(&design, &frame);

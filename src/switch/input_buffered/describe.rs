@@ -48,9 +48,14 @@ impl InputBuffered {
                     });
                 }
                 // A granted flit stays in its slot until the grant comes out of these registers.
-                let slot = FlitFormat::credit(plan.link.channels) + bits_for(plan.credits as usize);
-                reader.stages("read_stage", grant_cycles, slot, |age| {
-                    in_flight.credit(Side::Input(input), age)
+                let granted = |age| in_flight.credit(Side::Input(input), age);
+                let width = FlitFormat::credit(plan.link.channels);
+                reader.stages("read_stage", grant_cycles, width, granted);
+                reader.stages("read_slot", grant_cycles, bits_for(plan.credits as usize), |age| {
+                    let Value::Credit(channel) = granted(age) else { return Value::Idle };
+                    let since = (1..=age).filter(|&it| granted(it) == granted(age)).count() as u32;
+                    let taken = self.input_buffer.taken(self.lane(input as Port, channel));
+                    Value::Number((taken.wrapping_sub(since) % plan.credits).into())
                 });
             });
         }
