@@ -5,7 +5,7 @@ use std::io;
 use clap::Args;
 
 use super::Status;
-use super::common::{NetlistArguments, print, print_json, print_with};
+use super::common::{NetlistArguments, print, print_json, print_with, tell};
 use crate::base::error::Result;
 use crate::cost::Bill;
 use crate::report::bill::{By, Statement, write_csv};
@@ -36,6 +36,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     netlist.drop_traffic();
     let design = netlist.check()?;
     let bill = Bill::new(&design);
+    let packages = bill.packages();
     if arguments.csv {
         print_with(|out| {
             write_csv(&bill, arguments.by, out).map_err(|error| match error.into_kind() {
@@ -44,8 +45,9 @@ pub fn main(arguments: Arguments) -> Result<Status> {
             })
         })?;
     } else {
-        let statement = Statement::new(&bill, arguments.by)?;
+        let statement = Statement::new(&bill, &packages, arguments.by)?;
         if arguments.json { print_json(&statement) } else { print(statement) }?;
     }
-    Ok(Status::Done)
+    packages.over_limit.iter().for_each(tell);
+    Ok(if packages.over_limit.is_empty() { Status::Done } else { Status::DesignAtFault })
 }

@@ -6,6 +6,7 @@ use std::hash::Hash;
 use serde::Serialize;
 
 use super::cells::Context;
+use super::package::on_chip_mm;
 use super::sheet::{Sheet, place_of};
 use super::stages::{Stage, slowest};
 use super::survey::{Instance, Reach, Survey};
@@ -111,7 +112,7 @@ fn period_ps(stages: &[Stage]) -> f64 {
 }
 
 /// Where each of a switch's outputs leads.
-fn reaches(design: &Design, switch: SwitchId) -> Vec<Reach> {
+pub(super) fn reaches(design: &Design, switch: SwitchId) -> Vec<Reach> {
     let links = design.graph.links()[design.graph.outputs(switch)].iter();
     let reach = |link: &crate::topology::Link| match (link.hop(), link.two_way) {
         (None, _) => Reach::Terminal,
@@ -123,13 +124,15 @@ fn reaches(design: &Design, switch: SwitchId) -> Vec<Reach> {
 
 /// The one place that gives a link its length. A terminal stands beside its switch.
 pub(super) fn link_mm(design: &Design, link: LinkId) -> f64 {
-    design.graph.links()[link].hop().map_or(0.0, |_| design.cost.technology.hop_mm)
+    let floorplan = design.packaging.floorplan(&design.graph);
+    design.graph.links()[link].hop().map_or(0.0, |hop| floorplan.length_mm(hop))
 }
 
 impl<'a> Bill<'a> {
     pub fn new(design: &'a Design) -> Self {
         let (graph, weights) = (&design.graph, &design.cost.weights);
-        let stretch = |link| link_mm(design, link) / f64::from(design.link_plan(link).link.cycles);
+        let stretch =
+            |link| on_chip_mm(design, link) / f64::from(design.link_plan(link).link.cycles);
         let context = Context {
             technology: design.cost.technology.clone(),
             format: design.flit_format(),

@@ -13,7 +13,7 @@ use crate::netlist::cost::{Measure, Technology};
 use crate::routing::RouteLogic;
 
 /// What the formulas need to know of the whole network.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Context {
     pub technology: Technology,
     pub format: FlitFormat,

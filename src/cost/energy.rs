@@ -113,10 +113,14 @@ impl Bill<'_> {
     /// The power of one switch and its hops when every output sends a one-flit packet in every
     /// cycle of a clock.
     pub fn peak_watts(&self, switch: SwitchId, ghz: f64) -> f64 {
+        self.peak_watts_of(self.switches.sheet(switch), switch, ghz)
+    }
+
+    pub(super) fn peak_watts_of(&self, sheet: &Sheet, switch: SwitchId, ghz: f64) -> f64 {
         let (mut account, window) = (Account::default(), Window { cycles: 1.0, ns: 1.0 / ghz });
         let busy = |link| (link, Carried { flits: 1, packets: 1 });
         let traffic = self.design.graph.outputs(switch).map(busy);
-        self.charge(&mut account, self.switches.sheet(switch), traffic, window);
+        self.charge(&mut account, sheet, traffic, window);
         account.total().draw("", window).watts.0
     }
 

@@ -12,6 +12,7 @@ mod bill;
 mod cells;
 mod energy;
 mod logic;
+pub mod package;
 mod sheet;
 mod stages;
 mod survey;

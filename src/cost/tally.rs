@@ -58,7 +58,7 @@ impl Serialize for Tally {
 pub struct Figure(pub f64);
 
 impl Figure {
-    fn tidy(self) -> f64 {
+    pub(super) fn tidy(self) -> f64 {
         if self.0.fract() == 0.0 {
             return self.0;
         }

@@ -101,8 +101,12 @@ pub struct Technology {
     pub wire_fj_per_mm: f64,
     #[serde(deserialize_with = "amount")]
     pub wire_ps_per_mm: f64,
-    #[serde(deserialize_with = "amount")]
+    #[serde(deserialize_with = "positive")]
     pub hop_mm: f64,
+    #[serde(deserialize_with = "amount")]
+    pub board_pitch_um: f64,
+    #[serde(deserialize_with = "amount")]
+    pub board_ps_per_mm: f64,
     #[serde(deserialize_with = "fraction")]
     pub toggle_rate: f64,
 }

@@ -48,7 +48,7 @@ pub struct PlacementSpec {
 /// `width` is a flit's payload.
 pub fn check(
     specs: &BTreeMap<String, LevelSpec>,
-    placement: &PlacementSpec,
+    placement: Placement,
     width: u32,
 ) -> Checked<Packaging> {
     if specs.len() > MAX_LEVELS {
@@ -64,7 +64,7 @@ pub fn check(
         levels[..outer].iter().try_for_each(|inner| check_nesting(inner, &levels[outer]))?;
         levels[outer].holds_terminals |= levels[outer - 1].holds_terminals;
     }
-    Ok(Packaging::new(levels, placement.check()?))
+    Ok(Packaging::new(levels, placement))
 }
 
 fn rank(level: &Level) -> Option<usize> {
@@ -117,17 +117,13 @@ impl LevelSpec {
 }
 
 impl PlacementSpec {
-    fn check(&self) -> Checked<Placement> {
-        if self.mm_per_cycle.is_some() && self.pitch_mm.is_none() {
-            return Err(Fault::new(
-                "placement.pitch_mm",
-                "is missing, and `mm_per_cycle` needs it",
-            )
-            .remedy("give the distance between neighbouring switches, as in `pitch_mm = 2`"));
+    /// `hop_mm` is the technology's pitch.
+    pub fn placement(&self, hop_mm: f64) -> Placement {
+        Placement {
+            pitch_mm: self.pitch_mm.map_or(hop_mm, |pitch| pitch.0),
+            mm_per_cycle: self.mm_per_cycle.map(|reach| reach.0),
+            wires_per_mm: self.wires_per_mm.map(|wires| wires.0),
         }
-        let [pitch_mm, mm_per_cycle, wires_per_mm] =
-            [self.pitch_mm, self.mm_per_cycle, self.wires_per_mm].map(|key| key.map(|real| real.0));
-        Ok(Placement { pitch_mm, mm_per_cycle, wires_per_mm })
     }
 }
 

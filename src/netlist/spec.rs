@@ -58,7 +58,8 @@ pub fn check(document: &Document) -> Checked<Design> {
     let cost = spec.cost.check()?;
     let designs = switch::check_all(&spec.switch)?;
     let (plan, routing) = spec.network.check(&designs)?;
-    let packaging = package::check(&spec.package, &spec.placement, link.width)?;
+    let placement = spec.placement.placement(cost.technology.hop_mm);
+    let packaging = package::check(&spec.package, placement, link.width)?;
     let setting = Setting {
         terminals: plan.terminals,
         grid: plan.grid.as_ref(),

@@ -3,7 +3,7 @@
 use super::{Hop, Packaging};
 use crate::topology::Graph;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Floorplan {
     /// For each plane, the width and height of one unit.
     pub sizes_mm: Vec<[f64; 2]>,
@@ -13,10 +13,10 @@ pub struct Floorplan {
 
 impl Floorplan {
     /// A switch takes a square of side `pitch_mm`, and a unit its slots and its gap.
-    pub fn new(packaging: &Packaging, graph: &Graph, pitch_mm: f64) -> Self {
+    pub fn new(packaging: &Packaging, graph: &Graph) -> Self {
         let mut positions_mm = vec![[0.0; 2]; graph.switches() as usize];
         let mut sizes_mm = Vec::new();
-        let mut slot_mm = [pitch_mm; 2];
+        let mut slot_mm = [packaging.placement.pitch_mm; 2];
         for (depth, plane) in packaging.planes(graph).iter().enumerate() {
             let reach = |slots: [u32; 2]| [0, 1].map(|edge| f64::from(slots[edge]) * slot_mm[edge]);
             for (position, &slot) in positions_mm.iter_mut().zip(&plane.slot) {

@@ -46,10 +46,10 @@ pub struct Limits {
     pub watts: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 pub struct Placement {
     /// From one switch to the next in a unit.
-    pub pitch_mm: Option<f64>,
+    pub pitch_mm: f64,
     /// How far a flit goes in a cycle, if links take their delay from their length.
     pub mm_per_cycle: Option<f64>,
     /// How densely one layer outside all units is wired.
@@ -58,7 +58,7 @@ pub struct Placement {
 
 /// The inside of every unit of one level, or of the whole network: a rectangle of slots, each for
 /// a unit of the next level in or, in the innermost, for a switch.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Plane {
     pub units: u32,
     /// Columns and rows, enough for the fullest unit.
@@ -81,11 +81,12 @@ pub struct Packaging {
     pub levels: Vec<Level>,
     pub placement: Placement,
     planes: OnceLock<Vec<Plane>>,
+    floorplan: OnceLock<Floorplan>,
 }
 
 impl Packaging {
     pub fn new(levels: Vec<Level>, placement: Placement) -> Self {
-        Self { levels, placement, planes: OnceLock::new() }
+        Self { levels, placement, planes: OnceLock::new(), floorplan: OnceLock::new() }
     }
 
     /// One for each level, then one for the whole network.
@@ -100,6 +101,10 @@ impl Packaging {
             planes.reverse();
             planes
         })
+    }
+
+    pub fn floorplan(&self, graph: &Graph) -> &Floorplan {
+        self.floorplan.get_or_init(|| Floorplan::new(self, graph))
     }
 
     /// What the levels that a hop leaves say of it.
@@ -122,14 +127,12 @@ impl Packaging {
     /// For each link, the cycles that its packages and its length call for, or 0. There is no list
     /// if the netlist asks for neither.
     pub fn link_cycles(&self, graph: &Graph) -> Option<Vec<u32>> {
-        let Placement { pitch_mm, mm_per_cycle, .. } = self.placement;
-        let timed = pitch_mm.zip(mm_per_cycle);
-        if timed.is_none() && self.levels.iter().all(|level| level.link_cycles.is_none()) {
+        let reach = self.placement.mm_per_cycle;
+        if reach.is_none() && self.levels.iter().all(|level| level.link_cycles.is_none()) {
             return None;
         }
-        let timed = timed.map(|(pitch_mm, reach)| (Floorplan::new(self, graph, pitch_mm), reach));
         let cycles = |hop| {
-            let by_length = timed.as_ref().map(|(plan, reach)| steps(plan.length_mm(hop), *reach));
+            let by_length = reach.map(|reach| steps(self.floorplan(graph).length_mm(hop), reach));
             let by_level = self.on_leaving(graph, hop, |level| level.link_cycles).map(u32::from);
             by_level.chain(by_length).max()
         };

@@ -18,7 +18,8 @@ fn packaging(sizes: &[u32]) -> Packaging {
         wires_per_mm: None,
         limits: Limits::default(),
     };
-    Packaging::new(sizes.iter().map(level).collect(), Placement::default())
+    let placement = Placement { pitch_mm: 1.5, mm_per_cycle: None, wires_per_mm: None };
+    Packaging::new(sizes.iter().map(level).collect(), placement)
 }
 
 fn grid(dims: &[u32], torus: bool) -> Graph {
@@ -68,7 +69,7 @@ fn partitioning_finds_the_boxes_of_a_grid_that_it_is_not_told_of() {
 #[test]
 fn a_ring_is_folded_and_a_gap_lengthens_the_links_across_it() {
     let longest = |graph: Graph, sizes: &[u32]| {
-        let plan = Floorplan::new(&packaging(sizes), &graph, 1.5);
+        let plan = Floorplan::new(&packaging(sizes), &graph);
         hops(&graph).map(|hop| plan.length_mm(hop)).fold(0.0, f64::max)
     };
     assert_eq!(longest(grid(&[8, 1, 8], false), &[]), 1.5);

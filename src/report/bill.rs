@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::table::{significant, table};
 use crate::base::error::{Error, Result};
+use crate::cost::package::Packages;
 use crate::cost::{Bill, Clock, DesignBill, Figure, Line, Tally};
 
 /// A table and a JSON document are made in memory, unlike CSV.
@@ -63,11 +64,13 @@ fn footer(bill: &Bill) -> [Line; 2] {
 
 /// What `flitwise cost` prints.
 #[derive(Debug, Serialize)]
-pub struct Statement {
+pub struct Statement<'a> {
     total: Tally,
     terminals: Tally,
     clock: Clock,
     peak_watts: Figure,
+    #[serde(flatten)]
+    packages: &'a Packages,
     components: Vec<Line>,
     designs: Vec<DesignBill>,
     rows: Vec<Line>,
@@ -77,8 +80,8 @@ pub struct Statement {
     weighted: bool,
 }
 
-impl Statement {
-    pub fn new(bill: &Bill, by: By) -> Result<Self> {
+impl<'a> Statement<'a> {
+    pub fn new(bill: &Bill, packages: &'a Packages, by: By) -> Result<Self> {
         let rows: Vec<_> = by.rows(bill).take(MAX_ROWS + 1).collect();
         if rows.len() > MAX_ROWS {
             let message = format!("the bill by {} has more than {MAX_ROWS} rows", by.heading());
@@ -91,6 +94,7 @@ impl Statement {
             terminals: bill.terminals(),
             peak_watts: Figure(switches.map(|it| bill.peak_watts(it, clock.ghz.0)).sum()),
             clock,
+            packages,
             components: bill.components(),
             designs: bill.designs(),
             rows,
@@ -124,7 +128,7 @@ impl Statement {
     }
 }
 
-impl Display for Statement {
+impl Display for Statement<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         writeln!(out, "{}\n\n{}\n", self.rows(), self.other_totals())?;
         for design in &self.designs {
@@ -135,6 +139,7 @@ impl Display for Statement {
             let heading = format!("stage of {}", design.name);
             writeln!(out, "{}\n", table(&[&heading, "gates", "wire_mm", "ps"], rows))?;
         }
+        write!(out, "{}", self.packages)?;
         writeln!(out, "clock       {}", self.clock)?;
         writeln!(out, "peak power  {} W", significant(self.peak_watts))
     }

@@ -2,5 +2,6 @@
 
 pub mod bill;
 pub mod energy;
+mod package;
 pub mod summary;
 mod table;

@@ -8,7 +8,7 @@ use crate::component::describe::{Cell, Reader, Value};
 use crate::netlist::Design;
 use crate::switch::Switch;
 use crate::switch::io::Lookup;
-use crate::switch::site::{InFlight, Side};
+use crate::switch::site::{InFlight, Side, Site};
 use crate::topology::End;
 
 struct Quiet;
@@ -24,12 +24,17 @@ impl InFlight for Quiet {
 }
 
 pub fn describe_switch(design: &Design, switch: SwitchId, reader: &mut dyn Reader) {
-    let (built_as, site) = (design.switch_design(switch), design.site(switch));
+    describe_switch_at(design, switch, &design.site(switch), reader);
+}
+
+/// As it would be with other links round it.
+pub fn describe_switch_at(design: &Design, switch: SwitchId, site: &Site, reader: &mut dyn Reader) {
+    let built_as = design.switch_design(switch);
     let cell = Cell::Switch { inputs: site.inputs.len(), outputs: site.outputs.len() };
     let lookup = Lookup { now: 0, switch, routing: &*design.routing, packets: &Packets::default() };
     reader.instance(design.graph.switch_name(switch).as_str(), cell, |reader| {
-        let built = Switch::new(built_as, &site, Network::seed(switch));
-        built.describe(reader, (built_as, &site), lookup, &Quiet);
+        let built = Switch::new(built_as, site, Network::seed(switch));
+        built.describe(reader, (built_as, site), lookup, &Quiet);
     });
 }
 

@@ -4,6 +4,7 @@ mod cycles;
 mod layers;
 mod library;
 mod measurement;
+mod package;
 mod program;
 mod support;
 mod theory;

@@ -1,0 +1,51 @@
+//! The area and power that a switch puts in its packages.
+
+use std::collections::HashMap;
+
+use crate::base::SwitchId;
+use crate::base::flit::FlitFormat;
+use crate::cost::Bill;
+use crate::cost::bill::reaches;
+use crate::cost::cells::Context;
+use crate::cost::sheet::Sheet;
+use crate::netlist::cost::Measure;
+use crate::sim::at_rest::describe_switch_at;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Load {
+    pub area_mm2: f64,
+    pub watts: f64,
+}
+
+impl Bill<'_> {
+    /// For each switch, all of its `slices` together.
+    pub(super) fn loads(&self, slices: impl Iterator<Item = u32>) -> Vec<Load> {
+        let (ghz, mut sliced) = (self.clock().ghz.0, HashMap::new());
+        let load = |(switch, slices): (SwitchId, u32)| {
+            let sheet = match slices {
+                1 => self.switches.sheet(switch),
+                _ => sliced
+                    .entry((self.switches.places[switch as usize], slices))
+                    .or_insert_with(|| self.slice(switch, slices)),
+            };
+            Load {
+                area_mm2: f64::from(slices) * sheet.total[Measure::AreaMm2],
+                watts: f64::from(slices) * self.peak_watts_of(sheet, switch, ghz),
+            }
+        };
+        (0..).zip(slices).map(load).collect()
+    }
+
+    /// A slice is the same switch with a narrower payload, so it has all of the control.
+    fn slice(&self, switch: SwitchId, slices: u32) -> Sheet {
+        let mut site = self.design.site(switch);
+        site.format = FlitFormat { payload: site.format.payload.div_ceil(slices), ..site.format };
+        for plan in site.inputs.iter_mut().chain(&mut site.outputs) {
+            plan.link.payload = plan.link.payload.div_ceil(slices);
+        }
+        let context = Context { format: site.format, ..self.context.clone() };
+        Sheet::new(&context, &[], &reaches(self.design, switch), |reader| {
+            describe_switch_at(self.design, switch, &site, reader)
+        })
+    }
+}
