@@ -21,7 +21,7 @@ pub fn logic(kind: &str, requesters: f64) -> (f64, f64) {
         // Each pair's bit is set, cleared and reset, and blocks either of the two.
         "matrix" => {
             let pairs = n * (n - 1.0) / 2.0;
-            (pairs * (3.0 * GATE + 2.0 * selector(n) / n) + GATE * n, 2.0 + log2(n))
+            (pairs * (MUX2 + 4.0 * GATE) + GATE * n, 2.0 + log2(n))
         }
         // Counts the requests, scales the LFSR to that count, and finds the request of that rank.
         "random" => {

@@ -7,6 +7,7 @@ use super::logic::*;
 use super::stages::Step;
 use super::tally::Tally;
 use crate::base::flit::FlitFormat;
+use crate::component::allocator::AllocatorKind;
 use crate::component::describe::Cell;
 use crate::component::fifo::Storage;
 use crate::netlist::cost::{Measure, Technology};
@@ -94,14 +95,16 @@ impl Context {
             Cell::ReadPort { queues, slots, width } => {
                 let (queues, width) = (f64::from(queues), f64::from(width));
                 let depth = mux_depth(queues * f64::from(slots), width);
-                Price::of(width * mux(queues)).on_path(Step::new(depth, 0))
+                Price::of(width * selector(queues) + decoder(queues)).on_path(Step::new(depth, 0))
             }
             Cell::LaneControl { outputs, channels } => {
                 let (outputs, channels) = (outputs as f64, f64::from(channels));
                 let held = (1.0 + log2(outputs) + log2(channels)) * (MUX2 + GATE);
-                let has_credit = mux(outputs * channels);
+                let bids = 2.0 * GATE * outputs * channels + decoder(outputs) + encoder(outputs);
+                let has_credit =
+                    outputs * selector(channels) + decoder(channels) + encoder(channels);
                 let age = f64::from(self.format.stamp) * FULL_ADDER;
-                Price::of(held + has_credit + age)
+                Price::of(held + bids + has_credit + age)
             }
             Cell::RouteLookup { outputs, cycles } => self.route_lookup(outputs as f64, cycles),
             Cell::CreditCounter { credits } => {
@@ -114,10 +117,9 @@ impl Context {
                 Price { depth, billed_as: Some(Measure::ArbiterGates), ..Price::of(area) }
                     .count(Measure::Arbiters, 1.0)
             }
-            Cell::Allocator { inputs, choices, outputs, cycles, per_packet, .. } => {
+            Cell::Allocator { kind, inputs, choices, outputs, cycles, per_packet } => {
                 let size = [inputs, choices, outputs].map(|count| count as f64);
-                let event = if per_packet { Event::Packet } else { Event::Flit };
-                Price { event: Some(event), ..self.allocator(size, cycles, contents) }
+                self.allocator((kind, per_packet), size, cycles, contents)
             }
             Cell::Crossbar { inputs, outputs, width, cycles } => {
                 self.crossbar(inputs as f64, outputs as f64, width.into(), cycles)
@@ -138,9 +140,11 @@ impl Context {
         let (array, read_depth, access_fj, sram_bits) = match storage {
             Storage::FlipFlops => {
                 let read = width * mux(slots);
+                // The header at the front is read apart from the flit that leaves.
+                let front = f64::from(self.format.header()) * mux(slots);
                 // A write drives every slot's input, and changes one slot.
                 let write = bits * GATE + width * (FLIP_FLOP + MUX2);
-                let area = bits * (FLIP_FLOP + MUX2) + decoder(slots) + read;
+                let area = bits * (FLIP_FLOP + MUX2) + decoder(slots) + read + front;
                 (area, mux_depth(slots, width), self.switching_fj(write + read, 0.0), 0.0)
             }
             Storage::Sram => {
@@ -189,14 +193,31 @@ impl Context {
     }
 
     /// What steers requests to its arbiters and grants back.
-    fn allocator(&self, size: [f64; 3], cycles: u8, contents: Contents) -> Price {
+    fn allocator(
+        &self,
+        (kind, per_packet): (AllocatorKind, bool),
+        size: [f64; 3],
+        cycles: u8,
+        contents: Contents,
+    ) -> Price {
         let [inputs, choices, outputs] = size;
-        let chosen = (log2(outputs) + f64::from(self.format.stamp)) * selector(choices);
-        let each_input = chosen + encoder(choices) + decoder(outputs) + GATE * outputs;
-        let steering = log2(choices) + decoder_depth(outputs) + log2(outputs);
+        // An output channel is only one of a head's choices, but any queue may ask for any port.
+        let (ways, event) = if per_packet { (1.0, Event::Packet) } else { (choices, Event::Flit) };
+        let age = f64::from(self.format.stamp);
+        let ages = match kind {
+            AllocatorKind::SeparableInputFirst => age * selector(ways),
+            AllocatorKind::SeparableOutputFirst => {
+                outputs * (ways - 1.0) * (comparator(age) + age * MUX2)
+            }
+        };
+        let requests = if choices > 1.0 { outputs * ways * 2.0 * GATE } else { 0.0 };
+        let grants = outputs * 2.0 * GATE + encoder(choices);
+        let each_input = requests + grants + ages;
+        let steering = 2.0 * log2(outputs) + log2(ways);
         let depth = contents.depth + steering;
         Price {
             billed_as: Some(Measure::ArbiterGates),
+            event: Some(event),
             event_fj: Some(self.switching_fj(each_input, 0.0)),
             ..Price::of(inputs * each_input)
         }
@@ -205,10 +226,10 @@ impl Context {
     }
 
     fn crossbar(&self, inputs: f64, outputs: f64, width: f64, cycles: u8) -> Price {
-        let each_output = width * mux(inputs);
+        let each_output = width * selector(inputs) + encoder(inputs) + decoder(inputs);
         // A flit runs along its input's wires past every output, then along its output's.
         let wire_mm = (inputs + outputs) * width * self.technology.wire_pitch_um / 1e3;
-        let depth = fan_out(outputs) + MUX2_DEPTH * log2(inputs);
+        let depth = fan_out(outputs) + 1.0 + log2(inputs);
         Price {
             event_fj: Some(self.switching_fj(each_output, width * wire_mm)),
             ..Price::of(outputs * each_output)

@@ -99,6 +99,7 @@ impl Path {
                 open.push(named);
             }
         }
+        stages.dedup();
         stages.extend(self.loops(technology));
         stages
     }

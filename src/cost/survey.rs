@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::cells::{Contents, Context, Event, Price};
 use super::logic::FLIP_FLOP;
 use super::tally::Tally;
+use crate::base::flit::FlitFormat;
 use crate::component::describe::{Cell, Name, Reader, Role, Signal, Value};
 use crate::netlist::cost::Measure;
 
@@ -81,9 +82,12 @@ impl<'a, F: FnMut(Instance)> Survey<'a, F> {
         self.open.last_mut().expect("a description starts with an instance")
     }
 
-    fn link_wires(&self, reach: Reach, wires: f64) -> Tally {
-        let format = self.context.format;
-        let (payload, header) = (f64::from(format.payload), f64::from(format.header()));
+    fn link_wires(&self, reach: Reach, cell: Cell) -> Option<(Reach, Tally)> {
+        let Cell::Link { width, channels, .. } = cell else { return None };
+        let [forward, header, backward] =
+            [width, self.context.format.header(), FlitFormat::credit(channels)].map(f64::from);
+        // A flit has a valid bit and a channel's number, as a credit does.
+        let payload = forward - header - backward;
         let links = match reach {
             Reach::Terminal => 0.0,
             Reach::OneWayHop => 1.0,
@@ -92,12 +96,12 @@ impl<'a, F: FnMut(Instance)> Survey<'a, F> {
         let mut tally = Tally::default();
         tally[Measure::Links] = links;
         tally[Measure::NetworkWidth] = links * payload;
-        tally[Measure::Wires] = wires;
+        tally[Measure::Wires] = forward + backward;
         tally[Measure::PayloadWires] = payload;
         tally[Measure::HeaderWires] = header;
-        tally[Measure::FlowControlWires] = wires - payload - header;
+        tally[Measure::FlowControlWires] = 2.0 * backward;
         tally.weigh(self.weights);
-        tally
+        Some((reach, tally))
     }
 
     fn tally(&self, open: &Open, price: &Price) -> Tally {
@@ -158,7 +162,7 @@ impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
             event: open.event,
             event_fj: logic_fj + self.context.switching_fj(open.register_bits * FLIP_FLOP, 0.0),
             clocked_bits: open.register_bits,
-            link_wires: reach.map(|&reach| (reach, self.link_wires(reach, open.port_bits))),
+            link_wires: reach.and_then(|&reach| self.link_wires(reach, open.cell)),
             price,
         };
         (self.found)(instance);

@@ -73,6 +73,11 @@ pub struct Statement<'a> {
     packages: &'a Packages,
     components: Vec<Line>,
     designs: Vec<DesignBill>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    switches: Vec<Line>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    instances: Vec<Line>,
+    #[serde(skip)]
     rows: Vec<Line>,
     #[serde(skip)]
     by: By,
@@ -87,6 +92,7 @@ impl<'a> Statement<'a> {
             let message = format!("the bill by {} has more than {MAX_ROWS} rows", by.heading());
             return Err(Error::new(message).remedy("use --csv, which has no limit"));
         }
+        let rows_if = |wanted| if by == wanted { rows.clone() } else { Vec::new() };
         let clock = bill.clock();
         let switches = 0..bill.design.graph.switches();
         Ok(Self {
@@ -97,6 +103,8 @@ impl<'a> Statement<'a> {
             packages,
             components: bill.components(),
             designs: bill.designs(),
+            switches: rows_if(By::Switch),
+            instances: rows_if(By::Instance),
             rows,
             by,
             weighted: !bill.design.cost.weights.is_empty(),

@@ -1,5 +1,6 @@
 //! Tests of the program and the library from outside, as one binary so that they link once.
 
+mod cost;
 mod cycles;
 mod layers;
 mod library;
