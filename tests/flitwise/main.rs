@@ -4,6 +4,7 @@ mod cost;
 mod cycles;
 mod layers;
 mod library;
+mod manual;
 mod measurement;
 mod package;
 mod program;
