@@ -1,39 +1,62 @@
 //! Bit masks, walked by counting zeros so that clear bits cost nothing.
 
-use smallvec::SmallVec;
-
-/// A mask of any width. One of up to 128 bits needs no heap.
+/// A mask of any width. One of up to 64 bits needs no heap.
 #[derive(Debug, Clone, Default)]
 pub struct Mask {
-    words: SmallVec<[u64; 2]>,
+    first: u64,
+    rest: Box<[u64]>,
 }
 
 impl Mask {
     pub fn new(width: usize) -> Self {
-        Self { words: smallvec::smallvec![0; width.div_ceil(64)] }
+        Self { first: 0, rest: vec![0; width.div_ceil(64).saturating_sub(1)].into() }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn words(&self) -> usize {
+        1 + self.rest.len()
+    }
+
+    #[inline(always)]
+    pub fn word(&self, index: usize) -> u64 {
+        if index == 0 { self.first } else { self.rest[index - 1] }
+    }
+
+    #[inline(always)]
+    fn word_mut(&mut self, index: usize) -> &mut u64 {
+        if index == 0 { &mut self.first } else { &mut self.rest[index - 1] }
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, bit: usize) -> bool {
+        self.word(bit / 64) >> (bit % 64) & 1 == 1
+    }
+
+    #[inline(always)]
     pub fn insert(&mut self, bit: usize) {
-        self.words[bit / 64] |= 1 << (bit % 64);
+        *self.word_mut(bit / 64) |= 1 << (bit % 64);
     }
 
     /// Takes a condition in place of a branch round the call, which would be hard to predict.
-    #[inline]
-    pub fn remove_if(&mut self, bit: usize, condition: bool) {
-        self.words[bit / 64] &= !(u64::from(condition) << (bit % 64));
+    #[inline(always)]
+    pub fn insert_if(&mut self, bit: usize, condition: bool) {
+        *self.word_mut(bit / 64) |= u64::from(condition) << (bit % 64);
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn remove_if(&mut self, bit: usize, condition: bool) {
+        *self.word_mut(bit / 64) &= !(u64::from(condition) << (bit % 64));
+    }
+
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.words.iter().all(|&word| word == 0)
+        (self.first == 0) & self.rest.iter().all(|&word| word == 0)
     }
 
     /// The positions of the set bits, lowest first.
     #[inline(always)]
     pub fn ones(&self) -> impl Iterator<Item = usize> {
-        let (&first, rest) = self.words.split_first().unwrap_or((&0, &[]));
-        let (mut word, mut rest, mut base) = (first, rest.iter(), 0);
+        let (mut word, mut rest, mut base) = (self.first, self.rest.iter(), 0);
         std::iter::from_fn(move || {
             while word == 0 {
                 word = *rest.next()?;
@@ -48,12 +71,12 @@ impl Mask {
     /// Calls `keep` for each set bit, lowest first, and clears those for which it says no.
     #[inline(always)]
     pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
-        for (index, word) in self.words.iter_mut().enumerate() {
+        for index in 0..self.words() {
             let mut kept = 0;
-            for bit in ones(*word) {
+            for bit in ones(self.word(index)) {
                 kept |= u64::from(keep(index * 64 + bit)) << bit;
             }
-            *word = kept;
+            *self.word_mut(index) = kept;
         }
     }
 }

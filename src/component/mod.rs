@@ -15,4 +15,5 @@ pub mod describe;
 pub mod fifo;
 pub mod input_latch;
 pub mod link;
+pub mod pacer;
 pub mod register;

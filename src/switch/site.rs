@@ -23,7 +23,7 @@ pub struct LinkPlan {
 impl LinkPlan {
     /// From the sender's grant until the flit stands in the receiver's queue.
     pub fn flit_delay(&self) -> u32 {
-        self.exit_cycles + u32::from(self.link.cycles) + self.entry_cycles
+        self.exit_cycles + self.link.flit_cycles() + self.entry_cycles
     }
 
     /// From the receiver's grant until the sender can claim the slot again.
@@ -57,7 +57,7 @@ impl Site {
     /// The flit that left an input's link `cycles` ago. At 0 it is on the input's pins.
     pub fn received(&self, in_flight: &dyn InFlight, input: usize, cycles: usize) -> Value {
         let plan = &self.inputs[input];
-        let on_pins = plan.exit_cycles as usize + usize::from(plan.link.cycles) - 1;
+        let on_pins = (plan.exit_cycles + plan.link.flit_cycles()) as usize - 1;
         in_flight.flit(Side::Input(input), on_pins + cycles)
     }
 

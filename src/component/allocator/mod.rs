@@ -5,9 +5,12 @@
 
 mod separable;
 
+use separable::Leaders;
+
 use super::arbiter::{ArbiterBank, ArbiterKind, Contest, Entry};
 use super::describe::{Cell, Reader, Value};
-use crate::base::bits_for;
+use crate::base::mask::ones;
+use crate::base::{Port, bits_for};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum AllocatorKind {
@@ -39,13 +42,35 @@ pub struct Size {
 
 /// One input's request for one output; after allocation, a grant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[repr(align(8))]
 pub struct Request {
     pub input: u16,
     pub choice: u16,
     pub output: u16,
-    /// For the requester's own use.
-    pub tag: u16,
+    /// The switch's output that is behind `output`.
+    pub port: Port,
+    /// The queue that is behind `input` and `choice`.
+    pub queue: u32,
+}
+
+/// An allocator's wires in one cycle: first the requests, then the grants.
+#[derive(Debug, Default)]
+pub struct Matching {
+    pub requests: Vec<Request>,
+    contest: Contest,
+    leaders: Leaders,
+}
+
+impl Matching {
+    #[inline(always)]
+    pub fn begin(&mut self) {
+        self.leaders.forget(self.requests.len());
+        self.requests.clear();
+    }
+
+    #[inline(always)]
+    pub fn grants(&self) -> &[Request] {
+        &self.requests
+    }
 }
 
 /// An arbiter for each input, over its choices, and one for each output, over the inputs.
@@ -56,6 +81,8 @@ pub struct Request {
 #[derive(Debug, Clone)]
 pub struct Allocator {
     kind: AllocatorKind,
+    /// Whether each request can be settled as it is made.
+    eager: bool,
     inputs: u32,
     /// The inputs' arbiters, then the outputs'.
     arbiters: ArbiterBank,
@@ -66,7 +93,17 @@ impl Allocator {
         let sizes = std::iter::repeat_n(size.choices, size.inputs)
             .chain(std::iter::repeat_n(size.inputs, size.outputs));
         let arbiters = ArbiterBank::new(design.arbiter, sizes, seed);
-        Self { kind: design.kind, inputs: size.inputs as u32, arbiters }
+        Self { kind: design.kind, eager: false, inputs: size.inputs as u32, arbiters }
+    }
+
+    /// As [`new`](Self::new), for a switch that makes all of an input's requests in one call and
+    /// takes none back. The grants are the same, and the usual allocator finds them sooner.
+    pub fn for_whole_inputs(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
+        let allocator = Self::new(design, size, seed);
+        // With one choice, the order of the two ranks makes no difference.
+        let input_first = design.kind == AllocatorKind::SeparableInputFirst || size.choices == 1;
+        let eager = input_first && matches!(allocator.arbiters, ArbiterBank::RoundRobin(_));
+        Self { eager, ..allocator }
     }
 
     #[inline(always)]
@@ -80,19 +117,46 @@ impl Allocator {
         Entry { arbiter, requester: request.input }
     }
 
-    /// Cuts `requests` down to the grants.
+    /// An input asks through each choice in a mask for which `wants` gives a request.
     #[inline(always)]
-    pub fn allocate(
+    pub fn request(
         &self,
-        requests: &mut Vec<Request>,
-        contest: &mut Contest,
-        age: impl Fn(Request) -> u16,
+        matching: &mut Matching,
+        input: u16,
+        choices: u64,
+        wants: impl Fn(u16) -> Option<Request>,
     ) {
-        if requests.len() > 1 {
-            match self.kind {
-                AllocatorKind::SeparableInputFirst => self.input_first(requests, contest, age),
-                AllocatorKind::SeparableOutputFirst => self.output_first(requests, contest, age),
+        match &self.arbiters {
+            ArbiterBank::RoundRobin(arbiters) if self.eager => {
+                self.settle(arbiters, matching, input, choices, wants);
             }
+            _ => Self::list(matching, choices, wants),
+        }
+    }
+
+    #[inline(always)]
+    fn list(matching: &mut Matching, choices: u64, wants: impl Fn(u16) -> Option<Request>) {
+        for choice in ones(choices) {
+            if let Some(request) = wants(choice as u16) {
+                matching.requests.push(request);
+            }
+        }
+    }
+
+    /// Cuts the requests down to the grants.
+    #[inline(always)]
+    pub fn allocate(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
+        if !self.eager && matching.requests.len() > 1 {
+            self.match_listed(matching, age);
+        }
+    }
+
+    #[inline(never)]
+    fn match_listed(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
+        let Matching { requests, contest, .. } = matching;
+        match self.kind {
+            AllocatorKind::SeparableInputFirst => self.input_first(requests, contest, age),
+            AllocatorKind::SeparableOutputFirst => self.output_first(requests, contest, age),
         }
     }
 
@@ -135,32 +199,64 @@ mod tests {
     use crate::base::random::{Purpose, Stream};
     use crate::component::arbiter::KINDS;
 
+    const SIZE: Size = Size { inputs: 5, choices: 3, outputs: 4 };
+
+    fn designs() -> impl Iterator<Item = AllocatorDesign> {
+        let with = |(_, kind)| KINDS.map(|arbiter| AllocatorDesign { kind, arbiter, cycles: 0 });
+        AllocatorKind::NAMED.into_iter().flat_map(with)
+    }
+
+    fn random_requests(random: &mut Stream) -> Vec<Request> {
+        let request = |queue: u16| {
+            let (input, choice, output) = (queue / 3, queue % 3, random.below(9) as u16);
+            let request = Request { input, choice, output, port: output, queue: queue.into() };
+            (output < 4).then_some(request)
+        };
+        (0..15).filter_map(request).collect()
+    }
+
+    /// One cycle of an allocator. Gives the grants in the order of their inputs.
+    pub fn cycle(allocator: &mut Allocator, wires: &mut Matching, all: &[Request]) -> Vec<Request> {
+        wires.begin();
+        for input in all.iter().map(|request| request.input).collect::<BTreeSet<_>>() {
+            let wants = |choice| all.iter().find(|it| (it.input, it.choice) == (input, choice));
+            allocator.request(wires, input, u64::MAX, |choice| wants(choice).copied());
+        }
+        allocator.allocate(wires, |request| request.queue as u16 * 7 % 5);
+        let mut grants = wires.grants().to_vec();
+        grants.sort_by_key(|grant| grant.input);
+        grants.iter().for_each(|&grant| allocator.granted(grant));
+        grants
+    }
+
     #[test]
     fn every_kind_gives_a_matching_of_what_was_asked_and_never_nothing() {
-        let size = Size { inputs: 5, choices: 3, outputs: 4 };
-        let mut random = Stream::new(1, Purpose::Arrivals, 0);
-        let mut contest = Contest::default();
-        for (_, kind) in AllocatorKind::NAMED {
-            for arbiter in KINDS {
-                let mut allocator =
-                    Allocator::new(&AllocatorDesign { kind, arbiter, cycles: 0 }, size, 0);
-                for _ in 0..200 {
-                    let mut requests = Vec::new();
-                    for tag in 0..15 {
-                        if let output @ 0..4 = random.below(9) as u16 {
-                            requests.push(Request { input: tag / 3, choice: tag % 3, output, tag });
-                        }
-                    }
-                    let mut grants = requests.clone();
-                    allocator.allocate(&mut grants, &mut contest, |request| request.tag * 7 % 5);
-                    let distinct = |side: fn(&Request) -> u16| {
-                        grants.iter().map(side).collect::<BTreeSet<_>>().len() == grants.len()
-                    };
-                    assert!(distinct(|grant| grant.input) && distinct(|grant| grant.output));
-                    assert!(grants.iter().all(|grant| requests.contains(grant)));
-                    assert_eq!(grants.is_empty(), requests.is_empty());
-                    grants.iter().for_each(|&grant| allocator.granted(grant));
-                }
+        let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
+        for design in designs() {
+            let mut allocator = Allocator::new(&design, SIZE, 0);
+            for _ in 0..200 {
+                let requests = random_requests(&mut random);
+                let grants = cycle(&mut allocator, &mut wires, &requests);
+                let distinct = |side: fn(&Request) -> u16| {
+                    grants.iter().map(side).collect::<BTreeSet<_>>().len() == grants.len()
+                };
+                assert!(distinct(|grant| grant.input) && distinct(|grant| grant.output));
+                assert!(grants.iter().all(|grant| requests.contains(grant)));
+                assert_eq!(grants.is_empty(), requests.is_empty());
+            }
+        }
+    }
+
+    #[test]
+    fn settling_requests_as_they_come_gives_the_same_grants() {
+        let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
+        for design in designs() {
+            let mut listed = Allocator::new(&design, SIZE, 0);
+            let mut eager = Allocator::for_whole_inputs(&design, SIZE, 0);
+            for _ in 0..200 {
+                let requests = random_requests(&mut random);
+                let expected = cycle(&mut listed, &mut wires, &requests);
+                assert_eq!(cycle(&mut eager, &mut wires, &requests), expected);
             }
         }
     }

@@ -13,6 +13,7 @@ mod round_robin;
 use std::fmt::Debug;
 
 pub use bank::{ArbiterBank, Contest, Entry};
+pub use round_robin::RoundRobin;
 
 use super::describe::Reader;
 

@@ -26,6 +26,13 @@ impl RoundRobin {
     pub fn rank(&self, requester: u16) -> u16 {
         !requester.wrapping_sub(self.pointer.q())
     }
+
+    /// The winner among up to 64 requesters, given as a mask that is not empty.
+    #[inline(always)]
+    pub fn first_of(&self, requests: u64) -> u16 {
+        let pointer = u32::from(self.pointer.q());
+        ((requests.rotate_right(pointer).trailing_zeros() + pointer) % u64::BITS) as u16
+    }
 }
 
 impl Arbiter for RoundRobin {

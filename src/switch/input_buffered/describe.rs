@@ -37,7 +37,7 @@ impl InputBuffered {
                 reader.stages("write_stage", writing, width, |cycles| received(latched + cycles));
                 for channel in 0..plan.link.channels {
                     reader.instance(("vc", usize::from(channel)), Cell::Group, |reader| {
-                        let lane = self.lane(input as Port, channel);
+                        let lane = self.lanes.number(input as Port, channel);
                         self.input_buffer.describe(
                             reader,
                             lane,
@@ -62,8 +62,8 @@ impl InputBuffered {
 
         if let Some(allocator) = &self.vc_allocator {
             let grant = |lane| {
-                let grant = wires.channel_grants.iter().find(|it| usize::from(it.input) == lane);
-                grant.map_or(Value::Idle, |it| Value::Lane(it.tag, it.choice as Channel))
+                let grant = wires.channels.grants().iter().find(|it| usize::from(it.input) == lane);
+                grant.map_or(Value::Idle, |it| Value::Lane(it.port, it.choice as Channel))
             };
             allocator.describe(
                 reader,
@@ -73,7 +73,7 @@ impl InputBuffered {
             );
         }
         let grant = |input| {
-            let grant = wires.switch_grants.iter().find(|it| usize::from(it.input) == input);
+            let grant = wires.crossbar.grants().iter().find(|it| usize::from(it.input) == input);
             grant.map_or(Value::Idle, |it| Value::Lane(it.output, it.choice as Channel))
         };
         let shape = (switch_size, design.switch_allocator.cycles, false);
@@ -92,7 +92,7 @@ impl InputBuffered {
             reader.instance(("out", output), Cell::Group, |reader| {
                 let select = FlitFormat::credit(plan.link.channels) + bits_for(ports.0);
                 reader.stages("select_stage", grant_cycles, select, |age| granted(output, age));
-                self.outputs.describe(reader, output as Port, plan);
+                self.outputs.describe(reader, output as Port, plan, lookup.now);
                 site.describe_output(reader, in_flight, output);
             });
         }
@@ -105,12 +105,12 @@ impl InputBuffered {
         outputs: usize,
         lookup: Lookup,
     ) {
-        let control = self.lanes[lane];
+        let (input, channel) = self.lanes.place(lane);
         let route = || {
-            if self.input_buffer.len(lane) == 0 || control.step() != Step::Route {
+            if self.input_buffer.len(lane) == 0 || self.lanes.step(lane) != Step::Route {
                 return Value::Idle;
             }
-            let route = lookup.route(control.input, control.channel, self.input_buffer.front(lane));
+            let route = lookup.route(input, channel, self.input_buffer.front(lane));
             Value::Number(route.output.into())
         };
         let cell = Cell::RouteLookup { outputs, cycles: self.route_cycles };
@@ -118,6 +118,6 @@ impl InputBuffered {
             reader.output("output", bits_for(outputs), route)
         });
         let longest_wait = self.route_cycles.max(self.vc_allocator_cycles.saturating_sub(1));
-        control.describe(reader, outputs, self.channels, longest_wait);
+        self.lanes.describe(reader, lane, (outputs, self.channels), longest_wait);
     }
 }

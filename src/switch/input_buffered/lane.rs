@@ -1,22 +1,31 @@
-//! The control of one virtual channel of one input.
+//! The control of each virtual channel of each input.
 
+use crate::base::mask::{Mask, low_bits};
 use crate::base::{Channel, Port, bits_for};
 use crate::component::describe::{Cell, Reader, Value};
 
-/// Steps a packet through its switch.
+/// Steps a packet through its switch, for each lane.
 ///
 /// State: the output channel that the packet holds, if any, and a timer for a route lookup or
 /// channel allocation of several cycles. Timing: the timer runs only while the lane has a flit.
 /// Cost: those registers.
+///
+/// Each input takes a power of two of lane numbers, so its lanes are bits of one word of a mask.
+#[derive(Debug, Clone)]
+pub struct Lanes {
+    lanes: Box<[Lane]>,
+    holding: Mask,
+    /// Those whose timers have not run out.
+    waiting: Mask,
+    channel_bits: u8,
+}
+
 #[derive(Debug, Clone, Copy)]
-#[repr(align(8))]
-pub struct Lane {
-    pub input: Port,
-    pub channel: Channel,
-    timer: u8,
-    holding: bool,
+#[repr(align(4))]
+struct Lane {
     output: Port,
     output_channel: Channel,
+    timer: u8,
 }
 
 /// What the flit at the front of a lane does in this cycle.
@@ -27,56 +36,124 @@ pub enum Step {
     Cross(Port, Channel),
 }
 
-impl Lane {
-    pub fn new(input: Port, channel: Channel, route_cycles: u8) -> Self {
-        Self { input, channel, timer: route_cycles, holding: false, output: 0, output_channel: 0 }
+/// One word of lanes that have a flit, by their [`Step`].
+#[derive(Debug, Clone, Copy)]
+pub struct Steps {
+    pub first_lane: usize,
+    pub wait: u64,
+    pub route: u64,
+    pub cross: u64,
+}
+
+impl Lanes {
+    pub fn new(inputs: usize, channels: u8, route_cycles: u8) -> Self {
+        let channel_bits = bits_for(channels.into()) as u8;
+        let count = inputs << channel_bits;
+        let mut waiting = Mask::new(count);
+        (0..count).for_each(|lane| waiting.insert_if(lane, route_cycles > 0));
+        let lanes = vec![Lane { output: 0, output_channel: 0, timer: route_cycles }; count].into();
+        Self { lanes, holding: Mask::new(count), waiting, channel_bits }
+    }
+
+    pub fn count(&self) -> usize {
+        self.lanes.len()
     }
 
     #[inline(always)]
-    pub fn step(&self) -> Step {
-        match (self.timer, self.holding) {
-            (0, true) => Step::Cross(self.output, self.output_channel),
-            (0, false) => Step::Route,
-            _ => Step::Wait,
+    pub fn number(&self, input: Port, channel: Channel) -> usize {
+        usize::from(input) << self.channel_bits | usize::from(channel)
+    }
+
+    #[inline(always)]
+    pub fn place(&self, lane: usize) -> (Port, Channel) {
+        let input = lane >> self.channel_bits;
+        (input as Port, (lane - (input << self.channel_bits)) as Channel)
+    }
+
+    #[inline(always)]
+    pub fn steps(&self, occupied: &Mask, word: usize) -> Steps {
+        let (occupied, waiting) = (occupied.word(word), self.waiting.word(word));
+        let (ready, holding) = (occupied & !waiting, self.holding.word(word));
+        let (route, cross) = (ready & !holding, ready & holding);
+        Steps { first_lane: 64 * word, wait: occupied & waiting, route, cross }
+    }
+
+    /// Each input with a lane in one word of a mask, and a mask of those of its channels.
+    #[inline(always)]
+    pub fn by_input(&self, first_lane: usize, mut lanes: u64) -> impl Iterator<Item = (Port, u64)> {
+        let (bits, one_input) = (self.channel_bits, low_bits(1 << self.channel_bits));
+        std::iter::from_fn(move || {
+            let start = (lanes != 0).then(|| lanes.trailing_zeros() >> bits << bits)?;
+            let channels = lanes >> start & one_input;
+            lanes ^= channels << start;
+            Some((((first_lane + start as usize) >> bits) as Port, channels))
+        })
+    }
+
+    pub fn step(&self, lane: usize) -> Step {
+        match self.held(lane) {
+            _ if self.waiting.contains(lane) => Step::Wait,
+            Some((output, channel)) => Step::Cross(output, channel),
+            None => Step::Route,
         }
     }
 
-    pub fn held(&self) -> Option<(Port, Channel)> {
-        self.holding.then_some((self.output, self.output_channel))
+    #[inline(always)]
+    pub fn held(&self, lane: usize) -> Option<(Port, Channel)> {
+        self.holding.contains(lane).then(|| self.target(lane))
+    }
+
+    /// The output channel of a lane that holds one.
+    #[inline(always)]
+    pub fn target(&self, lane: usize) -> (Port, Channel) {
+        let Lane { output, output_channel, .. } = self.lanes[lane];
+        (output, output_channel)
     }
 
     #[inline(always)]
-    pub fn count_down(&mut self) {
-        self.timer -= 1;
+    pub fn count_down(&mut self, lane: usize) {
+        self.lanes[lane].timer -= 1;
+        self.waiting.remove_if(lane, self.lanes[lane].timer == 0);
     }
 
     /// The clock edge at which the head is granted a channel. It is the first of the allocator's.
     #[inline(always)]
-    pub fn hold(&mut self, output: Port, channel: Channel, allocator_cycles: u8) {
-        self.timer = allocator_cycles.saturating_sub(1);
-        (self.holding, self.output, self.output_channel) = (true, output, channel);
+    pub fn hold(&mut self, lane: usize, output: Port, channel: Channel, allocator_cycles: u8) {
+        self.lanes[lane] = Lane { output, output_channel: channel, timer: 0 };
+        self.holding.insert(lane);
+        if allocator_cycles > 1 {
+            self.wait(lane, allocator_cycles - 1);
+        }
     }
 
     /// The clock edge at which a flit wins the switch. Gives the channel that it leaves on.
     #[inline(always)]
-    pub fn forward(&mut self, is_tail: bool, route_cycles: u8) -> Channel {
-        self.holding = !is_tail;
-        self.timer = route_cycles * u8::from(is_tail);
-        self.output_channel
+    pub fn forward(&mut self, lane: usize, is_tail: bool, route_cycles: u8) -> Channel {
+        self.holding.remove_if(lane, is_tail);
+        if route_cycles > 0 {
+            self.wait(lane, route_cycles * u8::from(is_tail));
+        }
+        self.lanes[lane].output_channel
+    }
+
+    #[inline(always)]
+    fn wait(&mut self, lane: usize, cycles: u8) {
+        self.lanes[lane].timer = cycles;
+        self.waiting.insert_if(lane, cycles > 0);
     }
 
     pub fn describe(
         &self,
         reader: &mut dyn Reader,
-        outputs: usize,
-        channels: u8,
+        lane: usize,
+        (outputs, channels): (usize, u8),
         longest_wait: u8,
     ) {
-        let held = || self.held().map_or(Value::Idle, |(output, vc)| Value::Lane(output, vc));
+        let held = || self.held(lane).map_or(Value::Idle, |(output, vc)| Value::Lane(output, vc));
         reader.instance("control", Cell::LaneControl { outputs, channels }, |reader| {
             reader.register("holds", 1 + bits_for(outputs) + bits_for(channels.into()), held);
             let width = bits_for(usize::from(longest_wait) + 1);
-            reader.register("timer", width, || Value::Number(self.timer.into()));
+            reader.register("timer", width, || Value::Number(self.lanes[lane].timer.into()));
         });
     }
 }
@@ -87,16 +164,24 @@ mod tests {
 
     #[test]
     fn a_packet_waits_routes_waits_crosses_and_starts_the_next_over() {
-        let mut lane = Lane::new(0, 0, 1);
-        assert_eq!(lane.step(), Step::Wait);
-        lane.count_down();
-        assert_eq!(lane.step(), Step::Route);
-        lane.hold(3, 2, 2);
-        assert_eq!(lane.step(), Step::Wait);
-        lane.count_down();
-        assert_eq!(lane.forward(false, 1), 2);
-        assert_eq!(lane.step(), Step::Cross(3, 2));
-        assert_eq!(lane.forward(true, 1), 2);
-        assert_eq!((lane.step(), lane.held()), (Step::Wait, None));
+        let mut lanes = Lanes::new(1, 1, 1);
+        assert_eq!(lanes.step(0), Step::Wait);
+        lanes.count_down(0);
+        assert_eq!(lanes.step(0), Step::Route);
+        lanes.hold(0, 3, 2, 2);
+        assert_eq!(lanes.step(0), Step::Wait);
+        lanes.count_down(0);
+        assert_eq!(lanes.forward(0, false, 1), 2);
+        assert_eq!(lanes.step(0), Step::Cross(3, 2));
+        assert_eq!(lanes.forward(0, true, 1), 2);
+        assert_eq!((lanes.step(0), lanes.held(0)), (Step::Wait, None));
+    }
+
+    #[test]
+    fn lanes_are_gathered_by_input() {
+        let lanes = Lanes::new(40, 3, 0);
+        assert_eq!(lanes.place(lanes.number(17, 2)), (17, 2));
+        assert!(lanes.by_input(64, 0b0101_0000_0010).eq([(16, 0b010), (18, 0b101)]));
+        assert!(Lanes::new(2, 64, 0).by_input(64, 1 << 63).eq([(1, 1 << 63)]));
     }
 }

@@ -21,7 +21,7 @@ mod describe;
 mod lane;
 mod obstacles;
 
-use lane::{Lane, Step};
+use lane::{Lanes, Step};
 
 use super::design::SwitchDesign;
 use super::io::{Io, Lookup};
@@ -29,15 +29,14 @@ use super::output_channels::OutputChannels;
 use super::site::Site;
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
-use crate::base::{Channel, Port};
-use crate::component::allocator::{Allocator, Request, Size};
-use crate::component::arbiter::Contest;
+use crate::base::{Channel, Cycle, Port};
+use crate::component::allocator::{Allocator, Matching, Request, Size};
 use crate::component::fifo::FifoBank;
 
 #[derive(Debug, Clone)]
 pub struct InputBuffered {
     input_buffer: FifoBank,
-    lanes: Box<[Lane]>,
+    lanes: Lanes,
     /// Without one there is a single channel, which a head takes by winning the switch.
     vc_allocator: Option<Allocator>,
     switch_allocator: Allocator,
@@ -51,12 +50,11 @@ pub struct InputBuffered {
 #[derive(Debug, Default)]
 pub struct Wires {
     /// The lanes whose heads are part-way through a stage of several cycles.
-    waiting: Vec<u16>,
-    /// Input: a lane. Choice: a channel of the output. Tag: the output.
-    channel_grants: Vec<Request>,
-    /// Input and output: ports. Choice: the input's channel. Tag: the lane.
-    switch_grants: Vec<Request>,
-    contest: Contest,
+    waiting: Vec<usize>,
+    /// Input: a lane. Choice and output: a channel of the output that its head is routed to.
+    channels: Matching,
+    /// Input and output: ports. Choice: the input's channel.
+    crossbar: Matching,
 }
 
 impl InputBuffered {
@@ -65,17 +63,16 @@ impl InputBuffered {
         let channels = design.channels();
         let (switch_size, channel_size) = Self::allocator_sizes(site, channels);
         let channel_seed = seed.wrapping_add((switch_size.inputs + switch_size.outputs) as u32);
-        let lane = |index: usize| {
-            let (input, channel) = (index / usize::from(channels), index % usize::from(channels));
-            Lane::new(input as Port, channel as Channel, design.route_cycles)
-        };
+        let lanes = Lanes::new(site.inputs.len(), channels, design.route_cycles);
+        // A head that gets its channel in no time bids after the other lanes of its input have.
+        let chained = design.vc_allocator.is_some_and(|allocator| allocator.cycles == 0);
+        let build = if chained && channels > 1 { Allocator::new } else { Allocator::for_whole_inputs };
         Self {
-            input_buffer: FifoBank::new(channel_size.inputs),
-            lanes: (0..channel_size.inputs).map(lane).collect(),
-            vc_allocator: design
-                .vc_allocator
-                .map(|it| Allocator::new(&it, channel_size, channel_seed)),
-            switch_allocator: Allocator::new(&design.switch_allocator, switch_size, seed),
+            input_buffer: FifoBank::new(lanes.count()),
+            lanes,
+            vc_allocator: (design.vc_allocator)
+                .map(|it| Allocator::for_whole_inputs(&it, channel_size, channel_seed)),
+            switch_allocator: build(&design.switch_allocator, switch_size, seed),
             outputs: OutputChannels::new(&site.outputs, channels),
             channels,
             route_cycles: design.route_cycles,
@@ -89,15 +86,10 @@ impl InputBuffered {
         (ports, Size { inputs: inputs * choices, choices, outputs: outputs * choices })
     }
 
-    #[inline(always)]
-    fn lane(&self, input: Port, channel: Channel) -> usize {
-        usize::from(input) * usize::from(self.channels) + usize::from(channel)
-    }
-
     /// The last edge of a link writes its flit into the buffer.
     #[inline(always)]
     pub fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
-        self.input_buffer.push(self.lane(input, channel), flit);
+        self.input_buffer.push(self.lanes.number(input, channel), flit);
     }
 
     #[inline(always)]
@@ -120,30 +112,37 @@ impl InputBuffered {
     /// The combinational phase.
     #[inline(always)]
     pub fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
-        let Wires { waiting, channel_grants, switch_grants, contest } = wires;
+        let Wires { waiting, channels, crossbar } = wires;
         waiting.clear();
-        channel_grants.clear();
-        switch_grants.clear();
-        let age = |lane: u16| lookup.age(self.input_buffer.front(lane.into()));
+        channels.begin();
+        crossbar.begin();
 
-        for lane in self.input_buffer.occupied().ones() {
-            match self.lanes[lane].step() {
-                Step::Cross(output, channel) => {
-                    self.bid_for_switch(lane, output, channel, switch_grants)
-                }
-                Step::Route => self.bid_for_channel(lane, lookup, channel_grants, switch_grants),
-                Step::Wait => waiting.push(lane as u16),
+        let occupied = self.input_buffer.occupied();
+        for word in 0..occupied.words() {
+            let steps = self.lanes.steps(occupied, word);
+            for bit in ones(steps.wait) {
+                waiting.push(steps.first_lane + bit);
+            }
+            for bit in ones(steps.route) {
+                self.bid_for_channel(steps.first_lane + bit, lookup, channels, crossbar);
+            }
+            for (input, ready) in self.lanes.by_input(steps.first_lane, steps.cross) {
+                self.bid_for_switch(input, ready, |lane| self.lanes.target(lane), lookup.now, crossbar);
             }
         }
+
+        let age = |bid: Request| lookup.age(self.input_buffer.front(bid.queue as usize));
         if let Some(vc_allocator) = &self.vc_allocator {
-            vc_allocator.allocate(channel_grants, contest, |request| age(request.input));
+            vc_allocator.allocate(channels, age);
             if self.vc_allocator_cycles == 0 {
-                for &Request { input: lane, choice, tag: output, .. } in &*channel_grants {
-                    self.bid_for_switch(lane.into(), output, choice as Channel, switch_grants);
+                for grant in channels.grants() {
+                    let (input, channel) = self.lanes.place(grant.queue as usize);
+                    let target = |_| (grant.port, grant.choice as Channel);
+                    self.bid_for_switch(input, 1 << channel, target, lookup.now, crossbar);
                 }
             }
         }
-        self.switch_allocator.allocate(switch_grants, contest, |request| age(request.tag));
+        self.switch_allocator.allocate(crossbar, age);
     }
 
     /// A head asks for every free channel that its route allows.
@@ -152,57 +151,62 @@ impl InputBuffered {
         &self,
         lane: usize,
         lookup: Lookup,
-        channel_bids: &mut Vec<Request>,
-        switch_bids: &mut Vec<Request>,
+        channels: &mut Matching,
+        crossbar: &mut Matching,
     ) {
-        let Lane { input, channel, .. } = self.lanes[lane];
+        let (input, channel) = self.lanes.place(lane);
         let route = lookup.route(input, channel, self.input_buffer.front(lane));
-        for free in ones(route.channels & self.outputs.free(route.output)) {
-            if self.vc_allocator.is_some() {
-                let output = self.outputs.index(route.output, free as Channel) as u16;
-                channel_bids.push(Request {
-                    input: lane as u16,
-                    choice: free as u16,
-                    output,
-                    tag: route.output,
-                });
-            } else {
-                self.bid_for_switch(lane, route.output, free as Channel, switch_bids);
-            }
-        }
+        let (port, free) = (route.output, route.channels & self.outputs.free(route.output));
+        let Some(vc_allocator) = &self.vc_allocator else {
+            return self.bid_for_switch(input, free, |_| (port, 0), lookup.now, crossbar);
+        };
+        let input = input * u16::from(self.channels) + u16::from(channel);
+        vc_allocator.request(channels, input, free, |choice| {
+            let output = self.outputs.index(port, choice as Channel) as u16;
+            Some(Request { input, choice, output, port, queue: lane as u32 })
+        });
     }
 
-    /// A flit asks for its output if there is room for it at the far end.
+    /// The `ready` channels of an input each ask for their output, if there is room at its far end.
     #[inline(always)]
-    fn bid_for_switch(&self, lane: usize, output: Port, channel: Channel, bids: &mut Vec<Request>) {
-        if self.outputs.credits(output, channel).has_credit() {
-            let Lane { input, channel: choice, .. } = self.lanes[lane];
-            bids.push(Request { input, choice: choice.into(), output, tag: lane as u16 });
-        }
+    fn bid_for_switch(
+        &self,
+        input: Port,
+        ready: u64,
+        target: impl Fn(usize) -> (Port, Channel),
+        now: Cycle,
+        crossbar: &mut Matching,
+    ) {
+        self.switch_allocator.request(crossbar, input, ready, |choice| {
+            let lane = self.lanes.number(input, choice as Channel);
+            let (output, channel) = target(lane);
+            let request = Request { input, choice, output, port: output, queue: lane as u32 };
+            self.outputs.can_send(output, channel, now).then_some(request)
+        });
     }
 
     /// The clock edge.
     #[inline(always)]
     fn clock(&mut self, io: &mut Io, wires: &Wires) {
         for &lane in &wires.waiting {
-            self.lanes[usize::from(lane)].count_down();
+            self.lanes.count_down(lane);
         }
-        for &grant in &wires.channel_grants {
+        for &grant in wires.channels.grants() {
             if let Some(vc_allocator) = &mut self.vc_allocator {
                 vc_allocator.granted(grant);
             }
-            self.hold(io, grant.input.into(), grant.tag, grant.choice as Channel);
+            self.hold(io, grant.queue as usize, grant.port, grant.choice as Channel);
         }
-        for &grant in &wires.switch_grants {
-            let lane = usize::from(grant.tag);
-            if self.vc_allocator.is_none() && self.lanes[lane].step() == Step::Route {
-                self.hold(io, lane, grant.output, 0);
+        for &grant in wires.crossbar.grants() {
+            let lane = grant.queue as usize;
+            if self.vc_allocator.is_none() && self.lanes.held(lane).is_none() {
+                self.hold(io, lane, grant.port, 0);
             }
             self.switch_allocator.granted(grant);
             let flit = self.input_buffer.pop(lane);
-            let channel = self.lanes[lane].forward(flit.is_tail(), self.route_cycles);
-            self.outputs.spend(grant.output, channel, flit.is_tail());
-            io.send(grant.output, channel, flit);
+            let channel = self.lanes.forward(lane, flit.is_tail(), self.route_cycles);
+            self.outputs.spend(grant.port, channel, flit.is_tail(), io.now);
+            io.send(grant.port, channel, flit);
             io.return_credit(grant.input, grant.choice as Channel);
         }
     }
@@ -211,13 +215,13 @@ impl InputBuffered {
     #[inline(always)]
     fn hold(&mut self, io: &mut Io, lane: usize, output: Port, channel: Channel) {
         self.outputs.claim(output, channel);
-        self.lanes[lane].hold(output, channel, self.vc_allocator_cycles);
+        self.lanes.hold(lane, output, channel, self.vc_allocator_cycles);
         let head_cycles = u64::from(self.route_cycles) + u64::from(self.vc_allocator_cycles);
         io.log_hop(self.input_buffer.front(lane), output, head_cycles);
     }
 
     /// The flits in one lane.
     pub fn queued(&self, input: Port, channel: Channel) -> u32 {
-        self.input_buffer.len(self.lane(input, channel))
+        self.input_buffer.len(self.lanes.number(input, channel))
     }
 }

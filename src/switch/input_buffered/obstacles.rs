@@ -20,21 +20,21 @@ impl InputBuffered {
         mut stalled: impl FnMut(Port, Channel, SmallVec<[Obstacle; 4]>),
     ) {
         // A holder whose lane is empty is left out: the rest of its packet has room to come.
-        let occupied = || self.input_buffer.occupied().ones().map(|lane| (lane, self.lanes[lane]));
+        let occupied = || self.input_buffer.occupied().ones().map(|it| (it, self.lanes.place(it)));
         let holders: BTreeMap<_, _> = occupied()
-            .filter_map(|(_, lane)| Some((lane.held()?, Obstacle::Here(lane.input, lane.channel))))
+            .filter_map(|(lane, (input, vc))| Some((self.lanes.held(lane)?, Obstacle::Here(input, vc))))
             .collect();
         let no_room = |output, channel| {
             let has_credit = self.outputs.credits(output, channel).has_credit();
             (!has_credit).then_some(Obstacle::Beyond(output, channel))
         };
-        for (index, lane) in occupied() {
-            let obstacles: Option<SmallVec<_>> = match lane.step() {
+        for (lane, (input, input_channel)) in occupied() {
+            let obstacles: Option<SmallVec<_>> = match self.lanes.step(lane) {
                 Step::Wait => None,
                 Step::Cross(output, channel) => [no_room(output, channel)].into_iter().collect(),
                 Step::Route => {
                     let route =
-                        lookup.route(lane.input, lane.channel, self.input_buffer.front(index));
+                        lookup.route(input, input_channel, self.input_buffer.front(lane));
                     let obstacle =
                         |channel: usize| match holders.get(&(route.output, channel as Channel)) {
                             Some(&holder) => Some(holder),
@@ -47,7 +47,7 @@ impl InputBuffered {
                 }
             };
             if let Some(obstacles) = obstacles {
-                stalled(lane.input, lane.channel, obstacles);
+                stalled(input, input_channel, obstacles);
             }
         }
     }
