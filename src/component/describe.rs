@@ -99,6 +99,10 @@ pub enum Cell {
         width: u32,
         cycles: u8,
     },
+    /// The shift registers at both ends of a link that is narrower than a flit.
+    Serializer {
+        width: u32,
+    },
     Link {
         width: u32,
         channels: u8,

@@ -1,14 +1,18 @@
 //! The pipelined link, and the calendar that carries what is in flight on all of them.
 
+use std::ops::Range;
+
 use super::describe::{Cell, Reader, Value};
 use crate::base::flit::FlitFormat;
-use crate::base::{Channel, Cycle, Port};
+use crate::base::{Channel, Cycle, Port, bits_for};
 
 /// Wires that carry flits one way and credits the other.
 ///
 /// State: a flit and a credit in each stage. Timing: `cycles` edges for a flit and
 /// `cycles + credit_cycles` for a credit. The last of those edges writes the receiver's buffer or
-/// the sender's credit counter, so a one-cycle link is bare wire. Cost: the wires and the stages.
+/// the sender's credit counter, so a one-cycle link is bare wire. A narrow link sends a flit
+/// in `beats`, lowest bits first. Cost: the wires, the stages, and a shift register at each end of
+/// a narrow link.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PipelinedLink {
     pub cycles: u16,
@@ -21,6 +25,11 @@ pub struct PipelinedLink {
 }
 
 impl PipelinedLink {
+    /// From a flit's first beat entering the link until all of it has arrived.
+    pub fn flit_cycles(&self) -> u32 {
+        u32::from(self.cycles) + u32::from(self.beats) - 1
+    }
+
     /// `flit(n)` and `credit(n)` are what entered the link `n` cycles ago.
     pub fn describe(
         &self,
@@ -29,18 +38,30 @@ impl PipelinedLink {
         flit: impl Fn(usize) -> Value,
         credit: impl Fn(usize) -> Value,
     ) {
-        let Self { cycles, credit_cycles, channels, .. } = *self;
-        let (forward, backward) = (format.on_link(channels), FlitFormat::credit(channels));
+        let Self { cycles, credit_cycles, channels, payload, beats } = *self;
+        let (whole, backward) = (format.on_link(channels), FlitFormat::credit(channels));
+        let held_back = format.payload - payload;
+        let (forward, stages, beats) = (whole - held_back, usize::from(cycles) - 1, beats.into());
+        let during = |ages: Range<usize>| {
+            ages.map(&flit).find(|value| *value != Value::Idle).unwrap_or(Value::Idle)
+        };
         reader.instance("link", Cell::Link { width: forward, channels, cycles }, |reader| {
-            reader.input("flit", forward, || flit(0));
+            reader.input("flit", whole, || flit(0));
             reader.input("credit", backward, || credit(0));
-            reader.stages("stage", usize::from(cycles) - 1, forward, &flit);
-            reader.stages(
-                "credit_stage",
-                usize::from(cycles + credit_cycles) - 1,
-                backward,
-                &credit,
-            );
+            if beats > 1 {
+                reader.instance("serializer", Cell::Serializer { width: format.payload }, |reader| {
+                    reader.register("unsent", whole - payload, || during(1..beats));
+                    reader.register("gathered", held_back, || during(stages + 1..stages + beats));
+                    let beat = |first: usize| {
+                        let beat = (1..beats).find(|beat| flit(first + beat) != Value::Idle);
+                        Value::Number(beat.unwrap_or(0) as u64)
+                    };
+                    reader.register("beats_sent", bits_for(beats), || beat(0));
+                    reader.register("beats_gathered", bits_for(beats), || beat(stages));
+                });
+            }
+            reader.stages("stage", stages, forward, |age| during(age..age + beats));
+            reader.stages("credit_stage", stages + usize::from(credit_cycles), backward, &credit);
         });
     }
 }

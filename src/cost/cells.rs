@@ -124,6 +124,8 @@ impl Context {
             Cell::Crossbar { inputs, outputs, width, cycles } => {
                 self.crossbar(inputs as f64, outputs as f64, width.into(), cycles)
             }
+            // Each bit loads or shifts at one end, and shifts or holds at the other.
+            Cell::Serializer { width } => Price::of(2.0 * f64::from(width) * MUX2),
             Cell::Link { cycles, .. } => {
                 let reach = if contents.is_hop { self.hop_mm_per_cycle } else { 0.0 };
                 let wire_mm = reach * f64::from(cycles);
