@@ -49,16 +49,21 @@ impl PipelinedLink {
             reader.input("flit", whole, || flit(0));
             reader.input("credit", backward, || credit(0));
             if beats > 1 {
-                reader.instance("serializer", Cell::Serializer { width: format.payload }, |reader| {
-                    reader.register("unsent", whole - payload, || during(1..beats));
-                    reader.register("gathered", held_back, || during(stages + 1..stages + beats));
-                    let beat = |first: usize| {
-                        let beat = (1..beats).find(|beat| flit(first + beat) != Value::Idle);
-                        Value::Number(beat.unwrap_or(0) as u64)
-                    };
-                    reader.register("beats_sent", bits_for(beats), || beat(0));
-                    reader.register("beats_gathered", bits_for(beats), || beat(stages));
-                });
+                reader.instance(
+                    "serializer",
+                    Cell::Serializer { width: format.payload },
+                    |reader| {
+                        reader.register("unsent", whole - payload, || during(1..beats));
+                        reader
+                            .register("gathered", held_back, || during(stages + 1..stages + beats));
+                        let beat = |first: usize| {
+                            let beat = (1..beats).find(|beat| flit(first + beat) != Value::Idle);
+                            Value::Number(beat.unwrap_or(0) as u64)
+                        };
+                        reader.register("beats_sent", bits_for(beats), || beat(0));
+                        reader.register("beats_gathered", bits_for(beats), || beat(stages));
+                    },
+                );
             }
             reader.stages("stage", stages, forward, |age| during(age..age + beats));
             reader.stages("credit_stage", stages + usize::from(credit_cycles), backward, &credit);

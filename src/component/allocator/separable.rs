@@ -64,7 +64,8 @@ impl Allocator {
         match leaders.find_or_claim(request.output.into(), requests.len()) {
             None => requests.push(request),
             Some(place) => {
-                let (arbiter, leader) = (arbiters[self.at_output(request).arbiter], requests[place]);
+                let (arbiter, leader) =
+                    (arbiters[self.at_output(request).arbiter], requests[place]);
                 let wins = arbiter.rank(input) > arbiter.rank(leader.input);
                 requests[place] = std::hint::select_unpredictable(wins, request, leader);
             }

@@ -54,7 +54,7 @@ impl InputBuffered {
                 reader.stages("read_slot", grant_cycles, bits_for(plan.credits as usize), |age| {
                     let Value::Credit(channel) = granted(age) else { return Value::Idle };
                     let since = (1..=age).filter(|&it| granted(it) == granted(age)).count() as u32;
-                    let taken = self.input_buffer.taken(self.lane(input as Port, channel));
+                    let taken = self.input_buffer.taken(self.lanes.number(input as Port, channel));
                     Value::Number((taken.wrapping_sub(since) % plan.credits).into())
                 });
             });

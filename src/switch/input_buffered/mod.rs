@@ -66,7 +66,8 @@ impl InputBuffered {
         let lanes = Lanes::new(site.inputs.len(), channels, design.route_cycles);
         // A head that gets its channel in no time bids after the other lanes of its input have.
         let chained = design.vc_allocator.is_some_and(|allocator| allocator.cycles == 0);
-        let build = if chained && channels > 1 { Allocator::new } else { Allocator::for_whole_inputs };
+        let build =
+            if chained && channels > 1 { Allocator::new } else { Allocator::for_whole_inputs };
         Self {
             input_buffer: FifoBank::new(lanes.count()),
             lanes,
@@ -127,7 +128,13 @@ impl InputBuffered {
                 self.bid_for_channel(steps.first_lane + bit, lookup, channels, crossbar);
             }
             for (input, ready) in self.lanes.by_input(steps.first_lane, steps.cross) {
-                self.bid_for_switch(input, ready, |lane| self.lanes.target(lane), lookup.now, crossbar);
+                self.bid_for_switch(
+                    input,
+                    ready,
+                    |lane| self.lanes.target(lane),
+                    lookup.now,
+                    crossbar,
+                );
             }
         }
 

@@ -22,7 +22,9 @@ impl InputBuffered {
         // A holder whose lane is empty is left out: the rest of its packet has room to come.
         let occupied = || self.input_buffer.occupied().ones().map(|it| (it, self.lanes.place(it)));
         let holders: BTreeMap<_, _> = occupied()
-            .filter_map(|(lane, (input, vc))| Some((self.lanes.held(lane)?, Obstacle::Here(input, vc))))
+            .filter_map(|(lane, (input, vc))| {
+                Some((self.lanes.held(lane)?, Obstacle::Here(input, vc)))
+            })
             .collect();
         let no_room = |output, channel| {
             let has_credit = self.outputs.credits(output, channel).has_credit();
@@ -33,8 +35,7 @@ impl InputBuffered {
                 Step::Wait => None,
                 Step::Cross(output, channel) => [no_room(output, channel)].into_iter().collect(),
                 Step::Route => {
-                    let route =
-                        lookup.route(input, input_channel, self.input_buffer.front(lane));
+                    let route = lookup.route(input, input_channel, self.input_buffer.front(lane));
                     let obstacle =
                         |channel: usize| match holders.get(&(route.output, channel as Channel)) {
                             Some(&holder) => Some(holder),
