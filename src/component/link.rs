@@ -102,7 +102,7 @@ impl Pipe {
 
     #[inline(always)]
     pub fn sink(self) -> Sink {
-        if self.lists_ahead % 2 == 0 { Sink::Switch } else { Sink::Terminal }
+        if self.lists_ahead.is_multiple_of(2) { Sink::Switch } else { Sink::Terminal }
     }
 
     /// The key under which [`Calendar::in_flight`] gives what was sent `age` cycles ago.

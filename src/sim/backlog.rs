@@ -36,10 +36,16 @@ impl Backlog {
         Self((0..simulation.design.terminals()).map(tally).collect())
     }
 
+    /// Whether it has grown beyond chance since an earlier moment, or since reset.
     pub fn outgrew(&self, earlier: &Self) -> bool {
+        let (whole, count, reset) = (self.whole(), self.0.len() as u64, Tally::default());
+        let mean = Tally { created: whole.created / count, queued: whole.queued / count };
         let mut terminals = self.0.iter().zip(&earlier.0);
-        self.whole().outgrew(earlier.whole(), Self::WHOLE)
-            || terminals.any(|(now, &then)| now.outgrew(then, Self::WORST))
+        whole.outgrew(earlier.whole(), Self::WHOLE)
+            || mean.outgrew(reset, Self::WHOLE)
+            || terminals.any(|(now, &then)| {
+                now.outgrew(then, Self::WORST) || now.outgrew(reset, Self::WORST)
+            })
     }
 
     fn whole(&self) -> Tally {

@@ -75,6 +75,11 @@ impl Latencies {
         self.batch_shift += 1;
     }
 
+    /// The cycles that one batch covers.
+    pub fn stretch(&self) -> Cycle {
+        1 << self.batch_shift
+    }
+
     pub fn total(&self) -> Sum {
         Sum {
             messages: self.batches.iter().map(|batch| batch.messages).sum(),

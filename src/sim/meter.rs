@@ -246,12 +246,18 @@ impl Meter {
         }
     }
 
+    /// Batches that are shorter than a message's wait meet the same queues, and so agree too well.
+    fn has_settled(&self, latency: &Latency) -> bool {
+        let wait = self.mean(self.parts.source_queue + self.parts.waiting);
+        latency.ci95.zip(latency.mean).is_some_and(|(ci95, mean)| ci95 <= SETTLED * mean)
+            && wait.is_some_and(|wait| wait < self.latencies.stretch() as f64)
+    }
+
     pub fn results(mut self, simulation: &Simulation, ending: Ending) -> Results {
         self.close(simulation);
         let design = &simulation.design;
         let latency = self.latency();
-        let settled =
-            latency.ci95.zip(latency.mean).is_some_and(|(ci95, mean)| ci95 <= SETTLED * mean);
+        let settled = self.has_settled(&latency);
         let verdict = match ending {
             Ending::Deadlocked(_) => Verdict::Deadlocked,
             Ending::Saturated => Verdict::Saturated,

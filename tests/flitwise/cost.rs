@@ -127,9 +127,12 @@ fn cycles_divide_a_stage_but_not_its_loop() {
     };
     let (one, eight) = (deep(1), deep(8));
     assert_eq!(stage(&one, "vc_allocator", "gates"), 8.0 * stage(&eight, "vc_allocator", "gates"));
-    for name in ["vc_allocator priority loop", "switch_allocator credit loop"] {
+    for name in ["vc_allocator priority loop", "switch_allocator priority loop"] {
         assert_eq!(stage(&one, name, "ps"), stage(&eight, name, "ps"));
     }
+    // The longer way round to a terminal needs more credits, and so a wider counter.
+    let credit_loop = |bill| stage(bill, "switch_allocator credit loop", "gates");
+    assert_eq!(credit_loop(&eight), credit_loop(&one) + 1.0);
     let slowest = eight["clock"]["stage"].as_str().unwrap();
     assert!(slowest.ends_with("loop"), "{slowest}");
     let period = 14.0 * (stage(&eight, slowest, "gates") + 5.0);

@@ -43,13 +43,13 @@ fn pins_count_hops_and_terminals_unless_those_are_inside() {
 #[test]
 fn a_chip_for_each_switch_has_the_pins_and_area_of_the_bill() {
     let bill = json(&format!("cost {MESH} --by switch --set package.chip={{}}"));
-    assert_eq!(bill["rows"][9]["name"], "s1_1");
+    assert_eq!(bill["switches"][9]["name"], "s1_1");
     assert_numbers(
         &bill,
         &[
             ("package.chip.count", 64.0),
-            ("package.chip.pins", number(&bill, "rows.9.pins")),
-            ("package.chip.area_mm2", number(&bill, "rows.9.area_mm2")),
+            ("package.chip.pins", number(&bill, "switches.9.pins")),
+            ("package.chip.area_mm2", number(&bill, "switches.9.area_mm2")),
             ("package.chip.total_area_mm2", number(&bill, "total.area_mm2")),
         ],
     );

@@ -90,7 +90,7 @@ fn channels_and_stamps_have_their_fields() {
 #[test]
 fn paths_and_cycles_limit_the_file() {
     let flags =
-        "--waves-path switch.in0.count --waves-path terminal?.received --waves-cycles 500:1001";
+        "--waves-path switch.in0.*.count --waves-path terminal?.received --waves-cycles 500:1001";
     let waves = Waves::of_switch("", "0,0,2,3 1000,0,2,3", flags);
     assert_eq!(waves.names().len(), 7, "{:?}", waves.names());
     assert_eq!(waves.changes("switch.in0.vc0.fifo.count"), "500:000 1001:001");
