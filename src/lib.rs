@@ -25,6 +25,8 @@ mod cost;
 
 mod wave;
 
+mod rtl;
+
 mod report;
 
 mod cli;

@@ -3,6 +3,7 @@
 mod common;
 mod cost;
 mod progress;
+mod rtl;
 mod run;
 mod watch;
 
@@ -23,6 +24,7 @@ enum Command {
     Run(run::Arguments),
     Cost(cost::Arguments),
     Watch(watch::Arguments),
+    Rtl(rtl::Arguments),
 }
 
 /// How a command ended, as its exit status.
@@ -51,6 +53,7 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::main(arguments),
         Command::Cost(arguments) => cost::main(arguments),
         Command::Watch(arguments) => watch::main(arguments),
+        Command::Rtl(arguments) => rtl::main(arguments),
     };
     let status = outcome.unwrap_or_else(|error| {
         common::tell(format_args!("error: {error}"));

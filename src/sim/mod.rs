@@ -21,6 +21,7 @@ mod simulation;
 mod sources;
 mod watch;
 
+pub(crate) use network::Network;
 pub use results::Results;
 pub use run::{Observer, Progress, Run};
 pub use simulation::{Delivery, Simulation};

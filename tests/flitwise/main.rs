@@ -12,3 +12,5 @@ mod support;
 mod theory;
 mod timing;
 mod waves;
+mod twin;
+mod twin_netlists;

@@ -1,0 +1,29 @@
+// An allocator of the kind that a netlist names. A new kind is one cell and one branch here.
+//
+// It matches inputs to outputs, at most one of either to the other. An input asks through its
+// choices, each of which wants at most one output. Grants come in the cycle of their requests.
+module flitwise_allocator #(
+    parameter logic [255:0] KIND     = "separable-input-first",
+    parameter logic [255:0] ARBITER  = "round-robin",
+    parameter int           INPUTS   = 3,
+    parameter int           CHOICES  = 2,
+    parameter int           OUTPUTS  = 3,
+    parameter int           AGE_BITS = 1,
+    parameter int           SEED     = 0
+) (
+    input  logic                               clk_i,
+    input  logic                               rst_ni,
+    input  logic [ INPUTS*CHOICES*OUTPUTS-1:0] request_i,  // [input][choice][output]
+    input  logic [INPUTS*CHOICES*AGE_BITS-1:0] age_i,      // [input][choice]
+    output logic [         INPUTS*CHOICES-1:0] grant_o,    // [input][choice]
+    output logic [         OUTPUTS*INPUTS-1:0] match_o     // [output][input]
+);
+  if (KIND == "separable-input-first" || KIND == "separable-output-first") begin : separable
+    flitwise_separable #(
+        .INPUT_FIRST(KIND == "separable-input-first"), .ARBITER(ARBITER),
+        .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
+    ) core (.*);
+  end else begin : unknown
+    $error("no such kind of allocator");
+  end
+endmodule

@@ -1,0 +1,122 @@
+// Two ranks of arbiters, one after the other: one for each input, over its choices, and one for
+// each output, over the inputs. Only those on the path of a grant move their priority.
+module flitwise_separable #(
+    parameter logic         INPUT_FIRST = 1,
+    parameter logic [255:0] ARBITER     = "round-robin",
+    parameter int           INPUTS      = 3,
+    parameter int           CHOICES     = 2,
+    parameter int           OUTPUTS     = 3,
+    parameter int           AGE_BITS    = 1,
+    parameter int           SEED        = 0
+) (
+    input  logic                               clk_i,
+    input  logic                               rst_ni,
+    input  logic [ INPUTS*CHOICES*OUTPUTS-1:0] request_i,  // [input][choice][output]
+    input  logic [INPUTS*CHOICES*AGE_BITS-1:0] age_i,      // [input][choice]
+    output logic [         INPUTS*CHOICES-1:0] grant_o,    // [input][choice]
+    output logic [         OUTPUTS*INPUTS-1:0] match_o     // [output][input]
+);
+  logic [INPUTS*CHOICES-1:0] input_bids, input_picks;
+  logic [OUTPUTS*INPUTS-1:0] output_bids, output_picks;
+  logic [OUTPUTS*INPUTS*AGE_BITS-1:0] output_ages;
+
+  for (genvar i = 0; i < INPUTS; i++) begin : input_arbiter
+    flitwise_arbiter #(
+        .KIND(ARBITER), .REQUESTERS(CHOICES), .AGE_BITS(AGE_BITS), .SEED(SEED + i)
+    ) arbiter (
+        .clk_i, .rst_ni,
+        .request_i(input_bids[i*CHOICES+:CHOICES]),
+        .age_i    (age_i[i*CHOICES*AGE_BITS+:CHOICES*AGE_BITS]),
+        .grant_o  (input_picks[i*CHOICES+:CHOICES]),
+        .used_i   (|grant_o[i*CHOICES+:CHOICES])
+    );
+  end
+
+  for (genvar o = 0; o < OUTPUTS; o++) begin : output_arbiter
+    flitwise_arbiter #(
+        .KIND(ARBITER), .REQUESTERS(INPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED + INPUTS + o)
+    ) arbiter (
+        .clk_i, .rst_ni,
+        .request_i(output_bids[o*INPUTS+:INPUTS]),
+        .age_i    (output_ages[o*INPUTS*AGE_BITS+:INPUTS*AGE_BITS]),
+        .grant_o  (output_picks[o*INPUTS+:INPUTS]),
+        .used_i   (|match_o[o*INPUTS+:INPUTS])
+    );
+  end
+
+  if (INPUT_FIRST) begin : input_first
+    logic [ OUTPUTS-1:0] wanted;
+    logic [AGE_BITS-1:0] age;
+    logic [  INPUTS-1:0] matched;
+
+    always_comb begin
+      for (int c = 0; c < INPUTS * CHOICES; c++) input_bids[c] = |request_i[c*OUTPUTS+:OUTPUTS];
+    end
+
+    // Each input bids for the output of the choice that it picked.
+    always_comb begin
+      for (int i = 0; i < INPUTS; i++) begin
+        {wanted, age} = 0;
+        for (int c = i * CHOICES; c < (i + 1) * CHOICES; c++) begin
+          wanted |= input_picks[c] ? request_i[c*OUTPUTS+:OUTPUTS] : 0;
+          age |= input_picks[c] ? age_i[c*AGE_BITS+:AGE_BITS] : 0;
+        end
+        for (int o = 0; o < OUTPUTS; o++) begin
+          output_bids[o*INPUTS+i] = wanted[o];
+          output_ages[(o*INPUTS+i)*AGE_BITS+:AGE_BITS] = age;
+        end
+      end
+    end
+
+    // What an output picks is a match.
+    assign match_o = output_picks;
+    always_comb begin
+      matched = 0;
+      for (int o = 0; o < OUTPUTS; o++) matched |= output_picks[o*INPUTS+:INPUTS];
+      for (int c = 0; c < INPUTS * CHOICES; c++) grant_o[c] = input_picks[c] && matched[c/CHOICES];
+    end
+
+  end else begin : output_first
+    logic asked, older;
+    logic [AGE_BITS-1:0] oldest;
+    logic [OUTPUTS-1:0] offered, taken;
+
+    // An input bids for every output that a choice wants, at the age of the oldest such choice.
+    always_comb begin
+      for (int o = 0; o < OUTPUTS; o++) begin
+        for (int i = 0; i < INPUTS; i++) begin
+          {asked, oldest} = 0;
+          for (int c = i * CHOICES; c < (i + 1) * CHOICES; c++) begin
+            older  = !asked || age_i[c*AGE_BITS+:AGE_BITS] > oldest;
+            oldest = request_i[c*OUTPUTS+o] && older ? age_i[c*AGE_BITS+:AGE_BITS] : oldest;
+            asked |= request_i[c*OUTPUTS+o];
+          end
+          output_bids[o*INPUTS+i] = asked;
+          output_ages[(o*INPUTS+i)*AGE_BITS+:AGE_BITS] = oldest;
+        end
+      end
+    end
+
+    // A choice bids at its input if its output picked that input.
+    always_comb begin
+      for (int i = 0; i < INPUTS; i++) begin
+        for (int o = 0; o < OUTPUTS; o++) offered[o] = output_picks[o*INPUTS+i];
+        for (int c = i * CHOICES; c < (i + 1) * CHOICES; c++) begin
+          input_bids[c] = |(request_i[c*OUTPUTS+:OUTPUTS] & offered);
+        end
+      end
+    end
+
+    // What an input picks is a grant.
+    assign grant_o = input_picks;
+    always_comb begin
+      for (int i = 0; i < INPUTS; i++) begin
+        taken = 0;
+        for (int c = i * CHOICES; c < (i + 1) * CHOICES; c++) begin
+          taken |= input_picks[c] ? request_i[c*OUTPUTS+:OUTPUTS] : 0;
+        end
+        for (int o = 0; o < OUTPUTS; o++) match_o[o*INPUTS+i] = taken[o];
+      end
+    end
+  end
+endmodule

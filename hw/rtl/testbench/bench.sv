@@ -1,0 +1,164 @@
+// Offers the model's messages to a network, and compares what its probes see with what the model
+// had there, on every cycle. It stops after the first cycle that differs. Not synthesizable.
+//
+// messages.txt  a line with the cycles to run, then for each message, in order of source:
+//               source, first cycle, destination, flits, number
+// flits.txt     cycle, probe, channel, head, tail, destination, stamp, message number, flit index
+// credits.txt   cycle, probe, channel
+//
+// The last two are in order of cycle and probe. A probe that they do not name must be idle.
+module flitwise_bench #(
+    parameter  int TERMINALS        = 2,
+    parameter  int FLIT_PROBES      = 2,
+    parameter  int CREDIT_PROBES    = 2,
+    parameter  int PAYLOAD_BITS     = 8,
+    parameter  int DESTINATION_BITS = 1,
+    parameter  int STAMP_BITS       = 0,
+    parameter  int CHANNEL_BITS     = 1,
+    localparam int HEAD_BIT         = STAMP_BITS + DESTINATION_BITS + 1,
+    localparam int FLIT_BITS        = PAYLOAD_BITS + HEAD_BIT + 1
+) (
+    output logic                                  clk_o,
+    output logic                                  rst_no,
+    output logic [                 TERMINALS-1:0] send_valid_o,
+    input  logic [                 TERMINALS-1:0] send_ready_i,
+    output logic [TERMINALS*DESTINATION_BITS-1:0] send_destination_o,
+    output logic [                 TERMINALS-1:0] send_tail_o,
+    output logic [    TERMINALS*PAYLOAD_BITS-1:0] send_payload_o,
+    input  logic [      FLIT_BITS+CHANNEL_BITS:0] flits_i           [  FLIT_PROBES],
+    input  logic [                CHANNEL_BITS:0] credits_i         [CREDIT_PROBES]
+);
+  // The bench's own bookkeeping is a program, and changes at once.
+  /* verilator lint_off BLKSEQ */
+  localparam int WORDS = (PAYLOAD_BITS + 63) / 64;
+
+  // The next line of flits.txt or credits.txt.
+  typedef struct packed {
+    longint cycle, probe, channel, head, tail, destination, stamp, number, index;
+  } line_t;
+
+  longint cycle = -1, cycles, flits = 0, credits = 0, mismatches = 0;
+  longint due[$], destinations[$], lengths[$], numbers[$];
+  int next_message[TERMINALS], end_message[TERMINALS];
+  longint sent[TERMINALS];
+  int flit_file, credit_file;
+  line_t flit_line, credit_line;
+  wire unused = |credit_line;  // which has only three columns
+
+  // Bits that look random, and differ for each flit of each message.
+  function automatic logic [64*WORDS-1:0] payload(longint number, longint index);
+    logic [63:0] word = number * 64'h9e3779b97f4a7c15 + index;
+    for (int w = 0; w < WORDS; w++) begin
+      repeat (2) word = (word ^ (word >> 31) ^ 64'h5555) * 64'hbf58476d1ce4e5b9;
+      payload[64*w+:64] = word ^ (word >> 32);
+    end
+  endfunction
+
+  function automatic line_t read_line(int file, int columns);
+    longint value;
+    read_line = 0;
+    for (int column = 0; column < columns; column++) begin
+      if (file == 0 || $fscanf(file, "%d", value) != 1) return '1;
+      read_line[$bits(line_t)-1-64*column-:64] = value;
+    end
+  endfunction
+
+  function automatic void compare(int probe, string signal, longint model, longint twin);
+    if (model !== twin) begin
+      $display("mismatch %0d %0d %s %0h %0h", cycle, probe, signal, model, twin);
+      mismatches++;
+    end
+  endfunction
+
+  function automatic void compare_flit(int probe);
+    logic valid, expected = flit_line.cycle == cycle && flit_line.probe == 64'(probe);
+    logic [CHANNEL_BITS-1:0] channel;
+    logic [FLIT_BITS-1:0] flit;
+    logic [64*WORDS-1:0] model, twin;
+
+    {flit, channel, valid} = flits_i[probe];
+    compare(probe, "flit.valid", 64'(expected), 64'(valid));
+    if (expected && valid) begin
+      compare(probe, "flit.channel", flit_line.channel, 64'(channel));
+      compare(probe, "flit.head", flit_line.head, 64'(flit[HEAD_BIT]));
+      compare(probe, "flit.tail", flit_line.tail, 64'(flit[0]));
+      compare(probe, "flit.destination", flit_line.destination, 64'(flit[DESTINATION_BITS:1]));
+      compare(probe, "flit.stamp", flit_line.stamp, 64'(flit[HEAD_BIT-1:0]) >> DESTINATION_BITS + 1);
+      model = (64 * WORDS)'(PAYLOAD_BITS'(payload(flit_line.number, flit_line.index)));
+      twin  = (64 * WORDS)'(flit[FLIT_BITS-1-:PAYLOAD_BITS]);
+      for (int w = 0; w < WORDS && model !== twin; w++) begin
+        compare(probe, $sformatf("flit.payload[%0d+:64]", 64 * w), model[64*w+:64], twin[64*w+:64]);
+      end
+      // The probes beyond the links' are the terminals' pins.
+      if (probe < CREDIT_PROBES) flits++;
+    end
+    if (expected) flit_line = read_line(flit_file, 9);
+  endfunction
+
+  function automatic void compare_credit(int probe);
+    logic expected = credit_line.cycle == cycle && credit_line.probe == 64'(probe);
+
+    compare(probe, "credit.valid", 64'(expected), 64'(credits_i[probe][0]));
+    if (expected && credits_i[probe][0]) begin
+      compare(probe, "credit.channel", credit_line.channel, 64'(credits_i[probe][CHANNEL_BITS:1]));
+      credits++;
+    end
+    if (expected) credit_line = read_line(credit_file, 3);
+  endfunction
+
+  initial begin
+    int file, source;
+    longint first, destination, length, number;
+
+    file        = $fopen("messages.txt", "r");
+    flit_file   = $fopen("flits.txt", "r");
+    credit_file = $fopen("credits.txt", "r");
+    if (file == 0 || flit_file == 0 || credit_file == 0 || $fscanf(file, "%d", cycles) != 1) begin
+      $fatal(1, "run this beside the three .txt files that flitwise rtl --verify writes");
+    end
+    for (int t = 0; t < TERMINALS; t++) {next_message[t], end_message[t], sent[t]} = 0;
+    while ($fscanf(file, "%d %d %d %d %d", source, first, destination, length, number) == 5) begin
+      if (source >= TERMINALS) $fatal(1, "messages.txt is for another network");
+      if (end_message[source] == 0) next_message[source] = due.size();
+      due.push_back(first);
+      destinations.push_back(destination);
+      lengths.push_back(length);
+      numbers.push_back(number);
+      end_message[source] = due.size();
+    end
+    flit_line   = read_line(flit_file, 9);
+    credit_line = read_line(credit_file, 3);
+  end
+
+  // One edge of reset is enough.
+  initial {clk_o, rst_no, send_valid_o} = 0;
+  always #1 clk_o = !clk_o;
+
+  always @(posedge clk_o) begin
+    if (rst_no) begin
+      for (int probe = 0; probe < FLIT_PROBES; probe++) compare_flit(probe);
+      for (int probe = 0; probe < CREDIT_PROBES; probe++) compare_credit(probe);
+    end
+    cycle++;
+    rst_no <= 1;
+
+    for (int t = 0; t < TERMINALS; t++) begin
+      automatic int m = next_message[t];
+      if (send_valid_o[t] && send_ready_i[t]) begin
+        sent[t] = send_tail_o[t] ? 0 : sent[t] + 1;
+        m += int'(send_tail_o[t]);
+      end
+      next_message[t] = m;
+      send_valid_o[t] <= m < end_message[t] && due[m] <= cycle;
+      send_destination_o[t*DESTINATION_BITS+:DESTINATION_BITS] <= DESTINATION_BITS'(destinations[m]);
+      send_tail_o[t] <= sent[t] + 1 == lengths[m];
+      send_payload_o[t*PAYLOAD_BITS+:PAYLOAD_BITS] <= PAYLOAD_BITS'(payload(numbers[m], sent[t]));
+    end
+
+    if (cycle >= cycles || mismatches > 0) begin
+      $display("compared %0d cycles %0d flits %0d credits", cycle, flits, credits);
+      $finish;
+    end
+  end
+  /* verilator lint_on BLKSEQ */
+endmodule

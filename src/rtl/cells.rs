@@ -1,0 +1,117 @@
+//! The hand-written cells, which are built into the program.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::base::error::{Error, Result};
+
+/// Where the cells go in a twin's folder.
+pub const FOLDER: &str = "cells";
+
+macro_rules! embedded {
+    ($($path:literal),* $(,)?) => {
+        &[$(($path, include_str!(concat!("../../hw/rtl/", $path, ".sv")))),*]
+    };
+}
+
+/// `hw/rtl/arbiter/matrix.sv` holds the module `flitwise_matrix`.
+const CELLS: &[(&str, &str)] = embedded![
+    "logic/cycle_counter",
+    "logic/encoder",
+    "logic/pipeline",
+    "logic/select",
+    "arbiter/fixed_priority",
+    "arbiter/matrix",
+    "arbiter/oldest_first",
+    "arbiter/random",
+    "arbiter/round_robin",
+    "arbiter/arbiter",
+    "allocator/separable",
+    "allocator/allocator",
+    "credit_counter",
+    "crossbar",
+    "fifo",
+    "input_latch",
+    "link",
+    "route_lookup",
+    "interface",
+    "switch/lane",
+    "switch/output_channels",
+    "switch/input_buffered",
+    "testbench/bench",
+];
+
+/// Whether the cell that chooses among arbiters, or among allocators, has a branch for a kind.
+pub fn offers(chooser: &str, kind: &str) -> bool {
+    let branch = format!("KIND == \"{kind}\"");
+    CELLS.iter().any(|(path, text)| stem(path) == chooser && text.contains(&branch))
+}
+
+fn stem(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The text of every module.
+pub struct Library {
+    modules: Vec<(String, String)>,
+    /// The user's files that stand in for built-in cells.
+    pub files: Vec<PathBuf>,
+}
+
+impl Library {
+    pub fn open(replacements: Option<&Path>) -> Result<Self> {
+        let mut library = Self { modules: Vec::new(), files: Vec::new() };
+        for (path, built_in) in CELLS {
+            let module = format!("flitwise_{}", stem(path));
+            let mut text = built_in.to_string();
+            let file = replacements.map(|folder| folder.join(format!("{module}.sv")));
+            if let Some(file) = file.filter(|file| file.exists()) {
+                text = fs::read_to_string(&file).map_err(|cause| {
+                    Error::new(format!("cannot read the file: {cause}")).in_file(&file)
+                })?;
+                library.files.push(file);
+            }
+            library.modules.push((module, text));
+        }
+        match replacements {
+            Some(folder) if library.files.is_empty() => Err(Error::new("found no cell here")
+                .in_file(folder)
+                .remedy("name each file as in a twin's cells/ folder, such as flitwise_fifo.sv")),
+            _ => Ok(library),
+        }
+    }
+
+    /// The name and text of each file that `top` needs. Any other would be a second top level.
+    pub fn used_by(&self, top: &str) -> Vec<(String, String)> {
+        let mut used = vec![false; self.modules.len()];
+        let mut unread = vec![top];
+        while let Some(parent) = unread.pop() {
+            for ((module, text), used) in self.modules.iter().zip(&mut used) {
+                if !*used && parent.contains(&format!("{module} #(")) {
+                    *used = true;
+                    unread.push(text);
+                }
+            }
+        }
+        let modules = self.modules.iter().zip(used).filter(|(_, used)| *used);
+        modules.map(|((module, text), _)| (format!("{FOLDER}/{module}.sv"), text.clone())).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_cell_holds_the_module_of_its_stem() {
+        for (path, text) in CELLS {
+            assert!(text.contains(&format!("\nmodule flitwise_{} #(", stem(path))), "{path}");
+        }
+    }
+
+    #[test]
+    fn a_kind_is_offered_only_by_its_own_chooser() {
+        assert!(offers("arbiter", "matrix"));
+        assert!(!offers("allocator", "matrix") && !offers("arbiter", "lottery"));
+    }
+}

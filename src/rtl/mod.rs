@@ -1,0 +1,95 @@
+//! The SystemVerilog twin.
+//!
+//! Its logic is the hand-written `cells` of `hw/rtl/`, which share no code with the model. Only
+//! wiring and tables are generated: the `network`, its `routes` and a `testbench`. `verify` runs
+//! the twin against the model's `vectors`, and `synthesis` holds the bill to it.
+//!
+//! A new component is a cell and its line in `cells`. A new switch also has its parameters in
+//! `switches`.
+
+mod cells;
+mod network;
+mod routes;
+mod switches;
+mod testbench;
+mod tool;
+mod vectors;
+pub mod verify;
+mod verilog;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use cells::Library;
+use network::Network;
+
+use crate::base::error::{Error, Result};
+use crate::base::output::{OutputFile, cannot_write, refuse_overwriting};
+use crate::netlist::Design;
+
+/// Lists the synthesizable files.
+const FILE_LIST: &str = "files.f";
+/// Lists the files that the testbench needs besides.
+const TESTBENCH_LIST: &str = "testbench.f";
+
+/// A twin that has been written into its folder.
+pub struct Twin<'a> {
+    network: Network<'a>,
+    folder: &'a Path,
+    /// The files that no output may replace.
+    inputs: Vec<PathBuf>,
+    /// What was written, relative to the folder.
+    pub files: Vec<String>,
+}
+
+/// Where a twin comes from, besides its design.
+#[derive(Debug, Clone, Copy)]
+pub struct Sources<'a> {
+    /// A folder of cells that replace the built-in ones.
+    pub cells: Option<&'a Path>,
+    pub trace: Option<&'a Path>,
+}
+
+impl<'a> Twin<'a> {
+    pub fn write(design: &'a Design, sources: Sources, folder: &'a Path) -> Result<Self> {
+        let library = Library::open(sources.cells)?;
+        let network = Network::new(design)?;
+        let (top, testbench) = (network.top_level(), testbench::module(&network));
+
+        let mut synthesizable = vec![(format!("{}.sv", routes::PACKAGE), network.routes.package())];
+        synthesizable.extend(library.used_by(&top));
+        synthesizable.push((format!("{}.sv", network::MODULE), top));
+        let mut simulated = library.used_by(&testbench);
+        simulated.push((format!("{}.sv", testbench::MODULE), testbench));
+
+        let list = |name: &str, files: &[(String, String)]| {
+            (name.to_owned(), files.iter().map(|(file, _)| format!("{file}\n")).collect())
+        };
+        let lists = vec![list(FILE_LIST, &synthesizable), list(TESTBENCH_LIST, &simulated)];
+        let files = [synthesizable, simulated, lists].concat();
+
+        let mut inputs = [&design.files[..], &library.files].concat();
+        inputs.extend(sources.trace.map(PathBuf::from));
+        for (name, _) in &files {
+            refuse_overwriting(&folder.join(name), &inputs)?;
+        }
+        fs::create_dir_all(folder.join(cells::FOLDER)).map_err(|cause| {
+            Error::new(format!("cannot create the folder: {cause}")).in_file(folder)
+        })?;
+        let mut twin = Self { network, folder, inputs, files: Vec::new() };
+        for (name, text) in files {
+            let mut file = twin.create(&name)?;
+            file.write_all(text.as_bytes()).map_err(|it| cannot_write(&folder.join(&name), it))?;
+            file.commit()?;
+            twin.files.push(name);
+        }
+        Ok(twin)
+    }
+
+    fn create(&self, name: &str) -> Result<OutputFile> {
+        let path = self.folder.join(name);
+        refuse_overwriting(&path, &self.inputs)?;
+        OutputFile::create(&path)
+    }
+}

@@ -1,0 +1,190 @@
+//! The top level: every switch and terminal interface, and the links between them.
+//!
+//! A link's wires are named after the port that drives it. Those at its other end add `far`.
+
+use super::routes::{self, Routes};
+use super::switches;
+use super::verilog::{GENERATED, Instance, numbers, plain, vector};
+use crate::base::error::{Error, Result};
+use crate::base::flit::FlitFormat;
+use crate::base::{SwitchId, TerminalId, bits_for};
+use crate::netlist::Design;
+use crate::sim;
+use crate::switch::design::SwitchDesign;
+use crate::topology::{End, LinkId};
+
+pub const MODULE: &str = "flitwise_network";
+
+/// A pin of the top level that every terminal has a part of.
+pub struct TerminalPin {
+    pub name: &'static str,
+    /// The parameter that is the part's width, unless that is one bit.
+    width: Option<&'static str>,
+}
+
+pub const TERMINAL_PINS: [TerminalPin; 8] = [
+    TerminalPin { name: "send_valid_i", width: None },
+    TerminalPin { name: "send_ready_o", width: None },
+    TerminalPin { name: "send_destination_i", width: Some("DESTINATION_BITS") },
+    TerminalPin { name: "send_tail_i", width: None },
+    TerminalPin { name: "send_payload_i", width: Some("PAYLOAD_BITS") },
+    TerminalPin { name: "receive_valid_o", width: None },
+    TerminalPin { name: "receive_channel_o", width: Some("CHANNEL_BITS") },
+    TerminalPin { name: "receive_flit_o", width: Some("FLIT_BITS") },
+];
+
+impl TerminalPin {
+    /// Its name without its direction.
+    pub fn stem(&self) -> &'static str {
+        &self.name[..self.name.len() - 2]
+    }
+
+    pub fn data_type(&self) -> String {
+        let width = self.width.map(|width| format!("*{width}")).unwrap_or_default();
+        format!("logic [TERMINALS{width}-1:0]")
+    }
+
+    /// What selects one terminal's part.
+    pub fn part(&self, terminal: impl std::fmt::Display) -> String {
+        match self.width {
+            Some(width) => format!("[{terminal}*{width}+:{width}]"),
+            None => format!("[{terminal}]"),
+        }
+    }
+}
+
+pub struct Network<'a> {
+    pub design: &'a Design,
+    pub routes: Routes,
+    /// For each switch, its identifier and its instance without pins.
+    names: Vec<String>,
+    switches: Vec<Instance>,
+    format: FlitFormat,
+}
+
+impl<'a> Network<'a> {
+    pub fn new(design: &'a Design) -> Result<Self> {
+        let graph = &design.graph;
+        Routes::check_size(design)?;
+        if (0..graph.links().len()).any(|link| design.link_plan(link).link.beats > 1) {
+            return Err(Error::new("a link that is narrower than a flit has no twin")
+                .remedy("make every link as wide as `link.width`"));
+        }
+        // The number keeps a user's name apart from keywords and from every other name.
+        let name = |switch| match graph.grid() {
+            Some(_) => graph.switch_name(switch),
+            None => format!("s{switch}{}", plain(&graph.switch_name(switch))),
+        };
+        let names: Vec<_> = (0..graph.switches()).map(name).collect();
+        let place = |(switch, name): (SwitchId, &String)| {
+            let site = design.site(switch);
+            switches::instance(name, design.switch_design(switch), &site, sim::Network::seed(switch))
+        };
+        let switches = (0..).zip(&names).map(place).collect::<Result<_>>()?;
+        let routes = Routes::new(design, &names);
+        Ok(Self { design, routes, names, switches, format: design.flit_format() })
+    }
+
+    /// The sizes that all cells share, as items of a parameter list. No field is left without a wire.
+    pub fn sizes(&self) -> String {
+        let FlitFormat { payload, destination, stamp } = self.format;
+        let channels = self.design.switch_designs.iter().map(SwitchDesign::channels).max();
+        let sizes = [
+            ("TERMINALS", self.design.terminals()),
+            ("PAYLOAD_BITS", payload),
+            ("DESTINATION_BITS", destination.max(1)),
+            ("STAMP_BITS", stamp),
+            ("CHANNEL_BITS", bits_for(channels.unwrap_or(1).into()).max(1)),
+        ];
+        let sizes = sizes.map(|(name, size)| format!("    localparam int {name:16} = {size},\n"));
+        sizes.concat()
+            + "    localparam int FLIT_BITS        = PAYLOAD_BITS + STAMP_BITS + DESTINATION_BITS + 2"
+    }
+
+    /// What the names of a link's wires start with.
+    pub fn wire(&self, link: LinkId) -> String {
+        match self.design.graph.links()[link].from {
+            End::Switch(switch, port) => format!("{}_out{port}", self.names[switch as usize]),
+            End::Terminal(terminal) => format!("terminal{terminal}_out"),
+        }
+    }
+
+    pub fn top_level(&self) -> String {
+        let graph = &self.design.graph;
+        let pins = TERMINAL_PINS.map(|pin| {
+            let direction = if pin.name.ends_with("_i") { "input " } else { "output" };
+            format!("    {direction} {:38} {}", pin.data_type(), pin.name)
+        });
+        let mut text = format!(
+            "{GENERATED}\n//\n\
+             // Each pin has a part for every terminal, with terminal 0 lowest; flitwise_interface gives\n\
+             // their timing. A flit is {{payload, head, stamp, destination, tail}}.\n\
+             module {MODULE} #(\n{}\n) (\n    input  logic clk_i,\n    \
+             input  logic rst_ni,  // synchronous\n{}\n);\n",
+            self.sizes(),
+            pins.join(",\n")
+        );
+        for wire in (0..graph.links().len()).map(|link| self.wire(link)) {
+            text += &format!("  {FLIT_WIRES} {wire}_flit, {wire}_far_flit;\n");
+            text += &format!("  {CREDIT_WIRES} {wire}_credit, {wire}_far_credit;\n");
+        }
+        text.extend((0..graph.switches()).map(|switch| self.switch(switch)));
+        text.extend((0..graph.terminals()).map(|terminal| self.terminal(terminal)));
+        text + "endmodule\n"
+    }
+
+    /// A switch with the links that it drives.
+    fn switch(&self, switch: SwitchId) -> String {
+        let (graph, routes) = (&self.design.graph, &self.routes.switches[switch as usize]);
+        let instance = (self.switches[switch as usize].clone())
+            .set("TABLES", routes.tables.len())
+            .set("ROUTES", format!("{}::{}", routes::PACKAGE, routes.constant()))
+            .set("LANE_TABLES", numbers(routes.lanes.iter().copied()));
+        let (inputs, outputs): (Vec<_>, Vec<_>) =
+            (graph.inputs(switch).collect(), graph.outputs(switch).collect());
+        self.node(instance, &inputs, &outputs)
+    }
+
+    /// A terminal's interface with the link that it drives.
+    fn terminal(&self, terminal: TerminalId) -> String {
+        let (graph, end) = (&self.design.graph, End::Terminal(terminal));
+        let plan = self.design.link_plan(graph.leaving(end));
+        let instance = Instance::new("flitwise_interface", graph.node_name(end))
+            .inherit(&["PAYLOAD_BITS", "DESTINATION_BITS", "STAMP_BITS", "CHANNEL_BITS"])
+            .set("CHANNELS", plan.link.channels)
+            .set("CREDITS", plan.credits);
+        let instance = TERMINAL_PINS.iter().fold(instance, |instance, pin| {
+            instance.pin(pin.name, format_args!("{}{}", pin.name, pin.part(terminal)))
+        });
+        self.node(instance, &[graph.reaching(end)], &[graph.leaving(end)])
+    }
+
+    fn node(&self, instance: Instance, inputs: &[LinkId], outputs: &[LinkId]) -> String {
+        let wires = |links: &[LinkId], name| {
+            vector(links.iter().map(|&link| format!("{}_{name}", self.wire(link))))
+        };
+        let instance = (instance.clocked())
+            .pin("flit_i", wires(inputs, "far_flit"))
+            .pin("credit_o", wires(inputs, "far_credit"))
+            .pin("flit_o", wires(outputs, "flit"))
+            .pin("credit_i", wires(outputs, "credit"));
+        let links: String = outputs.iter().map(|&link| self.link(link).to_string()).collect();
+        format!("\n{instance}{links}")
+    }
+
+    fn link(&self, id: LinkId) -> Instance {
+        let (wire, link) = (self.wire(id), self.design.link_plan(id).link);
+        Instance::new("flitwise_link", format!("{wire}_link"))
+            .inherit(&["FLIT_BITS", "CHANNEL_BITS"])
+            .set("CYCLES", link.cycles)
+            .set("CREDIT_CYCLES", link.credit_cycles)
+            .clocked()
+            .pin("flit_i", format_args!("{wire}_flit"))
+            .pin("flit_o", format_args!("{wire}_far_flit"))
+            .pin("credit_i", format_args!("{wire}_far_credit"))
+            .pin("credit_o", format_args!("{wire}_credit"))
+    }
+}
+
+pub const FLIT_WIRES: &str = "logic [FLIT_BITS+CHANNEL_BITS:0]";
+pub const CREDIT_WIRES: &str = "logic [          CHANNEL_BITS:0]";

@@ -1,0 +1,58 @@
+//! The outside programs that build and synthesize a twin.
+
+use std::io;
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+use crate::base::error::{Error, Result};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Tool {
+    program: &'static str,
+    /// Its own Debian package, and those that it needs.
+    packages: &'static str,
+}
+
+pub const VERILATOR: Tool = Tool { program: "verilator", packages: "verilator g++ make" };
+pub const MAKE: Tool = Tool { program: "make", ..VERILATOR };
+pub const YOSYS: Tool = Tool { program: "yosys", packages: "yosys" };
+
+impl Tool {
+    pub fn command(self) -> Command {
+        Command::new(self.program)
+    }
+
+    /// Says what to install, before any time is spent.
+    pub fn require(self) -> Result<()> {
+        let Self { program, packages } = self;
+        self.command().arg("--version").output().map(drop).map_err(|cause| {
+            let message = match cause.kind() {
+                io::ErrorKind::NotFound => format!("`{program}` is not installed"),
+                _ => format!("cannot run `{program}`: {cause}"),
+            };
+            Error::new(message).remedy(format!("on Debian or Ubuntu: apt-get install {packages}"))
+        })
+    }
+}
+
+/// Runs a program to its end, and gives what it printed.
+pub fn output_of(command: &mut Command) -> Result<String> {
+    const SHOWN_LINES: usize = 20;
+    let program = command.get_program().to_string_lossy().into_owned();
+    let output = (command.stdin(Stdio::null()).output())
+        .map_err(|cause| Error::new(format!("cannot run `{program}`: {cause}")))?;
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into());
+    }
+    let said = if output.stderr.is_empty() { output.stdout } else { output.stderr };
+    let said = String::from_utf8_lossy(&said);
+    let said: Vec<_> = said.lines().take(SHOWN_LINES).collect();
+    Err(Error::new(format!("`{program}` failed ({}):\n{}", output.status, said.join("\n"))))
+}
+
+/// For what a tool builds, which goes when it is done.
+pub fn scratch() -> Result<TempDir> {
+    (tempfile::Builder::new().prefix("flitwise-").tempdir())
+        .map_err(|cause| Error::new(format!("cannot create a temporary folder: {cause}")))
+}
