@@ -10,6 +10,9 @@ use serde::Serialize;
 use super::Status;
 use super::common::{NetlistArguments, TraceArguments, print, print_json};
 use crate::base::error::Result;
+use crate::cost::{Figure, Size};
+use crate::report::table::{significant, table};
+use crate::rtl::synthesis::{self, Sizes, Synthesis};
 use crate::rtl::verify::{self, Mismatch, Verification};
 use crate::rtl::{Sources, Twin};
 
@@ -38,6 +41,10 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value = "1000000", requires = "verify")]
     max_cycles: NonZeroU64,
 
+    /// Synthesize the twin in Yosys, and set its storage, area and depth beside the bill's
+    #[arg(long)]
+    synthesize: bool,
+
     /// A folder of your own cells, such as flitwise_fifo.sv, that replace the built-in ones
     #[arg(long, value_name = "DIR")]
     cells: Option<PathBuf>,
@@ -52,10 +59,20 @@ struct Report<'a> {
     files: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     verify: Option<Verification>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    synthesis: Option<Synthesis>,
 }
 
 pub fn main(arguments: Arguments) -> Result<Status> {
-    let design = arguments.trace.check(arguments.netlist.load()?)?;
+    let mut netlist = arguments.netlist.load()?;
+    // Only a run needs the traffic, which may not fit a resized network.
+    if !arguments.verify {
+        netlist.drop_traffic();
+    }
+    let design = arguments.trace.check(netlist)?;
+    if arguments.synthesize {
+        synthesis::require_tools()?;
+    }
     if arguments.verify {
         verify::require_tools()?;
     }
@@ -67,7 +84,11 @@ pub fn main(arguments: Arguments) -> Result<Status> {
             arguments.trace.run(design.clone()).observer(observer).simulate()
         })
     };
-    let report = Report { files: &twin.files, verify: arguments.verify.then(verify).transpose()? };
+    let report = Report {
+        files: &twin.files,
+        verify: arguments.verify.then(verify).transpose()?,
+        synthesis: arguments.synthesize.then(|| twin.synthesize()).transpose()?,
+    };
     if arguments.json {
         print_json(&report)?;
     } else {
@@ -83,8 +104,29 @@ impl Display for Report<'_> {
         if let Some(verification) = &self.verify {
             write_verification(out, verification)?;
         }
-        Ok(())
+        self.synthesis.iter().try_for_each(|synthesis| write_synthesis(out, synthesis))
     }
+}
+
+fn write_synthesis(out: &mut fmt::Formatter, found: &Synthesis) -> fmt::Result {
+    let row = |name: &str, count: String, Sizes { bill, yosys }: Sizes| {
+        let figures = |it: Size| [Some(it.storage_bits), Some(it.gates), it.depth];
+        let pairs = figures(bill).into_iter().zip(figures(yosys)).flat_map(<[_; 2]>::from);
+        let cells = pairs.map(|it: Option<Figure>| it.map(significant).unwrap_or_default());
+        [name.to_owned(), count].into_iter().chain(cells).collect()
+    };
+    let header = ["part", "count", "storage_bits", "yosys", "gates", "yosys", "depth", "yosys"];
+    let parts = found.parts.iter().map(|part| row(&part.name, part.count.to_string(), part.each));
+    writeln!(
+        out,
+        "\n{}\n",
+        table(&header, parts.chain([row("total", String::new(), found.total)]))
+    )?;
+    let Synthesis { storage_ratio, area_ratio, depth_ratio, .. } = found;
+    writeln!(
+        out,
+        "the bill over Yosys: storage {storage_ratio:.3}, area {area_ratio:.3}, depth {depth_ratio:.3}"
+    )
 }
 
 fn write_verification(out: &mut fmt::Formatter, found: &Verification) -> fmt::Result {

@@ -130,11 +130,21 @@ pub(super) fn link_mm(design: &Design, link: LinkId) -> f64 {
 
 impl<'a> Bill<'a> {
     pub fn new(design: &'a Design) -> Self {
+        Self::build(design, true)
+    }
+
+    /// As if every buffer were of flip-flops.
+    pub fn without_sram(design: &'a Design) -> Self {
+        Self::build(design, false)
+    }
+
+    fn build(design: &'a Design, has_sram: bool) -> Self {
         let (graph, weights) = (&design.graph, &design.cost.weights);
         let stretch =
             |link| on_chip_mm(design, link) / f64::from(design.link_plan(link).link.cycles);
         let context = Context {
             technology: design.cost.technology.clone(),
+            has_sram,
             format: design.flit_format(),
             routing: design.routing.logic(),
             terminals: design.terminals().into(),

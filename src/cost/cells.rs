@@ -17,6 +17,7 @@ use crate::routing::RouteLogic;
 #[derive(Debug, Clone)]
 pub struct Context {
     pub technology: Technology,
+    pub has_sram: bool,
     pub format: FlitFormat,
     pub routing: RouteLogic,
     pub terminals: f64,
@@ -90,6 +91,7 @@ impl Context {
             Cell::Switch { .. } => Price::default().count(Measure::Switches, 1.0),
             Cell::InputLatch { cycles, .. } => Price::default().on_path(Step::new(0.0, cycles)),
             Cell::Fifo { width, depth, cycles, storage } => {
+                let storage = if self.has_sram { storage } else { Storage::FlipFlops };
                 self.fifo((width.into(), depth.into()), cycles, storage, contents)
             }
             Cell::ReadPort { queues, slots, width } => {

@@ -14,10 +14,12 @@ mod energy;
 mod logic;
 pub mod package;
 mod sheet;
+mod size;
 mod stages;
 mod survey;
 mod tally;
 
 pub use bill::{Bill, Clock, DesignBill, Line};
 pub use energy::Energy;
+pub use size::Size;
 pub use tally::{Figure, Tally};

@@ -4,4 +4,4 @@ pub mod bill;
 pub mod energy;
 mod package;
 pub mod summary;
-mod table;
+pub mod table;

@@ -11,6 +11,7 @@ mod cells;
 mod network;
 mod routes;
 mod switches;
+pub mod synthesis;
 mod testbench;
 mod tool;
 mod vectors;
@@ -39,6 +40,8 @@ pub struct Twin<'a> {
     folder: &'a Path,
     /// The files that no output may replace.
     inputs: Vec<PathBuf>,
+    /// The synthesizable files but the top level.
+    below_top: Vec<String>,
     /// What was written, relative to the folder.
     pub files: Vec<String>,
 }
@@ -59,6 +62,7 @@ impl<'a> Twin<'a> {
 
         let mut synthesizable = vec![(format!("{}.sv", routes::PACKAGE), network.routes.package())];
         synthesizable.extend(library.used_by(&top));
+        let below_top = synthesizable.iter().map(|(name, _)| name.clone()).collect();
         synthesizable.push((format!("{}.sv", network::MODULE), top));
         let mut simulated = library.used_by(&testbench);
         simulated.push((format!("{}.sv", testbench::MODULE), testbench));
@@ -77,7 +81,7 @@ impl<'a> Twin<'a> {
         fs::create_dir_all(folder.join(cells::FOLDER)).map_err(|cause| {
             Error::new(format!("cannot create the folder: {cause}")).in_file(folder)
         })?;
-        let mut twin = Self { network, folder, inputs, files: Vec::new() };
+        let mut twin = Self { network, folder, inputs, below_top, files: Vec::new() };
         for (name, text) in files {
             let mut file = twin.create(&name)?;
             file.write_all(text.as_bytes()).map_err(|it| cannot_write(&folder.join(&name), it))?;

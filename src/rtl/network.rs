@@ -4,7 +4,7 @@
 
 use super::routes::{self, Routes};
 use super::switches;
-use super::verilog::{GENERATED, Instance, numbers, plain, vector};
+use super::verilog::{GENERATED, Instance, lines, numbers, plain, vector};
 use crate::base::error::{Error, Result};
 use crate::base::flit::FlitFormat;
 use crate::base::{SwitchId, TerminalId, bits_for};
@@ -14,6 +14,7 @@ use crate::switch::design::SwitchDesign;
 use crate::topology::{End, LinkId};
 
 pub const MODULE: &str = "flitwise_network";
+pub const PART_MODULE: &str = "flitwise_part";
 
 /// A pin of the top level that every terminal has a part of.
 pub struct TerminalPin {
@@ -37,6 +38,10 @@ impl TerminalPin {
     /// Its name without its direction.
     pub fn stem(&self) -> &'static str {
         &self.name[..self.name.len() - 2]
+    }
+
+    fn direction(&self) -> &'static str {
+        if self.name.ends_with("_i") { "input " } else { "output" }
     }
 
     pub fn data_type(&self) -> String {
@@ -78,7 +83,12 @@ impl<'a> Network<'a> {
         let names: Vec<_> = (0..graph.switches()).map(name).collect();
         let place = |(switch, name): (SwitchId, &String)| {
             let site = design.site(switch);
-            switches::instance(name, design.switch_design(switch), &site, sim::Network::seed(switch))
+            switches::instance(
+                name,
+                design.switch_design(switch),
+                &site,
+                sim::Network::seed(switch),
+            )
         };
         let switches = (0..).zip(&names).map(place).collect::<Result<_>>()?;
         let routes = Routes::new(design, &names);
@@ -111,10 +121,8 @@ impl<'a> Network<'a> {
 
     pub fn top_level(&self) -> String {
         let graph = &self.design.graph;
-        let pins = TERMINAL_PINS.map(|pin| {
-            let direction = if pin.name.ends_with("_i") { "input " } else { "output" };
-            format!("    {direction} {:38} {}", pin.data_type(), pin.name)
-        });
+        let pins = TERMINAL_PINS
+            .map(|pin| format!("    {} {:38} {}", pin.direction(), pin.data_type(), pin.name));
         let mut text = format!(
             "{GENERATED}\n//\n\
              // Each pin has a part for every terminal, with terminal 0 lowest; flitwise_interface gives\n\
@@ -129,8 +137,39 @@ impl<'a> Network<'a> {
             text += &format!("  {CREDIT_WIRES} {wire}_credit, {wire}_far_credit;\n");
         }
         text.extend((0..graph.switches()).map(|switch| self.switch(switch)));
-        text.extend((0..graph.terminals()).map(|terminal| self.terminal(terminal)));
+        text.extend((0..graph.terminals()).map(|terminal| self.terminal(terminal, terminal)));
         text + "endmodule\n"
+    }
+
+    /// One switch or terminal and the links that it drives, as a top level of its own.
+    pub fn part(&self, node: End) -> String {
+        let graph = &self.design.graph;
+        let mut pins = vec!["input logic clk_i, rst_ni".to_owned()];
+        let (inputs, outputs, body): (Vec<_>, Vec<_>, _) = match node {
+            End::Switch(it, _) => {
+                (graph.inputs(it).collect(), graph.outputs(it).collect(), self.switch(it))
+            }
+            End::Terminal(it) => {
+                let declare = |pin: TerminalPin| {
+                    let width = pin.width.unwrap_or("1");
+                    format!("{} logic [{width}-1:0] {}", pin.direction(), pin.name)
+                };
+                pins.extend(TERMINAL_PINS.map(declare));
+                (vec![graph.reaching(node)], vec![graph.leaving(node)], self.terminal(it, 0))
+            }
+        };
+        let mut wires = String::new();
+        for wire in inputs.into_iter().map(|link| self.wire(link)) {
+            pins.push(format!("input {FLIT_WIRES} {wire}_far_flit"));
+            pins.push(format!("output {CREDIT_WIRES} {wire}_far_credit"));
+        }
+        for wire in outputs.into_iter().map(|link| self.wire(link)) {
+            pins.push(format!("output {FLIT_WIRES} {wire}_far_flit"));
+            pins.push(format!("input {CREDIT_WIRES} {wire}_far_credit"));
+            wires += &format!("  {FLIT_WIRES} {wire}_flit;\n  {CREDIT_WIRES} {wire}_credit;\n");
+        }
+        let (sizes, pins) = (self.sizes(), lines(4, pins));
+        format!("module {PART_MODULE} #(\n{sizes}\n) (\n{pins}\n);\n{wires}{body}endmodule\n")
     }
 
     /// A switch with the links that it drives.
@@ -145,8 +184,8 @@ impl<'a> Network<'a> {
         self.node(instance, &inputs, &outputs)
     }
 
-    /// A terminal's interface with the link that it drives.
-    fn terminal(&self, terminal: TerminalId) -> String {
+    /// A terminal's interface with the link that it drives, on one `part` of the terminal pins.
+    fn terminal(&self, terminal: TerminalId, part: u32) -> String {
         let (graph, end) = (&self.design.graph, End::Terminal(terminal));
         let plan = self.design.link_plan(graph.leaving(end));
         let instance = Instance::new("flitwise_interface", graph.node_name(end))
@@ -154,7 +193,7 @@ impl<'a> Network<'a> {
             .set("CHANNELS", plan.link.channels)
             .set("CREDITS", plan.credits);
         let instance = TERMINAL_PINS.iter().fold(instance, |instance, pin| {
-            instance.pin(pin.name, format_args!("{}{}", pin.name, pin.part(terminal)))
+            instance.pin(pin.name, format_args!("{}{}", pin.name, pin.part(part)))
         });
         self.node(instance, &[graph.reaching(end)], &[graph.leaving(end)])
     }

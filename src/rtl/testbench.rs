@@ -19,8 +19,8 @@ pub struct Probe {
 /// compared where they are driven too, under the link's number.
 pub fn probes(design: &Design) -> Vec<Probe> {
     let probe = |link, age: u32| Probe { link, age: age as usize };
-    let driven = (0..design.graph.links().len())
-        .map(|link| probe(link, design.link_plan(link).exit_cycles));
+    let driven =
+        (0..design.graph.links().len()).map(|link| probe(link, design.link_plan(link).exit_cycles));
     let delivered = (0..design.terminals())
         .map(|terminal| design.graph.reaching(End::Terminal(terminal)))
         .map(|link| probe(link, design.link_plan(link).flit_delay()));

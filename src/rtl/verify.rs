@@ -70,7 +70,9 @@ impl Twin<'_> {
         let mut verilator = VERILATOR.command();
         verilator.args(["--binary", "-j", "0", "-Wall", "-Wno-fatal", "-o", "twin"]);
         verilator.args(["--top-module", testbench::MODULE, "-f", FILE_LIST, "-f", TESTBENCH_LIST]);
-        output_of(verilator.args(QUICK_BUILD).arg("--Mdir").arg(build.path()).current_dir(self.folder))?;
+        output_of(
+            verilator.args(QUICK_BUILD).arg("--Mdir").arg(build.path()).current_dir(self.folder),
+        )?;
         let mut twin = Command::new(build.path().join("twin"));
         let log = output_of(twin.args(ARBITRARY_START).current_dir(self.folder))?;
 

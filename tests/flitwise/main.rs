@@ -11,6 +11,6 @@ mod program;
 mod support;
 mod theory;
 mod timing;
-mod waves;
 mod twin;
 mod twin_netlists;
+mod waves;

@@ -5,7 +5,9 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{CROSSBAR, MESH, Scratch, command, flitwise, json, number, refusal, set, text};
+use crate::support::{
+    CROSSBAR, MESH, Scratch, command, flitwise, json, number, refusal, set, text,
+};
 use crate::twin_netlists::{ALLOCATORS, ARBITERS, Dice};
 
 /// Two switches whose names would break SystemVerilog, and would be alike once made safe.
@@ -180,14 +182,18 @@ fn names_reach_the_twin_only_as_distinct_identifiers() {
     }
     for file in report["files"].as_array().unwrap() {
         let text = scratch.read(file.as_str().unwrap());
-        assert!(text.is_ascii() && !text.contains('`') || file.as_str().unwrap().starts_with("cells/"));
+        assert!(
+            text.is_ascii() && !text.contains('`') || file.as_str().unwrap().starts_with("cells/")
+        );
     }
 }
 
 #[test]
 fn a_missing_program_is_named_with_its_package_before_anything_is_written() {
     let scratch = Scratch::new();
-    for (flag, remedy) in [("--verify", "apt-get install verilator g++ make")] {
+    for (flag, remedy) in
+        [("--verify", "install verilator g++ make"), ("--synthesize", "install yosys")]
+    {
         let mut rtl = command(&format!("rtl {CROSSBAR} --out {} {flag}", scratch.path("twin")));
         let output = rtl.env("PATH", scratch.path("")).output().unwrap();
         assert_eq!(output.status.code(), Some(2));

@@ -31,13 +31,19 @@ impl Dice {
     /// Allocators that go through every kind with every arbiter, and through every depth.
     pub fn allocators(&mut self) -> impl Iterator<Item = String> + use<> {
         self.deck(ALLOCATORS.len() * ARBITERS.len()).zip(self.deck(4)).map(|(pair, cycles)| {
-            let (kind, arbiter) = (ALLOCATORS[pair / ARBITERS.len()], ARBITERS[pair % ARBITERS.len()]);
+            let (kind, arbiter) =
+                (ALLOCATORS[pair / ARBITERS.len()], ARBITERS[pair % ARBITERS.len()]);
             format!("{{ kind = '{kind}', arbiter = '{arbiter}', cycles = {cycles} }}")
         })
     }
 
     /// The keys of a design. With no channels it has a bare latch.
-    pub fn design(&mut self, channels: usize, for_channels: Option<&str>, for_switch: &str) -> String {
+    pub fn design(
+        &mut self,
+        channels: usize,
+        for_channels: Option<&str>,
+        for_switch: &str,
+    ) -> String {
         let mut keys = format!("switch_allocator = {for_switch}\n");
         keys.extend(for_channels.map(|allocator| format!("vc_allocator = {allocator}\n")));
         keys += &format!("route_lookup.cycles = {}\n", self.roll(0, 3).saturating_sub(1));
@@ -57,7 +63,8 @@ impl Dice {
     /// Everything but the switches and the network.
     pub fn settings(&mut self, load: f64) -> String {
         let [width, link, credit, access, setup, flits] =
-            [(1, 80), (1, 3), (0, 3), (1, 3), (0, 3), (2, 4)].map(|(low, high)| self.roll(low, high));
+            [(1, 80), (1, 3), (0, 3), (1, 3), (0, 3), (2, 4)]
+                .map(|(low, high)| self.roll(low, high));
         format!(
             "link = {{ width = {width}, cycles = {link}, credit_cycles = {credit} }}
             interface = {{ link_cycles = {access}, setup_cycles = {setup} }}
@@ -73,18 +80,24 @@ impl Dice {
         for (child, design) in designs.iter().enumerate() {
             tables += &format!("[switch.d{child}]\n{design}");
             let terminals = if child == 0 { 2 } else { self.roll(1, 2) };
-            nodes += &format!("{{ name = 'n{child}', terminals = {terminals}, switch = 'd{child}' }},\n");
+            nodes += &format!(
+                "{{ name = 'n{child}', terminals = {terminals}, switch = 'd{child}' }},\n"
+            );
             if child > 0 {
                 let (from, to) = (format!("'n{}'", (child - 1) / 2), format!("'n{child}'"));
                 let cycles = self.roll(2, 9);
                 links += &match self.roll(0, 3) {
-                    0 => format!("{{ from = {from}, to = {to}, count = 2 }}, {{ from = {to}, to = {from} }},\n"),
+                    0 => format!(
+                        "{{ from = {from}, to = {to}, count = 2 }}, {{ from = {to}, to = {from} }},\n"
+                    ),
                     1 => format!("{{ between = [{from}, {to}], cycles = {cycles} }},\n"),
                     _ => format!("{{ between = [{from}, {to}] }},\n"),
                 };
             }
         }
-        format!("{tables}[network]\ntopology = 'custom'\nnodes = [\n{nodes}]\nlinks = [\n{links}]\n")
+        format!(
+            "{tables}[network]\ntopology = 'custom'\nnodes = [\n{nodes}]\nlinks = [\n{links}]\n"
+        )
     }
 
     /// Messages of mixed lengths in bursts, with silence between. Most go a short way, so that the
