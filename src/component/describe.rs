@@ -73,6 +73,10 @@ pub enum Cell {
         outputs: usize,
         channels: u8,
     },
+    /// Counts cycles, and takes the stamp at the front of each queue from that count.
+    Ages {
+        queues: usize,
+    },
     RouteLookup {
         outputs: usize,
         cycles: u8,
@@ -102,6 +106,7 @@ pub enum Cell {
     /// The shift registers at both ends of a link that is narrower than a flit.
     Serializer {
         width: u32,
+        beats: u16,
     },
     Link {
         width: u32,

@@ -51,11 +51,11 @@ impl PipelinedLink {
             if beats > 1 {
                 reader.instance(
                     "serializer",
-                    Cell::Serializer { width: format.payload },
+                    Cell::Serializer { width: whole, beats: self.beats },
                     |reader| {
                         reader.register("unsent", whole - payload, || during(1..beats));
-                        reader
-                            .register("gathered", held_back, || during(stages + 1..stages + beats));
+                        let early = u32::from(self.beats - 1) * payload;
+                        reader.register("gathered", early, || during(stages + 1..stages + beats));
                         let beat = |first: usize| {
                             let beat = (1..beats).find(|beat| flit(first + beat) != Value::Idle);
                             Value::Number(beat.unwrap_or(0) as u64)

@@ -26,17 +26,21 @@ pub fn logic(kind: &str, requesters: f64) -> (f64, f64) {
         // Counts the requests, scales the LFSR to that count, and finds the request of that rank.
         "random" => {
             let bits = log2(n + 1.0);
-            let scale = LFSR_BITS * (bits * GATE + (bits - 1.0) * FULL_ADDER);
+            // A count of n = 2^k only shifts, and the last sum is needed only for its carry.
+            let (rows, sums) = (log2(n), log2(n) - 1.0);
+            let adders = sums * FULL_ADDER - sums.min(1.0) * (FULL_ADDER - HALF_ADDER);
+            let scale = LFSR_BITS * (rows * GATE + adders);
             let rank = n * bits * (HALF_ADDER + XOR + GATE);
             let step = LFSR_TAPS * XOR + LFSR_BITS * (MUX2 + GATE);
-            let sums = 2.0 * MUX2_DEPTH * (log2(n) + bits - 1.0);
-            (scale + rank + step, sums + carry_depth(LFSR_BITS) + carry_depth(bits))
+            let carry = sums.min(1.0) * carry_depth(LFSR_BITS);
+            (scale + rank + step, 2.0 * MUX2_DEPTH * (rows + sums) + carry + carry_depth(bits))
         }
-        // A knock-out, in which each match passes on the greater age.
+        // A knock-out, in which each match but the final passes on the greater age.
         "oldest-first" => {
             let age = f64::from(Header::STAMP_BITS);
             let round = carry_depth(age) + mux_depth(2.0, age);
-            ((n - 1.0) * (comparator(age) + age * MUX2) + decoder(n), log2(n) * round)
+            let matches = (n - 1.0) * comparator(age) + (n - 2.0) * age * MUX2;
+            (matches + decoder(n), log2(n) * round - mux_depth(2.0, age))
         }
         _ => unreachable!("a test holds that every arbiter has a formula"),
     }

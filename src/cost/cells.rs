@@ -25,13 +25,17 @@ pub struct Context {
     pub hop_mm_per_cycle: f64,
 }
 
-/// What the description put inside an instance.
+/// What the description put inside and round an instance.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Contents {
     /// Its own banks of like registers.
     pub memory_bits: f64,
     /// The depth through its children: those of one name side by side, and the names in a row.
     pub depth: f64,
+    /// Whether a child compares ages.
+    pub reads_age: bool,
+    /// The instance that it is in.
+    pub parent: Option<Cell>,
     /// For a link: whether it leads to another switch.
     pub is_hop: bool,
 }
@@ -48,6 +52,8 @@ pub enum Event {
 pub struct Price {
     pub counts: Tally,
     pub area: f64,
+    /// Flip-flops that only tell the time, which a description leaves out.
+    pub timing_bits: f64,
     /// A measure that its whole area also counts towards.
     pub billed_as: Option<Measure>,
     /// What it adds to the depth of its parent.
@@ -87,7 +93,8 @@ impl Context {
 
     pub fn price(&self, cell: Cell, contents: Contents) -> Price {
         match cell {
-            Cell::Group | Cell::Interface { .. } => Price::default(),
+            Cell::Group => Price::default(),
+            Cell::Interface { channels } => self.interface(channels.into()),
             Cell::Switch { .. } => Price::default().count(Measure::Switches, 1.0),
             Cell::InputLatch { cycles, .. } => Price::default().on_path(Step::new(0.0, cycles)),
             Cell::Fifo { width, depth, cycles, storage } => {
@@ -105,8 +112,12 @@ impl Context {
                 let bids = 2.0 * GATE * outputs * channels + decoder(outputs) + encoder(outputs);
                 let has_credit =
                     outputs * selector(channels) + decoder(channels) + encoder(channels);
-                let age = f64::from(self.format.stamp) * FULL_ADDER;
-                Price::of(held + bids + has_credit + age)
+                Price::of(held + bids + has_credit)
+            }
+            Cell::Ages { queues } => {
+                let bits = f64::from(self.format.stamp);
+                let area = counter(bits) + queues as f64 * bits * FULL_ADDER;
+                Price { timing_bits: bits, ..Price::of(area) }
             }
             Cell::RouteLookup { outputs, cycles } => self.route_lookup(outputs as f64, cycles),
             Cell::CreditCounter { credits } => {
@@ -115,6 +126,11 @@ impl Context {
                 Price { check_depth: log2(bits) + MUX2_DEPTH, ..Price::of(up_down_counter(bits)) }
             }
             Cell::Arbiter { kind, requesters } => {
+                // One head's choices are all of one age, and of equals the first wins.
+                let of_one_head = matches!(contents.parent,
+                    Some(Cell::Allocator { per_packet: true, choices, .. }) if choices == requesters);
+                let kind =
+                    if of_one_head && kind == "oldest-first" { "fixed-priority" } else { kind };
                 let (area, depth) = arbiters::logic(kind, requesters as f64);
                 Price { depth, billed_as: Some(Measure::ArbiterGates), ..Price::of(area) }
                     .count(Measure::Arbiters, 1.0)
@@ -126,8 +142,10 @@ impl Context {
             Cell::Crossbar { inputs, outputs, width, cycles } => {
                 self.crossbar(inputs as f64, outputs as f64, width.into(), cycles)
             }
-            // Each bit loads or shifts at one end, and shifts or holds at the other.
-            Cell::Serializer { width } => Price::of(2.0 * f64::from(width) * MUX2),
+            // Each bit loads or shifts at the near end, and only shifts at the far one.
+            Cell::Serializer { width, beats } => {
+                Price::of(f64::from(width) * MUX2 + 2.0 * counter(log2(beats.into())))
+            }
             Cell::Link { cycles, .. } => {
                 let reach = if contents.is_hop { self.hop_mm_per_cycle } else { 0.0 };
                 let wire_mm = reach * f64::from(cycles);
@@ -136,6 +154,17 @@ impl Context {
                 Price::default().on_path(step)
             }
         }
+    }
+
+    /// Takes its channels in turn, and stamps each packet with the cycle of its head.
+    fn interface(&self, channels: f64) -> Price {
+        let stamp = f64::from(self.format.stamp);
+        let turns = if channels > 1.0 { arbiters::logic("round-robin", channels).0 } else { 0.0 };
+        // The held channel or the next one, with its credit checked, spent and refunded.
+        let steering =
+            channels * (MUX2 + 2.0 * GATE) + 2.0 * decoder(channels) + selector(channels);
+        let area = turns + steering + MUX2 + GATE + counter(stamp) + stamp * MUX2;
+        Price { timing_bits: 2.0 * stamp, ..Price::of(area) }
     }
 
     fn fifo(&self, size: (f64, f64), cycles: u8, storage: Storage, contents: Contents) -> Price {
@@ -207,7 +236,7 @@ impl Context {
         let [inputs, choices, outputs] = size;
         // An output channel is only one of a head's choices, but any queue may ask for any port.
         let (ways, event) = if per_packet { (1.0, Event::Packet) } else { (choices, Event::Flit) };
-        let age = f64::from(self.format.stamp);
+        let age = if contents.reads_age { f64::from(self.format.stamp) } else { 0.0 };
         let ages = match kind {
             AllocatorKind::SeparableInputFirst => age * selector(ways),
             AllocatorKind::SeparableOutputFirst => {

@@ -71,9 +71,9 @@ pub fn up_down_counter(bits: f64) -> f64 {
     bits * (FULL_ADDER + GATE)
 }
 
-/// Says which of two numbers is the greater.
+/// Says which of two numbers is the greater: each bit has a half adder and a node of a carry tree.
 pub fn comparator(bits: f64) -> f64 {
-    bits * (HALF_ADDER + GATE)
+    bits * (HALF_ADDER + 3.0 * GATE)
 }
 
 /// Of an adder or a comparator with a carry tree.

@@ -8,6 +8,7 @@ use super::cells::{Contents, Context, Event, Price};
 use super::logic::FLIP_FLOP;
 use super::tally::Tally;
 use crate::base::flit::FlitFormat;
+use crate::component::arbiter::KINDS;
 use crate::component::describe::{Cell, Name, Reader, Role, Signal, Value};
 use crate::netlist::cost::Measure;
 
@@ -63,6 +64,7 @@ struct Open {
     register_bits: f64,
     memory_bits: f64,
     port_bits: f64,
+    reads_age: bool,
     /// The deepest child of each name.
     ranks: SmallVec<[(String, f64); 2]>,
 }
@@ -131,22 +133,37 @@ impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
             component = parent.component.clone().or(own);
             event = self.context.price(cell, Contents::default()).event.unwrap_or(parent.event);
         }
-        let ((register_bits, memory_bits, port_bits), ranks) = Default::default();
-        let open =
-            Open { cell, starts, component, event, register_bits, memory_bits, port_bits, ranks };
+        let ((register_bits, memory_bits, port_bits), reads_age, ranks) = Default::default();
+        let open = Open {
+            cell,
+            starts,
+            component,
+            event,
+            register_bits,
+            memory_bits,
+            port_bits,
+            reads_age,
+            ranks,
+        };
         self.open.push(open);
         true
     }
 
     fn leave(&mut self) {
-        let open = self.open.pop().expect("each instance is left once");
+        let mut open = self.open.pop().expect("each instance is left once");
         let reach = matches!(open.cell, Cell::Link { .. }).then(|| self.links.next()).flatten();
         let contents = Contents {
             memory_bits: open.memory_bits,
             depth: open.ranks.iter().map(|rank| rank.1).sum(),
+            reads_age: open.reads_age,
+            parent: self.open.last().map(|parent| parent.cell),
             is_hop: reach.is_some_and(|&reach| reach != Reach::Terminal),
         };
         let price = self.context.price(open.cell, contents);
+        open.register_bits += price.timing_bits;
+        if let Cell::Arbiter { kind, .. } = open.cell {
+            self.innermost().reads_age |= KINDS.iter().any(|it| it.name == kind && it.reads_age);
+        }
         if let Some(Open { ranks, .. }) = self.open.last_mut().filter(|_| price.depth > 0.0) {
             match ranks.iter_mut().find(|rank| rank.0 == self.family) {
                 Some(rank) => rank.1 = rank.1.max(price.depth),

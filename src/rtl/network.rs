@@ -5,7 +5,7 @@
 use super::routes::{self, Routes};
 use super::switches;
 use super::verilog::{GENERATED, Instance, lines, numbers, plain, vector};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::flit::FlitFormat;
 use crate::base::{SwitchId, TerminalId, bits_for};
 use crate::netlist::Design;
@@ -71,10 +71,6 @@ impl<'a> Network<'a> {
     pub fn new(design: &'a Design) -> Result<Self> {
         let graph = &design.graph;
         Routes::check_size(design)?;
-        if (0..graph.links().len()).any(|link| design.link_plan(link).link.beats > 1) {
-            return Err(Error::new("a link that is narrower than a flit has no twin")
-                .remedy("make every link as wide as `link.width`"));
-        }
         // The number keeps a user's name apart from keywords and from every other name.
         let name = |switch| match graph.grid() {
             Some(_) => graph.switch_name(switch),
@@ -214,7 +210,8 @@ impl<'a> Network<'a> {
     fn link(&self, id: LinkId) -> Instance {
         let (wire, link) = (self.wire(id), self.design.link_plan(id).link);
         Instance::new("flitwise_link", format!("{wire}_link"))
-            .inherit(&["FLIT_BITS", "CHANNEL_BITS"])
+            .inherit(&["FLIT_BITS", "PAYLOAD_BITS", "CHANNEL_BITS"])
+            .set("WIRES", link.payload)
             .set("CYCLES", link.cycles)
             .set("CREDIT_CYCLES", link.credit_cycles)
             .clocked()

@@ -23,6 +23,7 @@ pub fn instance(name: &str, design: &SwitchDesign, site: &Site, seed: u32) -> Re
         .set("OUTPUTS", site.outputs.len())
         .set("OUTPUT_CHANNELS", channels(&site.outputs))
         .set("OUTPUT_CREDITS", credits(&site.outputs))
+        .set("OUTPUT_BEATS", numbers(site.outputs.iter().map(|plan| plan.link.beats.into())))
         .set("SEED", seed))
 }
 

@@ -1,9 +1,10 @@
 //! The testbench: the network, the bench that drives its terminals, and a probe on every link.
 
 use super::network::{self, CREDIT_WIRES, FLIT_WIRES, Network, TERMINAL_PINS};
-use super::verilog::{GENERATED, Instance};
+use super::verilog::{GENERATED, Instance, vector};
+use crate::base::TerminalId;
 use crate::netlist::Design;
-use crate::topology::{End, LinkId};
+use crate::topology::{End, Graph, LinkId};
 
 pub const MODULE: &str = "flitwise_testbench";
 
@@ -11,52 +12,85 @@ pub const MODULE: &str = "flitwise_testbench";
 #[derive(Debug, Clone, Copy)]
 pub struct Probe {
     pub link: LinkId,
+    place: Place,
     /// The cycles from a flit's grant until it is here.
     pub age: usize,
 }
 
-/// Each link where it is driven, and then each terminal's receiving pins. A link's credits are
-/// compared where they are driven too, under the link's number.
-pub fn probes(design: &Design) -> Vec<Probe> {
-    let probe = |link, age: u32| Probe { link, age: age as usize };
-    let driven =
-        (0..design.graph.links().len()).map(|link| probe(link, design.link_plan(link).exit_cycles));
-    let delivered = (0..design.terminals())
-        .map(|terminal| design.graph.reaching(End::Terminal(terminal)))
-        .map(|link| probe(link, design.link_plan(link).flit_delay()));
-    driven.chain(delivered).collect()
+#[derive(Debug, Clone, Copy)]
+enum Place {
+    Driven,
+    /// The far end of a narrow link, where a flit is whole again.
+    Gathered,
+    /// A terminal's receiving pins.
+    Delivered(TerminalId),
 }
 
-/// The model's instance path for what the bench calls `signal` at a probe.
-pub fn signal_path(design: &Design, probe: usize, signal: &str) -> String {
-    let graph = &design.graph;
-    let Some(link) = graph.links().get(probe) else {
-        let field = signal.trim_start_matches("flit.");
-        return format!("terminal{}.in.received.{field}", probe - graph.links().len());
+/// The first are the links where they are driven, in order. A link's credits are compared where
+/// they are driven too, under the same number.
+pub fn probes(design: &Design) -> Vec<Probe> {
+    let probe = |link, place| {
+        let plan = design.link_plan(link);
+        let age = match place {
+            Place::Driven => plan.exit_cycles,
+            Place::Gathered => plan.exit_cycles + plan.link.flit_cycles() - 1,
+            Place::Delivered(_) => plan.flit_delay(),
+        };
+        Probe { link, place, age: age as usize }
     };
-    let (end, side) = if signal.starts_with("flit") { (link.from, "out") } else { (link.to, "in") };
-    match end {
-        End::Switch(_, port) => format!("{}.{side}{port}.{signal}", graph.node_name(end)),
-        End::Terminal(_) => format!("{}.{side}.{signal}", graph.node_name(end)),
+    let links = 0..design.graph.links().len();
+    let driven = links.clone().map(|link| probe(link, Place::Driven));
+    let narrow = links.filter(|&link| design.link_plan(link).link.beats > 1);
+    let delivered = (0..design.terminals())
+        .map(|it| probe(design.graph.reaching(End::Terminal(it)), Place::Delivered(it)));
+    driven.chain(narrow.map(|link| probe(link, Place::Gathered))).chain(delivered).collect()
+}
+
+impl Probe {
+    /// The model's instance path for what the bench calls `signal` here.
+    pub fn path(&self, graph: &Graph, signal: &str) -> String {
+        let link = graph.links()[self.link];
+        let (end, side, signal) = match self.place {
+            Place::Driven if signal.starts_with("flit") => (link.from, "out", signal.into()),
+            Place::Driven | Place::Gathered => (link.to, "in", signal.into()),
+            Place::Delivered(_) => (link.to, "in", signal.replacen("flit", "received", 1)),
+        };
+        match end {
+            End::Switch(_, port) => format!("{}.{side}{port}.{signal}", graph.node_name(end)),
+            End::Terminal(_) => format!("{}.{side}.{signal}", graph.node_name(end)),
+        }
+    }
+
+    /// The twin's `{flit, channel, valid}` here.
+    fn wires(&self, network: &Network) -> String {
+        match self.place {
+            Place::Driven => format!("network.{}_flit", network.wire(self.link)),
+            Place::Gathered => format!("network.{}_far_flit", network.wire(self.link)),
+            Place::Delivered(terminal) => {
+                let received = TERMINAL_PINS.iter().filter(|pin| pin.name.starts_with("receive"));
+                vector(received.map(|pin| format!("{}{}", pin.stem(), pin.part(terminal))))
+            }
+        }
     }
 }
 
 pub fn module(network: &Network) -> String {
+    let (probes, links) = (probes(network.design), network.design.graph.links().len());
     let mut text = format!(
         "{GENERATED}\n//\n// Only the terminals are driven. The probes read.\n\
-         module {MODULE} #(\n{},\n    localparam int LINKS            = {}\n);\n  logic clk, rst_n;\n",
-        network.sizes(),
-        network.design.graph.links().len()
+         module {MODULE} #(\n{}\n);\n  logic clk, rst_n;\n",
+        network.sizes()
     );
     text.extend(TERMINAL_PINS.map(|pin| format!("  {} {};\n", pin.data_type(), pin.stem())));
-    text += &format!("  {FLIT_WIRES} flits[LINKS+TERMINALS];\n  {CREDIT_WIRES} credits[LINKS];\n");
+    text +=
+        &format!("  {FLIT_WIRES} flits[{}];\n  {CREDIT_WIRES} credits[{links}];\n", probes.len());
 
     let twin = Instance::new(network::MODULE, "network").pin("clk_i", "clk").pin("rst_ni", "rst_n");
     let twin = TERMINAL_PINS.iter().fold(twin, |twin, pin| twin.pin(pin.name, pin.stem()));
     let bench = Instance::new("flitwise_bench", "bench")
         .inherit(&["TERMINALS", "PAYLOAD_BITS", "DESTINATION_BITS", "STAMP_BITS", "CHANNEL_BITS"])
-        .set("FLIT_PROBES", "LINKS + TERMINALS")
-        .set("CREDIT_PROBES", "LINKS")
+        .set("FLIT_PROBES", probes.len())
+        .set("CREDIT_PROBES", links)
         .pin("clk_o", "clk")
         .pin("rst_no", "rst_n")
         .pin("send_valid_o", "send_valid")
@@ -68,18 +102,11 @@ pub fn module(network: &Network) -> String {
         .pin("credits_i", "credits");
     text += &format!("\n{twin}{bench}\n");
 
-    for link in 0..network.design.graph.links().len() {
-        let wire = network.wire(link);
-        text += &format!("  assign flits[{link}] = network.{wire}_flit;\n");
-        text += &format!("  assign credits[{link}] = network.{wire}_far_credit;\n");
+    for (number, probe) in probes.iter().enumerate() {
+        text += &format!("  assign flits[{number}] = {};\n", probe.wires(network));
     }
-    text + "  for (genvar t = 0; t < TERMINALS; t++) begin : delivered
-    assign flits[LINKS+t] = {
-      receive_flit[t*FLIT_BITS+:FLIT_BITS],
-      receive_channel[t*CHANNEL_BITS+:CHANNEL_BITS],
-      receive_valid[t]
-    };
-  end
-endmodule
-"
+    for link in 0..links {
+        text += &format!("  assign credits[{link}] = network.{}_far_credit;\n", network.wire(link));
+    }
+    text + "endmodule\n"
 }

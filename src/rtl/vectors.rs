@@ -49,7 +49,7 @@ impl<'a> Vectors<'a> {
     fn note(&mut self, frame: &Frame) -> io::Result<()> {
         let (design, cycle) = (self.twin.network.design, frame.cycle);
         let stamps = (1 << design.flit_format().stamp) - 1;
-        for (probe, &Probe { link, age }) in self.probes.iter().enumerate() {
+        for (probe, &Probe { link, age, .. }) in self.probes.iter().enumerate() {
             let Some((channel, flit)) = frame.flit(link, age) else { continue };
             let (header, (number, message)) = (frame.header(flit), frame.message(flit));
             let place = self.places.entry((probe, channel)).or_default();

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde::Serialize;
 
-use super::testbench::{self, signal_path};
+use super::testbench::{self, probes};
 use super::tool::{MAKE, VERILATOR, output_of, scratch};
 use super::vectors::Vectors;
 use super::{FILE_LIST, TESTBENCH_LIST, Twin};
@@ -83,6 +83,7 @@ impl Twin<'_> {
     }
 
     fn read(&self, log: &str) -> Option<Verification> {
+        let (graph, probes) = (&self.network.design.graph, probes(self.network.design));
         let (mut mismatches, mut first_mismatch) = (0, None);
         for line in log.lines() {
             match line.split(' ').collect::<Vec<_>>()[..] {
@@ -90,7 +91,7 @@ impl Twin<'_> {
                     mismatches += 1;
                     first_mismatch.get_or_insert(Mismatch {
                         cycle: cycle.parse().ok()?,
-                        signal: signal_path(self.network.design, probe.parse().ok()?, signal),
+                        signal: probes.get(probe.parse::<usize>().ok()?)?.path(graph, signal),
                         model: format!("0x{model}"),
                         twin: format!("0x{twin}"),
                     });

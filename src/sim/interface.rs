@@ -74,6 +74,8 @@ impl Interface {
         reader.instance("out", Cell::Group, |reader| {
             let width = bits_for(self.credits.len());
             reader.register("channel", width, || Value::Number(self.channel.into()));
+            let sending = self.sent > 0 && self.is_sending();
+            reader.register("sending", 1u32, || Value::Number(sending.into()));
             for (channel, credits) in self.credits.iter().enumerate() {
                 reader.instance(("vc", channel), Cell::Group, |reader| {
                     credits.describe(reader, site.outputs[0].credits);

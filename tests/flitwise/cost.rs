@@ -43,8 +43,8 @@ fn a_mesh_is_counted_port_by_port() {
         ("total.weighted", 1544.0),
         ("terminals.links", 0.0),
         ("terminals.wires", 128.0 * link),
-        // A channel's number, four counters of three bits, and the received flit.
-        ("terminals.storage_bits", 64.0 * (2.0 + 12.0 + 139.0)),
+        // A channel's number, a bit for a packet under way, four counters of three bits, and the received flit.
+        ("terminals.storage_bits", 64.0 * (2.0 + 1.0 + 12.0 + 139.0)),
     ];
     assert_numbers(&bill, &expected);
     assert_eq!(component(&bill, "fifo", "storage_bits"), ports * 4.0 * (4.0 * slot + 7.0));

@@ -9,6 +9,7 @@ mod measurement;
 mod package;
 mod program;
 mod support;
+mod synthesis;
 mod theory;
 mod timing;
 mod twin;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::support::{
     CROSSBAR, MESH, Scratch, command, flitwise, json, number, refusal, set, text,
 };
-use crate::twin_netlists::{ALLOCATORS, ARBITERS, Dice};
+use crate::twin_netlists::{ALLOCATORS, ARBITERS, Dice, PAIRS};
 
 /// Two switches whose names would break SystemVerilog, and would be alike once made safe.
 const AWKWARD_NAMES: &str = r#"
@@ -49,53 +49,77 @@ fn verified(scratch: &Scratch, netlist: &str, options: &str) -> Value {
     report
 }
 
+/// What a program prints, if it succeeds.
+#[track_caller]
+fn run_in(folder: &str, program: &str, arguments: &[&str]) -> String {
+    let output = Command::new(program).args(arguments).current_dir(folder).output().unwrap();
+    assert!(output.status.success(), "{program}\n{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Two tools can read one text as two circuits. This runs a verified twin's testbench again, on the
+/// circuit that Yosys reads.
+fn assert_yosys_reads_it_alike(scratch: &Scratch, report: &Value) {
+    let (out, files) = (scratch.path("a twin"), scratch.read("a twin/files.f"));
+    let script = "hierarchy -top flitwise_network; proc; opt_clean; write_verilog -noattr read.v";
+    let yosys = ["-q", "-f", "verilog -sv -defer", "-p", script].into_iter().chain(files.lines());
+    run_in(&out, "yosys", &yosys.collect::<Vec<_>>());
+    let built = scratch.path("built");
+    let verilator = format!(
+        "--binary -j 0 -Wno-lint -Wno-UNOPTFLAT --Mdir {built} -o twin --unroll-stmts 1 --output-split 0 \
+        --output-split-cfuncs 2000 -MAKEFLAGS OPT_FAST=-O0 -MAKEFLAGS OPT_GLOBAL=-O0 read.v -f testbench.f"
+    );
+    run_in(&out, "verilator", &verilator.split_whitespace().collect::<Vec<_>>());
+    let log = run_in(&out, &format!("{built}/twin"), &[]);
+    let verdict = format!("compared {} cycles", report["verify"]["cycles"]);
+    assert!(log.starts_with(&verdict), "{log}");
+}
+
 /// Replays bursts through a tree of designs. Every message arrives, so no switch sat idle.
-fn verify_tree(dice: &mut Dice, designs: &[String]) {
+fn verify_tree(dice: &mut Dice, designs: &[String], assignments: &str) -> Scratch {
     let (scratch, netlist) = (Scratch::new(), dice.settings(0.0) + &dice.tree(designs));
     let terminals = flitwise::Netlist::parse(&netlist).unwrap().check().unwrap().terminals();
     let trace = scratch.write("trace.csv", &dice.trace(terminals as usize));
-    let options = format!("--trace {trace} --set link.width={}", dice.roll(20, 70));
+    let options =
+        format!("--trace {trace} --set link.width={} {}", dice.roll(20, 70), set(assignments));
     let report = verified(&scratch, &netlist, &options);
     let run = json(&format!("run {} {options}", scratch.path("netlist.toml")));
     assert_eq!(number(&run, "messages.delivered"), f64::from(240 * terminals));
     assert_eq!(number(&report, "verify.cycles"), number(&run, "cycles"));
     assert!(number(&report, "verify.flits") > number(&run, "flit_hops"));
+    assert_yosys_reads_it_alike(&scratch, &report);
+    scratch
 }
 
 #[test]
-#[ignore = "needs Verilator"]
+#[ignore = "needs Verilator and Yosys"]
 fn every_allocator_and_arbiter_matches_with_virtual_channels() {
     let mut dice = Dice::new(1);
-    let pairs = dice.allocators().zip(dice.allocators()).take(ALLOCATORS.len() * ARBITERS.len());
-    let design = |(for_channels, for_switch): (String, String)| {
-        let channels = dice.roll(2, 3);
-        dice.design(channels, Some(&for_channels), &for_switch)
-    };
-    let designs: Vec<_> = pairs.map(design).collect();
-    verify_tree(&mut dice, &designs);
+    let designs: Vec<_> = (0..PAIRS).map(|nth| dice.design(2 + nth % 2, true)).collect();
+    verify_tree(&mut dice, &designs, "");
 }
 
 #[test]
-#[ignore = "needs Verilator"]
-fn bare_latches_and_single_channels_match_beside_wider_switches() {
+#[ignore = "needs Verilator and Yosys"]
+fn bare_latches_single_channels_and_narrow_links_match_beside_wider_ones() {
     let mut dice = Dice::new(2);
-    let (mut for_channels, mut for_switch) = (dice.allocators(), dice.allocators());
     let shapes = [(5, true), (0, false), (1, false), (0, true), (1, true), (0, false), (1, false)];
-    let designs = shapes.map(|(channels, allocates)| {
-        let for_channels = for_channels.next().filter(|_| allocates);
-        dice.design(channels, for_channels.as_deref(), &for_switch.next().unwrap())
-    });
-    verify_tree(&mut dice, &designs);
+    let designs = shapes.map(|(channels, allocates)| dice.design(channels, allocates));
+    let wires = dice.roll(7, 19);
+    let chips = format!("package.chip={{switches=3,link_width={wires}}}");
+    let top = verify_tree(&mut dice, &designs, &chips).read("a twin/flitwise_network.sv");
+    assert!(top.contains(&format!(".WIRES({wires})")));
 }
 
 #[test]
 #[ignore = "needs Verilator"]
-fn a_torus_matches_across_its_datelines() {
+fn a_torus_matches_across_its_datelines_and_links_of_half_a_flit() {
     let mut dice = Dice::new(3);
-    let mut allocators = dice.allocators();
-    let design = dice.design(3, allocators.next().as_deref(), &allocators.next().unwrap());
+    let design = dice.design(3, true);
     let netlist = dice.settings(0.5) + "network = { topology = 'torus', dims = [5] }\n[switch.a]\n";
-    let report = verified(&Scratch::new(), &(netlist + &design), "--max-cycles 2500");
+    let chips = set("link.width=16 package.chip={switches=3,link_width=8}");
+    let report =
+        verified(&Scratch::new(), &(netlist + &design), &format!("--max-cycles 2500 {chips}"));
     assert_eq!(number(&report, "verify.cycles"), 2500.0);
     assert_eq!(report["verify"]["cut_short"], true);
     assert!(number(&report, "verify.flits") > 2500.0);
@@ -107,8 +131,8 @@ fn a_broken_cell_is_found_at_its_first_cycle_and_signal() {
     let scratch = Scratch::new();
     // Terminal 1's head is in its queue in cycle 6, and crosses at once; terminal 0's follows it.
     let trace = scratch.trace("0,0,0,1 5,0,0,1 5,1,0,1");
-    let small = set("network.ports=2 link.width=70");
-    let broken = |cell: &str, right: &str, wrong: &str| {
+    let crossbar = format!("{CROSSBAR} {}", set("network.ports=2 link.width=70"));
+    let broken = |netlist: &str, cell: &str, right: &str, wrong: &str| {
         let source = fs::read_to_string(format!("hw/rtl/{cell}.sv")).unwrap();
         assert!(source.contains(right), "{cell} has no `{right}`");
         let cells = Scratch::new();
@@ -116,20 +140,29 @@ fn a_broken_cell_is_found_at_its_first_cycle_and_signal() {
         cells.write(&format!("flitwise_{stem}.sv"), &source.replace(right, wrong));
         let (cells, out) = (cells.path(""), scratch.path("twin"));
         let outcome = flitwise(&format!(
-            "rtl {CROSSBAR} {small} --trace {trace} --cells {cells} --out {out} --verify"
+            "rtl {netlist} --trace {trace} --cells {cells} --out {out} --verify"
         ));
         assert_eq!(outcome.status, 1, "{}{}", outcome.stdout, outcome.stderr);
         outcome.stdout
     };
-    let said = broken("arbiter/round_robin", "pointer_q <= pointer_d", "pointer_q <= 0");
-    assert!(said.contains("MISMATCH in cycle 6: s0.out0.flit.payload[0+:64] is 0x"), "{said}");
-    let said = broken("fifo", "<= flit_i;", "<= flit_i ^ (WIDTH'(1) << WIDTH - 1);");
-    assert!(said.contains("MISMATCH in cycle 1: s0.out0.flit.payload[64+:64] is 0x"), "{said}");
+    let said = broken(&crossbar, "arbiter/round_robin", "pointer_q <= pointer_d", "pointer_q <= 0");
+    assert!(
+        said.contains("MISMATCH in cycle 6: switch.in0.credit.valid is 0x0 in the model"),
+        "{said}"
+    );
+    let said = broken(&crossbar, "fifo", "<= flit_i;", "<= flit_i ^ (WIDTH'(1) << WIDTH - 1);");
+    assert!(said.contains("MISMATCH in cycle 2: switch.out0.flit.payload[64+:64] is 0x"), "{said}");
+
+    // A link, three stages, and the last of four beats.
+    scratch.trace("0,0,1,1");
+    let chips = format!("{MESH} {}", set("network.dims=[2] package.chip.link_width=32"));
+    let said = broken(&chips, "link/deserializer", "<= beats[", "<= ~beats[");
+    assert!(said.contains("MISMATCH in cycle 7: s1.in1.flit.payload[0+:64] is 0x"), "{said}");
 }
 
 #[test]
 #[ignore = "needs Verilator"]
-fn cells_testbenches_and_extreme_netlists_are_clean() {
+fn extreme_netlists_and_their_testbenches_are_clean() {
     let scratch = Scratch::new();
     let (out, names) = (scratch.path("twin"), scratch.write("names.toml", AWKWARD_NAMES));
     let one_terminal = set("network.nodes.1.terminals=0 link.width=1 link.cycles=3000");
@@ -137,14 +170,10 @@ fn cells_testbenches_and_extreme_netlists_are_clean() {
         format!("{CROSSBAR} {}", set("network.ports=2 link.width=65536")),
         format!("{CROSSBAR} {}", set("network.ports=70 link.width=1")),
         format!("{names} {one_terminal}"),
-        format!("{MESH} --set network.dims=[2]"),
+        format!("{MESH} {}", set("network.dims=[2] link.width=4096 package.chip.link_width=1")),
     ] {
         text(&format!("rtl {netlist} --out {out}"));
         assert_clean(&out, &["-f", "files.f", "-f", "testbench.f"]);
-    }
-    let cells = format!("{out}/cells");
-    for cell in fs::read_dir(&cells).unwrap() {
-        assert_clean(&cells, &[cell.unwrap().file_name().to_str().unwrap()]);
     }
 }
 

@@ -1,58 +1,61 @@
 //! Seeded random netlists for the twin. A build costs far more than a run, so one netlist holds
 //! many designs.
 
+use std::collections::HashMap;
+
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 pub const ARBITERS: [&str; 5] =
     ["round-robin", "fixed-priority", "matrix", "random", "oldest-first"];
 pub const ALLOCATORS: [&str; 2] = ["separable-input-first", "separable-output-first"];
+pub const PAIRS: usize = ALLOCATORS.len() * ARBITERS.len();
 
-pub struct Dice(SplitMix64);
+pub struct Dice {
+    random: SplitMix64,
+    decks: HashMap<String, Vec<usize>>,
+}
 
 impl Dice {
     /// `TWIN_SEED` chooses other netlists than the usual ones.
     pub fn new(purpose: u64) -> Self {
         let seed: u64 = std::env::var("TWIN_SEED").map_or(1, |seed| seed.parse().unwrap());
-        Self(SplitMix64::seed_from_u64(seed << 8 | purpose))
+        Self { random: SplitMix64::seed_from_u64(seed << 8 | purpose), decks: HashMap::new() }
     }
 
     pub fn roll(&mut self, low: usize, high: usize) -> usize {
-        low + self.0.next_u64() as usize % (high - low + 1)
+        low + self.random.next_u64() as usize % (high - low + 1)
     }
 
-    /// Numbers below `count`, each once in any `count` draws in a row.
-    fn deck(&mut self, count: usize) -> impl Iterator<Item = usize> + use<> {
-        let mut cards: Vec<_> = (0..count).collect();
-        (1..count).for_each(|last| cards.swap(last, self.roll(0, last)));
-        cards.into_iter().cycle()
+    /// A number below `count`. A deck gives each once before it gives any again.
+    fn draw(&mut self, deck: &str, count: usize) -> usize {
+        let mut cards = self.decks.remove(deck).filter(|cards| !cards.is_empty());
+        let cards = cards.get_or_insert_with(|| (0..count).collect());
+        let card = cards.swap_remove(self.roll(0, cards.len() - 1));
+        self.decks.insert(deck.into(), std::mem::take(cards));
+        card
     }
 
-    /// Allocators that go through every kind with every arbiter, and through every depth.
-    pub fn allocators(&mut self) -> impl Iterator<Item = String> + use<> {
-        self.deck(ALLOCATORS.len() * ARBITERS.len()).zip(self.deck(4)).map(|(pair, cycles)| {
-            let (kind, arbiter) =
-                (ALLOCATORS[pair / ARBITERS.len()], ARBITERS[pair % ARBITERS.len()]);
-            format!("{{ kind = '{kind}', arbiter = '{arbiter}', cycles = {cycles} }}")
-        })
+    fn allocator(&mut self, key: &str) -> String {
+        let (pair, cycles) = (self.draw(key, PAIRS), self.draw(&format!("{key}.cycles"), 4));
+        let (kind, arbiter) = (ALLOCATORS[pair / ARBITERS.len()], ARBITERS[pair % ARBITERS.len()]);
+        format!("{key} = {{ kind = '{kind}', arbiter = '{arbiter}', cycles = {cycles} }}\n")
     }
 
-    /// The keys of a design. With no channels it has a bare latch.
-    pub fn design(
-        &mut self,
-        channels: usize,
-        for_channels: Option<&str>,
-        for_switch: &str,
-    ) -> String {
-        let mut keys = format!("switch_allocator = {for_switch}\n");
-        keys.extend(for_channels.map(|allocator| format!("vc_allocator = {allocator}\n")));
-        keys += &format!("route_lookup.cycles = {}\n", self.roll(0, 3).saturating_sub(1));
-        keys += &format!("crossbar.cycles = {}\n", self.roll(0, 2));
-        if channels == 0 || self.roll(0, 2) == 0 {
-            keys += &format!("input_latch.cycles = {}\n", self.roll(0, 2));
+    /// The keys of a design, which has a bare latch if it has no channels. [`PAIRS`] of them go
+    /// through every allocator with every arbiter, and through every depth of each component.
+    pub fn design(&mut self, channels: usize, allocates_channels: bool) -> String {
+        let mut keys = self.allocator("switch_allocator");
+        keys.extend(allocates_channels.then(|| self.allocator("vc_allocator")));
+        for key in ["route_lookup", "crossbar"] {
+            keys += &format!("{key}.cycles = {}\n", self.draw(key, 3));
+        }
+        let latch = self.draw("input_latch", 5);
+        if channels == 0 || latch < 3 {
+            keys += &format!("input_latch.cycles = {}\n", latch % 3);
         }
         if channels > 0 {
-            let (depth, cycles) = (self.roll(1, 6), self.roll(0, 2));
+            let (depth, cycles) = (1 + self.draw("depth", 6), self.draw("input_buffer", 3));
             keys += &format!(
                 "input_buffer = {{ virtual_channels = {channels}, depth = {depth}, cycles = {cycles} }}\n"
             );

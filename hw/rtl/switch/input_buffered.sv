@@ -31,6 +31,7 @@ module flitwise_input_buffered #(
     parameter logic [ 32*INPUTS-1:0] INPUT_DEPTHS    = {INPUTS{32'd4}},
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CHANNELS = {OUTPUTS{32'd2}},
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CREDITS  = {OUTPUTS{32'd4}},
+    parameter logic [32*OUTPUTS-1:0] OUTPUT_BEATS    = {OUTPUTS{32'd1}},
     parameter int                    SEED            = 0,
     // The routing's: some tables, and which of them each lane uses.
     parameter int                                             TABLES      = 1,
@@ -56,7 +57,7 @@ module flitwise_input_buffered #(
   localparam int INPUT_BITS = INPUTS > 1 ? $clog2(INPUTS) : 1;
   localparam int SELECT_BITS = INPUT_BITS + CREDIT_BITS;
 
-  logic [               EXITS-1:0] free, has_credit, claims;
+  logic [               EXITS-1:0] free, can_send, claims;
   logic [      LANES*AGE_BITS-1:0] ages;
   logic [LANES*CHANNELS*EXITS-1:0] channel_bids;
   logic [      LANES*CHANNELS-1:0] channel_grants;
@@ -135,7 +136,7 @@ module flitwise_input_buffered #(
           .tail_i         (front[0]),
           .route_i        (route),
           .open_i         (allowed & free),
-          .has_credit_i   (has_credit),
+          .can_send_i     (can_send),
           .channel_bid_o  (channel_bids[LANE*CHANNELS*EXITS+:CHANNELS*EXITS]),
           .channel_grant_i(channel_grants[LANE*CHANNELS+:CHANNELS]),
           .switch_bid_o   (switch_bids[LANE*OUTPUTS+:OUTPUTS]),
@@ -233,7 +234,8 @@ module flitwise_input_buffered #(
         .word_o(selects[o*SELECT_BITS+:SELECT_BITS])
     );
     flitwise_output_channels #(
-        .CHANNELS(QUEUES), .CHANNEL_BITS(CHANNEL_BITS), .CREDITS(OUTPUT_CREDITS[32*o+:32])
+        .CHANNELS(QUEUES), .CHANNEL_BITS(CHANNEL_BITS), .CREDITS(OUTPUT_CREDITS[32*o+:32]),
+        .BEATS(OUTPUT_BEATS[32*o+:32])
     ) channels (
         .clk_i, .rst_ni,
         .claim_i     (claims[o*CHANNELS+:QUEUES]),
@@ -242,13 +244,13 @@ module flitwise_input_buffered #(
         .tail_i      (tail),
         .credit_i    (credit_i[o*CREDIT_BITS+:CREDIT_BITS]),
         .free_o      (free[o*CHANNELS+:QUEUES]),
-        .has_credit_o(has_credit[o*CHANNELS+:QUEUES])
+        .can_send_o  (can_send[o*CHANNELS+:QUEUES])
     );
 
     // A channel that this output's link does not have is never free.
     for (genvar e = o * CHANNELS + QUEUES; e < (o + 1) * CHANNELS; e++) begin : absent
       wire unused = claims[e];
-      assign {free[e], has_credit[e]} = 0;
+      assign {free[e], can_send[e]} = 0;
     end
   end
 

@@ -1,7 +1,7 @@
 // Steps the packets of one virtual channel of one input through their switch.
 //
 // A head waits out its route lookup, bids for a channel of its output and holds that until its
-// tail leaves. Each flit bids for the switch when the channel has a credit.
+// tail leaves. Each flit bids for the switch when the channel can send.
 module flitwise_lane #(
     parameter int   OUTPUTS             = 3,
     parameter int   CHANNELS            = 2,
@@ -17,7 +17,7 @@ module flitwise_lane #(
     input  logic                                 tail_i,           // which ends its packet
     input  logic [                  OUTPUTS-1:0] route_i,          // its output
     input  logic [         OUTPUTS*CHANNELS-1:0] open_i,           // free, and on its route
-    input  logic [         OUTPUTS*CHANNELS-1:0] has_credit_i,
+    input  logic [         OUTPUTS*CHANNELS-1:0] can_send_i,
     output logic [CHANNELS*OUTPUTS*CHANNELS-1:0] channel_bid_o,    // [choice][output][channel]
     input  logic [                 CHANNELS-1:0] channel_grant_i,  // in the cycle of the bid
     output logic [                  OUTPUTS-1:0] switch_bid_o,
@@ -43,9 +43,9 @@ module flitwise_lane #(
 
   // Choice c is channel c of the route's output.
   always_comb begin
-    for (int c = 0; c < CHANNELS; c++) begin
-      channel_bid_o[c*OUTPUTS*CHANNELS+:OUTPUTS*CHANNELS] =
-          routing ? open_i & {OUTPUTS{CHANNELS'(1) << c}} : 0;
+    channel_bid_o = 0;
+    for (int e = 0; e < OUTPUTS * CHANNELS; e++) begin
+      channel_bid_o[e%CHANNELS*OUTPUTS*CHANNELS+e] = routing && open_i[e];
     end
   end
 
@@ -68,7 +68,7 @@ module flitwise_lane #(
     else wanted = OUTPUTS'(ready && holding_q) << output_q;
     channel = CHANNELS'(1) << channel_o;
     for (int o = 0; o < OUTPUTS; o++) begin
-      switch_bid_o[o] = wanted[o] && |(has_credit_i[o*CHANNELS+:CHANNELS] & channel);
+      switch_bid_o[o] = wanted[o] && |(can_send_i[o*CHANNELS+:CHANNELS] & channel);
     end
   end
 

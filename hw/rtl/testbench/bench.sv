@@ -89,7 +89,7 @@ module flitwise_bench #(
       for (int w = 0; w < WORDS && model !== twin; w++) begin
         compare(probe, $sformatf("flit.payload[%0d+:64]", 64 * w), model[64*w+:64], twin[64*w+:64]);
       end
-      // The probes beyond the links' are the terminals' pins.
+      // The later probes see the same flits again.
       if (probe < CREDIT_PROBES) flits++;
     end
     if (expected) flit_line = read_line(flit_file, 9);

@@ -60,6 +60,10 @@ impl InputBuffered {
             });
         }
 
+        if design.reads_age() {
+            let queues = site.inputs.iter().map(|plan| usize::from(plan.link.channels)).sum();
+            reader.instance("ages", Cell::Ages { queues }, |_| ());
+        }
         if let Some(allocator) = &self.vc_allocator {
             let grant = |lane| {
                 let grant = wires.channels.grants().iter().find(|it| usize::from(it.input) == lane);
