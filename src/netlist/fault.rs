@@ -60,14 +60,15 @@ pub fn dotted(key: &[String]) -> String {
     key.iter().map(segment).collect::<Vec<_>>().join(".")
 }
 
-/// A user's text, cut short and with nothing that would steer a terminal.
+/// A user's text, cut short and with nothing that would steer a terminal or pass for a space.
 pub fn shown(text: &str) -> String {
     const LONGEST: usize = 128;
     let mut shown = String::new();
     for (place, c) in text.chars().enumerate() {
         match c {
             _ if place == LONGEST => return shown + "...",
-            _ if c.is_control() => shown.extend(c.escape_default()),
+            ' ' => shown.push(c),
+            _ if c.is_control() || c.is_whitespace() => shown.extend(c.escape_default()),
             _ => shown.push(c),
         }
     }

@@ -62,7 +62,14 @@ impl<'a> Parser<'a> {
         match DeValue::parse(self.text) {
             Ok(value) => self.node(value.into_inner(), 0, 0),
             Err(error) if self.text.starts_with(['[', '{', '"', '\'']) => Err(self.syntax(&error)),
-            Err(_) => self.node(DeValue::String(self.text.into()), 0, 0),
+            Err(_) => {
+                let value = match self.text.parse() {
+                    // TOML wants a digit on each side of the point, but people type `.3`.
+                    Ok(number) if self.text.contains('.') => Value::Float(number),
+                    _ => Value::Text(self.text.into()),
+                };
+                Ok(Node::new(value, Origin { source: self.source_number, line: 0 }))
+            }
         }
     }
 
@@ -123,5 +130,35 @@ impl<'a> Parser<'a> {
         invalid
             .at(self.source.place(line))
             .remedy(format!("see column {column} of `{}`", shown(text)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::super::Document;
+
+    #[derive(Debug, Deserialize)]
+    struct Spec {
+        load: f64,
+    }
+
+    fn load(assignment: &str) -> Result<f64, String> {
+        let mut document = Document::parse("").unwrap();
+        document.set(assignment).unwrap();
+        document.read::<Spec>().map(|spec| spec.load).map_err(|fault| fault.to_string())
+    }
+
+    #[test]
+    fn a_set_number_may_start_or_end_with_its_point() {
+        assert_eq!(["load=.25", "load=1."].map(load), [Ok(0.25), Ok(1.0)]);
+        assert!(load("load=1.2.3").unwrap_err().contains("the text \"1.2.3\""));
+    }
+
+    #[test]
+    fn a_no_break_space_is_made_visible() {
+        let error = Document::parse("load =\u{a0}1").unwrap_err().to_string();
+        assert!(error.ends_with(r"column 7 of `load =\u{a0}1`"), "{error}");
     }
 }
