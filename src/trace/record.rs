@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use bzip2::write::BzEncoder;
 use flate2::write::GzEncoder;
 
 use crate::base::Cycle;
@@ -19,14 +20,18 @@ pub struct Recorder {
 enum Sink {
     Plain(OutputFile),
     Gzip(Box<BufWriter<GzEncoder<OutputFile>>>),
+    Bzip2(Box<BufWriter<BzEncoder<OutputFile>>>),
 }
 
 impl Recorder {
-    /// Starts a record, packed with gzip if its name ends in `.gz`.
+    /// Starts a record, packed if its name ends in `.gz` or `.bz2`.
     pub fn create(path: &Path) -> Result<Self> {
         let file = OutputFile::create(path)?;
-        let sink = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
+        let ends_in = |ending| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending));
+        let sink = if ends_in("gz") {
             Sink::Gzip(Box::new(BufWriter::new(GzEncoder::new(file, Default::default()))))
+        } else if ends_in("bz2") {
+            Sink::Bzip2(Box::new(BufWriter::new(BzEncoder::new(file, Default::default()))))
         } else {
             Sink::Plain(file)
         };
@@ -52,6 +57,9 @@ impl Recorder {
             Sink::Gzip(text) => {
                 text.into_inner().map_err(io::Error::from).and_then(GzEncoder::finish)
             }
+            Sink::Bzip2(text) => {
+                text.into_inner().map_err(io::Error::from).and_then(BzEncoder::finish)
+            }
         };
         file.map_err(|cause| cannot_write(&self.path, cause))?.commit()
     }
@@ -60,6 +68,7 @@ impl Recorder {
         let written = match &mut self.sink {
             Sink::Plain(text) => writeln!(text, "{line}"),
             Sink::Gzip(text) => writeln!(text, "{line}"),
+            Sink::Bzip2(text) => writeln!(text, "{line}"),
         };
         written.map_err(|cause| cannot_write(&self.path, cause))
     }
@@ -85,9 +94,9 @@ mod tests {
     fn a_record_is_a_trace() {
         let text = record("run.csv");
         assert_eq!(text, b"cycle,source,destination,bytes,delivered\n5,1,2,64,30\n4,3,0,1,\n");
-        let packed = record("run.csv.gz");
-        assert_eq!(packed[..2], [0x1f, 0x8b]);
-        for file in [text, packed] {
+        let (gzip, bzip2) = (record("run.csv.gz"), record("run.csv.bz2"));
+        assert!(gzip.starts_with(&[0x1f, 0x8b]) && bzip2.starts_with(b"BZh"));
+        for file in [text, gzip, bzip2] {
             assert_eq!(created(file), [(4, 1), (5, 0)]);
         }
     }

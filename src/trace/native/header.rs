@@ -36,7 +36,7 @@ pub fn find(head: &[u8], path: &Path) -> Result<Start> {
     if head.contains(&0) {
         return Err(Error::new("this is a binary or UTF-16 file, not a CSV in UTF-8 or a netrace")
             .in_file(path)
-            .remedy("from a spreadsheet, save it as \"CSV UTF-8\""));
+            .remedy("save a workbook as \"CSV UTF-8\"; unpack a zip, tar, xz or zstd file"));
     }
     let mut best = None;
     let mut best_score = (0, true);

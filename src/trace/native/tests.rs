@@ -72,6 +72,7 @@ fn a_bad_header_is_explained() {
     assert_refused("cycle,source,destination,bytes,Cycle\n", "`cycle` twice");
     assert_refused(format!("0,0,1,8\n{PLAIN}"), "no header");
     assert_refused(PLAIN.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "UTF-16");
+    assert_refused(b"\xfd7zXZ\0", "unpack a zip, tar, xz");
 }
 
 #[test]
