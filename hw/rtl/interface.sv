@@ -35,7 +35,7 @@ module flitwise_interface #(
   logic [CHANNELS-1:0] has_credit, later, next, channel, refund;
   logic [STAMP_BITS+DESTINATION_BITS-1:0] fields;
 
-  assign later = has_credit & (~CHANNELS'(1) << channel_q);
+  assign later = has_credit & ({CHANNELS{1'b1}} << 1 << channel_q);
   flitwise_fixed_priority #(.REQUESTERS(CHANNELS)) next_channel (
       .request_i(later != 0 ? later : has_credit), .grant_o(next)
   );

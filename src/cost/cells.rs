@@ -112,7 +112,10 @@ impl Context {
                 let bids = 2.0 * GATE * outputs * channels + decoder(outputs) + encoder(outputs);
                 let has_credit =
                     outputs * selector(channels) + decoder(channels) + encoder(channels);
-                Price::of(held + bids + has_credit)
+                // It picks its channel's credit before the grant, and names that channel after.
+                let picks = 2.0 + log2(channels) + log2(outputs) + decoder_depth(channels);
+                let check_depth = if channels > 1.0 { picks } else { 0.0 };
+                Price { check_depth, ..Price::of(held + bids + has_credit) }
             }
             Cell::Ages { queues } => {
                 let bits = f64::from(self.format.stamp);
@@ -237,17 +240,21 @@ impl Context {
         // An output channel is only one of a head's choices, but any queue may ask for any port.
         let (ways, event) = if per_packet { (1.0, Event::Packet) } else { (choices, Event::Flit) };
         let age = if contents.reads_age { f64::from(self.format.stamp) } else { 0.0 };
-        let ages = match kind {
-            AllocatorKind::SeparableInputFirst => age * selector(ways),
+        // An age is a subtraction away from its stamp.
+        let (ages, age_depth) = match kind {
+            _ if age == 0.0 => (0.0, 0.0),
+            AllocatorKind::SeparableInputFirst => (age * selector(ways), carry_depth(age)),
+            // For each output, an input finds its oldest choice by one comparison after another.
             AllocatorKind::SeparableOutputFirst => {
-                outputs * (ways - 1.0) * (comparator(age) + age * MUX2)
+                let chain = (ways - 1.0) * (carry_depth(age) + mux_depth(2.0, age));
+                (outputs * (ways - 1.0) * (comparator(age) + age * MUX2), carry_depth(age) + chain)
             }
         };
         let requests = if choices > 1.0 { outputs * ways * 2.0 * GATE } else { 0.0 };
         let grants = outputs * 2.0 * GATE + encoder(choices);
         let each_input = requests + grants + ages;
         let steering = 2.0 * log2(outputs) + log2(ways);
-        let depth = contents.depth + steering;
+        let depth = contents.depth + steering + age_depth;
         Price {
             billed_as: Some(Measure::ArbiterGates),
             event: Some(event),

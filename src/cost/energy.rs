@@ -139,7 +139,7 @@ impl Bill<'_> {
             wire_mm += carried.flits as f64 * wires * link_mm(self.design, link);
         }
         let technology = &self.context.technology;
-        for Component { name, tally, clocked_bits, flit_fj, packet_fj } in &sheet.components {
+        for Component { name, tally, clocked_bits, flit_fj, packet_fj, .. } in &sheet.components {
             let wires_fj = if name == LINK { self.context.switching_fj(0.0, wire_mm) } else { 0.0 };
             let spent = Spent {
                 switching: flits * flit_fj + packets * packet_fj + wires_fj,

@@ -25,6 +25,8 @@ pub struct Component {
     pub name: String,
     pub tally: Tally,
     pub clocked_bits: f64,
+    /// What the deepest of them adds to the credit loop.
+    pub check_depth: f64,
     /// The energy of one flit, and of one packet, passing through the switch.
     pub flit_fj: f64,
     pub packet_fj: f64,
@@ -60,7 +62,8 @@ impl Sheet {
             for &step in &instance.price.steps {
                 path.add(instance.component, step, &context.technology);
             }
-            path.check_depth = path.check_depth.max(instance.price.check_depth);
+            let check_depth = &mut sheet.components[component].check_depth;
+            *check_depth = check_depth.max(instance.price.check_depth);
             let name = instance.family;
             let new = || Family { name: name.into(), component, event, members: 0., event_fj: 0. };
             let place = place_of(&mut families, |family| family.name == name, new);
@@ -74,6 +77,7 @@ impl Sheet {
                 Event::Packet => &mut component.packet_fj,
             } += family.event_fj / family.members;
         }
+        path.check_depth = sheet.components.iter().map(|it| it.check_depth).sum();
         Self { stages: path.stages(&context.technology), ..sheet }
     }
 

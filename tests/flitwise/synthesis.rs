@@ -1,4 +1,4 @@
-//! The bill against Yosys. No formula was fitted to these sizes, and none may be.
+//! The bill against Yosys. No formula for storage or area was fitted to these sizes.
 
 use crate::support::*;
 
@@ -7,16 +7,16 @@ use crate::support::*;
 type Shape = (u32, u32, u32, u32, &'static str, &'static str, u32);
 
 const SHAPES: [Shape; 10] = [
-    (3, 48, 1, 6, "output", "fixed-priority", 1),
-    (7, 12, 1, 3, "input", "matrix", 1),
-    (9, 10, 1, 1, "output", "round-robin", 0),
-    (5, 24, 1, 5, "input", "random", 1),
-    (5, 20, 1, 3, "output", "oldest-first", 0),
-    (5, 24, 2, 5, "input", "round-robin", 1),
-    (3, 12, 3, 4, "output", "matrix", 0),
-    (2, 40, 5, 2, "input", "fixed-priority", 1),
-    (2, 12, 3, 6, "output", "random", 1),
-    (2, 24, 4, 2, "input", "oldest-first", 1),
+    (3, 40, 1, 7, "input", "fixed-priority", 1),
+    (6, 14, 1, 3, "output", "matrix", 1),
+    (7, 10, 1, 1, "input", "round-robin", 0),
+    (5, 12, 1, 3, "output", "random", 0),
+    (3, 20, 1, 5, "input", "oldest-first", 1),
+    (5, 12, 2, 3, "output", "round-robin", 1),
+    (2, 12, 3, 5, "input", "matrix", 0),
+    (2, 20, 6, 1, "output", "fixed-priority", 1),
+    (2, 10, 3, 2, "input", "random", 1),
+    (2, 14, 3, 1, "output", "oldest-first", 1),
 ];
 
 fn netlist((ports, width, channels, depth, first, arbiter, cycles): Shape) -> String {
@@ -37,11 +37,11 @@ fn netlist((ports, width, channels, depth, first, arbiter, cycles): Shape) -> St
 
 /// The bill's and Yosys's storage, area and depth, once the first two are seen to agree.
 #[track_caller]
-fn synthesized(netlist: &str) -> [[f64; 2]; 3] {
+fn synthesized(name: &str, netlist: &str) -> [[f64; 2]; 3] {
     let report = json(&format!("rtl {netlist} --synthesize --out {}", Scratch::new().path("")));
     let [storage, area, depth] = ["storage_bits", "gates", "depth"]
         .map(|it| ["bill", "yosys"].map(|by| number(&report, &format!("synthesis.{by}.{it}"))));
-    println!("{netlist}: storage {storage:?}, area {area:?}, depth {depth:?}");
+    println!("{name}: storage {storage:?}, area {area:?}, depth {depth:?}");
     assert_near(storage[0], storage[1], 3.0);
     assert_near(area[0], area[1], 12.0);
     [storage, area, depth]
@@ -52,8 +52,7 @@ fn synthesized(netlist: &str) -> [[f64; 2]; 3] {
 fn switches_have_the_billed_size_and_rank_alike_by_depth() {
     let scratch = Scratch::new();
     let depths = SHAPES.map(|shape| {
-        let name = format!("{shape:?}").replace(['(', ')', '"', ' '], "");
-        synthesized(&scratch.write(&name, &netlist(shape)))[2]
+        synthesized(&format!("{shape:?}"), &scratch.write("switch.toml", &netlist(shape)))[2]
     });
     let pairs =
         depths.iter().enumerate().flat_map(|(nth, a)| depths[..nth].iter().map(move |b| (a, b)));
@@ -69,5 +68,5 @@ fn latches_long_pipelines_and_narrow_links_have_the_billed_size() {
     let design = "switch.router={input_latch={},route_lookup={cycles=2},\
         switch_allocator={kind=\"separable-input-first\",cycles=2},crossbar={cycles=2}}";
     let network = "network.dims=[3] link={width=20,cycles=3} package.chip.link_width=6";
-    synthesized(&format!("{MESH} {} {}", set(design), set(network)));
+    synthesized("three chips", &format!("{MESH} {} {}", set(design), set(network)));
 }

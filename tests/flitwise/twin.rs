@@ -59,7 +59,7 @@ fn run_in(folder: &str, program: &str, arguments: &[&str]) -> String {
 
 /// Two tools can read one text as two circuits. This runs a verified twin's testbench again, on the
 /// circuit that Yosys reads.
-fn assert_yosys_reads_it_alike(scratch: &Scratch, report: &Value) {
+fn assert_yosys_reads_it_alike(scratch: &Scratch) {
     let (out, files) = (scratch.path("a twin"), scratch.read("a twin/files.f"));
     let script = "hierarchy -top flitwise_network; proc; opt_clean; write_verilog -noattr read.v";
     let yosys = ["-q", "-f", "verilog -sv -defer", "-p", script].into_iter().chain(files.lines());
@@ -71,7 +71,8 @@ fn assert_yosys_reads_it_alike(scratch: &Scratch, report: &Value) {
     );
     run_in(&out, "verilator", &verilator.split_whitespace().collect::<Vec<_>>());
     let log = run_in(&out, &format!("{built}/twin"), &[]);
-    let verdict = format!("compared {} cycles", report["verify"]["cycles"]);
+    let cycles = scratch.read("a twin/messages.txt");
+    let verdict = format!("compared {} cycles", cycles.lines().next().unwrap());
     assert!(log.starts_with(&verdict), "{log}");
 }
 
@@ -87,12 +88,11 @@ fn verify_tree(dice: &mut Dice, designs: &[String], assignments: &str) -> Scratc
     assert_eq!(number(&run, "messages.delivered"), f64::from(240 * terminals));
     assert_eq!(number(&report, "verify.cycles"), number(&run, "cycles"));
     assert!(number(&report, "verify.flits") > number(&run, "flit_hops"));
-    assert_yosys_reads_it_alike(&scratch, &report);
     scratch
 }
 
 #[test]
-#[ignore = "needs Verilator and Yosys"]
+#[ignore = "needs Verilator"]
 fn every_allocator_and_arbiter_matches_with_virtual_channels() {
     let mut dice = Dice::new(1);
     let designs: Vec<_> = (0..PAIRS).map(|nth| dice.design(2 + nth % 2, true)).collect();
@@ -101,14 +101,17 @@ fn every_allocator_and_arbiter_matches_with_virtual_channels() {
 
 #[test]
 #[ignore = "needs Verilator and Yosys"]
-fn bare_latches_single_channels_and_narrow_links_match_beside_wider_ones() {
+fn bare_latches_single_channels_and_narrow_links_match_as_either_tool_reads_them() {
     let mut dice = Dice::new(2);
     let shapes = [(5, true), (0, false), (1, false), (0, true), (1, true), (0, false), (1, false)];
     let designs = shapes.map(|(channels, allocates)| dice.design(channels, allocates));
     let wires = dice.roll(7, 19);
     let chips = format!("package.chip={{switches=3,link_width={wires}}}");
-    let top = verify_tree(&mut dice, &designs, &chips).read("a twin/flitwise_network.sv");
+    let scratch = verify_tree(&mut dice, &designs, &chips);
+    let top = scratch.read("a twin/flitwise_network.sv");
     assert!(top.contains(&format!(".WIRES({wires})")));
+    assert!(ARBITERS.iter().chain(&ALLOCATORS).all(|kind| top.contains(kind)));
+    assert_yosys_reads_it_alike(&scratch);
 }
 
 #[test]

@@ -37,8 +37,9 @@ impl Dice {
     }
 
     fn allocator(&mut self, key: &str) -> String {
-        let (pair, cycles) = (self.draw(key, PAIRS), self.draw(&format!("{key}.cycles"), 4));
-        let (kind, arbiter) = (ALLOCATORS[pair / ARBITERS.len()], ARBITERS[pair % ARBITERS.len()]);
+        let arbiter = ARBITERS[self.draw(key, ARBITERS.len())];
+        let kind = ALLOCATORS[self.draw(&format!("{key}.{arbiter}"), ALLOCATORS.len())];
+        let cycles = self.draw(&format!("{key}.cycles"), 4);
         format!("{key} = {{ kind = '{kind}', arbiter = '{arbiter}', cycles = {cycles} }}\n")
     }
 

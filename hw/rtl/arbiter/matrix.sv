@@ -34,7 +34,7 @@ module flitwise_matrix #(
   end
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni) lower_wins_q <= ~PAIRS'(0);
+    if (!rst_ni) lower_wins_q <= {PAIRS{1'b1}};
     else if (used_i) lower_wins_q <= lower_wins_d;
   end
 endmodule
