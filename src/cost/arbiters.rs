@@ -2,10 +2,28 @@
 
 use super::logic::*;
 use crate::base::packet::Header;
+use crate::component::allocator::AllocatorKind;
+use crate::component::describe::Cell;
 
 const LFSR_BITS: f64 = 16.0;
 /// The exclusive ors of the random arbiter's three shifts.
 const LFSR_TAPS: f64 = 24.0;
+
+/// As [`logic`], less the comparators that its place in an allocator makes needless.
+pub fn logic_in(parent: Option<(Cell, bool)>, arbiter: &str, requesters: usize) -> (f64, f64) {
+    let n = requesters as f64;
+    let alone @ (area, depth) = logic(arbiter, n);
+    match parent.filter(|_| arbiter == "oldest-first") {
+        // One head's choices are all of one age, and of equals the first wins.
+        Some((Cell::Allocator { per_packet: true, .. }, false)) => logic("fixed-priority", n),
+        // All outputs see the same ages, so they share the first round of matches.
+        Some((Cell::Allocator { kind: AllocatorKind::SeparableInputFirst, outputs, .. }, true)) => {
+            let first_round = (n / 2.0).floor() * comparator(Header::STAMP_BITS.into());
+            (area - first_round + first_round / outputs as f64, depth)
+        }
+        _ => alone,
+    }
+}
 
 /// The area, less the flip-flops, and the depth from the requests to the grant.
 pub fn logic(kind: &str, requesters: f64) -> (f64, f64) {
@@ -21,7 +39,7 @@ pub fn logic(kind: &str, requesters: f64) -> (f64, f64) {
         // Each pair's bit is set, cleared and reset, and blocks either of the two.
         "matrix" => {
             let pairs = n * (n - 1.0) / 2.0;
-            (pairs * (MUX2 + 4.0 * GATE) + GATE * n, 2.0 + log2(n))
+            (pairs * (MUX2 + 5.0 * GATE) + GATE * n, 2.0 + log2(n))
         }
         // Counts the requests, scales the LFSR to that count, and finds the request of that rank.
         "random" => {

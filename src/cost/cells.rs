@@ -34,8 +34,8 @@ pub struct Contents {
     pub depth: f64,
     /// Whether a child compares ages.
     pub reads_age: bool,
-    /// The instance that it is in.
-    pub parent: Option<Cell>,
+    /// For an arbiter: the instance that it is in, and whether it serves an output of that.
+    pub parent: Option<(Cell, bool)>,
     /// For a link: whether it leads to another switch.
     pub is_hop: bool,
 }
@@ -129,12 +129,7 @@ impl Context {
                 Price { check_depth: log2(bits) + MUX2_DEPTH, ..Price::of(up_down_counter(bits)) }
             }
             Cell::Arbiter { kind, requesters } => {
-                // One head's choices are all of one age, and of equals the first wins.
-                let of_one_head = matches!(contents.parent,
-                    Some(Cell::Allocator { per_packet: true, choices, .. }) if choices == requesters);
-                let kind =
-                    if of_one_head && kind == "oldest-first" { "fixed-priority" } else { kind };
-                let (area, depth) = arbiters::logic(kind, requesters as f64);
+                let (area, depth) = arbiters::logic_in(contents.parent, kind, requesters);
                 Price { depth, billed_as: Some(Measure::ArbiterGates), ..Price::of(area) }
                     .count(Measure::Arbiters, 1.0)
             }
@@ -252,7 +247,9 @@ impl Context {
         };
         let requests = if choices > 1.0 { outputs * ways * 2.0 * GATE } else { 0.0 };
         let grants = outputs * 2.0 * GATE + encoder(choices);
-        let each_input = requests + grants + ages;
+        // An output learns that it is taken, and the channel and tail mark of the flit that took it.
+        let marks = if per_packet { 0.0 } else { GATE + 2.0 * GATE * (1.0 + log2(choices)) };
+        let each_input = requests + grants + outputs * marks + ages;
         let steering = 2.0 * log2(outputs) + log2(ways);
         let depth = contents.depth + steering + age_depth;
         Price {

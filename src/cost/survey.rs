@@ -156,7 +156,7 @@ impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
             memory_bits: open.memory_bits,
             depth: open.ranks.iter().map(|rank| rank.1).sum(),
             reads_age: open.reads_age,
-            parent: self.open.last().map(|parent| parent.cell),
+            parent: self.open.last().map(|it| (it.cell, self.family.ends_with(".output_arbiter"))),
             is_hop: reach.is_some_and(|&reach| reach != Reach::Terminal),
         };
         let price = self.context.price(open.cell, contents);
