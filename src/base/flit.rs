@@ -1,6 +1,7 @@
 //! The flit as the simulation moves it, and as wires carry it.
 
 use super::bits_for;
+use super::packet::Header;
 
 /// Names a packet while it is in the network.
 pub type PacketId = u32;
@@ -53,19 +54,35 @@ impl Flit {
     }
 }
 
-/// The width of each field of a flit, the same throughout one network.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+/// The width of each field of a flit, the same throughout one network. A field that no switch
+/// reads has no wires.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct FlitFormat {
     pub payload: u32,
     pub destination: u32,
-    /// 0 unless an arbiter reads ages.
     pub stamp: u32,
+    /// The packet's flits, less one.
+    pub length: u32,
+    pub class: u32,
+    pub source: u32,
 }
 
 impl FlitFormat {
     /// The bits that ride beside the payload: head and tail marks, and the routing fields.
     pub fn header(self) -> u32 {
-        2 + self.destination + self.stamp
+        2 + self.destination + self.stamp + self.length + self.class + self.source
+    }
+
+    /// The value and width of each routing field, lowest first.
+    pub fn fields(self, header: &Header) -> [(u64, u32); 5] {
+        let field = |value: u32, width: u32| (u64::from(value) % (1 << width), width);
+        [
+            field(header.destination, self.destination),
+            field(header.stamp.into(), self.stamp),
+            field(header.length - 1, self.length),
+            field(header.class.into(), self.class),
+            field(header.source, self.source),
+        ]
     }
 
     /// The bits of one buffer slot.
@@ -78,7 +95,7 @@ impl FlitFormat {
         self.stored() + Self::credit(channels)
     }
 
-    /// The backward wires of a link: a valid bit and the channel's number.
+    /// A credit, like the marks of a flit on a link, is a valid bit and a channel's number.
     pub fn credit(channels: u8) -> u32 {
         1 + bits_for(channels.into())
     }

@@ -37,6 +37,12 @@ impl Mask {
         *self.word_mut(bit / 64) |= 1 << (bit % 64);
     }
 
+    #[inline(always)]
+    pub fn set(&mut self, bit: usize, value: bool) {
+        self.remove_if(bit, true);
+        self.insert_if(bit, value);
+    }
+
     /// Takes a condition in place of a branch round the call, which would be hard to predict.
     #[inline(always)]
     pub fn insert_if(&mut self, bit: usize, condition: bool) {

@@ -9,10 +9,13 @@ use super::{Cycle, TerminalId};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Header {
     pub destination: TerminalId,
+    pub source: TerminalId,
+    /// The packet's flits.
+    pub length: u32,
     /// The low bits of the cycle in which the head entered the network.
     pub stamp: u16,
     pub class: u8,
-    pub value: Option<u64>,
+    pub value: u64,
 }
 
 impl Header {
@@ -28,6 +31,10 @@ impl Header {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Packet {
     pub header: Header,
+    /// Names the message that it is part of.
+    pub journey: u32,
+    /// Whether it holds the end of that message.
+    pub is_last: bool,
     pub hops: u32,
     /// The cycles that the path so far takes when nothing is in the way.
     pub propagation: Cycle,

@@ -31,10 +31,7 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: Arguments) -> Result<Status> {
-    let mut netlist = arguments.netlist.load()?;
-    // The bill does not depend on the traffic, which need not fit a resized network.
-    netlist.drop_traffic();
-    let design = netlist.check()?;
+    let design = arguments.netlist.load()?.check_for_bill()?;
     let bill = Bill::new(&design);
     let packages = bill.packages();
     if arguments.csv {

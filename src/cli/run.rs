@@ -1,6 +1,6 @@
 //! `flitwise run`.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::base::output::{refuse_overwriting, refuse_sharing};
 use crate::report::energy::WithEnergy;
 use crate::report::summary::Summary;
+use crate::sim::Detail;
 use crate::wave::{Span, Waves};
 
 /// Simulate a netlist on its own traffic or on a trace
@@ -31,6 +32,12 @@ pub struct Arguments {
     #[arg(long)]
     energy: bool,
 
+    /// Also give each queue's mean and peak occupancy, and the time that it spent full
+    #[arg(long)]
+    queues: bool,
+    /// Also give latency and throughput over time, in steps of this many cycles
+    #[arg(long, value_name = "CYCLES")]
+    series: Option<NonZeroU64>,
     /// Write every register and port to a VCD file
     #[arg(long, value_name = "FILE")]
     waves: Option<PathBuf>,
@@ -57,6 +64,9 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     if arguments.threads.is_some_and(|threads| threads.get() > 1) {
         tell("note: the simulation runs on one thread");
     }
+    if arguments.energy {
+        design.refuse_unbounded("bill, and so no energy")?;
+    }
     let mut waves = None;
     if let Some(file) = &arguments.waves {
         let others = design.files.iter().chain(&arguments.trace.trace);
@@ -67,7 +77,8 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     }
     let mut reporter = progress::reporter();
     let mut run = arguments.trace.run(design.clone()).record(arguments.record);
-    run = run.counts_activity(arguments.energy);
+    let Arguments { energy: activity, queues, series, .. } = arguments;
+    run = run.detail(Detail { activity, queues, series });
     if let Some(waves) = &mut waves {
         run = run.observer(waves);
     }

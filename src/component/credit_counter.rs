@@ -35,6 +35,11 @@ impl CreditCounter {
         self.count.clock(self.count() - 1);
     }
 
+    /// The clock edge at which a head claims the slots of its whole packet.
+    pub fn spend_many(&mut self, slots: u32) {
+        self.count.clock(self.count() - slots);
+    }
+
     /// The clock edge at which a credit comes back.
     #[inline(always)]
     pub fn refund(&mut self) {

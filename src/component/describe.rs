@@ -8,7 +8,7 @@ use std::fmt;
 use bitvec::vec::BitVec;
 
 use super::allocator::AllocatorKind;
-use super::fifo::Storage;
+use super::fifo::FifoShape;
 use crate::base::flit::Flit;
 use crate::base::{Channel, Port};
 
@@ -55,16 +55,52 @@ pub enum Cell {
         width: u32,
         cycles: u8,
     },
-    Fifo {
+    Fifo(FifoShape),
+    /// Slots that the model only counts, and so describes no registers for.
+    Store(FifoShape),
+    Lfsr,
+    /// Chooses between a flit that has just arrived and one that has passed the write stages.
+    Bypass {
         width: u32,
-        depth: u32,
-        /// The stages before a flit is written.
+    },
+    /// Holds a head back until enough of its packet has arrived.
+    Gate,
+    /// Leads one input's flits to the queues of their outputs.
+    Steering {
+        queues: usize,
+    },
+    /// Keeps only the most urgent requests at each input and output of an allocator.
+    Precedence {
+        requests: usize,
+        outputs: usize,
+        tier_bits: u32,
+    },
+    /// Asks each of its arbiters `picks` times in a cycle, each time without the last winner.
+    Scheduler {
+        inputs: usize,
+        outputs: usize,
+        picks: usize,
         cycles: u8,
-        storage: Storage,
+    },
+    /// Orders the flits by age, and gives each in turn the best output that is left.
+    Deflector {
+        inputs: usize,
+        outputs: usize,
+        cycles: u8,
+    },
+    Bus {
+        inputs: usize,
+        outputs: usize,
+        width: u32,
+        cycles: u16,
+    },
+    /// Counts up and down to `limit`.
+    Counter {
+        limit: u32,
     },
     /// Hands the crossbar one input's granted flit, from among `slots` of each queue.
     ReadPort {
-        queues: u8,
+        queues: u16,
         slots: u32,
         width: u32,
     },
@@ -93,6 +129,7 @@ pub enum Cell {
         inputs: usize,
         choices: usize,
         outputs: usize,
+        iterations: u8,
         cycles: u8,
         /// Whether a grant is for a whole packet, and not for one flit.
         per_packet: bool,
@@ -111,6 +148,8 @@ pub enum Cell {
     Link {
         width: u32,
         channels: u8,
+        /// The wires that run the other way.
+        backward: u32,
         cycles: u16,
     },
 }
@@ -145,6 +184,12 @@ pub enum Value {
     Credit(Channel),
     /// One virtual channel of one port.
     Lane(Port, Channel),
+}
+
+impl From<bool> for Value {
+    fn from(bit: bool) -> Self {
+        Self::Number(bit.into())
+    }
 }
 
 /// Receives a description. Every cycle of a run gives the same calls in the same order.

@@ -17,6 +17,57 @@ impl Storage {
     pub const NAMED: [(&str, Self); 2] = [("flip-flops", Self::FlipFlops), ("sram", Self::Sram)];
 }
 
+/// The depth of a queue that has no bound: more flits than memory holds.
+pub const UNBOUNDED: u32 = 1 << 31;
+
+/// All that sizes one FIFO.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FifoShape {
+    pub width: u32,
+    pub depth: u32,
+    /// The stages before a flit is written.
+    pub cycles: u8,
+    pub storage: Storage,
+    /// The flits that it can take in one cycle.
+    pub write_ports: u16,
+    /// Whether a flit can leave in the cycle in which it is written.
+    pub falls_through: bool,
+}
+
+impl FifoShape {
+    /// The slots that are shown of a queue that has no bound.
+    const WINDOW: u32 = 8;
+
+    pub fn new(width: u32, depth: u32) -> Self {
+        let storage = Storage::default();
+        Self { width, depth, cycles: 0, storage, write_ports: 1, falls_through: false }
+    }
+
+    /// A ring of slots from which `read` flits have been taken. `flit(n)` is the nth oldest.
+    pub fn describe(
+        self,
+        reader: &mut dyn Reader,
+        name: &str,
+        (read, count): (u64, u32),
+        flit: impl Fn(usize) -> Value,
+    ) {
+        let (slots, read) = match self.depth {
+            UNBOUNDED => (Self::WINDOW as usize, 0),
+            depth => (depth as usize, (read % u64::from(depth)) as usize),
+        };
+        let number = |number: usize| move || Value::Number(number as u64);
+        let pointer_bits = if self.depth == UNBOUNDED { 0 } else { bits_for(slots) };
+        reader.instance(name, Cell::Fifo(self), |reader| {
+            reader.output("front", self.width, || flit(0));
+            reader.register("count", bits_for(self.depth as usize + 1), number(count as usize));
+            reader.register("read_pointer", pointer_bits, number(read));
+            reader.register("write_pointer", pointer_bits, number((read + count as usize) % slots));
+            let place = |slot| (slot + slots - read) % slots;
+            reader.memory("slot", slots, self.width.into(), &|slot| flit(place(slot)));
+        });
+    }
+}
+
 /// The FIFOs of one switch.
 ///
 /// State: for each, its slots, a read pointer, a write pointer and a count. Timing: a flit written
@@ -40,6 +91,7 @@ struct Queue {
     blank: u32,
     written: u32,
     read: u32,
+    newest: Flit,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -56,7 +108,8 @@ impl FifoBank {
         // Room for the usual few flits keeps the store beside the rest of its switch.
         let mut store = Vec::with_capacity(2 * queues);
         store.resize(queues, BLANK);
-        let empty = |cell| Queue { front: cell, blank: cell, written: 0, read: 0 };
+        let empty =
+            |cell| Queue { front: cell, blank: cell, written: 0, read: 0, newest: Flit::NOTHING };
         Self {
             queues: (0..queues as u32).map(empty).collect(),
             store,
@@ -88,6 +141,12 @@ impl FifoBank {
         self.store[self.queues[queue].front as usize].flit
     }
 
+    /// Whether another packet stands behind the one at the front of an occupied queue.
+    #[inline(always)]
+    pub fn holds_several_packets(&self, queue: usize) -> bool {
+        self.front(queue).packet() != self.queues[queue].newest.packet()
+    }
+
     /// A queue's flits, oldest first.
     pub fn flits(&self, queue: usize) -> impl Iterator<Item = Flit> {
         let front = self.store[self.queues[queue].front as usize];
@@ -106,6 +165,7 @@ impl FifoBank {
         let pointers = &mut self.queues[queue];
         self.store[pointers.blank as usize] = Link { flit, next: blank };
         pointers.blank = blank;
+        pointers.newest = flit;
         pointers.written = pointers.written.wrapping_add(1);
         self.occupied.insert(queue);
     }
@@ -128,25 +188,11 @@ impl FifoBank {
         self.store.len() as u32 - 1
     }
 
-    pub fn describe(
-        &self,
-        reader: &mut dyn Reader,
-        queue: usize,
-        (width, depth): (u32, u32),
-        (cycles, storage): (u8, Storage),
-    ) {
-        let Queue { written, read, .. } = self.queues[queue];
+    /// Flits beyond the shape's depth are in a shared pool, and are left out.
+    pub fn describe(&self, reader: &mut dyn Reader, queue: usize, shape: FifoShape) {
         let flit = |place| self.flits(queue).nth(place).map_or(Value::Idle, Value::Stored);
-        let slots = depth as usize;
-        let number = |number: u32| move || Value::Number(number.into());
-        reader.instance("fifo", Cell::Fifo { width, depth, cycles, storage }, |reader| {
-            reader.output("front", width, || flit(0));
-            reader.register("count", bits_for(slots + 1), number(self.len(queue)));
-            reader.register("read_pointer", bits_for(slots), number(read % depth));
-            reader.register("write_pointer", bits_for(slots), number(written % depth));
-            let place = |slot| (slot + slots - read as usize % slots) % slots;
-            reader.memory("slot", slots, width.into(), &|slot| flit(place(slot)));
-        });
+        let pointers = (self.taken(queue).into(), self.len(queue).min(shape.depth));
+        shape.describe(reader, "fifo", pointers, flit);
     }
 }
 
@@ -186,7 +232,7 @@ mod tests {
         bank.push(0, flit);
         bank.pop(0);
         assert_eq!(
-            registers(|reader| bank.describe(reader, 0, (9, 2), (0, Storage::FlipFlops))),
+            registers(|reader| bank.describe(reader, 0, FifoShape::new(9, 2))),
             [
                 "fifo.count[2]=Number(1)",
                 "fifo.read_pointer[1]=Number(1)",

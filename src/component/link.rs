@@ -6,6 +6,52 @@ use super::describe::{Cell, Reader, Value};
 use crate::base::flit::FlitFormat;
 use crate::base::{Channel, Cycle, Port, bits_for};
 
+/// What a link's backward wires say.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum FlowControl {
+    /// That a slot of one channel has been freed.
+    Credits,
+    /// A wire for each channel, which is high while the sender must not send.
+    Stop,
+    /// That a circuit's probe was acknowledged, or refused: a wire for each.
+    Handshake,
+    /// There are none, and the receiver takes whatever comes.
+    None,
+}
+
+impl FlowControl {
+    /// The handshake's two wires, which the model carries as the channel of a credit.
+    pub const ACKNOWLEDGE: Channel = 0;
+    pub const REFUSE: Channel = 1;
+
+    pub fn wires(self, channels: u8) -> u32 {
+        match self {
+            Self::Credits => FlitFormat::credit(channels),
+            Self::Stop => channels.into(),
+            Self::Handshake => 2,
+            Self::None => 0,
+        }
+    }
+
+    /// The name of those wires, and of their pipeline stages.
+    pub fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Credits | Self::None => ("credit", "credit_stage"),
+            Self::Stop => ("stop", "stop_stage"),
+            Self::Handshake => ("answer", "answer_stage"),
+        }
+    }
+
+    /// What they hold when they signal a mask of channels.
+    pub fn value(self, channels: u64) -> Value {
+        match self {
+            Self::Credits if channels == 0 => Value::Idle,
+            Self::Credits => Value::Credit(channels.trailing_zeros() as Channel),
+            _ => Value::Number(channels),
+        }
+    }
+}
+
 /// Wires that carry flits one way and credits the other.
 ///
 /// State: a flit and a credit in each stage. Timing: `cycles` edges for a flit and
@@ -18,6 +64,7 @@ pub struct PipelinedLink {
     pub cycles: u16,
     pub credit_cycles: u16,
     pub channels: u8,
+    pub flow: FlowControl,
     /// Its payload wires. The header has wires of its own beside them.
     pub payload: u32,
     /// The cycles that one flit takes to enter: more than 1 if the link is narrower than a flit.
@@ -30,6 +77,10 @@ impl PipelinedLink {
         u32::from(self.cycles) + u32::from(self.beats) - 1
     }
 
+    pub fn backward_wires(&self) -> u32 {
+        self.flow.wires(self.channels)
+    }
+
     /// `flit(n)` and `credit(n)` are what entered the link `n` cycles ago.
     pub fn describe(
         &self,
@@ -38,36 +89,47 @@ impl PipelinedLink {
         flit: impl Fn(usize) -> Value,
         credit: impl Fn(usize) -> Value,
     ) {
-        let Self { cycles, credit_cycles, channels, payload, beats } = *self;
-        let (whole, backward) = (format.on_link(channels), FlitFormat::credit(channels));
+        let Self { cycles, credit_cycles, channels, flow, payload, beats } = *self;
+        let (whole, backward) = (format.on_link(channels), self.backward_wires());
         let held_back = format.payload - payload;
         let (forward, stages, beats) = (whole - held_back, usize::from(cycles) - 1, beats.into());
         let during = |ages: Range<usize>| {
             ages.map(&flit).find(|value| *value != Value::Idle).unwrap_or(Value::Idle)
         };
-        reader.instance("link", Cell::Link { width: forward, channels, cycles }, |reader| {
-            reader.input("flit", whole, || flit(0));
-            reader.input("credit", backward, || credit(0));
-            if beats > 1 {
-                reader.instance(
-                    "serializer",
-                    Cell::Serializer { width: whole, beats: self.beats },
-                    |reader| {
-                        reader.register("unsent", whole - payload, || during(1..beats));
-                        let early = u32::from(self.beats - 1) * payload;
-                        reader.register("gathered", early, || during(stages + 1..stages + beats));
-                        let beat = |first: usize| {
-                            let beat = (1..beats).find(|beat| flit(first + beat) != Value::Idle);
-                            Value::Number(beat.unwrap_or(0) as u64)
-                        };
-                        reader.register("beats_sent", bits_for(beats), || beat(0));
-                        reader.register("beats_gathered", bits_for(beats), || beat(stages));
-                    },
+        reader.instance(
+            "link",
+            Cell::Link { width: forward, channels, backward, cycles },
+            |reader| {
+                reader.input("flit", whole, || flit(0));
+                reader.input(flow.names().0, backward, || credit(0));
+                if beats > 1 {
+                    reader.instance(
+                        "serializer",
+                        Cell::Serializer { width: whole, beats: self.beats },
+                        |reader| {
+                            reader.register("unsent", whole - payload, || during(1..beats));
+                            let early = u32::from(self.beats - 1) * payload;
+                            reader
+                                .register("gathered", early, || during(stages + 1..stages + beats));
+                            let beat = |first: usize| {
+                                let beat =
+                                    (1..beats).find(|beat| flit(first + beat) != Value::Idle);
+                                Value::Number(beat.unwrap_or(0) as u64)
+                            };
+                            reader.register("beats_sent", bits_for(beats), || beat(0));
+                            reader.register("beats_gathered", bits_for(beats), || beat(stages));
+                        },
+                    );
+                }
+                reader.stages("stage", stages, forward, |age| during(age..age + beats));
+                reader.stages(
+                    flow.names().1,
+                    stages + usize::from(credit_cycles),
+                    backward,
+                    &credit,
                 );
-            }
-            reader.stages("stage", stages, forward, |age| during(age..age + beats));
-            reader.stages("credit_stage", stages + usize::from(credit_cycles), backward, &credit);
-        });
+            },
+        );
     }
 }
 
@@ -121,6 +183,12 @@ pub struct Place {
     lists_ahead: usize,
     node: u32,
     port: Port,
+}
+
+impl Place {
+    pub fn sink(self) -> Sink {
+        if self.lists_ahead.is_multiple_of(2) { Sink::Switch } else { Sink::Terminal }
+    }
 }
 
 /// Something that comes out of a pipe.
@@ -221,8 +289,10 @@ mod tests {
 
     #[test]
     fn the_last_edge_belongs_to_the_receiver() {
-        let link = PipelinedLink { cycles: 2, credit_cycles: 1, channels: 2, payload: 8, beats: 1 };
-        let format = FlitFormat { payload: 8, destination: 3, stamp: 0 };
+        let flow = FlowControl::Credits;
+        let link =
+            PipelinedLink { cycles: 2, credit_cycles: 1, channels: 2, flow, payload: 8, beats: 1 };
+        let format = FlitFormat { payload: 8, destination: 3, ..FlitFormat::default() };
         assert_eq!(
             registers(|reader| link.describe(reader, format, |_| Value::Idle, |_| Value::Idle)),
             ["link.stage1[15]=Idle", "link.credit_stage1[2]=Idle", "link.credit_stage2[2]=Idle"]

@@ -6,7 +6,7 @@ use super::describe::{Reader, Value};
 ///
 /// State: the value. Timing: what an edge writes is read from the next cycle on.
 /// Cost: a flip-flop for each bit.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Register<T>(T);
 
 impl<T: Copy> Register<T> {

@@ -7,7 +7,7 @@ use crate::component::describe::Cell;
 
 const LFSR_BITS: f64 = 16.0;
 /// The exclusive ors of the random arbiter's three shifts.
-const LFSR_TAPS: f64 = 24.0;
+pub const LFSR_TAPS: f64 = 24.0;
 
 /// As [`logic`], less the comparators that its place in an allocator makes needless.
 pub fn logic_in(parent: Option<(Cell, bool)>, arbiter: &str, requesters: usize) -> (f64, f64) {

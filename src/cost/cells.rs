@@ -9,7 +9,7 @@ use super::tally::Tally;
 use crate::base::flit::FlitFormat;
 use crate::component::allocator::AllocatorKind;
 use crate::component::describe::Cell;
-use crate::component::fifo::Storage;
+use crate::component::fifo::{FifoShape, Storage};
 use crate::netlist::cost::{Measure, Technology};
 use crate::routing::RouteLogic;
 
@@ -28,8 +28,6 @@ pub struct Context {
 /// What the description put inside and round an instance.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Contents {
-    /// Its own banks of like registers.
-    pub memory_bits: f64,
     /// The depth through its children: those of one name side by side, and the names in a row.
     pub depth: f64,
     /// Whether a child compares ages.
@@ -97,9 +95,54 @@ impl Context {
             Cell::Interface { channels } => self.interface(channels.into()),
             Cell::Switch { .. } => Price::default().count(Measure::Switches, 1.0),
             Cell::InputLatch { cycles, .. } => Price::default().on_path(Step::new(0.0, cycles)),
-            Cell::Fifo { width, depth, cycles, storage } => {
-                let storage = if self.has_sram { storage } else { Storage::FlipFlops };
-                self.fifo((width.into(), depth.into()), cycles, storage, contents)
+            Cell::Fifo(shape) => self.fifo(shape),
+            Cell::Store(shape) => {
+                let bits = f64::from(shape.width) * f64::from(shape.depth);
+                Price { steps: SmallVec::new(), ..self.fifo(shape) }
+                    .count(Measure::StorageBits, bits)
+            }
+            Cell::Lfsr => Price::of(arbiters::LFSR_TAPS * XOR),
+            Cell::Bypass { width } => Price::of(f64::from(width) * MUX2),
+            Cell::Gate => Price::of(comparator(self.format.length.into())),
+            Cell::Counter { limit } => Price::of(up_down_counter(log2(f64::from(limit) + 1.0))),
+            Cell::Steering { queues } => {
+                let queues = queues as f64;
+                Price::of(decoder(queues) + selector(queues))
+                    .on_path(Step::new(decoder_depth(queues), 0))
+            }
+            Cell::Precedence { requests, outputs, tier_bits } => {
+                let (requests, bits) = (requests as f64, f64::from(tier_bits));
+                let area = bits * requests * (2.0 + outputs as f64) * 2.0 * GATE;
+                Price { billed_as: Some(Measure::ArbiterGates), ..Price::of(area) }
+                    .on_path(Step::new(bits * (2.0 + log2(requests)), 0))
+            }
+            Cell::Scheduler { inputs, outputs, picks, cycles } => {
+                let (inputs, picks) = (inputs as f64, picks as f64);
+                let area = outputs as f64 * (2.0 * GATE * inputs + picks * first_of(inputs));
+                let depth = picks * contents.depth.max(first_of_depth(inputs));
+                Price { billed_as: Some(Measure::ArbiterGates), ..Price::of(area) }.on_path(Step {
+                    feedback: Some(depth + MUX2_DEPTH),
+                    ..Step::new(depth, cycles)
+                })
+            }
+            Cell::Deflector { inputs, outputs, cycles } => {
+                let (inputs, outputs) = (inputs as f64, outputs as f64);
+                let key = f64::from(self.format.stamp + self.format.source);
+                let area = inputs * (inputs - 1.0) / 2.0 * comparator(key)
+                    + inputs * (first_of(outputs) + outputs * selector(inputs));
+                let depth = carry_depth(key) + inputs * first_of_depth(outputs);
+                Price { billed_as: Some(Measure::ArbiterGates), ..Price::of(area) }
+                    .on_path(Step::new(depth, cycles))
+            }
+            Cell::Bus { inputs, outputs, width, cycles } => {
+                let (inputs, outputs, width) = (inputs as f64, outputs as f64, f64::from(width));
+                let wire_mm = (inputs + outputs) * width * self.technology.wire_pitch_um / 1e3;
+                let depth = 1.0 + log2(inputs) + fan_out(outputs);
+                let step =
+                    Step { wire_mm, pieces: cycles.max(1), edges: cycles, ..Step::new(depth, 0) };
+                Price::of(width * (selector(inputs) + GATE * outputs))
+                    .count(Measure::Crosspoints, inputs + outputs)
+                    .on_path(step)
             }
             Cell::ReadPort { queues, slots, width } => {
                 let (queues, width) = (f64::from(queues), f64::from(width));
@@ -133,7 +176,7 @@ impl Context {
                 Price { depth, billed_as: Some(Measure::ArbiterGates), ..Price::of(area) }
                     .count(Measure::Arbiters, 1.0)
             }
-            Cell::Allocator { kind, inputs, choices, outputs, cycles, per_packet } => {
+            Cell::Allocator { kind, inputs, choices, outputs, cycles, per_packet, .. } => {
                 let size = [inputs, choices, outputs].map(|count| count as f64);
                 self.allocator((kind, per_packet), size, cycles, contents)
             }
@@ -165,8 +208,10 @@ impl Context {
         Price { timing_bits: 2.0 * stamp, ..Price::of(area) }
     }
 
-    fn fifo(&self, size: (f64, f64), cycles: u8, storage: Storage, contents: Contents) -> Price {
-        let ((width, slots), bits, technology) = (size, contents.memory_bits, &self.technology);
+    fn fifo(&self, FifoShape { width, depth, cycles, storage, .. }: FifoShape) -> Price {
+        let (width, slots, technology) = (f64::from(width), f64::from(depth), &self.technology);
+        let (bits, storage) =
+            (width * slots, if self.has_sram { storage } else { Storage::FlipFlops });
         let pointers = 2.0 * counter(log2(slots)) + up_down_counter(log2(slots + 1.0));
         let (array, read_depth, access_fj, sram_bits) = match storage {
             Storage::FlipFlops => {
@@ -240,7 +285,7 @@ impl Context {
             _ if age == 0.0 => (0.0, 0.0),
             AllocatorKind::SeparableInputFirst => (age * selector(ways), carry_depth(age)),
             // For each output, an input finds its oldest choice by one comparison after another.
-            AllocatorKind::SeparableOutputFirst => {
+            _ => {
                 let chain = (ways - 1.0) * (carry_depth(age) + mux_depth(2.0, age));
                 (outputs * (ways - 1.0) * (comparator(age) + age * MUX2), carry_depth(age) + chain)
             }

@@ -85,11 +85,12 @@ impl<'a, F: FnMut(Instance)> Survey<'a, F> {
     }
 
     fn link_wires(&self, reach: Reach, cell: Cell) -> Option<(Reach, Tally)> {
-        let Cell::Link { width, channels, .. } = cell else { return None };
-        let [forward, header, backward] =
-            [width, self.context.format.header(), FlitFormat::credit(channels)].map(f64::from);
+        let Cell::Link { width, channels, backward, .. } = cell else { return None };
+        let [forward, header, marks, backward] =
+            [width, self.context.format.header(), FlitFormat::credit(channels), backward]
+                .map(f64::from);
         // A flit has a valid bit and a channel's number, as a credit does.
-        let payload = forward - header - backward;
+        let payload = forward - header - marks;
         let links = match reach {
             Reach::Terminal => 0.0,
             Reach::OneWayHop => 1.0,
@@ -101,7 +102,7 @@ impl<'a, F: FnMut(Instance)> Survey<'a, F> {
         tally[Measure::Wires] = forward + backward;
         tally[Measure::PayloadWires] = payload;
         tally[Measure::HeaderWires] = header;
-        tally[Measure::FlowControlWires] = 2.0 * backward;
+        tally[Measure::FlowControlWires] = marks + backward;
         tally.weigh(self.weights);
         Some((reach, tally))
     }
@@ -113,7 +114,7 @@ impl<'a, F: FnMut(Instance)> Survey<'a, F> {
             tally[measure] = gates;
         }
         tally[Measure::AreaMm2] = gates * self.context.technology.gate_um2 / 1e6;
-        tally[Measure::StorageBits] = open.register_bits + open.memory_bits;
+        tally[Measure::StorageBits] += open.register_bits + open.memory_bits;
         if open.component.is_none() {
             tally[Measure::Pins] = open.port_bits;
         }
@@ -153,7 +154,6 @@ impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
         let mut open = self.open.pop().expect("each instance is left once");
         let reach = matches!(open.cell, Cell::Link { .. }).then(|| self.links.next()).flatten();
         let contents = Contents {
-            memory_bits: open.memory_bits,
             depth: open.ranks.iter().map(|rank| rank.1).sum(),
             reads_age: open.reads_age,
             parent: self.open.last().map(|it| (it.cell, self.family.ends_with(".output_arbiter"))),

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::cost::CostPlan;
+use super::fit::PacketLimit;
 use crate::base::{Cycle, SwitchId};
 use crate::package::Packaging;
 use crate::routing::Routing;
-use crate::switch::design::SwitchDesign;
+use crate::switch::design::{SwitchDesign, Switching};
 use crate::topology::Graph;
+use crate::traffic::packing::Packing;
 use crate::traffic::synthetic::Traffic;
 
 /// A network of switches with its traffic, checked and ready to simulate.
@@ -23,7 +25,9 @@ pub struct Design {
     pub(crate) link: LinkDesign,
     pub(crate) packaging: Packaging,
     pub(crate) interface: InterfaceDesign,
-    pub(crate) traffic: Option<Traffic>,
+    /// A source for each class.
+    pub(crate) traffic: Vec<Traffic>,
+    pub(crate) packet_limit: Option<PacketLimit>,
     pub(crate) run: RunPlan,
     pub(crate) cost: CostPlan,
     /// The files that it was read from, which no output may replace.
@@ -37,12 +41,37 @@ pub struct LinkDesign {
     pub cycles: u16,
     /// How much longer a credit takes than a flit.
     pub credit_cycles: u16,
+    pub backpressure: Backpressure,
+}
+
+/// How a switch with buffers keeps its senders from overrunning them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Backpressure {
+    Credits,
+    /// It stops them early enough for the buffer to take what is on its way.
+    OnOff,
+    /// It stops them when the buffer is full, and has skid registers for what is on its way.
+    ReadyValid,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct InterfaceDesign {
     pub link_cycles: u16,
     pub setup_cycles: Cycle,
+    pub packing: Packing,
+    pub retry: Option<RetryDesign>,
+    /// A sender that must try again first waits for fewer cycles than this, by chance.
+    pub backoff_cycles: u16,
+    /// The buffer in which a terminal puts deflected flits back in order.
+    pub reassembly_flits: u32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct RetryDesign {
+    /// From a packet's arrival or loss until its sender knows.
+    pub cycles: Cycle,
+    /// The buffer in which a sender keeps its packets until then.
+    pub flits: u32,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -57,6 +86,11 @@ impl Design {
     /// How many terminals the network has.
     pub fn terminals(&self) -> u32 {
         self.graph.terminals()
+    }
+
+    /// The switching method, if it is one without buffers, which a whole network must share.
+    pub(crate) fn bufferless(&self) -> Option<Switching> {
+        Some(self.switch_designs[0].switching).filter(|switching| switching.is_bufferless())
     }
 
     pub(crate) fn switch_design(&self, switch: SwitchId) -> &SwitchDesign {

@@ -20,6 +20,16 @@ const PORT_BYTES: u64 = 100;
 const CHANNEL_BYTES: u64 = 48;
 const TERMINAL_BYTES: u64 = 150;
 
+const QUEUE_BYTES: u64 = 40;
+
+/// What a netlist is checked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Simulation,
+    /// Builds the graph, and one switch of each kind.
+    Bill,
+}
+
 /// Switches that are alike in design and ports.
 #[derive(Debug, Clone, Copy)]
 pub struct Batch<'a> {
@@ -38,7 +48,10 @@ impl Batch<'_> {
             let bytes = allocator.arbiter.model_bytes;
             inputs * lanes * bytes(channels) + outputs * lanes * bytes(inputs * lanes)
         };
+        let has_pairs = self.design.pair_buffer().is_some() || self.design.speedup.output > 1;
         SWITCH_BYTES
+            + u64::from(has_pairs) * inputs * outputs.next_power_of_two() * QUEUE_BYTES
+            + u64::from(self.design.output_buffer.is_some()) * outputs * channels * QUEUE_BYTES
             + inputs.max(outputs) * (PORT_BYTES + channels * CHANNEL_BYTES)
             + arbiters(&self.design.switch_allocator, 1)
             + self.design.vc_allocator.as_ref().map_or(0, |allocator| arbiters(allocator, channels))
@@ -55,8 +68,14 @@ pub fn check_counts(key: &str, switches: u64, terminals: u64) -> Checked<()> {
     }
 }
 
-pub fn check_memory(key: &str, batches: &[Batch], terminals: u32) -> Checked<()> {
-    let of_batch = |batch: &Batch| u128::from(batch.switches) * u128::from(batch.bytes_of_one());
+pub fn check_memory(key: &str, batches: &[Batch], terminals: u32, purpose: Purpose) -> Checked<()> {
+    let of_batch = |batch: &Batch| {
+        let (count, one) = (u128::from(batch.switches), u128::from(batch.bytes_of_one()));
+        match purpose {
+            Purpose::Simulation => count * one,
+            Purpose::Bill => one + count * u128::from(u64::from(batch.outputs) * PORT_BYTES),
+        }
+    };
     let bytes = batches.iter().map(of_batch).sum::<u128>()
         + u128::from(u64::from(terminals) * TERMINAL_BYTES);
     if bytes <= MAX_MODEL_BYTES {

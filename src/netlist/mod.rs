@@ -9,6 +9,7 @@ pub mod cost;
 mod design;
 mod document;
 mod fault;
+mod fit;
 mod limits;
 mod network;
 mod package;
@@ -23,10 +24,11 @@ mod values;
 
 use std::path::Path;
 
-pub use design::{Design, InterfaceDesign, LinkDesign, RunPlan};
+pub use design::{Backpressure, Design, InterfaceDesign, LinkDesign, RetryDesign, RunPlan};
 
 use crate::base::error::Result;
 use document::Document;
+use limits::Purpose;
 
 /// A netlist that has been read and can still be changed.
 ///
@@ -62,8 +64,20 @@ impl Netlist {
 
     /// Reads the files that the netlist names, checks every key, and builds the network.
     pub fn check(&self) -> Result<Design> {
+        self.check_for(Purpose::Simulation)
+    }
+
+    /// The bill depends on no traffic and builds no simulation, so neither need fit.
+    pub(crate) fn check_for_bill(mut self) -> Result<Design> {
+        self.drop_traffic();
+        let design = self.check_for(Purpose::Bill)?;
+        design.refuse_unbounded("bill")?;
+        Ok(design)
+    }
+
+    fn check_for(&self, purpose: Purpose) -> Result<Design> {
         let document = self.document.with_design_files()?;
-        spec::check(&document).map_err(|fault| document.locate(fault))
+        spec::check(&document, purpose).map_err(|fault| document.locate(fault))
     }
 
     /// Forgets `[traffic]`, which need not fit the network when a trace replaces it.

@@ -16,7 +16,7 @@ use crate::topology::Graph;
 const KNOWN_LEVELS: [&str; 4] = ["chip", "board", "chassis", "cabinet"];
 const MAX_LEVELS: usize = 8;
 /// With the longest link and pipeline, this stays within what a link's model can hold.
-const MAX_BEATS: u32 = 4096;
+pub const MAX_BEATS: u32 = 4096;
 const DEFAULT_GAP_MM: f64 = 20.0;
 
 type Positive = Real<false>;

@@ -2,13 +2,18 @@
 
 use serde::Deserialize;
 
-use super::values::{Whole, one, zero};
-use super::{InterfaceDesign, LinkDesign, RunPlan};
+use super::fault::{Checked, Fault};
+use super::values::{Whole, kind_or_first, one, zero};
+use super::{Backpressure, InterfaceDesign, LinkDesign, RetryDesign, RunPlan};
 use crate::base::Cycle;
+use crate::switch::design::Switching;
+use crate::traffic::packing::Packing;
 
 /// With the longest credit delay and pipeline, this stays within what a link's model can hold.
 pub const MAX_LINK_CYCLES: u64 = 20_000;
 pub type LinkCycles = Whole<u16, 1, MAX_LINK_CYCLES>;
+
+type Flits = Whole<u32, 1, { 1 << 20 }>;
 
 const MAX_RUN_CYCLES: Cycle = 1_000_000_000_000;
 
@@ -20,34 +25,97 @@ pub struct LinkSpec {
     cycles: LinkCycles,
     #[serde(default = "zero")]
     credit_cycles: Whole<u16, 0, 10_000>,
+    flow_control: Option<String>,
 }
 
 impl LinkSpec {
-    pub fn design(&self) -> LinkDesign {
-        LinkDesign {
+    pub fn check(&self) -> Checked<LinkDesign> {
+        let kinds = [
+            ("credits", Backpressure::Credits),
+            ("on-off", Backpressure::OnOff),
+            ("ready-valid", Backpressure::ReadyValid),
+        ];
+        let word = self.flow_control.as_ref().map(|word| word.replace('/', "-"));
+        Ok(LinkDesign {
             width: self.width.0,
             cycles: self.cycles.0,
             credit_cycles: self.credit_cycles.0,
-        }
+            backpressure: kind_or_first("link.flow_control", "flow control", &word, &kinds)?,
+        })
     }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InterfaceSpec {
+    link_cycles: Option<LinkCycles>,
+    setup_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    packet_flits: Option<Flits>,
+    header_bits: Option<Whole<u32, 0, 65_536>>,
+    retry: Option<RetrySpec>,
+    backoff_cycles: Option<Whole<u16, 2, 32_768>>,
+    reassembly_flits: Option<Flits>,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct InterfaceSpec {
-    link_cycles: LinkCycles,
-    setup_cycles: Whole<Cycle, 0, 1_000_000>,
-}
-
-impl Default for InterfaceSpec {
-    fn default() -> Self {
-        Self { link_cycles: one(), setup_cycles: zero() }
-    }
+#[serde(deny_unknown_fields)]
+struct RetrySpec {
+    cycles: Whole<Cycle, 1, 1_000_000>,
+    flits: Flits,
 }
 
 impl InterfaceSpec {
-    pub fn design(&self) -> InterfaceDesign {
-        InterfaceDesign { link_cycles: self.link_cycles.0, setup_cycles: self.setup_cycles.0 }
+    pub fn check(&self, width: u32, switching: Switching) -> Checked<InterfaceDesign> {
+        let deflects = switching == Switching::Deflection;
+        let tries_again = self.retry.is_some() || matches!(switching, Switching::Circuit { .. });
+        let misplaced = [
+            (
+                "retry",
+                self.retry.is_some() && switching != Switching::Drop,
+                "no switch drops packets",
+            ),
+            (
+                "backoff_cycles",
+                self.backoff_cycles.is_some() && !tries_again,
+                "nothing is sent again",
+            ),
+            (
+                "reassembly_flits",
+                self.reassembly_flits.is_some() && !deflects,
+                "no switch deflects flits",
+            ),
+            (
+                "packet_flits",
+                deflects && self.packet_flits.is_some_and(|it| it.0 > 1),
+                "deflected flits travel alone",
+            ),
+        ];
+        if let Some((key, _, reason)) = misplaced.into_iter().find(|it| it.1) {
+            let fault = Fault::new(key, format!("makes no sense here: {reason}"));
+            return Err(fault.remedy("remove it").under("interface"));
+        }
+        let packet_flits =
+            self.packet_flits.map_or(if deflects { 1 } else { Packing::WHOLE }, |it| it.0);
+        let header_bits = self.header_bits.map_or(0, |bits| bits.0);
+        let packet_bits = u64::from(packet_flits) * u64::from(width);
+        if u64::from(header_bits) >= packet_bits {
+            return Err(Fault::new(
+                "interface.header_bits",
+                format!("fills a packet of {packet_bits} bits"),
+            )
+            .remedy("shorten the header, or raise `interface.packet_flits` or `link.width`"));
+        }
+        Ok(InterfaceDesign {
+            link_cycles: self.link_cycles.map_or(1, |cycles| cycles.0),
+            setup_cycles: self.setup_cycles.map_or(0, |cycles| cycles.0),
+            packing: Packing { width, header_bits, packet_flits },
+            retry: self
+                .retry
+                .as_ref()
+                .map(|it| RetryDesign { cycles: it.cycles.0, flits: it.flits.0 }),
+            backoff_cycles: self.backoff_cycles.map_or(16, |cycles| cycles.0),
+            reassembly_flits: self.reassembly_flits.map_or(64, |flits| flits.0),
+        })
     }
 }
 

@@ -1,52 +1,123 @@
 //! How the designs at the two ends of each link settle its timing and size.
 
-use super::Design;
+use super::{Backpressure, Design};
 use crate::base::flit::FlitFormat;
 use crate::base::packet::Header;
 use crate::base::{SwitchId, TerminalId, bits_for};
-use crate::component::link::PipelinedLink;
-use crate::switch::design::SwitchDesign;
-use crate::switch::site::{LinkPlan, Site};
-use crate::topology::{End, LinkId};
+use crate::component::fifo::UNBOUNDED;
+use crate::component::link::{FlowControl, PipelinedLink};
+use crate::switch::design::{SwitchDesign, Switching};
+use crate::switch::site::{Clearance, LinkPlan, Site};
+use crate::topology::{End, Link, LinkId};
+
+/// The designs of a link's sender and receiver. A terminal has none.
+type Ends<'a> = [Option<&'a SwitchDesign>; 2];
 
 impl Design {
+    /// The highest class that any switch tells apart.
+    pub(crate) fn top_class(&self) -> u8 {
+        self.switch_designs.iter().map(|design| design.ranking.top_class).max().unwrap_or(0)
+    }
+
     pub(crate) fn flit_format(&self) -> FlitFormat {
-        let stamped = self.switch_designs.iter().any(SwitchDesign::reads_age);
+        let designs = || self.switch_designs.iter();
+        let bits_if = |is_read: bool, bits| if is_read { bits } else { 0 };
+        let address = bits_for(self.terminals() as usize);
+        let limit = self.packet_limit.as_ref().filter(|_| self.bufferless().is_none());
+        let longest = limit.map_or(1, |limit| limit.flits.min(self.interface.packing.packet_flits));
         FlitFormat {
             payload: self.link.width,
-            destination: bits_for(self.terminals() as usize),
-            stamp: if stamped { Header::STAMP_BITS } else { 0 },
+            destination: address,
+            stamp: bits_if(designs().any(SwitchDesign::reads_age), Header::STAMP_BITS),
+            length: bits_for(longest as usize),
+            class: bits_for(usize::from(self.top_class()) + 1),
+            source: bits_if(self.bufferless() == Some(Switching::Deflection), address),
         }
     }
 
-    /// A link has the channels that both of its ends have. Where the receiver has no buffer of a
-    /// stated depth (a bare latch, or a terminal), it takes as many flits as the round trip needs.
-    pub(crate) fn link_plan(&self, link: LinkId) -> LinkPlan {
-        let link = self.graph.links()[link];
-        let design_at = |end| match end {
-            End::Switch(switch, _) => Some(self.switch_design(switch)),
-            End::Terminal(_) => None,
-        };
-        let (sender, receiver) = (design_at(link.from), design_at(link.to));
+    fn payload_wires(&self, link: Link) -> u32 {
+        let between_packages = || self.packaging.link_width(&self.graph, link.hop()?);
+        let narrowed = link.width.map(|wires| wires.get().into()).or_else(between_packages);
+        narrowed.map_or(self.link.width, |wires| wires.min(self.link.width))
+    }
+
+    /// The cycles for which a flit has a link.
+    pub(crate) fn beats(&self, link: Link) -> u16 {
+        self.link.width.div_ceil(self.payload_wires(link)) as u16
+    }
+
+    /// A link has the channels that both of its ends have.
+    fn wires(&self, link: Link, [sender, receiver]: Ends) -> PipelinedLink {
         let (cycles, credit_cycles) = match link.hop() {
             Some(_) => (link.cycles.map_or(self.link.cycles, u16::from), self.link.credit_cycles),
             None => (self.interface.link_cycles, 0),
         };
         let channels =
             sender.into_iter().chain(receiver).map(SwitchDesign::channels).min().unwrap_or(1);
-        let narrowed = link.hop().and_then(|hop| self.packaging.link_width(&self.graph, hop));
-        let payload = narrowed.map_or(self.link.width, |wires| wires.min(self.link.width));
-        let beats = self.link.width.div_ceil(payload) as u16;
-        let plan = LinkPlan {
-            link: PipelinedLink { cycles, credit_cycles, channels, payload, beats },
-            exit_cycles: sender.map_or(0, SwitchDesign::exit_cycles),
-            entry_cycles: receiver.map_or(0, SwitchDesign::entry_cycles),
-            release_cycles: receiver.map_or(0, SwitchDesign::release_cycles),
-            credits: 0,
+        let flow = match self.bufferless() {
+            Some(Switching::Circuit { .. }) => FlowControl::Handshake,
+            Some(Switching::Deflection) if sender.is_none() => FlowControl::Credits,
+            Some(_) => FlowControl::None,
+            None if receiver.is_some() && self.link.backpressure != Backpressure::Credits => {
+                FlowControl::Stop
+            }
+            None => FlowControl::Credits,
         };
+        let (payload, beats) = (self.payload_wires(link), self.beats(link));
+        PipelinedLink { cycles, credit_cycles, channels, flow, payload, beats }
+    }
+
+    /// Where the receiver has no buffer of a stated depth (a bare latch, or a terminal), it takes
+    /// as many flits as the round trip needs.
+    pub(crate) fn link_plan(&self, link: LinkId) -> LinkPlan {
+        let link = self.graph.links()[link];
+        let ends @ [sender, receiver] = [link.from, link.to].map(|end| match end {
+            End::Switch(switch, _) => Some(self.switch_design(switch)),
+            End::Terminal(_) => None,
+        });
+        let wires = self.wires(link, ends);
+        // Behind an output buffer, or a counter of freed slots, a link starts afresh.
+        let from_crossbar = sender.filter(|design| design.output_buffer.is_none());
+        let is_counted =
+            wires.flow == FlowControl::Stop || receiver.is_some_and(SwitchDesign::queues_credits);
+        let release = receiver.map_or(0, SwitchDesign::release_cycles);
         let buffer = receiver.and_then(|design| design.input_buffer);
-        let round_trip = plan.flit_delay() + plan.credit_delay();
-        LinkPlan { credits: buffer.map_or(round_trip, |buffer| buffer.depth), ..plan }
+        let shared = buffer.map_or(0, |buffer| buffer.shared);
+        let holds_packets =
+            buffer.is_some() && shared == 0 && receiver.is_some_and(SwitchDesign::stores_at_inputs);
+        let plan = LinkPlan {
+            link: wires,
+            exit_cycles: from_crossbar.map_or(0, SwitchDesign::crossing_cycles),
+            entry_cycles: receiver.map_or(0, SwitchDesign::entry_cycles),
+            release_cycles: if is_counted { 0 } else { release },
+            credits: 0,
+            shared,
+            clearance: match sender {
+                Some(design) if design.waits_for_tail_credit => Clearance::Empty,
+                Some(design)
+                    if design.switching.stores_packets()
+                        && holds_packets
+                        && wires.flow == FlowControl::Credits =>
+                {
+                    Clearance::Packet
+                }
+                _ => Clearance::Flit,
+            },
+            turnaround: from_crossbar.map_or(0, SwitchDesign::crossbar_turnaround),
+            is_hop: link.hop().is_some(),
+        };
+        let depth = buffer
+            .map_or(plan.round_trip() + release - plan.release_cycles, |it| it.depth + shared);
+        let credits = match wires.flow {
+            FlowControl::Handshake | FlowControl::None => 1,
+            FlowControl::Stop
+                if buffer.is_none() || self.link.backpressure == Backpressure::ReadyValid =>
+            {
+                UNBOUNDED.min(depth + plan.round_trip() - 1)
+            }
+            FlowControl::Stop | FlowControl::Credits => depth,
+        };
+        LinkPlan { credits, ..plan }
     }
 
     pub(crate) fn site(&self, switch: SwitchId) -> Site {

@@ -9,6 +9,8 @@ use super::Design;
 use super::cost::CostSpec;
 use super::document::Document;
 use super::fault::{Checked, Fault};
+use super::fit;
+use super::limits::Purpose;
 use super::network::NetworkSpec;
 use super::package::{self, LevelSpec, PlacementSpec};
 use super::settings::{InterfaceSpec, LinkSpec, RunSpec};
@@ -46,7 +48,7 @@ struct NetlistSpec {
     cost: CostSpec,
 }
 
-pub fn check(document: &Document) -> Checked<Design> {
+pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     let Versioned { version: Whole(version) } = document.read()?;
     if version > VERSION {
         let message =
@@ -54,10 +56,10 @@ pub fn check(document: &Document) -> Checked<Design> {
         return Err(Fault::new("version", message).remedy("install a newer flitwise"));
     }
     let spec: NetlistSpec = document.read()?;
-    let (link, run) = (spec.link.design(), spec.run.plan());
+    let (link, run) = (spec.link.check()?, spec.run.plan());
     let cost = spec.cost.check()?;
     let designs = switch::check_all(&spec.switch)?;
-    let (plan, routing) = spec.network.check(&designs)?;
+    let (plan, routing) = spec.network.check(&designs, purpose)?;
     let placement = spec.placement.placement(cost.technology.hop_mm);
     let packaging = package::check(&spec.package, placement, link.width)?;
     let setting = Setting {
@@ -70,18 +72,23 @@ pub fn check(document: &Document) -> Checked<Design> {
 
     // Only now is the network's memory taken.
     let (mut graph, switch_designs, placements) = plan.build();
+    fit::check_widths(&graph, link.width)?;
     package::time_links(&packaging, &mut graph, link.cycles)?;
-    Ok(Design {
+    let interface = spec.interface.check(link.width, switch_designs[0].switching)?;
+    let design = Design {
         routing: routing(&graph, link.cycles),
+        packet_limit: fit::packet_limit(&switch_designs, &interface),
         graph,
         switch_designs,
         placements,
         link,
         packaging,
-        interface: spec.interface.design(),
-        traffic,
+        interface,
+        traffic: traffic.unwrap_or_default(),
         run,
         cost,
         files: document.files(),
-    })
+    };
+    fit::check(&design)?;
+    Ok(design)
 }

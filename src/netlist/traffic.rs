@@ -51,12 +51,18 @@ pub struct TrafficSpec {
     load: Load,
     message_flits: Option<Whole<u64, 1, MAX_MESSAGE_BITS>>,
     message_bytes: Option<Whole<u64, 1, MAX_MESSAGE_BYTES>>,
+    /// Further sources, of classes 1 and up.
+    #[serde(default)]
+    classes: Vec<TrafficSpec>,
 }
 
 fn load<'de, D: Deserializer<'de>>(input: D) -> Result<Load, D::Error> {
     let number = input.deserialize_any(FractionOr(Some("saturating")))?;
     Ok(number.map_or(Load::Saturating, Load::Bernoulli))
 }
+
+/// Which `--set`, if any, wrote a key of one source's table.
+type SetOrder<'a> = &'a dyn Fn(&str) -> Option<usize>;
 
 /// What the other sections decide for the traffic.
 #[derive(Clone, Copy)]
@@ -68,16 +74,38 @@ pub struct Setting<'a> {
 }
 
 impl TrafficSpec {
-    pub fn check(&self, setting: Setting, document: &Document) -> Checked<Traffic> {
-        let in_section = |fault: Fault| fault.under("traffic");
-        Ok(Traffic {
-            message_bits: self.message_bits(setting.width, document).map_err(in_section)?,
-            pattern: self.pattern(setting, document).map_err(in_section)?,
-            load: self.load,
-        })
+    /// One source for each class.
+    pub fn check(&self, setting: Setting, document: &Document) -> Checked<Vec<Traffic>> {
+        if self.classes.len() > u8::MAX.into() {
+            return Err(Fault::new(
+                "traffic.classes",
+                format!("has {} classes", self.classes.len()),
+            )
+            .remedy("give at most 255"));
+        }
+        let check = |(class, spec): (usize, &Self)| {
+            let key = if class == 0 {
+                "traffic".into()
+            } else {
+                format!("traffic.classes.{}", class - 1)
+            };
+            let order = |name: &str| document.set_order(&format!("{key}.{name}"));
+            let traffic = spec.source(class as u8, setting, &order);
+            traffic.map_err(|fault| key.rsplit('.').fold(fault, Fault::under))
+        };
+        std::iter::once(self).chain(&self.classes).enumerate().map(check).collect()
     }
 
-    fn message_bits(&self, width: u32, document: &Document) -> Checked<u64> {
+    fn source(&self, class: u8, setting: Setting, order: SetOrder) -> Checked<Traffic> {
+        if class > 0 && !self.classes.is_empty() {
+            return Err(Fault::new("classes", "a class has no classes of its own")
+                .remedy("list them all in `traffic.classes`"));
+        }
+        let message_bits = self.message_bits(setting.width, order)?;
+        Ok(Traffic { message_bits, pattern: self.pattern(setting, order)?, load: self.load, class })
+    }
+
+    fn message_bits(&self, width: u32, order: SetOrder) -> Checked<u64> {
         let from_flits = |flits: u64| {
             let most = MAX_MESSAGE_BITS / u64::from(width);
             if flits <= most {
@@ -89,13 +117,12 @@ impl TrafficSpec {
         let refuse = |key, message| {
             Err(Fault::new(key, message).remedy("give either `message_flits` or `message_bytes`"))
         };
-        let order = |key| document.set_order(key);
         match (self.message_flits, self.message_bytes) {
             (Some(flits), None) => from_flits(flits.0),
             (None, Some(bytes)) => Ok(8 * bytes.0),
             (None, None) => refuse("", "the messages have no size"),
             (Some(flits), Some(bytes)) => {
-                match order("traffic.message_flits").cmp(&order("traffic.message_bytes")) {
+                match order("message_flits").cmp(&order("message_bytes")) {
                     Ordering::Greater => from_flits(flits.0),
                     Ordering::Less => Ok(8 * bytes.0),
                     Ordering::Equal => refuse("message_bytes", "the messages have two sizes"),
@@ -104,12 +131,12 @@ impl TrafficSpec {
         }
     }
 
-    fn pattern(&self, setting: Setting, document: &Document) -> Checked<Pattern> {
+    fn pattern(&self, setting: Setting, order: SetOrder) -> Checked<Pattern> {
         let word = self.pattern.as_deref().unwrap_or(PATTERNS[0].0);
         let (name, kind) = kind_named("pattern", "pattern", word, &PATTERNS)?;
         let own_keys = if let Kind::Drawn(_, keys) = kind { keys } else { &[] };
         // A `--set` of the pattern cannot take the old pattern's keys away.
-        if document.set_order("traffic.pattern").is_none()
+        if order("pattern").is_none()
             && let Some(key) = self.pattern_keys().find(|key| !own_keys.contains(key))
         {
             return Err(Fault::new(key, format!("means nothing to pattern `{name}`"))

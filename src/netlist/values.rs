@@ -54,6 +54,44 @@ impl Visitor<'_> for WholeRange {
     }
 }
 
+/// Reads a whole number from 1 to `max`, or gives `None` for a word that may stand in its place.
+pub fn whole_or<'de, D: Deserializer<'de>>(
+    input: D,
+    max: u64,
+    word: &'static str,
+) -> Result<Option<u64>, D::Error> {
+    input.deserialize_any(WholeOr(WholeRange { min: 1, max }, word))
+}
+
+struct WholeOr(WholeRange, &'static str);
+
+impl Visitor<'_> for WholeOr {
+    type Value = Option<u64>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.expecting(out)?;
+        write!(out, ", or \"{}\"", self.1)
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
+        let refusal = E::invalid_value(Unexpected::Unsigned(number), &self);
+        self.0.visit_u64(number).map(Some).map_err(|_: E| refusal)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Self::Value, E> {
+        let refusal = E::invalid_value(Unexpected::Float(number), &self);
+        self.0.visit_f64(number).map(Some).map_err(|_: E| refusal)
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+        if plain(text) == self.1 {
+            Ok(None)
+        } else {
+            Err(E::invalid_value(Unexpected::Str(text), &self))
+        }
+    }
+}
+
 /// A number from 0 to 1.
 #[derive(Debug, Clone, Copy)]
 pub struct Fraction(pub f64);
@@ -139,6 +177,16 @@ pub fn kind_named<T: Copy>(
     let name = plain(word);
     let found = kinds.iter().find(|kind| kind.0 == name).copied();
     found.ok_or_else(|| Fault::unknown(key, noun, word, kinds.iter().map(|kind| kind.0)))
+}
+
+/// The kind that `word` names or, if there is no word, the first.
+pub fn kind_or_first<T: Copy>(
+    key: &str,
+    noun: &str,
+    word: &Option<String>,
+    kinds: &[(&'static str, T)],
+) -> Checked<T> {
+    Ok(kind_named(key, noun, word.as_deref().unwrap_or(kinds[0].0), kinds)?.1)
 }
 
 /// The name of a kind, however it was typed.

@@ -33,7 +33,7 @@ fn hops(graph: &Graph) -> impl Iterator<Item = Hop> {
 /// The same links, with nothing to say that they form a grid.
 fn disguised(graph: &Graph) -> Graph {
     let mut builder = GraphBuilder::named(vec![String::new(); graph.switches() as usize]);
-    hops(graph).for_each(|(from, to)| builder.one_way(from, to, None));
+    hops(graph).for_each(|(from, to)| builder.one_way(from, to, Default::default()));
     builder.finish()
 }
 

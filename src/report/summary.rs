@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::table::significant;
+use super::table::{significant, table};
 use crate::cost::Figure;
 use crate::sim::Results;
-use crate::sim::results::{Latency, Parts, Verdict};
+use crate::sim::results::{Class, Interval, Latency, Parts, QueueUse, ReassemblyUse, Verdict};
 
 pub struct Summary<'a>(pub &'a Results);
 
@@ -30,7 +30,59 @@ fn rate(value: f64) -> String {
     }
 }
 
+fn class(Class { class, latency, offered, accepted, .. }: &Class) -> String {
+    let latency = latency.map_or(String::new(), |mean| format!(", latency {mean:.2}"));
+    format!("{class}: {} accepted of {} offered{latency}", rate(*accepted), rate(*offered))
+}
+
+fn reassembly(&ReassemblyUse { peak_flits, buffer_flits }: &ReassemblyUse) -> String {
+    let fit = if peak_flits > buffer_flits.into() {
+        "raise interface.reassembly_flits from"
+    } else {
+        "the buffer has"
+    };
+    format!("at most {peak_flits} flits waited at one terminal; {fit} {buffer_flits}")
+}
+
+fn queues(queues: &[QueueUse]) -> String {
+    let row = |it: &QueueUse| {
+        let depth = it.depth.map_or("unbounded".into(), |depth| depth.to_string());
+        let (name, full) =
+            (format!("{}.{}", it.switch, it.queue), format!("{:.1}%", 100.0 * it.full));
+        vec![name, depth, format!("{:.3}", it.mean), it.peak.to_string(), full]
+    };
+    table(&["queue", "depth", "mean", "peak", "full"], queues.iter().map(row))
+}
+
+fn series(intervals: &[Interval]) -> String {
+    let row = |it: &Interval| {
+        let latency = it.latency.map_or("-".into(), |mean| format!("{mean:.2}"));
+        vec![it.cycle.to_string(), it.delivered.to_string(), latency, rate(it.accepted)]
+    };
+    table(&["from cycle", "delivered", "latency", "accepted"], intervals.iter().map(row))
+}
+
 impl Summary<'_> {
+    fn stalls(&self) -> Option<[String; 2]> {
+        let (total, worst) = (self.0.stalls.total, self.0.stalls.switches.first()?);
+        let share = |cycles: u64| format!("{:.0}%", 100.0 * cycles as f64 / total.cycles() as f64);
+        let [credit, channel, lost, behind, of_worst] = [
+            total.no_credit,
+            total.no_channel,
+            total.lost_arbitration,
+            total.head_of_line,
+            worst.stalls.cycles(),
+        ]
+        .map(share);
+        Some([
+            format!(
+                "{} cycles: {credit} no credit, {channel} no channel, {lost} lost arbitration",
+                total.cycles()
+            ),
+            format!("{behind} held up a packet behind; {of_worst} were in {}", worst.switch),
+        ])
+    }
+
     fn verdict(&self) -> &'static str {
         match self.0.verdict {
             Verdict::Steady => "steady",
@@ -67,12 +119,18 @@ impl Display for Summary<'_> {
         let (delivered, created, bytes) = (messages.delivered, messages.created, messages.bytes);
         let line =
             format!("{delivered} of {created} delivered, {bytes} bytes; {cycles} cycles in all");
-        section(out, "messages", [line])?;
+        let dropped = (messages.dropped > 0).then(|| format!("{} dropped", messages.dropped));
+        let retries = self.0.retries.map(|count| format!("{count} packets sent again"));
+        section(out, "messages", [line].into_iter().chain(dropped).chain(retries))?;
         section(out, "latency", self.latency().into_iter().flatten())?;
         let (accepted, offered) = (rate(throughput.accepted), rate(throughput.offered));
         let line =
             format!("{accepted} accepted of {offered} offered, in flits per terminal per cycle");
-        section(out, "throughput", [line])?;
+        let goodput = Some(rate(throughput.goodput)).filter(|goodput| *goodput != accepted);
+        let goodput = goodput.map(|goodput| format!("{goodput} of that is payload (goodput)"));
+        section(out, "throughput", [line].into_iter().chain(goodput))?;
+        section(out, "classes", self.0.classes.iter().map(class))?;
+        section(out, "reassembly", self.0.reassembly.iter().map(reassembly))?;
         if let Some(time) = &self.0.real_time {
             let figure = |value| significant(Figure(value));
             let latency = time.latency_ns.mean.zip(time.latency_ns.p99);
@@ -94,7 +152,10 @@ impl Display for Summary<'_> {
         let links = self.0.busiest_links.iter().take(LINKS_SHOWN);
         let links =
             links.map(|it| format!("{:5.1}%  {} -> {}", 100.0 * it.utilization, it.from, it.to));
-        section(out, "busiest links", links)
+        section(out, "busiest links", links)?;
+        section(out, "stalls", self.stalls().into_iter().flatten())?;
+        self.0.queues.iter().try_for_each(|it| write!(out, "\n{}\n", queues(it)))?;
+        self.0.series.iter().try_for_each(|it| write!(out, "\n{}\n", series(it)))
     }
 }
 

@@ -148,7 +148,11 @@ mod tests {
             builder.terminal(entry, exit);
         }
         for &(from, to, cycles) in links {
-            builder.one_way(from, to, NonZeroU16::new(cycles));
+            builder.one_way(
+                from,
+                to,
+                crate::topology::Own { cycles: NonZeroU16::new(cycles), width: None },
+            );
         }
         builder.finish()
     }

@@ -70,6 +70,7 @@ pub struct Network<'a> {
 impl<'a> Network<'a> {
     pub fn new(design: &'a Design) -> Result<Self> {
         let graph = &design.graph;
+        design.refuse_unbounded("twin")?;
         Routes::check_size(design)?;
         // The number keeps a user's name apart from keywords and from every other name.
         let name = |switch| match graph.grid() {
@@ -93,7 +94,7 @@ impl<'a> Network<'a> {
 
     /// The sizes that all cells share, as items of a parameter list. No field is left without a wire.
     pub fn sizes(&self) -> String {
-        let FlitFormat { payload, destination, stamp } = self.format;
+        let FlitFormat { payload, destination, stamp, .. } = self.format;
         let channels = self.design.switch_designs.iter().map(SwitchDesign::channels).max();
         let sizes = [
             ("TERMINALS", self.design.terminals()),

@@ -4,6 +4,7 @@ use super::cells::offers;
 use super::verilog::{Instance, numbers};
 use crate::base::error::{Error, Result};
 use crate::component::allocator::{AllocatorDesign, AllocatorKind};
+use crate::switch::Switch;
 use crate::switch::design::SwitchDesign;
 use crate::switch::site::{LinkPlan, Site};
 
@@ -11,6 +12,10 @@ use crate::switch::site::{LinkPlan, Site};
 pub fn instance(name: &str, design: &SwitchDesign, site: &Site, seed: u32) -> Result<Instance> {
     let channels = |plans: &[LinkPlan]| numbers(plans.iter().map(|plan| plan.link.channels.into()));
     let credits = |plans: &[LinkPlan]| numbers(plans.iter().map(|plan| plan.credits));
+    if !matches!(Switch::new(design, site, seed), Switch::Plain(_)) {
+        return Err(Error::new("this kind of switch has no twin")
+            .at(format_args!("switch.{}", design.name)));
+    }
     let switch = input_buffered(name, design).map_err(|error| {
         error.at(format_args!("switch.{}", design.name)).remedy("docs/rtl.md lists what has a twin")
     })?;

@@ -7,6 +7,7 @@ use std::ops::{ControlFlow, Range};
 use super::Twin;
 use super::testbench::{Probe, probes};
 use crate::base::error::Result;
+use crate::base::mask::ones;
 use crate::base::output::{OutputFile, cannot_write};
 use crate::base::{Channel, Cycle};
 use crate::netlist::Design;
@@ -65,7 +66,7 @@ impl<'a> Vectors<'a> {
             )?;
         }
         for (link, &age) in self.credit_ages.iter().enumerate() {
-            if let Some(channel) = frame.credit(link, age) {
+            for channel in ones(frame.credit(link, age)) {
                 writeln!(self.credits, "{cycle} {link} {channel}")?;
             }
         }
@@ -82,7 +83,7 @@ impl<'a> Vectors<'a> {
             self.messages.iter().try_for_each(|(number, message)| {
                 let Message { source, destination, .. } = message;
                 let due = message.created + design.interface.setup_cycles;
-                let flits = Message::flits_in(message.bits, design.link.width);
+                let flits = design.interface.packing.flits(message.bits);
                 writeln!(file, "{source} {due} {destination} {flits} {number}")
             })
         };

@@ -4,24 +4,13 @@ use super::interface::Interface;
 use super::network::Network;
 use crate::base::packet::Packets;
 use crate::base::{SwitchId, TerminalId};
-use crate::component::describe::{Cell, Reader, Value};
+use crate::component::describe::{Cell, Reader};
 use crate::netlist::Design;
 use crate::switch::Switch;
 use crate::switch::io::Lookup;
-use crate::switch::site::{InFlight, Side, Site};
+use crate::switch::site::{Quiet, Site};
+use crate::switch::view::View;
 use crate::topology::End;
-
-struct Quiet;
-
-impl InFlight for Quiet {
-    fn flit(&self, _: Side, _: usize) -> Value {
-        Value::Idle
-    }
-
-    fn credit(&self, _: Side, _: usize) -> Value {
-        Value::Idle
-    }
-}
 
 pub fn describe_switch(design: &Design, switch: SwitchId, reader: &mut dyn Reader) {
     describe_switch_at(design, switch, &design.site(switch), reader);
@@ -34,7 +23,7 @@ pub fn describe_switch_at(design: &Design, switch: SwitchId, site: &Site, reader
     let lookup = Lookup { now: 0, switch, routing: &*design.routing, packets: &Packets::default() };
     reader.instance(design.graph.switch_name(switch).as_str(), cell, |reader| {
         let built = Switch::new(built_as, site, Network::seed(switch));
-        built.describe(reader, (built_as, site), lookup, &Quiet);
+        built.machine().describe(reader, &View::new((built_as, site), lookup, &Quiet));
     });
 }
 
@@ -42,6 +31,11 @@ pub fn describe_terminal(design: &Design, terminal: TerminalId, reader: &mut dyn
     let site = design.terminal_site(terminal);
     let cell = Cell::Interface { channels: site.outputs[0].link.channels };
     reader.instance(design.graph.node_name(End::Terminal(terminal)).as_str(), cell, |reader| {
-        Interface::new(&site.outputs[0]).describe(reader, &site, &Quiet);
+        Interface::new(design, terminal, &site.outputs[0]).describe(
+            reader,
+            (design, &site),
+            0,
+            &Quiet,
+        );
     });
 }

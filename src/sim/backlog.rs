@@ -1,10 +1,16 @@
 //! Tells a backlog that keeps growing from one that only fluctuates.
 
+use super::journeys::Journeys;
 use super::simulation::Simulation;
+use crate::component::fifo::UNBOUNDED;
 
 /// Each terminal's messages at one moment.
 #[derive(Debug)]
-pub struct Backlog(Vec<Tally>);
+pub struct Backlog {
+    terminals: Vec<Tally>,
+    /// The flits in buffers that have no bound, as messages of the mean length.
+    unbounded: u64,
+}
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Tally {
@@ -30,17 +36,27 @@ impl Backlog {
     pub fn of(simulation: &Simulation) -> Self {
         let set_up = simulation.now.saturating_sub(simulation.design.interface.setup_cycles);
         let tally = |terminal| {
-            let queued = simulation.sources.queued(terminal, set_up).count() as u64;
-            Tally { created: simulation.interfaces[terminal as usize].messages + queued, queued }
+            let queued = simulation.terminals.sources.queued(terminal, set_up).count() as u64;
+            Tally {
+                created: simulation.terminals.senders[terminal as usize].messages + queued,
+                queued,
+            }
         };
-        Self((0..simulation.design.terminals()).map(tally).collect())
+        let mut flits = 0;
+        simulation.queues(|_, _, held, depth| {
+            flits += if depth == UNBOUNDED { u64::from(held) } else { 0 }
+        });
+        let Journeys { entered, flits_entered, .. } = simulation.terminals.journeys;
+        let unbounded =
+            (u128::from(flits) * u128::from(entered) / u128::from(flits_entered.max(1))) as u64;
+        Self { terminals: (0..simulation.design.terminals()).map(tally).collect(), unbounded }
     }
 
     /// Whether it has grown beyond chance since an earlier moment, or since reset.
     pub fn outgrew(&self, earlier: &Self) -> bool {
-        let (whole, count, reset) = (self.whole(), self.0.len() as u64, Tally::default());
+        let (whole, count, reset) = (self.whole(), self.terminals.len() as u64, Tally::default());
         let mean = Tally { created: whole.created / count, queued: whole.queued / count };
-        let mut terminals = self.0.iter().zip(&earlier.0);
+        let mut terminals = self.terminals.iter().zip(&earlier.terminals);
         whole.outgrew(earlier.whole(), Self::WHOLE)
             || mean.outgrew(reset, Self::WHOLE)
             || terminals.any(|(now, &then)| {
@@ -49,9 +65,8 @@ impl Backlog {
     }
 
     fn whole(&self) -> Tally {
-        self.0.iter().fold(Tally::default(), |sum, tally| Tally {
-            created: sum.created + tally.created,
-            queued: sum.queued + tally.queued,
+        self.terminals.iter().fold(Tally { created: 0, queued: self.unbounded }, |sum, tally| {
+            Tally { created: sum.created + tally.created, queued: sum.queued + tally.queued }
         })
     }
 }
@@ -61,7 +76,8 @@ mod tests {
     use super::*;
 
     fn backlog(created: u64, queued: impl Fn(usize) -> u64) -> Backlog {
-        Backlog((0..1000).map(|terminal| Tally { created, queued: queued(terminal) }).collect())
+        let terminals = (0..1000).map(|terminal| Tally { created, queued: queued(terminal) });
+        Backlog { terminals: terminals.collect(), unbounded: 0 }
     }
 
     #[test]

@@ -7,59 +7,87 @@ use smallvec::SmallVec;
 use super::results::WaitingChannel;
 use super::simulation::Simulation;
 use crate::base::{Channel, Port, SwitchId};
-use crate::switch::Obstacle;
+use crate::component::link::{FlowControl, Sink};
+use crate::netlist::Backpressure;
+use crate::switch::queue::{self, Obstacle};
+use crate::switch::site::Quiet;
+use crate::switch::view::View;
 use crate::topology::End;
 
-type Queue = (SwitchId, Port, Channel);
+type Queue = (SwitchId, queue::Queue);
+
 /// A stalled queue can move again once any one of these has.
 type Waits = BTreeMap<Queue, SmallVec<[Queue; 4]>>;
+
+/// For each channel of each switch's output, how many stages of its backward wires name it.
+type Signals = BTreeMap<(SwitchId, Port, Channel), u32>;
 
 impl Simulation {
     /// A circle of channels of which each waits for the next, if any can never move again.
     pub(super) fn find_deadlock(&self) -> Option<Vec<WaitingChannel>> {
         let circle = circle(&without_the_hopeful(self.waits()))?;
         let graph = &self.design.graph;
-        let name = |(switch, input, channel)| WaitingChannel {
-            from: graph.node_name(graph.links()[graph.reaching(End::Switch(switch, input))].from),
-            to: graph.switch_name(switch),
-            input,
-            channel,
+        let name = |&(switch, queue): &Queue| {
+            let queue::Queue::Input(input, channel) = queue else { return None };
+            let from =
+                graph.node_name(graph.links()[graph.reaching(End::Switch(switch, input))].from);
+            Some(WaitingChannel { from, to: graph.switch_name(switch), input, channel })
         };
         // A queue that only holds an output of its waiter's switch stands for that output's channel,
         // which comes next.
         let waiters = circle.iter().cycle().skip(circle.len() - 1);
         let channels = circle.iter().zip(waiters).filter(|(queue, waiter)| queue.0 != waiter.0);
-        Some(channels.map(|(&queue, _)| name(queue)).collect())
+        Some(channels.filter_map(|(queue, _)| name(queue)).collect())
     }
 
     fn waits(&self) -> Waits {
-        let (design, graph) = (&self.design, &self.design.graph);
-        let mut waits = Vec::new();
-        for index in self.network.awake.ones() {
-            let switch = index as SwitchId;
-            let link = |output| graph.leaving(End::Switch(switch, output));
-            // A sender without credit is not stalled if a credit, or a flit, is still on its way.
-            let queue = |obstacle| match obstacle {
-                Obstacle::Here(input, channel) => Some((switch, input, channel)),
-                Obstacle::Beyond(output, channel) => {
-                    let End::Switch(next, input) = graph.links()[link(output)].to else {
-                        return None;
-                    };
-                    let queued = self.network.switches[next as usize].0.queued(input, channel);
-                    (queued == design.link_plan(link(output)).credits)
-                        .then_some((next, input, channel))
+        let (mut waits, mut signals) = (Waits::new(), Signals::new());
+        if self.design.link.backpressure != Backpressure::Credits {
+            for (place, it) in self.network.links.credits.in_flight(self.now) {
+                if place.sink() == Sink::Switch {
+                    *signals.entry((it.node, it.port, it.channel)).or_default() += 1;
                 }
-            };
-            self.network.switches[index].0.obstacles(
-                self.network.lookup(self.now, switch),
-                |output| design.link_plan(link(output)).link.channels,
-                |input, channel, obstacles| {
-                    let queues: Option<_> = obstacles.into_iter().map(queue).collect();
-                    waits.extend(queues.map(|queues| ((switch, input, channel), queues)));
+            }
+        }
+        for switch in self.network.awake.ones().map(|index| index as SwitchId) {
+            let (design, site) = (self.design.switch_design(switch), self.design.site(switch));
+            let view = View::new((design, &site), self.network.lookup(self.now, switch), &Quiet);
+            self.network.switches[switch as usize].0.machine().obstacles(
+                &view,
+                &mut |queue, obstacles| {
+                    let awaited = obstacles.into_iter().map(|it| self.awaited(&view, it, &signals));
+                    waits.extend(
+                        awaited.collect::<Option<_>>().map(|awaited| ((switch, queue), awaited)),
+                    );
                 },
             );
         }
-        waits.into_iter().collect()
+        waits
+    }
+
+    /// The queue behind an obstacle, unless something that is still on its way may clear it.
+    fn awaited(&self, view: &View, obstacle: Obstacle, signals: &Signals) -> Option<Queue> {
+        let (switch, graph) = (view.lookup.switch, &self.design.graph);
+        let (output, channel, claimed) = match obstacle {
+            Obstacle::Here(queue) => return Some((switch, queue)),
+            Obstacle::Beyond { output, channel, claimed } => (output, channel, claimed),
+        };
+        let End::Switch(next, input) = graph.links()[graph.leaving(End::Switch(switch, output))].to
+        else {
+            return None;
+        };
+        let queued =
+            self.network.switches[next as usize].0.machine().inputs().queued(input, channel);
+        let plan = &view.site.outputs[usize::from(output)];
+        let lasts = match plan.link.flow {
+            FlowControl::Credits => queued == claimed,
+            FlowControl::Stop => {
+                plan.must_stop(queued)
+                    && signals.get(&(switch, output, channel)) == Some(&plan.credit_delay())
+            }
+            FlowControl::Handshake | FlowControl::None => true,
+        };
+        lasts.then_some((next, queue::Queue::Input(input, channel)))
     }
 }
 
@@ -94,7 +122,7 @@ mod tests {
     use super::*;
 
     fn deadlock(waits: &[(u32, &[u32])]) -> Option<Vec<u32>> {
-        let queue = |&switch: &u32| (switch, 0, 0);
+        let queue = |&switch: &u32| (switch, queue::Queue::Input(0, 0));
         let waits =
             waits.iter().map(|(waiter, any)| (queue(waiter), any.iter().map(queue).collect()));
         let circle = circle(&without_the_hopeful(waits.collect()))?;

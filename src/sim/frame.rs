@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::interface::Interface;
+use super::journeys::Journeys;
 use super::simulation::Simulation;
 use super::watch::Node;
 pub use super::watch::Watch;
@@ -13,6 +14,7 @@ use crate::component::describe::{Cell, Reader, Value};
 use crate::component::link::Place;
 use crate::switch::Switch;
 use crate::switch::site::{InFlight, Side};
+use crate::switch::view::View;
 use crate::topology::{End, LinkId};
 use crate::traffic::message::Message;
 
@@ -25,7 +27,8 @@ pub struct Frame<'a> {
     switches: HashMap<usize, Switch>,
     interfaces: HashMap<usize, Interface>,
     flits: HashMap<Place, (Channel, Flit)>,
-    credits: HashMap<Place, Channel>,
+    /// The channels that the backward wires name, as masks.
+    credits: HashMap<Place, u64>,
 }
 
 impl Simulation {
@@ -43,7 +46,9 @@ impl Simulation {
         let mut note_links = |simulation: &Self, flits: &mut HashMap<_, _>| {
             let links = &simulation.network.links;
             flits.extend(links.flits.in_flight(cycle).map(|(at, it)| (at, (it.channel, it.item))));
-            credits.extend(links.credits.in_flight(cycle).map(|(at, it)| (at, it.channel)));
+            for (at, credit) in links.credits.in_flight(cycle) {
+                *credits.entry(at).or_default() |= 1 << credit.channel;
+            }
         };
         note_links(self, &mut flits);
         self.receive();
@@ -67,7 +72,9 @@ impl Simulation {
 
     fn copy_interfaces(&self, watch: &Watch) -> HashMap<usize, Interface> {
         let copy = |(place, node): (usize, &Node)| match node.end {
-            End::Terminal(id) => Some((place, self.interfaces[id as usize].clone())),
+            End::Terminal(id) => {
+                Some((place, self.terminals.senders[id as usize].interface.clone()))
+            }
             End::Switch(..) => None,
         };
         watch.nodes.iter().enumerate().filter_map(copy).collect()
@@ -91,22 +98,25 @@ impl Frame<'_> {
                 reader.instance(name.as_str(), cell, |reader| {
                     let placed = (design.switch_design(id), site);
                     let lookup = network.lookup(self.cycle, id);
-                    self.switches[&place].describe(reader, placed, lookup, &around);
+                    self.switches[&place]
+                        .machine()
+                        .describe(reader, &View::new(placed, lookup, &around));
                 });
             }
             End::Terminal(_) => {
                 let cell = Cell::Interface { channels: site.outputs[0].link.channels };
                 let around = Around { frame: self, end: |_| *end };
                 reader.instance(name.as_str(), cell, |reader| {
-                    self.interfaces[&place].describe(reader, site, &around)
+                    self.interfaces[&place].describe(reader, (design, site), self.cycle, &around)
                 });
             }
         }
     }
 
-    /// Whether the last flit of a message, by its number, arrived in this cycle.
-    pub fn delivers(&self, message: u64) -> bool {
-        self.simulation.deliveries().iter().any(|delivery| delivery.journey.number == message)
+    /// Whether a message, by its number, arrived or was lost in this cycle.
+    pub fn ends(&self, message: u64) -> bool {
+        let Journeys { deliveries, losses, .. } = &self.simulation.terminals.journeys;
+        deliveries.iter().map(|it| &it.journey).chain(losses).any(|it| it.number == message)
     }
 
     /// The flit that was granted a link `age` cycles ago.
@@ -115,11 +125,11 @@ impl Frame<'_> {
         self.flits.get(&pipe.place(age)).copied()
     }
 
-    /// The credit for a flit that was granted its way out of a link's far end `age` cycles ago.
-    pub fn credit(&self, link: LinkId, age: usize) -> Option<Channel> {
+    /// The channels, as a mask, for which a link's far end set off a credit `age` cycles ago.
+    pub fn credit(&self, link: LinkId, age: usize) -> u64 {
         let graph = &self.simulation.design.graph;
         let pipe = self.simulation.network.links.backward[graph.receiver(graph.links()[link].to)];
-        self.credits.get(&pipe.place(age)).copied()
+        self.credits.get(&pipe.place(age)).copied().unwrap_or(0)
     }
 
     /// Whether no link has anything on it. If nothing is queued either, the next frame is alike.
@@ -133,10 +143,8 @@ impl Frame<'_> {
 
     /// A flit's message, and how many messages entered the network before it.
     pub fn message(&self, flit: Flit) -> (u64, Message) {
-        let journey = self.simulation.journeys[flit.packet() as usize];
-        journey
-            .map(|it| (it.number, it.message))
-            .expect("a frame shows only flits of packets under way")
+        let journey = self.simulation.journey_of(flit);
+        (journey.number, journey.message)
     }
 }
 
@@ -162,7 +170,7 @@ impl<F: Fn(Port) -> End> InFlight for Around<'_, F> {
         flit.map_or(Value::Idle, |(channel, flit)| Value::Moving(channel, flit))
     }
 
-    fn credit(&self, side: Side, age: usize) -> Value {
-        self.frame.credit(self.link(side), age).map_or(Value::Idle, Value::Credit)
+    fn credit(&self, side: Side, age: usize) -> u64 {
+        self.frame.credit(self.link(side), age)
     }
 }

@@ -1,31 +1,60 @@
 //! The sending half of a terminal.
 
-use smallvec::SmallVec;
-
 use crate::base::flit::{Flit, PacketId};
-use crate::base::{Channel, bits_for};
-use crate::component::credit_counter::CreditCounter;
+use crate::base::{Channel, Cycle, TerminalId, bits_for};
 use crate::component::describe::{Cell, Reader, Value};
+use crate::component::fifo::FifoShape;
+use crate::component::lfsr::Lfsr;
+use crate::component::link::FlowControl;
+use crate::netlist::Design;
+use crate::switch::design::Switching;
+use crate::switch::output_channels::OutputChannels;
 use crate::switch::site::{InFlight, LinkPlan, Site};
 
-/// Sends one packet at a time, a flit a cycle while its channel has credit. Each packet takes the
-/// first channel with a credit after the one that the last packet took.
+/// Sends one packet at a time, a flit a cycle while its channel has room. Each packet takes the
+/// first channel with room after the one that the last packet took.
 #[derive(Debug, Clone)]
 pub struct Interface {
-    credits: SmallVec<[CreditCounter; 4]>,
+    link: OutputChannels,
+    channels: u8,
     channel: Channel,
     packet: PacketId,
     length: u32,
     sent: u32,
-    /// The messages begun so far.
-    pub messages: u64,
+    caller: Option<Box<Caller>>,
+}
+
+/// Under circuit switching a probe goes before each packet, which waits for the answer.
+#[derive(Debug, Clone)]
+struct Caller {
+    is_connected: bool,
+    /// When a probe that was refused may go again.
+    redial: Cycle,
+    lfsr: Lfsr,
+    backoff_cycles: u16,
+    /// What the probe and its answer spend on this link, for measuring.
+    round_trip: u32,
 }
 
 impl Interface {
-    pub fn new(plan: &LinkPlan) -> Self {
-        let channels = plan.link.channels;
-        let credits = smallvec::smallvec![CreditCounter::new(plan.credits); channels.into()];
-        Self { credits, channel: channels - 1, packet: 0, length: 0, sent: 0, messages: 0 }
+    pub fn new(design: &Design, terminal: TerminalId, plan: &LinkPlan) -> Self {
+        let (channels, backoff_cycles) = (plan.link.channels, design.interface.backoff_cycles);
+        let caller = || Caller {
+            is_connected: false,
+            redial: 0,
+            lfsr: Lfsr::new(terminal),
+            backoff_cycles,
+            round_trip: plan.round_trip(),
+        };
+        Self {
+            link: OutputChannels::new(&[*plan], channels),
+            channels,
+            channel: channels - 1,
+            packet: 0,
+            length: 0,
+            sent: 0,
+            caller: (plan.link.flow == FlowControl::Handshake).then(|| caller().into()),
+        }
     }
 
     #[inline]
@@ -33,13 +62,19 @@ impl Interface {
         self.sent < self.length
     }
 
+    /// What setting up a circuit adds to a packet's time on this link.
+    #[inline]
+    pub fn call_cycles(&self) -> Cycle {
+        self.caller.as_ref().map_or(0, |caller| caller.round_trip.into())
+    }
+
     /// The channel that a new packet would take.
     #[inline]
-    pub fn next_channel(&self) -> Option<Channel> {
+    pub fn next_channel(&self, now: Cycle) -> Option<Channel> {
         let mut channel = self.channel;
-        for _ in 0..self.credits.len() {
-            channel = if usize::from(channel) + 1 == self.credits.len() { 0 } else { channel + 1 };
-            if self.credits[usize::from(channel)].has_credit() {
+        for _ in 0..self.channels {
+            channel = if channel + 1 == self.channels { 0 } else { channel + 1 };
+            if self.link.can_send(0, channel, now) {
                 return Some(channel);
             }
         }
@@ -49,36 +84,74 @@ impl Interface {
     #[inline]
     pub fn begin(&mut self, channel: Channel, packet: PacketId, length: u32) {
         (self.channel, self.packet, self.length, self.sent) = (channel, packet, length, 0);
-        self.messages += 1;
+        if let Some(caller) = &mut self.caller {
+            caller.is_connected = false;
+            self.length += 1;
+        }
     }
 
     /// The clock edge of a cycle in which it is sending. Gives the flit that leaves, if one can.
     #[inline]
-    pub fn send(&mut self) -> Option<(Channel, Flit)> {
-        let credits = &mut self.credits[usize::from(self.channel)];
-        if !credits.has_credit() {
+    pub fn send(&mut self, now: Cycle) -> Option<(Channel, Flit)> {
+        let may_go = match &self.caller {
+            None => self.link.can_send(0, self.channel, now),
+            Some(caller) => caller.is_connected || (self.sent == 0 && caller.redial <= now),
+        };
+        if !may_go {
             return None;
         }
-        credits.spend();
+        self.link.spend(0, self.channel, false, now);
         self.sent += 1;
         Some((self.channel, Flit::new(self.packet, self.sent - 1, self.length)))
     }
 
     #[inline]
-    pub fn receive_credit(&mut self, channel: Channel) {
-        self.credits[usize::from(channel)].refund();
+    pub fn receive_credit(&mut self, channel: Channel, now: Cycle) {
+        match &mut self.caller {
+            None => self.link.receive(0, channel, now),
+            Some(caller) if channel == FlowControl::ACKNOWLEDGE => caller.is_connected = true,
+            Some(caller) => {
+                caller.redial = now + caller.lfsr.below(caller.backoff_cycles.into()) as Cycle;
+                caller.lfsr.step();
+                self.sent = 0;
+            }
+        }
     }
 
     /// The contents of a terminal's instance, with the link that it drives.
-    pub fn describe(&self, reader: &mut dyn Reader, site: &Site, in_flight: &dyn InFlight) {
+    pub fn describe(
+        &self,
+        reader: &mut dyn Reader,
+        (design, site): (&Design, &Site),
+        now: Cycle,
+        in_flight: &dyn InFlight,
+    ) {
+        let (plan, stored) = (&site.outputs[0], site.format.stored());
+        // The model counts the flits in these buffers, and does not place them.
+        let buffer = |reader: &mut dyn Reader, name, depth| {
+            reader.instance(name, Cell::Store(FifoShape::new(stored, depth)), |_| ());
+        };
         reader.instance("out", Cell::Group, |reader| {
-            let width = bits_for(self.credits.len());
+            let width = bits_for(self.channels.into());
             reader.register("channel", width, || Value::Number(self.channel.into()));
-            let sending = self.sent > 0 && self.is_sending();
-            reader.register("sending", 1u32, || Value::Number(sending.into()));
-            for (channel, credits) in self.credits.iter().enumerate() {
-                reader.instance(("vc", channel), Cell::Group, |reader| {
-                    credits.describe(reader, site.outputs[0].credits);
+            reader.register("sending", 1u32, || (self.sent > 0 && self.is_sending()).into());
+            if let Some(Caller { is_connected, redial, lfsr, backoff_cycles, .. }) =
+                self.caller.as_deref()
+            {
+                reader.register("connected", 1u32, || (*is_connected && self.is_sending()).into());
+                let rest = || Value::Number(redial.saturating_sub(now));
+                reader.register("backoff", bits_for((*backoff_cycles).into()), rest);
+                reader.instance("draw", Cell::Lfsr, |reader| lfsr.describe(reader));
+            }
+            design
+                .interface
+                .retry
+                .iter()
+                .for_each(|retry| buffer(reader, "retry_buffer", retry.flits));
+            self.link.describe_link(reader, 0, plan, now);
+            for channel in 0..self.channels {
+                reader.instance(("vc", usize::from(channel)), Cell::Group, |reader| {
+                    self.link.describe_room(reader, (0, channel), plan, now);
                 });
             }
             site.describe_output(reader, in_flight, 0);
@@ -87,6 +160,9 @@ impl Interface {
             site.describe_input(reader, in_flight, 0);
             let width = site.format.on_link(site.inputs[0].link.channels);
             reader.register("received", width, || site.received(in_flight, 0, 1));
+            if design.bufferless() == Some(Switching::Deflection) {
+                buffer(reader, "reassembly_buffer", design.interface.reassembly_flits);
+            }
         });
     }
 }

@@ -3,17 +3,19 @@
 //! Rates count what happens between [`Meter::open`] and [`Meter::close`]. Latencies follow the
 //! messages created between them, whenever those arrive.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::gauges::{Detail, Occupancy, Series};
+use super::hotspots::{busiest_links, stall_causes};
+use super::journeys::{Delivery, Journey};
 use super::latency::{Latencies, Sum};
 use super::results::*;
-use super::simulation::{Delivery, Journey, Simulation};
+use super::simulation::Simulation;
 use crate::base::Cycle;
+use crate::switch::stalls::Stalls;
 use crate::topology::End;
 use crate::traffic::message::Message;
 
-const BUSIEST_LINKS: usize = 5;
 /// A mean counts as settled when its confidence interval is within this share of it.
 const SETTLED: f64 = 0.05;
 
@@ -24,23 +26,32 @@ pub struct Meter {
     parts: Parts<u128>,
     hops: u128,
     bits: u128,
-    senders: Vec<Sender>,
+    senders: Vec<Share>,
+    /// Empty unless there are several.
+    classes: Vec<Share>,
+    dropped: u64,
     last_delivery: Option<Cycle>,
     /// Each link's count of flits when the window opened, and the flits that had arrived by then.
     carried_before: Vec<u64>,
     arrived_before: u64,
-    /// The bits of tails that arrived in the window and held no payload.
-    padding: u128,
+    /// The headers and padding of the messages that arrived in the window, in bits.
+    overhead: u128,
     /// Known from when the window closes.
     created: u64,
     accepted_flits: u64,
     busiest_links: Vec<LinkUse>,
+    stalls: Vec<Stalls>,
+    /// If packets are sent again: how many were before the window and, once it has closed, in it.
+    retries: Option<u64>,
+    occupancy: Option<Occupancy>,
+    series: Option<Series>,
     /// If asked for: each link's counts when the window opened and, once it has closed, in it.
     activity: Option<Vec<Carried>>,
 }
 
+/// One sender's, or one class's, part of the traffic.
 #[derive(Debug, Clone, Copy, Default)]
-struct Sender {
+struct Share {
     latency: Sum,
     offered_flits: u64,
     /// Of the messages that were delivered in the window.
@@ -61,28 +72,36 @@ pub enum Ending {
 
 impl Meter {
     /// A meter whose window has not begun.
-    pub fn new(terminals: u32, counts_activity: bool) -> Self {
+    pub fn new(terminals: u32, classes: usize, detail: Detail) -> Self {
         Self {
             window: Cycle::MAX..Cycle::MAX,
             latencies: Latencies::new(),
             parts: Parts::default(),
             hops: 0,
             bits: 0,
-            senders: vec![Sender::default(); terminals as usize],
+            senders: vec![Share::default(); terminals as usize],
+            classes: vec![Share::default(); if classes > 1 { classes } else { 0 }],
+            dropped: 0,
             last_delivery: None,
             carried_before: Vec::new(),
             arrived_before: 0,
-            padding: 0,
+            overhead: 0,
             created: 0,
             accepted_flits: 0,
             busiest_links: Vec::new(),
-            activity: counts_activity.then(Vec::new),
+            stalls: Vec::new(),
+            retries: None,
+            occupancy: detail.queues.then(Occupancy::default),
+            series: detail.series.map(Series::new),
+            activity: detail.activity.then(Vec::new),
         }
     }
 
-    pub fn open(&mut self, simulation: &Simulation) {
+    pub fn open(&mut self, simulation: &mut Simulation) {
         self.window.start = simulation.now;
-        self.arrived_before = simulation.totals.flits_arrived;
+        self.arrived_before = simulation.terminals.flits_arrived;
+        self.retries = simulation.terminals.retries.as_ref().map(|retries| retries.count);
+        simulation.network.stalls = vec![Stalls::default(); simulation.network.switches.len()];
         self.count_activity(simulation);
         if simulation.now > 0 {
             self.carried_before =
@@ -101,38 +120,70 @@ impl Meter {
         }
     }
 
+    /// Takes note of the cycle that has just been simulated.
     #[inline]
-    pub fn add(&mut self, delivery: &Delivery, simulation: &Simulation) {
-        let Journey { message, flits, entered, .. } = delivery.journey;
-        let design = &simulation.design;
+    pub fn sample(&mut self, simulation: &Simulation) {
+        simulation.deliveries().iter().for_each(|delivery| self.add(delivery, simulation));
+        for &Journey { message, flits, .. } in &simulation.terminals.journeys.losses {
+            if self.window.contains(&message.created) {
+                self.dropped += 1;
+                if self.window.end == Cycle::MAX {
+                    self.shares(message).for_each(|share| share.offered_flits += flits);
+                }
+            }
+        }
+        if let Some(occupancy) = &mut self.occupancy
+            && self.window.contains(&(simulation.now - 1))
+        {
+            occupancy.sample(simulation);
+        }
+        self.series.iter_mut().for_each(|series| series.sample(simulation));
+    }
+
+    /// Those of a message's sender and, if there are several, of its class.
+    #[inline(always)]
+    fn shares(&mut self, message: Message) -> impl Iterator<Item = &mut Share> {
         let sender = &mut self.senders[message.source as usize];
+        std::iter::once(sender).chain(self.classes.get_mut(usize::from(message.class)))
+    }
+
+    #[inline]
+    fn add(&mut self, delivery: &Delivery, simulation: &Simulation) {
+        let Journey { message, flits, entered, hops, propagation, .. } = delivery.journey;
+        let design = &simulation.design;
         self.last_delivery = Some(delivery.arrived);
         let in_window = self.window.contains(&delivery.arrived);
         if in_window {
-            sender.accepted_flits += u64::from(flits);
-            self.padding +=
-                u128::from(u64::from(flits) * u64::from(design.link.width) - message.bits);
+            self.shares(message).for_each(|share| share.accepted_flits += flits);
+            self.overhead += u128::from(flits * u64::from(design.link.width) - message.bits);
         }
         if !self.window.contains(&message.created) {
             return;
         }
-        if in_window {
-            sender.offered_flits += u64::from(flits);
-        }
-        sender.latency.add(delivery.latency());
+        self.shares(message).for_each(|share| {
+            share.offered_flits += if in_window { flits } else { 0 };
+            share.latency.add(delivery.latency());
+        });
         self.latencies.add(message.created - self.window.start, delivery.latency());
-        let (setup, pipeline) = (design.interface.setup_cycles, Cycle::from(flits - 1));
+        let (setup, pipeline) = (design.interface.setup_cycles, flits - 1);
+        let travel = delivery.arrived - entered - pipeline;
+        // Under a faster internal clock, a lone flit's time depends on the phase that it meets.
+        let propagation = propagation.min(travel);
         self.parts.setup += u128::from(setup);
         self.parts.source_queue += u128::from(entered - message.created - setup);
-        self.parts.propagation += u128::from(delivery.propagation);
-        self.parts.waiting +=
-            u128::from(delivery.arrived - entered - delivery.propagation - pipeline);
+        self.parts.propagation += u128::from(propagation);
+        self.parts.waiting += u128::from(travel - propagation);
         self.parts.pipeline += u128::from(pipeline);
-        self.hops += u128::from(delivery.hops);
+        self.hops += u128::from(hops);
         self.bits += u128::from(message.bits);
     }
 
-    pub fn delivered(&self) -> u64 {
+    /// The window's messages that have arrived or been lost.
+    pub fn ended(&self) -> u64 {
+        self.delivered() + self.dropped
+    }
+
+    fn delivered(&self) -> u64 {
         self.latencies.total().messages
     }
 
@@ -150,7 +201,7 @@ impl Meter {
             && 10 * self.parts.source_queue > length * u128::from(self.delivered())
     }
 
-    pub fn close(&mut self, simulation: &Simulation) {
+    pub fn close(&mut self, simulation: &mut Simulation) {
         if self.window.end != Cycle::MAX {
             return;
         }
@@ -158,48 +209,30 @@ impl Meter {
             self.open(simulation);
         }
         self.window.end = simulation.now;
-        self.accepted_flits = simulation.totals.flits_arrived - self.arrived_before;
-        self.busiest_links = self.find_busiest_links(simulation);
+        self.stalls = std::mem::take(&mut simulation.network.stalls);
+        let Simulation { design, network, terminals, now, .. } = &*simulation;
+        self.accepted_flits = terminals.flits_arrived - self.arrived_before;
+        self.retries =
+            terminals.retries.as_ref().zip(self.retries).map(|(it, before)| it.count - before);
+        let before = std::mem::take(&mut self.carried_before);
+        let flits =
+            |link: usize| network.links.forward[link].carried - before.get(link).unwrap_or(&0);
+        self.busiest_links = busiest_links(design, flits, now - self.window.start);
         self.count_activity(simulation);
 
-        self.created = self.delivered();
-        let under_way = simulation
-            .under_way()
-            .map(|it| (it.message.source, it.message.created, it.message.bits));
-        let queued = (0..simulation.design.terminals()).flat_map(|terminal| {
-            let queued = simulation.sources.queued(terminal, simulation.now);
-            queued.map(move |(created, bits)| (terminal, created, bits))
-        });
-        for (terminal, created, bits) in under_way.chain(queued) {
-            if self.window.contains(&created) {
+        self.created = self.ended();
+        let queued = (0..design.terminals()).flat_map(|it| terminals.sources.queued(it, *now));
+        for message in simulation.under_way().map(|journey| journey.message).chain(queued) {
+            if self.window.contains(&message.created) {
                 self.created += 1;
-                let flits = Message::flits_in(bits, simulation.design.link.width);
-                self.senders[terminal as usize].offered_flits += u64::from(flits);
+                let flits = design.interface.packing.flits(message.bits);
+                self.shares(message).for_each(|share| share.offered_flits += flits);
             }
         }
     }
 
     fn per_cycle(&self, amount: f64) -> f64 {
         amount / (self.window.end - self.window.start).max(1) as f64
-    }
-
-    fn find_busiest_links(&mut self, simulation: &Simulation) -> Vec<LinkUse> {
-        let before = std::mem::take(&mut self.carried_before);
-        let mut busiest = std::collections::BinaryHeap::new();
-        for (id, link) in simulation.network.links.forward.iter().enumerate() {
-            busiest.push((Reverse(link.carried - before.get(id).unwrap_or(&0)), id));
-            if busiest.len() > BUSIEST_LINKS {
-                busiest.pop();
-            }
-        }
-        let graph = &simulation.design.graph;
-        let name = |(Reverse(flits), id): (Reverse<u64>, usize)| {
-            let link = graph.links()[id];
-            let output = if let End::Switch(_, port) = link.from { port } else { 0 };
-            let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
-            LinkUse { from, output, to, flits, utilization: self.per_cycle(flits as f64) }
-        };
-        busiest.into_sorted_vec().into_iter().map(name).filter(|link| link.flits > 0).collect()
     }
 
     fn worst_served(&self) -> WorstServed {
@@ -253,7 +286,7 @@ impl Meter {
             && wait.is_some_and(|wait| wait < self.latencies.stretch() as f64)
     }
 
-    pub fn results(mut self, simulation: &Simulation, ending: Ending) -> Results {
+    pub fn results(mut self, simulation: &mut Simulation, ending: Ending) -> Results {
         self.close(simulation);
         let design = &simulation.design;
         let latency = self.latency();
@@ -266,8 +299,20 @@ impl Meter {
             Ending::Drained | Ending::Interrupted => Verdict::NotConverged,
         };
         let rate = |amount: f64| self.per_cycle(amount / f64::from(design.terminals()));
-        let accepted_bits =
-            u128::from(self.accepted_flits) * u128::from(design.link.width) - self.padding;
+        let accepted_bits = (u128::from(self.accepted_flits) * u128::from(design.link.width))
+            .saturating_sub(self.overhead);
+        let class = |(class, share): (usize, &Share)| Class {
+            class: class as u8,
+            delivered: share.latency.messages,
+            latency: share.latency.mean(),
+            offered: rate(share.offered_flits as f64),
+            accepted: rate(share.accepted_flits as f64),
+        };
+        let reassembly = simulation.terminals.reassembly.as_ref().map(|it| ReassemblyUse {
+            peak_flits: it.peak,
+            buffer_flits: design.interface.reassembly_flits,
+        });
+        let measured_cycles = self.window.end - self.window.start;
         let from_switches =
             &simulation.network.links.forward[..design.graph.leaving(End::Terminal(0))];
         let Parts { propagation, waiting, pipeline, .. } = self.parts;
@@ -277,13 +322,13 @@ impl Meter {
             deadlock: verdict == Verdict::Deadlocked,
             interrupted: matches!(ending, Ending::Interrupted),
             cycles: simulation.now,
-            measured_cycles: self.window.end - self.window.start,
+            measured_cycles,
             last_delivery: self.last_delivery,
             flit_hops: from_switches.iter().map(|link| link.carried).sum(),
             messages: Messages {
                 created: self.created,
                 delivered: self.delivered(),
-                dropped: 0,
+                dropped: self.dropped,
                 bytes: (self.bits / 8) as u64,
             },
             latency,
@@ -293,9 +338,16 @@ impl Meter {
                 offered: rate(self.senders.iter().map(|it| it.offered_flits).sum::<u64>() as f64),
                 accepted: rate(self.accepted_flits as f64),
                 accepted_bytes: rate(accepted_bits as f64 / 8.0),
+                goodput: rate(accepted_bits as f64 / f64::from(design.link.width)),
             },
             worst_served: self.worst_served(),
+            classes: self.classes.iter().enumerate().map(class).collect(),
+            stalls: stall_causes(design, &self.stalls, self.occupancy.is_some()),
             busiest_links: self.busiest_links,
+            retries: self.retries,
+            reassembly,
+            queues: self.occupancy.map(|it| it.results(simulation, measured_cycles)),
+            series: self.series.map(|series| series.results(simulation)),
             real_time: None,
             activity: self.activity,
             waiting_channels: if let Ending::Deadlocked(circle) = ending {

@@ -9,6 +9,7 @@ use crate::component::link::{Calendar, Pipe, Sink};
 use crate::netlist::Design;
 use crate::routing::Routing;
 use crate::switch::io::{Forward, Io, Links, Lookup, Socket};
+use crate::switch::stalls::Stalls;
 use crate::switch::{Switch, Wires};
 use crate::topology::End;
 
@@ -19,6 +20,8 @@ pub struct Network {
     pub awake: Mask,
     pub links: Links,
     pub packets: Packets,
+    /// By switch, or empty while they are not measured.
+    pub stalls: Vec<Stalls>,
     routing: Arc<dyn Routing>,
     wires: Wires,
 }
@@ -39,6 +42,7 @@ impl Network {
             awake: Mask::new(graph.switches() as usize),
             links: Self::wire(design),
             packets: Packets::default(),
+            stalls: Vec::new(),
             routing: design.routing.clone(),
             wires: Wires::default(),
         }
@@ -67,6 +71,7 @@ impl Network {
             credits: Calendar::new(backward.iter().map(|pipe| pipe.delay()).max().unwrap_or(1)),
             forward,
             backward,
+            discarded: Vec::new(),
         }
     }
 
@@ -79,22 +84,26 @@ impl Network {
             self.awake.insert(switch);
         }
         for arrival in self.links.credits.arrivals(now, Sink::Switch) {
-            self.switches[arrival.node as usize].0.receive_credit(arrival.port, arrival.channel);
+            self.switches[arrival.node as usize].0.receive_credit(
+                arrival.port,
+                arrival.channel,
+                now,
+            );
         }
     }
 
     /// Ticks the switches that are awake, and says how many they were.
     #[inline(never)]
     pub fn tick(&mut self, now: Cycle) -> u64 {
-        let Self { switches, awake, links, packets, routing, wires } = self;
-        let mut io = Io { now, socket: Socket::default(), routing: &**routing, packets, links };
+        let Self { switches, awake, links, packets, stalls, routing, wires } = self;
+        let mut io =
+            Io { now, socket: Socket::default(), routing: &**routing, packets, links, stalls };
         let mut ticked = 0;
         awake.retain(|index| {
             let (switch, socket) = &mut switches[index];
             io.socket = *socket;
-            switch.tick(&mut io, wires);
             ticked += 1;
-            !switch.is_idle()
+            switch.tick(&mut io, wires)
         });
         ticked
     }
@@ -104,8 +113,17 @@ impl Network {
     pub fn tick_all_in_reverse(&mut self, now: Cycle) {
         let Self { switches, links, packets, routing, wires, .. } = self;
         for (switch, socket) in switches.iter_mut().rev() {
-            switch
-                .tick(&mut Io { now, socket: *socket, routing: &**routing, packets, links }, wires);
+            switch.tick(
+                &mut Io {
+                    now,
+                    socket: *socket,
+                    routing: &**routing,
+                    packets,
+                    links,
+                    stalls: &mut [],
+                },
+                wires,
+            );
         }
     }
 

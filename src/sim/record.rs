@@ -5,9 +5,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::simulation::{Delivery, Simulation};
+use super::journeys::Journey;
+use super::simulation::Simulation;
 use crate::base::Cycle;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::netlist::Design;
 use crate::trace::Recorder;
 use crate::traffic::message::Message;
 
@@ -23,8 +25,22 @@ impl Record {
         Ok(Self { recorder: Recorder::create(path)?, early: BTreeMap::new(), written: 0 })
     }
 
-    pub fn add(&mut self, delivery: &Delivery) -> Result<()> {
-        self.early.insert(delivery.journey.number, (delivery.message(), Some(delivery.arrived)));
+    /// Refuses traffic that whole bytes cannot describe, whose record would replay as other traffic.
+    pub fn check_sizes(design: &Design) -> Result<()> {
+        let flits = |bits| design.interface.packing.flits(bits);
+        let mut sizes = design.traffic.iter().map(|traffic| traffic.message_bits);
+        match sizes.find(|&bits| flits(bits / 8 * 8) != flits(bits)) {
+            None => Ok(()),
+            Some(bits) => Err(Error::new(format!(
+                "a record counts bytes, and cannot hold messages of {bits} bits"
+            ))
+            .remedy("give `traffic.message_bytes`")),
+        }
+    }
+
+    /// A message that arrived in some cycle, or was lost.
+    pub fn add(&mut self, journey: &Journey, arrived: Option<Cycle>) -> Result<()> {
+        self.early.insert(journey.number, (journey.message, arrived));
         while let Some((message, delivered)) = self.early.remove(&self.written) {
             self.recorder.write(&message, delivered)?;
             self.written += 1;
@@ -39,7 +55,7 @@ impl Record {
             self.recorder.write(message, *delivered)?;
         }
         for terminal in 0..simulation.design.terminals() {
-            while let Some(message) = simulation.sources.take(terminal, simulation.now) {
+            while let Some(message) = simulation.terminals.sources.take(terminal, simulation.now) {
                 self.recorder.write(&message, None)?;
             }
         }

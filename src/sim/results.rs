@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::base::{Channel, Cycle, Port, TerminalId};
+use crate::switch::stalls::Stalls;
 
 /// What a run measured. It serializes to the document that `flitwise run --json` prints.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -23,6 +24,20 @@ pub struct Results {
     pub(crate) worst_served: WorstServed,
     pub(crate) busiest_links: Vec<LinkUse>,
     pub(crate) waiting_channels: Vec<WaitingChannel>,
+    pub(crate) stalls: StallCauses,
+    /// If there are several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) classes: Vec<Class>,
+    /// If dropped packets are sent again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) retries: Option<u64>,
+    /// If flits are deflected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) reassembly: Option<ReassemblyUse>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) queues: Option<Vec<QueueUse>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) series: Option<Vec<Interval>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) real_time: Option<RealTime>,
     /// What each link carried in the window, if the run was asked to count that.
@@ -124,6 +139,57 @@ pub struct Throughput {
     pub offered: f64,
     pub accepted: f64,
     pub accepted_bytes: f64,
+    /// The accepted payload, in flits.
+    pub goodput: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct StallCauses {
+    pub total: Stalls,
+    /// The most stalled first.
+    pub switches: Vec<SwitchStalls>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct SwitchStalls {
+    pub switch: String,
+    #[serde(flatten)]
+    pub stalls: Stalls,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Class {
+    pub class: u8,
+    pub delivered: u64,
+    pub latency: Option<f64>,
+    pub offered: f64,
+    pub accepted: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct ReassemblyUse {
+    /// The most that waited at one terminal, and what the bill counts for each.
+    pub peak_flits: u64,
+    pub buffer_flits: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct QueueUse {
+    pub switch: String,
+    pub queue: String,
+    pub depth: Option<u32>,
+    pub mean: f64,
+    pub peak: u32,
+    /// The share of the window's cycles.
+    pub full: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Interval {
+    pub cycle: Cycle,
+    pub delivered: u64,
+    pub latency: Option<f64>,
+    pub accepted: f64,
 }
 
 /// The senders that fared worst.

@@ -6,16 +6,19 @@ use std::sync::Arc;
 
 use super::backlog::Backlog;
 use super::frame::{Frame, Watch};
+use super::gauges::Detail;
+use super::journeys::Delivery;
 use super::meter::{Ending, Meter};
 use super::record::Record;
 use super::results::Results;
 use super::simulation::Simulation;
+use super::sources::Sources;
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::base::output::refuse_overwriting;
 use crate::netlist::Design;
 use crate::trace::Replay;
-use crate::traffic::synthetic::{Generator, NEVER};
+use crate::traffic::synthetic::NEVER;
 
 /// Cycles between two searches for a deadlock. Not ticks, of which a watched run has more.
 const DEADLOCK_PERIOD: u64 = 1024;
@@ -29,7 +32,7 @@ pub struct Run<'a> {
     design: Arc<Design>,
     trace: Option<PathBuf>,
     dependencies: bool,
-    counts_activity: bool,
+    detail: Detail,
     record: Option<PathBuf>,
     progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
     observer: Option<&'a mut dyn Observer>,
@@ -65,7 +68,7 @@ impl<'a> Run<'a> {
             design,
             trace: None,
             dependencies: true,
-            counts_activity: false,
+            detail: Detail::default(),
             record: None,
             progress: None,
             observer: None,
@@ -81,9 +84,8 @@ impl<'a> Run<'a> {
         Self { dependencies, ..self }
     }
 
-    /// Keeps what each link carried, from which energy follows.
-    pub(crate) fn counts_activity(self, counts_activity: bool) -> Self {
-        Self { counts_activity, ..self }
+    pub(crate) fn detail(self, detail: Detail) -> Self {
+        Self { detail, ..self }
     }
 
     pub(crate) fn record(self, record: Option<PathBuf>) -> Self {
@@ -110,34 +112,36 @@ impl<'a> Run<'a> {
 
     /// Simulates for an observer that need not outlive the call.
     pub(crate) fn simulate_for(self, observer: Option<&mut dyn Observer>) -> Result<Results> {
-        let Self { design, trace, dependencies, counts_activity, record, progress, .. } = self;
-        let generator = match (&trace, &design.traffic) {
-            (Some(_), _) => None,
-            (None, Some(traffic)) => Some(Generator::new(
-                traffic,
-                design.terminals(),
-                design.link.width,
-                design.run.seed,
-            )),
-            (None, None) => {
-                let error = Error::new("there is nothing to send");
-                return Err(error.remedy("add a [traffic] table to the netlist, or give a trace"));
-            }
-        };
+        let Self { design, trace, dependencies, detail, record, progress, .. } = self;
+        if trace.is_none() && design.traffic.is_empty() {
+            let error = Error::new("there is nothing to send");
+            return Err(error.remedy("add a [traffic] table to the netlist, or give a trace"));
+        }
+        let sources = if trace.is_some() { Sources::default() } else { Sources::of(&design) };
         if let Some(record) = &record {
             refuse_overwriting(record, design.files.iter().chain(&trace))?;
+            if trace.is_none() {
+                Record::check_sizes(&design)?;
+            }
         }
         let record = record.as_deref().map(Record::create).transpose()?;
         let replay =
             trace.map(|path| Replay::open(&path, design.terminals(), dependencies)).transpose()?;
+        replay
+            .iter()
+            .try_for_each(|replay| design.check_fits(8 * u64::from(replay.longest_bytes())))?;
         let watcher = observer.map(|observer| {
             let (watch, cycles) = observer.watch(&design)?;
             Ok(Watcher { observer, watch, cycles, settled: false })
         });
         let mut driver = Driver {
             watcher: watcher.transpose()?,
-            meter: Meter::new(design.terminals(), counts_activity),
-            simulation: Simulation::with_generator(design, generator),
+            meter: Meter::new(
+                design.terminals(),
+                if replay.is_some() { 0 } else { design.traffic.len() },
+                detail,
+            ),
+            simulation: Simulation::with_sources(design, sources),
             record,
             progress: progress.map(|it| it as _),
             next_report: 0,
@@ -155,7 +159,7 @@ impl<'a> Run<'a> {
         };
         let Driver { mut simulation, meter, record, .. } = driver;
         let ending = simulation.find_deadlock().map_or(ending, Ending::Deadlocked);
-        let results = meter.results(&simulation, ending);
+        let results = meter.results(&mut simulation, ending);
         record.map_or(Ok(()), |record| record.finish(&mut simulation))?;
         Ok(match simulation.design.cost.clock_ghz {
             Some(ghz) => results.at_clock(ghz, simulation.design.terminals()),
@@ -213,14 +217,14 @@ impl Driver<'_> {
         let plan = self.simulation.design.run;
         let (start, end) = (plan.warmup, plan.warmup + plan.cycles);
         self.run_until(start, "warming up", 0..start)?;
-        self.meter.open(&self.simulation);
+        self.meter.open(&mut self.simulation);
         // The first half is left out of the test for saturation, in case the queues were still filling.
         self.run_until(start + plan.cycles / 2, "measuring", start..end)?;
         let mut backlog = Backlog::of(&self.simulation);
         self.run_until(end, "measuring", start..end)?;
-        self.meter.close(&self.simulation);
+        self.meter.close(&mut self.simulation);
 
-        if self.simulation.sources.generator.as_ref().is_some_and(Generator::is_saturating) {
+        if self.simulation.terminals.sources.are_saturating() {
             self.drain_until(end + plan.cycles.max(SATURATING_DRAIN))?;
             return Ok(Ending::Saturated);
         }
@@ -247,7 +251,7 @@ impl Driver<'_> {
     /// Says whether the window's messages had all arrived by `limit`.
     fn drain_until(&mut self, limit: Cycle) -> Flow<bool> {
         loop {
-            let (done, total) = (self.meter.delivered(), self.meter.created());
+            let (done, total) = (self.meter.ended(), self.meter.created());
             if done == total || !self.skip_silence(limit) {
                 return Ok(done == total);
             }
@@ -257,7 +261,7 @@ impl Driver<'_> {
     }
 
     fn replay(&mut self, mut replay: Replay) -> Flow<Ending> {
-        self.meter.open(&self.simulation);
+        self.meter.open(&mut self.simulation);
         let mut under_way = 0u64;
         while under_way > 0 || replay.next_due().is_some() {
             self.skip_silence(replay.next_due().unwrap_or(NEVER));
@@ -267,8 +271,10 @@ impl Driver<'_> {
                 under_way += 1;
             }
             self.tick()?;
-            for delivery in self.simulation.deliveries() {
-                replay.delivered(delivery.message().tag, now);
+            // What waits for a message that was dropped is not held up for good.
+            let delivered = self.simulation.deliveries().iter().map(Delivery::message);
+            for message in delivered.chain(self.simulation.dropped()) {
+                replay.delivered(message.tag, now);
                 under_way -= 1;
             }
             self.report(|| {
@@ -301,11 +307,14 @@ impl Driver<'_> {
             }
             _ => _ = self.simulation.tick(),
         }
-        for delivery in self.simulation.deliveries() {
-            self.meter.add(delivery, &self.simulation);
-            if let Some(record) = &mut self.record {
-                record.add(delivery)?;
-            }
+        self.meter.sample(&self.simulation);
+        if let Some(record) = &mut self.record {
+            let journeys = &self.simulation.terminals.journeys;
+            journeys
+                .deliveries
+                .iter()
+                .try_for_each(|it| record.add(&it.journey, Some(it.arrived)))?;
+            journeys.losses.iter().try_for_each(|journey| record.add(journey, None))?;
         }
         if self.simulation.now.is_multiple_of(DEADLOCK_PERIOD)
             && let Some(circle) = self.simulation.find_deadlock()
@@ -317,7 +326,7 @@ impl Driver<'_> {
 
     #[inline]
     fn report(&mut self, progress: impl FnOnce() -> Progress) -> Flow {
-        let effort = self.simulation.totals.effort;
+        let effort = self.simulation.effort;
         match &mut self.progress {
             Some(report) if effort >= self.next_report => {
                 self.next_report = effort + PROGRESS_PERIOD;

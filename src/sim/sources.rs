@@ -3,20 +3,33 @@
 use std::collections::VecDeque;
 
 use crate::base::{Cycle, TerminalId};
+use crate::netlist::Design;
 use crate::traffic::message::Message;
 use crate::traffic::synthetic::{Generator, NEVER};
 
-/// Messages that were offered from outside, and those that a generator draws, oldest first.
-#[derive(Debug)]
+/// Messages that were offered from outside, and those that generators draw.
+///
+/// The oldest goes first. Where switches rank classes, the highest class that has a message does.
+#[derive(Debug, Default)]
 pub struct Sources {
     /// By terminal, as far as any has been offered a message.
     offered: Vec<VecDeque<Message>>,
-    pub generator: Option<Generator>,
+    /// By class.
+    generators: Vec<Generator>,
+    top_class: u8,
 }
 
 impl Sources {
-    pub fn new(generator: Option<Generator>) -> Self {
-        Self { offered: Vec::new(), generator }
+    /// The netlist's own traffic.
+    pub fn of(design: &Design) -> Self {
+        let (terminals, packing) = (design.terminals(), design.interface.packing);
+        let generator = |traffic| Generator::new(traffic, terminals, packing, design.run.seed);
+        let generators = design.traffic.iter().map(generator).collect();
+        Self { offered: Vec::new(), generators, top_class: design.top_class() }
+    }
+
+    pub fn are_saturating(&self) -> bool {
+        self.generators.iter().any(Generator::is_saturating)
     }
 
     /// Says whether the terminal had no other offered message.
@@ -38,31 +51,43 @@ impl Sources {
     /// When the terminal's next message was, or will be, created.
     #[inline]
     pub fn next_created(&self, terminal: TerminalId) -> Cycle {
-        let drawn = self.generator.as_ref().map_or(NEVER, |it| it.next_created(terminal));
-        drawn.min(self.next_offered(terminal))
+        let drawn = self.generators.iter().map(|it| it.next_created(terminal));
+        drawn.fold(self.next_offered(terminal), Cycle::min)
     }
 
-    /// Takes the terminal's next message, if it was created before `cycle`.
+    /// Takes the terminal's next message of those that were created before `cycle`.
     #[inline]
     pub fn take(&mut self, terminal: TerminalId, cycle: Cycle) -> Option<Message> {
-        let offered = self.next_offered(terminal);
-        match &mut self.generator {
-            Some(generator) if generator.next_created(terminal) < offered.min(cycle) => {
-                Some(generator.take(terminal))
+        let (mut best, mut oldest, mut rank) = (None, self.next_offered(terminal).min(cycle), 0);
+        for (class, generator) in self.generators.iter_mut().enumerate() {
+            let (created, its_rank) =
+                (generator.next_created(terminal), class.min(self.top_class.into()));
+            if created < oldest || (created < cycle && its_rank > rank) {
+                (best, oldest, rank) = (Some(generator), created, its_rank);
             }
-            _ if offered < cycle => self.offered[terminal as usize].pop_front(),
-            _ => None,
+        }
+        match best {
+            Some(generator) => Some(generator.take(terminal)),
+            None if oldest < cycle => self.offered[terminal as usize].pop_front(),
+            None => None,
         }
     }
 
-    /// When each of a terminal's queued messages was created, and its bits, up to `cycle`.
-    pub fn queued(&self, terminal: TerminalId, cycle: Cycle) -> impl Iterator<Item = (Cycle, u64)> {
-        let offered = self.offered.get(terminal as usize).into_iter().flatten();
-        let drawn = self.generator.iter().flat_map(move |generator| {
-            generator.upcoming(terminal).map(|created| (created, generator.message_bits()))
+    /// The last flit of a terminal's message entered the network in cycle `now`.
+    #[inline]
+    pub fn entered(&mut self, terminal: TerminalId, now: Cycle) {
+        self.generators.iter_mut().for_each(|generator| generator.entered(terminal, now));
+    }
+
+    /// The terminal's queued messages that were created before `cycle`. One that is still to be
+    /// drawn has no destination yet.
+    pub fn queued(&self, terminal: TerminalId, cycle: Cycle) -> impl Iterator<Item = Message> {
+        let in_time = move |message: &Message| message.created < cycle;
+        let offered = self.offered.get(terminal as usize).into_iter().flatten().copied();
+        let drawn = self.generators.iter().flat_map(move |generator| {
+            let message = move |created| generator.message(terminal, terminal, created);
+            generator.upcoming(terminal).map(message).take_while(in_time)
         });
-        let in_time = move |&(created, _): &(Cycle, u64)| created < cycle;
-        let offered = offered.map(|message| (message.created, message.bits));
-        offered.take_while(in_time).chain(drawn.take_while(in_time))
+        offered.take_while(in_time).chain(drawn)
     }
 }

@@ -55,7 +55,8 @@ impl Watch {
 
     /// False while the followed message cannot yet enter, so that the wait costs no frames.
     pub(super) fn is_due(&self, simulation: &Simulation) -> bool {
-        let entering = simulation.totals.messages_entered + simulation.interfaces.len() as u64;
+        let entering =
+            simulation.terminals.journeys.entered + u64::from(simulation.design.terminals());
         self.followed.as_ref().is_none_or(|followed| followed.message < entering)
     }
 
@@ -69,11 +70,9 @@ impl Watch {
         let Some(Followed { message, reached, watched }) = &mut self.followed else { return };
         let (design, graph) = (&*simulation.design, &simulation.design.graph);
         let far_switch = |link: LinkId| graph.links()[link].hop().map(|(_, to)| to);
-        let is_followed = |flit: Flit| {
-            simulation.journeys[flit.packet() as usize].is_some_and(|it| it.number == *message)
-        };
+        let is_followed = |flit: Flit| simulation.journey_of(flit).number == *message;
         let ahead: Vec<_> = if reached.is_empty() {
-            let journey = simulation.journeys.iter().flatten().find(|it| it.number == *message);
+            let journey = simulation.under_way().find(|it| it.number == *message);
             journey.map(|it| graph.entry(it.message.source).0).into_iter().collect()
         } else {
             let outputs = reached.iter().flat_map(|&switch| graph.outputs(switch));

@@ -1,7 +1,8 @@
 //! What a switch can reach while it ticks.
 
+use super::stalls::Stalls;
 use crate::base::flit::Flit;
-use crate::base::packet::Packets;
+use crate::base::packet::{Header, Packets};
 use crate::base::{Channel, Cycle, Port, SwitchId};
 use crate::component::link::{Calendar, Pipe, Sink};
 use crate::routing::{Position, Route, Routing};
@@ -16,6 +17,8 @@ pub struct Links {
     pub backward: Vec<Pipe>,
     pub flits: Calendar<Flit>,
     pub credits: Calendar<()>,
+    /// The tails of the packets that were dropped in this cycle.
+    pub discarded: Vec<Flit>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -66,52 +69,86 @@ impl Lookup<'_> {
     }
 
     #[inline(always)]
+    pub fn header(&self, flit: Flit) -> &Header {
+        &self.packets[flit].header
+    }
+
+    #[inline(always)]
     pub fn age(&self, flit: Flit) -> u16 {
         self.packets[flit].header.age(self.now)
     }
 }
 
-/// A switch's pins for one cycle.
+/// What a switch's core can reach while it ticks.
+pub trait Pins {
+    fn lookup(&self) -> Lookup<'_>;
+
+    /// Sends a flit that has won the switch through the crossbar.
+    fn send(&mut self, output: Port, channel: Channel, flit: Flit);
+
+    /// Sends it through one of the several ports that an output has with speed-up.
+    fn send_by(&mut self, _write_port: u16, output: Port, channel: Channel, flit: Flit) {
+        self.send(output, channel, flit);
+    }
+
+    fn return_credit(&mut self, input: Port, channel: Channel);
+
+    /// Drops a packet, whose tail this is.
+    fn discard(&mut self, _tail: Flit) {}
+
+    /// Adds this switch to a packet's measured path. A lone head spends `head_cycles` here before
+    /// it wins the switch.
+    fn log_hop(&mut self, _head: Flit, _output: Port, _head_cycles: Cycle) {}
+
+    fn measures_stalls(&self) -> bool {
+        false
+    }
+
+    fn log_stalls(&mut self, _stalls: Stalls) {}
+}
+
+/// A switch's pins in a network, for one cycle.
 pub struct Io<'a> {
     pub now: Cycle,
     pub socket: Socket,
     pub routing: &'a dyn Routing,
     pub packets: &'a mut Packets,
     pub links: &'a mut Links,
+    /// By switch, or empty while they are not measured.
+    pub stalls: &'a mut [Stalls],
 }
 
 impl Io<'_> {
     #[inline(always)]
-    pub fn lookup(&self) -> Lookup<'_> {
-        Lookup {
-            now: self.now,
-            switch: self.socket.switch,
-            routing: self.routing,
-            packets: self.packets,
-        }
-    }
-
-    #[inline(always)]
     fn link(&self, output: Port) -> LinkId {
         self.socket.first_output as usize + usize::from(output)
     }
+}
 
-    /// Sends a flit that has won the switch through the crossbar and down its link.
+impl Pins for Io<'_> {
     #[inline(always)]
-    pub fn send(&mut self, output: Port, channel: Channel, flit: Flit) {
+    fn lookup(&self) -> Lookup<'_> {
+        let Self { now, routing, .. } = *self;
+        Lookup { now, switch: self.socket.switch, routing, packets: self.packets }
+    }
+
+    #[inline(always)]
+    fn send(&mut self, output: Port, channel: Channel, flit: Flit) {
         self.links.send(self.now, self.link(output), channel, flit);
     }
 
     #[inline(always)]
-    pub fn return_credit(&mut self, input: Port, channel: Channel) {
+    fn return_credit(&mut self, input: Port, channel: Channel) {
         let receiver = self.socket.first_input as usize + usize::from(input);
         self.links.return_credit(self.now, receiver, channel);
     }
 
-    /// Adds this switch to a packet's measured path. A lone head spends `head_cycles` here before
-    /// it wins the switch.
+    fn discard(&mut self, tail: Flit) {
+        self.links.discarded.push(tail);
+    }
+
     #[inline(always)]
-    pub fn log_hop(&mut self, head: Flit, output: Port, head_cycles: Cycle) {
+    fn log_hop(&mut self, head: Flit, output: Port, head_cycles: Cycle) {
         let link = self.link(output);
         let Forward { pipe, packets, .. } = &mut self.links.forward[link];
         *packets += 1;
@@ -119,4 +156,43 @@ impl Io<'_> {
         packet.hops += u32::from(pipe.sink() == Sink::Switch);
         packet.propagation += head_cycles + pipe.delay();
     }
+
+    #[inline(always)]
+    fn measures_stalls(&self) -> bool {
+        !self.stalls.is_empty()
+    }
+
+    #[inline(always)]
+    fn log_stalls(&mut self, stalls: Stalls) {
+        self.stalls[self.socket.switch as usize] += stalls;
+    }
+}
+
+/// Pins that lead nowhere. A copy of a switch ticks against them to show what it is about to do.
+pub struct Rehearsal<'a> {
+    lookup: Lookup<'a>,
+    /// Each flit with its write port, output and channel.
+    pub sent: Vec<(u16, Port, Channel, Flit)>,
+}
+
+impl<'a> Rehearsal<'a> {
+    pub fn new(lookup: Lookup<'a>) -> Self {
+        Self { lookup, sent: Vec::new() }
+    }
+}
+
+impl Pins for Rehearsal<'_> {
+    fn lookup(&self) -> Lookup<'_> {
+        self.lookup
+    }
+
+    fn send(&mut self, output: Port, channel: Channel, flit: Flit) {
+        self.send_by(0, output, channel, flit);
+    }
+
+    fn send_by(&mut self, write_port: u16, output: Port, channel: Channel, flit: Flit) {
+        self.sent.push((write_port, output, channel, flit));
+    }
+
+    fn return_credit(&mut self, _: Port, _: Channel) {}
 }

@@ -1,23 +1,147 @@
 //! Switches, each made only of components.
 //!
-//! A switch meets the rest of the network only through its [`Io`](io::Io), and everything that it
-//! sends takes at least a cycle to arrive. So switches can tick in any order.
+//! A switch meets the rest of the network only through its [`Pins`], and everything that it sends
+//! takes at least a cycle to arrive. So switches can tick in any order.
+//!
+//! Each kind of *core* is one file, and most start with the same `inputs` and end with the same
+//! `output_channels`. A design that asks for more round its core (a bypass, output buffers, a faster
+//! clock) is `staged`. `docs/switches.md` has a block diagram of each.
 
+mod bus;
+mod circuit;
+mod deflecting;
 pub mod design;
+mod dropping;
 mod input_buffered;
+mod inputs;
 pub mod io;
-mod output_channels;
+pub mod output_channels;
+mod output_queued;
+pub mod queue;
+mod queue_matrix;
 pub mod site;
+mod staged;
+pub mod stalls;
+pub mod view;
+mod wires;
 
-pub use input_buffered::{InputBuffered as Switch, Wires};
+use std::fmt::Debug;
 
-use crate::base::{Channel, Port};
+use design::{Core, SwitchDesign};
+use input_buffered::{InputBuffered, Refined};
+use inputs::Inputs;
+use io::{Io, Pins};
+use queue::{Obstacles, Queue};
+use site::Site;
+use view::View;
+pub use wires::Wires;
 
-/// A queue that another waits for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Obstacle {
-    /// An input's queue in the same switch, whose packet holds what is wanted.
-    Here(Port, Channel),
-    /// The queue at the far end of an output, which has no room.
-    Beyond(Port, Channel),
+use crate::base::flit::Flit;
+use crate::base::{Channel, Cycle, Port};
+use crate::component::describe::Reader;
+
+/// What every kind of switch does.
+pub trait Machine: Debug + Send + Sync + dyn_clone::DynClone {
+    fn inputs(&self) -> &Inputs;
+
+    /// The last edge of a link writes its flit into the input's queue.
+    fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit);
+
+    /// The last edge of a link's backward wires, at the start of cycle `now`.
+    fn receive_credit(&mut self, _output: Port, _channel: Channel, _now: Cycle) {}
+
+    /// Whether a tick would change nothing.
+    fn is_idle(&self) -> bool {
+        self.inputs().is_empty()
+    }
+
+    /// One cycle: the combinational phase settles `wires`, and the clock edge applies them.
+    fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires);
+
+    /// Gives each queue that holds a flit, and how many.
+    fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {
+        self.inputs().queues(visit);
+    }
+
+    /// Gives each queue that cannot move until one of some others does.
+    fn obstacles(&self, _view: &View, _stalled: &mut dyn FnMut(Queue, Obstacles)) {}
+
+    /// The contents of the switch's instance, with the links that it drives.
+    fn describe(&self, reader: &mut dyn Reader, view: &View);
+}
+
+dyn_clone::clone_trait_object!(Machine);
+
+/// Any switch. The commonest kind is held unboxed, so that its tick is one piece of code.
+#[derive(Debug, Clone)]
+#[expect(clippy::large_enum_variant, reason = "the large variant is the one that must be fast")]
+pub enum Switch {
+    Plain(InputBuffered),
+    Other(Box<dyn Machine>),
+}
+
+impl Switch {
+    /// Arbiters take their seeds from `seed` upwards.
+    pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
+        let is_staged = staged::is_needed(design, site);
+        let core: Box<dyn Machine> = match design.core() {
+            Core::InputBuffered if !is_staged => {
+                return Self::Plain(InputBuffered::new(design, site, seed));
+            }
+            Core::InputBuffered => Box::new(InputBuffered::new(design, site, seed)),
+            Core::Refined => Box::new(Refined::new(design, site, seed)),
+            Core::OutputQueued => Box::new(output_queued::OutputQueued::new(design, site, seed)),
+            Core::QueueMatrix(queues) => {
+                Box::new(queue_matrix::QueueMatrix::new(design, queues, site, seed))
+            }
+            Core::Bus(buses) => Box::new(bus::SharedBuses::new(design, buses, site, seed)),
+            Core::Circuit => Box::new(circuit::Circuit::new(design, site, seed)),
+            Core::Deflecting => Box::new(deflecting::Deflecting::new(design, site)),
+            Core::Dropping => Box::new(dropping::Dropping::new(design, site, seed)),
+        };
+        Self::Other(if is_staged {
+            Box::new(staged::Staged::new(core, design, site))
+        } else {
+            core
+        })
+    }
+
+    /// For whatever need not be fast.
+    pub fn machine(&self) -> &dyn Machine {
+        match self {
+            Self::Plain(switch) => switch,
+            Self::Other(switch) => &**switch,
+        }
+    }
+
+    #[inline(always)]
+    pub fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
+        match self {
+            Self::Plain(switch) => switch.receive_flit(input, channel, flit),
+            Self::Other(switch) => switch.receive_flit(input, channel, flit),
+        }
+    }
+
+    #[inline(always)]
+    pub fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
+        match self {
+            Self::Plain(switch) => switch.receive_credit(output, channel, now),
+            Self::Other(switch) => switch.receive_credit(output, channel, now),
+        }
+    }
+
+    /// Says whether it has more to do.
+    #[inline(always)]
+    pub fn tick(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
+        match self {
+            Self::Plain(switch) => {
+                switch.cycle(io, wires);
+                !switch.is_idle()
+            }
+            Self::Other(switch) => {
+                switch.tick(io, wires);
+                !switch.is_idle()
+            }
+        }
+    }
 }

@@ -1,21 +1,67 @@
 //! What a sender knows of the virtual channels beyond its outputs.
 
-use super::site::LinkPlan;
-use crate::base::mask::low_bits;
+use super::queue::{Obstacle, Obstacles};
+use super::site::{Clearance, LinkPlan};
+use super::stalls::Cause;
+use crate::base::mask::{low_bits, ones};
 use crate::base::{Channel, Cycle, Port};
 use crate::component::credit_counter::CreditCounter;
-use crate::component::describe::{Cell, Reader, Value};
+use crate::component::describe::{Cell, Reader};
+use crate::component::link::FlowControl;
 use crate::component::pacer::Pacer;
 
-/// For each channel of each output: whether a packet holds it, and its credits.
+/// For each channel of each output: whether a packet holds it, and whether it has room.
 #[derive(Debug, Clone)]
 pub struct OutputChannels {
     /// A mask for each output. A channel that its link does not have is never free.
     free: Box<[u64]>,
     credits: Box<[CreditCounter]>,
-    /// One for each output, or none if every output can take a flit in every cycle.
-    pacers: Box<[Pacer]>,
+    /// One for each output, or none if a credit is all that any flit needs.
+    rules: Box<[Rules]>,
     channels: u8,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Rules {
+    window: Window,
+    capacity: u32,
+    clearance: Clearance,
+    pacer: Pacer,
+}
+
+/// How an output learns of room at its far end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Window {
+    Credits,
+    /// The last `shared` of a channel's credits each need a slot of the pool too.
+    Pool {
+        shared: u32,
+        unused: u32,
+    },
+    /// The channels that were told to stop in a cycle.
+    Stop {
+        cycle: Cycle,
+        channels: u64,
+    },
+    Open,
+}
+
+impl Rules {
+    fn new(plan: &LinkPlan) -> Self {
+        let window = match (plan.link.flow, plan.shared) {
+            (FlowControl::Credits, 0) => Window::Credits,
+            (FlowControl::Credits, shared) => Window::Pool { shared, unused: shared },
+            (FlowControl::Stop, _) => Window::Stop { cycle: 0, channels: 0 },
+            (FlowControl::Handshake | FlowControl::None, _) => Window::Open,
+        };
+        let pacer = Pacer::new(plan.link.beats, plan.turnaround);
+        Self { window, capacity: plan.credits, clearance: plan.clearance, pacer }
+    }
+
+    fn are_needed(plan: &LinkPlan) -> bool {
+        let usual = (Window::Credits, Clearance::Flit, 1, 0);
+        (Self::new(plan).window, plan.clearance, plan.link.beats, plan.turnaround) != usual
+    }
 }
 
 impl OutputChannels {
@@ -26,9 +72,9 @@ impl OutputChannels {
         let mut credits = Vec::with_capacity(outputs.len() * usize::from(channels));
         credits.extend(outputs.iter().flat_map(counters));
         let free = outputs.iter().map(|plan| low_bits(plan.link.channels)).collect();
-        let paced = outputs.iter().any(|plan| plan.link.beats > 1);
-        let pacers = outputs.iter().filter(|_| paced).map(|plan| Pacer::new(plan.link.beats));
-        Self { free, credits: credits.into(), pacers: pacers.collect(), channels }
+        let ruled = outputs.iter().any(Rules::are_needed);
+        let rules = outputs.iter().filter(|_| ruled).map(Rules::new).collect();
+        Self { free, credits: credits.into(), rules, channels }
     }
 
     /// Numbers the channels of all outputs.
@@ -43,14 +89,39 @@ impl OutputChannels {
     }
 
     #[inline(always)]
-    pub fn credits(&self, output: Port, channel: Channel) -> CreditCounter {
+    fn credits(&self, output: Port, channel: Channel) -> CreditCounter {
         self.credits[self.index(output, channel)]
+    }
+
+    /// Those of some channels that have the clearance for a packet.
+    #[inline]
+    pub fn cleared(&self, output: Port, channels: u64, length: impl FnOnce() -> u32) -> u64 {
+        let needed = match self.rules.get(usize::from(output)) {
+            None | Some(Rules { clearance: Clearance::Flit, .. }) => return channels,
+            Some(Rules { clearance: Clearance::Packet, capacity, .. }) => length().min(*capacity),
+            Some(Rules { clearance: Clearance::Empty, capacity, .. }) => *capacity,
+        };
+        let has_room = |channel| self.credits(output, channel as Channel).count() >= needed;
+        ones(channels).fold(0, |mask, channel| mask | u64::from(has_room(channel)) << channel)
+    }
+
+    #[inline(always)]
+    fn has_room(&self, output: Port, channel: Channel, now: Cycle) -> bool {
+        let credits = self.credits(output, channel);
+        match self.rules.get(usize::from(output)).map(|rules| &rules.window) {
+            None | Some(Window::Credits) => credits.has_credit(),
+            Some(&Window::Pool { shared, unused }) => credits.count() > shared || unused > 0,
+            Some(&Window::Stop { cycle, channels }) => cycle != now || channels >> channel & 1 == 0,
+            Some(Window::Open) => true,
+        }
     }
 
     #[inline(always)]
     pub fn can_send(&self, output: Port, channel: Channel, now: Cycle) -> bool {
-        self.credits(output, channel).has_credit()
-            && self.pacers.get(usize::from(output)).is_none_or(|pacer| pacer.is_ready(now))
+        match self.rules.get(usize::from(output)) {
+            None => self.credits(output, channel).has_credit(),
+            Some(rules) => rules.pacer.is_ready(now) && self.has_room(output, channel, now),
+        }
     }
 
     /// The clock edge at which a packet takes a channel.
@@ -62,28 +133,117 @@ impl OutputChannels {
     /// The clock edge at which a flit is granted a channel. A tail gives the channel up.
     #[inline(always)]
     pub fn spend(&mut self, output: Port, channel: Channel, is_tail: bool, now: Cycle) {
-        if let Some(pacer) = self.pacers.get_mut(usize::from(output)) {
-            pacer.send(now);
-        }
-        self.credits[self.index(output, channel)].spend();
         self.free[usize::from(output)] |= u64::from(is_tail) << channel;
+        let credits = &mut self.credits[self.index(output, channel)];
+        let Some(rules) = self.rules.get_mut(usize::from(output)) else { return credits.spend() };
+        rules.pacer.send(now, is_tail);
+        match &mut rules.window {
+            Window::Credits => credits.spend(),
+            Window::Pool { shared, unused } => {
+                *unused -= u32::from(credits.count() <= *shared);
+                credits.spend();
+            }
+            Window::Stop { .. } | Window::Open => {}
+        }
     }
 
-    /// The clock edge at which a credit comes back.
+    /// The clock edge before cycle `now`, at which the backward wires name a channel.
     #[inline(always)]
-    pub fn refund(&mut self, output: Port, channel: Channel) {
-        self.credits[self.index(output, channel)].refund();
+    pub fn receive(&mut self, output: Port, channel: Channel, now: Cycle) {
+        let credits = &mut self.credits[self.index(output, channel)];
+        match self.rules.get_mut(usize::from(output)).map(|rules| &mut rules.window) {
+            None | Some(Window::Credits) => credits.refund(),
+            Some(Window::Pool { shared, unused }) => {
+                credits.refund();
+                *unused += u32::from(credits.count() <= *shared);
+            }
+            Some(Window::Stop { cycle, channels }) => {
+                *channels = if *cycle == now { *channels } else { 0 } | 1 << channel;
+                *cycle = now;
+            }
+            Some(Window::Open) => {}
+        }
+    }
+
+    /// Why a flit that holds its channel did not go.
+    #[inline(always)]
+    pub fn why_not_sent(&self, output: Port, channel: Channel, now: Cycle) -> Cause {
+        if self.has_room(output, channel, now) { Cause::LostArbitration } else { Cause::NoCredit }
+    }
+
+    /// Why a head got none of the channels that its route allows.
+    #[inline]
+    pub fn why_not_taken(&self, output: Port, allowed: u64, length: u32, now: Cycle) -> Cause {
+        let free = allowed & self.free(output);
+        match ones(self.cleared(output, free, || length)).next() {
+            Some(channel) => self.why_not_sent(output, channel as Channel, now),
+            None if free == 0 => Cause::NoChannel,
+            None => Cause::NoCredit,
+        }
+    }
+
+    /// The queues of which one must move before a channel has more room.
+    pub fn beyond(&self, output: Port, channel: Channel, plan: &LinkPlan) -> Obstacles {
+        let claimed = |channel| plan.credits - self.credits(output, channel).count();
+        let in_pool = |other: &Channel| claimed(*other) + plan.shared > plan.credits;
+        let channels = (0..plan.link.channels).filter(|other| *other == channel || in_pool(other));
+        channels
+            .map(|channel| Obstacle::Beyond { output, channel, claimed: claimed(channel) })
+            .collect()
+    }
+
+    /// Those, if it may have no room for a flit. Only the link can tell whether a stop will last.
+    pub fn beyond_if_full(
+        &self,
+        output: Port,
+        channel: Channel,
+        plan: &LinkPlan,
+    ) -> Option<Obstacles> {
+        let may_be_full = plan.link.flow == FlowControl::Stop || !self.has_room(output, channel, 0);
+        may_be_full.then(|| self.beyond(output, channel, plan))
     }
 
     pub fn describe(&self, reader: &mut dyn Reader, output: Port, plan: &LinkPlan, now: Cycle) {
-        if let Some(pacer) = self.pacers.get(usize::from(output)) {
-            pacer.describe(reader, now);
-        }
+        self.describe_link(reader, output, plan, now);
         for channel in 0..plan.link.channels {
             reader.instance(("vc", usize::from(channel)), Cell::Group, |reader| {
-                reader.register("held", 1u32, || Value::Number(!self.free(output) >> channel & 1));
-                self.credits(output, channel).describe(reader, plan.credits);
+                self.describe_holding(reader, output, channel);
+                self.describe_room(reader, (output, channel), plan, now);
             });
+        }
+    }
+
+    /// What the channels of an output have in common.
+    pub fn describe_link(
+        &self,
+        reader: &mut dyn Reader,
+        output: Port,
+        plan: &LinkPlan,
+        now: Cycle,
+    ) {
+        let Some(Rules { pacer, window, .. }) = self.rules.get(usize::from(output)) else { return };
+        pacer.describe(reader, now);
+        if let Window::Pool { unused, .. } = *window {
+            CreditCounter::new(unused).describe(reader, plan.shared);
+        }
+    }
+
+    pub fn describe_holding(&self, reader: &mut dyn Reader, output: Port, channel: Channel) {
+        reader.register("held", 1u32, || (self.free(output) >> channel & 1 == 0).into());
+    }
+
+    pub fn describe_room(
+        &self,
+        reader: &mut dyn Reader,
+        (output, channel): (Port, Channel),
+        plan: &LinkPlan,
+        now: Cycle,
+    ) {
+        let stopped = || (!self.has_room(output, channel, now)).into();
+        match plan.link.flow {
+            FlowControl::Credits => self.credits(output, channel).describe(reader, plan.credits),
+            FlowControl::Stop => reader.register("stopped", 1u32, stopped),
+            FlowControl::Handshake | FlowControl::None => {}
         }
     }
 }

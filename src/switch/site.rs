@@ -16,8 +16,26 @@ pub struct LinkPlan {
     pub exit_cycles: u32,
     pub entry_cycles: u32,
     pub release_cycles: u32,
-    /// The depth of each queue at the far end.
+    /// The most flits that one channel can have at the far end.
     pub credits: u32,
+    /// How many of those slots all the channels share.
+    pub shared: u32,
+    pub clearance: Clearance,
+    /// The cycles that it rests after a tail.
+    pub turnaround: u16,
+    /// Whether both of its ends are switches.
+    pub is_hop: bool,
+}
+
+/// The room that a head needs at the far end before it takes a channel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Clearance {
+    /// None: each flit waits for its own slot.
+    Flit,
+    /// For its whole packet, or as much as there can be.
+    Packet,
+    /// The whole queue, which shows that the last tail has left it.
+    Empty,
 }
 
 impl LinkPlan {
@@ -29,6 +47,16 @@ impl LinkPlan {
     /// From the receiver's grant until the sender can claim the slot again.
     pub fn credit_delay(&self) -> u32 {
         self.release_cycles + u32::from(self.link.cycles + self.link.credit_cycles)
+    }
+
+    /// The most flits that can arrive after the receiver has last let its stop wire rest.
+    pub fn round_trip(&self) -> u32 {
+        self.flit_delay() + self.credit_delay()
+    }
+
+    /// Whether a queue that holds this many flits must stop its sender.
+    pub fn must_stop(&self, held: u32) -> bool {
+        held + self.round_trip() > self.credits
     }
 }
 
@@ -50,10 +78,29 @@ pub enum Side {
 /// What is in flight round one switch or terminal, by the cycles since the grant that sent it.
 pub trait InFlight {
     fn flit(&self, side: Side, age: usize) -> Value;
-    fn credit(&self, side: Side, age: usize) -> Value;
+    /// The channels that the backward wires name, as a mask.
+    fn credit(&self, side: Side, age: usize) -> u64;
+}
+
+/// Links with nothing on them.
+pub struct Quiet;
+
+impl InFlight for Quiet {
+    fn flit(&self, _: Side, _: usize) -> Value {
+        Value::Idle
+    }
+
+    fn credit(&self, _: Side, _: usize) -> u64 {
+        0
+    }
 }
 
 impl Site {
+    /// How many inputs and outputs there are.
+    pub fn ports(&self) -> (usize, usize) {
+        (self.inputs.len(), self.outputs.len())
+    }
+
     /// The flit that left an input's link `cycles` ago. At 0 it is on the input's pins.
     pub fn received(&self, in_flight: &dyn InFlight, input: usize, cycles: usize) -> Value {
         let plan = &self.inputs[input];
@@ -64,11 +111,12 @@ impl Site {
     /// An input's pins.
     pub fn describe_input(&self, reader: &mut dyn Reader, in_flight: &dyn InFlight, input: usize) {
         let LinkPlan { link, release_cycles, .. } = self.inputs[input];
-        let credit = || in_flight.credit(Side::Input(input), release_cycles as usize);
+        let credit =
+            || link.flow.value(in_flight.credit(Side::Input(input), release_cycles as usize));
         reader.input("flit", self.format.on_link(link.channels), || {
             self.received(in_flight, input, 0)
         });
-        reader.output("credit", FlitFormat::credit(link.channels), credit);
+        reader.output(link.flow.names().0, link.backward_wires(), credit);
     }
 
     /// An output's pins, and the link that it drives.
@@ -81,10 +129,11 @@ impl Site {
         let plan = &self.outputs[output];
         let (side, link) = (Side::Output(output), plan.link);
         let flit = |cycles| in_flight.flit(side, plan.exit_cycles as usize + cycles);
-        let credit = |cycles| in_flight.credit(side, plan.release_cycles as usize + cycles);
+        let credit =
+            |cycles| link.flow.value(in_flight.credit(side, plan.release_cycles as usize + cycles));
         let on_pins = usize::from(link.cycles + link.credit_cycles) - 1;
         reader.output("flit", self.format.on_link(link.channels), || flit(0));
-        reader.input("credit", FlitFormat::credit(link.channels), || credit(on_pins));
+        reader.input(link.flow.names().0, link.backward_wires(), || credit(on_pins));
         link.describe(reader, self.format, flit, credit);
     }
 }

@@ -6,6 +6,13 @@ use super::graph::{End, Graph, Layout, Link};
 use super::grid::Grid;
 use crate::base::{Port, SwitchId, TerminalId};
 
+/// What a hop does not take from the netlist's `[link]`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Own {
+    pub cycles: Option<NonZeroU16>,
+    pub width: Option<NonZeroU16>,
+}
+
 /// A switch's inputs and outputs are each numbered in the order of the calls that use them. The
 /// caller keeps every switch within the limit on ports.
 #[derive(Debug)]
@@ -37,22 +44,22 @@ impl GraphBuilder {
         self.terminals += 1;
         let (to, from) = (Self::next(&mut self.inputs, entry), Self::next(&mut self.outputs, exit));
         let two_way = entry == exit;
-        self.links.push(Link { from: terminal, to, cycles: None, two_way });
-        self.links.push(Link { from, to: terminal, cycles: None, two_way });
+        self.links.push(Link { from: terminal, to, cycles: None, width: None, two_way });
+        self.links.push(Link { from, to: terminal, cycles: None, width: None, two_way });
     }
 
-    pub fn one_way(&mut self, from: SwitchId, to: SwitchId, cycles: Option<NonZeroU16>) {
-        self.hop(from, to, cycles, false);
+    pub fn one_way(&mut self, from: SwitchId, to: SwitchId, own: Own) {
+        self.hop(from, to, own, false);
     }
 
-    pub fn two_way(&mut self, a: SwitchId, b: SwitchId, cycles: Option<NonZeroU16>) {
-        self.hop(a, b, cycles, true);
-        self.hop(b, a, cycles, true);
+    pub fn two_way(&mut self, a: SwitchId, b: SwitchId, own: Own) {
+        self.hop(a, b, own, true);
+        self.hop(b, a, own, true);
     }
 
-    fn hop(&mut self, from: SwitchId, to: SwitchId, cycles: Option<NonZeroU16>, two_way: bool) {
+    fn hop(&mut self, from: SwitchId, to: SwitchId, own: Own, two_way: bool) {
         let (from, to) = (Self::next(&mut self.outputs, from), Self::next(&mut self.inputs, to));
-        self.links.push(Link { from, to, cycles, two_way });
+        self.links.push(Link { from, to, cycles: own.cycles, width: own.width, two_way });
     }
 
     fn next(ports: &mut [Port], switch: SwitchId) -> End {
@@ -98,8 +105,8 @@ mod tests {
     fn ports_are_numbered_in_order_and_found_from_both_ends() {
         let mut builder = GraphBuilder::named(vec!["a".into(), "b".into()]);
         builder.terminal(0, 1);
-        builder.two_way(0, 1, None);
-        builder.one_way(0, 1, NonZeroU16::new(3));
+        builder.two_way(0, 1, Own::default());
+        builder.one_way(0, 1, Own { cycles: NonZeroU16::new(3), width: None });
         let graph = builder.finish();
         assert_eq!((graph.switches(), graph.terminals()), (2, 1));
         assert_eq!((graph.entry(0), graph.exit(0)), ((0, 0), (1, 0)));

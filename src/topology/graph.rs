@@ -22,6 +22,8 @@ pub struct Link {
     pub to: End,
     /// Its own delay, if it does not take the netlist's.
     pub cycles: Option<std::num::NonZeroU16>,
+    /// Its own payload wires, if it has fewer than a flit's width.
+    pub width: Option<std::num::NonZeroU16>,
     /// Whether it is one direction of a two-way link.
     pub two_way: bool,
 }

@@ -1,6 +1,6 @@
 //! Meshes and tori of any dimensions.
 
-use super::{Graph, GraphBuilder};
+use super::{Graph, GraphBuilder, Own};
 use crate::base::SwitchId;
 
 /// Switches at the points of a box, numbered with the first dimension running fastest.
@@ -49,7 +49,7 @@ impl Grid {
         for dimension in 0..self.dims.len() {
             for switch in 0..self.switches() {
                 if let Some(next) = self.next(switch, dimension) {
-                    builder.two_way(switch, next, None);
+                    builder.two_way(switch, next, Own::default());
                 }
             }
         }

@@ -5,7 +5,7 @@ mod graph;
 pub mod grid;
 pub mod partition;
 
-pub use builder::GraphBuilder;
+pub use builder::{GraphBuilder, Own};
 pub use graph::{End, Graph, Link, LinkId};
 
 /// One switch with a terminal on each of its ports.

@@ -39,6 +39,8 @@ pub struct Batch {
 pub trait Decoder: Send + 'static {
     /// The messages in the whole trace.
     fn total(&self) -> u64;
+    /// No message has more bytes than this.
+    fn longest_bytes(&self) -> u32;
     /// Not called again after an error or the last batch.
     fn next_batch(&mut self) -> Result<Batch>;
 }
@@ -47,12 +49,13 @@ pub trait Decoder: Send + 'static {
 pub struct Feed {
     batches: Receiver<Result<Batch>>,
     pub total: u64,
+    pub longest_bytes: u32,
 }
 
 impl Feed {
     pub fn start(mut decoder: impl Decoder) -> Result<Self> {
         let (sender, batches) = crossbeam_channel::bounded(BATCHES_AHEAD);
-        let total = decoder.total();
+        let (total, longest_bytes) = (decoder.total(), decoder.longest_bytes());
         let decode = move || {
             loop {
                 let batch = decoder.next_batch();
@@ -66,7 +69,7 @@ impl Feed {
             .name("trace".into())
             .spawn(decode)
             .map_err(|cause| Error::new(format!("cannot start the trace's reader: {cause}")))?;
-        Ok(Self { batches, total })
+        Ok(Self { batches, total, longest_bytes })
     }
 
     pub fn next_batch(&self) -> Result<Batch> {
@@ -84,6 +87,10 @@ mod tests {
     impl Decoder for Endless {
         fn total(&self) -> u64 {
             u64::MAX
+        }
+
+        fn longest_bytes(&self) -> u32 {
+            0
         }
 
         fn next_batch(&mut self) -> Result<Batch> {

@@ -14,6 +14,7 @@ use crate::base::{Cycle, LAST_CYCLE};
 
 pub const MAGIC: &[u8] = b"UTJH";
 const HEADER_BYTES: usize = 72;
+const DATA_BYTES: u32 = 72;
 const REGION_BYTES: u64 = 24;
 const PACKET_BYTES: usize = 21;
 const MAX_NOTES_BYTES: u32 = 1 << 20;
@@ -123,6 +124,10 @@ impl Decoder for Reader {
         self.header.packets
     }
 
+    fn longest_bytes(&self) -> u32 {
+        DATA_BYTES
+    }
+
     fn next_batch(&mut self) -> Result<Batch> {
         let packets = self.header.packets;
         let count = BATCH.min(packets - self.position);
@@ -168,7 +173,7 @@ impl Listed {
 fn size_of_kind(kind: u8) -> Result<u32> {
     match kind {
         1 | 5 | 13 | 14 | 15 | 25 | 27 | 28 | 29 => Ok(8),
-        2 | 3 | 4 | 6 | 16 | 30 => Ok(72),
+        2 | 3 | 4 | 6 | 16 | 30 => Ok(DATA_BYTES),
         _ => Err(damaged(format!("unknown packet type {kind}"))),
     }
 }

@@ -89,6 +89,10 @@ impl Replay {
         Err(Error::new(message).in_file(&self.path))
     }
 
+    pub fn longest_bytes(&self) -> u32 {
+        self.feed.longest_bytes
+    }
+
     /// The messages given out so far, and those in the whole trace.
     pub fn progress(&self) -> (u64, u64) {
         (self.given, self.feed.total)

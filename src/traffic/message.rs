@@ -27,10 +27,4 @@ impl Message {
         let bits = bytes.saturating_mul(8);
         Self { source, destination, bits, class: 0, value: None, tag: 0, created: 0 }
     }
-
-    /// The flits that a payload fills on links of `width` bits. An empty one still needs a head.
-    #[inline]
-    pub(crate) fn flits_in(bits: u64, width: u32) -> u32 {
-        bits.div_ceil(width.into()).max(1) as u32
-    }
 }

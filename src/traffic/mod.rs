@@ -1,6 +1,7 @@
 //! Messages, and the synthetic sources that create them.
 
 pub mod message;
+pub mod packing;
 pub mod pattern;
 pub mod permutation;
 pub mod synthetic;

@@ -4,6 +4,7 @@
 //! when that message reaches the front, so a saturated run needs no more memory than a quiet one.
 
 use super::message::Message;
+use super::packing::Packing;
 use super::pattern::Pattern;
 use crate::base::random::{Purpose, Stream};
 use crate::base::{Cycle, TerminalId};
@@ -17,6 +18,7 @@ pub struct Traffic {
     pub pattern: Pattern,
     pub load: Load,
     pub message_bits: u64,
+    pub class: u8,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -53,10 +55,12 @@ impl Source {
 }
 
 impl Generator {
-    pub fn new(traffic: &Traffic, terminals: u32, width: u32, seed: u64) -> Self {
-        let flits = Message::flits_in(traffic.message_bits, width);
+    pub fn new(traffic: &Traffic, terminals: u32, packing: Packing, seed: u64) -> Self {
+        let flits = packing.flits(traffic.message_bits);
+        // Each class has streams of its own.
+        let seed = seed ^ u64::from(traffic.class).rotate_right(u8::BITS);
         let chance = match traffic.load {
-            Load::Bernoulli(load) => load / f64::from(flits),
+            Load::Bernoulli(load) => load / flits as f64,
             Load::Saturating => 1.0,
         };
         let gap_scale = 1.0 / libm::log1p(-chance);
@@ -78,8 +82,10 @@ impl Generator {
         self.traffic.load == Load::Saturating
     }
 
-    pub fn message_bits(&self) -> u64 {
-        self.traffic.message_bits
+    #[inline]
+    pub fn message(&self, source: TerminalId, destination: TerminalId, created: Cycle) -> Message {
+        let Traffic { message_bits: bits, class, .. } = self.traffic;
+        Message { created, bits, class, ..Message::new(source, destination, 0) }
     }
 
     /// When the terminal's oldest message that has not been taken was, or will be, created.
@@ -99,11 +105,7 @@ impl Generator {
             source.arrive_from(created + 1, self.gap_scale);
         }
         let destination = self.traffic.pattern.destination(terminal, &mut source.destinations);
-        Message {
-            created,
-            bits: self.traffic.message_bits,
-            ..Message::new(terminal, destination, 0)
-        }
+        self.message(terminal, destination, created)
     }
 
     /// The last flit of a terminal's message entered the network in cycle `now`.
@@ -133,15 +135,18 @@ impl Generator {
 mod tests {
     use super::*;
 
+    const BYTES: Packing = Packing { width: 8, header_bits: 0, packet_flits: Packing::WHOLE };
+
     fn traffic(load: f64, message_bits: u64) -> Traffic {
         let pattern = Pattern::Uniform { terminals: 4, exclude_self: false };
-        Traffic { pattern, load: Load::Bernoulli(load), message_bits }
+        Traffic { pattern, load: Load::Bernoulli(load), message_bits, class: 0 }
     }
 
     #[test]
     fn gaps_are_those_of_a_coin_tossed_each_cycle() {
         let traffic = traffic(0.5, 16);
-        let times: Vec<_> = Generator::new(&traffic, 4, 8, 1).upcoming(0).take(100_001).collect();
+        let times: Vec<_> =
+            Generator::new(&traffic, 4, BYTES, 1).upcoming(0).take(100_001).collect();
         let share =
             |gap| times.windows(2).filter(|pair| pair[1] - pair[0] == gap).count() as f64 / 1e5;
         for (gap, chance) in [(0, 0.0), (1, 0.25), (2, 0.1875), (3, 0.140625)] {
@@ -152,7 +157,7 @@ mod tests {
     #[test]
     fn full_load_never_rests_and_no_load_never_sends() {
         let first = |load| -> Vec<_> {
-            Generator::new(&traffic(load, 8), 4, 8, 1).upcoming(0).take(3).collect()
+            Generator::new(&traffic(load, 8), 4, BYTES, 1).upcoming(0).take(3).collect()
         };
         assert_eq!(first(1.0), [0, 1, 2]);
         assert_eq!(first(0.0), [0; 0]);
@@ -161,7 +166,7 @@ mod tests {
     #[test]
     fn what_is_foreseen_is_what_is_taken() {
         let traffic = traffic(0.1, 8);
-        let mut generator = Generator::new(&traffic, 4, 8, 1);
+        let mut generator = Generator::new(&traffic, 4, BYTES, 1);
         let foreseen: Vec<_> = generator.upcoming(2).take(20).collect();
         assert!((0..20).map(|_| generator.take(2).created).eq(foreseen));
     }

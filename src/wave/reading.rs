@@ -6,7 +6,8 @@ use bitvec::vec::BitVec;
 
 use super::survey::{Detail, Survey};
 use crate::base::flit::Flit;
-use crate::base::{Channel, Cycle, Port, TerminalId};
+use crate::base::packet::Header;
+use crate::base::{Channel, Cycle, Port};
 use crate::component::describe::{Cell, Name, Reader, Signal, Value};
 use crate::netlist::Design;
 use crate::sim::frame::Frame;
@@ -35,9 +36,7 @@ pub struct Sighting {
     /// How many messages entered the network before its own.
     pub message: u64,
     pub created: Cycle,
-    pub source: TerminalId,
-    pub destination: TerminalId,
-    pub stamp: u16,
+    pub header: Header,
 }
 
 impl Reading {
@@ -49,9 +48,7 @@ impl Reading {
                 channel,
                 message: number,
                 created: message.created,
-                source: message.source,
-                destination: header.destination,
-                stamp: header.stamp,
+                header,
             })
         };
         match value {

@@ -2,6 +2,7 @@
 
 use super::paths::Inside;
 use crate::component::describe::{Cell, Name, Reader, Role, Signal, Value};
+use crate::component::fifo::FifoShape;
 use crate::sim::frame::Frame;
 
 /// A signal that is read in every frame.
@@ -38,7 +39,10 @@ fn tell_the_story(cell: Cell, signal: Signal) -> bool {
     match cell {
         Cell::Switch { .. } | Cell::Interface { .. } => is_port || signal.name.index.is_none(),
         Cell::Allocator { .. } => is_port,
+        Cell::Bus { .. } => signal.name.index.is_none(),
         Cell::Arbiter { .. }
+        | Cell::Bypass { .. }
+        | Cell::Lfsr
         | Cell::Crossbar { .. }
         | Cell::Link { .. }
         | Cell::RouteLookup { .. } => false,
@@ -111,7 +115,7 @@ impl Reader for Surveyor<'_> {
         if self.is_overfull() {
             return false;
         }
-        if let (Cell::Fifo { width, .. }, Detail::Outline) = (cell, self.survey.detail) {
+        if let (Cell::Fifo(FifoShape { width, .. }), Detail::Outline) = (cell, self.survey.detail) {
             let queue = Signal { role: Role::Register, name, width: width.into() };
             if self.decide(cell, queue) {
                 self.add(queue);

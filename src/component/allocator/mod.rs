@@ -3,12 +3,20 @@
 //! An input asks through one of its *choices*: at a switch allocator a choice is one of the port's
 //! virtual channels, and at a channel allocator it is one of the channels that a head could take.
 
+mod iterative;
+mod maximum;
+mod pairs;
 mod separable;
+mod wavefront;
 
+use std::iter::repeat_n;
+
+use pairs::Pairs;
 use separable::Leaders;
 
-use super::arbiter::{ArbiterBank, ArbiterKind, Contest, Entry};
+use super::arbiter::{ArbiterBank, ArbiterKind, Contest, Entry, ROUND_ROBIN};
 use super::describe::{Cell, Reader, Value};
+use super::register::Register;
 use crate::base::mask::ones;
 use crate::base::{Port, bits_for};
 
@@ -16,13 +24,30 @@ use crate::base::{Port, bits_for};
 pub enum AllocatorKind {
     SeparableInputFirst,
     SeparableOutputFirst,
+    Islip,
+    Pim,
+    Wavefront,
+    Maximum,
 }
 
 impl AllocatorKind {
-    pub const NAMED: [(&str, Self); 2] = [
+    pub const NAMED: [(&str, Self); 6] = [
         ("separable-input-first", Self::SeparableInputFirst),
         ("separable-output-first", Self::SeparableOutputFirst),
+        ("islip", Self::Islip),
+        ("pim", Self::Pim),
+        ("wavefront", Self::Wavefront),
+        ("maximum", Self::Maximum),
     ];
+
+    #[inline(always)]
+    pub fn is_separable(self) -> bool {
+        matches!(self, Self::SeparableInputFirst | Self::SeparableOutputFirst)
+    }
+
+    pub fn iterates(self) -> bool {
+        matches!(self, Self::Islip | Self::Pim)
+    }
 }
 
 /// An allocator as a netlist gives it.
@@ -30,7 +55,15 @@ impl AllocatorKind {
 pub struct AllocatorDesign {
     pub kind: AllocatorKind,
     pub arbiter: ArbiterKind,
+    pub iterations: u8,
     pub cycles: u8,
+}
+
+impl AllocatorDesign {
+    /// With round-robin arbiters and one iteration, in no time.
+    pub fn new(kind: AllocatorKind) -> Self {
+        Self { kind, arbiter: ROUND_ROBIN, iterations: 1, cycles: 0 }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,6 +71,15 @@ pub struct Size {
     pub inputs: usize,
     pub choices: usize,
     pub outputs: usize,
+    /// Whether two choices of one input can want the same output.
+    pub overlapping: bool,
+}
+
+impl Size {
+    /// For inputs that each ask for one output.
+    pub fn of_ports((inputs, outputs): (usize, usize)) -> Self {
+        Self { inputs, choices: 1, outputs, overlapping: false }
+    }
 }
 
 /// One input's request for one output; after allocation, a grant.
@@ -58,6 +100,9 @@ pub struct Matching {
     pub requests: Vec<Request>,
     contest: Contest,
     leaders: Leaders,
+    pairs: Pairs,
+    /// The arbiters that an iterative allocator moves at the clock edge, with their winners.
+    moves: Vec<Entry>,
 }
 
 impl Matching {
@@ -71,6 +116,26 @@ impl Matching {
     pub fn grants(&self) -> &[Request] {
         &self.requests
     }
+
+    /// Keeps the requests that win at a bank of arbiters that read no ages.
+    pub fn arbitrate(&mut self, arbiters: &ArbiterBank, entry: impl Fn(Request) -> Entry) {
+        arbiters.arbitrate(&mut self.requests, &mut self.contest, entry, |_| 0);
+    }
+
+    /// The output that each of some inputs is granted.
+    pub fn describe_grants(&self, reader: &mut dyn Reader, inputs: usize, outputs: usize) {
+        for input in 0..inputs {
+            reader.output(("grant", input), 1 + bits_for(outputs), || {
+                let grant = self.requests.iter().find(|it| usize::from(it.input) == input);
+                grant.map_or(Value::Idle, |it| Value::Lane(it.port, 0))
+            });
+        }
+    }
+
+    /// Keeps the requests that have the best score in their group. `score` gives both.
+    pub fn keep_best(&mut self, groups: usize, score: impl Fn(Request) -> (usize, u16)) {
+        self.contest.keep_best(&mut self.requests, groups, score);
+    }
 }
 
 /// An arbiter for each input, over its choices, and one for each output, over the inputs.
@@ -83,17 +148,27 @@ pub struct Allocator {
     kind: AllocatorKind,
     /// Whether each request can be settled as it is made.
     eager: bool,
+    overlapping: bool,
+    iterations: u8,
     inputs: u32,
-    /// The inputs' arbiters, then the outputs'.
+    outputs: u32,
+    /// The diagonal with which a wavefront starts, or the input with which a maximum matching does.
+    start: Register<u16>,
+    /// The inputs' arbiters, then the outputs', then any with which inputs accept outputs.
     arbiters: ArbiterBank,
 }
 
 impl Allocator {
     pub fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
-        let sizes = std::iter::repeat_n(size.choices, size.inputs)
-            .chain(std::iter::repeat_n(size.inputs, size.outputs));
+        let AllocatorDesign { kind, iterations, .. } = *design;
+        let Size { inputs, choices, outputs, overlapping } = size;
+        let acceptors = if kind.iterates() && overlapping { inputs } else { 0 };
+        let sizes = repeat_n(choices, inputs)
+            .chain(repeat_n(inputs, outputs))
+            .chain(repeat_n(outputs, acceptors));
         let arbiters = ArbiterBank::new(design.arbiter, sizes, seed);
-        Self { kind: design.kind, eager: false, inputs: size.inputs as u32, arbiters }
+        let (inputs, outputs, start) = (inputs as u32, outputs as u32, Register::default());
+        Self { kind, eager: false, overlapping, iterations, inputs, outputs, start, arbiters }
     }
 
     /// As [`new`](Self::new), for a switch that makes all of an input's requests in one call and
@@ -101,7 +176,8 @@ impl Allocator {
     pub fn for_whole_inputs(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
         let allocator = Self::new(design, size, seed);
         // With one choice, the order of the two ranks makes no difference.
-        let input_first = design.kind == AllocatorKind::SeparableInputFirst || size.choices == 1;
+        let input_first = design.kind == AllocatorKind::SeparableInputFirst
+            || (design.kind.is_separable() && size.choices == 1);
         let eager = input_first && matches!(allocator.arbiters, ArbiterBank::RoundRobin(_));
         Self { eager, ..allocator }
     }
@@ -146,7 +222,8 @@ impl Allocator {
     /// Cuts the requests down to the grants.
     #[inline(always)]
     pub fn allocate(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
-        if !self.eager && matching.requests.len() > 1 {
+        // A separable allocator has nothing to decide about a lone request.
+        if !self.eager && matching.requests.len() > usize::from(self.kind.is_separable()) {
             self.match_listed(matching, age);
         }
     }
@@ -157,31 +234,86 @@ impl Allocator {
         match self.kind {
             AllocatorKind::SeparableInputFirst => self.input_first(requests, contest, age),
             AllocatorKind::SeparableOutputFirst => self.output_first(requests, contest, age),
+            AllocatorKind::Islip | AllocatorKind::Pim => self.iterate(matching, age),
+            AllocatorKind::Wavefront => self.sweep(matching, age),
+            AllocatorKind::Maximum => self.augment(matching, age),
         }
     }
 
-    /// The clock edge, for one grant.
-    #[inline(always)]
-    pub fn granted(&mut self, grant: Request) {
-        self.arbiters.granted(Self::at_input(grant));
-        self.arbiters.granted(self.at_output(grant));
+    /// Of the choices that asked for the output that an input was matched with, keeps one.
+    fn choose(
+        &self,
+        grants: &mut Vec<Request>,
+        contest: &mut Contest,
+        age: impl Fn(Request) -> u16,
+    ) {
+        if self.overlapping {
+            self.arbiters.arbitrate(grants, contest, Self::at_input, age);
+        }
     }
 
-    /// `grant(input)` is what the input is given in this cycle.
+    /// The clock edge.
+    #[inline(always)]
+    pub fn clock(&mut self, matching: &Matching) {
+        if !self.kind.is_separable() {
+            return self.clock_matcher(matching);
+        }
+        for &grant in matching.grants() {
+            self.arbiters.granted(Self::at_input(grant));
+            self.arbiters.granted(self.at_output(grant));
+        }
+    }
+
+    #[inline(never)]
+    fn clock_matcher(&mut self, matching: &Matching) {
+        let Some(&first) = matching.grants().first() else { return };
+        for &grant in matching.grants().iter().filter(|_| self.overlapping) {
+            self.arbiters.granted(Self::at_input(grant));
+        }
+        match self.kind {
+            AllocatorKind::Wavefront => {
+                self.start.clock(self.wrap(self.diagonal(first) + 1) as u16)
+            }
+            AllocatorKind::Maximum => {
+                self.start.clock(self.wrap(u32::from(first.input) + 1) as u16)
+            }
+            _ => matching.moves.iter().for_each(|&entry| self.arbiters.granted(entry)),
+        }
+    }
+
+    /// `matching` holds this cycle's grants.
     pub fn describe(
         &self,
         reader: &mut dyn Reader,
         name: &str,
-        (Size { inputs, choices, outputs }, cycles, per_packet): (Size, u8, bool),
-        grant: impl Fn(usize) -> Value,
+        (Size { inputs, choices, outputs, overlapping }, cycles, per_packet): (Size, u8, bool),
+        matching: &Matching,
     ) {
+        let grant = |input| {
+            let grant = matching.grants().iter().find(|it| usize::from(it.input) == input);
+            // A choice that is an output says nothing more.
+            let channel =
+                |it: &Request| if overlapping || per_packet { it.choice as u8 } else { 0 };
+            grant.map_or(Value::Idle, |it| Value::Lane(it.port, channel(it)))
+        };
+        let Self { kind, iterations, .. } = *self;
         let cell =
-            Cell::Allocator { kind: self.kind, inputs, choices, outputs, cycles, per_packet };
+            Cell::Allocator { kind, inputs, choices, outputs, iterations, cycles, per_packet };
+        let ranked = kind.is_separable() || kind.iterates();
         reader.instance(name, cell, |reader| {
             for input in 0..inputs {
                 let width = 1 + bits_for(outputs) + bits_for(choices);
                 reader.output(("grant", input), width, || grant(input));
-                self.arbiters.describe(reader, ("input_arbiter", input).into(), input, choices);
+                if ranked || overlapping {
+                    self.arbiters.describe(reader, ("input_arbiter", input).into(), input, choices);
+                }
+                if kind.iterates() && overlapping {
+                    let name = ("accept_arbiter", input).into();
+                    self.arbiters.describe(reader, name, inputs + outputs + input, outputs);
+                }
+            }
+            if !ranked {
+                return self.start.describe(reader, "start", bits_for(inputs.max(outputs)));
             }
             for output in 0..outputs {
                 let name = ("output_arbiter", output).into();
@@ -199,10 +331,12 @@ mod tests {
     use crate::base::random::{Purpose, Stream};
     use crate::component::arbiter::KINDS;
 
-    const SIZE: Size = Size { inputs: 5, choices: 3, outputs: 4 };
+    const SIZE: Size = Size { inputs: 5, choices: 3, outputs: 4, overlapping: true };
 
     fn designs() -> impl Iterator<Item = AllocatorDesign> {
-        let with = |(_, kind)| KINDS.map(|arbiter| AllocatorDesign { kind, arbiter, cycles: 0 });
+        let with = |(_, kind)| {
+            KINDS.map(|arbiter| AllocatorDesign { kind, arbiter, iterations: 2, cycles: 0 })
+        };
         AllocatorKind::NAMED.into_iter().flat_map(with)
     }
 
@@ -225,8 +359,54 @@ mod tests {
         allocator.allocate(wires, |request| request.queue as u16 * 7 % 5);
         let mut grants = wires.grants().to_vec();
         grants.sort_by_key(|grant| grant.input);
-        grants.iter().for_each(|&grant| allocator.granted(grant));
+        allocator.clock(wires);
         grants
+    }
+
+    /// The (input, output) pairs granted in each of some cycles, when a choice is an output.
+    pub fn grants<const CYCLES: usize>(
+        design: AllocatorDesign,
+        wanted: &[(u16, u16)],
+    ) -> [Vec<(u16, u16)>; CYCLES] {
+        let ports = wanted.iter().map(|pair| usize::from(pair.0.max(pair.1)) + 1).max().unwrap();
+        let size = Size { inputs: ports, choices: ports, outputs: ports, overlapping: false };
+        let mut allocator = Allocator::new(&design, size, 0);
+        let request =
+            |&(input, output)| Request { input, choice: output, output, port: output, queue: 0 };
+        let requests: Vec<_> = wanted.iter().map(request).collect();
+        [(); CYCLES].map(|()| {
+            let grants = cycle(&mut allocator, &mut Matching::default(), &requests);
+            grants.iter().map(|grant| (grant.input, grant.output)).collect()
+        })
+    }
+
+    #[test]
+    fn wavefronts_and_many_iterations_leave_no_pair_out_and_nothing_beats_the_maximum() {
+        use AllocatorKind::*;
+        let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
+        let mut allocators = [Islip, Pim, Wavefront, Maximum].map(|kind| {
+            Allocator::new(
+                &AllocatorDesign { iterations: 4, ..AllocatorDesign::new(kind) },
+                SIZE,
+                0,
+            )
+        });
+        /// The largest matching, by trying every one.
+        fn most(requests: &[Request]) -> usize {
+            let Some((first, rest)) = requests.split_first() else { return 0 };
+            let apart = |it: &&Request| it.input != first.input && it.output != first.output;
+            most(rest).max(1 + most(&rest.iter().filter(apart).copied().collect::<Vec<_>>()))
+        }
+        for _ in 0..300 {
+            let requests = random_requests(&mut random);
+            let all = allocators.each_mut().map(|it| cycle(it, &mut wires, &requests));
+            for (grants, asked) in all.iter().flat_map(|it| std::iter::repeat(it).zip(&requests)) {
+                assert!(
+                    grants.iter().any(|it| it.input == asked.input || it.output == asked.output)
+                );
+            }
+            assert_eq!(all[3].len(), most(&requests));
+        }
     }
 
     #[test]

@@ -100,19 +100,9 @@ impl Allocator {
 #[cfg(test)]
 mod tests {
     use super::super::*;
-    use crate::component::arbiter::ROUND_ROBIN;
 
-    /// The (input, output) pairs granted in each of two cycles, when a choice is an output.
     fn grants(kind: AllocatorKind, wanted: &[(u16, u16)]) -> [Vec<(u16, u16)>; 2] {
-        let design = AllocatorDesign { kind, arbiter: ROUND_ROBIN, cycles: 0 };
-        let mut allocator = Allocator::new(&design, Size { inputs: 2, choices: 2, outputs: 2 }, 0);
-        let request =
-            |&(input, output)| Request { input, choice: output, output, port: output, queue: 0 };
-        let requests: Vec<_> = wanted.iter().map(request).collect();
-        [(); 2].map(|()| {
-            let grants = tests::cycle(&mut allocator, &mut Matching::default(), &requests);
-            grants.iter().map(|grant| (grant.input, grant.output)).collect()
-        })
+        tests::grants(AllocatorDesign::new(kind), wanted)
     }
 
     #[test]

@@ -7,7 +7,7 @@ use super::{Arbiter, ArbiterKind, Bid, ROUND_ROBIN};
 use crate::component::describe::{Cell, Name, Reader};
 
 /// Which arbiter a request goes to, and which of its requesters it is.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Entry {
     pub arbiter: usize,
     pub requester: u16,
@@ -39,6 +39,26 @@ impl Contest {
         self.round += 1 << u16::BITS;
         self.round
     }
+
+    /// Keeps the requests that have the best score in their group. `score` gives both.
+    #[inline(always)]
+    pub fn keep_best<R: Copy>(
+        &mut self,
+        requests: &mut Vec<R>,
+        groups: usize,
+        score: impl Fn(R) -> (usize, u16),
+    ) {
+        let round = self.begin(groups);
+        let best = &mut self.best[..groups];
+        for &request in &*requests {
+            let (group, score) = score(request);
+            best[group] = best[group].max(round + u64::from(score));
+        }
+        keep(requests, |request| {
+            let (group, score) = score(request);
+            best[group] == round + u64::from(score)
+        });
+    }
 }
 
 impl ArbiterBank {
@@ -63,16 +83,10 @@ impl ArbiterBank {
     ) {
         match self {
             Self::RoundRobin(arbiters) => {
-                let round = contest.begin(arbiters.len());
-                let best = &mut contest.best[..arbiters.len()];
-                let score = |Entry { arbiter, requester }| {
-                    round + u64::from(arbiters[arbiter].rank(requester))
-                };
-                for &request in &*requests {
-                    let entry = entry(request);
-                    best[entry.arbiter] = best[entry.arbiter].max(score(entry));
-                }
-                keep(requests, |request| best[entry(request).arbiter] == score(entry(request)));
+                contest.keep_best(requests, arbiters.len(), |request| {
+                    let Entry { arbiter, requester } = entry(request);
+                    (arbiter, arbiters[arbiter].rank(requester))
+                });
             }
             Self::Other(_, arbiters) => Self::consult(arbiters, requests, contest, entry, age),
         }
@@ -101,6 +115,25 @@ impl ArbiterBank {
             best[arbiter] = round + arbiters[arbiter].pick(bids) as u64;
         }
         keep(requests, |r| best[entry(r).arbiter] == round + u64::from(entry(r).requester));
+    }
+
+    /// Asks one arbiter again and again, each time without its earlier winners. `bids` start in
+    /// the requesters' order, and the call for each `place` in turn puts the next winner there.
+    #[inline]
+    pub fn rank(&self, arbiter: usize, bids: &mut [Bid], place: usize) {
+        match self {
+            Self::RoundRobin(arbiters) if place == 0 => {
+                let first = bids.partition_point(|bid| arbiters[arbiter].has_passed(bid.requester));
+                bids.rotate_left(first);
+            }
+            Self::RoundRobin(_) => {}
+            Self::Other(_, arbiters) => {
+                let rest = &mut bids[place..];
+                let winner = arbiters[arbiter].pick(rest);
+                let at = rest.partition_point(|bid| bid.requester < winner);
+                rest[..=at].rotate_right(1);
+            }
+        }
     }
 
     /// The clock edge of an arbiter whose winner used its grant.
@@ -161,6 +194,12 @@ mod tests {
                 winners
             });
             assert!(!fast.is_empty());
+            assert_eq!(fast, general);
+            let [fast, general] = banks.each_ref().map(|bank| {
+                let mut bids = [0, 2, 3].map(|requester| Bid { requester, age: 0 });
+                (0..3).for_each(|place| bank.rank(0, &mut bids, place));
+                bids
+            });
             assert_eq!(fast, general);
         }
     }

@@ -50,9 +50,11 @@ pub struct ArbiterKind {
 }
 
 pub const ROUND_ROBIN: ArbiterKind = round_robin::KIND;
+pub const RANDOM: ArbiterKind = random::KIND;
+pub const OLDEST_FIRST: ArbiterKind = oldest_first::KIND;
 
 pub const KINDS: [ArbiterKind; 5] =
-    [ROUND_ROBIN, fixed_priority::KIND, matrix::KIND, random::KIND, oldest_first::KIND];
+    [ROUND_ROBIN, fixed_priority::KIND, matrix::KIND, RANDOM, OLDEST_FIRST];
 
 /// The winners of `rounds` contests among the same requesters.
 #[cfg(test)]

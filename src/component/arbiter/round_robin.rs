@@ -27,6 +27,11 @@ impl RoundRobin {
         !requester.wrapping_sub(self.pointer.q())
     }
 
+    /// Whether a requester is before the pointer, and so comes after all that are not.
+    pub fn has_passed(&self, requester: usize) -> bool {
+        requester < self.pointer.q().into()
+    }
+
     /// The winner among up to 64 requesters, given as a mask that is not empty.
     #[inline(always)]
     pub fn first_of(&self, requests: u64) -> u16 {

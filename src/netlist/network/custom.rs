@@ -13,7 +13,7 @@ use crate::netlist::limits::{self, Batch};
 use crate::netlist::settings::LinkCycles;
 use crate::netlist::values::{Whole, check_name, one, zero};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
-use crate::topology::{Graph, GraphBuilder};
+use crate::topology::{Graph, GraphBuilder, Own};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,6 +31,7 @@ pub struct LinkSpec {
     from: Option<String>,
     to: Option<String>,
     cycles: Option<LinkCycles>,
+    width: Option<Whole<u16, 1, { u16::MAX as u64 }>>,
     #[serde(default = "one")]
     count: Whole<u32, 1, { MAX_PORTS as u64 }>,
 }
@@ -41,7 +42,7 @@ struct Wiring {
     from: SwitchId,
     to: SwitchId,
     two_way: bool,
-    cycles: Option<NonZeroU16>,
+    own: Own,
     count: u32,
 }
 
@@ -115,7 +116,8 @@ impl LinkSpec {
                 .remedy("name two different nodes"));
         }
         let cycles = self.cycles.and_then(|cycles| NonZeroU16::new(cycles.0));
-        Ok(Wiring { from, to, two_way, cycles, count: self.count.0 })
+        let own = Own { cycles, width: self.width.and_then(|width| NonZeroU16::new(width.0)) };
+        Ok(Wiring { from, to, two_way, own, count: self.count.0 })
     }
 }
 
@@ -198,10 +200,10 @@ fn build((names, terminals): (Vec<String>, Vec<u32>), wirings: &[Wiring]) -> Gra
     }
     // One-way links come last, so that a two-way link has one port number as input and output.
     let (two_way, one_way): (Vec<Wiring>, _) = wirings.iter().partition(|wiring| wiring.two_way);
-    for Wiring { from, to, two_way, cycles, count } in two_way.into_iter().chain(one_way) {
+    for Wiring { from, to, two_way, own, count } in two_way.into_iter().chain(one_way) {
         let add = if two_way { GraphBuilder::two_way } else { GraphBuilder::one_way };
         for _ in 0..count {
-            add(&mut builder, from, to, cycles);
+            add(&mut builder, from, to, own);
         }
     }
     builder.finish()

@@ -10,7 +10,7 @@ mod routing;
 use serde::Deserialize;
 
 use super::fault::{Checked, Fault};
-use super::limits::{self, MAX_SWITCHES};
+use super::limits::{self, MAX_SWITCHES, Purpose};
 use super::values::{Whole, kind_named};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use plan::Plan;
@@ -49,7 +49,11 @@ pub struct NetworkSpec {
 
 impl NetworkSpec {
     /// `designs` are in the order of their names.
-    pub fn check<'a>(&self, designs: &'a [SwitchDesign]) -> Checked<(Plan<'a>, BuildRouting)> {
+    pub fn check<'a>(
+        &self,
+        designs: &'a [SwitchDesign],
+        purpose: Purpose,
+    ) -> Checked<(Plan<'a>, BuildRouting)> {
         let word = self.topology.as_deref().ok_or_else(|| {
             Fault::new("network.topology", "is missing")
                 .expected_one_of("", TOPOLOGIES.map(|t| t.0))
@@ -63,7 +67,7 @@ impl NetworkSpec {
         }
         let plan = (topology.plan)(self, designs).map_err(|fault| fault.under("network"))?;
         let size_key = format!("network.{}", topology.keys[0]);
-        limits::check_memory(&size_key, &plan.batches, plan.terminals)?;
+        limits::check_memory(&size_key, &plan.batches, plan.terminals, purpose)?;
         let routing = routing::check(self.routing.as_deref().unwrap_or(topology.routing), &plan)?;
         Ok((plan, routing))
     }

@@ -29,7 +29,13 @@ fn dimension_order(plan: &Plan) -> Checked<BuildRouting> {
     };
     let design = plan.batches[0].design;
     let (channels, needed) = (design.channels(), DimensionOrder::channels_needed(&grid));
-    if channels < needed {
+    if channels < needed && !design.switching.never_waits() {
+        if design.switching.is_bufferless() {
+            return Err(Fault::new("blocked_probe", "probes that wait can deadlock on a torus")
+                .remedy("add `blocked_probe = \"back-off\"`, or use a mesh")
+                .under(&design.name)
+                .under("switch"));
+        }
         let message = format!("a torus needs {needed} virtual channels to be free of deadlock");
         return Err(Fault::new("input_buffer.virtual_channels", message)
             .remedy(format!("give the design {needed} or more and a `vc_allocator`, or use a mesh"))

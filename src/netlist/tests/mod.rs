@@ -37,7 +37,7 @@ fn mesh(sets: &[&str]) -> Design {
 }
 
 fn traffic(sets: &[&str]) -> Traffic {
-    mesh(sets).traffic.unwrap()
+    mesh(sets).traffic.remove(0)
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn the_message_size_set_last_wins() {
 #[test]
 fn a_set_pattern_overlooks_the_keys_of_the_old_one() {
     let hot = format!("{MESH}pattern = 'hot-spot'\nhot_terminals = [3]\nhot_fraction = 0.5\n");
-    let pattern = |sets| check(Netlist::parse(&hot), sets).unwrap().traffic.unwrap().pattern;
+    let pattern = |sets| check(Netlist::parse(&hot), sets).unwrap().traffic.remove(0).pattern;
     let rest = Pattern::Uniform { terminals: 16, exclude_self: false };
     assert_eq!(pattern(&["traffic.pattern=uniform"]), rest);
     assert_eq!(pattern(&[]), Pattern::HotSpot { hot: vec![3], fraction: 0.5, rest: rest.into() });
@@ -125,7 +125,7 @@ fn dropped_traffic_need_not_fit() {
     netlist.set("network.dims=[3]").unwrap();
     assert!(netlist.check().is_err());
     netlist.drop_traffic();
-    assert!(netlist.check().unwrap().traffic.is_none());
+    assert!(netlist.check().unwrap().traffic.is_empty());
 }
 
 #[test]

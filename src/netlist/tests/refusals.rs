@@ -157,7 +157,7 @@ fn a_switch_that_lacks_a_component() {
     edited(
         "crossbar = {}",
         "",
-        "2: switch.router.crossbar: is missing, and a wormhole switch needs one",
+        "2: switch.router.crossbar: is missing, and a switch needs one or a `bus`",
         "add `crossbar = { cycles = 1 }`",
     );
     edited(
@@ -168,7 +168,7 @@ fn a_switch_that_lacks_a_component() {
     );
     set(
         &["switch.\"not.used\"={}"],
-        "switch.\"not.used\".input_buffer: is missing, and a wormhole switch needs one or an `input_latch`",
+        "switch.\"not.used\".input_buffer: is missing, and a switch with buffers needs one or an `input_latch`",
         "add `input_buffer = { depth = 4 }`",
     );
 }

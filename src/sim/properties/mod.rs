@@ -11,9 +11,11 @@ use proptest::test_runner::RngSeed;
 use super::frame::{Frame, Watch};
 use super::{Delivery, Simulation};
 use crate::base::flit::Flit;
+use crate::base::mask::ones;
 use crate::base::{Channel, Cycle};
 use crate::component::describe::{Cell, Name, Reader, Signal, Value};
 use crate::netlist::{Design, Netlist};
+use crate::switch::design::{Speedup, SwitchDesign, Switching};
 use crate::topology::{End, LinkId};
 use crate::traffic::message::Message;
 
@@ -27,11 +29,11 @@ struct Case {
     messages: Vec<(Cycle, u32, u32, u64)>,
 }
 
-fn cases() -> impl Strategy<Value = Case> {
+fn cases(netlists: impl Strategy<Value = String>) -> impl Strategy<Value = Case> {
     let gap = prop_oneof![30 => Just(0), 5 => 1..4u64, 1 => 50..100u64];
     let messages =
         prop::collection::vec((gap, any::<u32>(), any::<u32>(), 0..=netlists::MAX_BYTES), 1..80);
-    (netlists::any_netlist(), messages).prop_map(|(netlist, messages)| Case { netlist, messages })
+    (netlists, messages).prop_map(|(netlist, messages)| Case { netlist, messages })
 }
 
 impl Case {
@@ -40,15 +42,18 @@ impl Case {
         Arc::new(design.unwrap_or_else(|error| panic!("{error}\n{}", self.netlist)))
     }
 
-    /// Offers the messages and calls `step` until all have arrived. It may skip to the given cycle.
-    fn deliveries(&self, mut step: impl FnMut(&mut Simulation, Cycle)) -> Vec<Delivery> {
+    /// Offers the messages and calls `step` until each has arrived or been dropped, once. `step`
+    /// may skip to the given cycle.
+    fn run(&self, mut step: impl FnMut(&mut Simulation, Cycle)) -> (Simulation, Vec<Delivery>) {
         let mut simulation = Simulation::new(self.design());
         let terminals = simulation.design.terminals();
-        let mut deliveries = Vec::new();
+        let (mut deliveries, mut ended) = (Vec::new(), Vec::new());
         let mut run_until = |simulation: &mut Simulation, limit, enough| {
-            while simulation.now < limit && deliveries.len() < enough {
+            while simulation.now < limit && ended.len() < enough {
                 step(simulation, limit - 1);
                 deliveries.extend(simulation.deliveries());
+                let delivered = simulation.deliveries().iter().map(Delivery::message);
+                ended.extend(delivered.chain(simulation.dropped()).map(|message| message.tag));
                 assert_eq!(simulation.find_deadlock(), None);
             }
         };
@@ -56,14 +61,18 @@ impl Case {
             let due = simulation.now + gap;
             run_until(&mut simulation, due, usize::MAX);
             let message = Message::new(source % terminals, destination % terminals, bytes);
-            simulation
-                .offer(Message { tag, class: tag as u8, value: Some(tag), ..message })
-                .unwrap();
+            let class = tag as u8 % 4;
+            simulation.offer(Message { tag, class, value: Some(tag), ..message }).unwrap();
         }
         run_until(&mut simulation, PATIENCE, self.messages.len());
+        ended.sort_unstable();
+        assert!(ended.into_iter().eq(0..self.messages.len() as u64));
+        let design = &simulation.design;
+        let may_lose =
+            design.bufferless() == Some(Switching::Drop) && design.interface.retry.is_none();
+        assert!(may_lose || deliveries.len() == self.messages.len());
         deliveries.sort_by_key(|delivery: &Delivery| delivery.message().tag);
-        assert!(deliveries.iter().map(|it| it.message().tag).eq(0..self.messages.len() as u64));
-        deliveries
+        (simulation, deliveries)
     }
 }
 
@@ -74,10 +83,19 @@ struct Counts {
     found: BTreeMap<String, u32>,
 }
 
+impl Counts {
+    fn of(frame: &Frame) -> BTreeMap<String, u32> {
+        let mut counts = Self::default();
+        (0..frame.names().len()).for_each(|place| frame.describe(place, &mut counts));
+        counts.found
+    }
+}
+
 impl Reader for Counts {
     fn enter(&mut self, name: Name, cell: Cell) -> bool {
-        let on_the_way = self.path.is_empty() || ["in", "out", "vc"].contains(&name.stem);
-        let wanted = on_the_way || matches!(cell, Cell::Fifo { .. } | Cell::CreditCounter { .. });
+        let counts =
+            matches!(cell, Cell::Fifo(_) | Cell::CreditCounter { .. } | Cell::Counter { .. });
+        let wanted = self.path.is_empty() || cell == Cell::Group || counts;
         if wanted {
             self.path.push(name.to_string());
         }
@@ -99,22 +117,21 @@ impl Reader for Counts {
 
 /// Each slot at the end of a link is free and known to be, claimed, full, or being reported free.
 fn assert_credits_are_conserved(design: &Design, frame: &Frame) {
-    let mut counts = Counts::default();
-    (0..frame.names().len()).for_each(|place| frame.describe(place, &mut counts));
+    let counts = Counts::of(frame);
     let count = |end, side, channel, cell| {
         let port = if let End::Switch(_, port) = end { port.to_string() } else { String::new() };
         let path = format!("{}.{side}{port}.vc{channel}.{cell}", design.graph.node_name(end));
-        counts.found.get(&path).copied().unwrap_or(0)
+        counts.get(&path).copied().unwrap_or(0)
     };
     for (id, link) in design.graph.links().iter().enumerate() {
         let plan = design.link_plan(id);
         // A terminal has no FIFO to count the flit that has just arrived.
         let ages = 1..plan.flit_delay() + u32::from(matches!(link.to, End::Terminal(_)));
-        let flits = ages.filter_map(|age| Some(frame.flit(id, age as usize)?.0));
-        let credits = (1..plan.credit_delay()).filter_map(|age| frame.credit(id, age as usize));
-        let in_flight: Vec<Channel> = flits.chain(credits).collect();
+        let flits = ages.filter_map(|age| Some(frame.flit(id, age as usize)?.0.into()));
+        let credits = (1..plan.credit_delay()).flat_map(|age| ones(frame.credit(id, age as usize)));
+        let in_flight: Vec<usize> = flits.chain(credits).collect();
         for channel in 0..plan.link.channels {
-            let moving = in_flight.iter().filter(|&&it| it == channel).count() as u32;
+            let moving = in_flight.iter().filter(|&&it| it == usize::from(channel)).count() as u32;
             let standing =
                 count(link.from, "out", channel, "credits") + count(link.to, "in", channel, "fifo");
             assert_eq!(moving + standing, plan.credits, "{link:?}, channel {channel}");
@@ -122,80 +139,125 @@ fn assert_credits_are_conserved(design: &Design, frame: &Frame) {
     }
 }
 
+/// Asks for every value in a description, as waveforms do.
+struct Everything;
+
+impl Reader for Everything {
+    fn enter(&mut self, _: Name, _: Cell) -> bool {
+        true
+    }
+
+    fn leave(&mut self) {}
+
+    fn signal(&mut self, signal: Signal, value: &dyn Fn() -> Value) {
+        if let Value::Number(number) = value() {
+            assert!(
+                number.unbounded_shr(signal.width as u32) == 0,
+                "{number} overflows {signal:?}"
+            );
+        }
+    }
+}
+
 /// For each channel of each link, the packet on it and how many of its flits have passed.
-type Progress = BTreeMap<(LinkId, Channel), (u64, u32)>;
+type Progress = BTreeMap<(LinkId, Channel), (u32, u32)>;
 
 /// Each channel carries whole packets, one after another, with their flits in order.
 fn assert_flits_keep_their_order(design: &Design, frame: &Frame, progress: &mut Progress) {
+    let probes = u32::from(matches!(design.bufferless(), Some(Switching::Circuit { .. })));
     for (id, link) in design.graph.links().iter().enumerate() {
         let Some((channel, flit)) = frame.flit(id, 0) else { continue };
-        let (number, message) = frame.message(flit);
-        let length = Message::flits_in(message.bits, design.link.width);
-        let (owner, passed) = progress.remove(&(id, channel)).unwrap_or((number, 0));
-        assert_eq!((number, flit), (owner, Flit::new(flit.packet(), passed, length)));
+        let (header, (_, message)) = (frame.header(flit), frame.message(flit));
+        let length = header.length + probes;
+        // Nothing follows a probe that was refused.
+        let before = progress.remove(&(id, channel)).filter(|it| it.1 > probes || !flit.is_head());
+        let (packet, passed) = before.unwrap_or((flit.packet(), 0));
+        assert_eq!(flit, Flit::new(packet, passed, length));
         if passed + 1 < length {
-            progress.insert((id, channel), (owner, passed + 1));
+            progress.insert((id, channel), (packet, passed + 1));
         }
-        let header = frame.header(flit);
-        assert_eq!((header.class, header.value), (message.class, message.value));
+        assert_eq!(header.class, message.class.min(design.top_class()));
+        assert_eq!(Some(header.value), message.value);
         if let End::Terminal(terminal) = link.to {
             assert_eq!(terminal, message.destination);
         }
     }
 }
 
-fn arrivals(deliveries: Vec<Delivery>) -> Vec<Cycle> {
-    deliveries.into_iter().map(|delivery| delivery.arrived).collect()
+fn skipping(simulation: &mut Simulation, limit: Cycle) {
+    simulation.skip_silence(limit);
+    simulation.tick();
+}
+
+/// `PROPTEST_CASES` asks for more cases.
+fn config() -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(1);
+    ProptestConfig {
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..ProptestConfig::default()
+    }
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 64,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(config())]
 
     #[test]
-    fn no_flit_or_credit_is_lost_duplicated_or_reordered(case in cases()) {
+    fn credits_are_conserved_on_every_link(case in cases(netlists::any_plain())) {
         let design = case.design();
-        let (mut watch, mut progress) = (Watch::new(&design, |_| true), Progress::new());
-        case.deliveries(|simulation, limit| {
+        let mut watch = Watch::new(&design, |_| true);
+        case.run(|simulation, limit| {
             simulation.skip_silence(limit);
             let frame = simulation.tick_framed(&mut watch);
-            assert_flits_keep_their_order(&design, &frame, &mut progress);
             if frame.cycle.is_multiple_of(7) {
                 assert_credits_are_conserved(&design, &frame);
             }
         });
-        prop_assert!(progress.is_empty());
     }
 
     #[test]
-    fn neither_the_order_of_ticks_nor_skipping_idle_ones_matters(case in cases()) {
-        let usual = case.deliveries(|simulation, limit| {
+    fn no_flit_or_credit_is_lost_duplicated_or_reordered(case in cases(netlists::any_kind())) {
+        let design = case.design();
+        let (mut nothing, mut all) = (Watch::new(&design, |_| false), Watch::new(&design, |_| true));
+        let mut progress = Progress::new();
+        let (mut simulation, _) = case.run(|simulation, limit| {
             simulation.skip_silence(limit);
-            simulation.tick();
+            let is_read = simulation.now.is_multiple_of(29);
+            let frame = simulation.tick_framed(if is_read { &mut all } else { &mut nothing });
+            assert_flits_keep_their_order(&design, &frame, &mut progress);
+            (0..frame.names().len()).for_each(|place| frame.describe(place, &mut Everything));
+            simulation.queues(|_, queue, held, depth| assert!(held <= depth, "{queue} overflows"));
         });
-        let plodding = case.deliveries(|simulation, _| {
+        prop_assert!(progress.values().all(|&(_, passed)| passed == 1 && design.bufferless().is_some()));
+        (0..100).for_each(|_| _ = simulation.tick());
+        prop_assert!(simulation.network.awake.is_empty() && simulation.network.packets.len() == 0);
+        let at_reset = Counts::of(&Simulation::new(design.clone()).reset_frame(&all));
+        prop_assert_eq!(Counts::of(&simulation.tick_framed(&mut all)), at_reset);
+    }
+
+    #[test]
+    fn neither_the_order_of_ticks_nor_skipping_idle_ones_matters(case in cases(netlists::any_kind())) {
+        let (_, plodding) = case.run(|simulation, _| {
             simulation.receive();
             simulation.network.tick_all_in_reverse(simulation.now);
             simulation.tick_terminals();
-            simulation.now += 1;
+            simulation.end_cycle();
         });
-        prop_assert_eq!(arrivals(usual), arrivals(plodding));
+        let arrivals = |deliveries: Vec<Delivery>| -> Vec<_> {
+            deliveries.into_iter().map(|it| (it.message().tag, it.arrived)).collect()
+        };
+        prop_assert_eq!(arrivals(case.run(skipping).1), arrivals(plodding));
     }
 
     #[test]
-    fn a_lone_flit_never_waits(mut case in cases()) {
+    fn a_lone_flit_never_waits(mut case in cases(netlists::any_kind())) {
         case.messages.truncate(8);
         case.messages.iter_mut().for_each(|message| (message.0, message.3) = (1000, 1));
-        let setup = case.design().interface.setup_cycles;
-        for delivery in case.deliveries(|simulation, limit| {
-            simulation.skip_silence(limit);
-            simulation.tick();
-        }) {
-            prop_assert_eq!(delivery.latency(), setup + delivery.propagation);
+        let design = case.design();
+        let has_phases = |it: &SwitchDesign| !it.speedup.ticks.is_multiple_of(Speedup::CYCLES);
+        for delivery in case.run(skipping).1.iter().filter(|_| !design.switch_designs.iter().any(has_phases)) {
+            prop_assert_eq!(delivery.latency(), design.interface.setup_cycles + delivery.journey.propagation);
         }
     }
 }

@@ -1,84 +1,236 @@
 //! Random netlists that are valid and free of deadlock.
+//!
+//! Keys are drawn freely. A design is drawn again while it is refused, and then the whole netlist.
 
 use proptest::prelude::*;
-use proptest::sample::select;
 
+use crate::base::random::{Purpose, Stream};
 use crate::component::allocator::AllocatorKind;
 use crate::component::arbiter::KINDS;
+use crate::netlist::Netlist;
 
 /// Ten flits, which is more than a flit's sequence number counts.
 pub const MAX_BYTES: u64 = 40;
 
-fn allocator() -> impl Strategy<Value = String> {
-    (select(&AllocatorKind::NAMED), select(&KINDS), 0..3).prop_map(
-        |((kind, _), arbiter, cycles)| {
-            format!("{{ kind = '{kind}', arbiter = '{}', cycles = {cycles} }}", arbiter.name)
-        },
-    )
+/// What every design of a netlist is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Family {
+    Plain,
+    Refined,
+    OutputBuffered,
+    OutputQueued,
+    PerOutput,
+    Crosspoint,
+    Bus,
+    Mixed,
+    Circuit,
+    Deflection,
+    Drop,
 }
 
-fn switch(fewest_channels: u8) -> impl Strategy<Value = String> {
-    let sizes = (fewest_channels..5, 1..6, 0..2, 0..3, 0..3);
-    (sizes, any::<[bool; 3]>(), allocator(), allocator()).prop_map(
-        |((channels, depth, write, route, cross), [latched, bare, allocates], for_channels, for_switch)| {
-            let mut keys = vec![
-                format!("route_lookup.cycles = {route}"),
-                format!("switch_allocator = {for_switch}"),
-                format!("crossbar.cycles = {cross}"),
-            ];
-            if latched {
-                keys.push(format!("input_latch.cycles = {}", depth % 3));
-            }
-            if !(latched && bare && channels == 1) {
-                keys.push(format!("input_buffer = {{ virtual_channels = {channels}, depth = {depth}, cycles = {write} }}"));
-            }
-            if allocates || channels > 1 {
-                keys.push(format!("vc_allocator = {for_channels}"));
-            }
-            keys.join("\n")
-        },
-    )
+use Family::*;
+
+const FAMILIES: [Family; 11] = [
+    Plain,
+    Refined,
+    OutputBuffered,
+    OutputQueued,
+    PerOutput,
+    Crosspoint,
+    Bus,
+    Mixed,
+    Circuit,
+    Deflection,
+    Drop,
+];
+
+struct Draft {
+    random: Stream,
+    text: String,
 }
 
-/// A tree of two designs, whose branches are long, parallel, or pairs of one-way links.
-fn tree() -> impl Strategy<Value = String> {
-    prop::collection::vec((any::<usize>(), any::<[bool; 2]>(), 1..3, 1..4), 1..6).prop_map(|branches| {
-        let (mut nodes, mut links) = (String::from("{ name = 'n0', terminals = 2 }"), String::new());
-        for (child, (parent, [other_design, one_way], count, cycles)) in (1..).zip(branches) {
-            let (parent, design) = (parent % child, if other_design { "b" } else { "a" });
-            nodes += &format!(", {{ name = 'n{child}', terminals = {count}, switch = '{design}' }}");
-            let rest = format!("count = {count}, cycles = {cycles}");
-            links += &if one_way {
-                format!("{{ from = 'n{parent}', to = 'n{child}', {rest} }}, {{ from = 'n{child}', to = 'n{parent}' }}, ")
+impl Draft {
+    fn below(&mut self, bound: u32) -> u32 {
+        self.random.below(bound)
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len() as u32) as usize]
+    }
+
+    /// Adds a key with one of some values, which have spaces between them. `-` leaves it out.
+    fn key(&mut self, key: &str, values: &str) {
+        let value = self.pick(&values.split(' ').collect::<Vec<_>>());
+        if value != "-" {
+            self.text += &format!("{key} = {value}\n");
+        }
+    }
+
+    fn allocator(&mut self, key: &str, matches: bool) {
+        let (name, kind) = self.pick(&AllocatorKind::NAMED[..if matches { 6 } else { 2 }]);
+        let arbiter = self.pick(&KINDS).name;
+        self.text += &format!("{key}.kind = '{name}'\n{key}.arbiter = '{arbiter}'\n");
+        self.key(&format!("{key}.iterations"), if kind.iterates() { "1 2 3" } else { "-" });
+        self.key(&format!("{key}.cycles"), "0 1 1 2");
+    }
+
+    fn buffer(&mut self, key: &str) {
+        self.key(&format!("{key}.depth"), "1 2 3 4 5 10 12 20");
+        self.key(&format!("{key}.cycles"), "0 0 1 2");
+    }
+
+    fn switch(&mut self, name: &str, family: Family) {
+        let family = if family == Mixed { self.pick(&FAMILIES[..6]) } else { family };
+        self.text += &format!("[switch.{name}]\n");
+        self.key("input_latch.cycles", "- 0 1 2");
+        self.key("route_lookup.cycles", "0 0 1 2");
+        self.key(if family == Bus { "bus.cycles" } else { "crossbar.cycles" }, "0 1 2");
+        match family {
+            Bus => {
+                self.key("bus.count", "1 2 3");
+                self.key("bus.arbiter", "- 'random' 'oldest-first' 'matrix'");
+                self.key("bus.arbitration_cycles", "0 1 2");
+                self.key("bus.flit_cycles", "1 1 2");
+                self.key("bus.turnaround", "0 1 2");
+            }
+            Deflection => self.key("switch_allocator.cycles", "- 0 1"),
+            _ => self.allocator("switch_allocator", !matches!(family, OutputQueued | Crosspoint)),
+        }
+        match family {
+            Circuit => {
+                self.key("switching", "'circuit'");
+                self.key("blocked_probe", "'wait' 'back-off'");
+            }
+            Deflection => self.key("switching", "'deflection'"),
+            Drop => self.key("switching", "'drop'"),
+            _ => self.buffered(family),
+        }
+    }
+
+    fn buffered(&mut self, family: Family) {
+        let has_channels = matches!(family, Plain | Refined | OutputBuffered) && self.below(3) > 0;
+        if has_channels || family == PerOutput || self.below(2) == 0 {
+            self.buffer("input_buffer");
+        }
+        if has_channels {
+            self.key("input_buffer.virtual_channels", "1 2 3 4");
+            self.allocator("vc_allocator", true);
+        }
+        match family {
+            Plain => return,
+            PerOutput => self.key("input_buffer.queues", "'per-output'"),
+            Crosspoint => self.buffer("crosspoint_buffer"),
+            OutputQueued => self.key("crossbar.output_speedup", "2 3 'full'"),
+            OutputBuffered if has_channels => self.key("crossbar.output_speedup", "- 2 'full'"),
+            _ => {}
+        }
+        let methods = "- - 'store-and-forward' 'virtual-cut-through' 'partial-cut-through'";
+        self.key("switching", methods);
+        let is_buffered = matches!(family, OutputBuffered | OutputQueued);
+        if is_buffered || (family != Refined && self.below(3) == 0) {
+            self.buffer("output_buffer");
+            self.key("crossbar.clock_speedup", if family == Bus { "-" } else { "- - - 2 1.5" });
+        }
+        let rarely = "- - - true";
+        if self.text.contains("input_buffer") && family != PerOutput {
+            self.key("input_buffer.bypass", rarely);
+        }
+        if matches!(family, Bus | OutputQueued) {
+            return;
+        }
+        self.key("crossbar.turnaround", "- - - 2");
+        self.key("priority_classes", "- - - 3");
+        self.key("switch_allocator.hold_for_packet", rarely);
+        self.key("switch_allocator.body_first", rarely);
+        if has_channels || family == PerOutput {
+            self.key("crossbar.input_speedup", "- - 2 'full'");
+        }
+        if has_channels {
+            self.key("switch_allocator.speculative", "- true true");
+            self.key("vc_allocator.wait_for_tail_credit", rarely);
+            self.key("input_buffer.shared", "- 3");
+        }
+    }
+
+    /// A tree of two designs, whose branches are long, narrow, parallel, or pairs of one-way links.
+    fn tree(&mut self) -> String {
+        let (mut nodes, mut links) =
+            (String::from("{ name = 'n0', terminals = 2 }"), String::new());
+        for child in 1..2 + self.below(5) {
+            let (parent, design, count) =
+                (self.below(child), self.pick(&["a", "b"]), 1 + self.below(2));
+            nodes +=
+                &format!(", {{ name = 'n{child}', terminals = {count}, switch = '{design}' }}");
+            let (cycles, width) = (1 + self.below(3), self.pick(&[32, 32, 32, 32, 12]));
+            let rest = format!("count = {count}, cycles = {cycles}, width = {width}");
+            links += &if self.below(2) == 0 {
+                let back = format!("{{ from = 'n{child}', to = 'n{parent}', count = {count} }}");
+                format!("{{ from = 'n{parent}', to = 'n{child}', {rest} }}, {back}, ")
             } else {
                 format!("{{ between = ['n{parent}', 'n{child}'], {rest} }}, ")
             };
         }
         format!("topology = 'custom'\nnodes = [{nodes}]\nlinks = [{links}]")
-    })
+    }
+
+    fn network(&mut self, family: Family) -> String {
+        let dims = [2 + self.below(4), 1 + self.below(2), 1 + self.below(2)];
+        // A bus that is held while its packet waits can deadlock any network of several.
+        match if family == Bus { 0 } else { self.below(5) } {
+            0 => format!("topology = 'single'\nports = {}", self.pick(&[2, 3, 4, 5, 8, 66])),
+            1 => format!("topology = 'mesh'\ndims = {dims:?}"),
+            2 => format!("topology = 'torus'\ndims = {dims:?}"),
+            _ => self.tree(),
+        }
+    }
+
+    fn valid_switch(&mut self, name: &str, family: Family) {
+        let before = std::mem::take(&mut self.text);
+        let alone = "link.width = 32\nnetwork = { topology = 'single', ports = 2 }\n";
+        while self.text.is_empty() || !is_valid(&format!("{alone}{}", self.text), 0) {
+            self.text.clear();
+            self.switch(name, family);
+        }
+        self.text.insert_str(0, &before);
+    }
+
+    fn netlist(&mut self, family: Family) -> String {
+        self.text = "link.width = 32\n".into();
+        self.key("link.cycles", "1 2 3");
+        self.key("link.credit_cycles", "0 0 1 2");
+        self.key("interface.link_cycles", "1 2");
+        self.key("interface.setup_cycles", "0 1 2");
+        if family != Plain {
+            self.key("link.flow_control", "- - 'on-off' 'ready-valid'");
+            self.key("interface.packet_flits", "- 1 2 4");
+            self.key("interface.header_bits", "- - 20");
+            self.key("interface.retry", if family == Drop { "- {cycles=3,flits=12}" } else { "-" });
+        }
+        let network = self.network(family);
+        self.valid_switch("a", family);
+        self.valid_switch("b", family);
+        format!("{}[network]\nswitch = 'a'\n{network}", self.text)
+    }
 }
 
-pub fn any_netlist() -> impl Strategy<Value = String> {
-    let grid = |topology| {
-        (2..6, prop::collection::vec(1..3, 0..3)).prop_map(move |(first, rest)| {
-            format!("topology = '{topology}'\ndims = {:?}", [vec![first], rest].concat())
-        })
-    };
-    let single = prop_oneof![2..9u32, 65..70u32]
-        .prop_map(|ports: u32| format!("topology = 'single'\nports = {ports}"));
-    let network = prop_oneof![
-        (prop_oneof![single, grid("mesh"), tree()], switch(1)),
-        (grid("torus"), switch(2)),
-        (tree(), switch(1)),
-    ];
-    (network, switch(1), (1..4, 0..3, 1..3, 0..3)).prop_map(
-        |((network, a), b, (link, credit, access, setup))| {
-            format!(
-                "version = 1
-            link = {{ width = 32, cycles = {link}, credit_cycles = {credit} }}
-            interface = {{ link_cycles = {access}, setup_cycles = {setup} }}
-            [switch.a]\n{a}\n[switch.b]\n{b}\n[network]\nswitch = 'a'\n{network}"
-            )
-        },
-    )
+fn is_valid(netlist: &str, bytes: u64) -> bool {
+    let design = Netlist::parse(netlist).expect("the draft is TOML").check();
+    design.is_ok_and(|design| design.check_fits(8 * bytes).is_ok())
+}
+
+fn of_family(family: Family, seed: u64) -> String {
+    let mut draft =
+        Draft { random: Stream::new(seed, Purpose::Permutation, 0), text: String::new() };
+    std::iter::repeat_with(|| draft.netlist(family)).find(|it| is_valid(it, MAX_BYTES)).unwrap()
+}
+
+/// Of input-buffered wormhole switches.
+pub fn any_plain() -> impl Strategy<Value = String> {
+    any::<u64>().no_shrink().prop_map(|seed| of_family(Plain, seed))
+}
+
+pub fn any_kind() -> impl Strategy<Value = String> {
+    any::<u64>()
+        .no_shrink()
+        .prop_map(|seed| of_family(FAMILIES[seed as usize % FAMILIES.len()], seed))
 }

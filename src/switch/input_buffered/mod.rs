@@ -13,137 +13,133 @@
 //!                      └──────────────┘                            └──────────┘
 //! ```
 //!
-//! A *lane* is one virtual channel of one input. A head at the front of its lane is routed, bids
-//! for a channel of its output, and holds that channel until its tail leaves. Each flit then bids
-//! for the crossbar when the channel has a credit. `docs/timing.md` gives the cycle of each step.
+//! A head at the front of its lane is routed, bids for a channel of its output, and holds that
+//! channel until its tail leaves. Each flit then bids for the crossbar when the channel has a
+//! credit. `docs/timing.md` gives the cycle of each step.
 
 mod describe;
-mod lane;
-mod obstacles;
+mod refined;
 
-use lane::{Lanes, Step};
+pub use refined::Refined;
 
 use super::design::SwitchDesign;
-use super::io::{Io, Lookup};
+use super::inputs::Inputs;
+use super::io::{Lookup, Pins};
 use super::output_channels::OutputChannels;
+use super::queue::{Obstacles, Queue};
 use super::site::Site;
+use super::view::View;
+use super::{Machine, Wires};
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
 use crate::base::{Channel, Cycle, Port};
-use crate::component::allocator::{Allocator, Matching, Request, Size};
-use crate::component::fifo::FifoBank;
+use crate::component::allocator::{Allocator, AllocatorDesign, Matching, Request, Size};
+use crate::component::describe::Reader;
 
 #[derive(Debug, Clone)]
 pub struct InputBuffered {
-    input_buffer: FifoBank,
-    lanes: Lanes,
+    inputs: Inputs,
     /// Without one there is a single channel, which a head takes by winning the switch.
     vc_allocator: Option<Allocator>,
     switch_allocator: Allocator,
     outputs: OutputChannels,
     channels: u8,
-    route_cycles: u8,
     vc_allocator_cycles: u8,
+    /// From reaching the front of its lane until a lone head wins the switch.
+    head_cycles: u16,
 }
 
-/// What the combinational logic decides in one cycle: the write enables of the clock edge.
-#[derive(Debug, Default)]
-pub struct Wires {
-    /// The lanes whose heads are part-way through a stage of several cycles.
-    waiting: Vec<usize>,
-    /// Input: a lane. Choice and output: a channel of the output that its head is routed to.
-    channels: Matching,
-    /// Input and output: ports. Choice: the input's channel.
-    crossbar: Matching,
-}
+type Build = fn(&AllocatorDesign, Size, u32) -> Allocator;
 
 impl InputBuffered {
-    /// Arbiters take their seeds from `seed` upwards, the switch allocator's first.
     pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
-        let channels = design.channels();
-        let (switch_size, channel_size) = Self::allocator_sizes(site, channels);
-        let channel_seed = seed.wrapping_add((switch_size.inputs + switch_size.outputs) as u32);
-        let lanes = Lanes::new(site.inputs.len(), channels, design.route_cycles);
         // A head that gets its channel in no time bids after the other lanes of its input have.
-        let chained = design.vc_allocator.is_some_and(|allocator| allocator.cycles == 0);
-        let build =
-            if chained && channels > 1 { Allocator::new } else { Allocator::for_whole_inputs };
+        let chained = design.channels() > 1 && design.vc_allocator.is_some_and(|it| it.cycles == 0);
+        let for_switch = if chained { Allocator::new } else { Allocator::for_whole_inputs };
+        Self::with(design, site, seed, [Allocator::for_whole_inputs, for_switch])
+    }
+
+    /// The switch allocator's arbiters take the first seeds.
+    fn with(
+        design: &SwitchDesign,
+        site: &Site,
+        seed: u32,
+        [for_vcs, for_switch]: [Build; 2],
+    ) -> Self {
+        let (switch_size, channel_size) = Self::allocator_sizes(design, site);
+        let channel_seed = seed.wrapping_add((switch_size.inputs + switch_size.outputs) as u32);
+        let vc_allocator_cycles = design.vc_allocator.map_or(0, |allocator| allocator.cycles);
+        let in_series = if design.ranking.speculative { 0 } else { vc_allocator_cycles };
         Self {
-            input_buffer: FifoBank::new(lanes.count()),
-            lanes,
-            vc_allocator: (design.vc_allocator)
-                .map(|it| Allocator::for_whole_inputs(&it, channel_size, channel_seed)),
-            switch_allocator: build(&design.switch_allocator, switch_size, seed),
-            outputs: OutputChannels::new(&site.outputs, channels),
-            channels,
-            route_cycles: design.route_cycles,
-            vc_allocator_cycles: design.vc_allocator.map_or(0, |allocator| allocator.cycles),
+            inputs: Inputs::new(design, site),
+            vc_allocator: design.vc_allocator.map(|it| for_vcs(&it, channel_size, channel_seed)),
+            switch_allocator: for_switch(&design.switch_allocator, switch_size, seed),
+            outputs: OutputChannels::new(&design.crossbar_outputs(site), design.channels()),
+            channels: design.channels(),
+            vc_allocator_cycles,
+            head_cycles: u16::from(design.route_cycles) + u16::from(in_series),
         }
     }
 
-    fn allocator_sizes(site: &Site, channels: u8) -> (Size, Size) {
-        let (inputs, choices, outputs) = (site.inputs.len(), channels.into(), site.outputs.len());
-        let ports = Size { inputs, choices, outputs };
-        (ports, Size { inputs: inputs * choices, choices, outputs: outputs * choices })
-    }
-
-    /// The last edge of a link writes its flit into the buffer.
-    #[inline(always)]
-    pub fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
-        self.input_buffer.push(self.lanes.number(input, channel), flit);
-    }
-
-    #[inline(always)]
-    pub fn receive_credit(&mut self, output: Port, channel: Channel) {
-        self.outputs.refund(output, channel);
-    }
-
-    /// Whether a tick would change nothing.
-    #[inline(always)]
-    pub fn is_idle(&self) -> bool {
-        self.input_buffer.occupied().is_empty()
+    /// The switch allocator matches the crossbar's ports, and the channel allocator lanes with the
+    /// outputs' channels.
+    fn allocator_sizes(design: &SwitchDesign, site: &Site) -> (Size, Size) {
+        let (inputs, outputs) = (site.inputs.len(), site.outputs.len());
+        let (channels, read_ports) = (usize::from(design.channels()), design.read_ports());
+        let ports = Size {
+            inputs: inputs * read_ports,
+            choices: channels.div_ceil(read_ports),
+            outputs: outputs * design.write_ports(site),
+            overlapping: channels > read_ports,
+        };
+        let (inputs, outputs) = (inputs * channels, outputs * channels);
+        (ports, Size { inputs, choices: channels, outputs, overlapping: false })
     }
 
     #[inline(always)]
-    pub fn tick(&mut self, io: &mut Io, wires: &mut Wires) {
-        self.evaluate(io.lookup(), wires);
-        self.clock(io, wires);
+    pub fn cycle(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
+        self.evaluate(pins.lookup(), wires);
+        self.log_stalls(pins, wires);
+        self.clock(pins, wires);
     }
 
     /// The combinational phase.
     #[inline(always)]
-    pub fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
-        let Wires { waiting, channels, crossbar } = wires;
-        waiting.clear();
-        channels.begin();
-        crossbar.begin();
-
-        let occupied = self.input_buffer.occupied();
+    fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
+        wires.begin();
+        let Wires { waiting, channels, crossbar, .. } = wires;
+        let (lanes, occupied) = (&self.inputs.lanes, self.inputs.buffer.occupied());
         for word in 0..occupied.words() {
-            let steps = self.lanes.steps(occupied, word);
+            let steps = lanes.steps(occupied, word);
             for bit in ones(steps.wait) {
                 waiting.push(steps.first_lane + bit);
             }
             for bit in ones(steps.route) {
-                self.bid_for_channel(steps.first_lane + bit, lookup, channels, crossbar);
+                let lane = steps.first_lane + bit;
+                let route = self.inputs.route(lane, lookup);
+                let (output, free) =
+                    (route.output, route.channels & self.outputs.free(route.output));
+                match self.vc_allocator {
+                    Some(_) => self.bid_for_channel(lane, output, free, channels),
+                    None => self.bid_for_switch(
+                        lane as Port,
+                        free,
+                        |_| (output, 0),
+                        lookup.now,
+                        crossbar,
+                    ),
+                }
             }
-            for (input, ready) in self.lanes.by_input(steps.first_lane, steps.cross) {
-                self.bid_for_switch(
-                    input,
-                    ready,
-                    |lane| self.lanes.target(lane),
-                    lookup.now,
-                    crossbar,
-                );
+            for (input, ready) in lanes.by_input(steps.first_lane, steps.cross) {
+                self.bid_for_switch(input, ready, |lane| lanes.target(lane), lookup.now, crossbar);
             }
         }
-
-        let age = |bid: Request| lookup.age(self.input_buffer.front(bid.queue as usize));
+        let age = |request| self.inputs.age(request, lookup);
         if let Some(vc_allocator) = &self.vc_allocator {
             vc_allocator.allocate(channels, age);
             if self.vc_allocator_cycles == 0 {
                 for grant in channels.grants() {
-                    let (input, channel) = self.lanes.place(grant.queue as usize);
+                    let (input, channel) = lanes.place(grant.queue as usize);
                     let target = |_| (grant.port, grant.choice as Channel);
                     self.bid_for_switch(input, 1 << channel, target, lookup.now, crossbar);
                 }
@@ -152,21 +148,11 @@ impl InputBuffered {
         self.switch_allocator.allocate(crossbar, age);
     }
 
-    /// A head asks for every free channel that its route allows.
+    /// A head asks for each of some free channels of its output.
     #[inline(always)]
-    fn bid_for_channel(
-        &self,
-        lane: usize,
-        lookup: Lookup,
-        channels: &mut Matching,
-        crossbar: &mut Matching,
-    ) {
-        let (input, channel) = self.lanes.place(lane);
-        let route = lookup.route(input, channel, self.input_buffer.front(lane));
-        let (port, free) = (route.output, route.channels & self.outputs.free(route.output));
-        let Some(vc_allocator) = &self.vc_allocator else {
-            return self.bid_for_switch(input, free, |_| (port, 0), lookup.now, crossbar);
-        };
+    fn bid_for_channel(&self, lane: usize, port: Port, free: u64, channels: &mut Matching) {
+        let Some(vc_allocator) = &self.vc_allocator else { return };
+        let (input, channel) = self.inputs.lanes.place(lane);
         let input = input * u16::from(self.channels) + u16::from(channel);
         vc_allocator.request(channels, input, free, |choice| {
             let output = self.outputs.index(port, choice as Channel) as u16;
@@ -185,50 +171,98 @@ impl InputBuffered {
         crossbar: &mut Matching,
     ) {
         self.switch_allocator.request(crossbar, input, ready, |choice| {
-            let lane = self.lanes.number(input, choice as Channel);
+            let lane = self.inputs.lanes.number(input, choice as Channel);
             let (output, channel) = target(lane);
             let request = Request { input, choice, output, port: output, queue: lane as u32 };
             self.outputs.can_send(output, channel, now).then_some(request)
         });
     }
 
+    #[inline(always)]
+    fn log_stalls(&self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
+        let why = |lane, lookup: Lookup| self.inputs.why_stalled(lane, &self.outputs, lookup);
+        self.inputs.log_stalls(pins, wires, why);
+    }
+
     /// The clock edge.
     #[inline(always)]
-    fn clock(&mut self, io: &mut Io, wires: &Wires) {
+    fn clock(&mut self, pins: &mut (impl Pins + ?Sized), wires: &Wires) {
         for &lane in &wires.waiting {
-            self.lanes.count_down(lane);
+            self.inputs.lanes.count_down(lane);
         }
-        for &grant in wires.channels.grants() {
-            if let Some(vc_allocator) = &mut self.vc_allocator {
-                vc_allocator.granted(grant);
-            }
-            self.hold(io, grant.queue as usize, grant.port, grant.choice as Channel);
-        }
+        self.take_channels(pins, &wires.channels);
+        self.switch_allocator.clock(&wires.crossbar);
         for &grant in wires.crossbar.grants() {
-            let lane = grant.queue as usize;
-            if self.vc_allocator.is_none() && self.lanes.held(lane).is_none() {
-                self.hold(io, lane, grant.port, 0);
-            }
-            self.switch_allocator.granted(grant);
-            let flit = self.input_buffer.pop(lane);
-            let channel = self.lanes.forward(lane, flit.is_tail(), self.route_cycles);
-            self.outputs.spend(grant.port, channel, flit.is_tail(), io.now);
-            io.send(grant.port, channel, flit);
-            io.return_credit(grant.input, grant.choice as Channel);
+            let (channel, flit) = self.cross(pins, grant);
+            pins.send(grant.port, channel, flit);
+            pins.return_credit(grant.input, grant.choice as Channel);
         }
+    }
+
+    #[inline(always)]
+    fn take_channels(&mut self, pins: &mut (impl Pins + ?Sized), channels: &Matching) {
+        if let Some(vc_allocator) = &mut self.vc_allocator {
+            vc_allocator.clock(channels);
+        }
+        for &grant in channels.grants() {
+            self.hold(pins, grant.queue as usize, grant.port, grant.choice as Channel);
+        }
+    }
+
+    /// Takes a flit that has won the switch out of its lane, and gives its output channel.
+    #[inline(always)]
+    fn cross(&mut self, pins: &mut (impl Pins + ?Sized), grant: Request) -> (Channel, Flit) {
+        let lane = grant.queue as usize;
+        if self.vc_allocator.is_none() && self.inputs.lanes.held(lane).is_none() {
+            self.hold(pins, lane, grant.port, 0);
+        }
+        let (channel, flit) = self.inputs.forward(lane);
+        self.outputs.spend(grant.port, channel, flit.is_tail(), pins.lookup().now);
+        (channel, flit)
     }
 
     /// The head of a lane takes a channel of its output.
     #[inline(always)]
-    fn hold(&mut self, io: &mut Io, lane: usize, output: Port, channel: Channel) {
+    fn hold(
+        &mut self,
+        pins: &mut (impl Pins + ?Sized),
+        lane: usize,
+        output: Port,
+        channel: Channel,
+    ) {
         self.outputs.claim(output, channel);
-        self.lanes.hold(lane, output, channel, self.vc_allocator_cycles);
-        let head_cycles = u64::from(self.route_cycles) + u64::from(self.vc_allocator_cycles);
-        io.log_hop(self.input_buffer.front(lane), output, head_cycles);
+        self.inputs.hold(lane, output, channel, self.vc_allocator_cycles);
+        pins.log_hop(self.inputs.buffer.front(lane), output, self.head_cycles.into());
+    }
+}
+
+impl Machine for InputBuffered {
+    #[inline(always)]
+    fn inputs(&self) -> &Inputs {
+        &self.inputs
     }
 
-    /// The flits in one lane.
-    pub fn queued(&self, input: Port, channel: Channel) -> u32 {
-        self.input_buffer.len(self.lanes.number(input, channel))
+    #[inline(always)]
+    fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
+        self.inputs.receive(input, channel, flit);
+    }
+
+    #[inline(always)]
+    fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
+        self.outputs.receive(output, channel, now);
+    }
+
+    fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
+        self.cycle(pins, wires);
+    }
+
+    fn obstacles(&self, view: &View, stalled: &mut dyn FnMut(Queue, Obstacles)) {
+        self.inputs.obstacles(&self.outputs, view, stalled);
+    }
+
+    fn describe(&self, reader: &mut dyn Reader, view: &View) {
+        let mut wires = Wires::default();
+        self.evaluate(view.lookup, &mut wires);
+        self.describe_with(reader, view, &wires, |_| ());
     }
 }

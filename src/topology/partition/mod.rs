@@ -44,7 +44,9 @@ mod tests {
 
     fn graph_of(switches: u32, hops: impl IntoIterator<Item = (u32, u32)>) -> Graph {
         let mut builder = GraphBuilder::named(vec![String::new(); switches as usize]);
-        hops.into_iter().filter(|(a, b)| a != b).for_each(|(a, b)| builder.one_way(a, b, None));
+        hops.into_iter()
+            .filter(|(a, b)| a != b)
+            .for_each(|(a, b)| builder.one_way(a, b, Default::default()));
         builder.finish()
     }
 

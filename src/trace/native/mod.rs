@@ -29,6 +29,7 @@ pub struct Reader {
     order: Order,
     /// `None` when no row waits.
     ids: Option<Ids>,
+    longest_bytes: u32,
     batch: usize,
 }
 
@@ -41,8 +42,10 @@ impl Reader {
 
         let dependencies = dependencies && table.has(Column::After);
         let (mut survey, mut keys, mut some_wait) = (Survey::default(), Vec::new(), false);
+        let mut longest_bytes = 0;
         while let Some(entry) = table.next_entry()? {
             survey.add(entry);
+            longest_bytes = entry.bytes.max(longest_bytes);
             if dependencies {
                 let id = table.cell(Column::Id);
                 keys.extend((!id.is_empty()).then(|| Key::new(id, entry.position)));
@@ -56,13 +59,17 @@ impl Reader {
             file.follow_waits(&ids, &mut order)?;
         }
         let ids = some_wait.then_some(ids);
-        Ok(Self { table: file.table()?, path: file.path, order, ids, batch: 0 })
+        Ok(Self { table: file.table()?, path: file.path, order, ids, longest_bytes, batch: 0 })
     }
 }
 
 impl Decoder for Reader {
     fn total(&self) -> u64 {
         self.order.rows
+    }
+
+    fn longest_bytes(&self) -> u32 {
+        self.longest_bytes
     }
 
     fn next_batch(&mut self) -> Result<Batch> {

@@ -36,25 +36,27 @@ fn channels(cell: Cell) -> Option<usize> {
     match cell {
         Cell::LaneControl { channels, .. } => Some(channels.into()),
         Cell::Allocator { choices, .. } => Some(choices),
+        Cell::Scheduler { .. } | Cell::Deflector { .. } | Cell::Bus { .. } => Some(1),
         _ => None,
     }
 }
 
 fn flit(sighting: &Sighting, width: u32, format: FlitFormat) -> Vec<Bit> {
-    let &Sighting { flit, channel, message, destination, stamp, .. } = sighting;
+    let &Sighting { flit, channel, message, header, .. } = sighting;
     // A narrower register only steers the flit.
     let Some(beside) = width.checked_sub(format.stored()) else { return vec![V1, X] };
     // The model carries no data, so the payload tells flits apart.
     let payload = message * u64::from(Flit::SEQUENCE_PERIOD) + u64::from(flit.sequence());
-    pack(&[
+    let marks = [
         (1, beside.min(1)),
         (channel.unwrap_or(0).into(), beside.saturating_sub(1)),
         (flit.is_head().into(), 1),
         (flit.is_tail().into(), 1),
-        (destination.into(), format.destination),
-        (stamp.into(), format.stamp),
-        (payload, format.payload.min(u64::BITS)),
-    ])
+    ];
+    pack(
+        &[&marks[..], &format.fields(&header), &[(payload, format.payload.min(u64::BITS))]]
+            .concat(),
+    )
 }
 
 /// Values with their widths, the first lowest.

@@ -101,7 +101,7 @@ impl Observer for Follower {
             }
             self.cells += self.visits[index].1.add(frame.cycle, row);
         }
-        if frame.delivers(self.message) {
+        if frame.ends(self.message) {
             let note = format!("Message {} is delivered in cycle {}.", self.message, frame.cycle);
             self.page.notes.push(note);
         } else if self.cells > MAX_CELLS {

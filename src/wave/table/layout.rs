@@ -51,12 +51,10 @@ impl Page {
             lines.extend(table.lines(|reading| self.notation.write(reading, name)));
             lines.push(String::new());
         }
-        lines.extend(messages.iter().map(
-            |&&Sighting { message, source, destination, created, .. }| {
-                let way = format!("terminal {source} to {destination}");
-                format!("{}: message {message}, {way}, created in cycle {created}", name(message))
-            },
-        ));
+        lines.extend(messages.iter().map(|&&Sighting { message, header, created, .. }| {
+            let way = format!("terminal {} to {}", header.source, header.destination);
+            format!("{}: message {message}, {way}, created in cycle {created}", name(message))
+        }));
         if !tables.is_empty() {
             let channel = if self.notation.channels { "  /1 channel 1" } else { "" };
             lines.push(format!("[A0 head  A3] tail  >2 output 2  + credit{channel}  . nothing"));

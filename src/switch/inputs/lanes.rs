@@ -126,6 +126,11 @@ impl Lanes {
         }
     }
 
+    /// The clock edge at which a lane gives up its channel, or its head, before the tail.
+    pub fn release(&mut self, lane: usize, route_cycles: u8) {
+        self.forward(lane, true, route_cycles);
+    }
+
     /// The clock edge at which a flit wins the switch. Gives the channel that it leaves on.
     #[inline(always)]
     pub fn forward(&mut self, lane: usize, is_tail: bool, route_cycles: u8) -> Channel {

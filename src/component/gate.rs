@@ -1,0 +1,78 @@
+//! The gate that keeps a packet in its queue until enough of it has arrived.
+
+use super::describe::{Cell, Reader};
+use crate::base::mask::Mask;
+
+/// How much of a packet must have arrived before its head may leave.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Threshold {
+    /// Wormhole and partial cut-through.
+    Head,
+    /// Virtual cut-through: all of it, once the head has found its way blocked.
+    WholeIfBlocked,
+    /// Store-and-forward.
+    Whole,
+}
+
+/// The gates of some queues.
+///
+/// State: under virtual cut-through, a bit for each queue that says its front packet was blocked.
+/// Timing: combinational. Cost: a comparison of the queue's count with the packet's length.
+#[derive(Debug, Clone)]
+pub struct Gate {
+    threshold: Threshold,
+    blocked: Mask,
+}
+
+impl Gate {
+    pub fn new(threshold: Threshold, queues: usize) -> Self {
+        let remembered = if threshold == Threshold::WholeIfBlocked { queues } else { 0 };
+        Self { threshold, blocked: Mask::new(remembered) }
+    }
+
+    /// Whether the head at the front of a queue may bid.
+    #[inline]
+    pub fn admits(&self, queue: usize, is_whole: impl FnOnce() -> bool) -> bool {
+        match self.threshold {
+            Threshold::Head => true,
+            Threshold::WholeIfBlocked => !self.blocked.contains(queue) || is_whole(),
+            Threshold::Whole => is_whole(),
+        }
+    }
+
+    /// The clock edge of a cycle in which a head bid for its way, and was or was not blocked.
+    #[inline]
+    pub fn note(&mut self, queue: usize, blocked: bool) {
+        if self.threshold == Threshold::WholeIfBlocked {
+            self.blocked.set(queue, blocked);
+        }
+    }
+
+    pub fn describe(&self, reader: &mut dyn Reader, queue: usize) {
+        if self.threshold != Threshold::Head {
+            reader.instance("gate", Cell::Gate, |reader| {
+                let width = u32::from(self.threshold == Threshold::WholeIfBlocked);
+                reader.register("blocked", width, || self.blocked.contains(queue).into());
+            });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_virtual_cut_through_minds_having_been_blocked() {
+        let admits_part = |threshold| {
+            let mut gate = Gate::new(threshold, 1);
+            let before = gate.admits(0, || false);
+            gate.note(0, true);
+            assert!(gate.admits(0, || true));
+            (before, gate.admits(0, || false))
+        };
+        assert_eq!(admits_part(Threshold::Head), (true, true));
+        assert_eq!(admits_part(Threshold::WholeIfBlocked), (true, false));
+        assert_eq!(admits_part(Threshold::Whole), (false, false));
+    }
+}

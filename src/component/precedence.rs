@@ -1,0 +1,125 @@
+//! The filter that lets only the most urgent requests reach an allocator.
+
+use super::allocator::{Matching, Request, Size};
+use super::describe::{Cell, Reader, Value};
+use super::register::Register;
+use crate::base::bits_for;
+
+/// What makes one request outrank another. Of those that apply, the first decides.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Ranking {
+    /// A packet that has begun to cross keeps the first claim on its output until its tail.
+    pub hold_for_packet: bool,
+    /// A head that has no channel yet gives way to flits that have one.
+    pub speculative: bool,
+    /// A higher class goes first, up to this one.
+    pub top_class: u8,
+    /// A flit that follows a head goes before a head.
+    pub body_first: bool,
+}
+
+/// What a request says of its flit.
+#[derive(Debug, Clone, Copy)]
+pub struct Claim {
+    pub class: u8,
+    pub is_head: bool,
+    pub is_speculative: bool,
+}
+
+/// Keeps the requests of the highest tier at each input and, of those, at each output.
+///
+/// State: if packets hold the switch, the queue that holds each output. Timing: combinational.
+/// Cost: for each bit of a tier, an or over each input's and each output's requests.
+#[derive(Debug, Clone)]
+pub struct Precedence {
+    ranking: Ranking,
+    size: Size,
+    holders: Box<[Register<Option<u32>>]>,
+}
+
+impl Precedence {
+    pub fn new(ranking: Ranking, size: Size) -> Self {
+        let holders = if ranking.hold_for_packet { size.outputs } else { 0 };
+        Self { ranking, size, holders: vec![Register::default(); holders].into() }
+    }
+
+    fn tier(&self, request: Request, claim: Claim) -> u16 {
+        let holder = self.holders.get(usize::from(request.output)).and_then(Register::q);
+        u16::from(holder == Some(request.queue)) << 10
+            | u16::from(!claim.is_speculative) << 9
+            | u16::from(claim.class.min(self.ranking.top_class)) << 1
+            | u16::from(self.ranking.body_first && !claim.is_head)
+    }
+
+    #[inline]
+    pub fn sift(&self, matching: &mut Matching, claim: impl Fn(Request) -> Claim) {
+        if self.ranking == Ranking::default() || matching.requests.len() < 2 {
+            return;
+        }
+        let tier = |request| self.tier(request, claim(request));
+        if self.size.choices > 1 {
+            matching.keep_best(self.size.inputs, |it| (it.input.into(), tier(it)));
+        }
+        matching.keep_best(self.size.outputs, |it| (it.output.into(), tier(it)));
+    }
+
+    /// The clock edge at which a flit crosses.
+    #[inline]
+    pub fn crossed(&mut self, grant: Request, is_tail: bool) {
+        if let Some(holder) = self.holders.get_mut(usize::from(grant.output))
+            && holder.q().is_none_or(|queue| queue == grant.queue)
+        {
+            holder.clock((!is_tail).then_some(grant.queue));
+        }
+    }
+
+    pub fn describe(&self, reader: &mut dyn Reader, name: &str, queues: usize) {
+        let Ranking { hold_for_packet, speculative, top_class, body_first } = self.ranking;
+        let flags: u32 = [hold_for_packet, speculative, body_first].map(u32::from).iter().sum();
+        let tier_bits = flags + bits_for(usize::from(top_class) + 1);
+        if tier_bits == 0 {
+            return;
+        }
+        let cell = Cell::Precedence { requests: queues, outputs: self.size.outputs, tier_bits };
+        reader.instance(name, cell, |reader| {
+            for (output, holder) in self.holders.iter().enumerate() {
+                reader.register(("held", output), 1u32, || holder.q().is_some().into());
+                let queue = || holder.q().map_or(Value::Idle, |it| Value::Number(it.into()));
+                reader.register(("holder", output), bits_for(queues), queue);
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SIZE: Size = Size { inputs: 3, choices: 1, outputs: 1, overlapping: false };
+
+    fn request(input: u16) -> Request {
+        Request { input, choice: 0, output: 0, port: 0, queue: input.into() }
+    }
+
+    /// Of three heads of classes 0, 1 and 2.
+    fn survivors(precedence: &Precedence) -> Vec<u16> {
+        let mut matching = Matching::default();
+        matching.requests.extend([0, 1, 2].map(request));
+        let claim =
+            |it: Request| Claim { class: it.input as u8, is_head: true, is_speculative: false };
+        precedence.sift(&mut matching, claim);
+        matching.requests.iter().map(|it| it.input).collect()
+    }
+
+    #[test]
+    fn a_holder_outranks_any_class_until_its_tail() {
+        let ranking = Ranking { hold_for_packet: true, top_class: 1, ..Ranking::default() };
+        let mut precedence = Precedence::new(ranking, SIZE);
+        assert_eq!(survivors(&precedence), [1, 2]);
+        precedence.crossed(request(0), false);
+        precedence.crossed(request(1), true);
+        assert_eq!(survivors(&precedence), [0]);
+        precedence.crossed(request(0), true);
+        assert_eq!(survivors(&precedence), [1, 2]);
+    }
+}

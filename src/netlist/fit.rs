@@ -1,0 +1,172 @@
+//! Whether the parts of a built network fit each other: switches, links, and packets.
+
+use super::fault::{Checked, Fault};
+use super::package::MAX_BEATS;
+use super::{Backpressure, Design, InterfaceDesign};
+use crate::base::error::{Error, Result};
+use crate::component::fifo::UNBOUNDED;
+use crate::switch::design::{SwitchDesign, Switching};
+use crate::topology::{End, Graph};
+
+/// The smallest buffer that must hold a whole packet.
+#[derive(Debug, Clone)]
+pub struct PacketLimit {
+    pub flits: u32,
+    /// The key that sets it.
+    key: Vec<String>,
+}
+
+pub fn packet_limit(designs: &[SwitchDesign], interface: &InterfaceDesign) -> Option<PacketLimit> {
+    let limit =
+        |flits, key: &[&str]| PacketLimit { flits, key: key.iter().map(|&it| it.into()).collect() };
+    let buffers = designs.iter().flat_map(|design| {
+        let buffers = design.packet_buffers();
+        buffers.map(|(key, buffer)| limit(buffer.depth, &["switch", &design.name, key, "depth"]))
+    });
+    let retry = interface.retry.map(|retry| limit(retry.flits, &["interface", "retry", "flits"]));
+    buffers.chain(retry).min_by_key(|limit| limit.flits)
+}
+
+impl Design {
+    /// Refuses a message whose packets no buffer could take.
+    #[inline]
+    pub(crate) fn check_fits(&self, bits: u64) -> Result<()> {
+        self.packet_fault(bits).map_err(|fault| fault.error.at(super::fault::dotted(&fault.key)))
+    }
+
+    #[inline]
+    fn packet_fault(&self, bits: u64) -> Checked<()> {
+        let Some(PacketLimit { flits: room, key }) = &self.packet_limit else { return Ok(()) };
+        let packing = self.interface.packing;
+        let flits = packing.packet(packing.flits(bits));
+        if flits <= *room {
+            return Ok(());
+        }
+        let fault =
+            Fault::new("", format!("a packet of {flits} flits can never fit a buffer of {room}"));
+        let remedy = format!(
+            "raise it to {flits}, or cut messages up with `interface.packet_flits = {room}`"
+        );
+        Err(Fault { key: key.clone(), ..fault.remedy(remedy) })
+    }
+
+    /// `what` is something that only real hardware has.
+    pub(crate) fn refuse_unbounded(&self, what: &str) -> Result<()> {
+        let mut designs = self.switch_designs.iter();
+        match designs.find_map(|design| Some((&design.name, design.unbounded_buffer()?))) {
+            None => Ok(()),
+            Some((name, key)) => Err(Error::new(format!("an unbounded buffer has no {what}"))
+                .at(format_args!("switch.{name}.{key}.depth"))
+                .remedy("give it a depth in flits")),
+        }
+    }
+}
+
+fn in_design(design: &SwitchDesign, fault: Fault) -> Fault {
+    fault.under(&design.name).under("switch")
+}
+
+pub fn check(design: &Design) -> Checked<()> {
+    let method = |it: &SwitchDesign| {
+        it.switching.is_bufferless().then(|| std::mem::discriminant(&it.switching))
+    };
+    let first = &design.switch_designs[0];
+    if let Some(other) = design.switch_designs.iter().find(|it| method(it) != method(first)) {
+        let message = format!("its links cannot be joined to those of `{}`", first.name);
+        let remedy = "use circuit switching, deflection or dropping in every switch or in none";
+        return Err(in_design(other, Fault::new("switching", message).remedy(remedy)));
+    }
+    if design.link.backpressure != Backpressure::Credits {
+        check_stop_wires(design)?;
+    }
+    if design.bufferless().is_some() {
+        check_bufferless(design)?;
+    }
+    design.traffic.iter().try_for_each(|traffic| design.packet_fault(traffic.message_bits))
+}
+
+/// Holds the links that have their own widths to the flit's.
+pub fn check_widths(graph: &Graph, flit: u32) -> Checked<()> {
+    let allowed = flit.div_ceil(MAX_BEATS)..=flit;
+    let widths = graph.links().iter().filter_map(|link| Some((link, u32::from(link.width?.get()))));
+    match widths.into_iter().find(|(_, width)| !allowed.contains(width)) {
+        None => Ok(()),
+        Some((link, width)) => {
+            let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
+            Err(Fault::new(
+                "network.links",
+                format!("the link from {from} to {to} cannot be {width} bits wide"),
+            )
+            .remedy(format!("give {} to {flit}, which is `link.width`", allowed.start())))
+        }
+    }
+}
+
+fn check_stop_wires(design: &Design) -> Checked<()> {
+    for switch in &design.switch_designs {
+        let reasons = [
+            (switch.switching.is_bufferless(), "has no buffers to guard"),
+            (
+                switch.switching.stores_packets() && switch.stores_at_inputs(),
+                "must count the room for a whole packet",
+            ),
+            (switch.waits_for_tail_credit, "waits for a tail's credit"),
+            (switch.input_buffer.is_some_and(|it| it.shared > 0), "must count the slots of a pool"),
+        ];
+        if let Some((_, reason)) = reasons.into_iter().find(|it| it.0) {
+            return Err(Fault::new(
+                "link.flow_control",
+                format!("makes no sense here: `{}` {reason}", switch.name),
+            )
+            .remedy("remove it"));
+        }
+    }
+    let links = design.graph.links().iter().enumerate();
+    let into_switches = links.filter_map(|(id, link)| match link.to {
+        End::Switch(switch, _) => Some((design.link_plan(id), switch)),
+        End::Terminal(_) => None,
+    });
+    let too_shallow =
+        into_switches.filter(|(plan, _)| plan.credits < UNBOUNDED && plan.must_stop(0));
+    match too_shallow.max_by_key(|(plan, _)| plan.round_trip()) {
+        None => Ok(()),
+        Some((plan, switch)) => {
+            let needed = plan.round_trip();
+            let fault = Fault::new(
+                "input_buffer.depth",
+                format!("cannot take the {needed} flits that may follow an `off`"),
+            )
+            .remedy(format!("give {needed} or more, or {} for the link's full rate", 2 * needed));
+            Err(in_design(design.switch_design(switch), fault))
+        }
+    }
+}
+
+fn check_bufferless(design: &Design) -> Checked<()> {
+    let graph = &design.graph;
+    if (0..graph.links().len()).any(|link| design.link_plan(link).link.beats > 1) {
+        let fault =
+            Fault::new("switching", "a flit without a buffer cannot wait for a narrow link");
+        return Err(in_design(
+            &design.switch_designs[0],
+            fault.remedy("make every link as wide as `link.width`"),
+        ));
+    }
+    let is_hop = |link: &usize| graph.links()[*link].hop().is_some();
+    let is_short = |&switch: &u32| {
+        graph.outputs(switch).filter(is_hop).count() < graph.inputs(switch).filter(is_hop).count()
+    };
+    match (0..graph.switches())
+        .find(is_short)
+        .filter(|_| design.bufferless() == Some(Switching::Deflection))
+    {
+        None => Ok(()),
+        Some(switch) => {
+            let message =
+                format!("`{}` has nowhere to deflect a flit to", graph.switch_name(switch));
+            let fault =
+                Fault::new("switching", message).remedy("give every switch as many hops out as in");
+            Err(in_design(design.switch_design(switch), fault))
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! `[switch.NAME]`: a design, with one table for each component.
+//!
+//! Each table is checked on its own in `parts`, the design is put together here, and `rules`
+//! refuses the combinations that make no sense.
+
+mod parts;
+mod rules;
+
+use std::collections::BTreeMap;
+
+use parts::*;
+use serde::Deserialize;
+
+use super::fault::{Checked, Fault};
+use super::limits::MAX_DESIGNS;
+use super::values::{Whole, check_name, kind_or_first, one};
+use crate::component::allocator::{AllocatorDesign, AllocatorKind};
+use crate::component::arbiter::OLDEST_FIRST;
+use crate::component::crossbar::Crossbar;
+use crate::component::input_latch::InputLatch;
+use crate::component::precedence::Ranking;
+use crate::switch::design::{BusDesign, Organisation, Speedup, SwitchDesign, Switching};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SwitchSpec {
+    /// The document has already added this file's keys.
+    #[serde(rename = "file")]
+    _file: Option<String>,
+    switching: Option<String>,
+    blocked_probe: Option<String>,
+    #[serde(default = "one")]
+    priority_classes: Whole<u16, 1, 256>,
+    input_latch: Option<LatchSpec>,
+    input_buffer: Option<InputBufferSpec>,
+    route_lookup: Option<LookupSpec>,
+    vc_allocator: Option<VcAllocatorSpec>,
+    switch_allocator: Option<SwitchAllocatorSpec>,
+    crossbar: Option<CrossbarSpec>,
+    crosspoint_buffer: Option<BufferSpec>,
+    bus: Option<BusSpec>,
+    output_buffer: Option<BufferSpec>,
+}
+
+/// Every design, placed or not, in the order of their names.
+pub fn check_all(specs: &BTreeMap<String, SwitchSpec>) -> Checked<Vec<SwitchDesign>> {
+    if !(1..=MAX_DESIGNS).contains(&specs.len()) {
+        return Err(Fault::new("switch", format!("has {} designs", specs.len()))
+            .remedy(format!("give 1 to {MAX_DESIGNS} tables such as `[switch.router]`")));
+    }
+    let check = |(name, spec): (&String, &SwitchSpec)| {
+        let design =
+            spec.compose(name).and_then(|design| rules::check(spec, &design).map(|()| design));
+        design.map_err(|fault| fault.under(name).under("switch"))
+    };
+    specs.iter().map(check).collect()
+}
+
+/// Checks a component's table, if the design has it.
+fn part<S, T>(key: &str, spec: &Option<S>, check: fn(&S) -> Checked<T>) -> Checked<Option<T>> {
+    spec.as_ref().map(check).transpose().map_err(|fault| fault.under(key))
+}
+
+impl SwitchSpec {
+    fn switching(&self) -> Checked<Switching> {
+        let answers = [("wait", false), ("back-off", true)];
+        let backs_off = kind_or_first("blocked_probe", "choice", &self.blocked_probe, &answers)?;
+        let methods = [
+            ("wormhole", Switching::Wormhole),
+            ("store-and-forward", Switching::StoreAndForward),
+            ("virtual-cut-through", Switching::VirtualCutThrough),
+            ("partial-cut-through", Switching::PartialCutThrough),
+            ("circuit", Switching::Circuit { backs_off }),
+            ("deflection", Switching::Deflection),
+            ("drop", Switching::Drop),
+        ];
+        kind_or_first("switching", "switching method", &self.switching, &methods)
+    }
+
+    fn ranking(&self) -> Ranking {
+        let top_class = (self.priority_classes.0 - 1) as u8;
+        let is = |flag: fn(&SwitchAllocatorSpec) -> bool| {
+            self.switch_allocator.as_ref().is_some_and(flag)
+        };
+        Ranking {
+            hold_for_packet: is(|it| it.hold_for_packet),
+            speculative: is(|it| it.speculative),
+            body_first: is(|it| it.body_first),
+            top_class,
+        }
+    }
+
+    fn compose(&self, name: &str) -> Checked<SwitchDesign> {
+        check_name("", name)?;
+        let switching = self.switching()?;
+        let input_buffer = part("input_buffer", &self.input_buffer, InputBufferSpec::check)?;
+        let crosspoints = part("crosspoint_buffer", &self.crosspoint_buffer, BufferSpec::check)?;
+        let organisation = match (&self.bus, input_buffer, crosspoints) {
+            (None, None | Some((_, false)), None) => Organisation::Crossbar,
+            (None, Some((buffer, true)), None) => Organisation::PerOutput(buffer),
+            (None, None | Some((_, false)), Some(buffer)) => Organisation::Crosspoint(buffer),
+            (Some(bus), None | Some((_, false)), None) => {
+                Organisation::Bus(BusDesign { count: bus.count.0, flit_cycles: bus.flit_cycles.0 })
+            }
+            _ => {
+                return Err(Fault::new("", "has two organisations").remedy(
+                    "keep one of `bus`, `crosspoint_buffer` and `queues = \"per-output\"`",
+                ));
+            }
+        };
+        let mut switch_allocator = part("bus", &self.bus, BusSpec::arbitration)?
+            .or(part("switch_allocator", &self.switch_allocator, SwitchAllocatorSpec::check)?)
+            .unwrap_or(AllocatorDesign::new(AllocatorKind::SeparableInputFirst));
+        if switching == Switching::Deflection {
+            switch_allocator.arbiter = OLDEST_FIRST;
+        }
+        let of_crossbar = self.crossbar.as_ref().map(|it| (it.cycles.0, it.turnaround.0));
+        let of_bus = self.bus.as_ref().map(|it| (it.cycles.0, it.turnaround.0));
+        let (cycles, turnaround) = of_bus.or(of_crossbar).unwrap_or_default();
+        Ok(SwitchDesign {
+            name: name.into(),
+            switching,
+            organisation,
+            input_latch: self.input_latch.as_ref().map(|it| InputLatch { cycles: it.cycles.0 }),
+            input_buffer: input_buffer.filter(|(_, per_output)| !per_output).map(|it| it.0),
+            route_cycles: self.route_lookup.as_ref().map_or(0, |lookup| lookup.cycles.0),
+            vc_allocator: part("vc_allocator", &self.vc_allocator, VcAllocatorSpec::check)?,
+            waits_for_tail_credit: self
+                .vc_allocator
+                .as_ref()
+                .is_some_and(|it| it.wait_for_tail_credit),
+            switch_allocator,
+            ranking: self.ranking(),
+            crossbar: Crossbar { cycles },
+            turnaround,
+            speedup: part("crossbar", &self.crossbar, CrossbarSpec::speedup)?
+                .unwrap_or(Speedup::NONE),
+            output_buffer: part("output_buffer", &self.output_buffer, BufferSpec::check)?,
+        })
+    }
+}

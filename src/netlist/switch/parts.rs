@@ -1,0 +1,206 @@
+//! The table of each component, checked on its own.
+
+use serde::{Deserialize, Deserializer};
+
+use crate::component::allocator::{AllocatorDesign, AllocatorKind};
+use crate::component::arbiter;
+use crate::component::fifo::{Storage, UNBOUNDED};
+use crate::netlist::fault::{Checked, Fault};
+use crate::netlist::values::{Real, Whole, kind_named, kind_or_first, one, whole_or, zero};
+use crate::switch::design::{BufferDesign, MAX_CHANNELS, MAX_PORTS, Speedup};
+
+type Cycles = Whole<u8, 0, 255>;
+type Turnaround = Whole<u16, 0, 10_000>;
+
+const MAX_DEPTH: u64 = 1 << 20;
+const MAX_CLOCK_SPEEDUP: f64 = 64.0;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LatchSpec {
+    #[serde(default = "one")]
+    pub cycles: Cycles,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LookupSpec {
+    #[serde(default = "zero")]
+    pub cycles: Cycles,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InputBufferSpec {
+    #[serde(default = "one")]
+    virtual_channels: Whole<u8, 1, { MAX_CHANNELS as u64 }>,
+    queues: Option<String>,
+    #[serde(deserialize_with = "depth")]
+    depth: u32,
+    #[serde(default = "zero")]
+    shared: Whole<u32, 0, MAX_DEPTH>,
+    storage: Option<String>,
+    #[serde(default = "zero")]
+    cycles: Cycles,
+    #[serde(default)]
+    bypass: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BufferSpec {
+    #[serde(deserialize_with = "depth")]
+    depth: u32,
+    storage: Option<String>,
+    #[serde(default = "zero")]
+    cycles: Cycles,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VcAllocatorSpec {
+    kind: String,
+    arbiter: Option<String>,
+    iterations: Option<Whole<u8, 1, 64>>,
+    #[serde(default = "one")]
+    cycles: Cycles,
+    #[serde(default)]
+    pub wait_for_tail_credit: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SwitchAllocatorSpec {
+    pub kind: Option<String>,
+    pub arbiter: Option<String>,
+    iterations: Option<Whole<u8, 1, 64>>,
+    #[serde(default = "one")]
+    cycles: Cycles,
+    #[serde(default)]
+    pub speculative: bool,
+    #[serde(default)]
+    pub hold_for_packet: bool,
+    #[serde(default)]
+    pub body_first: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CrossbarSpec {
+    #[serde(default = "one")]
+    pub cycles: Cycles,
+    #[serde(default = "zero")]
+    pub turnaround: Turnaround,
+    input_speedup: Option<Ports>,
+    output_speedup: Option<Ports>,
+    clock_speedup: Option<Real<false>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BusSpec {
+    #[serde(default = "one")]
+    pub count: Whole<u16, 1, { MAX_PORTS as u64 }>,
+    arbiter: Option<String>,
+    #[serde(default = "zero")]
+    arbitration_cycles: Cycles,
+    #[serde(default = "one")]
+    pub flit_cycles: Whole<u8, 1, 255>,
+    #[serde(default = "one")]
+    pub cycles: Cycles,
+    #[serde(default = "zero")]
+    pub turnaround: Turnaround,
+}
+
+fn depth<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
+    Ok(whole_or(input, MAX_DEPTH, "unbounded")?.map_or(UNBOUNDED, |depth| depth as u32))
+}
+
+#[derive(Clone, Copy)]
+struct Ports(u16);
+
+impl<'de> Deserialize<'de> for Ports {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Ok(Self(whole_or(input, MAX_PORTS.into(), "full")?.map_or(Speedup::FULL, |it| it as u16)))
+    }
+}
+
+fn buffer(depth: u32, cycles: Cycles, storage: &Option<String>) -> Checked<BufferDesign> {
+    let (cycles, storage) =
+        (cycles.0, kind_or_first("storage", "storage", storage, &Storage::NAMED)?);
+    Ok(BufferDesign { virtual_channels: 1, depth, shared: 0, cycles, bypass: false, storage })
+}
+
+impl InputBufferSpec {
+    /// Also says whether it has a queue for each output.
+    pub fn check(&self) -> Checked<(BufferDesign, bool)> {
+        let Self {
+            virtual_channels: Whole(virtual_channels), shared: Whole(shared), bypass, ..
+        } = *self;
+        let buffer = buffer(self.depth, self.cycles, &self.storage)?;
+        let kinds = [("per-channel", false), ("per-output", true)];
+        let per_output = kind_or_first("queues", "kind of queues", &self.queues, &kinds)?;
+        Ok((BufferDesign { virtual_channels, shared, bypass, ..buffer }, per_output))
+    }
+}
+
+impl BufferSpec {
+    pub fn check(&self) -> Checked<BufferDesign> {
+        buffer(self.depth, self.cycles, &self.storage)
+    }
+}
+
+fn allocator(
+    kind: Option<&str>,
+    arbiter: &Option<String>,
+    iterations: Option<u8>,
+    Whole(cycles): Cycles,
+) -> Checked<AllocatorDesign> {
+    let (name, kind) = kind_named(
+        "kind",
+        "allocator",
+        kind.unwrap_or(AllocatorKind::NAMED[0].0),
+        &AllocatorKind::NAMED,
+    )?;
+    // One iteration is true of every kind, so a `--set` of the kind alone may leave the key behind.
+    if iterations.is_some_and(|it| it > 1) && !kind.iterates() {
+        return Err(Fault::new("iterations", format!("`{name}` does not iterate"))
+            .remedy("remove the key, or use `islip` or `pim`"));
+    }
+    let named =
+        kind_or_first("arbiter", "arbiter", arbiter, &arbiter::KINDS.map(|it| (it.name, it)))?;
+    // PIM is random by definition, whatever arbiter a design had before its kind was changed.
+    let arbiter = if kind == AllocatorKind::Pim { arbiter::RANDOM } else { named };
+    Ok(AllocatorDesign { kind, arbiter, iterations: iterations.unwrap_or(1), cycles })
+}
+
+impl VcAllocatorSpec {
+    pub fn check(&self) -> Checked<AllocatorDesign> {
+        allocator(Some(&self.kind), &self.arbiter, self.iterations.map(|it| it.0), self.cycles)
+    }
+}
+
+impl SwitchAllocatorSpec {
+    pub fn check(&self) -> Checked<AllocatorDesign> {
+        allocator(self.kind.as_deref(), &self.arbiter, self.iterations.map(|it| it.0), self.cycles)
+    }
+}
+
+impl BusSpec {
+    pub fn arbitration(&self) -> Checked<AllocatorDesign> {
+        allocator(None, &self.arbiter, None, self.arbitration_cycles)
+    }
+}
+
+impl CrossbarSpec {
+    pub fn speedup(&self) -> Checked<Speedup> {
+        let clock = self.clock_speedup.map_or(1.0, |speedup| speedup.0);
+        if !(1.0..=MAX_CLOCK_SPEEDUP).contains(&clock) {
+            return Err(Fault::new("clock_speedup", format!("cannot be {clock}"))
+                .remedy(format!("give a number from 1 to {MAX_CLOCK_SPEEDUP}")));
+        }
+        let [input, output] =
+            [self.input_speedup, self.output_speedup].map(|it| it.map_or(1, |it| it.0));
+        Ok(Speedup { input, output, ticks: (clock * f64::from(Speedup::CYCLES)).round() as u32 })
+    }
+}

@@ -1,0 +1,117 @@
+//! What is measured only on request: each queue's occupancy, and figures over time.
+
+use std::collections::HashMap;
+use std::num::NonZeroU64;
+
+use super::latency::Sum;
+use super::results::{Interval, QueueUse};
+use super::simulation::Simulation;
+use crate::base::{Cycle, SwitchId};
+use crate::component::fifo::UNBOUNDED;
+use crate::switch::queue::Queue;
+use crate::topology::End;
+
+/// What a run is asked to measure besides its usual results.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Detail {
+    /// What each link carried, from which energy follows.
+    pub activity: bool,
+    pub queues: bool,
+    /// The cycles of each step of a series.
+    pub series: Option<NonZeroU64>,
+}
+
+impl Simulation {
+    /// Gives each queue that holds a flit, how many it holds, and how many it can.
+    pub(super) fn queues(&self, mut visit: impl FnMut(SwitchId, Queue, u32, u32)) {
+        let design = &self.design;
+        for switch in self.network.awake.ones().map(|index| index as SwitchId) {
+            let built_as = design.switch_design(switch);
+            self.network.switches[switch as usize].0.machine().queues(&mut |queue, held| {
+                let depth = match queue {
+                    Queue::Input(port, _) => {
+                        design.link_plan(design.graph.reaching(End::Switch(switch, port))).credits
+                    }
+                    Queue::Pair(..) => built_as.pair_buffer().map_or(0, |buffer| buffer.depth),
+                    Queue::Output(..) => built_as.output_buffer.map_or(0, |buffer| buffer.depth),
+                };
+                visit(switch, queue, held, depth);
+            });
+        }
+    }
+}
+
+/// What each queue holds at the end of each cycle, when the flits that won have left.
+#[derive(Debug, Default)]
+pub struct Occupancy(HashMap<(SwitchId, Queue), Filling>);
+
+#[derive(Debug, Default)]
+struct Filling {
+    depth: u32,
+    flit_cycles: u128,
+    peak: u32,
+    full_cycles: u64,
+}
+
+impl Occupancy {
+    /// A cycle that is skipped has nothing in any queue.
+    pub fn sample(&mut self, simulation: &Simulation) {
+        simulation.queues(|switch, queue, held, depth| {
+            let filling = self.0.entry((switch, queue)).or_default();
+            (filling.depth, filling.peak) = (depth, filling.peak.max(held));
+            filling.flit_cycles += u128::from(held);
+            filling.full_cycles += u64::from(held == depth);
+        });
+    }
+
+    pub fn results(self, simulation: &Simulation, cycles: Cycle) -> Vec<QueueUse> {
+        let mut queues: Vec<_> = self.0.into_iter().collect();
+        queues.sort_unstable_by_key(|(name, _)| *name);
+        let row = |((switch, queue), filling): ((SwitchId, Queue), Filling)| QueueUse {
+            switch: simulation.design.graph.switch_name(switch),
+            queue: queue.to_string(),
+            depth: (filling.depth != UNBOUNDED).then_some(filling.depth),
+            mean: filling.flit_cycles as f64 / cycles as f64,
+            peak: filling.peak,
+            full: filling.full_cycles as f64 / cycles as f64,
+        };
+        queues.into_iter().map(row).collect()
+    }
+}
+
+/// Arrivals in each step of the whole run, from reset. A step without any is left out.
+#[derive(Debug)]
+pub struct Series {
+    step: Cycle,
+    /// Each step's first cycle, flits, and latencies.
+    steps: Vec<(Cycle, u64, Sum)>,
+    flits_before: u64,
+}
+
+impl Series {
+    pub fn new(step: NonZeroU64) -> Self {
+        Self { step: step.get(), steps: Vec::new(), flits_before: 0 }
+    }
+
+    pub fn sample(&mut self, simulation: &Simulation) {
+        let arrived = simulation.terminals.flits_arrived;
+        let flits = arrived - std::mem::replace(&mut self.flits_before, arrived);
+        let start = (simulation.now - 1) / self.step * self.step;
+        if flits > 0 && self.steps.last().is_none_or(|step| step.0 != start) {
+            self.steps.push((start, 0, Sum::default()));
+        }
+        if let Some((_, sum, latencies)) = self.steps.last_mut() {
+            *sum += flits;
+            simulation.deliveries().iter().for_each(|delivery| latencies.add(delivery.latency()));
+        }
+    }
+
+    pub fn results(self, simulation: &Simulation) -> Vec<Interval> {
+        let interval = |(cycle, flits, latencies): (Cycle, u64, Sum)| {
+            let cycles = self.step.min(simulation.now - cycle);
+            let accepted = flits as f64 / cycles as f64 / f64::from(simulation.design.terminals());
+            Interval { cycle, delivered: latencies.messages, latency: latencies.mean(), accepted }
+        };
+        self.steps.iter().copied().map(interval).collect()
+    }
+}

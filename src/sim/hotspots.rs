@@ -1,0 +1,56 @@
+//! Where the network works hardest: its busiest links and its most stalled switches.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::results::{LinkUse, StallCauses, SwitchStalls};
+use crate::base::{Cycle, SwitchId};
+use crate::netlist::Design;
+use crate::switch::stalls::Stalls;
+use crate::topology::End;
+
+const LINKS_LISTED: usize = 5;
+const SWITCHES_LISTED: usize = 1024;
+
+/// The places of the greatest of some figures, greatest first, less any that are 0.
+fn greatest(figures: impl Iterator<Item = u64>, count: usize) -> impl Iterator<Item = usize> {
+    let mut kept = BinaryHeap::new();
+    for (place, figure) in figures.enumerate().filter(|&(_, figure)| figure > 0) {
+        kept.push((Reverse(figure), place));
+        if kept.len() > count {
+            kept.pop();
+        }
+    }
+    kept.into_sorted_vec().into_iter().map(|(_, place)| place)
+}
+
+/// `flits(link)` is what a link carried in a window of `cycles`.
+pub fn busiest_links(design: &Design, flits: impl Fn(usize) -> u64, cycles: Cycle) -> Vec<LinkUse> {
+    let graph = &design.graph;
+    let busy_cycles = |id| match flits(id) {
+        0 => 0,
+        flits => flits * u64::from(design.beats(graph.links()[id])),
+    };
+    let name = |id: usize| {
+        let link = graph.links()[id];
+        let output = if let End::Switch(_, port) = link.from { port } else { 0 };
+        let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
+        let utilization = busy_cycles(id) as f64 / cycles.max(1) as f64;
+        LinkUse { from, output, to, flits: flits(id), utilization }
+    };
+    greatest((0..graph.links().len()).map(busy_cycles), LINKS_LISTED).map(name).collect()
+}
+
+pub fn stall_causes(design: &Design, by_switch: &[Stalls], lists_all: bool) -> StallCauses {
+    let mut total = Stalls::default();
+    by_switch.iter().for_each(|&stalls| total += stalls);
+    let listed = if lists_all { usize::MAX } else { SWITCHES_LISTED };
+    let name = |place: usize| SwitchStalls {
+        switch: design.graph.switch_name(place as SwitchId),
+        stalls: by_switch[place],
+    };
+    StallCauses {
+        total,
+        switches: greatest(by_switch.iter().map(Stalls::cycles), listed).map(name).collect(),
+    }
+}

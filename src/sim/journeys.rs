@@ -1,0 +1,116 @@
+//! The messages that are in the network, from their first flit's entry to their last one's end.
+
+use slab::Slab;
+
+use crate::base::Cycle;
+use crate::base::packet::Packet;
+use crate::traffic::message::Message;
+
+/// A message that has entered the network.
+#[derive(Debug, Clone, Copy)]
+pub struct Journey {
+    pub message: Message,
+    pub flits: u64,
+    pub entered: Cycle,
+    /// How many messages entered before it.
+    pub number: u64,
+    /// Of its last packet.
+    pub hops: u32,
+    pub propagation: Cycle,
+    /// The flits that have neither arrived nor been lost.
+    left: u64,
+    has_lost: bool,
+}
+
+/// A message whose last flit has arrived.
+#[derive(Debug, Clone, Copy)]
+pub struct Delivery {
+    pub(super) journey: Journey,
+    pub(super) arrived: Cycle,
+}
+
+impl Delivery {
+    /// The message as it was offered.
+    pub fn message(&self) -> Message {
+        self.journey.message
+    }
+
+    /// The cycles from its creation until its last flit arrived.
+    pub fn latency(&self) -> u64 {
+        self.arrived - self.journey.message.created
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Journeys {
+    all: Slab<Journey>,
+    /// Those that ended in this cycle, which keep their names to its end for those who watch.
+    ended: Vec<usize>,
+    pub deliveries: Vec<Delivery>,
+    /// The messages of which a packet was dropped for good.
+    pub losses: Vec<Journey>,
+    /// Since reset.
+    pub entered: u64,
+    pub flits_entered: u64,
+}
+
+impl Journeys {
+    #[inline]
+    pub fn begin(&mut self, message: Message, flits: u64, now: Cycle) -> u32 {
+        let number = self.entered;
+        self.entered += 1;
+        self.flits_entered += flits;
+        let (hops, propagation, left, has_lost) = (0, 0, flits, false);
+        self.all.insert(Journey {
+            message,
+            flits,
+            entered: now,
+            number,
+            hops,
+            propagation,
+            left,
+            has_lost,
+        }) as u32
+    }
+
+    #[inline]
+    pub fn get(&self, journey: u32) -> &Journey {
+        &self.all[journey as usize]
+    }
+
+    /// A packet has arrived, or been lost. Gives its message's flits that had ended before, and
+    /// whether there are more to come.
+    #[inline]
+    pub fn end_packet(&mut self, packet: &Packet, is_lost: bool, now: Cycle) -> (u64, bool) {
+        let journey = &mut self.all[packet.journey as usize];
+        let before = journey.flits - journey.left;
+        journey.left -= u64::from(packet.header.length);
+        journey.has_lost |= is_lost;
+        if packet.is_last {
+            (journey.hops, journey.propagation) = (packet.hops, packet.propagation);
+        }
+        if journey.left == 0 {
+            self.ended.push(packet.journey as usize);
+            if journey.has_lost {
+                self.losses.push(*journey);
+            } else {
+                self.deliveries.push(Delivery { journey: *journey, arrived: now });
+            }
+        }
+        (before, journey.left > 0)
+    }
+
+    /// Forgets those that ended in the last cycle.
+    #[inline]
+    pub fn begin_cycle(&mut self) {
+        for journey in self.ended.drain(..) {
+            self.all.remove(journey);
+        }
+        self.deliveries.clear();
+        self.losses.clear();
+    }
+
+    pub fn under_way(&self) -> impl Iterator<Item = &Journey> {
+        self.all.iter().map(|(_, journey)| journey).filter(|journey| journey.left > 0)
+    }
+}

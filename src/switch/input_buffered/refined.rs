@@ -1,0 +1,167 @@
+//! The input-buffered switch, with rules on who may bid and who goes first.
+//!
+//! ```text
+//!  ┌──────┐  ┌──────────────┐  ┌───────────┐  ┌────────────┐  ┌──────────────┐
+//!  │ gate ├──► route lookup ├──► clearance ├──► precedence ├──► vc_allocator │
+//!  └──────┘  └──────────────┘  └─────┬─────┘  └────────────┘  └──────┬───────┘
+//!                        speculation │        ┌────────────┐  ┌──────▼───────────┐
+//!                                    └────────► precedence ├──► switch_allocator │
+//!                                             └────────────┘  └──────────────────┘
+//! ```
+//!
+//! Its registers and clock edge are those of the plain switch. Store-and-forward and the two
+//! cut-throughs are a gate and a clearance. With speed-up, a lane's channel picks among its input's
+//! crossbar ports, and its input picks among its output's, each by the remainder.
+
+use super::InputBuffered;
+use crate::base::flit::Flit;
+use crate::base::{Channel, Cycle, Port};
+use crate::component::allocator::{Allocator, Request};
+use crate::component::describe::Reader;
+use crate::component::precedence::{Claim, Precedence, Ranking};
+use crate::switch::design::SwitchDesign;
+use crate::switch::inputs::Inputs;
+use crate::switch::io::{Lookup, Pins};
+use crate::switch::queue::{Obstacles, Queue};
+use crate::switch::site::Site;
+use crate::switch::view::View;
+use crate::switch::{Machine, Wires};
+
+#[derive(Debug, Clone)]
+pub struct Refined {
+    core: InputBuffered,
+    for_channels: Precedence,
+    for_switch: Precedence,
+    speculates: bool,
+    read_ports: u16,
+    write_ports: u16,
+}
+
+impl Refined {
+    pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
+        let (switch_size, channel_size) = InputBuffered::allocator_sizes(design, site);
+        let by_class = Ranking { top_class: design.ranking.top_class, ..Ranking::default() };
+        Self {
+            core: InputBuffered::with(design, site, seed, [Allocator::new; 2]),
+            for_channels: Precedence::new(by_class, channel_size),
+            for_switch: Precedence::new(design.ranking, switch_size),
+            speculates: design.ranking.speculative,
+            read_ports: design.read_ports() as u16,
+            write_ports: design.write_ports(site) as u16,
+        }
+    }
+
+    /// A lane's request for the crossbar.
+    #[inline]
+    fn crossing(&self, lane: usize, port: Port) -> Request {
+        let (input, channel) = self.core.inputs.lanes.place(lane);
+        let channel = u16::from(channel);
+        Request {
+            input: input * self.read_ports + channel % self.read_ports,
+            choice: channel / self.read_ports,
+            output: port * self.write_ports + input % self.write_ports,
+            port,
+            queue: lane as u32,
+        }
+    }
+
+    fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
+        let core @ InputBuffered { inputs, outputs, vc_allocator, .. } = &self.core;
+        inputs.survey(lookup, wires);
+        let Wires { ready, channels, crossbar, .. } = wires;
+        let bid = |lane, output, channel| {
+            outputs.can_send(output, channel, lookup.now).then(|| self.crossing(lane, output))
+        };
+        for &lane in &*ready {
+            if let Some((output, channel)) = inputs.lanes.held(lane) {
+                crossbar.requests.extend(bid(lane, output, channel));
+                continue;
+            }
+            let route = inputs.route(lane, lookup);
+            let free = route.channels & outputs.free(route.output);
+            let cleared = outputs.cleared(route.output, free, || inputs.length(lane, lookup));
+            core.bid_for_channel(lane, route.output, cleared, channels);
+            if cleared != 0 && vc_allocator.is_none() {
+                crossbar.requests.extend(bid(lane, route.output, 0));
+            } else if cleared != 0 && self.speculates {
+                crossbar.requests.push(self.crossing(lane, route.output));
+            }
+        }
+
+        let age = |request| inputs.age(request, lookup);
+        let claim = |request: Request| {
+            let flit = inputs.buffer.front(request.queue as usize);
+            let is_speculative =
+                self.speculates && inputs.lanes.held(request.queue as usize).is_none();
+            Claim { class: lookup.header(flit).class, is_head: flit.is_head(), is_speculative }
+        };
+        if let Some(vc_allocator) = vc_allocator {
+            self.for_channels.sift(channels, claim);
+            vc_allocator.allocate(channels, age);
+            for grant in channels.grants().iter().filter(|_| core.vc_allocator_cycles == 0) {
+                crossbar.requests.extend(bid(
+                    grant.queue as usize,
+                    grant.port,
+                    grant.choice as Channel,
+                ));
+            }
+        }
+        self.for_switch.sift(crossbar, claim);
+        core.switch_allocator.allocate(crossbar, age);
+    }
+
+    fn clock(&mut self, pins: &mut dyn Pins, wires: &Wires) {
+        let (core, now) = (&mut self.core, pins.lookup().now);
+        core.inputs.clock(wires);
+        core.take_channels(pins, &wires.channels);
+        core.switch_allocator.clock(&wires.crossbar);
+        for &grant in wires.crossbar.grants() {
+            let lane = grant.queue as usize;
+            // A guess was wrong if its head got no channel, or one that has no credit.
+            let may_go = |(output, channel)| core.outputs.can_send(output, channel, now);
+            if self.speculates && !core.inputs.lanes.held(lane).is_some_and(may_go) {
+                continue;
+            }
+            let (channel, flit) = core.cross(pins, grant);
+            self.for_switch.crossed(grant, flit.is_tail());
+            pins.send_by(grant.output - grant.port * self.write_ports, grant.port, channel, flit);
+            let (input, channel) = core.inputs.lanes.place(lane);
+            pins.return_credit(input, channel);
+        }
+    }
+}
+
+impl Machine for Refined {
+    fn inputs(&self) -> &Inputs {
+        &self.core.inputs
+    }
+
+    fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
+        self.core.receive_flit(input, channel, flit);
+    }
+
+    fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
+        self.core.receive_credit(output, channel, now);
+    }
+
+    fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
+        self.evaluate(pins.lookup(), wires);
+        self.core.log_stalls(pins, wires);
+        self.clock(pins, wires);
+    }
+
+    fn obstacles(&self, view: &View, stalled: &mut dyn FnMut(Queue, Obstacles)) {
+        self.core.obstacles(view, stalled);
+    }
+
+    fn describe(&self, reader: &mut dyn Reader, view: &View) {
+        let (mut wires, lanes) = (Wires::default(), self.core.inputs.lanes.count());
+        self.evaluate(view.lookup, &mut wires);
+        self.core.describe_with(reader, view, &wires, |reader| {
+            if self.core.vc_allocator.is_some() {
+                self.for_channels.describe(reader, "vc_precedence", lanes);
+            }
+            self.for_switch.describe(reader, "precedence", lanes);
+        });
+    }
+}

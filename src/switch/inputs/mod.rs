@@ -1,0 +1,179 @@
+//! The input side that every kind of switch shares.
+//!
+//! ```text
+//!            ┌───────┐  ┌──────┐  ┌──────┐  ┌──────────────┐
+//!  flit in ──► latch ├──► FIFO ├──► gate ├──► route lookup ├──► the core's allocators
+//!            └───────┘  └──────┘  └──────┘  └──────────────┘
+//!                       └── for each lane, with its control ─┘
+//! ```
+//!
+//! A *lane* is one virtual channel of one input. Where a design has no input buffer, the FIFO is
+//! the latch's skid registers.
+
+mod describe;
+pub mod lanes;
+mod obstacles;
+
+use lanes::{Lanes, Step};
+
+use super::Wires;
+use super::design::SwitchDesign;
+use super::io::{Lookup, Pins};
+use super::output_channels::OutputChannels;
+use super::queue::Queue;
+use super::site::Site;
+use super::stalls::{Cause, Stalls};
+use crate::base::flit::Flit;
+use crate::base::mask::ones;
+use crate::base::{Channel, Port};
+use crate::component::allocator::Request;
+use crate::component::fifo::FifoBank;
+use crate::component::gate::{Gate, Threshold};
+use crate::routing::Route;
+
+#[derive(Debug, Clone)]
+pub struct Inputs {
+    pub(super) buffer: FifoBank,
+    pub(super) lanes: Lanes,
+    gate: Gate,
+    pub(super) route_cycles: u8,
+}
+
+impl Inputs {
+    pub fn new(design: &SwitchDesign, site: &Site) -> Self {
+        let route_cycles = if design.routes_on_entry() { 0 } else { design.route_cycles };
+        let lanes = Lanes::new(site.inputs.len(), design.channels(), route_cycles);
+        let stores = design.stores_at_inputs();
+        let threshold = if stores { design.switching.threshold() } else { Threshold::Head };
+        let (buffer, gate) = (FifoBank::new(lanes.count()), Gate::new(threshold, lanes.count()));
+        Self { buffer, lanes, gate, route_cycles }
+    }
+
+    #[inline(always)]
+    pub fn receive(&mut self, input: Port, channel: Channel, flit: Flit) {
+        self.buffer.push(self.lanes.number(input, channel), flit);
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.buffer.occupied().is_empty()
+    }
+
+    /// The flits in one lane.
+    pub fn queued(&self, input: Port, channel: Channel) -> u32 {
+        self.buffer.len(self.lanes.number(input, channel))
+    }
+
+    pub fn queue(&self, lane: usize) -> Queue {
+        let (input, channel) = self.lanes.place(lane);
+        Queue::Input(input, channel)
+    }
+
+    pub fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {
+        self.buffer.occupied().ones().for_each(|it| visit(self.queue(it), self.buffer.len(it)));
+    }
+
+    #[inline(always)]
+    pub fn route(&self, lane: usize, lookup: Lookup) -> Route {
+        let (input, channel) = self.lanes.place(lane);
+        lookup.route(input, channel, self.buffer.front(lane))
+    }
+
+    /// The flits of the packet at the front of a lane.
+    #[inline(always)]
+    pub fn length(&self, lane: usize, lookup: Lookup) -> u32 {
+        lookup.header(self.buffer.front(lane)).length
+    }
+
+    #[inline(always)]
+    pub fn age(&self, request: Request, lookup: Lookup) -> u16 {
+        lookup.age(self.buffer.front(request.queue as usize))
+    }
+
+    /// Whether a lane's front packet is past its gate.
+    #[inline(always)]
+    fn is_admitted(&self, lane: usize, lookup: Lookup) -> bool {
+        self.lanes.held(lane).is_some()
+            || self.gate.admits(lane, || self.buffer.len(lane) >= self.length(lane, lookup))
+    }
+
+    /// Begins a cycle by sorting the lanes into those that are ready and those whose timers run.
+    #[inline]
+    pub fn survey(&self, lookup: Lookup, wires: &mut Wires) {
+        wires.begin();
+        wires.ready.clear();
+        for lane in self.buffer.occupied().ones().filter(|&it| self.is_admitted(it, lookup)) {
+            let is_waiting = self.lanes.step(lane) == Step::Wait;
+            if is_waiting { &mut wires.waiting } else { &mut wires.ready }.push(lane);
+        }
+    }
+
+    /// The clock edge after a survey. Every ready head counts as blocked until it [holds](Self::hold).
+    #[inline]
+    pub fn clock(&mut self, wires: &Wires) {
+        wires.waiting.iter().for_each(|&lane| self.lanes.count_down(lane));
+        for &lane in &wires.ready {
+            self.gate.note(lane, self.lanes.held(lane).is_none());
+        }
+    }
+
+    /// The clock edge at which a head is granted a channel, by an allocator of some `cycles`.
+    #[inline(always)]
+    pub fn hold(&mut self, lane: usize, output: Port, channel: Channel, cycles: u8) {
+        self.gate.note(lane, false);
+        self.lanes.hold(lane, output, channel, cycles);
+    }
+
+    /// The clock edge at which a lane's front flit leaves. Gives it, with the channel that it holds.
+    #[inline(always)]
+    pub fn forward(&mut self, lane: usize) -> (Channel, Flit) {
+        let flit = self.buffer.pop(lane);
+        (self.lanes.forward(lane, flit.is_tail(), self.route_cycles), flit)
+    }
+
+    /// Why a ready lane that asks `outputs` for its way did not get it.
+    #[inline(always)]
+    pub fn why_stalled(&self, lane: usize, outputs: &OutputChannels, lookup: Lookup) -> Cause {
+        if let Some((output, channel)) = self.lanes.held(lane) {
+            return outputs.why_not_sent(output, channel, lookup.now);
+        }
+        let Route { output, channels } = self.route(lane, lookup);
+        outputs.why_not_taken(output, channels, self.length(lane, lookup), lookup.now)
+    }
+
+    /// Counts the ready lanes that won nothing, if stalls are measured. Comes before the clock edge.
+    #[inline(always)]
+    pub fn log_stalls(
+        &self,
+        pins: &mut (impl Pins + ?Sized),
+        Wires { channels, crossbar, served, .. }: &mut Wires,
+        why: impl Fn(usize, Lookup) -> Cause,
+    ) {
+        if !pins.measures_stalls() {
+            return;
+        }
+        let occupied = self.buffer.occupied();
+        if served.len() < occupied.words() {
+            served.resize(occupied.words(), 0);
+        }
+        for grants in [channels.grants(), crossbar.grants()] {
+            grants.iter().for_each(|it| served[it.queue as usize / 64] |= 1 << (it.queue % 64));
+        }
+        for (word, served) in served[..occupied.words()].iter_mut().enumerate() {
+            let steps = self.lanes.steps(occupied, word);
+            for bit in ones((steps.route | steps.cross) & !std::mem::take(served)) {
+                let (lane, mut stalls) = (steps.first_lane + bit, Stalls::default());
+                if self.is_admitted(lane, pins.lookup()) {
+                    stalls.count(why(lane, pins.lookup()), self.buffer.holds_several_packets(lane));
+                    pins.log_stalls(stalls);
+                }
+            }
+        }
+    }
+}
+
+/// The request of an input that has one channel.
+#[inline(always)]
+pub fn request(lane: usize, output: Port) -> Request {
+    Request { input: lane as u16, choice: 0, output, port: output, queue: lane as u32 }
+}

@@ -1,0 +1,68 @@
+//! The bypass of an input buffer's write stages.
+
+use crate::base::flit::Flit;
+use crate::base::{Channel, Port};
+use crate::component::delay::Delay;
+use crate::component::describe::{Cell, Reader, Value};
+use crate::switch::Machine;
+use crate::switch::design::SwitchDesign;
+use crate::switch::site::Site;
+use crate::switch::view::View;
+
+/// Lets a flit skip the write stages when no flit of its lane is in them or in its queue.
+#[derive(Debug, Clone)]
+pub struct Bypass {
+    writing: Delay<(Port, Channel, Flit)>,
+    /// For each lane, its flits in those stages.
+    delayed: Box<[u8]>,
+    channels: usize,
+}
+
+impl Bypass {
+    pub fn is_needed(design: &SwitchDesign) -> bool {
+        design.input_buffer.is_some_and(|buffer| buffer.bypass)
+    }
+
+    pub fn new(design: &SwitchDesign, site: &Site) -> Self {
+        let (cycles, channels) =
+            (design.input_buffer.map_or(0, |it| it.cycles), design.channels().into());
+        let delayed = vec![0; site.inputs.len() * channels].into();
+        Self { writing: Delay::new(cycles.into()), delayed, channels }
+    }
+
+    fn delayed(&mut self, input: Port, channel: Channel) -> &mut u8 {
+        &mut self.delayed[usize::from(input) * self.channels + usize::from(channel)]
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.writing.is_empty()
+    }
+
+    pub fn receive(&mut self, core: &mut dyn Machine, input: Port, channel: Channel, flit: Flit) {
+        if *self.delayed(input, channel) == 0 && core.inputs().queued(input, channel) == 0 {
+            return core.receive_flit(input, channel, flit);
+        }
+        *self.delayed(input, channel) += 1;
+        self.writing.enter((input, channel, flit));
+    }
+
+    pub fn clock(&mut self, core: &mut dyn Machine) {
+        self.writing.clock();
+        while let Some((input, channel, flit)) = self.writing.leave() {
+            *self.delayed(input, channel) -= 1;
+            core.receive_flit(input, channel, flit);
+        }
+    }
+
+    pub fn describe(&self, reader: &mut dyn Reader, view: &View) {
+        for (input, plan) in view.site.inputs.iter().enumerate() {
+            let width = view.site.format.on_link(plan.link.channels);
+            reader.instance(("bypass", input), Cell::Bypass { width }, |reader| {
+                reader.stages("write_stage", self.writing.cycles() as usize, width, |stage| {
+                    let flit = self.writing.aged(stage - 1).find(|it| usize::from(it.0) == input);
+                    flit.map_or(Value::Idle, |(_, channel, flit)| Value::Moving(channel, flit))
+                });
+            });
+        }
+    }
+}
