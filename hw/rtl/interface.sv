@@ -1,22 +1,36 @@
 // Joins a terminal to its two links.
 //
-// It sends one packet at a time, a flit a cycle while the packet's channel has credit. Each packet
-// takes the first channel with a credit after the last packet's. It receives a flit in any cycle.
+// It sends one packet at a time, a flit a cycle while the packet's channel has room. Each packet
+// takes the first channel with room after the last packet's. It receives a flit in any cycle.
 module flitwise_interface #(
-    parameter  int PAYLOAD_BITS     = 8,
-    parameter  int DESTINATION_BITS = 1,
-    parameter  int STAMP_BITS       = 0,
-    parameter  int CHANNEL_BITS     = 1,
-    parameter  int CHANNELS         = 2,
-    parameter  int CREDITS          = 4,
-    localparam int FLIT_BITS        = PAYLOAD_BITS + STAMP_BITS + DESTINATION_BITS + 2
+    // The network's.
+    parameter int PAYLOAD_BITS     = 8,
+    parameter int DESTINATION_BITS = 1,
+    parameter int STAMP_BITS       = 0,
+    parameter int LENGTH_BITS      = 0,
+    parameter int CLASS_BITS       = 0,
+    parameter int SOURCE_BITS      = 0,
+    parameter int CHANNEL_BITS     = 1,
+    parameter int BACK_BITS        = 2,
+    // The terminal's number, and the link on which it sends.
+    parameter int           TERMINAL = 0,
+    parameter logic [255:0] FLOW     = "credits",
+    parameter int           CHANNELS = 2,
+    parameter int           CREDITS  = 4,
+
+    localparam int LENGTH_PINS = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
+    localparam int CLASS_PINS  = CLASS_BITS > 0 ? CLASS_BITS : 1,
+    localparam int FIELD_BITS  = DESTINATION_BITS + STAMP_BITS + LENGTH_BITS + CLASS_BITS + SOURCE_BITS,
+    localparam int FLIT_BITS   = PAYLOAD_BITS + FIELD_BITS + 2
 ) (
     input  logic                            clk_i,
     input  logic                            rst_ni,
     // The terminal's side. A flit is sent at an edge at which valid and ready are both high.
     input  logic                            send_valid_i,
     output logic                            send_ready_o,        // does not depend on valid
-    input  logic [    DESTINATION_BITS-1:0] send_destination_i,  // the same for a whole packet
+    input  logic [    DESTINATION_BITS-1:0] send_destination_i,  // the same for a whole packet,
+    input  logic [         LENGTH_PINS-1:0] send_length_i,       // as are its flits less one
+    input  logic [          CLASS_PINS-1:0] send_class_i,        // and its class
     input  logic                            send_tail_i,
     input  logic [        PAYLOAD_BITS-1:0] send_payload_i,
     output logic                            receive_valid_o,
@@ -24,42 +38,44 @@ module flitwise_interface #(
     output logic [           FLIT_BITS-1:0] receive_flit_o,
     // The network's side, which is that of a switch with one port.
     input  logic [FLIT_BITS+CHANNEL_BITS:0] flit_i,
-    output logic [          CHANNEL_BITS:0] credit_o,
+    output logic [           BACK_BITS-1:0] back_o,
     output logic [FLIT_BITS+CHANNEL_BITS:0] flit_o,
-    input  logic [          CHANNEL_BITS:0] credit_i
+    input  logic [           BACK_BITS-1:0] back_i
 );
   localparam logic [CHANNEL_BITS-1:0] WIRED = CHANNEL_BITS'(2 ** $clog2(CHANNELS) - 1);
+  localparam int LENGTH_AT = DESTINATION_BITS + STAMP_BITS;
 
   logic sending_q, send;
   logic [CHANNEL_BITS-1:0] channel_d, channel_q;
-  logic [CHANNELS-1:0] has_credit, later, next, channel, refund;
-  logic [STAMP_BITS+DESTINATION_BITS-1:0] fields;
+  logic [CHANNELS-1:0] has_room, later, next, channel;
+  logic [FIELD_BITS-1:0] fields;
 
-  assign later = has_credit & ({CHANNELS{1'b1}} << 1 << channel_q);
+  assign later = has_room & ({CHANNELS{1'b1}} << 1 << channel_q);
   flitwise_fixed_priority #(.REQUESTERS(CHANNELS)) next_channel (
-      .request_i(later != 0 ? later : has_credit), .grant_o(next)
+      .request_i(later != 0 ? later : has_room), .grant_o(next)
   );
   assign channel = sending_q ? CHANNELS'(1) << channel_q : next;
   flitwise_encoder #(.WAYS(CHANNELS), .BITS(CHANNEL_BITS)) channel_number (
       .chosen_i(channel), .number_o(channel_d)
   );
 
-  assign send_ready_o = |(channel & has_credit);
+  assign send_ready_o = |(channel & has_room);
   assign send = send_valid_i && send_ready_o;
-  assign flit_o = {send_payload_i, !sending_q, fields, send_tail_i, channel_d, send};
-  assign refund = CHANNELS'(credit_i[0]) << (credit_i[CHANNEL_BITS:1] & WIRED);
+  assign flit_o = {send_payload_i, fields, !sending_q, send_tail_i, channel_d, send};
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) {sending_q, channel_q} <= {1'b0, CHANNEL_BITS'(CHANNELS - 1)};
     else if (send) {sending_q, channel_q} <= {!send_tail_i, channel_d};
   end
 
-  for (genvar v = 0; v < CHANNELS; v++) begin : vc
-    flitwise_credit_counter #(.CREDITS(CREDITS)) credits (
-        .clk_i, .rst_ni,
-        .spend_i(send && channel[v]), .refund_i(refund[v]), .has_credit_o(has_credit[v])
-    );
-  end
+  flitwise_room #(
+      .STOPS(FLOW == "stop"), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS),
+      .BACK_BITS(BACK_BITS), .CREDITS(CREDITS)
+  ) room (.clk_i, .rst_ni, .spend_i(send ? channel : 0), .back_i, .has_room_o(has_room));
+
+  // A field that the network does not read has no wires.
+  wire unused = |{send_length_i, send_class_i, TERMINAL};
+  assign fields[DESTINATION_BITS-1:0] = send_destination_i;
 
   // Every flit of a packet carries the cycle in which its head was sent.
   if (STAMP_BITS > 0) begin : stamped
@@ -67,10 +83,17 @@ module flitwise_interface #(
 
     flitwise_cycle_counter #(.BITS(STAMP_BITS)) counter (.clk_i, .rst_ni, .now_o(now));
     assign stamp_d = sending_q ? stamp_q : now;
-    assign fields  = {stamp_d, send_destination_i};
+    assign fields[DESTINATION_BITS+:STAMP_BITS] = stamp_d;
     always_ff @(posedge clk_i) stamp_q <= stamp_d;
-  end else begin : unstamped
-    assign fields = send_destination_i;
+  end
+  if (LENGTH_BITS > 0) begin : measured
+    assign fields[LENGTH_AT+:LENGTH_BITS] = send_length_i;
+  end
+  if (CLASS_BITS > 0) begin : classed
+    assign fields[LENGTH_AT+LENGTH_BITS+:CLASS_BITS] = send_class_i;
+  end
+  if (SOURCE_BITS > 0) begin : signed_for
+    assign fields[FIELD_BITS-1-:SOURCE_BITS] = SOURCE_BITS'(TERMINAL);
   end
 
   flitwise_pipeline #(.WIDTH(FLIT_BITS + CHANNEL_BITS + 1), .CYCLES(1)) received (
@@ -78,5 +101,5 @@ module flitwise_interface #(
       .word_i({flit_i[CHANNEL_BITS+1+:FLIT_BITS], flit_i[CHANNEL_BITS:1] & WIRED, flit_i[0]}),
       .word_o({receive_flit_o, receive_channel_o, receive_valid_o})
   );
-  assign credit_o = {receive_channel_o, receive_valid_o};
+  assign back_o = BACK_BITS'({receive_channel_o, receive_valid_o});
 endmodule

@@ -36,6 +36,7 @@ const CELLS: &[(&str, &str)] = embedded![
     "link/serializer",
     "link/deserializer",
     "link/pacer",
+    "link/room",
     "link/link",
     "route_lookup",
     "interface",

@@ -3,11 +3,12 @@
 //! A link's wires are named after the port that drives it. Those at its other end add `far`.
 
 use super::routes::{self, Routes};
-use super::switches;
+use super::switches::{self, Placed};
 use super::verilog::{GENERATED, Instance, lines, numbers, plain, vector};
 use crate::base::error::Result;
 use crate::base::flit::FlitFormat;
 use crate::base::{SwitchId, TerminalId, bits_for};
+use crate::component::link::FlowControl;
 use crate::netlist::Design;
 use crate::sim;
 use crate::switch::design::SwitchDesign;
@@ -16,6 +17,28 @@ use crate::topology::{End, LinkId};
 pub const MODULE: &str = "flitwise_network";
 pub const PART_MODULE: &str = "flitwise_part";
 
+/// The widths of a flit's fields and of a link's other wires, which a terminal's cells inherit.
+pub const WIDTHS: [&str; 8] = [
+    "PAYLOAD_BITS",
+    "DESTINATION_BITS",
+    "STAMP_BITS",
+    "LENGTH_BITS",
+    "CLASS_BITS",
+    "SOURCE_BITS",
+    "CHANNEL_BITS",
+    "BACK_BITS",
+];
+
+/// Where the later fields start in a flit, and what else follows from those widths.
+const DERIVED: [(&str, &str); 6] = [
+    ("LENGTH_AT", "2 + DESTINATION_BITS + STAMP_BITS"),
+    ("CLASS_AT", "LENGTH_AT + LENGTH_BITS"),
+    ("SOURCE_AT", "CLASS_AT + CLASS_BITS"),
+    ("FLIT_BITS", "SOURCE_AT + SOURCE_BITS + PAYLOAD_BITS"),
+    ("LENGTH_PINS", "LENGTH_BITS > 0 ? LENGTH_BITS : 1"),
+    ("CLASS_PINS", "CLASS_BITS > 0 ? CLASS_BITS : 1"),
+];
+
 /// A pin of the top level that every terminal has a part of.
 pub struct TerminalPin {
     pub name: &'static str,
@@ -23,10 +46,12 @@ pub struct TerminalPin {
     width: Option<&'static str>,
 }
 
-pub const TERMINAL_PINS: [TerminalPin; 8] = [
+pub const TERMINAL_PINS: [TerminalPin; 10] = [
     TerminalPin { name: "send_valid_i", width: None },
     TerminalPin { name: "send_ready_o", width: None },
     TerminalPin { name: "send_destination_i", width: Some("DESTINATION_BITS") },
+    TerminalPin { name: "send_length_i", width: Some("LENGTH_PINS") },
+    TerminalPin { name: "send_class_i", width: Some("CLASS_PINS") },
     TerminalPin { name: "send_tail_i", width: None },
     TerminalPin { name: "send_payload_i", width: Some("PAYLOAD_BITS") },
     TerminalPin { name: "receive_valid_o", width: None },
@@ -64,7 +89,8 @@ pub struct Network<'a> {
     /// For each switch, its identifier and its instance without pins.
     names: Vec<String>,
     switches: Vec<Instance>,
-    format: FlitFormat,
+    /// In the order of [`WIDTHS`].
+    widths: [u32; WIDTHS.len()],
 }
 
 impl<'a> Network<'a> {
@@ -79,33 +105,23 @@ impl<'a> Network<'a> {
         };
         let names: Vec<_> = (0..graph.switches()).map(name).collect();
         let place = |(switch, name): (SwitchId, &String)| {
-            let site = design.site(switch);
-            switches::instance(
-                name,
-                design.switch_design(switch),
-                &site,
-                sim::Network::seed(switch),
-            )
+            let (site, seed) = (&design.site(switch), sim::Network::seed(switch));
+            switches::instance(&Placed { name, design: design.switch_design(switch), site, seed })
         };
         let switches = (0..).zip(&names).map(place).collect::<Result<_>>()?;
         let routes = Routes::new(design, &names);
-        Ok(Self { design, routes, names, switches, format: design.flit_format() })
+        Ok(Self { design, routes, names, switches, widths: widths(design) })
     }
 
-    /// The sizes that all cells share, as items of a parameter list. No field is left without a wire.
+    /// The sizes that all cells share, as items of a parameter list.
     pub fn sizes(&self) -> String {
-        let FlitFormat { payload, destination, stamp, .. } = self.format;
-        let channels = self.design.switch_designs.iter().map(SwitchDesign::channels).max();
-        let sizes = [
-            ("TERMINALS", self.design.terminals()),
-            ("PAYLOAD_BITS", payload),
-            ("DESTINATION_BITS", destination.max(1)),
-            ("STAMP_BITS", stamp),
-            ("CHANNEL_BITS", bits_for(channels.unwrap_or(1).into()).max(1)),
-        ];
-        let sizes = sizes.map(|(name, size)| format!("    localparam int {name:16} = {size},\n"));
-        sizes.concat()
-            + "    localparam int FLIT_BITS        = PAYLOAD_BITS + STAMP_BITS + DESTINATION_BITS + 2"
+        let given = [("TERMINALS", self.design.terminals())].into_iter();
+        let given = given.chain(WIDTHS.into_iter().zip(self.widths));
+        let sizes = given.map(|(name, size)| (name, size.to_string()));
+        let sizes = sizes.chain(DERIVED.map(|(name, formula)| (name, formula.into())));
+        let sizes: Vec<_> =
+            sizes.map(|(name, size)| format!("    localparam int {name:16} = {size}")).collect();
+        sizes.join(",\n")
     }
 
     /// What the names of a link's wires start with.
@@ -123,7 +139,7 @@ impl<'a> Network<'a> {
         let mut text = format!(
             "{GENERATED}\n//\n\
              // Each pin has a part for every terminal, with terminal 0 lowest; flitwise_interface gives\n\
-             // their timing. A flit is {{payload, head, stamp, destination, tail}}.\n\
+             // their timing. flitwise_link lays out a flit.\n\
              module {MODULE} #(\n{}\n) (\n    input  logic clk_i,\n    \
              input  logic rst_ni,  // synchronous\n{}\n);\n",
             self.sizes(),
@@ -131,7 +147,7 @@ impl<'a> Network<'a> {
         );
         for wire in (0..graph.links().len()).map(|link| self.wire(link)) {
             text += &format!("  {FLIT_WIRES} {wire}_flit, {wire}_far_flit;\n");
-            text += &format!("  {CREDIT_WIRES} {wire}_credit, {wire}_far_credit;\n");
+            text += &format!("  {BACK_WIRES} {wire}_back, {wire}_far_back;\n");
         }
         text.extend((0..graph.switches()).map(|switch| self.switch(switch)));
         text.extend((0..graph.terminals()).map(|terminal| self.terminal(terminal, terminal)));
@@ -158,12 +174,12 @@ impl<'a> Network<'a> {
         let mut wires = String::new();
         for wire in inputs.into_iter().map(|link| self.wire(link)) {
             pins.push(format!("input {FLIT_WIRES} {wire}_far_flit"));
-            pins.push(format!("output {CREDIT_WIRES} {wire}_far_credit"));
+            pins.push(format!("output {BACK_WIRES} {wire}_far_back"));
         }
         for wire in outputs.into_iter().map(|link| self.wire(link)) {
             pins.push(format!("output {FLIT_WIRES} {wire}_far_flit"));
-            pins.push(format!("input {CREDIT_WIRES} {wire}_far_credit"));
-            wires += &format!("  {FLIT_WIRES} {wire}_flit;\n  {CREDIT_WIRES} {wire}_credit;\n");
+            pins.push(format!("input {BACK_WIRES} {wire}_far_back"));
+            wires += &format!("  {FLIT_WIRES} {wire}_flit;\n  {BACK_WIRES} {wire}_back;\n");
         }
         let (sizes, pins) = (self.sizes(), lines(4, pins));
         format!("module {PART_MODULE} #(\n{sizes}\n) (\n{pins}\n);\n{wires}{body}endmodule\n")
@@ -186,7 +202,9 @@ impl<'a> Network<'a> {
         let (graph, end) = (&self.design.graph, End::Terminal(terminal));
         let plan = self.design.link_plan(graph.leaving(end));
         let instance = Instance::new("flitwise_interface", graph.node_name(end))
-            .inherit(&["PAYLOAD_BITS", "DESTINATION_BITS", "STAMP_BITS", "CHANNEL_BITS"])
+            .inherit(&WIDTHS)
+            .set("TERMINAL", terminal)
+            .set("FLOW", flow(plan.link.flow))
             .set("CHANNELS", plan.link.channels)
             .set("CREDITS", plan.credits);
         let instance = TERMINAL_PINS.iter().fold(instance, |instance, pin| {
@@ -201,9 +219,9 @@ impl<'a> Network<'a> {
         };
         let instance = (instance.clocked())
             .pin("flit_i", wires(inputs, "far_flit"))
-            .pin("credit_o", wires(inputs, "far_credit"))
+            .pin("back_o", wires(inputs, "far_back"))
             .pin("flit_o", wires(outputs, "flit"))
-            .pin("credit_i", wires(outputs, "credit"));
+            .pin("back_i", wires(outputs, "back"));
         let links: String = outputs.iter().map(|&link| self.link(link).to_string()).collect();
         format!("\n{instance}{links}")
     }
@@ -211,17 +229,38 @@ impl<'a> Network<'a> {
     fn link(&self, id: LinkId) -> Instance {
         let (wire, link) = (self.wire(id), self.design.link_plan(id).link);
         Instance::new("flitwise_link", format!("{wire}_link"))
-            .inherit(&["FLIT_BITS", "PAYLOAD_BITS", "CHANNEL_BITS"])
+            .inherit(&["FLIT_BITS", "PAYLOAD_BITS", "CHANNEL_BITS", "BACK_BITS"])
+            .set("FLOW", flow(link.flow))
+            .set("BACK_WIRES", link.backward_wires())
             .set("WIRES", link.payload)
             .set("CYCLES", link.cycles)
             .set("CREDIT_CYCLES", link.credit_cycles)
             .clocked()
             .pin("flit_i", format_args!("{wire}_flit"))
             .pin("flit_o", format_args!("{wire}_far_flit"))
-            .pin("credit_i", format_args!("{wire}_far_credit"))
-            .pin("credit_o", format_args!("{wire}_credit"))
+            .pin("back_i", format_args!("{wire}_far_back"))
+            .pin("back_o", format_args!("{wire}_back"))
+    }
+}
+
+/// A destination and a channel have a wire even where there is only one.
+fn widths(design: &Design) -> [u32; WIDTHS.len()] {
+    let FlitFormat { payload, destination, stamp, length, class, source } = design.flit_format();
+    let channels = design.switch_designs.iter().map(SwitchDesign::channels).max();
+    let channel = bits_for(channels.unwrap_or(1).into()).max(1);
+    let links = (0..design.graph.links().len()).map(|link| design.link_plan(link).link);
+    let back = links.map(|link| link.backward_wires()).fold(channel + 1, u32::max);
+    [payload, destination.max(1), stamp, length, class, source, channel, back]
+}
+
+fn flow(flow: FlowControl) -> &'static str {
+    match flow {
+        FlowControl::Credits => "\"credits\"",
+        FlowControl::Stop => "\"stop\"",
+        FlowControl::Handshake => "\"handshake\"",
+        FlowControl::None => "\"none\"",
     }
 }
 
 pub const FLIT_WIRES: &str = "logic [FLIT_BITS+CHANNEL_BITS:0]";
-pub const CREDIT_WIRES: &str = "logic [          CHANNEL_BITS:0]";
+pub const BACK_WIRES: &str = "logic [           BACK_BITS-1:0]";

@@ -1,10 +1,11 @@
 //! The testbench: the network, the bench that drives its terminals, and a probe on every link.
 
-use super::network::{self, CREDIT_WIRES, FLIT_WIRES, Network, TERMINAL_PINS};
+use super::network::{self, BACK_WIRES, FLIT_WIRES, Network, TERMINAL_PINS, WIDTHS};
 use super::verilog::{GENERATED, Instance, vector};
 use crate::base::TerminalId;
+use crate::component::link::FlowControl;
 use crate::netlist::Design;
-use crate::topology::{End, Graph, LinkId};
+use crate::topology::{End, LinkId};
 
 pub const MODULE: &str = "flitwise_testbench";
 
@@ -26,8 +27,8 @@ enum Place {
     Delivered(TerminalId),
 }
 
-/// The first are the links where they are driven, in order. A link's credits are compared where
-/// they are driven too, under the same number.
+/// The first are the links where they are driven, in order. A link's backward wires are compared
+/// where they are driven too, under the same number.
 pub fn probes(design: &Design) -> Vec<Probe> {
     let probe = |link, place| {
         let plan = design.link_plan(link);
@@ -48,11 +49,13 @@ pub fn probes(design: &Design) -> Vec<Probe> {
 
 impl Probe {
     /// The model's instance path for what the bench calls `signal` here.
-    pub fn path(&self, graph: &Graph, signal: &str) -> String {
-        let link = graph.links()[self.link];
+    pub fn path(&self, design: &Design, signal: &str) -> String {
+        let (graph, link) = (&design.graph, design.graph.links()[self.link]);
+        let backward = design.link_plan(self.link).link.flow.names().0;
         let (end, side, signal) = match self.place {
             Place::Driven if signal.starts_with("flit") => (link.from, "out", signal.into()),
-            Place::Driven | Place::Gathered => (link.to, "in", signal.into()),
+            Place::Driven => (link.to, "in", signal.replacen("back", backward, 1)),
+            Place::Gathered => (link.to, "in", signal.into()),
             Place::Delivered(_) => (link.to, "in", signal.replacen("flit", "received", 1)),
         };
         match end {
@@ -82,31 +85,37 @@ pub fn module(network: &Network) -> String {
         network.sizes()
     );
     text.extend(TERMINAL_PINS.map(|pin| format!("  {} {};\n", pin.data_type(), pin.stem())));
-    text +=
-        &format!("  {FLIT_WIRES} flits[{}];\n  {CREDIT_WIRES} credits[{links}];\n", probes.len());
+    text += &format!("  {FLIT_WIRES} flits[{}];\n  {BACK_WIRES} backs[{links}];\n", probes.len());
+    text += &format!("  logic credited[{links}];\n");
 
     let twin = Instance::new(network::MODULE, "network").pin("clk_i", "clk").pin("rst_ni", "rst_n");
     let twin = TERMINAL_PINS.iter().fold(twin, |twin, pin| twin.pin(pin.name, pin.stem()));
     let bench = Instance::new("flitwise_bench", "bench")
-        .inherit(&["TERMINALS", "PAYLOAD_BITS", "DESTINATION_BITS", "STAMP_BITS", "CHANNEL_BITS"])
+        .inherit(&["TERMINALS"])
+        .inherit(&WIDTHS)
         .set("FLIT_PROBES", probes.len())
-        .set("CREDIT_PROBES", links)
+        .set("LINKS", links)
         .pin("clk_o", "clk")
         .pin("rst_no", "rst_n")
         .pin("send_valid_o", "send_valid")
         .pin("send_ready_i", "send_ready")
         .pin("send_destination_o", "send_destination")
+        .pin("send_length_o", "send_length")
+        .pin("send_class_o", "send_class")
         .pin("send_tail_o", "send_tail")
         .pin("send_payload_o", "send_payload")
         .pin("flits_i", "flits")
-        .pin("credits_i", "credits");
+        .pin("backs_i", "backs")
+        .pin("credited_i", "credited");
     text += &format!("\n{twin}{bench}\n");
 
     for (number, probe) in probes.iter().enumerate() {
         text += &format!("  assign flits[{number}] = {};\n", probe.wires(network));
     }
     for link in 0..links {
-        text += &format!("  assign credits[{link}] = network.{}_far_credit;\n", network.wire(link));
+        let credited = u8::from(network.design.link_plan(link).link.flow == FlowControl::Credits);
+        text += &format!("  assign backs[{link}] = network.{}_far_back;\n", network.wire(link));
+        text += &format!("  assign credited[{link}] = {credited};\n");
     }
     text + "endmodule\n"
 }

@@ -7,84 +7,116 @@ use std::ops::{ControlFlow, Range};
 use super::Twin;
 use super::testbench::{Probe, probes};
 use crate::base::error::Result;
-use crate::base::mask::ones;
+use crate::base::flit::{Flit, PacketId};
 use crate::base::output::{OutputFile, cannot_write};
+use crate::base::packet::Header;
 use crate::base::{Channel, Cycle};
+use crate::component::link::FlowControl;
 use crate::netlist::Design;
 use crate::sim::Observer;
 use crate::sim::frame::{Frame, Watch};
+use crate::switch::site::LinkPlan;
 use crate::topology::End;
-use crate::traffic::message::Message;
 
 /// Follows a run for at most `limit` cycles.
 pub struct Vectors<'a> {
     twin: &'a Twin<'a>,
     limit: Cycle,
     probes: Vec<Probe>,
-    /// For each link, the cycles from a grant at its far end until the credit is driven.
-    credit_ages: Vec<usize>,
-    /// For each probe and channel, the place in its packet of the last flit seen.
+    plans: Vec<LinkPlan>,
+    /// For each probe and channel, the place in its packet of the next flit.
     places: HashMap<(usize, Channel), u32>,
-    /// With their numbers, in the order in which they entered.
-    messages: Vec<(u64, Message)>,
+    /// In the order in which they entered, which numbers them.
+    offers: Vec<Offer>,
+    numbers: HashMap<PacketId, usize>,
+    /// For each terminal, whether it has begun a packet and not yet sent the tail.
+    sending: Vec<bool>,
     flits: OutputFile,
     credits: OutputFile,
+}
+
+/// A packet, as a terminal hands it to its interface.
+struct Offer {
+    due: Cycle,
+    header: Header,
 }
 
 impl<'a> Vectors<'a> {
     pub fn create(twin: &'a Twin, limit: Cycle) -> Result<Self> {
         let design = twin.network.design;
-        let credit_age = |link| design.link_plan(link).release_cycles as usize;
         Ok(Self {
             twin,
             limit,
             probes: probes(design),
-            credit_ages: (0..design.graph.links().len()).map(credit_age).collect(),
+            plans: (0..design.graph.links().len()).map(|link| design.link_plan(link)).collect(),
             places: HashMap::new(),
-            messages: Vec::new(),
+            offers: Vec::new(),
+            numbers: HashMap::new(),
+            sending: vec![false; design.terminals() as usize],
             flits: twin.create("flits.txt")?,
             credits: twin.create("credits.txt")?,
         })
     }
 
-    fn note(&mut self, frame: &Frame) -> io::Result<()> {
+    /// A packet is offered from the end of its message's set-up, and the twin decides when it
+    /// enters. But a sender that retries goes by notices that travel outside the network, so each
+    /// of its attempts is offered when the model made it.
+    fn note_sent(&mut self, frame: &Frame, flit: Flit) {
+        let (interface, header) = (self.twin.network.design.interface, frame.header(flit));
+        if !std::mem::replace(&mut self.sending[header.source as usize], !flit.is_tail()) {
+            let set_up = frame.message(flit).1.created + interface.setup_cycles;
+            let due = if interface.retry.is_some() { frame.cycle } else { set_up };
+            self.numbers.insert(flit.packet(), self.offers.len());
+            self.offers.push(Offer { due, header });
+        }
+    }
+
+    fn note_flits(&mut self, frame: &Frame) -> io::Result<()> {
         let (design, cycle) = (self.twin.network.design, frame.cycle);
-        let stamps = (1 << design.flit_format().stamp) - 1;
+        for link in (0..design.terminals()).map(|it| design.graph.leaving(End::Terminal(it))) {
+            if let Some((_, flit)) = frame.flit(link, 0) {
+                self.note_sent(frame, flit);
+            }
+        }
+        let format = design.flit_format();
         for (probe, &Probe { link, age, .. }) in self.probes.iter().enumerate() {
             let Some((channel, flit)) = frame.flit(link, age) else { continue };
-            let (header, (number, message)) = (frame.header(flit), frame.message(flit));
-            let place = self.places.entry((probe, channel)).or_default();
-            *place = if flit.is_head() { 0 } else { *place + 1 };
-            if flit.is_head() && matches!(design.graph.links()[link].from, End::Terminal(_)) {
-                self.messages.push((number, message));
-            }
+            let next = self.places.entry((probe, channel)).or_default();
+            let place = if flit.is_head() { 0 } else { *next };
+            // A circuit's head goes before the packet, and shows the payload of its first flit.
+            let is_call = flit.is_head() && self.plans[link].link.flow == FlowControl::Handshake;
+            *next = place + u32::from(!is_call);
             let (head, tail) = (u8::from(flit.is_head()), u8::from(flit.is_tail()));
-            let (destination, stamp) = (header.destination, u32::from(header.stamp) & stamps);
-            writeln!(
-                self.flits,
-                "{cycle} {probe} {channel} {head} {tail} {destination} {stamp} {number} {place}"
-            )?;
-        }
-        for (link, &age) in self.credit_ages.iter().enumerate() {
-            for channel in ones(frame.credit(link, age)) {
-                writeln!(self.credits, "{cycle} {link} {channel}")?;
+            write!(self.flits, "{cycle} {probe} {channel} {head} {tail}")?;
+            for (field, _) in format.fields(&frame.header(flit)) {
+                write!(self.flits, " {field}")?;
             }
+            writeln!(self.flits, " {} {place}", self.numbers[&flit.packet()])?;
         }
         Ok(())
     }
 
-    /// A message is offered from the end of its set-up. When it enters is for the twin to decide.
-    pub fn finish(mut self, cycles: Cycle) -> Result<()> {
-        let design = self.twin.network.design;
+    fn note_backward_wires(&mut self, frame: &Frame) -> io::Result<()> {
+        for (link, plan) in self.plans.iter().enumerate() {
+            let wires = match frame.credit(link, plan.release_cycles as usize) {
+                0 => continue,
+                it if plan.link.flow == FlowControl::Credits => u64::from(it.ilog2() << 1 | 1),
+                it => it,
+            };
+            writeln!(self.credits, "{} {link} {wires}", frame.cycle)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, cycles: Cycle) -> Result<()> {
         let mut file = self.twin.create("messages.txt")?;
-        self.messages.sort_by_key(|(_, message)| message.source);
+        let mut offers: Vec<_> = self.offers.iter().enumerate().collect();
+        offers.sort_by_key(|(_, offer)| offer.header.source);
         let mut write = || {
             writeln!(file, "{cycles}")?;
-            self.messages.iter().try_for_each(|(number, message)| {
-                let Message { source, destination, .. } = message;
-                let due = message.created + design.interface.setup_cycles;
-                let flits = design.interface.packing.flits(message.bits);
-                writeln!(file, "{source} {due} {destination} {flits} {number}")
+            offers.iter().try_for_each(|(number, Offer { due, header })| {
+                let Header { source, destination, length, class, .. } = header;
+                writeln!(file, "{source} {due} {destination} {length} {class} {number}")
             })
         };
         write().map_err(|cause| cannot_write(self.twin.folder, cause))?;
@@ -101,7 +133,8 @@ impl Observer for Vectors<'_> {
         if frame.cycle >= self.limit {
             return Ok(ControlFlow::Break(()));
         }
-        self.note(frame).map_err(|cause| cannot_write(self.twin.folder, cause))?;
+        let noted = self.note_flits(frame).and_then(|()| self.note_backward_wires(frame));
+        noted.map_err(|cause| cannot_write(self.twin.folder, cause))?;
         Ok(ControlFlow::Continue(()))
     }
 }

@@ -32,6 +32,7 @@ pub struct Verification {
     pub cycles: u64,
     /// Counted on each link that they crossed.
     pub flits: u64,
+    /// With each cycle of a link's stop wires, and each answer to a probe.
     pub credits: u64,
     /// The signals that differed in that cycle.
     pub mismatches: u64,
@@ -83,7 +84,7 @@ impl Twin<'_> {
     }
 
     fn read(&self, log: &str) -> Option<Verification> {
-        let (graph, probes) = (&self.network.design.graph, probes(self.network.design));
+        let (design, probes) = (self.network.design, probes(self.network.design));
         let (mut mismatches, mut first_mismatch) = (0, None);
         for line in log.lines() {
             match line.split(' ').collect::<Vec<_>>()[..] {
@@ -91,7 +92,7 @@ impl Twin<'_> {
                     mismatches += 1;
                     first_mismatch.get_or_insert(Mismatch {
                         cycle: cycle.parse().ok()?,
-                        signal: probes.get(probe.parse::<usize>().ok()?)?.path(graph, signal),
+                        signal: probes.get(probe.parse::<usize>().ok()?)?.path(design, signal),
                         model: format!("0x{model}"),
                         twin: format!("0x{twin}"),
                     });

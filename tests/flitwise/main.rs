@@ -13,5 +13,4 @@ mod synthesis;
 mod theory;
 mod timing;
 mod twin;
-mod twin_netlists;
 mod waves;

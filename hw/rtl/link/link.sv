@@ -1,24 +1,39 @@
-// Wires that carry flits one way and credits the other.
+// Wires that carry flits one way, and the receiver's word on them the other.
 //
-// The last edge of either way writes the receiver's buffer or the sender's credit counter, so a
-// one-cycle link is bare wire. With fewer WIRES than PAYLOAD_BITS a flit crosses in beats, and the
-// sender must pace its flits.
+// Forward they hold {flit, channel, valid}, and a flit is
+// {payload, source, class, length, stamp, destination, head, tail}. A field that nothing in the
+// network reads has no wires. The length is the packet's flits, less one.
+//
+// Backward, every port of a network has BACK_BITS wires. FLOW says which of them a link has, and
+// the rest are zero:
+//   "credits"    {channel, valid}: a slot of that channel has been freed
+//   "stop"       bit v is high while channel v must not send
+//   "handshake"  {refuse, acknowledge}: the answer to a circuit's probe
+//   "none"
+//
+// The last edge of either way writes a register of the cell at that end, so a one-cycle link is
+// bare wire. With fewer WIRES than PAYLOAD_BITS a flit crosses in beats, and the sender must pace
+// its flits.
 module flitwise_link #(
-    parameter int FLIT_BITS     = 12,
-    parameter int PAYLOAD_BITS  = 8,
-    parameter int CHANNEL_BITS  = 1,
-    parameter int WIRES         = 8,
-    parameter int CYCLES        = 2,
-    parameter int CREDIT_CYCLES = 0   // how much longer a credit takes
+    parameter int           FLIT_BITS     = 12,
+    parameter int           PAYLOAD_BITS  = 8,
+    parameter int           CHANNEL_BITS  = 1,
+    parameter int           BACK_BITS     = 2,
+    parameter logic [255:0] FLOW          = "credits",
+    parameter int           BACK_WIRES    = 2,  // those that FLOW needs for this link's channels
+    parameter int           WIRES         = 8,
+    parameter int           CYCLES        = 2,
+    parameter int           CREDIT_CYCLES = 0   // how much longer the way back takes
 ) (
     input  logic                            clk_i,
     input  logic                            rst_ni,
-    input  logic [FLIT_BITS+CHANNEL_BITS:0] flit_i,    // {flit, channel, valid} from the sender
-    output logic [FLIT_BITS+CHANNEL_BITS:0] flit_o,    // to the receiver
-    input  logic [          CHANNEL_BITS:0] credit_i,  // {channel, valid} from the receiver
-    output logic [          CHANNEL_BITS:0] credit_o   // to the sender
+    input  logic [FLIT_BITS+CHANNEL_BITS:0] flit_i,  // from the sender
+    output logic [FLIT_BITS+CHANNEL_BITS:0] flit_o,  // to the receiver
+    input  logic [           BACK_BITS-1:0] back_i,  // from the receiver
+    output logic [           BACK_BITS-1:0] back_o   // to the sender
 );
   localparam int SIDE_BITS = FLIT_BITS - PAYLOAD_BITS + CHANNEL_BITS + 1;
+  localparam int BACK_STAGES = CYCLES + CREDIT_CYCLES - 1;
 
   logic [WIRES+SIDE_BITS-1:0] near, far;
 
@@ -37,7 +52,22 @@ module flitwise_link #(
   flitwise_pipeline #(.WIDTH(WIRES + SIDE_BITS), .CYCLES(CYCLES - 1)) stage (
       .clk_i, .rst_ni, .word_i(near), .word_o(far)
   );
-  flitwise_pipeline #(.WIDTH(CHANNEL_BITS + 1), .CYCLES(CYCLES + CREDIT_CYCLES - 1)) credit_stage (
-      .clk_i, .rst_ni, .word_i(credit_i), .word_o(credit_o)
-  );
+
+  for (genvar b = 0; b < BACK_BITS; b++) begin : back
+    if (b >= BACK_WIRES) begin : absent
+      wire unused = |{back_i[b], FLOW};
+      assign back_o[b] = 0;
+    end else if (BACK_STAGES == 0) begin : bare
+      assign back_o[b] = back_i[b];
+    end else begin : staged
+      // A credit's channel means nothing without its valid bit, so it needs no reset.
+      localparam logic IS_RESET = b == 0 || FLOW != "credits";
+      logic [BACK_STAGES-1:0] stage_q;
+
+      assign back_o[b] = stage_q[BACK_STAGES-1];
+      always_ff @(posedge clk_i) begin
+        stage_q <= IS_RESET && !rst_ni ? 0 : BACK_STAGES'({stage_q, back_i[b]});
+      end
+    end
+  end
 endmodule

@@ -4,13 +4,14 @@
 // the read and select stages, reads the flit out of its slot, and steers it through the crossbar.
 // No output depends on an input of the same cycle.
 //
-// A flit is {payload, head, stamp, destination, tail}. Lists hold 32 bits for each port or lane,
+// flitwise_link lays out a flit and the backward wires. Lists hold 32 bits for each port or lane,
 // the first lowest. A lane is one channel of one input, and is number input * CHANNELS + channel.
 module flitwise_input_buffered #(
     // The network's.
     parameter int TERMINALS    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
+    parameter int BACK_BITS    = CHANNEL_BITS + 1,
     // The design's.
     parameter int           CHANNELS                = 2,
     parameter int           LATCH_CYCLES            = 0,
@@ -31,6 +32,7 @@ module flitwise_input_buffered #(
     parameter logic [ 32*INPUTS-1:0] INPUT_DEPTHS    = {INPUTS{32'd4}},
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CHANNELS = {OUTPUTS{32'd2}},
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CREDITS  = {OUTPUTS{32'd4}},
+    parameter logic [32*OUTPUTS-1:0] OUTPUT_STOPS    = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_BEATS    = {OUTPUTS{32'd1}},
     parameter int                    SEED            = 0,
     // The routing's: some tables, and which of them each lane uses.
@@ -41,17 +43,17 @@ module flitwise_input_buffered #(
     localparam int CREDIT_BITS = CHANNEL_BITS + 1,
     localparam int LINK_BITS   = FLIT_BITS + CREDIT_BITS
 ) (
-    input  logic                           clk_i,
-    input  logic                           rst_ni,
-    input  logic [   INPUTS*LINK_BITS-1:0] flit_i,    // {flit, channel, valid} for each input
-    output logic [ INPUTS*CREDIT_BITS-1:0] credit_o,  // {channel, valid}: a slot is read out
-    output logic [  OUTPUTS*LINK_BITS-1:0] flit_o,    // {flit, channel, valid} for each output
-    input  logic [OUTPUTS*CREDIT_BITS-1:0] credit_i   // {channel, valid}: usable from next cycle
+    input  logic                         clk_i,
+    input  logic                         rst_ni,
+    input  logic [ INPUTS*LINK_BITS-1:0] flit_i,  // {flit, channel, valid} for each input
+    output logic [ INPUTS*BACK_BITS-1:0] back_o,  // a credit, as a slot is read out
+    output logic [OUTPUTS*LINK_BITS-1:0] flit_o,  // {flit, channel, valid} for each output
+    input  logic [OUTPUTS*BACK_BITS-1:0] back_i   // counts from the next cycle
 );
   localparam int LANES = INPUTS * CHANNELS;
   localparam int EXITS = OUTPUTS * CHANNELS;  // the channels of all outputs
   localparam int DESTINATION_BITS = TERMINALS > 1 ? $clog2(TERMINALS) : 1;
-  localparam int FRONT_BITS = STAMP_BITS + DESTINATION_BITS + 1;
+  localparam int FRONT_BITS = STAMP_BITS + DESTINATION_BITS + 2;
   localparam int AGE_BITS = STAMP_BITS > 0 ? STAMP_BITS : 1;
   localparam int TABLE_BITS = (OUTPUTS + CHANNELS) * TERMINALS;
   localparam int INPUT_BITS = INPUTS > 1 ? $clog2(INPUTS) : 1;
@@ -108,6 +110,7 @@ module flitwise_input_buffered #(
       logic [OUTPUTS-1:0] route;
       logic [EXITS-1:0] allowed;
       logic [CHANNEL_BITS-1:0] output_channel;
+      wire unused_head = front[1];
 
       flitwise_fifo #(.WIDTH(FLIT_BITS), .DEPTH(DEPTH), .FRONT_BITS(FRONT_BITS)) fifo (
           .clk_i, .rst_ni,
@@ -124,7 +127,7 @@ module flitwise_input_buffered #(
           .TERMINALS(TERMINALS), .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS),
           .ROWS(ROUTES[ROUTE_TABLE*TABLE_BITS+:TABLE_BITS])
       ) route_lookup (
-          .destination_i(front[DESTINATION_BITS:1]), .output_o(route), .channels_o(allowed)
+          .destination_i(front[2+:DESTINATION_BITS]), .output_o(route), .channels_o(allowed)
       );
       flitwise_lane #(
           .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS),
@@ -172,7 +175,7 @@ module flitwise_input_buffered #(
         .words_i (slot_flits),
         .word_o  (read_flits[i*FLIT_BITS+:FLIT_BITS])
     );
-    assign credit_o[i*CREDIT_BITS+:CREDIT_BITS] = read;
+    assign back_o[i*BACK_BITS+:BACK_BITS] = BACK_BITS'(read);
   end
 
   if (VC_ALLOCATOR != "none") begin : virtual_channels
@@ -234,7 +237,8 @@ module flitwise_input_buffered #(
         .word_o(selects[o*SELECT_BITS+:SELECT_BITS])
     );
     flitwise_output_channels #(
-        .CHANNELS(QUEUES), .CHANNEL_BITS(CHANNEL_BITS), .CREDITS(OUTPUT_CREDITS[32*o+:32]),
+        .CHANNELS(QUEUES), .CHANNEL_BITS(CHANNEL_BITS), .BACK_BITS(BACK_BITS),
+        .STOPS(OUTPUT_STOPS[32*o]), .CREDITS(OUTPUT_CREDITS[32*o+:32]),
         .BEATS(OUTPUT_BEATS[32*o+:32])
     ) channels (
         .clk_i, .rst_ni,
@@ -242,7 +246,7 @@ module flitwise_input_buffered #(
         .send_i      (|match),
         .channel_i   (channel),
         .tail_i      (tail),
-        .credit_i    (credit_i[o*CREDIT_BITS+:CREDIT_BITS]),
+        .back_i      (back_i[o*BACK_BITS+:BACK_BITS]),
         .free_o      (free[o*CHANNELS+:QUEUES]),
         .can_send_o  (can_send[o*CHANNELS+:QUEUES])
     );

@@ -1,32 +1,42 @@
 // Offers the model's messages to a network, and compares what its probes see with what the model
 // had there, on every cycle. It stops after the first cycle that differs. Not synthesizable.
 //
-// messages.txt  a line with the cycles to run, then for each message, in order of source:
-//               source, first cycle, destination, flits, number
-// flits.txt     cycle, probe, channel, head, tail, destination, stamp, message number, flit index
-// credits.txt   cycle, probe, channel
+// messages.txt  a line with the cycles to run, then for each packet, in order of source:
+//               source, first cycle, destination, flits, class, number
+// flits.txt     cycle, probe, channel, head, tail, destination, stamp, length, class, source,
+//               packet number, flit index
+// credits.txt   cycle, probe, the backward wires
 //
 // The last two are in order of cycle and probe. A probe that they do not name must be idle.
 module flitwise_bench #(
     parameter  int TERMINALS        = 2,
     parameter  int FLIT_PROBES      = 2,
-    parameter  int CREDIT_PROBES    = 2,
+    parameter  int LINKS            = 2,
     parameter  int PAYLOAD_BITS     = 8,
     parameter  int DESTINATION_BITS = 1,
     parameter  int STAMP_BITS       = 0,
+    parameter  int LENGTH_BITS      = 0,
+    parameter  int CLASS_BITS       = 0,
+    parameter  int SOURCE_BITS      = 0,
     parameter  int CHANNEL_BITS     = 1,
-    localparam int HEAD_BIT         = STAMP_BITS + DESTINATION_BITS + 1,
-    localparam int FLIT_BITS        = PAYLOAD_BITS + HEAD_BIT + 1
+    parameter  int BACK_BITS        = 2,
+    localparam int LENGTH_PINS      = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
+    localparam int CLASS_PINS       = CLASS_BITS > 0 ? CLASS_BITS : 1,
+    localparam int HEADER_BITS      = 2 + DESTINATION_BITS + STAMP_BITS + LENGTH_BITS + CLASS_BITS + SOURCE_BITS,
+    localparam int FLIT_BITS        = PAYLOAD_BITS + HEADER_BITS
 ) (
     output logic                                  clk_o,
     output logic                                  rst_no,
     output logic [                 TERMINALS-1:0] send_valid_o,
     input  logic [                 TERMINALS-1:0] send_ready_i,
     output logic [TERMINALS*DESTINATION_BITS-1:0] send_destination_o,
+    output logic [     TERMINALS*LENGTH_PINS-1:0] send_length_o,
+    output logic [      TERMINALS*CLASS_PINS-1:0] send_class_o,
     output logic [                 TERMINALS-1:0] send_tail_o,
     output logic [    TERMINALS*PAYLOAD_BITS-1:0] send_payload_o,
-    input  logic [      FLIT_BITS+CHANNEL_BITS:0] flits_i           [  FLIT_PROBES],
-    input  logic [                CHANNEL_BITS:0] credits_i         [CREDIT_PROBES]
+    input  logic [      FLIT_BITS+CHANNEL_BITS:0] flits_i   [FLIT_PROBES],
+    input  logic [                 BACK_BITS-1:0] backs_i   [LINKS],
+    input  logic                                  credited_i[LINKS]  // whether those hold a credit
 );
   // The bench's own bookkeeping is a program, and changes at once.
   /* verilator lint_off BLKSEQ */
@@ -34,18 +44,18 @@ module flitwise_bench #(
 
   // The next line of flits.txt or credits.txt.
   typedef struct packed {
-    longint cycle, probe, channel, head, tail, destination, stamp, number, index;
+    longint cycle, probe, marks, head, tail, destination, stamp, length, rank, source, number, index;
   } line_t;
 
   longint cycle = -1, cycles, flits = 0, credits = 0, mismatches = 0;
-  longint due[$], destinations[$], lengths[$], numbers[$];
+  longint due[$], destinations[$], lengths[$], classes[$], numbers[$];
   int next_message[TERMINALS], end_message[TERMINALS];
   longint sent[TERMINALS];
   int flit_file, credit_file;
   line_t flit_line, credit_line;
   wire unused = |credit_line;  // which has only three columns
 
-  // Bits that look random, and differ for each flit of each message.
+  // Bits that look random, and differ for each flit of each packet.
   function automatic logic [64*WORDS-1:0] payload(longint number, longint index);
     logic [63:0] word = number * 64'h9e3779b97f4a7c15 + index;
     for (int w = 0; w < WORDS; w++) begin
@@ -70,6 +80,13 @@ module flitwise_bench #(
     end
   endfunction
 
+  // Takes the lowest field off `header`.
+  logic [HEADER_BITS-1:0] header;
+  function automatic void compare_field(int probe, string name, longint model, int bits);
+    compare(probe, {"flit.", name}, model, 64'(header) & ~(-64'd1 << bits));
+    header >>= bits;
+  endfunction
+
   function automatic void compare_flit(int probe);
     logic valid, expected = flit_line.cycle == cycle && flit_line.probe == 64'(probe);
     logic [CHANNEL_BITS-1:0] channel;
@@ -79,36 +96,43 @@ module flitwise_bench #(
     {flit, channel, valid} = flits_i[probe];
     compare(probe, "flit.valid", 64'(expected), 64'(valid));
     if (expected && valid) begin
-      compare(probe, "flit.channel", flit_line.channel, 64'(channel));
-      compare(probe, "flit.head", flit_line.head, 64'(flit[HEAD_BIT]));
-      compare(probe, "flit.tail", flit_line.tail, 64'(flit[0]));
-      compare(probe, "flit.destination", flit_line.destination, 64'(flit[DESTINATION_BITS:1]));
-      compare(probe, "flit.stamp", flit_line.stamp, 64'(flit[HEAD_BIT-1:0]) >> DESTINATION_BITS + 1);
+      compare(probe, "flit.channel", flit_line.marks, 64'(channel));
+      header = flit[HEADER_BITS-1:0];
+      compare_field(probe, "tail", flit_line.tail, 1);
+      compare_field(probe, "head", flit_line.head, 1);
+      compare_field(probe, "destination", flit_line.destination, DESTINATION_BITS);
+      compare_field(probe, "stamp", flit_line.stamp, STAMP_BITS);
+      compare_field(probe, "length", flit_line.length, LENGTH_BITS);
+      compare_field(probe, "class", flit_line.rank, CLASS_BITS);
+      compare_field(probe, "source", flit_line.source, SOURCE_BITS);
       model = (64 * WORDS)'(PAYLOAD_BITS'(payload(flit_line.number, flit_line.index)));
       twin  = (64 * WORDS)'(flit[FLIT_BITS-1-:PAYLOAD_BITS]);
       for (int w = 0; w < WORDS && model !== twin; w++) begin
         compare(probe, $sformatf("flit.payload[%0d+:64]", 64 * w), model[64*w+:64], twin[64*w+:64]);
       end
       // The later probes see the same flits again.
-      if (probe < CREDIT_PROBES) flits++;
+      if (probe < LINKS) flits++;
     end
-    if (expected) flit_line = read_line(flit_file, 9);
+    if (expected) flit_line = read_line(flit_file, 12);
   endfunction
 
   function automatic void compare_credit(int probe);
     logic expected = credit_line.cycle == cycle && credit_line.probe == 64'(probe);
+    longint model = expected ? credit_line.marks : 0, twin = 64'(backs_i[probe]);
 
-    compare(probe, "credit.valid", 64'(expected), 64'(credits_i[probe][0]));
-    if (expected && credits_i[probe][0]) begin
-      compare(probe, "credit.channel", credit_line.channel, 64'(credits_i[probe][CHANNEL_BITS:1]));
-      credits++;
+    if (credited_i[probe]) begin
+      compare(probe, "back.valid", model & 1, twin & 1);
+      if (model[0] && twin[0]) compare(probe, "back.channel", model >> 1, twin >> 1);
+    end else begin
+      compare(probe, "back", model, twin);
     end
+    if (expected) credits++;
     if (expected) credit_line = read_line(credit_file, 3);
   endfunction
 
   initial begin
     int file, source;
-    longint first, destination, length, number;
+    longint first, destination, length, rank, number;
 
     file        = $fopen("messages.txt", "r");
     flit_file   = $fopen("flits.txt", "r");
@@ -117,16 +141,17 @@ module flitwise_bench #(
       $fatal(1, "run this beside the three .txt files that flitwise rtl --verify writes");
     end
     for (int t = 0; t < TERMINALS; t++) {next_message[t], end_message[t], sent[t]} = 0;
-    while ($fscanf(file, "%d %d %d %d %d", source, first, destination, length, number) == 5) begin
+    while ($fscanf(file, "%d %d %d %d %d %d", source, first, destination, length, rank, number) == 6) begin
       if (source >= TERMINALS) $fatal(1, "messages.txt is for another network");
       if (end_message[source] == 0) next_message[source] = due.size();
       due.push_back(first);
       destinations.push_back(destination);
       lengths.push_back(length);
+      classes.push_back(rank);
       numbers.push_back(number);
       end_message[source] = due.size();
     end
-    flit_line   = read_line(flit_file, 9);
+    flit_line   = read_line(flit_file, 12);
     credit_line = read_line(credit_file, 3);
   end
 
@@ -137,7 +162,7 @@ module flitwise_bench #(
   always @(posedge clk_o) begin
     if (rst_no) begin
       for (int probe = 0; probe < FLIT_PROBES; probe++) compare_flit(probe);
-      for (int probe = 0; probe < CREDIT_PROBES; probe++) compare_credit(probe);
+      for (int probe = 0; probe < LINKS; probe++) compare_credit(probe);
     end
     cycle++;
     rst_no <= 1;
@@ -151,6 +176,8 @@ module flitwise_bench #(
       next_message[t] = m;
       send_valid_o[t] <= m < end_message[t] && due[m] <= cycle;
       send_destination_o[t*DESTINATION_BITS+:DESTINATION_BITS] <= DESTINATION_BITS'(destinations[m]);
+      send_length_o[t*LENGTH_PINS+:LENGTH_PINS] <= LENGTH_PINS'(lengths[m] - 1);
+      send_class_o[t*CLASS_PINS+:CLASS_PINS] <= CLASS_PINS'(classes[m]);
       send_tail_o[t] <= sent[t] + 1 == lengths[m];
       send_payload_o[t*PAYLOAD_BITS+:PAYLOAD_BITS] <= PAYLOAD_BITS'(payload(numbers[m], sent[t]));
     end

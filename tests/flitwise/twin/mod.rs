@@ -1,14 +1,16 @@
 //! The SystemVerilog twin: what is written, and that it is the model on every cycle.
 
+mod checks;
+mod dice;
+mod examples;
+mod input_buffered;
+
 use std::fs;
-use std::process::Command;
 
-use serde_json::Value;
+use checks::assert_clean;
+use dice::{ALLOCATORS, ARBITERS};
 
-use crate::support::{
-    CROSSBAR, MESH, Scratch, command, flitwise, json, number, refusal, set, text,
-};
-use crate::twin_netlists::{ALLOCATORS, ARBITERS, Dice, PAIRS};
+use crate::support::{CROSSBAR, MESH, Scratch, command, flitwise, json, refusal, set, text};
 
 /// Two switches whose names would break SystemVerilog, and would be alike once made safe.
 const AWKWARD_NAMES: &str = r#"
@@ -25,108 +27,6 @@ const AWKWARD_NAMES: &str = r#"
     ]
     links = [{ between = ["module", "module;"] }, { between = ["module", "/* verilator \\ 東"] }]
 "#;
-
-#[track_caller]
-fn assert_clean(folder: &str, arguments: &[&str]) {
-    let mut lint = Command::new("verilator");
-    lint.args(["--lint-only", "-Wall", "--timing"]).args(arguments).current_dir(folder);
-    let output = lint.output().expect("Verilator is installed");
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && said.is_empty(), "{arguments:?}\n{said}");
-}
-
-/// The report on a netlist whose twin is clean and matches.
-#[track_caller]
-fn verified(scratch: &Scratch, netlist: &str, options: &str) -> Value {
-    let (file, out) = (scratch.write("netlist.toml", netlist), scratch.path("a twin"));
-    let mut rtl = command(&format!("rtl {file} --verify --json {options}"));
-    let output = rtl.args(["--out", &out]).output().unwrap();
-    let [report, said] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    assert!(output.status.success(), "{netlist}\n{report}{said}");
-    assert_clean(&out, &["-f", "files.f"]);
-    let report = serde_json::from_str(&report).unwrap();
-    assert_eq!(number(&report, "verify.mismatches"), 0.0);
-    report
-}
-
-/// What a program prints, if it succeeds.
-#[track_caller]
-fn run_in(folder: &str, program: &str, arguments: &[&str]) -> String {
-    let output = Command::new(program).args(arguments).current_dir(folder).output().unwrap();
-    assert!(output.status.success(), "{program}\n{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-/// Two tools can read one text as two circuits. This runs a verified twin's testbench again, on the
-/// circuit that Yosys reads.
-fn assert_yosys_reads_it_alike(scratch: &Scratch) {
-    let (out, files) = (scratch.path("a twin"), scratch.read("a twin/files.f"));
-    let script = "hierarchy -top flitwise_network; proc; opt_clean; write_verilog -noattr read.v";
-    let yosys = ["-q", "-f", "verilog -sv -defer", "-p", script].into_iter().chain(files.lines());
-    run_in(&out, "yosys", &yosys.collect::<Vec<_>>());
-    let built = scratch.path("built");
-    let verilator = format!(
-        "--binary -j 0 -Wno-lint -Wno-UNOPTFLAT --Mdir {built} -o twin --unroll-stmts 1 --output-split 0 \
-        --output-split-cfuncs 2000 -MAKEFLAGS OPT_FAST=-O0 -MAKEFLAGS OPT_GLOBAL=-O0 read.v -f testbench.f"
-    );
-    run_in(&out, "verilator", &verilator.split_whitespace().collect::<Vec<_>>());
-    let log = run_in(&out, &format!("{built}/twin"), &[]);
-    let cycles = scratch.read("a twin/messages.txt");
-    let verdict = format!("compared {} cycles", cycles.lines().next().unwrap());
-    assert!(log.starts_with(&verdict), "{log}");
-}
-
-/// Replays bursts through a tree of designs. Every message arrives, so no switch sat idle.
-fn verify_tree(dice: &mut Dice, designs: &[String], assignments: &str) -> Scratch {
-    let (scratch, netlist) = (Scratch::new(), dice.settings(0.0) + &dice.tree(designs));
-    let terminals = flitwise::Netlist::parse(&netlist).unwrap().check().unwrap().terminals();
-    let trace = scratch.write("trace.csv", &dice.trace(terminals as usize));
-    let options =
-        format!("--trace {trace} --set link.width={} {}", dice.roll(20, 70), set(assignments));
-    let report = verified(&scratch, &netlist, &options);
-    let run = json(&format!("run {} {options}", scratch.path("netlist.toml")));
-    assert_eq!(number(&run, "messages.delivered"), f64::from(240 * terminals));
-    assert_eq!(number(&report, "verify.cycles"), number(&run, "cycles"));
-    assert!(number(&report, "verify.flits") > number(&run, "flit_hops"));
-    scratch
-}
-
-#[test]
-#[ignore = "needs Verilator"]
-fn every_allocator_and_arbiter_matches_with_virtual_channels() {
-    let mut dice = Dice::new(1);
-    let designs: Vec<_> = (0..PAIRS).map(|nth| dice.design(2 + nth % 2, true)).collect();
-    verify_tree(&mut dice, &designs, "");
-}
-
-#[test]
-#[ignore = "needs Verilator and Yosys"]
-fn bare_latches_single_channels_and_narrow_links_match_as_either_tool_reads_them() {
-    let mut dice = Dice::new(2);
-    let shapes = [(5, true), (0, false), (1, false), (0, true), (1, true), (0, false), (1, false)];
-    let designs = shapes.map(|(channels, allocates)| dice.design(channels, allocates));
-    let wires = dice.roll(7, 19);
-    let chips = format!("package.chip={{switches=3,link_width={wires}}}");
-    let scratch = verify_tree(&mut dice, &designs, &chips);
-    let top = scratch.read("a twin/flitwise_network.sv");
-    assert!(top.contains(&format!(".WIRES({wires})")));
-    assert!(ARBITERS.iter().chain(&ALLOCATORS).all(|kind| top.contains(kind)));
-    assert_yosys_reads_it_alike(&scratch);
-}
-
-#[test]
-#[ignore = "needs Verilator"]
-fn a_torus_matches_across_its_datelines_and_links_of_half_a_flit() {
-    let mut dice = Dice::new(3);
-    let design = dice.design(3, true);
-    let netlist = dice.settings(0.5) + "network = { topology = 'torus', dims = [5] }\n[switch.a]\n";
-    let chips = set("link.width=16 package.chip={switches=3,link_width=8}");
-    let report =
-        verified(&Scratch::new(), &(netlist + &design), &format!("--max-cycles 2500 {chips}"));
-    assert_eq!(number(&report, "verify.cycles"), 2500.0);
-    assert_eq!(report["verify"]["cut_short"], true);
-    assert!(number(&report, "verify.flits") > 2500.0);
-}
 
 #[test]
 #[ignore = "needs Verilator"]

@@ -28,7 +28,7 @@ impl Dice {
     }
 
     /// A number below `count`. A deck gives each once before it gives any again.
-    fn draw(&mut self, deck: &str, count: usize) -> usize {
+    pub fn draw(&mut self, deck: &str, count: usize) -> usize {
         let mut cards = self.decks.remove(deck).filter(|cards| !cards.is_empty());
         let cards = cards.get_or_insert_with(|| (0..count).collect());
         let card = cards.swap_remove(self.roll(0, cards.len() - 1));
@@ -36,7 +36,7 @@ impl Dice {
         card
     }
 
-    fn allocator(&mut self, key: &str) -> String {
+    pub fn allocator(&mut self, key: &str) -> String {
         let arbiter = ARBITERS[self.draw(key, ARBITERS.len())];
         let kind = ALLOCATORS[self.draw(&format!("{key}.{arbiter}"), ALLOCATORS.len())];
         let cycles = self.draw(&format!("{key}.cycles"), 4);

@@ -1,0 +1,34 @@
+// What a sender knows of the room in each channel at the far end of its link.
+module flitwise_room #(
+    parameter logic STOPS        = 0,  // whether the link has stop wires, and not credits
+    parameter int   CHANNELS     = 2,  // of the link
+    parameter int   CHANNEL_BITS = 1,
+    parameter int   BACK_BITS    = CHANNEL_BITS + 1,
+    parameter int   CREDITS      = 4
+) (
+    input  logic                 clk_i,
+    input  logic                 rst_ni,
+    input  logic [ CHANNELS-1:0] spend_i,    // a flit takes this channel at this edge
+    input  logic [BACK_BITS-1:0] back_i,     // counts from the next cycle
+    output logic [ CHANNELS-1:0] has_room_o
+);
+  // Neither kind needs every wire.
+  wire unused = |{spend_i, back_i};
+
+  if (STOPS) begin : stop_wires
+    logic [CHANNELS-1:0] stopped_q;
+
+    assign has_room_o = ~stopped_q;
+    always_ff @(posedge clk_i) stopped_q <= rst_ni ? back_i[CHANNELS-1:0] : 0;
+  end else begin : counted
+    localparam logic [CHANNEL_BITS-1:0] WIRED = CHANNEL_BITS'(2 ** $clog2(CHANNELS) - 1);
+    logic [CHANNELS-1:0] refund;
+
+    assign refund = CHANNELS'(back_i[0]) << (back_i[CHANNEL_BITS:1] & WIRED);
+    for (genvar v = 0; v < CHANNELS; v++) begin : vc
+      flitwise_credit_counter #(.CREDITS(CREDITS)) credits (
+          .clk_i, .rst_ni, .spend_i(spend_i[v]), .refund_i(refund[v]), .has_credit_o(has_room_o[v])
+      );
+    end
+  end
+endmodule
