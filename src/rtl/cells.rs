@@ -20,13 +20,22 @@ const CELLS: &[(&str, &str)] = embedded![
     "logic/encoder",
     "logic/pipeline",
     "logic/select",
+    "arbiter/priorities",
     "arbiter/fixed_priority",
     "arbiter/matrix",
     "arbiter/oldest_first",
     "arbiter/random",
     "arbiter/round_robin",
+    "arbiter/pick",
+    "arbiter/priority",
     "arbiter/arbiter",
+    "allocator/pair_bids",
+    "allocator/offered_choices",
+    "allocator/chosen_pairs",
+    "allocator/matched_choices",
     "allocator/separable",
+    "allocator/iterative",
+    "allocator/wavefront",
     "allocator/allocator",
     "credit_counter",
     "crossbar",
@@ -49,7 +58,7 @@ const CELLS: &[(&str, &str)] = embedded![
 /// Whether the cell that chooses among arbiters, or among allocators, has a branch for a kind.
 pub fn offers(chooser: &str, kind: &str) -> bool {
     let branch = format!("KIND == \"{kind}\"");
-    CELLS.iter().any(|(path, text)| stem(path) == chooser && text.contains(&branch))
+    CELLS.iter().any(|(path, text)| path.starts_with(chooser) && text.contains(&branch))
 }
 
 fn stem(path: &str) -> &str {
@@ -92,7 +101,8 @@ impl Library {
         let mut unread = vec![top];
         while let Some(parent) = unread.pop() {
             for ((module, text), used) in self.modules.iter().zip(&mut used) {
-                if !*used && parent.contains(&format!("{module} #(")) {
+                let names = |after| parent.contains(&format!("{module}{after}"));
+                if !*used && (names(" #(") || names("::")) {
                     *used = true;
                     unread.push(text);
                 }
@@ -110,7 +120,9 @@ mod tests {
     #[test]
     fn each_cell_holds_the_module_of_its_stem() {
         for (path, text) in CELLS {
-            assert!(text.contains(&format!("\nmodule flitwise_{} #(", stem(path))), "{path}");
+            let opens =
+                |word, after| text.contains(&format!("\n{word} flitwise_{}{after}", stem(path)));
+            assert!(opens("module", " #(") || opens("package", ";"), "{path}");
         }
     }
 

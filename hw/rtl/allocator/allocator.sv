@@ -3,13 +3,15 @@
 // It matches inputs to outputs, at most one of either to the other. An input asks through its
 // choices, each of which wants at most one output. Grants come in the cycle of their requests.
 module flitwise_allocator #(
-    parameter logic [255:0] KIND     = "separable-input-first",
-    parameter logic [255:0] ARBITER  = "round-robin",
-    parameter int           INPUTS   = 3,
-    parameter int           CHOICES  = 2,
-    parameter int           OUTPUTS  = 3,
-    parameter int           AGE_BITS = 1,
-    parameter int           SEED     = 0
+    parameter logic [255:0] KIND        = "separable-input-first",
+    parameter logic [255:0] ARBITER     = "round-robin",
+    parameter int           ITERATIONS  = 1,
+    parameter logic         OVERLAPPING = 0,  // two choices of an input can want one output
+    parameter int           INPUTS      = 3,
+    parameter int           CHOICES     = 2,
+    parameter int           OUTPUTS     = 3,
+    parameter int           AGE_BITS    = 1,
+    parameter int           SEED        = 0
 ) (
     input  logic                               clk_i,
     input  logic                               rst_ni,
@@ -18,9 +20,23 @@ module flitwise_allocator #(
     output logic [         INPUTS*CHOICES-1:0] grant_o,    // [input][choice]
     output logic [         OUTPUTS*INPUTS-1:0] match_o     // [output][input]
 );
+  // No kind needs every parameter.
+  wire unused = |{ITERATIONS, OVERLAPPING};
+
   if (KIND == "separable-input-first" || KIND == "separable-output-first") begin : separable
     flitwise_separable #(
         .INPUT_FIRST(KIND == "separable-input-first"), .ARBITER(ARBITER),
+        .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
+    ) core (.*);
+  end else if (KIND == "islip" || KIND == "pim") begin : iterative
+    flitwise_iterative #(
+        .SLIPS(KIND == "islip"), .ITERATIONS(ITERATIONS),
+        .ARBITER(ARBITER), .OVERLAPPING(OVERLAPPING),
+        .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
+    ) core (.*);
+  end else if (KIND == "wavefront") begin : wavefront
+    flitwise_wavefront #(
+        .ARBITER(ARBITER), .OVERLAPPING(OVERLAPPING),
         .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
     ) core (.*);
   end else begin : unknown

@@ -77,46 +77,17 @@ module flitwise_separable #(
     end
 
   end else begin : output_first
-    logic asked, older;
-    logic [AGE_BITS-1:0] oldest;
-    logic [OUTPUTS-1:0] offered, taken;
-
-    // An input bids for every output that a choice wants, at the age of the oldest such choice.
-    always_comb begin
-      for (int o = 0; o < OUTPUTS; o++) begin
-        for (int i = 0; i < INPUTS; i++) begin
-          {asked, oldest} = 0;
-          for (int c = i * CHOICES; c < (i + 1) * CHOICES; c++) begin
-            older  = !asked || age_i[c*AGE_BITS+:AGE_BITS] > oldest;
-            oldest = request_i[c*OUTPUTS+o] && older ? age_i[c*AGE_BITS+:AGE_BITS] : oldest;
-            asked |= request_i[c*OUTPUTS+o];
-          end
-          output_bids[o*INPUTS+i] = asked;
-          output_ages[(o*INPUTS+i)*AGE_BITS+:AGE_BITS] = oldest;
-        end
-      end
-    end
-
-    // A choice bids at its input if its output picked that input.
-    always_comb begin
-      for (int i = 0; i < INPUTS; i++) begin
-        for (int o = 0; o < OUTPUTS; o++) offered[o] = output_picks[o*INPUTS+i];
-        for (int c = i * CHOICES; c < (i + 1) * CHOICES; c++) begin
-          input_bids[c] = |(request_i[c*OUTPUTS+:OUTPUTS] & offered);
-        end
-      end
-    end
+    flitwise_pair_bids #(
+        .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS)
+    ) bids (.request_i, .age_i, .bid_o(output_bids), .age_o(output_ages));
+    flitwise_offered_choices #(.INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS)) offers (
+        .request_i, .offer_i(output_picks), .choice_o(input_bids)
+    );
 
     // What an input picks is a grant.
     assign grant_o = input_picks;
-    always_comb begin
-      for (int i = 0; i < INPUTS; i++) begin
-        taken = 0;
-        for (int c = i * CHOICES; c < (i + 1) * CHOICES; c++) begin
-          taken |= input_picks[c] ? request_i[c*OUTPUTS+:OUTPUTS] : 0;
-        end
-        for (int o = 0; o < OUTPUTS; o++) match_o[o*INPUTS+i] = taken[o];
-      end
-    end
+    flitwise_chosen_pairs #(.INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS)) taken (
+        .request_i, .chosen_i(input_picks), .pair_o(match_o)
+    );
   end
 endmodule

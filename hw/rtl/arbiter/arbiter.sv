@@ -1,4 +1,4 @@
-// An arbiter of the kind that a netlist names. A new kind is one cell and one branch here.
+// An arbiter that makes one choice in a cycle.
 //
 // Picking a winner is apart from moving the priority, because in an allocator the winner of one
 // arbiter may still lose at the next.
@@ -15,22 +15,13 @@ module flitwise_arbiter #(
     output logic [         REQUESTERS-1:0] grant_o,    // one of the requests, in the same cycle
     input  logic                           used_i      // the winner uses its grant at this edge
 );
-  // No kind needs every pin.
-  wire unused = |{clk_i, rst_ni, age_i, used_i, SEED};
+  logic [flitwise_priorities::bits(KIND, REQUESTERS)-1:0] priority_d, priority_q;
 
-  if (REQUESTERS == 1) begin : alone
-    assign grant_o = request_i;
-  end else if (KIND == "round-robin") begin : round_robin
-    flitwise_round_robin #(.REQUESTERS(REQUESTERS)) core (.*);
-  end else if (KIND == "fixed-priority") begin : fixed_priority
-    flitwise_fixed_priority #(.REQUESTERS(REQUESTERS)) core (.*);
-  end else if (KIND == "matrix") begin : matrix
-    flitwise_matrix #(.REQUESTERS(REQUESTERS)) core (.*);
-  end else if (KIND == "random") begin : random
-    flitwise_random #(.REQUESTERS(REQUESTERS), .SEED(SEED)) core (.*);
-  end else if (KIND == "oldest-first") begin : oldest_first
-    flitwise_oldest_first #(.REQUESTERS(REQUESTERS), .AGE_BITS(AGE_BITS)) core (.*);
-  end else begin : unknown
-    $error("no such kind of arbiter");
-  end
+  flitwise_pick #(.KIND(KIND), .REQUESTERS(REQUESTERS), .AGE_BITS(AGE_BITS)) pick (
+      .priority_i(priority_q), .request_i, .age_i, .grant_o,
+      .before_i(priority_q), .after_o(priority_d)
+  );
+  flitwise_priority #(.KIND(KIND), .REQUESTERS(REQUESTERS), .SEED(SEED)) state (
+      .clk_i, .rst_ni, .move_i(used_i), .next_i(priority_d), .priority_o(priority_q)
+  );
 endmodule

@@ -1,19 +1,16 @@
 // The first requester at or after a pointer wins, and the pointer moves past it.
 module flitwise_round_robin #(
-    parameter int REQUESTERS = 4  // at least 2
+    parameter  int REQUESTERS = 4,  // at least 2
+    localparam int BITS       = $clog2(REQUESTERS)
 ) (
-    input  logic                  clk_i,
-    input  logic                  rst_ni,
+    input  logic [      BITS-1:0] priority_i,  // the pointer
     input  logic [REQUESTERS-1:0] request_i,
     output logic [REQUESTERS-1:0] grant_o,
-    input  logic                  used_i
+    output logic [      BITS-1:0] after_o
 );
-  localparam int BITS = $clog2(REQUESTERS);
-
-  logic [BITS-1:0] pointer_d, pointer_q;
   logic [REQUESTERS-1:0] ahead, first_ahead, first;
 
-  assign ahead   = request_i & ({REQUESTERS{1'b1}} << pointer_q);
+  assign ahead   = request_i & ({REQUESTERS{1'b1}} << priority_i);
   assign grant_o = ahead != 0 ? first_ahead : first;
 
   flitwise_fixed_priority #(.REQUESTERS(REQUESTERS)) from_pointer (
@@ -21,11 +18,6 @@ module flitwise_round_robin #(
   );
   flitwise_fixed_priority #(.REQUESTERS(REQUESTERS)) from_zero (.request_i, .grant_o(first));
   flitwise_encoder #(.WAYS(REQUESTERS), .BITS(BITS)) past_winner (
-      .chosen_i(grant_o << 1), .number_o(pointer_d)
+      .chosen_i(grant_o << 1), .number_o(after_o)
   );
-
-  always_ff @(posedge clk_i) begin
-    if (!rst_ni) pointer_q <= 0;
-    else if (used_i) pointer_q <= pointer_d;
-  end
 endmodule

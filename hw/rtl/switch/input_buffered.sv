@@ -19,9 +19,11 @@ module flitwise_input_buffered #(
     parameter int           ROUTE_CYCLES            = 0,
     parameter logic [255:0] VC_ALLOCATOR            = "separable-input-first",  // or "none"
     parameter logic [255:0] VC_ARBITER              = "round-robin",
+    parameter int           VC_ITERATIONS           = 1,
     parameter int           VC_ALLOCATOR_CYCLES     = 1,
     parameter logic [255:0] SWITCH_ALLOCATOR        = "separable-input-first",
     parameter logic [255:0] SWITCH_ARBITER          = "round-robin",
+    parameter int           SWITCH_ITERATIONS       = 1,
     parameter int           SWITCH_ALLOCATOR_CYCLES = 1,
     parameter int           CROSSBAR_CYCLES         = 1,
     parameter int           STAMP_BITS              = 0,  // 0 unless an arbiter reads ages
@@ -188,8 +190,9 @@ module flitwise_input_buffered #(
       end
     end
     flitwise_allocator #(
-        .KIND(VC_ALLOCATOR), .ARBITER(VC_ARBITER), .INPUTS(LANES), .CHOICES(CHANNELS),
-        .OUTPUTS(EXITS), .AGE_BITS(AGE_BITS), .SEED(SEED + INPUTS + OUTPUTS)
+        .KIND(VC_ALLOCATOR), .ARBITER(VC_ARBITER), .ITERATIONS(VC_ITERATIONS),
+        .INPUTS(LANES), .CHOICES(CHANNELS), .OUTPUTS(EXITS),
+        .AGE_BITS(AGE_BITS), .SEED(SEED + INPUTS + OUTPUTS)
     ) vc_allocator (
         .clk_i, .rst_ni,
         .request_i(channel_bids), .age_i(choice_ages),
@@ -199,7 +202,7 @@ module flitwise_input_buffered #(
       for (int e = 0; e < EXITS; e++) claims[e] = |channel_matches[e*LANES+:LANES];
     end
   end else begin : one_channel
-    wire unused = |{channel_bids, VC_ARBITER};
+    wire unused = |{channel_bids, VC_ARBITER, VC_ITERATIONS};
     assign channel_grants = 0;
     always_comb begin
       for (int o = 0; o < OUTPUTS; o++) claims[o] = |switch_matches[o*INPUTS+:INPUTS];
@@ -207,7 +210,8 @@ module flitwise_input_buffered #(
   end
 
   flitwise_allocator #(
-      .KIND(SWITCH_ALLOCATOR), .ARBITER(SWITCH_ARBITER), .INPUTS(INPUTS), .CHOICES(CHANNELS),
+      .KIND(SWITCH_ALLOCATOR), .ARBITER(SWITCH_ARBITER), .ITERATIONS(SWITCH_ITERATIONS),
+      .OVERLAPPING(CHANNELS > 1), .INPUTS(INPUTS), .CHOICES(CHANNELS),
       .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
   ) switch_allocator (
       .clk_i, .rst_ni,

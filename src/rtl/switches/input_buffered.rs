@@ -13,7 +13,11 @@ pub fn instance(placed: &Placed) -> Result<Instance> {
         .set("ROUTE_CYCLES", design.route_cycles)
         .set("CROSSBAR_CYCLES", design.crossbar.cycles);
     let switch = match &design.vc_allocator {
-        Some(it) => allocator(switch, ["VC_ALLOCATOR", "VC_ARBITER", "VC_ALLOCATOR_CYCLES"], it)?,
+        Some(it) => allocator(
+            switch,
+            ["VC_ALLOCATOR", "VC_ARBITER", "VC_ITERATIONS", "VC_ALLOCATOR_CYCLES"],
+            it,
+        )?,
         None => switch.set("VC_ALLOCATOR", "\"none\"").set("VC_ALLOCATOR_CYCLES", 0),
     };
     allocator(switch, SWITCH_ALLOCATOR, &design.switch_allocator)

@@ -78,18 +78,19 @@ fn each<N: Into<u32>>(plans: &[LinkPlan], number: impl Fn(&LinkPlan) -> N) -> St
     numbers(plans.iter().map(|plan| number(plan).into()))
 }
 
-const SWITCH_ALLOCATOR: [&str; 3] =
-    ["SWITCH_ALLOCATOR", "SWITCH_ARBITER", "SWITCH_ALLOCATOR_CYCLES"];
+const SWITCH_ALLOCATOR: [&str; 4] =
+    ["SWITCH_ALLOCATOR", "SWITCH_ARBITER", "SWITCH_ITERATIONS", "SWITCH_ALLOCATOR_CYCLES"];
 
 fn allocator(
     switch: Instance,
-    [kind, arbiter, cycles]: [&'static str; 3],
+    [kind, arbiter, iterations, cycles]: [&'static str; 4],
     design: &AllocatorDesign,
 ) -> Result<Instance> {
     let named = AllocatorKind::NAMED.iter().find(|(_, kind)| *kind == design.kind);
     Ok(switch
         .set(kind, offered("allocator", named.map_or("", |(name, _)| name))?)
         .set(arbiter, offered("arbiter", design.arbiter.name)?)
+        .set(iterations, design.iterations)
         .set(cycles, design.cycles))
 }
 

@@ -1,5 +1,6 @@
 //! The SystemVerilog twin: what is written, and that it is the model on every cycle.
 
+mod allocators;
 mod checks;
 mod dice;
 mod examples;
@@ -48,7 +49,7 @@ fn a_broken_cell_is_found_at_its_first_cycle_and_signal() {
         assert_eq!(outcome.status, 1, "{}{}", outcome.stdout, outcome.stderr);
         outcome.stdout
     };
-    let said = broken(&crossbar, "arbiter/round_robin", "pointer_q <= pointer_d", "pointer_q <= 0");
+    let said = broken(&crossbar, "arbiter/round_robin", "grant_o << 1", "grant_o << 2");
     assert!(
         said.contains("MISMATCH in cycle 6: switch.in0.credit.valid is 0x0 in the model"),
         "{said}"
@@ -85,9 +86,10 @@ fn the_random_netlists_know_every_kind() {
     let known = |key: &str| refusal(&format!("run {CROSSBAR} --set switch.fifo.{key}=?"));
     let listed = |kinds: &[&str]| format!("expected one of `{}`\n", kinds.join("`, `"));
     assert!(known("switch_allocator.arbiter").ends_with(&listed(&ARBITERS)));
-    assert!(known("switch_allocator.kind").ends_with(&listed(
-        &[&ALLOCATORS[..], &["islip", "pim", "wavefront", "maximum"]].concat()
-    )));
+    assert!(
+        known("switch_allocator.kind")
+            .ends_with(&listed(&[&ALLOCATORS[..], &allocators::MATCHERS, &["maximum"]].concat()))
+    );
 }
 
 #[test]
