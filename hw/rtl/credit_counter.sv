@@ -1,18 +1,17 @@
 // Counts the free slots of one queue at the far end of a link.
 module flitwise_credit_counter #(
-    parameter int CREDITS = 4
+    parameter  int CREDITS = 4,
+    localparam int BITS    = $clog2(CREDITS + 1)
 ) (
-    input  logic clk_i,
-    input  logic rst_ni,
-    input  logic spend_i,      // a flit claims a slot at this edge
-    input  logic refund_i,     // a credit comes back at this edge
-    output logic has_credit_o
+    input  logic            clk_i,
+    input  logic            rst_ni,
+    input  logic            spend_i,   // a flit claims a slot at this edge
+    input  logic            refund_i,  // a credit comes back at this edge
+    output logic [BITS-1:0] count_o
 );
-  localparam int BITS = $clog2(CREDITS + 1);
-
   logic [BITS-1:0] count_q;
 
-  assign has_credit_o = count_q != 0;
+  assign count_o = count_q;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) count_q <= BITS'(CREDITS);

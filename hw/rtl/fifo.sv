@@ -6,21 +6,20 @@ module flitwise_fifo #(
     parameter  int WIDTH      = 8,
     parameter  int DEPTH      = 4,
     parameter  int FRONT_BITS = 2,  // the low bits of a flit that a bid needs
-    localparam int SLOT_BITS  = DEPTH > 1 ? $clog2(DEPTH) : 1
+    localparam int SLOT_BITS  = DEPTH > 1 ? $clog2(DEPTH) : 1,
+    localparam int COUNT_BITS = $clog2(DEPTH + 1)
 ) (
     input  logic                  clk_i,
     input  logic                  rst_ni,
     input  logic                  push_i,        // writes flit_i at this edge
     input  logic [     WIDTH-1:0] flit_i,
-    output logic                  occupied_o,
-    output logic [FRONT_BITS-1:0] front_o,       // of the oldest flit, while occupied
+    output logic [COUNT_BITS-1:0] count_o,
+    output logic [FRONT_BITS-1:0] front_o,       // of the oldest flit, if there is one
     output logic [ SLOT_BITS-1:0] front_slot_o,  // where that flit is
     input  logic                  pop_i,         // drops it from the queue at this edge
     input  logic [ SLOT_BITS-1:0] read_slot_i,
     output logic [     WIDTH-1:0] flit_o         // what that slot holds, in the same cycle
 );
-  localparam int COUNT_BITS = $clog2(DEPTH + 1);
-
   logic [     WIDTH-1:0] slot_q[DEPTH];
   logic [ SLOT_BITS-1:0] read_pointer_q, write_pointer_q;
   logic [COUNT_BITS-1:0] count_q;
@@ -29,7 +28,7 @@ module flitwise_fifo #(
     after = DEPTH == 1 || slot == SLOT_BITS'(DEPTH - 1) ? 0 : slot + 1'b1;
   endfunction
 
-  assign occupied_o   = count_q != 0;
+  assign count_o      = count_q;
   assign front_o      = slot_q[read_pointer_q][FRONT_BITS-1:0];
   assign front_slot_o = read_pointer_q;
   assign flit_o       = slot_q[read_slot_i];

@@ -49,6 +49,7 @@ module flitwise_interface #(
   logic [CHANNEL_BITS-1:0] channel_d, channel_q;
   logic [CHANNELS-1:0] has_room, later, next, channel;
   logic [FIELD_BITS-1:0] fields;
+  logic [CHANNELS*$clog2(CREDITS+1)-1:0] unused_credits;
 
   assign later = has_room & ({CHANNELS{1'b1}} << 1 << channel_q);
   flitwise_fixed_priority #(.REQUESTERS(CHANNELS)) next_channel (
@@ -71,7 +72,10 @@ module flitwise_interface #(
   flitwise_room #(
       .STOPS(FLOW == "stop"), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS),
       .BACK_BITS(BACK_BITS), .CREDITS(CREDITS)
-  ) room (.clk_i, .rst_ni, .spend_i(send ? channel : 0), .back_i, .has_room_o(has_room));
+  ) room (
+      .clk_i, .rst_ni, .back_i,
+      .spend_i(send ? channel : 0), .has_room_o(has_room), .credits_o(unused_credits)
+  );
 
   // A field that the network does not read has no wires.
   wire unused = |{send_length_i, send_class_i, TERMINAL};

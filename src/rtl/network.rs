@@ -3,7 +3,7 @@
 //! A link's wires are named after the port that drives it. Those at its other end add `far`.
 
 use super::routes::{self, Routes};
-use super::switches::{self, Placed};
+use super::switches::{self, OutputBuffers, Placed};
 use super::verilog::{GENERATED, Instance, lines, numbers, plain, vector};
 use crate::base::error::Result;
 use crate::base::flit::FlitFormat;
@@ -89,6 +89,8 @@ pub struct Network<'a> {
     /// For each switch, its identifier and its instance without pins.
     names: Vec<String>,
     switches: Vec<Instance>,
+    /// For each switch, what stands between it and its links.
+    output_buffers: Vec<Option<OutputBuffers>>,
     /// In the order of [`WIDTHS`].
     widths: [u32; WIDTHS.len()],
 }
@@ -106,11 +108,12 @@ impl<'a> Network<'a> {
         let names: Vec<_> = (0..graph.switches()).map(name).collect();
         let place = |(switch, name): (SwitchId, &String)| {
             let (site, seed) = (&design.site(switch), sim::Network::seed(switch));
-            switches::instance(&Placed { name, design: design.switch_design(switch), site, seed })
+            let placed = Placed { name, design: design.switch_design(switch), site, seed };
+            Ok((switches::instance(&placed)?, OutputBuffers::new(&placed)))
         };
-        let switches = (0..).zip(&names).map(place).collect::<Result<_>>()?;
+        let (switches, output_buffers) = (0..).zip(&names).map(place).collect::<Result<_>>()?;
         let routes = Routes::new(design, &names);
-        Ok(Self { design, routes, names, switches, widths: widths(design) })
+        Ok(Self { design, routes, names, switches, output_buffers, widths: widths(design) })
     }
 
     /// The sizes that all cells share, as items of a parameter list.
@@ -194,7 +197,7 @@ impl<'a> Network<'a> {
             .set("LANE_TABLES", numbers(routes.lanes.iter().copied()));
         let (inputs, outputs): (Vec<_>, Vec<_>) =
             (graph.inputs(switch).collect(), graph.outputs(switch).collect());
-        self.node(instance, &inputs, &outputs)
+        self.node(instance, self.output_buffers[switch as usize].as_ref(), &inputs, &outputs)
     }
 
     /// A terminal's interface with the link that it drives, on one `part` of the terminal pins.
@@ -210,20 +213,29 @@ impl<'a> Network<'a> {
         let instance = TERMINAL_PINS.iter().fold(instance, |instance, pin| {
             instance.pin(pin.name, format_args!("{}{}", pin.name, pin.part(part)))
         });
-        self.node(instance, &[graph.reaching(end)], &[graph.leaving(end)])
+        self.node(instance, None, &[graph.reaching(end)], &[graph.leaving(end)])
     }
 
-    fn node(&self, instance: Instance, inputs: &[LinkId], outputs: &[LinkId]) -> String {
+    fn node(
+        &self,
+        instance: Instance,
+        buffers: Option<&OutputBuffers>,
+        inputs: &[LinkId],
+        outputs: &[LinkId],
+    ) -> String {
         let wires = |links: &[LinkId], name| {
             vector(links.iter().map(|&link| format!("{}_{name}", self.wire(link))))
         };
         let instance = (instance.clocked())
             .pin("flit_i", wires(inputs, "far_flit"))
-            .pin("back_o", wires(inputs, "far_back"))
-            .pin("flit_o", wires(outputs, "flit"))
-            .pin("back_i", wires(outputs, "back"));
+            .pin("back_o", wires(inputs, "far_back"));
+        let (before, last) = match buffers {
+            Some(buffers) => buffers.behind(instance),
+            None => (String::new(), instance),
+        };
+        let last = last.pin("flit_o", wires(outputs, "flit")).pin("back_i", wires(outputs, "back"));
         let links: String = outputs.iter().map(|&link| self.link(link).to_string()).collect();
-        format!("\n{instance}{links}")
+        format!("\n{before}{last}{links}")
     }
 
     fn link(&self, id: LinkId) -> Instance {

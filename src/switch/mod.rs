@@ -33,7 +33,6 @@ use inputs::Inputs;
 use io::{Io, Pins};
 use queue::{Obstacles, Queue};
 use site::Site;
-pub use staged::is_needed as is_staged;
 use view::View;
 pub use wires::Wires;
 
@@ -84,7 +83,7 @@ pub enum Switch {
 impl Switch {
     /// Arbiters take their seeds from `seed` upwards.
     pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
-        let is_staged = is_staged(design, site);
+        let is_staged = staged::is_needed(design, site);
         let core: Box<dyn Machine> = match design.core() {
             Core::InputBuffered if !is_staged => {
                 return Self::Plain(InputBuffered::new(design, site, seed));

@@ -1,23 +1,27 @@
-//! The plain input-buffered switch.
+//! The input-buffered switch. One cell serves the plain and the refined.
 
 use super::{Placed, SWITCH_ALLOCATOR, allocator};
 use crate::base::error::Result;
 use crate::rtl::verilog::Instance;
 
+const VC_ALLOCATOR: [&str; 4] =
+    ["VC_ALLOCATOR", "VC_ARBITER", "VC_ITERATIONS", "VC_ALLOCATOR_CYCLES"];
+
 pub fn instance(placed: &Placed) -> Result<Instance> {
-    let design = placed.design;
+    let Placed { design, site, .. } = *placed;
     let switch = (placed.buffered_cell("flitwise_input_buffered"))
         .set("CHANNELS", design.channels())
-        .set("LATCH_CYCLES", design.input_latch.map_or(0, |latch| latch.cycles))
-        .set("WRITE_CYCLES", design.input_buffer.map_or(0, |buffer| buffer.cycles))
-        .set("ROUTE_CYCLES", design.route_cycles)
-        .set("CROSSBAR_CYCLES", design.crossbar.cycles);
+        .set("THRESHOLD", placed.threshold_if(design.stores_at_inputs()))
+        .set("HOLD_FOR_PACKET", u8::from(design.ranking.hold_for_packet))
+        .set("SPECULATIVE", u8::from(design.ranking.speculative))
+        .set("TOP_CLASS", design.ranking.top_class)
+        .set("BODY_FIRST", u8::from(design.ranking.body_first))
+        .set("CROSSBAR_CYCLES", design.crossbar.cycles)
+        .set("READ_PORTS", design.read_ports())
+        .set("WRITE_PORTS", design.write_ports(site))
+        .set("TURNAROUND", design.crossbar_turnaround());
     let switch = match &design.vc_allocator {
-        Some(it) => allocator(
-            switch,
-            ["VC_ALLOCATOR", "VC_ARBITER", "VC_ITERATIONS", "VC_ALLOCATOR_CYCLES"],
-            it,
-        )?,
+        Some(it) => allocator(switch, VC_ALLOCATOR, it)?,
         None => switch.set("VC_ALLOCATOR", "\"none\"").set("VC_ALLOCATOR_CYCLES", 0),
     };
     allocator(switch, SWITCH_ALLOCATOR, &design.switch_allocator)

@@ -1,0 +1,62 @@
+// One lane's dealings with the two allocators of an input-buffered switch. Combinational.
+module flitwise_bidder #(
+    parameter int OUTPUTS      = 3,
+    parameter int CHANNELS     = 2,
+    parameter int CHANNEL_BITS = 1,
+    // How a head's bid for the switch stands to its bid for a channel:
+    //   "after"   in a later cycle
+    //   "chained" in the same cycle, on the channel just won
+    //   "beside"  in the same cycle, on the guess that it wins one that can send
+    //   "instead" there is one channel, which it takes by winning the switch
+    parameter logic [255:0] HEAD_BIDS = "after",
+
+    localparam int EXITS = OUTPUTS * CHANNELS
+) (
+    input  logic [         EXITS-1:0] cleared_i,        // the channels that a head may take
+    input  logic [       OUTPUTS-1:0] crossing_i,       // the output of a flit that holds one
+    input  logic [  CHANNEL_BITS-1:0] held_i,           // that channel
+    input  logic [         EXITS-1:0] can_send_i,
+    output logic [CHANNELS*EXITS-1:0] channel_bid_o,    // choice c is channel c of the output
+    input  logic [      CHANNELS-1:0] channel_grant_i,
+    output logic [       OUTPUTS-1:0] switch_bid_o,
+    output logic                      guess_o,
+    input  logic                      switch_grant_i,
+    output logic [      CHANNELS-1:0] hold_o,
+    output logic                      pop_o,
+    output logic [  CHANNEL_BITS-1:0] channel_o         // on which the flit leaves
+);
+  logic [OUTPUTS-1:0] routed, holder_may_go, winner_may_go;
+  logic [CHANNELS-1:0] held, won;
+  logic [CHANNEL_BITS-1:0] won_number;
+
+  always_comb begin
+    channel_bid_o = 0;
+    for (int e = 0; e < EXITS; e++) channel_bid_o[e%CHANNELS*EXITS+e] = cleared_i[e];
+  end
+
+  assign held = CHANNELS'(1) << held_i;
+  assign won  = HEAD_BIDS == "instead" ? 1 : channel_grant_i;
+
+  always_comb begin
+    for (int o = 0; o < OUTPUTS; o++) begin
+      routed[o]        = |cleared_i[o*CHANNELS+:CHANNELS];
+      holder_may_go[o] = crossing_i[o] && |(can_send_i[o*CHANNELS+:CHANNELS] & held);
+    end
+  end
+  always_comb begin
+    for (int o = 0; o < OUTPUTS; o++) begin
+      winner_may_go[o] = routed[o] && |(can_send_i[o*CHANNELS+:CHANNELS] & won);
+    end
+  end
+
+  flitwise_encoder #(.WAYS(CHANNELS), .BITS(CHANNEL_BITS)) channel_number (
+      .chosen_i(won), .number_o(won_number)
+  );
+
+  assign switch_bid_o =
+      holder_may_go | (HEAD_BIDS == "after" ? 0 : HEAD_BIDS == "beside" ? routed : winner_may_go);
+  assign guess_o   = HEAD_BIDS == "beside" && crossing_i == 0;
+  assign hold_o    = HEAD_BIDS == "instead" ? CHANNELS'(switch_grant_i && routed != 0) : won;
+  assign pop_o     = switch_grant_i && (!guess_o || winner_may_go != 0);
+  assign channel_o = HEAD_BIDS == "after" || crossing_i != 0 ? held_i : won_number;
+endmodule

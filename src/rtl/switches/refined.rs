@@ -1,9 +1,0 @@
-//! The refined input-buffered switch.
-
-use super::Placed;
-use crate::base::error::{Error, Result};
-use crate::rtl::verilog::Instance;
-
-pub fn instance(_: &Placed) -> Result<Instance> {
-    Err(Error::new("this kind of switch has no twin"))
-}

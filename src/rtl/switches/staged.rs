@@ -1,9 +1,0 @@
-//! A buffered core with stages round it.
-
-use super::Placed;
-use crate::base::error::{Error, Result};
-use crate::rtl::verilog::Instance;
-
-pub fn instance(_: &Placed) -> Result<Instance> {
-    Err(Error::new("this kind of switch has no twin"))
-}
