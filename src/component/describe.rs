@@ -7,7 +7,7 @@ use std::fmt;
 
 use bitvec::vec::BitVec;
 
-use super::allocator::AllocatorKind;
+use super::allocator::{AllocatorShape, Size};
 use super::fifo::FifoShape;
 use crate::base::flit::Flit;
 use crate::base::{Channel, Port};
@@ -61,19 +61,23 @@ pub enum Cell {
     Lfsr,
     /// Chooses between a flit that has just arrived and one that has passed the write stages.
     Bypass {
+        queues: u8,
         width: u32,
+        cycles: u8,
     },
     /// Holds a head back until enough of its packet has arrived.
     Gate,
     /// Leads one input's flits to the queues of their outputs.
     Steering {
         queues: usize,
+        depth: u32,
     },
     /// Keeps only the most urgent requests at each input and output of an allocator.
     Precedence {
-        requests: usize,
-        outputs: usize,
+        size: Size,
         tier_bits: u32,
+        /// Whether it remembers the packet that holds each output.
+        holds: bool,
     },
     /// Asks each of its arbiters `picks` times in a cycle, each time without the last winner.
     Scheduler {
@@ -82,15 +86,24 @@ pub enum Cell {
         picks: usize,
         cycles: u8,
     },
+    /// Asks one arbiter once for each bus, each time without the heads whose output is taken.
+    BusScheduler {
+        inputs: usize,
+        outputs: usize,
+        buses: usize,
+        cycles: u8,
+    },
     /// Orders the flits by age, and gives each in turn the best output that is left.
     Deflector {
         inputs: usize,
         outputs: usize,
         cycles: u8,
     },
+    /// One of `buses`.
     Bus {
         inputs: usize,
         outputs: usize,
+        buses: usize,
         width: u32,
         cycles: u16,
     },
@@ -124,16 +137,7 @@ pub enum Cell {
         kind: &'static str,
         requesters: usize,
     },
-    Allocator {
-        kind: AllocatorKind,
-        inputs: usize,
-        choices: usize,
-        outputs: usize,
-        iterations: u8,
-        cycles: u8,
-        /// Whether a grant is for a whole packet, and not for one flit.
-        per_packet: bool,
-    },
+    Allocator(AllocatorShape),
     Crossbar {
         inputs: usize,
         outputs: usize,

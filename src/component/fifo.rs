@@ -32,6 +32,10 @@ pub struct FifoShape {
     pub write_ports: u16,
     /// Whether a flit can leave in the cycle in which it is written.
     pub falls_through: bool,
+    /// Whether the header at the front is read apart from the flit that leaves.
+    pub peeks: bool,
+    /// Whether it takes what other queues have no room for, in a linked list for each.
+    pub is_pool: bool,
 }
 
 impl FifoShape {
@@ -40,7 +44,16 @@ impl FifoShape {
 
     pub fn new(width: u32, depth: u32) -> Self {
         let storage = Storage::default();
-        Self { width, depth, cycles: 0, storage, write_ports: 1, falls_through: false }
+        Self {
+            width,
+            depth,
+            cycles: 0,
+            storage,
+            write_ports: 1,
+            falls_through: false,
+            peeks: false,
+            is_pool: false,
+        }
     }
 
     /// A ring of slots from which `read` flits have been taken. `flit(n)` is the nth oldest.

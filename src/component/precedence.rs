@@ -80,7 +80,7 @@ impl Precedence {
         if tier_bits == 0 {
             return;
         }
-        let cell = Cell::Precedence { requests: queues, outputs: self.size.outputs, tier_bits };
+        let cell = Cell::Precedence { size: self.size, tier_bits, holds: hold_for_packet };
         reader.instance(name, cell, |reader| {
             for (output, holder) in self.holders.iter().enumerate() {
                 reader.register(("held", output), 1u32, || holder.q().is_some().into());

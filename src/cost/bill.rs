@@ -14,6 +14,7 @@ use super::tally::{Figure, Tally};
 use crate::base::SwitchId;
 use crate::netlist::Design;
 use crate::sim::at_rest::{describe_switch, describe_terminal};
+use crate::switch::design::Speedup;
 use crate::topology::LinkId;
 
 #[derive(Debug)]
@@ -154,8 +155,10 @@ impl<'a> Bill<'a> {
             graph.switches(),
             |it| (design.placements[it as usize], design.site(it), reaches(design, it)),
             |it| {
-                let links = reaches(design, it);
-                Sheet::new(&context, weights, &links, |reader| describe_switch(design, it, reader))
+                let (links, speedup) = (reaches(design, it), design.switch_design(it).speedup);
+                Sheet::new(&context, weights, &links, speedup, |reader| {
+                    describe_switch(design, it, reader)
+                })
             },
         );
         let terminals = Alike::sort(
@@ -163,7 +166,7 @@ impl<'a> Bill<'a> {
             |it| design.terminal_site(it),
             |it| {
                 let links = [Reach::Terminal];
-                Sheet::new(&context, weights, &links, |reader| {
+                Sheet::new(&context, weights, &links, Speedup::NONE, |reader| {
                     describe_terminal(design, it, reader)
                 })
             },

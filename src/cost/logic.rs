@@ -15,7 +15,7 @@ pub const MUX2_DEPTH: f64 = 2.0;
 
 /// The bits that number `n` things, and the levels of a binary tree over them.
 pub fn log2(n: f64) -> f64 {
-    libm::log2(n.max(1.0)).ceil()
+    (n.ceil() as u64).next_power_of_two().ilog2().into()
 }
 
 /// The depth of the buffers that let one signal drive `loads`.

@@ -4,10 +4,9 @@
 //! from the small circuits in `logic`). A `sheet` adds those up and finds the switch's pipeline
 //! `stages`. The [`Bill`] makes one sheet for each kind of switch, and multiplies.
 //!
-//! A new cell needs an arm in `cells`, and a new arbiter one in `arbiters`; nothing else here knows
+//! A new cell needs an arm in `cells`, and a new arbiter one in its `arbiters`; nothing else knows
 //! what a switch is made of.
 
-mod arbiters;
 mod bill;
 mod cells;
 mod energy;

@@ -6,6 +6,7 @@ use super::survey::{Instance, Reach, Survey};
 use super::tally::Tally;
 use crate::component::describe::Reader;
 use crate::netlist::cost::Measure;
+use crate::switch::design::Speedup;
 
 #[derive(Debug, Default)]
 pub struct Sheet {
@@ -22,8 +23,12 @@ pub struct Sheet {
 /// All the instances of one name, with their children.
 #[derive(Debug, Default)]
 pub struct Component {
+    /// Its instances' own, after that of their group if an earlier group has it too: `out.fifo`.
     pub name: String,
     pub tally: Tally,
+    stem: String,
+    group: String,
+    /// Its flip-flops, each for as many edges as it has in a cycle of the links.
     pub clocked_bits: f64,
     /// What the deepest of them adds to the credit loop.
     pub check_depth: f64,
@@ -54,13 +59,14 @@ impl Sheet {
         context: &Context,
         weights: &[(Measure, f64)],
         links: &[Reach],
+        speedup: Speedup,
         describe: impl FnOnce(&mut dyn Reader),
     ) -> Self {
         let (mut sheet, mut path, mut families) = (Self::default(), Path::default(), Vec::new());
         describe(&mut Survey::new(context, weights, links, |instance: Instance| {
             let (component, event) = (sheet.add(&instance), instance.event);
             for &step in &instance.price.steps {
-                path.add(instance.component, step, &context.technology);
+                path.add(&sheet.components[component].name, step, &context.technology);
             }
             let check_depth = &mut sheet.components[component].check_depth;
             *check_depth = check_depth.max(instance.price.check_depth);
@@ -77,14 +83,37 @@ impl Sheet {
                 Event::Packet => &mut component.packet_fj,
             } += family.event_fj / family.members;
         }
-        path.check_depth = sheet.components.iter().map(|it| it.check_depth).sum();
+        // The counters of a later buffer are in no allocator's loop.
+        let checks = sheet.components.iter().filter(|it| it.name == it.stem);
+        path.check_depth = checks.map(|it| it.check_depth).sum();
+        let ticks = f64::from(speedup.ticks) / f64::from(Speedup::CYCLES);
+        path.speed_up(ticks);
+        sheet.speed_up(ticks);
         Self { stages: path.stages(&context.technology), ..sheet }
+    }
+
+    /// A faster clock drives all between the first buffers and the last.
+    fn speed_up(&mut self, ticks: f64) {
+        let is_buffer = |it: &Component| it.tally[Measure::BufferSlots] > 0.0;
+        let first = self.components.iter().position(is_buffer).unwrap_or_default();
+        let last = self.components.iter().rposition(is_buffer).unwrap_or_default();
+        self.components[first..last].iter_mut().for_each(|it| it.clocked_bits *= ticks);
+    }
+
+    fn component_of(&mut self, &Instance { component: stem, group, .. }: &Instance) -> usize {
+        let is_taken = self.components.iter().any(|it| it.stem == stem);
+        let new = || Component {
+            name: if is_taken { format!("{group}.{stem}") } else { stem.into() },
+            stem: stem.into(),
+            group: group.into(),
+            ..Component::default()
+        };
+        place_of(&mut self.components, |it| it.stem == stem && it.group == group, new)
     }
 
     /// Gives the place of the instance's component.
     fn add(&mut self, instance: &Instance) -> usize {
-        let new = || Component { name: instance.component.into(), ..Component::default() };
-        let place = place_of(&mut self.components, |it| it.name == instance.component, new);
+        let place = self.component_of(instance);
         let (component, tally) = (&mut self.components[place], instance.billed());
         component.tally.add(&tally, 1.0);
         component.clocked_bits += instance.clocked_bits;

@@ -17,16 +17,37 @@ pub struct Step {
     pub edges: u16,
     /// The gates of a loop through it, which must close in one cycle however it is cut.
     pub feedback: Option<f64>,
+    pub part: Part,
+}
+
+/// How a step joins those round it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Part {
+    InLine,
+    /// A flit that has waited in a queue starts here, `from_slots` gates after the edge.
+    Read {
+        from_slots: f64,
+    },
+    /// It works at the same time as the rest of its stage.
+    Beside,
+    /// It is inside the loop of the step that follows.
+    Filter,
 }
 
 impl Step {
     pub fn new(gates: f64, cycles: u8) -> Self {
         let edges = u16::from(cycles);
-        Self { action: "", gates, wire_mm: 0.0, pieces: edges.max(1), edges, feedback: None }
+        let (pieces, part) = (edges.max(1), Part::InLine);
+        Self { action: "", gates, wire_mm: 0.0, pieces, edges, feedback: None, part }
+    }
+
+    /// The gates that a signal from its own registers has passed when it starts.
+    fn lead(&self) -> f64 {
+        if let Part::Read { from_slots } = self.part { from_slots } else { 0.0 }
     }
 
     fn piece_ps(&self, technology: &Technology) -> f64 {
-        delay_ps(self.gates, self.wire_mm, technology) / f64::from(self.pieces)
+        delay_ps(self.gates + self.lead(), self.wire_mm, technology) / f64::from(self.pieces)
     }
 }
 
@@ -42,30 +63,43 @@ pub struct Stage {
     /// Without the flip-flops at its ends.
     pub gates: Figure,
     pub wire_mm: Figure,
-    /// With those flip-flops.
+    /// With those flip-flops, and for as many times as it works in a cycle of the links.
     pub ps: Figure,
 }
 
 impl Stage {
-    fn new(name: String, gates: f64, wire_mm: f64, technology: &Technology) -> Self {
-        let ps = delay_ps(gates + technology.flip_flop_depth, wire_mm, technology);
+    fn new(name: String, gates: f64, wire_mm: f64, ticks: f64, technology: &Technology) -> Self {
+        let ps = ticks * delay_ps(gates + technology.flip_flop_depth, wire_mm, technology);
+        let name = if ticks > 1.0 { format!("{name} x{ticks}") } else { name };
         Self { name, gates: Figure(gates), wire_mm: Figure(wire_mm), ps: Figure(ps) }
     }
 
     /// One piece of each step, in a row.
-    fn chain(steps: &[&(String, Step)], technology: &Technology) -> Self {
-        let names: Vec<_> = steps.iter().map(|(name, _)| name.as_str()).collect();
-        let share = |of: fn(&Step) -> f64| {
-            steps.iter().map(|(_, step)| of(step) / f64::from(step.pieces)).sum()
-        };
-        Self::new(names.join(" + "), share(|it| it.gates), share(|it| it.wire_mm), technology)
+    fn chain(steps: &[&Leg], technology: &Technology) -> Self {
+        let names: Vec<_> = steps.iter().map(|leg| leg.name.as_str()).collect();
+        let (mut gates, mut beside, mut wire_mm, mut ticks) = (0.0_f64, 0.0_f64, 0.0, 1.0_f64);
+        for Leg { step, ticks: own_ticks, .. } in steps {
+            let end = gates.max(step.lead()) + step.gates / f64::from(step.pieces);
+            *if step.part == Part::Beside { &mut beside } else { &mut gates } = end;
+            wire_mm += step.wire_mm / f64::from(step.pieces);
+            ticks = ticks.max(*own_ticks);
+        }
+        Self::new(names.join(" + "), gates.max(beside), wire_mm, ticks, technology)
     }
+}
+
+#[derive(Debug)]
+struct Leg {
+    name: String,
+    step: Step,
+    /// How often it works in a cycle of the links.
+    ticks: f64,
 }
 
 /// A flit's way through a switch and down a link, to the same point of the next switch.
 #[derive(Debug, Default)]
 pub struct Path {
-    steps: Vec<(String, Step)>,
+    steps: Vec<Leg>,
     /// What checking and spending a credit adds to the last loop on the way.
     pub check_depth: f64,
 }
@@ -75,19 +109,32 @@ impl Path {
     pub fn add(&mut self, component: &str, step: Step, technology: &Technology) {
         let known = |name: &str| name.strip_prefix(component) == Some(step.action);
         let slowness = |step: &Step| (step.piece_ps(technology), -i32::from(step.edges));
-        match self.steps.iter_mut().find(|(name, _)| known(name)) {
-            Some((_, slowest)) if slowness(&step) > slowness(slowest) => *slowest = step,
+        match self.steps.iter_mut().find(|leg| known(&leg.name)) {
+            Some(Leg { step: slowest, .. }) if slowness(&step) > slowness(slowest) => {
+                *slowest = step
+            }
             Some(_) => {}
-            None => self.steps.push((format!("{component}{}", step.action), step)),
+            None => {
+                let name = format!("{component}{}", step.action);
+                self.steps.push(Leg { name, step, ticks: 1.0 });
+            }
         }
+    }
+
+    /// Puts all from the read of the first queue to that of the last on a faster clock.
+    pub fn speed_up(&mut self, ticks: f64) {
+        let is_read = |leg: &Leg| matches!(leg.step.part, Part::Read { .. });
+        let first = self.steps.iter().position(is_read).unwrap_or_default();
+        let last = self.steps.iter().rposition(is_read).unwrap_or_default();
+        self.steps[first..last].iter_mut().for_each(|leg| leg.ticks = ticks);
     }
 
     /// The stages in the order that a flit meets them, then the loops.
     pub fn stages(&self, technology: &Technology) -> Vec<Stage> {
-        let first_edge = self.steps.iter().position(|(_, step)| step.edges > 0);
+        let first_edge = self.steps.iter().position(|leg| leg.step.edges > 0);
         let (before, after) = self.steps.split_at(first_edge.map_or(0, |place| place + 1));
         let (mut stages, mut open) = (Vec::new(), Vec::new());
-        for named @ (_, step) in after.iter().chain(before) {
+        for named @ Leg { step, .. } in after.iter().chain(before) {
             open.push(named);
             if step.edges > 0 {
                 stages.push(Stage::chain(&std::mem::take(&mut open), technology));
@@ -105,12 +152,15 @@ impl Path {
     }
 
     fn loops(&self, technology: &Technology) -> impl Iterator<Item = Stage> {
-        let loops = self.steps.iter().filter_map(|(name, step)| Some((name, step.feedback?)));
+        let loops = self.steps.iter().enumerate().filter_map(|(place, leg)| {
+            let filter = self.steps[..place].last().filter(|it| it.step.part == Part::Filter);
+            Some((leg, leg.step.feedback? + filter.map_or(0.0, |it| it.step.gates)))
+        });
         let check = loops.clone().next_back().filter(|_| self.check_depth > 0.0);
-        let check = check.map(|(name, gates)| (name, "credit", gates + self.check_depth));
-        let priorities = loops.map(|(name, gates)| (name, "priority", gates));
-        priorities.chain(check).map(|(name, state, gates)| {
-            Stage::new(format!("{name} {state} loop"), gates, 0.0, technology)
+        let check = check.map(|(leg, gates)| (leg, "credit", gates + self.check_depth));
+        let priorities = loops.map(|(leg, gates)| (leg, "priority", gates));
+        priorities.chain(check).map(|(Leg { name, ticks, .. }, state, gates)| {
+            Stage::new(format!("{name} {state} loop"), gates, 0.0, *ticks, technology)
         })
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use smallvec::SmallVec;
 
-use super::cells::{Contents, Context, Event, Price};
+use super::cells::{Contents, Context, Event, Price, Seat};
 use super::logic::FLIP_FLOP;
 use super::tally::Tally;
 use crate::base::flit::FlitFormat;
@@ -30,6 +30,8 @@ pub struct Instance<'a> {
     pub family: &'a str,
     /// The outermost cell that it is, or is in.
     pub component: &'a str,
+    /// The outermost group that that is in, if any: `in`, `out`.
+    pub group: &'a str,
     pub tally: Tally,
     pub price: Price,
     pub event: Event,
@@ -82,6 +84,16 @@ impl<'a, F: FnMut(Instance)> Survey<'a, F> {
 
     fn innermost(&mut self) -> &mut Open {
         self.open.last_mut().expect("a description starts with an instance")
+    }
+
+    /// Of the instance that is being left, if it is an arbiter.
+    fn seat(&self) -> Seat {
+        match self.open.last().map(|parent| parent.cell) {
+            None | Some(Cell::Group | Cell::Switch { .. }) => Seat::Alone,
+            Some(cell) if self.family.ends_with(".output_arbiter") => Seat::Output(cell),
+            Some(cell) if self.family.ends_with(".accept_arbiter") => Seat::Accept(cell),
+            Some(cell) => Seat::Input(cell),
+        }
     }
 
     fn link_wires(&self, reach: Reach, cell: Cell) -> Option<(Reach, Tally)> {
@@ -156,11 +168,11 @@ impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
         let contents = Contents {
             depth: open.ranks.iter().map(|rank| rank.1).sum(),
             reads_age: open.reads_age,
-            parent: self.open.last().map(|it| (it.cell, self.family.ends_with(".output_arbiter"))),
+            seat: self.seat(),
             is_hop: reach.is_some_and(|&reach| reach != Reach::Terminal),
         };
         let price = self.context.price(open.cell, contents);
-        open.register_bits += price.timing_bits;
+        open.register_bits += price.hidden_bits;
         if let Cell::Arbiter { kind, .. } = open.cell {
             self.innermost().reads_age |= KINDS.iter().any(|it| it.name == kind && it.reads_age);
         }
@@ -175,6 +187,10 @@ impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
             path: self.path.get(1..).unwrap_or_default(),
             family: &self.family,
             component: open.component.clone().map_or(PORTS, |name| &self.family[name]),
+            group: open
+                .component
+                .as_ref()
+                .map_or("", |name| self.family[..name.start].split('.').nth(1).unwrap_or_default()),
             tally: self.tally(&open, &price),
             event: open.event,
             event_fj: logic_fj + self.context.switching_fj(open.register_bits * FLIP_FLOP, 0.0),

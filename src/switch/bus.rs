@@ -176,10 +176,10 @@ impl Machine for SharedBuses {
         self.evaluate(lookup, &mut wires);
         let (inputs, outputs, width) = (site.inputs.len(), site.outputs.len(), view.flit_width());
         self.inputs.describe(reader, view, |_, _| ());
-        let (picks, cycles) = (self.buses.len(), self.arbitration_cycles);
+        let (buses, cycles) = (self.buses.len(), self.arbitration_cycles);
         reader.instance(
             "scheduler",
-            Cell::Scheduler { inputs, outputs, picks, cycles },
+            Cell::BusScheduler { inputs, outputs, buses, cycles },
             |reader| {
                 wires.channels.describe_grants(reader, inputs, outputs);
                 self.arbiter.describe(reader, "arbiter".into(), 0, inputs);
@@ -189,7 +189,7 @@ impl Machine for SharedBuses {
         for (number, Bus { owner, pacer }) in self.buses.iter().enumerate() {
             reader.instance(
                 ("bus", number),
-                Cell::Bus { inputs, outputs, width, cycles },
+                Cell::Bus { inputs, outputs, buses, width, cycles },
                 |reader| {
                     let owner = || owner.q().map_or(Value::Idle, |input| Value::Lane(input, 0));
                     reader.register("owner", 1 + bits_for(inputs), owner);

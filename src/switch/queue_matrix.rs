@@ -261,7 +261,11 @@ impl Machine for QueueMatrix {
         self.inputs.describe(reader, view, |_, _| ());
         for input in 0..inputs {
             reader.instance(("from", input), Cell::Group, |reader| {
-                reader.instance("steering", Cell::Steering { queues: outputs }, |_| ());
+                reader.instance(
+                    "steering",
+                    Cell::Steering { queues: outputs, depth: self.depth },
+                    |_| (),
+                );
                 for output in 0..outputs {
                     reader.instance(("to", output), Cell::Group, |reader| {
                         self.queues.describe(reader, self.number(input, output as Port), shape);
@@ -277,7 +281,7 @@ impl Machine for QueueMatrix {
             let cell = Cell::ReadPort { queues: self.size.choices as u16, slots: 1, width };
             reader.instance(("read_port", port), cell, |_| ());
         }
-        view.describe_crossbar(reader, self.size.inputs);
+        view.describe_crossbar(reader, inputs);
         let plans = design.crossbar_outputs(site);
         view.describe_outputs(reader, |reader, output| {
             self.outputs.describe(reader, output, &plans[usize::from(output)], lookup.now);

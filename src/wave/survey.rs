@@ -38,7 +38,7 @@ fn tell_the_story(cell: Cell, signal: Signal) -> bool {
     let is_port = signal.role != Role::Register;
     match cell {
         Cell::Switch { .. } | Cell::Interface { .. } => is_port || signal.name.index.is_none(),
-        Cell::Allocator { .. } => is_port,
+        Cell::Allocator(_) => is_port,
         Cell::Bus { .. } => signal.name.index.is_none(),
         Cell::Arbiter { .. }
         | Cell::Bypass { .. }

@@ -82,6 +82,18 @@ impl Size {
     }
 }
 
+/// All that sizes one allocator.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct AllocatorShape {
+    pub kind: AllocatorKind,
+    pub size: Size,
+    pub iterations: u8,
+    /// None if it works beside the next allocator, in that one's cycle.
+    pub cycles: Option<u8>,
+    /// Whether a grant is for a whole packet, and not for one flit.
+    pub per_packet: bool,
+}
+
 /// One input's request for one output; after allocation, a grant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Request {
@@ -286,9 +298,10 @@ impl Allocator {
         &self,
         reader: &mut dyn Reader,
         name: &str,
-        (Size { inputs, choices, outputs, overlapping }, cycles, per_packet): (Size, u8, bool),
+        (size, cycles, per_packet): (Size, impl Into<Option<u8>>, bool),
         matching: &Matching,
     ) {
+        let (Size { inputs, choices, outputs, overlapping }, cycles) = (size, cycles.into());
         let grant = |input| {
             let grant = matching.grants().iter().find(|it| usize::from(it.input) == input);
             // A choice that is an output says nothing more.
@@ -297,8 +310,7 @@ impl Allocator {
             grant.map_or(Value::Idle, |it| Value::Lane(it.port, channel(it)))
         };
         let Self { kind, iterations, .. } = *self;
-        let cell =
-            Cell::Allocator { kind, inputs, choices, outputs, iterations, cycles, per_packet };
+        let cell = Cell::Allocator(AllocatorShape { kind, size, iterations, cycles, per_packet });
         let ranked = kind.is_separable() || kind.iterates();
         reader.instance(name, cell, |reader| {
             for input in 0..inputs {

@@ -44,7 +44,8 @@ impl Bill<'_> {
             plan.link.payload = plan.link.payload.div_ceil(slices);
         }
         let context = Context { format: site.format, ..self.context.clone() };
-        Sheet::new(&context, &[], &reaches(self.design, switch), |reader| {
+        let speedup = self.design.switch_design(switch).speedup;
+        Sheet::new(&context, &[], &reaches(self.design, switch), speedup, |reader| {
             describe_switch_at(self.design, switch, &site, reader)
         })
     }

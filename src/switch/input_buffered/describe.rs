@@ -6,21 +6,21 @@ use crate::switch::Wires;
 use crate::switch::view::View;
 
 impl InputBuffered {
-    /// `filters` adds whatever stands before the allocators.
+    /// `filter` adds whatever stands before the channel allocator, or else the switch's.
     pub(super) fn describe_with(
         &self,
         reader: &mut dyn Reader,
         view: &View,
         wires: &Wires,
-        filters: impl FnOnce(&mut dyn Reader),
+        filter: impl Fn(&mut dyn Reader, bool),
     ) {
         let View { design, site, lookup, .. } = *view;
         let (switch_size, channel_size) = Self::allocator_sizes(design, site);
         self.inputs.describe(reader, view, |_, _| ());
-        filters(reader);
         if let Some(allocator) = &self.vc_allocator {
+            filter(reader, true);
             // With speculation it works beside the switch allocator, and adds no edge of its own.
-            let cycles = if design.ranking.speculative { 0 } else { self.vc_allocator_cycles };
+            let cycles = (!design.ranking.speculative).then_some(self.vc_allocator_cycles);
             allocator.describe(
                 reader,
                 "vc_allocator",
@@ -28,6 +28,7 @@ impl InputBuffered {
                 &wires.channels,
             );
         }
+        filter(reader, false);
         let shape = (switch_size, design.switch_allocator.cycles, false);
         self.switch_allocator.describe(reader, "switch_allocator", shape, &wires.crossbar);
         self.inputs.describe_read_ports(reader, view);

@@ -263,6 +263,6 @@ impl Machine for InputBuffered {
     fn describe(&self, reader: &mut dyn Reader, view: &View) {
         let mut wires = Wires::default();
         self.evaluate(view.lookup, &mut wires);
-        self.describe_with(reader, view, &wires, |_| ());
+        self.describe_with(reader, view, &wires, |_, _| ());
     }
 }

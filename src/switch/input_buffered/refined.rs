@@ -157,11 +157,12 @@ impl Machine for Refined {
     fn describe(&self, reader: &mut dyn Reader, view: &View) {
         let (mut wires, lanes) = (Wires::default(), self.core.inputs.lanes.count());
         self.evaluate(view.lookup, &mut wires);
-        self.core.describe_with(reader, view, &wires, |reader| {
-            if self.core.vc_allocator.is_some() {
+        self.core.describe_with(reader, view, &wires, |reader, is_for_channels| {
+            if is_for_channels {
                 self.for_channels.describe(reader, "vc_precedence", lanes);
+            } else {
+                self.for_switch.describe(reader, "precedence", lanes);
             }
-            self.for_switch.describe(reader, "precedence", lanes);
         });
     }
 }

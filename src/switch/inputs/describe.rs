@@ -35,6 +35,10 @@ impl Inputs {
                 let (stored, depth) = (site.format.stored(), plan.credits - plan.shared);
                 let shape =
                     design.input_buffer.map_or(FifoShape::new(stored, 0), |it| it.shape(stored));
+                // A lookup on the way in has its own share of those stages.
+                let cycles = writing - usize::from(design.route_cycles - self.route_cycles);
+                let cycles = cycles.try_into().unwrap_or(u8::MAX);
+                let shape = FifoShape { cycles, peeks: design.release_cycles() > 0, ..shape };
                 for channel in 0..plan.link.channels {
                     reader.instance(("vc", usize::from(channel)), Cell::Group, |reader| {
                         let lane = self.lanes.number(input as Port, channel);
@@ -99,7 +103,8 @@ impl Inputs {
         let width = view.site.format.on_link(plan.link.channels);
         let flit = |place| overflow().nth(place).unwrap_or(Value::Idle);
         let pointers = (0, overflow().count() as u32);
-        FifoShape { width, depth: plan.shared, ..shape }.describe(reader, "pool", pointers, flit);
+        FifoShape { width, depth: plan.shared, is_pool: true, ..shape }
+            .describe(reader, "pool", pointers, flit);
     }
 
     /// A granted flit stays in its slot until the grant comes out of these registers.

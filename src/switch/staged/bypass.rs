@@ -57,7 +57,8 @@ impl Bypass {
     pub fn describe(&self, reader: &mut dyn Reader, view: &View) {
         for (input, plan) in view.site.inputs.iter().enumerate() {
             let width = view.site.format.on_link(plan.link.channels);
-            reader.instance(("bypass", input), Cell::Bypass { width }, |reader| {
+            let (queues, cycles) = (plan.link.channels, self.writing.cycles() as u8);
+            reader.instance(("bypass", input), Cell::Bypass { queues, width, cycles }, |reader| {
                 reader.stages("write_stage", self.writing.cycles() as usize, width, |stage| {
                     let flit = self.writing.aged(stage - 1).find(|it| usize::from(it.0) == input);
                     flit.map_or(Value::Idle, |(_, channel, flit)| Value::Moving(channel, flit))

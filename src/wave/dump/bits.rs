@@ -35,8 +35,11 @@ pub fn bits(reading: &Reading, probe: &Probe, format: FlitFormat) -> Vec<Bit> {
 fn channels(cell: Cell) -> Option<usize> {
     match cell {
         Cell::LaneControl { channels, .. } => Some(channels.into()),
-        Cell::Allocator { choices, .. } => Some(choices),
-        Cell::Scheduler { .. } | Cell::Deflector { .. } | Cell::Bus { .. } => Some(1),
+        Cell::Allocator(shape) => Some(shape.size.choices),
+        Cell::Scheduler { .. }
+        | Cell::BusScheduler { .. }
+        | Cell::Deflector { .. }
+        | Cell::Bus { .. } => Some(1),
         _ => None,
     }
 }
