@@ -34,7 +34,7 @@ impl Mask {
 
     #[inline(always)]
     pub fn insert(&mut self, bit: usize) {
-        *self.word_mut(bit / 64) |= 1 << (bit % 64);
+        self.insert_if(bit, true);
     }
 
     #[inline(always)]

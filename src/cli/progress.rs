@@ -7,25 +7,31 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Status;
+use super::common::tell;
 use crate::sim::Progress;
 
 /// A run that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(500);
 
+static STARTED: AtomicBool = AtomicBool::new(false);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// Draws a bar if standard error is a terminal, and asks the run to stop after Ctrl-C. A second
-/// Ctrl-C ends the program at once.
+/// Draws a bar if standard error is a terminal, and asks the run to stop after Ctrl-C or SIGTERM.
+/// A second one ends the program at once.
 pub fn reporter() -> impl FnMut(Progress) -> ControlFlow<()> {
     // Without the handler Ctrl-C still ends the program, so a failure here need not stop the run.
     _ = ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
             std::process::exit(Status::Interrupted as i32);
         }
+        if !STARTED.load(Ordering::Relaxed) {
+            tell("note: stopping once the input has been read; interrupt again to stop at once");
+        }
     });
     let started = Instant::now();
     let mut bar = None;
     move |Progress { phase, done, total }| {
+        STARTED.store(true, Ordering::Relaxed);
         if started.elapsed() > PATIENCE {
             let bar = bar.get_or_insert_with(new_bar);
             if bar.message() != phase {

@@ -30,6 +30,12 @@ impl Gate {
         Self { threshold, blocked: Mask::new(remembered) }
     }
 
+    /// Whether it never holds a packet back.
+    #[inline(always)]
+    pub fn is_open(&self) -> bool {
+        self.threshold == Threshold::Head
+    }
+
     /// Whether the head at the front of a queue may bid.
     #[inline]
     pub fn admits(&self, queue: usize, is_whole: impl FnOnce() -> bool) -> bool {

@@ -89,6 +89,9 @@ impl de::Error for Fault {
     }
 
     fn invalid_type(found: Unexpected, expected: &dyn Expected) -> Self {
+        let is_quoted_number =
+            matches!(found, Unexpected::Str(text) if text.trim().parse::<f64>().is_ok());
+        let quotes = if is_quoted_number { ", without quotes" } else { "" };
         let found: Cow<str> = match found {
             Unexpected::Bool(value) => value.to_string().into(),
             Unexpected::Unsigned(value) => value.to_string().into(),
@@ -99,7 +102,7 @@ impl de::Error for Fault {
             Unexpected::Map => "a table".into(),
             other => other.to_string().into(),
         };
-        Self::new("", format!("cannot be {found}")).remedy(format!("give {expected}"))
+        Self::new("", format!("cannot be {found}")).remedy(format!("give {expected}{quotes}"))
     }
 
     fn invalid_value(found: Unexpected, expected: &dyn Expected) -> Self {

@@ -58,7 +58,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     let spec: NetlistSpec = document.read()?;
     let (link, run) = (spec.link.check()?, spec.run.plan());
     let cost = spec.cost.check()?;
-    let designs = switch::check_all(&spec.switch)?;
+    let designs = switch::check_all(&spec.switch, document)?;
     let (plan, routing) = spec.network.check(&designs, purpose)?;
     let placement = spec.placement.placement(cost.technology.hop_mm);
     let packaging = package::check(&spec.package, placement, link.width)?;

@@ -77,6 +77,12 @@ impl OutputChannels {
         Self { free, credits: credits.into(), rules, channels }
     }
 
+    /// Whether any flit needs more than a credit.
+    #[inline(always)]
+    pub fn have_rules(&self) -> bool {
+        !self.rules.is_empty()
+    }
+
     /// Numbers the channels of all outputs.
     #[inline(always)]
     pub fn index(&self, output: Port, channel: Channel) -> usize {

@@ -16,7 +16,7 @@ pub struct Wires {
     pub(super) crossbar: Matching,
     /// Working space, which carries nothing from one use to the next.
     pub(super) bids: Vec<Bid>,
-    /// A bit for each lane, all clear between uses.
+    /// A bit for each lane.
     pub(super) served: Vec<u64>,
 }
 

@@ -23,7 +23,7 @@ pub enum Reading {
     Flit(Sighting),
     Credit(Channel),
     Lane(Port, Channel),
-    /// The oldest flits of a queue that has any, and how many more are behind them.
+    /// The oldest flits of a queue that has any, and how many more slots are taken.
     Queue(Vec<Sighting>, usize),
 }
 
@@ -173,7 +173,9 @@ impl Reader for Sampler<'_> {
             Some(Pointers { read, count }) => {
                 let shown = count.min(QUEUE_SHOWN);
                 let oldest = (read..read + shown).flat_map(|it| slot(it).flits().first().copied());
-                (self.take)(Reading::Queue(oldest.collect(), count - shown));
+                let oldest: Vec<_> = oldest.collect();
+                let behind = count - oldest.len();
+                (self.take)(Reading::Queue(oldest, behind));
             }
             None if wanted => (0..words).map(slot).for_each(&mut self.take),
             None => {}

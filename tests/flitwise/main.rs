@@ -2,6 +2,8 @@
 
 mod cost;
 mod cycles;
+mod kind_cycles;
+mod kinds;
 mod layers;
 mod library;
 mod manual;

@@ -112,3 +112,34 @@ fn ctrl_c_prints_what_was_measured() {
     assert_eq!(results["verdict"], "not-converged");
     assert_near(number(&results, "throughput.accepted"), 0.3, 10.0);
 }
+
+#[test]
+fn a_misspelt_design_in_a_set_is_pointed_out() {
+    let message = refusal(&format!("run {MESH} --set switch.ruoter.input_buffer.depth=3"));
+    assert!(message.contains("did you mean `router`?"), "{message}");
+}
+
+#[test]
+fn a_record_that_would_replay_other_traffic_is_refused() {
+    let (scratch, keys) = (Scratch::new(), set("link.width=1 traffic.message_flits=7"));
+    let message = refusal(&format!("run {MESH} {keys} --record {}", scratch.path("r.csv")));
+    assert!(message.contains("cannot hold messages of 7 bits"), "{message}");
+}
+
+#[test]
+fn a_narrow_link_is_busy_for_all_its_beats() {
+    let results = run(
+        "hw/kinds/narrow-link.toml",
+        "traffic={pattern='bit-complement',load=1,message_flits=4}",
+    );
+    assert_numbers(
+        &results,
+        &[("busiest_links.0.utilization", 1.0), ("busiest_links.0.flits", 5000.0)],
+    );
+}
+
+#[test]
+fn a_wide_table_is_cut_between_ports() {
+    let table = text(&format!("watch {MESH} s3_3 --cycles 100:140"));
+    assert!(table.matches("s3_3\n").count() > 2 && table.lines().all(|line| line.len() < 260));
+}

@@ -112,6 +112,8 @@ pub struct Matching {
     pub requests: Vec<Request>,
     contest: Contest,
     leaders: Leaders,
+    /// What [`queues`](Self::queues) gives, if the requests were settled as they came.
+    settled: u64,
     pairs: Pairs,
     /// The arbiters that an iterative allocator moves at the clock edge, with their winners.
     moves: Vec<Entry>,
@@ -122,11 +124,21 @@ impl Matching {
     pub fn begin(&mut self) {
         self.leaders.forget(self.requests.len());
         self.requests.clear();
+        self.settled = 0;
     }
 
     #[inline(always)]
     pub fn grants(&self) -> &[Request] {
         &self.requests
+    }
+
+    /// The granted queues as a mask, where there are at most 64.
+    #[inline(always)]
+    pub fn queues(&self) -> u64 {
+        match self.settled {
+            0 => self.requests.iter().fold(0, |queues, grant| queues | 1 << (grant.queue % 64)),
+            queues => queues,
+        }
     }
 
     /// Keeps the requests that win at a bank of arbiters that read no ages.
@@ -267,12 +279,24 @@ impl Allocator {
     /// The clock edge.
     #[inline(always)]
     pub fn clock(&mut self, matching: &Matching) {
-        if !self.kind.is_separable() {
-            return self.clock_matcher(matching);
-        }
-        for &grant in matching.grants() {
+        self.matched(matching);
+        matching.grants().iter().for_each(|&grant| self.granted(grant));
+    }
+
+    /// The part of the clock edge that goes with one grant, for a switch that walks them anyway.
+    #[inline(always)]
+    pub fn granted(&mut self, grant: Request) {
+        if self.kind.is_separable() {
             self.arbiters.granted(Self::at_input(grant));
             self.arbiters.granted(self.at_output(grant));
+        }
+    }
+
+    /// The rest of the clock edge.
+    #[inline(always)]
+    pub fn matched(&mut self, matching: &Matching) {
+        if !self.kind.is_separable() {
+            self.clock_matcher(matching);
         }
     }
 

@@ -46,7 +46,7 @@ impl Allocator {
     pub(super) fn settle(
         &self,
         arbiters: &[RoundRobin],
-        Matching { requests, leaders, .. }: &mut Matching,
+        Matching { requests, leaders, settled, .. }: &mut Matching,
         input: u16,
         mut choices: u64,
         wants: impl Fn(u16) -> Option<Request>,
@@ -61,13 +61,18 @@ impl Allocator {
                 None => choices ^= 1 << choice,
             }
         };
+        let bit = |request: Request| 1 << (request.queue % 64);
         match leaders.find_or_claim(request.output.into(), requests.len()) {
-            None => requests.push(request),
+            None => {
+                *settled |= bit(request);
+                requests.push(request);
+            }
             Some(place) => {
                 let (arbiter, leader) =
                     (arbiters[self.at_output(request).arbiter], requests[place]);
                 let wins = arbiter.rank(input) > arbiter.rank(leader.input);
                 requests[place] = std::hint::select_unpredictable(wins, request, leader);
+                *settled ^= (bit(request) | bit(leader)) * u64::from(wins);
             }
         }
     }

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use parts::*;
 use serde::Deserialize;
 
+use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::MAX_DESIGNS;
 use super::values::{Whole, check_name, kind_or_first, one};
@@ -43,7 +44,10 @@ pub struct SwitchSpec {
 }
 
 /// Every design, placed or not, in the order of their names.
-pub fn check_all(specs: &BTreeMap<String, SwitchSpec>) -> Checked<Vec<SwitchDesign>> {
+pub fn check_all(
+    specs: &BTreeMap<String, SwitchSpec>,
+    document: &Document,
+) -> Checked<Vec<SwitchDesign>> {
     if !(1..=MAX_DESIGNS).contains(&specs.len()) {
         return Err(Fault::new("switch", format!("has {} designs", specs.len()))
             .remedy(format!("give 1 to {MAX_DESIGNS} tables such as `[switch.router]`")));
@@ -51,7 +55,15 @@ pub fn check_all(specs: &BTreeMap<String, SwitchSpec>) -> Checked<Vec<SwitchDesi
     let check = |(name, spec): (&String, &SwitchSpec)| {
         let design =
             spec.compose(name).and_then(|design| rules::check(spec, &design).map(|()| design));
-        design.map_err(|fault| fault.under(name).under("switch"))
+        design.map_err(|fault| {
+            // A `--set` with a misspelt name makes a new design, which then lacks nearly everything.
+            let is_new = |name: &str| document.set_order(&format!("switch.{name}")).is_some();
+            let written = specs.keys().map(String::as_str).filter(|name| !is_new(name));
+            let is_stray = is_new(name) && spec.crossbar.is_none() && spec.bus.is_none();
+            if is_stray { fault.expected_one_of(name, written) } else { fault }
+                .under(name)
+                .under("switch")
+        })
     };
     specs.iter().map(check).collect()
 }

@@ -102,11 +102,17 @@ fn values_of_the_wrong_type_or_range() {
         ("8.5", "8.5"),
         ("nan", "NaN"),
         ("true", "true"),
-        ("'8'", "the text \"8\""),
+        ("'wide'", "the text \"wide\""),
         ("[8]", "a list"),
     ] {
         edited("128", written, &format!("7: link.width: cannot be {found}"), width);
     }
+    edited(
+        "128",
+        "'8'",
+        "7: link.width: cannot be the text \"8\"",
+        &format!("{width}, without quotes"),
+    );
     edited(
         "[4, 4]",
         "[4,\n0]",

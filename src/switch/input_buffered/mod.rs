@@ -28,6 +28,7 @@ use super::io::{Lookup, Pins};
 use super::output_channels::OutputChannels;
 use super::queue::{Obstacles, Queue};
 use super::site::Site;
+use super::stalls::Cause;
 use super::view::View;
 use super::{Machine, Wires};
 use crate::base::flit::Flit;
@@ -180,8 +181,12 @@ impl InputBuffered {
 
     #[inline(always)]
     fn log_stalls(&self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
-        let why = |lane, lookup: Lookup| self.inputs.why_stalled(lane, &self.outputs, lookup);
-        self.inputs.log_stalls(pins, wires, why);
+        let Self { inputs, outputs, vc_allocator, .. } = self;
+        inputs.log_stalls(pins, wires, |lane, lookup| match inputs.lanes.held(lane) {
+            Some((output, channel)) => outputs.why_not_sent(output, channel, lookup.now),
+            None if vc_allocator.is_some() && !outputs.have_rules() => Cause::NoChannel,
+            None => inputs.why_stalled(lane, outputs, lookup),
+        });
     }
 
     /// The clock edge.
@@ -191,8 +196,9 @@ impl InputBuffered {
             self.inputs.lanes.count_down(lane);
         }
         self.take_channels(pins, &wires.channels);
-        self.switch_allocator.clock(&wires.crossbar);
+        self.switch_allocator.matched(&wires.crossbar);
         for &grant in wires.crossbar.grants() {
+            self.switch_allocator.granted(grant);
             let (channel, flit) = self.cross(pins, grant);
             pins.send(grant.port, channel, flit);
             pins.return_credit(grant.input, grant.choice as Channel);
@@ -201,10 +207,9 @@ impl InputBuffered {
 
     #[inline(always)]
     fn take_channels(&mut self, pins: &mut (impl Pins + ?Sized), channels: &Matching) {
-        if let Some(vc_allocator) = &mut self.vc_allocator {
-            vc_allocator.clock(channels);
-        }
+        self.vc_allocator.iter_mut().for_each(|allocator| allocator.matched(channels));
         for &grant in channels.grants() {
+            self.vc_allocator.iter_mut().for_each(|allocator| allocator.granted(grant));
             self.hold(pins, grant.queue as usize, grant.port, grant.choice as Channel);
         }
     }

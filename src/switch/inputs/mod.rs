@@ -132,7 +132,6 @@ impl Inputs {
     }
 
     /// Why a ready lane that asks `outputs` for its way did not get it.
-    #[inline(always)]
     pub fn why_stalled(&self, lane: usize, outputs: &OutputChannels, lookup: Lookup) -> Cause {
         if let Some((output, channel)) = self.lanes.held(lane) {
             return outputs.why_not_sent(output, channel, lookup.now);
@@ -152,23 +151,28 @@ impl Inputs {
         if !pins.measures_stalls() {
             return;
         }
-        let occupied = self.buffer.occupied();
-        if served.len() < occupied.words() {
-            served.resize(occupied.words(), 0);
+        let (occupied, lookup) = (self.buffer.occupied(), pins.lookup());
+        let mut stalls = Stalls::default();
+        let lanes =
+            || channels.grants().iter().chain(crossbar.grants()).map(|it| it.queue as usize);
+        let words = occupied.words();
+        if words > 1 {
+            served.clear();
+            served.resize(words, 0);
+            lanes().for_each(|lane| served[lane / 64] |= 1 << (lane % 64));
         }
-        for grants in [channels.grants(), crossbar.grants()] {
-            grants.iter().for_each(|it| served[it.queue as usize / 64] |= 1 << (it.queue % 64));
-        }
-        for (word, served) in served[..occupied.words()].iter_mut().enumerate() {
+        for word in 0..words {
             let steps = self.lanes.steps(occupied, word);
-            for bit in ones((steps.route | steps.cross) & !std::mem::take(served)) {
-                let (lane, mut stalls) = (steps.first_lane + bit, Stalls::default());
-                if self.is_admitted(lane, pins.lookup()) {
-                    stalls.count(why(lane, pins.lookup()), self.buffer.holds_several_packets(lane));
-                    pins.log_stalls(stalls);
+            let served =
+                if words > 1 { served[word] } else { channels.queues() | crossbar.queues() };
+            for bit in ones((steps.cross | steps.route) & !served) {
+                let lane = steps.first_lane + bit;
+                if self.gate.is_open() || self.is_admitted(lane, lookup) {
+                    stalls.count(why(lane, lookup), self.buffer.holds_several_packets(lane));
                 }
             }
         }
+        pins.log_stalls(stalls);
     }
 }
 

@@ -56,6 +56,11 @@ struct Writer {
 impl Waves {
     /// With no `paths`, it has every signal.
     pub fn create(path: &Path, design: &Design, paths: &[String], span: Span) -> Result<Self> {
+        if path.extension().is_some_and(|it| ["gz", "bz2", "fst"].iter().any(|other| it == *other))
+        {
+            let error = Error::new("waveforms are written as plain VCD").in_file(path);
+            return Err(error.remedy("end the name in `.vcd`"));
+        }
         Ok(Self {
             path: path.into(),
             paths: if paths.is_empty() { Paths::new(&["*"]) } else { Paths::new(paths) }?,

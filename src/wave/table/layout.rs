@@ -11,6 +11,7 @@ use crate::wave::reading::{Notation, Reading, Sighting};
 
 /// A row that stands for more cycles than this is written once, with a `:` below it.
 const MOST_REPEATS: Cycle = 8;
+const WIDEST_LINE: usize = 200;
 
 /// Some columns of a sheet.
 pub struct Table<'a> {
@@ -47,9 +48,7 @@ impl Page {
 
         let mut lines = Vec::new();
         for table in tables {
-            lines.push(table.subject.name.clone());
-            lines.extend(table.lines(|reading| self.notation.write(reading, name)));
-            lines.push(String::new());
+            table.set(&|reading| self.notation.write(reading, name), &mut lines);
         }
         lines.extend(messages.iter().map(|&&Sighting { message, header, created, .. }| {
             let way = format!("terminal {} to {}", header.source, header.destination);
@@ -76,6 +75,22 @@ fn letters(index: usize) -> String {
 impl Table<'_> {
     fn readings(&self) -> impl Iterator<Item = &Reading> {
         self.columns.iter().flat_map(|&probe| self.sheet.column(probe))
+    }
+
+    /// Adds its lines. One that is too wide is cut in two between its top-level instances.
+    fn set(&self, write: &impl Fn(&Reading) -> String, page: &mut Vec<String>) {
+        let lines = self.lines(write);
+        let instance = |&probe: &usize| self.subject.survey.probes[probe].path.split('.').next();
+        let instances: Vec<_> = self.columns.chunk_by(|a, b| instance(a) == instance(b)).collect();
+        if instances.len() > 1 && lines.iter().any(|line| line.len() > WIDEST_LINE) {
+            let (left, right) = instances.split_at(instances.len() / 2);
+            return [left, right]
+                .iter()
+                .for_each(|half| Table { columns: half.concat(), ..*self }.set(write, page));
+        }
+        page.push(self.subject.name.clone());
+        page.extend(lines);
+        page.push(String::new());
     }
 
     /// The heading, then the cycles.

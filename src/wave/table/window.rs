@@ -50,7 +50,10 @@ impl Window {
         let (tables, still): (Vec<_>, Vec<_>) = tables.partition(|it| !it.columns.is_empty());
         if !still.is_empty() {
             let names: Vec<_> = still.iter().map(|table| table.subject.name.as_str()).collect();
-            self.page.notes.push(format!("Nothing happens in {}.", names.join(", ")));
+            let note = format!("Nothing that was asked for changes in {}.", names.join(", "));
+            self.page.notes.push(
+                self.span.missed_by(results.cycles).map_or(note, |it| format!("No table: {it}.")),
+            );
         }
         Ok(self.page.write(&tables, results, interrupted))
     }
