@@ -4,6 +4,8 @@
 //! so whatever needs to know the routes can ask the very function that the simulation does.
 
 mod dimension_order;
+#[allow(dead_code)]
+pub mod settings;
 mod shortest_path;
 
 use std::fmt::Debug;
