@@ -64,7 +64,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     let packaging = package::check(&spec.package, placement, link.width)?;
     let setting = Setting {
         terminals: plan.terminals,
-        grid: plan.grid.as_ref(),
+        dims: &plan.terminal_dims,
         width: link.width,
         seed: run.seed,
     };

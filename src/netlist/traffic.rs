@@ -9,7 +9,6 @@ use super::fault::{Checked, Fault};
 use super::limits::MAX_TERMINALS;
 use super::values::{Fraction, FractionOr, Whole, kind_named};
 use crate::base::{MAX_MESSAGE_BYTES, TerminalId};
-use crate::topology::grid::Grid;
 use crate::traffic::pattern::Pattern;
 use crate::traffic::permutation::{self, Permutation, Terminals};
 use crate::traffic::synthetic::{Load, Traffic};
@@ -68,7 +67,8 @@ type SetOrder<'a> = &'a dyn Fn(&str) -> Option<usize>;
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub terminals: u32,
-    pub grid: Option<&'a Grid>,
+    /// The box in which the terminals stand.
+    pub dims: &'a [u32],
     pub width: u32,
     pub seed: u64,
 }
@@ -142,12 +142,10 @@ impl TrafficSpec {
             return Err(Fault::new(key, format!("means nothing to pattern `{name}`"))
                 .remedy("remove the key, or change `pattern`"));
         }
-        let Setting { terminals: count, grid, seed, .. } = setting;
+        let Setting { terminals: count, dims, seed, .. } = setting;
         match kind {
             Kind::Drawn(draw, _) => draw(self, count),
             Kind::Fixed(permute) => {
-                let ring = [count];
-                let dims = grid.map_or(&ring[..], |grid| &grid.dims);
                 permute(Terminals { dims, seed }).map(Pattern::Fixed).map_err(|needed| {
                     let message =
                         format!("`{name}` needs {needed} of terminals, and there are {count}");

@@ -1,8 +1,12 @@
 //! The kinds of value that keys take, each refusing what is outside its range.
 
 use std::fmt;
+use std::marker::PhantomData;
 
-use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{
+    Deserialize, Deserializer, Error, IntoDeserializer, SeqAccess, Unexpected, Visitor,
+};
 
 use super::fault::{Checked, Fault};
 use super::limits::MAX_NAME_CHARACTERS;
@@ -207,4 +211,39 @@ pub fn check_name(key: &str, name: &str) -> Checked<()> {
     };
     Err(Fault::new(key, format!("the name {flaw}"))
         .remedy(format!("use 1 to {MAX_NAME_CHARACTERS} printable characters")))
+}
+
+/// A key that takes a whole number or a list.
+#[derive(Debug, Clone)]
+pub enum NumberOrList<N, T = N> {
+    Number(N),
+    List(Vec<T>),
+}
+
+impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for NumberOrList<N, T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(EitherForm(PhantomData))
+    }
+}
+
+struct EitherForm<N, T>(PhantomData<(N, T)>);
+
+impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Visitor<'de> for EitherForm<N, T> {
+    type Value = NumberOrList<N, T>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a whole number above 0, or a list")
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
+        N::deserialize(number.into_deserializer()).map(NumberOrList::Number)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Self::Value, E> {
+        N::deserialize(number.into_deserializer()).map(NumberOrList::Number)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(items)).map(NumberOrList::List)
+    }
 }

@@ -94,8 +94,8 @@ impl Packaging {
         self.planes.get_or_init(|| {
             let sizes = self.levels.iter().rev().map(|level| level.switches);
             let capacities: Vec<_> = sizes.chain([1]).collect();
-            let mut planes = match graph.grid() {
-                Some(grid) => blocks::planes(grid, &capacities),
+            let mut planes = match graph.shape().lattice() {
+                Some(grid) => blocks::planes(&grid, &capacities),
                 None => halving::planes(graph, &capacities),
             };
             planes.reverse();

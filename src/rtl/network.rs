@@ -101,9 +101,11 @@ impl<'a> Network<'a> {
         design.refuse_unbounded("twin")?;
         Routes::check_size(design)?;
         // The number keeps a user's name apart from keywords and from every other name.
-        let name = |switch| match graph.grid() {
-            Some(_) => graph.switch_name(switch),
-            None => format!("s{switch}{}", plain(&graph.switch_name(switch))),
+        let name = |switch| match graph.shape() {
+            crate::topology::Shape::Irregular => {
+                format!("s{switch}{}", plain(&graph.switch_name(switch)))
+            }
+            _ => graph.switch_name(switch),
         };
         let names: Vec<_> = (0..graph.switches()).map(name).collect();
         let place = |(switch, name): (SwitchId, &String)| {

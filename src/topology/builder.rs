@@ -2,8 +2,8 @@
 
 use std::num::NonZeroU16;
 
-use super::graph::{End, Graph, Layout, Link};
-use super::grid::Grid;
+use super::Shape;
+use super::graph::{End, Graph, Link};
 use crate::base::{Port, SwitchId, TerminalId};
 
 /// What a hop does not take from the netlist's `[link]`.
@@ -21,21 +21,19 @@ pub struct GraphBuilder {
     inputs: Vec<Port>,
     outputs: Vec<Port>,
     terminals: TerminalId,
-    layout: Layout,
+    shape: Shape,
+    names: Vec<String>,
 }
 
 impl GraphBuilder {
     pub fn named(names: Vec<String>) -> Self {
-        Self::new(names.len(), Layout::Named(names))
+        let switches = names.len() as u32;
+        Self { names, ..Self::shaped(Shape::Irregular, switches) }
     }
 
-    pub(super) fn on_grid(grid: Grid) -> Self {
-        Self::new(grid.switches() as usize, Layout::Grid(grid))
-    }
-
-    fn new(switches: usize, layout: Layout) -> Self {
-        let ports = vec![0; switches];
-        Self { links: Vec::new(), inputs: ports.clone(), outputs: ports, terminals: 0, layout }
+    pub(super) fn shaped(shape: Shape, switches: u32) -> Self {
+        let (inputs, outputs) = (vec![0; switches as usize], vec![0; switches as usize]);
+        Self { links: Vec::new(), inputs, outputs, terminals: 0, shape, names: Vec::new() }
     }
 
     /// Adds the next terminal, which sends to `entry` and receives from `exit`.
@@ -57,6 +55,11 @@ impl GraphBuilder {
         self.hop(b, a, own, true);
     }
 
+    /// A two-way link with nothing of its own.
+    pub(super) fn join(&mut self, a: SwitchId, b: SwitchId) {
+        self.two_way(a, b, Own::default());
+    }
+
     fn hop(&mut self, from: SwitchId, to: SwitchId, own: Own, two_way: bool) {
         let (from, to) = (Self::next(&mut self.outputs, from), Self::next(&mut self.inputs, to));
         self.links.push(Link { from, to, cycles: own.cycles, width: own.width, two_way });
@@ -68,7 +71,7 @@ impl GraphBuilder {
     }
 
     pub fn finish(self) -> Graph {
-        let Self { mut links, inputs, outputs, layout, .. } = self;
+        let Self { mut links, inputs, outputs, shape, names, .. } = self;
         let (first_input, first_output) = (running_totals(&inputs), running_totals(&outputs));
         // Each swap puts one link in its final place, so no second copy of the list is needed.
         for place in 0..links.len() {
@@ -85,7 +88,7 @@ impl GraphBuilder {
         for (id, link) in links.iter().enumerate() {
             by_receiver[Graph::number(&first_input, link.to)] = id as u32;
         }
-        Graph { links, first_output, first_input, by_receiver, layout }
+        Graph { links, first_output, first_input, by_receiver, shape, names }
     }
 }
 

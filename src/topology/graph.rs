@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Shape;
 use super::grid::Grid;
 use crate::base::{Port, SwitchId, TerminalId};
 
@@ -47,14 +48,9 @@ pub struct Graph {
     pub(super) first_input: Vec<u32>,
     /// The links in the order of the inputs that they reach, then of the terminals.
     pub(super) by_receiver: Vec<u32>,
-    pub(super) layout: Layout,
-}
-
-/// What the switches are called, and how they are placed if that is known.
-#[derive(Debug, Clone)]
-pub(super) enum Layout {
-    Named(Vec<String>),
-    Grid(Grid),
+    pub(super) shape: Shape,
+    /// Those of an irregular network's switches. A generator's follow from its shape.
+    pub(super) names: Vec<String>,
 }
 
 impl Graph {
@@ -133,22 +129,25 @@ impl Graph {
         }
     }
 
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// The mesh or torus that it is, with no link more or less.
     pub fn grid(&self) -> Option<&Grid> {
-        match &self.layout {
-            Layout::Grid(grid) => Some(grid),
-            Layout::Named(_) => None,
+        match &self.shape {
+            Shape::Grid(grid) => Some(grid),
+            _ => None,
         }
     }
 
     /// A switch's name: the netlist's own, or `s` and its coordinates, as in `s3_4`.
     pub fn switch_name(&self, switch: SwitchId) -> String {
-        match &self.layout {
-            Layout::Named(names) => names[switch as usize].clone(),
-            Layout::Grid(grid) => {
-                let coordinates: Vec<_> = grid.coordinates(switch).map(|c| c.to_string()).collect();
-                format!("s{}", coordinates.join("_"))
-            }
+        if let Some(name) = self.names.get(switch as usize) {
+            return name.clone();
         }
+        let address: Vec<_> = self.shape.address(switch).iter().map(u32::to_string).collect();
+        format!("s{}", address.join("_"))
     }
 
     /// An end of every switch, then every terminal.

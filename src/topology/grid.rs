@@ -1,6 +1,8 @@
 //! Meshes and tori of any dimensions.
 
-use super::{Graph, GraphBuilder, Own};
+use std::collections::BTreeMap;
+
+use super::{Degrees, GraphBuilder, digits};
 use crate::base::SwitchId;
 
 /// Switches at the points of a box, numbered with the first dimension running fastest.
@@ -17,11 +19,7 @@ impl Grid {
     }
 
     pub fn coordinates(&self, switch: SwitchId) -> impl Iterator<Item = u32> {
-        self.dims.iter().scan(switch, |rest, &size| {
-            let coordinate = *rest % size;
-            *rest /= size;
-            Some(coordinate)
-        })
+        digits(switch, &self.dims)
     }
 
     /// Whether a dimension has a link from its last switch to its first.
@@ -40,20 +38,42 @@ impl Grid {
         }
     }
 
-    /// Port 0 of each switch has its terminal; the others follow dimension by dimension.
-    pub fn graph(&self) -> Graph {
-        let mut builder = GraphBuilder::on_grid(self.clone());
-        for switch in 0..self.switches() {
-            builder.terminal(switch, switch);
-        }
-        for dimension in 0..self.dims.len() {
-            for switch in 0..self.switches() {
-                if let Some(next) = self.next(switch, dimension) {
-                    builder.two_way(switch, next, Own::default());
+    pub(super) fn degrees(&self) -> Degrees {
+        let mut counts = BTreeMap::from([(0, 1)]);
+        for (dimension, &size) in self.dims.iter().enumerate().filter(|(_, size)| **size > 1) {
+            let ends = if self.wraps(dimension) { 0 } else { 2 };
+            for (links, switches) in std::mem::take(&mut counts) {
+                for (neighbours, in_row) in [(1, ends), (2, size - ends)] {
+                    *counts.entry(links + neighbours).or_default() += switches * in_row;
                 }
             }
         }
-        builder.finish()
+        counts.into_iter().collect()
+    }
+
+    pub(super) fn wire(&self, builder: &mut GraphBuilder) {
+        self.wire_where(builder, |_, _| true);
+    }
+
+    /// Dimension by dimension, joins to its next each switch that `keeps` that dimension.
+    pub(super) fn wire_where(
+        &self,
+        builder: &mut GraphBuilder,
+        keeps: impl Fn(SwitchId, usize) -> bool,
+    ) {
+        for dimension in 0..self.dims.len() {
+            for switch in (0..self.switches()).filter(|&switch| keeps(switch, dimension)) {
+                if let Some(next) = self.next(switch, dimension) {
+                    builder.join(switch, next);
+                }
+            }
+        }
+    }
+
+    /// With one terminal on each switch.
+    #[cfg(test)]
+    pub fn graph(&self) -> super::Graph {
+        super::Shape::Grid(self.clone()).graph(&super::Concentration::ONE)
     }
 }
 

@@ -1,12 +1,28 @@
 //! Which switch is wired to which: generators that each make a [`Graph`].
+//!
+//! A [`Shape`] names a family and its sizes. It can count its switches and ports without building
+//! anything, so that a network too large is refused before its memory is taken.
 
 mod builder;
+pub mod dragonfly;
+pub mod express;
+pub mod family;
+pub mod fat_tree;
+pub mod generalized_hypercube;
 mod graph;
 pub mod grid;
+pub mod multistage;
 pub mod partition;
+mod shape;
+#[cfg(test)]
+mod tests;
 
 pub use builder::{GraphBuilder, Own};
 pub use graph::{End, Graph, Link, LinkId};
+pub use shape::{Concentration, Shape};
+
+/// How many switches have each number of links to other switches, as `(links, switches)`.
+type Degrees = Vec<(u32, u32)>;
 
 /// One switch with a terminal on each of its ports.
 pub fn single(ports: u32) -> Graph {
@@ -15,4 +31,23 @@ pub fn single(ports: u32) -> Graph {
         builder.terminal(0, 0);
     }
     builder.finish()
+}
+
+/// A count that may be far past every limit.
+fn product(factors: impl IntoIterator<Item = u32>) -> u64 {
+    factors.into_iter().fold(1, |count, factor| count.saturating_mul(factor.into()))
+}
+
+/// A number's digits, the lowest first, where each has its own base.
+pub fn digits(number: u32, bases: &[u32]) -> impl Iterator<Item = u32> {
+    bases.iter().scan(number, |rest, &base| {
+        let digit = *rest % base;
+        *rest /= base;
+        Some(digit)
+    })
+}
+
+/// For each dimension of a box, how far apart its neighbours' numbers are.
+pub fn strides(dims: &[u32]) -> impl Iterator<Item = u32> {
+    dims.iter().scan(1, |stride, &size| Some(std::mem::replace(stride, *stride * size)))
 }

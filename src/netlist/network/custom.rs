@@ -11,7 +11,7 @@ use crate::base::SwitchId;
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::limits::{self, Batch};
 use crate::netlist::settings::LinkCycles;
-use crate::netlist::values::{Whole, check_name, one, zero};
+use crate::netlist::values::{NumberOrList, Whole, check_name, one, zero};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use crate::topology::{Graph, GraphBuilder, Own};
 
@@ -49,7 +49,11 @@ struct Wiring {
 type Numbers<'a> = BTreeMap<&'a str, SwitchId>;
 
 pub fn plan<'a>(spec: &NetworkSpec, designs: &'a [SwitchDesign]) -> Checked<Plan<'a>> {
-    let nodes = required(&spec.nodes, "nodes", "[{ name = \"a\", terminals = 2 }]")?;
+    let example = "[{ name = \"a\", terminals = 2 }]";
+    let NumberOrList::List(nodes) = required(&spec.nodes, "nodes", example)? else {
+        return Err(Fault::new("nodes", "cannot be a number in a custom network")
+            .remedy(format!("list the switches, as in `nodes = {example}`")));
+    };
     if spec.switch.is_some() {
         spec.design(designs)?;
     }
@@ -78,8 +82,7 @@ pub fn plan<'a>(spec: &NetworkSpec, designs: &'a [SwitchDesign]) -> Checked<Plan
     }
     check_connected(nodes, &wirings, home)?;
     let nodes = nodes.iter().map(|node| (node.name.clone(), node.terminals.0)).unzip();
-    let graph = Box::new(move || build(nodes, &wirings));
-    Ok(Plan { batches, terminals: terminals as u32, grid: None, graph })
+    Ok(Plan::irregular(batches, terminals as u32, move || build(nodes, &wirings)))
 }
 
 fn number(nodes: &[NodeSpec]) -> Checked<Numbers<'_>> {

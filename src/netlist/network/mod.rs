@@ -1,50 +1,72 @@
 //! `[network]`: which switches there are, how they are wired, and how packets find their way.
 //!
-//! A new topology is a function that makes a [`Plan`], and a line in [`TOPOLOGIES`].
+//! A new topology is a function that makes a shape or a [`Plan`], and a line in [`TOPOLOGIES`].
 
 mod custom;
 mod plan;
 mod regular;
 mod routing;
+mod shapes;
+mod topologies;
 
 use serde::Deserialize;
 
 use super::fault::{Checked, Fault};
-use super::limits::{self, MAX_SWITCHES, Purpose};
-use super::values::{Whole, kind_named};
+use super::limits::{self, MAX_DIMENSIONS, MAX_SWITCHES, MAX_TERMINALS, Purpose};
+use super::settings::LinkCycles;
+use super::values::{NumberOrList, Whole, kind_named};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use plan::Plan;
 use routing::BuildRouting;
+use topologies::{Maker, TOPOLOGIES};
 
-#[derive(Clone, Copy)]
-struct Topology {
-    plan: for<'a> fn(&NetworkSpec, &'a [SwitchDesign]) -> Checked<Plan<'a>>,
-    /// The size keys that it takes. The first is blamed for a network that is too large.
-    keys: &'static [&'static str],
-    /// Its default routing.
-    routing: &'static str,
+type Switches<const MIN: u64 = 1> = Whole<u32, MIN, MAX_SWITCHES>;
+type Ports<const MIN: u64 = 1> = Whole<u32, MIN, { MAX_PORTS as u64 }>;
+/// A size with which the switches at least double.
+type Exponent = Whole<u32, 1, { MAX_DIMENSIONS as u64 }>;
+
+/// Declares the keys that only some topologies take, and the way to list those that are given.
+macro_rules! network_spec {
+    ($($(#[$attribute:meta])* $key:ident: $kind:ty,)*) => {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct NetworkSpec {
+            topology: Option<String>,
+            switch: Option<String>,
+            routing: Option<String>,
+            $($(#[$attribute])* $key: Option<$kind>,)*
+        }
+
+        impl NetworkSpec {
+            fn topology_keys(&self) -> impl Iterator<Item = &'static str> {
+                [$(self.$key.as_ref().map(|_| stringify!($key))),*].into_iter().flatten()
+            }
+        }
+    };
 }
 
-const TOPOLOGIES: [(&str, Topology); 4] = [
-    ("single", Topology { plan: regular::single, keys: &["ports"], routing: "shortest-path" }),
-    ("mesh", Topology { plan: regular::mesh, keys: &["dims"], routing: "dimension-order" }),
-    ("torus", Topology { plan: regular::torus, keys: &["dims"], routing: "dimension-order" }),
-    (
-        "custom",
-        Topology { plan: custom::plan, keys: &["nodes", "links"], routing: "shortest-path" },
-    ),
-];
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct NetworkSpec {
-    topology: Option<String>,
-    switch: Option<String>,
-    routing: Option<String>,
-    ports: Option<Whole<u32, 2, { MAX_PORTS as u64 }>>,
-    dims: Option<Vec<Whole<u32, 1, MAX_SWITCHES>>>,
-    nodes: Option<Vec<custom::NodeSpec>>,
-    links: Option<Vec<custom::LinkSpec>>,
+network_spec! {
+    ports: Whole<u32, 2, MAX_TERMINALS>,
+    dims: Vec<Switches>,
+    nodes: NumberOrList<Switches, custom::NodeSpec>,
+    links: Vec<custom::LinkSpec>,
+    order: Exponent,
+    levels: Exponent,
+    side: Switches<2>,
+    blocks: Exponent,
+    block_size: Exponent,
+    #[serde(alias = "chord")]
+    chords: NumberOrList<Switches>,
+    radix: Ports<2>,
+    middle: Ports,
+    groups: Switches<2>,
+    group_size: Ports,
+    global_links: Ports,
+    concentration: NumberOrList<Ports>,
+    express: bool,
+    step_cycles: NumberOrList<LinkCycles>,
+    local_cycles: LinkCycles,
+    global_cycles: LinkCycles,
 }
 
 impl NetworkSpec {
@@ -54,32 +76,33 @@ impl NetworkSpec {
         designs: &'a [SwitchDesign],
         purpose: Purpose,
     ) -> Checked<(Plan<'a>, BuildRouting)> {
-        let word = self.topology.as_deref().ok_or_else(|| {
-            Fault::new("network.topology", "is missing")
-                .expected_one_of("", TOPOLOGIES.map(|t| t.0))
-        })?;
-        let (name, topology) = kind_named("network.topology", "topology", word, &TOPOLOGIES)?;
-        if let Some(key) = self.size_keys().find(|key| !topology.keys.contains(key)) {
-            let taken = topology.keys.join("` and `");
-            return Err(Fault::new(key, format!("topology `{name}` takes `{taken}`, not `{key}`"))
-                .remedy("remove the key, or replace the whole table with `--set 'network={...}'`")
-                .under("network"));
-        }
-        let plan = (topology.plan)(self, designs).map_err(|fault| fault.under("network"))?;
-        let size_key = format!("network.{}", topology.keys[0]);
-        limits::check_memory(&size_key, &plan.batches, plan.terminals, purpose)?;
-        let routing = routing::check(self.routing.as_deref().unwrap_or(topology.routing), &plan)?;
+        let plan = self.plan(designs, purpose).map_err(|fault| fault.under("network"))?;
+        let default = if plan.grid.is_some() { "dimension-order" } else { "shortest-path" };
+        let routing = routing::check(self.routing.as_deref().unwrap_or(default), &plan)?;
         Ok((plan, routing))
     }
 
-    fn size_keys(&self) -> impl Iterator<Item = &'static str> {
-        let keys = [
-            ("ports", self.ports.is_some()),
-            ("dims", self.dims.is_some()),
-            ("nodes", self.nodes.is_some()),
-            ("links", self.links.is_some()),
-        ];
-        keys.into_iter().filter_map(|(key, given)| given.then_some(key))
+    fn plan<'a>(&self, designs: &'a [SwitchDesign], purpose: Purpose) -> Checked<Plan<'a>> {
+        let word = self.topology.as_deref().ok_or_else(|| {
+            let names = TOPOLOGIES.iter().map(|topology| topology.0);
+            Fault::new("topology", "is missing").expected_one_of("", names)
+        })?;
+        let (name, topology) = kind_named("topology", "topology", word, TOPOLOGIES)?;
+        let is_foreign =
+            |key: &&str| !topology.keys.contains(key) && !topology.options.contains(key);
+        if let Some(key) = self.topology_keys().find(is_foreign) {
+            let taken = topology.keys.join("` and `");
+            return Err(Fault::new(key, format!("topology `{name}` takes `{taken}`, not `{key}`"))
+                .remedy(
+                    "remove the key, or replace the whole table with `--set 'network={...}'`",
+                ));
+        }
+        let plan = match topology.maker {
+            Maker::Generator(shape) => regular::plan(self, shape(self)?, topology.keys[0], designs),
+            Maker::Planner(plan) => plan(self, designs),
+        }?;
+        limits::check_memory(topology.keys[0], &plan.batches, plan.terminals, purpose)?;
+        Ok(plan)
     }
 
     /// The design of every switch that names none of its own.

@@ -5,18 +5,30 @@ use std::iter::repeat_n;
 
 use crate::netlist::limits::Batch;
 use crate::switch::design::SwitchDesign;
-use crate::topology::Graph;
 use crate::topology::grid::Grid;
+use crate::topology::{Graph, Shape};
 
 pub struct Plan<'a> {
     /// The designs come in the order of the switches' numbers; the port counts need not.
     pub batches: Vec<Batch<'a>>,
     pub terminals: u32,
+    /// The box in which traffic patterns see the terminals.
+    pub terminal_dims: Vec<u32>,
+    pub shape: Shape,
     pub grid: Option<Grid>,
     pub graph: Box<dyn FnOnce() -> Graph>,
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
+    pub fn irregular(
+        batches: Vec<Batch<'a>>,
+        terminals: u32,
+        graph: impl FnOnce() -> Graph + 'static,
+    ) -> Self {
+        let (terminal_dims, shape) = (vec![terminals], Shape::Irregular);
+        Self { batches, terminals, terminal_dims, shape, grid: None, graph: Box::new(graph) }
+    }
+
     pub fn switches(&self) -> u64 {
         self.batches.iter().map(|batch| u64::from(batch.switches)).sum()
     }

@@ -1,82 +1,129 @@
-//! Topologies that follow from a size.
+//! Plans a network that follows from its sizes.
 
-use std::collections::BTreeMap;
+use std::num::NonZeroU16;
 
 use super::{NetworkSpec, Plan, required};
 use crate::netlist::fault::{Checked, Fault};
-use crate::netlist::limits::{self, Batch, MAX_DIMENSIONS};
-use crate::switch::design::SwitchDesign;
-use crate::topology::{self, grid::Grid};
+use crate::netlist::limits::{self, Batch};
+use crate::netlist::settings::MAX_LINK_CYCLES;
+use crate::netlist::values::{NumberOrList, Whole};
+use crate::package::Hop;
+use crate::switch::design::{MAX_PORTS, SwitchDesign};
+use crate::topology::grid::Grid;
+use crate::topology::{self, Concentration, Graph, Shape};
+
+/// The delay that the network's keys give a hop, if they give it one.
+type Timing = Box<dyn Fn(Hop) -> Option<u16>>;
 
 pub fn single<'a>(spec: &NetworkSpec, designs: &'a [SwitchDesign]) -> Checked<Plan<'a>> {
     let ports = required(&spec.ports, "ports", "16")?.0;
+    check_ports("ports", ports.into())?;
+    let batch = Batch { design: spec.design(designs)?, switches: 1, inputs: ports, outputs: ports };
+    Ok(Plan::irregular(vec![batch], ports, move || topology::single(ports)))
+}
+
+/// `key` is blamed for a network that is too large.
+pub fn plan<'a>(
+    spec: &NetworkSpec,
+    shape: Shape,
+    key: &str,
+    designs: &'a [SwitchDesign],
+) -> Checked<Plan<'a>> {
+    let concentration = concentration(spec, &shape)?;
+    check_ports("concentration", concentration.on_each_switch())?;
+    let [switches, terminals] = shape.counts(&concentration);
+    limits::check_counts(key, switches, terminals)?;
     let design = spec.design(designs)?;
+    let mut batches = Vec::new();
+    for alike in shape.census(&concentration) {
+        let (switches, inputs, outputs) = (alike.switches, alike.inputs, alike.outputs);
+        check_ports(key, inputs.max(outputs).into())?;
+        batches.push(Batch { design, switches, inputs, outputs });
+    }
+    let timing = timing(spec, &shape)?;
     Ok(Plan {
-        batches: vec![Batch { design, switches: 1, inputs: ports, outputs: ports }],
-        terminals: ports,
-        grid: None,
-        graph: Box::new(move || topology::single(ports)),
+        batches,
+        terminals: terminals as u32,
+        terminal_dims: shape.terminal_dims(&concentration),
+        grid: if let Shape::Grid(grid) = &shape { Some(grid.clone()) } else { None },
+        shape: shape.clone(),
+        graph: Box::new(move || timed(shape.graph(&concentration), timing)),
     })
 }
 
-pub fn mesh<'a>(spec: &NetworkSpec, designs: &'a [SwitchDesign]) -> Checked<Plan<'a>> {
-    grid(spec, designs, false)
-}
-
-pub fn torus<'a>(spec: &NetworkSpec, designs: &'a [SwitchDesign]) -> Checked<Plan<'a>> {
-    grid(spec, designs, true)
-}
-
-fn grid<'a>(spec: &NetworkSpec, designs: &'a [SwitchDesign], torus: bool) -> Checked<Plan<'a>> {
-    let dims: Vec<u32> =
-        required(&spec.dims, "dims", "[8, 8]")?.iter().map(|size| size.0).collect();
-    if !(1..=MAX_DIMENSIONS).contains(&dims.len()) {
-        return Err(Fault::new("dims", format!("has {} dimensions", dims.len()))
-            .remedy(format!("give 1 to {MAX_DIMENSIONS} sizes, as in `[8, 8]`")));
+fn check_ports(key: &str, ports: u64) -> Checked<()> {
+    if ports <= MAX_PORTS.into() {
+        return Ok(());
     }
-    let switches = dims.iter().fold(1u64, |count, &size| count.saturating_mul(size.into()));
-    limits::check_counts("dims", switches, switches)?;
-    let grid = Grid { dims, torus };
-    let design = spec.design(designs)?;
-    let batch = |(ports, switches)| Batch { design, switches, inputs: ports, outputs: ports };
-    Ok(Plan {
-        batches: switches_by_ports(&grid).into_iter().map(batch).collect(),
-        terminals: grid.switches(),
-        grid: Some(grid.clone()),
-        graph: Box::new(move || grid.graph()),
-    })
+    Err(Fault::new(key, format!("makes a switch of {ports} ports, and the limit is {MAX_PORTS}"))
+        .remedy("give each switch fewer terminals or links"))
 }
 
-/// How many switches have each number of ports.
-fn switches_by_ports(grid: &Grid) -> BTreeMap<u32, u32> {
-    let mut counts = BTreeMap::from([(1, 1)]);
-    for (dimension, &size) in grid.dims.iter().enumerate().filter(|(_, size)| **size > 1) {
-        let ends = if grid.wraps(dimension) { 0 } else { 2 };
-        for (ports, switches) in std::mem::take(&mut counts) {
-            for (neighbours, in_row) in [(1, ends), (2, size - ends)] {
-                if in_row > 0 {
-                    *counts.entry(ports + neighbours).or_default() += switches * in_row;
-                }
-            }
+fn concentration(spec: &NetworkSpec, shape: &Shape) -> Checked<Concentration> {
+    match (&spec.concentration, shape.lattice()) {
+        (None, _) => Ok(Concentration::ONE),
+        (Some(NumberOrList::Number(each)), _) => Ok(Concentration::Each(each.0)),
+        (Some(NumberOrList::List(block)), Some(grid)) => {
+            Ok(Concentration::Block(for_each_dimension("concentration", block, &grid)?))
+        }
+        (Some(NumberOrList::List(_)), None) => {
+            Err(Fault::new("concentration", "cannot be a list, as the switches stand in no grid")
+                .remedy("give the number of terminals on each switch"))
         }
     }
-    counts
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+fn for_each_dimension<T: Copy, const MAX: u64>(
+    key: &str,
+    list: &[Whole<T, 1, MAX>],
+    grid: &Grid,
+) -> Checked<Vec<T>> {
+    let (items, dimensions) = (list.len(), grid.dims.len());
+    if items != dimensions {
+        return Err(Fault::new(key, format!("has {items} items for {dimensions} dimensions"))
+            .remedy("give one number, or a list with one for each dimension"));
+    }
+    Ok(list.iter().map(|item| item.0).collect())
+}
 
-    #[test]
-    fn the_ports_foreseen_are_those_built() {
-        for torus in [false, true] {
-            let grid = Grid { dims: vec![4, 1, 2, 5, 3], torus };
-            let graph = grid.graph();
-            let mut built = BTreeMap::new();
-            for switch in 0..graph.switches() {
-                *built.entry(graph.outputs(switch).len() as u32).or_default() += 1;
-            }
-            assert_eq!(switches_by_ports(&grid), built);
+fn timing(spec: &NetworkSpec, shape: &Shape) -> Checked<Option<Timing>> {
+    if let Shape::Dragonfly(dragonfly) = *shape {
+        let [local, global] = [spec.local_cycles, spec.global_cycles].map(|it| it.map(|it| it.0));
+        let group = move |switch| dragonfly.place(switch)[0];
+        let by_kind = move |(from, to)| if group(from) == group(to) { local } else { global };
+        return Ok(Some(Box::new(by_kind)));
+    }
+    let (Some(steps), Some(grid)) = (&spec.step_cycles, shape.lattice()) else { return Ok(None) };
+    let steps = match steps {
+        NumberOrList::Number(cycles) => vec![cycles.0; grid.dims.len()],
+        NumberOrList::List(list) => for_each_dimension("step_cycles", list, &grid)?,
+    };
+    for (dimension, &step) in steps.iter().enumerate() {
+        let span = match shape {
+            Shape::GeneralizedHypercube(cube) => cube.dims[dimension] - 1,
+            Shape::ExpressMesh(mesh) => mesh.span(dimension),
+            _ => 1,
+        };
+        if u64::from(span) * u64::from(step) > MAX_LINK_CYCLES {
+            let message =
+                format!("a link of {span} steps would take over {MAX_LINK_CYCLES} cycles");
+            return Err(Fault::new("step_cycles", message).remedy("give fewer"));
         }
     }
+    Ok(Some(Box::new(move |(from, to)| {
+        let apart = grid.coordinates(from).zip(grid.coordinates(to)).map(|(a, b)| a.abs_diff(b));
+        // The link that closes a ring is one step, like the others.
+        let spans = apart.map(|span| if grid.torus { span.min(1) } else { span });
+        Some(spans.zip(&steps).map(|(span, step)| span as u16 * step).sum())
+    })))
+}
+
+fn timed(mut graph: Graph, timing: Option<Timing>) -> Graph {
+    if let Some(timing) = timing {
+        for link in 0..graph.links().len() {
+            let cycles = graph.links()[link].hop().and_then(&timing);
+            graph.set_cycles(link, cycles.and_then(NonZeroU16::new));
+        }
+    }
+    graph
 }

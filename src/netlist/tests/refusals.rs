@@ -147,7 +147,11 @@ fn missing_keys() {
         "topology = \"mesh\"",
         "",
         "8: network.topology: is missing",
-        "expected one of `single`, `mesh`, `torus`, `custom`",
+        "expected one of `single`, `mesh`, `torus`, `ring`, `hypercube`, `generalized-hypercube`, \
+         `flattened-butterfly`, `dragonfly`, `chordal-ring`, `pruned-torus`, `manhattan-street`, \
+         `cube-connected-cycles`, `twisted-cube`, `star-graph`, `macro-star`, `binary-tree`, \
+         `pyramid`, `mesh-of-trees`, `omega`, `butterfly`, `multistage-cube`, `extra-stage-cube`, \
+         `benes`, `clos`, `fat-tree`, `custom`",
     );
     let second = "switch.other.file=hw/switches/three-stage.toml";
     refused(
