@@ -61,27 +61,29 @@ pub struct FlitFormat {
     pub payload: u32,
     pub destination: u32,
     pub stamp: u32,
-    /// The packet's flits, less one.
+    /// The packet's flits, less one, or as many as the field can hold.
     pub length: u32,
     pub class: u32,
     pub source: u32,
+    pub via: u32,
 }
 
 impl FlitFormat {
     /// The bits that ride beside the payload: head and tail marks, and the routing fields.
     pub fn header(self) -> u32 {
-        2 + self.destination + self.stamp + self.length + self.class + self.source
+        2 + self.destination + self.stamp + self.length + self.class + self.source + self.via
     }
 
     /// The value and width of each routing field, lowest first.
-    pub fn fields(self, header: &Header) -> [(u64, u32); 5] {
+    pub fn fields(self, header: &Header) -> [(u64, u32); 6] {
         let field = |value: u32, width: u32| (u64::from(value) % (1 << width), width);
         [
             field(header.destination, self.destination),
             field(header.stamp.into(), self.stamp),
-            field(header.length - 1, self.length),
+            (u64::from(header.length - 1).min((1 << self.length) - 1), self.length),
             field(header.class.into(), self.class),
             field(header.source, self.source),
+            field(header.via, self.via),
         ]
     }
 

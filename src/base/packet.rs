@@ -10,6 +10,8 @@ use super::{Cycle, TerminalId};
 pub struct Header {
     pub destination: TerminalId,
     pub source: TerminalId,
+    /// What the source drew for the routing: a terminal to pass on the way, or a coin.
+    pub via: u32,
     /// The packet's flits.
     pub length: u32,
     /// The low bits of the cycle in which the head entered the network.

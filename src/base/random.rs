@@ -9,6 +9,8 @@ pub enum Purpose {
     Arrivals = 1,
     Destinations = 2,
     Permutation = 3,
+    Routes = 4,
+    Faults = 5,
 }
 
 #[derive(Debug, Clone)]

@@ -1,5 +1,6 @@
 //! The command line. Each command is one file that turns its arguments into calls on the library.
 
+mod check;
 mod common;
 mod cost;
 mod progress;
@@ -22,6 +23,7 @@ struct Arguments {
 #[derive(Debug, Subcommand)]
 enum Command {
     Run(run::Arguments),
+    Check(check::Arguments),
     Cost(cost::Arguments),
     Watch(watch::Arguments),
     Rtl(rtl::Arguments),
@@ -51,6 +53,7 @@ impl Status {
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run(arguments) => run::main(arguments),
+        Command::Check(arguments) => check::main(arguments),
         Command::Cost(arguments) => cost::main(arguments),
         Command::Watch(arguments) => watch::main(arguments),
         Command::Rtl(arguments) => rtl::main(arguments),

@@ -12,7 +12,11 @@ use crate::base::output::{refuse_overwriting, refuse_sharing};
 use crate::report::energy::WithEnergy;
 use crate::report::summary::Summary;
 use crate::sim::Detail;
+use crate::sim::safety::Safety;
 use crate::wave::{Span, Waves};
+
+/// The steps of a proof that takes about a millisecond.
+const CHEAP_PROOF: u64 = 1 << 18;
 
 /// Simulate a netlist on its own traffic or on a trace
 #[derive(Debug, Args)]
@@ -63,6 +67,11 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     let design = arguments.trace.check(arguments.netlist.load()?)?;
     if arguments.threads.is_some_and(|threads| threads.get() > 1) {
         tell("note: the simulation runs on one thread");
+    }
+    if let Some(Ok(Safety { deadlock_free: false, routing, .. })) =
+        Safety::within(&design, CHEAP_PROOF)
+    {
+        tell(format_args!("warning: `{routing}` can deadlock here; `flitwise check` shows how"));
     }
     if arguments.energy {
         design.refuse_unbounded("bill, and so no energy")?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::cost::CostPlan;
 use super::fit::PacketLimit;
+use super::routing::RoutingPlan;
 use crate::base::{Cycle, SwitchId};
 use crate::package::Packaging;
 use crate::routing::Routing;
@@ -22,6 +23,7 @@ pub struct Design {
     /// For each switch, its place in `switch_designs`.
     pub(crate) placements: Vec<u16>,
     pub(crate) routing: Arc<dyn Routing>,
+    pub(crate) routes: RoutingPlan,
     pub(crate) link: LinkDesign,
     pub(crate) packaging: Packaging,
     pub(crate) interface: InterfaceDesign,

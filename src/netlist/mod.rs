@@ -13,6 +13,7 @@ mod fit;
 mod limits;
 mod network;
 mod package;
+mod routing;
 mod settings;
 mod site;
 mod spec;

@@ -19,18 +19,28 @@ impl Design {
         self.switch_designs.iter().map(|design| design.ranking.top_class).max().unwrap_or(0)
     }
 
+    /// The highest class that a header carries: for that, or to pick its channels.
+    pub(crate) fn last_class(&self) -> u8 {
+        self.top_class().max(self.routes.class_channels.len().saturating_sub(1) as u8)
+    }
+
     pub(crate) fn flit_format(&self) -> FlitFormat {
         let designs = || self.switch_designs.iter();
         let bits_if = |is_read: bool, bits| if is_read { bits } else { 0 };
         let address = bits_for(self.terminals() as usize);
         let limit = self.packet_limit.as_ref().filter(|_| self.bufferless().is_none());
         let longest = limit.map_or(1, |limit| limit.flits.min(self.interface.packing.packet_flits));
+        // A packet that is longer than every queue says only that.
+        let queues = designs().filter_map(|design| design.input_buffer).map(|buffer| buffer.depth);
+        let deepest = queues.filter(|_| self.routes.clears_packets).max().unwrap_or(1);
+        let longest = longest.max(deepest.min(self.interface.packing.packet_flits));
         FlitFormat {
             payload: self.link.width,
             destination: address,
             stamp: bits_if(designs().any(SwitchDesign::reads_age), Header::STAMP_BITS),
             length: bits_for(longest as usize),
-            class: bits_for(usize::from(self.top_class()) + 1),
+            class: bits_for(usize::from(self.last_class()) + 1),
+            via: bits_for(self.routing.vias() as usize),
             source: bits_if(self.bufferless() == Some(Switching::Deflection), address),
         }
     }
@@ -95,7 +105,7 @@ impl Design {
             clearance: match sender {
                 Some(design) if design.waits_for_tail_credit => Clearance::Empty,
                 Some(design)
-                    if design.switching.stores_packets()
+                    if (design.switching.stores_packets() || self.routes.clears_packets)
                         && holds_packets
                         && wires.flow == FlowControl::Credits =>
                 {

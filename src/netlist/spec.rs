@@ -1,6 +1,7 @@
 //! The top level of a netlist, and the order in which its sections are checked.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -13,10 +14,12 @@ use super::fit;
 use super::limits::Purpose;
 use super::network::NetworkSpec;
 use super::package::{self, LevelSpec, PlacementSpec};
+use super::routing::{RoutingPlan, RoutingSpec};
 use super::settings::{InterfaceSpec, LinkSpec, RunSpec};
 use super::switch::{self, SwitchSpec};
 use super::traffic::{Setting, TrafficSpec};
 use super::values::{Whole, one};
+use crate::routing::ByClass;
 
 /// The newest version of the format that this program reads.
 const VERSION: u64 = 1;
@@ -39,6 +42,8 @@ struct NetlistSpec {
     interface: InterfaceSpec,
     network: NetworkSpec,
     #[serde(default)]
+    routing: RoutingSpec,
+    #[serde(default)]
     package: BTreeMap<String, LevelSpec>,
     #[serde(default)]
     placement: PlacementSpec,
@@ -59,7 +64,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     let (link, run) = (spec.link.check()?, spec.run.plan());
     let cost = spec.cost.check()?;
     let designs = switch::check_all(&spec.switch, document)?;
-    let (plan, routing) = spec.network.check(&designs, purpose)?;
+    let plan = spec.network.check(&designs, purpose)?;
     let placement = spec.placement.placement(cost.technology.hop_mm);
     let packaging = package::check(&spec.package, placement, link.width)?;
     let setting = Setting {
@@ -75,8 +80,9 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     fit::check_widths(&graph, link.width)?;
     package::time_links(&packaging, &mut graph, link.cycles)?;
     let interface = spec.interface.check(link.width, switch_designs[0].switching)?;
-    let design = Design {
-        routing: routing(&graph, link.cycles),
+    let mut design = Design {
+        routing: Arc::new(ByClass(Vec::new())),
+        routes: RoutingPlan::default(),
         packet_limit: fit::packet_limit(&switch_designs, &interface),
         graph,
         switch_designs,
@@ -90,5 +96,6 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         files: document.files(),
     };
     fit::check(&design)?;
+    spec.routing.apply(spec.network.routing.as_deref(), &mut design)?;
     Ok(design)
 }

@@ -3,5 +3,6 @@
 pub mod bill;
 pub mod energy;
 mod package;
+mod safety;
 pub mod summary;
 pub mod table;

@@ -111,9 +111,7 @@ impl Summary<'_> {
 impl Display for Summary<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let Results { messages, throughput, worst_served, cycles, .. } = self.0;
-        let circle = self.0.waiting_channels.iter().map(|it| {
-            format!("  {} -> {} (input {}), channel {}", it.from, it.to, it.input, it.channel)
-        });
+        let circle = self.0.waiting_channels.iter().map(|it| format!("  {it}"));
         section(out, "verdict", std::iter::once(self.verdict().into()).chain(circle))?;
 
         let (delivered, created, bytes) = (messages.delivered, messages.created, messages.bytes);

@@ -3,7 +3,7 @@
 use super::{Position, Route, RouteLogic, Routing};
 use crate::base::mask::low_bits;
 use crate::base::packet::Header;
-use crate::base::{Port, SwitchId};
+use crate::base::{Port, SwitchId, TerminalId};
 use crate::topology::grid::Grid;
 use crate::topology::{End, Graph};
 
@@ -29,6 +29,14 @@ pub struct DimensionOrder {
 struct Axis {
     coordinate: u32,
     ports: [Port; 2],
+}
+
+/// A hop that brings one coordinate nearer.
+#[derive(Debug, Clone, Copy)]
+pub struct Step {
+    pub dimension: usize,
+    pub up: bool,
+    pub output: Port,
 }
 
 impl DimensionOrder {
@@ -61,6 +69,25 @@ impl DimensionOrder {
         }
     }
 
+    /// Corrects the highest wrong coordinate first.
+    pub fn backwards(mut self) -> Self {
+        self.axes.chunks_mut(self.rings.len()).for_each(<[_]>::reverse);
+        self.rings.reverse();
+        self
+    }
+
+    /// One for each wrong coordinate.
+    pub fn steps(&self, switch: SwitchId, destination: TerminalId) -> impl Iterator<Item = Step> {
+        let goal = self.axes(self.exits[destination as usize].0);
+        let axes = self.axes(switch).iter().zip(goal).zip(&self.rings).enumerate();
+        axes.filter(|(_, ((here, there), _))| here.coordinate != there.coordinate).map(
+            |(dimension, ((here, there), &ring))| {
+                let up = goes_up(here.coordinate, there.coordinate, ring, goal);
+                Step { dimension, up, output: here.ports[usize::from(up)] }
+            },
+        )
+    }
+
     #[inline(always)]
     fn axes(&self, switch: SwitchId) -> &[Axis] {
         &self.axes[switch as usize * self.rings.len()..][..self.rings.len()]
@@ -68,13 +95,7 @@ impl DimensionOrder {
 
     fn round_ring(&self, at: Position, here: Axis, size: u32, goal: &[Axis], there: u32) -> Route {
         let direct_is_up = there > here.coordinate;
-        let direct = there.abs_diff(here.coordinate);
-        let up = if 2 * direct == size {
-            // Both ways are as long, so destinations share them.
-            goal.iter().map(|axis| axis.coordinate).sum::<u32>() % 2 == 0
-        } else {
-            direct_is_up == (2 * direct < size)
-        };
+        let up = goes_up(here.coordinate, there, size, goal);
         let output = here.ports[usize::from(up)];
         if size <= 3 {
             return Route::on_any_channel(output);
@@ -86,6 +107,18 @@ impl DimensionOrder {
             up == direct_is_up
         };
         Route { output, channels: if lower { self.lower_half } else { !self.lower_half } }
+    }
+}
+
+/// The shorter way along a row, or round a ring of some size.
+#[inline]
+fn goes_up(here: u32, there: u32, ring: u32, goal: &[Axis]) -> bool {
+    let direct = there.abs_diff(here);
+    if 2 * direct == ring {
+        // Both ways are as long, so destinations share them.
+        goal.iter().map(|axis| axis.coordinate).sum::<u32>() % 2 == 0
+    } else {
+        (there > here) == (ring == 0 || 2 * direct < ring)
     }
 }
 
@@ -113,8 +146,16 @@ impl Routing for DimensionOrder {
 
 #[cfg(test)]
 mod tests {
-    use super::super::walk;
     use super::*;
+
+    fn walk(
+        graph: &Graph,
+        routing: &dyn Routing,
+        from: u32,
+        destination: u32,
+    ) -> Vec<(u32, Route)> {
+        super::super::hops(graph, routing, from, Header { destination, ..Header::default() })
+    }
 
     fn routed(dims: &[u32], torus: bool) -> (Grid, Graph, DimensionOrder) {
         let grid = Grid { dims: dims.to_vec(), torus };

@@ -1,20 +1,39 @@
 //! Which way a packet may go.
 //!
 //! A routing is a pure function of where a head is and what its header says. It holds no state,
-//! so whatever needs to know the routes can ask the very function that the simulation does.
+//! so whatever needs to know the routes can ask the very function that the simulation does. What a
+//! packet must remember on its way, such as a dateline that it will cross, is in its channel.
 
+mod adaptive;
+mod channels;
+mod detour;
 mod dimension_order;
+pub mod proof;
+mod safe;
+mod search;
 #[allow(dead_code)]
 pub mod settings;
-mod shortest_path;
+mod table;
+mod turn_model;
+mod xy_yx;
 
 use std::fmt::Debug;
 
+pub use adaptive::MinimalAdaptive;
+use arrayvec::ArrayVec;
+pub use channels::{Band, ByClass};
+pub use detour::{Detour, Waypoints};
 pub use dimension_order::DimensionOrder;
-pub use shortest_path::ShortestPath;
+pub use safe::Safe;
+pub use search::{Rules, Search};
+pub use table::Table;
+pub use turn_model::{TurnModel, Turns};
+pub use xy_yx::XyYx;
 
 use crate::base::packet::Header;
-use crate::base::{Channel, Port, SwitchId};
+use crate::base::random::Stream;
+use crate::base::{Channel, Port, SwitchId, TerminalId};
+use crate::topology::{End, Graph, LinkId};
 
 /// The queue at whose front a head waits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,6 +41,21 @@ pub struct Position {
     pub switch: SwitchId,
     pub input: Port,
     pub channel: Channel,
+}
+
+impl Position {
+    /// The input of a packet that another routing hands over. It counts as a terminal's.
+    pub const FRESH: Port = Port::MAX;
+
+    pub fn fresh(switch: SwitchId) -> Self {
+        Self { switch, input: Self::FRESH, channel: 0 }
+    }
+
+    /// Whether the packet has not yet taken a hop.
+    pub fn is_start(self, graph: &Graph) -> bool {
+        let input = End::Switch(self.switch, self.input);
+        self.input == Self::FRESH || graph.links()[graph.reaching(input)].hop().is_none()
+    }
 }
 
 /// An output, and the virtual channels that the packet may take on it.
@@ -33,9 +67,35 @@ pub struct Route {
 }
 
 impl Route {
+    /// The output of a packet whose destination cannot be reached.
+    pub const NOWHERE: Port = Port::MAX;
+
     pub fn on_any_channel(output: Port) -> Self {
         Self { output, channels: u64::MAX }
     }
+}
+
+/// One of the ways among which a switch selects.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Alternative {
+    pub route: Route,
+    /// To the destination, where [`Selection::ShortestQueue`] weighs them.
+    pub hops: u32,
+}
+
+/// Enough for one in each dimension of any grid.
+pub type Alternatives = ArrayVec<Alternative, 24>;
+
+/// How a switch picks among a head's alternatives, anew in each cycle. Of equals it takes the first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Selection {
+    /// There are none.
+    Oblivious,
+    /// The one with the most free channels or, if none has any, the plain route. That alone uses
+    /// the `escape` channels, if there are any.
+    MostFree { escape: u64 },
+    /// The least hops times flits queued beyond the output. All but the first start at `bias`.
+    ShortestQueue { bias: u32 },
 }
 
 /// The hardware that finds a route.
@@ -52,33 +112,61 @@ pub trait Routing: Debug + Send + Sync {
         RouteLogic::Table
     }
 
+    /// The way that a head takes when it has no alternative.
     fn route(&self, at: Position, header: &Header) -> Route;
+
+    fn selection(&self) -> Selection {
+        Selection::Oblivious
+    }
+
+    fn alternatives(&self, _at: Position, _header: &Header) -> Alternatives {
+        Alternatives::new()
+    }
+
+    /// How many values a header's `via` can take.
+    fn vias(&self) -> u32 {
+        1
+    }
+
+    /// The `via` that a source writes into a new packet's header.
+    fn draw(&self, _source: TerminalId, _destination: TerminalId, _stream: &mut Stream) -> u32 {
+        0
+    }
 }
 
-/// The hops of a packet that takes the lowest channel allowed: each one's far switch and route.
-#[cfg(test)]
-fn walk(
-    graph: &crate::topology::Graph,
-    routing: &dyn Routing,
-    source: u32,
-    destination: u32,
-) -> Vec<(SwitchId, Route)> {
-    use crate::topology::End;
-    let (switch, input) = graph.entry(source);
-    let mut at = Position { switch, input, channel: 0 };
-    let mut hops = Vec::new();
-    loop {
-        let route = routing.route(at, &Header { destination, ..Header::default() });
-        match graph.links()[graph.leaving(End::Switch(at.switch, route.output))].to {
-            End::Switch(switch, input) => {
-                at = Position { switch, input, channel: route.channels.trailing_zeros() as u8 };
-                hops.push((switch, route));
-                assert!(hops.len() < graph.switches() as usize, "the route goes round in a circle");
-            }
-            End::Terminal(terminal) => {
-                assert_eq!(terminal, destination);
-                return hops;
-            }
+/// The links that a packet takes from a position to a terminal, each with its route, if it meets
+/// no alternative and takes the lowest channel allowed. Ends early where no route leads on, and
+/// never if the routing goes round in a circle.
+pub fn walk<'a>(
+    graph: &'a Graph,
+    routing: &'a dyn Routing,
+    from: Position,
+    header: Header,
+) -> impl Iterator<Item = (LinkId, Route)> + 'a {
+    let mut next = Some(from);
+    std::iter::from_fn(move || {
+        let at = next.take()?;
+        let route = routing.route(at, &header);
+        let link = graph.outputs(at.switch).nth(route.output.into())?;
+        if let End::Switch(switch, input) = graph.links()[link].to {
+            next = Some(Position { switch, input, channel: route.channels.trailing_zeros() as u8 });
         }
-    }
+        Some((link, route))
+    })
+}
+
+/// Where a terminal's packets start.
+pub fn start(graph: &Graph, source: TerminalId) -> Position {
+    let (switch, input) = graph.entry(source);
+    Position { switch, input, channel: 0 }
+}
+
+/// The hops between two terminals: each one's far switch and route.
+#[cfg(test)]
+fn hops(graph: &Graph, routing: &dyn Routing, source: u32, header: Header) -> Vec<(u32, Route)> {
+    let links = walk(graph, routing, start(graph, source), header);
+    let links: Vec<_> = links.take(graph.links().len()).collect();
+    let last = graph.links()[links.last().unwrap().0];
+    assert_eq!(last.to, End::Terminal(header.destination));
+    links.iter().filter_map(|&(link, route)| Some((graph.links()[link].hop()?.1, route))).collect()
 }

@@ -259,7 +259,8 @@ impl<'a> Network<'a> {
 
 /// A destination and a channel have a wire even where there is only one.
 fn widths(design: &Design) -> [u32; WIDTHS.len()] {
-    let FlitFormat { payload, destination, stamp, length, class, source } = design.flit_format();
+    let FlitFormat { payload, destination, stamp, length, class, source, .. } =
+        design.flit_format();
     let channels = design.switch_designs.iter().map(SwitchDesign::channels).max();
     let channel = bits_for(channels.unwrap_or(1).into()).max(1);
     let links = (0..design.graph.links().len()).map(|link| design.link_plan(link).link);

@@ -81,6 +81,14 @@ impl Interface {
         None
     }
 
+    /// The same among some channels. If none of them has room, the packet waits on the first.
+    pub fn channel_among(&self, allowed: u64, now: Cycle) -> Channel {
+        let in_turn = (1..=self.channels).map(|step| (self.channel + step) % self.channels);
+        let mut open =
+            in_turn.filter(|&it| allowed >> it & 1 == 1 && self.link.can_send(0, it, now));
+        open.next().unwrap_or(allowed.trailing_zeros() as Channel)
+    }
+
     #[inline]
     pub fn begin(&mut self, channel: Channel, packet: PacketId, length: u32) {
         (self.channel, self.packet, self.length, self.sent) = (channel, packet, length, 0);

@@ -21,6 +21,7 @@ mod record;
 pub mod results;
 mod retries;
 mod run;
+pub mod safety;
 mod simulation;
 mod sources;
 mod terminals;

@@ -22,7 +22,7 @@ pub struct Network {
     pub packets: Packets,
     /// By switch, or empty while they are not measured.
     pub stalls: Vec<Stalls>,
-    routing: Arc<dyn Routing>,
+    pub routing: Arc<dyn Routing>,
     wires: Wires,
 }
 

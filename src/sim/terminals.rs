@@ -10,9 +10,11 @@ use super::sources::Sources;
 use crate::base::flit::{Flit, PacketId};
 use crate::base::mask::Mask;
 use crate::base::packet::{Header, Packet, Packets};
+use crate::base::random::{Purpose, Stream};
 use crate::base::{Cycle, TerminalId};
 use crate::component::link::{FlowControl, Sink};
 use crate::netlist::{Design, InterfaceDesign};
+use crate::routing::Routing;
 use crate::switch::design::Switching;
 use crate::topology::End;
 use crate::traffic::message::Message;
@@ -36,7 +38,11 @@ pub struct Terminals {
     /// How a terminal answers what it receives.
     flow: FlowControl,
     /// The highest class that the header's wires can carry.
-    top_class: u8,
+    last_class: u8,
+    /// By class, or empty if all may take any.
+    entry_channels: Vec<u64>,
+    /// By terminal, or empty if the routing draws nothing.
+    via_streams: Vec<Stream>,
     first_link: usize,
     first_receiver: usize,
 }
@@ -86,7 +92,11 @@ impl Terminals {
             flits_arrived: 0,
             design: interface,
             flow: design.link_plan(graph.reaching(End::Terminal(0))).link.flow,
-            top_class: design.top_class(),
+            last_class: design.last_class(),
+            entry_channels: design.routes.entry_channels(),
+            via_streams: (0..if design.routing.vias() > 1 { count } else { 0 })
+                .map(|terminal| Stream::new(design.run.seed, Purpose::Routes, terminal))
+                .collect(),
             first_link: graph.leaving(End::Terminal(0)),
             first_receiver: graph.receiver(End::Terminal(0)),
         }
@@ -174,12 +184,20 @@ impl Terminals {
     /// Says whether the terminal has something to send in the next cycle too.
     #[inline(always)]
     fn tick_terminal(&mut self, terminal: TerminalId, network: &mut Network, now: Cycle) -> bool {
-        let (Network { links, packets, .. }, place) = (network, terminal as usize);
+        let (Network { links, packets, routing, .. }, place) = (network, terminal as usize);
         if !self.senders[place].interface.is_sending()
             && let Some(channel) = self.senders[place].interface.next_channel(now)
-            && let Some((packet, length)) = self.next_packet(terminal, packets, now)
+            && let Some((packet, length)) = self.next_packet(terminal, packets, &**routing, now)
         {
-            self.senders[place].interface.begin(channel, packet, length);
+            let interface = &mut self.senders[place].interface;
+            let channel = self.entry_channels.last().map_or(channel, |last| {
+                let class = packets[Flit::new(packet, 0, 1)].header.class;
+                interface.channel_among(
+                    *self.entry_channels.get(usize::from(class)).unwrap_or(last),
+                    now,
+                )
+            });
+            interface.begin(channel, packet, length);
         }
         let (Sender { interface, flits_left, .. }, link) =
             (&mut self.senders[place], self.first_link + place);
@@ -214,6 +232,7 @@ impl Terminals {
         &mut self,
         source: TerminalId,
         packets: &mut Packets,
+        routing: &dyn Routing,
         now: Cycle,
     ) -> Option<(PacketId, u32)> {
         if let Some(packet) = self.retries.as_mut().and_then(|it| it.take_due(source, now)) {
@@ -236,8 +255,10 @@ impl Terminals {
         }
         sender.flits_left -= u64::from(length);
         let Message { destination, class, value, .. } = self.journeys.get(sender.journey).message;
-        let (class, value) = (class.min(self.top_class), value.unwrap_or(0));
-        let header = Header { destination, source, length, stamp: 0, class, value };
+        let (class, value) = (class.min(self.last_class), value.unwrap_or(0));
+        let draw = |stream| routing.draw(source, destination, stream);
+        let via = self.via_streams.get_mut(source as usize).map_or(0, draw);
+        let header = Header { destination, source, via, length, stamp: 0, class, value };
         let (journey, is_last) = (sender.journey, sender.flits_left == 0);
         Some((packets.insert(Packet { header, journey, is_last, hops: 0, propagation: 0 }), length))
     }

@@ -10,6 +10,7 @@ use crate::component::gate::Threshold;
 use crate::component::input_latch::InputLatch;
 use crate::component::link::{FlowControl, PipelinedLink};
 use crate::component::precedence::Ranking;
+use crate::routing::Selection;
 
 pub const MAX_PORTS: u32 = 1024;
 pub const MAX_CHANNELS: u8 = 64;
@@ -23,6 +24,8 @@ pub struct SwitchDesign {
     /// A queue for each channel. Without one, an input has only the skid registers that it needs.
     pub input_buffer: Option<BufferDesign>,
     pub route_cycles: u8,
+    /// How it picks among the ways that an adaptive routing offers.
+    pub selection: Selection,
     /// Needed with more than one virtual channel.
     pub vc_allocator: Option<AllocatorDesign>,
     /// Whether a channel is free only once the credit of its last tail is back.
@@ -150,6 +153,7 @@ impl SwitchDesign {
     pub fn core(&self) -> Core {
         let is_plain = self.switching == Switching::Wormhole
             && self.ranking == Ranking::default()
+            && self.selection == Selection::Oblivious
             && !self.waits_for_tail_credit
             && (self.speedup.input, self.speedup.output) == (1, 1);
         match (self.switching, self.organisation) {

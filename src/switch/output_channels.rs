@@ -77,6 +77,11 @@ impl OutputChannels {
         Self { free, credits: credits.into(), rules, channels }
     }
 
+    /// Keeps each output's capacity, even where no rule needs it.
+    pub fn counting(self, outputs: &[LinkPlan]) -> Self {
+        Self { rules: outputs.iter().map(Rules::new).collect(), ..self }
+    }
+
     /// Whether any flit needs more than a credit.
     #[inline(always)]
     pub fn have_rules(&self) -> bool {
@@ -97,6 +102,12 @@ impl OutputChannels {
     #[inline(always)]
     fn credits(&self, output: Port, channel: Channel) -> CreditCounter {
         self.credits[self.index(output, channel)]
+    }
+
+    /// The credits that an output's channels have spent, if they [count](Self::counting) them.
+    pub fn claimed(&self, output: Port) -> u64 {
+        let capacity = self.rules[usize::from(output)].capacity;
+        (0..self.channels).map(|it| u64::from(capacity - self.credits(output, it).count())).sum()
     }
 
     /// Those of some channels that have the clearance for a packet.

@@ -351,7 +351,7 @@ fn combinations_that_make_no_sense_are_refused_with_the_reason() {
         ("drop", "N.switching=store-and-forward", "a latch cannot store a packet"),
         ("drop", "N.blocked_probe=wait", "only a circuit has a probe"),
         ("drop", "N.switching=deflection", "deflection serves the oldest first"),
-        ("circuit", "network.topology=torus", "probes that wait can deadlock on a torus"),
+        ("circuit", "network.topology=torus", "probes that wait can deadlock here"),
         ("circuit", "package.chip={switches=4,link_width=8}", "cannot wait for a narrow link"),
         ("deflection", "interface.packet_flits=2", "deflected flits travel alone"),
         ("deflection", "interface.header_bits=64", "fills a packet of 64 bits"),

@@ -10,6 +10,7 @@ mod manual;
 mod measurement;
 mod package;
 mod program;
+mod routing;
 mod support;
 mod synthesis;
 mod theory;

@@ -1,4 +1,4 @@
-//! Switch designs and technologies that live in their own files.
+//! Switch designs, routing tables and technologies that live in their own files.
 
 use std::collections::btree_map::Entry;
 
@@ -19,6 +19,7 @@ impl Document {
                 whole.add_file(["switch", name], "design")?;
             }
         }
+        whole.add_file(["routing", "table"], "table")?;
         if !whole.add_file(TECHNOLOGY, "technology")? {
             let built_in = Parser::new(BUILT_IN_TECHNOLOGY, &Source::Text, 0).table()?;
             let mut table = Some(&mut whole.root);

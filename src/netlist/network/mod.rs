@@ -5,7 +5,7 @@
 mod custom;
 mod plan;
 mod regular;
-mod routing;
+pub mod routing;
 mod shapes;
 mod topologies;
 
@@ -17,7 +17,6 @@ use super::settings::LinkCycles;
 use super::values::{NumberOrList, Whole, kind_named};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use plan::Plan;
-use routing::BuildRouting;
 use topologies::{Maker, TOPOLOGIES};
 
 type Switches<const MIN: u64 = 1> = Whole<u32, MIN, MAX_SWITCHES>;
@@ -33,7 +32,7 @@ macro_rules! network_spec {
         pub struct NetworkSpec {
             topology: Option<String>,
             switch: Option<String>,
-            routing: Option<String>,
+            pub routing: Option<String>,
             $($(#[$attribute])* $key: Option<$kind>,)*
         }
 
@@ -71,15 +70,8 @@ network_spec! {
 
 impl NetworkSpec {
     /// `designs` are in the order of their names.
-    pub fn check<'a>(
-        &self,
-        designs: &'a [SwitchDesign],
-        purpose: Purpose,
-    ) -> Checked<(Plan<'a>, BuildRouting)> {
-        let plan = self.plan(designs, purpose).map_err(|fault| fault.under("network"))?;
-        let default = if plan.grid.is_some() { "dimension-order" } else { "shortest-path" };
-        let routing = routing::check(self.routing.as_deref().unwrap_or(default), &plan)?;
-        Ok((plan, routing))
+    pub fn check<'a>(&self, designs: &'a [SwitchDesign], purpose: Purpose) -> Checked<Plan<'a>> {
+        self.plan(designs, purpose).map_err(|fault| fault.under("network"))
     }
 
     fn plan<'a>(&self, designs: &'a [SwitchDesign], purpose: Purpose) -> Checked<Plan<'a>> {

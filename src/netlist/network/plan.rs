@@ -5,8 +5,7 @@ use std::iter::repeat_n;
 
 use crate::netlist::limits::Batch;
 use crate::switch::design::SwitchDesign;
-use crate::topology::grid::Grid;
-use crate::topology::{Graph, Shape};
+use crate::topology::Graph;
 
 pub struct Plan<'a> {
     /// The designs come in the order of the switches' numbers; the port counts need not.
@@ -14,8 +13,6 @@ pub struct Plan<'a> {
     pub terminals: u32,
     /// The box in which traffic patterns see the terminals.
     pub terminal_dims: Vec<u32>,
-    pub shape: Shape,
-    pub grid: Option<Grid>,
     pub graph: Box<dyn FnOnce() -> Graph>,
 }
 
@@ -25,18 +22,11 @@ impl<'a> Plan<'a> {
         terminals: u32,
         graph: impl FnOnce() -> Graph + 'static,
     ) -> Self {
-        let (terminal_dims, shape) = (vec![terminals], Shape::Irregular);
-        Self { batches, terminals, terminal_dims, shape, grid: None, graph: Box::new(graph) }
+        Self { batches, terminals, terminal_dims: vec![terminals], graph: Box::new(graph) }
     }
 
     pub fn switches(&self) -> u64 {
         self.batches.iter().map(|batch| u64::from(batch.switches)).sum()
-    }
-
-    /// The one-way links between switches.
-    pub fn hops(&self) -> u64 {
-        let outputs = |batch: &Batch| u64::from(batch.switches) * u64::from(batch.outputs);
-        self.batches.iter().map(outputs).sum::<u64>() - u64::from(self.terminals)
     }
 
     /// The graph, the designs that are placed, and each switch's place among those.

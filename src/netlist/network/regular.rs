@@ -45,8 +45,6 @@ pub fn plan<'a>(
         batches,
         terminals: terminals as u32,
         terminal_dims: shape.terminal_dims(&concentration),
-        grid: if let Shape::Grid(grid) = &shape { Some(grid.clone()) } else { None },
-        shape: shape.clone(),
         graph: Box::new(move || timed(shape.graph(&concentration), timing)),
     })
 }

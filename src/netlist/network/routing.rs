@@ -1,61 +1,186 @@
-//! `network.routing`. A new routing is a function that says whether it fits a plan, and a line in
-//! [`ROUTINGS`].
+//! `network.routing`. A new routing is a function that builds it for a graph or says why it cannot,
+//! and a line in [`ROUTINGS`].
 
 use std::sync::Arc;
 
-use super::Plan;
+use bitvec::slice::BitSlice;
+
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::values::kind_named;
-use crate::routing::{DimensionOrder, Routing, ShortestPath};
+use crate::routing::{
+    Band, Detour, DimensionOrder, MinimalAdaptive, Routing, Rules, Safe, Search, Table, TurnModel,
+    Turns, Waypoints, XyYx,
+};
 use crate::topology::Graph;
+use crate::topology::grid::Grid;
 
-/// Makes the routing once there is a graph, given the `cycles` of a link that has none of its own.
-pub type BuildRouting = Box<dyn FnOnce(&Graph, u16) -> Arc<dyn Routing>>;
-type Fit = fn(&Plan) -> Checked<BuildRouting>;
+pub const KEY: &str = "network.routing";
 
-const KEY: &str = "network.routing";
-const ROUTINGS: [(&str, Fit); 2] =
-    [("dimension-order", dimension_order), ("shortest-path", shortest_path)];
-
-pub fn check(name: &str, plan: &Plan) -> Checked<BuildRouting> {
-    let (_, fit) = kind_named(KEY, "routing", name, &ROUTINGS)?;
-    fit(plan)
+/// What a routing is built for.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub graph: &'a Graph,
+    /// The virtual channels that every hop has for it.
+    pub channels: u8,
+    /// The `cycles` of a link that has none of its own.
+    pub link_cycles: u16,
+    /// Whether a packet can wait while it holds a link. If not, nothing can deadlock.
+    pub waits: bool,
+    pub ugal_bias: u32,
 }
 
-fn dimension_order(plan: &Plan) -> Checked<BuildRouting> {
-    let Some(grid) = plan.grid.clone() else {
-        return Err(Fault::new(KEY, "`dimension-order` needs a mesh or a torus")
-            .remedy("remove the key, or use `--set network.routing=shortest-path`"));
-    };
-    let design = plan.batches[0].design;
-    let (channels, needed) = (design.channels(), DimensionOrder::channels_needed(&grid));
-    if channels < needed && !design.switching.never_waits() {
-        if design.switching.is_bufferless() {
-            return Err(Fault::new("blocked_probe", "probes that wait can deadlock on a torus")
-                .remedy("add `blocked_probe = \"back-off\"`, or use a mesh")
-                .under(&design.name)
-                .under("switch"));
+/// Why a routing cannot be built.
+pub enum Unfit {
+    /// The kind of network that it needs, as in "a mesh".
+    Network(&'static str),
+    /// The virtual channels that it needs to be free of deadlock.
+    Channels(u8),
+    Other(Fault),
+}
+
+pub type Built = Result<Arc<dyn Routing>, Unfit>;
+pub type Build = fn(Ground) -> Built;
+
+const ROUTINGS: &[(&str, Build)] = &[
+    ("dimension-order", dimension_order),
+    ("xy-yx", xy_yx),
+    ("west-first", |ground| turn_model(ground, Turns::WestFirst)),
+    ("negative-first", |ground| turn_model(ground, Turns::NegativeFirst)),
+    ("minimal-adaptive", minimal_adaptive),
+    ("valiant", |ground| detour(ground, Waypoints::Anywhere, None)),
+    ("romm", |ground| detour(ground, Waypoints::Between(ground.grid()?.clone()), None)),
+    ("ugal", |ground| detour(ground, Waypoints::Anywhere, Some(ground.ugal_bias))),
+    ("up-down", |ground| ground.table(Search::up_down)),
+    ("table", table),
+    ("shortest-path", shortest_path),
+];
+
+/// The routing of a graph whose netlist names none. Each is free of deadlock.
+fn default_for(graph: &Graph) -> &'static str {
+    if graph.grid().is_some() { "dimension-order" } else { "table" }
+}
+
+pub fn named(name: Option<&str>, graph: &Graph) -> Checked<(&'static str, Build)> {
+    kind_named(KEY, "routing", name.unwrap_or(default_for(graph)), ROUTINGS)
+}
+
+impl<'a> Ground<'a> {
+    fn grid(self) -> Result<&'a Grid, Unfit> {
+        self.graph.grid().ok_or(Unfit::Network("a mesh or a torus"))
+    }
+
+    /// Refuses fewer channels than keep a routing free of deadlock.
+    fn needs(self, channels: u8) -> Result<(), Unfit> {
+        if self.waits && self.channels < channels { Err(Unfit::Channels(channels)) } else { Ok(()) }
+    }
+
+    fn default(self) -> Built {
+        named(None, self.graph).map_err(Unfit::Other)?.1(self)
+    }
+
+    /// A routing on each half of the channels, built for its half's number.
+    fn halves(self, build: impl Fn(Self, usize) -> Built) -> Result<[Band; 2], Unfit> {
+        let middle = self.channels.div_ceil(2);
+        let band = |half: usize| {
+            let channels = [0..middle, middle..self.channels][half].clone();
+            match build(Self { channels: channels.len().max(1) as u8, ..self }, half) {
+                Err(Unfit::Channels(each)) => Err(Unfit::Channels(2 * each)),
+                Ok(_) if channels.is_empty() => Err(Unfit::Channels(2)),
+                built => built.map(|routing| Band { channels, routing }),
+            }
+        };
+        Ok([band(0)?, band(1)?])
+    }
+
+    /// Refuses a network whose table would be too large.
+    pub fn search(self, rules: Rules) -> Result<Search<'a>, Unfit> {
+        let Self { graph, link_cycles, .. } = self;
+        let search = Search { graph, link_cycles, failed: BitSlice::empty() };
+        let limits = [("entries", Table::MAX_ENTRIES), ("steps of search", Search::MAX_STEPS)];
+        match search.size(rules).into_iter().zip(limits).find(|(size, limit)| *size > limit.1) {
+            None => Ok(search),
+            Some((size, (noun, limit))) => {
+                let message =
+                    format!("its table would take {size} {noun}, and the limit is {limit}");
+                let remedy = "use a smaller network, or a routing that needs no table";
+                Err(Unfit::Other(Fault::new(KEY, message).remedy(remedy)))
+            }
         }
-        let message = format!("a torus needs {needed} virtual channels to be free of deadlock");
-        return Err(Fault::new("input_buffer.virtual_channels", message)
-            .remedy(format!("give the design {needed} or more and a `vc_allocator`, or use a mesh"))
-            .under(&design.name)
-            .under("switch"));
     }
-    Ok(Box::new(move |graph, _| Arc::new(DimensionOrder::new(graph, &grid, channels))))
+
+    fn table(self, choose: impl Fn(Search<'a>, u8) -> Safe) -> Built {
+        let search = self.search(Rules::UpDown { layers: 1, channels: 1 })?;
+        match choose(search, self.channels) {
+            Safe { table, is_complete: true } => Ok(Arc::new(table)),
+            _ => Err(search
+                .layers_needed()
+                .map_or(Unfit::Network("fewer one-way links"), Unfit::Channels)),
+        }
+    }
 }
 
-fn shortest_path(plan: &Plan) -> Checked<BuildRouting> {
-    let (switches, terminals) = (plan.switches(), u64::from(plan.terminals));
-    let searches = switches.min(terminals);
-    let costs = [
-        ("table entries", switches * terminals, ShortestPath::MAX_ENTRIES),
-        ("steps of search", searches * plan.hops(), ShortestPath::MAX_STEPS),
-    ];
-    if let Some((noun, cost, limit)) = costs.into_iter().find(|(_, cost, limit)| cost > limit) {
-        let remedy = if plan.grid.is_some() { "`dimension-order`" } else { "a smaller network" };
-        let message = format!("`shortest-path` would take {cost} {noun}, and the limit is {limit}");
-        return Err(Fault::new(KEY, message).remedy(format!("use {remedy}")));
+fn on_grid(ground: Ground) -> Result<DimensionOrder, Unfit> {
+    let grid = ground.grid()?;
+    ground.needs(DimensionOrder::channels_needed(grid))?;
+    Ok(DimensionOrder::new(ground.graph, grid, ground.channels))
+}
+
+fn dimension_order(ground: Ground) -> Built {
+    Ok(Arc::new(on_grid(ground)?))
+}
+
+fn xy_yx(ground: Ground) -> Built {
+    let order = |ground, half| -> Built {
+        let forwards = on_grid(ground)?;
+        Ok(Arc::new(if half == 0 { forwards } else { forwards.backwards() }))
+    };
+    Ok(Arc::new(XyYx(ground.halves(order)?)))
+}
+
+fn turn_model(ground: Ground, turns: Turns) -> Built {
+    let mesh = ground.graph.grid().filter(|grid| (0..grid.dims.len()).all(|it| !grid.wraps(it)));
+    match (mesh, turns) {
+        (None, _) => Err(Unfit::Network("a mesh")),
+        (Some(mesh), Turns::WestFirst) if mesh.dims.len() > 2 => {
+            Err(Unfit::Network("a mesh of two dimensions"))
+        }
+        _ => Ok(Arc::new(TurnModel { mesh: on_grid(ground)?, turns })),
     }
-    Ok(Box::new(|graph, link_cycles| Arc::new(ShortestPath::new(graph, link_cycles))))
+}
+
+/// The escape has as few channels as it needs, and the rest are adaptive.
+fn minimal_adaptive(ground: Ground) -> Built {
+    let narrow = |channels| Ground { channels, ..ground };
+    let escape_channels = match narrow(1).default() {
+        Ok(_) => 1,
+        Err(Unfit::Channels(needed)) => needed,
+        Err(other) => return Err(other),
+    };
+    ground.needs(escape_channels + 1)?;
+    if let Ok(escape) = on_grid(narrow(escape_channels)) {
+        return Ok(Arc::new(MinimalAdaptive::on_grid(escape, escape_channels)));
+    }
+    ground.search(Rules::Balanced)?;
+    let escape = Band { channels: 0..escape_channels, routing: narrow(escape_channels).default()? };
+    Ok(Arc::new(MinimalAdaptive::anywhere(ground.graph, escape)))
+}
+
+fn detour(ground: Ground, waypoints: Waypoints, bias: Option<u32>) -> Built {
+    let graph = ground.graph;
+    if (0..graph.terminals()).any(|terminal| graph.entry(terminal).0 != graph.exit(terminal).0) {
+        return Err(Unfit::Network("terminals that send to the switch that they receive from"));
+    }
+    let legs = ground.halves(|half, _| half.default())?;
+    Ok(Arc::new(Detour::new(graph, legs, waypoints, bias)))
+}
+
+fn table(ground: Ground) -> Built {
+    if ground.waits {
+        return ground.table(Search::safe);
+    }
+    Ok(Arc::new(ground.search(Rules::Balanced)?.fill(Rules::Balanced).table))
+}
+
+fn shortest_path(ground: Ground) -> Built {
+    Ok(Arc::new(ground.search(Rules::LowestPort)?.fill(Rules::LowestPort).table))
 }

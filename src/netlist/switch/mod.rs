@@ -20,6 +20,7 @@ use crate::component::arbiter::OLDEST_FIRST;
 use crate::component::crossbar::Crossbar;
 use crate::component::input_latch::InputLatch;
 use crate::component::precedence::Ranking;
+use crate::routing::Selection;
 use crate::switch::design::{BusDesign, Organisation, Speedup, SwitchDesign, Switching};
 
 #[derive(Deserialize)]
@@ -135,6 +136,7 @@ impl SwitchSpec {
             organisation,
             input_latch: self.input_latch.as_ref().map(|it| InputLatch { cycles: it.cycles.0 }),
             input_buffer: input_buffer.filter(|(_, per_output)| !per_output).map(|it| it.0),
+            selection: Selection::Oblivious,
             route_cycles: self.route_lookup.as_ref().map_or(0, |lookup| lookup.cycles.0),
             vc_allocator: part("vc_allocator", &self.vc_allocator, VcAllocatorSpec::check)?,
             waits_for_tail_credit: self

@@ -216,13 +216,13 @@ fn keys_and_routings_that_do_not_fit_the_topology() {
     set(
         &[PAIR, "network.routing=dimension-order"],
         "network.routing: `dimension-order` needs a mesh or a torus",
-        "remove the key, or use `--set network.routing=shortest-path`",
+        "remove the key, for a routing that suits the topology",
     );
     edited(
         "mesh",
         "torus",
-        "3: switch.router.input_buffer.virtual_channels: a torus needs 2 virtual channels to be free of deadlock",
-        "give the design 2 or more and a `vc_allocator`, or use a mesh",
+        "3: switch.router.input_buffer.virtual_channels: `dimension-order` needs 2 virtual channels to be free of deadlock in this network",
+        "give the design 2 or more and a `vc_allocator`",
     );
 }
 
@@ -238,8 +238,8 @@ fn networks_past_a_limit() {
     );
     set(
         &["network.dims=[200,200]", "network.routing=shortest-path"],
-        "network.routing: `shortest-path` would take 1600000000 table entries, and the limit is 268435456",
-        "use `dimension-order`",
+        "network.routing: its table would take 1600000000 entries, and the limit is 268435456",
+        "use a smaller network, or a routing that needs no table",
     );
     // 65,536 matrix arbiters, each of which keeps 8 bytes for each of 65,536 requesters: 32 GiB.
     let huge = [

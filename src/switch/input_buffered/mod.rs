@@ -19,6 +19,7 @@
 
 mod describe;
 mod refined;
+mod selector;
 
 pub use refined::Refined;
 

@@ -10,15 +10,17 @@
 //! ```
 //!
 //! Its registers and clock edge are those of the plain switch. Store-and-forward and the two
-//! cut-throughs are a gate and a clearance. With speed-up, a lane's channel picks among its input's
+//! cut-throughs are a gate and a clearance. Adaptive routing adds a selector after the lookup. With speed-up, a lane's channel picks among its input's
 //! crossbar ports, and its input picks among its output's, each by the remainder.
 
 use super::InputBuffered;
+use super::selector::select;
 use crate::base::flit::Flit;
 use crate::base::{Channel, Cycle, Port};
 use crate::component::allocator::{Allocator, Request};
 use crate::component::describe::Reader;
 use crate::component::precedence::{Claim, Precedence, Ranking};
+use crate::routing::Selection;
 use crate::switch::design::SwitchDesign;
 use crate::switch::inputs::Inputs;
 use crate::switch::io::{Lookup, Pins};
@@ -32,6 +34,7 @@ pub struct Refined {
     core: InputBuffered,
     for_channels: Precedence,
     for_switch: Precedence,
+    selection: Selection,
     speculates: bool,
     read_ports: u16,
     write_ports: u16,
@@ -41,10 +44,15 @@ impl Refined {
     pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
         let (switch_size, channel_size) = InputBuffered::allocator_sizes(design, site);
         let by_class = Ranking { top_class: design.ranking.top_class, ..Ranking::default() };
+        let mut core = InputBuffered::with(design, site, seed, [Allocator::new; 2]);
+        if matches!(design.selection, Selection::ShortestQueue { .. }) {
+            core.outputs = core.outputs.counting(&design.crossbar_outputs(site));
+        }
         Self {
-            core: InputBuffered::with(design, site, seed, [Allocator::new; 2]),
+            core,
             for_channels: Precedence::new(by_class, channel_size),
             for_switch: Precedence::new(design.ranking, switch_size),
+            selection: design.selection,
             speculates: design.ranking.speculative,
             read_ports: design.read_ports() as u16,
             write_ports: design.write_ports(site) as u16,
@@ -77,9 +85,8 @@ impl Refined {
                 crossbar.requests.extend(bid(lane, output, channel));
                 continue;
             }
-            let route = inputs.route(lane, lookup);
-            let free = route.channels & outputs.free(route.output);
-            let cleared = outputs.cleared(route.output, free, || inputs.length(lane, lookup));
+            let route = select(self.selection, (inputs, lane), outputs, lookup);
+            let cleared = route.channels;
             core.bid_for_channel(lane, route.output, cleared, channels);
             if cleared != 0 && vc_allocator.is_none() {
                 crossbar.requests.extend(bid(lane, route.output, 0));

@@ -29,7 +29,7 @@ use crate::base::{Channel, Port};
 use crate::component::allocator::Request;
 use crate::component::fifo::FifoBank;
 use crate::component::gate::{Gate, Threshold};
-use crate::routing::Route;
+use crate::routing::{Alternatives, Position, Route};
 
 #[derive(Debug, Clone)]
 pub struct Inputs {
@@ -77,6 +77,19 @@ impl Inputs {
     pub fn route(&self, lane: usize, lookup: Lookup) -> Route {
         let (input, channel) = self.lanes.place(lane);
         lookup.route(input, channel, self.buffer.front(lane))
+    }
+
+    pub fn alternatives(&self, lane: usize, lookup: Lookup) -> Alternatives {
+        let (input, channel) = self.lanes.place(lane);
+        let at = Position { switch: lookup.switch, input, channel };
+        lookup.routing.alternatives(at, lookup.header(self.buffer.front(lane)))
+    }
+
+    /// The head at the front of a channel's queue, if it holds no output yet.
+    pub fn waiting_head(&self, input: Port, channel: Channel) -> Option<Flit> {
+        let lane = self.lanes.number(input, channel);
+        let is_waiting = self.buffer.len(lane) > 0 && self.lanes.held(lane).is_none();
+        is_waiting.then(|| self.buffer.front(lane))
     }
 
     /// The flits of the packet at the front of a lane.

@@ -47,10 +47,14 @@ impl Inputs {
             let obstacles = if let Some((output, channel)) = self.lanes.held(lane) {
                 outputs.beyond_if_full(output, channel, &plans[usize::from(output)])
             } else {
-                let Route { output, channels } = self.route(lane, view.lookup);
-                let channels = ones(channels & low_bits(plans[usize::from(output)].link.channels));
+                let others = self.alternatives(lane, view.lookup).into_iter().map(|it| it.route);
+                let routes = [self.route(lane, view.lookup)].into_iter().chain(others);
+                let ways = routes.flat_map(|Route { output, channels }| {
+                    let channels = channels & low_bits(plans[usize::from(output)].link.channels);
+                    ones(channels).map(move |channel| (output, channel as Channel))
+                });
                 let each: Option<Vec<Obstacles>> =
-                    channels.map(|channel| of_head(lane, output, channel as Channel)).collect();
+                    ways.map(|(output, channel)| of_head(lane, output, channel)).collect();
                 each.map(|each| each.into_iter().flatten().collect())
             };
             if let Some(obstacles) = obstacles {

@@ -1,0 +1,26 @@
+//! `flitwise check`.
+
+use clap::Args;
+
+use super::Status;
+use super::common::{NetlistArguments, print, print_json};
+use crate::base::error::Result;
+use crate::sim::safety::Safety;
+
+/// Validate a netlist, and prove its routing free of deadlock or print the cycle
+#[derive(Debug, Args)]
+#[command(after_help = "Example: flitwise check hw/torus8x8.toml")]
+pub struct Arguments {
+    #[command(flatten)]
+    netlist: NetlistArguments,
+
+    /// Print the outcome as one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn main(arguments: Arguments) -> Result<Status> {
+    let safety = Safety::of(&arguments.netlist.load()?.check()?)?;
+    if arguments.json { print_json(&safety) } else { print(&safety) }?;
+    Ok(if safety.deadlock_free { Status::Done } else { Status::DesignAtFault })
+}

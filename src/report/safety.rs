@@ -1,0 +1,34 @@
+//! The outcome of `check`, for reading.
+
+use std::fmt;
+
+use crate::sim::results::WaitingChannel;
+use crate::sim::safety::{Method, Safety};
+
+impl fmt::Display for Safety {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { routing, headers, channels, .. } = self;
+        if !self.deadlock_free {
+            writeln!(
+                out,
+                "`{routing}` can deadlock. Each of these channels can wait for the next:"
+            )?;
+            return self.cycle.iter().try_for_each(|it| writeln!(out, "  {it}"));
+        }
+        let reason = match self.method {
+            Method::Dependencies => "no circle of channels can wait for each other",
+            Method::DependenciesOfEachLeg => "on neither leg can a circle of channels wait",
+            Method::EscapeChannels => "no circle of escape channels can wait for each other",
+            Method::NothingWaits => "no packet waits while it holds a link",
+        };
+        writeln!(out, "The netlist is valid, and `{routing}` is free of deadlock: {reason}.")?;
+        writeln!(out, "{headers} headers were followed through {channels} channels.")
+    }
+}
+
+impl fmt::Display for WaitingChannel {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { from, to, input, channel } = self;
+        write!(out, "{from} -> {to} (input {input}), channel {channel}")
+    }
+}

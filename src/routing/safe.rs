@@ -1,0 +1,79 @@
+//! Chooses a table that is free of deadlock, for any graph.
+
+use super::proof::Fabric;
+use super::search::Found;
+use super::{Rules, Search, Table};
+
+/// More layers are tried only to shorten paths while a search stays within this many steps.
+const AFFORDABLE_STEPS: u64 = 1 << 28;
+
+/// A table that cannot deadlock.
+#[derive(Debug)]
+pub struct Safe {
+    pub table: Table,
+    /// False if it leaves terminals apart that the links join, for want of channels.
+    pub is_complete: bool,
+}
+
+impl Search<'_> {
+    /// Shortest paths if they are safe as they are, or else up/down.
+    pub fn safe(self, channels: u8) -> Safe {
+        let Found { table, pairs, hops, .. } = self.fill(Rules::Balanced);
+        if self.is_safe(&table) {
+            return Safe { table, is_complete: true };
+        }
+        drop(table);
+        let layered = self.layered(channels, (pairs, hops));
+        let plain = Some(self.fill(Rules::LowestPort)).filter(|it| self.is_safe(&it.table));
+        let rank = |found: &Found| (pairs - found.pairs, found.hops, found.busiest);
+        let best = plain.filter(|plain| rank(plain) <= rank(&layered)).unwrap_or(layered);
+        Safe { is_complete: best.pairs == pairs, table: best.table }
+    }
+
+    pub fn up_down(self, channels: u8) -> Safe {
+        let Found { pairs, hops, .. } = self.fill(Rules::Balanced);
+        let found = self.layered(channels, (pairs, hops));
+        Safe { is_complete: found.pairs == pairs, table: found.table }
+    }
+
+    /// The fewest layers that join all terminals, if a table of a bearable size has them.
+    pub fn layers_needed(self) -> Option<u8> {
+        let pairs = self.fill(Rules::Balanced).pairs;
+        let rules = |layers| Rules::UpDown { layers, channels: layers };
+        let mut bearable = (1..=u64::BITS as u8).take_while(|&layers| self.fits(rules(layers)));
+        bearable.find(|&layers| self.fill(rules(layers)).pairs == pairs)
+    }
+
+    /// The fewest layers in which all pairs take shortest paths, or as many as can be had.
+    fn layered(self, channels: u8, shortest: (u64, u64)) -> Found {
+        let rules = |layers| Rules::UpDown { layers, channels };
+        let mut found = self.fill(rules(1));
+        for layers in (2..=channels).take_while(|&layers| self.fits(rules(layers))) {
+            let is_dear = self.size(rules(layers))[1] > AFFORDABLE_STEPS;
+            if found.pairs == shortest.0 && (found.hops == shortest.1 || is_dear) {
+                break;
+            }
+            found = self.fill(rules(layers));
+        }
+        found
+    }
+
+    fn fits(&self, rules: Rules) -> bool {
+        let [entries, steps] = self.size(rules);
+        entries <= Table::MAX_ENTRIES && steps <= Self::MAX_STEPS
+    }
+
+    /// A table without layers takes any channel, so one stands for all.
+    fn is_safe(&self, table: &Table) -> bool {
+        let links = self.graph.links();
+        let fabric = Fabric {
+            graph: self.graph,
+            channels: vec![1; links.len()],
+            fills: links.iter().map(|link| link.hop().is_some()).collect(),
+            holds_bus: vec![false; self.graph.switches() as usize],
+            classes: vec![1],
+            has_faults: true,
+        };
+        fabric.prove(table).flaw.is_none()
+    }
+}

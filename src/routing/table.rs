@@ -1,0 +1,102 @@
+//! Routing by looking the destination up.
+
+use std::ops::Range;
+
+use super::channels::Layers;
+use super::{Position, Route, Routing};
+use crate::base::packet::Header;
+use crate::base::{Port, SwitchId, TerminalId};
+use crate::topology::{End, Graph};
+
+/// An output for each destination, switch and phase of a packet.
+#[derive(Debug)]
+pub struct Table {
+    switches: usize,
+    pub(super) outputs: Vec<Port>,
+    /// For each entry, or empty if all allow any.
+    channels: Vec<u64>,
+    pub(super) ranking: Option<Ranking>,
+}
+
+/// Up/down routing in layers of channels.
+///
+/// The switches are ranked, so each hop leads up or down. Within one layer no hop up follows a hop
+/// down, so no circle can close. A packet that turns from down to up moves to the next layer. Its
+/// *phase* is twice its layer, and one more if its last hop led down.
+#[derive(Debug)]
+pub(super) struct Ranking {
+    pub graph: Graph,
+    /// By switch; the lower is the higher up.
+    pub ranks: Vec<u32>,
+    pub layers: Layers,
+    pub count: u8,
+    /// For each destination and switch, the layers that a first hop may skip and lose nothing.
+    pub spare: Vec<u8>,
+}
+
+impl Ranking {
+    /// The phase of a packet after a hop.
+    pub fn after(&self, phase: usize, (from, to): (SwitchId, SwitchId)) -> usize {
+        let is_down = self.ranks[to as usize] > self.ranks[from as usize];
+        if is_down { phase | 1 } else { phase.next_multiple_of(2) }
+    }
+
+    fn hop(&self, link: usize) -> Option<(SwitchId, SwitchId)> {
+        self.graph.links()[link].hop()
+    }
+}
+
+impl Table {
+    /// The most entries: 512 MiB.
+    pub const MAX_ENTRIES: u64 = 1 << 28;
+
+    /// One that leads nowhere.
+    pub(super) fn blank(graph: &Graph, ranking: Option<Ranking>) -> Self {
+        let switches = graph.switches() as usize;
+        let mut table = Self { switches, outputs: Vec::new(), channels: Vec::new(), ranking };
+        table.outputs = vec![Route::NOWHERE; table.row(graph.terminals()).start];
+        table
+    }
+
+    /// One that has the given route for each switch and destination.
+    pub fn of(graph: &Graph, route: impl Fn(SwitchId, TerminalId) -> Route) -> Self {
+        let entries = (0..graph.terminals())
+            .flat_map(|destination| (0..graph.switches()).map(move |switch| (switch, destination)));
+        let routes = entries.map(|(switch, destination)| route(switch, destination));
+        let (outputs, channels) = routes.map(|route| (route.output, route.channels)).unzip();
+        Self { switches: graph.switches() as usize, outputs, channels, ranking: None }
+    }
+
+    pub(super) fn phases(&self) -> usize {
+        self.ranking.as_ref().map_or(1, |ranking| 2 * usize::from(ranking.count))
+    }
+
+    /// A destination's entries, switch by switch and then phase by phase.
+    pub(super) fn row(&self, destination: TerminalId) -> Range<usize> {
+        let length = self.switches * self.phases();
+        destination as usize * length..(destination as usize + 1) * length
+    }
+}
+
+impl Routing for Table {
+    fn route(&self, at: Position, header: &Header) -> Route {
+        let entry = header.destination as usize * self.switches + at.switch as usize;
+        let Some(ranking @ Ranking { graph, layers, .. }) = &self.ranking else {
+            let channels = self.channels.get(entry).copied().unwrap_or(u64::MAX);
+            return Route { output: self.outputs[entry], channels };
+        };
+        let input = (at.input != Position::FRESH).then_some(End::Switch(at.switch, at.input));
+        let last_hop = input.and_then(|input| ranking.hop(graph.reaching(input)));
+        let layer = usize::from(layers.of(at.channel));
+        let phase = last_hop.map_or(0, |hop| ranking.after(2 * layer, hop));
+        let output = self.outputs[entry * self.phases() + phase];
+        match graph.outputs(at.switch).nth(output.into()).and_then(|link| ranking.hop(link)) {
+            None => Route::on_any_channel(output),
+            Some(hop) => {
+                let layer = (ranking.after(phase, hop) / 2) as u8;
+                let spare = if last_hop.is_none() { ranking.spare[entry] } else { 0 };
+                Route { output, channels: layers.mask(layer..layer + spare + 1) }
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Whether a design can deadlock, found without simulating it.
+
+use serde::Serialize;
+
+use super::results::WaitingChannel;
+use crate::base::error::{Error, Result};
+use crate::netlist::Design;
+use crate::routing::Selection;
+use crate::routing::proof::{Flaw, Proof};
+use crate::topology::End;
+
+/// About a minute's work.
+const MAX_STEPS: u64 = 1 << 33;
+/// Escape channels take memory for each step, too.
+const MAX_STEPS_WITH_ESCAPE: u64 = 1 << 28;
+
+/// The outcome of the proof. The fields are the keys of `check --json`.
+#[derive(Debug, Clone, Serialize)]
+pub struct Safety {
+    pub deadlock_free: bool,
+    pub routing: &'static str,
+    pub method: Method,
+    /// The headers that were followed, and the channels of hops that they took.
+    pub headers: u64,
+    pub channels: u64,
+    /// Each can wait for the next, and the last for the first.
+    pub cycle: Vec<WaitingChannel>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    Dependencies,
+    DependenciesOfEachLeg,
+    EscapeChannels,
+    NothingWaits,
+}
+
+impl Safety {
+    pub fn of(design: &Design) -> Result<Self> {
+        let has_escape = matches!(design.routing.selection(), Selection::MostFree { escape: 1.. });
+        let limit = if has_escape { MAX_STEPS_WITH_ESCAPE } else { MAX_STEPS };
+        Self::within(design, limit).unwrap_or_else(|| {
+            Err(Error::new(format!(
+                "the netlist is valid, but its proof would take over {limit} steps"
+            ))
+            .remedy("check a smaller network of the same kind"))
+        })
+    }
+
+    /// `None` if that would take more than some steps.
+    pub fn within(design: &Design, steps: u64) -> Option<Result<Self>> {
+        let graph = &design.graph;
+        if graph.links().len() as u64 * u64::from(graph.terminals()) > steps {
+            return None;
+        }
+        let fabric = design.fabric();
+        (fabric.steps(&*design.routing) <= steps)
+            .then(|| Self::from(design, fabric.prove(&*design.routing)))
+    }
+
+    fn from(design: &Design, Proof { headers, channels, by_legs, flaw }: Proof) -> Result<Self> {
+        let (graph, deadlock_free) = (&design.graph, flaw.is_none());
+        let named = |(link, channel): (usize, u8)| {
+            let link = graph.links()[link];
+            let End::Switch(_, input) = link.to else { return None };
+            let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
+            Some(WaitingChannel { from, to, input, channel })
+        };
+        let cycle = match flaw {
+            None => Vec::new(),
+            Some(Flaw::Circle(lanes)) => lanes.into_iter().filter_map(named).collect(),
+            Some(Flaw::Stranded(at, header)) => {
+                let (switch, terminal) = (graph.switch_name(at.switch), header.destination);
+                let message = format!("at {switch}, no route leads on to terminal {terminal}");
+                return Err(Error::new(message).at("network.routing"));
+            }
+        };
+        let method = match design.routing.selection() {
+            _ if design.switch_designs[0].switching.never_waits() => Method::NothingWaits,
+            Selection::MostFree { escape: 1.. } => Method::EscapeChannels,
+            _ if by_legs => Method::DependenciesOfEachLeg,
+            _ => Method::Dependencies,
+        };
+        Ok(Self { deadlock_free, routing: design.routes.name, method, headers, channels, cycle })
+    }
+}
