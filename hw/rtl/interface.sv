@@ -2,6 +2,9 @@
 //
 // It sends one packet at a time, a flit a cycle while the packet's channel has room. Each packet
 // takes the first channel with room after the last packet's. It receives a flit in any cycle.
+//
+// Under circuit switching it sends a probe as soon as a packet is offered, and is ready for the
+// packet once that is acknowledged. It acknowledges each probe that it receives.
 module flitwise_interface #(
     // The network's.
     parameter int PAYLOAD_BITS     = 8,
@@ -12,11 +15,13 @@ module flitwise_interface #(
     parameter int SOURCE_BITS      = 0,
     parameter int CHANNEL_BITS     = 1,
     parameter int BACK_BITS        = 2,
-    // The terminal's number, and the link on which it sends.
-    parameter int           TERMINAL = 0,
-    parameter logic [255:0] FLOW     = "credits",
-    parameter int           CHANNELS = 2,
-    parameter int           CREDITS  = 4,
+    // The terminal's number, the link on which it receives, and the one on which it sends.
+    parameter int           TERMINAL       = 0,
+    parameter logic [255:0] RECEIVE_FLOW   = "credits",
+    parameter logic [255:0] FLOW           = "credits",
+    parameter int           CHANNELS       = 2,
+    parameter int           CREDITS        = 4,
+    parameter int           BACKOFF_CYCLES = 16,
 
     localparam int LENGTH_PINS = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
     localparam int CLASS_PINS  = CLASS_BITS > 0 ? CLASS_BITS : 1,
@@ -45,11 +50,10 @@ module flitwise_interface #(
   localparam logic [CHANNEL_BITS-1:0] WIRED = CHANNEL_BITS'(2 ** $clog2(CHANNELS) - 1);
   localparam int LENGTH_AT = DESTINATION_BITS + STAMP_BITS;
 
-  logic sending_q, send;
+  logic sending_q, send, tail, probe, refused;
   logic [CHANNEL_BITS-1:0] channel_d, channel_q;
   logic [CHANNELS-1:0] has_room, later, next, channel;
   logic [FIELD_BITS-1:0] fields;
-  logic [CHANNELS*$clog2(CREDITS+1)-1:0] unused_credits;
 
   assign later = has_room & ({CHANNELS{1'b1}} << 1 << channel_q);
   flitwise_fixed_priority #(.REQUESTERS(CHANNELS)) next_channel (
@@ -61,24 +65,44 @@ module flitwise_interface #(
   );
 
   assign send_ready_o = |(channel & has_room);
-  assign send = send_valid_i && send_ready_o;
-  assign flit_o = {send_payload_i, fields, !sending_q, send_tail_i, channel_d, send};
+  assign send = send_valid_i && send_ready_o || probe;
+  assign tail = send_tail_i && !probe;
+  assign flit_o = {send_payload_i, fields, !sending_q, tail, channel_d, send};
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) {sending_q, channel_q} <= {1'b0, CHANNEL_BITS'(CHANNELS - 1)};
-    else if (send) {sending_q, channel_q} <= {!send_tail_i, channel_d};
+    else if (send) {sending_q, channel_q} <= {!tail, channel_d};
+    else if (refused) sending_q <= 0;
   end
 
-  flitwise_room #(
-      .STOPS(FLOW == "stop"), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS),
-      .BACK_BITS(BACK_BITS), .CREDITS(CREDITS)
-  ) room (
-      .clk_i, .rst_ni, .back_i,
-      .spend_i(send ? channel : 0), .has_room_o(has_room), .credits_o(unused_credits)
-  );
+  if (FLOW == "handshake") begin : calling
+    logic rested;
+
+    flitwise_caller #(.BACKOFF_CYCLES(BACKOFF_CYCLES), .SEED(TERMINAL)) caller (
+        .clk_i, .rst_ni,
+        .acknowledge_i(back_i[0]), .refuse_i(refused), .hang_up_i(send && tail),
+        .connected_o(has_room[0]), .rested_o(rested)
+    );
+    assign {probe, refused} = {send_valid_i && !sending_q && rested, back_i[1]};
+  end else if (FLOW == "none") begin : unchecked
+    wire unused_back = |back_i;
+    assign {probe, refused} = 0;
+    assign has_room = '1;
+  end else begin : flow_controlled
+    logic [CHANNELS*$clog2(CREDITS+1)-1:0] unused_credits;
+
+    flitwise_room #(
+        .STOPS(FLOW == "stop"), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS),
+        .BACK_BITS(BACK_BITS), .CREDITS(CREDITS)
+    ) room (
+        .clk_i, .rst_ni, .back_i,
+        .spend_i(send ? channel : 0), .has_room_o(has_room), .credits_o(unused_credits)
+    );
+    assign {probe, refused} = 0;
+  end
 
   // A field that the network does not read has no wires.
-  wire unused = |{send_length_i, send_class_i, TERMINAL};
+  wire unused = |{send_length_i, send_class_i, TERMINAL, BACKOFF_CYCLES, CREDITS};
   assign fields[DESTINATION_BITS-1:0] = send_destination_i;
 
   // Every flit of a packet carries the cycle in which its head was sent.
@@ -105,5 +129,9 @@ module flitwise_interface #(
       .word_i({flit_i[CHANNEL_BITS+1+:FLIT_BITS], flit_i[CHANNEL_BITS:1] & WIRED, flit_i[0]}),
       .word_o({receive_flit_o, receive_channel_o, receive_valid_o})
   );
-  assign back_o = BACK_BITS'({receive_channel_o, receive_valid_o});
+  if (RECEIVE_FLOW == "credits") begin : crediting
+    assign back_o = BACK_BITS'({receive_channel_o, receive_valid_o});
+  end else begin : acknowledging
+    assign back_o = BACK_BITS'(RECEIVE_FLOW == "handshake" && receive_valid_o && receive_flit_o[1]);
+  end
 endmodule

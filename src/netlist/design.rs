@@ -65,7 +65,7 @@ pub struct InterfaceDesign {
     /// A sender that must try again first waits for fewer cycles than this, by chance.
     pub backoff_cycles: u16,
     /// The buffer in which a terminal puts deflected flits back in order.
-    pub reassembly_flits: u32,
+    pub reassembly_flits: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -114,7 +114,7 @@ impl InterfaceSpec {
                 .as_ref()
                 .map(|it| RetryDesign { cycles: it.cycles.0, flits: it.flits.0 }),
             backoff_cycles: self.backoff_cycles.map_or(16, |cycles| cycles.0),
-            reassembly_flits: self.reassembly_flits.map_or(64, |flits| flits.0),
+            reassembly_flits: deflects.then(|| self.reassembly_flits.map_or(64, |flits| flits.0)),
         })
     }
 }

@@ -209,9 +209,11 @@ impl<'a> Network<'a> {
         let instance = Instance::new("flitwise_interface", graph.node_name(end))
             .inherit(&WIDTHS)
             .set("TERMINAL", terminal)
+            .set("RECEIVE_FLOW", flow(self.design.link_plan(graph.reaching(end)).link.flow))
             .set("FLOW", flow(plan.link.flow))
             .set("CHANNELS", plan.link.channels)
-            .set("CREDITS", plan.credits);
+            .set("CREDITS", plan.credits)
+            .set("BACKOFF_CYCLES", self.design.interface.backoff_cycles);
         let instance = TERMINAL_PINS.iter().fold(instance, |instance, pin| {
             instance.pin(pin.name, format_args!("{}{}", pin.name, pin.part(part)))
         });

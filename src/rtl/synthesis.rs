@@ -50,7 +50,9 @@ pub fn require_tools() -> Result<()> {
 
 impl Twin<'_> {
     pub fn synthesize(&self) -> Result<Synthesis> {
-        let design = self.network.design;
+        // A terminal's retry and reassembly buffers are beyond the twin's pins.
+        let design = &mut self.network.design.clone();
+        (design.interface.retry, design.interface.reassembly_flits) = (None, None);
         let (mut total, mut parts) = (Sizes::default(), Vec::new());
         // Yosys has no SRAM to build a buffer from.
         for (node, count, bill) in Bill::without_sram(design).unlike_nodes() {

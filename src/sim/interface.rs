@@ -7,7 +7,6 @@ use crate::component::fifo::FifoShape;
 use crate::component::lfsr::Lfsr;
 use crate::component::link::FlowControl;
 use crate::netlist::Design;
-use crate::switch::design::Switching;
 use crate::switch::output_channels::OutputChannels;
 use crate::switch::site::{InFlight, LinkPlan, Site};
 
@@ -168,8 +167,8 @@ impl Interface {
             site.describe_input(reader, in_flight, 0);
             let width = site.format.on_link(site.inputs[0].link.channels);
             reader.register("received", width, || site.received(in_flight, 0, 1));
-            if design.bufferless() == Some(Switching::Deflection) {
-                buffer(reader, "reassembly_buffer", design.interface.reassembly_flits);
+            if let Some(flits) = design.interface.reassembly_flits {
+                buffer(reader, "reassembly_buffer", flits);
             }
         });
     }

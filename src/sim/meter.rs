@@ -308,10 +308,9 @@ impl Meter {
             offered: rate(share.offered_flits as f64),
             accepted: rate(share.accepted_flits as f64),
         };
-        let reassembly = simulation.terminals.reassembly.as_ref().map(|it| ReassemblyUse {
-            peak_flits: it.peak,
-            buffer_flits: design.interface.reassembly_flits,
-        });
+        let reassembly = (simulation.terminals.reassembly.as_ref())
+            .zip(design.interface.reassembly_flits)
+            .map(|(it, buffer_flits)| ReassemblyUse { peak_flits: it.peak, buffer_flits });
         let measured_cycles = self.window.end - self.window.start;
         let from_switches =
             &simulation.network.links.forward[..design.graph.leaving(End::Terminal(0))];

@@ -8,4 +8,11 @@ package flitwise_priorities;
     else if (kind == "random") bits = 16;
     else bits = 1;
   endfunction
+
+  // A xorshift step renews every bit, so no draw follows from the last by a shift.
+  function automatic logic [15:0] next_draw(input logic [15:0] draw);
+    next_draw = draw ^ (draw << 7);
+    next_draw = next_draw ^ (next_draw >> 9);
+    next_draw = next_draw ^ (next_draw << 8);
+  endfunction
 endpackage

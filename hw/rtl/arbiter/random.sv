@@ -26,9 +26,5 @@ module flitwise_random #(
     end
   end
 
-  always_comb begin
-    after_o = before_i ^ (before_i << 7);
-    after_o ^= after_o >> 9;
-    after_o ^= after_o << 8;
-  end
+  assign after_o = flitwise_priorities::next_draw(before_i);
 endmodule

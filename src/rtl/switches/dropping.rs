@@ -1,9 +1,10 @@
 //! The dropping switch.
 
-use super::Placed;
-use crate::base::error::{Error, Result};
+use super::{Placed, SWITCH_ALLOCATOR, allocator};
+use crate::base::error::Result;
 use crate::rtl::verilog::Instance;
 
-pub fn instance(_: &Placed) -> Result<Instance> {
-    Err(Error::new("this kind of switch has no twin"))
+pub fn instance(placed: &Placed) -> Result<Instance> {
+    let switch = placed.bufferless_cell("flitwise_dropping").set("SEED", placed.seed);
+    allocator(switch, SWITCH_ALLOCATOR, &placed.design.switch_allocator)
 }

@@ -50,7 +50,7 @@ fn core(placed: &Placed) -> Result<Instance> {
         Core::QueueMatrix(queues) => queue_matrix::instance(placed, queues),
         Core::Bus(buses) => bus::instance(placed, buses),
         Core::Circuit => circuit::instance(placed),
-        Core::Deflecting => deflecting::instance(placed),
+        Core::Deflecting => Ok(deflecting::instance(placed)),
         Core::Dropping => dropping::instance(placed),
     }
 }
@@ -62,6 +62,13 @@ impl Placed<'_> {
             .inherit(&["TERMINALS", "FLIT_BITS", "CHANNEL_BITS", "BACK_BITS", "STAMP_BITS"])
             .set("INPUTS", self.site.inputs.len())
             .set("OUTPUTS", self.site.outputs.len())
+    }
+
+    /// One that also has the stages before and after its slots.
+    fn bufferless_cell(&self, module: &'static str) -> Instance {
+        self.cell(module)
+            .set("ENTRY_CYCLES", self.design.entry_cycles())
+            .set("CROSSBAR_CYCLES", self.design.crossbar.cycles)
     }
 
     /// One that starts with `flitwise_inputs` and ends with `flitwise_output_channels`.
