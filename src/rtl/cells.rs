@@ -76,6 +76,9 @@ const CELLS: &[(&str, &str)] = embedded![
     "switch/bufferless/circuit",
     "switch/bufferless/deflecting",
     "switch/bufferless/dropping",
+    "switch/admission",
+    "switch/port_keeper",
+    "switch/output_queued",
     "switch/input_buffered",
     "testbench/bench",
 ];
