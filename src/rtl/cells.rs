@@ -80,6 +80,12 @@ const CELLS: &[(&str, &str)] = embedded![
     "switch/port_keeper",
     "switch/output_queued",
     "switch/input_buffered",
+    "switch/bus/bus",
+    "switch/bus/bus_scheduler",
+    "switch/bus/shared_buses",
+    "switch/queue_matrix/pair_queue",
+    "switch/queue_matrix/shared_rows",
+    "switch/queue_matrix/queue_matrix",
     "testbench/bench",
 ];
 

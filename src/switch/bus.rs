@@ -98,14 +98,15 @@ impl SharedBuses {
                 age: self.inputs.age(request(lane, 0), lookup),
             }),
         );
-        for place in 0..bids.len() {
-            let Some(&bus) = free.peek() else { break };
+        let output = |bid: Bid| self.inputs.route(bid.requester, lookup).output;
+        while let (Some(bus), place) = (free.next(), channels.requests.len())
+            && place < bids.len()
+        {
             self.arbiter.rank(0, bids, place);
-            let lane = bids[place].requester;
-            let output = self.inputs.route(lane, lookup).output;
-            if channels.grants().iter().all(|grant| grant.port != output) {
-                channels.requests.push(on_bus(bus, lane, output));
-                free.next();
+            let (winner, taken) = (bids[place], output(bids[place]));
+            channels.requests.push(on_bus(bus, winner.requester, taken));
+            if free.peek().is_some() {
+                bids.retain(|&bid| bid == winner || output(bid) != taken);
             }
         }
         crossbar.requests.extend(channels.grants().iter().filter(|_| self.arbitration_cycles == 0));

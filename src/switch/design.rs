@@ -255,6 +255,13 @@ impl SwitchDesign {
         self.speedup.input.min(self.channels().into()).into()
     }
 
+    /// The crossbar ports that one input's queues for outputs share, unless each has its own.
+    pub fn shared_rows(&self, site: &Site) -> Option<u16> {
+        let is_shared = matches!(self.organisation, Organisation::PerOutput(_))
+            && usize::from(self.speedup.input) < site.outputs.len();
+        is_shared.then_some(self.speedup.input.min(MAX_CHANNELS.into()))
+    }
+
     /// The flits that one output can take from the crossbar in a cycle.
     pub fn write_ports(&self, site: &Site) -> usize {
         let most = if self.vc_allocator.is_some() { MAX_CHANNELS.into() } else { Speedup::FULL };

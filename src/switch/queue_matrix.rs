@@ -13,7 +13,7 @@
 //! can bid in the cycle in which it is steered. Queues that stand at the inputs share their input's
 //! crossbar ports, and need a matching. Those at the crosspoints do not: each output just picks.
 
-use super::design::{BufferDesign, MAX_CHANNELS, Organisation, SwitchDesign};
+use super::design::{BufferDesign, SwitchDesign};
 use super::inputs::Inputs;
 use super::io::{Lookup, Pins, Rehearsal};
 use super::output_channels::OutputChannels;
@@ -50,14 +50,12 @@ pub struct QueueMatrix {
 impl QueueMatrix {
     pub fn new(design: &SwitchDesign, buffer: BufferDesign, site: &Site, seed: u32) -> Self {
         let (inputs, outputs) = (site.inputs.len(), site.outputs.len());
-        let shares_ports = matches!(design.organisation, Organisation::PerOutput(_))
-            && usize::from(design.speedup.input) < outputs;
-        let read_ports = shares_ports.then_some(design.speedup.input.min(MAX_CHANNELS.into()));
+        let read_ports = design.shared_rows(site);
         let (inputs_in_all, choices) = read_ports
             .map(usize::from)
             .map_or((inputs, 1), |ports| (inputs * ports, outputs.div_ceil(ports)));
         let size = Size { inputs: inputs_in_all, choices, outputs, overlapping: false };
-        let kind = if shares_ports {
+        let kind = if read_ports.is_some() {
             design.switch_allocator.kind
         } else {
             AllocatorKind::SeparableOutputFirst

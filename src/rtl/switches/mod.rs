@@ -78,11 +78,14 @@ impl Placed<'_> {
 
     fn cell_with_inputs(&self, module: &'static str) -> Instance {
         let (design, inputs) = (self.design, &self.site.inputs);
-        let queues = design.input_buffer.or(design.pair_buffer());
+        let queues = design.input_buffer;
+        // The cycles of queues for pairs are spent on the way in.
+        let stages =
+            [design.input_latch.map(|it| it.cycles), design.pair_buffer().map(|it| it.cycles)];
         let stop_trip = |it: &LinkPlan| if stops(it) { it.round_trip() } else { 0 };
         self.cell(module)
             .inherit(&["LENGTH_BITS", "CLASS_BITS"])
-            .set("LATCH_CYCLES", design.input_latch.map_or(0, |latch| latch.cycles))
+            .set("LATCH_CYCLES", stages.into_iter().flatten().map(u32::from).sum::<u32>())
             .set("WRITE_CYCLES", queues.map_or(0, |buffer| buffer.cycles))
             .set("BYPASS", u8::from(queues.is_some_and(|buffer| buffer.bypass)))
             .set("ROUTE_CYCLES", design.route_cycles)

@@ -61,7 +61,10 @@ impl Inputs {
             });
         }
         if design.reads_age() {
-            let queues = site.inputs.iter().map(|plan| usize::from(plan.link.channels)).sum();
+            let queues = match design.pair_buffer() {
+                Some(_) => site.inputs.len() * site.outputs.len(),
+                None => site.inputs.iter().map(|plan| usize::from(plan.link.channels)).sum(),
+            };
             reader.instance("ages", Cell::Ages { queues }, |_| ());
         }
     }

@@ -6,6 +6,7 @@ mod checks;
 mod dice;
 mod examples;
 mod input_buffered;
+mod organisations;
 mod refinements;
 
 use std::fs;
