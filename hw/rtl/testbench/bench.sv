@@ -4,7 +4,7 @@
 // messages.txt  a line with the cycles to run, then for each packet, in order of source:
 //               source, first cycle, destination, flits, class, number
 // flits.txt     cycle, probe, channel, head, tail, destination, stamp, length, class, source,
-//               packet number, flit index
+//               via, packet number, flit index
 // credits.txt   cycle, probe, the backward wires
 //
 // The last two are in order of cycle and probe. A probe that they do not name must be idle.
@@ -44,7 +44,7 @@ module flitwise_bench #(
 
   // The next line of flits.txt or credits.txt.
   typedef struct packed {
-    longint cycle, probe, marks, head, tail, destination, stamp, length, rank, source, number, index;
+    longint cycle, probe, marks, head, tail, destination, stamp, length, rank, source, via, number, index;
   } line_t;
 
   longint cycle = -1, cycles, flits = 0, credits = 0, mismatches = 0;
@@ -113,7 +113,7 @@ module flitwise_bench #(
       // The later probes see the same flits again.
       if (probe < LINKS) flits++;
     end
-    if (expected) flit_line = read_line(flit_file, 12);
+    if (expected) flit_line = read_line(flit_file, 13);
   endfunction
 
   function automatic void compare_credit(int probe);
@@ -151,7 +151,7 @@ module flitwise_bench #(
       numbers.push_back(number);
       end_message[source] = due.size();
     end
-    flit_line   = read_line(flit_file, 12);
+    flit_line   = read_line(flit_file, 13);
     credit_line = read_line(credit_file, 3);
   end
 
