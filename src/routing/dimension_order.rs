@@ -64,7 +64,7 @@ impl DimensionOrder {
         Self {
             rings: (0..dimensions).map(ring).collect(),
             axes,
-            exits: (0..graph.terminals()).map(|terminal| graph.exit(terminal)).collect(),
+            exits: graph.exits(),
             lower_half: low_bits(channels.div_ceil(2)),
         }
     }

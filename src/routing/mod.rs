@@ -6,9 +6,16 @@
 
 mod adaptive;
 mod channels;
+mod common_ancestor;
+mod destination_tag;
 mod detour;
 mod dimension_order;
+mod dragonfly;
+mod express;
+#[cfg(test)]
+mod family_tests;
 pub mod proof;
+mod row_by_row;
 mod safe;
 mod search;
 #[allow(dead_code)]
@@ -22,8 +29,13 @@ use std::fmt::Debug;
 pub use adaptive::MinimalAdaptive;
 use arrayvec::ArrayVec;
 pub use channels::{Band, ByClass};
+pub use common_ancestor::{BinaryAncestor, CommonAncestor};
+pub use destination_tag::{DestinationTag, Spread};
 pub use detour::{Detour, Waypoints};
 pub use dimension_order::DimensionOrder;
+pub use dragonfly::DragonflyMinimal;
+pub use express::Express;
+pub use row_by_row::RowByRow;
 pub use safe::Safe;
 pub use search::{Rules, Search};
 pub use table::Table;
@@ -105,6 +117,8 @@ pub enum RouteLogic {
     Table,
     /// The destination's fields, each compared with the switch's own.
     Comparisons { fields: u32 },
+    /// Some bits of the header, as they are.
+    Tag,
 }
 
 pub trait Routing: Debug + Send + Sync {

@@ -122,6 +122,11 @@ impl Graph {
         Self::switch_end(self.links[self.reaching(End::Terminal(terminal))].from)
     }
 
+    /// Every terminal's [`exit`](Self::exit).
+    pub fn exits(&self) -> Vec<(SwitchId, Port)> {
+        (0..self.terminals()).map(|terminal| self.exit(terminal)).collect()
+    }
+
     fn switch_end(end: End) -> (SwitchId, Port) {
         match end {
             End::Switch(switch, port) => (switch, port),

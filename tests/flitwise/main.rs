@@ -2,6 +2,7 @@
 
 mod cost;
 mod cycles;
+mod family_routing;
 mod kind_cycles;
 mod kinds;
 mod layers;

@@ -52,6 +52,7 @@ impl Context {
                 let depth = 1.0 + log2(address / fields) + first_of_depth(fields) + log2(outputs);
                 (0.0, area, depth)
             }
+            RouteLogic::Tag => (0.0, 0.0, 0.0),
         };
         let billed_as = Some(Measure::RoutingGates);
         Price { billed_as, event: Some(Event::Packet), ..Price::of(area) }

@@ -8,11 +8,13 @@ use bitvec::slice::BitSlice;
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::values::kind_named;
 use crate::routing::{
-    Band, Detour, DimensionOrder, MinimalAdaptive, Routing, Rules, Safe, Search, Table, TurnModel,
+    Band, BinaryAncestor, CommonAncestor, DestinationTag, Detour, DimensionOrder, DragonflyMinimal,
+    Express, MinimalAdaptive, Routing, RowByRow, Rules, Safe, Search, Spread, Table, TurnModel,
     Turns, Waypoints, XyYx,
 };
-use crate::topology::Graph;
+use crate::topology::family::Family;
 use crate::topology::grid::Grid;
+use crate::topology::{Graph, Shape};
 
 pub const KEY: &str = "network.routing";
 
@@ -43,12 +45,15 @@ pub type Build = fn(Ground) -> Built;
 
 const ROUTINGS: &[(&str, Build)] = &[
     ("dimension-order", dimension_order),
+    ("destination-tag", destination_tag),
+    ("nearest-common-ancestor", common_ancestor),
+    ("dragonfly-minimal", dragonfly_minimal),
     ("xy-yx", xy_yx),
     ("west-first", |ground| turn_model(ground, Turns::WestFirst)),
     ("negative-first", |ground| turn_model(ground, Turns::NegativeFirst)),
     ("minimal-adaptive", minimal_adaptive),
     ("valiant", |ground| detour(ground, Waypoints::Anywhere, None)),
-    ("romm", |ground| detour(ground, Waypoints::Between(ground.grid()?.clone()), None)),
+    ("romm", romm),
     ("ugal", |ground| detour(ground, Waypoints::Anywhere, Some(ground.ugal_bias))),
     ("up-down", |ground| ground.table(Search::up_down)),
     ("table", table),
@@ -57,7 +62,15 @@ const ROUTINGS: &[(&str, Build)] = &[
 
 /// The routing of a graph whose netlist names none. Each is free of deadlock.
 fn default_for(graph: &Graph) -> &'static str {
-    if graph.grid().is_some() { "dimension-order" } else { "table" }
+    match graph.shape() {
+        Shape::Grid(_) | Shape::ExpressMesh(_) | Shape::GeneralizedHypercube(_) => {
+            "dimension-order"
+        }
+        Shape::Multistage(_) => "destination-tag",
+        Shape::FatTree(_) | Shape::Family(Family::BinaryTree { .. }) => "nearest-common-ancestor",
+        Shape::Dragonfly(_) => "dragonfly-minimal",
+        Shape::Family(_) | Shape::Irregular => "table",
+    }
 }
 
 pub fn named(name: Option<&str>, graph: &Graph) -> Checked<(&'static str, Build)> {
@@ -66,7 +79,9 @@ pub fn named(name: Option<&str>, graph: &Graph) -> Checked<(&'static str, Build)
 
 impl<'a> Ground<'a> {
     fn grid(self) -> Result<&'a Grid, Unfit> {
-        self.graph.grid().ok_or(Unfit::Network("a mesh or a torus"))
+        let has_express = matches!(self.graph.shape(), Shape::ExpressMesh(_));
+        let needed = if has_express { "a mesh without `express`" } else { "a mesh or a torus" };
+        self.graph.grid().ok_or(Unfit::Network(needed))
     }
 
     /// Refuses fewer channels than keep a routing free of deadlock.
@@ -126,7 +141,45 @@ fn on_grid(ground: Ground) -> Result<DimensionOrder, Unfit> {
 }
 
 fn dimension_order(ground: Ground) -> Built {
-    Ok(Arc::new(on_grid(ground)?))
+    Ok(match ground.graph.shape() {
+        Shape::Grid(_) => Arc::new(on_grid(ground)?),
+        Shape::ExpressMesh(mesh) => Arc::new(Express::new(ground.graph, *mesh)),
+        Shape::GeneralizedHypercube(cube) => Arc::new(RowByRow::new(ground.graph, &cube.dims)),
+        _ => return Err(Unfit::Network("a mesh, a torus or a generalized hypercube")),
+    })
+}
+
+fn destination_tag(ground: Ground) -> Built {
+    let Shape::Multistage(network) = *ground.graph.shape() else {
+        return Err(Unfit::Network("a multistage network"));
+    };
+    Ok(Arc::new(DestinationTag::new(network, Spread::ByDestination)))
+}
+
+fn common_ancestor(ground: Ground) -> Built {
+    Ok(match *ground.graph.shape() {
+        Shape::FatTree(tree) => Arc::new(CommonAncestor(tree, Spread::ByDestination)),
+        Shape::Family(Family::BinaryTree { .. }) => Arc::new(BinaryAncestor::new(ground.graph)),
+        _ => return Err(Unfit::Network("a fat tree or a binary tree")),
+    })
+}
+
+fn dragonfly_minimal(ground: Ground) -> Built {
+    let Shape::Dragonfly(dragonfly) = *ground.graph.shape() else {
+        return Err(Unfit::Network("a dragonfly"));
+    };
+    ground.needs(DragonflyMinimal::channels_needed(&dragonfly))?;
+    Ok(Arc::new(DragonflyMinimal::new(ground.graph, dragonfly, ground.channels)))
+}
+
+/// One of the shortest paths, drawn for each packet.
+fn romm(ground: Ground) -> Built {
+    match ground.graph.shape() {
+        Shape::Multistage(network) => Ok(Arc::new(DestinationTag::new(*network, Spread::AtRandom))),
+        Shape::FatTree(tree) => Ok(Arc::new(CommonAncestor(*tree, Spread::AtRandom))),
+        Shape::Grid(grid) => detour(ground, Waypoints::Between(grid.clone()), None),
+        _ => Err(Unfit::Network("a plain mesh, a torus, a fat tree or a multistage network")),
+    }
 }
 
 fn xy_yx(ground: Ground) -> Built {
@@ -140,7 +193,7 @@ fn xy_yx(ground: Ground) -> Built {
 fn turn_model(ground: Ground, turns: Turns) -> Built {
     let mesh = ground.graph.grid().filter(|grid| (0..grid.dims.len()).all(|it| !grid.wraps(it)));
     match (mesh, turns) {
-        (None, _) => Err(Unfit::Network("a mesh")),
+        (None, _) => Err(Unfit::Network("a plain mesh")),
         (Some(mesh), Turns::WestFirst) if mesh.dims.len() > 2 => {
             Err(Unfit::Network("a mesh of two dimensions"))
         }

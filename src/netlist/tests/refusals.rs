@@ -215,7 +215,7 @@ fn keys_and_routings_that_do_not_fit_the_topology() {
     );
     set(
         &[PAIR, "network.routing=dimension-order"],
-        "network.routing: `dimension-order` needs a mesh or a torus",
+        "network.routing: `dimension-order` needs a mesh, a torus or a generalized hypercube",
         "remove the key, for a routing that suits the topology",
     );
     edited(
