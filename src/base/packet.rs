@@ -65,6 +65,11 @@ impl Packets {
         self.unused.push(id);
     }
 
+    #[inline]
+    pub fn get(&self, id: PacketId) -> &Packet {
+        &self.records[id as usize]
+    }
+
     pub fn len(&self) -> usize {
         self.records.len() - self.unused.len()
     }

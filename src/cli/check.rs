@@ -22,5 +22,5 @@ pub struct Arguments {
 pub fn main(arguments: Arguments) -> Result<Status> {
     let safety = Safety::of(&arguments.netlist.load()?.check()?)?;
     if arguments.json { print_json(&safety) } else { print(&safety) }?;
-    Ok(if safety.deadlock_free { Status::Done } else { Status::DesignAtFault })
+    Ok(if safety.deadlock_free || safety.recovers { Status::Done } else { Status::DesignAtFault })
 }

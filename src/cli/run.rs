@@ -68,7 +68,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     if arguments.threads.is_some_and(|threads| threads.get() > 1) {
         tell("note: the simulation runs on one thread");
     }
-    if let Some(Ok(Safety { deadlock_free: false, routing, .. })) =
+    if let Some(Ok(Safety { deadlock_free: false, recovers: false, routing, .. })) =
         Safety::within(&design, CHEAP_PROOF)
     {
         tell(format_args!("warning: `{routing}` can deadlock here; `flitwise check` shows how"));

@@ -237,6 +237,16 @@ impl<T: Copy> Calendar<T> {
         self.lists[list].drain(..)
     }
 
+    /// What reaches one kind of sink in this cycle, left in place.
+    pub fn arriving(&mut self, now: Cycle, sink: Sink) -> &mut Vec<Arrival<T>> {
+        let list = self.list(now, sink as usize);
+        &mut self.lists[list]
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lists.iter().all(Vec::is_empty)
+    }
+
     /// How far ahead anything can be filed.
     pub fn horizon(&self) -> Cycle {
         self.lists.len() as Cycle / 2

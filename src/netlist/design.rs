@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::cost::CostPlan;
+use super::faults::Outage;
 use super::fit::PacketLimit;
 use super::routing::RoutingPlan;
 use crate::base::{Cycle, SwitchId};
@@ -12,6 +13,7 @@ use crate::routing::Routing;
 use crate::switch::design::{SwitchDesign, Switching};
 use crate::topology::Graph;
 use crate::traffic::packing::Packing;
+use crate::traffic::partition::Partition;
 use crate::traffic::synthetic::Traffic;
 
 /// A network of switches with its traffic, checked and ready to simulate.
@@ -30,6 +32,10 @@ pub struct Design {
     /// A source for each class.
     pub(crate) traffic: Vec<Traffic>,
     pub(crate) packet_limit: Option<PacketLimit>,
+    pub(crate) partition: Option<Arc<Partition>>,
+    pub(crate) outages: Vec<Outage>,
+    /// If its network has copies, or its terminals several ports.
+    pub(super) original: Option<Arc<Design>>,
     pub(crate) run: RunPlan,
     pub(crate) cost: CostPlan,
     /// The files that it was read from, which no output may replace.
@@ -58,6 +64,8 @@ pub enum Backpressure {
 
 #[derive(Debug, Clone, Copy)]
 pub struct InterfaceDesign {
+    /// A terminal's links each way, to one copy of the network.
+    pub ports: u32,
     pub link_cycles: u16,
     pub setup_cycles: Cycle,
     pub packing: Packing,
@@ -87,12 +95,23 @@ pub struct RunPlan {
 impl Design {
     /// How many terminals the network has.
     pub fn terminals(&self) -> u32 {
-        self.graph.terminals()
+        self.graph.original().terminals()
     }
 
     /// The switching method, if it is one without buffers, which a whole network must share.
     pub(crate) fn bufferless(&self) -> Option<Switching> {
         Some(self.switch_designs[0].switching).filter(|switching| switching.is_bufferless())
+    }
+
+    /// What the netlist asks for that the simulation does outside the switches, if anything.
+    pub(crate) fn beyond_switches(&self) -> Option<(&'static str, &'static str)> {
+        let features = [
+            (!self.outages.is_empty(), ("fault", "a network with faults")),
+            (self.routes.recovery.is_some(), ("routing.recovery", "deadlock recovery")),
+            (self.routes.central.is_some(), ("routing.central", "centralised control")),
+            (self.original.is_some(), ("interface", "a terminal with several links")),
+        ];
+        features.into_iter().find(|it| it.0).map(|it| it.1)
     }
 
     pub(crate) fn switch_design(&self, switch: SwitchId) -> &SwitchDesign {

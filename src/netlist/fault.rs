@@ -31,6 +31,11 @@ impl Fault {
         Self::new(key, format!("unknown {noun} `{}`", shown(found))).expected_one_of(found, known)
     }
 
+    /// A key that does not go with something else in the netlist.
+    pub fn clash(key: &str, other: &str) -> Self {
+        Self::new(key, format!("cannot be combined with {other}")).remedy("remove one of the two")
+    }
+
     /// Moves the key one level down, into a table or a list.
     pub fn under(mut self, parent: impl ToString) -> Self {
         self.key.insert(0, parent.to_string());

@@ -68,6 +68,27 @@ pub fn check_counts(key: &str, switches: u64, terminals: u64) -> Checked<()> {
     }
 }
 
+/// The same limits, for copies of a network whose terminals may have several ports.
+pub fn check_copies<'a>(
+    batches: &[Batch<'a>],
+    terminals: u32,
+    [copies, ports]: [u32; 2],
+    purpose: Purpose,
+) -> Checked<()> {
+    let key = if copies > 1 { "network.copies" } else { "interface.ports" };
+    let switches: u64 = batches.iter().map(|batch| u64::from(batch.switches)).sum();
+    let endpoints = u64::from(terminals) * u64::from(copies * ports);
+    check_counts(key, switches * u64::from(copies), endpoints)?;
+    let added = (u64::from(terminals) * u64::from(ports - 1)).div_ceil(switches) as u32;
+    let grown = |it: &Batch<'a>| Batch {
+        switches: it.switches * copies,
+        inputs: it.inputs + added,
+        outputs: it.outputs + added,
+        ..*it
+    };
+    check_memory(key, &batches.iter().map(grown).collect::<Vec<_>>(), endpoints as u32, purpose)
+}
+
 pub fn check_memory(key: &str, batches: &[Batch], terminals: u32, purpose: Purpose) -> Checked<()> {
     let of_batch = |batch: &Batch| {
         let (count, one) = (u128::from(batch.switches), u128::from(batch.bytes_of_one()));

@@ -5,14 +5,17 @@
 //! `settings`), holds them to each other and to the `limits`, and only then builds the graph. Each
 //! step reports a `fault` by its key, and the document adds the file and line.
 
+mod copies;
 pub mod cost;
 mod design;
 mod document;
 mod fault;
+pub mod faults;
 mod fit;
 mod limits;
 mod network;
 mod package;
+mod partition;
 mod routing;
 mod settings;
 mod site;
@@ -26,6 +29,8 @@ mod values;
 use std::path::Path;
 
 pub use design::{Backpressure, Design, InterfaceDesign, LinkDesign, RetryDesign, RunPlan};
+
+pub use routing::{RecoveryPlan, Resend};
 
 use crate::base::error::Result;
 use document::Document;

@@ -15,7 +15,7 @@ pub type LinkCycles = Whole<u16, 1, MAX_LINK_CYCLES>;
 
 type Flits = Whole<u32, 1, { 1 << 20 }>;
 
-const MAX_RUN_CYCLES: Cycle = 1_000_000_000_000;
+pub const MAX_RUN_CYCLES: Cycle = 1_000_000_000_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -48,6 +48,7 @@ impl LinkSpec {
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct InterfaceSpec {
+    ports: Option<Whole<u32, 1, 64>>,
     link_cycles: Option<LinkCycles>,
     setup_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
     packet_flits: Option<Flits>,
@@ -65,6 +66,10 @@ struct RetrySpec {
 }
 
 impl InterfaceSpec {
+    pub fn ports(&self) -> u32 {
+        self.ports.map_or(1, |ports| ports.0)
+    }
+
     pub fn check(&self, width: u32, switching: Switching) -> Checked<InterfaceDesign> {
         let deflects = switching == Switching::Deflection;
         let tries_again = self.retry.is_some() || matches!(switching, Switching::Circuit { .. });
@@ -106,6 +111,7 @@ impl InterfaceSpec {
             .remedy("shorten the header, or raise `interface.packet_flits` or `link.width`"));
         }
         Ok(InterfaceDesign {
+            ports: self.ports(),
             link_cycles: self.link_cycles.map_or(1, |cycles| cycles.0),
             setup_cycles: self.setup_cycles.map_or(0, |cycles| cycles.0),
             packing: Packing { width, header_bits, packet_flits },

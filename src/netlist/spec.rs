@@ -10,10 +10,12 @@ use super::Design;
 use super::cost::CostSpec;
 use super::document::Document;
 use super::fault::{Checked, Fault};
+use super::faults::{self, OutageSpec};
 use super::fit;
-use super::limits::Purpose;
+use super::limits::{self, Purpose};
 use super::network::NetworkSpec;
 use super::package::{self, LevelSpec, PlacementSpec};
+use super::partition::{self, PartitionSpec};
 use super::routing::{RoutingPlan, RoutingSpec};
 use super::settings::{InterfaceSpec, LinkSpec, RunSpec};
 use super::switch::{self, SwitchSpec};
@@ -47,6 +49,9 @@ struct NetlistSpec {
     package: BTreeMap<String, LevelSpec>,
     #[serde(default)]
     placement: PlacementSpec,
+    partition: Option<PartitionSpec>,
+    #[serde(default)]
+    fault: Vec<OutageSpec>,
     traffic: Option<TrafficSpec>,
     #[serde(default)]
     run: RunSpec,
@@ -65,6 +70,10 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     let cost = spec.cost.check()?;
     let designs = switch::check_all(&spec.switch, document)?;
     let plan = spec.network.check(&designs, purpose)?;
+    let copies = spec.network.copies.map_or(1, |copies| copies.0);
+    limits::check_copies(&plan.batches, plan.terminals, [copies, spec.interface.ports()], purpose)?;
+    let partition =
+        spec.partition.map(|it| it.check(&plan.terminal_dims)).transpose()?.map(Arc::new);
     let placement = spec.placement.placement(cost.technology.hop_mm);
     let packaging = package::check(&spec.package, placement, link.width)?;
     let setting = Setting {
@@ -72,6 +81,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         dims: &plan.terminal_dims,
         width: link.width,
         seed: run.seed,
+        partition: partition.as_ref(),
     };
     let traffic = spec.traffic.map(|traffic| traffic.check(setting, document)).transpose()?;
 
@@ -91,11 +101,17 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         packaging,
         interface,
         traffic: traffic.unwrap_or_default(),
+        partition,
+        outages: Vec::new(),
+        original: None,
         run,
         cost,
         files: document.files(),
     };
     fit::check(&design)?;
     spec.routing.apply(spec.network.routing.as_deref(), &mut design)?;
-    Ok(design)
+    design.outages = faults::check(&spec.fault, &design)?;
+    design.check_rerouting()?;
+    design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;
+    design.copied(copies)
 }

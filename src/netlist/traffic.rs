@@ -1,14 +1,17 @@
 //! `[traffic]`: synthetic messages. A new pattern is a function and a line in [`PATTERNS`].
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer};
 
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::MAX_TERMINALS;
+use super::partition::MAX_PARTS;
 use super::values::{Fraction, FractionOr, Whole, kind_named};
 use crate::base::{MAX_MESSAGE_BYTES, TerminalId};
+use crate::traffic::partition::Partition;
 use crate::traffic::pattern::Pattern;
 use crate::traffic::permutation::{self, Permutation, Terminals};
 use crate::traffic::synthetic::{Load, Traffic};
@@ -50,6 +53,7 @@ pub struct TrafficSpec {
     load: Load,
     message_flits: Option<Whole<u64, 1, MAX_MESSAGE_BITS>>,
     message_bytes: Option<Whole<u64, 1, MAX_MESSAGE_BYTES>>,
+    part: Option<Whole<u32, 0, { MAX_PARTS - 1 }>>,
     /// Further sources, of classes 1 and up.
     #[serde(default)]
     classes: Vec<TrafficSpec>,
@@ -71,6 +75,7 @@ pub struct Setting<'a> {
     pub dims: &'a [u32],
     pub width: u32,
     pub seed: u64,
+    pub partition: Option<&'a Arc<Partition>>,
 }
 
 impl TrafficSpec {
@@ -102,7 +107,25 @@ impl TrafficSpec {
                 .remedy("list them all in `traffic.classes`"));
         }
         let message_bits = self.message_bits(setting.width, order)?;
-        Ok(Traffic { message_bits, pattern: self.pattern(setting, order)?, load: self.load, class })
+        Ok(Traffic {
+            message_bits,
+            pattern: self.in_parts(setting, order)?,
+            load: self.load,
+            class,
+        })
+    }
+
+    fn in_parts(&self, setting: Setting, order: SetOrder) -> Checked<Pattern> {
+        let (only, parts) =
+            (self.part.map(|it| it.0), setting.partition.map(|it| it.members.len()));
+        if let Some(part) = only.filter(|&part| part as usize >= parts.unwrap_or(0)) {
+            return Err(Fault::new("part", format!("there is no part {part}"))
+                .remedy("parts count from 0; `partition.parts` says how many there are"));
+        }
+        let Some(partition) = setting.partition else { return self.pattern(setting, order) };
+        let (terminals, dims) = (partition.members[0].len() as u32, &partition.dims[..]);
+        let pattern = Box::new(self.pattern(Setting { terminals, dims, ..setting }, order)?);
+        Ok(Pattern::Within { partition: partition.clone(), only, pattern })
     }
 
     fn message_bits(&self, width: u32, order: SetOrder) -> Checked<u64> {

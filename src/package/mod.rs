@@ -89,15 +89,26 @@ impl Packaging {
         Self { levels, placement, planes: OnceLock::new(), floorplan: OnceLock::new() }
     }
 
+    /// The same packages, for another graph.
+    pub fn unplaced(&self) -> Self {
+        Self::new(self.levels.clone(), self.placement)
+    }
+
     /// One for each level, then one for the whole network.
     pub fn planes(&self, graph: &Graph) -> &[Plane] {
         self.planes.get_or_init(|| {
             let sizes = self.levels.iter().rev().map(|level| level.switches);
             let capacities: Vec<_> = sizes.chain([1]).collect();
-            let mut planes = match graph.shape().lattice() {
+            let original = graph.original();
+            let mut planes = match original.shape().lattice() {
                 Some(grid) => blocks::planes(&grid, &capacities),
-                None => halving::planes(graph, &capacities),
+                None => halving::planes(original, &capacities),
             };
+            // The copies of a switch stand in one slot.
+            let copies = (graph.switches() / original.switches()) as usize;
+            for plane in planes.iter_mut().filter(|_| copies > 1) {
+                (plane.unit, plane.slot) = (plane.unit.repeat(copies), plane.slot.repeat(copies));
+            }
             planes.reverse();
             planes
         })

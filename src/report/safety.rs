@@ -9,9 +9,10 @@ impl fmt::Display for Safety {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { routing, headers, channels, .. } = self;
         if !self.deadlock_free {
+            let remedy = if self.recovers { ", and the network recovers" } else { "" };
             writeln!(
                 out,
-                "`{routing}` can deadlock. Each of these channels can wait for the next:"
+                "`{routing}` can deadlock{remedy}. Each of these channels can wait for the next:"
             )?;
             return self.cycle.iter().try_for_each(|it| writeln!(out, "  {it}"));
         }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::table::{significant, table};
 use crate::cost::Figure;
 use crate::sim::Results;
-use crate::sim::results::{Class, Interval, Latency, Parts, QueueUse, ReassemblyUse, Verdict};
+use crate::sim::results::*;
 
 pub struct Summary<'a>(pub &'a Results);
 
@@ -30,9 +30,22 @@ fn rate(value: f64) -> String {
     }
 }
 
-fn class(Class { class, latency, offered, accepted, .. }: &Class) -> String {
+/// One class's, or one part's, line.
+fn share(number: u32, latency: Option<f64>, offered: f64, accepted: f64) -> String {
     let latency = latency.map_or(String::new(), |mean| format!(", latency {mean:.2}"));
-    format!("{class}: {} accepted of {} offered{latency}", rate(*accepted), rate(*offered))
+    format!("{number}: {} accepted of {} offered{latency}", rate(accepted), rate(offered))
+}
+
+fn faults(
+    &FaultCounts { failures, reroutes, paused_cycles, lost_packets }: &FaultCounts,
+) -> String {
+    format!(
+        "{failures} began and lost {lost_packets} packets; {reroutes} changes of routes took {paused_cycles} cycles"
+    )
+}
+
+fn control(&ControlCounts { rounds, connections, setup_cycles, .. }: &ControlCounts) -> String {
+    format!("{connections} connections in {rounds} rounds, which took {setup_cycles} cycles to set")
 }
 
 fn reassembly(&ReassemblyUse { peak_flits, buffer_flits }: &ReassemblyUse) -> String {
@@ -127,7 +140,14 @@ impl Display for Summary<'_> {
         let goodput = Some(rate(throughput.goodput)).filter(|goodput| *goodput != accepted);
         let goodput = goodput.map(|goodput| format!("{goodput} of that is payload (goodput)"));
         section(out, "throughput", [line].into_iter().chain(goodput))?;
+        let class = |it: &Class| share(it.class.into(), it.latency, it.offered, it.accepted);
         section(out, "classes", self.0.classes.iter().map(class))?;
+        let part = |it: &Part| share(it.part, it.latency, it.offered, it.accepted);
+        section(out, "parts", self.0.parts.iter().map(part))?;
+        section(out, "faults", self.0.supervised.faults.iter().map(faults))?;
+        section(out, "control", self.0.supervised.control.iter().map(control))?;
+        let recovered = self.0.supervised.recovered_packets;
+        section(out, "recovery", recovered.map(|it| format!("{it} packets left deadlocks")))?;
         section(out, "reassembly", self.0.reassembly.iter().map(reassembly))?;
         if let Some(time) = &self.0.real_time {
             let figure = |value| significant(Figure(value));

@@ -5,8 +5,10 @@
 //! packet must remember on its way, such as a dateline that it will cross, is in its channel.
 
 mod adaptive;
+pub mod central;
 mod channels;
 mod common_ancestor;
+mod copies;
 mod destination_tag;
 mod detour;
 mod dimension_order;
@@ -18,7 +20,6 @@ pub mod proof;
 mod row_by_row;
 mod safe;
 mod search;
-#[allow(dead_code)]
 pub mod settings;
 mod table;
 mod turn_model;
@@ -30,6 +31,7 @@ pub use adaptive::MinimalAdaptive;
 use arrayvec::ArrayVec;
 pub use channels::{Band, ByClass};
 pub use common_ancestor::{BinaryAncestor, CommonAncestor};
+pub use copies::InCopies;
 pub use destination_tag::{DestinationTag, Spread};
 pub use detour::{Detour, Waypoints};
 pub use dimension_order::DimensionOrder;

@@ -58,7 +58,8 @@ impl Search<'_> {
         found
     }
 
-    fn fits(&self, rules: Rules) -> bool {
+    /// Whether the table and its search are within the limits.
+    pub fn fits(&self, rules: Rules) -> bool {
         let [entries, steps] = self.size(rules);
         entries <= Table::MAX_ENTRIES && steps <= Self::MAX_STEPS
     }

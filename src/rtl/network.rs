@@ -5,7 +5,7 @@
 use super::routes::{self, Routes};
 use super::switches::{self, OutputBuffers, Placed};
 use super::verilog::{GENERATED, Instance, lines, numbers, plain, vector};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::flit::FlitFormat;
 use crate::base::{SwitchId, TerminalId, bits_for};
 use crate::component::link::FlowControl;
@@ -99,6 +99,10 @@ impl<'a> Network<'a> {
     pub fn new(design: &'a Design) -> Result<Self> {
         let graph = &design.graph;
         design.refuse_unbounded("twin")?;
+        if let Some((key, feature)) = design.beyond_switches() {
+            let error = Error::new(format!("{feature} has no twin"));
+            return Err(error.at(key).remedy("take it out of the netlist"));
+        }
         Routes::check_size(design)?;
         // The number keeps a user's name apart from keywords and from every other name.
         let name = |switch| match graph.shape() {

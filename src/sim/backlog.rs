@@ -37,10 +37,7 @@ impl Backlog {
         let set_up = simulation.now.saturating_sub(simulation.design.interface.setup_cycles);
         let tally = |terminal| {
             let queued = simulation.terminals.sources.queued(terminal, set_up).count() as u64;
-            Tally {
-                created: simulation.terminals.senders[terminal as usize].messages + queued,
-                queued,
-            }
+            Tally { created: simulation.terminals.begun[terminal as usize] + queued, queued }
         };
         let mut flits = 0;
         simulation.queues(|_, _, held, depth| {

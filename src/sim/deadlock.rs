@@ -23,9 +23,21 @@ type Waits = BTreeMap<Queue, SmallVec<[Queue; 4]>>;
 type Signals = BTreeMap<(SwitchId, Port, Channel), u32>;
 
 impl Simulation {
-    /// A circle of channels of which each waits for the next, if any can never move again.
+    /// A circle of queues of which each waits for the next, if any can never move by themselves.
+    pub(super) fn stuck_circle(&self) -> Option<Vec<Queue>> {
+        circle(&without_the_hopeful(self.waits()))
+    }
+
+    /// The channels of such a circle, unless recovery will break it.
     pub(super) fn find_deadlock(&self) -> Option<Vec<WaitingChannel>> {
-        let circle = circle(&without_the_hopeful(self.waits()))?;
+        let circle = self.stuck_circle()?;
+        let is_breakable = |&(switch, queue): &Queue| {
+            let inputs = self.network.switches[switch as usize].0.machine().inputs();
+            matches!(queue, queue::Queue::Input(port, it) if inputs.waiting_head(port, it).is_some())
+        };
+        if self.design.routes.recovery.is_some() && circle.iter().any(is_breakable) {
+            return None;
+        }
         let graph = &self.design.graph;
         let name = |&(switch, queue): &Queue| {
             let queue::Queue::Input(input, channel) = queue else { return None };

@@ -61,6 +61,15 @@ impl Interface {
         self.sent < self.length
     }
 
+    pub fn unsent(&self) -> u32 {
+        self.length - self.sent
+    }
+
+    /// Whether a packet's head has left, and its tail has not.
+    pub fn has_begun(&self) -> bool {
+        self.sent > 0 && self.is_sending()
+    }
+
     /// What setting up a circuit adds to a packet's time on this link.
     #[inline]
     pub fn call_cycles(&self) -> Cycle {
@@ -141,7 +150,7 @@ impl Interface {
         reader.instance("out", Cell::Group, |reader| {
             let width = bits_for(self.channels.into());
             reader.register("channel", width, || Value::Number(self.channel.into()));
-            reader.register("sending", 1u32, || (self.sent > 0 && self.is_sending()).into());
+            reader.register("sending", 1u32, || self.has_begun().into());
             if let Some(Caller { is_connected, redial, lfsr, backoff_cycles, .. }) =
                 self.caller.as_deref()
             {

@@ -78,6 +78,14 @@ impl Journeys {
         &self.all[journey as usize]
     }
 
+    /// A message is held back in this cycle, which puts its entry off if none of it has been sent.
+    pub fn hold(&mut self, journey: u32, unsent: u64, now: Cycle) {
+        let journey = &mut self.all[journey as usize];
+        if unsent == journey.flits {
+            journey.entered = now + 1;
+        }
+    }
+
     /// A packet has arrived, or been lost. Gives its message's flits that had ended before, and
     /// whether there are more to come.
     #[inline]

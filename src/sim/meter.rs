@@ -11,7 +11,7 @@ use super::journeys::{Delivery, Journey};
 use super::latency::{Latencies, Sum};
 use super::results::*;
 use super::simulation::Simulation;
-use crate::base::Cycle;
+use crate::base::{Cycle, TerminalId};
 use crate::switch::stalls::Stalls;
 use crate::topology::End;
 use crate::traffic::message::Message;
@@ -211,7 +211,7 @@ impl Meter {
         self.window.end = simulation.now;
         self.stalls = std::mem::take(&mut simulation.network.stalls);
         let Simulation { design, network, terminals, now, .. } = &*simulation;
-        self.accepted_flits = terminals.flits_arrived - self.arrived_before;
+        self.accepted_flits = terminals.flits_arrived.saturating_sub(self.arrived_before);
         self.retries =
             terminals.retries.as_ref().zip(self.retries).map(|(it, before)| it.count - before);
         let before = std::mem::take(&mut self.carried_before);
@@ -250,6 +250,22 @@ impl Meter {
                 offered: self.per_cycle(it.offered_flits as f64),
                 accepted: self.per_cycle(it.accepted_flits as f64),
             }),
+        }
+    }
+
+    fn part(&self, part: u32, members: &[TerminalId]) -> Part {
+        let shares = || members.iter().map(|&terminal| &self.senders[terminal as usize]);
+        let rate = |flits: u64| self.per_cycle(flits as f64 / members.len() as f64);
+        let latency = Sum {
+            messages: shares().map(|share| share.latency.messages).sum(),
+            cycles: shares().map(|share| share.latency.cycles).sum(),
+        };
+        Part {
+            part,
+            delivered: latency.messages,
+            latency: latency.mean(),
+            offered: rate(shares().map(|share| share.offered_flits).sum()),
+            accepted: rate(shares().map(|share| share.accepted_flits).sum()),
         }
     }
 
@@ -308,6 +324,8 @@ impl Meter {
             offered: rate(share.offered_flits as f64),
             accepted: rate(share.accepted_flits as f64),
         };
+        let members = design.partition.iter().flat_map(|partition| &partition.members);
+        let parts = (0..).zip(members).map(|(part, members)| self.part(part, members)).collect();
         let reassembly = (simulation.terminals.reassembly.as_ref())
             .zip(design.interface.reassembly_flits)
             .map(|(it, buffer_flits)| ReassemblyUse { peak_flits: it.peak, buffer_flits });
@@ -344,6 +362,8 @@ impl Meter {
             stalls: stall_causes(design, &self.stalls, self.occupancy.is_some()),
             busiest_links: self.busiest_links,
             retries: self.retries,
+            parts,
+            supervised: simulation.supervision.as_ref().map(|it| it.results()).unwrap_or_default(),
             reassembly,
             queues: self.occupancy.map(|it| it.results(simulation, measured_cycles)),
             series: self.series.map(|series| series.results(simulation)),

@@ -8,6 +8,7 @@ pub mod at_rest;
 mod backlog;
 mod deadlock;
 pub mod frame;
+mod gate;
 mod gauges;
 mod hotspots;
 mod interface;
@@ -24,6 +25,7 @@ mod run;
 pub mod safety;
 mod simulation;
 mod sources;
+mod supervision;
 mod terminals;
 mod watch;
 

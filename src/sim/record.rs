@@ -55,7 +55,9 @@ impl Record {
             self.recorder.write(message, *delivered)?;
         }
         for terminal in 0..simulation.design.terminals() {
-            while let Some(message) = simulation.terminals.sources.take(terminal, simulation.now) {
+            while let Some(message) =
+                simulation.terminals.sources.take(terminal, simulation.now, |_| true)
+            {
                 self.recorder.write(&message, None)?;
             }
         }

@@ -34,6 +34,11 @@ pub struct Results {
     /// If flits are deflected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) reassembly: Option<ReassemblyUse>,
+    /// If the network is partitioned.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) parts: Vec<Part>,
+    #[serde(flatten)]
+    pub(crate) supervised: Supervised,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) queues: Option<Vec<QueueUse>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -164,6 +169,43 @@ pub struct Class {
     pub latency: Option<f64>,
     pub offered: f64,
     pub accepted: f64,
+}
+
+/// Rates are for each of its own terminals.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Part {
+    pub part: u32,
+    pub delivered: u64,
+    pub latency: Option<f64>,
+    pub offered: f64,
+    pub accepted: f64,
+}
+
+/// Counts of the whole run, of whatever the netlist asks for.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Supervised {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub faults: Option<FaultCounts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub control: Option<ControlCounts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recovered_packets: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct FaultCounts {
+    pub failures: u64,
+    pub reroutes: u64,
+    pub paused_cycles: u64,
+    pub lost_packets: u64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct ControlCounts {
+    pub rounds: u64,
+    pub connections: u64,
+    pub steps: u64,
+    pub setup_cycles: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]

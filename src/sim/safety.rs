@@ -18,6 +18,8 @@ const MAX_STEPS_WITH_ESCAPE: u64 = 1 << 28;
 #[derive(Debug, Clone, Serialize)]
 pub struct Safety {
     pub deadlock_free: bool,
+    /// Whether the netlist has deadlocks broken, so that they are no fault.
+    pub recovers: bool,
     pub routing: &'static str,
     pub method: Method,
     /// The headers that were followed, and the channels of hops that they took.
@@ -50,6 +52,7 @@ impl Safety {
 
     /// `None` if that would take more than some steps.
     pub fn within(design: &Design, steps: u64) -> Option<Result<Self>> {
+        let design = design.original();
         let graph = &design.graph;
         if graph.links().len() as u64 * u64::from(graph.terminals()) > steps {
             return None;
@@ -77,11 +80,12 @@ impl Safety {
             }
         };
         let method = match design.routing.selection() {
-            _ if design.switch_designs[0].switching.never_waits() => Method::NothingWaits,
+            _ if !design.can_deadlock() => Method::NothingWaits,
             Selection::MostFree { escape: 1.. } => Method::EscapeChannels,
             _ if by_legs => Method::DependenciesOfEachLeg,
             _ => Method::Dependencies,
         };
-        Ok(Self { deadlock_free, routing: design.routes.name, method, headers, channels, cycle })
+        let (recovers, routing) = (design.routes.recovery.is_some(), design.routes.name);
+        Ok(Self { deadlock_free, recovers, routing, method, headers, channels, cycle })
     }
 }

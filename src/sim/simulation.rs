@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::journeys::{Delivery, Journey};
 use super::network::Network;
 use super::sources::Sources;
+use super::supervision::Supervision;
 use super::terminals::Terminals;
 use crate::base::error::{Error, Result};
 use crate::base::flit::Flit;
@@ -19,6 +20,7 @@ pub struct Simulation {
     pub(super) now: Cycle,
     pub(super) network: Network,
     pub(super) terminals: Terminals,
+    pub(super) supervision: Option<Box<Supervision>>,
     /// Switches ticked since reset, as a measure of the time spent.
     pub(super) effort: u64,
 }
@@ -31,7 +33,8 @@ impl Simulation {
 
     pub(super) fn with_sources(design: Arc<Design>, sources: Sources) -> Self {
         let (network, terminals) = (Network::new(&design), Terminals::new(&design, sources));
-        Self { design, now: 0, network, terminals, effort: 0 }
+        let supervision = Supervision::of(&design);
+        Self { design, now: 0, network, terminals, supervision, effort: 0 }
     }
 
     /// The cycle that the next [`tick`](Self::tick) simulates.
@@ -62,7 +65,7 @@ impl Simulation {
         self.deliveries()
     }
 
-    /// The messages that the last tick lost for good, because a switch dropped a packet of theirs.
+    /// The messages that the last tick lost for good, because a switch or a failed link dropped a packet.
     pub fn dropped(&self) -> impl Iterator<Item = Message> {
         self.terminals.journeys.losses.iter().map(|journey| journey.message)
     }
@@ -74,6 +77,11 @@ impl Simulation {
     /// The start of a cycle: whatever the links deliver stands in its receiver's registers.
     #[inline]
     pub(super) fn receive(&mut self) {
+        self.terminals.begin_cycle(&mut self.network.packets);
+        if let Some(mut supervision) = self.supervision.take() {
+            supervision.act(self);
+            self.supervision = Some(supervision);
+        }
         self.network.receive(self.now);
         self.terminals.receive(&mut self.network, self.now);
     }
@@ -108,6 +116,7 @@ impl Simulation {
     #[inline]
     pub(super) fn skip_silence(&mut self, limit: Cycle) {
         if self.network.awake.is_empty() {
+            let limit = self.supervision.as_ref().map_or(limit, |it| it.next_due().min(limit));
             let due = self.terminals.next_due(self.now).map_or(limit, |due| due.min(limit));
             self.now = self.network.next_arrival(self.now, due).max(self.now);
         }

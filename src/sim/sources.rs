@@ -55,11 +55,22 @@ impl Sources {
         drawn.fold(self.next_offered(terminal), Cycle::min)
     }
 
-    /// Takes the terminal's next message of those that were created before `cycle`.
+    /// Takes the terminal's next message of those that were created before `cycle`, and whose
+    /// classes are wanted. Offered messages do not overtake each other.
     #[inline]
-    pub fn take(&mut self, terminal: TerminalId, cycle: Cycle) -> Option<Message> {
-        let (mut best, mut oldest, mut rank) = (None, self.next_offered(terminal).min(cycle), 0);
+    pub fn take(
+        &mut self,
+        terminal: TerminalId,
+        cycle: Cycle,
+        is_wanted: impl Fn(u8) -> bool,
+    ) -> Option<Message> {
+        let front = self.offered.get(terminal as usize).and_then(VecDeque::front);
+        let offered = front.filter(|it| is_wanted(it.class)).map_or(NEVER, |it| it.created);
+        let (mut best, mut oldest, mut rank) = (None, offered.min(cycle), 0);
         for (class, generator) in self.generators.iter_mut().enumerate() {
+            if !is_wanted(class as u8) {
+                continue;
+            }
             let (created, its_rank) =
                 (generator.next_created(terminal), class.min(self.top_class.into()));
             if created < oldest || (created < cycle && its_rank > rank) {

@@ -56,7 +56,7 @@ impl Watch {
     /// False while the followed message cannot yet enter, so that the wait costs no frames.
     pub(super) fn is_due(&self, simulation: &Simulation) -> bool {
         let entering =
-            simulation.terminals.journeys.entered + u64::from(simulation.design.terminals());
+            simulation.terminals.journeys.entered + u64::from(simulation.design.graph.terminals());
         self.followed.as_ref().is_none_or(|followed| followed.message < entering)
     }
 
@@ -73,7 +73,10 @@ impl Watch {
         let is_followed = |flit: Flit| simulation.journey_of(flit).number == *message;
         let ahead: Vec<_> = if reached.is_empty() {
             let journey = simulation.under_way().find(|it| it.number == *message);
-            journey.map(|it| graph.entry(it.message.source).0).into_iter().collect()
+            let endpoints =
+                |source| (source..graph.terminals()).step_by(design.terminals() as usize);
+            let endpoints = journey.into_iter().flat_map(|it| endpoints(it.message.source));
+            endpoints.map(|endpoint| graph.entry(endpoint).0).collect()
         } else {
             let outputs = reached.iter().flat_map(|&switch| graph.outputs(switch));
             outputs

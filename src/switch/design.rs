@@ -26,6 +26,8 @@ pub struct SwitchDesign {
     pub route_cycles: u8,
     /// How it picks among the ways that an adaptive routing offers.
     pub selection: Selection,
+    /// Whether the routing wants a head to take a channel only when its whole packet has room.
+    pub clears_packets: bool,
     /// Needed with more than one virtual channel.
     pub vc_allocator: Option<AllocatorDesign>,
     /// Whether a channel is free only once the credit of its last tail is back.
@@ -155,6 +157,7 @@ impl SwitchDesign {
             && self.ranking == Ranking::default()
             && self.selection == Selection::Oblivious
             && !self.waits_for_tail_credit
+            && !self.clears_packets
             && (self.speedup.input, self.speedup.output) == (1, 1);
         match (self.switching, self.organisation) {
             (Switching::Circuit { .. }, _) => Core::Circuit,

@@ -38,8 +38,12 @@ impl GraphBuilder {
 
     /// Adds the next terminal, which sends to `entry` and receives from `exit`.
     pub fn terminal(&mut self, entry: SwitchId, exit: SwitchId) {
-        let terminal = End::Terminal(self.terminals);
+        self.attach(self.terminals, entry, exit);
         self.terminals += 1;
+    }
+
+    pub(super) fn attach(&mut self, terminal: TerminalId, entry: SwitchId, exit: SwitchId) {
+        let terminal = End::Terminal(terminal);
         let (to, from) = (Self::next(&mut self.inputs, entry), Self::next(&mut self.outputs, exit));
         let two_way = entry == exit;
         self.links.push(Link { from: terminal, to, cycles: None, width: None, two_way });
@@ -65,6 +69,16 @@ impl GraphBuilder {
         self.links.push(Link { from, to, cycles: own.cycles, width: own.width, two_way });
     }
 
+    /// Adds a link whose ports have their numbers already.
+    pub(super) fn place(&mut self, link: Link) {
+        for (ports, end) in [(&mut self.outputs, link.from), (&mut self.inputs, link.to)] {
+            if let End::Switch(switch, _) = end {
+                Self::next(ports, switch);
+            }
+        }
+        self.links.push(link);
+    }
+
     fn next(ports: &mut [Port], switch: SwitchId) -> End {
         ports[switch as usize] += 1;
         End::Switch(switch, ports[switch as usize] - 1)
@@ -88,7 +102,7 @@ impl GraphBuilder {
         for (id, link) in links.iter().enumerate() {
             by_receiver[Graph::number(&first_input, link.to)] = id as u32;
         }
-        Graph { links, first_output, first_input, by_receiver, shape, names }
+        Graph { links, first_output, first_input, by_receiver, shape, names, original: None }
     }
 }
 

@@ -1,6 +1,7 @@
 //! A network as ports joined by one-way links.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Shape;
 use super::grid::Grid;
@@ -51,6 +52,8 @@ pub struct Graph {
     pub(super) shape: Shape,
     /// Those of an irregular network's switches. A generator's follow from its shape.
     pub(super) names: Vec<String>,
+    /// If it is made of copies, or its terminals have several ports.
+    pub(super) original: Option<Arc<Graph>>,
 }
 
 impl Graph {
@@ -80,6 +83,29 @@ impl Graph {
     pub fn inputs(&self, switch: SwitchId) -> impl ExactSizeIterator<Item = LinkId> {
         let inputs = self.first_input[switch as usize]..self.first_input[switch as usize + 1];
         inputs.map(|input| self.by_receiver[input as usize] as usize)
+    }
+
+    /// The links that reach or leave a switch.
+    pub fn links_of(&self, switch: SwitchId) -> impl Iterator<Item = LinkId> {
+        self.inputs(switch).chain(self.outputs(switch))
+    }
+
+    /// Each hop once: of a two-way link, the direction that leaves the lower switch.
+    pub fn hops(&self) -> impl Iterator<Item = LinkId> {
+        let counts = |link: &Link| link.hop().is_some_and(|(from, to)| !link.two_way || from < to);
+        (0..self.links.len()).filter(move |&link| counts(&self.links[link]))
+    }
+
+    /// A hop and, if it is two-way, its other direction. Parallel links pair up in their order.
+    pub fn both_ways(&self, link: LinkId) -> impl Iterator<Item = LinkId> {
+        let parallel = |hop: (SwitchId, SwitchId)| {
+            let is_alike = move |&it: &LinkId| self.links[it].hop() == Some(hop);
+            self.outputs(hop.0).filter(is_alike).filter(|&it| self.links[it].two_way)
+        };
+        let back = self.links[link].hop().and_then(|(from, to)| {
+            parallel((to, from)).nth(parallel((from, to)).position(|it| it == link)?)
+        });
+        std::iter::once(link).chain(back)
     }
 
     /// Every link, in the order of their [`receiver`](Self::receiver) numbers.
@@ -141,13 +167,20 @@ impl Graph {
     /// The mesh or torus that it is, with no link more or less.
     pub fn grid(&self) -> Option<&Grid> {
         match &self.shape {
-            Shape::Grid(grid) => Some(grid),
+            Shape::Grid(grid) if self.original.is_none() => Some(grid),
             _ => None,
         }
     }
 
     /// A switch's name: the netlist's own, or `s` and its coordinates, as in `s3_4`.
     pub fn switch_name(&self, switch: SwitchId) -> String {
+        if let Some(original) = &self.original {
+            let name = original.switch_name(switch % original.switches());
+            return match switch / original.switches() {
+                0 => name,
+                copy => format!("{name}_copy{copy}"),
+            };
+        }
         if let Some(name) = self.names.get(switch as usize) {
             return name.clone();
         }
@@ -165,7 +198,13 @@ impl Graph {
     pub fn node_name(&self, end: End) -> String {
         match end {
             End::Switch(switch, _) => self.switch_name(switch),
-            End::Terminal(terminal) => format!("terminal{terminal}"),
+            End::Terminal(endpoint) => {
+                let terminals = self.original().terminals();
+                match (endpoint % terminals, endpoint / terminals) {
+                    (terminal, 0) => format!("terminal{terminal}"),
+                    (terminal, port) => format!("terminal{terminal}_port{port}"),
+                }
+            }
         }
     }
 }

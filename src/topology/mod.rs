@@ -4,6 +4,7 @@
 //! anything, so that a network too large is refused before its memory is taken.
 
 mod builder;
+pub mod copies;
 pub mod dragonfly;
 pub mod express;
 pub mod family;

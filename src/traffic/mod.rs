@@ -2,6 +2,7 @@
 
 pub mod message;
 pub mod packing;
+pub mod partition;
 pub mod pattern;
 pub mod permutation;
 pub mod synthetic;

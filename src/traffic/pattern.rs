@@ -1,5 +1,8 @@
 //! Where each terminal sends.
 
+use std::sync::Arc;
+
+use super::partition::Partition;
 use crate::base::TerminalId;
 use crate::base::random::Stream;
 
@@ -11,6 +14,8 @@ pub enum Pattern {
     HotSpot { hot: Vec<TerminalId>, fraction: f64, rest: Box<Pattern> },
     /// Each terminal has one destination.
     Fixed(Vec<TerminalId>),
+    /// A pattern of one part's terminals, in each part or `only` in one.
+    Within { partition: Arc<Partition>, only: Option<u32>, pattern: Box<Pattern> },
 }
 
 impl Pattern {
@@ -30,6 +35,17 @@ impl Pattern {
                 }
             }
             Self::Fixed(destinations) => destinations[source as usize],
+            Self::Within { partition, pattern, .. } => {
+                let (part, source) = partition.place(source);
+                partition.members[part as usize][pattern.destination(source, random) as usize]
+            }
+        }
+    }
+
+    pub fn is_sent_by(&self, source: TerminalId) -> bool {
+        match self {
+            Self::Within { partition, only: Some(part), .. } => partition.place(source).0 == *part,
+            _ => true,
         }
     }
 }

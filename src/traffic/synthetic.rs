@@ -70,7 +70,7 @@ impl Generator {
                 arrivals: Stream::new(seed, Purpose::Arrivals, terminal),
                 destinations: Stream::new(seed, Purpose::Destinations, terminal),
             };
-            if chance > 0.0 {
+            if chance > 0.0 && traffic.pattern.is_sent_by(terminal) {
                 source.arrive_from(0, gap_scale);
             }
             source
@@ -111,7 +111,7 @@ impl Generator {
     /// The last flit of a terminal's message entered the network in cycle `now`.
     #[inline]
     pub fn entered(&mut self, terminal: TerminalId, now: Cycle) {
-        if self.is_saturating() {
+        if self.is_saturating() && self.traffic.pattern.is_sent_by(terminal) {
             let source = &mut self.sources[terminal as usize];
             source.next_created = source.next_created.min(now + 1);
         }

@@ -12,6 +12,7 @@ mod measurement;
 mod package;
 mod program;
 mod routing;
+mod supervision;
 mod support;
 mod synthesis;
 mod theory;

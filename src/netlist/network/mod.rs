@@ -33,6 +33,7 @@ macro_rules! network_spec {
             topology: Option<String>,
             switch: Option<String>,
             pub routing: Option<String>,
+            pub copies: Option<Whole<u32, 1, { super::copies::MAX_COPIES }>>,
             $($(#[$attribute])* $key: Option<$kind>,)*
         }
 

@@ -1,13 +1,19 @@
 //! `[routing]`: the options of the routing that `network.routing` names, and whether the switches
 //! can carry it out.
 
+mod control;
 mod table;
 
+use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::Arc;
 
+use bitvec::slice::BitSlice;
+use control::{CentralPlan, CentralSpec, RecoverySpec};
+pub use control::{RecoveryPlan, Resend};
 use serde::Deserialize;
 
+use super::copies::MAX_COPIES;
 use super::fault::{Checked, Fault};
 use super::network::routing::{self, Build, Ground, KEY, Unfit};
 use super::values::Whole;
@@ -15,8 +21,9 @@ use super::{Backpressure, Design};
 use crate::base::Channel;
 use crate::base::mask::low_bits;
 use crate::component::fifo::UNBOUNDED;
+use crate::routing::central::Planned;
 use crate::routing::proof::Fabric;
-use crate::routing::{Band, ByClass, Routing, Selection};
+use crate::routing::{Band, ByClass, Routing, Rules, Search, Selection};
 use crate::switch::design::{Core, MAX_CHANNELS, SwitchDesign};
 use crate::switch::site::Clearance;
 
@@ -26,6 +33,11 @@ pub struct RoutingSpec {
     class_channels: Option<Vec<Vec<Whole<Channel, 0, { MAX_CHANNELS as u64 - 1 }>>>>,
     bias: Option<Whole<u32, 0, 1_000_000>>,
     table: Option<table::TableSpec>,
+    #[serde(default)]
+    class_copies: Vec<Whole<u32, 0, { MAX_COPIES - 1 }>>,
+    reroute: Option<bool>,
+    recovery: Option<RecoverySpec>,
+    central: Option<CentralSpec>,
 }
 
 /// What a design keeps of its `[routing]`.
@@ -38,6 +50,12 @@ pub struct RoutingPlan {
     pub channels: u8,
     /// Whether a head takes a hop's channel only when its whole packet has room there.
     pub clears_packets: bool,
+    /// For each message class, or empty if any may take any copy of the network.
+    pub class_copies: Vec<u32>,
+    /// Whether the routes change when something fails.
+    pub reroutes: bool,
+    pub recovery: Option<RecoveryPlan>,
+    pub central: Option<CentralPlan>,
 }
 
 impl RoutingSpec {
@@ -53,13 +71,30 @@ impl RoutingSpec {
         }
         let channels = narrowest(design).channels();
         let class_channels = self.class_channels(channels)?;
-        design.routes = RoutingPlan { name, class_channels, channels, clears_packets: false };
+        design.routes = RoutingPlan {
+            name,
+            class_channels,
+            channels,
+            clears_packets: false,
+            class_copies: self.class_copies.iter().map(|copy| copy.0).collect(),
+            reroutes: self.reroute.unwrap_or(true),
+            recovery: self.recovery.as_ref().map(|it| it.check(design)).transpose()?,
+            central: self.central.as_ref().map(CentralSpec::check).transpose()?,
+        };
         design.routing =
             design.routes.for_each_class(|channels| self.build(design, build, channels))?;
+        control::check(design)?;
+        if self.central.is_some() {
+            design.routing = Arc::new(Planned(design.routing.clone()));
+        }
 
         let selection = design.routing.selection();
-        design.switch_designs.iter_mut().for_each(|switch| switch.selection = selection);
-        design.routes.clears_packets = matches!(selection, Selection::MostFree { escape: 1.. });
+        let clears_packets =
+            matches!(selection, Selection::MostFree { escape: 1.. }) || self.recovery.is_some();
+        design.routes.clears_packets = clears_packets;
+        for switch in &mut design.switch_designs {
+            (switch.selection, switch.clears_packets) = (selection, clears_packets);
+        }
         check_switches(design, selection)
     }
 
@@ -90,14 +125,14 @@ impl RoutingSpec {
             graph: &design.graph,
             channels,
             link_cycles: design.link.cycles,
-            waits: !switch.switching.never_waits(),
+            waits: design.can_deadlock() && self.recovery.is_none(),
             ugal_bias: self.bias.map_or(2, |bias| bias.0),
         };
         build(ground).map_err(|unfit| match unfit {
             Unfit::Other(fault) => fault,
             Unfit::Network(needed) => Fault::new(KEY, format!("`{name}` needs {needed}"))
                 .remedy("remove the key, for a routing that suits the topology"),
-            Unfit::Channels(_) if switch.switching.is_bufferless() && !ground.waits => {
+            Unfit::Channels(_) if switch.switching.never_waits() => {
                 Fault::new(KEY, format!("`{name}` needs virtual channels, and so buffers"))
                     .remedy("remove the key")
             }
@@ -163,7 +198,12 @@ fn switch_fault(switch: &SwitchDesign, fault: Fault) -> Fault {
 fn check_switches(design: &Design, selection: Selection) -> Checked<()> {
     let counts_room = design.routes.clears_packets;
     let weighs_queues = matches!(selection, Selection::ShortestQueue { .. });
-    for switch in design.switch_designs.iter().filter(|_| selection != Selection::Oblivious) {
+    let (key, feature) = match design.routes.recovery {
+        Some(_) => ("routing.recovery", "recovery"),
+        None => (KEY, design.routes.name),
+    };
+    let asks_more = selection != Selection::Oblivious || counts_room;
+    for switch in design.switch_designs.iter().filter(|_| asks_more) {
         let lacks = [
             (!matches!(switch.core(), Core::Refined), "a crossbar behind input buffers"),
             (
@@ -180,19 +220,47 @@ fn check_switches(design: &Design, selection: Selection) -> Checked<()> {
             ),
         ];
         if let Some((_, needed)) = lacks.into_iter().find(|lack| lack.0) {
-            let message =
-                format!("`{}` needs `{}` to have {needed}", design.routes.name, switch.name);
-            return Err(Fault::new(KEY, message).remedy("change the switch or the routing"));
+            let message = format!("`{feature}` needs `{}` to have {needed}", switch.name);
+            return Err(Fault::new(key, message).remedy("change the switch or the routing"));
         }
     }
     Ok(())
 }
 
 impl Design {
+    /// Whether a packet can wait for another while it holds a link.
+    pub(crate) fn can_deadlock(&self) -> bool {
+        !self.switch_designs[0].switching.never_waits() && self.routes.central.is_none()
+    }
+
+    /// Tables that avoid some links. Terminals that they cannot join safely are left apart.
+    pub(crate) fn routing_without(&self, failed: &BitSlice) -> Arc<dyn Routing> {
+        let search = Search { graph: &self.graph, link_cycles: self.link.cycles, failed };
+        let Ok(routing) = self.routes.for_each_class::<Infallible>(|channels| {
+            Ok(Arc::new(if self.can_deadlock() {
+                search.safe(channels).table
+            } else {
+                search.fill(Rules::Balanced).table
+            }))
+        });
+        routing
+    }
+
+    /// Refuses a network with faults that is too large for those tables.
+    pub(super) fn check_rerouting(&self) -> Checked<()> {
+        let search = Search { graph: &self.graph, link_cycles: 1, failed: BitSlice::empty() };
+        let is_needed = self.routes.reroutes && !self.outages.is_empty();
+        if is_needed && !search.fits(Rules::UpDown { layers: 1, channels: 1 }) {
+            return Err(Fault::new("fault", "the tables that avoid a fault would be too large")
+                .remedy("use a smaller network, or add `routing.reroute = false`"));
+        }
+        Ok(())
+    }
+
     /// What the proof of freedom from deadlock must know of the switches.
     pub(crate) fn fabric(&self) -> Fabric<'_> {
         let plans = (0..self.graph.links().len()).map(|link| self.link_plan(link));
-        let waits = !self.switch_designs[0].switching.never_waits();
+        let waits = self.can_deadlock();
         let (channels, fills) = plans
             .map(|plan| {
                 let can_refuse = plan.credits < UNBOUNDED || plan.clearance == Clearance::Empty;
@@ -201,7 +269,7 @@ impl Design {
             .unzip();
         let holds_bus = |switch| {
             let switch = self.switch_design(switch);
-            matches!(switch.core(), Core::Bus(_)) && !switch.switching.stores_packets()
+            waits && matches!(switch.core(), Core::Bus(_)) && !switch.switching.stores_packets()
         };
         let classes = Some(self.routes.entry_channels()).filter(|classes| !classes.is_empty());
         Fabric {

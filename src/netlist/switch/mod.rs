@@ -137,6 +137,7 @@ impl SwitchSpec {
             input_latch: self.input_latch.as_ref().map(|it| InputLatch { cycles: it.cycles.0 }),
             input_buffer: input_buffer.filter(|(_, per_output)| !per_output).map(|it| it.0),
             selection: Selection::Oblivious,
+            clears_packets: false,
             route_cycles: self.route_lookup.as_ref().map_or(0, |lookup| lookup.cycles.0),
             vc_allocator: part("vc_allocator", &self.vc_allocator, VcAllocatorSpec::check)?,
             waits_for_tail_credit: self

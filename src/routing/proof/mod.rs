@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::{Position, Route, Routing, Selection, start};
 use crate::base::mask::{low_bits, ones};
 use crate::base::packet::Header;
-use crate::base::{Channel, SwitchId};
+use crate::base::{Channel, SwitchId, TerminalId};
 use crate::topology::{End, Graph, LinkId};
 
 /// What the proof must know of the hardware.
@@ -83,13 +83,29 @@ impl Fabric<'_> {
         });
         let traced = headers.try_for_each(|header| {
             if !by_legs {
-                return (0..routing.vias()).try_for_each(|via| tracer.trace(header, |_| via));
+                let mut vias = 0..routing.vias();
+                return vias.try_for_each(|via| tracer.trace(header, 0..terminals, |_| via));
             }
-            tracer.trace(header, |_| header.destination)?;
-            tracer.trace(header, |source| source)
+            tracer.trace(header, 0..terminals, |_| header.destination)?;
+            tracer.trace(header, 0..terminals, |source| source)
         });
         let (headers, channels) = (tracer.header.into(), tracer.channels_taken());
         Proof { headers, channels, by_legs, flaw: traced.err().or_else(|| tracer.circle()) }
+    }
+
+    /// The links that packets among some terminals can take.
+    pub fn links_among(&self, routing: &dyn Routing, terminals: &[TerminalId]) -> Vec<LinkId> {
+        let mut tracer = Tracer::new(self, routing);
+        for (class, &destination) in
+            (0..self.classes.len()).flat_map(|class| terminals.iter().map(move |it| (class, it)))
+        {
+            let header = Header { destination, class: class as u8, ..Header::default() };
+            for via in 0..routing.vias() {
+                // A flaw in the routing is for the proof to report.
+                _ = tracer.trace(header, terminals.iter().copied(), |_| via);
+            }
+        }
+        (0..tracer.links.len()).filter(|&link| tracer.links[link].ever != 0).collect()
     }
 }
 
@@ -146,10 +162,15 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn trace(&mut self, header: Header, via: impl Fn(u32) -> u32) -> Result<(), Flaw> {
+    fn trace(
+        &mut self,
+        header: Header,
+        sources: impl Iterator<Item = TerminalId>,
+        via: impl Fn(u32) -> u32,
+    ) -> Result<(), Flaw> {
         let Fabric { graph, channels, classes, has_faults, .. } = self.fabric;
         self.header += 1;
-        for source in 0..graph.terminals() {
+        for source in sources {
             let link = graph.leaving(End::Terminal(source));
             let allowed = classes[usize::from(header.class)] & low_bits(channels[link]);
             let header = Header { via: via(source), ..header };

@@ -1,28 +1,37 @@
 //! The terminals: each takes messages from its sources, cuts them into packets and sends them, and
 //! takes whatever arrives.
 
+mod sending;
+
+use std::collections::VecDeque;
+
 use super::agenda::Agenda;
+use super::gate::Gate;
 use super::interface::Interface;
 use super::journeys::Journeys;
 use super::network::Network;
 use super::retries::Retries;
 use super::sources::Sources;
+use super::supervision::Detours;
+use crate::base::Cycle;
 use crate::base::flit::{Flit, PacketId};
 use crate::base::mask::Mask;
 use crate::base::packet::{Header, Packet, Packets};
 use crate::base::random::{Purpose, Stream};
-use crate::base::{Cycle, TerminalId};
 use crate::component::link::{FlowControl, Sink};
-use crate::netlist::{Design, InterfaceDesign};
-use crate::routing::Routing;
+use crate::netlist::{Design, InterfaceDesign, RecoveryPlan, Resend};
 use crate::switch::design::Switching;
 use crate::topology::End;
 use crate::traffic::message::Message;
-use crate::traffic::synthetic::NEVER;
 
 #[derive(Debug)]
 pub struct Terminals {
+    /// By endpoint: each of a terminal's links has its own.
     pub senders: Vec<Sender>,
+    /// By terminal, the messages begun so far.
+    pub begun: Vec<u64>,
+    pub gate: Gate,
+    detours: Option<Detours>,
     pub sources: Sources,
     pub journeys: Journeys,
     pub retries: Option<Retries>,
@@ -41,6 +50,8 @@ pub struct Terminals {
     last_class: u8,
     /// By class, or empty if all may take any.
     entry_channels: Vec<u64>,
+    /// By class, the copy of the network that it takes, or empty if all may take any.
+    class_copies: Vec<u32>,
     /// By terminal, or empty if the routing draws nothing.
     via_streams: Vec<Stream>,
     first_link: usize,
@@ -53,8 +64,6 @@ pub struct Sender {
     /// The message that is being cut into packets, and its flits that are in none yet.
     journey: u32,
     flits_left: u64,
-    /// The messages begun so far.
-    pub messages: u64,
 }
 
 /// The flits that wait at their destinations for the rest of their messages.
@@ -69,19 +78,21 @@ impl Terminals {
         let (count, graph, interface) = (design.terminals(), &design.graph, design.interface);
         let sender = |terminal| {
             let plan = design.link_plan(graph.leaving(End::Terminal(terminal)));
-            Sender {
-                interface: Interface::new(design, terminal, &plan),
-                journey: 0,
-                flits_left: 0,
-                messages: 0,
-            }
+            Sender { interface: Interface::new(design, terminal, &plan), journey: 0, flits_left: 0 }
         };
         // Each terminal finds out for itself when its first message is due.
         let mut sending = Mask::new(count as usize);
         (0..count as usize).for_each(|terminal| sending.insert(terminal));
         let deflects = design.bufferless() == Some(Switching::Deflection);
         Self {
-            senders: (0..count).map(sender).collect(),
+            senders: (0..graph.terminals()).map(sender).collect(),
+            begun: vec![0; count as usize],
+            gate: Gate::new(count, design.routes.central.is_some()),
+            detours: design.routes.recovery.map(|RecoveryPlan { resend, .. }| Detours {
+                resend,
+                waiting: vec![VecDeque::new(); count as usize],
+            }),
+            class_copies: design.routes.class_copies.clone(),
             sources,
             journeys: Journeys::default(),
             retries: interface.retry.map(|it| Retries::new(it, interface.backoff_cycles, count)),
@@ -114,11 +125,16 @@ impl Terminals {
         if self.sending.is_empty() { self.agenda.next_due(now) } else { Some(now) }
     }
 
-    /// The start of a cycle: each takes what its links deliver.
+    /// Forgets what ended in the last cycle.
     #[inline]
-    pub fn receive(&mut self, Network { links, packets, .. }: &mut Network, now: Cycle) {
+    pub fn begin_cycle(&mut self, packets: &mut Packets) {
         self.ended.drain(..).for_each(|packet| packets.remove(packet));
         self.journeys.begin_cycle();
+    }
+
+    /// Each takes what its links deliver.
+    #[inline]
+    pub fn receive(&mut self, Network { links, packets, .. }: &mut Network, now: Cycle) {
         for credit in links.credits.arrivals(now, Sink::Terminal) {
             self.senders[credit.node as usize].interface.receive_credit(credit.channel, now);
         }
@@ -135,14 +151,25 @@ impl Terminals {
             }
             self.flits_arrived += 1;
             if flit.is_tail() {
-                self.arrived(flit, &packets[flit], now);
+                self.arrived(flit, &mut packets[flit], now);
             }
         }
     }
 
     #[inline]
-    fn arrived(&mut self, tail: Flit, packet: &Packet, now: Cycle) {
+    fn arrived(&mut self, tail: Flit, packet: &mut Packet, now: Cycle) {
         let Header { source, destination, length, .. } = packet.header;
+        if let Some(Detours { resend, waiting }) = &mut self.detours
+            && let goal = self.journeys.get(packet.journey).message.destination
+            && goal != destination
+        {
+            let sender = if *resend == Resend::FromThere { destination } else { source };
+            packet.header.destination = goal;
+            waiting[sender as usize].push_back(tail.packet());
+            self.agenda.book(now, now, sender);
+            self.flits_arrived -= u64::from(length);
+            return;
+        }
         let (before, is_partial) = self.journeys.end_packet(packet, false, now);
         self.ended.push(tail.packet());
         if let Some(retries) = &mut self.retries {
@@ -153,6 +180,14 @@ impl Terminals {
             *held = if is_partial { *held + u64::from(length) } else { *held - before };
             *peak = (*peak).max(*held);
         }
+    }
+
+    /// A fault has swallowed a packet, which is not sent again.
+    pub fn lose(&mut self, tail: Flit, packets: &Packets, now: Cycle) {
+        let Header { source, length, .. } = packets[tail].header;
+        self.retries.iter_mut().for_each(|retries| retries.arrived(source, length, now));
+        self.journeys.end_packet(&packets[tail], true, now);
+        self.ended.push(tail.packet());
     }
 
     /// The end of a cycle in which switches dropped packets.
@@ -171,95 +206,5 @@ impl Terminals {
                 self.ended.push(tail.packet());
             }
         }
-    }
-
-    #[inline(never)]
-    pub fn tick(&mut self, network: &mut Network, now: Cycle) {
-        let mut sending = std::mem::take(&mut self.sending);
-        self.agenda.wake(now, |terminal| sending.insert(terminal as usize));
-        sending.retain(|terminal| self.tick_terminal(terminal as TerminalId, network, now));
-        self.sending = sending;
-    }
-
-    /// Says whether the terminal has something to send in the next cycle too.
-    #[inline(always)]
-    fn tick_terminal(&mut self, terminal: TerminalId, network: &mut Network, now: Cycle) -> bool {
-        let (Network { links, packets, routing, .. }, place) = (network, terminal as usize);
-        if !self.senders[place].interface.is_sending()
-            && let Some(channel) = self.senders[place].interface.next_channel(now)
-            && let Some((packet, length)) = self.next_packet(terminal, packets, &**routing, now)
-        {
-            let interface = &mut self.senders[place].interface;
-            let channel = self.entry_channels.last().map_or(channel, |last| {
-                let class = packets[Flit::new(packet, 0, 1)].header.class;
-                interface.channel_among(
-                    *self.entry_channels.get(usize::from(class)).unwrap_or(last),
-                    now,
-                )
-            });
-            interface.begin(channel, packet, length);
-        }
-        let (Sender { interface, flits_left, .. }, link) =
-            (&mut self.senders[place], self.first_link + place);
-        if interface.is_sending() {
-            if let Some((channel, flit)) = interface.send(now) {
-                if flit.is_head() {
-                    let propagation = links.forward[link].pipe.delay() + interface.call_cycles();
-                    let packet = &mut packets[flit];
-                    (packet.header.stamp, packet.hops, packet.propagation) =
-                        (now as u16, 0, propagation);
-                    links.forward[link].packets += 1;
-                }
-                links.send(now, link, channel, flit);
-            }
-            if !interface.is_sending() && *flits_left == 0 {
-                self.sources.entered(terminal, now);
-            }
-        }
-        if interface.is_sending() || *flits_left > 0 {
-            return true;
-        }
-        let due = self.sources.next_created(terminal).saturating_add(self.design.setup_cycles);
-        if (now + 2..NEVER).contains(&due) {
-            self.agenda.book(now + 1, due, terminal);
-        }
-        due <= now + 1 || self.retries.as_ref().is_some_and(|it| it.next_due(terminal) <= now)
-    }
-
-    /// A packet that was dropped, or else the next of the message at hand, or of a new one.
-    #[inline(always)]
-    fn next_packet(
-        &mut self,
-        source: TerminalId,
-        packets: &mut Packets,
-        routing: &dyn Routing,
-        now: Cycle,
-    ) -> Option<(PacketId, u32)> {
-        if let Some(packet) = self.retries.as_mut().and_then(|it| it.take_due(source, now)) {
-            return Some((packet, packets[Flit::new(packet, 0, 1)].header.length));
-        }
-        let (sender, packing) = (&mut self.senders[source as usize], self.design.packing);
-        if packets.len() == Flit::PACKETS {
-            return None;
-        }
-        if sender.flits_left == 0 {
-            let message =
-                self.sources.take(source, (now + 1).saturating_sub(self.design.setup_cycles))?;
-            sender.flits_left = packing.flits(message.bits);
-            sender.journey = self.journeys.begin(message, sender.flits_left, now);
-            sender.messages += 1;
-        }
-        let length = packing.packet(sender.flits_left);
-        if self.retries.as_mut().is_some_and(|it| !it.keep(source, length, now)) {
-            return None;
-        }
-        sender.flits_left -= u64::from(length);
-        let Message { destination, class, value, .. } = self.journeys.get(sender.journey).message;
-        let (class, value) = (class.min(self.last_class), value.unwrap_or(0));
-        let draw = |stream| routing.draw(source, destination, stream);
-        let via = self.via_streams.get_mut(source as usize).map_or(0, draw);
-        let header = Header { destination, source, via, length, stamp: 0, class, value };
-        let (journey, is_last) = (sender.journey, sender.flits_left == 0);
-        Some((packets.insert(Packet { header, journey, is_last, hops: 0, propagation: 0 }), length))
     }
 }

@@ -1,0 +1,124 @@
+//! `[[fault]]`: links and switches that fail.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
+use super::Design;
+use super::fault::{Checked, Fault};
+use super::limits::MAX_SWITCHES;
+use super::settings::MAX_RUN_CYCLES;
+use super::values::{Whole, zero};
+use crate::base::{Cycle, SwitchId};
+use crate::switch::design::Switching;
+use crate::topology::{Graph, LinkId};
+
+type Cycles = Whole<Cycle, 1, MAX_RUN_CYCLES>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OutageSpec {
+    link: Option<Vec<String>>,
+    switch: Option<String>,
+    random_links: Option<Whole<u32, 1, MAX_SWITCHES>>,
+    random_switches: Option<Whole<u32, 1, MAX_SWITCHES>>,
+    #[serde(default = "zero")]
+    at: Whole<Cycle, 0, MAX_RUN_CYCLES>,
+    lasts: Option<Cycles>,
+    mean_interval: Option<Cycles>,
+}
+
+/// Something that fails, once or again and again.
+#[derive(Debug, Clone)]
+pub struct Outage {
+    pub victims: Victims,
+    pub at: Cycle,
+    /// `None` is for good.
+    pub lasts: Option<Cycle>,
+    /// If it recurs: the mean time from `at`, or from a repair, to the next failure.
+    pub mean_interval: Option<Cycle>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Victims {
+    /// One-way links. A switch fails by all of its own.
+    These(Vec<LinkId>),
+    /// So many, drawn anew each time.
+    Hops(u32),
+    Switches(u32),
+}
+
+pub fn check(specs: &[OutageSpec], design: &Design) -> Checked<Vec<Outage>> {
+    if specs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let obstacles = [
+        (matches!(design.bufferless(), Some(Switching::Circuit { .. })), "circuit switching"),
+        (design.bufferless() == Some(Switching::Deflection), "deflection"),
+        (design.routes.central.is_some(), "centralised control"),
+    ];
+    if let Some((_, obstacle)) = obstacles.into_iter().find(|it| it.0) {
+        return Err(Fault::clash("fault", obstacle));
+    }
+    let graph = &design.graph;
+    let is_named = specs.iter().any(|spec| spec.link.is_some() || spec.switch.is_some());
+    let switches = (0..graph.switches()).filter(|_| is_named);
+    let names = switches.map(|switch| (graph.switch_name(switch), switch)).collect();
+    let check = |(place, spec): (usize, &OutageSpec)| {
+        spec.check(graph, &names).map_err(|fault| fault.under(place).under("fault"))
+    };
+    specs.iter().enumerate().map(check).collect()
+}
+
+impl OutageSpec {
+    fn check(&self, graph: &Graph, names: &HashMap<String, SwitchId>) -> Checked<Outage> {
+        let (lasts, mean_interval) = (self.lasts.map(|it| it.0), self.mean_interval.map(|it| it.0));
+        if mean_interval.is_some() && lasts.is_none() {
+            let fault = Fault::new("mean_interval", "a fault that is never mended cannot recur");
+            return Err(fault.remedy("add `lasts`, in cycles"));
+        }
+        Ok(Outage { victims: self.victims(graph, names)?, at: self.at.0, lasts, mean_interval })
+    }
+
+    fn victims(&self, graph: &Graph, names: &HashMap<String, SwitchId>) -> Checked<Victims> {
+        let named = |key, name: &String| {
+            names.get(name).copied().ok_or_else(|| {
+                let mut known: Vec<_> = names.iter().collect();
+                known.sort_by_key(|it| it.1);
+                Fault::unknown(key, "switch", name, known.into_iter().map(|it| it.0.as_str()))
+            })
+        };
+        let at_most = |key, count: u32, most: usize| {
+            let fault = || Fault::new(key, format!("the network has only {most}"));
+            if count as usize <= most { Ok(count) } else { Err(fault().remedy("give fewer")) }
+        };
+        match (&self.link, &self.switch, self.random_links, self.random_switches) {
+            (Some(ends), None, None, None) => {
+                let [from, to] = &ends[..] else {
+                    let remedy = "name its two switches, as in `[\"s0_0\", \"s1_0\"]`";
+                    return Err(Fault::new("link", "must have two ends").remedy(remedy));
+                };
+                let hop = Some((named("link.0", from)?, named("link.1", to)?));
+                let mut links = graph.outputs(named("link.0", from)?);
+                let link =
+                    links.find(|&link| graph.links()[link].hop() == hop).ok_or_else(|| {
+                        Fault::new("link", format!("no link leads from {from} to {to}"))
+                            .remedy("name two neighbours, the sender first")
+                    })?;
+                Ok(Victims::These(graph.both_ways(link).collect()))
+            }
+            (None, Some(name), None, None) => {
+                Ok(Victims::These(graph.links_of(named("switch", name)?).collect()))
+            }
+            (None, None, Some(count), None) => {
+                at_most("random_links", count.0, graph.hops().count()).map(Victims::Hops)
+            }
+            (None, None, None, Some(count)) => {
+                let most = graph.switches() as usize;
+                at_most("random_switches", count.0, most).map(Victims::Switches)
+            }
+            _ => Err(Fault::new("", "must say once what fails")
+                .remedy("give one of `link`, `switch`, `random_links` and `random_switches`")),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! What a failed link does to packets, and how the routes avoid it.
+//!
+//! A link loses, whole, each packet whose head reaches its far end while it is down. Its credits
+//! still return, so nothing waits for it. Routes change only in an empty network, since packets on
+//! old and new routes together could deadlock: the terminals pause until it has drained.
+
+use std::collections::BTreeSet;
+
+use super::outages::Outages;
+use crate::base::flit::Flit;
+use crate::base::{Channel, Cycle};
+use crate::component::link::{Arrival, FlowControl, Sink};
+use crate::netlist::Design;
+use crate::routing::{Position, Route};
+use crate::sim::network::Network;
+use crate::sim::results::FaultCounts;
+use crate::sim::simulation::Simulation;
+use crate::topology::{End, LinkId};
+
+#[derive(Debug)]
+pub struct Faults {
+    outages: Outages,
+    /// The channels that are part-way through losing a packet.
+    losing: BTreeSet<(LinkId, Channel)>,
+    /// Since when the routes have been out of date.
+    stale_since: Option<Cycle>,
+    is_rerouted: bool,
+    pub counts: FaultCounts,
+}
+
+impl Faults {
+    pub fn new(design: &Design) -> Self {
+        let (losing, counts) = Default::default();
+        Self {
+            outages: Outages::new(design),
+            losing,
+            stale_since: None,
+            is_rerouted: false,
+            counts,
+        }
+    }
+
+    pub fn next_due(&self) -> Cycle {
+        self.stale_since.unwrap_or(self.outages.next_due())
+    }
+
+    pub fn act(&mut self, simulation: &mut Simulation) {
+        let now = simulation.now;
+        if self.outages.advance(&simulation.design, now) && simulation.design.routes.reroutes {
+            self.stale_since.get_or_insert(now);
+        }
+        self.counts.failures = self.outages.begun;
+        if self.stale_since.is_some() && simulation.is_drained() {
+            self.reroute(simulation);
+        }
+        simulation.terminals.gate.is_shut = self.stale_since.is_some();
+        self.counts.paused_cycles += u64::from(self.stale_since.is_some());
+        if self.is_rerouted || !self.losing.is_empty() || self.outages.failed.any() {
+            [Sink::Switch, Sink::Terminal].into_iter().for_each(|it| self.filter(simulation, it));
+        }
+    }
+
+    fn reroute(&mut self, Simulation { design, network, .. }: &mut Simulation) {
+        (self.stale_since, self.is_rerouted) = (None, self.outages.failed.any());
+        self.counts.reroutes += 1;
+        network.routing = if self.is_rerouted {
+            design.routing_without(&self.outages.failed)
+        } else {
+            design.routing.clone()
+        };
+    }
+
+    /// Takes the flits that are lost out of this cycle's arrivals.
+    fn filter(&mut self, simulation: &mut Simulation, sink: Sink) {
+        let Simulation { design, network, terminals, now, .. } = simulation;
+        let mut arrivals = std::mem::take(network.links.flits.arriving(*now, sink));
+        arrivals.retain(|&Arrival { node, port, channel, item: flit }| {
+            let end =
+                if sink == Sink::Switch { End::Switch(node, port) } else { End::Terminal(node) };
+            let link = design.graph.reaching(end);
+            let is_entry = matches!(design.graph.links()[link].from, End::Terminal(_));
+            let at = Position { switch: node, input: port, channel };
+            if flit.is_head()
+                && (self.outages.failed[link] || is_entry && is_stranded(network, at, flit))
+            {
+                self.losing.insert((link, channel));
+            }
+            if !self.losing.contains(&(link, channel)) {
+                return true;
+            }
+            if design.link_plan(link).link.flow == FlowControl::Credits {
+                network.links.return_credit(*now, design.graph.receiver(end), channel);
+            }
+            if flit.is_tail() {
+                self.losing.remove(&(link, channel));
+                self.counts.lost_packets += 1;
+                terminals.lose(flit, &network.packets, *now);
+            }
+            false
+        });
+        *network.links.flits.arriving(*now, sink) = arrivals;
+    }
+}
+
+fn is_stranded(network: &Network, at: Position, head: Flit) -> bool {
+    network.routing.route(at, &network.packets[head].header).output == Route::NOWHERE
+}

@@ -1,0 +1,49 @@
+//! Breaks deadlocks: one packet of each leaves the network at the switch where its head waits, and
+//! is sent again.
+
+use std::collections::VecDeque;
+
+use crate::base::TerminalId;
+use crate::base::flit::PacketId;
+use crate::netlist::Resend;
+use crate::sim::simulation::Simulation;
+use crate::switch::queue::Queue;
+use crate::topology::End;
+
+/// The packets that have been taken out.
+#[derive(Debug)]
+pub struct Detours {
+    pub resend: Resend,
+    /// By the terminal that sends them again, before anything of its own.
+    pub waiting: Vec<VecDeque<PacketId>>,
+}
+
+/// Says how many packets it turned aside. Each is the youngest of its circle, so the oldest move on.
+pub fn act(simulation: &mut Simulation) -> u64 {
+    let Some(plan) = simulation.design.routes.recovery else { return 0 };
+    if !simulation.now.is_multiple_of(plan.period) {
+        return 0;
+    }
+    let mut victims = 0;
+    while let Some(circle) = simulation.stuck_circle() {
+        let heads = circle.into_iter().filter_map(|(switch, queue)| {
+            let Queue::Input(input, channel) = queue else { return None };
+            let inputs = simulation.network.switches[switch as usize].0.machine().inputs();
+            Some((switch, inputs.waiting_head(input, channel)?))
+        });
+        let Some((switch, head)) = heads.max_by_key(|it| simulation.journey_of(it.1).number) else {
+            break;
+        };
+        simulation.network.packets[head].header.destination = terminal_at(simulation, switch);
+        victims += 1;
+    }
+    victims
+}
+
+fn terminal_at(Simulation { design, .. }: &Simulation, switch: u32) -> TerminalId {
+    let own = design.graph.outputs(switch).find_map(|link| match design.graph.links()[link].to {
+        End::Terminal(terminal) if design.graph.entry(terminal).0 == switch => Some(terminal),
+        _ => None,
+    });
+    own.expect("the netlist was refused unless every switch has a terminal")
+}

@@ -1,0 +1,151 @@
+//! A terminal's clock edge: it cuts messages into packets, and sends a flit on each of its links.
+
+use super::{Sender, Terminals};
+use crate::base::flit::{Flit, PacketId};
+use crate::base::packet::{Header, Packet, Packets};
+use crate::base::{Cycle, TerminalId};
+use crate::routing::Routing;
+use crate::sim::network::Network;
+use crate::traffic::message::Message;
+use crate::traffic::synthetic::NEVER;
+
+impl Terminals {
+    #[inline(never)]
+    pub fn tick(&mut self, network: &mut Network, now: Cycle) {
+        let mut sending = std::mem::take(&mut self.sending);
+        self.agenda.wake(now, |terminal| sending.insert(terminal as usize));
+        sending.retain(|terminal| self.tick_terminal(terminal as TerminalId, network, now));
+        self.sending = sending;
+    }
+
+    /// Says whether the terminal has something to send in the next cycle too.
+    #[inline(always)]
+    fn tick_terminal(&mut self, terminal: TerminalId, network: &mut Network, now: Cycle) -> bool {
+        let is_busy = if self.senders.len() == self.begun.len() {
+            self.tick_endpoint((terminal, terminal as usize), network, now)
+        } else {
+            self.tick_endpoints(terminal, network, now)
+        };
+        if is_busy {
+            return true;
+        }
+        let due = self.sources.next_created(terminal).saturating_add(self.design.setup_cycles);
+        if (now + 2..NEVER).contains(&due) {
+            self.agenda.book(now + 1, due, terminal);
+        }
+        due <= now + 1
+            || self.retries.as_ref().is_some_and(|it| it.next_due(terminal) <= now)
+            || self.detours.as_ref().is_some_and(|it| !it.waiting[terminal as usize].is_empty())
+    }
+
+    /// A terminal's links take its messages in turn.
+    #[inline(never)]
+    fn tick_endpoints(&mut self, terminal: TerminalId, network: &mut Network, now: Cycle) -> bool {
+        let (terminals, first) = (self.begun.len(), self.begun[terminal as usize] as usize);
+        let links = self.senders.len() / terminals;
+        (first..first + links).fold(false, |is_busy, link| {
+            let endpoint = link % links * terminals + terminal as usize;
+            self.tick_endpoint((terminal, endpoint), network, now) | is_busy
+        })
+    }
+
+    /// Says whether it is part-way through a message.
+    #[inline(always)]
+    fn tick_endpoint(
+        &mut self,
+        (terminal, endpoint): (TerminalId, usize),
+        Network { links, packets, routing, .. }: &mut Network,
+        now: Cycle,
+    ) -> bool {
+        if !self.senders[endpoint].interface.is_sending()
+            && !self.gate.is_shut
+            && let Some(channel) = self.senders[endpoint].interface.next_channel(now)
+            && let Some(packet) = self.next_packet((terminal, endpoint), packets, &**routing, now)
+        {
+            let (interface, header) =
+                (&mut self.senders[endpoint].interface, &packets.get(packet).header);
+            let channel = self.entry_channels.last().map_or(channel, |last| {
+                let own = self.entry_channels.get(usize::from(header.class));
+                interface.channel_among(*own.unwrap_or(last), now)
+            });
+            interface.begin(channel, packet, header.length);
+            self.gate.ask(terminal, || header.destination);
+        }
+        let has_one_link = self.senders.len() == self.begun.len();
+        let (Sender { interface, flits_left, journey }, link) =
+            (&mut self.senders[endpoint], self.first_link + endpoint);
+        if self.gate.holds(terminal) {
+            self.journeys.hold(*journey, *flits_left + u64::from(interface.unsent()), now);
+        } else if interface.is_sending() {
+            if let Some((channel, flit)) = interface.send(now) {
+                if flit.is_head() {
+                    let propagation = links.forward[link].pipe.delay() + interface.call_cycles();
+                    let packet = &mut packets[flit];
+                    if self.detours.is_none() {
+                        (packet.hops, packet.propagation) = (0, 0);
+                    }
+                    packet.header.stamp = now as u16;
+                    packet.propagation += propagation;
+                    links.forward[link].packets += 1;
+                }
+                links.send(now, link, channel, flit);
+            }
+            if !interface.is_sending() && *flits_left == 0 && has_one_link {
+                self.sources.entered(terminal, now);
+            }
+        }
+        interface.is_sending() || *flits_left > 0
+    }
+
+    /// A packet that must go again, or else the next of the message at hand, or of a new one.
+    #[inline(always)]
+    fn next_packet(
+        &mut self,
+        (source, endpoint): (TerminalId, usize),
+        packets: &mut Packets,
+        routing: &dyn Routing,
+        now: Cycle,
+    ) -> Option<PacketId> {
+        let dropped = self.retries.as_mut().and_then(|it| it.take_due(source, now));
+        let again = dropped.or_else(|| self.detours.as_mut()?.waiting[source as usize].pop_front());
+        if again.is_some() || packets.len() == Flit::PACKETS {
+            return again;
+        }
+        if self.senders[endpoint].flits_left == 0 {
+            self.next_message((source, endpoint), now)?;
+        }
+        let sender = &mut self.senders[endpoint];
+        let length = self.design.packing.packet(sender.flits_left);
+        if self.retries.as_mut().is_some_and(|it| !it.keep(source, length, now)) {
+            return None;
+        }
+        sender.flits_left -= u64::from(length);
+        let Message { destination, class, value, .. } = self.journeys.get(sender.journey).message;
+        let (class, value) = (class.min(self.last_class), value.unwrap_or(0));
+        let draw = |stream| routing.draw(source, destination, stream);
+        let via = self.via_streams.get_mut(source as usize).map_or(0, draw);
+        let header = Header { destination, source, via, length, stamp: 0, class, value };
+        let (journey, is_last) = (sender.journey, sender.flits_left == 0);
+        Some(packets.insert(Packet { header, journey, is_last, hops: 0, propagation: 0 }))
+    }
+
+    #[inline(always)]
+    fn next_message(&mut self, (source, endpoint): (TerminalId, usize), now: Cycle) -> Option<()> {
+        let is_wanted = |class: u8| {
+            let copy = self.class_copies.get(usize::from(class)).or(self.class_copies.last());
+            let each_copy = self.begun.len() * self.design.ports as usize;
+            copy.is_none_or(|&copy| copy as usize == endpoint / each_copy)
+        };
+        let set_up = (now + 1).saturating_sub(self.design.setup_cycles);
+        let message = self.sources.take(source, set_up, is_wanted)?;
+        let flits = self.design.packing.flits(message.bits);
+        let sender = &mut self.senders[endpoint];
+        (sender.flits_left, sender.journey) = (flits, self.journeys.begin(message, flits, now));
+        self.begun[source as usize] += 1;
+        // A saturating source must keep all of its links busy.
+        if self.senders.len() > self.begun.len() {
+            self.sources.entered(source, now.saturating_sub(1));
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,59 @@
+//! Several copies of a network side by side, and several links for each terminal.
+//!
+//! To the graph each of a terminal's links is a terminal of its own, an *endpoint*. With N
+//! terminals, endpoint e belongs to terminal e % N, and those of copy 0 come first.
+
+use std::sync::Arc;
+
+use super::{End, Graph, GraphBuilder, Link};
+use crate::base::Port;
+
+/// How a copy lies beside the original.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Copy {
+    Alike,
+}
+
+impl Graph {
+    /// The original's ports keep their numbers. A terminal's further ports follow them.
+    pub fn copied(&self, copies: &[Copy], ports: u32) -> Self {
+        let (switches, terminals) = (self.switches(), self.terminals());
+        let mut builder = GraphBuilder::shaped(self.shape.clone(), switches * copies.len() as u32);
+        for (copy, _) in (0..).zip(copies) {
+            let moved = |end| match end {
+                End::Switch(switch, port) => End::Switch(copy * switches + switch, port),
+                End::Terminal(terminal) => End::Terminal(copy * ports * terminals + terminal),
+            };
+            for &link in &self.links {
+                builder.place(Link { from: moved(link.from), to: moved(link.to), ..link });
+            }
+            for terminal in 0..terminals {
+                let [entry, exit] = [self.entry(terminal), self.exit(terminal)];
+                for port in 1..ports {
+                    let endpoint = (copy * ports + port) * terminals + terminal;
+                    builder.attach(endpoint, copy * switches + entry.0, copy * switches + exit.0);
+                }
+            }
+        }
+        Self { original: Some(Arc::new(self.clone())), ..builder.finish() }
+    }
+
+    /// One copy, with one link each way for each terminal.
+    pub fn original(&self) -> &Self {
+        self.original.as_deref().unwrap_or(self)
+    }
+
+    /// The most inputs or outputs that a switch would have with some ports for each terminal.
+    pub fn most_ports_with(&self, ports: u32) -> u64 {
+        let count = |links: &mut dyn Iterator<Item = usize>| -> u64 {
+            links.map(|link| self.links[link].hop().map_or(ports.into(), |_| 1)).sum()
+        };
+        let both = |it| count(&mut self.inputs(it)).max(count(&mut self.outputs(it)));
+        (0..self.switches()).map(both).max().unwrap_or(0)
+    }
+
+    /// The output of its switch by which a terminal's port is reached.
+    pub fn exit_port(&self, terminal: u32, port: u32) -> Port {
+        self.exit(port * self.original().terminals() + terminal).1
+    }
+}
