@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::backlog::Backlog;
 use super::frame::{Frame, Watch};
 use super::gauges::Detail;
-use super::journeys::Delivery;
 use super::meter::{Ending, Meter};
 use super::record::Record;
 use super::results::Results;
@@ -19,6 +18,7 @@ use crate::base::output::refuse_overwriting;
 use crate::netlist::Design;
 use crate::trace::Replay;
 use crate::traffic::synthetic::NEVER;
+use crate::traffic::workload::Workload;
 
 /// Cycles between two searches for a deadlock. Not ticks, of which a watched run has more.
 const DEADLOCK_PERIOD: u64 = 1024;
@@ -261,29 +261,37 @@ impl Driver<'_> {
     }
 
     fn replay(&mut self, mut replay: Replay) -> Flow<Ending> {
+        self.work_through(&mut replay, "replaying")?;
+        replay.finish()?;
+        Ok(if self.meter.fell_behind() { Ending::Saturated } else { Ending::Replayed })
+    }
+
+    /// Measures a whole workload, with no warm-up.
+    fn work_through(&mut self, workload: &mut impl Workload, phase: &'static str) -> Flow {
         self.meter.open(&mut self.simulation);
         let mut under_way = 0u64;
-        while under_way > 0 || replay.next_due().is_some() {
-            self.skip_silence(replay.next_due().unwrap_or(NEVER));
+        while under_way > 0 || workload.next_due().is_some() {
+            self.skip_silence(workload.next_due().unwrap_or(NEVER));
             let now = self.simulation.now;
-            while let Some(message) = replay.pop_due(now)? {
+            while let Some(message) = workload.pop_due(now)? {
                 self.simulation.offer(message)?;
                 under_way += 1;
             }
             self.tick()?;
-            // What waits for a message that was dropped is not held up for good.
-            let delivered = self.simulation.deliveries().iter().map(Delivery::message);
-            for message in delivered.chain(self.simulation.dropped()) {
-                replay.delivered(message.tag, now);
+            for delivery in self.simulation.deliveries() {
+                workload.delivered(delivery.message(), now);
+                under_way -= 1;
+            }
+            for message in self.simulation.dropped() {
+                workload.lost(message, now);
                 under_way -= 1;
             }
             self.report(|| {
-                let (given, total) = replay.progress();
-                Progress { phase: "replaying", done: given - under_way, total }
+                let (done, total) = workload.progress(under_way);
+                Progress { phase, done, total }
             })?;
         }
-        replay.finish()?;
-        Ok(if self.meter.fell_behind() { Ending::Saturated } else { Ending::Replayed })
+        Ok(())
     }
 
     /// Says whether the clock is still short of `limit`.

@@ -14,6 +14,7 @@ mod replay;
 #[cfg(test)]
 mod testing;
 mod waits;
+mod workload;
 
 use std::path::Path;
 

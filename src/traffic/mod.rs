@@ -6,3 +6,4 @@ pub mod partition;
 pub mod pattern;
 pub mod permutation;
 pub mod synthetic;
+pub mod workload;
