@@ -11,6 +11,9 @@ pub const MAX_NAME_CHARACTERS: usize = 128;
 pub const MAX_DESIGNS: usize = u16::MAX as usize;
 pub const MAX_SWITCHES: u64 = 1 << 24;
 pub const MAX_TERMINALS: u64 = 1 << 24;
+/// Of all networks that are known link by link, subnetworks and each copy of them included.
+pub const MAX_LISTED_SWITCHES: u64 = 1 << 20;
+pub const MAX_LISTED_LINKS: u64 = 1 << 22;
 /// Enough for the most switches, two to a row.
 pub const MAX_DIMENSIONS: usize = 24;
 const MAX_MODEL_BYTES: u128 = 16 << 30;

@@ -13,7 +13,7 @@ use super::fault::{Checked, Fault};
 use super::faults::{self, OutageSpec};
 use super::fit;
 use super::limits::{self, Purpose};
-use super::network::NetworkSpec;
+use super::network::{NetworkSpec, Subnetworks};
 use super::package::{self, LevelSpec, PlacementSpec};
 use super::partition::{self, PartitionSpec};
 use super::routing::{RoutingPlan, RoutingSpec};
@@ -44,6 +44,8 @@ struct NetlistSpec {
     interface: InterfaceSpec,
     network: NetworkSpec,
     #[serde(default)]
+    subnetwork: Subnetworks,
+    #[serde(default)]
     routing: RoutingSpec,
     #[serde(default)]
     package: BTreeMap<String, LevelSpec>,
@@ -69,7 +71,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     let (link, run) = (spec.link.check()?, spec.run.plan());
     let cost = spec.cost.check()?;
     let designs = switch::check_all(&spec.switch, document)?;
-    let plan = spec.network.check(&designs, purpose)?;
+    let plan = spec.network.check(&spec.subnetwork, &designs, document, purpose)?;
     let copies = spec.network.copies.map_or(1, |copies| copies.0);
     limits::check_copies(&plan.batches, plan.terminals, [copies, spec.interface.ports()], purpose)?;
     let partition =

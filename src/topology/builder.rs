@@ -55,8 +55,13 @@ impl GraphBuilder {
     }
 
     pub fn two_way(&mut self, a: SwitchId, b: SwitchId, own: Own) {
-        self.hop(a, b, own, true);
-        self.hop(b, a, own, true);
+        self.lopsided(a, b, [own; 2]);
+    }
+
+    /// A two-way link whose directions may differ.
+    pub fn lopsided(&mut self, a: SwitchId, b: SwitchId, [there, back]: [Own; 2]) {
+        self.hop(a, b, there, true);
+        self.hop(b, a, back, true);
     }
 
     /// A two-way link with nothing of its own.

@@ -3,6 +3,7 @@
 mod cost;
 mod cycles;
 mod family_routing;
+mod hierarchy;
 mod kind_cycles;
 mod kinds;
 mod layers;
@@ -17,5 +18,6 @@ mod support;
 mod synthesis;
 mod theory;
 mod timing;
+mod topologies;
 mod twin;
 mod waves;

@@ -1,6 +1,7 @@
-//! Switch designs, routing tables and technologies that live in their own files.
+//! Switch designs, routing tables, edge lists and technologies that live in their own files.
 
 use std::collections::btree_map::Entry;
+use std::path::PathBuf;
 
 use super::parse::{self, Parser};
 use super::{Document, Node, Source, Value};
@@ -14,10 +15,12 @@ impl Document {
     /// A copy in which each table that names a `file` also has that file's keys.
     pub fn with_design_files(&self) -> Result<Self> {
         let mut whole = self.clone();
-        if let Some(Value::Table(designs)) = self.root.child("switch").map(|node| &node.value) {
-            for name in designs.keys() {
-                whole.add_file(["switch", name], "design")?;
-            }
+        for name in self.names_in("switch") {
+            whole.add_file(["switch", name], "design")?;
+        }
+        whole.add_edge_list(&["network"])?;
+        for name in self.names_in("subnetwork") {
+            whole.add_edge_list(&["subnetwork", name])?;
         }
         whole.add_file(["routing", "table"], "table")?;
         if !whole.add_file(TECHNOLOGY, "technology")? {
@@ -33,36 +36,65 @@ impl Document {
         Ok(whole)
     }
 
-    /// Says whether the table names a file.
-    fn add_file(&mut self, [section, name]: [&str; 2], noun: &str) -> Result<bool> {
-        let file = [section, name, "file"];
+    fn names_in(&self, section: &str) -> Vec<&str> {
+        match self.root.child(section).map(|node| &node.value) {
+            Some(Value::Table(tables)) => tables.keys().map(String::as_str).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The path and text of the `file` that a table names, if it names one.
+    fn read_file(&mut self, table: &[&str]) -> Result<Option<(PathBuf, String)>> {
         // A `file` that is not text is refused when the table is read.
         let Some(Node { value: Value::Text(path), origin, .. }) =
-            file.into_iter().try_fold(&self.root, Node::child)
+            table.iter().copied().chain(["file"]).try_fold(&self.root, Node::child)
         else {
-            return Ok(false);
+            return Ok(None);
         };
-        let key = dotted(&file.map(String::from));
         let naming = &self.sources[origin.source];
         let path = naming.folder().join(path);
         let text = parse::read(&path, self.bytes).map_err(|error| {
             let path = shown(&path.display().to_string());
-            error.at(format_args!("{}: {key}: {path}", naming.place(origin.line)))
+            error.at(format_args!("{}: {}: {path}", naming.place(origin.line), file_key(table)))
         })?;
+        self.bytes += text.len();
+        Ok(Some((path, text)))
+    }
+
+    fn add_edge_list(&mut self, table: &[&str]) -> Result<()> {
+        if let Some((path, text)) = self.read_file(table)? {
+            self.sources.push(Source::File(path.clone()));
+            self.edge_lists.insert(table.join("."), (path, text));
+        }
+        Ok(())
+    }
+
+    /// The path and text of the file that a network's table names.
+    pub fn edge_list(&self, table: &[&str]) -> &(PathBuf, String) {
+        &self.edge_lists[&table.join(".")]
+    }
+
+    /// Says whether the table names a file.
+    fn add_file(&mut self, [section, name]: [&str; 2], noun: &str) -> Result<bool> {
+        let Some((path, text)) = self.read_file(&[section, name])? else { return Ok(false) };
         let source = Source::File(path);
         let from_file = Parser::new(&text, &source, self.sources.len()).table()?;
         if let Some(inner) = from_file.child("file") {
             let error = Error::new(format!("a {noun} file cannot name another"))
                 .remedy("name the other file in the netlist, and override its keys there");
-            return Err(error.at(format_args!("{}: {key}", source.place(inner.origin.line))));
+            let (place, key) = (source.place(inner.origin.line), file_key(&[section, name]));
+            return Err(error.at(format_args!("{place}: {key}")));
         }
-        self.bytes += text.len();
         self.sources.push(source);
         if let Some(table) = self.root.entry(section).and_then(|all| all.entry(name)) {
             table.fill_from(from_file);
         }
         Ok(true)
     }
+}
+
+fn file_key(table: &[&str]) -> String {
+    dotted(&table.iter().chain(&["file"]).map(|&key| key.into()).collect::<Vec<_>>())
 }
 
 impl Node {

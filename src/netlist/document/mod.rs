@@ -21,6 +21,8 @@ pub struct Document {
     sources: Vec<Source>,
     /// The text read so far, which is limited over all files.
     bytes: usize,
+    /// The path and text of each edge list, by the key of the table that names it.
+    edge_lists: BTreeMap<String, (PathBuf, String)>,
 }
 
 #[derive(Debug, Clone)]
@@ -103,7 +105,7 @@ impl Document {
 
     fn new(text: &str, source: Source) -> Result<Self> {
         let root = parse::Parser::new(text, &source, 0).table()?;
-        Ok(Self { root, sources: vec![source], bytes: text.len() })
+        Ok(Self { root, sources: vec![source], bytes: text.len(), edge_lists: BTreeMap::new() })
     }
 
     pub fn remove(&mut self, section: &str) {

@@ -1,27 +1,31 @@
 //! A network wired by hand, from `nodes` and `links`.
 
 use std::collections::BTreeMap;
+use std::iter::repeat_n;
 use std::num::NonZeroU16;
 
-use bitvec::bitvec;
 use serde::Deserialize;
 
-use super::{NetworkSpec, Plan, design_named, required};
-use crate::base::SwitchId;
+use super::hierarchy::Library;
+use super::wiring::{Node, Place, Wire, Wiring};
+use super::{NetworkSpec, Ports, design_named, required};
+use crate::base::{SwitchId, TerminalId};
 use crate::netlist::fault::{Checked, Fault};
-use crate::netlist::limits::{self, Batch};
+use crate::netlist::limits::{MAX_NAME_CHARACTERS, MAX_TERMINALS};
 use crate::netlist::settings::LinkCycles;
-use crate::netlist::values::{NumberOrList, Whole, check_name, one, zero};
+use crate::netlist::values::{NumberOrList, Whole, check_name, one};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
-use crate::topology::{Graph, GraphBuilder, Own};
+use crate::topology::Own;
+
+type TerminalNumber = Whole<TerminalId, 0, { MAX_TERMINALS - 1 }>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NodeSpec {
     name: String,
-    #[serde(default = "zero")]
-    terminals: Whole<u32, 0, { MAX_PORTS as u64 }>,
+    terminals: Option<NumberOrList<Ports<0>, TerminalNumber>>,
     switch: Option<String>,
+    pub network: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -30,184 +34,186 @@ pub struct LinkSpec {
     between: Option<Vec<String>>,
     from: Option<String>,
     to: Option<String>,
-    cycles: Option<LinkCycles>,
+    cycles: Option<NumberOrList<LinkCycles>>,
     width: Option<Whole<u16, 1, { u16::MAX as u64 }>>,
     #[serde(default = "one")]
     count: Whole<u32, 1, { MAX_PORTS as u64 }>,
 }
 
-/// One item of `links`, with its ends found.
-#[derive(Clone, Copy)]
-struct Wiring {
-    from: SwitchId,
-    to: SwitchId,
-    two_way: bool,
-    own: Own,
-    count: u32,
-}
-
-type Numbers<'a> = BTreeMap<&'a str, SwitchId>;
-
-pub fn plan<'a>(spec: &NetworkSpec, designs: &'a [SwitchDesign]) -> Checked<Plan<'a>> {
+pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'a>> {
     let example = "[{ name = \"a\", terminals = 2 }]";
     let NumberOrList::List(nodes) = required(&spec.nodes, "nodes", example)? else {
         return Err(Fault::new("nodes", "cannot be a number in a custom network")
             .remedy(format!("list the switches, as in `nodes = {example}`")));
     };
-    if spec.switch.is_some() {
-        spec.design(designs)?;
+    if nodes.is_empty() {
+        return Err(Fault::new("nodes", "is empty").remedy(format!("give some, as in `{example}`")));
     }
-    let numbers = number(nodes)?;
-    let terminals: u64 = nodes.iter().map(|node| u64::from(node.terminals.0)).sum();
-    limits::check_counts("nodes", nodes.len() as u64, terminals)?;
-    let home = nodes.iter().position(|node| node.terminals.0 > 0).ok_or_else(|| {
-        Fault::new("nodes", "the network has no terminals").remedy("give a node `terminals = 1`")
-    })?;
-    let links = spec.links.iter().flatten().enumerate();
-    let wirings = links
-        .map(|(index, link)| {
-            link.wiring(&numbers).map_err(|fault| fault.under(index).under("links"))
-        })
-        .collect::<Checked<Vec<_>>>()?;
-
-    let mut batches = Vec::new();
-    for (index, (node, ports)) in nodes.iter().zip(count_ports(nodes, &wirings)).enumerate() {
-        let in_node = |fault: Fault| fault.under(index).under("nodes");
-        let design = match &node.switch {
-            Some(name) => design_named(name, designs).map_err(in_node)?,
-            None => spec.design(designs)?,
-        };
-        let [inputs, outputs] = check_ports(&node.name, ports).map_err(in_node)?;
-        batches.push(Batch { design, switches: 1, inputs, outputs });
+    check_names(nodes)?;
+    nodes.iter().try_for_each(|node| node.admit(library))?;
+    let mut wiring = Wiring::default();
+    for (item, node) in (0..).zip(nodes) {
+        node.add_to(&mut wiring, item, library)
+            .map_err(|fault| fault.under(item).under("nodes"))?;
     }
-    check_connected(nodes, &wirings, home)?;
-    let nodes = nodes.iter().map(|node| (node.name.clone(), node.terminals.0)).unzip();
-    Ok(Plan::irregular(batches, terminals as u32, move || build(nodes, &wirings)))
+    renumber(&mut wiring.terminals, nodes)?;
+    for (index, link) in spec.links.iter().flatten().enumerate() {
+        wiring.wires.push(link.wire(&wiring).map_err(|fault| fault.under(index).under("links"))?);
+    }
+    Ok(wiring)
 }
 
-fn number(nodes: &[NodeSpec]) -> Checked<Numbers<'_>> {
-    let mut numbers = Numbers::new();
+fn check_names(nodes: &[NodeSpec]) -> Checked<()> {
+    let mut items = BTreeMap::new();
+    let refusal = |index: usize, message| {
+        Err(Fault::new(&format!("nodes.{index}.name"), message)
+            .remedy("give each node its own name"))
+    };
     for (index, NodeSpec { name, .. }) in nodes.iter().enumerate() {
-        let key = format!("nodes.{index}.name");
-        check_name(&key, name)?;
-        if let Some(first) = numbers.insert(name, index as SwitchId) {
-            return Err(Fault::new(&key, format!("`{name}` is already the name of node {first}"))
-                .remedy("give each node its own name"));
+        check_name(&format!("nodes.{index}.name"), name)?;
+        if let Some(first) = items.insert(name.as_str(), index) {
+            return refusal(index, format!("`{name}` is already the name of node {first}"));
         }
     }
-    Ok(numbers)
+    for (index, NodeSpec { name, network, .. }) in nodes.iter().enumerate() {
+        let Some((outer, _)) = name.split_once('.') else { continue };
+        if network.is_some() {
+            let key = format!("nodes.{index}.name");
+            return Err(Fault::new(&key, "a placed network's name cannot hold a dot")
+                .remedy("use `_` or `-`: a dot leads to the switches inside"));
+        }
+        if items.get(outer).is_some_and(|&item| nodes[item].network.is_some()) {
+            return refusal(
+                index,
+                format!("`{name}` would be a name inside the network `{outer}`"),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Gives the terminals the numbers that the nodes list, if they list any.
+fn renumber(terminals: &mut Vec<SwitchId>, nodes: &[NodeSpec]) -> Checked<()> {
+    let listed = nodes.iter().enumerate().flat_map(|(index, node)| {
+        let list = match &node.terminals {
+            Some(NumberOrList::List(list)) => &list[..],
+            _ => &[],
+        };
+        list.iter().map(move |number| (index, number.0 as usize))
+    });
+    let count = terminals.len();
+    match listed.clone().count() {
+        0 => return Ok(()),
+        some if some < count => {
+            return Err(Fault::new("nodes", format!("lists {some} of its {count} terminals"))
+                .remedy("list the numbers of all of them, or give each node only a count"));
+        }
+        _ => {}
+    }
+    let mut homes = vec![None; count];
+    for ((index, number), &switch) in listed.zip(terminals.iter()) {
+        let flaw = match homes.get_mut(number).map(|home| home.replace(switch)) {
+            Some(None) => continue,
+            Some(Some(_)) => "is listed twice",
+            None => "leaves a gap",
+        };
+        let key = format!("nodes.{index}.terminals");
+        return Err(Fault::new(&key, format!("terminal {number} {flaw}"))
+            .remedy(format!("use each number from 0 to {} once", count - 1)));
+    }
+    *terminals = homes.into_iter().flatten().collect();
+    Ok(())
+}
+
+impl NodeSpec {
+    fn terminals(&self) -> usize {
+        match &self.terminals {
+            None => 0,
+            Some(NumberOrList::Number(count)) => count.0 as usize,
+            Some(NumberOrList::List(numbers)) => numbers.len(),
+        }
+    }
+
+    fn admit(&self, library: &Library) -> Checked<()> {
+        let (switches, links) = match self.network.as_ref().map(|name| library.subnetwork(name)) {
+            Some(inner) => (inner.nodes.len(), inner.terminals.len() + inner.wires.len()),
+            None => (1, self.terminals()),
+        };
+        library.admit("nodes", switches as u64, links as u64)
+    }
+
+    fn add_to<'a>(&self, wiring: &mut Wiring<'a>, item: u32, library: &Library<'a>) -> Checked<()> {
+        let design = self.switch.as_ref().map(|name| design_named(name, library.designs));
+        let (design, first) = (design.transpose()?, wiring.nodes.len() as SwitchId);
+        let Some(inner) = self.network.as_ref().map(|name| library.subnetwork(name)) else {
+            wiring.add(self.name.clone(), design, Some(item));
+            wiring.terminals.extend(repeat_n(first, self.terminals()));
+            return Ok(());
+        };
+        if self.terminals.is_some() {
+            return Err(Fault::new("terminals", "a placed network brings its own terminals")
+                .remedy("remove the key"));
+        }
+        for node in &inner.nodes {
+            wiring.nodes.push(self.copy(node, design.or(inner.design), item)?);
+        }
+        wiring.terminals.extend(inner.terminals.iter().map(|switch| first + switch));
+        let moved = |wire: &Wire| Wire { from: first + wire.from, to: first + wire.to, ..*wire };
+        wiring.wires.extend(inner.wires.iter().map(moved));
+        wiring.places.insert(self.name.clone(), Place::Network(inner.clone(), first));
+        Ok(())
+    }
+
+    /// One switch of the network that this places.
+    fn copy<'a>(
+        &self,
+        node: &Node<'a>,
+        usual: Option<&'a SwitchDesign>,
+        item: u32,
+    ) -> Checked<Node<'a>> {
+        let name = format!("{}.{}", self.name, node.name);
+        if name.chars().count() > MAX_NAME_CHARACTERS {
+            let message = format!("`{name}` would be over {MAX_NAME_CHARACTERS} characters long");
+            return Err(
+                Fault::new("name", message).remedy("use shorter names, or nest less deeply")
+            );
+        }
+        Ok(Node { name, design: node.design.or(usual), item: Some(item) })
+    }
 }
 
 impl LinkSpec {
-    fn wiring(&self, numbers: &Numbers) -> Checked<Wiring> {
-        let (ends, two_way) = match (self.between.as_deref(), &self.from, &self.to) {
-            (Some([a, b]), None, None) => ([("between.0", a), ("between.1", b)], true),
-            (None, Some(from), Some(to)) => ([("from", from), ("to", to)], false),
+    fn wire(&self, wiring: &Wiring) -> Checked<Wire> {
+        let find = |name: &str, key: &str| wiring.find(name).map_err(|fault| fault.under(key));
+        let (from, to) = match (self.between.as_deref(), &self.from, &self.to) {
+            (Some([a, b]), None, None) => {
+                let end = |name, key| find(name, key).map_err(|fault| fault.under("between"));
+                (end(a, "0")?, end(b, "1")?)
+            }
+            (None, Some(from), Some(to)) => (find(from, "from")?, find(to, "to")?),
             _ => {
                 return Err(Fault::new("", "a link needs exactly two ends").remedy(
                     "give `between = [\"a\", \"b\"]` for both ways, or `from` and `to` for one",
                 ));
             }
         };
-        let find = |(key, name): (&str, &String)| {
-            let unknown = || Fault::unknown(key, "node", name, numbers.keys().copied());
-            numbers.get(name.as_str()).copied().ok_or_else(unknown)
-        };
-        let (from, to) = (find(ends[0])?, find(ends[1])?);
         if from == to {
-            return Err(Fault::new("", format!("joins `{}` to itself", ends[0].1))
+            let name = &wiring.nodes[from as usize].name;
+            return Err(Fault::new("", format!("joins `{name}` to itself"))
                 .remedy("name two different nodes"));
         }
-        let cycles = self.cycles.and_then(|cycles| NonZeroU16::new(cycles.0));
-        let own = Own { cycles, width: self.width.and_then(|width| NonZeroU16::new(width.0)) };
-        Ok(Wiring { from, to, two_way, own, count: self.count.0 })
+        let two_way = self.between.is_some();
+        let cycles = match &self.cycles {
+            None => [0; 2],
+            Some(NumberOrList::Number(both)) => [both.0; 2],
+            Some(NumberOrList::List(list)) if two_way && list.len() == 2 => [list[0].0, list[1].0],
+            Some(NumberOrList::List(_)) => {
+                return Err(Fault::new("cycles", "does not have one item for each direction")
+                    .remedy("give one number or, with `between`, `[there, back]`"));
+            }
+        };
+        let width = self.width.and_then(|width| NonZeroU16::new(width.0));
+        let [there, back] = cycles.map(|cycles| Own { cycles: NonZeroU16::new(cycles), width });
+        Ok(Wire { from, to, there, back: two_way.then_some(back), count: self.count.0 })
     }
-}
-
-impl Wiring {
-    /// Its ends as sender and receiver, for each way that it runs.
-    fn ways(&self) -> impl Iterator<Item = (usize, usize)> {
-        let (from, to) = (self.from as usize, self.to as usize);
-        [(from, to)].into_iter().chain(self.two_way.then_some((to, from)))
-    }
-}
-
-/// Each node's inputs and outputs.
-fn count_ports(nodes: &[NodeSpec], wirings: &[Wiring]) -> Vec<[u64; 2]> {
-    let mut ports: Vec<_> = nodes.iter().map(|node| [u64::from(node.terminals.0); 2]).collect();
-    for wiring in wirings {
-        for (from, to) in wiring.ways() {
-            ports[to][0] += u64::from(wiring.count);
-            ports[from][1] += u64::from(wiring.count);
-        }
-    }
-    ports
-}
-
-fn check_ports(name: &str, ports: [u64; 2]) -> Checked<[u32; 2]> {
-    for (count, (noun, way)) in ports.into_iter().zip([("inputs", "to"), ("outputs", "from")]) {
-        if count == 0 {
-            return Err(Fault::new("", format!("`{name}` has no {noun}"))
-                .remedy(format!("add a link {way} it, or remove it")));
-        }
-        if count > MAX_PORTS.into() {
-            let message = format!("`{name}` has {count} {noun}, and the limit is {MAX_PORTS}");
-            return Err(Fault::new("", message).remedy("give it fewer terminals or links"));
-        }
-    }
-    Ok(ports.map(|count| count as u32))
-}
-
-/// All switches reach each other if they all reach, and are reached from, any one of them.
-fn check_connected(nodes: &[NodeSpec], wirings: &[Wiring], home: usize) -> Checked<()> {
-    let ways = || wirings.iter().flat_map(Wiring::ways);
-    let backwards = ways().map(|(from, to)| (to, from));
-    let (stray, from, to) = if let Some(stray) = unreached(nodes.len(), ways(), home) {
-        (stray, home, stray)
-    } else if let Some(stray) = unreached(nodes.len(), backwards, home) {
-        (stray, stray, home)
-    } else {
-        return Ok(());
-    };
-    let message = format!("no path leads from `{}` to `{}`", nodes[from].name, nodes[to].name);
-    Err(Fault::new(&format!("nodes.{stray}"), message)
-        .remedy("add a link: every switch must reach every other"))
-}
-
-/// The first node that no path leads to from `start`.
-fn unreached(
-    nodes: usize,
-    ways: impl Iterator<Item = (usize, usize)>,
-    start: usize,
-) -> Option<usize> {
-    let mut neighbours = vec![Vec::new(); nodes];
-    for (from, to) in ways {
-        neighbours[from].push(to);
-    }
-    let mut reached = bitvec![0; nodes];
-    let mut pending = vec![start];
-    while let Some(node) = pending.pop() {
-        if !reached.replace(node, true) {
-            pending.extend(&neighbours[node]);
-        }
-    }
-    reached.first_zero()
-}
-
-fn build((names, terminals): (Vec<String>, Vec<u32>), wirings: &[Wiring]) -> Graph {
-    let mut builder = GraphBuilder::named(names);
-    for (switch, terminals) in (0..).zip(terminals) {
-        for _ in 0..terminals {
-            builder.terminal(switch, switch);
-        }
-    }
-    // One-way links come last, so that a two-way link has one port number as input and output.
-    let (two_way, one_way): (Vec<Wiring>, _) = wirings.iter().partition(|wiring| wiring.two_way);
-    for Wiring { from, to, two_way, own, count } in two_way.into_iter().chain(one_way) {
-        let add = if two_way { GraphBuilder::two_way } else { GraphBuilder::one_way };
-        for _ in 0..count {
-            add(&mut builder, from, to, own);
-        }
-    }
-    builder.finish()
 }

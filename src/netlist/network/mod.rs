@@ -1,23 +1,31 @@
 //! `[network]`: which switches there are, how they are wired, and how packets find their way.
 //!
-//! A new topology is a function that makes a shape or a [`Plan`], and a line in [`TOPOLOGIES`].
+//! A new topology is a function that makes a shape or a wiring, and a line in [`TOPOLOGIES`].
 
 mod custom;
+mod edge_list;
+mod hierarchy;
 mod plan;
 mod regular;
 pub mod routing;
 mod shapes;
 mod topologies;
+mod wiring;
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::{self, MAX_DIMENSIONS, MAX_SWITCHES, MAX_TERMINALS, Purpose};
 use super::settings::LinkCycles;
 use super::values::{NumberOrList, Whole, kind_named};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
+use hierarchy::Library;
+pub use hierarchy::Subnetworks;
 use plan::Plan;
-use topologies::{Maker, TOPOLOGIES};
+use topologies::{Maker, TOPOLOGIES, Topology};
 
 type Switches<const MIN: u64 = 1> = Whole<u32, MIN, MAX_SWITCHES>;
 type Ports<const MIN: u64 = 1> = Whole<u32, MIN, { MAX_PORTS as u64 }>;
@@ -34,6 +42,7 @@ macro_rules! network_spec {
             switch: Option<String>,
             pub routing: Option<String>,
             pub copies: Option<Whole<u32, 1, { super::copies::MAX_COPIES }>>,
+            gateways: Option<BTreeMap<String, String>>,
             $($(#[$attribute])* $key: Option<$kind>,)*
         }
 
@@ -50,6 +59,8 @@ network_spec! {
     dims: Vec<Switches>,
     nodes: NumberOrList<Switches, custom::NodeSpec>,
     links: Vec<custom::LinkSpec>,
+    file: String,
+    one_way: bool,
     order: Exponent,
     levels: Exponent,
     side: Switches<2>,
@@ -71,11 +82,37 @@ network_spec! {
 
 impl NetworkSpec {
     /// `designs` are in the order of their names.
-    pub fn check<'a>(&self, designs: &'a [SwitchDesign], purpose: Purpose) -> Checked<Plan<'a>> {
-        self.plan(designs, purpose).map_err(|fault| fault.under("network"))
+    pub fn check<'a>(
+        &self,
+        subnetworks: &'a Subnetworks,
+        designs: &'a [SwitchDesign],
+        document: &'a Document,
+        purpose: Purpose,
+    ) -> Checked<Plan<'a>> {
+        let library = Library::new(subnetworks, self, designs, document)?;
+        self.plan(&library, purpose).map_err(|fault| fault.under("network"))
     }
 
-    fn plan<'a>(&self, designs: &'a [SwitchDesign], purpose: Purpose) -> Checked<Plan<'a>> {
+    fn plan<'a>(&self, library: &Library<'a>, purpose: Purpose) -> Checked<Plan<'a>> {
+        if self.gateways.is_some() {
+            return Err(Fault::new("gateways", "nothing lies outside the whole network")
+                .remedy("move the key to a `[subnetwork.NAME]`"));
+        }
+        let Topology { maker, keys, .. } = self.topology()?;
+        let design = || self.design(library.designs);
+        if self.switch.is_some() {
+            design()?;
+        }
+        let plan = match maker {
+            Maker::Generator(shape) => regular::plan(self, shape(self)?, keys[0], design),
+            Maker::Lister(list) => list(self, library, &["network"])?.plan(keys[0], design),
+        }?;
+        limits::check_memory(keys[0], &plan.batches, plan.terminals, purpose)?;
+        Ok(plan)
+    }
+
+    /// The topology, if the other keys are its own.
+    fn topology(&self) -> Checked<Topology> {
         let word = self.topology.as_deref().ok_or_else(|| {
             let names = TOPOLOGIES.iter().map(|topology| topology.0);
             Fault::new("topology", "is missing").expected_one_of("", names)
@@ -90,12 +127,7 @@ impl NetworkSpec {
                     "remove the key, or replace the whole table with `--set 'network={...}'`",
                 ));
         }
-        let plan = match topology.maker {
-            Maker::Generator(shape) => regular::plan(self, shape(self)?, topology.keys[0], designs),
-            Maker::Planner(plan) => plan(self, designs),
-        }?;
-        limits::check_memory(topology.keys[0], &plan.batches, plan.terminals, purpose)?;
-        Ok(plan)
+        Ok(topology)
     }
 
     /// The design of every switch that names none of its own.

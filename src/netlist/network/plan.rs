@@ -16,17 +16,14 @@ pub struct Plan<'a> {
     pub graph: Box<dyn FnOnce() -> Graph>,
 }
 
-impl<'a> Plan<'a> {
-    pub fn irregular(
-        batches: Vec<Batch<'a>>,
-        terminals: u32,
-        graph: impl FnOnce() -> Graph + 'static,
-    ) -> Self {
-        Self { batches, terminals, terminal_dims: vec![terminals], graph: Box::new(graph) }
-    }
-
+impl Plan<'_> {
     pub fn switches(&self) -> u64 {
         self.batches.iter().map(|batch| u64::from(batch.switches)).sum()
+    }
+
+    /// Each direction of a hop counts, and each terminal.
+    pub fn links(&self) -> u64 {
+        self.batches.iter().map(|batch| u64::from(batch.switches) * u64::from(batch.outputs)).sum()
     }
 
     /// The graph, the designs that are placed, and each switch's place among those.

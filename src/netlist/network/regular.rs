@@ -2,6 +2,8 @@
 
 use std::num::NonZeroU16;
 
+use super::hierarchy::Library;
+use super::wiring::Wiring;
 use super::{NetworkSpec, Plan, required};
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::limits::{self, Batch};
@@ -15,11 +17,11 @@ use crate::topology::{self, Concentration, Graph, Shape};
 /// The delay that the network's keys give a hop, if they give it one.
 type Timing = Box<dyn Fn(Hop) -> Option<u16>>;
 
-pub fn single<'a>(spec: &NetworkSpec, designs: &'a [SwitchDesign]) -> Checked<Plan<'a>> {
+pub fn single<'a>(spec: &NetworkSpec, library: &Library) -> Checked<Wiring<'a>> {
     let ports = required(&spec.ports, "ports", "16")?.0;
     check_ports("ports", ports.into())?;
-    let batch = Batch { design: spec.design(designs)?, switches: 1, inputs: ports, outputs: ports };
-    Ok(Plan::irregular(vec![batch], ports, move || topology::single(ports)))
+    library.admit("ports", 1, ports.into())?;
+    Ok(Wiring::of(&topology::single(ports)))
 }
 
 /// `key` is blamed for a network that is too large.
@@ -27,13 +29,13 @@ pub fn plan<'a>(
     spec: &NetworkSpec,
     shape: Shape,
     key: &str,
-    designs: &'a [SwitchDesign],
+    design: impl Fn() -> Checked<&'a SwitchDesign>,
 ) -> Checked<Plan<'a>> {
     let concentration = concentration(spec, &shape)?;
     check_ports("concentration", concentration.on_each_switch())?;
     let [switches, terminals] = shape.counts(&concentration);
     limits::check_counts(key, switches, terminals)?;
-    let design = spec.design(designs)?;
+    let design = design()?;
     let mut batches = Vec::new();
     for alike in shape.census(&concentration) {
         let (switches, inputs, outputs) = (alike.switches, alike.inputs, alike.outputs);
@@ -57,7 +59,7 @@ fn check_ports(key: &str, ports: u64) -> Checked<()> {
         .remedy("give each switch fewer terminals or links"))
 }
 
-fn concentration(spec: &NetworkSpec, shape: &Shape) -> Checked<Concentration> {
+pub fn concentration(spec: &NetworkSpec, shape: &Shape) -> Checked<Concentration> {
     match (&spec.concentration, shape.lattice()) {
         (None, _) => Ok(Concentration::ONE),
         (Some(NumberOrList::Number(each)), _) => Ok(Concentration::Each(each.0)),

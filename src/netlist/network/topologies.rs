@@ -1,18 +1,20 @@
 //! Every value of `network.topology`, and the keys that it takes.
 
-use super::{NetworkSpec, Plan, custom, regular, shapes};
+use super::hierarchy::Library;
+use super::{NetworkSpec, custom, edge_list, regular, shapes, wiring};
 use crate::netlist::fault::Checked;
-use crate::switch::design::SwitchDesign;
 use crate::topology::Shape;
 use crate::topology::multistage::Wiring;
 
 type Keys = &'static [&'static str];
 type Shaper = fn(&NetworkSpec) -> Checked<Shape>;
+/// The last argument is the key of the network's own table.
+type Lister = for<'a> fn(&NetworkSpec, &Library<'a>, &[&str]) -> Checked<wiring::Wiring<'a>>;
 
 #[derive(Clone, Copy)]
 pub enum Maker {
     Generator(Shaper),
-    Planner(for<'a> fn(&NetworkSpec, &'a [SwitchDesign]) -> Checked<Plan<'a>>),
+    Lister(Lister),
 }
 
 #[derive(Clone, Copy)]
@@ -32,12 +34,16 @@ const fn generated(shaper: Shaper, keys: Keys, options: Keys) -> Topology {
     Topology { maker: Maker::Generator(shaper), keys, options }
 }
 
+const fn listed(lister: Lister, keys: Keys, options: Keys) -> Topology {
+    Topology { maker: Maker::Lister(lister), keys, options }
+}
+
 const fn staged(shaper: Shaper) -> Topology {
     generated(shaper, &["ports"], &["radix"])
 }
 
 pub const TOPOLOGIES: &[(&str, Topology)] = &[
-    ("single", Topology { maker: Maker::Planner(regular::single), keys: &["ports"], options: &[] }),
+    ("single", listed(|spec, library, _| regular::single(spec, library), &["ports"], &[])),
     ("mesh", generated(shapes::mesh, &["dims"], MESH)),
     ("torus", generated(shapes::torus, &["dims"], LATTICE)),
     ("ring", generated(shapes::ring, &["nodes"], DIRECT)),
@@ -62,8 +68,6 @@ pub const TOPOLOGIES: &[(&str, Topology)] = &[
     ("benes", staged(|spec| shapes::multistage(spec, Wiring::Benes))),
     ("clos", generated(shapes::clos, &["ports"], &["radix", "middle"])),
     ("fat-tree", staged(shapes::fat_tree)),
-    (
-        "custom",
-        Topology { maker: Maker::Planner(custom::plan), keys: &["nodes", "links"], options: &[] },
-    ),
+    ("custom", listed(|spec, library, _| custom::wiring(spec, library), &["nodes", "links"], &[])),
+    ("edge-list", listed(edge_list::wiring, &["file"], &["concentration", "one_way"])),
 ];

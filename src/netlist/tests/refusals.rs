@@ -151,7 +151,7 @@ fn missing_keys() {
          `flattened-butterfly`, `dragonfly`, `chordal-ring`, `pruned-torus`, `manhattan-street`, \
          `cube-connected-cycles`, `twisted-cube`, `star-graph`, `macro-star`, `binary-tree`, \
          `pyramid`, `mesh-of-trees`, `omega`, `butterfly`, `multistage-cube`, `extra-stage-cube`, \
-         `benes`, `clos`, `fat-tree`, `custom`",
+         `benes`, `clos`, `fat-tree`, `custom`, `edge-list`",
     );
     let second = "switch.other.file=hw/switches/three-stage.toml";
     refused(
@@ -271,7 +271,7 @@ fn custom_nodes_and_links() {
         "use 1 to 128 printable characters",
     );
     pair(
-        "network.nodes=[{name='a'}]",
+        "network.nodes=[{name='a'},{name='b'}]",
         "network.nodes: the network has no terminals",
         "give a node `terminals = 1`",
     );

@@ -1,0 +1,161 @@
+//! `[subnetwork.NAME]`: networks that are defined once, and placed by the nodes of others.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::topologies::Maker;
+use super::wiring::{Place, Wiring};
+use super::{NetworkSpec, design_named, regular};
+use crate::netlist::document::Document;
+use crate::netlist::fault::{Checked, Fault, shown};
+use crate::netlist::limits::{MAX_LISTED_LINKS, MAX_LISTED_SWITCHES, MAX_NESTING};
+use crate::netlist::values::{NumberOrList, check_name};
+use crate::switch::design::SwitchDesign;
+use crate::topology::Shape;
+
+pub type Subnetworks = BTreeMap<String, NetworkSpec>;
+
+/// What a network may be made of.
+pub struct Library<'a> {
+    /// In the order of their names.
+    pub designs: &'a [SwitchDesign],
+    pub document: &'a Document,
+    subnetworks: BTreeMap<&'a str, Rc<Wiring<'a>>>,
+    /// The switches and links of all that has been listed so far.
+    listed: Cell<[u64; 2]>,
+}
+
+impl<'a> Library<'a> {
+    /// Checks every subnetwork, whether it is placed or not.
+    pub fn new(
+        specs: &'a Subnetworks,
+        top: &NetworkSpec,
+        designs: &'a [SwitchDesign],
+        document: &'a Document,
+    ) -> Checked<Self> {
+        check_known(top, specs).map_err(|fault| fault.under("network"))?;
+        let subnetworks = BTreeMap::new();
+        let mut library = Self { designs, document, subnetworks, listed: Cell::default() };
+        for name in inner_first(specs)? {
+            let wiring = library.define(name, &specs[name]).map_err(|it| within(name, it))?;
+            library.subnetworks.insert(name, Rc::new(wiring));
+        }
+        Ok(library)
+    }
+
+    /// One that the network at hand places, and so has been checked before it.
+    pub fn subnetwork(&self, name: &str) -> &Rc<Wiring<'a>> {
+        &self.subnetworks[name]
+    }
+
+    /// Counts switches and links that are about to be listed.
+    pub fn admit(&self, key: &str, switches: u64, links: u64) -> Checked<()> {
+        let [switches, links] = [self.listed.get()[0] + switches, self.listed.get()[1] + links];
+        self.listed.set([switches, links]);
+        let counts =
+            [("switches", switches, MAX_LISTED_SWITCHES), ("links", links, MAX_LISTED_LINKS)];
+        let Some((noun, _, limit)) = counts.into_iter().find(|it| it.1 > it.2) else {
+            return Ok(());
+        };
+        let message =
+            format!("the network and its subnetworks have more than {limit} {noun} in all");
+        Err(Fault::new(key, message).remedy("use a smaller network, or one generated `topology`"))
+    }
+
+    fn define(&self, name: &str, spec: &NetworkSpec) -> Checked<Wiring<'a>> {
+        check_name("", name)?;
+        let of_the_whole = [("routing", spec.routing.is_some()), ("copies", spec.copies.is_some())];
+        if let Some((key, _)) = of_the_whole.into_iter().find(|it| it.1) {
+            return Err(Fault::new(key, "applies only to the whole network")
+                .remedy("move the key to `[network]`"));
+        }
+        let topology = spec.topology()?;
+        let mut wiring = match topology.maker {
+            Maker::Lister(list) => list(spec, self, &["subnetwork", name])?,
+            Maker::Generator(shape) => {
+                let shape = shape(spec)?;
+                if let Shape::Multistage(_) = shape {
+                    return Err(Fault::new(
+                        "topology",
+                        "a one-way multistage network cannot be placed",
+                    )
+                    .remedy("use a `fat-tree`, whose switches all reach each other"));
+                }
+                // Only its wiring is kept, so any design will do.
+                let plan = regular::plan(spec, shape, topology.keys[0], || Ok(&self.designs[0]))?;
+                self.admit(topology.keys[0], plan.switches(), plan.links())?;
+                Wiring::of(&(plan.graph)())
+            }
+        };
+        let design = spec.switch.as_ref().map(|name| design_named(name, self.designs));
+        wiring.design = design.transpose()?;
+        for (gateway, path) in spec.gateways.iter().flatten() {
+            add_gateway(&mut wiring, gateway, path)
+                .map_err(|it| it.under(gateway).under("gateways"))?;
+        }
+        Ok(wiring)
+    }
+}
+
+fn add_gateway(wiring: &mut Wiring, name: &str, path: &str) -> Checked<()> {
+    check_name("", name)?;
+    if name.contains('.') || wiring.places.contains_key(name) {
+        return Err(Fault::new("", "may be taken for the name of a node")
+            .remedy("give the gateway a name of its own, with no dot"));
+    }
+    wiring.places.insert(name.into(), Place::Switch(wiring.find(path)?));
+    Ok(())
+}
+
+fn within(name: &str, fault: Fault) -> Fault {
+    fault.under(name).under("subnetwork")
+}
+
+/// The key and the name of each subnetwork that a network places.
+fn placed(spec: &NetworkSpec) -> impl Iterator<Item = (String, &str)> {
+    let nodes = match &spec.nodes {
+        Some(NumberOrList::List(nodes)) => &nodes[..],
+        _ => &[],
+    };
+    let names =
+        nodes.iter().enumerate().filter_map(|(at, node)| Some((at, node.network.as_ref()?)));
+    names.map(|(at, name)| (format!("nodes.{at}.network"), name.as_str()))
+}
+
+fn check_known(spec: &NetworkSpec, specs: &Subnetworks) -> Checked<()> {
+    let Some((key, name)) = placed(spec).find(|it| !specs.contains_key(it.1)) else {
+        return Ok(());
+    };
+    let fault = Fault::new(&key, format!("unknown subnetwork `{}`", shown(name)));
+    let fault = fault.remedy(format!("define it in a table `[subnetwork.{}]`", shown(name)));
+    Err(fault.expected_one_of(name, specs.keys().map(String::as_str)))
+}
+
+/// The subnetworks, each after those that it places.
+fn inner_first(specs: &Subnetworks) -> Checked<Vec<&str>> {
+    for (name, spec) in specs {
+        check_known(spec, specs).map_err(|fault| within(name, fault))?;
+    }
+    let (mut order, mut done) = (Vec::new(), BTreeSet::<&str>::new());
+    let mut waiting: Vec<&str> = specs.keys().map(String::as_str).collect();
+    for _ in 0..MAX_NESTING {
+        let is_ready = |name: &&str| placed(&specs[*name]).all(|it| done.contains(it.1));
+        let ready: Vec<_>;
+        (ready, waiting) = waiting.into_iter().partition(is_ready);
+        done.extend(&ready);
+        order.extend(ready);
+    }
+    let Some(mut name) = waiting.first().copied() else { return Ok(order) };
+    // Follows what is still waiting, to a circle or to its end.
+    let mut passed = BTreeSet::new();
+    while let Some((key, inner)) = placed(&specs[name]).find(|it| !done.contains(it.1)) {
+        if !passed.insert(name) {
+            let fault = Fault::new(&key, format!("`{}` would contain itself", shown(name)));
+            return Err(within(name, fault.remedy("place another network here")));
+        }
+        name = inner;
+    }
+    let fault = Fault::new("", format!("nests more than {MAX_NESTING} subnetworks deep"));
+    Err(within(name, fault.remedy("merge some of the levels")))
+}

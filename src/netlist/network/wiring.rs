@@ -1,0 +1,202 @@
+//! A network that is known link by link, whoever wrote the list.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use bitvec::bitvec;
+
+use super::Plan;
+use crate::base::SwitchId;
+use crate::netlist::fault::{Checked, Fault, shown};
+use crate::netlist::limits::Batch;
+use crate::switch::design::{MAX_PORTS, SwitchDesign};
+use crate::topology::{Graph, GraphBuilder, Link, Own};
+
+#[derive(Default)]
+pub struct Wiring<'a> {
+    pub nodes: Vec<Node<'a>>,
+    /// Each terminal's switch.
+    pub terminals: Vec<SwitchId>,
+    pub wires: Vec<Wire>,
+    /// What each name stands for.
+    pub places: BTreeMap<String, Place<'a>>,
+    /// The design of the nodes that have none.
+    pub design: Option<&'a SwitchDesign>,
+}
+
+pub struct Node<'a> {
+    pub name: String,
+    pub design: Option<&'a SwitchDesign>,
+    /// The item of `nodes` that made it, if one did.
+    pub item: Option<u32>,
+}
+
+/// Parallel links.
+#[derive(Clone, Copy)]
+pub struct Wire {
+    pub from: SwitchId,
+    pub to: SwitchId,
+    pub there: Own,
+    /// The other direction of a two-way link.
+    pub back: Option<Own>,
+    pub count: u32,
+}
+
+pub enum Place<'a> {
+    Switch(SwitchId),
+    /// A copy of a subnetwork, and the number of its first switch.
+    Network(Rc<Wiring<'a>>, SwitchId),
+}
+
+impl Wire {
+    /// Its ends as sender and receiver, for each way that it runs.
+    fn ways(&self) -> impl Iterator<Item = (usize, usize)> {
+        let (from, to) = (self.from as usize, self.to as usize);
+        [(from, to)].into_iter().chain(self.back.map(|_| (to, from)))
+    }
+}
+
+impl<'a> Wiring<'a> {
+    /// Each of the graph's terminals must send to the switch that it receives from.
+    pub fn of(graph: &Graph) -> Self {
+        let mut wiring = Self::default();
+        (0..graph.switches()).for_each(|switch| wiring.add(graph.switch_name(switch), None, None));
+        wiring.terminals.extend((0..graph.terminals()).map(|terminal| graph.entry(terminal).0));
+        let own = |link: &Link| Own { cycles: link.cycles, width: link.width };
+        for link in graph.links() {
+            if let Some((from, to)) = link.hop().filter(|(from, to)| !link.two_way || from < to) {
+                let back = link.two_way.then(|| own(&graph.links()[graph.leaving(link.to)]));
+                wiring.wires.push(Wire { from, to, there: own(link), back, count: 1 });
+            }
+        }
+        wiring
+    }
+
+    pub fn add(&mut self, name: String, design: Option<&'a SwitchDesign>, item: Option<u32>) {
+        self.places.insert(name.clone(), Place::Switch(self.nodes.len() as SwitchId));
+        self.nodes.push(Node { name, design, item });
+    }
+
+    /// The switch at a path such as `hub` or `west.s0_0`.
+    pub fn find(&self, path: &str) -> Checked<SwitchId> {
+        let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+        match (self.places.get(path), self.places.get(first)) {
+            (Some(Place::Switch(switch)), _) => Ok(*switch),
+            (Some(Place::Network(inner, _)), _) => {
+                let example = format!("{path}.{}", inner.nodes[0].name);
+                Err(Fault::new("", format!("`{path}` is a whole network"))
+                    .remedy(format!("name a switch or gateway in it, as in `{example}`")))
+            }
+            (None, Some(Place::Network(inner, first))) => Ok(first + inner.find(rest)?),
+            (None, _) => Err(Fault::unknown("", "node", first, self.places.keys().map(|it| &**it))),
+        }
+    }
+
+    /// `usual` is the design of the nodes that have none, and `key` is blamed for a node that is no
+    /// item of `nodes`.
+    pub fn plan(
+        self,
+        key: &str,
+        usual: impl Fn() -> Checked<&'a SwitchDesign>,
+    ) -> Checked<Plan<'a>> {
+        let Some(&home) = self.terminals.first() else {
+            return Err(Fault::new(key, "the network has no terminals")
+                .remedy("give a node `terminals = 1`"));
+        };
+        let blame = |node: &Node, fault: Fault| match node.item {
+            Some(item) => fault.under(item).under("nodes"),
+            None => fault.under(key),
+        };
+        let mut batches = Vec::new();
+        for (node, ports) in self.nodes.iter().zip(self.count_ports()) {
+            let design = node.design.map_or_else(&usual, Ok)?;
+            let [inputs, outputs] = check_ports(&node.name, ports).map_err(|it| blame(node, it))?;
+            batches.push(Batch { design, switches: 1, inputs, outputs });
+        }
+        if let Some([stray, from, to]) = self.gap(home as usize) {
+            let [from, to] = [from, to].map(|node| shown(&self.nodes[node].name));
+            let fault = Fault::new("", format!("no path leads from `{from}` to `{to}`"))
+                .remedy("add a link: every switch must reach every other");
+            return Err(blame(&self.nodes[stray], fault));
+        }
+        let Self { nodes, terminals, wires, .. } = self;
+        let names = nodes.into_iter().map(|node| node.name).collect();
+        let count = terminals.len() as u32;
+        let graph = Box::new(move || build(names, terminals, wires));
+        Ok(Plan { batches, terminals: count, terminal_dims: vec![count], graph })
+    }
+
+    /// Each node's inputs and outputs.
+    fn count_ports(&self) -> Vec<[u64; 2]> {
+        let mut ports = vec![[0; 2]; self.nodes.len()];
+        for &switch in &self.terminals {
+            ports[switch as usize].iter_mut().for_each(|count| *count += 1);
+        }
+        for wire in &self.wires {
+            for (from, to) in wire.ways() {
+                ports[to][0] += u64::from(wire.count);
+                ports[from][1] += u64::from(wire.count);
+            }
+        }
+        ports
+    }
+
+    /// A node that is cut off, and the ends of the path that it lacks. All switches reach each
+    /// other if they all reach, and are reached from, any one of them.
+    pub fn gap(&self, home: usize) -> Option<[usize; 3]> {
+        let (nodes, ways) = (self.nodes.len(), || self.wires.iter().flat_map(Wire::ways));
+        let backwards = ways().map(|(from, to)| (to, from));
+        let unreachable = unreached(nodes, ways(), home).map(|stray| [stray, home, stray]);
+        unreachable.or_else(|| unreached(nodes, backwards, home).map(|stray| [stray, stray, home]))
+    }
+}
+
+fn check_ports(name: &str, ports: [u64; 2]) -> Checked<[u32; 2]> {
+    for (count, (noun, way)) in ports.into_iter().zip([("inputs", "to"), ("outputs", "from")]) {
+        if count == 0 {
+            return Err(Fault::new("", format!("`{name}` has no {noun}"))
+                .remedy(format!("add a link {way} it, or remove it")));
+        }
+        if count > MAX_PORTS.into() {
+            let message = format!("`{name}` has {count} {noun}, and the limit is {MAX_PORTS}");
+            return Err(Fault::new("", message).remedy("give it fewer terminals or links"));
+        }
+    }
+    Ok(ports.map(|count| count as u32))
+}
+
+/// The first node that no path leads to from `start`.
+fn unreached(
+    nodes: usize,
+    ways: impl Iterator<Item = (usize, usize)>,
+    start: usize,
+) -> Option<usize> {
+    let mut neighbours = vec![Vec::new(); nodes];
+    for (from, to) in ways {
+        neighbours[from].push(to);
+    }
+    let mut reached = bitvec![0; nodes];
+    let mut pending = vec![start];
+    while let Some(node) = pending.pop() {
+        if !reached.replace(node, true) {
+            pending.extend(&neighbours[node]);
+        }
+    }
+    reached.first_zero()
+}
+
+fn build(names: Vec<String>, terminals: Vec<SwitchId>, mut wires: Vec<Wire>) -> Graph {
+    let mut builder = GraphBuilder::named(names);
+    terminals.into_iter().for_each(|switch| builder.terminal(switch, switch));
+    // One-way links come last, so that a two-way link has one port number as input and output.
+    wires.sort_by_key(|wire| wire.back.is_none());
+    for Wire { from, to, there, back, count } in wires {
+        for _ in 0..count {
+            match back {
+                Some(back) => builder.lopsided(from, to, [there, back]),
+                None => builder.one_way(from, to, there),
+            }
+        }
+    }
+    builder.finish()
+}
