@@ -104,7 +104,8 @@ fn recovery_breaks_the_deadlocks_of_a_ring() {
             let results = run(MESH, &changes);
             assert_eq!(results["deadlock"], false);
             assert!(number(&results, "recovered_packets") > 0.0, "{changes}");
-            assert!(number(&results, "throughput.accepted") > 0.01, "{changes}");
+            assert!(number(&results, "messages.delivered") > 0.0, "{changes}");
+            assert_eq!(results["messages"]["delivered"], results["messages"]["created"]);
             let proof = json(&format!("check {MESH} {}", set(&changes)));
             assert_eq!(
                 (&proof["deadlock_free"], &proof["recovers"]),
