@@ -3,12 +3,15 @@
 // It sends one packet at a time, a flit a cycle while the packet's channel has room. Each packet
 // takes the first channel with room after the last packet's. It receives a flit in any cycle.
 //
+// A class may be kept to some channels. If only others have room, its packet waits on the lowest.
+//
 // Under circuit switching it sends a probe as soon as a packet is offered, and is ready for the
 // packet once that is acknowledged. It acknowledges each probe that it receives.
 module flitwise_interface #(
     // The network's.
     parameter int PAYLOAD_BITS     = 8,
     parameter int DESTINATION_BITS = 1,
+    parameter int VIA_BITS         = 0,
     parameter int STAMP_BITS       = 0,
     parameter int LENGTH_BITS      = 0,
     parameter int CLASS_BITS       = 0,
@@ -22,10 +25,15 @@ module flitwise_interface #(
     parameter int           CHANNELS       = 2,
     parameter int           CREDITS        = 4,
     parameter int           BACKOFF_CYCLES = 16,
+    // For each class, the channels that it may take, the first class lowest.
+    parameter int                          CLASSES        = 1,
+    parameter logic [CLASSES*CHANNELS-1:0] CLASS_CHANNELS = '1,
 
+    localparam int VIA_PINS    = VIA_BITS > 0 ? VIA_BITS : 1,
     localparam int LENGTH_PINS = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
     localparam int CLASS_PINS  = CLASS_BITS > 0 ? CLASS_BITS : 1,
-    localparam int FIELD_BITS  = DESTINATION_BITS + STAMP_BITS + LENGTH_BITS + CLASS_BITS + SOURCE_BITS,
+    localparam int STAMP_AT    = DESTINATION_BITS + VIA_BITS,
+    localparam int FIELD_BITS  = STAMP_AT + STAMP_BITS + LENGTH_BITS + CLASS_BITS + SOURCE_BITS,
     localparam int FLIT_BITS   = PAYLOAD_BITS + FIELD_BITS + 2
 ) (
     input  logic                            clk_i,
@@ -34,7 +42,8 @@ module flitwise_interface #(
     input  logic                            send_valid_i,
     output logic                            send_ready_o,        // does not depend on valid
     input  logic [    DESTINATION_BITS-1:0] send_destination_i,  // the same for a whole packet,
-    input  logic [         LENGTH_PINS-1:0] send_length_i,       // as are its flits less one
+    input  logic [            VIA_PINS-1:0] send_via_i,          // as are its random draw,
+    input  logic [         LENGTH_PINS-1:0] send_length_i,       // its flits less one
     input  logic [          CLASS_PINS-1:0] send_class_i,        // and its class
     input  logic                            send_tail_i,
     input  logic [        PAYLOAD_BITS-1:0] send_payload_i,
@@ -48,18 +57,21 @@ module flitwise_interface #(
     input  logic [           BACK_BITS-1:0] back_i
 );
   localparam logic [CHANNEL_BITS-1:0] WIRED = CHANNEL_BITS'(2 ** $clog2(CHANNELS) - 1);
-  localparam int LENGTH_AT = DESTINATION_BITS + STAMP_BITS;
+  localparam int LENGTH_AT = STAMP_AT + STAMP_BITS;
 
-  logic sending_q, send, tail, probe, refused;
+  logic sending_q, waiting_q, waits, send, tail, probe, refused;
   logic [CHANNEL_BITS-1:0] channel_d, channel_q;
-  logic [CHANNELS-1:0] has_room, later, next, channel;
+  logic [CHANNELS-1:0] has_room, allowed, open, later, next, channel;
   logic [FIELD_BITS-1:0] fields;
 
-  assign later = has_room & ({CHANNELS{1'b1}} << 1 << channel_q);
+  assign allowed = CLASS_CHANNELS[(CLASSES > 1 ? 32'(send_class_i) : 0)*CHANNELS+:CHANNELS];
+  assign open = has_room & allowed;
+  assign later = open & ({CHANNELS{1'b1}} << 1 << channel_q);
+  assign waits = CLASSES > 1 && send_valid_i && !sending_q && has_room != 0 && !send_ready_o;
   flitwise_fixed_priority #(.REQUESTERS(CHANNELS)) next_channel (
-      .request_i(later != 0 ? later : has_room), .grant_o(next)
+      .request_i(later != 0 ? later : open != 0 || CLASSES == 1 ? open : allowed), .grant_o(next)
   );
-  assign channel = sending_q ? CHANNELS'(1) << channel_q : next;
+  assign channel = sending_q || CLASSES > 1 && waiting_q ? CHANNELS'(1) << channel_q : next;
   flitwise_encoder #(.WAYS(CHANNELS), .BITS(CHANNEL_BITS)) channel_number (
       .chosen_i(channel), .number_o(channel_d)
   );
@@ -73,6 +85,9 @@ module flitwise_interface #(
     if (!rst_ni) {sending_q, channel_q} <= {1'b0, CHANNEL_BITS'(CHANNELS - 1)};
     else if (send) {sending_q, channel_q} <= {!tail, channel_d};
     else if (refused) sending_q <= 0;
+    else if (waits) channel_q <= channel_d;
+
+    waiting_q <= rst_ni && !send && (waiting_q || waits);
   end
 
   if (FLOW == "handshake") begin : calling
@@ -102,8 +117,12 @@ module flitwise_interface #(
   end
 
   // A field that the network does not read has no wires.
-  wire unused = |{send_length_i, send_class_i, TERMINAL, BACKOFF_CYCLES, CREDITS};
+  wire unused = |{send_via_i, send_length_i, send_class_i, TERMINAL, BACKOFF_CYCLES, CREDITS};
   assign fields[DESTINATION_BITS-1:0] = send_destination_i;
+
+  if (VIA_BITS > 0) begin : drawn
+    assign fields[DESTINATION_BITS+:VIA_BITS] = send_via_i;
+  end
 
   // Every flit of a packet carries the cycle in which its head was sent.
   if (STAMP_BITS > 0) begin : stamped
@@ -111,7 +130,7 @@ module flitwise_interface #(
 
     flitwise_cycle_counter #(.BITS(STAMP_BITS)) counter (.clk_i, .rst_ni, .now_o(now));
     assign stamp_d = sending_q ? stamp_q : now;
-    assign fields[DESTINATION_BITS+:STAMP_BITS] = stamp_d;
+    assign fields[STAMP_AT+:STAMP_BITS] = stamp_d;
     always_ff @(posedge clk_i) stamp_q <= stamp_d;
   end
   if (LENGTH_BITS > 0) begin : measured

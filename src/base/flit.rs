@@ -79,11 +79,11 @@ impl FlitFormat {
         let field = |value: u32, width: u32| (u64::from(value) % (1 << width), width);
         [
             field(header.destination, self.destination),
+            field(header.via, self.via),
             field(header.stamp.into(), self.stamp),
             (u64::from(header.length - 1).min((1 << self.length) - 1), self.length),
             field(header.class.into(), self.class),
             field(header.source, self.source),
-            field(header.via, self.via),
         ]
     }
 

@@ -66,6 +66,7 @@ const CELLS: &[(&str, &str)] = embedded![
     "switch/outputs/output_channels",
     "switch/outputs/output_queue",
     "switch/outputs/output_buffers",
+    "switch/selector",
     "switch/bidder",
     "switch/channel_allocation",
     "switch/traversal",

@@ -2,9 +2,9 @@
 //!
 //! A link's wires are named after the port that drives it. Those at its other end add `far`.
 
-use super::routes::{self, Routes};
+use super::routes::Routes;
 use super::switches::{self, OutputBuffers, Placed};
-use super::verilog::{GENERATED, Instance, lines, numbers, plain, vector};
+use super::verilog::{GENERATED, Instance, lines, plain, vector};
 use crate::base::error::{Error, Result};
 use crate::base::flit::FlitFormat;
 use crate::base::{SwitchId, TerminalId, bits_for};
@@ -18,9 +18,10 @@ pub const MODULE: &str = "flitwise_network";
 pub const PART_MODULE: &str = "flitwise_part";
 
 /// The widths of a flit's fields and of a link's other wires, which a terminal's cells inherit.
-pub const WIDTHS: [&str; 8] = [
+pub const WIDTHS: [&str; 9] = [
     "PAYLOAD_BITS",
     "DESTINATION_BITS",
+    "VIA_BITS",
     "STAMP_BITS",
     "LENGTH_BITS",
     "CLASS_BITS",
@@ -30,11 +31,12 @@ pub const WIDTHS: [&str; 8] = [
 ];
 
 /// Where the later fields start in a flit, and what else follows from those widths.
-const DERIVED: [(&str, &str); 6] = [
-    ("LENGTH_AT", "2 + DESTINATION_BITS + STAMP_BITS"),
+const DERIVED: [(&str, &str); 7] = [
+    ("LENGTH_AT", "2 + DESTINATION_BITS + VIA_BITS + STAMP_BITS"),
     ("CLASS_AT", "LENGTH_AT + LENGTH_BITS"),
     ("SOURCE_AT", "CLASS_AT + CLASS_BITS"),
     ("FLIT_BITS", "SOURCE_AT + SOURCE_BITS + PAYLOAD_BITS"),
+    ("VIA_PINS", "VIA_BITS > 0 ? VIA_BITS : 1"),
     ("LENGTH_PINS", "LENGTH_BITS > 0 ? LENGTH_BITS : 1"),
     ("CLASS_PINS", "CLASS_BITS > 0 ? CLASS_BITS : 1"),
 ];
@@ -46,10 +48,11 @@ pub struct TerminalPin {
     width: Option<&'static str>,
 }
 
-pub const TERMINAL_PINS: [TerminalPin; 10] = [
+pub const TERMINAL_PINS: [TerminalPin; 11] = [
     TerminalPin { name: "send_valid_i", width: None },
     TerminalPin { name: "send_ready_o", width: None },
     TerminalPin { name: "send_destination_i", width: Some("DESTINATION_BITS") },
+    TerminalPin { name: "send_via_i", width: Some("VIA_PINS") },
     TerminalPin { name: "send_length_i", width: Some("LENGTH_PINS") },
     TerminalPin { name: "send_class_i", width: Some("CLASS_PINS") },
     TerminalPin { name: "send_tail_i", width: None },
@@ -103,7 +106,7 @@ impl<'a> Network<'a> {
             let error = Error::new(format!("{feature} has no twin"));
             return Err(error.at(key).remedy("take it out of the netlist"));
         }
-        Routes::check_size(design)?;
+        Routes::check(design)?;
         // The number keeps a user's name apart from keywords and from every other name.
         let name = |switch| match graph.shape() {
             crate::topology::Shape::Irregular => {
@@ -118,14 +121,15 @@ impl<'a> Network<'a> {
             Ok((switches::instance(&placed)?, OutputBuffers::new(&placed)))
         };
         let (switches, output_buffers) = (0..).zip(&names).map(place).collect::<Result<_>>()?;
-        let routes = Routes::new(design, &names);
+        let routes = Routes::new(design, &names)?;
         Ok(Self { design, routes, names, switches, output_buffers, widths: widths(design) })
     }
 
     /// The sizes that all cells share, as items of a parameter list.
     pub fn sizes(&self) -> String {
-        let given = [("TERMINALS", self.design.terminals())].into_iter();
-        let given = given.chain(WIDTHS.into_iter().zip(self.widths));
+        let given =
+            [("TERMINALS", self.design.terminals()), ("ADDRESSES", self.routes.addresses())];
+        let given = given.into_iter().chain(WIDTHS.into_iter().zip(self.widths));
         let sizes = given.map(|(name, size)| (name, size.to_string()));
         let sizes = sizes.chain(DERIVED.map(|(name, formula)| (name, formula.into())));
         let sizes: Vec<_> =
@@ -196,11 +200,8 @@ impl<'a> Network<'a> {
 
     /// A switch with the links that it drives.
     fn switch(&self, switch: SwitchId) -> String {
-        let (graph, routes) = (&self.design.graph, &self.routes.switches[switch as usize]);
-        let instance = (self.switches[switch as usize].clone())
-            .set("TABLES", routes.tables.len())
-            .set("ROUTES", format!("{}::{}", routes::PACKAGE, routes.constant()))
-            .set("LANE_TABLES", numbers(routes.lanes.iter().copied()));
+        let graph = &self.design.graph;
+        let instance = self.routes.give_to(switch, self.switches[switch as usize].clone());
         let (inputs, outputs): (Vec<_>, Vec<_>) =
             (graph.inputs(switch).collect(), graph.outputs(switch).collect());
         self.node(instance, self.output_buffers[switch as usize].as_ref(), &inputs, &outputs)
@@ -218,6 +219,7 @@ impl<'a> Network<'a> {
             .set("CHANNELS", plan.link.channels)
             .set("CREDITS", plan.credits)
             .set("BACKOFF_CYCLES", self.design.interface.backoff_cycles);
+        let instance = self.routes.give_to_interface(plan.link.channels, instance);
         let instance = TERMINAL_PINS.iter().fold(instance, |instance, pin| {
             instance.pin(pin.name, format_args!("{}{}", pin.name, pin.part(part)))
         });
@@ -265,13 +267,13 @@ impl<'a> Network<'a> {
 
 /// A destination and a channel have a wire even where there is only one.
 fn widths(design: &Design) -> [u32; WIDTHS.len()] {
-    let FlitFormat { payload, destination, stamp, length, class, source, .. } =
+    let FlitFormat { payload, destination, via, stamp, length, class, source } =
         design.flit_format();
     let channels = design.switch_designs.iter().map(SwitchDesign::channels).max();
     let channel = bits_for(channels.unwrap_or(1).into()).max(1);
     let links = (0..design.graph.links().len()).map(|link| design.link_plan(link).link);
     let back = links.map(|link| link.backward_wires()).fold(channel + 1, u32::max);
-    [payload, destination.max(1), stamp, length, class, source, channel, back]
+    [payload, destination.max(1), via, stamp, length, class, source, channel, back]
 }
 
 fn flow(flow: FlowControl) -> &'static str {

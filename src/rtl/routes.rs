@@ -4,43 +4,95 @@ use std::collections::HashMap;
 
 use bitvec::prelude::*;
 
-use super::verilog::GENERATED;
+use super::verilog::{GENERATED, Instance, numbers, vector};
 use crate::base::error::{Error, Result};
 use crate::base::mask::{low_bits, ones};
 use crate::base::packet::Header;
-use crate::base::{Port, SwitchId};
+use crate::base::{Port, SwitchId, bits_for};
 use crate::netlist::Design;
-use crate::routing::Position;
+use crate::routing::{Position, Route, Selection};
 
 pub const PACKAGE: &str = "flitwise_routes";
-/// Of lanes x terminals, each of which is one question to the routing.
+/// Of lanes x keys, each of which is one question to the routing.
 const MAX_ENTRIES: u64 = 1 << 27;
 
-/// For each output and then each channel, a bit for each terminal whose packets may take it.
+/// For each output and then each channel, a bit for each key whose packets may take it.
 type Table = BitVec;
 
 pub struct Routes {
-    terminals: usize,
-    pub switches: Vec<SwitchRoutes>,
+    keys: Keys,
+    /// For each value of the class's pins, the channels on which it may leave a terminal. Empty if
+    /// all may take any.
+    entry_channels: Vec<u64>,
+    switches: Vec<SwitchRoutes>,
+}
+
+/// The values of the header's fields that a routing reads. A key is `{class, via, destination}`.
+#[derive(Debug, Clone, Copy)]
+struct Keys {
+    classes: u32,
+    vias: u32,
+    terminals: u32,
 }
 
 /// Lanes that route alike share a table, so a mesh's switch has only one.
-pub struct SwitchRoutes {
-    name: String,
+struct SwitchRoutes {
+    /// The name of its tables in the package.
+    constant: String,
     outputs: usize,
-    pub tables: Vec<Table>,
-    /// For each lane, its place in `tables`.
-    pub lanes: Vec<u32>,
+    tables: Vec<Table>,
+    /// For each lane, the place in `tables` of its routes, and of its alternatives if it has any.
+    lanes: Vec<u32>,
+    alternatives: Vec<u32>,
+}
+
+impl Keys {
+    fn new(design: &Design) -> Self {
+        let bands = &design.routes.class_channels;
+        let reads_class = bands.iter().any(|band| *band != bands[0]);
+        let classes = if reads_class { u32::from(design.last_class()) + 1 } else { 1 };
+        Self { classes, vias: design.routing.vias(), terminals: design.terminals() }
+    }
+
+    /// How many numbers a field of some `values` spans, with the fields below it.
+    fn span(values: u32, below: u64) -> u64 {
+        if values > 1 { u64::from(values) << bits_for(below as usize).max(1) } else { below }
+    }
+
+    fn addresses(self) -> u64 {
+        Self::span(self.vias, self.terminals.into())
+    }
+
+    fn count(self) -> u64 {
+        Self::span(self.classes, self.addresses())
+    }
+
+    /// Each key that a packet can have, with its header.
+    fn headers(self) -> impl Iterator<Item = (usize, Header)> {
+        let via_at = bits_for(self.terminals as usize).max(1);
+        let class_at = via_at + bits_for(self.vias as usize);
+        let header = move |key: u32| Header {
+            destination: key % (1 << via_at),
+            via: key % (1 << class_at) / (1 << via_at),
+            class: (key >> class_at) as u8,
+            ..Header::default()
+        };
+        let headers = (0..self.count() as u32).map(header).enumerate();
+        headers.filter(move |(_, it)| it.destination < self.terminals && it.via < self.vias)
+    }
 }
 
 impl Routes {
-    pub fn check_size(design: &Design) -> Result<()> {
+    pub fn check(design: &Design) -> Result<()> {
+        if matches!(design.routing.selection(), Selection::ShortestQueue { .. }) {
+            return Err(no_twin(design, "it weighs the length of each way by its queue"));
+        }
         let lanes = |switch| {
             design.graph.inputs(switch).len() as u64
                 * u64::from(design.switch_design(switch).channels())
         };
         let lanes: u64 = (0..design.graph.switches()).map(lanes).sum();
-        let entries = lanes.saturating_mul(design.terminals().into());
+        let entries = lanes.saturating_mul(Keys::new(design).count());
         if entries <= MAX_ENTRIES {
             return Ok(());
         }
@@ -50,22 +102,60 @@ impl Routes {
         Err(Error::new(message).remedy("write the twin of a smaller network of the same switches"))
     }
 
-    pub fn new(design: &Design, names: &[String]) -> Self {
-        let switches = (0..).zip(names).map(|(id, name)| SwitchRoutes::new(design, id, name));
-        Self { terminals: design.terminals() as usize, switches: switches.collect() }
+    pub fn new(design: &Design, names: &[String]) -> Result<Self> {
+        let keys = Keys::new(design);
+        let switches = (0..).zip(names).map(|(id, name)| SwitchRoutes::new(design, keys, id, name));
+        let switches = switches.collect::<Result<_>>()?;
+        let mut entry_channels = design.routes.entry_channels();
+        if let Some(&last) = entry_channels.last() {
+            entry_channels.resize(1 << design.flit_format().class.max(1), last);
+        }
+        Ok(Self { keys, entry_channels, switches })
+    }
+
+    /// The values of `{via, destination}`.
+    pub fn addresses(&self) -> u32 {
+        self.keys.addresses() as u32
+    }
+
+    /// Only an input-buffered switch can have channels for each class, or alternatives.
+    pub fn give_to(&self, switch: SwitchId, instance: Instance) -> Instance {
+        let routes = &self.switches[switch as usize];
+        let mut instance = instance
+            .set("TABLES", routes.tables.len())
+            .set("ROUTES", format!("{PACKAGE}::{}", routes.constant))
+            .set("LANE_TABLES", numbers(routes.lanes.iter().copied()));
+        if self.keys.classes > 1 {
+            instance = instance.set("KEYS", self.keys.count());
+        }
+        if !routes.alternatives.is_empty() {
+            let alternatives = numbers(routes.alternatives.iter().copied());
+            instance = instance.set("ADAPTIVE", 1).set("LANE_ALTERNATIVES", alternatives);
+        }
+        instance
+    }
+
+    pub fn give_to_interface(&self, channels: u8, instance: Instance) -> Instance {
+        let masks = self.entry_channels.iter().map(|mask| format!("{channels}'b{mask:b}"));
+        match masks.len() {
+            0 => instance,
+            classes => instance.set("CLASSES", classes).set("CLASS_CHANNELS", vector(masks)),
+        }
     }
 
     pub fn package(&self) -> String {
         let mut text = format!(
-            "{GENERATED}\n//\n// Each switch's routing tables. A row has a bit for each terminal, with terminal 0 on the\n\
-             // right, which is set if its packets may take that output or virtual channel.\n\
+            "{GENERATED}\n//\n\
+             // Each switch's routing tables. A row has a bit for each key, with key 0 on the right, which is\n\
+             // set if its packets may take that output or virtual channel. A key is a packet's destination,\n\
+             // or {{class, via, destination}} if the routing reads those.\n\
              package {PACKAGE};\n"
         );
         for switch in &self.switches {
             let bits: usize = switch.tables.iter().map(|table| table.len()).sum();
-            text += &format!("  localparam logic [{}:0] {} = {{\n", bits - 1, switch.constant());
+            text += &format!("  localparam logic [{}:0] {} = {{\n", bits - 1, switch.constant);
             for (number, table) in switch.tables.iter().enumerate().rev() {
-                for (index, row) in table.chunks(self.terminals).enumerate().rev() {
+                for (index, row) in table.chunks(self.keys.count() as usize).enumerate().rev() {
                     let comma = if (number, index) == (0, 0) { ' ' } else { ',' };
                     let what = match index.checked_sub(switch.outputs) {
                         Some(channel) => format!("channel {channel}"),
@@ -81,40 +171,56 @@ impl Routes {
 }
 
 impl SwitchRoutes {
-    fn new(design: &Design, switch: SwitchId, name: &str) -> Self {
-        let (terminals, outputs) =
-            (design.terminals() as usize, design.graph.outputs(switch).len());
-        let channels = design.switch_design(switch).channels();
-        let mut routes = Self { name: name.into(), outputs, tables: Vec::new(), lanes: Vec::new() };
-        let mut known = HashMap::new();
-        for input in 0..design.graph.inputs(switch).len() as Port {
-            for channel in 0..channels {
-                let route = |destination| {
-                    let header = Header { destination, ..Header::default() };
-                    let route = design.routing.route(Position { switch, input, channel }, &header);
-                    (usize::from(route.output), route.channels & low_bits(channels))
-                };
-                let answers: Vec<_> = (0..design.terminals()).map(route).collect();
-                let place = known.entry(answers).or_insert_with_key(|answers| {
-                    let mut table = bitvec![0; (outputs + usize::from(channels)) * terminals];
-                    for (terminal, &(output, allowed)) in answers.iter().enumerate() {
-                        for row in ones(allowed).map(|channel| outputs + channel).chain([output]) {
-                            table.set(row * terminals + terminal, true);
-                        }
+    fn new(design: &Design, keys: Keys, switch: SwitchId, name: &str) -> Result<Self> {
+        let (routing, outputs) = (&design.routing, design.graph.outputs(switch).len());
+        let (channels, row_bits) = (design.switch_design(switch).channels(), keys.count() as usize);
+        let (mut tables, mut known) = (Vec::new(), HashMap::new());
+        let mut table_of = |ways: Vec<(usize, Route)>| {
+            let ways = ways.into_iter().filter(|(_, way)| way.output != Route::NOWHERE);
+            let ways = ways.map(|(key, way)| (key, way.output, way.channels & low_bits(channels)));
+            *known.entry(ways.collect::<Vec<_>>()).or_insert_with_key(|ways| {
+                let mut table = bitvec![0; (outputs + usize::from(channels)) * row_bits];
+                for &(key, output, allowed) in ways {
+                    for row in ones(allowed).map(|it| outputs + it).chain([output.into()]) {
+                        table.set(row * row_bits + key, true);
                     }
-                    routes.tables.push(table);
-                    routes.tables.len() as u32 - 1
-                });
-                routes.lanes.push(*place);
+                }
+                tables.push(table);
+                tables.len() as u32 - 1
+            })
+        };
+        let (mut lanes, mut alternatives) = (Vec::new(), Vec::new());
+        for input in 0..design.graph.inputs(switch).len() as Port {
+            for at in (0..channels).map(|channel| Position { switch, input, channel }) {
+                let routes = keys.headers().map(|(key, it)| (key, routing.route(at, &it)));
+                lanes.push(table_of(routes.collect()));
+                if routing.selection() != Selection::Oblivious {
+                    alternatives.push(table_of(alternatives_at(design, keys, at)?));
+                }
             }
         }
-        routes
+        let constant = format!("{}_ROUTES", name.to_uppercase());
+        Ok(Self { constant, outputs, tables, lanes, alternatives })
     }
+}
 
-    /// The name of its tables in the package.
-    pub fn constant(&self) -> String {
-        format!("{}_ROUTES", self.name.to_uppercase())
+/// A table has one set of channels for each key, and the selector takes the lowest of equal outputs.
+fn alternatives_at(design: &Design, keys: Keys, at: Position) -> Result<Vec<(usize, Route)>> {
+    let mut all = Vec::new();
+    for (key, header) in keys.headers() {
+        let ways = design.routing.alternatives(at, &header).into_iter().map(|it| it.route);
+        if !ways.clone().is_sorted_by(|a, b| a.output < b.output && a.channels == b.channels) {
+            return Err(no_twin(design, "its alternatives differ in more than their outputs"));
+        }
+        all.extend(ways.map(|way| (key, way)));
     }
+    Ok(all)
+}
+
+fn no_twin(design: &Design, reason: &str) -> Error {
+    Error::new(format!("`{}` has no twin, as {reason}", design.routes.name))
+        .at("network.routing")
+        .remedy("docs/rtl.md lists what has a twin")
 }
 
 /// In binary while that is short enough to read.
@@ -127,6 +233,14 @@ fn literal(row: &BitSlice) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_key_is_the_header_fields_side_by_side() {
+        let keys = Keys { classes: 2, vias: 3, terminals: 5 };
+        assert_eq!((keys.addresses(), keys.count(), keys.headers().count()), (24, 64, 30));
+        let last = Header { class: 1, via: 2, destination: 4, ..Header::default() };
+        assert_eq!(keys.headers().last(), Some((32 + 2 * 8 + 4, last)));
+    }
 
     #[test]
     fn a_row_has_terminal_zero_on_the_right() {

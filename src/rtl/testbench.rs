@@ -100,6 +100,7 @@ pub fn module(network: &Network) -> String {
         .pin("send_valid_o", "send_valid")
         .pin("send_ready_i", "send_ready")
         .pin("send_destination_o", "send_destination")
+        .pin("send_via_o", "send_via")
         .pin("send_length_o", "send_length")
         .pin("send_class_o", "send_class")
         .pin("send_tail_o", "send_tail")

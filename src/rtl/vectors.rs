@@ -115,8 +115,8 @@ impl<'a> Vectors<'a> {
         let mut write = || {
             writeln!(file, "{cycles}")?;
             offers.iter().try_for_each(|(number, Offer { due, header })| {
-                let Header { source, destination, length, class, .. } = header;
-                writeln!(file, "{source} {due} {destination} {length} {class} {number}")
+                let Header { source, destination, via, length, class, .. } = header;
+                writeln!(file, "{source} {due} {destination} {via} {length} {class} {number}")
             })
         };
         write().map_err(|cause| cannot_write(self.twin.folder, cause))?;

@@ -1,8 +1,10 @@
 // Wires that carry flits one way, and the receiver's word on them the other.
 //
 // Forward they hold {flit, channel, valid}, and a flit is
-// {payload, source, class, length, stamp, destination, head, tail}. A field that nothing in the
-// network reads has no wires. The length is the packet's flits, less one.
+// {payload, source, class, length, stamp, via, destination, head, tail}. A field that nothing in
+// the network reads has no wires. The length is the packet's flits less one, or all ones if that
+// does not fit. The via is what the source drew for the routing. To a switch, {via, destination}
+// is one of ADDRESSES numbers.
 //
 // Backward, every port of a network has BACK_BITS wires. FLOW says which of them a link has, and
 // the rest are zero:

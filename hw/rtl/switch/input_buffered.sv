@@ -8,10 +8,11 @@
 // Every decision about a flit is made in one cycle. The grant then waits SWITCH_ALLOCATOR_CYCLES,
 // reads the flit out of its slot, and steers it through the crossbar. With speed-up, a lane's
 // channel picks among its input's read ports, and its input among its output's write ports, each
-// by the remainder. flitwise_inputs and flitwise_output_channels explain their parameters.
+// by the remainder. Under an adaptive routing a selector takes the place of the clearance.
+// flitwise_inputs and flitwise_output_channels explain their parameters.
 module flitwise_input_buffered #(
     // The network's.
-    parameter int TERMINALS    = 2,
+    parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
     parameter int BACK_BITS    = CHANNEL_BITS + 1,
@@ -54,9 +55,12 @@ module flitwise_input_buffered #(
     parameter logic [32*OUTPUTS-1:0] OUTPUT_BEATS      = {OUTPUTS{32'd1}},
     parameter int                    SEED              = 0,
     // The routing's.
-    parameter int                                             TABLES      = 1,
-    parameter logic [TABLES*(OUTPUTS+CHANNELS)*TERMINALS-1:0] ROUTES      = 'b11_11_10_01,
-    parameter logic [                 32*INPUTS*CHANNELS-1:0] LANE_TABLES = 0,
+    parameter logic                                      ADAPTIVE          = 0,
+    parameter int                                        KEYS              = ADDRESSES,
+    parameter int                                        TABLES            = 1,
+    parameter logic [TABLES*(OUTPUTS+CHANNELS)*KEYS-1:0] ROUTES            = 'b11_11_10_01,
+    parameter logic [            32*INPUTS*CHANNELS-1:0] LANE_TABLES       = 0,
+    parameter logic [            32*INPUTS*CHANNELS-1:0] LANE_ALTERNATIVES = 0,
 
     localparam int LINK_BITS = FLIT_BITS + CHANNEL_BITS + 1,
     localparam int COLUMNS   = OUTPUTS * WRITE_PORTS  // of the crossbar
@@ -86,8 +90,8 @@ module flitwise_input_buffered #(
   logic [      LANES*AGE_BITS-1:0] ages;
   logic [   LANES*LENGTH_PINS-1:0] lengths;
   logic [    LANES*CLASS_PINS-1:0] classes;
-  logic [         LANES*EXITS-1:0] routing;
-  logic [       LANES*OUTPUTS-1:0] crossing;
+  logic [         LANES*EXITS-1:0] routing, others;
+  logic [       LANES*OUTPUTS-1:0] chosen, crossing;
   logic [  LANES*CHANNEL_BITS-1:0] held;
   logic [LANES*CHANNELS*EXITS-1:0] channel_bids;
   logic [      LANES*CHANNELS-1:0] channel_grants, holds;
@@ -109,7 +113,7 @@ module flitwise_input_buffered #(
   logic [EXITS*(LENGTH_PINS+1)-1:0] room;
 
   flitwise_inputs #(
-      .TERMINALS(TERMINALS), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
+      .ADDRESSES(ADDRESSES), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
       .BACK_BITS(BACK_BITS), .STAMP_BITS(STAMP_BITS), .LENGTH_BITS(LENGTH_BITS),
       .CLASS_BITS(CLASS_BITS), .CHANNELS(CHANNELS), .LATCH_CYCLES(LATCH_CYCLES),
       .WRITE_CYCLES(WRITE_CYCLES), .BYPASS(BYPASS), .THRESHOLD(THRESHOLD),
@@ -117,12 +121,13 @@ module flitwise_input_buffered #(
       .RELEASE_CYCLES(SWITCH_ALLOCATOR_CYCLES), .READ_PORTS(READ_PORTS),
       .INPUTS(INPUTS), .OUTPUTS(OUTPUTS), .INPUT_CHANNELS(INPUT_CHANNELS),
       .INPUT_DEPTHS(INPUT_DEPTHS), .INPUT_ROUND_TRIPS(INPUT_ROUND_TRIPS),
-      .TABLES(TABLES), .ROUTES(ROUTES), .LANE_TABLES(LANE_TABLES)
+      .ADAPTIVE(ADAPTIVE), .KEYS(KEYS), .TABLES(TABLES), .ROUTES(ROUTES),
+      .LANE_TABLES(LANE_TABLES), .LANE_ALTERNATIVES(LANE_ALTERNATIVES)
   ) inputs (
       .clk_i, .rst_ni, .flit_i, .back_o,
       .head_o(heads), .tail_o(tails), .age_o(ages), .length_o(lengths), .class_o(classes),
-      .routing_o(routing), .hold_i(holds), .crossing_o(crossing), .channel_o(held),
-      .pop_i(pops), .flit_o(row_flits)
+      .routing_o(routing), .others_o(others), .hold_i(holds), .chosen_i(chosen),
+      .crossing_o(crossing), .channel_o(held), .pop_i(pops), .flit_o(row_flits)
   );
 
   for (genvar s = 0; s < SEATS; s++) begin : seat
@@ -136,14 +141,30 @@ module flitwise_input_buffered #(
       logic [COLUMNS-1:0] columns;
       logic [CHANNEL_BITS-1:0] channel;
 
-      flitwise_clearance #(
-          .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS), .LENGTH_PINS(LENGTH_PINS)
-      ) clearance (
-          .wanted_i (routing[LANE*EXITS+:EXITS]),
-          .length_i (lengths[LANE*LENGTH_PINS+:LENGTH_PINS]),
-          .room_i   (room),
-          .cleared_o(cleared)
-      );
+      if (ADAPTIVE) begin : adaptive
+        flitwise_selector #(
+            .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS), .LENGTH_PINS(LENGTH_PINS)
+        ) selector (
+            .route_i       (routing[LANE*EXITS+:EXITS]),
+            .alternatives_i(others[LANE*EXITS+:EXITS]),
+            .length_i      (lengths[LANE*LENGTH_PINS+:LENGTH_PINS]),
+            .room_i        (room),
+            .output_o      (chosen[LANE*OUTPUTS+:OUTPUTS]),
+            .cleared_o     (cleared)
+        );
+      end else begin : oblivious
+        wire unused = |others[LANE*EXITS+:EXITS];
+
+        flitwise_clearance #(
+            .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS), .LENGTH_PINS(LENGTH_PINS)
+        ) clearance (
+            .wanted_i (routing[LANE*EXITS+:EXITS]),
+            .length_i (lengths[LANE*LENGTH_PINS+:LENGTH_PINS]),
+            .room_i   (room),
+            .cleared_o(cleared)
+        );
+        assign chosen[LANE*OUTPUTS+:OUTPUTS] = 0;
+      end
       flitwise_bidder #(
           .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS), .HEAD_BIDS(HEAD_BIDS)
       ) bidder (

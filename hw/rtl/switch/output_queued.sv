@@ -5,7 +5,7 @@
 // flitwise_inputs explains its parameters.
 module flitwise_output_queued #(
     // The network's.
-    parameter int TERMINALS    = 2,
+    parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
     parameter int BACK_BITS    = CHANNEL_BITS + 1,
@@ -31,7 +31,7 @@ module flitwise_output_queued #(
     parameter int                   SEED              = 0,
     // The routing's.
     parameter int                                      TABLES      = 1,
-    parameter logic [TABLES*(OUTPUTS+1)*TERMINALS-1:0] ROUTES      = 'b11_10_01,
+    parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,
 
     localparam int SLOT_BITS = OUTPUT_DEPTH > 1 ? $clog2(OUTPUT_DEPTH) : 1,
@@ -55,7 +55,7 @@ module flitwise_output_queued #(
   logic [INPUTS*LENGTH_PINS-1:0] lengths;
   logic [INPUTS*CLASS_PINS-1:0] unused_classes;
   logic [INPUTS*CHANNEL_BITS-1:0] unused_channels;
-  logic [INPUTS*OUTPUTS-1:0] routing, crossing;
+  logic [INPUTS*OUTPUTS-1:0] routing, crossing, unused_others;
   logic [INPUTS*FLIT_BITS-1:0] flits;
   logic [OUTPUTS*INPUTS-1:0] admitted;
   logic [COLUMNS-1:0] busy;
@@ -64,7 +64,7 @@ module flitwise_output_queued #(
   logic [COLUMNS*LINK_BITS-1:0] crossed;
 
   flitwise_inputs #(
-      .TERMINALS(TERMINALS), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
+      .ADDRESSES(ADDRESSES), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
       .BACK_BITS(BACK_BITS), .STAMP_BITS(STAMP_BITS), .LENGTH_BITS(LENGTH_BITS),
       .CLASS_BITS(CLASS_BITS), .LATCH_CYCLES(LATCH_CYCLES), .WRITE_CYCLES(WRITE_CYCLES),
       .BYPASS(BYPASS), .ROUTE_CYCLES(ROUTE_CYCLES), .RELEASE_CYCLES(GRANT_CYCLES),
@@ -75,6 +75,7 @@ module flitwise_output_queued #(
       .clk_i, .rst_ni, .flit_i, .back_o,
       .head_o(unused_heads), .tail_o(tails), .age_o(ages), .length_o(lengths),
       .class_o(unused_classes), .routing_o(routing), .hold_i(holds), .crossing_o(crossing),
+      .others_o(unused_others), .chosen_i('0),
       .channel_o(unused_channels), .pop_i(pops), .flit_o(flits)
   );
 

@@ -2,9 +2,9 @@
 // had there, on every cycle. It stops after the first cycle that differs. Not synthesizable.
 //
 // messages.txt  a line with the cycles to run, then for each packet, in order of source:
-//               source, first cycle, destination, flits, class, number
-// flits.txt     cycle, probe, channel, head, tail, destination, stamp, length, class, source,
-//               via, packet number, flit index
+//               source, first cycle, destination, via, flits, class, number
+// flits.txt     cycle, probe, channel, head, tail, destination, via, stamp, length, class, source,
+//               packet number, flit index
 // credits.txt   cycle, probe, the backward wires
 //
 // The last two are in order of cycle and probe. A probe that they do not name must be idle.
@@ -14,15 +14,18 @@ module flitwise_bench #(
     parameter  int LINKS            = 2,
     parameter  int PAYLOAD_BITS     = 8,
     parameter  int DESTINATION_BITS = 1,
+    parameter  int VIA_BITS         = 0,
     parameter  int STAMP_BITS       = 0,
     parameter  int LENGTH_BITS      = 0,
     parameter  int CLASS_BITS       = 0,
     parameter  int SOURCE_BITS      = 0,
     parameter  int CHANNEL_BITS     = 1,
     parameter  int BACK_BITS        = 2,
+    localparam int VIA_PINS         = VIA_BITS > 0 ? VIA_BITS : 1,
     localparam int LENGTH_PINS      = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
     localparam int CLASS_PINS       = CLASS_BITS > 0 ? CLASS_BITS : 1,
-    localparam int HEADER_BITS      = 2 + DESTINATION_BITS + STAMP_BITS + LENGTH_BITS + CLASS_BITS + SOURCE_BITS,
+    localparam int HEADER_BITS      =
+        2 + DESTINATION_BITS + VIA_BITS + STAMP_BITS + LENGTH_BITS + CLASS_BITS + SOURCE_BITS,
     localparam int FLIT_BITS        = PAYLOAD_BITS + HEADER_BITS
 ) (
     output logic                                  clk_o,
@@ -30,6 +33,7 @@ module flitwise_bench #(
     output logic [                 TERMINALS-1:0] send_valid_o,
     input  logic [                 TERMINALS-1:0] send_ready_i,
     output logic [TERMINALS*DESTINATION_BITS-1:0] send_destination_o,
+    output logic [        TERMINALS*VIA_PINS-1:0] send_via_o,
     output logic [     TERMINALS*LENGTH_PINS-1:0] send_length_o,
     output logic [      TERMINALS*CLASS_PINS-1:0] send_class_o,
     output logic [                 TERMINALS-1:0] send_tail_o,
@@ -44,11 +48,12 @@ module flitwise_bench #(
 
   // The next line of flits.txt or credits.txt.
   typedef struct packed {
-    longint cycle, probe, marks, head, tail, destination, stamp, length, rank, source, via, number, index;
+    longint cycle, probe, marks, head, tail, destination, via, stamp, length, rank, source;
+    longint number, index;
   } line_t;
 
   longint cycle = -1, cycles, flits = 0, credits = 0, mismatches = 0;
-  longint due[$], destinations[$], lengths[$], classes[$], numbers[$];
+  longint due[$], destinations[$], vias[$], lengths[$], classes[$], numbers[$];
   int next_message[TERMINALS], end_message[TERMINALS];
   longint sent[TERMINALS];
   int flit_file, credit_file;
@@ -101,6 +106,7 @@ module flitwise_bench #(
       compare_field(probe, "tail", flit_line.tail, 1);
       compare_field(probe, "head", flit_line.head, 1);
       compare_field(probe, "destination", flit_line.destination, DESTINATION_BITS);
+      compare_field(probe, "via", flit_line.via, VIA_BITS);
       compare_field(probe, "stamp", flit_line.stamp, STAMP_BITS);
       compare_field(probe, "length", flit_line.length, LENGTH_BITS);
       compare_field(probe, "class", flit_line.rank, CLASS_BITS);
@@ -132,7 +138,7 @@ module flitwise_bench #(
 
   initial begin
     int file, source;
-    longint first, destination, length, rank, number;
+    longint first, destination, via, length, rank, number;
 
     file        = $fopen("messages.txt", "r");
     flit_file   = $fopen("flits.txt", "r");
@@ -141,11 +147,13 @@ module flitwise_bench #(
       $fatal(1, "run this beside the three .txt files that flitwise rtl --verify writes");
     end
     for (int t = 0; t < TERMINALS; t++) {next_message[t], end_message[t], sent[t]} = 0;
-    while ($fscanf(file, "%d %d %d %d %d %d", source, first, destination, length, rank, number) == 6) begin
+    while ($fscanf(file, "%d %d %d %d %d %d %d",
+                   source, first, destination, via, length, rank, number) == 7) begin
       if (source >= TERMINALS) $fatal(1, "messages.txt is for another network");
       if (end_message[source] == 0) next_message[source] = due.size();
       due.push_back(first);
       destinations.push_back(destination);
+      vias.push_back(via);
       lengths.push_back(length);
       classes.push_back(rank);
       numbers.push_back(number);
@@ -176,7 +184,9 @@ module flitwise_bench #(
       next_message[t] = m;
       send_valid_o[t] <= m < end_message[t] && due[m] <= cycle;
       send_destination_o[t*DESTINATION_BITS+:DESTINATION_BITS] <= DESTINATION_BITS'(destinations[m]);
-      send_length_o[t*LENGTH_PINS+:LENGTH_PINS] <= LENGTH_PINS'(lengths[m] - 1);
+      send_via_o[t*VIA_PINS+:VIA_PINS] <= VIA_PINS'(vias[m]);
+      send_length_o[t*LENGTH_PINS+:LENGTH_PINS] <=
+          lengths[m] > 64'd1 << LENGTH_PINS ? '1 : LENGTH_PINS'(lengths[m] - 1);
       send_class_o[t*CLASS_PINS+:CLASS_PINS] <= CLASS_PINS'(classes[m]);
       send_tail_o[t] <= sent[t] + 1 == lengths[m];
       send_payload_o[t*PAYLOAD_BITS+:PAYLOAD_BITS] <= PAYLOAD_BITS'(payload(numbers[m], sent[t]));

@@ -59,7 +59,7 @@ impl Placed<'_> {
     /// A cell with the parameters that every switch has.
     fn cell(&self, module: &'static str) -> Instance {
         Instance::new(module, self.name)
-            .inherit(&["TERMINALS", "FLIT_BITS", "CHANNEL_BITS", "BACK_BITS", "STAMP_BITS"])
+            .inherit(&["ADDRESSES", "FLIT_BITS", "CHANNEL_BITS", "BACK_BITS", "STAMP_BITS"])
             .set("INPUTS", self.site.inputs.len())
             .set("OUTPUTS", self.site.outputs.len())
     }

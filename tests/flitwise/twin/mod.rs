@@ -8,6 +8,7 @@ mod examples;
 mod input_buffered;
 mod organisations;
 mod refinements;
+mod routings;
 
 use std::fs;
 

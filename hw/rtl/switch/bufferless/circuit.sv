@@ -6,7 +6,7 @@
 // If the switch BACKS_OFF, it refuses a probe that does not win at its first bid.
 module flitwise_circuit #(
     // The network's.
-    parameter int TERMINALS    = 2,
+    parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
     parameter int BACK_BITS    = 2,
@@ -26,7 +26,7 @@ module flitwise_circuit #(
     parameter int SEED    = 0,
     // The routing's.
     parameter int                                      TABLES      = 1,
-    parameter logic [TABLES*(OUTPUTS+1)*TERMINALS-1:0] ROUTES      = 'b11_10_01,
+    parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,
 
     localparam int LINK_BITS = FLIT_BITS + CHANNEL_BITS + 1
@@ -53,7 +53,7 @@ module flitwise_circuit #(
   logic [OUTPUTS*2-1:0] answers_q;  // {refuse, acknowledge}
 
   flitwise_slots #(
-      .TERMINALS(TERMINALS), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
+      .ADDRESSES(ADDRESSES), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
       .STAMP_BITS(STAMP_BITS), .ENTRY_CYCLES(ENTRY_CYCLES), .INPUTS(INPUTS), .OUTPUTS(OUTPUTS),
       .TABLES(TABLES), .ROUTES(ROUTES), .LANE_TABLES(LANE_TABLES)
   ) slots (

@@ -4,7 +4,7 @@
 // left, so it has skid registers, and its link has credits.
 module flitwise_deflecting #(
     // The network's.
-    parameter int TERMINALS    = 2,
+    parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 12,
     parameter int CHANNEL_BITS = 1,
     parameter int BACK_BITS    = 2,
@@ -23,7 +23,7 @@ module flitwise_deflecting #(
     parameter logic [32*OUTPUTS-1:0] OUTPUT_HOPS  = {32'd1, 32'd0},
     // The routing's.
     parameter int                                      TABLES      = 1,
-    parameter logic [TABLES*(OUTPUTS+1)*TERMINALS-1:0] ROUTES      = 'b11_10_01,
+    parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,
 
     localparam int LINK_BITS = FLIT_BITS + CHANNEL_BITS + 1
@@ -47,7 +47,7 @@ module flitwise_deflecting #(
   wire unused = |back_i;
 
   flitwise_slots #(
-      .TERMINALS(TERMINALS), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
+      .ADDRESSES(ADDRESSES), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
       .STAMP_BITS(STAMP_BITS), .ENTRY_CYCLES(ENTRY_CYCLES), .INPUTS(INPUTS), .OUTPUTS(OUTPUTS),
       .DEPTHS(INPUT_DEPTHS), .TABLES(TABLES), .ROUTES(ROUTES), .LANE_TABLES(LANE_TABLES)
   ) slots (

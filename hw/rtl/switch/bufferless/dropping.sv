@@ -4,7 +4,7 @@
 // tail has passed. The flits of a packet whose head did not are steered nowhere.
 module flitwise_dropping #(
     // The network's.
-    parameter int TERMINALS    = 2,
+    parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
     parameter int BACK_BITS    = 2,
@@ -22,7 +22,7 @@ module flitwise_dropping #(
     parameter int SEED    = 0,
     // The routing's.
     parameter int                                      TABLES      = 1,
-    parameter logic [TABLES*(OUTPUTS+1)*TERMINALS-1:0] ROUTES      = 'b11_10_01,
+    parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,
 
     localparam int LINK_BITS = FLIT_BITS + CHANNEL_BITS + 1
@@ -46,7 +46,7 @@ module flitwise_dropping #(
   assign back_o = 0;
 
   flitwise_slots #(
-      .TERMINALS(TERMINALS), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
+      .ADDRESSES(ADDRESSES), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
       .STAMP_BITS(STAMP_BITS), .ENTRY_CYCLES(ENTRY_CYCLES), .INPUTS(INPUTS), .OUTPUTS(OUTPUTS),
       .TABLES(TABLES), .ROUTES(ROUTES), .LANE_TABLES(LANE_TABLES)
   ) slots (

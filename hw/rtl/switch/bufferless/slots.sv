@@ -1,7 +1,7 @@
 // The inputs of a switch without buffers. Each has some stages that never stall, and then a slot,
 // whose flit is shown with its route and age. An input that can be made to wait has more slots.
 module flitwise_slots #(
-    parameter int TERMINALS    = 2,
+    parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
     parameter int STAMP_BITS   = 0,
@@ -10,7 +10,7 @@ module flitwise_slots #(
     parameter int OUTPUTS      = 2,
     parameter int TABLES       = 1,
     parameter logic [                   32*INPUTS-1:0] DEPTHS      = {INPUTS{32'd1}},
-    parameter logic [TABLES*(OUTPUTS+1)*TERMINALS-1:0] ROUTES      = 'b11_10_01,
+    parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,
 
     localparam int LINK_BITS = FLIT_BITS + CHANNEL_BITS + 1,
@@ -25,8 +25,8 @@ module flitwise_slots #(
     output logic [ INPUTS*AGE_BITS-1:0] age_o,
     input  logic [          INPUTS-1:0] leave_i   // the flit goes at this edge
 );
-  localparam int DESTINATION_BITS = TERMINALS > 1 ? $clog2(TERMINALS) : 1;
-  localparam int TABLE_BITS = (OUTPUTS + 1) * TERMINALS;
+  localparam int ADDRESS_BITS = ADDRESSES > 1 ? $clog2(ADDRESSES) : 1;
+  localparam int TABLE_BITS = (OUTPUTS + 1) * ADDRESSES;
 
   for (genvar i = 0; i < INPUTS; i++) begin : in
     localparam int DEPTH = DEPTHS[32*i+:32];
@@ -57,12 +57,12 @@ module flitwise_slots #(
         .flit_o      (flit_o[i*FLIT_BITS+:FLIT_BITS])
     );
     flitwise_route_lookup #(
-        .TERMINALS(TERMINALS), .OUTPUTS(OUTPUTS), .CHANNELS(1),
+        .KEYS(ADDRESSES), .OUTPUTS(OUTPUTS), .CHANNELS(1),
         .ROWS(ROUTES[ROUTE_TABLE*TABLE_BITS+:TABLE_BITS])
     ) route_lookup (
-        .destination_i(flit_o[i*FLIT_BITS+2+:DESTINATION_BITS]),
-        .output_o     (route_o[i*OUTPUTS+:OUTPUTS]),
-        .channels_o   (unused_channels)
+        .key_i     (flit_o[i*FLIT_BITS+2+:ADDRESS_BITS]),
+        .output_o  (route_o[i*OUTPUTS+:OUTPUTS]),
+        .channels_o(unused_channels)
     );
   end
 
@@ -71,7 +71,7 @@ module flitwise_slots #(
 
     flitwise_cycle_counter #(.BITS(STAMP_BITS)) counter (.clk_i, .rst_ni, .now_o(now));
     for (genvar i = 0; i < INPUTS; i++) begin : in
-      assign age_o[i*AGE_BITS+:AGE_BITS] = now - flit_o[i*FLIT_BITS+2+DESTINATION_BITS+:STAMP_BITS];
+      assign age_o[i*AGE_BITS+:AGE_BITS] = now - flit_o[i*FLIT_BITS+2+ADDRESS_BITS+:STAMP_BITS];
     end
   end else begin : untimed
     assign age_o = 0;

@@ -8,7 +8,7 @@
 // RELEASE_CYCLES, and is then read out through port number channel % READ_PORTS of its input.
 module flitwise_inputs #(
     // The network's.
-    parameter int TERMINALS    = 2,
+    parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
     parameter int BACK_BITS    = CHANNEL_BITS + 1,
@@ -31,10 +31,13 @@ module flitwise_inputs #(
     parameter logic [32*INPUTS-1:0] INPUT_CHANNELS    = {INPUTS{32'd1}},
     parameter logic [32*INPUTS-1:0] INPUT_DEPTHS      = {INPUTS{32'd4}},
     parameter logic [32*INPUTS-1:0] INPUT_ROUND_TRIPS = 0,  // of stop wires, or 0 for credits
-    // The routing's: some tables, and which of them each lane uses.
-    parameter int                                             TABLES      = 1,
-    parameter logic [TABLES*(OUTPUTS+CHANNELS)*TERMINALS-1:0] ROUTES      = 'b11_10_01,
-    parameter logic [                 32*INPUTS*CHANNELS-1:0] LANE_TABLES = 0,
+    // The routing's: some tables, and which of them holds each lane's routes and alternatives.
+    parameter logic                                      ADAPTIVE          = 0,
+    parameter int                                        KEYS              = ADDRESSES,
+    parameter int                                        TABLES            = 1,
+    parameter logic [TABLES*(OUTPUTS+CHANNELS)*KEYS-1:0] ROUTES            = 'b11_10_01,
+    parameter logic [            32*INPUTS*CHANNELS-1:0] LANE_TABLES       = 0,
+    parameter logic [            32*INPUTS*CHANNELS-1:0] LANE_ALTERNATIVES = 0,
 
     localparam int LANES        = INPUTS * CHANNELS,
     localparam int EXITS        = OUTPUTS * CHANNELS,
@@ -55,7 +58,9 @@ module flitwise_inputs #(
     output logic [           LANES*CLASS_PINS-1:0] class_o,
     // A head that holds no channel.
     output logic [                LANES*EXITS-1:0] routing_o,   // [lane][output][channel] will do
+    output logic [                LANES*EXITS-1:0] others_o,    // so will these, if ADAPTIVE
     input  logic [             LANES*CHANNELS-1:0] hold_i,      // it takes one at this edge
+    input  logic [              LANES*OUTPUTS-1:0] chosen_i,    // of this output, if ADAPTIVE
     // A flit whose packet holds one.
     output logic [              LANES*OUTPUTS-1:0] crossing_o,  // [lane][output]
     output logic [         LANES*CHANNEL_BITS-1:0] channel_o,
@@ -63,9 +68,10 @@ module flitwise_inputs #(
     input  logic [                      LANES-1:0] pop_i,
     output logic [INPUTS*READ_PORTS*FLIT_BITS-1:0] flit_o
 );
-  localparam int DESTINATION_BITS = TERMINALS > 1 ? $clog2(TERMINALS) : 1;
-  localparam int HEADER_BITS = 2 + DESTINATION_BITS + STAMP_BITS + LENGTH_BITS + CLASS_BITS;
-  localparam int TABLE_BITS = (OUTPUTS + CHANNELS) * TERMINALS;
+  localparam int ADDRESS_BITS = ADDRESSES > 1 ? $clog2(ADDRESSES) : 1;
+  localparam int HEADER_BITS = 2 + ADDRESS_BITS + STAMP_BITS + LENGTH_BITS + CLASS_BITS;
+  localparam int TABLE_BITS = (OUTPUTS + CHANNELS) * KEYS;
+  localparam int KEY_BITS = KEYS > 1 ? $clog2(KEYS) : 1;
 
   logic [AGE_BITS-1:0] now;
   flitwise_cycle_counter #(.BITS(AGE_BITS)) counter (.clk_i, .rst_ni, .now_o(now));
@@ -98,7 +104,8 @@ module flitwise_inputs #(
 
       logic [COUNT_BITS-1:0] count;
       logic [HEADER_BITS-1:0] front;
-      logic [DESTINATION_BITS-1:0] destination;
+      logic [ADDRESS_BITS-1:0] address;
+      logic [KEY_BITS-1:0] key;
       logic [LENGTH_PINS-1:0] length;
       logic [OUTPUTS-1:0] route;
       logic [EXITS-1:0] allowed;
@@ -117,17 +124,17 @@ module flitwise_inputs #(
           .flit_o      (stored[v*FLIT_BITS+:FLIT_BITS])
       );
       flitwise_fields #(
-          .TERMINALS(TERMINALS), .STAMP_BITS(STAMP_BITS), .LENGTH_BITS(LENGTH_BITS),
+          .ADDRESSES(ADDRESSES), .STAMP_BITS(STAMP_BITS), .LENGTH_BITS(LENGTH_BITS),
           .CLASS_BITS(CLASS_BITS)
       ) fields (
-          .header_i     (front),
-          .now_i        (now),
-          .head_o       (head_o[LANE]),
-          .tail_o       (tail_o[LANE]),
-          .destination_o(destination),
-          .age_o        (age_o[LANE*AGE_BITS+:AGE_BITS]),
-          .length_o     (length),
-          .class_o      (class_o[LANE*CLASS_PINS+:CLASS_PINS])
+          .header_i (front),
+          .now_i    (now),
+          .head_o   (head_o[LANE]),
+          .tail_o   (tail_o[LANE]),
+          .address_o(address),
+          .age_o    (age_o[LANE*AGE_BITS+:AGE_BITS]),
+          .length_o (length),
+          .class_o  (class_o[LANE*CLASS_PINS+:CLASS_PINS])
       );
       flitwise_gate #(.THRESHOLD(THRESHOLD)) gate (
           .clk_i, .rst_ni,
@@ -136,12 +143,24 @@ module flitwise_inputs #(
           .blocked_i(routing && hold == 0),
           .through_i(hold != 0)
       );
+      assign key = KEY_BITS'({class_o[LANE*CLASS_PINS+:CLASS_PINS], address});
       flitwise_route_lookup #(
-          .TERMINALS(TERMINALS), .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS),
+          .KEYS(KEYS), .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS),
           .ROWS(ROUTES[ROUTE_TABLE*TABLE_BITS+:TABLE_BITS])
-      ) route_lookup (
-          .destination_i(destination), .output_o(route), .channels_o(allowed)
-      );
+      ) route_lookup (.key_i(key), .output_o(route), .channels_o(allowed));
+      if (ADAPTIVE) begin : adaptive
+        logic [OUTPUTS-1:0] unused_outputs;
+        logic [EXITS-1:0] others;
+
+        flitwise_route_lookup #(
+            .KEYS(KEYS), .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS),
+            .ROWS(ROUTES[LANE_ALTERNATIVES[32*LANE+:32]*TABLE_BITS+:TABLE_BITS])
+        ) alternatives (.key_i(key), .output_o(unused_outputs), .channels_o(others));
+        assign others_o[LANE*EXITS+:EXITS] = routing ? others : 0;
+      end else begin : oblivious
+        wire unused = |LANE_ALTERNATIVES;
+        assign others_o[LANE*EXITS+:EXITS] = 0;
+      end
       flitwise_lane #(
           .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS),
           .ROUTE_CYCLES(ROUTE_CYCLES), .HOLD_CYCLES(HOLD_CYCLES)
@@ -150,7 +169,7 @@ module flitwise_inputs #(
           .occupied_i(count != 0),
           .admitted_i(admitted),
           .tail_i    (front[0]),
-          .route_i   (route),
+          .route_i   (ADAPTIVE ? chosen_i[LANE*OUTPUTS+:OUTPUTS] : route),
           .routing_o (routing),
           .hold_i    (hold),
           .crossing_o(crossing_o[LANE*OUTPUTS+:OUTPUTS]),
@@ -165,11 +184,11 @@ module flitwise_inputs #(
 
     // The lanes of channels that this input's link does not have.
     for (genvar lane = i * CHANNELS + QUEUES; lane < (i + 1) * CHANNELS; lane++) begin : absent
-      wire unused = |{hold_i[lane*CHANNELS+:CHANNELS], pop_i[lane]};
+      wire unused = |{hold_i[lane*CHANNELS+:CHANNELS], chosen_i[lane*OUTPUTS+:OUTPUTS], pop_i[lane]};
       assign {head_o[lane], tail_o[lane], age_o[lane*AGE_BITS+:AGE_BITS]} = 0;
       assign length_o[lane*LENGTH_PINS+:LENGTH_PINS] = 0;
       assign class_o[lane*CLASS_PINS+:CLASS_PINS] = 0;
-      assign routing_o[lane*EXITS+:EXITS] = 0;
+      assign {routing_o[lane*EXITS+:EXITS], others_o[lane*EXITS+:EXITS]} = 0;
       assign crossing_o[lane*OUTPUTS+:OUTPUTS] = 0;
       assign channel_o[lane*CHANNEL_BITS+:CHANNEL_BITS] = 0;
     end

@@ -1,6 +1,6 @@
 // What one input holds for one output, with its gate. A flit can leave as it is pushed.
 module flitwise_pair_queue #(
-    parameter int           TERMINALS      = 2,
+    parameter int           ADDRESSES      = 2,
     parameter int           FLIT_BITS      = 8,
     parameter int           STAMP_BITS     = 0,
     parameter int           LENGTH_BITS    = 0,
@@ -33,12 +33,12 @@ module flitwise_pair_queue #(
     input  logic                  pop_i
 );
   localparam int COUNT_BITS = $clog2(DEPTH + 1);
-  localparam int DESTINATION_BITS = TERMINALS > 1 ? $clog2(TERMINALS) : 1;
-  localparam int HEADER_BITS = 2 + DESTINATION_BITS + STAMP_BITS + LENGTH_BITS + CLASS_BITS;
+  localparam int ADDRESS_BITS = ADDRESSES > 1 ? $clog2(ADDRESSES) : 1;
+  localparam int HEADER_BITS = 2 + ADDRESS_BITS + STAMP_BITS + LENGTH_BITS + CLASS_BITS;
   localparam int ANY = 2 ** LENGTH_PINS;
 
   logic [COUNT_BITS-1:0] stored, count, spare;
-  logic [DESTINATION_BITS-1:0] unused_destination;
+  logic [ADDRESS_BITS-1:0] unused_address;
   logic [LENGTH_PINS-1:0] length;
   logic admitted, waiting_head;
 
@@ -51,11 +51,11 @@ module flitwise_pair_queue #(
       (LENGTH_PINS + 1)'(spare >> LENGTH_PINS != 0 ? ANY : 32'(spare));
 
   flitwise_fields #(
-      .TERMINALS(TERMINALS), .STAMP_BITS(STAMP_BITS), .LENGTH_BITS(LENGTH_BITS),
+      .ADDRESSES(ADDRESSES), .STAMP_BITS(STAMP_BITS), .LENGTH_BITS(LENGTH_BITS),
       .CLASS_BITS(CLASS_BITS)
   ) fields (
       .header_i(flit_o[HEADER_BITS-1:0]), .now_i, .head_o, .tail_o, .age_o, .class_o,
-      .destination_o(unused_destination), .length_o(length)
+      .address_o(unused_address), .length_o(length)
   );
   flitwise_gate #(.THRESHOLD(THRESHOLD)) gate (
       .clk_i, .rst_ni,

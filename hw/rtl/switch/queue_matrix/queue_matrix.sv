@@ -9,7 +9,7 @@
 // crossbar's. flitwise_inputs and flitwise_output_channels explain their parameters.
 module flitwise_queue_matrix #(
     // The network's.
-    parameter int TERMINALS    = 2,
+    parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
     parameter int BACK_BITS    = CHANNEL_BITS + 1,
@@ -48,7 +48,7 @@ module flitwise_queue_matrix #(
     parameter int                    SEED              = 0,
     // The routing's.
     parameter int                                      TABLES      = 1,
-    parameter logic [TABLES*(OUTPUTS+1)*TERMINALS-1:0] ROUTES      = 'b11_10_01,
+    parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,
 
     localparam int LINK_BITS = FLIT_BITS + CHANNEL_BITS + 1
@@ -72,7 +72,7 @@ module flitwise_queue_matrix #(
   logic [ INPUTS*LENGTH_PINS-1:0] lengths;
   logic [  INPUTS*CLASS_PINS-1:0] unused_classes;
   logic [INPUTS*CHANNEL_BITS-1:0] unused_channels;
-  logic [     INPUTS*OUTPUTS-1:0] routing, crossing;
+  logic [     INPUTS*OUTPUTS-1:0] routing, crossing, unused_others;
   logic [   INPUTS*FLIT_BITS-1:0] arriving;
   // By pair: [output][input].
   logic [           PAIRS-1:0] requests, heads, tails, grants;
@@ -87,7 +87,7 @@ module flitwise_queue_matrix #(
   flitwise_cycle_counter #(.BITS(AGE_BITS)) counter (.clk_i, .rst_ni, .now_o(now));
 
   flitwise_inputs #(
-      .TERMINALS(TERMINALS), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
+      .ADDRESSES(ADDRESSES), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
       .BACK_BITS(BACK_BITS), .STAMP_BITS(STAMP_BITS), .LENGTH_BITS(LENGTH_BITS),
       .CLASS_BITS(CLASS_BITS), .LATCH_CYCLES(LATCH_CYCLES), .WRITE_CYCLES(WRITE_CYCLES),
       .BYPASS(BYPASS), .ROUTE_CYCLES(ROUTE_CYCLES),
@@ -98,6 +98,7 @@ module flitwise_queue_matrix #(
       .clk_i, .rst_ni, .flit_i, .back_o,
       .head_o(unused_heads), .tail_o(unused_tails), .age_o(unused_ages), .length_o(lengths),
       .class_o(unused_classes), .routing_o(routing), .hold_i(holds), .crossing_o(crossing),
+      .others_o(unused_others), .chosen_i('0),
       .channel_o(unused_channels), .pop_i(pops), .flit_o(arriving)
   );
 
@@ -119,7 +120,7 @@ module flitwise_queue_matrix #(
       localparam int P = o * INPUTS + i;
 
       flitwise_pair_queue #(
-          .TERMINALS(TERMINALS), .FLIT_BITS(FLIT_BITS), .STAMP_BITS(STAMP_BITS),
+          .ADDRESSES(ADDRESSES), .FLIT_BITS(FLIT_BITS), .STAMP_BITS(STAMP_BITS),
           .LENGTH_BITS(LENGTH_BITS), .CLASS_BITS(CLASS_BITS), .DEPTH(DEPTH),
           .STORES_PACKETS(STORES_PACKETS), .THRESHOLD(THRESHOLD)
       ) queue (
