@@ -8,6 +8,7 @@ use std::sync::Arc;
 use clap::Args;
 use serde::Serialize;
 
+use super::trace::ReadingArguments;
 use crate::base::error::{Error, Result};
 use crate::netlist::{Design, Netlist};
 use crate::sim::Run;
@@ -32,13 +33,12 @@ impl NetlistArguments {
 
 #[derive(Debug, Args)]
 pub struct TraceArguments {
-    /// Replay a trace (CSV or netrace, plain or compressed) in place of the netlist's traffic
+    /// Replay a trace (CSV, netrace, pcap, pcapng or Tenstorrent) in place of the netlist's traffic
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
 
-    /// Create each message of the trace in its own cycle, whatever it waits for
-    #[arg(long, requires = "trace")]
-    ignore_dependencies: bool,
+    #[command(flatten)]
+    reading: ReadingArguments,
 }
 
 impl TraceArguments {
@@ -47,11 +47,13 @@ impl TraceArguments {
         if self.trace.is_some() {
             netlist.drop_traffic();
         }
-        netlist.check().map(Arc::new)
+        let mut design = netlist.check()?;
+        design.files.extend(self.reading.station_map().cloned());
+        Ok(Arc::new(design))
     }
 
     pub fn run<'a>(&self, design: Arc<Design>) -> Run<'a> {
-        let run = Run::new(design).dependencies(!self.ignore_dependencies);
+        let run = Run::new(design).reading(self.reading.reading());
         self.trace.iter().fold(run, Run::trace)
     }
 }

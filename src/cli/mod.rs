@@ -6,6 +6,7 @@ mod cost;
 mod progress;
 mod rtl;
 mod run;
+mod trace;
 mod watch;
 
 use std::process::ExitCode;
@@ -27,6 +28,7 @@ enum Command {
     Cost(cost::Arguments),
     Watch(watch::Arguments),
     Rtl(rtl::Arguments),
+    Trace(trace::Arguments),
 }
 
 /// How a command ended, as its exit status.
@@ -57,6 +59,7 @@ pub fn main() -> ExitCode {
         Command::Cost(arguments) => cost::main(arguments),
         Command::Watch(arguments) => watch::main(arguments),
         Command::Rtl(arguments) => rtl::main(arguments),
+        Command::Trace(arguments) => trace::main(arguments),
     };
     let status = outcome.unwrap_or_else(|error| {
         common::tell(format_args!("error: {error}"));

@@ -20,6 +20,8 @@ use crate::traffic::synthetic::Traffic;
 #[derive(Debug, Clone)]
 pub struct Design {
     pub(crate) graph: Graph,
+    /// The box in which traffic patterns see the terminals.
+    pub(crate) terminal_dims: Vec<u32>,
     /// The designs that are placed somewhere.
     pub(crate) switch_designs: Vec<SwitchDesign>,
     /// For each switch, its place in `switch_designs`.

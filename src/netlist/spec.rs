@@ -87,6 +87,8 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     };
     let traffic = spec.traffic.map(|traffic| traffic.check(setting, document)).transpose()?;
 
+    let terminal_dims = plan.terminal_dims.clone();
+
     // Only now is the network's memory taken.
     let (mut graph, switch_designs, placements) = plan.build();
     fit::check_widths(&graph, link.width)?;
@@ -97,6 +99,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         routes: RoutingPlan::default(),
         packet_limit: fit::packet_limit(&switch_designs, &interface),
         graph,
+        terminal_dims,
         switch_designs,
         placements,
         link,

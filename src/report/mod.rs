@@ -6,3 +6,4 @@ mod package;
 mod safety;
 pub mod summary;
 pub mod table;
+pub mod trace;

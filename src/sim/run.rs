@@ -16,7 +16,7 @@ use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::base::output::refuse_overwriting;
 use crate::netlist::Design;
-use crate::trace::Replay;
+use crate::trace::{Reading, Replay, Target};
 use crate::traffic::synthetic::NEVER;
 use crate::traffic::workload::Workload;
 
@@ -31,7 +31,7 @@ const SATURATING_DRAIN: Cycle = 10_000;
 pub struct Run<'a> {
     design: Arc<Design>,
     trace: Option<PathBuf>,
-    dependencies: bool,
+    reading: Reading,
     detail: Detail,
     record: Option<PathBuf>,
     progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
@@ -67,7 +67,7 @@ impl<'a> Run<'a> {
         Self {
             design,
             trace: None,
-            dependencies: true,
+            reading: Reading::default(),
             detail: Detail::default(),
             record: None,
             progress: None,
@@ -80,8 +80,8 @@ impl<'a> Run<'a> {
         Self { trace: Some(path.into()), ..self }
     }
 
-    pub(crate) fn dependencies(self, dependencies: bool) -> Self {
-        Self { dependencies, ..self }
+    pub(crate) fn reading(self, reading: Reading) -> Self {
+        Self { reading, ..self }
     }
 
     pub(crate) fn detail(self, detail: Detail) -> Self {
@@ -112,7 +112,7 @@ impl<'a> Run<'a> {
 
     /// Simulates for an observer that need not outlive the call.
     pub(crate) fn simulate_for(self, observer: Option<&mut dyn Observer>) -> Result<Results> {
-        let Self { design, trace, dependencies, detail, record, progress, .. } = self;
+        let Self { design, trace, reading, detail, record, progress, .. } = self;
         if trace.is_none() && design.traffic.is_empty() {
             let error = Error::new("there is nothing to send");
             return Err(error.remedy("add a [traffic] table to the netlist, or give a trace"));
@@ -125,8 +125,9 @@ impl<'a> Run<'a> {
             }
         }
         let record = record.as_deref().map(Record::create).transpose()?;
-        let replay =
-            trace.map(|path| Replay::open(&path, design.terminals(), dependencies)).transpose()?;
+        let target =
+            Target { dims: Some(design.terminal_dims.clone()), clock_ghz: design.cost.clock_ghz };
+        let replay = trace.map(|path| Replay::open(&path, &reading, &target)).transpose()?;
         replay
             .iter()
             .try_for_each(|replay| design.check_fits(8 * u64::from(replay.longest_bytes())))?;

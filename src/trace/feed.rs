@@ -12,7 +12,7 @@ use crate::base::{Cycle, TerminalId};
 pub const BATCH: u64 = 1024;
 const BATCHES_AHEAD: usize = 8;
 
-/// A message's place in its file, counted from 0.
+/// A message's place in its trace, counted from 0 without gaps.
 pub type Position = u64;
 /// A list of messages, nearly always short.
 pub type Positions = SmallVec<[Position; 2]>;
@@ -41,8 +41,27 @@ pub trait Decoder: Send + 'static {
     fn total(&self) -> u64;
     /// No message has more bytes than this.
     fn longest_bytes(&self) -> u32;
-    /// Not called again after an error or the last batch.
+    /// Not called again after an error, or after the last batch without a rewind.
     fn next_batch(&mut self) -> Result<Batch>;
+    /// Goes back to the first batch.
+    fn rewind(&mut self) -> Result<()>;
+}
+
+impl dyn Decoder {
+    /// Shows every message before cycle `end`, and perhaps some later ones, and rewinds.
+    pub fn scan(
+        &mut self,
+        end: Cycle,
+        mut visit: impl FnMut(Entry, Positions) -> Result<()>,
+    ) -> Result<()> {
+        loop {
+            let Batch { entries, rest_from } = self.next_batch()?;
+            entries.into_iter().try_for_each(|(entry, after)| visit(entry, after))?;
+            if rest_from.is_none_or(|from| from >= end) {
+                return self.rewind();
+            }
+        }
+    }
 }
 
 /// The receiving end of a decoder's thread, which ends when this is dropped.
@@ -53,7 +72,7 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn start(mut decoder: impl Decoder) -> Result<Self> {
+    pub fn start(mut decoder: Box<dyn Decoder>) -> Result<Self> {
         let (sender, batches) = crossbeam_channel::bounded(BATCHES_AHEAD);
         let (total, longest_bytes) = (decoder.total(), decoder.longest_bytes());
         let decode = move || {
@@ -97,12 +116,16 @@ mod tests {
             self.0.send(()).unwrap();
             Ok(Batch { entries: Vec::new(), rest_from: Some(0) })
         }
+
+        fn rewind(&mut self) -> Result<()> {
+            Ok(())
+        }
     }
 
     #[test]
     fn the_thread_stays_close_and_ends_with_its_feed() {
         let (sender, decoded) = crossbeam_channel::unbounded();
-        let feed = Feed::start(Endless(sender)).unwrap();
+        let feed = Feed::start(Box::new(Endless(sender))).unwrap();
         feed.next_batch().unwrap();
         drop(feed);
         // The count ends only when the thread has dropped its decoder.

@@ -1,63 +1,94 @@
 //! The bytes of a trace, unpacked: from a file or a pipe, plain, gzip or bzip2.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek, Write};
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use crate::base::error::{Error, Result};
 
 pub type Bytes = Box<dyn Read + Send>;
 
-/// Enough to tell every format and packing apart.
-const SIGNATURE: usize = 8;
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// Enough to tell every packing apart.
+const SIGNATURE: usize = 4;
 
-/// An open trace, not yet read past its signature.
+/// An open file, which can be read from its start any number of times.
+#[derive(Clone)]
 pub struct Input {
     pub path: PathBuf,
-    pub bytes: Bytes,
-    signature: Vec<u8>,
-    file: File,
+    store: Arc<Mutex<Store>>,
 }
 
 impl Input {
     pub fn open(path: &Path) -> Result<Self> {
         let refuse = |message, remedy| Err(Error::new(message).in_file(path).remedy(remedy));
         if path.is_dir() {
-            return refuse("this is a folder, not a trace", "name a file inside it");
+            return refuse("this is a folder, not a file", "name a file inside it");
         }
-        let failed = |cause| cannot_read(cause).in_file(path);
-        let file = File::open(path).map_err(failed)?;
-        let (signature, bytes) =
-            unpack(&file).and_then(|bytes| peek(bytes, SIGNATURE)).map_err(failed)?;
-        if signature.is_empty() {
-            let remedy = "a trace starts with the header `cycle,source,destination,bytes`";
-            return refuse("the file is empty", remedy);
+        let store = Store::open(path).map_err(|cause| cannot_read(cause).in_file(path))?;
+        let input = Self { path: path.into(), store: Arc::new(store.into()) };
+        if input.head(1)?.is_empty() {
+            return refuse("the file is empty", "copy or create it again");
         }
-        Ok(Self { path: path.into(), bytes, signature, file })
+        Ok(input)
     }
 
-    pub fn starts_with(&self, magic: &[u8]) -> bool {
-        self.signature.starts_with(magic)
+    /// A new reading.
+    pub fn bytes(&self) -> Result<Bytes> {
+        unpack(Box::new(Place { store: self.store.clone(), offset: 0 }))
+            .map_err(|cause| self.failed(cause))
     }
 
-    /// The bytes, and a way to have them again once they have been read to the end. What comes
-    /// through a pipe is copied to a temporary file as it passes.
-    pub fn rereadable(self) -> io::Result<(Bytes, Reread)> {
-        if self.file.metadata()?.is_file() {
-            return Ok((self.bytes, Reread(self.file)));
-        }
-        let copy = tempfile::tempfile().map_err(cannot_copy)?;
-        Ok((Box::new(Copying { pipe: self.bytes, copy: copy.try_clone()? }), Reread(copy)))
+    /// The first `count` bytes, or all if there are fewer.
+    pub fn head(&self, count: usize) -> Result<Vec<u8>> {
+        Ok(peek(self.bytes()?, count).map_err(|cause| self.failed(cause))?.0)
+    }
+
+    pub fn failed(&self, cause: io::Error) -> Error {
+        cannot_read(cause).in_file(&self.path)
     }
 }
 
-/// Gives a trace's bytes from the start again. Only the latest reading may be used.
-pub struct Reread(File);
+/// A file, or a temporary copy of as much as has come through a pipe.
+struct Store {
+    file: File,
+    pipe: Option<File>,
+}
 
-impl Reread {
-    pub fn bytes(&mut self) -> io::Result<Bytes> {
-        self.0.rewind()?;
-        unpack(&self.0)
+impl Store {
+    fn open(path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
+        if file.metadata()?.is_file() {
+            return Ok(Self { file, pipe: None });
+        }
+        Ok(Self { file: tempfile::tempfile().map_err(cannot_spill)?, pipe: Some(file) })
+    }
+
+    fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        self.file.seek(SeekFrom::Start(offset))?;
+        match (self.file.read(buffer)?, &mut self.pipe) {
+            (0, Some(pipe)) => {
+                let count = pipe.read(buffer)?;
+                self.file.write_all(&buffer[..count]).map_err(cannot_spill)?;
+                Ok(count)
+            }
+            (count, _) => Ok(count),
+        }
+    }
+}
+
+/// How far one reading has come.
+struct Place {
+    store: Arc<Mutex<Store>>,
+    offset: u64,
+}
+
+impl Read for Place {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.store.lock().expect("no reading panics").read_at(self.offset, buffer)?;
+        self.offset += count as u64;
+        Ok(count)
     }
 }
 
@@ -67,7 +98,7 @@ pub fn cannot_read(cause: io::Error) -> Error {
     let message = match cause.kind() {
         UnexpectedEof => "the file is truncated".into(),
         InvalidData | InvalidInput => format!("the compressed data is damaged: {cause}"),
-        _ => return Error::new(format!("cannot read the trace: {cause}")),
+        _ => return Error::new(format!("cannot read the file: {cause}")),
     };
     Error::new(message).remedy("copy or create the file again")
 }
@@ -79,8 +110,8 @@ pub fn peek(mut bytes: Bytes, count: usize) -> io::Result<(Vec<u8>, Bytes)> {
     Ok((head.clone(), Box::new(Cursor::new(head).chain(bytes))))
 }
 
-fn unpack(file: &File) -> io::Result<Bytes> {
-    let (signature, bytes) = peek(Box::new(file.try_clone()?), SIGNATURE)?;
+fn unpack(bytes: Bytes) -> io::Result<Bytes> {
+    let (signature, bytes) = peek(bytes, SIGNATURE)?;
     Ok(match signature[..] {
         [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(bytes)),
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(bzip2::read::MultiBzDecoder::new(bytes)),
@@ -88,28 +119,15 @@ fn unpack(file: &File) -> io::Result<Bytes> {
     })
 }
 
-struct Copying {
-    pipe: Bytes,
-    copy: File,
-}
-
-impl Read for Copying {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.pipe.read(buffer)?;
-        self.copy.write_all(&buffer[..count]).map_err(cannot_copy)?;
-        Ok(count)
-    }
-}
-
-fn cannot_copy(cause: io::Error) -> io::Error {
+/// The error for a temporary file that cannot be made or written.
+pub fn cannot_spill(cause: io::Error) -> io::Error {
     let folder = std::env::temp_dir();
-    io::Error::other(format!("cannot keep a copy of the pipe in {}: {cause}", folder.display()))
+    io::Error::other(format!("a temporary file in {} failed: {cause}", folder.display()))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::Replay;
-    use super::super::testing::{bzip2, created, gzip, play, refusal};
+    use super::super::testing::{bzip2, created, gzip, open_file, play, refusal};
     use std::io::Write;
 
     const TRACE: &[u8] = b"id,cycle,source,destination,bytes,after\na,0,0,1,8,b\nb,3,1,0,8,\n";
@@ -135,7 +153,7 @@ mod tests {
     fn what_is_no_trace_is_named() {
         assert!(refusal("").starts_with("trace: the file is empty"));
         let folder = tempfile::tempdir().unwrap();
-        let error = |path: &std::path::Path| Replay::open(path, 1, true).err().unwrap().to_string();
+        let error = |path: &std::path::Path| open_file(path).err().unwrap().to_string();
         assert!(error(folder.path()).contains("folder"));
         assert!(error(&folder.path().join("absent")).contains("absent: cannot read"));
     }
@@ -148,7 +166,7 @@ mod tests {
         writer.write_all(&gzip(TRACE)).unwrap();
         drop(writer);
         let path = format!("/dev/fd/{}", reader.as_raw_fd());
-        let messages = play(Replay::open(path.as_ref(), 2, true).unwrap(), |_| 10).unwrap();
+        let messages = play(open_file(path.as_ref()).unwrap(), |_| 10).unwrap();
         assert_eq!(messages.iter().map(|message| message.created).collect::<Vec<_>>(), [3, 14]);
     }
 }

@@ -5,40 +5,65 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::PathBuf;
+use std::ops::{Range, RangeInclusive};
+
+use serde::Serialize;
 
 use super::feed::{BATCH, Batch, Decoder, Entry, Position, Positions};
 use super::input::{Bytes, Input, cannot_read};
+use super::reading::{Endpoints, Reading};
 use crate::base::error::{Error, Result};
 use crate::base::{Cycle, LAST_CYCLE};
 
 pub const MAGIC: &[u8] = b"UTJH";
 const HEADER_BYTES: usize = 72;
 const DATA_BYTES: u32 = 72;
-const REGION_BYTES: u64 = 24;
+const REGION_BYTES: usize = 24;
 const PACKET_BYTES: usize = 21;
 const MAX_NOTES_BYTES: u32 = 1 << 20;
 const MAX_REGIONS: u32 = 1 << 20;
 const MAX_LISTED: usize = 1 << 18;
 
 pub struct Reader {
-    path: PathBuf,
+    input: Input,
     bytes: BufReader<Bytes>,
     header: Header,
+    endpoints: Endpoints,
+    stretch: Stretch,
+    /// Counted in the whole file, as is the cycle.
     position: Position,
     cycle: Cycle,
     /// `None` when dependencies are ignored.
     listed: Option<Listed>,
 }
 
+/// A phase of the program that was traced.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Region {
+    pub cycles: Cycle,
+    pub messages: u64,
+    /// Of its first packet, from the file's first.
+    #[serde(skip)]
+    offset: u64,
+}
+
+/// The part of the file that is replayed.
+struct Stretch {
+    offset: u64,
+    first_cycle: Cycle,
+    packets: Range<Position>,
+}
+
 struct Header {
     nodes: u8,
     packets: u64,
+    regions: Vec<Region>,
+    /// Of all that comes before the first packet.
+    length: u64,
 }
 
 impl Header {
-    /// Reads all that comes before the first packet.
-    fn read(bytes: &mut impl Read, terminals: u32) -> Result<Self> {
+    fn read(bytes: &mut impl Read) -> Result<Self> {
         let header: [u8; HEADER_BYTES] = read_array(bytes)?;
         let version = f32::from_le_bytes(field(&header, 4));
         let nodes = header[38];
@@ -55,27 +80,68 @@ impl Header {
                  but the limits are {MAX_NOTES_BYTES} and {MAX_REGIONS}"
             )));
         }
-        if u32::from(nodes) > terminals {
-            let message =
-                format!("the trace has {nodes} nodes, but the netlist has {terminals} terminals");
-            return Err(Error::new(message)
-                .remedy(format!("use a netlist with at least {nodes} terminals")));
+        skip(bytes, notes.into())?;
+        let length = (HEADER_BYTES + notes as usize + regions as usize * REGION_BYTES) as u64;
+        let region = |_| {
+            let row: [u8; REGION_BYTES] = read_array(bytes)?;
+            let [offset, cycles, messages] =
+                [0, 8, 16].map(|at| u64::from_le_bytes(field(&row, at)));
+            Ok(Region { cycles, messages, offset })
+        };
+        Ok(Self {
+            nodes,
+            packets,
+            regions: (0..regions).map(region).collect::<Result<_>>()?,
+            length,
+        })
+    }
+
+    fn stretch(&self, chosen: Option<RangeInclusive<u64>>) -> Result<Stretch> {
+        let Some((first, last)) = chosen.map(RangeInclusive::into_inner) else {
+            return Ok(Stretch { offset: 0, first_cycle: 0, packets: 0..self.packets });
+        };
+        let count = self.regions.len() as u64;
+        let highest = if last == u64::MAX { first } else { last };
+        if highest >= count {
+            return Err(Error::new(format!("there is no region {highest}"))
+                .remedy(format!("the trace has {count}, counted from 0")));
         }
-        let unused = u64::from(notes) + u64::from(regions) * REGION_BYTES;
-        if io::copy(&mut bytes.take(unused), &mut io::sink()).map_err(cannot_read)? < unused {
-            return Err(cannot_read(io::ErrorKind::UnexpectedEof.into()));
+        let before = |end: u64, of: fn(&Region) -> u64| {
+            self.regions[..end.min(count) as usize].iter().map(of).fold(0, u64::saturating_add)
+        };
+        let packets_before = |region| before(region, |it| it.messages);
+        if packets_before(count) != self.packets {
+            return Err(damaged("its regions' packets do not add up to its header's".into()));
         }
-        Ok(Self { nodes, packets })
+        Ok(Stretch {
+            offset: self.regions[first as usize].offset,
+            first_cycle: before(first, |it| it.cycles),
+            packets: packets_before(first)..packets_before(last.saturating_add(1)),
+        })
     }
 }
 
 impl Reader {
-    pub fn open(input: Input, terminals: u32, dependencies: bool) -> Result<Self> {
-        let path = input.path;
-        let mut bytes = BufReader::with_capacity(1 << 16, input.bytes);
-        let header = Header::read(&mut bytes, terminals).map_err(|error| error.in_file(&path))?;
-        let listed = dependencies.then(Listed::default);
-        Ok(Self { path, bytes, header, position: 0, cycle: 0, listed })
+    pub fn open(input: Input, endpoints: Endpoints, reading: &Reading) -> Result<Self> {
+        let mut bytes = BufReader::new(input.bytes()?);
+        let header = Header::read(&mut bytes)?;
+        let (nodes, terminals) = (header.nodes, endpoints.terminals);
+        if !endpoints.hold(nodes.into()) {
+            let message =
+                format!("the trace has {nodes} nodes, but the netlist has {terminals} terminals");
+            return Err(Error::new(message)
+                .remedy(format!("use a netlist with at least {nodes} terminals, or `--fold`")));
+        }
+        let stretch = header.stretch(reading.regions.clone())?;
+        let listed = (!reading.ignore_dependencies).then(Listed::default);
+        let mut reader =
+            Self { input, bytes, header, endpoints, stretch, position: 0, cycle: 0, listed };
+        reader.rewind()?;
+        Ok(reader)
+    }
+
+    pub fn regions(&self) -> Vec<Region> {
+        self.header.regions.clone()
     }
 
     fn packet(&mut self) -> Result<(Entry, Positions)> {
@@ -95,7 +161,7 @@ impl Reader {
             return Err(Error::new(format!("cycle {cycle} comes after cycle {}", self.cycle))
                 .remedy("a netrace's packets must be in order of time; a CSV's rows need not be"));
         }
-        let position = self.position;
+        let position = self.position - self.stretch.packets.start;
         let after = self.listed.as_mut().map(|listed| listed.take(id)).unwrap_or_default();
         for _ in 0..waiters {
             let waiter = u32::from_le_bytes(read_array(&mut self.bytes)?);
@@ -105,7 +171,9 @@ impl Reader {
         }
         self.position += 1;
         self.cycle = cycle;
-        let (source, destination) = (source.into(), destination.into());
+        let cycle = cycle - self.stretch.first_cycle;
+        let [source, destination] =
+            [source, destination].map(|node| u32::from(node) % self.endpoints.terminals);
         Ok((Entry { cycle, position, source, destination, bytes }, after))
     }
 
@@ -121,7 +189,7 @@ impl Reader {
 
 impl Decoder for Reader {
     fn total(&self) -> u64 {
-        self.header.packets
+        self.stretch.packets.end - self.stretch.packets.start
     }
 
     fn longest_bytes(&self) -> u32 {
@@ -129,18 +197,25 @@ impl Decoder for Reader {
     }
 
     fn next_batch(&mut self) -> Result<Batch> {
-        let packets = self.header.packets;
-        let count = BATCH.min(packets - self.position);
+        let (packets, end) = (self.header.packets, self.stretch.packets.end);
+        let count = BATCH.min(end - self.position);
         let entries = (0..count).map(|_| self.packet()).collect::<Result<_>>();
         let entries = entries.map_err(|error| {
             let number = self.position + 1;
-            error.at(format_args!("{}: packet {number} of {packets}", self.path.display()))
+            error.at(format_args!("{}: packet {number} of {packets}", self.input.path.display()))
         })?;
-        let rest_from = (self.position < packets).then_some(self.cycle);
-        if rest_from.is_none() {
-            self.expect_end().map_err(|error| error.in_file(&self.path))?;
+        if self.position == packets {
+            self.expect_end()?;
         }
+        let rest_from = (self.position < end).then_some(self.cycle - self.stretch.first_cycle);
         Ok(Batch { entries, rest_from })
+    }
+
+    fn rewind(&mut self) -> Result<()> {
+        self.bytes = BufReader::with_capacity(1 << 16, self.input.bytes()?);
+        (self.position, self.cycle) = (self.stretch.packets.start, self.stretch.first_cycle);
+        self.listed.iter_mut().for_each(|listed| listed.0.clear());
+        skip(&mut self.bytes, self.header.length.saturating_add(self.stretch.offset))
     }
 }
 
@@ -182,6 +257,13 @@ fn damaged(message: String) -> Error {
     Error::new(message).remedy("the file is damaged: copy or create it again")
 }
 
+fn skip(bytes: &mut impl Read, count: u64) -> Result<()> {
+    if io::copy(&mut bytes.take(count), &mut io::sink()).map_err(cannot_read)? < count {
+        return Err(cannot_read(io::ErrorKind::UnexpectedEof.into()));
+    }
+    Ok(())
+}
+
 fn read_array<const N: usize>(bytes: &mut impl Read) -> Result<[u8; N]> {
     let mut array = [0; N];
     bytes.read_exact(&mut array).map_err(cannot_read)?;
@@ -194,10 +276,12 @@ fn field<const N: usize>(record: &[u8], offset: usize) -> [u8; N] {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{bzip2, created, netrace, open, play, refusal};
+    use super::super::testing::{
+        bzip2, created, netrace, open, play, refusal, refusal_with, rows_with,
+    };
     use super::*;
 
-    const FIRST_PACKET: usize = HEADER_BYTES + 3 + REGION_BYTES as usize;
+    const FIRST_PACKET: usize = HEADER_BYTES + 3 + REGION_BYTES;
 
     #[test]
     fn a_packet_has_its_ends_and_the_size_of_its_type() {
@@ -209,6 +293,32 @@ mod tests {
         let seen: Vec<_> = messages.iter().map(|m| (m.source, m.destination, m.bits / 8)).collect();
         assert_eq!(seen, [(0, 63, 72), (0, 63, 8)]);
         assert_eq!(created(netrace(&[])), []);
+    }
+
+    #[test]
+    fn regions_replay_from_their_own_start_and_forget_earlier_lists() {
+        let mut file = netrace(&[(0, vec![1]), (105, vec![2]), (106, vec![3]), (300, vec![])]);
+        let regions: [[u64; 3]; 4] = [[0, 100, 1], [25, 50, 2], [75, 0, 0], [75, 150, 1]];
+        let table = regions.as_flattened().iter().flat_map(|number| number.to_le_bytes());
+        file.splice(FIRST_PACKET - REGION_BYTES..FIRST_PACKET, table);
+        file[60] = 4;
+        let of = |regions| Reading { regions: Some(regions), ..Reading::default() };
+        let cycles =
+            |regions| Vec::from_iter(rows_with(&file, &of(regions)).iter().map(|it| it[0]));
+        assert_eq!(cycles(0..=3), [0, 105, 116, 300]);
+        assert_eq!(cycles(1..=1), [5, 16]);
+        assert_eq!(cycles(2..=2), [0; 0]);
+        assert_eq!(cycles(2..=u64::MAX), [150]);
+        assert!(refusal_with(&file, &of(1..=4)).contains("there is no region 4"));
+        file[48] = 3;
+        assert!(refusal_with(&file, &of(0..=0)).contains("do not add up"));
+    }
+
+    #[test]
+    fn nodes_fold_onto_fewer_terminals() {
+        let mut file = netrace(&[(0, vec![])]);
+        (file[38], file[FIRST_PACKET + 18]) = (128, 70);
+        assert_eq!(rows_with(file, &Reading { fold: true, ..Reading::default() }), [[0, 0, 6, 8]]);
     }
 
     #[test]

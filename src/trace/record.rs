@@ -1,14 +1,17 @@
-//! Writes a run's messages as a native trace, with the cycle in which each was delivered.
+//! Writes native traces: a run's messages with their deliveries, or another format's.
 
+use std::fmt::{self, Display};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use bzip2::write::BzEncoder;
 use flate2::write::GzEncoder;
 
-use crate::base::Cycle;
+use super::feed::{Entry, Position};
+use super::sheet::EVERYONE;
 use crate::base::error::Result;
 use crate::base::output::{OutputFile, cannot_write};
+use crate::base::{Cycle, TerminalId};
 use crate::traffic::message::Message;
 
 /// A record being written. The file appears only at [`finish`](Self::finish).
@@ -26,6 +29,11 @@ enum Sink {
 impl Recorder {
     /// Starts a record, packed if its name ends in `.gz` or `.bz2`.
     pub fn create(path: &Path) -> Result<Self> {
+        Self::with_columns(path, ",delivered")
+    }
+
+    /// Starts a trace with these columns after the four that all have.
+    pub(super) fn with_columns(path: &Path, more: &str) -> Result<Self> {
         let file = OutputFile::create(path)?;
         let ends_in = |ending| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending));
         let sink = if ends_in("gz") {
@@ -36,18 +44,27 @@ impl Recorder {
             Sink::Plain(file)
         };
         let mut recorder = Self { path: path.into(), sink };
-        recorder.line(format_args!("cycle,source,destination,bytes,delivered"))?;
+        recorder.line(format_args!("cycle,source,destination,bytes{more}"))?;
         Ok(recorder)
     }
 
     /// Adds a message; `delivered` is `None` for one that had not arrived when the run ended.
     pub fn write(&mut self, message: &Message, delivered: Option<Cycle>) -> Result<()> {
-        let Message { created, source, destination, .. } = message;
-        let bytes = message.bits / 8;
+        let Message { created, source, .. } = message;
+        let (destination, bytes) = (Destination(message.destination), message.bits / 8);
         match delivered {
             Some(at) => self.line(format_args!("{created},{source},{destination},{bytes},{at}")),
             None => self.line(format_args!("{created},{source},{destination},{bytes},")),
         }
+    }
+
+    /// Adds a message, with its position as its id if there is a column `after`.
+    pub(super) fn write_entry(&mut self, entry: Entry, after: Option<&[Position]>) -> Result<()> {
+        let Entry { cycle, position, source, destination, bytes } = entry;
+        let row = format_args!("{cycle},{source},{},{bytes}", Destination(destination));
+        let Some(after) = after else { return self.line(row) };
+        let after: Vec<_> = after.iter().map(Position::to_string).collect();
+        self.line(format_args!("{row},{position},{}", after.join(" ")))
     }
 
     /// Completes the file and gives it its name.
@@ -64,13 +81,24 @@ impl Recorder {
         file.map_err(|cause| cannot_write(&self.path, cause))?.commit()
     }
 
-    fn line(&mut self, line: std::fmt::Arguments) -> Result<()> {
+    fn line(&mut self, line: fmt::Arguments) -> Result<()> {
         let written = match &mut self.sink {
             Sink::Plain(text) => writeln!(text, "{line}"),
             Sink::Gzip(text) => writeln!(text, "{line}"),
             Sink::Bzip2(text) => writeln!(text, "{line}"),
         };
         written.map_err(|cause| cannot_write(&self.path, cause))
+    }
+}
+
+struct Destination(TerminalId);
+
+impl Display for Destination {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            Message::EVERYONE => out.write_str(EVERYONE),
+            terminal => terminal.fmt(out),
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::feed::{Entry, Feed};
 use super::waits::Waits;
+use super::{Reading, Target, Trace};
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::traffic::message::Message;
@@ -28,11 +29,10 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// Opens a trace for a network of `terminals`. Without `dependencies`, no message waits.
-    pub fn open(path: &Path, terminals: u32, dependencies: bool) -> Result<Self> {
+    pub fn open(path: &Path, reading: &Reading, target: &Target) -> Result<Self> {
         let mut replay = Self {
             path: path.into(),
-            feed: super::decode(path, terminals, dependencies)?,
+            feed: Feed::start(Trace::open(path, reading, target)?.decoder)?,
             unread_from: None,
             ready: BinaryHeap::new(),
             waits: Waits::new(),

@@ -3,16 +3,35 @@
 use std::collections::BTreeSet;
 use std::io::{Read, Write};
 
-use super::Replay;
+use super::{Reading, Replay, Target};
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::traffic::message::Message;
 
-/// Opens these bytes, as a file whose name ends in `trace`, for 64 terminals.
-pub fn open(bytes: impl AsRef<[u8]>, dependencies: bool) -> Result<Replay> {
+/// The destination of a multicast, in [`rows`].
+pub const ALL: u64 = Message::EVERYONE as u64;
+
+/// A file of these bytes, whose name ends in `trace`.
+pub fn file(bytes: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
     let mut file = tempfile::NamedTempFile::with_suffix("-trace").unwrap();
     file.write_all(bytes.as_ref()).unwrap();
-    Replay::open(file.path(), 64, dependencies)
+    file
+}
+
+fn eight_by_eight() -> Target {
+    Target { dims: Some(vec![8, 8]), clock_ghz: None }
+}
+
+pub fn open_file(path: &std::path::Path) -> Result<Replay> {
+    Replay::open(path, &Reading::default(), &eight_by_eight())
+}
+
+pub fn open(bytes: impl AsRef<[u8]>, dependencies: bool) -> Result<Replay> {
+    open_with(bytes, &Reading { ignore_dependencies: !dependencies, ..Reading::default() })
+}
+
+fn open_with(bytes: impl AsRef<[u8]>, reading: &Reading) -> Result<Replay> {
+    Replay::open(file(bytes).path(), reading, &eight_by_eight())
 }
 
 /// Every message in the order given out, on a network that takes `latency(tag)` cycles.
@@ -42,9 +61,23 @@ pub fn created(bytes: impl AsRef<[u8]>) -> Vec<(Cycle, u64)> {
     messages(bytes).unwrap().iter().map(|message| (message.created, message.tag)).collect()
 }
 
+/// The cycle, source, destination and bytes of each of [`messages`].
+pub fn rows(bytes: impl AsRef<[u8]>) -> Vec<[u64; 4]> {
+    rows_with(bytes, &Reading::default())
+}
+
+pub fn rows_with(bytes: impl AsRef<[u8]>, reading: &Reading) -> Vec<[u64; 4]> {
+    let row = |it: &Message| [it.created, it.source.into(), it.destination.into(), it.bits / 8];
+    play(open_with(bytes, reading).unwrap(), |_| 10).unwrap().iter().map(row).collect()
+}
+
 /// The error that these bytes cause, with the file's name cut to `trace`.
 pub fn refusal(bytes: impl AsRef<[u8]>) -> String {
-    let error: Error = messages(bytes).unwrap_err();
+    refusal_with(bytes, &Reading::default())
+}
+
+pub fn refusal_with(bytes: impl AsRef<[u8]>, reading: &Reading) -> String {
+    let error: Error = open_with(bytes, reading).and_then(|it| play(it, |_| 10)).unwrap_err();
     format!("trace{}", error.to_string().split_once("-trace").expect("the file is named").1)
 }
 

@@ -22,6 +22,9 @@ pub struct Message {
 }
 
 impl Message {
+    /// The destination of a multicast to every terminal but its source.
+    pub const EVERYONE: u32 = u32::MAX;
+
     /// A message of class 0 that carries no value.
     pub fn new(source: TerminalId, destination: TerminalId, bytes: u64) -> Self {
         let bits = bytes.saturating_mul(8);

@@ -19,5 +19,6 @@ mod synthesis;
 mod theory;
 mod timing;
 mod topologies;
+mod traces;
 mod twin;
 mod waves;

@@ -5,11 +5,10 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use super::header::Column;
-use super::table::Table;
-use super::{number, shown};
+use super::table::{AFTER, ID};
 use crate::base::error::{Error, Result};
 use crate::trace::feed::{Position, Positions};
+use crate::trace::sheet::{Sheet, number, shown};
 
 const POSITION_BITS: u32 = 40;
 const IDS_PER_BUCKET: usize = 16;
@@ -72,11 +71,11 @@ impl Ids {
         pairs.map(|pair| [pair[0].position(), pair[1].position()]).min_by_key(|pair| pair[1])
     }
 
-    /// The rows that the table's current row waits for.
-    pub fn after(&self, table: &Table) -> Result<Positions> {
-        let ids = table.cell(Column::After).split(u8::is_ascii_whitespace);
+    /// The rows that the sheet's current row waits for.
+    pub fn after(&self, sheet: &Sheet) -> Result<Positions> {
+        let ids = sheet.cell(AFTER).split(u8::is_ascii_whitespace);
         ids.filter(|id| !id.is_empty())
-            .map(|id| self.find(id).ok_or_else(|| table.locate(unknown(id, table))))
+            .map(|id| self.find(id).ok_or_else(|| sheet.rows.locate(unknown(id, sheet))))
             .collect()
     }
 
@@ -88,9 +87,9 @@ impl Ids {
     }
 }
 
-fn unknown(id: &[u8], table: &Table) -> Error {
+fn unknown(id: &[u8], sheet: &Sheet) -> Error {
     let error = Error::new(format!("`{}` in column `after` is the id of no row", shown(id)));
-    error.remedy(if table.has(Column::Id) {
+    error.remedy(if sheet.has(ID) {
         remedy(id, "list ids as column `id` spells them, with spaces between them")
     } else {
         "add a column `id` that names the messages"

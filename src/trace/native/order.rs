@@ -19,6 +19,8 @@ pub struct Survey {
     latest: Cycle,
     /// For each batch, the earliest cycle of its rows that are not strays.
     earliest: Vec<Cycle>,
+    /// For each batch, the latest cycle of its rows.
+    last: Vec<Cycle>,
     /// The rows furthest behind one above them, with the distance.
     strays: BinaryHeap<Reverse<(Cycle, Entry)>>,
 }
@@ -26,6 +28,8 @@ pub struct Survey {
 /// The outcome of a [`Survey`].
 pub struct Order {
     pub rows: u64,
+    /// About the most rows that the replay will have read before their time.
+    pub rows_ahead: u64,
     pub strays: BTreeMap<Position, (Entry, Positions)>,
     floors: Vec<Cycle>,
 }
@@ -34,7 +38,10 @@ impl Survey {
     pub fn add(&mut self, entry: Entry) {
         if self.rows.is_multiple_of(BATCH) {
             self.earliest.push(Cycle::MAX);
+            self.last.push(0);
         }
+        let last = &mut self.last[(self.rows / BATCH) as usize];
+        *last = entry.cycle.max(*last);
         self.rows += 1;
         self.latest = self.latest.max(entry.cycle);
         if entry.cycle == self.latest {
@@ -53,14 +60,19 @@ impl Survey {
         *earliest = entry.cycle.min(*earliest);
     }
 
-    pub fn finish(self) -> Order {
+    pub fn finish(mut self) -> Order {
         let mut floors = self.earliest;
         for batch in (1..floors.len()).rev() {
             floors[batch - 1] = floors[batch - 1].min(floors[batch]);
         }
+        // A batch is read at its floor, and is held until its last cycle.
+        self.last.sort_unstable();
+        let gone = |floor| self.last.partition_point(|&last| last <= floor);
+        let held = (1usize..).zip(&floors).map(|(read, &floor)| read.saturating_sub(gone(floor)));
+        let rows_ahead = held.max().unwrap_or(0) as u64 * BATCH;
         let strays = self.strays.into_iter();
         let strays = strays.map(|Reverse((_, entry))| (entry.position, (entry, Positions::new())));
-        Order { rows: self.rows, strays: strays.collect(), floors }
+        Order { rows: self.rows, rows_ahead, strays: strays.collect(), floors }
     }
 }
 
@@ -68,5 +80,27 @@ impl Order {
     /// The earliest cycle in this batch and all later ones, strays apart, if they hold any row.
     pub fn floor(&self, batch: usize) -> Option<Cycle> {
         self.floors.get(batch).copied().filter(|&floor| floor != Cycle::MAX)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn batches_ahead(cycle_of: fn(u64) -> Cycle) -> u64 {
+        let mut survey = Survey::default();
+        for position in 0..40 * BATCH {
+            let cycle = cycle_of(position);
+            survey.add(Entry { cycle, position, source: 0, destination: 0, bytes: 0 });
+        }
+        survey.finish().rows_ahead / BATCH
+    }
+
+    #[test]
+    fn only_rows_far_from_their_place_are_read_far_ahead() {
+        assert_eq!(batches_ahead(|row| row), 1);
+        assert!(batches_ahead(|row| row + row * 37 % 100) <= 2);
+        // Four senders, one after another.
+        assert!(batches_ahead(|row| row % (10 * BATCH)) >= 26);
     }
 }

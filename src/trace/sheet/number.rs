@@ -1,4 +1,4 @@
-//! Whole numbers as people and spreadsheets write them, read exactly: never through a float.
+//! Numbers as people and spreadsheets write them. Whole ones never pass through a float.
 
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}', '_'];
 const DECIMAL_MARKS: [char; 2] = ['.', ','];
@@ -17,6 +17,16 @@ pub enum Flaw {
 }
 
 impl Flaw {
+    /// As [`explain`](Self::explain), for a cell that may have a fraction.
+    pub fn explain_real(&self) -> (&'static str, &'static str) {
+        match (self, self.explain()) {
+            (Self::Ambiguous, (complaint, _)) => {
+                (complaint, "save it without separators, and with more or fewer than 3 decimals")
+            }
+            (_, (complaint, _)) => (complaint, "write a number, 0 or more"),
+        }
+    }
+
     /// What is wrong with the cell, and the remedy.
     pub fn explain(&self) -> (&'static str, &'static str) {
         let whole = "write a whole number, 0 or more";
@@ -44,6 +54,22 @@ pub fn whole(cell: &[u8]) -> Result<u64, Flaw> {
         _ if cell.iter().all(u8::is_ascii_digit) => Ok(value_of(cell)),
         _ => decorated(String::from_utf8_lossy(cell).trim()),
     }
+}
+
+/// The number, 0 or more, in a trimmed cell of a file with this separator.
+pub fn real(cell: &[u8], separator: u8) -> Result<f64, Flaw> {
+    // Where commas or spaces part the cells, a point is a decimal mark.
+    let has_decimal_point = b", ".contains(&separator) && cell.contains(&b'.');
+    match whole(cell) {
+        Ok(value) if value < u64::MAX => return Ok(value as f64),
+        Err(Flaw::Ambiguous) if has_decimal_point => {}
+        Ok(_) | Err(Flaw::Fraction | Flaw::Rounded) => {}
+        Err(flaw) => return Err(flaw),
+    }
+    let text = String::from_utf8_lossy(cell);
+    let plain = without_groups(text.trim()).unwrap_or_else(|| text.trim().into());
+    let value = plain.replace(',', ".").parse::<f64>().ok();
+    value.filter(|value| value.is_finite()).ok_or(Flaw::NotANumber)
 }
 
 fn value_of(digits: &[u8]) -> u64 {

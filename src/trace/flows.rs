@@ -1,0 +1,207 @@
+//! Flow lists: each row sends messages of one size from one terminal to another at a steady rate.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Facts;
+use super::feed::{BATCH, Batch, Decoder, Entry, Position, Positions};
+use super::input::Input;
+use super::reading::Endpoints;
+use super::sheet::header::Schema;
+use super::sheet::{Column, Sheet};
+use crate::base::error::{Error, Result};
+use crate::base::{Cycle, LAST_CYCLE, MAX_MESSAGE_BYTES, TerminalId};
+
+pub const SCHEMA: Schema =
+    Schema { names: &["source", "destination", "rate", "bytes", "start", "stop"], required: 4 };
+const SOURCE: Column = 0;
+const DESTINATION: Column = 1;
+const RATE: Column = 2;
+const BYTES: Column = 3;
+const START: Column = 4;
+const STOP: Column = 5;
+
+/// How long flows without a `stop` outlast the latest `start`, if no window ends them.
+const DEFAULT_CYCLES: Cycle = 10_000;
+const MAX_MESSAGES: u64 = 1 << 32;
+/// A rate is a whole number of messages in this many cycles, so that a long flow does not drift.
+const RATE_CYCLES: u128 = 1_000_000_000_000_000;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Flow {
+    pub source: TerminalId,
+    pub destination: TerminalId,
+    /// Messages per cycle.
+    pub rate: f64,
+    pub bytes: u32,
+    pub start: Cycle,
+    /// The first cycle in which it no longer sends.
+    pub stop: Option<Cycle>,
+}
+
+impl Flow {
+    pub fn read_all(input: &Input, endpoints: Endpoints) -> Result<Vec<Self>> {
+        let mut sheet = Sheet::open(input, &SCHEMA)?;
+        std::iter::from_fn(|| sheet.next(|row| Self::read(row, endpoints)).transpose()).collect()
+    }
+
+    fn read(row: &Sheet, endpoints: Endpoints) -> Result<Self> {
+        let cycle = |column| {
+            (!row.cell(column).is_empty()).then(|| row.at_most(column, LAST_CYCLE)).transpose()
+        };
+        let flow = Self {
+            source: row.terminal(SOURCE, endpoints)?,
+            destination: row.destination(DESTINATION, endpoints)?,
+            rate: row.real(RATE)?,
+            bytes: row.at_most(BYTES, MAX_MESSAGE_BYTES)? as u32,
+            start: cycle(START)?.unwrap_or(0),
+            stop: cycle(STOP)?,
+        };
+        if flow.rate > 1.0 {
+            return Err(row.bad_cell(RATE, "is above 1").remedy("give messages per cycle"));
+        }
+        if flow.stop.is_some_and(|stop| stop < flow.start) {
+            return Err(row.bad_cell(STOP, "is before `start`"));
+        }
+        Ok(flow)
+    }
+
+    fn pace(&self) -> u128 {
+        (self.rate * RATE_CYCLES as f64).round() as u128
+    }
+
+    fn messages_before(&self, end: Cycle) -> u64 {
+        let cycles = self.stop.map_or(end, |stop| stop.min(end)).saturating_sub(self.start);
+        (u128::from(cycles) * self.pace()).div_ceil(RATE_CYCLES) as u64
+    }
+
+    fn cycle_of(&self, message: u64) -> Cycle {
+        self.start + (u128::from(message) * RATE_CYCLES / self.pace()) as Cycle
+    }
+}
+
+/// The flows' messages before cycle `end`, evenly spaced.
+pub fn open(
+    input: &Input,
+    endpoints: Endpoints,
+    end: Option<Cycle>,
+    facts: &mut Facts,
+) -> Result<Box<dyn Decoder>> {
+    let flows = Flow::read_all(input, endpoints)?;
+    let natural_end = |flow: &Flow| flow.stop.unwrap_or(flow.start + DEFAULT_CYCLES);
+    let end = end.unwrap_or_else(|| {
+        let end = flows.iter().map(natural_end).max().unwrap_or(0);
+        if flows.iter().any(|flow| flow.stop.is_none()) {
+            let note =
+                format!("flows with no `stop` end at cycle {end}; `--window` sets another end");
+            facts.warnings.push(note);
+        }
+        end
+    });
+    let flows: Vec<_> = flows.into_iter().map(|flow| (flow, flow.messages_before(end))).collect();
+    let mut schedule = Schedule { flows, due: BinaryHeap::new(), position: 0 };
+    if schedule.total() > MAX_MESSAGES {
+        return Err(Error::new(format!("the flows send more than {MAX_MESSAGES} messages"))
+            .remedy("end them sooner, by `stop` or `--window`"));
+    }
+    schedule.rewind()?;
+    Ok(Box::new(schedule))
+}
+
+struct Schedule {
+    /// Each with the number of its messages.
+    flows: Vec<(Flow, u64)>,
+    /// For each flow that has one, its next message: the cycle, the flow and the message's number.
+    due: BinaryHeap<Reverse<(Cycle, usize, u64)>>,
+    position: Position,
+}
+
+impl Schedule {
+    fn plan(&mut self, index: usize, message: u64) {
+        let (flow, messages) = &self.flows[index];
+        if message < *messages {
+            self.due.push(Reverse((flow.cycle_of(message), index, message)));
+        }
+    }
+}
+
+impl Decoder for Schedule {
+    fn total(&self) -> u64 {
+        self.flows.iter().map(|&(_, messages)| messages).fold(0, u64::saturating_add)
+    }
+
+    fn longest_bytes(&self) -> u32 {
+        let sending = self.flows.iter().filter(|&&(_, messages)| messages > 0);
+        sending.map(|(flow, _)| flow.bytes).max().unwrap_or(0)
+    }
+
+    fn next_batch(&mut self) -> Result<Batch> {
+        let mut entries = Vec::with_capacity(BATCH as usize);
+        while entries.len() < BATCH as usize
+            && let Some(Reverse((cycle, index, message))) = self.due.pop()
+        {
+            let Flow { source, destination, bytes, .. } = self.flows[index].0;
+            let entry = Entry { cycle, position: self.position, source, destination, bytes };
+            entries.push((entry, Positions::new()));
+            self.position += 1;
+            self.plan(index, message + 1);
+        }
+        Ok(Batch { entries, rest_from: self.due.peek().map(|&Reverse((cycle, ..))| cycle) })
+    }
+
+    fn rewind(&mut self) -> Result<()> {
+        (self.due, self.position) = Default::default();
+        (0..self.flows.len()).for_each(|index| self.plan(index, 0));
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::trace::Reading;
+    use crate::trace::testing::{ALL, refusal, rows, rows_with};
+
+    const HEADER: &str = "source,destination,rate,bytes,start,stop\n";
+
+    #[test]
+    fn messages_are_evenly_spaced_from_start_to_stop() {
+        let clean = rows(format!("{HEADER}0,1,0.4,8,0,10\n2,all,0.25,64,3,8\n3,4,0,8,0,9\n"));
+        let expected = [
+            [0, 0, 1, 8],
+            [2, 0, 1, 8],
+            [3, 2, ALL, 64],
+            [5, 0, 1, 8],
+            [7, 0, 1, 8],
+            [7, 2, ALL, 64],
+        ];
+        assert_eq!(clean, expected);
+        let saved = "Flows;;\r\nStop;Rate;Source;Destination;Bytes;Start\r\n\
+                     10;0,4;0;1;8\r\n;;\r\n8;2,5E-01;2;ALL;64;3\r\n";
+        assert_eq!(rows(saved), expected);
+    }
+
+    #[test]
+    fn a_flow_without_a_stop_fills_the_window() {
+        let text = "source,destination,rate,bytes\n0,1,0.1,8\n";
+        assert_eq!(rows(text).len(), 1000);
+        let reading = Reading { window: "5:50004".parse().ok(), ..Reading::default() };
+        let sent = rows_with(text, &reading);
+        assert!(sent.iter().map(|row| row[0]).eq((5..50_000).step_by(10)));
+    }
+
+    #[test]
+    fn bad_flows_are_named() {
+        for (row, says) in [
+            ("0,1,100,8", "trace:2: `100` in column `rate` is above 1"),
+            ("0,1,-0.1,8", "is negative"),
+            ("0,1,nan,8", "is not a number"),
+            ("0,64,0.1,8", "a terminal that does not exist"),
+            ("0,1,0.1,8,5,4", "`4` in column `stop` is before `start`"),
+            ("0,1,1,8,0,4611686018427387904", "more than 4294967296 messages"),
+        ] {
+            let error = refusal(format!("{HEADER}{row}\n"));
+            assert!(error.contains(says), "{error}");
+        }
+        assert!(refusal("source,destination,rate,size\n").contains("no column `bytes`"));
+    }
+}

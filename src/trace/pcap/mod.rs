@@ -1,0 +1,70 @@
+//! Packet captures, pcap and pcapng. One frame is one message, of its length on the wire.
+//!
+//! `frames` reads the file, `link` finds each frame's two `station`s, and `seating` gives those
+//! their terminals.
+
+mod frames;
+mod link;
+mod seating;
+mod station;
+#[cfg(test)]
+mod tests;
+
+pub use frames::is_magic;
+pub use link::Stations;
+pub use seating::Seat;
+
+use super::Facts;
+use super::feed::{Decoder, Entry};
+use super::input::Input;
+use super::reading::{Endpoints, Reading};
+use super::sorter::Sorter;
+use super::time::Factor;
+use crate::base::MAX_MESSAGE_BYTES;
+use crate::base::error::{Error, Result};
+use link::Link;
+use seating::Seating;
+use station::Station;
+
+pub fn open(
+    input: &Input,
+    endpoints: Endpoints,
+    clock_ghz: Factor,
+    reading: &Reading,
+    facts: &mut Facts,
+) -> Result<Box<dyn Decoder>> {
+    let mut seating = Seating::new(endpoints, reading.station_map.as_deref())?;
+    let by_default = if seating.maps_only_ip() { Stations::Ip } else { Stations::Link };
+    let stations = reading.stations.unwrap_or(by_default);
+    let mut sorter = Sorter::default();
+    let (mut earliest, mut time) = (u64::MAX, 0);
+    let (mut unaddressed, mut understood, mut foreign) = (0u64, false, None);
+    frames::read(input, |frame| {
+        if u64::from(frame.wire_bytes) > MAX_MESSAGE_BYTES {
+            return Err(frames::damaged(format!("it claims {} bytes", frame.wire_bytes)));
+        }
+        // A frame without a time follows the one before it at once.
+        time = frame.nanoseconds.unwrap_or(time);
+        earliest = frame.nanoseconds.map_or(earliest, |time| time.min(earliest));
+        let link = Link::of(frame.link_type);
+        understood |= link.is_some();
+        foreign = foreign.or(link.is_none().then_some(frame.link_type));
+        let ends = link.map(|link| link.ends(frame.data, stations)).unwrap_or_default();
+        unaddressed += u64::from(ends.has_unknown());
+        sorter.add(time, seating.terminals(ends)?, frame.wire_bytes)
+    })?;
+    if let Some(link_type) = foreign.filter(|_| !understood) {
+        return Err(Error::new(format!("the addresses of link type {link_type} cannot be read"))
+            .remedy("capture Ethernet, Linux cooked frames, a loopback or raw IP"));
+    }
+    if unaddressed > 0 {
+        facts.warnings.push(format!(
+            "in {unaddressed} of the frames an address cannot be read: the station `{}` stands in",
+            Station::Unknown
+        ));
+    }
+    facts.stations = seating.finish()?;
+    sorter.finish(move |entry| {
+        Ok(Entry { cycle: clock_ghz.times(entry.cycle.saturating_sub(earliest))?, ..entry })
+    })
+}

@@ -1,0 +1,215 @@
+//! Puts any number of messages in order of time, in bounded memory.
+//!
+//! Each run of messages is sorted and, unless it is the only one, written to a temporary file.
+//! The replay merges the runs.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+use super::feed::{BATCH, Batch, Decoder, Entry, Position, Positions};
+use super::input::cannot_spill;
+use crate::base::TerminalId;
+use crate::base::error::{Error, Result};
+
+const RUN: usize = if cfg!(test) { 3000 } else { 1 << 20 };
+const RECORD_BYTES: usize = 20;
+
+#[derive(Clone, Copy)]
+struct Record {
+    time: u64,
+    ends: [TerminalId; 2],
+    bytes: u32,
+}
+
+impl Record {
+    fn write(self, out: &mut impl Write) -> io::Result<()> {
+        let words =
+            [(self.time >> 32) as u32, self.time as u32, self.ends[0], self.ends[1], self.bytes];
+        out.write_all(words.map(u32::to_le_bytes).as_flattened())
+    }
+
+    fn read(bytes: &[u8; RECORD_BYTES]) -> Self {
+        let words = bytes.as_chunks().0;
+        let [high, low, source, destination, bytes] =
+            std::array::from_fn(|index| u32::from_le_bytes(words[index]));
+        Self { time: u64::from(high) << 32 | u64::from(low), ends: [source, destination], bytes }
+    }
+}
+
+/// Takes messages in any order. Those of one time keep theirs.
+#[derive(Default)]
+pub struct Sorter {
+    run: Vec<Record>,
+    file: Option<File>,
+    total: u64,
+    longest_bytes: u32,
+}
+
+impl Sorter {
+    pub fn add(&mut self, time: u64, ends: [TerminalId; 2], bytes: u32) -> Result<()> {
+        if self.run.len() == RUN {
+            self.spill().map_err(failed)?;
+        }
+        self.run.push(Record { time, ends, bytes });
+        self.total += 1;
+        self.longest_bytes = self.longest_bytes.max(bytes);
+        Ok(())
+    }
+
+    fn spill(&mut self) -> io::Result<()> {
+        self.run.sort_by_key(|record| record.time);
+        let file = self.file.take().map_or_else(tempfile::tempfile, Ok)?;
+        let mut out = BufWriter::with_capacity(1 << 16, self.file.insert(file));
+        self.run.drain(..).try_for_each(|record| record.write(&mut out))?;
+        out.flush()
+    }
+
+    /// `complete` is given each entry with its time in place of its cycle and its ends as they
+    /// were added. It must keep the order of time.
+    pub fn finish(
+        mut self,
+        complete: impl Fn(Entry) -> Result<Entry> + Send + 'static,
+    ) -> Result<Box<dyn Decoder>> {
+        let store = if self.file.is_some() {
+            self.spill().map_err(failed)?;
+            Store::Disk(self.file.expect("a run was spilled"))
+        } else {
+            self.run.sort_by_key(|record| record.time);
+            Store::Memory(self.run)
+        };
+        let Self { total, longest_bytes, .. } = self;
+        let (runs, fronts) = Default::default();
+        let mut merge = Merge { store, total, longest_bytes, runs, fronts, position: 0, complete };
+        merge.rewind()?;
+        Ok(Box::new(merge))
+    }
+}
+
+fn failed(cause: io::Error) -> Error {
+    Error::new(format!("cannot sort the trace: {}", cannot_spill(cause)))
+        .remedy("set TMPDIR to a folder with room")
+}
+
+enum Store {
+    Memory(Vec<Record>),
+    Disk(File),
+}
+
+impl Store {
+    fn read(&mut self, Range { start, end }: Range<u64>) -> io::Result<Vec<Record>> {
+        match self {
+            Self::Memory(records) => Ok(records[start as usize..end as usize].to_vec()),
+            Self::Disk(file) => {
+                let mut records = vec![[0; RECORD_BYTES]; (end - start) as usize];
+                file.seek(SeekFrom::Start(start * RECORD_BYTES as u64))?;
+                file.read_exact(records.as_flattened_mut())?;
+                Ok(records.iter().map(Record::read).collect())
+            }
+        }
+    }
+}
+
+/// What is left of one run.
+struct Run {
+    /// The next record is the last.
+    ahead: Vec<Record>,
+    unread: Range<u64>,
+}
+
+impl Run {
+    fn next_time(&mut self, store: &mut Store) -> Result<Option<u64>> {
+        if self.ahead.is_empty() {
+            let end = self.unread.end.min(self.unread.start + BATCH);
+            self.ahead = store.read(self.unread.start..end).map_err(failed)?;
+            self.ahead.reverse();
+            self.unread.start = end;
+        }
+        Ok(self.ahead.last().map(|record| record.time))
+    }
+}
+
+struct Merge<F> {
+    store: Store,
+    total: u64,
+    longest_bytes: u32,
+    runs: Vec<Run>,
+    /// The next time of each run that has one.
+    fronts: BinaryHeap<Reverse<(u64, usize)>>,
+    position: Position,
+    complete: F,
+}
+
+impl<F: Fn(Entry) -> Result<Entry> + Send + 'static> Decoder for Merge<F> {
+    fn total(&self) -> u64 {
+        self.total
+    }
+
+    fn longest_bytes(&self) -> u32 {
+        self.longest_bytes
+    }
+
+    fn next_batch(&mut self) -> Result<Batch> {
+        let mut entries = Vec::with_capacity(BATCH as usize);
+        while entries.len() < BATCH as usize
+            && let Some(mut front) = self.fronts.peek_mut()
+        {
+            let run = &mut self.runs[front.0.1];
+            let Record { time, ends: [source, destination], bytes } =
+                run.ahead.pop().expect("a run with a front has read it");
+            match run.next_time(&mut self.store)? {
+                Some(next) => front.0.0 = next,
+                None => _ = PeekMut::pop(front),
+            }
+            let entry = Entry { cycle: time, position: self.position, source, destination, bytes };
+            entries.push(((self.complete)(entry)?, Positions::new()));
+            self.position += 1;
+        }
+        let last = entries.last().filter(|_| !self.fronts.is_empty());
+        Ok(Batch { rest_from: last.map(|(entry, _)| entry.cycle), entries })
+    }
+
+    fn rewind(&mut self) -> Result<()> {
+        (self.runs, self.fronts, self.position) = Default::default();
+        for start in (0..self.total).step_by(RUN) {
+            let mut run =
+                Run { ahead: Vec::new(), unread: start..self.total.min(start + RUN as u64) };
+            let time = run.next_time(&mut self.store)?;
+            self.fronts.extend(time.map(|time| Reverse((time, self.runs.len()))));
+            self.runs.push(run);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_order_is_that_of_a_stable_sort_in_memory_or_on_disk() {
+        for count in [0, 1, RUN, RUN + 1, 3 * RUN + 500] {
+            let mut added: Vec<_> = (0..count as u32)
+                .map(|n| (u64::from(n * 7919 % 1000) << 30, [n, !n], n / 2))
+                .collect();
+            let mut sorter = Sorter::default();
+            added.iter().for_each(|&(time, ends, bytes)| sorter.add(time, ends, bytes).unwrap());
+            assert_eq!(sorter.file.is_some(), count > RUN);
+            let mut sorted = sorter.finish(Ok).unwrap();
+            added.sort_by_key(|&(time, ..)| time);
+            for _reading in 0..2 {
+                let mut seen = Vec::new();
+                let see = |it: Entry, _| {
+                    assert_eq!(it.position, seen.len() as u64);
+                    seen.push((it.cycle, [it.source, it.destination], it.bytes));
+                    Ok(())
+                };
+                sorted.scan(u64::MAX, see).unwrap();
+                assert_eq!(seen, added);
+            }
+        }
+    }
+}
