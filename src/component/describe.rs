@@ -96,6 +96,8 @@ pub enum Cell {
     /// Orders the flits by age, and gives each in turn the best output that is left.
     Deflector {
         inputs: usize,
+        /// The inputs that come from switches, and so go first whatever their age.
+        hops: usize,
         outputs: usize,
         cycles: u8,
     },
@@ -129,6 +131,17 @@ pub enum Cell {
     RouteLookup {
         outputs: usize,
         cycles: u8,
+    },
+    /// Finds a head's alternatives, and takes the one with the most open channels.
+    Selector {
+        outputs: usize,
+        channels: u8,
+    },
+    /// Takes the one of two ways whose hops times queued flits are fewer.
+    Weigher {
+        outputs: usize,
+        /// The most flits that can be queued beyond one.
+        flits: u32,
     },
     CreditCounter {
         credits: u32,

@@ -30,6 +30,8 @@ pub struct FifoShape {
     pub storage: Storage,
     /// The flits that it can take in one cycle.
     pub write_ports: u16,
+    /// If packets reserve their slots: the cycles from then until a head is written.
+    pub reserved_ahead: Option<u32>,
     /// Whether a flit can leave in the cycle in which it is written.
     pub falls_through: bool,
     /// Whether the header at the front is read apart from the flit that leaves.
@@ -50,6 +52,7 @@ impl FifoShape {
             cycles: 0,
             storage,
             write_ports: 1,
+            reserved_ahead: None,
             falls_through: false,
             peeks: false,
             is_pool: false,

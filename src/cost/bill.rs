@@ -149,6 +149,7 @@ impl<'a> Bill<'a> {
             format: design.flit_format(),
             routing: design.routing.logic(),
             terminals: design.terminals().into(),
+            has_class_channels: !design.routes.class_channels.is_empty(),
             hop_mm_per_cycle: (0..graph.links().len()).map(stretch).fold(0.0, f64::max),
         };
         let switches = Alike::sort(

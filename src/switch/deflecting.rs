@@ -107,7 +107,8 @@ impl Machine for Deflecting {
         let (mut wires, (inputs, outputs)) = (Wires::default(), view.site.ports());
         self.evaluate(view.lookup, &mut wires);
         self.inputs.describe(reader, view, |_, _| ());
-        let cell = Cell::Deflector { inputs, outputs, cycles: view.design.grant_cycles() };
+        let hops = view.site.input_hops();
+        let cell = Cell::Deflector { inputs, hops, outputs, cycles: view.design.grant_cycles() };
         reader
             .instance("deflector", cell, |it| wires.crossbar.describe_grants(it, inputs, outputs));
         view.describe_crossbar(reader, inputs);

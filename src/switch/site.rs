@@ -96,6 +96,11 @@ impl InFlight for Quiet {
 }
 
 impl Site {
+    /// How many inputs come from other switches.
+    pub fn input_hops(&self) -> usize {
+        self.inputs.iter().filter(|plan| plan.is_hop).count()
+    }
+
     /// How many inputs and outputs there are.
     pub fn ports(&self) -> (usize, usize) {
         (self.inputs.len(), self.outputs.len())

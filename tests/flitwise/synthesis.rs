@@ -70,3 +70,51 @@ fn latches_long_pipelines_and_narrow_links_have_the_billed_size() {
     let network = "network.dims=[3] link={width=20,cycles=3} package.chip.link_width=6";
     synthesized("three chips", &format!("{MESH} {} {}", set(design), set(network)));
 }
+
+const SINGLE: &str = "network={topology=\"single\",ports=3}";
+const SQUARE: &str = "network.dims=[2,2]";
+
+/// An example of `hw/kinds`, its network, and the keys of its switch that are made smaller.
+const KINDS: [(&str, &str, &str); 20] = [
+    ("store-and-forward-output", SINGLE, "output_buffer.depth=5"),
+    ("virtual-cut-through", SINGLE, "input_buffer.depth=6"),
+    ("circuit-back-off", SINGLE, ""),
+    ("deflection", SQUARE, ""),
+    ("drop", SINGLE, ""),
+    ("islip", SINGLE, "input_buffer.depth=2"),
+    ("pim", SINGLE, "input_buffer.depth=2 switch_allocator.iterations=1"),
+    ("wavefront", SINGLE, "input_buffer.depth=2"),
+    ("output-queued", SINGLE, "output_buffer.depth=6"),
+    ("output-speedup", SINGLE, "input_buffer.depth=2 output_buffer.depth=8"),
+    ("input-speedup", SINGLE, "input_buffer.virtual_channels=2"),
+    ("crosspoint", SINGLE, ""),
+    ("bus", SINGLE, ""),
+    ("buses", SINGLE, "bus.count=2"),
+    ("speculative", SINGLE, "input_buffer.virtual_channels=2"),
+    ("bypass", SINGLE, "input_buffer.virtual_channels=2"),
+    ("priority", SINGLE, "input_buffer.virtual_channels=2"),
+    ("ready-valid", SQUARE, ""),
+    ("hold-for-packet", SINGLE, "input_buffer.virtual_channels=2"),
+    ("wormhole", "network.dims=[2,2] network.routing=west-first", ""),
+];
+
+fn example(name: &str, network: &str, keys: &str) -> String {
+    let keys: String = keys.split_whitespace().map(|key| format!(" switch.node.{key}")).collect();
+    format!("hw/kinds/{name}.toml {}", set(&format!("link.width=18 {network}{keys}")))
+}
+
+#[test]
+#[ignore = "needs Yosys"]
+fn the_other_kinds_have_the_billed_size() {
+    for (name, network, keys) in KINDS {
+        synthesized(name, &example(name, network, keys));
+    }
+}
+
+#[test]
+#[ignore = "needs Yosys"]
+fn a_switch_with_escape_channels_has_the_billed_size() {
+    let network = format!("{SQUARE} network.routing=minimal-adaptive");
+    let keys = "input_buffer.virtual_channels=2 switch_allocator.hold_for_packet=false";
+    synthesized("minimal-adaptive", &example("hold-for-packet", &network, keys));
+}

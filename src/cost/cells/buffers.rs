@@ -57,7 +57,8 @@ impl Context {
         let pointers = (ports + 1.0) * counter(log2(slots)) + up_down_counter(log2(slots + 1.0));
         // The way round the slots is one more choice of the flit that leaves.
         let ways_round = if shape.falls_through { ports } else { 0.0 };
-        let control = pointers + ways_round * width * MUX2;
+        let (reserving, hidden_bits) = self.reserving(shape);
+        let control = pointers + ways_round * width * MUX2 + reserving;
 
         let edges = u16::from(shape.cycles) + u16::from(!shape.falls_through);
         let write_depth = decoder_depth(slots) + fan_out(bits) + log2(ports);
@@ -70,11 +71,26 @@ impl Context {
         Price {
             steps: (edges > 0).then_some(write).into_iter().chain([read]).collect(),
             event_fj: Some(array.access_fj + self.switching_fj(control, 0.0)),
+            hidden_bits,
             ..Price::of(array.area + control)
         }
         .count(Measure::BufferSlots, slots)
         .count(Measure::BufferBits, bits)
         .count(Measure::SramBits, if is_sram { bits } else { 0.0 })
+    }
+
+    /// The area and flip-flops that let packets fill a queue side by side. A mark on each written
+    /// slot takes the place of the count, and each head brings the offset of its first slot.
+    fn reserving(&self, shape: FifoShape) -> (f64, f64) {
+        let Some(cycles) = shape.reserved_ahead else { return (0.0, 0.0) };
+        let [slots, ports, cycles] = [shape.depth, shape.write_ports.into(), cycles].map(f64::from);
+        let pointer = log2(slots);
+        // A sum wraps by itself only at a power of two.
+        let adder = FULL_ADDER + if shape.depth.is_power_of_two() { 0.0 } else { FULL_ADDER };
+        let target = pointer * (2.0 * adder + MUX2 + XOR + selector(ports));
+        let marks = slots * (ports + 2.0) * GATE + 2.0 * mux(slots);
+        let area = ports * target + marks;
+        (area, slots - log2(slots + 1.0) + ports * cycles * pointer)
     }
 
     /// Each slot also points to the next of its list. A flit waits here in place of its own queue,

@@ -16,20 +16,27 @@ impl Context {
         let steering =
             channels * (MUX2 + 2.0 * GATE) + 2.0 * decoder(channels) + selector(channels);
         let area = turns + steering + MUX2 + GATE + counter(stamp) + stamp * MUX2;
-        Price { hidden_bits: 2.0 * stamp, ..Price::of(area) }
+        // It masks the channels of other classes, and remembers that it waits for one of its own.
+        let kept = f64::from(self.has_class_channels);
+        let masks = kept * (channels * (GATE + MUX2) + MUX2);
+        Price { hidden_bits: 2.0 * stamp + kept, ..Price::of(area + masks) }
     }
 
     pub(super) fn lane(&self, outputs: f64, channels: f64) -> Price {
         let held = (1.0 + log2(outputs) + log2(channels)) * (MUX2 + GATE);
         let bids = 2.0 * GATE * outputs * channels + decoder(outputs) + encoder(outputs);
         let has_credit = outputs * selector(channels) + decoder(channels) + encoder(channels);
-        // Where flits carry a length, a head compares it with the room in its output's channels.
-        let length = f64::from(self.format.length);
-        let clearance = channels * (length * selector(outputs) + comparator(length));
+        let clearance = self.clearance(outputs, channels);
         // It picks its channel's credit before the grant, and names that channel after.
         let picks = 2.0 + log2(channels) + log2(outputs) + decoder_depth(channels);
         let check_depth = if channels > 1.0 { picks } else { 0.0 };
         Price { check_depth, ..Price::of(held + bids + has_credit + clearance) }
+    }
+
+    /// Where flits carry a length, a head compares it with the room in its output's channels.
+    fn clearance(&self, outputs: f64, channels: f64) -> f64 {
+        let length = f64::from(self.format.length);
+        channels * (length * selector(outputs) + comparator(length))
     }
 
     pub(super) fn ages(&self, queues: f64) -> Price {
@@ -54,11 +61,40 @@ impl Context {
             }
             RouteLogic::Tag => (0.0, 0.0, 0.0),
         };
-        let billed_as = Some(Measure::RoutingGates);
-        Price { billed_as, event: Some(Event::Packet), ..Price::of(area) }
-            .count(Measure::RoutingTableBits, table_bits)
-            .on_path(Step::new(depth, cycles))
+        routing(area, table_bits).on_path(Step::new(depth, cycles))
     }
+
+    /// For each output it tests the room in every channel, counts the open ones in unary, and
+    /// holds that count against the highest.
+    pub(super) fn selector(&self, outputs: f64, channels: f64) -> Price {
+        // Comparisons give every alternative as they are, but a table needs a bit for each output.
+        let table_bits =
+            if self.routing == RouteLogic::Table { self.terminals * outputs } else { 0.0 };
+        let length = f64::from(self.format.length);
+        // This takes the place of the lane's test, which is billed there.
+        let clearance = outputs * channels * comparator(length) - self.clearance(outputs, channels);
+        let tally = GATE * channels * (channels - 1.0);
+        let choice = outputs * (tally + channels * (3.0 * GATE + MUX2)) + first_of(outputs);
+        let depth = 2.0 * (channels - 1.0) + log2(outputs) + log2(channels);
+        routing(table_bits * GATE / 2.0 + clearance + choice, table_bits)
+            .on_path(Step::new(depth + first_of_depth(outputs) + MUX2_DEPTH, 0))
+    }
+
+    /// For each of two ways it picks the count of queued flits, and multiplies that by the hops.
+    pub(super) fn weigher(&self, outputs: f64, flits: f64) -> Price {
+        let (count, hops) = (log2(flits + 1.0), log2(self.terminals));
+        let table_bits = 2.0 * self.terminals * hops;
+        let each_way = count * (selector(outputs) + hops * (FULL_ADDER + GATE));
+        let choice = comparator(count + hops) + log2(outputs) * MUX2;
+        let depth = log2(outputs) + 2.0 * MUX2_DEPTH * log2(hops) + 2.0 * carry_depth(count + hops);
+        routing(table_bits * GATE / 2.0 + 2.0 * each_way + choice, table_bits)
+            .on_path(Step::new(depth + MUX2_DEPTH, 0))
+    }
+}
+
+fn routing(area: f64, table_bits: f64) -> Price {
+    Price { billed_as: Some(Measure::RoutingGates), event: Some(Event::Packet), ..Price::of(area) }
+        .count(Measure::RoutingTableBits, table_bits)
 }
 
 pub fn credit_counter(credits: u32) -> Price {

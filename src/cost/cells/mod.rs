@@ -24,6 +24,8 @@ pub struct Context {
     pub format: FlitFormat,
     pub routing: RouteLogic,
     pub terminals: f64,
+    /// Whether each class is kept to some channels.
+    pub has_class_channels: bool,
     /// The longest wire between two registers of any hop.
     pub hop_mm_per_cycle: f64,
 }
@@ -129,6 +131,8 @@ impl Context {
             Cell::LaneControl { outputs, channels } => self.lane(outputs as f64, channels.into()),
             Cell::Ages { queues } => self.ages(queues as f64),
             Cell::RouteLookup { outputs, cycles } => self.route_lookup(outputs as f64, cycles),
+            Cell::Selector { outputs, channels } => self.selector(outputs as f64, channels.into()),
+            Cell::Weigher { outputs, flits } => self.weigher(outputs as f64, flits.into()),
             Cell::CreditCounter { credits } => control::credit_counter(credits),
             Cell::Counter { limit } => control::slot_counter(limit),
 
@@ -142,8 +146,8 @@ impl Context {
             Cell::BusScheduler { inputs, outputs, buses, cycles } => {
                 self.bus_scheduler([inputs, outputs, buses].map(|it| it as f64), cycles, contents)
             }
-            Cell::Deflector { inputs, outputs, cycles } => {
-                self.deflector(inputs as f64, outputs as f64, cycles)
+            Cell::Deflector { inputs, hops, outputs, cycles } => {
+                self.deflector([inputs, hops, outputs].map(|it| it as f64), cycles)
             }
 
             Cell::InputLatch { cycles, .. } => Price::default().on_path(Step::new(0.0, cycles)),

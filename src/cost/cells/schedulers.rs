@@ -41,11 +41,12 @@ impl Context {
         self.in_turns(area, inputs, depth, cycles)
     }
 
-    /// It compares every two flits' ages and sources. Then, rank by rank, a flit takes its output
-    /// or the first that is left.
-    pub(super) fn deflector(&self, inputs: f64, outputs: f64, cycles: u8) -> Price {
+    /// It compares the ages and sources of every two flits from hops, and of every two from
+    /// terminals. Then, rank by rank, a flit takes its output or the first that is left.
+    pub(super) fn deflector(&self, [inputs, hops, outputs]: [f64; 3], cycles: u8) -> Price {
         let key = f64::from(self.format.stamp + self.format.source);
-        let order = inputs * (inputs - 1.0) / 2.0 * comparator(key);
+        let pairs = |rivals: f64| rivals * (rivals - 1.0) / 2.0;
+        let order = (pairs(hops) + pairs(inputs - hops)) * comparator(key);
         let area = order + inputs * (first_of(outputs) + outputs * selector(inputs));
         let depth = carry_depth(key) + inputs * first_of_depth(outputs);
         self.decision(area, inputs, Event::Flit).on_path(Step::new(depth, cycles))

@@ -1,6 +1,6 @@
 //! The description of the input-buffered switch.
 
-use super::InputBuffered;
+use super::{InputBuffered, selector};
 use crate::component::describe::Reader;
 use crate::switch::Wires;
 use crate::switch::view::View;
@@ -16,7 +16,9 @@ impl InputBuffered {
     ) {
         let View { design, site, lookup, .. } = *view;
         let (switch_size, channel_size) = Self::allocator_sizes(design, site);
-        self.inputs.describe(reader, view, |_, _| ());
+        self.inputs.describe(reader, view, |reader, lane| {
+            selector::describe(reader, view, (&self.inputs, lane), &self.outputs);
+        });
         if let Some(allocator) = &self.vc_allocator {
             filter(reader, true);
             // With speculation it works beside the switch allocator, and adds no edge of its own.

@@ -1,10 +1,13 @@
 //! The choice that a head makes among the ways that an adaptive routing offers.
 
-use crate::base::Cycle;
+use crate::base::{Cycle, bits_for};
+use crate::component::describe::{Cell, Reader, Value};
 use crate::routing::{Alternative, Route, Selection};
 use crate::switch::inputs::Inputs;
 use crate::switch::io::Lookup;
 use crate::switch::output_channels::OutputChannels;
+use crate::switch::site::LinkPlan;
+use crate::switch::view::View;
 
 /// Gives the route that a lane's head bids for, less the channels that it cannot take.
 ///
@@ -37,4 +40,34 @@ pub fn select(
         }
     };
     chosen.unwrap_or_else(|| open(inputs.route(lane, lookup)))
+}
+
+/// A lane's selector, if it has one. Queues are weighed only where a packet enters the network.
+pub fn describe(
+    reader: &mut dyn Reader,
+    view: &View,
+    (inputs, lane): (&Inputs, usize),
+    beyond: &OutputChannels,
+) {
+    let View { design, site, lookup, .. } = *view;
+    let (outputs, channels) = (site.outputs.len(), design.channels());
+    let cell = match design.selection {
+        Selection::MostFree { .. } => Cell::Selector { outputs, channels },
+        Selection::ShortestQueue { .. }
+            if !site.inputs[usize::from(inputs.lanes.place(lane).0)].is_hop =>
+        {
+            let room = |plan: &LinkPlan| plan.credits.saturating_mul(plan.link.channels.into());
+            Cell::Weigher { outputs, flits: site.outputs.iter().map(room).max().unwrap_or(0) }
+        }
+        _ => return,
+    };
+    let chosen = |part: fn(Route) -> u64| {
+        let way = || select(design.selection, (inputs, lane), beyond, lookup);
+        let open = inputs.is_routing(lane).then(way).filter(|way| way.channels != 0);
+        open.map_or(Value::Idle, |way| Value::Number(part(way)))
+    };
+    reader.instance("selector", cell, |reader| {
+        reader.output("output", bits_for(outputs), || chosen(|way| way.output.into()));
+        reader.output("channels", channels.into(), || chosen(|way| way.channels));
+    });
 }

@@ -60,23 +60,33 @@ impl Inputs {
                 }
             });
         }
-        if design.reads_age() {
-            let queues = match design.pair_buffer() {
-                Some(_) => site.inputs.len() * site.outputs.len(),
-                None => site.inputs.iter().map(|plan| usize::from(plan.link.channels)).sum(),
-            };
+        let queues = match design.pair_buffer() {
+            _ if !design.reads_age() => 0,
+            Some(_) => site.inputs.len() * site.outputs.len(),
+            // Age only ranks the flits from hops among themselves, and those from terminals.
+            None if design.switching == Switching::Deflection => {
+                let rivals = [site.input_hops(), site.inputs.len() - site.input_hops()];
+                rivals.into_iter().filter(|&count| count > 1).sum()
+            }
+            None => site.inputs.iter().map(|plan| usize::from(plan.link.channels)).sum(),
+        };
+        if queues > 0 {
             reader.instance("ages", Cell::Ages { queues }, |_| ());
         }
+    }
+
+    /// Whether a head at the front of a lane has been routed, and holds no channel yet.
+    pub fn is_routing(&self, lane: usize) -> bool {
+        self.buffer.len(lane) > 0
+            && self.lanes.step(lane) == Step::Route
+            && self.buffer.front(lane).is_head()
     }
 
     fn describe_control(&self, reader: &mut dyn Reader, view: &View, lane: usize) {
         let (design, outputs) = (view.design, view.site.outputs.len());
         self.gate.describe(reader, lane);
         let route = || {
-            if self.buffer.len(lane) == 0
-                || self.lanes.step(lane) != Step::Route
-                || !self.buffer.front(lane).is_head()
-            {
+            if !self.is_routing(lane) {
                 return Value::Idle;
             }
             Value::Number(self.route(lane, view.lookup).output.into())

@@ -186,7 +186,9 @@ impl OutputBuffers {
         let Some(buffer) = design.output_buffer else { return };
         let (width, ports) = (site.format.stored(), self.write_ports);
         let write_ports = if self.positions.is_empty() { 1 } else { ports as u16 };
-        let shape = FifoShape { write_ports, falls_through: true, ..buffer.shape(width) };
+        let reserved_ahead = (!self.positions.is_empty()).then(|| design.crossing_cycles());
+        let shape =
+            FifoShape { write_ports, reserved_ahead, falls_through: true, ..buffer.shape(width) };
         let crossed = (design.crossing_cycles() - u32::from(buffer.cycles)) as usize;
         for (output, plan) in site.outputs.iter().enumerate() {
             reader.instance(("out", output), Cell::Group, |reader| {
