@@ -24,11 +24,14 @@ pub fn find(head: &[u8]) -> Option<Start> {
     for (lines_above, line) in (0..).zip(text.split(|&byte| byte == b'\n')) {
         let holds_numbers = |&separator: &u8| {
             let cells = cells(line.split(|&byte| byte == separator), separator);
-            let is_number = |cell: &&[u8]| number::whole(cell) != Err(Flaw::NotANumber);
-            let filled = cells.iter().skip(1).filter(|cell| !cell.is_empty()).count();
-            // A title such as `Run 3` is no labelled row.
-            let needed = if cells.first().is_some_and(is_number) { 1 } else { 2 };
-            filled >= needed && cells[1..].iter().all(is_number)
+            let is_number = |cell: &&&[u8]| number::whole(cell) != Err(Flaw::NotANumber);
+            let filled = || cells.iter().skip(1).filter(|cell| !cell.is_empty());
+            let (numbers, filled) = (filled().filter(is_number).count(), filled().count());
+            // A title such as `Run 3` is no labelled row, and a row with one bad cell is no title.
+            match cells.first().is_some_and(|first| is_number(&first)) {
+                true => 2 * numbers > filled,
+                false => numbers == filled && numbers > 1,
+            }
         };
         if !line.trim_ascii_start().starts_with(b"#")
             && let Some(separator) = SEPARATORS.into_iter().find(holds_numbers)
@@ -100,7 +103,8 @@ impl Matrix {
             }
             let line = Line::read(&rows)?;
             if lines.is_empty() {
-                has_corner = line.label.is_some() || trim(&rows.row[0]).is_empty();
+                has_corner =
+                    line.label.is_some() || cells(rows.row.iter(), rows.separator())[0].is_empty();
             }
             let widest = lines.first().map_or(MAX_SIDE, |first: &Line| first.width.min(MAX_SIDE));
             if line.values.len() > MAX_SIDE + 1 || lines.len() > widest + 1 {
@@ -111,6 +115,7 @@ impl Matrix {
             }
             lines.push(line);
         }
+        refuse_look_alikes(&lines, has_corner, input)?;
         Self::without_labels(lines, has_corner, input)
     }
 
@@ -153,6 +158,26 @@ impl Matrix {
         });
         cells.filter(|&(_, value)| value > 0.0)
     }
+}
+
+/// Pivot tables that would pass for a matrix with one terminal more.
+fn refuse_look_alikes(lines: &[Line], has_corner: bool, input: &Input) -> Result<()> {
+    let [first, rest @ .., last] = lines else { return Ok(()) };
+    let label = last.label.as_deref().unwrap_or_default().to_lowercase();
+    if ["total", "grand total", "sum", "all"].contains(&label.as_str()) {
+        return Err(Error::new("this looks like a row of totals, not a terminal")
+            .at_line(&input.path, last.number)
+            .remedy("delete the totals, or give the row another name"));
+    }
+    let top = first.values[1..].iter().copied();
+    let side = rest.iter().chain([last]).map(|line| line.values[0]);
+    let rises = !rest.is_empty() && top.clone().is_sorted_by(|a, b| a < b);
+    if has_corner && rises && top.clone().eq(side) && !counts_up(top) {
+        return Err(Error::new("these look like labels that leave out some terminals")
+            .at_line(&input.path, first.number)
+            .remedy("give every terminal a row and a column, or write 0 in the first cell"));
+    }
+    Ok(())
 }
 
 fn not_square(message: String) -> Error {
@@ -219,6 +244,7 @@ mod tests {
             "Run 3\n\n,8,\n,,1000\n4,2,\n",
             "Bytes,,,\n0,8,0,\n0,0,1000,\n4,2,0,\n",
             ",0,1,2\n0,0,8,0\n1,0,0,1000\n2,4,2,0\n",
+            "   0  1     2\n0  0  8     0\n1  0  0  1000\n2  4  2     0\n",
             "0,1,2\n0,8,0\n0,0,1000\n4,2,0\n",
             "1\t0\t8\t0\n2\t0\t0\t1000\n3\t4\t2\t0\n",
             "source,1,2,3\n1,0,8,0\n2,0,0,1000\n3,4,2,0\n",
@@ -255,6 +281,12 @@ mod tests {
             (&"5,1,0,8\n".repeat(4), "may be a 4x4 matrix, or four messages"),
             ("0,1\n2,x\n", "trace:2: `x` in cell 2 is not a number"),
             ("0,5\nx,0\n", "trace:2: `x` in cell 1 is not a number"),
+            ("0,5,#REF!,7\n", "trace:1: `#REF!` in cell 3 is not a number"),
+            (
+                ",a,b,Total\na,0,5,5\nb,1,0,1\nTotal,1,5,6\n",
+                "trace:4: this looks like a row of totals",
+            ),
+            (",2,5\n2,0,8\n5,8,0\n", "trace:1: these look like labels that leave out"),
             ("0,-1\n2,0\n", "trace:1: `-1` in cell 2 is negative"),
             ("0;1.000\n2;0\n", "is ambiguous"),
             ("0,0.5\n2,0\n", "0.5 from 0 to 1 is not a whole number of bytes"),
