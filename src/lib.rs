@@ -17,6 +17,8 @@ mod traffic;
 
 mod trace;
 
+mod kernel;
+
 mod netlist;
 
 mod sim;

@@ -11,6 +11,8 @@ pub enum Purpose {
     Permutation = 3,
     Routes = 4,
     Faults = 5,
+    Skew = 16,
+    Mapping = 17,
 }
 
 #[derive(Debug, Clone)]

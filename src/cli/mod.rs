@@ -42,8 +42,8 @@ enum Status {
 }
 
 impl Status {
-    fn of_run(deadlocked: bool, interrupted: bool) -> Self {
-        match (deadlocked, interrupted) {
+    fn of_run(at_fault: bool, interrupted: bool) -> Self {
+        match (at_fault, interrupted) {
             (true, _) => Self::DesignAtFault,
             (false, true) => Self::Interrupted,
             (false, false) => Self::Done,

@@ -103,5 +103,5 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         (None, true) => print_json(&results),
         (None, false) => print(Summary(&results)),
     }?;
-    Ok(Status::of_run(results.deadlock, results.interrupted))
+    Ok(Status::of_run(results.shows_a_fault(), results.interrupted))
 }

@@ -8,6 +8,7 @@ use super::faults::Outage;
 use super::fit::PacketLimit;
 use super::routing::RoutingPlan;
 use crate::base::{Cycle, SwitchId};
+use crate::kernel;
 use crate::package::Packaging;
 use crate::routing::Routing;
 use crate::switch::design::{SwitchDesign, Switching};
@@ -33,6 +34,8 @@ pub struct Design {
     pub(crate) interface: InterfaceDesign,
     /// A source for each class.
     pub(crate) traffic: Vec<Traffic>,
+    /// In place of those.
+    pub(crate) kernel: Option<kernel::Plan>,
     pub(crate) packet_limit: Option<PacketLimit>,
     pub(crate) partition: Option<Arc<Partition>>,
     pub(crate) outages: Vec<Outage>,

@@ -35,7 +35,7 @@ impl Design {
     }
 
     #[inline]
-    fn packet_fault(&self, bits: u64) -> Checked<()> {
+    pub(super) fn packet_fault(&self, bits: u64) -> Checked<()> {
         let Some(PacketLimit { flits: room, key }) = &self.packet_limit else { return Ok(()) };
         let packing = self.interface.packing;
         let flits = packing.packet(packing.flits(bits));

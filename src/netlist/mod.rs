@@ -12,6 +12,7 @@ mod document;
 mod fault;
 pub mod faults;
 mod fit;
+mod kernel;
 mod limits;
 mod network;
 mod package;

@@ -11,7 +11,6 @@ use super::cost::CostSpec;
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::faults::{self, OutageSpec};
-use super::fit;
 use super::limits::{self, Purpose};
 use super::network::{NetworkSpec, Subnetworks};
 use super::package::{self, LevelSpec, PlacementSpec};
@@ -21,6 +20,7 @@ use super::settings::{InterfaceSpec, LinkSpec, RunSpec};
 use super::switch::{self, SwitchSpec};
 use super::traffic::{Setting, TrafficSpec};
 use super::values::{Whole, one};
+use super::{fit, kernel};
 use crate::routing::ByClass;
 
 /// The newest version of the format that this program reads.
@@ -67,7 +67,9 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
             format!("the netlist is of version {version}, and this program reads {VERSION}");
         return Err(Fault::new("version", message).remedy("install a newer flitwise"));
     }
-    let spec: NetlistSpec = document.read()?;
+    let has_kernel = kernel::is_named(document);
+    let spec: NetlistSpec =
+        document.read_keys(None, |section| section != "traffic" || !has_kernel)?;
     let (link, run) = (spec.link.check()?, spec.run.plan());
     let cost = spec.cost.check()?;
     let designs = switch::check_all(&spec.switch, document)?;
@@ -106,6 +108,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         packaging,
         interface,
         traffic: traffic.unwrap_or_default(),
+        kernel: None,
         partition,
         outages: Vec::new(),
         original: None,
@@ -114,6 +117,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         files: document.files(),
     };
     fit::check(&design)?;
+    design.kernel = has_kernel.then(|| kernel::check(document, &design)).transpose()?;
     spec.routing.apply(spec.network.routing.as_deref(), &mut design)?;
     design.outages = faults::check(&spec.fault, &design)?;
     design.check_rerouting()?;

@@ -2,6 +2,7 @@
 
 pub mod bill;
 pub mod energy;
+mod kernel;
 mod package;
 mod safety;
 pub mod summary;

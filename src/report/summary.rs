@@ -126,6 +126,7 @@ impl Display for Summary<'_> {
         let Results { messages, throughput, worst_served, cycles, .. } = self.0;
         let circle = self.0.waiting_channels.iter().map(|it| format!("  {it}"));
         section(out, "verdict", std::iter::once(self.verdict().into()).chain(circle))?;
+        section(out, "kernel", self.0.kernel.iter().flat_map(super::kernel::lines))?;
 
         let (delivered, created, bytes) = (messages.delivered, messages.created, messages.bytes);
         let line =

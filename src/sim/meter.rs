@@ -63,7 +63,7 @@ struct Share {
 pub enum Ending {
     /// Every measured message arrived.
     Drained,
-    /// A trace was replayed whole, so its figures are exact and no estimate.
+    /// A trace or a kernel ran to its end, so its figures are exact and no estimate.
     Replayed,
     Saturated,
     Deadlocked(Vec<WaitingChannel>),
@@ -368,6 +368,7 @@ impl Meter {
             queues: self.occupancy.map(|it| it.results(simulation, measured_cycles)),
             series: self.series.map(|series| series.results(simulation)),
             real_time: None,
+            kernel: None,
             activity: self.activity,
             waiting_channels: if let Ending::Deadlocked(circle) = ending {
                 circle

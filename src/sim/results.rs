@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::base::{Channel, Cycle, Port, TerminalId};
+use crate::kernel::outcome::Outcome;
 use crate::switch::stalls::Stalls;
 
 /// What a run measured. It serializes to the document that `flitwise run --json` prints.
@@ -45,12 +46,19 @@ pub struct Results {
     pub(crate) series: Option<Vec<Interval>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) real_time: Option<RealTime>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) kernel: Option<Outcome>,
     /// What each link carried in the window, if the run was asked to count that.
     #[serde(skip)]
     pub(crate) activity: Option<Vec<Carried>>,
 }
 
 impl Results {
+    /// Whether the network deadlocked or, in a whole run, gave a wrong result.
+    pub(crate) fn shows_a_fault(&self) -> bool {
+        self.deadlock || (!self.interrupted && self.kernel.as_ref().is_some_and(|it| !it.verified))
+    }
+
     /// Adds the figures that need a clock.
     pub(crate) fn at_clock(self, clock_ghz: f64, terminals: u32) -> Self {
         let ns = |cycles: Option<Cycle>| cycles.map(|cycles| cycles as f64 / clock_ghz);

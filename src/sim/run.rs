@@ -113,7 +113,7 @@ impl<'a> Run<'a> {
     /// Simulates for an observer that need not outlive the call.
     pub(crate) fn simulate_for(self, observer: Option<&mut dyn Observer>) -> Result<Results> {
         let Self { design, trace, reading, detail, record, progress, .. } = self;
-        if trace.is_none() && design.traffic.is_empty() {
+        if trace.is_none() && design.traffic.is_empty() && design.kernel.is_none() {
             let error = Error::new("there is nothing to send");
             return Err(error.remedy("add a [traffic] table to the netlist, or give a trace"));
         }
@@ -150,9 +150,15 @@ impl<'a> Run<'a> {
         if let Some(Watcher { observer, watch, .. }) = &mut driver.watcher {
             observer.begin(&driver.simulation.reset_frame(watch))?;
         }
-        let outcome = match replay {
-            Some(replay) => driver.replay(replay),
-            None => driver.measure(),
+        let design = driver.simulation.design.clone();
+        let plan = design.kernel.as_ref().filter(|_| replay.is_none());
+        let mut kernel = plan.map(|plan| plan.start(&design.graph, design.run.seed));
+        let outcome = match (replay, &mut kernel) {
+            (Some(replay), _) => driver.replay(replay),
+            (None, Some(kernel)) => {
+                driver.work_through(&mut **kernel, "running").map(|()| Ending::Replayed)
+            }
+            (None, None) => driver.measure(),
         };
         let ending = match outcome {
             Ok(ending) | Err(Stop::Early(ending)) => ending,
@@ -160,7 +166,8 @@ impl<'a> Run<'a> {
         };
         let Driver { mut simulation, meter, record, .. } = driver;
         let ending = simulation.find_deadlock().map_or(ending, Ending::Deadlocked);
-        let results = meter.results(&mut simulation, ending);
+        let mut results = meter.results(&mut simulation, ending);
+        results.kernel = kernel.zip(plan).map(|(it, plan)| it.outcome(plan.name, results.cycles));
         record.map_or(Ok(()), |record| record.finish(&mut simulation))?;
         Ok(match simulation.design.cost.clock_ghz {
             Some(ghz) => results.at_clock(ghz, simulation.design.terminals()),
@@ -268,7 +275,11 @@ impl Driver<'_> {
     }
 
     /// Measures a whole workload, with no warm-up.
-    fn work_through(&mut self, workload: &mut impl Workload, phase: &'static str) -> Flow {
+    fn work_through(
+        &mut self,
+        workload: &mut (impl Workload + ?Sized),
+        phase: &'static str,
+    ) -> Flow {
         self.meter.open(&mut self.simulation);
         let mut under_way = 0u64;
         while under_way > 0 || workload.next_due().is_some() {
@@ -277,6 +288,9 @@ impl Driver<'_> {
             while let Some(message) = workload.pop_due(now)? {
                 self.simulation.offer(message)?;
                 under_way += 1;
+            }
+            if under_way == 0 && workload.next_due().is_none() {
+                break;
             }
             self.tick()?;
             for delivery in self.simulation.deliveries() {

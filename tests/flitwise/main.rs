@@ -4,6 +4,7 @@ mod cost;
 mod cycles;
 mod family_routing;
 mod hierarchy;
+mod kernels;
 mod kind_cycles;
 mod kinds;
 mod layers;

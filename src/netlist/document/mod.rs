@@ -119,6 +119,27 @@ impl Document {
         T::deserialize(&self.root)
     }
 
+    /// The keys of a top-level table.
+    pub fn keys(&self, section: &str) -> Vec<&str> {
+        match self.root.child(section).map(|node| &node.value) {
+            Some(Value::Table(table)) => table.keys().map(String::as_str).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Reads some of the keys of the whole tree, or of one top-level table, into a spec.
+    pub fn read_keys<T: DeserializeOwned>(
+        &self,
+        section: Option<&str>,
+        keep: impl Fn(&str) -> bool,
+    ) -> Checked<T> {
+        let mut node = section.and_then(|it| self.root.child(it)).unwrap_or(&self.root).clone();
+        if let Value::Table(table) = &mut node.value {
+            table.retain(|key, _| keep(key));
+        }
+        T::deserialize(&node).map_err(|fault| section.into_iter().fold(fault, Fault::under))
+    }
+
     /// Which `--set` wrote a dotted key, if one did. A later one has a greater number.
     pub fn set_order(&self, key: &str) -> Option<usize> {
         let source = key.split('.').try_fold(&self.root, Node::child)?.origin.source;

@@ -1,0 +1,81 @@
+//! Parallel programs as traffic. Their words cross the simulated switches, and what arrives is
+//! checked against a sequential result.
+//!
+//! Most are a [`mimd::Program`], which each terminal's processor runs at its own pace. The image's
+//! borders can also be exchanged in lock-step, by [`image::simd`].
+
+pub mod collective;
+pub mod image;
+pub mod mimd;
+pub mod outcome;
+pub mod schedule;
+pub mod tasks;
+#[cfg(test)]
+mod tests;
+pub mod total_exchange;
+
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use crate::base::Cycle;
+use crate::topology::Graph;
+use crate::traffic::workload::Workload;
+use collective::{Collective, Operation};
+use image::ImageWindow;
+use mimd::{Messaging, Mimd, Program};
+use outcome::Outcome;
+use schedule::Schedule;
+use tasks::TaskGraph;
+use total_exchange::TotalExchange;
+
+pub type Word = u64;
+
+/// A kernel as the netlist gives it.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub name: &'static str,
+    pub job: Job,
+    pub messaging: Messaging,
+}
+
+#[derive(Debug, Clone)]
+pub enum Job {
+    SimdImage(ImageWindow),
+    MimdImage(ImageWindow),
+    TotalExchange { schedule: Schedule, words: u32 },
+    Collective(Schedule, Operation),
+    Tasks(TaskGraph),
+}
+
+/// A kernel that is running.
+pub trait Kernel: Workload {
+    /// What it has done in a run of so many cycles.
+    fn outcome(&self, name: &'static str, cycles: Cycle) -> Outcome;
+}
+
+impl Plan {
+    pub fn start(&self, graph: &Graph, seed: u64) -> Box<dyn Kernel> {
+        let terminals = graph.terminals();
+        let program: Box<dyn Program> = match &self.job {
+            &Job::SimdImage(window) => {
+                let grid = graph.grid().expect("the netlist allows lock-step only on a grid");
+                return Box::new(image::simd::Simd::new(window, grid, self.messaging.word_bytes));
+            }
+            &Job::MimdImage(window) => Box::new(image::mimd::Exchange::new(window)),
+            &Job::TotalExchange { schedule, words } => {
+                Box::new(TotalExchange::new(schedule, terminals, words))
+            }
+            &Job::Collective(schedule, operation) => {
+                Box::new(Collective::new(schedule, operation, terminals, seed))
+            }
+            Job::Tasks(tasks) => Box::new(tasks::Tasks::new(tasks.clone(), graph, seed)),
+        };
+        Box::new(Mimd::new(program, terminals, self.messaging))
+    }
+}
+
+/// Data that differs from place to place, so that a word in the wrong place shows.
+fn datum(owner: u64, place: u64) -> Word {
+    let mix = |word| SplitMix64::seed_from_u64(word).next_u64();
+    mix(mix(owner) ^ place)
+}

@@ -1,0 +1,54 @@
+//! Each kernel's check, against a network that spoils one word.
+
+use super::tasks::Edge;
+use super::*;
+use crate::topology::grid::Grid;
+
+/// Delivers every message at once, one of them with its value changed. Gives the outcome.
+fn run(job: &Job, spoiled: Option<u64>) -> Outcome {
+    let messaging =
+        Messaging { word_bytes: 1, message_words: 1, send_cycles: 0, receive_cycles: 0 };
+    let plan = Plan { name: "", job: job.clone(), messaging };
+    let mut kernel = plan.start(&Grid { dims: vec![4], torus: true }.graph(), 1);
+    let (mut sent, mut end) = (0, 0);
+    while let Some(now) = kernel.next_due() {
+        let messages: Vec<_> = std::iter::from_fn(|| kernel.pop_due(now).unwrap()).collect();
+        for mut message in messages {
+            if spoiled == Some(sent) {
+                message.value = message.value.map(|value| value ^ (1 << 63 | 1));
+            }
+            kernel.delivered(message, now);
+            sent += 1;
+        }
+        end = now;
+    }
+    kernel.outcome("", end)
+}
+
+#[test]
+fn any_spoiled_word_fails_the_check() {
+    let edge = |from, to, precedes| Edge { from, to, words: 2, precedes };
+    let edges = vec![edge(0, 1, true), edge(1, 2, false), edge(2, 1, false)];
+    let window = ImageWindow { image: 4, reach: 1, tiles: [2, 2], pixel_cycles: 1 };
+    for job in [
+        Job::SimdImage(window),
+        Job::MimdImage(window),
+        Job::TotalExchange { schedule: schedule::shifts, words: 2 },
+        Job::Collective(schedule::down_a_tree, Operation::Broadcast { root: 1, words: 2 }),
+        Job::Collective(schedule::round_a_ring, Operation::AllReduce { words: 5 }),
+        Job::Collective(schedule::dissemination, Operation::Barrier { skew_cycles: 9 }),
+        Job::Tasks(TaskGraph {
+            work: vec![1; 3],
+            mapping: vec![0, 1, 1],
+            edges,
+            rounds: 2,
+            search: false,
+        }),
+    ] {
+        let clean = run(&job, None);
+        assert!(clean.verified && clean.words > 0, "{job:?}");
+        for word in 0..clean.words {
+            assert!(!run(&job, Some(word)).verified, "word {word} of {job:?}");
+        }
+    }
+}

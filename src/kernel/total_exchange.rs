@@ -1,0 +1,57 @@
+//! Every terminal has a different block for every other.
+
+use super::mimd::{Block, ProcessId, Program, Steps};
+use super::schedule::{Member, Schedule};
+use super::{Word, datum};
+use crate::base::{Cycle, TerminalId};
+
+pub struct TotalExchange {
+    schedule: Schedule,
+    terminals: u32,
+    words: u32,
+    /// By receiver, sender and offset.
+    received: Vec<Word>,
+}
+
+fn word_for(sender: u32, receiver: u32, offset: u32) -> Word {
+    datum(u64::from(sender) << 32 | u64::from(receiver), offset.into())
+}
+
+impl TotalExchange {
+    pub fn new(schedule: Schedule, terminals: u32, words: u32) -> Self {
+        let received = vec![0; (terminals as usize).pow(2) * words as usize];
+        Self { schedule, terminals, words, received }
+    }
+
+    fn place(&self, sender: u32, receiver: u32, offset: u32) -> usize {
+        ((receiver * self.terminals + sender) * self.words + offset) as usize
+    }
+}
+
+impl Program for TotalExchange {
+    fn homes(&self) -> Vec<TerminalId> {
+        (0..self.terminals).collect()
+    }
+
+    fn steps(&self, process: ProcessId) -> Steps {
+        (self.schedule)(Member::new(process, self.terminals, 0, self.words))
+    }
+
+    fn load(&self, process: ProcessId, block: Block, offset: u32) -> Word {
+        word_for(process, block.peer, offset)
+    }
+
+    fn store(&mut self, process: ProcessId, block: Block, offset: u32, word: Word) {
+        let place = self.place(block.peer, process, offset);
+        self.received[place] = word;
+    }
+
+    fn is_right(&self, _ends: &[Cycle]) -> bool {
+        let all = || 0..self.terminals;
+        let pairs = all().flat_map(|to| all().map(move |from| (from, to)));
+        pairs.filter(|(from, to)| from != to).all(|(from, to)| {
+            (0..self.words)
+                .all(|it| self.received[self.place(from, to, it)] == word_for(from, to, it))
+        })
+    }
+}

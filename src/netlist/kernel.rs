@@ -1,0 +1,339 @@
+//! A `[traffic]` that names a `kernel`. A new kernel is a function and a line in [`KERNELS`].
+
+use serde::Deserialize;
+
+use super::Design;
+use super::document::Document;
+use super::fault::{Checked, Fault};
+use super::limits::MAX_TERMINALS;
+use super::values::{NumberOrList, Whole, kind_named, kind_or_first};
+use crate::base::{Cycle, MAX_MESSAGE_BYTES, TerminalId};
+use crate::kernel::collective::Operation;
+use crate::kernel::image::ImageWindow;
+use crate::kernel::mimd::Messaging;
+use crate::kernel::schedule::{self, Schedule};
+use crate::kernel::tasks::{Edge, TaskGraph};
+use crate::kernel::{Job, Plan};
+
+/// The words that the terminals hold between them, or that the tasks send.
+const MAX_WORDS: u64 = 1 << 27;
+const MAX_IMAGE: u64 = 1 << 20;
+const MAX_TASKS: u64 = 1 << 20;
+/// The search keeps the distance between every two.
+const MAX_SEARCHED_TERMINALS: u32 = 4096;
+
+type Words = Whole<u32, 1, MAX_WORDS>;
+type Delay = Whole<Cycle, 0, 1_000_000>;
+type Work = Whole<Cycle, 0, 1_000_000_000>;
+type Terminal = Whole<TerminalId, 0, { MAX_TERMINALS - 1 }>;
+/// Two tasks and, if it has its own, a number of words.
+type EdgeSpec = Vec<Whole<u32, 0, MAX_WORDS>>;
+
+/// How to check it, and its own keys.
+type Kind = (fn(&KernelSpec, &Design) -> Checked<Job>, &'static [&'static str]);
+
+const KERNELS: [(&str, Kind); 6] = [
+    (
+        "image-window",
+        (KernelSpec::image_window, &["mode", "image", "window", "layout", "pixel_cycles"]),
+    ),
+    ("total-exchange", (KernelSpec::total_exchange, &["method", "words"])),
+    ("broadcast", (KernelSpec::broadcast, &["method", "words", "root"])),
+    ("all-reduce", (KernelSpec::all_reduce, &["method", "words"])),
+    ("barrier", (KernelSpec::barrier, &["method", "skew_cycles"])),
+    (
+        "task-graph",
+        (
+            KernelSpec::task_graph,
+            &["tasks", "work_cycles", "edges", "exchanges", "words", "mapping", "rounds", "search"],
+        ),
+    ),
+];
+
+const SHARED_KEYS: [&str; 5] =
+    ["kernel", "word_bytes", "message_words", "send_cycles", "receive_cycles"];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct KernelSpec {
+    #[serde(rename = "kernel")]
+    _kernel: String,
+    word_bytes: Option<Whole<u64, 1, 65_536>>,
+    message_words: Option<Words>,
+    send_cycles: Option<Delay>,
+    receive_cycles: Option<Delay>,
+
+    mode: Option<String>,
+    image: Option<Whole<u32, 1, MAX_IMAGE>>,
+    window: Option<Whole<u32, 1, MAX_IMAGE>>,
+    layout: Option<String>,
+    pixel_cycles: Option<Delay>,
+
+    method: Option<String>,
+    words: Option<Words>,
+    root: Option<Terminal>,
+    skew_cycles: Option<Whole<u32, 0, 1_000_000_000>>,
+
+    tasks: Option<Whole<u32, 1, MAX_TASKS>>,
+    work_cycles: Option<NumberOrList<Work>>,
+    #[serde(default)]
+    edges: Vec<EdgeSpec>,
+    #[serde(default)]
+    exchanges: Vec<EdgeSpec>,
+    mapping: Option<Vec<Terminal>>,
+    rounds: Option<Words>,
+    #[serde(default)]
+    search: bool,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    kernel: String,
+}
+
+pub fn is_named(document: &Document) -> bool {
+    document.keys("traffic").contains(&"kernel")
+}
+
+pub fn check(document: &Document, design: &Design) -> Checked<Plan> {
+    let in_traffic = |fault: Fault| fault.under("traffic");
+    let Named { kernel } = document.read_keys(Some("traffic"), |_| true)?;
+    let (name, (job, own_keys)) = kind_named("traffic.kernel", "kernel", &kernel, &KERNELS)?;
+    let belongs = |key: &str| SHARED_KEYS.contains(&key) || own_keys.contains(&key);
+    // A `--set` of the kernel cannot take the file's other keys away.
+    let is_set = |key: &str| document.set_order(&format!("traffic.{key}")).is_some();
+    let counts = |key: &str| belongs(key) || is_set(key) || !is_set("kernel");
+    if let Some(key) = document.keys("traffic").into_iter().find(|key| counts(key) && !belongs(key))
+    {
+        let fault = Fault::new("", format!("means nothing to kernel `{name}`"));
+        let known = own_keys.iter().chain(&SHARED_KEYS).copied();
+        return Err(in_traffic(fault.expected_one_of(key, known).under(key)));
+    }
+    let spec: KernelSpec = document.read_keys(Some("traffic"), belongs)?;
+    let job = job(&spec, design).map_err(in_traffic)?;
+    Ok(Plan { name, job, messaging: spec.messaging(design)? })
+}
+
+fn lacks(key: &str, example: &str) -> Fault {
+    Fault::new(key, "is missing").remedy(format!("give it, as in `{key} = {example}`"))
+}
+
+fn check_size(key: &str, factors: [u64; 2]) -> Checked<()> {
+    match factors[0].saturating_mul(factors[1]) {
+        ..=MAX_WORDS => Ok(()),
+        words => Err(Fault::new(key, format!("makes {words} words, and the limit is {MAX_WORDS}"))
+            .remedy("use less data, or a smaller network")),
+    }
+}
+
+fn check_terminal(key: &str, terminal: TerminalId, design: &Design) -> Checked<TerminalId> {
+    if terminal < design.terminals() {
+        return Ok(terminal);
+    }
+    Err(Fault::new(key, format!("there is no terminal {terminal}"))
+        .remedy(format!("the terminals are 0 to {}", design.terminals() - 1)))
+}
+
+fn check_one_each(key: &str, given: usize, tasks: u32) -> Checked<()> {
+    if given == tasks as usize {
+        return Ok(());
+    }
+    Err(Fault::new(key, format!("lists {given}, and there are {tasks} tasks"))
+        .remedy("give one for each task"))
+}
+
+impl KernelSpec {
+    fn messaging(&self, design: &Design) -> Checked<Messaging> {
+        let word_bytes = self.word_bytes.map_or((design.link.width / 8).max(1).into(), |it| it.0);
+        let fit = |words: u32| design.packet_fault(8 * word_bytes * u64::from(words));
+        let longest = (MAX_MESSAGE_BYTES / word_bytes).min(MAX_WORDS) as u32;
+        let message_words = match self.message_words {
+            Some(Whole(words)) => words.min(longest),
+            // The most that fit, found bit by bit.
+            None => (0..=longest.ilog2()).rev().fold(0, |words, bit| {
+                let more = words | 1 << bit;
+                if more <= longest && fit(more).is_ok() { more } else { words }
+            }),
+        };
+        fit(message_words.max(1))?;
+        let cycles = |delay: Option<Delay>| delay.map_or(0, |it| it.0);
+        let (send_cycles, receive_cycles) = (cycles(self.send_cycles), cycles(self.receive_cycles));
+        Ok(Messaging { word_bytes, message_words, send_cycles, receive_cycles })
+    }
+
+    fn words(&self) -> u32 {
+        self.words.map_or(1, |words| words.0)
+    }
+
+    /// The first is the default.
+    fn method<T: Copy>(&self, methods: &[(&'static str, T)]) -> Checked<T> {
+        kind_or_first("method", "method", &self.method, methods)
+    }
+
+    fn image_window(&self, design: &Design) -> Checked<Job> {
+        let Whole(image) = self.image.ok_or_else(|| lacks("image", "4096"))?;
+        let side = self.window.map_or(3, |side| side.0);
+        if side.is_multiple_of(2) {
+            return Err(Fault::new(
+                "window",
+                format!("a window of {side} has no pixel at its centre"),
+            )
+            .remedy("give an odd number"));
+        }
+        if side > image {
+            return Err(Fault::new("window", format!("a window of {side} does not fit the image"))
+                .remedy(format!("give at most {image}, or raise `image`")));
+        }
+        let (elements, root) = (design.terminals(), design.terminals().isqrt());
+        let layouts = [("squares", [root, root]), ("rows", [1, elements])];
+        let tiles = kind_or_first("layout", "layout", &self.layout, &layouts)?;
+        if tiles[0] * tiles[1] != elements {
+            let message =
+                format!("`squares` needs a square number of terminals, and there are {elements}");
+            return Err(Fault::new("layout", message).remedy("use `rows`, or resize the network"));
+        }
+        if tiles[1] > image {
+            return Err(Fault::new(
+                "image",
+                format!("cannot be cut into {} rows of tiles", tiles[1]),
+            )
+            .remedy(format!("give at least {}", tiles[1])));
+        }
+        let pixel_cycles = self.pixel_cycles.map_or(0, |cycles| cycles.0);
+        let window = ImageWindow { image, reach: side / 2, tiles, pixel_cycles };
+        check_size("image", [elements.into(), window.border_pixels()])?;
+        if !kind_or_first("mode", "mode", &self.mode, &[("mimd", false), ("simd", true)])? {
+            return Ok(Job::MimdImage(window));
+        }
+        if design.graph.grid().is_none() || design.graph.switches() != elements {
+            let message = "`simd` needs a ring, mesh or torus with one terminal on each switch";
+            return Err(Fault::new("mode", message).remedy("use `mimd`, which runs on any network"));
+        }
+        Ok(Job::SimdImage(window))
+    }
+
+    fn total_exchange(&self, design: &Design) -> Checked<Job> {
+        let terminals = design.terminals();
+        let (schedule, fits) = self.method::<(Schedule, bool)>(&[
+            ("shift", (schedule::shifts, true)),
+            ("pairwise", (schedule::pairs, terminals.is_power_of_two())),
+            ("all-at-once", (schedule::all_at_once, true)),
+        ])?;
+        if !fits {
+            let message = format!("needs a power of two of terminals, and there are {terminals}");
+            return Err(Fault::new("method", message).remedy("use `shift`"));
+        }
+        check_size("words", [u64::from(terminals).pow(2), self.words().into()])?;
+        Ok(Job::TotalExchange { schedule, words: self.words() })
+    }
+
+    fn collective(
+        &self,
+        design: &Design,
+        operation: Operation,
+        methods: &[(&'static str, Schedule)],
+    ) -> Checked<Job> {
+        check_size("words", [design.terminals().into(), operation.words().into()])?;
+        Ok(Job::Collective(self.method(methods)?, operation))
+    }
+
+    fn broadcast(&self, design: &Design) -> Checked<Job> {
+        let root = check_terminal("root", self.root.map_or(0, |root| root.0), design)?;
+        let methods: [(_, Schedule); _] = [
+            ("tree", schedule::down_a_tree),
+            ("unicast", schedule::from_the_root),
+            ("ring", schedule::along_a_chain),
+        ];
+        self.collective(design, Operation::Broadcast { root, words: self.words() }, &methods)
+    }
+
+    fn all_reduce(&self, design: &Design) -> Checked<Job> {
+        let methods: [(_, Schedule); _] =
+            [("tree", schedule::up_and_down_a_tree), ("ring", schedule::round_a_ring)];
+        self.collective(design, Operation::AllReduce { words: self.words() }, &methods)
+    }
+
+    fn barrier(&self, design: &Design) -> Checked<Job> {
+        let skew_cycles = self.skew_cycles.map_or(0, |cycles| cycles.0);
+        let methods: [(_, Schedule); _] = [
+            ("dissemination", schedule::dissemination),
+            ("tree", schedule::up_and_down_a_tree),
+            ("ring", schedule::round_a_ring),
+        ];
+        self.collective(design, Operation::Barrier { skew_cycles }, &methods)
+    }
+
+    fn task_graph(&self, design: &Design) -> Checked<Job> {
+        let Whole(tasks) = self.tasks.ok_or_else(|| lacks("tasks", "8"))?;
+        let work: Vec<_> = match &self.work_cycles {
+            None => vec![0; tasks as usize],
+            Some(NumberOrList::Number(cycles)) => vec![cycles.0; tasks as usize],
+            Some(NumberOrList::List(list)) => list.iter().map(|cycles| cycles.0).collect(),
+        };
+        check_one_each("work_cycles", work.len(), tasks)?;
+        let rounds = self.rounds.map_or(1, |rounds| rounds.0);
+        let (mapping, edges) = (self.mapping(tasks, design)?, self.edges(tasks)?);
+        let words = edges.iter().map(|edge| u64::from(edge.words)).sum::<u64>();
+        check_size(
+            if rounds > 1 { "rounds" } else { "words" },
+            [rounds.into(), words.max(tasks.into())],
+        )?;
+        if self.search && design.terminals() > MAX_SEARCHED_TERMINALS {
+            let message = format!("takes a network of at most {MAX_SEARCHED_TERMINALS} terminals");
+            return Err(Fault::new("search", message).remedy("remove the key"));
+        }
+        let graph = TaskGraph { work, mapping, edges, rounds, search: self.search };
+        match graph.order() {
+            Ok(_) => Ok(Job::Tasks(graph)),
+            Err(task) => {
+                Err(Fault::new("edges", format!("task {task} waits for itself, in a circle"))
+                    .remedy("list tasks that talk both ways in `exchanges`"))
+            }
+        }
+    }
+
+    fn mapping(&self, tasks: u32, design: &Design) -> Checked<Vec<TerminalId>> {
+        let Some(listed) = &self.mapping else {
+            return Ok((0..tasks).map(|task| task % design.terminals()).collect());
+        };
+        check_one_each("mapping", listed.len(), tasks)?;
+        let check = |(task, terminal): (usize, &Terminal)| {
+            check_terminal("", terminal.0, design).map_err(|it| it.under(task).under("mapping"))
+        };
+        listed.iter().enumerate().map(check).collect()
+    }
+
+    fn edges(&self, tasks: u32) -> Checked<Vec<Edge>> {
+        let mut edges = Vec::new();
+        for (key, listed, precedes) in
+            [("edges", &self.edges, true), ("exchanges", &self.exchanges, false)]
+        {
+            for (index, spec) in listed.iter().enumerate() {
+                let edge =
+                    self.edge(spec, tasks, precedes).map_err(|it| it.under(index).under(key))?;
+                edges.push(edge);
+                edges.extend((!precedes).then_some(Edge { from: edge.to, to: edge.from, ..edge }));
+            }
+        }
+        Ok(edges)
+    }
+
+    fn edge(&self, spec: &EdgeSpec, tasks: u32, precedes: bool) -> Checked<Edge> {
+        let (from, to, words) = match spec[..] {
+            [from, to] => (from.0, to.0, self.words()),
+            [from, to, words @ Whole(1..)] => (from.0, to.0, words.0),
+            _ => {
+                let remedy = "write `[from, to]`, or `[from, to, words]` with a word or more";
+                return Err(Fault::new("", "is not an edge").remedy(remedy));
+            }
+        };
+        if from.max(to) >= tasks {
+            return Err(Fault::new("", format!("there is no task {}", from.max(to)))
+                .remedy(format!("the tasks are 0 to {}", tasks - 1)));
+        }
+        if from == to {
+            return Err(Fault::new("", format!("joins task {from} to itself")).remedy("remove it"));
+        }
+        Ok(Edge { from, to, words, precedes })
+    }
+}
