@@ -66,12 +66,20 @@ pub struct FlitFormat {
     pub class: u32,
     pub source: u32,
     pub via: u32,
+    /// What only a copier, combiner or reducer reads: a verb, and a bit for each receiver.
+    pub extension: u32,
 }
 
 impl FlitFormat {
     /// The bits that ride beside the payload: head and tail marks, and the routing fields.
     pub fn header(self) -> u32 {
-        2 + self.destination + self.stamp + self.length + self.class + self.source + self.via
+        2 + self.destination
+            + self.stamp
+            + self.length
+            + self.class
+            + self.source
+            + self.via
+            + self.extension
     }
 
     /// The value and width of each routing field, lowest first.

@@ -17,11 +17,43 @@ pub struct Header {
     /// The low bits of the cycle in which the head entered the network.
     pub stamp: u16,
     pub class: u8,
+    pub verb: Verb,
+    /// These two are in the head's payload.
+    pub address: u16,
     pub value: u64,
+}
+
+/// What a packet asks of the switches that do more than switch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Verb {
+    #[default]
+    Deliver,
+    /// To be copied for the terminals that its header lists.
+    Multicast,
+    /// To have its value added to a word of memory, and fetch what that held.
+    Request,
+    Reply,
+    /// To have its value added to those of all other terminals.
+    Contribute,
+}
+
+impl Verb {
+    pub const BITS: u32 = 3;
 }
 
 impl Header {
     pub const STAMP_BITS: u32 = u16::BITS;
+
+    /// That of a request's reply.
+    pub fn reply(self, value: u64) -> Self {
+        Self {
+            destination: self.source,
+            source: self.destination,
+            verb: Verb::Reply,
+            value,
+            ..self
+        }
+    }
 
     /// Cycles since the head entered the network, as far as the stamp can tell.
     pub fn age(&self, now: Cycle) -> u16 {
@@ -35,6 +67,8 @@ pub struct Packet {
     pub header: Header,
     /// Names the message that it is part of.
     pub journey: u32,
+    /// The terminal that it is for, wherever recovery sends it first.
+    pub goal: TerminalId,
     /// Whether it holds the end of that message.
     pub is_last: bool,
     pub hops: u32,
@@ -47,6 +81,8 @@ pub struct Packet {
 pub struct Packets {
     records: Vec<Packet>,
     unused: Vec<PacketId>,
+    /// By packet, as far as any has needed one.
+    lists: Vec<Vec<u32>>,
 }
 
 impl Packets {
@@ -68,6 +104,17 @@ impl Packets {
     #[inline]
     pub fn get(&self, id: PacketId) -> &Packet {
         &self.records[id as usize]
+    }
+
+    pub fn get_mut(&mut self, id: PacketId) -> &mut Packet {
+        &mut self.records[id as usize]
+    }
+
+    /// The terminals for which a multicast stands, or the packets that a contribution has absorbed.
+    /// Whoever ends the packet leaves it empty.
+    pub fn list(&mut self, id: PacketId) -> &mut Vec<u32> {
+        self.lists.resize_with(self.records.len(), Vec::new);
+        &mut self.lists[id as usize]
     }
 
     pub fn len(&self) -> usize {

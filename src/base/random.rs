@@ -13,6 +13,8 @@ pub enum Purpose {
     Faults = 5,
     Skew = 16,
     Mapping = 17,
+    Contents = 18,
+    Replies = 19,
 }
 
 #[derive(Debug, Clone)]

@@ -101,6 +101,24 @@ pub enum Cell {
         outputs: usize,
         cycles: u8,
     },
+    /// Reads a lane's packet out once for each output that has receivers of it.
+    Copier {
+        outputs: usize,
+        pointer_bits: u32,
+    },
+    /// Compares each arriving request with those in `slots`, and adds it to one that matches.
+    Combiner {
+        inputs: usize,
+        slots: u32,
+    },
+    /// Compares each arriving reply with a wait buffer's entries, and answers those that match.
+    Splitter {
+        inputs: usize,
+        entries: u32,
+    },
+    Reducer {
+        inputs: usize,
+    },
     /// One of `buses`.
     Bus {
         inputs: usize,

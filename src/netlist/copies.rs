@@ -1,11 +1,12 @@
-//! `network.copies` and `interface.ports`: a terminal with more than one link each way.
+//! A terminal with more than one link each way: `network.copies`, `interface.ports`, and the wires
+//! on which a memory replies.
 
 use std::sync::Arc;
 
 use super::Design;
 use super::fault::{Checked, Fault};
-use crate::routing::InCopies;
-use crate::switch::design::MAX_PORTS;
+use crate::routing::{InCopies, Retrace};
+use crate::switch::design::{Front, MAX_PORTS, SwitchDesign};
 use crate::topology::copies::Copy;
 
 pub const MAX_COPIES: u64 = 64;
@@ -23,10 +24,12 @@ impl Design {
             return Err(Fault::new(&format!("routing.class_copies.{class}"), message)
                 .remedy("raise `network.copies`"));
         }
-        if copies * ports == 1 {
-            return Ok(self);
-        }
-        let key = if copies > 1 { "network.copies" } else { "interface.ports" };
+        let keys = [
+            ("traffic.operation", self.has_operations()),
+            ("network.copies", copies > 1),
+            ("interface.ports", ports > 1),
+        ];
+        let Some((key, _)) = keys.into_iter().find(|key| key.1) else { return Ok(self) };
         let obstacles = [
             (self.bufferless().is_some(), "switches without buffers"),
             (!self.outages.is_empty(), "faults"),
@@ -41,6 +44,9 @@ impl Design {
             let message = format!("makes a switch of {most} ports, and the limit is {MAX_PORTS}");
             return Err(Fault::new("interface.ports", message).remedy("give fewer"));
         }
+        if self.has_operations() {
+            return Ok(self.mirrored());
+        }
         let graph = self.graph.copied(&vec![Copy::Alike; copies as usize], ports);
         let routings = vec![self.routing.clone(); copies as usize];
         Ok(Self {
@@ -51,5 +57,37 @@ impl Design {
             original: Some(Arc::new(self.clone())),
             ..self
         })
+    }
+
+    /// Adds the wires on which replies return: a mirror of each switch, with every link reversed.
+    fn mirrored(self) -> Self {
+        let graph = self.graph.copied(&[Copy::Alike, Copy::Mirrored], 1);
+        let (routing, channels) = (self.routing.clone(), self.routes.channels);
+        let back =
+            Arc::new(Retrace { graph: self.graph.clone(), routing: routing.clone(), channels });
+        let mirror = |design: &SwitchDesign| SwitchDesign {
+            name: format!("{}_replies", design.name),
+            front: Front {
+                splitter: design.front.combiner,
+                cycles: design.front.cycles,
+                ..Front::default()
+            },
+            ..design.clone()
+        };
+        let designs = self.switch_designs.iter();
+        let mirrors = self.placements.iter().map(|place| place + designs.len() as u16);
+        Self {
+            routing: Arc::new(InCopies {
+                graph: graph.clone(),
+                routings: vec![routing, back],
+                ports: 1,
+            }),
+            graph,
+            placements: self.placements.iter().copied().chain(mirrors).collect(),
+            switch_designs: designs.clone().cloned().chain(designs.map(mirror)).collect(),
+            packaging: self.packaging.unplaced(),
+            original: Some(Arc::new(self.clone())),
+            ..self
+        }
     }
 }

@@ -7,12 +7,13 @@ use super::cost::CostPlan;
 use super::faults::Outage;
 use super::fit::PacketLimit;
 use super::routing::RoutingPlan;
-use crate::base::{Cycle, SwitchId};
+use crate::base::{Cycle, SwitchId, TerminalId};
 use crate::kernel;
 use crate::package::Packaging;
 use crate::routing::Routing;
 use crate::switch::design::{SwitchDesign, Switching};
 use crate::topology::Graph;
+use crate::traffic::groups::Groups;
 use crate::traffic::packing::Packing;
 use crate::traffic::partition::Partition;
 use crate::traffic::synthetic::Traffic;
@@ -36,6 +37,9 @@ pub struct Design {
     pub(crate) traffic: Vec<Traffic>,
     /// In place of those.
     pub(crate) kernel: Option<kernel::Plan>,
+    pub(crate) groups: Arc<Groups>,
+    /// Those to which `interface.accept_cycles` applies, unless it does to all.
+    pub(crate) slow_terminals: Option<Vec<TerminalId>>,
     pub(crate) packet_limit: Option<PacketLimit>,
     pub(crate) partition: Option<Arc<Partition>>,
     pub(crate) outages: Vec<Outage>,
@@ -79,6 +83,12 @@ pub struct InterfaceDesign {
     pub backoff_cycles: u16,
     /// The buffer in which a terminal puts deflected flits back in order.
     pub reassembly_flits: Option<u32>,
+    /// The cycles that a slow terminal takes for each flit.
+    pub accept_cycles: u16,
+    /// From a request's arrival until its reply is created.
+    pub reply_cycles: Cycle,
+    /// The requests that a terminal holds until their replies start. It then takes no more.
+    pub reply_queue: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -114,9 +124,19 @@ impl Design {
             (!self.outages.is_empty(), ("fault", "a network with faults")),
             (self.routes.recovery.is_some(), ("routing.recovery", "deadlock recovery")),
             (self.routes.central.is_some(), ("routing.central", "centralised control")),
+            (self.computes(), ("switch", "a switch that copies, combines or reduces")),
+            (self.has_operations(), ("traffic.operation", "a memory")),
+            (self.interface.accept_cycles > 1, ("interface.accept_cycles", "a slow terminal")),
+            (self.interface.reply_queue.is_some(), ("interface.reply_queue", "a reply queue")),
             (self.original.is_some(), ("interface", "a terminal with several links")),
         ];
         features.into_iter().find(|it| it.0).map(|it| it.1)
+    }
+
+    /// How many classes its own traffic has.
+    pub(crate) fn classes(&self) -> usize {
+        let forms = self.traffic.iter().flat_map(Traffic::forms);
+        forms.map(|form| usize::from(form.class) + 1).max().unwrap_or(0)
     }
 
     pub(crate) fn switch_design(&self, switch: SwitchId) -> &SwitchDesign {

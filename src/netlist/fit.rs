@@ -82,7 +82,8 @@ pub fn check(design: &Design) -> Checked<()> {
     if design.bufferless().is_some() {
         check_bufferless(design)?;
     }
-    design.traffic.iter().try_for_each(|traffic| design.packet_fault(traffic.message_bits))
+    let mut forms = design.traffic.iter().flat_map(|traffic| traffic.forms());
+    forms.try_for_each(|form| design.packet_fault(form.size.most_bits()))
 }
 
 /// Holds the links that have their own widths to the flit's.

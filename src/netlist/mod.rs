@@ -5,6 +5,7 @@
 //! `settings`), holds them to each other and to the `limits`, and only then builds the graph. Each
 //! step reports a `fault` by its key, and the document adds the file and line.
 
+mod computing;
 mod copies;
 pub mod cost;
 mod design;
@@ -14,9 +15,12 @@ pub mod faults;
 mod fit;
 mod kernel;
 mod limits;
+mod messages;
+mod multicast;
 mod network;
 mod package;
 mod partition;
+mod replies;
 mod routing;
 mod settings;
 mod site;
@@ -74,9 +78,12 @@ impl Netlist {
         self.check_for(Purpose::Simulation)
     }
 
-    /// The bill depends on no traffic and builds no simulation, so neither need fit.
+    /// The bill builds no simulation and depends on no traffic but operations, whose replies have
+    /// wires of their own. So nothing else need fit.
     pub(crate) fn check_for_bill(mut self) -> Result<Design> {
-        self.drop_traffic();
+        if !self.document.holds("traffic", "operation") {
+            self.drop_traffic();
+        }
         let design = self.check_for(Purpose::Bill)?;
         design.refuse_unbounded("bill")?;
         Ok(design)

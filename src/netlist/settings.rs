@@ -3,9 +3,10 @@
 use serde::Deserialize;
 
 use super::fault::{Checked, Fault};
+use super::traffic::{TerminalList, terminals_in};
 use super::values::{Whole, kind_or_first, one, zero};
 use super::{Backpressure, InterfaceDesign, LinkDesign, RetryDesign, RunPlan};
-use crate::base::Cycle;
+use crate::base::{Cycle, TerminalId};
 use crate::switch::design::Switching;
 use crate::traffic::packing::Packing;
 
@@ -56,6 +57,10 @@ pub struct InterfaceSpec {
     retry: Option<RetrySpec>,
     backoff_cycles: Option<Whole<u16, 2, 32_768>>,
     reassembly_flits: Option<Flits>,
+    accept_cycles: Option<Whole<u16, 1, 10_000>>,
+    slow_terminals: Option<TerminalList>,
+    reply_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    reply_queue: Option<Whole<u32, 1, { 1 << 20 }>>,
 }
 
 #[derive(Deserialize)]
@@ -68,6 +73,26 @@ struct RetrySpec {
 impl InterfaceSpec {
     pub fn ports(&self) -> u32 {
         self.ports.map_or(1, |ports| ports.0)
+    }
+
+    /// As the keys give it, whatever the switches.
+    pub fn packing(&self, width: u32) -> Checked<Packing> {
+        let packing = Packing {
+            width,
+            header_bits: self.header_bits.map_or(0, |bits| bits.0),
+            packet_flits: self.packet_flits.map_or(Packing::WHOLE, |flits| flits.0),
+        };
+        check_header(packing).map(|()| packing)
+    }
+
+    /// Those to which `accept_cycles` applies, unless it does to all.
+    pub fn slow_terminals(&self, terminals: u32) -> Checked<Option<Vec<TerminalId>>> {
+        let Some(list) = &self.slow_terminals else { return Ok(None) };
+        if self.accept_cycles.is_none() {
+            return Err(Fault::new("interface.accept_cycles", "is missing for the slow terminals")
+                .remedy("give the cycles that they take for each flit"));
+        }
+        terminals_in("interface.slow_terminals", list, terminals).map(Some)
     }
 
     pub fn check(&self, width: u32, switching: Switching) -> Checked<InterfaceDesign> {
@@ -94,27 +119,32 @@ impl InterfaceSpec {
                 deflects && self.packet_flits.is_some_and(|it| it.0 > 1),
                 "deflected flits travel alone",
             ),
+            (
+                "accept_cycles",
+                switching.is_bufferless() && self.accept_cycles.is_some_and(|it| it.0 > 1),
+                "a switch without buffers cannot wait for a terminal",
+            ),
+            (
+                "reply_queue",
+                switching.is_bufferless() && self.reply_queue.is_some(),
+                "a switch without buffers cannot wait for a terminal",
+            ),
         ];
         if let Some((key, _, reason)) = misplaced.into_iter().find(|it| it.1) {
             let fault = Fault::new(key, format!("makes no sense here: {reason}"));
             return Err(fault.remedy("remove it").under("interface"));
         }
-        let packet_flits =
-            self.packet_flits.map_or(if deflects { 1 } else { Packing::WHOLE }, |it| it.0);
-        let header_bits = self.header_bits.map_or(0, |bits| bits.0);
-        let packet_bits = u64::from(packet_flits) * u64::from(width);
-        if u64::from(header_bits) >= packet_bits {
-            return Err(Fault::new(
-                "interface.header_bits",
-                format!("fills a packet of {packet_bits} bits"),
-            )
-            .remedy("shorten the header, or raise `interface.packet_flits` or `link.width`"));
-        }
+        let packing = self.packing(width)?;
+        let packing = if deflects { Packing { packet_flits: 1, ..packing } } else { packing };
+        check_header(packing)?;
         Ok(InterfaceDesign {
             ports: self.ports(),
             link_cycles: self.link_cycles.map_or(1, |cycles| cycles.0),
             setup_cycles: self.setup_cycles.map_or(0, |cycles| cycles.0),
-            packing: Packing { width, header_bits, packet_flits },
+            packing,
+            accept_cycles: self.accept_cycles.map_or(1, |cycles| cycles.0),
+            reply_cycles: self.reply_cycles.map_or(0, |cycles| cycles.0),
+            reply_queue: self.reply_queue.map(|requests| requests.0),
             retry: self
                 .retry
                 .as_ref()
@@ -123,6 +153,15 @@ impl InterfaceSpec {
             reassembly_flits: deflects.then(|| self.reassembly_flits.map_or(64, |flits| flits.0)),
         })
     }
+}
+
+fn check_header(Packing { width, header_bits, packet_flits }: Packing) -> Checked<()> {
+    let packet_bits = u64::from(packet_flits) * u64::from(width);
+    if u64::from(header_bits) < packet_bits {
+        return Ok(());
+    }
+    Err(Fault::new("interface.header_bits", format!("fills a packet of {packet_bits} bits"))
+        .remedy("shorten the header, or raise `interface.packet_flits` or `link.width`"))
 }
 
 #[derive(Deserialize)]

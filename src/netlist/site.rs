@@ -2,7 +2,7 @@
 
 use super::{Backpressure, Design};
 use crate::base::flit::FlitFormat;
-use crate::base::packet::Header;
+use crate::base::packet::{Header, Verb};
 use crate::base::{SwitchId, TerminalId, bits_for};
 use crate::component::fifo::UNBOUNDED;
 use crate::component::link::{FlowControl, PipelinedLink};
@@ -34,6 +34,8 @@ impl Design {
         let queues = designs().filter_map(|design| design.input_buffer).map(|buffer| buffer.depth);
         let deepest = queues.filter(|_| self.routes.clears_packets).max().unwrap_or(1);
         let longest = longest.max(deepest.min(self.interface.packing.packet_flits));
+        let is_traced_back =
+            self.bufferless() == Some(Switching::Deflection) || self.has_operations();
         FlitFormat {
             payload: self.link.width,
             destination: address,
@@ -41,7 +43,9 @@ impl Design {
             length: bits_for(longest as usize),
             class: bits_for(usize::from(self.last_class()) + 1),
             via: bits_for(self.routing.vias() as usize),
-            source: bits_if(self.bufferless() == Some(Switching::Deflection), address),
+            source: bits_if(is_traced_back, address),
+            extension: bits_if(self.computes() || self.has_operations(), Verb::BITS)
+                + bits_if(self.switch_designs[0].front.copies, self.terminals()),
         }
     }
 

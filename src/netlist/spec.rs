@@ -7,14 +7,17 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::Design;
+use super::computing;
 use super::cost::CostSpec;
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::faults::{self, OutageSpec};
 use super::limits::{self, Purpose};
+use super::multicast::MulticastSpec;
 use super::network::{NetworkSpec, Subnetworks};
 use super::package::{self, LevelSpec, PlacementSpec};
 use super::partition::{self, PartitionSpec};
+use super::replies;
 use super::routing::{RoutingPlan, RoutingSpec};
 use super::settings::{InterfaceSpec, LinkSpec, RunSpec};
 use super::switch::{self, SwitchSpec};
@@ -54,6 +57,8 @@ struct NetlistSpec {
     partition: Option<PartitionSpec>,
     #[serde(default)]
     fault: Vec<OutageSpec>,
+    #[serde(default)]
+    multicast: MulticastSpec,
     traffic: Option<TrafficSpec>,
     #[serde(default)]
     run: RunSpec,
@@ -80,22 +85,28 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         spec.partition.map(|it| it.check(&plan.terminal_dims)).transpose()?.map(Arc::new);
     let placement = spec.placement.placement(cost.technology.hop_mm);
     let packaging = package::check(&spec.package, placement, link.width)?;
+    let groups = Arc::new(spec.multicast.check(plan.terminals)?);
     let setting = Setting {
         terminals: plan.terminals,
         dims: &plan.terminal_dims,
-        width: link.width,
+        packing: spec.interface.packing(link.width)?,
+        groups: groups.listed.len() as u32,
         seed: run.seed,
         partition: partition.as_ref(),
     };
     let traffic = spec.traffic.map(|traffic| traffic.check(setting, document)).transpose()?;
 
     let terminal_dims = plan.terminal_dims.clone();
+    if traffic.iter().flatten().any(|traffic| traffic.operation.is_some()) {
+        limits::check_copies(&plan.batches, plan.terminals, [2, 1], purpose)?;
+    }
 
     // Only now is the network's memory taken.
     let (mut graph, switch_designs, placements) = plan.build();
     fit::check_widths(&graph, link.width)?;
     package::time_links(&packaging, &mut graph, link.cycles)?;
     let interface = spec.interface.check(link.width, switch_designs[0].switching)?;
+    let slow_terminals = spec.interface.slow_terminals(graph.terminals())?;
     let mut design = Design {
         routing: Arc::new(ByClass(Vec::new())),
         routes: RoutingPlan::default(),
@@ -109,6 +120,8 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         interface,
         traffic: traffic.unwrap_or_default(),
         kernel: None,
+        groups,
+        slow_terminals,
         partition,
         outages: Vec::new(),
         original: None,
@@ -122,5 +135,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     design.outages = faults::check(&spec.fault, &design)?;
     design.check_rerouting()?;
     design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;
+    replies::check(&design)?;
+    computing::check(&design, copies)?;
     design.copied(copies)
 }

@@ -1,6 +1,5 @@
 //! `[traffic]`: synthetic messages. A new pattern is a function and a line in [`PATTERNS`].
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer};
@@ -8,25 +7,39 @@ use serde::{Deserialize, Deserializer};
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::MAX_TERMINALS;
+use super::messages::{self, BytesSpec, Defaults, FlitsSpec, KindSpec, ReplySpec};
 use super::partition::MAX_PARTS;
-use super::values::{Fraction, FractionOr, Whole, kind_named};
-use crate::base::{MAX_MESSAGE_BYTES, TerminalId};
+use super::values::{Fraction, FractionOr, Real, Whole, kind_named, kind_or_first};
+use crate::base::TerminalId;
+use crate::traffic::arrivals::Arrivals;
+use crate::traffic::packing::Packing;
 use crate::traffic::partition::Partition;
 use crate::traffic::pattern::Pattern;
 use crate::traffic::permutation::{self, Permutation, Terminals};
-use crate::traffic::synthetic::{Load, Traffic};
+use crate::traffic::synthetic::{Load, Operation, Traffic};
 
-const MAX_MESSAGE_BITS: u64 = 8 * MAX_MESSAGE_BYTES;
+pub type TerminalList = Vec<Whole<TerminalId, 0, { MAX_TERMINALS - 1 }>>;
+
+pub fn terminals_in(key: &str, list: &TerminalList, terminals: u32) -> Checked<Vec<TerminalId>> {
+    match list.iter().position(|terminal| terminal.0 >= terminals) {
+        None => Ok(list.iter().map(|terminal| terminal.0).collect()),
+        Some(index) => {
+            let message = format!("there is no terminal {}", list[index].0);
+            Err(Fault::new(&format!("{key}.{index}"), message)
+                .remedy(format!("the terminals are 0 to {}", terminals - 1)))
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 enum Kind {
     /// Draws each destination, as some keys of its own say.
-    Drawn(fn(&TrafficSpec, terminals: u32) -> Checked<Pattern>, &'static [&'static str]),
+    Drawn(fn(&TrafficSpec, Setting) -> Checked<Pattern>, &'static [&'static str]),
     Fixed(Permutation),
 }
 
 /// The first is the default.
-const PATTERNS: [(&str, Kind); 9] = [
+const PATTERNS: [(&str, Kind); 11] = [
     ("uniform", Kind::Drawn(TrafficSpec::uniform, &["exclude_self"])),
     (
         "hot-spot",
@@ -39,6 +52,8 @@ const PATTERNS: [(&str, Kind); 9] = [
     ("tornado", Kind::Fixed(permutation::tornado)),
     ("neighbor", Kind::Fixed(permutation::neighbor)),
     ("random-permutation", Kind::Fixed(permutation::random)),
+    ("broadcast", Kind::Drawn(|_, _| Ok(Pattern::Broadcast), &[])),
+    ("multicast", Kind::Drawn(TrafficSpec::multicast, &[])),
 ];
 
 #[derive(Deserialize)]
@@ -47,12 +62,22 @@ pub struct TrafficSpec {
     pattern: Option<String>,
     #[serde(default)]
     exclude_self: bool,
-    hot_terminals: Option<Vec<Whole<TerminalId, 0, { MAX_TERMINALS - 1 }>>>,
+    hot_terminals: Option<TerminalList>,
     hot_fraction: Option<Fraction>,
     #[serde(deserialize_with = "load")]
     load: Load,
-    message_flits: Option<Whole<u64, 1, MAX_MESSAGE_BITS>>,
-    message_bytes: Option<Whole<u64, 1, MAX_MESSAGE_BYTES>>,
+    arrivals: Option<String>,
+    on_cycles: Option<Real<false>>,
+    off_cycles: Option<Real<false>>,
+    message_flits: Option<FlitsSpec>,
+    message_bytes: Option<BytesSpec>,
+    #[serde(default)]
+    mix: Vec<KindSpec>,
+    reply: Option<ReplySpec>,
+    operation: Option<String>,
+    words: Option<Whole<u16, 1, 65_535>>,
+    outstanding: Option<Whole<u32, 1, 1_000_000_000>>,
+    batch: Option<Whole<u64, 1, 1_000_000_000>>,
     part: Option<Whole<u32, 0, { MAX_PARTS - 1 }>>,
     /// Further sources, of classes 1 and up.
     #[serde(default)]
@@ -61,7 +86,7 @@ pub struct TrafficSpec {
 
 fn load<'de, D: Deserializer<'de>>(input: D) -> Result<Load, D::Error> {
     let number = input.deserialize_any(FractionOr(Some("saturating")))?;
-    Ok(number.map_or(Load::Saturating, Load::Bernoulli))
+    Ok(number.map_or(Load::Saturating, Load::Flits))
 }
 
 /// Which `--set`, if any, wrote a key of one source's table.
@@ -73,7 +98,8 @@ pub struct Setting<'a> {
     pub terminals: u32,
     /// The box in which the terminals stand.
     pub dims: &'a [u32],
-    pub width: u32,
+    pub packing: Packing,
+    pub groups: u32,
     pub seed: u64,
     pub partition: Option<&'a Arc<Partition>>,
 }
@@ -106,13 +132,61 @@ impl TrafficSpec {
             return Err(Fault::new("classes", "a class has no classes of its own")
                 .remedy("list them all in `traffic.classes`"));
         }
-        let message_bits = self.message_bits(setting.width, order)?;
-        Ok(Traffic {
-            message_bits,
+        let (keys, width) = ((self.message_flits, self.message_bytes), setting.packing.width);
+        let size =
+            messages::size(keys, order("message_flits").cmp(&order("message_bytes")), width)?;
+        let traffic = Traffic {
+            mix: Defaults { size, class, reply: self.reply.as_ref(), width }.mix(&self.mix)?,
             pattern: self.in_parts(setting, order)?,
             load: self.load,
+            arrivals: self.arrivals()?,
             class,
-        })
+            outstanding: self.outstanding.map(|it| it.0),
+            batch: self.batch.map(|it| it.0),
+            operation: self.operation()?,
+        };
+        if traffic.pattern.is_multicast() && traffic.is_answered() {
+            return Err(Fault::clash("pattern", "replies"));
+        }
+        if traffic.operation.is_some() && traffic.replies().next().is_some() {
+            return Err(Fault::new("operation", "has a reply of its own").remedy("remove `reply`"));
+        }
+        check_bursts(&traffic, setting.packing)?;
+        Ok(traffic)
+    }
+
+    fn arrivals(&self) -> Checked<Arrivals> {
+        let spell = |key, cycles: Option<Real<false>>| match cycles {
+            Some(Real(cycles)) if cycles >= 1.0 => Ok(cycles),
+            _ => Err(Fault::new(key, "bursty arrivals need a mean of 1 cycle or more here")
+                .remedy(format!("give one, as in `{key} = 20`"))),
+        };
+        let kinds = [
+            ("bernoulli", Some(Arrivals::Bernoulli)),
+            ("periodic", Some(Arrivals::Periodic)),
+            ("bursty", None),
+        ];
+        match kind_or_first("arrivals", "arrival process", &self.arrivals, &kinds)? {
+            None => Ok(Arrivals::Bursty {
+                on_cycles: spell("on_cycles", self.on_cycles)?,
+                off_cycles: spell("off_cycles", self.off_cycles)?,
+            }),
+            Some(_) if self.arrivals.is_none() && self.on_cycles.or(self.off_cycles).is_some() => {
+                Err(Fault::new("arrivals", "is missing, and only bursts are on and off")
+                    .remedy("add `arrivals = \"bursty\"`"))
+            }
+            Some(arrivals) => Ok(arrivals),
+        }
+    }
+
+    fn operation(&self) -> Checked<Option<Operation>> {
+        let Some(word) = &self.operation else {
+            let fault = Fault::new("words", "means nothing without an `operation`");
+            return self.words.map_or(Ok(None), |_| Err(fault.remedy("remove it")));
+        };
+        let kinds = [("read", 0), ("fetch-add", 16)];
+        let (_, most_added) = kind_named("operation", "operation", word, &kinds)?;
+        Ok(Some(Operation { most_added, words: self.words.map_or(1024, |words| words.0) }))
     }
 
     fn in_parts(&self, setting: Setting, order: SetOrder) -> Checked<Pattern> {
@@ -125,33 +199,10 @@ impl TrafficSpec {
         let Some(partition) = setting.partition else { return self.pattern(setting, order) };
         let (terminals, dims) = (partition.members[0].len() as u32, &partition.dims[..]);
         let pattern = Box::new(self.pattern(Setting { terminals, dims, ..setting }, order)?);
-        Ok(Pattern::Within { partition: partition.clone(), only, pattern })
-    }
-
-    fn message_bits(&self, width: u32, order: SetOrder) -> Checked<u64> {
-        let from_flits = |flits: u64| {
-            let most = MAX_MESSAGE_BITS / u64::from(width);
-            if flits <= most {
-                return Ok(flits * u64::from(width));
-            }
-            Err(Fault::new("message_flits", format!("makes more than {MAX_MESSAGE_BYTES} bytes"))
-                .remedy(format!("give at most {most} flits of {width} bits")))
-        };
-        let refuse = |key, message| {
-            Err(Fault::new(key, message).remedy("give either `message_flits` or `message_bytes`"))
-        };
-        match (self.message_flits, self.message_bytes) {
-            (Some(flits), None) => from_flits(flits.0),
-            (None, Some(bytes)) => Ok(8 * bytes.0),
-            (None, None) => refuse("", "the messages have no size"),
-            (Some(flits), Some(bytes)) => {
-                match order("message_flits").cmp(&order("message_bytes")) {
-                    Ordering::Greater => from_flits(flits.0),
-                    Ordering::Less => Ok(8 * bytes.0),
-                    Ordering::Equal => refuse("message_bytes", "the messages have two sizes"),
-                }
-            }
+        if pattern.is_multicast() {
+            return Err(Fault::clash("pattern", "a partition"));
         }
+        Ok(Pattern::Within { partition: partition.clone(), only, pattern })
     }
 
     fn pattern(&self, setting: Setting, order: SetOrder) -> Checked<Pattern> {
@@ -167,7 +218,7 @@ impl TrafficSpec {
         }
         let Setting { terminals: count, dims, seed, .. } = setting;
         match kind {
-            Kind::Drawn(draw, _) => draw(self, count),
+            Kind::Drawn(draw, _) => draw(self, setting),
             Kind::Fixed(permute) => {
                 permute(Terminals { dims, seed }).map(Pattern::Fixed).map_err(|needed| {
                     let message =
@@ -188,7 +239,7 @@ impl TrafficSpec {
         keys.into_iter().filter_map(|(key, given)| given.then_some(key))
     }
 
-    fn uniform(&self, terminals: u32) -> Checked<Pattern> {
+    fn uniform(&self, Setting { terminals, .. }: Setting) -> Checked<Pattern> {
         if self.exclude_self && terminals == 1 {
             return Err(Fault::new("exclude_self", "leaves the only terminal nowhere to send")
                 .remedy("remove the key, or add terminals"));
@@ -196,21 +247,42 @@ impl TrafficSpec {
         Ok(Pattern::Uniform { terminals, exclude_self: self.exclude_self })
     }
 
-    fn hot_spot(&self, terminals: u32) -> Checked<Pattern> {
+    fn hot_spot(&self, setting: Setting) -> Checked<Pattern> {
         let lacks = |key, example| {
             Fault::new(key, "pattern `hot-spot` needs a value here")
                 .remedy(format!("give one, as in `{key} = {example}`"))
         };
-        let hot: Vec<_> = self.hot_terminals.iter().flatten().map(|terminal| terminal.0).collect();
-        if hot.is_empty() {
-            return Err(lacks("hot_terminals", "[0]"));
-        }
-        if let Some(index) = hot.iter().position(|&terminal| terminal >= terminals) {
-            let message = format!("there is no terminal {}", hot[index]);
-            return Err(Fault::new(&format!("hot_terminals.{index}"), message)
-                .remedy(format!("the terminals are 0 to {}", terminals - 1)));
-        }
+        let listed = self.hot_terminals.as_ref().filter(|list| !list.is_empty());
+        let listed = listed.ok_or_else(|| lacks("hot_terminals", "[0]"))?;
+        let hot = terminals_in("hot_terminals", listed, setting.terminals)?;
         let Fraction(fraction) = self.hot_fraction.ok_or_else(|| lacks("hot_fraction", "0.05"))?;
-        Ok(Pattern::HotSpot { hot, fraction, rest: Box::new(self.uniform(terminals)?) })
+        Ok(Pattern::HotSpot { hot, fraction, rest: Box::new(self.uniform(setting)?) })
     }
+
+    fn multicast(&self, Setting { groups, .. }: Setting) -> Checked<Pattern> {
+        if groups == 0 {
+            return Err(Fault::new("pattern", "there is no group to send to")
+                .remedy("add some, as in `multicast.groups = [[0, 1, 2], [3, 4]]`"));
+        }
+        Ok(Pattern::Multicast { groups })
+    }
+}
+
+/// A source must reach its load while it is on, and must not idle through endless spells.
+fn check_bursts(traffic: &Traffic, packing: Packing) -> Checked<()> {
+    const LEAST_IN_A_BURST: f64 = 1e-5;
+    let (Arrivals::Bursty { on_cycles, .. }, Load::Flits(load)) = (traffic.arrivals, traffic.load)
+    else {
+        return Ok(());
+    };
+    let highest = traffic.mean_flits(packing) * traffic.arrivals.share_on();
+    if load > highest * (1.0 + 1e-9) {
+        return Err(Fault::new("load", "needs more than a message a cycle during a burst")
+            .remedy(format!("give at most {highest:.4}, or raise `on_cycles`")));
+    }
+    if load > 0.0 && on_cycles * load / highest < LEAST_IN_A_BURST {
+        return Err(Fault::new("load", "leaves nearly every burst empty")
+            .remedy("raise it, or lengthen `on_cycles` and `off_cycles`"));
+    }
+    Ok(())
 }

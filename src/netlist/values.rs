@@ -3,9 +3,9 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::value::SeqAccessDeserializer;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{
-    Deserialize, Deserializer, Error, IntoDeserializer, SeqAccess, Unexpected, Visitor,
+    Deserialize, Deserializer, Error, IntoDeserializer, MapAccess, SeqAccess, Unexpected, Visitor,
 };
 
 use super::fault::{Checked, Fault};
@@ -245,5 +245,40 @@ impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Visitor<'de> for EitherForm<
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
         Vec::deserialize(SeqAccessDeserializer::new(items)).map(NumberOrList::List)
+    }
+}
+
+/// A key that takes a whole number or a table.
+#[derive(Debug, Clone, Copy)]
+pub enum NumberOrTable<N, T> {
+    Number(N),
+    Table(T),
+}
+
+impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for NumberOrTable<N, T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(TableForm(PhantomData))
+    }
+}
+
+struct TableForm<N, T>(PhantomData<(N, T)>);
+
+impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Visitor<'de> for TableForm<N, T> {
+    type Value = NumberOrTable<N, T>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a whole number above 0, or a table")
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
+        N::deserialize(number.into_deserializer()).map(NumberOrTable::Number)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Self::Value, E> {
+        N::deserialize(number.into_deserializer()).map(NumberOrTable::Number)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<Self::Value, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(keys)).map(NumberOrTable::Table)
     }
 }

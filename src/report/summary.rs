@@ -57,6 +57,20 @@ fn reassembly(&ReassemblyUse { peak_flits, buffer_flits }: &ReassemblyUse) -> St
     format!("at most {peak_flits} flits waited at one terminal; {fit} {buffer_flits}")
 }
 
+fn multicast(it: &Multicast) -> String {
+    let method = if it.copied_in_switches { "copied in switches" } else { "by repeated unicast" };
+    format!("{} {method}; the last copy arrives after {:.2} cycles", it.delivered, it.latency)
+}
+
+fn operations(it: &Operations) -> impl Iterator<Item = String> {
+    let latency = it.latency.map_or(String::new(), |mean| format!("; round trip {mean:.2} cycles"));
+    let values = it.combined.zip(it.verified).map(|(combined, verified)| {
+        let verdict = if verified { "match" } else { "do NOT match" };
+        format!("{combined} combined; the values {verdict} a sequential run")
+    });
+    [format!("{} per terminal per cycle{latency}", rate(it.rate))].into_iter().chain(values)
+}
+
 fn queues(queues: &[QueueUse]) -> String {
     let row = |it: &QueueUse| {
         let depth = it.depth.map_or("unbounded".into(), |depth| depth.to_string());
@@ -145,6 +159,8 @@ impl Display for Summary<'_> {
         section(out, "classes", self.0.classes.iter().map(class))?;
         let part = |it: &Part| share(it.part, it.latency, it.offered, it.accepted);
         section(out, "parts", self.0.parts.iter().map(part))?;
+        section(out, "multicast", self.0.multicast.iter().map(multicast))?;
+        section(out, "operations", self.0.operations.iter().flat_map(operations))?;
         section(out, "faults", self.0.supervised.faults.iter().map(faults))?;
         section(out, "control", self.0.supervised.control.iter().map(control))?;
         let recovered = self.0.supervised.recovered_packets;

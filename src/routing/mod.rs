@@ -17,6 +17,7 @@ mod express;
 #[cfg(test)]
 mod family_tests;
 pub mod proof;
+mod retrace;
 mod row_by_row;
 mod safe;
 mod search;
@@ -37,6 +38,7 @@ pub use detour::{Detour, Waypoints};
 pub use dimension_order::DimensionOrder;
 pub use dragonfly::DragonflyMinimal;
 pub use express::Express;
+pub use retrace::Retrace;
 pub use row_by_row::RowByRow;
 pub use safe::Safe;
 pub use search::{Rules, Search};

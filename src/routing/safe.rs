@@ -74,6 +74,7 @@ impl Search<'_> {
             holds_bus: vec![false; self.graph.switches() as usize],
             classes: vec![1],
             has_faults: true,
+            answers: None,
         };
         fabric.prove(table).flaw.is_none()
     }

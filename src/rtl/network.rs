@@ -267,7 +267,7 @@ impl<'a> Network<'a> {
 
 /// A destination and a channel have a wire even where there is only one.
 fn widths(design: &Design) -> [u32; WIDTHS.len()] {
-    let FlitFormat { payload, destination, via, stamp, length, class, source } =
+    let FlitFormat { payload, destination, via, stamp, length, class, source, .. } =
         design.flit_format();
     let channels = design.switch_designs.iter().map(SwitchDesign::channels).max();
     let channel = bits_for(channels.unwrap_or(1).into()).max(1);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::results::WaitingChannel;
 use super::simulation::Simulation;
@@ -17,7 +17,8 @@ use crate::topology::End;
 type Queue = (SwitchId, queue::Queue);
 
 /// A stalled queue can move again once any one of these has.
-type Waits = BTreeMap<Queue, SmallVec<[Queue; 4]>>;
+type Waits = BTreeMap<Queue, Awaited>;
+type Awaited = SmallVec<[Queue; 4]>;
 
 /// For each channel of each switch's output, how many stages of its backward wires name it.
 type Signals = BTreeMap<(SwitchId, Port, Channel), u32>;
@@ -68,28 +69,30 @@ impl Simulation {
                 &view,
                 &mut |queue, obstacles| {
                     let awaited = obstacles.into_iter().map(|it| self.awaited(&view, it, &signals));
-                    waits.extend(
-                        awaited.collect::<Option<_>>().map(|awaited| ((switch, queue), awaited)),
-                    );
+                    waits.extend(awaited.collect::<Option<_>>().map(|awaited: Vec<_>| {
+                        ((switch, queue), awaited.into_iter().flatten().collect())
+                    }));
                 },
             );
         }
         waits
     }
 
-    /// The queue behind an obstacle, unless something that is still on its way may clear it.
-    fn awaited(&self, view: &View, obstacle: Obstacle, signals: &Signals) -> Option<Queue> {
+    /// The queues behind an obstacle, unless something that is still on its way may clear it.
+    fn awaited(&self, view: &View, obstacle: Obstacle, signals: &Signals) -> Option<Awaited> {
         let (switch, graph) = (view.lookup.switch, &self.design.graph);
         let (output, channel, claimed) = match obstacle {
-            Obstacle::Here(queue) => return Some((switch, queue)),
+            Obstacle::Here(queue) => return Some(smallvec![(switch, queue)]),
             Obstacle::Beyond { output, channel, claimed } => (output, channel, claimed),
         };
-        let End::Switch(next, input) = graph.links()[graph.leaving(End::Switch(switch, output))].to
-        else {
-            return None;
+        let (next, input) = match graph.links()[graph.leaving(End::Switch(switch, output))].to {
+            End::Switch(next, input) => (next, input),
+            End::Terminal(endpoint) => {
+                let held = self.terminals.intakes.as_ref()?.stuck(endpoint as usize, channel)?;
+                return self.awaited_by_replies(endpoint).filter(|_| held == claimed);
+            }
         };
-        let queued =
-            self.network.switches[next as usize].0.machine().inputs().queued(input, channel);
+        let queued = self.network.switches[next as usize].0.machine().slots_in_use(input, channel);
         let plan = &view.site.outputs[usize::from(output)];
         let lasts = match plan.link.flow {
             FlowControl::Credits => queued == claimed,
@@ -99,7 +102,32 @@ impl Simulation {
             }
             FlowControl::Handshake | FlowControl::None => true,
         };
-        lasts.then_some((next, queue::Queue::Input(input, channel)))
+        lasts.then(|| smallvec![(next, queue::Queue::Input(input, channel))])
+    }
+
+    /// The full queues of which one must move before an endpoint's terminal can begin a reply.
+    fn awaited_by_replies(&self, endpoint: u32) -> Option<Awaited> {
+        let Self { design, terminals, network, .. } = self;
+        let classes: Vec<_> =
+            design.traffic.iter().flat_map(|it| it.replies()).map(|it| it.class).collect();
+        let own = (endpoint % design.terminals()..design.graph.terminals())
+            .step_by(design.terminals() as usize);
+        let mut awaited = Awaited::new();
+        for endpoint in
+            own.filter(|&it| classes.iter().any(|&class| terminals.carries(it as usize, class)))
+        {
+            let (switch, input) = design.graph.entry(endpoint);
+            let slots = design.link_plan(design.graph.leaving(End::Terminal(endpoint))).credits;
+            for channel in terminals.senders[endpoint as usize].interface.awaited_channels() {
+                if network.switches[switch as usize].0.machine().slots_in_use(input, channel)
+                    < slots
+                {
+                    return None;
+                }
+                awaited.push((switch, queue::Queue::Input(input, channel)));
+            }
+        }
+        (!awaited.is_empty() && !design.has_operations()).then_some(awaited)
     }
 }
 

@@ -97,6 +97,17 @@ impl Interface {
         open.next().unwrap_or(allowed.trailing_zeros() as Channel)
     }
 
+    /// Those of some channels that can take some flits without a stall.
+    pub fn channels_with_room(&self, allowed: u64, flits: u32) -> u64 {
+        let roomy = (0..self.channels).filter(|&it| self.link.own_room(0, it) >= flits);
+        roomy.fold(0, |mask, channel| mask | 1 << channel) & allowed
+    }
+
+    /// The channels of which one must move before it can send again.
+    pub fn awaited_channels(&self) -> std::ops::Range<Channel> {
+        if self.is_sending() { self.channel..self.channel + 1 } else { 0..self.channels }
+    }
+
     #[inline]
     pub fn begin(&mut self, channel: Channel, packet: PacketId, length: u32) {
         (self.channel, self.packet, self.length, self.sent) = (channel, packet, length, 0);
@@ -178,6 +189,9 @@ impl Interface {
             reader.register("received", width, || site.received(in_flight, 0, 1));
             if let Some(flits) = design.interface.reassembly_flits {
                 buffer(reader, "reassembly_buffer", flits);
+            }
+            if let Some(requests) = design.interface.reply_queue {
+                buffer(reader, "reply_queue", requests);
             }
         });
     }

@@ -11,15 +11,27 @@ use crate::traffic::message::Message;
 pub struct Journey {
     pub message: Message,
     pub flits: u64,
+    /// The terminals that receive it.
+    pub receivers: u32,
     pub entered: Cycle,
     /// How many messages entered before it.
     pub number: u64,
     /// Of its last packet.
     pub hops: u32,
     pub propagation: Cycle,
+    /// The word that its last packet brought.
+    value: u64,
     /// The flits that have neither arrived nor been lost.
     left: u64,
-    has_lost: bool,
+    pub has_lost: bool,
+}
+
+impl Journey {
+    /// Of all its copies.
+    #[inline]
+    pub fn all_flits(&self) -> u64 {
+        self.flits * u64::from(self.receivers)
+    }
 }
 
 /// A message whose last flit has arrived.
@@ -33,6 +45,11 @@ impl Delivery {
     /// The message as it was offered.
     pub fn message(&self) -> Message {
         self.journey.message
+    }
+
+    /// The word that arrived, if it was given one.
+    pub fn value(&self) -> Option<u64> {
+        self.journey.message.value.and(Some(self.journey.value))
     }
 
     /// The cycles from its creation until its last flit arrived.
@@ -56,14 +73,16 @@ pub struct Journeys {
 
 impl Journeys {
     #[inline]
-    pub fn begin(&mut self, message: Message, flits: u64, now: Cycle) -> u32 {
+    pub fn begin(&mut self, message: Message, (flits, receivers): (u64, u32), now: Cycle) -> u32 {
         let number = self.entered;
         self.entered += 1;
         self.flits_entered += flits;
-        let (hops, propagation, left, has_lost) = (0, 0, flits, false);
+        let (hops, propagation, left, has_lost) = (0, 0, flits * u64::from(receivers), false);
         self.all.insert(Journey {
             message,
             flits,
+            receivers,
+            value: 0,
             entered: now,
             number,
             hops,
@@ -81,21 +100,20 @@ impl Journeys {
     /// A message is held back in this cycle, which puts its entry off if none of it has been sent.
     pub fn hold(&mut self, journey: u32, unsent: u64, now: Cycle) {
         let journey = &mut self.all[journey as usize];
-        if unsent == journey.flits {
+        if unsent == journey.all_flits() {
             journey.entered = now + 1;
         }
     }
 
-    /// A packet has arrived, or been lost. Gives its message's flits that had ended before, and
-    /// whether there are more to come.
+    /// A packet has arrived, or been lost. Gives its journey, if that ends with it.
     #[inline]
-    pub fn end_packet(&mut self, packet: &Packet, is_lost: bool, now: Cycle) -> (u64, bool) {
+    pub fn end_packet(&mut self, packet: &Packet, is_lost: bool, now: Cycle) -> Option<&Journey> {
         let journey = &mut self.all[packet.journey as usize];
-        let before = journey.flits - journey.left;
         journey.left -= u64::from(packet.header.length);
         journey.has_lost |= is_lost;
         if packet.is_last {
             (journey.hops, journey.propagation) = (packet.hops, packet.propagation);
+            journey.value = packet.header.value;
         }
         if journey.left == 0 {
             self.ended.push(packet.journey as usize);
@@ -105,7 +123,7 @@ impl Journeys {
                 self.deliveries.push(Delivery { journey: *journey, arrived: now });
             }
         }
-        (before, journey.left > 0)
+        (journey.left == 0).then_some(journey)
     }
 
     /// Forgets those that ended in the last cycle.
@@ -116,6 +134,10 @@ impl Journeys {
         }
         self.deliveries.clear();
         self.losses.clear();
+    }
+
+    pub fn are_all_over(&self) -> bool {
+        self.all.len() == self.ended.len()
     }
 
     pub fn under_way(&self) -> impl Iterator<Item = &Journey> {

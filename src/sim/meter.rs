@@ -11,10 +11,11 @@ use super::journeys::{Delivery, Journey};
 use super::latency::{Latencies, Sum};
 use super::results::*;
 use super::simulation::Simulation;
+use crate::base::packet::Verb;
 use crate::base::{Cycle, TerminalId};
 use crate::switch::stalls::Stalls;
 use crate::topology::End;
-use crate::traffic::message::Message;
+use crate::traffic::message::{Message, Origin};
 
 /// A mean counts as settled when its confidence interval is within this share of it.
 const SETTLED: f64 = 0.05;
@@ -30,6 +31,9 @@ pub struct Meter {
     /// Empty unless there are several.
     classes: Vec<Share>,
     dropped: u64,
+    /// The window's multicasts, and the round trips that ended in it.
+    multicasts: Sum,
+    round_trips: Sum,
     last_delivery: Option<Cycle>,
     /// Each link's count of flits when the window opened, and the flits that had arrived by then.
     carried_before: Vec<u64>,
@@ -63,7 +67,7 @@ struct Share {
 pub enum Ending {
     /// Every measured message arrived.
     Drained,
-    /// A trace or a kernel ran to its end, so its figures are exact and no estimate.
+    /// A trace, kernel or batch ran to its end, so its figures are exact and no estimate.
     Replayed,
     Saturated,
     Deadlocked(Vec<WaitingChannel>),
@@ -82,6 +86,8 @@ impl Meter {
             senders: vec![Share::default(); terminals as usize],
             classes: vec![Share::default(); if classes > 1 { classes } else { 0 }],
             dropped: 0,
+            multicasts: Sum::default(),
+            round_trips: Sum::default(),
             last_delivery: None,
             carried_before: Vec::new(),
             arrived_before: 0,
@@ -124,7 +130,8 @@ impl Meter {
     #[inline]
     pub fn sample(&mut self, simulation: &Simulation) {
         simulation.deliveries().iter().for_each(|delivery| self.add(delivery, simulation));
-        for &Journey { message, flits, .. } in &simulation.terminals.journeys.losses {
+        for journey in &simulation.terminals.journeys.losses {
+            let (message, flits) = (journey.message, journey.all_flits());
             if self.window.contains(&message.created) {
                 self.dropped += 1;
                 if self.window.end == Cycle::MAX {
@@ -149,21 +156,31 @@ impl Meter {
 
     #[inline]
     fn add(&mut self, delivery: &Delivery, simulation: &Simulation) {
-        let Journey { message, flits, entered, hops, propagation, .. } = delivery.journey;
-        let design = &simulation.design;
+        let Journey { message, flits, receivers, entered, hops, propagation, .. } =
+            delivery.journey;
+        let (design, all_flits) = (&simulation.design, delivery.journey.all_flits());
         self.last_delivery = Some(delivery.arrived);
         let in_window = self.window.contains(&delivery.arrived);
         if in_window {
-            self.shares(message).for_each(|share| share.accepted_flits += flits);
-            self.overhead += u128::from(flits * u64::from(design.link.width) - message.bits);
+            self.shares(message).for_each(|share| share.accepted_flits += all_flits);
+            let overhead = flits * u64::from(design.link.width) - message.bits;
+            self.overhead += u128::from(overhead) * u128::from(receivers);
+            match message.origin {
+                Origin::Reply { .. } => self.round_trips.add(delivery.arrived - message.tag),
+                _ if message.verb == Verb::Request => self.round_trips.add(delivery.latency()),
+                _ => {}
+            }
         }
         if !self.window.contains(&message.created) {
             return;
         }
         self.shares(message).for_each(|share| {
-            share.offered_flits += if in_window { flits } else { 0 };
+            share.offered_flits += if in_window { all_flits } else { 0 };
             share.latency.add(delivery.latency());
         });
+        if message.is_multicast() {
+            self.multicasts.add(delivery.latency());
+        }
         self.latencies.add(message.created - self.window.start, delivery.latency());
         let (setup, pipeline) = (design.interface.setup_cycles, flits - 1);
         let travel = delivery.arrived - entered - pipeline;
@@ -225,7 +242,8 @@ impl Meter {
         for message in simulation.under_way().map(|journey| journey.message).chain(queued) {
             if self.window.contains(&message.created) {
                 self.created += 1;
-                let flits = design.interface.packing.flits(message.bits);
+                let flits = design.interface.packing.flits(message.bits)
+                    * u64::from(design.groups.count(&message));
                 self.shares(message).for_each(|share| share.offered_flits += flits);
             }
         }
@@ -329,6 +347,13 @@ impl Meter {
         let reassembly = (simulation.terminals.reassembly.as_ref())
             .zip(design.interface.reassembly_flits)
             .map(|(it, buffer_flits)| ReassemblyUse { peak_flits: it.peak, buffer_flits });
+        let operations = simulation.terminals.sources.are_answered().then(|| Operations {
+            completed: self.round_trips.messages,
+            rate: rate(self.round_trips.messages as f64),
+            latency: self.round_trips.mean(),
+            combined: None,
+            verified: None,
+        });
         let measured_cycles = self.window.end - self.window.start;
         let from_switches =
             &simulation.network.links.forward[..design.graph.leaving(End::Terminal(0))];
@@ -362,6 +387,12 @@ impl Meter {
             stalls: stall_causes(design, &self.stalls, self.occupancy.is_some()),
             busiest_links: self.busiest_links,
             retries: self.retries,
+            multicast: self.multicasts.mean().map(|latency| Multicast {
+                delivered: self.multicasts.messages,
+                latency,
+                copied_in_switches: design.switch_designs[0].front.copies,
+            }),
+            operations,
             parts,
             supervised: simulation.supervision.as_ref().map(|it| it.results()).unwrap_or_default(),
             reassembly,

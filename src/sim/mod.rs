@@ -16,6 +16,7 @@ mod journeys;
 mod latency;
 mod meter;
 mod network;
+mod operations;
 #[cfg(test)]
 mod properties;
 mod record;

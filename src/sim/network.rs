@@ -8,6 +8,7 @@ use crate::base::{Cycle, SwitchId};
 use crate::component::link::{Calendar, Pipe, Sink};
 use crate::netlist::Design;
 use crate::routing::Routing;
+use crate::switch::computing::{Admission, WaitBuffer};
 use crate::switch::io::{Forward, Io, Links, Lookup, Socket};
 use crate::switch::stalls::Stalls;
 use crate::switch::{Switch, Wires};
@@ -23,6 +24,9 @@ pub struct Network {
     /// By switch, or empty while they are not measured.
     pub stalls: Vec<Stalls>,
     pub routing: Arc<dyn Routing>,
+    /// Both by switch, without the mirrors. Empty unless switches do more than switch.
+    pub wait_buffers: Vec<WaitBuffer>,
+    contributors: Vec<u16>,
     wires: Wires,
 }
 
@@ -37,7 +41,14 @@ impl Network {
                 Switch::new(design.switch_design(switch), &design.site(switch), Self::seed(switch));
             (built, Socket { switch, first_input, first_output })
         };
+        let original = design.original();
+        let computing = if design.computes() { original.graph.switches() as usize } else { 0 };
+        let root = design.switch_designs[0].front.root;
         Self {
+            wait_buffers: vec![WaitBuffer::default(); computing],
+            contributors: root
+                .and_then(|it| original.contributors(it))
+                .unwrap_or(vec![0; computing]),
             switches: (0..graph.switches()).map(place).collect(),
             awake: Mask::new(graph.switches() as usize),
             links: Self::wire(design),
@@ -90,12 +101,31 @@ impl Network {
                 now,
             );
         }
+        if !self.wait_buffers.is_empty() {
+            self.admit();
+        }
+    }
+
+    /// A switch comes before its mirror, and so learns of a freed wait entry a cycle later.
+    #[inline(never)]
+    fn admit(&mut self) {
+        for switch in self.awake.ones() {
+            let Switch::Other(machine) = &mut self.switches[switch].0 else { continue };
+            let original = switch % self.wait_buffers.len();
+            machine.admit(&mut Admission {
+                switch: switch as SwitchId,
+                routing: &*self.routing,
+                packets: &mut self.packets,
+                wait_buffer: &mut self.wait_buffers[original],
+                contributors: self.contributors[original],
+            });
+        }
     }
 
     /// Ticks the switches that are awake, and says how many they were.
     #[inline(never)]
     pub fn tick(&mut self, now: Cycle) -> u64 {
-        let Self { switches, awake, links, packets, stalls, routing, wires } = self;
+        let Self { switches, awake, links, packets, stalls, routing, wires, .. } = self;
         let mut io =
             Io { now, socket: Socket::default(), routing: &**routing, packets, links, stalls };
         let mut ticked = 0;

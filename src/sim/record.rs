@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::netlist::Design;
 use crate::trace::Recorder;
 use crate::traffic::message::Message;
+use crate::traffic::synthetic::Form;
 
 pub struct Record {
     recorder: Recorder,
@@ -28,7 +29,13 @@ impl Record {
     /// Refuses traffic that whole bytes cannot describe, whose record would replay as other traffic.
     pub fn check_sizes(design: &Design) -> Result<()> {
         let flits = |bits| design.interface.packing.flits(bits);
-        let mut sizes = design.traffic.iter().map(|traffic| traffic.message_bits);
+        if design.has_operations() {
+            return Err(Error::new("a record cannot hold operations").at("traffic.operation"));
+        }
+        let forms = design.traffic.iter().flat_map(|traffic| traffic.forms());
+        let mut sizes = forms.flat_map(|Form { size, .. }| {
+            (size.min..=size.max).take(8).map(move |units| units * size.unit_bits)
+        });
         match sizes.find(|&bits| flits(bits / 8 * 8) != flits(bits)) {
             None => Ok(()),
             Some(bits) => Err(Error::new(format!(
@@ -49,15 +56,13 @@ impl Record {
     }
 
     /// Adds the messages that the run left under way or queued.
-    pub fn finish(mut self, simulation: &mut Simulation) -> Result<()> {
+    pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
         self.early.extend(simulation.under_way().map(|it| (it.number, (it.message, None))));
         for (message, delivered) in self.early.values() {
             self.recorder.write(message, *delivered)?;
         }
         for terminal in 0..simulation.design.terminals() {
-            while let Some(message) =
-                simulation.terminals.sources.take(terminal, simulation.now, |_| true)
-            {
+            for message in simulation.terminals.sources.queued(terminal, simulation.now) {
                 self.recorder.write(&message, None)?;
             }
         }

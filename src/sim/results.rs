@@ -29,6 +29,11 @@ pub struct Results {
     /// If there are several.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) classes: Vec<Class>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) multicast: Option<Multicast>,
+    /// If messages are answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) operations: Option<Operations>,
     /// If dropped packets are sent again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) retries: Option<u64>,
@@ -177,6 +182,27 @@ pub struct Class {
     pub latency: Option<f64>,
     pub offered: f64,
     pub accepted: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Multicast {
+    pub delivered: u64,
+    /// Until the last copy arrives.
+    pub latency: f64,
+    pub copied_in_switches: bool,
+}
+
+/// The round trips that ended in the window.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Operations {
+    pub completed: u64,
+    pub rate: f64,
+    pub latency: Option<f64>,
+    /// Of the whole run, if they work on memories.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub combined: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verified: Option<bool>,
 }
 
 /// Rates are for each of its own terminals.

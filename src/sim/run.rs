@@ -21,7 +21,7 @@ use crate::traffic::synthetic::NEVER;
 use crate::traffic::workload::Workload;
 
 /// Cycles between two searches for a deadlock. Not ticks, of which a watched run has more.
-const DEADLOCK_PERIOD: u64 = 1024;
+pub(super) const DEADLOCK_PERIOD: u64 = 1024;
 /// Switch ticks between two reports of progress: a few milliseconds.
 const PROGRESS_PERIOD: u64 = 1 << 16;
 /// Saturating sources never let up, so their drain lasts at most this long, or the window's length.
@@ -139,7 +139,7 @@ impl<'a> Run<'a> {
             watcher: watcher.transpose()?,
             meter: Meter::new(
                 design.terminals(),
-                if replay.is_some() { 0 } else { design.traffic.len() },
+                if replay.is_some() { 0 } else { design.classes() },
                 detail,
             ),
             simulation: Simulation::with_sources(design, sources),
@@ -158,7 +158,8 @@ impl<'a> Run<'a> {
             (None, Some(kernel)) => {
                 driver.work_through(&mut **kernel, "running").map(|()| Ending::Replayed)
             }
-            (None, None) => driver.measure(),
+            _ if driver.simulation.terminals.sources.unfinished() > 0 => driver.batch(),
+            _ => driver.measure(),
         };
         let ending = match outcome {
             Ok(ending) | Err(Stop::Early(ending)) => ending,
@@ -168,7 +169,8 @@ impl<'a> Run<'a> {
         let ending = simulation.find_deadlock().map_or(ending, Ending::Deadlocked);
         let mut results = meter.results(&mut simulation, ending);
         results.kernel = kernel.zip(plan).map(|(it, plan)| it.outcome(plan.name, results.cycles));
-        record.map_or(Ok(()), |record| record.finish(&mut simulation))?;
+        record.map_or(Ok(()), |record| record.finish(&simulation))?;
+        results.operations.iter_mut().for_each(|operations| simulation.verify(operations));
         Ok(match simulation.design.cost.clock_ghz {
             Some(ghz) => results.at_clock(ghz, simulation.design.terminals()),
             None => results,
@@ -266,6 +268,19 @@ impl Driver<'_> {
             self.tick()?;
             self.report(|| Progress { phase: "draining", done, total })?;
         }
+    }
+
+    /// Measures until every message of a batch has been delivered, or answered.
+    fn batch(&mut self) -> Flow<Ending> {
+        self.meter.open(&mut self.simulation);
+        let total = self.simulation.terminals.sources.unfinished();
+        while let left @ 1.. = self.simulation.terminals.sources.unfinished()
+            && self.skip_silence(NEVER)
+        {
+            self.tick()?;
+            self.report(|| Progress { phase: "sending", done: total - left, total })?;
+        }
+        Ok(Ending::Replayed)
     }
 
     fn replay(&mut self, mut replay: Replay) -> Flow<Ending> {

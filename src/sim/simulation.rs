@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::flit::Flit;
 use crate::base::{Cycle, MAX_MESSAGE_BYTES};
 use crate::netlist::Design;
-use crate::traffic::message::Message;
+use crate::traffic::message::{Message, Origin};
 
 /// A network that its owner drives cycle by cycle.
 #[derive(Debug)]
@@ -44,16 +44,26 @@ impl Simulation {
 
     /// Creates a message in the current cycle. It queues at its source for as long as it must.
     pub fn offer(&mut self, message: Message) -> Result<()> {
-        let (highest, terminals) =
-            (message.source.max(message.destination), self.design.terminals());
-        if highest >= terminals {
+        let terminals = self.design.terminals();
+        if message.source >= terminals || !self.design.groups.has(message.destination) {
+            let stranger =
+                if message.source >= terminals { message.source } else { message.destination };
+            if stranger >= Message::LAST_GROUP && stranger != message.source {
+                let error =
+                    Error::new(format!("there is no group {}", Message::group(0) - stranger));
+                return Err(error.remedy("list it in `multicast.groups`"));
+            }
             let remedy = format!("the terminals are 0 to {}", terminals - 1);
-            return Err(Error::new(format!("there is no terminal {highest}")).remedy(remedy));
+            return Err(Error::new(format!("there is no terminal {stranger}")).remedy(remedy));
         }
         if message.bits > 8 * MAX_MESSAGE_BYTES {
             return Err(Error::new(format!("a message holds at most {MAX_MESSAGE_BYTES} bytes")));
         }
         self.design.check_fits(message.bits)?;
+        if message.is_multicast() {
+            self.design.check_copies_fit(message.bits)?;
+        }
+        let message = Message { origin: Origin::Offered, ..message };
         self.terminals.offer(message, self.now);
         Ok(())
     }

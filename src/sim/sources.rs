@@ -4,16 +4,19 @@ use std::collections::VecDeque;
 
 use crate::base::{Cycle, TerminalId};
 use crate::netlist::Design;
-use crate::traffic::message::Message;
-use crate::traffic::synthetic::{Generator, NEVER};
+use crate::traffic::generator::Generator;
+use crate::traffic::message::{Message, Origin};
+use crate::traffic::synthetic::NEVER;
 
 /// Messages that were offered from outside, and those that generators draw.
 ///
-/// The oldest goes first. Where switches rank classes, the highest class that has a message does.
+/// Replies go first, and then the oldest. Where switches rank classes, the highest class that has a message does.
 #[derive(Debug, Default)]
 pub struct Sources {
     /// By terminal, as far as any has been offered a message.
     offered: Vec<VecDeque<Message>>,
+    /// The same for replies, some of which are still to be created.
+    replies: Vec<VecDeque<Message>>,
     /// By class.
     generators: Vec<Generator>,
     top_class: u8,
@@ -25,38 +28,85 @@ impl Sources {
         let (terminals, packing) = (design.terminals(), design.interface.packing);
         let generator = |traffic| Generator::new(traffic, terminals, packing, design.run.seed);
         let generators = design.traffic.iter().map(generator).collect();
-        Self { offered: Vec::new(), generators, top_class: design.top_class() }
+        Self { generators, top_class: design.top_class(), ..Self::default() }
     }
 
     pub fn are_saturating(&self) -> bool {
         self.generators.iter().any(Generator::is_saturating)
     }
 
-    /// Says whether the terminal had no other offered message.
-    pub fn offer(&mut self, message: Message) -> bool {
-        let source = message.source as usize;
-        if self.offered.len() <= source {
-            self.offered.resize_with(source + 1, VecDeque::new);
-        }
-        self.offered[source].push_back(message);
-        self.offered[source].len() == 1
+    pub fn are_answered(&self) -> bool {
+        self.generators.iter().any(|generator| generator.traffic.is_answered())
     }
 
+    /// No terminal begins another message of its own.
+    pub fn silence(&mut self) {
+        self.offered.clear();
+        self.generators.iter_mut().for_each(Generator::silence);
+    }
+
+    /// The messages of batches that have not been delivered, or answered.
+    pub fn unfinished(&self) -> u64 {
+        self.generators.iter().map(|generator| generator.unfinished).sum()
+    }
+
+    /// Says whether the terminal had no other offered message.
+    pub fn offer(&mut self, message: Message) -> bool {
+        push(&mut self.offered, message) == 1
+    }
+
+    /// Whether a message is a request that a reply follows.
+    pub fn is_answered(&self, message: &Message) -> bool {
+        let Origin::Drawn { generator, kind } = message.origin else { return false };
+        self.generators[usize::from(generator)].traffic.mix[usize::from(kind)].reply.is_some()
+    }
+
+    /// A message has arrived or, with no `reply_cycle`, been lost. Gives a terminal that has
+    /// something new to send for that.
     #[inline]
-    fn next_offered(&self, terminal: TerminalId) -> Cycle {
-        let front = self.offered.get(terminal as usize).and_then(VecDeque::front);
-        front.map_or(NEVER, |message| message.created)
+    pub fn ended(
+        &mut self,
+        message: &Message,
+        now: Cycle,
+        reply_cycle: Option<Cycle>,
+    ) -> Option<TerminalId> {
+        let (generator, asker) = match message.origin {
+            Origin::Offered => return None,
+            Origin::Reply { generator } => (generator, message.destination),
+            Origin::Drawn { generator, kind } => {
+                let own = &mut self.generators[usize::from(generator)];
+                if let Some(reply) = reply_cycle.and_then(|cycle| own.reply(message, kind, cycle)) {
+                    push(&mut self.replies, reply);
+                    return Some(reply.source);
+                }
+                (generator, message.source)
+            }
+        };
+        self.generators[usize::from(generator)].finish(asker, now).then_some(asker)
     }
 
     /// When the terminal's next message was, or will be, created.
     #[inline]
     pub fn next_created(&self, terminal: TerminalId) -> Cycle {
+        let created = |queues: &[_]| front(queues, terminal).map_or(NEVER, |it| it.created);
         let drawn = self.generators.iter().map(|it| it.next_created(terminal));
-        drawn.fold(self.next_offered(terminal), Cycle::min)
+        drawn.fold(created(&self.offered).min(created(&self.replies)), Cycle::min)
     }
 
-    /// Takes the terminal's next message of those that were created before `cycle`, and whose
-    /// classes are wanted. Offered messages do not overtake each other.
+    /// Takes the terminal's oldest reply of those that were created before `cycle`, if it is wanted.
+    #[inline]
+    pub fn take_reply(
+        &mut self,
+        terminal: TerminalId,
+        cycle: Cycle,
+        is_wanted: impl Fn(u8) -> bool,
+    ) -> Option<Message> {
+        let replies = self.replies.get_mut(terminal as usize)?;
+        replies.front().filter(|reply| reply.created < cycle && is_wanted(reply.class))?;
+        replies.pop_front()
+    }
+
+    /// The same for its other messages. Offered ones do not overtake each other.
     #[inline]
     pub fn take(
         &mut self,
@@ -64,16 +114,16 @@ impl Sources {
         cycle: Cycle,
         is_wanted: impl Fn(u8) -> bool,
     ) -> Option<Message> {
-        let front = self.offered.get(terminal as usize).and_then(VecDeque::front);
-        let offered = front.filter(|it| is_wanted(it.class)).map_or(NEVER, |it| it.created);
-        let (mut best, mut oldest, mut rank) = (None, offered.min(cycle), 0);
-        for (class, generator) in self.generators.iter_mut().enumerate() {
-            if !is_wanted(class as u8) {
-                continue;
-            }
-            let (created, its_rank) =
-                (generator.next_created(terminal), class.min(self.top_class.into()));
-            if created < oldest || (created < cycle && its_rank > rank) {
+        let offered = front(&self.offered, terminal).filter(|it| is_wanted(it.class));
+        let (mut best, mut oldest, mut rank) =
+            (None, offered.map_or(NEVER, |it| it.created).min(cycle), 0);
+        for generator in &mut self.generators {
+            let (created, class) =
+                (generator.next_created(terminal), generator.next_class(terminal));
+            let its_rank = class.min(self.top_class);
+            let is_better =
+                (created < oldest && its_rank >= rank) || (created < cycle && its_rank > rank);
+            if is_better && is_wanted(class) {
                 (best, oldest, rank) = (Some(generator), created, its_rank);
             }
         }
@@ -90,15 +140,28 @@ impl Sources {
         self.generators.iter_mut().for_each(|generator| generator.entered(terminal, now));
     }
 
-    /// The terminal's queued messages that were created before `cycle`. One that is still to be
-    /// drawn has no destination yet.
+    /// The terminal's queued messages that were created before `cycle`.
     pub fn queued(&self, terminal: TerminalId, cycle: Cycle) -> impl Iterator<Item = Message> {
         let in_time = move |message: &Message| message.created < cycle;
-        let offered = self.offered.get(terminal as usize).into_iter().flatten().copied();
-        let drawn = self.generators.iter().flat_map(move |generator| {
-            let message = move |created| generator.message(terminal, terminal, created);
-            generator.upcoming(terminal).map(message).take_while(in_time)
-        });
-        offered.take_while(in_time).chain(drawn)
+        let listed = [&self.replies, &self.offered].into_iter();
+        let listed = listed.filter_map(move |queues| queues.get(terminal as usize));
+        let drawn =
+            self.generators.iter().flat_map(move |it| it.upcoming(terminal).take_while(in_time));
+        listed.flat_map(move |queue| queue.iter().copied().take_while(in_time)).chain(drawn)
     }
+}
+
+/// Gives the length of the message's queue.
+fn push(queues: &mut Vec<VecDeque<Message>>, message: Message) -> usize {
+    let source = message.source as usize;
+    if queues.len() <= source {
+        queues.resize_with(source + 1, VecDeque::new);
+    }
+    queues[source].push_back(message);
+    queues[source].len()
+}
+
+#[inline]
+fn front(queues: &[VecDeque<Message>], terminal: TerminalId) -> Option<&Message> {
+    queues.get(terminal as usize)?.front()
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::site::{Clearance, LinkPlan, Site};
+use crate::base::TerminalId;
 use crate::component::allocator::AllocatorDesign;
 use crate::component::crossbar::Crossbar;
 use crate::component::fifo::{FifoShape, Storage, UNBOUNDED};
@@ -41,6 +42,26 @@ pub struct SwitchDesign {
     pub turnaround: u16,
     pub speedup: Speedup,
     pub output_buffer: Option<BufferDesign>,
+    pub front: Front,
+}
+
+/// The units that see a packet before it is queued.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Front {
+    pub copies: bool,
+    /// The entries of its wait buffer.
+    pub combiner: Option<u32>,
+    /// The same, in the mirror of a switch with a combiner.
+    pub splitter: Option<u32>,
+    /// The terminal towards which a reducer adds.
+    pub root: Option<TerminalId>,
+    pub cycles: u8,
+}
+
+impl Front {
+    pub fn is_present(self) -> bool {
+        self != Self::default()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -221,6 +242,7 @@ impl SwitchDesign {
         let stages = written
             .chain(self.input_latch.map(|latch| latch.cycles))
             .chain(self.pair_buffer().map(|buffer| buffer.cycles))
+            .chain([self.front.cycles])
             .chain(self.routes_on_entry().then_some(self.route_cycles));
         stages.map(u32::from).sum()
     }

@@ -5,10 +5,12 @@
 //!
 //! Each kind of *core* is one file, and most start with the same `inputs` and end with the same
 //! `output_channels`. A design that asks for more round its core (a bypass, output buffers, a faster
-//! clock) is `staged`. `docs/switches.md` has a block diagram of each.
+//! clock) is `staged`, and one that copies or merges packets is `computing`.
+//! `docs/switches.md` has a block diagram of each.
 
 mod bus;
 mod circuit;
+pub mod computing;
 mod deflecting;
 pub mod design;
 mod dropping;
@@ -27,6 +29,7 @@ mod wires;
 
 use std::fmt::Debug;
 
+use computing::{Admission, Computing};
 use design::{Core, SwitchDesign};
 use input_buffered::{InputBuffered, Refined};
 use inputs::Inputs;
@@ -46,6 +49,14 @@ pub trait Machine: Debug + Send + Sync + dyn_clone::DynClone {
 
     /// The last edge of a link writes its flit into the input's queue.
     fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit);
+
+    /// Follows a cycle's arrivals, in a switch that must read their headers before it queues them.
+    fn admit(&mut self, _admission: &mut Admission) {}
+
+    /// The flits in an input's queue for which their sender has no credit yet.
+    fn slots_in_use(&self, input: Port, channel: Channel) -> u32 {
+        self.inputs().queued(input, channel)
+    }
 
     /// The last edge of a link's backward wires, at the start of cycle `now`.
     fn receive_credit(&mut self, _output: Port, _channel: Channel, _now: Cycle) {}
@@ -85,7 +96,7 @@ impl Switch {
     pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
         let is_staged = staged::is_needed(design, site);
         let core: Box<dyn Machine> = match design.core() {
-            Core::InputBuffered if !is_staged => {
+            Core::InputBuffered if !is_staged && !design.front.is_present() => {
                 return Self::Plain(InputBuffered::new(design, site, seed));
             }
             Core::InputBuffered => Box::new(InputBuffered::new(design, site, seed)),
@@ -99,10 +110,12 @@ impl Switch {
             Core::Deflecting => Box::new(deflecting::Deflecting::new(design, site)),
             Core::Dropping => Box::new(dropping::Dropping::new(design, site, seed)),
         };
-        Self::Other(if is_staged {
-            Box::new(staged::Staged::new(core, design, site))
+        let switch =
+            if is_staged { Box::new(staged::Staged::new(core, design, site)) } else { core };
+        Self::Other(if design.front.is_present() {
+            Box::new(Computing::new(switch, design, site))
         } else {
-            core
+            switch
         })
     }
 

@@ -110,6 +110,15 @@ impl OutputChannels {
         (0..self.channels).map(|it| u64::from(capacity - self.credits(output, it).count())).sum()
     }
 
+    /// The slots that a channel has free, without those of a pool.
+    pub fn own_room(&self, output: Port, channel: Channel) -> u32 {
+        let shared = match self.rules.get(usize::from(output)) {
+            Some(&Rules { window: Window::Pool { shared, .. }, .. }) => shared,
+            _ => 0,
+        };
+        self.credits(output, channel).count().saturating_sub(shared)
+    }
+
     /// Those of some channels that have the clearance for a packet.
     #[inline]
     pub fn cleared(&self, output: Port, channels: u64, length: impl FnOnce() -> u32) -> u64 {

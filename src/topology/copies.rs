@@ -12,6 +12,8 @@ use crate::base::Port;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Copy {
     Alike,
+    /// Every link runs the other way, so each switch's inputs are the original's outputs.
+    Mirrored,
 }
 
 impl Graph {
@@ -19,13 +21,19 @@ impl Graph {
     pub fn copied(&self, copies: &[Copy], ports: u32) -> Self {
         let (switches, terminals) = (self.switches(), self.terminals());
         let mut builder = GraphBuilder::shaped(self.shape.clone(), switches * copies.len() as u32);
-        for (copy, _) in (0..).zip(copies) {
+        for (copy, &kind) in (0..).zip(copies) {
             let moved = |end| match end {
                 End::Switch(switch, port) => End::Switch(copy * switches + switch, port),
                 End::Terminal(terminal) => End::Terminal(copy * ports * terminals + terminal),
             };
             for &link in &self.links {
-                builder.place(Link { from: moved(link.from), to: moved(link.to), ..link });
+                let ends = if kind == Copy::Mirrored {
+                    [link.to, link.from]
+                } else {
+                    [link.from, link.to]
+                };
+                let [from, to] = ends.map(moved);
+                builder.place(Link { from, to, ..link });
             }
             for terminal in 0..terminals {
                 let [entry, exit] = [self.entry(terminal), self.exit(terminal)];

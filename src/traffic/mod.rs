@@ -1,9 +1,13 @@
 //! Messages, and the synthetic sources that create them.
 
+pub mod arrivals;
+pub mod generator;
+pub mod groups;
 pub mod message;
 pub mod packing;
 pub mod partition;
 pub mod pattern;
 pub mod permutation;
+pub mod size;
 pub mod synthetic;
 pub mod workload;

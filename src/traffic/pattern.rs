@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::message::Message;
 use super::partition::Partition;
 use crate::base::TerminalId;
 use crate::base::random::Stream;
@@ -14,14 +15,19 @@ pub enum Pattern {
     HotSpot { hot: Vec<TerminalId>, fraction: f64, rest: Box<Pattern> },
     /// Each terminal has one destination.
     Fixed(Vec<TerminalId>),
+    /// To every other terminal.
+    Broadcast,
+    /// To one of the netlist's groups, each equally likely.
+    Multicast { groups: u32 },
     /// A pattern of one part's terminals, in each part or `only` in one.
     Within { partition: Arc<Partition>, only: Option<u32>, pattern: Box<Pattern> },
 }
 
 impl Pattern {
+    /// A destination, and whether it was drawn as a hot one.
     #[inline]
-    pub fn destination(&self, source: TerminalId, random: &mut Stream) -> TerminalId {
-        match self {
+    pub fn draw(&self, source: TerminalId, random: &mut Stream) -> (TerminalId, bool) {
+        let destination = match self {
             Self::Uniform { terminals, exclude_self: false } => random.below(*terminals),
             Self::Uniform { terminals, exclude_self: true } => {
                 let other = random.below(terminals - 1);
@@ -29,17 +35,24 @@ impl Pattern {
             }
             Self::HotSpot { hot, fraction, rest } => {
                 if random.fraction() <= *fraction {
-                    hot[random.below(hot.len() as u32) as usize]
-                } else {
-                    rest.destination(source, random)
+                    return (hot[random.below(hot.len() as u32) as usize], true);
                 }
+                rest.draw(source, random).0
             }
             Self::Fixed(destinations) => destinations[source as usize],
+            Self::Broadcast => Message::EVERYONE,
+            Self::Multicast { groups } => Message::group(random.below(*groups) as u16),
             Self::Within { partition, pattern, .. } => {
                 let (part, source) = partition.place(source);
-                partition.members[part as usize][pattern.destination(source, random) as usize]
+                let (place, is_hot) = pattern.draw(source, random);
+                return (partition.members[part as usize][place as usize], is_hot);
             }
-        }
+        };
+        (destination, false)
+    }
+
+    pub fn is_multicast(&self) -> bool {
+        matches!(self, Self::Broadcast | Self::Multicast { .. })
     }
 
     pub fn is_sent_by(&self, source: TerminalId) -> bool {

@@ -7,10 +7,11 @@ use bitvec::vec::BitVec;
 use super::survey::{Detail, Survey};
 use crate::base::flit::Flit;
 use crate::base::packet::Header;
-use crate::base::{Channel, Cycle, Port};
+use crate::base::{Channel, Port};
 use crate::component::describe::{Cell, Name, Reader, Signal, Value};
 use crate::netlist::Design;
 use crate::sim::frame::Frame;
+use crate::traffic::message::Message;
 
 /// A queue shows this many flits, and counts the rest.
 const QUEUE_SHOWN: usize = 8;
@@ -35,7 +36,7 @@ pub struct Sighting {
     pub channel: Option<Channel>,
     /// How many messages entered the network before its own.
     pub message: u64,
-    pub created: Cycle,
+    pub sent: Message,
     pub header: Header,
 }
 
@@ -43,13 +44,7 @@ impl Reading {
     fn of(value: Value, frame: &Frame) -> Self {
         let sighting = |channel, flit| {
             let (header, (number, message)) = (frame.header(flit), frame.message(flit));
-            Self::Flit(Sighting {
-                flit,
-                channel,
-                message: number,
-                created: message.created,
-                header,
-            })
+            Self::Flit(Sighting { flit, channel, message: number, sent: message, header })
         };
         match value {
             Value::Idle => Self::Idle,

@@ -1,5 +1,6 @@
 //! Tests of the program and the library from outside, as one binary so that they link once.
 
+mod computing;
 mod cost;
 mod cycles;
 mod family_routing;
@@ -17,6 +18,7 @@ mod routing;
 mod supervision;
 mod support;
 mod synthesis;
+mod synthetic;
 mod theory;
 mod timing;
 mod topologies;

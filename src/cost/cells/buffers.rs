@@ -104,7 +104,9 @@ impl Context {
     /// A queue whose slots and pointers the description leaves out.
     pub(super) fn store(&self, shape: FifoShape) -> Price {
         let slots = f64::from(shape.depth);
-        Price { hidden_bits: 2.0 * log2(slots) + log2(slots + 1.0), ..self.fifo(shape) }
+        let hidden_bits = 2.0 * log2(slots) + log2(slots + 1.0);
+        // No flit passes through it on its way.
+        Price { hidden_bits, steps: Default::default(), ..self.fifo(shape) }
             .count(Measure::StorageBits, f64::from(shape.width) * slots)
     }
 

@@ -3,6 +3,7 @@
 mod allocators;
 mod arbiters;
 mod buffers;
+mod computing;
 mod control;
 mod data_path;
 mod schedulers;
@@ -149,6 +150,13 @@ impl Context {
             Cell::Deflector { inputs, hops, outputs, cycles } => {
                 self.deflector([inputs, hops, outputs].map(|it| it as f64), cycles)
             }
+
+            Cell::Copier { outputs, pointer_bits } => {
+                self.copier(outputs as f64, pointer_bits.into())
+            }
+            Cell::Combiner { inputs, slots } => self.matcher(inputs as f64, slots.into()),
+            Cell::Splitter { inputs, entries } => self.matcher(inputs as f64, entries.into()),
+            Cell::Reducer { inputs } => self.reducer(inputs as f64),
 
             Cell::InputLatch { cycles, .. } => Price::default().on_path(Step::new(0.0, cycles)),
             Cell::Crossbar { inputs, outputs, width, cycles } => {

@@ -63,6 +63,14 @@ impl Node {
         Self { value, origin, assigned: false }
     }
 
+    fn holds(&self, key: &str) -> bool {
+        match &self.value {
+            Value::Table(table) => table.iter().any(|(name, node)| name == key || node.holds(key)),
+            Value::List(items) => items.iter().any(|node| node.holds(key)),
+            _ => false,
+        }
+    }
+
     fn child(&self, segment: &str) -> Option<&Node> {
         match &self.value {
             Value::Table(table) => table.get(segment),
@@ -125,6 +133,11 @@ impl Document {
             Some(Value::Table(table)) => table.keys().map(String::as_str).collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// Whether a top-level table has a key, at any depth.
+    pub fn holds(&self, section: &str, key: &str) -> bool {
+        self.root.child(section).is_some_and(|node| node.holds(key))
     }
 
     /// Reads some of the keys of the whole tree, or of one top-level table, into a spec.

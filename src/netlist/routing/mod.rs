@@ -44,6 +44,8 @@ pub struct RoutingSpec {
 #[derive(Debug, Clone, Default)]
 pub struct RoutingPlan {
     pub name: &'static str,
+    /// Whether its table is the user's own.
+    pub is_from_file: bool,
     /// For each message class, or empty if all share the channels.
     pub class_channels: Vec<Range<Channel>>,
     /// The virtual channels that every hop has.
@@ -73,6 +75,7 @@ impl RoutingSpec {
         let class_channels = self.class_channels(channels)?;
         design.routes = RoutingPlan {
             name,
+            is_from_file: self.table.is_some(),
             class_channels,
             channels,
             clears_packets: false,
@@ -260,11 +263,11 @@ impl Design {
     /// What the proof of freedom from deadlock must know of the switches.
     pub(crate) fn fabric(&self) -> Fabric<'_> {
         let plans = (0..self.graph.links().len()).map(|link| self.link_plan(link));
-        let waits = self.can_deadlock();
+        let (waits, is_answered) = (self.can_deadlock(), self.answers().is_some());
         let (channels, fills) = plans
             .map(|plan| {
                 let can_refuse = plan.credits < UNBOUNDED || plan.clearance == Clearance::Empty;
-                (plan.link.channels, plan.is_hop && waits && can_refuse)
+                (plan.link.channels, (plan.is_hop || is_answered) && waits && can_refuse)
             })
             .unzip();
         let holds_bus = |switch| {
@@ -279,6 +282,7 @@ impl Design {
             holds_bus: (0..self.graph.switches()).map(holds_bus).collect(),
             classes: classes.unwrap_or(vec![u64::MAX]),
             has_faults: false,
+            answers: self.answers(),
         }
     }
 }

@@ -21,7 +21,7 @@ use crate::component::crossbar::Crossbar;
 use crate::component::input_latch::InputLatch;
 use crate::component::precedence::Ranking;
 use crate::routing::Selection;
-use crate::switch::design::{BusDesign, Organisation, Speedup, SwitchDesign, Switching};
+use crate::switch::design::{BusDesign, Front, Organisation, Speedup, SwitchDesign, Switching};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -42,6 +42,9 @@ pub struct SwitchSpec {
     crosspoint_buffer: Option<BufferSpec>,
     bus: Option<BusSpec>,
     output_buffer: Option<BufferSpec>,
+    copier: Option<LookupSpec>,
+    combiner: Option<CombinerSpec>,
+    reducer: Option<ReducerSpec>,
 }
 
 /// Every design, placed or not, in the order of their names.
@@ -151,6 +154,24 @@ impl SwitchSpec {
             speedup: part("crossbar", &self.crossbar, CrossbarSpec::speedup)?
                 .unwrap_or(Speedup::NONE),
             output_buffer: part("output_buffer", &self.output_buffer, BufferSpec::check)?,
+            front: self.front(),
         })
+    }
+
+    /// The units work side by side, so the slowest sets their cycles.
+    fn front(&self) -> Front {
+        let (copier, combiner, reducer) = (&self.copier, &self.combiner, &self.reducer);
+        let cycles = [
+            copier.as_ref().map(|it| it.cycles.0),
+            combiner.as_ref().map(|it| it.cycles.0),
+            reducer.as_ref().map(|it| it.cycles.0),
+        ];
+        Front {
+            copies: copier.is_some(),
+            combiner: combiner.as_ref().map(|it| it.entries.0).filter(|&entries| entries > 0),
+            splitter: None,
+            root: reducer.as_ref().map(|it| it.root.0),
+            cycles: cycles.into_iter().flatten().max().unwrap_or(0),
+        }
     }
 }

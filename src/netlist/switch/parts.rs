@@ -31,6 +31,23 @@ pub struct LookupSpec {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+pub struct CombinerSpec {
+    pub entries: Whole<u32, 0, MAX_DEPTH>,
+    #[serde(default = "zero")]
+    pub cycles: Cycles,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ReducerSpec {
+    #[serde(default = "zero")]
+    pub root: Whole<u32, 0, { u32::MAX as u64 }>,
+    #[serde(default = "zero")]
+    pub cycles: Cycles,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct InputBufferSpec {
     #[serde(default = "one")]
     virtual_channels: Whole<u8, 1, { MAX_CHANNELS as u64 }>,

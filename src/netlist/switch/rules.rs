@@ -62,6 +62,12 @@ pub fn check(spec: &SwitchSpec, design: &SwitchDesign) -> Checked<()> {
     forbid(bufferless, &stores, "this switching method has no buffers and no virtual channels")?;
     let delays = [bus, turnaround, input_speedup, output_speedup, clock_speedup];
     forbid(bufferless, &delays, "a flit without a buffer must cross a plain crossbar at once")?;
+    let units = [
+        ("copier", spec.copier.is_some()),
+        ("combiner", spec.combiner.is_some()),
+        ("reducer", spec.reducer.is_some()),
+    ];
+    forbid(bufferless, &units, "it works on the packets in a queue")?;
     let ranks = [speculative, hold, body_first, classes];
     forbid(bufferless, &ranks, "without buffers only heads compete, and their arbiter decides")?;
     forbid(!matches!(core, Core::Circuit), &[blocked_probe], "only a circuit has a probe")?;

@@ -86,14 +86,20 @@ fn a_set_adds_tables_replaces_tables_and_indexes_lists() {
     assert_eq!(mesh(&[PAIR, "network.nodes.1.terminals=6"]).terminals(), 7);
     assert_eq!(mesh(&["run.seed=18446744073709551615"]).run.seed, u64::MAX);
     assert_eq!(traffic(&["traffic.load=Saturating"]).load, Load::Saturating);
-    assert_eq!(traffic(&["traffic.load=1"]).load, Load::Bernoulli(1.0));
+    assert_eq!(traffic(&["traffic.load=1"]).load, Load::Flits(1.0));
 }
 
 #[test]
 fn the_message_size_set_last_wins() {
-    assert_eq!(traffic(&[]).message_bits, 512);
-    assert_eq!(traffic(&["traffic.message_bytes=9"]).message_bits, 72);
-    assert_eq!(traffic(&["traffic.message_bytes=9", "traffic.message_flits=1"]).message_bits, 128);
+    assert_eq!(traffic(&[]).mix[0].form.size.most_bits(), 512);
+    assert_eq!(traffic(&["traffic.message_bytes=9"]).mix[0].form.size.most_bits(), 72);
+    assert_eq!(
+        traffic(&["traffic.message_bytes=9", "traffic.message_flits=1"]).mix[0]
+            .form
+            .size
+            .most_bits(),
+        128
+    );
 }
 
 #[test]

@@ -29,6 +29,14 @@ pub struct Fabric<'a> {
     pub classes: Vec<u64>,
     /// Whether a terminal may find no route, and then drops its message.
     pub has_faults: bool,
+    pub answers: Option<Answers>,
+}
+
+/// Terminals that take a request only once a reply has left, with the classes of each.
+#[derive(Debug, Clone)]
+pub struct Answers {
+    pub requests: Vec<u8>,
+    pub replies: Vec<u8>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -181,7 +189,13 @@ impl<'a> Tracer<'a> {
             }
         }
         while let Some((link, channel, header)) = self.pending.pop() {
-            let End::Switch(switch, input) = graph.links()[link].to else { continue };
+            let (switch, input) = match graph.links()[link].to {
+                End::Switch(switch, input) => (switch, input),
+                End::Terminal(terminal) => {
+                    self.await_reply(self.lane(link, channel.into()), terminal, header.class);
+                    continue;
+                }
+            };
             let at = Position { switch, input, channel };
             let waiter = self.waiter(link, channel, switch);
             let others = self.routing.alternatives(at, &header).into_iter().map(|it| it.route);
@@ -196,6 +210,24 @@ impl<'a> Tracer<'a> {
             }
         }
         Ok(())
+    }
+
+    /// A request at its terminal waits for the channels on which replies leave that.
+    fn await_reply(&mut self, waiter: u32, terminal: TerminalId, class: u8) {
+        let Fabric { graph, channels, classes, answers: Some(answers), .. } = self.fabric else {
+            return;
+        };
+        let band = |class: &u8| usize::from(*class).min(classes.len() - 1);
+        if answers.requests.iter().any(|request| band(request) == usize::from(class)) {
+            let link = graph.leaving(End::Terminal(terminal));
+            let allowed = answers.replies.iter().fold(0, |all, it| all | classes[band(it)]);
+            self.depend(waiter, link, allowed & low_bits(channels[link]));
+        }
+    }
+
+    /// The channels of a link that count. A terminal's link has no adaptive ones.
+    fn escape_on(&self, link: LinkId) -> u64 {
+        self.fabric.graph.links()[link].hop().map_or(u64::MAX, |_| self.escape)
     }
 
     /// A route's link and channels, if it has one that is `needed` and leads to no other terminal.
@@ -239,8 +271,10 @@ impl<'a> Tracer<'a> {
             self.add(lane, bus);
             return Some(bus);
         }
-        self.fabric.graph.links()[link].hop()?;
-        Some(if self.escape >> channel & 1 == 1 { lane } else { self.adaptive_node(link) })
+        if self.fabric.answers.is_none() {
+            self.fabric.graph.links()[link].hop()?;
+        }
+        Some(if self.escape_on(link) >> channel & 1 == 1 { lane } else { self.adaptive_node(link) })
     }
 
     fn adaptive_node(&mut self, link: LinkId) -> u32 {
@@ -252,11 +286,12 @@ impl<'a> Tracer<'a> {
         if !self.fabric.fills[link] {
             return;
         }
-        if channels & !self.escape != 0 {
+        let escape = self.escape_on(link);
+        if channels & !escape != 0 {
             let node = self.adaptive_node(link);
             self.add_own(waiter, node);
         }
-        let channels = channels & self.escape;
+        let channels = channels & escape;
         if channels != 0 {
             let known = self.links[link].sets.iter().find(|set| set.0 == channels).map(|set| set.1);
             let set = known.unwrap_or_else(|| self.new_set(link, channels));

@@ -1,27 +1,36 @@
 //! The terminals: each takes messages from its sources, cuts them into packets and sends them, and
 //! takes whatever arrives.
 
+mod intakes;
+mod memories;
+mod reassembly;
+mod receiving;
 mod sending;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+
+use intakes::Intakes;
+use memories::Memories;
+use reassembly::Reassembly;
 
 use super::agenda::Agenda;
 use super::gate::Gate;
 use super::interface::Interface;
 use super::journeys::Journeys;
-use super::network::Network;
 use super::retries::Retries;
 use super::sources::Sources;
 use super::supervision::Detours;
 use crate::base::Cycle;
-use crate::base::flit::{Flit, PacketId};
+use crate::base::flit::PacketId;
 use crate::base::mask::Mask;
-use crate::base::packet::{Header, Packet, Packets};
+use crate::base::packet::Packets;
 use crate::base::random::{Purpose, Stream};
-use crate::component::link::{FlowControl, Sink};
-use crate::netlist::{Design, InterfaceDesign, RecoveryPlan, Resend};
+use crate::component::link::FlowControl;
+use crate::netlist::{Design, InterfaceDesign, RecoveryPlan};
 use crate::switch::design::Switching;
 use crate::topology::End;
+use crate::traffic::groups::Groups;
 use crate::traffic::message::Message;
 
 #[derive(Debug)]
@@ -36,6 +45,14 @@ pub struct Terminals {
     pub journeys: Journeys,
     pub retries: Option<Retries>,
     pub reassembly: Option<Reassembly>,
+    pub intakes: Option<Box<Intakes>>,
+    pub memories: Option<Memories>,
+    groups: Arc<Groups>,
+    /// Whether switches copy a multicast. Otherwise it is sent to one receiver after another.
+    switches_copy: bool,
+    /// Whether any source waits for its messages to end, or has them answered.
+    hears_of_ends: bool,
+    request_room: u32,
     /// The terminals that have something to send. The others rest until the agenda wakes them.
     sending: Mask,
     agenda: Agenda,
@@ -66,13 +83,6 @@ pub struct Sender {
     flits_left: u64,
 }
 
-/// The flits that wait at their destinations for the rest of their messages.
-#[derive(Debug)]
-pub struct Reassembly {
-    held: Vec<u64>,
-    pub peak: u64,
-}
-
 impl Terminals {
     pub fn new(design: &Design, sources: Sources) -> Self {
         let (count, graph, interface) = (design.terminals(), &design.graph, design.interface);
@@ -96,7 +106,14 @@ impl Terminals {
             sources,
             journeys: Journeys::default(),
             retries: interface.retry.map(|it| Retries::new(it, interface.backoff_cycles, count)),
-            reassembly: deflects.then(|| Reassembly { held: vec![0; count as usize], peak: 0 }),
+            reassembly: deflects.then(|| Reassembly::new(count)),
+            intakes: Intakes::of(design).map(Box::new),
+            memories: design.has_operations().then(|| Memories::new(count)),
+            groups: design.groups.clone(),
+            switches_copy: design.switch_designs[0].front.copies,
+            hears_of_ends: (design.traffic.iter())
+                .any(|it| it.is_answered() || it.outstanding.is_some() || it.batch.is_some()),
+            request_room: design.request_room(),
             sending,
             agenda: Agenda::new(),
             ended: Vec::new(),
@@ -122,7 +139,24 @@ impl Terminals {
     /// The first cycle from `now` in which one has something to do, if any will.
     #[inline]
     pub fn next_due(&self, now: Cycle) -> Option<Cycle> {
-        if self.sending.is_empty() { self.agenda.next_due(now) } else { Some(now) }
+        let is_resting =
+            self.sending.is_empty() && self.intakes.as_ref().is_none_or(|it| it.is_empty());
+        if is_resting { self.agenda.next_due(now) } else { Some(now) }
+    }
+
+    /// Whether an endpoint sends the messages of a class.
+    #[inline(always)]
+    pub fn carries(&self, endpoint: usize, class: u8) -> bool {
+        carries(&self.class_copies, self.copy_of(endpoint), class)
+    }
+
+    #[inline(always)]
+    fn copy_of(&self, endpoint: usize) -> usize {
+        if self.class_copies.is_empty() {
+            0
+        } else {
+            endpoint / (self.begun.len() * self.design.ports as usize)
+        }
     }
 
     /// Forgets what ended in the last cycle.
@@ -131,80 +165,15 @@ impl Terminals {
         self.ended.drain(..).for_each(|packet| packets.remove(packet));
         self.journeys.begin_cycle();
     }
+}
 
-    /// Each takes what its links deliver.
-    #[inline]
-    pub fn receive(&mut self, Network { links, packets, .. }: &mut Network, now: Cycle) {
-        for credit in links.credits.arrivals(now, Sink::Terminal) {
-            self.senders[credit.node as usize].interface.receive_credit(credit.channel, now);
-        }
-        for arrival in links.flits.arrivals(now, Sink::Terminal) {
-            let (flit, back) =
-                (arrival.item, links.backward[self.first_receiver + arrival.node as usize]);
-            match self.flow {
-                FlowControl::Credits => links.credits.send(now, back, arrival.channel, ()),
-                FlowControl::Handshake if flit.is_head() => {
-                    links.credits.send(now, back, FlowControl::ACKNOWLEDGE, ());
-                    continue;
-                }
-                _ => {}
-            }
-            self.flits_arrived += 1;
-            if flit.is_tail() {
-                self.arrived(flit, &mut packets[flit], now);
-            }
-        }
-    }
+/// The entry for a class, where the last stands for all higher ones.
+#[inline(always)]
+fn of_class<T: Copy>(entries: &[T], class: u8) -> Option<T> {
+    entries.get(usize::from(class)).or(entries.last()).copied()
+}
 
-    #[inline]
-    fn arrived(&mut self, tail: Flit, packet: &mut Packet, now: Cycle) {
-        let Header { source, destination, length, .. } = packet.header;
-        if let Some(Detours { resend, waiting }) = &mut self.detours
-            && let goal = self.journeys.get(packet.journey).message.destination
-            && goal != destination
-        {
-            let sender = if *resend == Resend::FromThere { destination } else { source };
-            packet.header.destination = goal;
-            waiting[sender as usize].push_back(tail.packet());
-            self.agenda.book(now, now, sender);
-            self.flits_arrived -= u64::from(length);
-            return;
-        }
-        let (before, is_partial) = self.journeys.end_packet(packet, false, now);
-        self.ended.push(tail.packet());
-        if let Some(retries) = &mut self.retries {
-            retries.arrived(source, length, now);
-        }
-        if let Some(Reassembly { held, peak }) = &mut self.reassembly {
-            let held = &mut held[destination as usize];
-            *held = if is_partial { *held + u64::from(length) } else { *held - before };
-            *peak = (*peak).max(*held);
-        }
-    }
-
-    /// A fault has swallowed a packet, which is not sent again.
-    pub fn lose(&mut self, tail: Flit, packets: &Packets, now: Cycle) {
-        let Header { source, length, .. } = packets[tail].header;
-        self.retries.iter_mut().for_each(|retries| retries.arrived(source, length, now));
-        self.journeys.end_packet(&packets[tail], true, now);
-        self.ended.push(tail.packet());
-    }
-
-    /// The end of a cycle in which switches dropped packets.
-    #[cold]
-    pub fn take_losses(&mut self, Network { links, packets, .. }: &mut Network, now: Cycle) {
-        // Not the order in which the switches were ticked.
-        links.discarded.sort_unstable_by_key(|&tail| {
-            (packets[tail].header.source, packets[tail].header.stamp)
-        });
-        for tail in links.discarded.drain(..) {
-            let source = packets[tail].header.source;
-            if let Some(retries) = &mut self.retries {
-                self.agenda.book(now + 1, retries.dropped(source, tail.packet(), now), source);
-            } else {
-                self.journeys.end_packet(&packets[tail], true, now);
-                self.ended.push(tail.packet());
-            }
-        }
-    }
+#[inline(always)]
+fn carries(class_copies: &[u32], copy: usize, class: u8) -> bool {
+    of_class(class_copies, class).is_none_or(|own| own as usize == copy)
 }

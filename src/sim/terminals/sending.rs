@@ -1,12 +1,11 @@
 //! A terminal's clock edge: it cuts messages into packets, and sends a flit on each of its links.
 
-use super::{Sender, Terminals};
+use super::{Sender, Terminals, carries, of_class};
 use crate::base::flit::{Flit, PacketId};
-use crate::base::packet::{Header, Packet, Packets};
+use crate::base::packet::{Header, Packet, Packets, Verb};
 use crate::base::{Cycle, TerminalId};
 use crate::routing::Routing;
 use crate::sim::network::Network;
-use crate::traffic::message::Message;
 use crate::traffic::synthetic::NEVER;
 
 impl Terminals {
@@ -36,6 +35,13 @@ impl Terminals {
         due <= now + 1
             || self.retries.as_ref().is_some_and(|it| it.next_due(terminal) <= now)
             || self.detours.as_ref().is_some_and(|it| !it.waiting[terminal as usize].is_empty())
+            || self.next_reply(terminal).is_some_and(|ready| ready <= now)
+    }
+
+    /// The cycle from which its memory's next reply may leave.
+    #[inline(always)]
+    fn next_reply(&self, terminal: TerminalId) -> Option<Cycle> {
+        Some(self.memories.as_ref()?.replies[terminal as usize].front()?.0)
     }
 
     /// A terminal's links take its messages in turn.
@@ -64,14 +70,15 @@ impl Terminals {
         {
             let (interface, header) =
                 (&mut self.senders[endpoint].interface, &packets.get(packet).header);
-            let channel = self.entry_channels.last().map_or(channel, |last| {
-                let own = self.entry_channels.get(usize::from(header.class));
-                interface.channel_among(*own.unwrap_or(last), now)
+            let channel = of_class(&self.entry_channels, header.class).map_or(channel, |allowed| {
+                let roomy = interface.channels_with_room(allowed, self.request_room);
+                interface.channel_among(if roomy == 0 { allowed } else { roomy }, now)
             });
             interface.begin(channel, packet, header.length);
             self.gate.ask(terminal, || header.destination);
         }
-        let has_one_link = self.senders.len() == self.begun.len();
+        let has_one_link = self.senders.len() == self.begun.len()
+            || (self.memories.is_some() && endpoint < self.begun.len());
         let (Sender { interface, flits_left, journey }, link) =
             (&mut self.senders[endpoint], self.first_link + endpoint);
         if self.gate.holds(terminal) {
@@ -81,7 +88,7 @@ impl Terminals {
                 if flit.is_head() {
                     let propagation = links.forward[link].pipe.delay() + interface.call_cycles();
                     let packet = &mut packets[flit];
-                    if self.detours.is_none() {
+                    if self.detours.is_none() && packet.header.verb != Verb::Reply {
                         (packet.hops, packet.propagation) = (0, 0);
                     }
                     packet.header.stamp = now as u16;
@@ -106,6 +113,9 @@ impl Terminals {
         routing: &dyn Routing,
         now: Cycle,
     ) -> Option<PacketId> {
+        if endpoint >= self.begun.len() && self.memories.is_some() {
+            return self.take_reply(source, now);
+        }
         let dropped = self.retries.as_mut().and_then(|it| it.take_due(source, now));
         let again = dropped.or_else(|| self.detours.as_mut()?.waiting[source as usize].pop_front());
         if again.is_some() || packets.len() == Flit::PACKETS {
@@ -115,35 +125,78 @@ impl Terminals {
             self.next_message((source, endpoint), now)?;
         }
         let sender = &mut self.senders[endpoint];
-        let length = self.design.packing.packet(sender.flits_left);
+        let journey = self.journeys.get(sender.journey);
+        let (message, mut left, mut receiver) = (&journey.message, sender.flits_left, 0);
+        if journey.receivers > 1 && !self.switches_copy {
+            receiver = ((journey.all_flits() - left) / journey.flits) as u32;
+            left = (left - 1) % journey.flits + 1;
+        }
+        let length = self.design.packing.packet(left);
         if self.retries.as_mut().is_some_and(|it| !it.keep(source, length, now)) {
             return None;
         }
         sender.flits_left -= u64::from(length);
-        let Message { destination, class, value, .. } = self.journeys.get(sender.journey).message;
-        let (class, value) = (class.min(self.last_class), value.unwrap_or(0));
+        let destination = self.groups.receiver(message, receiver);
+        let is_copied = journey.receivers > 1 && self.switches_copy;
         let draw = |stream| routing.draw(source, destination, stream);
-        let via = self.via_streams.get_mut(source as usize).map_or(0, draw);
-        let header = Header { destination, source, via, length, stamp: 0, class, value };
-        let (journey, is_last) = (sender.journey, sender.flits_left == 0);
-        Some(packets.insert(Packet { header, journey, is_last, hops: 0, propagation: 0 }))
+        let header = Header {
+            destination,
+            source,
+            via: self.via_streams.get_mut(source as usize).map_or(0, draw),
+            length,
+            stamp: 0,
+            class: message.class.min(self.last_class),
+            verb: if is_copied { Verb::Multicast } else { message.verb },
+            address: message.address,
+            value: message.value.unwrap_or(0),
+        };
+        let (journey, is_last) = (sender.journey, left == u64::from(length));
+        let id = packets.insert(Packet {
+            header,
+            journey,
+            goal: destination,
+            is_last,
+            hops: 0,
+            propagation: 0,
+        });
+        if is_copied {
+            packets.list(id).extend(self.groups.receivers(message));
+        }
+        Some(id)
+    }
+
+    /// The second link of a terminal with a memory carries only its replies.
+    #[inline(never)]
+    fn take_reply(&mut self, terminal: TerminalId, now: Cycle) -> Option<PacketId> {
+        self.next_reply(terminal).filter(|&ready| ready <= now)?;
+        self.intakes.iter_mut().for_each(|intakes| intakes.replied(terminal));
+        Some(self.memories.as_mut()?.replies[terminal as usize].pop_front()?.1)
     }
 
     #[inline(always)]
     fn next_message(&mut self, (source, endpoint): (TerminalId, usize), now: Cycle) -> Option<()> {
-        let is_wanted = |class: u8| {
-            let copy = self.class_copies.get(usize::from(class)).or(self.class_copies.last());
-            let each_copy = self.begun.len() * self.design.ports as usize;
-            copy.is_none_or(|&copy| copy as usize == endpoint / each_copy)
+        let (copy, interface) = (self.copy_of(endpoint), &self.senders[endpoint].interface);
+        let is_carried = |class| carries(&self.class_copies, copy, class);
+        let has_room = |class| {
+            let allowed = of_class(&self.entry_channels, class).filter(|_| self.request_room > 0);
+            allowed.is_none_or(|it| interface.channels_with_room(it, self.request_room) != 0)
         };
         let set_up = (now + 1).saturating_sub(self.design.setup_cycles);
-        let message = self.sources.take(source, set_up, is_wanted)?;
-        let flits = self.design.packing.flits(message.bits);
+        let message = match self.sources.take_reply(source, set_up, is_carried) {
+            Some(reply) => {
+                self.intakes.iter_mut().for_each(|intakes| intakes.replied(source));
+                reply
+            }
+            None => self.sources.take(source, set_up, |it| is_carried(it) && has_room(it))?,
+        };
+        let (flits, receivers) =
+            (self.design.packing.flits(message.bits), self.groups.count(&message));
         let sender = &mut self.senders[endpoint];
-        (sender.flits_left, sender.journey) = (flits, self.journeys.begin(message, flits, now));
+        sender.journey = self.journeys.begin(message, (flits, receivers), now);
+        sender.flits_left = flits * u64::from(if self.switches_copy { 1 } else { receivers });
         self.begun[source as usize] += 1;
         // A saturating source must keep all of its links busy.
-        if self.senders.len() > self.begun.len() {
+        if self.senders.len() > self.begun.len() && self.memories.is_none() {
             self.sources.entered(source, now.saturating_sub(1));
         }
         Some(())

@@ -7,6 +7,7 @@ use super::sheet::{Sheet, Subject};
 use crate::base::Cycle;
 use crate::netlist::Design;
 use crate::sim::Results;
+use crate::traffic::message::Message;
 use crate::wave::reading::{Notation, Reading, Sighting};
 
 /// A row that stands for more cycles than this is written once, with a `:` below it.
@@ -50,8 +51,13 @@ impl Page {
         for table in tables {
             table.set(&|reading| self.notation.write(reading, name), &mut lines);
         }
-        lines.extend(messages.iter().map(|&&Sighting { message, header, created, .. }| {
-            let way = format!("terminal {} to {}", header.source, header.destination);
+        lines.extend(messages.iter().map(|&&Sighting { message, sent, .. }| {
+            let to = match sent.destination {
+                Message::EVERYONE => "everyone".into(),
+                group if sent.is_multicast() => format!("group {}", Message::group(0) - group),
+                terminal => terminal.to_string(),
+            };
+            let (way, created) = (format!("terminal {} to {to}", sent.source), sent.created);
             format!("{}: message {message}, {way}, created in cycle {created}", name(message))
         }));
         if !tables.is_empty() {

@@ -1,0 +1,149 @@
+//! What copiers, combiners, reducers and memories ask of the rest of a network.
+
+use super::fault::{Checked, Fault, dotted};
+use super::{Backpressure, Design};
+use crate::base::error::Result;
+use crate::base::mask::{low_bits, ones};
+use crate::base::packet::Header;
+use crate::base::{Channel, TerminalId};
+use crate::routing::{Position, Selection};
+use crate::switch::design::{Front, SwitchDesign};
+use crate::topology::End;
+
+impl Design {
+    /// Whether any switch does more than switch.
+    pub(crate) fn computes(&self) -> bool {
+        self.switch_designs.iter().any(|design| design.front.is_present())
+    }
+
+    pub(crate) fn has_operations(&self) -> bool {
+        self.traffic.iter().any(|traffic| traffic.operation.is_some())
+    }
+
+    /// Refuses a multicast that a copier could not hold while it reads it out again.
+    pub(crate) fn check_copies_fit(&self, bits: u64) -> Result<()> {
+        self.copy_fault(bits).map_err(|fault| fault.error.at(dotted(&fault.key)))
+    }
+
+    fn copy_fault(&self, bits: u64) -> Checked<()> {
+        let packing = self.interface.packing;
+        let flits = packing.packet(packing.flits(bits));
+        let depth = |design: &SwitchDesign| design.input_buffer.map_or(1, |buffer| buffer.depth);
+        let copiers = self.switch_designs.iter().filter(|design| design.front.copies);
+        match copiers.min_by_key(|design| depth(design)).filter(|design| depth(design) < flits) {
+            None => Ok(()),
+            Some(design) => {
+                let message = format!("a copier must hold a whole packet of {flits} flits");
+                let remedy = format!(
+                    "raise it to {flits}, or cut messages up with `interface.packet_flits = {}`",
+                    depth(design)
+                );
+                Err(in_design(design, Fault::new("input_buffer.depth", message).remedy(remedy)))
+            }
+        }
+    }
+
+    /// By switch, how many of its inputs lie on the routes to the reducers' root. `None` unless
+    /// those routes form a tree.
+    pub(crate) fn contributors(&self, root: TerminalId) -> Option<Vec<u16>> {
+        let (graph, header) = (&self.graph, Header { destination: root, ..Header::default() });
+        let entry = self.routes.entry_channels().first().copied().unwrap_or(u64::MAX);
+        let from_terminal = |terminal| (graph.leaving(End::Terminal(terminal)), entry);
+        let mut pending: Vec<_> = (0..graph.terminals()).map(from_terminal).collect();
+        let mut switches = vec![(0, None); graph.switches() as usize];
+        let mut taken = vec![0u64; graph.links().len()];
+        while let Some((link, channels)) = pending.pop() {
+            let End::Switch(switch, input) = graph.links()[link].to else { continue };
+            let new = channels & low_bits(self.link_plan(link).link.channels) & !taken[link];
+            let (inputs, output) = &mut switches[switch as usize];
+            *inputs += u16::from(taken[link] == 0);
+            taken[link] |= new;
+            for channel in ones(new).map(|channel| channel as Channel) {
+                let route = self.routing.route(Position { switch, input, channel }, &header);
+                if *output.get_or_insert(route.output) != route.output {
+                    return None;
+                }
+                pending.push((graph.outputs(switch).nth(route.output.into())?, route.channels));
+            }
+        }
+        Some(switches.into_iter().map(|switch| switch.0).collect())
+    }
+}
+
+fn in_design(design: &SwitchDesign, fault: Fault) -> Fault {
+    fault.under(&design.name).under("switch")
+}
+
+fn refuse_any(key: &str, obstacles: &[(bool, &str)]) -> Checked<()> {
+    obstacles.iter().find(|it| it.0).map_or(Ok(()), |it| Err(Fault::clash(key, it.1)))
+}
+
+pub fn check(design: &Design, copies: u32) -> Checked<()> {
+    let is_adaptive = (design.routing.selection() != Selection::Oblivious, "adaptive routing");
+    let has_copies = (copies * design.interface.ports > 1, "terminals that have several links");
+    if design.has_operations() {
+        let is_circuitous = design.routes.name == "valiant" || design.routes.is_from_file;
+        let may_loop = (is_circuitous, "routes that may pass a switch twice");
+        let sets_copies = (!design.routes.class_copies.is_empty(), "`routing.class_copies`");
+        refuse_any("traffic.operation", &[is_adaptive, has_copies, may_loop, sets_copies])?;
+        check_operations(design)?;
+    }
+    let first = &design.switch_designs[0];
+    for switch in &design.switch_designs {
+        let Front { copies, combiner, root, .. } = switch.front;
+        let units =
+            [("copier", copies), ("reducer", root.is_some()), ("combiner", combiner.is_some())];
+        let obstacles = [
+            is_adaptive,
+            (design.link.backpressure != Backpressure::Credits, "stop wires"),
+            (!design.outages.is_empty(), "faults"),
+            (design.routes.recovery.is_some(), "deadlock recovery"),
+            (design.routes.central.is_some(), "centralised control"),
+        ];
+        for (key, _) in units.into_iter().filter(|unit| unit.1) {
+            refuse_any(key, &obstacles).map_err(|fault| in_design(switch, fault))?;
+        }
+        if (copies, root) != (first.front.copies, first.front.root) {
+            let key = if copies == first.front.copies { "reducer" } else { "copier" };
+            let fault = Fault::new(key, format!("differs from that of `{}`", first.name));
+            return Err(in_design(switch, fault.remedy("give every design the same one, or none")));
+        }
+    }
+    if let Some(root) = first.front.root {
+        refuse_any("reducer", &[has_copies])
+            .and_then(|()| check_root(design, root))
+            .map_err(|fault| in_design(first, fault))?;
+    }
+    let multicasts = design.traffic.iter().filter(|traffic| traffic.pattern.is_multicast());
+    multicasts.flat_map(|it| it.forms()).try_for_each(|it| design.copy_fault(it.size.most_bits()))
+}
+
+fn check_root(design: &Design, root: TerminalId) -> Checked<()> {
+    if root >= design.terminals() {
+        return Err(Fault::new("reducer.root", format!("there is no terminal {root}")));
+    }
+    if design.routing.vias() > 1 || design.contributors(root).is_none() {
+        return Err(Fault::new("reducer", "the routes to its root do not form a tree")
+            .remedy("use a routing that leaves each switch by one output for each destination"));
+    }
+    Ok(())
+}
+
+fn check_operations(design: &Design) -> Checked<()> {
+    let packing = design.interface.packing;
+    let forms = design.traffic.iter().filter(|it| it.operation.is_some()).flat_map(|it| it.forms());
+    let longest = forms.map(|form| packing.flits(form.size.most_bits())).max().unwrap_or(1);
+    if longest > packing.packet_flits.into() {
+        return Err(Fault::new("interface.packet_flits", "cuts an operation up")
+            .remedy(format!("give {longest} or more")));
+    }
+    // An absorbed request's tail could otherwise be overtaken by its own reply.
+    let interleaves = |it: &&SwitchDesign| it.front.combiner.is_some() && it.channels() > 1;
+    match design.switch_designs.iter().find(interleaves).filter(|_| longest > 1) {
+        None => Ok(()),
+        Some(switch) => {
+            let fault = Fault::new("combiner", "with virtual channels it merges only single flits");
+            Err(in_design(switch, fault.remedy("widen the link, or shorten the messages")))
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! `[multicast]`: the groups to which a message can be addressed.
+
+use serde::Deserialize;
+
+use super::fault::{Checked, Fault};
+use super::traffic::{TerminalList, terminals_in};
+use crate::traffic::groups::Groups;
+
+const MAX_GROUPS: usize = 1 << u16::BITS;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MulticastSpec {
+    groups: Vec<TerminalList>,
+}
+
+impl MulticastSpec {
+    pub fn check(&self, terminals: u32) -> Checked<Groups> {
+        if self.groups.len() > MAX_GROUPS {
+            return Err(Fault::new("multicast.groups", format!("has over {MAX_GROUPS} groups")));
+        }
+        let check = |(index, list)| {
+            let key = format!("multicast.groups.{index}");
+            let mut members = terminals_in(&key, list, terminals)?;
+            members.sort_unstable();
+            members.dedup();
+            if members.is_empty() {
+                return Err(Fault::new(&key, "has no member").remedy("list its terminals"));
+            }
+            Ok(members)
+        };
+        let listed = self.groups.iter().enumerate().map(check).collect::<Checked<_>>()?;
+        Ok(Groups { terminals, listed })
+    }
+}

@@ -1,0 +1,24 @@
+//! The check that ends a run of reads and fetch-adds.
+
+use super::results::Operations;
+use super::run::DEADLOCK_PERIOD;
+use super::simulation::Simulation;
+
+impl Simulation {
+    /// Lets the operations under way finish, unmeasured, and holds all of them to a sequential run.
+    pub(super) fn verify(&mut self, operations: &mut Operations) {
+        if self.terminals.memories.is_none() {
+            return;
+        }
+        operations.combined = Some(self.network.wait_buffers.iter().map(|it| it.combined).sum());
+        self.terminals.sources.silence();
+        while !self.terminals.journeys.are_all_over()
+            && !(self.now.is_multiple_of(DEADLOCK_PERIOD) && self.find_deadlock().is_some())
+        {
+            self.tick();
+        }
+        let is_over = self.terminals.journeys.are_all_over();
+        operations.verified =
+            self.terminals.memories.as_ref().map(|it| is_over && it.are_sequential());
+    }
+}

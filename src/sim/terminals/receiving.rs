@@ -1,0 +1,158 @@
+//! What a terminal does with the flits that reach it, and with the news of lost packets.
+
+use super::Terminals;
+use crate::base::flit::{Flit, PacketId};
+use crate::base::packet::{Header, Packets, Verb};
+use crate::base::{Channel, Cycle};
+use crate::component::link::{Calendar, FlowControl, Pipe, Sink};
+use crate::netlist::Resend;
+use crate::sim::network::Network;
+use crate::sim::supervision::Detours;
+use crate::switch::io::Links;
+
+impl Terminals {
+    /// Each takes what its links deliver.
+    #[inline]
+    pub fn receive(&mut self, Network { links, packets, .. }: &mut Network, now: Cycle) {
+        let Links { flits, credits, backward, .. } = links;
+        let backward = &backward[self.first_receiver..];
+        for credit in credits.arrivals(now, Sink::Terminal) {
+            self.senders[credit.node as usize].interface.receive_credit(credit.channel, now);
+        }
+        let Some(mut intakes) = self.intakes.take() else {
+            for it in flits.arrivals(now, Sink::Terminal) {
+                self.accept(
+                    (it.channel, it.item),
+                    (credits, backward[it.node as usize]),
+                    packets,
+                    now,
+                );
+            }
+            return;
+        };
+        for it in flits.arrivals(now, Sink::Terminal) {
+            let packet = &packets[it.item];
+            let is_request = packet.header.verb == Verb::Request
+                || (packet.is_last
+                    && self.sources.is_answered(&self.journeys.get(packet.journey).message));
+            intakes.receive(it.node as usize, it.channel, it.item, is_request);
+        }
+        intakes.take(now, |endpoint, channel, flit| {
+            self.accept((channel, flit), (credits, backward[endpoint]), packets, now);
+        });
+        self.intakes = Some(intakes);
+    }
+
+    #[inline(always)]
+    fn accept(
+        &mut self,
+        (channel, flit): (Channel, Flit),
+        (credits, back): (&mut Calendar<()>, Pipe),
+        packets: &mut Packets,
+        now: Cycle,
+    ) {
+        match self.flow {
+            FlowControl::Credits => credits.send(now, back, channel, ()),
+            FlowControl::Handshake if flit.is_head() => {
+                return credits.send(now, back, FlowControl::ACKNOWLEDGE, ());
+            }
+            _ => {}
+        }
+        self.flits_arrived += 1;
+        if flit.is_tail() {
+            self.arrived(flit.packet(), packets, now);
+        }
+    }
+
+    #[inline]
+    fn arrived(&mut self, id: PacketId, packets: &mut Packets, now: Cycle) {
+        let packet = packets.get_mut(id);
+        let Header { source, destination, length, verb, .. } = packet.header;
+        if let Some(Detours { resend, waiting }) = &mut self.detours
+            && packet.goal != destination
+        {
+            let sender = if *resend == Resend::FromThere { destination } else { source };
+            packet.header.destination = packet.goal;
+            waiting[sender as usize].push_back(id);
+            self.agenda.book(now, now, sender);
+            self.flits_arrived -= u64::from(length);
+            return;
+        }
+        if verb != Verb::Deliver && !self.obey(id, packets, now) {
+            return;
+        }
+        if let Some(retries) = &mut self.retries {
+            retries.arrived(source, length, now);
+        }
+        if let Some(reassembly) = &mut self.reassembly {
+            reassembly.arrived(self.journeys.get(packets.get(id).journey), destination);
+        }
+        self.end_packet(id, packets, false, now);
+    }
+
+    /// Does what a packet's verb asks of its destination. Says whether the packet ends here.
+    #[inline(never)]
+    fn obey(&mut self, id: PacketId, packets: &mut Packets, now: Cycle) -> bool {
+        let packet = packets.get_mut(id);
+        let Header { destination, length, verb, value, .. } = packet.header;
+        match (verb, &mut self.memories) {
+            (Verb::Request, Some(memories)) => {
+                let ready = now + self.design.reply_cycles;
+                memories.serve(&mut packet.header);
+                memories.replies[destination as usize].push_back((ready, id));
+                packet.propagation += self.design.reply_cycles;
+                self.agenda.book(now, ready, destination);
+                self.flits_arrived -= u64::from(length);
+                return false;
+            }
+            (Verb::Reply, Some(memories)) => {
+                memories.check(&self.journeys.get(packet.journey).message, &packet.header);
+            }
+            (Verb::Contribute, _) => {
+                for absorbed in std::mem::take(packets.list(id)) {
+                    packets.get_mut(absorbed).header.value = value;
+                    self.flits_arrived += 1;
+                    self.end_packet(absorbed, packets, false, now);
+                }
+            }
+            _ => packets.list(id).clear(),
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn end_packet(&mut self, id: PacketId, packets: &Packets, is_lost: bool, now: Cycle) {
+        self.ended.push(id);
+        let Some(journey) = self.journeys.end_packet(packets.get(id), is_lost, now) else { return };
+        let reply_cycle = (!journey.has_lost).then_some(now + self.design.reply_cycles);
+        if self.hears_of_ends
+            && let Some(terminal) = self.sources.ended(&journey.message, now, reply_cycle)
+        {
+            self.sending.insert(terminal as usize);
+        }
+    }
+
+    /// A fault has swallowed a packet, which is not sent again.
+    pub fn lose(&mut self, tail: Flit, packets: &Packets, now: Cycle) {
+        let Header { source, length, .. } = packets[tail].header;
+        self.retries.iter_mut().for_each(|retries| retries.arrived(source, length, now));
+        self.end_packet(tail.packet(), packets, true, now);
+    }
+
+    /// The end of a cycle in which switches dropped packets.
+    #[cold]
+    pub fn take_losses(&mut self, Network { links, packets, .. }: &mut Network, now: Cycle) {
+        // Not the order in which the switches were ticked.
+        links.discarded.sort_unstable_by_key(|&tail| {
+            (packets[tail].header.source, packets[tail].header.stamp)
+        });
+        for tail in links.discarded.drain(..) {
+            let source = packets[tail].header.source;
+            if let Some(retries) = &mut self.retries {
+                self.agenda.book(now + 1, retries.dropped(source, tail.packet(), now), source);
+            } else {
+                self.end_packet(tail.packet(), packets, true, now);
+            }
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! Any buffered switch, behind units that copy packets, or merge them.
+//!
+//! ```text
+//!              ┌──────────┐ absorbed ┌──────────────────────────┐
+//!    flit in ──► combiner ├─────────►│ wait buffer, accumulator │
+//!              │ reducer  │          └──────────────────────────┘
+//!              │ copier   │ passed, and those that follow it ┌────────┐
+//!              │ splitter ├──────────────────────────────────► switch ├──► flit out
+//!              └──────────┘                                  └───┬────┘
+//! credit out ◄── one for each flit that arrived ◄────────────────┘
+//! ```
+//!
+//! A unit decides a packet's [`Fate`] as its head enters a lane. What follows a packet stands behind
+//! it in that lane and is routed as any other, so no packet ever waits for one of its own copies.
+
+mod combiner;
+mod copier;
+mod reducer;
+
+use std::collections::VecDeque;
+
+use combiner::Combiner;
+pub use combiner::WaitBuffer;
+use reducer::Reducer;
+use smallvec::SmallVec;
+
+use super::design::{Front, SwitchDesign};
+use super::inputs::Inputs;
+use super::io::{Lookup, Pins};
+use super::queue::{Obstacles, Queue};
+use super::site::Site;
+use super::stalls::Stalls;
+use super::view::View;
+use super::{Machine, Wires};
+use crate::base::flit::{Flit, PacketId};
+use crate::base::mask::Mask;
+use crate::base::packet::{Packets, Verb};
+use crate::base::{Channel, Cycle, Port, SwitchId};
+use crate::component::describe::{Cell, Reader};
+use crate::routing::{Position, Routing};
+
+/// What the units can reach as a cycle's flits arrive.
+pub struct Admission<'a> {
+    pub switch: SwitchId,
+    pub routing: &'a dyn Routing,
+    pub packets: &'a mut Packets,
+    /// The one that a switch shares with its mirror.
+    pub wait_buffer: &'a mut WaitBuffer,
+    /// How many of its inputs bring a contribution to a reduction.
+    pub contributors: u16,
+}
+
+type Followers = SmallVec<[PacketId; 4]>;
+
+#[derive(Debug, Clone, Default)]
+enum Fate {
+    #[default]
+    Passed,
+    Absorbed,
+    /// It is read out of its slots again for each of these.
+    Copied(Followers),
+    /// These come out of the wait buffer behind it.
+    Split(Followers),
+}
+
+/// What a flit gives back as it leaves its lane.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Frees {
+    Slot,
+    WaitEntry,
+    Nothing,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Lane {
+    /// Of the packet that is arriving.
+    fate: Fate,
+    /// For each flit that the switch has been given.
+    frees: VecDeque<Frees>,
+    slots_in_use: u32,
+}
+
+#[derive(Debug, Clone)]
+pub struct Computing {
+    switch: Box<dyn Machine>,
+    front: Front,
+    arrived: Vec<(Port, Channel, Flit)>,
+    ledger: Ledger,
+    reducer: Reducer,
+}
+
+/// What must learn of the flits that leave the switch.
+#[derive(Debug, Clone)]
+struct Ledger {
+    lanes: Box<[Lane]>,
+    channels: usize,
+    /// Credits, of which a link carries one a cycle.
+    owed: VecDeque<(Port, Channel)>,
+    freed_entries: u32,
+    combiner: Combiner,
+}
+
+impl Ledger {
+    fn lane(&self, input: Port, channel: Channel) -> usize {
+        usize::from(input) * self.channels + usize::from(channel)
+    }
+}
+
+impl Computing {
+    pub fn new(switch: Box<dyn Machine>, design: &SwitchDesign, site: &Site) -> Self {
+        let channels = usize::from(design.channels());
+        let ledger = Ledger {
+            lanes: vec![Lane::default(); site.inputs.len() * channels].into(),
+            channels,
+            owed: VecDeque::new(),
+            freed_entries: 0,
+            combiner: Combiner::default(),
+        };
+        Self {
+            switch,
+            front: design.front,
+            arrived: Vec::new(),
+            ledger,
+            reducer: Reducer::default(),
+        }
+    }
+
+    fn decide(&mut self, at: Position, head: Flit, admission: &mut Admission) -> Fate {
+        let (id, Front { copies, combiner, splitter, root, .. }) = (head.packet(), self.front);
+        match (admission.packets[head].header.verb, combiner) {
+            (Verb::Multicast, _) if copies => copier::copy(at, id, admission),
+            (Verb::Request, Some(entries)) => {
+                self.ledger.combiner.merge(at, id, entries, admission)
+            }
+            (Verb::Reply, _) if splitter.is_some() => {
+                admission.wait_buffer.split(id, admission.packets)
+            }
+            (Verb::Contribute, _) if root.is_some() => self.reducer.add(id, admission),
+            _ => Fate::Passed,
+        }
+    }
+
+    fn admit_flit(
+        &mut self,
+        (input, channel, flit): (Port, Channel, Flit),
+        admission: &mut Admission,
+    ) {
+        let lane = self.ledger.lane(input, channel);
+        if flit.is_head() {
+            let at = Position { switch: admission.switch, input, channel };
+            self.ledger.lanes[lane].fate = self.decide(at, flit, admission);
+        }
+        let Lane { fate, frees, slots_in_use } = &mut self.ledger.lanes[lane];
+        let mut give = |flit, freed| {
+            self.switch.receive_flit(input, channel, flit);
+            frees.push_back(freed);
+        };
+        let (followers, are_copies) = match &*fate {
+            Fate::Absorbed => return self.ledger.owed.push_back((input, channel)),
+            Fate::Passed => (&[][..], false),
+            Fate::Copied(copies) => (&copies[..], true),
+            Fate::Split(replies) => (&replies[..], false),
+        };
+        *slots_in_use += 1;
+        give(flit, if are_copies { Frees::Nothing } else { Frees::Slot });
+        for &id in followers.iter().filter(|_| flit.is_tail()) {
+            let length = admission.packets.get(id).header.length;
+            for flit in (0..length).map(|index| Flit::new(id, index, length)) {
+                give(
+                    flit,
+                    match are_copies {
+                        true if followers.last() == Some(&id) => Frees::Slot,
+                        false if flit.is_tail() => Frees::WaitEntry,
+                        _ => Frees::Nothing,
+                    },
+                );
+            }
+        }
+    }
+}
+
+/// The pins that the switch sees.
+struct Within<'a> {
+    pins: &'a mut dyn Pins,
+    ledger: &'a mut Ledger,
+}
+
+impl Pins for Within<'_> {
+    fn lookup(&self) -> Lookup<'_> {
+        self.pins.lookup()
+    }
+
+    fn send(&mut self, output: Port, channel: Channel, flit: Flit) {
+        if flit.is_head() {
+            self.ledger.combiner.left(flit.packet(), self.pins.lookup().header(flit));
+        }
+        self.pins.send(output, channel, flit);
+    }
+
+    fn return_credit(&mut self, input: Port, channel: Channel) {
+        let lane = self.ledger.lane(input, channel);
+        let Ledger { lanes, owed, freed_entries, .. } = self.ledger;
+        match lanes[lane].frees.pop_front() {
+            Some(Frees::Slot) => {
+                lanes[lane].slots_in_use -= 1;
+                owed.push_back((input, channel));
+            }
+            Some(Frees::WaitEntry) => *freed_entries += 1,
+            _ => {}
+        }
+    }
+
+    fn log_hop(&mut self, head: Flit, output: Port, head_cycles: Cycle) {
+        self.pins.log_hop(head, output, head_cycles);
+    }
+
+    fn measures_stalls(&self) -> bool {
+        self.pins.measures_stalls()
+    }
+
+    fn log_stalls(&mut self, stalls: Stalls) {
+        self.pins.log_stalls(stalls);
+    }
+}
+
+impl Machine for Computing {
+    fn inputs(&self) -> &Inputs {
+        self.switch.inputs()
+    }
+
+    fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
+        self.arrived.push((input, channel, flit));
+    }
+
+    fn admit(&mut self, admission: &mut Admission) {
+        admission.wait_buffer.free(std::mem::take(&mut self.ledger.freed_entries));
+        let mut arrived = std::mem::take(&mut self.arrived);
+        arrived.sort_unstable_by_key(|&(input, ..)| input);
+        arrived.drain(..).for_each(|arrival| self.admit_flit(arrival, admission));
+        self.arrived = arrived;
+    }
+
+    fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
+        self.switch.receive_credit(output, channel, now);
+    }
+
+    fn is_idle(&self) -> bool {
+        self.switch.is_idle() && self.ledger.owed.is_empty() && self.ledger.freed_entries == 0
+    }
+
+    fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
+        self.switch.tick(&mut Within { pins, ledger: &mut self.ledger }, wires);
+        let mut signalled = Mask::new(self.ledger.lanes.len() / self.ledger.channels);
+        self.ledger.owed.retain(|&(input, channel)| {
+            let must_wait = signalled.contains(input.into());
+            if !must_wait {
+                signalled.insert(input.into());
+                pins.return_credit(input, channel);
+            }
+            must_wait
+        });
+    }
+
+    fn slots_in_use(&self, input: Port, channel: Channel) -> u32 {
+        let in_use = self.ledger.lanes[self.ledger.lane(input, channel)].slots_in_use;
+        in_use.min(self.switch.slots_in_use(input, channel))
+    }
+
+    fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {
+        self.switch.queues(&mut |queue, flits| match queue {
+            Queue::Input(input, channel) => visit(queue, self.slots_in_use(input, channel)),
+            _ => visit(queue, flits),
+        });
+    }
+
+    fn obstacles(&self, view: &View, stalled: &mut dyn FnMut(Queue, Obstacles)) {
+        self.switch.obstacles(view, stalled);
+    }
+
+    fn describe(&self, reader: &mut dyn Reader, view: &View) {
+        let Front { copies, combiner, splitter, root, .. } = self.front;
+        let (inputs, outputs) = view.site.ports();
+        for (input, plan) in view.site.inputs.iter().enumerate().filter(|_| copies) {
+            reader.instance(("copier", input), Cell::Group, |reader| {
+                for channel in 0..plan.link.channels {
+                    let lane = &self.ledger.lanes[self.ledger.lane(input as Port, channel)];
+                    let keeps_slots = lane.frees.front() == Some(&Frees::Nothing);
+                    copier::describe(reader, channel, (outputs, plan.credits), keeps_slots);
+                }
+            });
+        }
+        if let Some(entries) = combiner {
+            self.ledger.combiner.describe(reader, view, entries);
+        }
+        if let Some(entries) = splitter {
+            reader.instance("splitter", Cell::Splitter { inputs, entries }, |_| ());
+        }
+        if root.is_some() {
+            self.reducer.describe(reader, view);
+        }
+        self.switch.describe(reader, view);
+    }
+}

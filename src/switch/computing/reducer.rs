@@ -1,0 +1,42 @@
+//! Adds up the contributions to a reduction, and sends one on when all of them have come.
+
+use super::{Admission, Fate};
+use crate::base::bits_for;
+use crate::base::flit::PacketId;
+use crate::component::describe::{Cell, Reader, Value};
+use crate::switch::view::View;
+
+/// State: a sum and a count. The routes to the root form a tree, in which each input brings one
+/// contribution or none, and the last to arrive carries the sum on.
+#[derive(Debug, Clone, Default)]
+pub struct Reducer {
+    sum: u64,
+    arrived: u16,
+    /// Those that the sum stands for. They count as delivered with it.
+    absorbed: Vec<PacketId>,
+}
+
+impl Reducer {
+    pub(super) fn add(&mut self, id: PacketId, admission: &mut Admission) -> Fate {
+        let packets = &mut *admission.packets;
+        self.sum = self.sum.wrapping_add(packets.get(id).header.value);
+        self.arrived += 1;
+        if self.arrived < admission.contributors {
+            self.absorbed.append(packets.list(id));
+            self.absorbed.push(id);
+            return Fate::Absorbed;
+        }
+        let Self { sum, mut absorbed, .. } = std::mem::take(self);
+        packets.get_mut(id).header.value = sum;
+        packets.list(id).append(&mut absorbed);
+        Fate::Passed
+    }
+
+    pub(super) fn describe(&self, reader: &mut dyn Reader, view: &View) {
+        let (inputs, width) = (view.site.inputs.len(), view.site.format.payload.min(u64::BITS));
+        reader.instance("reducer", Cell::Reducer { inputs }, |reader| {
+            reader.register("sum", width, || Value::Number(self.sum));
+            reader.register("arrived", bits_for(inputs + 1), || Value::Number(self.arrived.into()));
+        });
+    }
+}

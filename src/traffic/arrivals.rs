@@ -1,0 +1,157 @@
+//! When a source creates its messages.
+
+use super::synthetic::NEVER;
+use crate::base::Cycle;
+use crate::base::random::Stream;
+
+/// How the messages of a given load are spread over time.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Arrivals {
+    /// Each cycle is as likely as another.
+    Bernoulli,
+    /// Evenly, from a phase that each terminal draws.
+    Periodic,
+    /// As Bernoulli while a source is on. Its spells have geometric lengths with these means.
+    Bursty { on_cycles: f64, off_cycles: f64 },
+}
+
+/// An arrival process at a rate, which all terminals share.
+#[derive(Debug, Clone, Copy)]
+pub enum Process {
+    Silent,
+    Bernoulli(Wait),
+    Periodic { period: f64 },
+    Bursty { message: Wait, on: Wait, off: Wait, share_on: f64 },
+}
+
+/// The cycles that pass before something happens that has the same chance in each.
+#[derive(Debug, Clone, Copy)]
+pub struct Wait {
+    /// 1 / ln(1 - chance).
+    scale: f64,
+}
+
+/// One terminal's place in the process.
+#[derive(Debug, Clone)]
+pub struct Timer {
+    stream: Stream,
+    /// The end of a bursty source's spell, or the count of a periodic one's messages.
+    mark: u64,
+}
+
+impl Wait {
+    fn with_chance(chance: f64) -> Self {
+        Self { scale: 1.0 / libm::log1p(-chance.min(1.0)) }
+    }
+
+    /// One draw, in place of a coin for each cycle.
+    #[inline]
+    fn draw(self, stream: &mut Stream) -> Cycle {
+        ((libm::log(stream.fraction()) * self.scale) as Cycle).min(NEVER / 2)
+    }
+}
+
+impl Arrivals {
+    /// The share of the time in which a source can send.
+    pub fn share_on(self) -> f64 {
+        match self {
+            Self::Bursty { on_cycles, off_cycles } => on_cycles / (on_cycles + off_cycles),
+            _ => 1.0,
+        }
+    }
+
+    /// At some messages a cycle.
+    pub fn at(self, rate: f64) -> Process {
+        match self {
+            _ if rate == 0.0 => Process::Silent,
+            Self::Bernoulli => Process::Bernoulli(Wait::with_chance(rate)),
+            Self::Periodic => Process::Periodic { period: 1.0 / rate },
+            Self::Bursty { on_cycles, off_cycles } => Process::Bursty {
+                message: Wait::with_chance(rate / self.share_on()),
+                on: Wait::with_chance(1.0 / on_cycles),
+                off: Wait::with_chance(1.0 / off_cycles),
+                share_on: self.share_on(),
+            },
+        }
+    }
+}
+
+impl Timer {
+    pub fn new(process: Process, mut stream: Stream) -> Self {
+        let mark = match process {
+            Process::Bursty { on, share_on, .. } if stream.fraction() <= share_on => {
+                1 + on.draw(&mut stream)
+            }
+            _ => 0,
+        };
+        Self { stream, mark }
+    }
+
+    /// The cycle of the next message, which is no earlier than `from`.
+    #[inline]
+    pub fn next(&mut self, process: &Process, from: Cycle) -> Cycle {
+        let Self { stream, mark } = self;
+        let cycle = match *process {
+            Process::Silent => NEVER,
+            Process::Bernoulli(wait) => from + wait.draw(stream),
+            Process::Periodic { period } => {
+                let phase = ((1.0 - stream.clone().fraction()) * period).floor();
+                *mark += 1;
+                (phase + (*mark - 1) as f64 * period) as Cycle
+            }
+            Process::Bursty { message, on, off, .. } => {
+                let mut cycle = from + message.draw(stream);
+                while (*mark..NEVER).contains(&cycle) {
+                    let pause = 1 + off.draw(stream);
+                    (cycle, *mark) = (cycle + pause, *mark + pause + 1 + on.draw(stream));
+                }
+                cycle
+            }
+        };
+        cycle.min(NEVER)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random::Purpose;
+
+    fn gaps(arrivals: Arrivals, rate: f64) -> Vec<Cycle> {
+        let process = arrivals.at(rate);
+        let mut timer = Timer::new(process, Stream::new(1, Purpose::Arrivals, 0));
+        let first = timer.next(&process, 0);
+        let times: Vec<_> =
+            std::iter::successors(Some(first), |it| Some(timer.next(&process, it + 1)))
+                .take(100_001)
+                .collect();
+        times.windows(2).map(|pair| pair[1] - pair[0]).collect()
+    }
+
+    fn share(gaps: &[Cycle], gap: Cycle) -> f64 {
+        gaps.iter().filter(|&&it| it == gap).count() as f64 / gaps.len() as f64
+    }
+
+    #[test]
+    fn gaps_are_those_of_a_coin_tossed_each_cycle() {
+        let gaps = gaps(Arrivals::Bernoulli, 0.25);
+        for (gap, chance) in [(0, 0.0), (1, 0.25), (2, 0.1875), (3, 0.140625)] {
+            assert!((share(&gaps, gap) - chance).abs() < 0.005, "a gap of {gap}");
+        }
+    }
+
+    #[test]
+    fn a_period_that_is_no_whole_number_is_kept_on_average() {
+        let gaps = gaps(Arrivals::Periodic, 0.4);
+        assert_eq!([2, 3].map(|gap| share(&gaps, gap)), [0.5, 0.5]);
+    }
+
+    #[test]
+    fn bursts_keep_the_rate_and_run_at_their_peak() {
+        let gaps = gaps(Arrivals::Bursty { on_cycles: 10.0, off_cycles: 30.0 }, 0.125);
+        let mean = gaps.iter().sum::<Cycle>() as f64 / gaps.len() as f64;
+        assert!((mean - 8.0).abs() < 0.15, "{mean}");
+        // Still on in the next cycle, and sending in it.
+        assert!((share(&gaps, 1) - 0.9 * 0.5).abs() < 0.005);
+    }
+}

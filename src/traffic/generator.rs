@@ -1,0 +1,230 @@
+//! Sources that draw their messages.
+//!
+//! A source keeps no queue. It knows when its next message was created and draws the rest of it
+//! when that message reaches the front, so a saturated run needs no more memory than a quiet one.
+
+use super::arrivals::{Arrivals, Process, Timer};
+use super::message::{Message, Origin};
+use super::packing::Packing;
+use super::synthetic::{Form, Load, NEVER, Operation, Traffic};
+use crate::base::packet::Verb;
+use crate::base::random::{Purpose, Stream};
+use crate::base::{Cycle, TerminalId};
+
+/// One class's sources at all terminals.
+#[derive(Debug)]
+pub struct Generator {
+    pub traffic: Traffic,
+    process: Process,
+    sources: Vec<Source>,
+    /// By terminal, or empty if nothing is answered.
+    reply_sizes: Vec<Stream>,
+    /// The messages of a batch that have not been delivered, or answered.
+    pub unfinished: u64,
+}
+
+#[derive(Debug, Clone)]
+struct Source {
+    next_created: Cycle,
+    next_kind: u8,
+    /// How many more may be outstanding.
+    tokens: u32,
+    /// How many more it sends.
+    left: u64,
+    timer: Timer,
+    destinations: Stream,
+    contents: Stream,
+}
+
+impl Source {
+    #[inline]
+    fn draw_kind(&mut self, traffic: &Traffic) {
+        if let [all_but_last @ .., _] = &traffic.mix[..]
+            && !all_but_last.is_empty()
+        {
+            let mut rest = self.contents.fraction();
+            let passed = all_but_last.iter().take_while(|kind| {
+                rest -= kind.share;
+                rest > 0.0
+            });
+            self.next_kind = passed.count() as u8;
+        }
+    }
+
+    #[inline]
+    fn draw(&mut self, terminal: TerminalId, traffic: &Traffic, process: &Process) -> Message {
+        let (created, kind) = (self.next_created, self.next_kind);
+        let Form { size, class } = traffic.mix[usize::from(kind)].form;
+        let (destination, is_hot) = traffic.pattern.draw(terminal, &mut self.destinations);
+        let mut message = Message {
+            created,
+            class,
+            bits: size.draw(&mut self.contents),
+            origin: Origin::Drawn { generator: traffic.class, kind },
+            ..Message::new(terminal, destination, 0)
+        };
+        if let Some(Operation { most_added, words }) = traffic.operation {
+            let added = most_added.min(1 + self.contents.below(most_added));
+            let address = 1 + self.contents.below(words.into()) as u16;
+            (message.verb, message.value) = (Verb::Request, Some(added.into()));
+            message.address = if is_hot { 0 } else { address };
+        }
+        self.left -= 1;
+        self.draw_kind(traffic);
+        let waits = traffic.load == Load::Saturating || self.left == 0;
+        self.next_created = if waits { NEVER } else { self.timer.next(process, created + 1) };
+        message
+    }
+}
+
+impl Generator {
+    pub fn new(traffic: &Traffic, terminals: u32, packing: Packing, seed: u64) -> Self {
+        // Each class has streams of its own.
+        let seed = seed ^ u64::from(traffic.class).rotate_right(u8::BITS);
+        let process = match traffic.load {
+            Load::Flits(load) => traffic.arrivals.at(load / traffic.mean_flits(packing)),
+            Load::Saturating => Arrivals::Bernoulli.at(1.0),
+        };
+        let source = |terminal| {
+            let stream = |purpose| Stream::new(seed, purpose, terminal);
+            let mut source = Source {
+                next_created: NEVER,
+                next_kind: 0,
+                tokens: traffic.outstanding.unwrap_or(u32::MAX),
+                left: 0,
+                timer: Timer::new(process, stream(Purpose::Arrivals)),
+                destinations: stream(Purpose::Destinations),
+                contents: stream(Purpose::Contents),
+            };
+            if traffic.pattern.is_sent_by(terminal) && !matches!(process, Process::Silent) {
+                source.left = traffic.batch.unwrap_or(u64::MAX);
+                source.next_created = source.timer.next(&process, 0);
+                source.draw_kind(traffic);
+            }
+            source
+        };
+        let sources: Vec<_> = (0..terminals).map(source).collect();
+        let answering = 0..if traffic.is_answered() { terminals } else { 0 };
+        Self {
+            traffic: traffic.clone(),
+            process,
+            reply_sizes: answering.map(|it| Stream::new(seed, Purpose::Replies, it)).collect(),
+            unfinished: traffic.batch.map_or(0, |_| sources.iter().map(|it| it.left).sum()),
+            sources,
+        }
+    }
+
+    pub fn is_saturating(&self) -> bool {
+        self.traffic.load == Load::Saturating
+    }
+
+    /// When the terminal's next message was, or will be, created, if it may be taken.
+    #[inline]
+    pub fn next_created(&self, terminal: TerminalId) -> Cycle {
+        let source = &self.sources[terminal as usize];
+        if source.tokens == 0 { NEVER } else { source.next_created }
+    }
+
+    #[inline]
+    pub fn next_class(&self, terminal: TerminalId) -> u8 {
+        self.traffic.mix[usize::from(self.sources[terminal as usize].next_kind)].form.class
+    }
+
+    #[inline]
+    pub fn take(&mut self, terminal: TerminalId) -> Message {
+        let source = &mut self.sources[terminal as usize];
+        source.tokens -= u32::from(self.traffic.outstanding.is_some());
+        source.draw(terminal, &self.traffic, &self.process)
+    }
+
+    /// The last flit of a terminal's message entered the network in cycle `now`.
+    #[inline]
+    pub fn entered(&mut self, terminal: TerminalId, now: Cycle) {
+        if self.is_saturating() {
+            let source = &mut self.sources[terminal as usize];
+            if source.left > 0 {
+                source.next_created = source.next_created.min(now + 1);
+            }
+        }
+    }
+
+    pub fn silence(&mut self) {
+        self.sources.iter_mut().for_each(|source| (source.next_created, source.left) = (NEVER, 0));
+    }
+
+    /// The reply to a message of some kind, if it has one.
+    pub fn reply(&mut self, request: &Message, kind: u8, created: Cycle) -> Option<Message> {
+        let Form { size, class } = self.traffic.mix[usize::from(kind)].reply?;
+        Some(Message {
+            created,
+            class,
+            bits: size.draw(&mut self.reply_sizes[request.source as usize]),
+            tag: request.created,
+            origin: Origin::Reply { generator: self.traffic.class },
+            ..Message::new(request.destination, request.source, 0)
+        })
+    }
+
+    /// One of a terminal's messages is outstanding no more. Says whether that held its next up.
+    pub fn finish(&mut self, terminal: TerminalId, now: Cycle) -> bool {
+        self.unfinished -= u64::from(self.traffic.batch.is_some());
+        let is_saturating = self.is_saturating();
+        let source = &mut self.sources[terminal as usize];
+        let was_held = source.tokens == 0;
+        source.tokens += u32::from(self.traffic.outstanding.is_some());
+        if was_held && is_saturating {
+            source.next_created = source.next_created.max(now);
+        }
+        was_held
+    }
+
+    /// The messages that a terminal has not taken, as far as they do not depend on the network.
+    pub fn upcoming(&self, terminal: TerminalId) -> impl Iterator<Item = Message> {
+        let mut source = self.sources[terminal as usize].clone();
+        let is_held = self.is_saturating() && source.tokens == 0;
+        std::iter::from_fn(move || {
+            (source.next_created < NEVER && !is_held)
+                .then(|| source.draw(terminal, &self.traffic, &self.process))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::traffic::pattern::Pattern;
+    use crate::traffic::size::Size;
+    use crate::traffic::synthetic::Kind;
+
+    fn generator(load: f64, most_flits: u64) -> Generator {
+        let size = Size { unit_bits: 8, min: 1, max: most_flits, mean: None };
+        let traffic = Traffic {
+            pattern: Pattern::Uniform { terminals: 4, exclude_self: false },
+            load: Load::Flits(load),
+            arrivals: Arrivals::Bernoulli,
+            mix: vec![Kind { share: 1.0, form: Form { size, class: 0 }, reply: None }],
+            class: 0,
+            outstanding: None,
+            batch: None,
+            operation: None,
+        };
+        let packing = Packing { width: 8, header_bits: 0, packet_flits: Packing::WHOLE };
+        Generator::new(&traffic, 4, packing, 1)
+    }
+
+    #[test]
+    fn full_load_never_rests_and_no_load_never_sends() {
+        let first = |load| -> Vec<_> {
+            generator(load, 1).upcoming(0).take(3).map(|it| it.created).collect()
+        };
+        assert_eq!(first(1.0), [0, 1, 2]);
+        assert_eq!(first(0.0), [0; 0]);
+    }
+
+    #[test]
+    fn what_is_foreseen_is_what_is_taken() {
+        let mut generator = generator(0.1, 5);
+        let foreseen: Vec<_> = generator.upcoming(2).take(20).collect();
+        assert!((0..20).map(|_| generator.take(2)).eq(foreseen));
+    }
+}
