@@ -27,7 +27,7 @@ module flitwise_interface #(
     parameter int           BACKOFF_CYCLES = 16,
     // For each class, the channels that it may take, the first class lowest.
     parameter int                          CLASSES        = 1,
-    parameter logic [CLASSES*CHANNELS-1:0] CLASS_CHANNELS = '1,
+    parameter logic [CLASSES*CHANNELS-1:0] CLASS_CHANNELS = {CLASSES*CHANNELS{1'b1}},
 
     localparam int VIA_PINS    = VIA_BITS > 0 ? VIA_BITS : 1,
     localparam int LENGTH_PINS = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
