@@ -29,6 +29,8 @@ mod wave;
 
 mod rtl;
 
+mod study;
+
 mod report;
 
 mod cli;

@@ -65,6 +65,13 @@ pub fn cannot_write(path: &Path, cause: io::Error) -> Error {
     }
 }
 
+/// A cell of a CSV file, with a quote before it if a spreadsheet would run it as a formula.
+pub fn as_text(cell: &str) -> String {
+    let is_number = cell.parse().is_ok_and(f64::is_finite);
+    let would_run = cell.trim_start().starts_with(['=', '+', '-', '@']) && !is_number;
+    format!("{}{cell}", if would_run { "'" } else { "" })
+}
+
 /// Refuses an `output` that is one of `inputs`, however the two are spelt.
 pub fn refuse_overwriting(
     output: &Path,

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::table::{significant, table};
 use crate::base::error::{Error, Result};
+use crate::base::output::as_text;
 use crate::cost::package::Packages;
 use crate::cost::{Bill, Clock, DesignBill, Figure, Line, Tally};
 
@@ -169,9 +170,7 @@ pub fn write_csv(bill: &Bill, by: By, out: impl io::Write) -> csv::Result<()> {
     writer.write_field(by.heading())?;
     writer.write_record(Tally::default().figures().map(|(name, _)| name))?;
     for Line { name, tally } in by.rows(bill).chain(footer(bill)) {
-        // The quote keeps a spreadsheet from running a user's name as a formula.
-        let quote = if name.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-        writer.write_field(format!("{quote}{name}"))?;
+        writer.write_field(as_text(&name))?;
         writer.write_record(tally.figures().map(|(_, figure)| figure.to_string()))?;
     }
     Ok(writer.flush()?)

@@ -1,0 +1,61 @@
+//! One run of a study.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::row::Row;
+use crate::base::error::Result;
+use crate::netlist::{Design, Netlist};
+use crate::sim::{Detail, Run};
+use crate::trace::Reading;
+
+#[derive(Debug, Clone)]
+pub struct Point {
+    pub netlist: Arc<Netlist>,
+    /// Each as `--set` takes it.
+    pub assignments: Vec<String>,
+    /// In place of the netlist's own.
+    pub seed: Option<u64>,
+    pub trace: Option<Replayed>,
+}
+
+/// A trace that takes the place of the netlist's traffic.
+#[derive(Debug, Clone)]
+pub struct Replayed {
+    pub file: PathBuf,
+    pub reading: Reading,
+}
+
+impl Point {
+    /// The netlist as it is simulated.
+    pub fn resolved(&self) -> Result<Netlist> {
+        let mut netlist = Netlist::clone(&self.netlist);
+        self.assignments.iter().try_for_each(|assignment| netlist.set(assignment))?;
+        if let Some(seed) = self.seed {
+            netlist.set(&format!("run.seed={seed}"))?;
+        }
+        if self.trace.is_some() {
+            netlist.drop_traffic();
+        }
+        Ok(netlist)
+    }
+
+    pub fn design(&self) -> Result<Design> {
+        self.resolved()?.check()
+    }
+
+    /// Simulates and bills it. Bad input gives a row too.
+    pub fn evaluate(&self) -> Row {
+        self.simulate().unwrap_or_else(|error| Row::invalid(&error))
+    }
+
+    fn simulate(&self) -> Result<Row> {
+        let design = Arc::new(self.design()?);
+        let mut run =
+            Run::new(design.clone()).detail(Detail { activity: true, ..Detail::default() });
+        if let Some(Replayed { file, reading }) = &self.trace {
+            run = run.trace(file).reading(reading.clone());
+        }
+        Ok(Row::new(&design, run.simulate()?))
+    }
+}

@@ -1,0 +1,100 @@
+//! What is kept of one run: a verdict, and figures that are named by dotted keys.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::base::error::Error;
+use crate::cost::{Bill, Figure};
+use crate::netlist::Design;
+use crate::sim::{Results, results};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub verdict: Verdict,
+    /// Why it is invalid.
+    pub error: Option<String>,
+    /// The document of `run --energy --json`, with `seed`, `terminals`, `link_width` and `bill`.
+    /// A design with an unbounded buffer has no bill, energy or estimated clock.
+    pub figures: Value,
+    /// What each of the graph's links carried in the window.
+    pub link_flits: Vec<u64>,
+}
+
+/// From the best to the worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Steady,
+    NotConverged,
+    Saturated,
+    /// A kernel's result is not the sequential one.
+    WrongResult,
+    Deadlocked,
+    Invalid,
+}
+
+impl Row {
+    pub fn new(design: &Design, mut results: Results) -> Self {
+        let verdict = match results.verdict {
+            results::Verdict::Deadlocked => Verdict::Deadlocked,
+            _ if results.shows_a_fault() => Verdict::WrongResult,
+            results::Verdict::Saturated => Verdict::Saturated,
+            results::Verdict::NotConverged => Verdict::NotConverged,
+            results::Verdict::Steady => Verdict::Steady,
+        };
+        let carried = results.activity.take().unwrap_or_default();
+        let bill = design.refuse_unbounded("bill").is_ok().then(|| Bill::new(design));
+        if let Some(bill) = &bill {
+            results = results.at_clock(bill.clock().ghz.0, design.terminals());
+        }
+        let mut figures = json!(results);
+        figures["seed"] = json!(design.run.seed);
+        figures["terminals"] = json!(design.terminals());
+        figures["link_width"] = json!(design.link.width);
+        if let Some(bill) = &bill {
+            figures["bill"] = statement(bill);
+            figures["clock"] = json!(bill.clock());
+            if !carried.is_empty() {
+                figures["energy"] = json!(bill.energy(&results, &carried));
+            }
+        }
+        let link_flits = carried.iter().map(|link| link.flits).collect();
+        Self { verdict, error: None, figures, link_flits }
+    }
+
+    pub fn invalid(error: &Error) -> Self {
+        let error = Some(error.to_string());
+        Self { verdict: Verdict::Invalid, error, figures: json!({}), link_flits: Vec::new() }
+    }
+
+    /// What stands at a key such as `latency.mean` or `bill.components.0.name`.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        let found = self.figures.pointer(&format!("/{}", key.replace('.', "/")));
+        found.filter(|value| !value.is_null())
+    }
+
+    pub fn number(&self, key: &str) -> Option<f64> {
+        self.get(key)?.as_f64()
+    }
+}
+
+/// The totals of `flitwise cost`, with its `components`, `package` and `peak_watts`, and the number
+/// of limits that are not met.
+fn statement(bill: &Bill) -> Value {
+    let (ghz, packages) = (bill.clock().ghz.0, bill.packages());
+    let watts = (0..bill.design.graph.switches()).map(|switch| bill.peak_watts(switch, ghz));
+    let mut statement = json!(bill.total());
+    statement["peak_watts"] = json!(Figure(watts.sum()));
+    statement["over_limit"] = json!(packages.over_limit.len());
+    statement["package"] = json!(packages)["package"].take();
+    statement["components"] = json!(bill.components());
+    statement
+}
+
+impl Display for Verdict {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        self.serialize(out)
+    }
+}

@@ -1,0 +1,132 @@
+//! Rows as a CSV file.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::row::Row;
+use crate::base::error::Result;
+use crate::base::output::{OutputFile, as_text, cannot_write};
+use crate::cost::Tally;
+
+/// The columns that every table has.
+const PERFORMANCE: [&str; 26] = [
+    "throughput.offered",
+    "throughput.accepted",
+    "throughput.accepted_bytes",
+    "latency.mean",
+    "latency.ci95",
+    "latency.min",
+    "latency.p50",
+    "latency.p99",
+    "latency.max",
+    "latency.parts.setup",
+    "latency.parts.source_queue",
+    "latency.parts.propagation",
+    "latency.parts.waiting",
+    "latency.parts.pipeline",
+    "network_latency.mean",
+    "hops.mean",
+    "messages.created",
+    "messages.delivered",
+    "messages.dropped",
+    "cycles",
+    "last_delivery",
+    "real_time.clock_ghz",
+    "real_time.latency_ns.mean",
+    "real_time.accepted_gbps",
+    "energy.total.watts",
+    "energy.pj_per_bit",
+];
+
+/// Whatever any row has under these keys is a column too.
+const OCCASIONAL: [&str; 12] = [
+    "saturation",
+    "ideal",
+    "kernel",
+    "classes",
+    "multicast",
+    "operations",
+    "parts",
+    "retries",
+    "reassembly",
+    "faults",
+    "control",
+    "recovered_packets",
+];
+
+/// A row, with what tells it from the others.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    /// Names and values. All entries of a table have the same names.
+    pub parameters: Vec<(String, String)>,
+    pub row: Row,
+}
+
+/// Writes a line for each entry: parameters, seed, verdict, performance, bill and error.
+pub fn write<'a>(path: &Path, entries: impl Iterator<Item = &'a Entry> + Clone) -> Result<()> {
+    let figures = figure_columns(entries.clone().map(|entry| &entry.row));
+    let names = entries.clone().take(1).flat_map(|entry| &entry.parameters).map(|it| it.0.as_str());
+    let header = names.chain(["seed", "verdict"]).chain(figures.iter().map(String::as_str));
+    let header = header.chain(["error"]).map(String::from).collect();
+    let lines = entries.map(|Entry { parameters, row }| {
+        let mut cells: Vec<_> = parameters.iter().map(|it| it.1.clone()).collect();
+        cells.extend([cell(row, "seed"), row.verdict.to_string()]);
+        cells.extend(figures.iter().map(|key| cell(row, key)));
+        cells.push(row.error.as_deref().unwrap_or("").replace("\n ", ";"));
+        cells
+    });
+    write_lines(path, std::iter::once(header).chain(lines))
+}
+
+/// Writes the whole file or none of it.
+pub fn write_lines(path: &Path, lines: impl Iterator<Item = Vec<String>>) -> Result<()> {
+    let mut file = OutputFile::create(path)?;
+    let mut writer = csv::Writer::from_writer(&mut file);
+    for line in lines {
+        let written = writer.write_record(line.iter().map(|cell| as_text(cell)));
+        written.map_err(|cause| cannot_write(path, cause.into()))?;
+    }
+    writer.flush().map_err(|cause| cannot_write(path, cause))?;
+    drop(writer);
+    file.commit()
+}
+
+/// The keys of the figures that a table of these rows has.
+pub fn figure_columns<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> Vec<String> {
+    let present = |key: &str| {
+        let mut keys = BTreeSet::new();
+        rows.clone().filter_map(|row| row.get(key)).for_each(|it| leaves(key, it, &mut keys));
+        keys
+    };
+    let mut columns = Vec::from(PERFORMANCE.map(String::from));
+    columns.extend(OCCASIONAL.into_iter().flat_map(present));
+    columns.extend(Tally::default().figures().map(|(name, _)| format!("bill.{name}")));
+    columns.extend(["bill.peak_watts", "bill.over_limit"].map(String::from));
+    columns.extend(present("bill.package"));
+    columns
+}
+
+/// Adds the key of each single value under `key`. A list of plain numbers is no column.
+fn leaves(key: &str, value: &Value, keys: &mut BTreeSet<String>) {
+    match value {
+        Value::Null => {}
+        Value::Object(table) => {
+            table.iter().for_each(|(name, value)| leaves(&format!("{key}.{name}"), value, keys));
+        }
+        Value::Array(items) => {
+            let tables = items.iter().enumerate().filter(|(_, item)| item.is_object());
+            tables.for_each(|(place, item)| leaves(&format!("{key}.{place}"), item, keys));
+        }
+        _ => _ = keys.insert(key.into()),
+    }
+}
+
+fn cell(row: &Row, key: &str) -> String {
+    match row.get(key) {
+        None => String::new(),
+        Some(Value::String(text)) => text.clone(),
+        Some(value) => value.to_string(),
+    }
+}
