@@ -23,6 +23,8 @@ mod netlist;
 
 mod sim;
 
+mod analysis;
+
 mod cost;
 
 mod wave;

@@ -15,6 +15,7 @@ pub enum Purpose {
     Mapping = 17,
     Contents = 18,
     Replies = 19,
+    Sampling = 20,
 }
 
 #[derive(Debug, Clone)]

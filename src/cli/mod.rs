@@ -3,6 +3,8 @@
 mod check;
 mod common;
 mod cost;
+mod inspect;
+mod permute;
 mod progress;
 mod rtl;
 mod run;
@@ -25,6 +27,8 @@ struct Arguments {
 enum Command {
     Run(run::Arguments),
     Check(check::Arguments),
+    Inspect(inspect::Arguments),
+    Permute(permute::Arguments),
     Cost(cost::Arguments),
     Watch(watch::Arguments),
     Rtl(rtl::Arguments),
@@ -56,6 +60,8 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run(arguments) => run::main(arguments),
         Command::Check(arguments) => check::main(arguments),
+        Command::Inspect(arguments) => inspect::main(arguments),
+        Command::Permute(arguments) => permute::main(arguments),
         Command::Cost(arguments) => cost::main(arguments),
         Command::Watch(arguments) => watch::main(arguments),
         Command::Rtl(arguments) => rtl::main(arguments),

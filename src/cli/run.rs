@@ -7,6 +7,7 @@ use clap::Args;
 
 use super::common::{NetlistArguments, TraceArguments, print, print_json, tell};
 use super::{Status, progress};
+use crate::analysis::ideal;
 use crate::base::error::Result;
 use crate::base::output::{refuse_overwriting, refuse_sharing};
 use crate::report::energy::WithEnergy;
@@ -93,7 +94,10 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     }
     let results = run.on_progress(&mut reporter).simulate();
     drop(reporter);
-    let results = results?;
+    let mut results = results?;
+    if !design.traffic.is_empty() {
+        results.ideal = Some(ideal::beside_run(&design, results.flit_hops));
+    }
     if let Some(note) = waves.map(|waves| waves.finish(results.cycles)).transpose()?.flatten() {
         tell(format_args!("note: {note}"));
     }

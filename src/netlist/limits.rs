@@ -31,6 +31,8 @@ pub enum Purpose {
     Simulation,
     /// Builds the graph, and one switch of each kind.
     Bill,
+    /// Likewise, but no default routing.
+    Outline,
 }
 
 /// Switches that are alike in design and ports.
@@ -97,7 +99,9 @@ pub fn check_memory(key: &str, batches: &[Batch], terminals: u32, purpose: Purpo
         let (count, one) = (u128::from(batch.switches), u128::from(batch.bytes_of_one()));
         match purpose {
             Purpose::Simulation => count * one,
-            Purpose::Bill => one + count * u128::from(u64::from(batch.outputs) * PORT_BYTES),
+            Purpose::Bill | Purpose::Outline => {
+                one + count * u128::from(u64::from(batch.outputs) * PORT_BYTES)
+            }
         }
     };
     let bytes = batches.iter().map(of_batch).sum::<u128>()

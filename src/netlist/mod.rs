@@ -18,6 +18,7 @@ mod limits;
 mod messages;
 mod multicast;
 mod network;
+mod outline;
 mod package;
 mod partition;
 mod replies;
@@ -34,6 +35,7 @@ mod values;
 use std::path::Path;
 
 pub use design::{Backpressure, Design, InterfaceDesign, LinkDesign, RetryDesign, RunPlan};
+pub use outline::Outline;
 
 pub use routing::{RecoveryPlan, Resend};
 

@@ -131,6 +131,10 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     };
     fit::check(&design)?;
     design.kernel = has_kernel.then(|| kernel::check(document, &design)).transpose()?;
+    if purpose == Purpose::Outline && spec.network.routing.is_none() && !spec.routing.is_given() {
+        faults::check(&spec.fault, &design)?;
+        return design.copied(copies);
+    }
     spec.routing.apply(spec.network.routing.as_deref(), &mut design)?;
     design.outages = faults::check(&spec.fault, &design)?;
     design.check_rerouting()?;

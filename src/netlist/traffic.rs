@@ -56,6 +56,20 @@ const PATTERNS: [(&str, Kind); 11] = [
     ("multicast", Kind::Drawn(TrafficSpec::multicast, &[])),
 ];
 
+/// Each terminal's destination under one of the patterns that give it only one.
+pub fn permutation_named(word: &str, terminals: Terminals) -> Checked<Vec<TerminalId>> {
+    let fixed = PATTERNS.iter().filter_map(|&(name, kind)| match kind {
+        Kind::Fixed(permute) => Some((name, permute)),
+        _ => None,
+    });
+    let (name, permute) = kind_named("pattern", "permutation", word, &fixed.collect::<Vec<_>>())?;
+    permute(terminals).map_err(|needed| {
+        let count: u32 = terminals.dims.iter().product();
+        let message = format!("`{name}` needs {needed} of terminals, and there are {count}");
+        Fault::new("pattern", message).remedy("change the pattern or the network's size")
+    })
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TrafficSpec {
@@ -216,17 +230,10 @@ impl TrafficSpec {
             return Err(Fault::new(key, format!("means nothing to pattern `{name}`"))
                 .remedy("remove the key, or change `pattern`"));
         }
-        let Setting { terminals: count, dims, seed, .. } = setting;
+        let Setting { dims, seed, .. } = setting;
         match kind {
             Kind::Drawn(draw, _) => draw(self, setting),
-            Kind::Fixed(permute) => {
-                permute(Terminals { dims, seed }).map(Pattern::Fixed).map_err(|needed| {
-                    let message =
-                        format!("`{name}` needs {needed} of terminals, and there are {count}");
-                    Fault::new("pattern", message)
-                        .remedy("change the pattern or the network's size")
-                })
-            }
+            Kind::Fixed(_) => permutation_named(name, Terminals { dims, seed }).map(Pattern::Fixed),
         }
     }
 

@@ -12,7 +12,7 @@ pub struct Summary<'a>(pub &'a Results);
 const LINKS_SHOWN: usize = 3;
 
 /// Writes lines under one label.
-fn section(
+pub(super) fn section(
     out: &mut Formatter,
     label: &str,
     lines: impl IntoIterator<Item = String>,
@@ -22,12 +22,26 @@ fn section(
 }
 
 /// Four decimals, or as many as three digits need.
-fn rate(value: f64) -> String {
+pub(super) fn rate(value: f64) -> String {
     match value {
         0.0 => "0".into(),
         ..1e-6 => format!("{value:.2e}"),
         _ => format!("{value:.*}", (2.0 - value.log10().floor()).max(4.0) as usize),
     }
+}
+
+pub(super) fn ideal(ideal: &Ideal) -> String {
+    let Some(latency) = ideal.zero_load_latency else {
+        return format!("left out: {}", ideal.ideal_left_out.unwrap_or_default());
+    };
+    let latency = format!("latency {latency:.2} at zero load");
+    let Some(bound) = ideal.throughput_bound.map(rate) else { return latency };
+    let cause = match &ideal.bottleneck {
+        Some(Bottleneck { from, to: Some(to) }) => format!("which fills {from} -> {to}"),
+        Some(Bottleneck { from, to: None }) => format!("which fills the bus of {from}"),
+        None => "whatever the switches choose".into(),
+    };
+    format!("{latency}; no load above {bound}, {cause}")
 }
 
 /// One class's, or one part's, line.
@@ -155,6 +169,7 @@ impl Display for Summary<'_> {
         let goodput = Some(rate(throughput.goodput)).filter(|goodput| *goodput != accepted);
         let goodput = goodput.map(|goodput| format!("{goodput} of that is payload (goodput)"));
         section(out, "throughput", [line].into_iter().chain(goodput))?;
+        section(out, "ideal", self.0.ideal.as_ref().map(ideal))?;
         let class = |it: &Class| share(it.class.into(), it.latency, it.offered, it.accepted);
         section(out, "classes", self.0.classes.iter().map(class))?;
         let part = |it: &Part| share(it.part, it.latency, it.offered, it.accepted);

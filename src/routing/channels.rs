@@ -113,6 +113,10 @@ impl Routing for ByClass {
     fn draw(&self, source: TerminalId, destination: TerminalId, stream: &mut Stream) -> u32 {
         self.0[0].routing.draw(source, destination, stream)
     }
+
+    fn possible_vias(&self, source: TerminalId, destination: TerminalId) -> Vec<u32> {
+        self.0[0].routing.possible_vias(source, destination)
+    }
 }
 
 #[cfg(test)]

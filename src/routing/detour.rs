@@ -7,7 +7,7 @@ use crate::base::packet::Header;
 use crate::base::random::Stream;
 use crate::base::{SwitchId, TerminalId};
 use crate::topology::grid::Grid;
-use crate::topology::{End, Graph};
+use crate::topology::{End, Graph, strides};
 
 /// Where a source may draw its packet's `via` from.
 #[derive(Debug, Clone)]
@@ -48,6 +48,27 @@ impl Detour {
             (switch, output) if switch == at.switch => Route::on_any_channel(output),
             _ => self.legs[1].route(at, header),
         }
+    }
+
+    /// For each dimension, the lowest coordinate and the side of the box that holds two terminals.
+    fn sides(&self, grid: &Grid, ends: [TerminalId; 2]) -> impl Iterator<Item = (u32, u32)> {
+        let [from, to] = ends.map(|end| grid.coordinates(self.home(end)));
+        from.zip(to).zip(&grid.dims).enumerate().map(|(dimension, ((a, b), &size))| {
+            match a.abs_diff(b) {
+                span if grid.wraps(dimension) && 2 * span > size => (a.max(b), size - span + 1),
+                span => (a.min(b), span + 1),
+            }
+        })
+    }
+
+    /// A terminal in that box, as far along each side as `pick` says.
+    fn between(&self, grid: &Grid, ends: [TerminalId; 2], mut pick: impl FnMut(u32) -> u32) -> u32 {
+        let axes = self.sides(grid, ends).zip(&grid.dims).zip(strides(&grid.dims));
+        let switch =
+            axes.map(|(((low, side), size), stride)| (low + pick(side)) % size * stride).sum();
+        let mut reached = self.graph.links()[self.graph.outputs(switch)].iter().map(|link| link.to);
+        let terminal = |end| if let End::Terminal(terminal) = end { Some(terminal) } else { None };
+        reached.find_map(terminal).unwrap_or(ends[1])
     }
 
     fn hops(&self, from: SwitchId, destination: TerminalId) -> u32 {
@@ -94,19 +115,20 @@ impl Routing for Detour {
         let Waypoints::Between(grid) = &self.waypoints else {
             return stream.below(self.graph.terminals());
         };
-        let ends =
-            grid.coordinates(self.home(source)).zip(grid.coordinates(self.home(destination)));
-        let (mut switch, mut stride) = (0, 1);
-        for (dimension, ((a, b), &size)) in ends.zip(&grid.dims).enumerate() {
-            let (low, span) = match a.abs_diff(b) {
-                span if grid.wraps(dimension) && 2 * span > size => (a.max(b), size - span),
-                span => (a.min(b), span),
-            };
-            switch += (low + stream.below(span + 1)) % size * stride;
-            stride *= size;
-        }
-        let mut reached = self.graph.links()[self.graph.outputs(switch)].iter().map(|link| link.to);
-        let terminal = |end| if let End::Terminal(terminal) = end { Some(terminal) } else { None };
-        reached.find_map(terminal).unwrap_or(destination)
+        self.between(grid, [source, destination], |side| stream.below(side))
+    }
+
+    fn possible_vias(&self, source: TerminalId, destination: TerminalId) -> Vec<u32> {
+        let Waypoints::Between(grid) = &self.waypoints else { return (0..self.vias()).collect() };
+        let ends = [source, destination];
+        let points = self.sides(grid, ends).map(|(_, side)| side).product();
+        let via = |mut point: u32| {
+            self.between(grid, ends, |side| {
+                let digit = point % side;
+                point /= side;
+                digit
+            })
+        };
+        (0..points).map(via).collect()
     }
 }

@@ -150,6 +150,11 @@ pub trait Routing: Debug + Send + Sync {
     fn draw(&self, _source: TerminalId, _destination: TerminalId, _stream: &mut Stream) -> u32 {
         0
     }
+
+    /// What [`draw`](Self::draw) gives, each as often as another.
+    fn possible_vias(&self, _source: TerminalId, _destination: TerminalId) -> Vec<u32> {
+        (0..self.vias()).collect()
+    }
 }
 
 /// The links that a packet takes from a position to a terminal, each with its route, if it meets

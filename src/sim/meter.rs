@@ -382,6 +382,7 @@ impl Meter {
                 accepted_bytes: rate(accepted_bits as f64 / 8.0),
                 goodput: rate(accepted_bits as f64 / f64::from(design.link.width)),
             },
+            ideal: None,
             worst_served: self.worst_served(),
             classes: self.classes.iter().enumerate().map(class).collect(),
             stalls: stall_causes(design, &self.stalls, self.occupancy.is_some()),

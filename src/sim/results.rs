@@ -22,6 +22,9 @@ pub struct Results {
     pub(crate) network_latency: Mean,
     pub(crate) hops: Mean,
     pub(crate) throughput: Throughput,
+    /// If the run had the netlist's own traffic, and its caller worked them out.
+    #[serde(flatten)]
+    pub(crate) ideal: Option<Ideal>,
     pub(crate) worst_served: WorstServed,
     pub(crate) busiest_links: Vec<LinkUse>,
     pub(crate) waiting_channels: Vec<WaitingChannel>,
@@ -159,6 +162,30 @@ pub struct Throughput {
     pub accepted_bytes: f64,
     /// The accepted payload, in flits.
     pub goodput: f64,
+}
+
+/// What analysis says of the same traffic.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Ideal {
+    pub zero_load_latency: Option<f64>,
+    pub throughput_bound: Option<f64>,
+    pub bottleneck: Option<Bottleneck>,
+    /// Why, if there are no figures.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ideal_left_out: Option<&'static str>,
+}
+
+impl Ideal {
+    pub fn left_out(why: &'static str) -> Self {
+        Self { ideal_left_out: Some(why), ..Self::default() }
+    }
+}
+
+/// A link or, with no far end, the bus of a switch.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Bottleneck {
+    pub from: String,
+    pub to: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]

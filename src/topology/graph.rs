@@ -91,7 +91,7 @@ impl Graph {
     }
 
     /// Each hop once: of a two-way link, the direction that leaves the lower switch.
-    pub fn hops(&self) -> impl Iterator<Item = LinkId> {
+    pub fn hops(&self) -> impl Iterator<Item = LinkId> + Clone {
         let counts = |link: &Link| link.hop().is_some_and(|(from, to)| !link.two_way || from < to);
         (0..self.links.len()).filter(move |&link| counts(&self.links[link]))
     }

@@ -5,6 +5,7 @@
 //! [`Replay`], which sorts the messages and holds back those that wait for others. A new format is
 //! one more [`feed::Decoder`], or a loop that fills a `sorter`, and one more [`Format`].
 
+mod connections;
 mod convert;
 mod feed;
 mod flows;
@@ -33,6 +34,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+pub use connections::read_connections;
 pub use info::Info;
 pub use pcap::Stations;
 pub use reading::{Reading, Target};

@@ -1,6 +1,8 @@
 //! Tests of the program and the library from outside, as one binary so that they link once.
 
 mod computing;
+mod analysis;
+mod analysis_permute;
 mod cost;
 mod cycles;
 mod family_routing;

@@ -61,6 +61,12 @@ pub struct RoutingPlan {
 }
 
 impl RoutingSpec {
+    pub fn is_given(&self) -> bool {
+        let shapes_routes = self.class_channels.is_some() || self.bias.is_some();
+        let is_supervised = self.recovery.is_some() || self.central.is_some();
+        shapes_routes || is_supervised || self.table.is_some() || !self.class_copies.is_empty()
+    }
+
     /// Gives a design its routing.
     pub fn apply(&self, name: Option<&str>, design: &mut Design) -> Checked<()> {
         let name = name.or(self.table.as_ref().map(|_| "table"));

@@ -26,7 +26,7 @@ impl Adjacency {
     }
 
     /// From each vertex's size and edges. Parallel edges are added up, and loops dropped.
-    fn gather(vertices: impl Iterator<Item = (u32, impl Iterator<Item = (u32, u32)>)>) -> Self {
+    pub fn gather(vertices: impl Iterator<Item = (u32, impl Iterator<Item = (u32, u32)>)>) -> Self {
         let mut graph = Self { sizes: Vec::new(), first_edge: vec![0], edges: Vec::new() };
         let mut row = Vec::new();
         for (vertex, (size, edges)) in (0..).zip(vertices) {

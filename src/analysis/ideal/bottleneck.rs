@@ -1,0 +1,169 @@
+//! The load at which some link or bus is always busy.
+//!
+//! Where switches choose their ways, put any price on the time of each link. The traffic pays at
+//! least for its cheapest ways, and no more can be sold than there is. So any prices give a bound,
+//! and raising those of the busy links, round after round, closes in on the best.
+
+use super::timing::link_pace;
+use crate::analysis::Budget;
+use crate::analysis::routes::Routes;
+use crate::base::SwitchId;
+use crate::netlist::Design;
+use crate::sim::results::Bottleneck;
+use crate::topology::{End, Graph, Link, LinkId};
+
+const ROUNDS: u32 = 512;
+/// How fast prices follow the loads.
+const ZEAL: f64 = 0.15;
+/// The links with these shares of the highest load are also tried alone, at one price.
+const THRESHOLDS: [f64; 3] = [0.999, 0.95, 0.75];
+/// The search ends when its bound is within this factor of a load that it has fitted.
+const CLOSE: f64 = 1.002;
+/// A round passes this many steps in the time that a route takes to look up.
+const STEPS_PER_LOOKUP: usize = 4;
+
+/// A first step, and the flits that take it in a cycle at a load of 1.
+type Start = (usize, f64);
+
+pub struct Flows<'a> {
+    graph: &'a Graph,
+    /// By link, the cycles for which a flit has it. A terminal's ports count as one faster link.
+    beats: Vec<f64>,
+    /// The switches that are buses, and the share of all their cycles that a flit takes.
+    buses: Vec<(SwitchId, f64)>,
+    /// By link, the flits that have no choice.
+    fixed: Vec<f64>,
+    free: Vec<Start>,
+}
+
+/// In the network's original.
+#[derive(Debug, Clone, Copy)]
+pub enum Busiest {
+    Link(LinkId),
+    Bus(SwitchId),
+}
+
+impl Busiest {
+    /// By its name in one copy of the `whole` network.
+    pub fn named(self, whole: &Graph, copy: u32) -> Bottleneck {
+        let first = copy * whole.original().switches();
+        let name = |end| match end {
+            End::Switch(switch, _) => whole.switch_name(first + switch),
+            End::Terminal(_) => whole.node_name(end),
+        };
+        match self {
+            Self::Link(link) => {
+                let link = whole.original().links()[link];
+                Bottleneck { from: name(link.from), to: Some(name(link.to)) }
+            }
+            Self::Bus(switch) => Bottleneck { from: whole.switch_name(first + switch), to: None },
+        }
+    }
+}
+
+fn highest(loads: &[f64]) -> f64 {
+    loads.iter().copied().fold(0.0, f64::max)
+}
+
+/// Adds to `flits` what the steps from `first` on carry, if each leads on to its `next`.
+fn carry(
+    routes: &Routes,
+    first: usize,
+    starts: &[Start],
+    next: impl Fn(usize) -> Option<usize>,
+    flits: &mut [f64],
+) {
+    let mut passing = vec![0.0; routes.steps() - first];
+    starts.iter().for_each(|&(step, flits)| passing[step - first] += flits);
+    for step in (first..routes.steps()).rev() {
+        flits[routes.link(step)] += passing[step - first];
+        if let Some(next) = next(step) {
+            passing[next - first] += passing[step - first];
+        }
+    }
+}
+
+impl<'a> Flows<'a> {
+    pub fn new(design: &'a Design) -> Self {
+        let graph = &design.graph;
+        let ports = |link: Link| link.hop().map_or(design.interface.ports.into(), |_| 1.0);
+        let beats =
+            graph.links().iter().map(|&link| link_pace(design, link) / ports(link)).collect();
+        let buses = design
+            .buses()
+            .map(|(switch, bus)| (switch, f64::from(bus.flit_cycles) / f64::from(bus.count)));
+        let fixed = vec![0.0; graph.links().len()];
+        Self { graph, beats, buses: buses.collect(), fixed, free: Vec::new() }
+    }
+
+    /// Takes the steps from `first` on, and leaves them in `routes` only if they offer a choice.
+    pub fn add(&mut self, routes: &mut Routes, first: usize, starts: Vec<Start>) {
+        if (first..routes.steps()).any(|step| routes.nexts(step).len() > 1) {
+            return self.free.extend(starts);
+        }
+        carry(routes, first, &starts, |step| routes.nexts(step).next(), &mut self.fixed);
+        routes.truncate(first);
+    }
+
+    /// The bound, and what sets it if no packet has a choice.
+    pub fn bound(&self, routes: &Routes, budget: &mut Budget) -> (f64, Option<Busiest>) {
+        let loads = self.loads(routes, &vec![0.0; self.beats.len() + self.buses.len()]);
+        if !self.free.is_empty() {
+            return (self.haggle(routes, loads, budget), None);
+        }
+        let most = highest(&loads);
+        let busiest = loads.iter().position(|&load| load >= most * (1.0 - 1e-9)).unwrap_or(0);
+        let bus = busiest.checked_sub(self.beats.len()).map(|bus| Busiest::Bus(self.buses[bus].0));
+        (1.0 / most, bus.or(Some(Busiest::Link(busiest))))
+    }
+
+    /// How busy each link, and then each bus, is when all packets take their cheapest ways.
+    fn loads(&self, routes: &Routes, prices: &[f64]) -> Vec<f64> {
+        let mut tolls: Vec<_> = self.beats.iter().zip(prices).map(|(a, b)| a * b).collect();
+        for (&(switch, time), price) in self.buses.iter().zip(&prices[self.beats.len()..]) {
+            self.graph.outputs(switch).for_each(|link| tolls[link] += time * price);
+        }
+        let (mut costs, mut cheapest) = (Vec::<f64>::new(), Vec::new());
+        for step in 0..routes.steps() {
+            let next = routes.nexts(step).min_by(|&a, &b| costs[a].total_cmp(&costs[b]));
+            costs.push(tolls[routes.link(step)] + next.map_or(0.0, |next| costs[next]));
+            cheapest.push(next);
+        }
+        let mut flits = self.fixed.clone();
+        carry(routes, 0, &self.free, |step| cheapest[step], &mut flits);
+        let on_bus = |&(switch, time): &(_, f64)| {
+            time * flits[self.graph.outputs(switch)].iter().sum::<f64>()
+        };
+        let on_links = flits.iter().zip(&self.beats).map(|(flits, beats)| flits * beats);
+        on_links.chain(self.buses.iter().map(on_bus)).collect()
+    }
+
+    /// `mean` starts as the loads of an empty network's choices, and follows the mean of all rounds.
+    fn haggle(&self, routes: &Routes, mut mean: Vec<f64>, budget: &mut Budget) -> f64 {
+        // No choice spares a terminal's link.
+        let ends = self.graph.links().iter().zip(&mean).filter(|(link, _)| link.hop().is_none());
+        let mut bound = 1.0 / ends.map(|(_, &load)| load).fold(0.0, f64::max);
+        for round in 1..=ROUNDS {
+            let most = highest(&mean);
+            if bound * most <= CLOSE || budget.is_spent() {
+                break;
+            }
+            let mut try_prices = |price: &dyn Fn(f64) -> f64| {
+                budget.spend(routes.size() / STEPS_PER_LOOKUP + mean.len());
+                let prices: Vec<_> = mean.iter().map(|load| price(load / most)).collect();
+                let loads = self.loads(routes, &prices);
+                let paid: f64 = loads.iter().zip(&prices).map(|(load, price)| load * price).sum();
+                bound = bound.min(prices.iter().sum::<f64>() / paid);
+                loads
+            };
+            for threshold in THRESHOLDS.into_iter().filter(|_| round.is_power_of_two()) {
+                try_prices(&|share| f64::from(share >= threshold));
+            }
+            let loads = try_prices(&|share| libm::exp(ZEAL * f64::from(round) * (share - 1.0)));
+            for (mean, load) in mean.iter_mut().zip(loads) {
+                *mean += (load - *mean) / f64::from(round + 1);
+            }
+        }
+        bound
+    }
+}

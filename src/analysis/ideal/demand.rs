@@ -1,0 +1,107 @@
+//! A traffic pattern as the share of each terminal's messages that goes to each other.
+
+use crate::analysis::routes::Share;
+use crate::base::TerminalId;
+use crate::traffic::partition::Partition;
+use crate::traffic::pattern::Pattern;
+
+/// The most pairs of terminals that talk.
+pub fn pairs(pattern: &Pattern, terminals: u32) -> u64 {
+    match pattern {
+        Pattern::Fixed(_) => terminals.into(),
+        Pattern::Within { partition, pattern, .. } => {
+            let parts = partition.members.len() as u32;
+            u64::from(parts) * pairs(pattern, terminals / parts)
+        }
+        _ => u64::from(terminals).pow(2),
+    }
+}
+
+/// The share of the terminals that send.
+pub fn senders(pattern: &Pattern) -> f64 {
+    match pattern {
+        Pattern::Within { partition, only: Some(_), .. } => 1.0 / partition.members.len() as f64,
+        _ => 1.0,
+    }
+}
+
+pub enum Demand<'a> {
+    Uniform {
+        terminals: u32,
+        exclude_self: bool,
+    },
+    /// The share of all messages that each destination takes, and what the `rest` of them do.
+    HotSpot {
+        heat: Vec<f64>, is_reply: bool,
+        rest: (f64, Box<Self>),
+    },
+    /// Each destination's sources.
+    Fixed(Vec<Vec<TerminalId>>),
+    Within {
+        partition: &'a Partition,
+        only: Option<u32>,
+        demand: Box<Self>,
+    },
+}
+
+impl<'a> Demand<'a> {
+    /// Of the pattern's messages, or of their replies.
+    pub fn new(pattern: &'a Pattern, terminals: u32, is_reply: bool) -> Self {
+        match *pattern {
+            Pattern::Uniform { terminals, exclude_self } => {
+                Self::Uniform { terminals, exclude_self }
+            }
+            Pattern::HotSpot { ref hot, fraction, ref rest } => {
+                let mut heat = vec![0.0; terminals as usize];
+                hot.iter().for_each(|&it| heat[it as usize] += fraction / hot.len() as f64);
+                let rest = (1.0 - fraction, Box::new(Self::new(rest, terminals, is_reply)));
+                Self::HotSpot { heat, is_reply, rest }
+            }
+            Pattern::Broadcast | Pattern::Multicast { .. } => unreachable!("these have no ideal"),
+            Pattern::Fixed(ref destinations) if is_reply => {
+                Self::Fixed(destinations.iter().map(|&it| vec![it]).collect())
+            }
+            Pattern::Fixed(ref destinations) => {
+                let mut sources = vec![Vec::new(); terminals as usize];
+                (0..).zip(destinations).for_each(|(source, &it)| sources[it as usize].push(source));
+                Self::Fixed(sources)
+            }
+            Pattern::Within { ref partition, only, ref pattern } => {
+                let demand = Box::new(Self::new(pattern, partition.members[0].len() as u32, is_reply));
+                Self::Within { partition, only, demand }
+            }
+        }
+    }
+
+    pub fn senders(&self, destination: TerminalId) -> Vec<Share> {
+        match *self {
+            Self::Uniform { terminals, exclude_self } => {
+                let chance = 1.0 / f64::from(terminals - u32::from(exclude_self));
+                let sources = (0..terminals).filter(|&it| !exclude_self || it != destination);
+                sources.map(|source| (source, chance)).collect()
+            }
+            Self::HotSpot { ref heat, is_reply, rest: (fraction, ref rest) } => {
+                let mut chances = if is_reply { heat.clone() } else { vec![heat[destination as usize]; heat.len()] };
+                for (source, chance) in rest.senders(destination) {
+                    chances[source as usize] += fraction * chance;
+                }
+                (0..).zip(chances).filter(|share| share.1 > 0.0).collect()
+            }
+            Self::Fixed(ref sources) => {
+                sources[destination as usize].iter().map(|&it| (it, 1.0)).collect()
+            }
+            Self::Within { partition, only, ref demand } => {
+                let (part, destination) = partition.place(destination);
+                if only.is_some_and(|only| only != part) {
+                    return Vec::new();
+                }
+                let (members, shares) =
+                    (&partition.members[part as usize], demand.senders(destination));
+                shares
+                    .into_iter()
+                    .map(|(source, share)| (members[source as usize], share))
+                    .collect()
+            }
+        }
+    }
+}

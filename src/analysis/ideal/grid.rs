@@ -1,0 +1,64 @@
+//! Uniform traffic in dimension order, on a mesh or torus whose switches and links are all alike.
+
+use super::bottleneck::Busiest;
+use super::streams;
+use super::timing::{Leg, Timing, link_pace};
+use crate::netlist::Design;
+use crate::sim::results::Ideal;
+use crate::switch::design::Core;
+use crate::topology::grid::Grid;
+use crate::topology::{End, Link, strides};
+use crate::traffic::pattern::Pattern;
+
+/// One dimension, when each switch sends a flit to any switch, its own included.
+struct Row {
+    mean_hops: f64,
+    /// The flits on the busiest link, which leads up from this coordinate.
+    busiest: (f64, u32),
+}
+
+fn row(grid: &Grid, dimension: usize) -> Row {
+    let (size, k) = (grid.dims[dimension], f64::from(grid.dims[dimension]));
+    let across = (k * k / 4.0).floor() / k;
+    if !grid.wraps(dimension) {
+        return Row { mean_hops: (k * k - 1.0) / (3.0 * k), busiest: (across, size / 2 - 1) };
+    }
+    // Destinations halfway round take the two ways in turn, and an odd number leaves one over.
+    let beyond: u32 = grid.dims[dimension + 1..].iter().product();
+    let odd_one =
+        if size % 4 == 2 && beyond % 2 == 1 { 1.0 / (k * f64::from(beyond)) } else { 0.0 };
+    Row { mean_hops: across, busiest: ((across + odd_one) / 2.0, 1) }
+}
+
+pub fn closed_form(design: &Design) -> Option<Ideal> {
+    let (graph, grid) = (&design.graph, design.graph.grid()?);
+    let ([traffic], [switch]) = (&design.traffic[..], &design.switch_designs[..]) else {
+        return None;
+    };
+    let Pattern::Uniform { terminals, exclude_self } = traffic.pattern else { return None };
+    let is_plain = |link: &Link| link.cycles.is_none() && link_pace(design, *link) == 1.0;
+    let has_bus = matches!(switch.core(), Core::Bus(_));
+    let is_in_order = design.routes.name == "dimension-order";
+    if !is_in_order || has_bus || !graph.links().iter().all(is_plain) {
+        return None;
+    }
+    let crowding = f64::from(terminals) / f64::from(terminals - u32::from(exclude_self));
+    let senders = f64::from(terminals / graph.switches());
+    let (entry, exit) = (graph.leaving(End::Terminal(0)), graph.reaching(End::Terminal(0)));
+    // Uniform replies load the links as their requests do, and latency is linear in the flits.
+    let streams = streams::all(design);
+    let timing = Timing::new(design, 1.0 / streams.iter().map(|it| it.load / it.flits).sum::<f64>());
+    let (mut path, mut busiest) = (timing.leg(entry).then(timing.leg(exit)), (1.0, entry));
+    for (dimension, stride) in strides(&grid.dims).enumerate().filter(|it| grid.dims[it.0] > 1) {
+        let Row { mean_hops, busiest: (flits, coordinate) } = row(grid, dimension);
+        let hop = (coordinate * stride, (coordinate + 1) * stride);
+        let link = graph.outputs(hop.0).find(|&link| graph.links()[link].hop() == Some(hop))?;
+        let leg = timing.leg(link);
+        path = path.then(Leg { cycles: leg.cycles * mean_hops * crowding, ..leg });
+        if flits * senders * crowding > busiest.0 {
+            busiest = (flits * senders * crowding, link);
+        }
+    }
+    let bottleneck = Busiest::Link(busiest.1).named(graph, 0);
+    Some(super::figures(timing.latency(path), 1.0 / busiest.0, Some(bottleneck)))
+}

@@ -1,0 +1,97 @@
+//! A lone message's latency, by the rules of `docs/switches.md`, link by link.
+
+use crate::analysis::routes::Routes;
+use crate::netlist::Design;
+use crate::switch::design::{Core, Speedup, SwitchDesign, Switching};
+use crate::topology::{End, Link, LinkId};
+
+/// Part of a path.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Leg {
+    /// That the head takes.
+    pub cycles: f64,
+    /// The cycles from one flit to the next, where that is most.
+    pub pace: f64,
+}
+
+impl Leg {
+    pub fn then(self, other: Self) -> Self {
+        Self { cycles: self.cycles + other.cycles, pace: self.pace.max(other.pace) }
+    }
+}
+
+/// For the messages of one size.
+pub struct Timing<'a> {
+    design: &'a Design,
+    flits: f64,
+    packet_flits: f64,
+}
+
+impl<'a> Timing<'a> {
+    pub fn new(design: &'a Design, flits: f64) -> Self {
+        Self { design, flits, packet_flits: flits.min(design.interface.packing.packet_flits.into()) }
+    }
+
+    /// From the front of one queue, through its switch and a link, to the front of the next.
+    pub fn leg(&self, link: LinkId) -> Leg {
+        let (plan, ends) = (self.design.link_plan(link), self.design.graph.links()[link]);
+        let [sender, receiver] = [ends.from, ends.to].map(|end| match end {
+            End::Switch(switch, _) => Some(self.design.switch_design(switch)),
+            End::Terminal(_) => None,
+        });
+        let is_circuit = matches!(self.design.bufferless(), Some(Switching::Circuit { .. }));
+        let call = if is_circuit { plan.round_trip() } else { 0 };
+        let cycles = f64::from(sender.map_or(0, head_cycles) + plan.flit_delay() + call);
+        let bus_pace = match sender.map(SwitchDesign::core) {
+            Some(Core::Bus(bus)) => bus.flit_cycles,
+            _ => 1,
+        };
+        let pace = link_pace(self.design, ends).max(bus_pace.into());
+        match receiver.map(|it| it.switching) {
+            Some(Switching::StoreAndForward) => {
+                Leg { cycles: cycles + (self.packet_flits - 1.0) * pace, pace: 1.0 }
+            }
+            _ => Leg { cycles, pace },
+        }
+    }
+
+    pub fn legs(&self) -> Vec<Leg> {
+        (0..self.design.graph.links().len()).map(|link| self.leg(link)).collect()
+    }
+
+    pub fn latency(&self, path: Leg) -> f64 {
+        self.design.interface.setup_cycles as f64 + path.cycles + (self.flits - 1.0) * path.pace
+    }
+}
+
+/// The cycles from one flit to the next that a link and a terminal at its end allow.
+pub fn link_pace(design: &Design, link: Link) -> f64 {
+    let is_slow = |terminal| design.slow_terminals.as_ref().is_none_or(|it| it.contains(&terminal));
+    match link.to {
+        End::Terminal(terminal) if is_slow(terminal) => design.interface.accept_cycles.into(),
+        _ => 1.0f64,
+    }
+    .max(design.beats(link).into())
+}
+
+/// What a switch adds for a head beyond the stages that count with its links.
+fn head_cycles(design: &SwitchDesign) -> u32 {
+    let allocator = design.vc_allocator.filter(|_| !design.ranking.speculative);
+    let stages = [
+        if design.routes_on_entry() { 0 } else { design.route_cycles.into() },
+        allocator.map_or(0, |it| it.cycles.into()),
+        u32::from(design.switch_allocator.cycles - design.grant_cycles()),
+        design.output_buffer.map_or(0, |_| design.crossing_cycles()),
+    ];
+    (stages.iter().sum::<u32>() * Speedup::CYCLES).div_ceil(design.speedup.ticks)
+}
+
+/// For each step from `first` on, the rest of its path through an empty network.
+pub fn onward(routes: &Routes, first: usize, legs: &[Leg]) -> Vec<Leg> {
+    let mut onward = Vec::with_capacity(routes.steps() - first);
+    for step in first..routes.steps() {
+        let rest = routes.nexts(step).next().map_or(Leg::default(), |next| onward[next - first]);
+        onward.push(legs[routes.link(step)].then(rest));
+    }
+    onward
+}

@@ -1,0 +1,213 @@
+//! Every way that the routing lets some packets go, found by asking the routing itself.
+
+use smallvec::SmallVec;
+
+use super::Budget;
+use crate::base::TerminalId;
+use crate::base::mask::{low_bits, ones};
+use crate::base::packet::Header;
+use crate::netlist::Design;
+use crate::routing::proof::Fabric;
+use crate::routing::{Position, Routing};
+use crate::topology::{End, LinkId};
+
+/// A *step* is a link that packets with one header take. Those from all sources share their steps,
+/// and each step comes after all that can follow it.
+#[derive(Debug, Default)]
+pub struct Routes {
+    /// Each step's link, and where its `nexts` end.
+    steps: Vec<(u32, u32)>,
+    nexts: Vec<u32>,
+}
+
+impl Routes {
+    pub fn steps(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// What a visit to all of it costs.
+    pub fn size(&self) -> usize {
+        self.steps.len() + self.nexts.len()
+    }
+
+    /// Whether it takes as much memory as it may.
+    pub fn is_full(&self) -> bool {
+        self.size() > 1 << 25
+    }
+
+    #[inline]
+    pub fn link(&self, step: usize) -> LinkId {
+        self.steps[step].0 as usize
+    }
+
+    /// The steps that can follow one: first the one taken in an empty network, and none after a
+    /// packet's last link.
+    #[inline]
+    pub fn nexts(&self, step: usize) -> impl ExactSizeIterator<Item = usize> {
+        let nexts = &self.nexts[self.first_next(step)..self.first_next(step + 1)];
+        nexts.iter().map(|&next| next as usize)
+    }
+
+    pub fn truncate(&mut self, steps: usize) {
+        self.nexts.truncate(self.first_next(steps));
+        self.steps.truncate(steps);
+    }
+
+    #[inline]
+    fn first_next(&self, step: usize) -> usize {
+        step.checked_sub(1).map_or(0, |before| self.steps[before].1 as usize)
+    }
+}
+
+/// A link, and the mask of its channels that a packet may be on.
+type Lane = (LinkId, u64);
+
+/// A step that waits for those after it to be numbered.
+struct Open {
+    lane: Lane,
+    /// The last first.
+    untried: SmallVec<[Lane; 2]>,
+    nexts: SmallVec<[u32; 4]>,
+}
+
+/// A step of the current header, and the place of the one before it on the same link.
+struct Known {
+    lane: Lane,
+    step: u32,
+    earlier: u32,
+}
+
+const NONE: u32 = u32::MAX;
+
+pub struct Tracer<'a> {
+    fabric: Fabric<'a>,
+    routing: &'a dyn Routing,
+    /// By link, its last place in `known`.
+    latest: Vec<u32>,
+    known: Vec<Known>,
+    open: Vec<Open>,
+    pub routes: Routes,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(design: &'a Design) -> Self {
+        Self {
+            fabric: design.fabric(),
+            routing: &*design.routing,
+            latest: vec![NONE; design.graph.links().len()],
+            known: Vec::new(),
+            open: Vec::new(),
+            routes: Routes::default(),
+        }
+    }
+
+    /// Adds the steps of one header, and gives each source's first. `None` if the budget runs out
+    /// or a packet can fail to arrive.
+    pub fn trace(
+        &mut self,
+        header: Header,
+        sources: impl Iterator<Item = TerminalId>,
+        budget: &mut Budget,
+    ) -> Option<Vec<usize>> {
+        self.known.drain(..).for_each(|known| self.latest[known.lane.0] = NONE);
+        let classes = &self.fabric.classes;
+        let channels = classes[usize::from(header.class).min(classes.len() - 1)];
+        let first_step = |source| {
+            let lane = self.lane(self.fabric.graph.leaving(End::Terminal(source)), channels);
+            self.follow(lane, &header, budget)
+        };
+        sources.map(first_step).collect()
+    }
+
+    /// A switch without buffers has one channel, whatever its routing asks for.
+    fn lane(&self, link: LinkId, channels: u64) -> Lane {
+        (link, (channels & low_bits(self.fabric.channels[link])).max(1))
+    }
+
+    fn follow(&mut self, first: Lane, header: &Header, budget: &mut Budget) -> Option<usize> {
+        // A detour takes a link twice at most, so a longer path is a circle.
+        let longest = 2 * self.latest.len();
+        let mut lane = first;
+        loop {
+            let mut step = self.find(lane);
+            if step.is_none() {
+                let untried = self.onward(lane, header, budget)?;
+                self.open.push(Open { lane, untried, nexts: SmallVec::new() });
+            }
+            if budget.is_spent() || self.open.len() > longest {
+                return None;
+            }
+            lane = loop {
+                let Some(open) = self.open.last_mut() else { return step.map(|it| it as usize) };
+                open.nexts.extend(step);
+                match open.untried.pop() {
+                    Some(next) => break next,
+                    None => step = self.open.pop().map(|open| self.number(open)),
+                }
+            };
+        }
+    }
+
+    fn find(&self, lane: Lane) -> Option<u32> {
+        let at = |place: u32| self.known.get(place as usize);
+        let mut on_link = std::iter::successors(at(self.latest[lane.0]), |it| at(it.earlier));
+        on_link.find(|known| known.lane == lane).map(|known| known.step)
+    }
+
+    fn number(&mut self, Open { lane, nexts, .. }: Open) -> u32 {
+        let step = self.routes.steps() as u32;
+        self.routes.nexts.extend(nexts);
+        self.routes.steps.push((lane.0 as u32, self.routes.nexts.len() as u32));
+        let earlier = std::mem::replace(&mut self.latest[lane.0], self.known.len() as u32);
+        self.known.push(Known { lane, step, earlier });
+        step
+    }
+
+    /// The links that can follow a lane, the preferred one last.
+    fn onward(
+        &self,
+        (link, channels): Lane,
+        header: &Header,
+        budget: &mut Budget,
+    ) -> Option<SmallVec<[Lane; 2]>> {
+        let (graph, mut lanes) = (self.fabric.graph, SmallVec::<[Lane; 2]>::new());
+        let End::Switch(switch, input) = graph.links()[link].to else { return Some(lanes) };
+        for channel in ones(channels) {
+            let at = Position { switch, input, channel: channel as u8 };
+            let alternatives = self.routing.alternatives(at, header);
+            let routes = alternatives.iter().map(|it| it.route);
+            for route in routes.chain([self.routing.route(at, header)]) {
+                budget.spend(1);
+                let next = graph.outputs(switch).nth(route.output.into())?;
+                let lane = self.lane(next, route.channels);
+                match lanes.iter_mut().find(|it| it.0 == next) {
+                    Some(same) => same.1 |= lane.1,
+                    None => lanes.push(lane),
+                }
+            }
+        }
+        lanes.reverse();
+        Some(lanes)
+    }
+}
+
+/// A source, and the share of its messages that something takes.
+pub type Share = (TerminalId, f64);
+
+/// Sorts the shares that go to a header's destination by the `via` that their sources draw.
+pub fn by_via(
+    routing: &dyn Routing,
+    header: Header,
+    shares: Vec<Share>,
+) -> Vec<(Header, Vec<Share>)> {
+    if routing.vias() == 1 {
+        return vec![(header, shares)];
+    }
+    let mut sorted = vec![Vec::new(); routing.vias() as usize];
+    for (source, share) in shares {
+        let vias = routing.possible_vias(source, header.destination);
+        vias.iter().for_each(|&via| sorted[via as usize].push((source, share / vias.len() as f64)));
+    }
+    let drawn = (0..).zip(sorted).filter(|(_, shares)| !shares.is_empty());
+    drawn.map(|(via, shares)| (Header { via, ..header }, shares)).collect()
+}
