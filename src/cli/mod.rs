@@ -3,6 +3,7 @@
 mod check;
 mod common;
 mod cost;
+mod faults;
 mod inspect;
 mod permute;
 mod progress;
@@ -29,6 +30,7 @@ enum Command {
     Check(check::Arguments),
     Inspect(inspect::Arguments),
     Permute(permute::Arguments),
+    Faults(faults::Arguments),
     Cost(cost::Arguments),
     Watch(watch::Arguments),
     Rtl(rtl::Arguments),
@@ -62,6 +64,7 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::main(arguments),
         Command::Inspect(arguments) => inspect::main(arguments),
         Command::Permute(arguments) => permute::main(arguments),
+        Command::Faults(arguments) => faults::main(arguments),
         Command::Cost(arguments) => cost::main(arguments),
         Command::Watch(arguments) => watch::main(arguments),
         Command::Rtl(arguments) => rtl::main(arguments),

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-use super::Design;
-use super::fault::{Checked, Fault};
+use super::fault::{Checked, Fault, dotted};
 use super::limits::MAX_SWITCHES;
 use super::settings::MAX_RUN_CYCLES;
 use super::values::{Whole, zero};
+use super::{Design, computing, replies};
+use crate::base::error::Result;
 use crate::base::{Cycle, SwitchId};
 use crate::switch::design::Switching;
 use crate::topology::{Graph, LinkId};
@@ -52,14 +53,7 @@ pub fn check(specs: &[OutageSpec], design: &Design) -> Checked<Vec<Outage>> {
     if specs.is_empty() {
         return Ok(Vec::new());
     }
-    let obstacles = [
-        (matches!(design.bufferless(), Some(Switching::Circuit { .. })), "circuit switching"),
-        (design.bufferless() == Some(Switching::Deflection), "deflection"),
-        (design.routes.central.is_some(), "centralised control"),
-    ];
-    if let Some((_, obstacle)) = obstacles.into_iter().find(|it| it.0) {
-        return Err(Fault::clash("fault", obstacle));
-    }
+    check_obstacles(design)?;
     let graph = &design.graph;
     let is_named = specs.iter().any(|spec| spec.link.is_some() || spec.switch.is_some());
     let switches = (0..graph.switches()).filter(|_| is_named);
@@ -68,6 +62,30 @@ pub fn check(specs: &[OutageSpec], design: &Design) -> Checked<Vec<Outage>> {
         spec.check(graph, &names).map_err(|fault| fault.under(place).under("fault"))
     };
     specs.iter().enumerate().map(check).collect()
+}
+
+fn check_obstacles(design: &Design) -> Checked<()> {
+    let obstacles = [
+        (matches!(design.bufferless(), Some(Switching::Circuit { .. })), "circuit switching"),
+        (design.bufferless() == Some(Switching::Deflection), "deflection"),
+        (design.routes.central.is_some(), "centralised control"),
+        (design.original.is_some(), "several links for each terminal"),
+    ];
+    obstacles.into_iter().find(|it| it.0).map_or(Ok(()), |it| Err(Fault::clash("fault", it.1)))
+}
+
+impl Design {
+    /// The design with one `[[fault]]`, by which some links are down from the start and for good.
+    pub(crate) fn with_failed(&self, links: Vec<LinkId>) -> Result<Self> {
+        let outage =
+            Outage { victims: Victims::These(links), at: 0, lasts: None, mean_interval: None };
+        let design = Self { outages: vec![outage], ..self.clone() };
+        let checked = check_obstacles(&design)
+            .and_then(|()| design.check_rerouting())
+            .and_then(|()| replies::check(&design))
+            .and_then(|()| computing::check(&design, 1));
+        checked.map(|()| design).map_err(|fault| fault.error.at(dotted(&fault.key)))
+    }
 }
 
 impl OutageSpec {

@@ -3,8 +3,9 @@
 pub mod bill;
 pub mod dot;
 pub mod energy;
-mod kernel;
+mod faults;
 mod inspection;
+mod kernel;
 mod package;
 mod passes;
 mod safety;

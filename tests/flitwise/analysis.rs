@@ -196,15 +196,22 @@ fn parts_copies_ports_and_replies_load_the_busiest_link_as_the_bound_says() {
         (format!("network.copies=2 routing.class_copies=[0,1] {second}"), 0.5 * 0.5 / 0.3),
         ("network.dims=[2,2] interface.ports=4".into(), 2.0),
         // Terminal 5 answers half of all requests, and a sixteenth of the rest, with 3 flits each.
-        (format!("{hot} traffic.load=0.02 traffic.reply={{message_flits=3}}"), 4.0 / (1.0 + 3.0 * 8.5)),
-        ("traffic.pattern=transpose traffic.load=0.03 traffic.reply={message_flits=2}".into(), 1.0 / 3.0),
+        (
+            format!("{hot} traffic.load=0.02 traffic.reply={{message_flits=3}}"),
+            4.0 / (1.0 + 3.0 * 8.5),
+        ),
+        (
+            "traffic.pattern=transpose traffic.load=0.03 traffic.reply={message_flits=2}".into(),
+            1.0 / 3.0,
+        ),
     ] {
         let changes = format!("{light} {changes}");
         let (results, ideal) = (run(MESH, &changes), inspect(MESH, &changes));
         assert_near(number(&ideal, "throughput_bound"), bound, 1e-5);
         let expected = number(&results, "throughput.offered") / bound;
         assert_near(number(&results, "busiest_links.0.utilization"), expected, 6.0);
-        let lone = number(&results, "latency.parts.propagation");
+        let part = |name| number(&results["latency"]["parts"], name);
+        let lone = part("propagation") + part("pipeline");
         assert_near(number(&ideal, "zero_load_latency"), lone, 1.0);
     }
 }

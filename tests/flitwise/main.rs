@@ -1,8 +1,9 @@
 //! Tests of the program and the library from outside, as one binary so that they link once.
 
-mod computing;
 mod analysis;
+mod analysis_faults;
 mod analysis_permute;
+mod computing;
 mod cost;
 mod cycles;
 mod family_routing;

@@ -32,7 +32,8 @@ pub enum Demand<'a> {
     },
     /// The share of all messages that each destination takes, and what the `rest` of them do.
     HotSpot {
-        heat: Vec<f64>, is_reply: bool,
+        heat: Vec<f64>,
+        is_reply: bool,
         rest: (f64, Box<Self>),
     },
     /// Each destination's sources.
@@ -67,7 +68,8 @@ impl<'a> Demand<'a> {
                 Self::Fixed(sources)
             }
             Pattern::Within { ref partition, only, ref pattern } => {
-                let demand = Box::new(Self::new(pattern, partition.members[0].len() as u32, is_reply));
+                let demand =
+                    Box::new(Self::new(pattern, partition.members[0].len() as u32, is_reply));
                 Self::Within { partition, only, demand }
             }
         }
@@ -81,7 +83,11 @@ impl<'a> Demand<'a> {
                 sources.map(|source| (source, chance)).collect()
             }
             Self::HotSpot { ref heat, is_reply, rest: (fraction, ref rest) } => {
-                let mut chances = if is_reply { heat.clone() } else { vec![heat[destination as usize]; heat.len()] };
+                let mut chances = if is_reply {
+                    heat.clone()
+                } else {
+                    vec![heat[destination as usize]; heat.len()]
+                };
                 for (source, chance) in rest.senders(destination) {
                     chances[source as usize] += fraction * chance;
                 }

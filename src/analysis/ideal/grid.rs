@@ -47,7 +47,8 @@ pub fn closed_form(design: &Design) -> Option<Ideal> {
     let (entry, exit) = (graph.leaving(End::Terminal(0)), graph.reaching(End::Terminal(0)));
     // Uniform replies load the links as their requests do, and latency is linear in the flits.
     let streams = streams::all(design);
-    let timing = Timing::new(design, 1.0 / streams.iter().map(|it| it.load / it.flits).sum::<f64>());
+    let timing =
+        Timing::new(design, 1.0 / streams.iter().map(|it| it.load / it.flits).sum::<f64>());
     let (mut path, mut busiest) = (timing.leg(entry).then(timing.leg(exit)), (1.0, entry));
     for (dimension, stride) in strides(&grid.dims).enumerate().filter(|it| grid.dims[it.0] > 1) {
         let Row { mean_hops, busiest: (flits, coordinate) } = row(grid, dimension);

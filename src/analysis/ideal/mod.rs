@@ -56,9 +56,11 @@ fn within(design: &Design, steps: u64, if_too_few: &'static str) -> Ideal {
     if let Some((_, why)) = obstacles.into_iter().find(|it| it.0) {
         return Ideal::left_out(why);
     }
-    let drawn_sizes = design.traffic.iter().flat_map(Traffic::forms).filter(|it| !it.size.is_fixed());
+    let drawn_sizes =
+        design.traffic.iter().flat_map(Traffic::forms).filter(|it| !it.size.is_fixed());
     let steps = steps.checked_sub(STEPS_PER_MEAN_SIZE * drawn_sizes.count() as u64);
-    match steps.and_then(|it| grid::closed_form(design).or_else(|| traced(design, &mut Budget(it)))) {
+    match steps.and_then(|it| grid::closed_form(design).or_else(|| traced(design, &mut Budget(it))))
+    {
         None => Ideal::left_out(if_too_few),
         // A deflected flit leaves its route, and so relieves the busiest link.
         Some(ideal) if design.bufferless() == Some(Switching::Deflection) => {
@@ -73,7 +75,8 @@ fn traced(whole: &Design, budget: &mut Budget) -> Option<Ideal> {
     let each_pair = u64::from(design.routing.vias()) * u64::from(design.routes.channels);
     let least_steps = |it: &Traffic| {
         let pairs = u128::from(demand::pairs(&it.pattern, terminals));
-        it.forms().count() as u128 * (pairs * u128::from(each_pair) + design.graph.links().len() as u128)
+        it.forms().count() as u128
+            * (pairs * u128::from(each_pair) + design.graph.links().len() as u128)
     };
     if design.traffic.iter().map(least_steps).sum::<u128>() > budget.0.into() {
         return None;
@@ -114,7 +117,8 @@ fn follow(
         for (header, shares) in by_via(&*design.routing, header, demand.senders(destination)) {
             let first = tracer.routes.steps();
             let starts = tracer.trace(header, shares.iter().map(|it| it.0), budget)?;
-            let flits = starts.into_iter().zip(shares.iter().map(|it| it.1 * stream.load)).collect_vec();
+            let flits =
+                starts.into_iter().zip(shares.iter().map(|it| it.1 * stream.load)).collect_vec();
             let onward = timing::onward(&tracer.routes, first, &legs);
             for &(start, flits) in &flits {
                 latency.messages += flits / stream.flits;

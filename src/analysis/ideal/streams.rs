@@ -22,9 +22,16 @@ pub struct Stream<'a> {
 fn of_source<'a>(design: &Design, traffic: &'a Traffic, load: f64) -> Vec<Stream<'a>> {
     let stream = |form: Form, share: f64, is_reply| {
         let flits = form.size.mean_flits(design.interface.packing);
-        Stream { pattern: &traffic.pattern, is_reply, class: form.class, flits, load: share * flits }
+        Stream {
+            pattern: &traffic.pattern,
+            is_reply,
+            class: form.class,
+            flits,
+            load: share * flits,
+        }
     };
-    let mut streams: Vec<_> = traffic.mix.iter().map(|it| stream(it.form, it.share, false)).collect();
+    let mut streams: Vec<_> =
+        traffic.mix.iter().map(|it| stream(it.form, it.share, false)).collect();
     // Replies come on top of the source's load.
     let messages = load / streams.iter().map(|stream| stream.load).sum::<f64>();
     streams.extend(traffic.mix.iter().filter_map(|it| Some(stream(it.reply?, it.share, true))));
@@ -52,7 +59,9 @@ pub fn by_copy(design: &Design) -> BTreeMap<u32, Vec<Stream<'_>>> {
     for stream in all(design) {
         match listed.get(usize::from(stream.class)).or(listed.last()) {
             Some(&copy) => copies.entry(copy).or_default().push(stream),
-            None => copies.entry(0).or_default().push(Stream { load: stream.load / count, ..stream }),
+            None => {
+                copies.entry(0).or_default().push(Stream { load: stream.load / count, ..stream })
+            }
         }
     }
     copies

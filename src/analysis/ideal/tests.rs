@@ -13,7 +13,12 @@ fn mesh(assignments: &str) -> Design {
 #[test]
 fn the_closed_forms_are_what_following_every_route_gives() {
     let sizes = ["8,8", "5,4", "6", "6,3", "3,6", "6,2,3", "10,5", "2,2,2", "1,7", "3,3", "1"];
-    let options = ["", "traffic.exclude_self=true", "link.cycles=3 interface.setup_cycles=2", "traffic.reply={message_flits=9}"];
+    let options = [
+        "",
+        "traffic.exclude_self=true",
+        "link.cycles=3 interface.setup_cycles=2",
+        "traffic.reply={message_flits=9}",
+    ];
     let cases = itertools::iproduct!(sizes, ["mesh", "torus"], options, [1, 3]);
     for (dims, topology, option, each) in cases.filter(|it| it.0 != "1" || it.3 > 1) {
         let network =

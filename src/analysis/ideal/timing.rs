@@ -29,7 +29,11 @@ pub struct Timing<'a> {
 
 impl<'a> Timing<'a> {
     pub fn new(design: &'a Design, flits: f64) -> Self {
-        Self { design, flits, packet_flits: flits.min(design.interface.packing.packet_flits.into()) }
+        Self {
+            design,
+            flits,
+            packet_flits: flits.min(design.interface.packing.packet_flits.into()),
+        }
     }
 
     /// From the front of one queue, through its switch and a link, to the front of the next.
