@@ -29,7 +29,7 @@ pub enum Step {
 /// Words that one process sends to another. An empty block is neither sent nor awaited.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Block {
-    /// The process at the other end.
+    /// The process at the other end or, for a sender, [`Message::EVERYONE`].
     pub peer: ProcessId,
     /// Tells it from the other blocks between the same two.
     pub label: u64,
@@ -230,9 +230,15 @@ impl Mimd {
         Some(step)
     }
 
+    fn receivers(&self, sender: ProcessId, block: Block) -> impl Iterator<Item = ProcessId> + use<> {
+        let is_multicast = block.peer == Message::EVERYONE;
+        let range = if is_multicast { 0..self.processes.len() as u32 } else { block.peer..block.peer + 1 };
+        range.filter(move |&receiver| !is_multicast || receiver != sender)
+    }
+
     fn pack(&mut self, sender: ProcessId, block: Block) -> u32 {
         let words = (0..block.words).map(|offset| self.program.load(sender, block, offset));
-        let unread = self.messaging.messages(block);
+        let unread = self.messaging.messages(block) * self.receivers(sender, block).count() as u32;
         self.parcels.insert(Parcel { sender, block, words: words.collect(), unread }) as u32
     }
 
@@ -240,10 +246,11 @@ impl Mimd {
         let Parcel { block, words, .. } = &mut self.parcels[parcel as usize];
         let offsets = self.messaging.offsets(*block, part);
         let bytes = offsets.len() as u64 * self.messaging.word_bytes;
+        let receiver = self.processes.get(block.peer as usize);
         self.processors[terminal as usize].prepared = Some(Message {
             value: Some(std::mem::take(&mut words[offsets.start as usize])),
             tag: u64::from(parcel) << 32 | u64::from(part),
-            ..Message::new(terminal, self.processes[block.peer as usize].home, bytes)
+            ..Message::new(terminal, receiver.map_or(Message::EVERYONE, |it| it.home), bytes)
         });
         if offsets.end == block.words {
             return Activity::BetweenSteps;
@@ -298,16 +305,17 @@ impl Workload for Mimd {
     fn delivered(&mut self, message: Message, now: Cycle) {
         let (parcel, part) = untag(message);
         let Parcel { sender, block, .. } = self.parcels[parcel];
-        let receiver = block.peer;
-        let inbox = Inbox { receiver, sender, label: block.label };
-        self.words_arrived += self.messaging.offsets(block, part).len() as u64;
-        self.inboxes.entry(inbox).or_default().push_back(message);
-        if let Activity::Receiving { block, is_waiting: is_waiting @ true, .. } =
-            &mut self.processes[receiver as usize].activity
-            && Inbox::of(receiver, *block) == inbox
-        {
-            *is_waiting = false;
-            self.make_ready(receiver, now + 1);
+        for receiver in self.receivers(sender, block) {
+            let inbox = Inbox { receiver, sender, label: block.label };
+            self.words_arrived += self.messaging.offsets(block, part).len() as u64;
+            self.inboxes.entry(inbox).or_default().push_back(message);
+            if let Activity::Receiving { block, is_waiting: is_waiting @ true, .. } =
+                &mut self.processes[receiver as usize].activity
+                && Inbox::of(receiver, *block) == inbox
+            {
+                *is_waiting = false;
+                self.make_ready(receiver, now + 1);
+            }
         }
     }
 

@@ -5,6 +5,7 @@ use std::iter::{once, successors};
 
 use super::mimd::Step::{Receive, Send};
 use super::mimd::{Block, Steps};
+use crate::traffic::message::Message;
 
 /// One member's steps.
 pub type Schedule = fn(Member) -> Steps;
@@ -87,6 +88,13 @@ pub fn from_the_root(me: Member) -> Steps {
         0 => Box::new((1..me.ranks).map(move |rank| Send(me.with(rank)))),
         _ => Box::new(once(Receive(me.with(0)))),
     }
+}
+
+/// The root sends once, and its interface or the switches make the copies.
+pub fn to_everyone(me: Member) -> Steps {
+    let to_all = Block { peer: Message::EVERYONE, ..me.with(0) };
+    let step = if me.rank == 0 { Send(to_all) } else { Receive(me.with(0)) };
+    Box::new(once(step).filter(move |_| me.ranks > 1))
 }
 
 /// Each passes the vector on to the next.

@@ -25,7 +25,7 @@ impl Design {
         self.copy_fault(bits).map_err(|fault| fault.error.at(dotted(&fault.key)))
     }
 
-    fn copy_fault(&self, bits: u64) -> Checked<()> {
+    pub(super) fn copy_fault(&self, bits: u64) -> Checked<()> {
         let packing = self.interface.packing;
         let flits = packing.packet(packing.flits(bits));
         let depth = |design: &SwitchDesign| design.input_buffer.map_or(1, |buffer| buffer.depth);

@@ -6,7 +6,7 @@ use super::Design;
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::MAX_TERMINALS;
-use super::values::{NumberOrList, Whole, kind_named, kind_or_first};
+use super::values::{NumberOrList, Whole, kind_named, kind_or_first, plain};
 use crate::base::{Cycle, MAX_MESSAGE_BYTES, TerminalId};
 use crate::kernel::collective::Operation;
 use crate::kernel::image::ImageWindow;
@@ -49,6 +49,8 @@ const KERNELS: [(&str, Kind); 6] = [
         ),
     ),
 ];
+
+const MULTICAST: &str = "multicast";
 
 const SHARED_KEYS: [&str; 5] =
     ["kernel", "word_bytes", "message_words", "send_cycles", "receive_cycles"];
@@ -145,7 +147,12 @@ fn check_one_each(key: &str, given: usize, tasks: u32) -> Checked<()> {
 impl KernelSpec {
     fn messaging(&self, design: &Design) -> Checked<Messaging> {
         let word_bytes = self.word_bytes.map_or((design.link.width / 8).max(1).into(), |it| it.0);
-        let fit = |words: u32| design.packet_fault(8 * word_bytes * u64::from(words));
+        let is_copied = self.method.as_deref().is_some_and(|method| plain(method) == MULTICAST);
+        let fit = |words: u32| {
+            let bits = 8 * word_bytes * u64::from(words);
+            design.packet_fault(bits)?;
+            if is_copied { design.copy_fault(bits) } else { Ok(()) }
+        };
         let longest = (MAX_MESSAGE_BYTES / word_bytes).min(MAX_WORDS) as u32;
         let message_words = match self.message_words {
             Some(Whole(words)) => words.min(longest),
@@ -243,6 +250,7 @@ impl KernelSpec {
             ("tree", schedule::down_a_tree),
             ("unicast", schedule::from_the_root),
             ("ring", schedule::along_a_chain),
+            (MULTICAST, schedule::to_everyone),
         ];
         self.collective(design, Operation::Broadcast { root, words: self.words() }, &methods)
     }

@@ -194,7 +194,7 @@ pub fn kind_or_first<T: Copy>(
 }
 
 /// The name of a kind, however it was typed.
-fn plain(word: &str) -> String {
+pub fn plain(word: &str) -> String {
     word.trim().to_lowercase().replace(['_', ' '], "-")
 }
 

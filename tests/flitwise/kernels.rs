@@ -131,6 +131,7 @@ fn every_method_gives_the_sequential_result_on_any_number_of_terminals() {
             ("broadcast", "tree", &format!("words=7,root={root}"), 7 * (n - 1)),
             ("broadcast", "unicast", &format!("words=7,root={root}"), 7 * (n - 1)),
             ("broadcast", "ring", &format!("words=7,root={root}"), 7 * (n - 1)),
+            ("broadcast", "multicast", &format!("words=7,root={root}"), 7 * (n - 1)),
             ("all-reduce", "tree", "words=7", 2 * 7 * (n - 1)),
             ("all-reduce", "ring", "words=7", 2 * 7 * (n - 1)),
             ("all-reduce", "ring", "words=40", 2 * 40 * (n - 1)),
@@ -172,6 +173,22 @@ fn a_ring_reduces_long_vectors_faster_and_a_tree_short_ones() {
     };
     assert!(cycles("tree", 16) < cycles("ring", 16));
     assert!(cycles("ring", 1024) < cycles("tree", 1024));
+}
+
+#[test]
+fn switches_that_copy_broadcast_in_the_fewest_cycles_and_flit_hops() {
+    let broadcast = |keys: &str| {
+        let results = verified("hw/kernels/broadcast.toml", &format!("traffic.words=4 {keys}"));
+        (number(&results, "kernel.cycles"), number(&results, "flit_hops"))
+    };
+    let copied = broadcast("traffic.method=multicast switch.router.copier={}");
+    // Each of the four flits leaves a switch once for each of 15 switches and 15 terminals.
+    assert_eq!(copied.1, 4.0 * 30.0);
+    for method in ["multicast", "unicast", "tree", "ring"] {
+        let other = broadcast(&format!("traffic.method={method}"));
+        assert!(copied.0 < other.0 && copied.1 < other.1, "{method}: {other:?}, {copied:?}");
+    }
+    broadcast("traffic.method=multicast switch.router.copier={} traffic.words=100");
 }
 
 #[test]
