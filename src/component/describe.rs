@@ -8,6 +8,7 @@ use std::fmt;
 use bitvec::vec::BitVec;
 
 use super::allocator::{AllocatorShape, Size};
+use super::cascade::CascadeShape;
 use super::fifo::FifoShape;
 use crate::base::flit::Flit;
 use crate::base::{Channel, Port};
@@ -118,6 +119,13 @@ pub enum Cell {
     },
     Reducer {
         inputs: usize,
+    },
+    /// Columns of two-by-two cells, which it holds line by line.
+    Cascade(CascadeShape),
+    CascadeLine(CascadeShape),
+    /// Gives each line another priority in each cycle.
+    Turns {
+        lines: usize,
     },
     /// One of `buses`.
     Bus {

@@ -9,6 +9,7 @@
 
 pub mod allocator;
 pub mod arbiter;
+pub mod cascade;
 pub mod credit_counter;
 pub mod crossbar;
 pub mod delay;

@@ -230,9 +230,14 @@ impl Mimd {
         Some(step)
     }
 
-    fn receivers(&self, sender: ProcessId, block: Block) -> impl Iterator<Item = ProcessId> + use<> {
+    fn receivers(
+        &self,
+        sender: ProcessId,
+        block: Block,
+    ) -> impl Iterator<Item = ProcessId> + use<> {
         let is_multicast = block.peer == Message::EVERYONE;
-        let range = if is_multicast { 0..self.processes.len() as u32 } else { block.peer..block.peer + 1 };
+        let range =
+            if is_multicast { 0..self.processes.len() as u32 } else { block.peer..block.peer + 1 };
         range.filter(move |&receiver| !is_multicast || receiver != sender)
     }
 

@@ -5,10 +5,12 @@
 //! borders can also be exchanged in lock-step, by [`image::simd`].
 
 pub mod collective;
+mod count;
 pub mod image;
 pub mod mimd;
 pub mod outcome;
 pub mod schedule;
+mod sort;
 pub mod tasks;
 #[cfg(test)]
 mod tests;
@@ -45,6 +47,8 @@ pub enum Job {
     TotalExchange { schedule: Schedule, words: u32 },
     Collective(Schedule, Operation),
     Tasks(TaskGraph),
+    Sort { rounds: u32 },
+    Count { rounds: u32, skew_cycles: u32 },
 }
 
 /// A kernel that is running.
@@ -67,6 +71,17 @@ impl Plan {
             }
             &Job::Collective(schedule, operation) => {
                 Box::new(Collective::new(schedule, operation, terminals, seed))
+            }
+            &Job::Sort { rounds } => {
+                return Box::new(sort::Sort::new(
+                    terminals,
+                    rounds,
+                    self.messaging.word_bytes,
+                    seed,
+                ));
+            }
+            &Job::Count { rounds, skew_cycles } => {
+                Box::new(count::Count::new(terminals, rounds, skew_cycles, seed))
             }
             Job::Tasks(tasks) => Box::new(tasks::Tasks::new(tasks.clone(), graph, seed)),
         };

@@ -7,7 +7,7 @@ use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::MAX_TERMINALS;
 use super::values::{NumberOrList, Whole, kind_named, kind_or_first, plain};
-use crate::base::{Cycle, MAX_MESSAGE_BYTES, TerminalId};
+use crate::base::{Cycle, MAX_MESSAGE_BYTES, TerminalId, bits_for};
 use crate::kernel::collective::Operation;
 use crate::kernel::image::ImageWindow;
 use crate::kernel::mimd::Messaging;
@@ -32,7 +32,7 @@ type EdgeSpec = Vec<Whole<u32, 0, MAX_WORDS>>;
 /// How to check it, and its own keys.
 type Kind = (fn(&KernelSpec, &Design) -> Checked<Job>, &'static [&'static str]);
 
-const KERNELS: [(&str, Kind); 6] = [
+const KERNELS: [(&str, Kind); 8] = [
     (
         "image-window",
         (KernelSpec::image_window, &["mode", "image", "window", "layout", "pixel_cycles"]),
@@ -48,6 +48,8 @@ const KERNELS: [(&str, Kind); 6] = [
             &["tasks", "work_cycles", "edges", "exchanges", "words", "mapping", "rounds", "search"],
         ),
     ),
+    ("sort", (KernelSpec::sort, &["rounds"])),
+    ("count", (KernelSpec::count, &["rounds", "skew_cycles"])),
 ];
 
 const MULTICAST: &str = "multicast";
@@ -146,7 +148,7 @@ fn check_one_each(key: &str, given: usize, tasks: u32) -> Checked<()> {
 
 impl KernelSpec {
     fn messaging(&self, design: &Design) -> Checked<Messaging> {
-        let word_bytes = self.word_bytes.map_or((design.link.width / 8).max(1).into(), |it| it.0);
+        let word_bytes = self.word_bytes(design);
         let is_copied = self.method.as_deref().is_some_and(|method| plain(method) == MULTICAST);
         let fit = |words: u32| {
             let bits = 8 * word_bytes * u64::from(words);
@@ -166,6 +168,18 @@ impl KernelSpec {
         let cycles = |delay: Option<Delay>| delay.map_or(0, |it| it.0);
         let (send_cycles, receive_cycles) = (cycles(self.send_cycles), cycles(self.receive_cycles));
         Ok(Messaging { word_bytes, message_words, send_cycles, receive_cycles })
+    }
+
+    fn word_bytes(&self, design: &Design) -> u64 {
+        self.word_bytes.map_or((design.link.width / 8).max(1).into(), |bytes| bytes.0)
+    }
+
+    fn rounds(&self) -> u32 {
+        self.rounds.map_or(1, |rounds| rounds.0)
+    }
+
+    fn skew_cycles(&self) -> u32 {
+        self.skew_cycles.map_or(0, |cycles| cycles.0)
     }
 
     fn words(&self) -> u32 {
@@ -262,13 +276,37 @@ impl KernelSpec {
     }
 
     fn barrier(&self, design: &Design) -> Checked<Job> {
-        let skew_cycles = self.skew_cycles.map_or(0, |cycles| cycles.0);
+        let skew_cycles = self.skew_cycles();
         let methods: [(_, Schedule); _] = [
             ("dissemination", schedule::dissemination),
             ("tree", schedule::up_and_down_a_tree),
             ("ring", schedule::round_a_ring),
         ];
         self.collective(design, Operation::Barrier { skew_cycles }, &methods)
+    }
+
+    /// The rounds of a kernel in which each terminal sends one flit in each.
+    fn rounds_of_flits(&self, design: &Design) -> Checked<u32> {
+        if design.interface.packing.flits(8 * self.word_bytes(design)) > 1 {
+            return Err(Fault::new("word_bytes", "a word must fit one flit")
+                .remedy("give fewer, or raise `link.width`"));
+        }
+        check_size("rounds", [design.terminals().into(), self.rounds().into()])?;
+        Ok(self.rounds())
+    }
+
+    fn sort(&self, design: &Design) -> Checked<Job> {
+        Ok(Job::Sort { rounds: self.rounds_of_flits(design)? })
+    }
+
+    fn count(&self, design: &Design) -> Checked<Job> {
+        let (rounds, bits) = (self.rounds_of_flits(design)?, 8 * self.word_bytes(design));
+        let numbers = rounds * design.terminals();
+        if u64::from(bits_for(numbers as usize)) > bits {
+            return Err(Fault::new("rounds", format!("{bits} bits cannot hold {numbers} numbers"))
+                .remedy("give fewer, or use wider words"));
+        }
+        Ok(Job::Count { rounds, skew_cycles: self.skew_cycles() })
     }
 
     fn task_graph(&self, design: &Design) -> Checked<Job> {
@@ -279,7 +317,7 @@ impl KernelSpec {
             Some(NumberOrList::List(list)) => list.iter().map(|cycles| cycles.0).collect(),
         };
         check_one_each("work_cycles", work.len(), tasks)?;
-        let rounds = self.rounds.map_or(1, |rounds| rounds.0);
+        let rounds = self.rounds();
         let (mapping, edges) = (self.mapping(tasks, design)?, self.edges(tasks)?);
         let words = edges.iter().map(|edge| u64::from(edge.words)).sum::<u64>();
         check_size(

@@ -10,6 +10,7 @@ mod copies;
 pub mod cost;
 mod design;
 mod document;
+mod fabric;
 mod fault;
 pub mod faults;
 mod fit;

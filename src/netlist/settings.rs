@@ -7,7 +7,7 @@ use super::traffic::{TerminalList, terminals_in};
 use super::values::{Whole, kind_or_first, one, zero};
 use super::{Backpressure, InterfaceDesign, LinkDesign, RetryDesign, RunPlan};
 use crate::base::{Cycle, TerminalId};
-use crate::switch::design::Switching;
+use crate::switch::design::{SwitchDesign, Switching};
 use crate::traffic::packing::Packing;
 
 /// With the longest credit delay and pipeline, this stays within what a link's model can hold.
@@ -95,7 +95,9 @@ impl InterfaceSpec {
         terminals_in("interface.slow_terminals", list, terminals).map(Some)
     }
 
-    pub fn check(&self, width: u32, switching: Switching) -> Checked<InterfaceDesign> {
+    pub fn check(&self, width: u32, designs: &[SwitchDesign]) -> Checked<InterfaceDesign> {
+        let switching = designs[0].switching;
+        let is_lone = designs.iter().any(SwitchDesign::takes_lone_flits);
         let deflects = switching == Switching::Deflection;
         let tries_again = self.retry.is_some() || matches!(switching, Switching::Circuit { .. });
         let misplaced = [
@@ -116,8 +118,12 @@ impl InterfaceSpec {
             ),
             (
                 "packet_flits",
-                deflects && self.packet_flits.is_some_and(|it| it.0 > 1),
-                "deflected flits travel alone",
+                is_lone && self.packet_flits.is_some_and(|it| it.0 > 1),
+                if deflects {
+                    "deflected flits travel alone"
+                } else {
+                    "flits cross a fabric alone"
+                },
             ),
             (
                 "accept_cycles",
@@ -135,7 +141,7 @@ impl InterfaceSpec {
             return Err(fault.remedy("remove it").under("interface"));
         }
         let packing = self.packing(width)?;
-        let packing = if deflects { Packing { packet_flits: 1, ..packing } } else { packing };
+        let packing = if is_lone { Packing { packet_flits: 1, ..packing } } else { packing };
         check_header(packing)?;
         Ok(InterfaceDesign {
             ports: self.ports(),

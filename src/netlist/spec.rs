@@ -10,6 +10,7 @@ use super::Design;
 use super::computing;
 use super::cost::CostSpec;
 use super::document::Document;
+use super::fabric;
 use super::fault::{Checked, Fault};
 use super::faults::{self, OutageSpec};
 use super::limits::{self, Purpose};
@@ -105,7 +106,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     let (mut graph, switch_designs, placements) = plan.build();
     fit::check_widths(&graph, link.width)?;
     package::time_links(&packaging, &mut graph, link.cycles)?;
-    let interface = spec.interface.check(link.width, switch_designs[0].switching)?;
+    let interface = spec.interface.check(link.width, &switch_designs)?;
     let slow_terminals = spec.interface.slow_terminals(graph.terminals())?;
     let mut design = Design {
         routing: Arc::new(ByClass(Vec::new())),
@@ -139,6 +140,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     design.outages = faults::check(&spec.fault, &design)?;
     design.check_rerouting()?;
     design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;
+    fabric::check(&design)?;
     replies::check(&design)?;
     computing::check(&design, copies)?;
     design.copied(copies)

@@ -2,8 +2,8 @@
 
 use slab::Slab;
 
-use crate::base::Cycle;
 use crate::base::packet::Packet;
+use crate::base::{Cycle, TerminalId};
 use crate::traffic::message::Message;
 
 /// A message that has entered the network.
@@ -19,8 +19,9 @@ pub struct Journey {
     /// Of its last packet.
     pub hops: u32,
     pub propagation: Cycle,
-    /// The word that its last packet brought.
+    /// The word that its last packet brought, and to whom.
     value: u64,
+    receiver: TerminalId,
     /// The flits that have neither arrived nor been lost.
     left: u64,
     pub has_lost: bool,
@@ -50,6 +51,11 @@ impl Delivery {
     /// The word that arrived, if it was given one.
     pub fn value(&self) -> Option<u64> {
         self.journey.message.value.and(Some(self.journey.value))
+    }
+
+    /// The terminal that its last flit reached. A sorting network chooses that itself.
+    pub fn receiver(&self) -> u32 {
+        self.journey.receiver
     }
 
     /// The cycles from its creation until its last flit arrived.
@@ -83,6 +89,7 @@ impl Journeys {
             flits,
             receivers,
             value: 0,
+            receiver: 0,
             entered: now,
             number,
             hops,
@@ -113,7 +120,7 @@ impl Journeys {
         journey.has_lost |= is_lost;
         if packet.is_last {
             (journey.hops, journey.propagation) = (packet.hops, packet.propagation);
-            journey.value = packet.header.value;
+            (journey.value, journey.receiver) = (packet.header.value, packet.header.destination);
         }
         if journey.left == 0 {
             self.ended.push(packet.journey as usize);

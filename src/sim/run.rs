@@ -17,6 +17,7 @@ use crate::base::error::{Error, Result};
 use crate::base::output::refuse_overwriting;
 use crate::netlist::Design;
 use crate::trace::{Reading, Replay, Target};
+use crate::traffic::message::Message;
 use crate::traffic::synthetic::NEVER;
 use crate::traffic::workload::Workload;
 
@@ -309,7 +310,8 @@ impl Driver<'_> {
             }
             self.tick()?;
             for delivery in self.simulation.deliveries() {
-                workload.delivered(delivery.message(), now);
+                let (destination, value) = (delivery.receiver(), delivery.value());
+                workload.delivered(Message { destination, value, ..delivery.message() }, now);
                 under_way -= 1;
             }
             for message in self.simulation.dropped() {

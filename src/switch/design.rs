@@ -87,6 +87,18 @@ pub enum Organisation {
     /// A crossbar with a queue at each crosspoint.
     Crosspoint(BufferDesign),
     Bus(BusDesign),
+    Fabric(Fabric),
+}
+
+/// What columns of two-by-two cells are wired to do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fabric {
+    /// Gives the flits that enter together to the outputs in the order of their values.
+    Batcher,
+    /// Gives each output one of the flits that want it, and drops the others.
+    BatcherBanyan,
+    /// Gives each flit back to its sender with a number of its own.
+    Counting,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -129,6 +141,7 @@ pub enum Core {
     Circuit,
     Deflecting,
     Dropping,
+    Cascaded(Fabric),
 }
 
 impl Speedup {
@@ -181,6 +194,7 @@ impl SwitchDesign {
             && !self.clears_packets
             && (self.speedup.input, self.speedup.output) == (1, 1);
         match (self.switching, self.organisation) {
+            (_, Organisation::Fabric(fabric)) => Core::Cascaded(fabric),
             (Switching::Circuit { .. }, _) => Core::Circuit,
             (Switching::Deflection, _) => Core::Deflecting,
             (Switching::Drop, _) => Core::Dropping,
@@ -194,6 +208,19 @@ impl SwitchDesign {
         }
     }
 
+    pub fn fabric(&self) -> Option<Fabric> {
+        if let Organisation::Fabric(fabric) = self.organisation { Some(fabric) } else { None }
+    }
+
+    /// Whether each flit is a packet of its own.
+    pub fn takes_lone_flits(&self) -> bool {
+        self.switching == Switching::Deflection || self.fabric().is_some()
+    }
+
+    pub fn looks_routes_up(&self) -> bool {
+        self.fabric().is_none_or(|fabric| fabric == Fabric::BatcherBanyan)
+    }
+
     pub fn channels(&self) -> u8 {
         self.input_buffer.map_or(1, |buffer| buffer.virtual_channels)
     }
@@ -202,7 +229,7 @@ impl SwitchDesign {
     pub fn pair_buffer(&self) -> Option<BufferDesign> {
         match self.organisation {
             Organisation::PerOutput(buffer) | Organisation::Crosspoint(buffer) => Some(buffer),
-            Organisation::Crossbar | Organisation::Bus(_) => None,
+            Organisation::Crossbar | Organisation::Bus(_) | Organisation::Fabric(_) => None,
         }
     }
 
@@ -250,7 +277,7 @@ impl SwitchDesign {
     /// From winning the switch until a flit starts across. On a bus or a circuit only the head wins.
     pub fn grant_cycles(&self) -> u8 {
         match self.core() {
-            Core::Bus(_) | Core::Circuit => 0,
+            Core::Bus(_) | Core::Circuit | Core::Cascaded(_) => 0,
             _ => self.switch_allocator.cycles,
         }
     }

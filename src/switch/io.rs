@@ -96,6 +96,8 @@ pub trait Pins {
     /// Drops a packet, whose tail this is.
     fn discard(&mut self, _tail: Flit) {}
 
+    fn rewrite(&mut self, _flit: Flit, _change: &dyn Fn(&mut Header)) {}
+
     /// Adds this switch to a packet's measured path. A lone head spends `head_cycles` here before
     /// it wins the switch.
     fn log_hop(&mut self, _head: Flit, _output: Port, _head_cycles: Cycle) {}
@@ -145,6 +147,10 @@ impl Pins for Io<'_> {
 
     fn discard(&mut self, tail: Flit) {
         self.links.discarded.push(tail);
+    }
+
+    fn rewrite(&mut self, flit: Flit, change: &dyn Fn(&mut Header)) {
+        change(&mut self.packets[flit].header);
     }
 
     #[inline(always)]

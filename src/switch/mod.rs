@@ -9,6 +9,7 @@
 //! `docs/switches.md` has a block diagram of each.
 
 mod bus;
+mod cascaded;
 mod circuit;
 pub mod computing;
 mod deflecting;
@@ -108,6 +109,7 @@ impl Switch {
             Core::Bus(buses) => Box::new(bus::SharedBuses::new(design, buses, site, seed)),
             Core::Circuit => Box::new(circuit::Circuit::new(design, site, seed)),
             Core::Deflecting => Box::new(deflecting::Deflecting::new(design, site)),
+            Core::Cascaded(fabric) => Box::new(cascaded::Cascaded::new(design, fabric, site)),
             Core::Dropping => Box::new(dropping::Dropping::new(design, site, seed)),
         };
         let switch =

@@ -12,7 +12,8 @@ pub trait Workload {
     /// The next message created by `now`.
     fn pop_due(&mut self, now: Cycle) -> Result<Option<Message>>;
 
-    /// A message's last flit arrived in cycle `now`.
+    /// A message's last flit arrived in cycle `now`. It has the value that came, and as its
+    /// destination the terminal that got it.
     fn delivered(&mut self, message: Message, now: Cycle);
 
     /// A switch dropped a message for good.

@@ -6,6 +6,7 @@ mod analysis_permute;
 mod computing;
 mod cost;
 mod cycles;
+mod fabrics;
 mod family_routing;
 mod hierarchy;
 mod kernels;

@@ -3,6 +3,7 @@
 mod allocators;
 mod arbiters;
 mod buffers;
+mod cascades;
 mod computing;
 mod control;
 mod data_path;
@@ -165,6 +166,9 @@ impl Context {
             Cell::Bus { inputs, outputs, buses, width, cycles } => {
                 self.bus([inputs, outputs, buses].map(|it| it as f64), width.into(), cycles)
             }
+            Cell::Cascade(shape) => cascades::cascade(shape),
+            Cell::CascadeLine(shape) => cascades::line(shape),
+            Cell::Turns { lines } => cascades::turns(lines as f64),
             Cell::Serializer { width, beats } => data_path::serializer(width.into(), beats.into()),
             Cell::Link { cycles, .. } => self.link(cycles, contents.is_hop),
         }

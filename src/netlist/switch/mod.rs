@@ -14,14 +14,16 @@ use serde::Deserialize;
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::MAX_DESIGNS;
-use super::values::{Whole, check_name, kind_or_first, one};
+use super::values::{Whole, check_name, kind_named, kind_or_first, one};
 use crate::component::allocator::{AllocatorDesign, AllocatorKind};
 use crate::component::arbiter::OLDEST_FIRST;
 use crate::component::crossbar::Crossbar;
 use crate::component::input_latch::InputLatch;
 use crate::component::precedence::Ranking;
 use crate::routing::Selection;
-use crate::switch::design::{BusDesign, Front, Organisation, Speedup, SwitchDesign, Switching};
+use crate::switch::design::{
+    BusDesign, Fabric, Front, Organisation, Speedup, SwitchDesign, Switching,
+};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,6 +43,7 @@ pub struct SwitchSpec {
     crossbar: Option<CrossbarSpec>,
     crosspoint_buffer: Option<BufferSpec>,
     bus: Option<BusSpec>,
+    fabric: Option<String>,
     output_buffer: Option<BufferSpec>,
     copier: Option<LookupSpec>,
     combiner: Option<CombinerSpec>,
@@ -90,7 +93,20 @@ impl SwitchSpec {
             ("deflection", Switching::Deflection),
             ("drop", Switching::Drop),
         ];
+        if self.fabric.is_some() && self.switching.is_none() {
+            return Ok(Switching::Drop);
+        }
         kind_or_first("switching", "switching method", &self.switching, &methods)
+    }
+
+    fn fabric(&self) -> Checked<Option<Fabric>> {
+        let fabrics = [
+            ("batcher", Fabric::Batcher),
+            ("batcher-banyan", Fabric::BatcherBanyan),
+            ("counting", Fabric::Counting),
+        ];
+        let named = self.fabric.as_ref().map(|word| kind_named("fabric", "fabric", word, &fabrics));
+        Ok(named.transpose()?.map(|(_, fabric)| fabric))
     }
 
     fn ranking(&self) -> Ranking {
@@ -136,7 +152,7 @@ impl SwitchSpec {
         Ok(SwitchDesign {
             name: name.into(),
             switching,
-            organisation,
+            organisation: self.fabric()?.map_or(organisation, Organisation::Fabric),
             input_latch: self.input_latch.as_ref().map(|it| InputLatch { cycles: it.cycles.0 }),
             input_buffer: input_buffer.filter(|(_, per_output)| !per_output).map(|it| it.0),
             selection: Selection::Oblivious,

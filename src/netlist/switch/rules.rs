@@ -57,6 +57,15 @@ pub fn check(spec: &SwitchSpec, design: &SwitchDesign) -> Checked<()> {
     let bus = ("bus", spec.bus.is_some());
     let blocked_probe = ("blocked_probe", spec.blocked_probe.is_some());
 
+    let has_fabric = design.fabric().is_some();
+    forbid(
+        has_fabric,
+        &[("switching", switching != Switching::Drop)],
+        "nothing waits in a `fabric`",
+    )?;
+    forbid(has_fabric, &[crossbar, switch_allocator, bus], "a `fabric` takes its place")?;
+    let route_lookup = ("route_lookup", spec.route_lookup.is_some());
+    forbid(!design.looks_routes_up(), &[route_lookup], "this fabric reads no destination")?;
     let bufferless = switching.is_bufferless();
     let stores = [input_buffer, crosspoint_buffer, output_buffer, vc_allocator];
     forbid(bufferless, &stores, "this switching method has no buffers and no virtual channels")?;
@@ -85,7 +94,7 @@ pub fn check(spec: &SwitchSpec, design: &SwitchDesign) -> Checked<()> {
 
     forbid(bus.1, &[crossbar, switch_allocator], "a `bus` takes its place")?;
     forbid(bus.1, &[classes], "a bus's arbiter alone decides")?;
-    require(!bus.1, crossbar, "a switch needs one or a `bus`", "{ cycles = 1 }")?;
+    require(!bus.1 && !has_fabric, crossbar, "a switch needs one or a `bus`", "{ cycles = 1 }")?;
     let is_crossbar = matches!(organisation, Organisation::Crossbar);
     let reason = "only an input's own queues in front of a crossbar have virtual channels";
     forbid(!is_crossbar, &[channels, vc_allocator], reason)?;
@@ -98,7 +107,7 @@ pub fn check(spec: &SwitchSpec, design: &SwitchDesign) -> Checked<()> {
     forbid(per_output, &[bypass], "every flit is steered to its output's queue")?;
 
     let only_picks = matches!(core, Core::OutputQueued) || crosspoint_buffer.1;
-    let matches = !(only_picks || bus.1 || switching == Switching::Deflection);
+    let matches = !(only_picks || bus.1 || design.takes_lone_flits());
     require(matches, switch_allocator, "this switch needs one", ALLOCATOR)?;
     require(matches, kind, "has no default", "\"separable-input-first\"")?;
     forbid(only_picks, &[matcher], "each output picks by itself, so there is nothing to match")?;

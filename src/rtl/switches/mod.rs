@@ -51,6 +51,7 @@ fn core(placed: &Placed) -> Result<Instance> {
         Core::Bus(buses) => bus::instance(placed, buses),
         Core::Circuit => circuit::instance(placed),
         Core::Deflecting => Ok(deflecting::instance(placed)),
+        Core::Cascaded(_) => Err(Error::new("a sorting or counting fabric has no twin")),
         Core::Dropping => dropping::instance(placed),
     }
 }

@@ -92,12 +92,15 @@ impl Inputs {
             Value::Number(self.route(lane, view.lookup).output.into())
         };
         let cell = Cell::RouteLookup { outputs, cycles: design.route_cycles };
-        reader.instance("route_lookup", cell, |it| it.output("output", bits_for(outputs), route));
+        if design.looks_routes_up() {
+            reader
+                .instance("route_lookup", cell, |it| it.output("output", bits_for(outputs), route));
+        }
         let holding = match design.core() {
             Core::Bus(_) | Core::Circuit => design.switch_allocator.cycles,
             _ => design.vc_allocator.map_or(0, |allocator| allocator.cycles),
         };
-        if design.switching != Switching::Deflection {
+        if !design.takes_lone_flits() {
             let longest_wait = self.route_cycles.max(holding.saturating_sub(1));
             self.lanes.describe(reader, lane, (outputs, design.channels()), longest_wait);
         }
