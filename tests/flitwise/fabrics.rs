@@ -129,7 +129,12 @@ fn one_of_two_rivals_is_trapped_and_the_rest_are_packed_and_spread() {
 #[test]
 fn balancers_deal_tokens_to_the_counters_in_turn() {
     let paths = ["switch.balancers.*stage?", "switch.toggle?", "switch.number", "switch.out?.flit"];
-    assert_snapshot!(table(COUNTING, "network.ports=4 traffic.rounds=1", &paths, Some("0,2,2,1 1,2,2,1 1,3,3,1")));
+    assert_snapshot!(table(
+        COUNTING,
+        "network.ports=4 traffic.rounds=1",
+        &paths,
+        Some("0,2,2,1 1,2,2,1 1,3,3,1")
+    ));
 }
 
 #[test]
