@@ -21,7 +21,8 @@ pub struct DimensionOrder {
     axes: Vec<Axis>,
     /// For each terminal, the switch and output that reach it.
     exits: Vec<(SwitchId, Port)>,
-    lower_half: u64,
+    /// The lower and the upper channels. A single channel, where deadlock is no threat, is both.
+    halves: [u64; 2],
 }
 
 /// Where a switch stands in one dimension, and its ports down and up that dimension.
@@ -60,12 +61,13 @@ impl DimensionOrder {
                 axes[to as usize * dimensions + dimension].ports[0] = input;
             }
         }
+        let lower_half = low_bits(channels.div_ceil(2));
         let ring = |dimension| if grid.wraps(dimension) { grid.dims[dimension] } else { 0 };
         Self {
             rings: (0..dimensions).map(ring).collect(),
             axes,
             exits: graph.exits(),
-            lower_half: low_bits(channels.div_ceil(2)),
+            halves: if channels > 1 { [lower_half, !lower_half] } else { [u64::MAX; 2] },
         }
     }
 
@@ -102,11 +104,11 @@ impl DimensionOrder {
         }
         let already_on_ring = at.input == here.ports[usize::from(!up)];
         let lower = if already_on_ring {
-            self.lower_half >> at.channel & 1 == 1
+            self.halves[0] >> at.channel & 1 == 1
         } else {
             up == direct_is_up
         };
-        Route { output, channels: if lower { self.lower_half } else { !self.lower_half } }
+        Route { output, channels: self.halves[usize::from(!lower)] }
     }
 }
 

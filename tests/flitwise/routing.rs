@@ -183,3 +183,35 @@ fn a_users_table_is_followed_and_checked() {
         assert!(message.contains(says), "{message}");
     }
 }
+
+const DEFLECTING: &str = "switch.router={switching='deflection',crossbar.cycles=1} \
+    interface.packet_flits=1";
+
+#[test]
+fn a_torus_that_need_not_avoid_deadlock_crosses_its_datelines_on_one_channel() {
+    let recovering = format!("{ONE_CHANNEL} routing.recovery.kind=drain");
+    for switches in [DEFLECTING, &recovering] {
+        let changes = format!("{RING} {switches}");
+        assert_eq!(check(&changes).status, 0, "{changes}");
+        let results = replay(MESH, &changes, "0,7,1,16");
+        assert_numbers(&results, &[("messages.delivered", 1.0), ("hops.mean", 2.0)]);
+    }
+}
+
+#[test]
+fn a_routing_that_could_strand_a_packet_is_refused() {
+    let spur = "network={topology='custom',nodes=[{name='a',terminals=2},{name='b'}],\
+        links=[{between=['a','b']}]} routing.table={}";
+    assert_eq!(check(spur).status, 0);
+    for (changes, says) in [
+        (format!("{DEFLECTING} {spur}"), "table.b: deflected flits for terminal 0 find no entry"),
+        (format!("{DEFLECTING} network.routing=up-down"), "a flit that was deflected down"),
+        (
+            format!("{ONE_CHANNEL} routing.recovery.kind=drain network.routing=minimal-adaptive"),
+            "needs 2 virtual channels",
+        ),
+    ] {
+        let message = refusal(&format!("check {MESH} {}", set(&changes)));
+        assert!(message.contains(says), "{message}");
+    }
+}

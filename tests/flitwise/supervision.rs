@@ -91,6 +91,17 @@ fn faults_that_make_no_sense() {
     }
 }
 
+/// The terminals' inputs come first, so each freed buffer goes to a packet that starts anew.
+#[test]
+fn retried_packets_do_not_close_the_same_circle_forever() {
+    let changes = format!(
+        "network={{topology='ring',nodes=8,routing='shortest-path'}} {ONE_CHANNEL} \
+         routing.recovery.kind=retry switch.router.vc_allocator.arbiter=fixed-priority"
+    );
+    let rows: String = (0..32).map(|it| format!("0,{},{},64 ", it % 8, (it + 3) % 8)).collect();
+    assert_numbers(&replay(MESH, &changes, &rows), &[("messages.delivered", 32.0)]);
+}
+
 #[test]
 fn recovery_breaks_the_deadlocks_of_a_ring() {
     let ring = format!(
@@ -116,7 +127,9 @@ fn recovery_breaks_the_deadlocks_of_a_ring() {
     let all_at_once: String = (0..8).map(|it| format!("0,{it},{},512 ", (it + 3) % 8)).collect();
     for kind in ["drain", "retry"] {
         let results = replay(MESH, &format!("{ring} routing.recovery.kind={kind}"), &all_at_once);
-        assert_numbers(&results, &[("messages.delivered", 8.0), ("recovered_packets", 1.0)]);
+        assert_numbers(&results, &[("messages.delivered", 8.0)]);
+        // The packet behind the first victim needs two more hops, and so closes the circle again.
+        assert!(number(&results, "recovered_packets") >= 2.0, "{kind}");
     }
 }
 

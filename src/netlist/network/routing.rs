@@ -28,6 +28,8 @@ pub struct Ground<'a> {
     pub link_cycles: u16,
     /// Whether a packet can wait while it holds a link. If not, nothing can deadlock.
     pub waits: bool,
+    /// Whether a flit may be sent the wrong way, and so must find a route from anywhere.
+    pub deflects: bool,
     pub ugal_bias: u32,
 }
 
@@ -55,7 +57,7 @@ const ROUTINGS: &[(&str, Build)] = &[
     ("valiant", |ground| detour(ground, Waypoints::Anywhere, None)),
     ("romm", romm),
     ("ugal", |ground| detour(ground, Waypoints::Anywhere, Some(ground.ugal_bias))),
-    ("up-down", |ground| ground.table(Search::up_down)),
+    ("up-down", up_down),
     ("table", table),
     ("shortest-path", shortest_path),
 ];
@@ -209,7 +211,9 @@ fn minimal_adaptive(ground: Ground) -> Built {
         Err(Unfit::Channels(needed)) => needed,
         Err(other) => return Err(other),
     };
-    ground.needs(escape_channels + 1)?;
+    if ground.channels <= escape_channels {
+        return Err(Unfit::Channels(escape_channels + 1));
+    }
     if let Ok(escape) = on_grid(narrow(escape_channels)) {
         return Ok(Arc::new(MinimalAdaptive::on_grid(escape, escape_channels)));
     }
@@ -225,6 +229,14 @@ fn detour(ground: Ground, waypoints: Waypoints, bias: Option<u32>) -> Built {
     }
     let legs = ground.halves(|half, _| half.default())?;
     Ok(Arc::new(Detour::new(graph, legs, waypoints, bias)))
+}
+
+fn up_down(ground: Ground) -> Built {
+    if ground.deflects {
+        let fault = Fault::new(KEY, "`up-down` has no route for a flit that was deflected down");
+        return Err(Unfit::Other(fault.remedy("remove the key: deflection cannot deadlock")));
+    }
+    ground.table(Search::up_down)
 }
 
 fn table(ground: Ground) -> Built {

@@ -24,7 +24,7 @@ use crate::component::fifo::UNBOUNDED;
 use crate::routing::central::Planned;
 use crate::routing::proof::Fabric;
 use crate::routing::{Band, ByClass, Routing, Rules, Search, Selection};
-use crate::switch::design::{Core, MAX_CHANNELS, SwitchDesign};
+use crate::switch::design::{Core, MAX_CHANNELS, SwitchDesign, Switching};
 use crate::switch::site::Clearance;
 
 #[derive(Default, Deserialize)]
@@ -125,8 +125,9 @@ impl RoutingSpec {
     }
 
     fn build(&self, design: &Design, build: Build, channels: u8) -> Checked<Arc<dyn Routing>> {
+        let deflects = design.bufferless() == Some(Switching::Deflection);
         if let Some(table) = &self.table {
-            let table = table.check(&design.graph, channels);
+            let table = table.check(&design.graph, channels, deflects);
             return Ok(Arc::new(table.map_err(|fault| fault.under("table").under("routing"))?));
         }
         let (name, switch) = (design.routes.name, narrowest(design));
@@ -135,6 +136,7 @@ impl RoutingSpec {
             channels,
             link_cycles: design.link.cycles,
             waits: design.can_deadlock() && self.recovery.is_none(),
+            deflects,
             ugal_bias: self.bias.map_or(2, |bias| bias.0),
         };
         build(ground).map_err(|unfit| match unfit {

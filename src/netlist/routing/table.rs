@@ -90,8 +90,9 @@ impl<'de> Deserialize<'de> for TableSpec {
 }
 
 impl TableSpec {
-    /// Refuses a table by which some packet would not arrive.
-    pub fn check(&self, graph: &Graph, channels: u8) -> Checked<Table> {
+    /// Refuses a table by which some packet would not arrive. If the switches deflect, a packet may
+    /// turn up at any of them.
+    pub fn check(&self, graph: &Graph, channels: u8, deflects: bool) -> Checked<Table> {
         if u64::from(graph.switches()) * u64::from(graph.terminals()) > MAX_ENTRIES {
             return Err(Fault::new("", format!("would have more than {MAX_ENTRIES} entries"))
                 .remedy("remove it, and let the table be generated"));
@@ -118,7 +119,7 @@ impl TableSpec {
                 .or(routes.get(&(switch, None)).copied())
                 .unwrap_or(Route::on_any_channel(Route::NOWHERE))
         });
-        (0..graph.terminals()).try_for_each(|it| check_arrives(graph, &table, it))?;
+        (0..graph.terminals()).try_for_each(|it| check_arrives(graph, &table, it, deflects))?;
         Ok(table)
     }
 }
@@ -160,12 +161,18 @@ impl Entry {
     }
 }
 
-fn check_arrives(graph: &Graph, table: &Table, destination: TerminalId) -> Checked<()> {
+fn check_arrives(
+    graph: &Graph,
+    table: &Table,
+    destination: TerminalId,
+    deflects: bool,
+) -> Checked<()> {
     let header = Header { destination, ..Header::default() };
     // By switch, the first source whose packets passed it. Those of earlier sources arrived.
     let mut passed = vec![None; graph.switches() as usize];
-    for source in 0..graph.terminals() {
-        let mut switch = graph.entry(source).0;
+    let entries = (0..graph.terminals()).map(|terminal| graph.entry(terminal).0);
+    let elsewhere = (0..graph.switches()).filter(|_| deflects);
+    for (source, mut switch) in (0..).zip(entries.chain(elsewhere)) {
         let flaw = loop {
             match passed[switch as usize] {
                 Some(first) if first == source => break Some("come back here in a circle"),
@@ -181,8 +188,11 @@ fn check_arrives(graph: &Graph, table: &Table, destination: TerminalId) -> Check
             }
         };
         if let Some(flaw) = flaw {
-            let message =
-                format!("packets from terminal {source} to terminal {destination} {flaw}");
+            let message = if source < graph.terminals() {
+                format!("packets from terminal {source} to terminal {destination} {flaw}")
+            } else {
+                format!("deflected flits for terminal {destination} {flaw}")
+            };
             let remedy = format!("give `{destination}` an entry that leads to it");
             return Err(Fault::new("", message).remedy(remedy).under(graph.switch_name(switch)));
         }

@@ -1,6 +1,7 @@
 //! What must hold in every network, tried on seeded random ones.
 
 mod netlists;
+mod networks;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::frame::{Frame, Watch};
+use super::safety::Safety;
 use super::{Delivery, Simulation};
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
@@ -176,7 +178,7 @@ fn assert_flits_keep_their_order(design: &Design, frame: &Frame, progress: &mut 
         if passed + 1 < length {
             progress.insert((id, channel), (packet, passed + 1));
         }
-        assert_eq!(header.class, message.class.min(design.top_class()));
+        assert_eq!(header.class, message.class.min(design.last_class()));
         assert_eq!(Some(header.value), message.value);
         if let End::Terminal(terminal) = link.to {
             assert_eq!(terminal, message.destination);
@@ -202,6 +204,17 @@ fn config() -> ProptestConfig {
 
 proptest! {
     #![proptest_config(config())]
+
+    #[test]
+    fn the_proof_finds_no_circle(case in cases(netlists::any_kind())) {
+        prop_assert!(Safety::of(&case.design()).unwrap().deadlock_free);
+    }
+
+    #[test]
+    fn supervision_delivers_everything(case in cases(netlists::any_supervised())) {
+        prop_assert!(Safety::of(&case.design()).is_ok());
+        case.run(skipping);
+    }
 
     #[test]
     fn credits_are_conserved_on_every_link(case in cases(netlists::any_plain())) {

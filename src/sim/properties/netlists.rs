@@ -2,8 +2,11 @@
 //!
 //! Keys are drawn freely. A design is drawn again while it is refused, and then the whole netlist.
 
+use std::iter::{repeat, repeat_n};
+
 use proptest::prelude::*;
 
+use super::networks::{ROUTINGS, Routing};
 use crate::base::random::{Purpose, Stream};
 use crate::component::allocator::AllocatorKind;
 use crate::component::arbiter::KINDS;
@@ -11,6 +14,7 @@ use crate::netlist::Netlist;
 
 /// Ten flits, which is more than a flit's sequence number counts.
 pub const MAX_BYTES: u64 = 40;
+const TRIES_FOR_A_ROUTING: usize = 30;
 
 /// What every design of a netlist is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,17 +48,17 @@ const FAMILIES: [Family; 11] = [
     Drop,
 ];
 
-struct Draft {
+pub(super) struct Draft {
     random: Stream,
     text: String,
 }
 
 impl Draft {
-    fn below(&mut self, bound: u32) -> u32 {
+    pub(super) fn below(&mut self, bound: u32) -> u32 {
         self.random.below(bound)
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub(super) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u32) as usize]
     }
 
@@ -152,38 +156,6 @@ impl Draft {
         }
     }
 
-    /// A tree of two designs, whose branches are long, narrow, parallel, or pairs of one-way links.
-    fn tree(&mut self) -> String {
-        let (mut nodes, mut links) =
-            (String::from("{ name = 'n0', terminals = 2 }"), String::new());
-        for child in 1..2 + self.below(5) {
-            let (parent, design, count) =
-                (self.below(child), self.pick(&["a", "b"]), 1 + self.below(2));
-            nodes +=
-                &format!(", {{ name = 'n{child}', terminals = {count}, switch = '{design}' }}");
-            let (cycles, width) = (1 + self.below(3), self.pick(&[32, 32, 32, 32, 12]));
-            let rest = format!("count = {count}, cycles = {cycles}, width = {width}");
-            links += &if self.below(2) == 0 {
-                let back = format!("{{ from = 'n{child}', to = 'n{parent}', count = {count} }}");
-                format!("{{ from = 'n{parent}', to = 'n{child}', {rest} }}, {back}, ")
-            } else {
-                format!("{{ between = ['n{parent}', 'n{child}'], {rest} }}, ")
-            };
-        }
-        format!("topology = 'custom'\nnodes = [{nodes}]\nlinks = [{links}]")
-    }
-
-    fn network(&mut self, family: Family) -> String {
-        let dims = [2 + self.below(4), 1 + self.below(2), 1 + self.below(2)];
-        // A bus that is held while its packet waits can deadlock any network of several.
-        match if family == Bus { 0 } else { self.below(5) } {
-            0 => format!("topology = 'single'\nports = {}", self.pick(&[2, 3, 4, 5, 8, 66])),
-            1 => format!("topology = 'mesh'\ndims = {dims:?}"),
-            2 => format!("topology = 'torus'\ndims = {dims:?}"),
-            _ => self.tree(),
-        }
-    }
-
     fn valid_switch(&mut self, name: &str, family: Family) {
         let before = std::mem::take(&mut self.text);
         let alone = "link.width = 32\nnetwork = { topology = 'single', ports = 2 }\n";
@@ -194,21 +166,25 @@ impl Draft {
         self.text.insert_str(0, &before);
     }
 
-    fn netlist(&mut self, family: Family) -> String {
+    fn netlist(&mut self, family: Family, routing: Option<Routing>) -> String {
         self.text = "link.width = 32\n".into();
         self.key("link.cycles", "1 2 3");
         self.key("link.credit_cycles", "0 0 1 2");
         self.key("interface.link_cycles", "1 2");
         self.key("interface.setup_cycles", "0 1 2");
+        self.key("routing.class_channels", "- - - - [[0],[1]] [[2,3],[0,1],[2,3]]");
         if family != Plain {
             self.key("link.flow_control", "- - 'on-off' 'ready-valid'");
             self.key("interface.packet_flits", "- 1 2 4");
             self.key("interface.header_bits", "- - 20");
             self.key("interface.retry", if family == Drop { "- {cycles=3,flits=12}" } else { "-" });
         }
-        let network = self.network(family);
+        // A bus that is held while its packet waits can deadlock any network of several.
+        let network = if family == Bus { self.single() } else { self.network(routing) };
         self.valid_switch("a", family);
-        self.valid_switch("b", family);
+        if network.contains("switch = 'b'") {
+            self.valid_switch("b", family);
+        }
         format!("{}[network]\nswitch = 'a'\n{network}", self.text)
     }
 }
@@ -218,19 +194,35 @@ fn is_valid(netlist: &str, bytes: u64) -> bool {
     design.is_ok_and(|design| design.check_fits(8 * bytes).is_ok())
 }
 
-fn of_family(family: Family, seed: u64) -> String {
+/// `more` is a line that the netlist starts with.
+fn of_family(family: Family, seed: u64, more: &str) -> String {
     let mut draft =
         Draft { random: Stream::new(seed, Purpose::Permutation, 0), text: String::new() };
-    std::iter::repeat_with(|| draft.netlist(family)).find(|it| is_valid(it, MAX_BYTES)).unwrap()
+    // A routing is kept for a while, or those that ask much of the switches would hardly be drawn.
+    let routing = Some(draft.pick(ROUTINGS)).filter(|_| draft.below(3) > 0);
+    let routings = repeat_n(routing, TRIES_FOR_A_ROUTING).chain(repeat(None));
+    let mut netlists = routings.map(|it| format!("{more}\n{}", draft.netlist(family, it)));
+    netlists.find(|it| is_valid(it, MAX_BYTES)).unwrap()
 }
 
 /// Of input-buffered wormhole switches.
 pub fn any_plain() -> impl Strategy<Value = String> {
-    any::<u64>().no_shrink().prop_map(|seed| of_family(Plain, seed))
+    any::<u64>().no_shrink().prop_map(|seed| of_family(Plain, seed, ""))
 }
 
 pub fn any_kind() -> impl Strategy<Value = String> {
     any::<u64>()
         .no_shrink()
-        .prop_map(|seed| of_family(FAMILIES[seed as usize % FAMILIES.len()], seed))
+        .prop_map(|seed| of_family(FAMILIES[seed as usize % FAMILIES.len()], seed, ""))
+}
+
+/// With recovery or centralised control, and so perhaps too few channels to avoid deadlock.
+pub fn any_supervised() -> impl Strategy<Value = String> {
+    let control = prop::sample::select(&[
+        "routing.recovery = { kind = 'drain', period = 5 }",
+        "routing.recovery = { kind = 'retry', period = 5 }",
+        "routing.central = { step_cycles = 0.1 }",
+    ]);
+    let family = prop::sample::select(&[Plain, Refined]);
+    (family, any::<u64>(), control).no_shrink().prop_map(|it| of_family(it.0, it.1, it.2))
 }

@@ -3,8 +3,8 @@
 
 use std::collections::VecDeque;
 
-use crate::base::TerminalId;
 use crate::base::flit::PacketId;
+use crate::base::{Cycle, TerminalId};
 use crate::netlist::Resend;
 use crate::sim::simulation::Simulation;
 use crate::switch::queue::Queue;
@@ -14,8 +14,8 @@ use crate::topology::End;
 #[derive(Debug)]
 pub struct Detours {
     pub resend: Resend,
-    /// By the terminal that sends them again, before anything of its own.
-    pub waiting: Vec<VecDeque<PacketId>>,
+    /// By the terminal that sends them again, before anything of its own, and from which cycle.
+    pub waiting: Vec<VecDeque<(Cycle, PacketId)>>,
 }
 
 /// Says how many packets it turned aside. Each is the youngest of its circle, so the oldest move on.

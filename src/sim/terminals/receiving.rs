@@ -71,9 +71,13 @@ impl Terminals {
         if let Some(Detours { resend, waiting }) = &mut self.detours
             && packet.goal != destination
         {
-            let sender = if *resend == Resend::FromThere { destination } else { source };
+            let (sender, pause) = match resend {
+                Resend::FromThere => (destination, 0),
+                // Longer with each try. Sent at once, it could close the same circle forever.
+                Resend::FromSource => (source, packet.propagation),
+            };
             packet.header.destination = packet.goal;
-            waiting[sender as usize].push_back(id);
+            waiting[sender as usize].push_back((now + pause, id));
             self.agenda.book(now, now, sender);
             self.flits_arrived -= u64::from(length);
             return;

@@ -116,8 +116,13 @@ impl Terminals {
         if endpoint >= self.begun.len() && self.memories.is_some() {
             return self.take_reply(source, now);
         }
-        let dropped = self.retries.as_mut().and_then(|it| it.take_due(source, now));
-        let again = dropped.or_else(|| self.detours.as_mut()?.waiting[source as usize].pop_front());
+        if let Some(detours) = &mut self.detours
+            && let waiting = &mut detours.waiting[source as usize]
+            && let Some(&(due, _)) = waiting.front()
+        {
+            return if due <= now { waiting.pop_front().map(|it| it.1) } else { None };
+        }
+        let again = self.retries.as_mut().and_then(|it| it.take_due(source, now));
         if again.is_some() || packets.len() == Flit::PACKETS {
             return again;
         }
