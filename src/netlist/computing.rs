@@ -114,7 +114,7 @@ pub fn check(design: &Design, copies: u32) -> Checked<()> {
             .and_then(|()| check_root(design, root))
             .map_err(|fault| in_design(first, fault))?;
     }
-    let multicasts = design.traffic.iter().filter(|traffic| traffic.pattern.is_multicast());
+    let multicasts = design.all_traffic().filter(|traffic| traffic.pattern.is_multicast());
     multicasts.flat_map(|it| it.forms()).try_for_each(|it| design.copy_fault(it.size.most_bits()))
 }
 

@@ -35,6 +35,8 @@ pub struct Design {
     pub(crate) interface: InterfaceDesign,
     /// A source for each class.
     pub(crate) traffic: Vec<Traffic>,
+    /// The sources that send beside a trace.
+    pub(crate) background: Vec<Traffic>,
     /// In place of those.
     pub(crate) kernel: Option<kernel::Plan>,
     pub(crate) groups: Arc<Groups>,
@@ -111,6 +113,11 @@ impl Design {
     /// How many terminals the network has.
     pub fn terminals(&self) -> u32 {
         self.graph.original().terminals()
+    }
+
+    /// The sources that the network must be able to carry, with a trace or without.
+    pub(crate) fn all_traffic(&self) -> impl Iterator<Item = &Traffic> {
+        self.traffic.iter().chain(&self.background)
     }
 
     /// The switching method, if it is one without buffers, which a whole network must share.

@@ -82,7 +82,7 @@ pub fn check(design: &Design) -> Checked<()> {
     if design.bufferless().is_some() {
         check_bufferless(design)?;
     }
-    let mut forms = design.traffic.iter().flat_map(|traffic| traffic.forms());
+    let mut forms = design.all_traffic().flat_map(|traffic| traffic.forms());
     forms.try_for_each(|form| design.packet_fault(form.size.most_bits()))
 }
 

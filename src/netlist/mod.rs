@@ -32,6 +32,7 @@ mod switch;
 mod tests;
 mod traffic;
 mod values;
+mod weights;
 
 use std::path::Path;
 
@@ -87,6 +88,7 @@ impl Netlist {
         if !self.document.holds("traffic", "operation") {
             self.drop_traffic();
         }
+        self.document.remove("background");
         let design = self.check_for(Purpose::Bill)?;
         design.refuse_unbounded("bill")?;
         Ok(design)

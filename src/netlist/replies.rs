@@ -52,7 +52,7 @@ pub fn check(design: &Design) -> Checked<()> {
         (design.routes.recovery.is_some(), "deadlock recovery"),
         (design.routes.central.is_some(), "centralised control"),
         (!design.outages.is_empty(), "faults"),
-        (design.traffic.iter().any(|it| it.pattern.is_multicast()), "multicast"),
+        (design.all_traffic().any(|it| it.pattern.is_multicast()), "multicast"),
     ];
     if let Some((_, obstacle)) = obstacles.into_iter().find(|it| it.0) {
         return Err(Fault::clash(KEY, obstacle));

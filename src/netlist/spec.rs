@@ -61,6 +61,7 @@ struct NetlistSpec {
     #[serde(default)]
     multicast: MulticastSpec,
     traffic: Option<TrafficSpec>,
+    background: Option<TrafficSpec>,
     #[serde(default)]
     run: RunSpec,
     cost: CostSpec,
@@ -94,8 +95,10 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         groups: groups.listed.len() as u32,
         seed: run.seed,
         partition: partition.as_ref(),
+        document,
     };
-    let traffic = spec.traffic.map(|traffic| traffic.check(setting, document)).transpose()?;
+    let traffic = spec.traffic.map(|traffic| traffic.check("traffic", setting)).transpose()?;
+    let background = spec.background.map(|it| it.check_background(setting)).transpose()?;
 
     let terminal_dims = plan.terminal_dims.clone();
     if traffic.iter().flatten().any(|traffic| traffic.operation.is_some()) {
@@ -120,6 +123,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         packaging,
         interface,
         traffic: traffic.unwrap_or_default(),
+        background: background.unwrap_or_default(),
         kernel: None,
         groups,
         slow_terminals,
@@ -130,6 +134,8 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         cost,
         files: document.files(),
     };
+    let files: Vec<_> = design.all_traffic().filter_map(|it| it.file.clone()).collect();
+    design.files.extend(files);
     fit::check(&design)?;
     design.kernel = has_kernel.then(|| kernel::check(document, &design)).transpose()?;
     if purpose == Purpose::Outline && spec.network.routing.is_none() && !spec.routing.is_given() {

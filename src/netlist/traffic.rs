@@ -1,5 +1,6 @@
-//! `[traffic]`: synthetic messages. A new pattern is a function and a line in [`PATTERNS`].
+//! `[traffic]` and `[background]`: synthetic messages. A new pattern is a function and a line in [`PATTERNS`].
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer};
@@ -10,6 +11,7 @@ use super::limits::MAX_TERMINALS;
 use super::messages::{self, BytesSpec, Defaults, FlitsSpec, KindSpec, ReplySpec};
 use super::partition::MAX_PARTS;
 use super::values::{Fraction, FractionOr, Real, Whole, kind_named, kind_or_first};
+use super::weights;
 use crate::base::TerminalId;
 use crate::traffic::arrivals::Arrivals;
 use crate::traffic::packing::Packing;
@@ -36,10 +38,12 @@ enum Kind {
     /// Draws each destination, as some keys of its own say.
     Drawn(fn(&TrafficSpec, Setting) -> Checked<Pattern>, &'static [&'static str]),
     Fixed(Permutation),
+    /// Takes its weights from `file`.
+    Read(weights::Reader),
 }
 
 /// The first is the default.
-const PATTERNS: [(&str, Kind); 11] = [
+const PATTERNS: [(&str, Kind); 13] = [
     ("uniform", Kind::Drawn(TrafficSpec::uniform, &["exclude_self"])),
     (
         "hot-spot",
@@ -54,6 +58,8 @@ const PATTERNS: [(&str, Kind); 11] = [
     ("random-permutation", Kind::Fixed(permutation::random)),
     ("broadcast", Kind::Drawn(|_, _| Ok(Pattern::Broadcast), &[])),
     ("multicast", Kind::Drawn(TrafficSpec::multicast, &[])),
+    ("matrix", Kind::Read(weights::matrix)),
+    ("flows", Kind::Read(weights::flows)),
 ];
 
 /// Each terminal's destination under one of the patterns that give it only one.
@@ -78,8 +84,9 @@ pub struct TrafficSpec {
     exclude_self: bool,
     hot_terminals: Option<TerminalList>,
     hot_fraction: Option<Fraction>,
-    #[serde(deserialize_with = "load")]
-    load: Load,
+    file: Option<String>,
+    #[serde(default, deserialize_with = "load")]
+    load: Option<Load>,
     arrivals: Option<String>,
     on_cycles: Option<Real<false>>,
     off_cycles: Option<Real<false>>,
@@ -98,13 +105,18 @@ pub struct TrafficSpec {
     classes: Vec<TrafficSpec>,
 }
 
-fn load<'de, D: Deserializer<'de>>(input: D) -> Result<Load, D::Error> {
+fn load<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Load>, D::Error> {
     let number = input.deserialize_any(FractionOr(Some("saturating")))?;
-    Ok(number.map_or(Load::Saturating, Load::Flits))
+    Ok(Some(number.map_or(Load::Saturating, Load::Flits)))
 }
 
-/// Which `--set`, if any, wrote a key of one source's table.
-type SetOrder<'a> = &'a dyn Fn(&str) -> Option<usize>;
+/// What the document knows of one source's table.
+struct Table<'a> {
+    /// Which `--set`, if any, wrote a key.
+    order: &'a dyn Fn(&str) -> Option<usize>,
+    /// Where its `file` leads.
+    file: Option<PathBuf>,
+}
 
 /// What the other sections decide for the traffic.
 #[derive(Clone, Copy)]
@@ -116,43 +128,61 @@ pub struct Setting<'a> {
     pub groups: u32,
     pub seed: u64,
     pub partition: Option<&'a Arc<Partition>>,
+    pub document: &'a Document,
 }
 
 impl TrafficSpec {
     /// One source for each class.
-    pub fn check(&self, setting: Setting, document: &Document) -> Checked<Vec<Traffic>> {
+    pub fn check(&self, section: &str, setting: Setting) -> Checked<Vec<Traffic>> {
         if self.classes.len() > u8::MAX.into() {
-            return Err(Fault::new(
-                "traffic.classes",
-                format!("has {} classes", self.classes.len()),
-            )
-            .remedy("give at most 255"));
+            let fault = Fault::new("classes", format!("has {} classes", self.classes.len()));
+            return Err(fault.under(section).remedy("give at most 255"));
         }
         let check = |(class, spec): (usize, &Self)| {
-            let key = if class == 0 {
-                "traffic".into()
-            } else {
-                format!("traffic.classes.{}", class - 1)
+            let key = match class {
+                0 => section.into(),
+                _ => format!("{section}.classes.{}", class - 1),
             };
-            let order = |name: &str| document.set_order(&format!("{key}.{name}"));
-            let traffic = spec.source(class as u8, setting, &order);
+            let order = |name: &str| setting.document.set_order(&format!("{key}.{name}"));
+            let file = setting.document.path_at(&format!("{key}.file"));
+            let traffic = spec.source(class as u8, setting, &Table { order: &order, file });
             traffic.map_err(|fault| key.rsplit('.').fold(fault, Fault::under))
         };
         std::iter::once(self).chain(&self.classes).enumerate().map(check).collect()
     }
 
-    fn source(&self, class: u8, setting: Setting, order: SetOrder) -> Checked<Traffic> {
+    /// Replies need channels or a network of their own, which would change what the trace meets.
+    pub fn check_background(&self, setting: Setting) -> Checked<Vec<Traffic>> {
+        let sources = self.check("background", setting)?;
+        if sources.iter().any(Traffic::is_answered) {
+            return Err(Fault::new("background", "background traffic is not answered")
+                .remedy("remove `reply` and `operation`"));
+        }
+        Ok(sources)
+    }
+
+    fn source(&self, class: u8, setting: Setting, table: &Table) -> Checked<Traffic> {
         if class > 0 && !self.classes.is_empty() {
             return Err(Fault::new("classes", "a class has no classes of its own")
-                .remedy("list them all in `traffic.classes`"));
+                .remedy("list them all in the `classes` above"));
         }
         let (keys, width) = ((self.message_flits, self.message_bytes), setting.packing.width);
+        let order = table.order;
         let size =
             messages::size(keys, order("message_flits").cmp(&order("message_bytes")), width)?;
+        let pattern = self.in_parts(setting, table)?;
+        let flows = pattern.flows();
+        if flows.is_some() && (!self.mix.is_empty() || size.is_some() && order("pattern").is_none())
+        {
+            return Err(Fault::new("pattern", "flows have sizes of their own")
+                .remedy("remove `message_flits`, `message_bytes` and `mix`"));
+        }
+        let size = flows.map(|flows| flows.sizes).or(size);
         let traffic = Traffic {
             mix: Defaults { size, class, reply: self.reply.as_ref(), width }.mix(&self.mix)?,
-            pattern: self.in_parts(setting, order)?,
-            load: self.load,
+            file: table.file.clone(),
+            pattern,
+            load: self.load.map_or_else(|| weights::own_load(flows), Ok)?,
             arrivals: self.arrivals()?,
             class,
             outstanding: self.outstanding.map(|it| it.0),
@@ -203,28 +233,32 @@ impl TrafficSpec {
         Ok(Some(Operation { most_added, words: self.words.map_or(1024, |words| words.0) }))
     }
 
-    fn in_parts(&self, setting: Setting, order: SetOrder) -> Checked<Pattern> {
+    fn in_parts(&self, setting: Setting, table: &Table) -> Checked<Pattern> {
         let (only, parts) =
             (self.part.map(|it| it.0), setting.partition.map(|it| it.members.len()));
         if let Some(part) = only.filter(|&part| part as usize >= parts.unwrap_or(0)) {
             return Err(Fault::new("part", format!("there is no part {part}"))
                 .remedy("parts count from 0; `partition.parts` says how many there are"));
         }
-        let Some(partition) = setting.partition else { return self.pattern(setting, order) };
+        let Some(partition) = setting.partition else { return self.pattern(setting, table) };
         let (terminals, dims) = (partition.members[0].len() as u32, &partition.dims[..]);
-        let pattern = Box::new(self.pattern(Setting { terminals, dims, ..setting }, order)?);
+        let pattern = Box::new(self.pattern(Setting { terminals, dims, ..setting }, table)?);
         if pattern.is_multicast() {
             return Err(Fault::clash("pattern", "a partition"));
         }
         Ok(Pattern::Within { partition: partition.clone(), only, pattern })
     }
 
-    fn pattern(&self, setting: Setting, order: SetOrder) -> Checked<Pattern> {
+    fn pattern(&self, setting: Setting, table: &Table) -> Checked<Pattern> {
         let word = self.pattern.as_deref().unwrap_or(PATTERNS[0].0);
         let (name, kind) = kind_named("pattern", "pattern", word, &PATTERNS)?;
-        let own_keys = if let Kind::Drawn(_, keys) = kind { keys } else { &[] };
+        let own_keys = match kind {
+            Kind::Drawn(_, keys) => keys,
+            Kind::Fixed(_) => &[],
+            Kind::Read(_) => &["file"],
+        };
         // A `--set` of the pattern cannot take the old pattern's keys away.
-        if order("pattern").is_none()
+        if (table.order)("pattern").is_none()
             && let Some(key) = self.pattern_keys().find(|key| !own_keys.contains(key))
         {
             return Err(Fault::new(key, format!("means nothing to pattern `{name}`"))
@@ -234,6 +268,13 @@ impl TrafficSpec {
         match kind {
             Kind::Drawn(draw, _) => draw(self, setting),
             Kind::Fixed(_) => permutation_named(name, Terminals { dims, seed }).map(Pattern::Fixed),
+            Kind::Read(read) => {
+                let lacks = || Fault::new("file", format!("pattern `{name}` needs a file here"));
+                let file = table.file.as_deref().ok_or_else(lacks)?;
+                let weights = read(file, setting.terminals, setting.packing)
+                    .map_err(|error| Fault::new("file", error.to_string()))?;
+                Ok(Pattern::Weighted(Arc::new(weights)))
+            }
         }
     }
 
@@ -242,6 +283,7 @@ impl TrafficSpec {
             ("exclude_self", self.exclude_self),
             ("hot_terminals", self.hot_terminals.is_some()),
             ("hot_fraction", self.hot_fraction.is_some()),
+            ("file", self.file.is_some()),
         ];
         keys.into_iter().filter_map(|(key, given)| given.then_some(key))
     }
@@ -283,11 +325,13 @@ fn check_bursts(traffic: &Traffic, packing: Packing) -> Checked<()> {
         return Ok(());
     };
     let highest = traffic.mean_flits(packing) * traffic.arrivals.share_on();
-    if load > highest * (1.0 + 1e-9) {
+    let (least, most) = traffic.pattern.weights().map_or((1.0, 1.0), |weights| weights.paces());
+    if load * most > highest * (1.0 + 1e-9) {
+        let highest = highest / most;
         return Err(Fault::new("load", "needs more than a message a cycle during a burst")
             .remedy(format!("give at most {highest:.4}, or raise `on_cycles`")));
     }
-    if load > 0.0 && on_cycles * load / highest < LEAST_IN_A_BURST {
+    if load > 0.0 && on_cycles * load * least / highest < LEAST_IN_A_BURST {
         return Err(Fault::new("load", "leaves nearly every burst empty")
             .remedy("raise it, or lengthen `on_cycles` and `off_cycles`"));
     }

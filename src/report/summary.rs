@@ -62,6 +62,20 @@ fn control(&ControlCounts { rounds, connections, setup_cycles, .. }: &ControlCou
     format!("{connections} connections in {rounds} rounds, which took {setup_cycles} cycles to set")
 }
 
+fn background(
+    Background { messages, latency, throughput, classes, .. }: &Background,
+) -> Vec<String> {
+    let (accepted, offered) = (rate(throughput.accepted), rate(throughput.offered));
+    let (delivered, created) = (messages.delivered, messages.created);
+    let count =
+        format!("{delivered} of {created} delivered; {accepted} accepted of {offered} offered");
+    let latency =
+        latency.mean.zip(latency.p99).map(|(mean, p99)| format!("latency {mean:.2}, p99 {p99}"));
+    let classes =
+        classes.iter().map(|it| share(it.class.into(), it.latency, it.offered, it.accepted));
+    [count].into_iter().chain(latency).chain(classes).collect()
+}
+
 fn reassembly(&ReassemblyUse { peak_flits, buffer_flits }: &ReassemblyUse) -> String {
     let fit = if peak_flits > buffer_flits.into() {
         "raise interface.reassembly_flits from"
@@ -176,6 +190,7 @@ impl Display for Summary<'_> {
         section(out, "parts", self.0.parts.iter().map(part))?;
         section(out, "multicast", self.0.multicast.iter().map(multicast))?;
         section(out, "operations", self.0.operations.iter().flat_map(operations))?;
+        section(out, "background", self.0.background.iter().flat_map(|it| background(it)))?;
         section(out, "faults", self.0.supervised.faults.iter().map(faults))?;
         section(out, "control", self.0.supervised.control.iter().map(control))?;
         let recovered = self.0.supervised.recovered_packets;

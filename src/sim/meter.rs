@@ -22,6 +22,7 @@ const SETTLED: f64 = 0.05;
 
 #[derive(Debug)]
 pub struct Meter {
+    scope: Scope,
     window: Range<Cycle>,
     latencies: Latencies,
     parts: Parts<u128>,
@@ -53,6 +54,21 @@ pub struct Meter {
     activity: Option<Vec<Carried>>,
 }
 
+/// Whose messages a meter follows. Links, queues and stalls are always everyone's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    All,
+    Offered,
+    Drawn,
+}
+
+impl Scope {
+    #[inline]
+    fn holds(self, message: &Message) -> bool {
+        self == Self::All || (self == Self::Offered) == (message.origin == Origin::Offered)
+    }
+}
+
 /// One sender's, or one class's, part of the traffic.
 #[derive(Debug, Clone, Copy, Default)]
 struct Share {
@@ -78,6 +94,7 @@ impl Meter {
     /// A meter whose window has not begun.
     pub fn new(terminals: u32, classes: usize, detail: Detail) -> Self {
         Self {
+            scope: Scope::All,
             window: Cycle::MAX..Cycle::MAX,
             latencies: Latencies::new(),
             parts: Parts::default(),
@@ -101,6 +118,10 @@ impl Meter {
             series: detail.series.map(Series::new),
             activity: detail.activity.then(Vec::new),
         }
+    }
+
+    pub fn of(self, scope: Scope) -> Self {
+        Self { scope, ..self }
     }
 
     pub fn open(&mut self, simulation: &mut Simulation) {
@@ -132,7 +153,7 @@ impl Meter {
         simulation.deliveries().iter().for_each(|delivery| self.add(delivery, simulation));
         for journey in &simulation.terminals.journeys.losses {
             let (message, flits) = (journey.message, journey.all_flits());
-            if self.window.contains(&message.created) {
+            if self.window.contains(&message.created) && self.scope.holds(&message) {
                 self.dropped += 1;
                 if self.window.end == Cycle::MAX {
                     self.shares(message).for_each(|share| share.offered_flits += flits);
@@ -158,6 +179,9 @@ impl Meter {
     fn add(&mut self, delivery: &Delivery, simulation: &Simulation) {
         let Journey { message, flits, receivers, entered, hops, propagation, .. } =
             delivery.journey;
+        if !self.scope.holds(&message) {
+            return;
+        }
         let (design, all_flits) = (&simulation.design, delivery.journey.all_flits());
         self.last_delivery = Some(delivery.arrived);
         let in_window = self.window.contains(&delivery.arrived);
@@ -228,7 +252,10 @@ impl Meter {
         self.window.end = simulation.now;
         self.stalls = std::mem::take(&mut simulation.network.stalls);
         let Simulation { design, network, terminals, now, .. } = &*simulation;
-        self.accepted_flits = terminals.flits_arrived.saturating_sub(self.arrived_before);
+        self.accepted_flits = match self.scope {
+            Scope::All => terminals.flits_arrived.saturating_sub(self.arrived_before),
+            _ => self.senders.iter().map(|sender| sender.accepted_flits).sum(),
+        };
         self.retries =
             terminals.retries.as_ref().zip(self.retries).map(|(it, before)| it.count - before);
         let before = std::mem::take(&mut self.carried_before);
@@ -240,7 +267,7 @@ impl Meter {
         self.created = self.ended();
         let queued = (0..design.terminals()).flat_map(|it| terminals.sources.queued(it, *now));
         for message in simulation.under_way().map(|journey| journey.message).chain(queued) {
-            if self.window.contains(&message.created) {
+            if self.window.contains(&message.created) && self.scope.holds(&message) {
                 self.created += 1;
                 let flits = design.interface.packing.flits(message.bits)
                     * u64::from(design.groups.count(&message));
@@ -394,6 +421,7 @@ impl Meter {
                 copied_in_switches: design.switch_designs[0].front.copies,
             }),
             operations,
+            background: None,
             parts,
             supervised: simulation.supervision.as_ref().map(|it| it.results()).unwrap_or_default(),
             reassembly,

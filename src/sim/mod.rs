@@ -5,6 +5,7 @@
 
 mod agenda;
 pub mod at_rest;
+mod background;
 mod backlog;
 mod deadlock;
 pub mod frame;

@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::netlist::Design;
 use crate::trace::Recorder;
 use crate::traffic::message::Message;
-use crate::traffic::synthetic::Form;
+use crate::traffic::synthetic::{Form, Traffic};
 
 pub struct Record {
     recorder: Recorder,
@@ -27,12 +27,12 @@ impl Record {
     }
 
     /// Refuses traffic that whole bytes cannot describe, whose record would replay as other traffic.
-    pub fn check_sizes(design: &Design) -> Result<()> {
+    pub fn check_sizes(design: &Design, traffic: &[Traffic]) -> Result<()> {
         let flits = |bits| design.interface.packing.flits(bits);
-        if design.has_operations() {
+        if traffic.iter().any(|it| it.operation.is_some()) {
             return Err(Error::new("a record cannot hold operations").at("traffic.operation"));
         }
-        let forms = design.traffic.iter().flat_map(|traffic| traffic.forms());
+        let forms = traffic.iter().flat_map(|traffic| traffic.forms());
         let mut sizes = forms.flat_map(|Form { size, .. }| {
             (size.min..=size.max).take(8).map(move |units| units * size.unit_bits)
         });

@@ -37,6 +37,9 @@ pub struct Results {
     /// If messages are answered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) operations: Option<Operations>,
+    /// If synthetic traffic was sent beside a trace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) background: Option<Box<Background>>,
     /// If dropped packets are sent again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) retries: Option<u64>,
@@ -217,6 +220,16 @@ pub struct Multicast {
     /// Until the last copy arrives.
     pub latency: f64,
     pub copied_in_switches: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Background {
+    pub messages: Messages,
+    pub latency: Latency,
+    pub hops: Mean,
+    pub throughput: Throughput,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub classes: Vec<Class>,
 }
 
 /// The round trips that ended in the window.

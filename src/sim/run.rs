@@ -4,10 +4,11 @@ use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::background::Background;
 use super::backlog::Backlog;
 use super::frame::{Frame, Watch};
 use super::gauges::Detail;
-use super::meter::{Ending, Meter};
+use super::meter::{Ending, Meter, Scope};
 use super::record::Record;
 use super::results::Results;
 use super::simulation::Simulation;
@@ -17,7 +18,7 @@ use crate::base::error::{Error, Result};
 use crate::base::output::refuse_overwriting;
 use crate::netlist::Design;
 use crate::trace::{Reading, Replay, Target};
-use crate::traffic::message::Message;
+use crate::traffic::message::{Message, Origin};
 use crate::traffic::synthetic::NEVER;
 use crate::traffic::workload::Workload;
 
@@ -118,20 +119,19 @@ impl<'a> Run<'a> {
             let error = Error::new("there is nothing to send");
             return Err(error.remedy("add a [traffic] table to the netlist, or give a trace"));
         }
-        let sources = if trace.is_some() { Sources::default() } else { Sources::of(&design) };
+        let traffic = if trace.is_some() { &design.background } else { &design.traffic };
+        let sources = Sources::of(&design, traffic);
         if let Some(record) = &record {
             refuse_overwriting(record, design.files.iter().chain(&trace))?;
-            if trace.is_none() {
-                Record::check_sizes(&design)?;
-            }
+            Record::check_sizes(&design, traffic)?;
         }
         let record = record.as_deref().map(Record::create).transpose()?;
         let target =
             Target { dims: Some(design.terminal_dims.clone()), clock_ghz: design.cost.clock_ghz };
         let replay = trace.map(|path| Replay::open(&path, &reading, &target)).transpose()?;
-        replay
-            .iter()
-            .try_for_each(|replay| design.check_fits(8 * u64::from(replay.longest_bytes())))?;
+        let longest_bits = replay.as_ref().map(|replay| 8 * u64::from(replay.longest_bytes()));
+        longest_bits.map_or(Ok(()), |bits| design.check_fits(bits))?;
+        let background = longest_bits.and_then(|bits| Background::of(&design, bits));
         let watcher = observer.map(|observer| {
             let (watch, cycles) = observer.watch(&design)?;
             Ok(Watcher { observer, watch, cycles, settled: false })
@@ -142,7 +142,9 @@ impl<'a> Run<'a> {
                 design.terminals(),
                 if replay.is_some() { 0 } else { design.classes() },
                 detail,
-            ),
+            )
+            .of(if background.is_some() { Scope::Offered } else { Scope::All }),
+            background,
             simulation: Simulation::with_sources(design, sources),
             record,
             progress: progress.map(|it| it as _),
@@ -166,10 +168,11 @@ impl<'a> Run<'a> {
             Ok(ending) | Err(Stop::Early(ending)) => ending,
             Err(Stop::Failed(error)) => return Err(error),
         };
-        let Driver { mut simulation, meter, record, .. } = driver;
+        let Driver { mut simulation, meter, background, record, .. } = driver;
         let ending = simulation.find_deadlock().map_or(ending, Ending::Deadlocked);
         let mut results = meter.results(&mut simulation, ending);
         results.kernel = kernel.zip(plan).map(|(it, plan)| it.outcome(plan.name, results.cycles));
+        results.background = background.map(|background| background.results(&mut simulation));
         record.map_or(Ok(()), |record| record.finish(&simulation))?;
         results.operations.iter_mut().for_each(|operations| simulation.verify(operations));
         Ok(match simulation.design.cost.clock_ghz {
@@ -216,6 +219,7 @@ type Flow<T = ()> = std::result::Result<T, Stop>;
 struct Driver<'a> {
     simulation: Simulation,
     meter: Meter,
+    background: Option<Background>,
     record: Option<Record>,
     progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
     watcher: Option<Watcher<'a>>,
@@ -285,9 +289,11 @@ impl Driver<'_> {
     }
 
     fn replay(&mut self, mut replay: Replay) -> Flow<Ending> {
+        self.background.iter_mut().for_each(|it| it.meter.open(&mut self.simulation));
         self.work_through(&mut replay, "replaying")?;
         replay.finish()?;
-        Ok(if self.meter.fell_behind() { Ending::Saturated } else { Ending::Replayed })
+        let mut meters = self.background.iter().map(|it| &it.meter).chain([&self.meter]);
+        Ok(if meters.any(Meter::fell_behind) { Ending::Saturated } else { Ending::Replayed })
     }
 
     /// Measures a whole workload, with no warm-up.
@@ -301,6 +307,7 @@ impl Driver<'_> {
         while under_way > 0 || workload.next_due().is_some() {
             self.skip_silence(workload.next_due().unwrap_or(NEVER));
             let now = self.simulation.now;
+            let (was_idle, ended) = (under_way == 0, self.meter.ended());
             while let Some(message) = workload.pop_due(now)? {
                 self.simulation.offer(message)?;
                 under_way += 1;
@@ -309,14 +316,20 @@ impl Driver<'_> {
                 break;
             }
             self.tick()?;
-            for delivery in self.simulation.deliveries() {
+            let is_own = |message: &Message| message.origin == Origin::Offered;
+            for delivery in self.simulation.deliveries().iter().filter(|it| is_own(&it.message())) {
                 let (destination, value) = (delivery.receiver(), delivery.value());
                 workload.delivered(Message { destination, value, ..delivery.message() }, now);
                 under_way -= 1;
             }
-            for message in self.simulation.dropped() {
+            for message in self.simulation.dropped().filter(is_own) {
                 workload.lost(message, now);
                 under_way -= 1;
+            }
+            if let Some(background) = &mut self.background
+                && background.starves_the_trace(now, !was_idle && self.meter.ended() == ended)
+            {
+                return Err(Stop::Early(Ending::Saturated));
             }
             self.report(|| {
                 let (done, total) = workload.progress(under_way);
@@ -348,6 +361,7 @@ impl Driver<'_> {
             _ => _ = self.simulation.tick(),
         }
         self.meter.sample(&self.simulation);
+        self.background.iter_mut().for_each(|it| it.meter.sample(&self.simulation));
         if let Some(record) = &mut self.record {
             let journeys = &self.simulation.terminals.journeys;
             journeys

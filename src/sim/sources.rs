@@ -6,7 +6,7 @@ use crate::base::{Cycle, TerminalId};
 use crate::netlist::Design;
 use crate::traffic::generator::Generator;
 use crate::traffic::message::{Message, Origin};
-use crate::traffic::synthetic::NEVER;
+use crate::traffic::synthetic::{NEVER, Traffic};
 
 /// Messages that were offered from outside, and those that generators draw.
 ///
@@ -23,11 +23,11 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// The netlist's own traffic.
-    pub fn of(design: &Design) -> Self {
+    /// The netlist's own traffic, or its background.
+    pub fn of(design: &Design, traffic: &[Traffic]) -> Self {
         let (terminals, packing) = (design.terminals(), design.interface.packing);
         let generator = |traffic| Generator::new(traffic, terminals, packing, design.run.seed);
-        let generators = design.traffic.iter().map(generator).collect();
+        let generators = traffic.iter().map(generator).collect();
         Self { generators, top_class: design.top_class(), ..Self::default() }
     }
 

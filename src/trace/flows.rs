@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::path::Path;
 
 use super::Facts;
 use super::feed::{BATCH, Batch, Decoder, Entry, Position, Positions};
@@ -40,7 +41,11 @@ pub struct Flow {
 }
 
 impl Flow {
-    pub fn read_all(input: &Input, endpoints: Endpoints) -> Result<Vec<Self>> {
+    pub fn load(path: &Path, terminals: u32) -> Result<Vec<Self>> {
+        Self::read_all(&Input::open(path)?, Endpoints { terminals, fold: false })
+    }
+
+    fn read_all(input: &Input, endpoints: Endpoints) -> Result<Vec<Self>> {
         let mut sheet = Sheet::open(input, &SCHEMA)?;
         std::iter::from_fn(|| sheet.next(|row| Self::read(row, endpoints)).transpose()).collect()
     }

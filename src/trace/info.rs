@@ -76,7 +76,7 @@ impl Trace {
             (first, last) = (first.min(entry.cycle), last.max(entry.cycle));
             *sent.entry(entry.source).or_default() += bytes;
             match entry.destination {
-                Message::EVERYONE => info.multicasts += 1,
+                Message::LAST_GROUP.. => info.multicasts += 1,
                 terminal => *received.entry(terminal).or_default() += bytes,
             }
             Ok(())

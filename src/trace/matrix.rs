@@ -1,5 +1,7 @@
 //! Traffic matrices: a row for each source and a column for each destination.
 
+use std::path::Path;
+
 use super::Facts;
 use super::feed::Decoder;
 use super::input::{BYTE_ORDER_MARK, Input};
@@ -93,7 +95,11 @@ fn counts_up(values: impl Iterator<Item = f64> + Clone) -> bool {
 }
 
 impl Matrix {
-    pub fn read(input: &Input) -> Result<Self> {
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::read(&Input::open(path)?)
+    }
+
+    fn read(input: &Input) -> Result<Self> {
         let no_numbers = || Error::new("no row of numbers starts a matrix").in_file(&input.path);
         let mut rows = Rows::open(input, find(&rows::head(input)?).ok_or_else(no_numbers)?)?;
         let (mut lines, mut has_corner) = (Vec::new(), false);

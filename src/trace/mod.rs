@@ -35,7 +35,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 pub use connections::read_connections;
+pub use flows::Flow;
 pub use info::Info;
+pub use matrix::Matrix;
 pub use pcap::Stations;
 pub use reading::{Reading, Target};
 pub use record::Recorder;

@@ -8,6 +8,7 @@ use bzip2::write::BzEncoder;
 use flate2::write::GzEncoder;
 
 use super::feed::{Entry, Position};
+use super::native::GROUP;
 use super::sheet::EVERYONE;
 use crate::base::error::Result;
 use crate::base::output::{OutputFile, cannot_write};
@@ -97,6 +98,7 @@ impl Display for Destination {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self.0 {
             Message::EVERYONE => out.write_str(EVERYONE),
+            group @ Message::LAST_GROUP.. => write!(out, "{GROUP} {}", Message::group(0) - group),
             terminal => terminal.fmt(out),
         }
     }

@@ -6,6 +6,7 @@
 use super::arrivals::{Arrivals, Process, Timer};
 use super::message::{Message, Origin};
 use super::packing::Packing;
+use super::pattern::Drawn;
 use super::synthetic::{Form, Load, NEVER, Operation, Traffic};
 use crate::base::packet::Verb;
 use crate::base::random::{Purpose, Stream};
@@ -15,12 +16,35 @@ use crate::base::{Cycle, TerminalId};
 #[derive(Debug)]
 pub struct Generator {
     pub traffic: Traffic,
-    process: Process,
+    processes: Processes,
     sources: Vec<Source>,
     /// By terminal, or empty if nothing is answered.
     reply_sizes: Vec<Stream>,
     /// The messages of a batch that have not been delivered, or answered.
     pub unfinished: u64,
+}
+
+/// One for all terminals or, where their paces differ, one for each.
+#[derive(Debug)]
+struct Processes(Vec<Process>);
+
+impl Processes {
+    fn new(traffic: &Traffic, terminals: u32, packing: Packing) -> Self {
+        let mean_flits = traffic.mean_flits(packing);
+        let at = |pace: f64| match traffic.load {
+            Load::Flits(load) => traffic.arrivals.at(pace * load / mean_flits),
+            Load::Saturating => Arrivals::Bernoulli.at(1.0),
+        };
+        Self(match traffic.pattern.weights() {
+            None => vec![at(1.0)],
+            Some(_) => (0..terminals).map(|terminal| at(traffic.pattern.pace(terminal))).collect(),
+        })
+    }
+
+    #[inline]
+    fn of(&self, terminal: TerminalId) -> &Process {
+        self.0.get(terminal as usize).unwrap_or(&self.0[0])
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -55,11 +79,12 @@ impl Source {
     fn draw(&mut self, terminal: TerminalId, traffic: &Traffic, process: &Process) -> Message {
         let (created, kind) = (self.next_created, self.next_kind);
         let Form { size, class } = traffic.mix[usize::from(kind)].form;
-        let (destination, is_hot) = traffic.pattern.draw(terminal, &mut self.destinations);
+        let Drawn { destination, is_hot, bits } =
+            traffic.pattern.draw(terminal, &mut self.destinations);
         let mut message = Message {
             created,
             class,
-            bits: size.draw(&mut self.contents),
+            bits: bits.unwrap_or_else(|| size.draw(&mut self.contents)),
             origin: Origin::Drawn { generator: traffic.class, kind },
             ..Message::new(terminal, destination, 0)
         };
@@ -81,11 +106,9 @@ impl Generator {
     pub fn new(traffic: &Traffic, terminals: u32, packing: Packing, seed: u64) -> Self {
         // Each class has streams of its own.
         let seed = seed ^ u64::from(traffic.class).rotate_right(u8::BITS);
-        let process = match traffic.load {
-            Load::Flits(load) => traffic.arrivals.at(load / traffic.mean_flits(packing)),
-            Load::Saturating => Arrivals::Bernoulli.at(1.0),
-        };
+        let processes = Processes::new(traffic, terminals, packing);
         let source = |terminal| {
+            let process = *processes.of(terminal);
             let stream = |purpose| Stream::new(seed, purpose, terminal);
             let mut source = Source {
                 next_created: NEVER,
@@ -96,7 +119,7 @@ impl Generator {
                 destinations: stream(Purpose::Destinations),
                 contents: stream(Purpose::Contents),
             };
-            if traffic.pattern.is_sent_by(terminal) && !matches!(process, Process::Silent) {
+            if traffic.pattern.pace(terminal) > 0.0 && !matches!(process, Process::Silent) {
                 source.left = traffic.batch.unwrap_or(u64::MAX);
                 source.next_created = source.timer.next(&process, 0);
                 source.draw_kind(traffic);
@@ -107,7 +130,7 @@ impl Generator {
         let answering = 0..if traffic.is_answered() { terminals } else { 0 };
         Self {
             traffic: traffic.clone(),
-            process,
+            processes,
             reply_sizes: answering.map(|it| Stream::new(seed, Purpose::Replies, it)).collect(),
             unfinished: traffic.batch.map_or(0, |_| sources.iter().map(|it| it.left).sum()),
             sources,
@@ -134,7 +157,7 @@ impl Generator {
     pub fn take(&mut self, terminal: TerminalId) -> Message {
         let source = &mut self.sources[terminal as usize];
         source.tokens -= u32::from(self.traffic.outstanding.is_some());
-        source.draw(terminal, &self.traffic, &self.process)
+        source.draw(terminal, &self.traffic, self.processes.of(terminal))
     }
 
     /// The last flit of a terminal's message entered the network in cycle `now`.
@@ -184,7 +207,7 @@ impl Generator {
         let is_held = self.is_saturating() && source.tokens == 0;
         std::iter::from_fn(move || {
             (source.next_created < NEVER && !is_held)
-                .then(|| source.draw(terminal, &self.traffic, &self.process))
+                .then(|| source.draw(terminal, &self.traffic, self.processes.of(terminal)))
         })
     }
 }
@@ -199,6 +222,7 @@ mod tests {
     fn generator(load: f64, most_flits: u64) -> Generator {
         let size = Size { unit_bits: 8, min: 1, max: most_flits, mean: None };
         let traffic = Traffic {
+            file: None,
             pattern: Pattern::Uniform { terminals: 4, exclude_self: false },
             load: Load::Flits(load),
             arrivals: Arrivals::Bernoulli,

@@ -10,4 +10,5 @@ pub mod pattern;
 pub mod permutation;
 pub mod size;
 pub mod synthetic;
+pub mod weights;
 pub mod workload;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::message::Message;
 use super::partition::Partition;
+use super::weights::{Flows, Weights};
 use crate::base::TerminalId;
 use crate::base::random::Stream;
 
@@ -19,14 +20,24 @@ pub enum Pattern {
     Broadcast,
     /// To one of the netlist's groups, each equally likely.
     Multicast { groups: u32 },
+    /// As a matrix or a list of flows says.
+    Weighted(Arc<Weights>),
     /// A pattern of one part's terminals, in each part or `only` in one.
     Within { partition: Arc<Partition>, only: Option<u32>, pattern: Box<Pattern> },
 }
 
+/// What a pattern decides of one message.
+#[derive(Debug, Clone, Copy)]
+pub struct Drawn {
+    pub destination: TerminalId,
+    pub is_hot: bool,
+    /// If it belongs to a flow.
+    pub bits: Option<u64>,
+}
+
 impl Pattern {
-    /// A destination, and whether it was drawn as a hot one.
     #[inline]
-    pub fn draw(&self, source: TerminalId, random: &mut Stream) -> (TerminalId, bool) {
+    pub fn draw(&self, source: TerminalId, random: &mut Stream) -> Drawn {
         let destination = match self {
             Self::Uniform { terminals, exclude_self: false } => random.below(*terminals),
             Self::Uniform { terminals, exclude_self: true } => {
@@ -35,30 +46,54 @@ impl Pattern {
             }
             Self::HotSpot { hot, fraction, rest } => {
                 if random.fraction() <= *fraction {
-                    return (hot[random.below(hot.len() as u32) as usize], true);
+                    let destination = hot[random.below(hot.len() as u32) as usize];
+                    return Drawn { destination, is_hot: true, bits: None };
                 }
-                rest.draw(source, random).0
+                rest.draw(source, random).destination
             }
             Self::Fixed(destinations) => destinations[source as usize],
             Self::Broadcast => Message::EVERYONE,
             Self::Multicast { groups } => Message::group(random.below(*groups) as u16),
+            Self::Weighted(weights) => {
+                let (destination, bits) = weights.draw(source, random);
+                return Drawn { destination, is_hot: false, bits };
+            }
             Self::Within { partition, pattern, .. } => {
                 let (part, source) = partition.place(source);
-                let (place, is_hot) = pattern.draw(source, random);
-                return (partition.members[part as usize][place as usize], is_hot);
+                let drawn = pattern.draw(source, random);
+                let destination = partition.members[part as usize][drawn.destination as usize];
+                return Drawn { destination, ..drawn };
             }
         };
-        (destination, false)
+        Drawn { destination, is_hot: false, bits: None }
+    }
+
+    pub fn weights(&self) -> Option<&Weights> {
+        match self {
+            Self::Weighted(weights) => Some(weights),
+            Self::Within { pattern, .. } => pattern.weights(),
+            _ => None,
+        }
+    }
+
+    pub fn flows(&self) -> Option<Flows> {
+        self.weights()?.flows
     }
 
     pub fn is_multicast(&self) -> bool {
         matches!(self, Self::Broadcast | Self::Multicast { .. })
+            || self.weights().is_some_and(Weights::has_multicast)
     }
 
-    pub fn is_sent_by(&self, source: TerminalId) -> bool {
+    /// A terminal's messages, for each of one that sends at the full load.
+    pub fn pace(&self, source: TerminalId) -> f64 {
         match self {
-            Self::Within { partition, only: Some(part), .. } => partition.place(source).0 == *part,
-            _ => true,
+            Self::Weighted(weights) => weights.pace(source),
+            Self::Within { partition, only, pattern } => match partition.place(source) {
+                (part, _) if only.is_some_and(|only| only != part) => 0.0,
+                (_, source) => pattern.pace(source),
+            },
+            _ => 1.0,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Synthetic traffic as a netlist gives it.
 
+use std::path::PathBuf;
+
 use super::arrivals::Arrivals;
 use super::packing::Packing;
 use super::pattern::Pattern;
@@ -13,6 +15,8 @@ pub const NEVER: Cycle = Cycle::MAX / 2;
 #[derive(Debug, Clone)]
 pub struct Traffic {
     pub pattern: Pattern,
+    /// That the pattern was read from.
+    pub file: Option<PathBuf>,
     pub load: Load,
     pub arrivals: Arrivals,
     /// Never empty.
@@ -61,6 +65,9 @@ pub struct Operation {
 impl Traffic {
     /// Of its messages, without their replies.
     pub fn mean_flits(&self, packing: Packing) -> f64 {
+        if let Some(flows) = self.pattern.flows() {
+            return flows.mean_flits;
+        }
         self.mix.iter().map(|kind| kind.share * kind.form.size.mean_flits(packing)).sum()
     }
 

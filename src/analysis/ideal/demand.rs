@@ -17,12 +17,9 @@ pub fn pairs(pattern: &Pattern, terminals: u32) -> u64 {
     }
 }
 
-/// The share of the terminals that send.
-pub fn senders(pattern: &Pattern) -> f64 {
-    match pattern {
-        Pattern::Within { partition, only: Some(_), .. } => 1.0 / partition.members.len() as f64,
-        _ => 1.0,
-    }
+/// The mean terminal's share of the load.
+pub fn senders(pattern: &Pattern, terminals: u32) -> f64 {
+    (0..terminals).map(|source| pattern.pace(source)).sum::<f64>() / f64::from(terminals)
 }
 
 pub enum Demand<'a> {
@@ -38,6 +35,8 @@ pub enum Demand<'a> {
     },
     /// Each destination's sources.
     Fixed(Vec<Vec<TerminalId>>),
+    /// Each destination's sources, with what they send it when the busiest sends 1.
+    Weighted(Vec<Vec<Share>>),
     Within {
         partition: &'a Partition,
         only: Option<u32>,
@@ -66,6 +65,14 @@ impl<'a> Demand<'a> {
                 let mut sources = vec![Vec::new(); terminals as usize];
                 (0..).zip(destinations).for_each(|(source, &it)| sources[it as usize].push(source));
                 Self::Fixed(sources)
+            }
+            Pattern::Weighted(ref weights) => {
+                let mut sources = vec![Vec::new(); terminals as usize];
+                for ([from, to], share) in weights.shares() {
+                    let [from, to] = if is_reply { [to, from] } else { [from, to] };
+                    sources[to as usize].push((from, share));
+                }
+                Self::Weighted(sources)
             }
             Pattern::Within { ref partition, only, ref pattern } => {
                 let demand =
@@ -96,6 +103,7 @@ impl<'a> Demand<'a> {
             Self::Fixed(ref sources) => {
                 sources[destination as usize].iter().map(|&it| (it, 1.0)).collect()
             }
+            Self::Weighted(ref sources) => sources[destination as usize].clone(),
             Self::Within { partition, only, ref demand } => {
                 let (part, destination) = partition.place(destination);
                 if only.is_some_and(|only| only != part) {

@@ -49,6 +49,10 @@ fn within(design: &Design, steps: u64, if_too_few: &'static str) -> Ideal {
     let obstacles = [
         (design.traffic.is_empty(), "there is no traffic"),
         (design.traffic.iter().any(|it| it.pattern.is_multicast()), "messages are multicast"),
+        (
+            design.traffic.iter().any(|it| it.pattern.flows().is_some()),
+            "flows have their own sizes",
+        ),
         (design.has_operations(), "messages are operations on memory"),
         (!design.outages.is_empty(), "faults change the routes"),
         (design.routes.central.is_some(), "a controller chooses the paths"),

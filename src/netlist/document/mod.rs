@@ -159,6 +159,13 @@ impl Document {
         matches!(self.sources[source], Source::Set(_)).then_some(source)
     }
 
+    /// The path that a dotted key gives, from the folder of the file that holds the key.
+    pub fn path_at(&self, key: &str) -> Option<PathBuf> {
+        let node = key.split('.').try_fold(&self.root, Node::child)?;
+        let Value::Text(path) = &node.value else { return None };
+        Some(self.sources[node.origin.source].folder().join(path))
+    }
+
     pub fn files(&self) -> Vec<PathBuf> {
         let path = |source: &Source| match source {
             Source::File(path) => Some(path.clone()),

@@ -111,7 +111,7 @@ impl Terminals {
             memories: design.has_operations().then(|| Memories::new(count)),
             groups: design.groups.clone(),
             switches_copy: design.switch_designs[0].front.copies,
-            hears_of_ends: (design.traffic.iter())
+            hears_of_ends: (design.all_traffic())
                 .any(|it| it.is_answered() || it.outstanding.is_some() || it.batch.is_some()),
             request_room: design.request_room(),
             sending,

@@ -18,8 +18,8 @@ use super::waits::Waits;
 use crate::base::error::{Error, Result};
 use ids::{Ids, Key};
 use order::{Order, Survey};
-pub use table::SCHEMA;
 use table::{AFTER, ID, Table};
+pub use table::{GROUP, SCHEMA};
 
 /// A file whose order would hold more rows than this in memory is sorted on disk instead.
 const MAX_ROWS_AHEAD: u64 = 1 << 19;

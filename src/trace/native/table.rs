@@ -7,6 +7,7 @@ use crate::trace::input::Input;
 use crate::trace::reading::Endpoints;
 use crate::trace::sheet::header::{self, Schema};
 use crate::trace::sheet::{Column, Sheet};
+use crate::traffic::message::Message;
 
 pub const SCHEMA: Schema =
     Schema { names: &["cycle", "source", "destination", "bytes", "id", "after"], required: 4 };
@@ -16,6 +17,15 @@ const DESTINATION: Column = 2;
 const BYTES: Column = 3;
 pub const ID: Column = 4;
 pub const AFTER: Column = 5;
+
+/// With a number after it, one of the netlist's multicast groups.
+pub const GROUP: &str = "group";
+
+fn group(cell: &[u8]) -> Option<u32> {
+    let (_, index) = (cell.split_at_checked(GROUP.len()))
+        .filter(|(word, _)| word.eq_ignore_ascii_case(GROUP.as_bytes()))?;
+    str::from_utf8(index).ok()?.trim().parse().ok().map(Message::group)
+}
 
 pub struct Table {
     pub sheet: Sheet,
@@ -37,7 +47,8 @@ impl Table {
                 cycle: row.at_most(CYCLE, LAST_CYCLE)?,
                 position: self.position,
                 source: row.terminal(SOURCE, self.endpoints)?,
-                destination: row.destination(DESTINATION, self.endpoints)?,
+                destination: group(row.cell(DESTINATION))
+                    .map_or_else(|| row.destination(DESTINATION, self.endpoints), Ok)?,
                 bytes: row.at_most(BYTES, MAX_MESSAGE_BYTES)? as u32,
             })
         })?;
