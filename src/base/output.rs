@@ -8,6 +8,8 @@ use tempfile::TempPath;
 
 use super::error::{Error, Result};
 
+const DRAFT_PREFIX: &str = ".flitwise-";
+
 /// A buffered file that takes its name only at [`commit`](Self::commit). If it is dropped before,
 /// nothing is left and an older file of that name stands. A device or a pipe is written directly.
 pub struct OutputFile {
@@ -53,6 +55,23 @@ impl Write for OutputFile {
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush()
     }
+}
+
+/// Writes all of a file or none of it.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut file = OutputFile::create(path)?;
+    file.write_all(bytes).map_err(|cause| cannot_write(path, cause))?;
+    file.commit()
+}
+
+pub fn make_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path)
+        .map_err(|cause| Error::new(format!("cannot make the folder: {cause}")).in_file(path))
+}
+
+/// Whether a file is one that has not been given its name.
+pub fn is_draft(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT_PREFIX))
 }
 
 /// The error for a failed write to `path`.
@@ -134,7 +153,7 @@ fn draft_beside(target: &Path) -> io::Result<(File, TempPath)> {
     let names_a_folder = target.to_string_lossy().ends_with(std::path::is_separator);
     let folder = target.parent().filter(|_| !names_a_folder).ok_or(io::ErrorKind::IsADirectory)?;
     let draft = tempfile::Builder::new()
-        .prefix(".flitwise-")
+        .prefix(DRAFT_PREFIX)
         .suffix(".part")
         .make_in(folder, |name| File::create_new(name))?;
     if target.exists() {

@@ -9,12 +9,13 @@ mod permute;
 mod progress;
 mod rtl;
 mod run;
+mod sweep;
 mod trace;
 mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// A cycle-accurate model of hardware switches and the networks built from them.
 #[derive(Debug, Parser)]
@@ -32,6 +33,7 @@ enum Command {
     Permute(permute::Arguments),
     Faults(faults::Arguments),
     Cost(cost::Arguments),
+    Sweep(Box<sweep::Arguments>),
     Watch(watch::Arguments),
     Rtl(rtl::Arguments),
     Trace(trace::Arguments),
@@ -59,13 +61,18 @@ impl Status {
 
 /// The `flitwise` program.
 pub fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let written = Arguments::command().get_matches();
+    let arguments = Arguments::from_arg_matches(&written).unwrap_or_else(|error| error.exit());
+    let outcome = match arguments.command {
         Command::Run(arguments) => run::main(arguments),
         Command::Check(arguments) => check::main(arguments),
         Command::Inspect(arguments) => inspect::main(arguments),
         Command::Permute(arguments) => permute::main(arguments),
         Command::Faults(arguments) => faults::main(arguments),
         Command::Cost(arguments) => cost::main(arguments),
+        Command::Sweep(arguments) => {
+            sweep::main(*arguments, written.subcommand().expect("a command is required").1)
+        }
         Command::Watch(arguments) => watch::main(arguments),
         Command::Rtl(arguments) => rtl::main(arguments),
         Command::Trace(arguments) => trace::main(arguments),

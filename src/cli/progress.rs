@@ -49,6 +49,13 @@ pub fn reporter() -> impl FnMut(Progress) -> ControlFlow<()> {
     }
 }
 
+/// A bar for work that is saved as it goes, so that Ctrl-C may end the program at once.
+pub fn counter(phase: &'static str, total: usize) -> ProgressBar {
+    let bar = new_bar().with_message(phase);
+    bar.set_length(total as u64);
+    bar
+}
+
 fn new_bar() -> ProgressBar {
     let style = ProgressStyle::with_template("{msg:10} {wide_bar} {percent:>3}% {eta:>4} left");
     let bar = ProgressBar::no_length().with_style(style.expect("the template is well formed"));

@@ -96,7 +96,7 @@ impl ReadingArguments {
             window: self.window,
             speed: self.speed,
             fold: self.fold,
-            regions: self.regions.map(|it| it.start..=it.end.map_or(u64::MAX, |end| end - 1)),
+            regions: self.regions.map(Span::inclusive),
             stations: self.stations,
             station_map: self.station_map.clone(),
             warn: Some(|warning| tell(format_args!("warning: {warning}"))),

@@ -34,16 +34,19 @@ mod traffic;
 mod values;
 mod weights;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use design::{Backpressure, Design, InterfaceDesign, LinkDesign, RetryDesign, RunPlan};
 pub use outline::Outline;
 
+pub use document::Document;
+pub use fault::{Fault, shown};
 pub use routing::{RecoveryPlan, Resend};
+pub use values::Whole;
 
 use crate::base::error::Result;
-use document::Document;
 use limits::Purpose;
+use settings::RunSpec;
 
 /// A netlist that has been read and can still be changed.
 ///
@@ -97,6 +100,26 @@ impl Netlist {
     fn check_for(&self, purpose: Purpose) -> Result<Design> {
         let document = self.document.with_design_files()?;
         spec::check(&document, purpose).map_err(|fault| document.locate(fault))
+    }
+
+    pub(crate) fn of(document: Document) -> Self {
+        Self { document }
+    }
+
+    /// Equal for two netlists only if they give the same results.
+    pub(crate) fn contents(&self) -> Result<serde_json::Value> {
+        Ok(self.document.with_design_files()?.contents())
+    }
+
+    /// Its own file and those that it names, as far as they can be read.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        self.document.with_design_files().as_ref().unwrap_or(&self.document).files()
+    }
+
+    /// `run.seed`, if `[run]` is valid.
+    pub(crate) fn seed(&self) -> Option<u64> {
+        let run: RunSpec = self.document.read_keys(Some("run"), |key| key == "seed").ok()?;
+        Some(run.plan().seed)
     }
 
     /// Forgets `[traffic]`, which need not fit the network when a trace replaces it.

@@ -10,5 +10,6 @@ mod package;
 mod passes;
 mod safety;
 pub mod summary;
+mod sweep;
 pub mod table;
 pub mod trace;

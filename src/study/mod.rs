@@ -1,9 +1,18 @@
 //! Many runs that answer one question.
 //!
-//! A `point` is one run, and gives a `row` of figures. A `table` writes rows for a spreadsheet.
+//! A `point` is one run, and gives a `row` of figures. A `plan` lists the cases of a `sweep`, which
+//! runs their points here or on `slurm`, and keeps each in a `store`. A `table` writes rows for a
+//! spreadsheet, and a `summary` gives each case's means over its seeds.
 
 #![allow(dead_code)]
 
+pub mod estimate;
+pub mod plan;
 pub mod point;
 pub mod row;
+mod saturation;
+pub mod slurm;
+mod store;
+pub mod summary;
+pub mod sweep;
 pub mod table;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::row::Row;
+use crate::analysis::ideal;
 use crate::base::error::Result;
 use crate::netlist::{Design, Netlist};
 use crate::sim::{Detail, Run};
@@ -56,6 +57,10 @@ impl Point {
         if let Some(Replayed { file, reading }) = &self.trace {
             run = run.trace(file).reading(reading.clone());
         }
-        Ok(Row::new(&design, run.simulate()?))
+        let mut results = run.simulate()?;
+        if !design.traffic.is_empty() {
+            results.ideal = Some(ideal::beside_run(&design, results.flit_hops));
+        }
+        Ok(Row::new(&design, results))
     }
 }

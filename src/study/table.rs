@@ -41,9 +41,10 @@ const PERFORMANCE: [&str; 26] = [
 ];
 
 /// Whatever any row has under these keys is a column too.
-const OCCASIONAL: [&str; 12] = [
+const OCCASIONAL: [&str; 13] = [
     "saturation",
-    "ideal",
+    "zero_load_latency",
+    "throughput_bound",
     "kernel",
     "classes",
     "multicast",

@@ -1,6 +1,6 @@
 //! The cycles that a user asks for.
 
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, RangeBounds, RangeInclusive};
 use std::str::FromStr;
 
 use crate::base::Cycle;
@@ -27,6 +27,10 @@ impl Span {
             Bound::Unbounded => None,
         };
         Self { start, end }
+    }
+
+    pub fn inclusive(self) -> RangeInclusive<Cycle> {
+        self.start..=self.end.map_or(Cycle::MAX, |end| end - 1)
     }
 
     /// What to say of a run of only `cycles` cycles, if it did not get this far.

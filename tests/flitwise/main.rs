@@ -21,6 +21,7 @@ mod program;
 mod routing;
 mod supervision;
 mod support;
+mod sweeps;
 mod synthesis;
 mod synthetic;
 mod theory;

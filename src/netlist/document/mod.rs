@@ -5,6 +5,7 @@ mod assign;
 mod deserialize;
 mod design_files;
 mod parse;
+mod resolved;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -127,6 +128,10 @@ impl Document {
         T::deserialize(&self.root)
     }
 
+    pub fn has(&self, section: &str) -> bool {
+        self.root.child(section).is_some()
+    }
+
     /// The keys of a top-level table.
     pub fn keys(&self, section: &str) -> Vec<&str> {
         match self.root.child(section).map(|node| &node.value) {
@@ -155,7 +160,11 @@ impl Document {
 
     /// Which `--set` wrote a dotted key, if one did. A later one has a greater number.
     pub fn set_order(&self, key: &str) -> Option<usize> {
-        let source = key.split('.').try_fold(&self.root, Node::child)?.origin.source;
+        self.set_by(key.split('.').try_fold(&self.root, Node::child)?)
+    }
+
+    fn set_by(&self, node: &Node) -> Option<usize> {
+        let source = node.origin.source;
         matches!(self.sources[source], Source::Set(_)).then_some(source)
     }
 

@@ -1,0 +1,155 @@
+//! `flitwise sweep`.
+
+mod question;
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{ArgMatches, Args, ValueEnum, value_parser};
+
+use super::common::{print, print_json, tell};
+use super::{Status, progress};
+use crate::base::error::{Error, Result};
+use crate::base::output::{OutputFile, refuse_overwriting};
+use crate::study::plan::Plan;
+use crate::study::slurm::{self, Array};
+use crate::study::summary::Summary;
+use crate::study::sweep::{self, Finished, Job, Shard, Sweep};
+use question::Question;
+
+const RESULTS: &str = "results.csv";
+const SUMMARY: &str = "summary.csv";
+const PLAN: &str = "plan.toml";
+
+/// Run netlists over a grid of values and seeds, and tabulate performance and cost
+#[derive(Debug, Args)]
+#[command(
+    after_help = "Example: flitwise sweep hw/mesh8x8.toml --vary traffic.load=0.1:0.4:0.1 --out load"
+)]
+pub struct Arguments {
+    #[command(flatten)]
+    question: Question,
+
+    /// The folder for the results; points that it already holds are not run again
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    out: PathBuf,
+
+    /// Also write the sweep as a file that reruns it
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    save: Option<PathBuf>,
+
+    /// Print the summary as one JSON document
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+
+    /// How many points to run at once; results do not depend on it [default: all cores]
+    #[arg(long, value_name = "N", help_heading = "Where to run")]
+    threads: Option<NonZeroUsize>,
+
+    /// Run only the Ith of N equal shares, counted from 1, and write no tables
+    #[arg(long, value_name = "I/N", group = "way", help_heading = "Where to run")]
+    shard: Option<Shard>,
+
+    /// Run nothing: write the tables from the shards' points, or name those that are missing
+    #[arg(long, group = "way", help_heading = "Where to run")]
+    merge: bool,
+
+    /// Submit the shards to a scheduler, wait, and merge
+    #[arg(long, value_name = "SCHEDULER", group = "way", ignore_case = true)]
+    #[arg(help_heading = "Where to run")]
+    on: Option<Scheduler>,
+
+    /// The most tasks in the job array
+    #[arg(long, value_name = "N", default_value_t = 16, value_parser = value_parser!(u16).range(1..))]
+    #[arg(requires = "on", help_heading = "Where to run")]
+    tasks: u16,
+
+    /// An option for sbatch, as in --sbatch=--time=30; may be repeated
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true, requires = "on")]
+    #[arg(help_heading = "Where to run")]
+    sbatch: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum Scheduler {
+    Slurm,
+}
+
+pub fn main(arguments: Arguments, written: &ArgMatches) -> Result<Status> {
+    let plan = arguments.question.plan(written)?;
+    let cases = plan.cases()?;
+    let inputs = [arguments.question.files.clone(), sweep::inputs(&cases)].concat();
+    let sweep = Sweep::open(&plan, &cases, &arguments.out)?;
+    // More than this would only wait for a core, and hold a network's memory meanwhile.
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let threads = arguments.threads.map_or(cores, |threads| cores.min(threads.get()));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+    pool.map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))?;
+    if let Some(file) = &arguments.save {
+        refuse_overwriting(file, &inputs)?;
+        plan.save(file)?;
+    }
+    if let Some(shard) = arguments.shard {
+        let mut jobs = sweep.jobs();
+        jobs.retain(|job| job.shard(shard.count) == shard);
+        run(&sweep, &jobs)?;
+        tell(format_args!("shard {shard} is done; once all are, add --merge in place of --shard"));
+        if arguments.json {
+            print_json(&serde_json::json!({ "shard": shard.index, "shards": shard.count }))?;
+        }
+        return Ok(Status::Done);
+    }
+    arguments.check_outputs(&plan, &inputs)?;
+    match arguments.on {
+        Some(Scheduler::Slurm) => {
+            let tell = |note: &str| tell(note);
+            let array = Array { tasks: arguments.tasks.into(), options: &arguments.sbatch, tell };
+            array.run(&sweep, &arguments.out)?;
+        }
+        None if arguments.merge => {}
+        None => run(&sweep, &sweep.jobs())?,
+    }
+    arguments.conclude(&plan, &sweep.merge()?)?;
+    Ok(Status::Done)
+}
+
+fn run(sweep: &Sweep, jobs: &[Job]) -> Result<()> {
+    let bar = progress::counter("sweeping", jobs.len());
+    sweep.run(jobs, &|| bar.inc(1))?;
+    drop(bar);
+    tell(format_args!("runs simulated: {}", sweep.simulated()));
+    Ok(())
+}
+
+impl Arguments {
+    /// Finds before the work what would keep its results from being written.
+    fn check_outputs(&self, plan: &Plan, inputs: &[PathBuf]) -> Result<()> {
+        let own_plan = self.out.join(PLAN);
+        let is_unchanged = fs::read_to_string(&own_plan).ok() == Some(plan.text(&own_plan)?);
+        let names = [RESULTS, SUMMARY].into_iter().chain((!is_unchanged).then_some(PLAN));
+        for path in names.map(|name| self.out.join(name)) {
+            refuse_overwriting(&path, inputs)?;
+            OutputFile::create(&path)?;
+        }
+        let mut for_slurm = slurm::FILES.iter().filter(|_| self.on.is_some());
+        for_slurm.try_for_each(|name| refuse_overwriting(&self.out.join(name), inputs))
+    }
+
+    fn conclude(&self, plan: &Plan, finished: &[Finished]) -> Result<()> {
+        let summary = Summary::new(plan, finished)?;
+        sweep::write_results(&self.out.join(RESULTS), finished)?;
+        summary.write(&self.out.join(SUMMARY))?;
+        plan.save(&self.out.join(PLAN))?;
+        let mut errors = finished.iter().filter_map(|it| {
+            it.rows.iter().find_map(|row| row.error.as_ref()).map(|error| (it.case.name(), error))
+        });
+        if let Some((case, error)) = errors.next() {
+            tell(format_args!("warning: {case} is invalid: {error}"));
+        }
+        if errors.next().is_some() {
+            tell(format_args!("warning: {RESULTS} says why others are"));
+        }
+        if self.json { print_json(&summary) } else { print(summary) }
+    }
+}

@@ -1,0 +1,101 @@
+//! From a plan to its cases.
+
+use std::collections::HashSet;
+
+use super::{Axis, MAX_POINTS, Plan, Subject, trace};
+use crate::base::error::{Error, Result};
+use crate::netlist::shown;
+use crate::study::point::Point;
+
+/// One netlist at one step of every axis. Each of its seeds makes a point.
+#[derive(Debug, Clone)]
+pub struct Case {
+    /// `netlist`, and then every key that the sweep varies. A key that is varied only for other
+    /// netlists has an empty value.
+    pub parameters: Vec<(String, String)>,
+    /// With the netlist's own seed.
+    pub point: Point,
+}
+
+impl Case {
+    /// The point whose seed is `index` above the netlist's own.
+    pub fn seeded(&self, index: u32) -> Point {
+        let first = self.point.resolved().ok().and_then(|netlist| netlist.seed());
+        Point { seed: first.map(|seed| seed.wrapping_add(index.into())), ..self.point.clone() }
+    }
+
+    /// For a message.
+    pub fn name(&self) -> String {
+        let (netlist, keys) = (&self.parameters[0].1, self.parameters[1..].iter());
+        let keys = keys.filter(|it| !it.1.is_empty()).map(|(key, value)| format!(" {key}={value}"));
+        shown(netlist) + &keys.map(|it| shown(&it)).collect::<String>()
+    }
+}
+
+impl Plan {
+    /// By netlist, and then with the last axis running fastest.
+    pub fn cases(&self) -> Result<Vec<Case>> {
+        self.check_options()?;
+        let count = |subject| self.axes(subject).map(Axis::steps).fold(1, usize::saturating_mul);
+        let cases = self.netlist.iter().map(count).fold(0, usize::saturating_add);
+        if cases.saturating_mul(self.seed_counts().1 as usize) > MAX_POINTS {
+            return Err(Error::new(format!("the sweep has more than {MAX_POINTS} points"))
+                .remedy("take fewer values or seeds, or split it"));
+        }
+        let own = self.netlist.iter().flat_map(|subject| &subject.vary);
+        let mut seen = HashSet::new();
+        let keys = own.chain(&self.vary).flat_map(|axis| &axis.0).map(|it| it.key.as_str());
+        let keys: Vec<_> = keys.filter(|key| seen.insert(*key)).collect();
+        let mut cases = Vec::with_capacity(cases);
+        for subject in &self.netlist {
+            self.check_axes(subject)?;
+            for place in 0..count(subject) {
+                cases.push(self.case(subject, place, &keys)?);
+            }
+        }
+        Ok(cases)
+    }
+
+    fn axes<'a>(&'a self, subject: &'a Subject) -> impl DoubleEndedIterator<Item = &'a Axis> {
+        subject.vary.iter().chain(&self.vary)
+    }
+
+    fn check_axes(&self, subject: &Subject) -> Result<()> {
+        let mut seen = HashSet::new();
+        for key in self.axes(subject).flat_map(|axis| &axis.0).map(|it| it.key.as_str()) {
+            let why = if self.search().is_some_and(|search| search.key == key) {
+                "is varied, but the search for saturation sets it"
+            } else if !seen.insert(key) {
+                "is varied twice"
+            } else {
+                continue;
+            };
+            return Err(Error::new(format!("`{}` {why}", shown(key))));
+        }
+        Ok(())
+    }
+
+    fn case(&self, subject: &Subject, mut place: usize, keys: &[&str]) -> Result<Case> {
+        let mut steps = Vec::new();
+        for axis in self.axes(subject).rev() {
+            steps.extend(axis.0.iter().rev().map(|varied| (varied, place % axis.steps())));
+            place /= axis.steps();
+        }
+        let varied = steps.iter().rev().map(|(varied, step)| varied.assignment(*step));
+        let mut assignments = self.set.iter().chain(&subject.set).cloned().chain(varied).collect();
+        let trace = trace::take(&mut assignments)?;
+        if trace.is_some() && self.saturation {
+            return Err(Error::new("a trace has no load to search").remedy("vary `trace.speed`"));
+        }
+        let parameter = |key: &&str| {
+            let step = steps.iter().find(|(varied, _)| varied.key == *key);
+            (key.to_string(), step.map_or(String::new(), |(it, step)| it.values[*step].clone()))
+        };
+        let name = [("netlist".into(), subject.name.clone())];
+        let netlist = subject.netlist.clone().expect("loading a plan loads its netlists");
+        Ok(Case {
+            parameters: name.into_iter().chain(keys.iter().map(parameter)).collect(),
+            point: Point { netlist, assignments, seed: None, trace },
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! The keys under `trace`, by which a sweep sets and varies what `run` takes as options.
+
+use clap::ValueEnum;
+
+use crate::base::error::{Error, Result};
+use crate::netlist::shown;
+use crate::study::point::Replayed;
+use crate::trace::{Reading, Stations};
+use crate::wave::Span;
+
+/// Those besides `file`.
+pub const READING_KEYS: [&str; 7] =
+    ["window", "speed", "fold", "ignore_dependencies", "regions", "stations", "station_map"];
+
+/// Takes the assignments to `trace` out of a list, and gives the trace that they describe.
+pub fn take(assignments: &mut Vec<String>) -> Result<Option<Replayed>> {
+    let (mut file, mut reading, mut any) = (None, Reading::default(), false);
+    for assignment in assignments.extract_if(.., |it| it.trim_start().starts_with("trace.")) {
+        let (key, value) = assignment.split_once('=').unwrap_or((&assignment, ""));
+        let (key, value) = (&key.trim()["trace.".len()..], value.trim());
+        let value = match value.parse() {
+            Ok(toml::Value::String(text)) => text,
+            _ => value.into(),
+        };
+        if key == "file" {
+            file = Some(value.into());
+        } else {
+            read(&mut reading, key, &value).map_err(|error| error.at(shown(&assignment)))?;
+        }
+        any = true;
+    }
+    if any && file.is_none() {
+        return Err(Error::new("a key under `trace` is set, but no trace is given"));
+    }
+    Ok(file.map(|file| Replayed { file, reading }))
+}
+
+fn read(reading: &mut Reading, key: &str, value: &str) -> Result<()> {
+    let flag = || value.parse().map_err(|_| Error::new("not `true` or `false`"));
+    match key {
+        "window" => reading.window = Some(value.parse()?),
+        "speed" => reading.speed = Some(value.parse()?),
+        "fold" => reading.fold = flag()?,
+        "ignore_dependencies" => reading.ignore_dependencies = flag()?,
+        "regions" => reading.regions = Some(value.parse::<Span>()?.inclusive()),
+        "stations" => reading.stations = Some(Stations::from_str(value, true).map_err(Error::new)?),
+        "station_map" => reading.station_map = Some(value.into()),
+        _ => {
+            let known = READING_KEYS.into_iter().chain(["file"]);
+            return Err(Error::new("unknown key").expected_one_of(key, known));
+        }
+    }
+    Ok(())
+}

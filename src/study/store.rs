@@ -1,0 +1,117 @@
+//! The folder of finished points, each in a file that is named by all that decides its result.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
+
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::point::{Point, Replayed};
+use super::row::Row;
+use crate::base::error::{Error, Result};
+use crate::base::output::{is_draft, make_folder, write_whole};
+use crate::trace::Reading;
+
+/// Of the folder's layout, its keys and its rows.
+const VERSION: u32 = 1;
+
+#[derive(Debug)]
+pub struct Store {
+    folder: PathBuf,
+    /// So that a trace is read once, unless it changes.
+    digests: Mutex<HashMap<(PathBuf, u64, Option<SystemTime>), String>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Key(String);
+
+impl Store {
+    /// The store inside a sweep's folder.
+    pub fn new(out: &Path) -> Self {
+        Self { folder: out.join("points"), digests: Mutex::default() }
+    }
+
+    /// Makes its folder, or checks the version of one that is there.
+    pub fn make(&self) -> Result<()> {
+        make_folder(&self.folder)?;
+        let mark = self.folder.join("version");
+        match fs::read_to_string(&mark) {
+            Ok(text) if text.trim() != VERSION.to_string() => {
+                let message =
+                    format!("the folder is not of version {VERSION}, which this program reads");
+                Err(Error::new(message).in_file(&mark).remedy("give another --out"))
+            }
+            // Writing it again finds a folder that takes no files, before anything is simulated.
+            _ => write_whole(&mark, format!("{VERSION}\n").as_bytes()),
+        }
+    }
+
+    pub fn key(&self, point: &Point) -> Result<Key> {
+        let trace = point.trace.as_ref().map(|trace| self.contents(trace)).transpose()?;
+        let all = json!([VERSION, env!("CARGO_PKG_VERSION"), point.resolved()?.contents()?, trace]);
+        Ok(Key(hex(&Sha256::digest(all.to_string())[..16])))
+    }
+
+    /// A file that is not whole, as after a loss of power, counts as none.
+    pub fn recall(&self, key: &Key) -> Option<Row> {
+        serde_json::from_slice(&fs::read(self.file(key)).ok()?).ok()
+    }
+
+    pub fn keep(&self, key: &Key, row: &Row) -> Result<()> {
+        write_whole(&self.file(key), format!("{}\n", json!(row)).as_bytes())
+    }
+
+    /// Removes what a process that was killed had not finished writing. Only for when no other is
+    /// at work here.
+    pub fn tidy(&self) {
+        let files = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        files.map(|it| it.path()).filter(|it| is_draft(it)).for_each(|it| _ = fs::remove_file(it));
+    }
+
+    fn file(&self, key: &Key) -> PathBuf {
+        self.folder.join(format!("{}.json", key.0))
+    }
+
+    fn contents(&self, Replayed { file, reading }: &Replayed) -> Result<[Option<String>; 3]> {
+        let map = reading.station_map.as_deref().map(|map| self.digest(map)).transpose()?;
+        let options = Reading { station_map: None, warn: None, ..reading.clone() };
+        Ok([Some(self.digest(file)?), map, Some(format!("{options:?}"))])
+    }
+
+    fn digest(&self, file: &Path) -> Result<String> {
+        let unreadable = |cause| Error::new(format!("cannot read the file: {cause}")).in_file(file);
+        let found = fs::metadata(file).map_err(unreadable)?;
+        if !found.is_file() {
+            return Err(Error::new("is no plain file, and every point reads it").in_file(file));
+        }
+        let state = (file.into(), found.len(), found.modified().ok());
+        let mut digests = self.digests.lock().expect("nothing panics while it is held");
+        if !digests.contains_key(&state) {
+            let mut sink = Sink(Sha256::new());
+            File::open(file).and_then(|mut it| io::copy(&mut it, &mut sink)).map_err(unreadable)?;
+            digests.insert(state.clone(), hex(&sink.0.finalize()));
+        }
+        Ok(digests[&state].clone())
+    }
+}
+
+struct Sink(Sha256);
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,145 @@
+//! Each case's figures as means over its seeds.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Serialize, Serializer};
+
+use super::estimate::Estimate;
+use super::plan::{Plan, Share};
+use super::row::{Row, Verdict};
+use super::sweep::Finished;
+use super::table;
+use crate::base::error::{Error, Result};
+use crate::netlist::shown;
+
+const SATURATION: &str = "saturation.load";
+const KERNEL_TIME: &str = "kernel.cycles";
+const LATENCY: &str = "latency.mean";
+const THROUGHPUT: &str = "throughput.accepted";
+
+/// The document that `flitwise sweep --json` prints.
+#[derive(Debug, Serialize)]
+pub struct Summary<'a> {
+    pub points: usize,
+    /// The invalid points.
+    pub failed: usize,
+    pub verdicts: BTreeMap<Verdict, usize>,
+    pub metrics: Vec<&'a str>,
+    pub cases: Vec<Line<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Line<'a> {
+    #[serde(serialize_with = "by_name")]
+    pub parameters: &'a [(String, String)],
+    pub seeds: usize,
+    /// The worst of its seeds'.
+    pub verdict: Verdict,
+    /// Of the metrics that all its seeds have.
+    pub estimates: BTreeMap<&'a str, Estimate>,
+    /// Whether the confidence was reached, if one is asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confident: Option<bool>,
+}
+
+fn by_name<S: Serializer>(
+    pairs: &&[(String, String)],
+    out: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    out.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(plan: &'a Plan, finished: &'a [Finished]) -> Result<Self> {
+        let rows = finished.iter().flat_map(|it| &it.rows);
+        let is_measured = |metric: &str| rows.clone().any(|row| row.number(metric).is_some());
+        if let Some(metric) = plan.metrics.iter().find(|it| !is_measured(it)) {
+            let error = Error::new(format!("no point has a figure `{}`", shown(metric)));
+            let known = table::figure_columns(rows.clone());
+            let known = known.iter().map(String::as_str).filter(|it| is_measured(it));
+            return Err(error.expected_one_of(metric, known));
+        }
+        let mut metrics: Vec<_> = plan.metrics.iter().map(String::as_str).collect();
+        if metrics.is_empty() {
+            metrics = match [SATURATION, KERNEL_TIME].map(is_measured) {
+                [true, _] => vec![SATURATION, THROUGHPUT],
+                [_, true] => vec![KERNEL_TIME, LATENCY],
+                _ => vec![LATENCY, THROUGHPUT],
+            };
+        }
+        let mut verdicts = BTreeMap::new();
+        rows.clone().for_each(|row| *verdicts.entry(row.verdict).or_insert(0) += 1);
+        let line = |Finished { case, rows }: &'a Finished| Line {
+            parameters: &case.parameters,
+            seeds: rows.len(),
+            verdict: worst(rows),
+            estimates: metrics.iter().filter_map(|&it| Some((it, estimate(rows, it)?))).collect(),
+            confident: plan.confidence.map(|within| {
+                let found = estimate(rows, headline(plan, rows));
+                found.is_some_and(|it| is_within(it, within))
+            }),
+        };
+        let cases = finished.iter().map(line).collect();
+        let failed = verdicts.get(&Verdict::Invalid).copied().unwrap_or(0);
+        Ok(Self { points: rows.count(), failed, verdicts, metrics, cases })
+    }
+
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let first = &self.cases[0];
+        let mut header: Vec<_> = first.parameters.iter().map(|it| it.0.clone()).collect();
+        header.extend(["seeds".into(), "verdict".into()]);
+        header.extend(self.metrics.iter().flat_map(|it| [it.to_string(), format!("{it} ci95")]));
+        header.extend(first.confident.map(|_| "confident".into()));
+        let lines = self.cases.iter().map(|line| {
+            let mut cells: Vec<_> = line.parameters.iter().map(|it| it.1.clone()).collect();
+            cells.extend([line.seeds.to_string(), line.verdict.to_string()]);
+            for found in self.metrics.iter().map(|metric| line.estimates.get(metric)) {
+                let figures = [found.map(|it| it.mean), found.and_then(|it| it.ci95)];
+                cells.extend(figures.map(|it| it.map_or(String::new(), |it| it.to_string())));
+            }
+            cells.extend(line.confident.map(|it| it.to_string()));
+            cells
+        });
+        table::write_lines(path, std::iter::once(header).chain(lines))
+    }
+}
+
+/// Whether further seeds could bring a case to the confidence that the plan asks for.
+pub fn wants_seeds(plan: &Plan, rows: &[Row]) -> bool {
+    let found =
+        over_seeds(rows, headline(plan, rows)).filter(|_| worst(rows) <= Verdict::Saturated);
+    plan.confidence.zip(found).is_some_and(|(within, found)| !is_within(found, within))
+}
+
+/// The figure that a confidence is of.
+fn headline<'a>(plan: &'a Plan, rows: &[Row]) -> &'a str {
+    let own = [SATURATION, KERNEL_TIME].into_iter().find(|it| rows[0].get(it).is_some());
+    // The latency of a saturated run says only how long the run was.
+    let usual = if worst(rows) == Verdict::Saturated { THROUGHPUT } else { LATENCY };
+    plan.metrics.first().map(String::as_str).or(own).unwrap_or(usual)
+}
+
+fn worst(rows: &[Row]) -> Verdict {
+    rows.iter().map(|row| row.verdict).max().expect("a case has a seed")
+}
+
+fn is_within(estimate: Estimate, share: Share) -> bool {
+    estimate.ci95.is_some_and(|ci95| ci95 <= share.of(estimate.mean))
+}
+
+fn over_seeds(rows: &[Row], metric: &str) -> Option<Estimate> {
+    Estimate::of(&rows.iter().map(|row| row.number(metric)).collect::<Option<Vec<_>>>()?)
+}
+
+fn estimate(rows: &[Row], metric: &str) -> Option<Estimate> {
+    let Estimate { mean, ci95 } = over_seeds(rows, metric)?;
+    let step = |row: &Row| Some(row.number("saturation.below")? - row.number(SATURATION)?);
+    let ci95 = match metric {
+        LATENCY => ci95.or(rows[0].number("latency.ci95")),
+        // Searches that end on the same step agree no more closely than the step is wide.
+        SATURATION => ci95.map(|ci95| rows.iter().filter_map(step).fold(ci95, f64::max)),
+        _ => ci95,
+    };
+    Some(Estimate { mean, ci95 })
+}

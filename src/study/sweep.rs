@@ -1,0 +1,236 @@
+//! Runs the points of a plan that its folder does not hold yet.
+
+use std::fmt::{self, Display, Formatter};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::plan::{Case, Plan};
+use super::point::Point;
+use super::row::{Row, Verdict};
+use super::store::Store;
+use super::summary::wants_seeds;
+use super::table::{self, Entry};
+use crate::base::error::{Error, Result};
+
+pub struct Sweep<'a> {
+    pub plan: &'a Plan,
+    cases: &'a [Case],
+    store: Store,
+    simulated: AtomicUsize,
+}
+
+/// A case, with a row for each of its seeds.
+#[derive(Debug)]
+pub struct Finished<'a> {
+    pub case: &'a Case,
+    pub rows: Vec<Row>,
+}
+
+/// What one process must do whole: a point or, if a confidence decides how many seeds there are,
+/// all of a case's.
+#[derive(Debug, Clone)]
+pub struct Job {
+    /// Among all jobs, which decides its shard.
+    place: usize,
+    case: usize,
+    seeds: Range<u32>,
+}
+
+/// Every `count`th job, from the `index`th on. Both count from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shard {
+    pub index: usize,
+    pub count: usize,
+}
+
+/// What to do about a run that the store lacks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum IfAbsent {
+    Simulate,
+    Skip,
+}
+
+impl<'a> Sweep<'a> {
+    /// Refuses a plan without one valid point, as after a misspelt key, before it makes the folder.
+    pub fn open(plan: &'a Plan, cases: &'a [Case], out: &Path) -> Result<Self> {
+        let store = Store::new(out);
+        let check = |case: &Case| {
+            let probe = plan.search().map(|search| search.probe(&case.point, 0.5));
+            let point = probe.as_ref().unwrap_or(&case.point);
+            point.design().and_then(|_| store.key(point)).map(drop)
+        };
+        if !cases.iter().any(|case| check(case).is_ok()) {
+            check(&cases[0])?;
+        }
+        store.make()?;
+        Ok(Self { plan, cases, store, simulated: AtomicUsize::new(0) })
+    }
+
+    pub fn jobs(&self) -> Vec<Job> {
+        let seeds = self.plan.seed_counts().0;
+        let together = if self.plan.confidence.is_some() { seeds } else { 1 };
+        let starts = (0..self.cases.len()).cartesian_product((0..seeds).step_by(together as usize));
+        let job = |(place, (case, first))| Job { place, case, seeds: first..first + together };
+        starts.enumerate().map(job).collect()
+    }
+
+    /// How many runs this process has simulated.
+    pub fn simulated(&self) -> usize {
+        self.simulated.load(Ordering::Relaxed)
+    }
+
+    /// Brings the jobs' points into the store, on all threads. `tick` is called after each job.
+    pub fn run(&self, jobs: &[Job], tick: &(dyn Fn() + Sync)) -> Result<()> {
+        // One at a time, since a saturated point takes many times as long as its neighbour.
+        let jobs = jobs.par_iter().with_max_len(1);
+        jobs.try_for_each(|job| self.rows(job, IfAbsent::Simulate).map(|_| tick()))
+    }
+
+    /// The jobs whose points are not all in the store.
+    pub fn missing(&self) -> Result<Vec<Job>> {
+        let lacking = |job| Ok(self.rows(&job, IfAbsent::Skip)?.is_none().then_some(job));
+        self.jobs().into_par_iter().map(lacking).filter_map(Result::transpose).collect()
+    }
+
+    /// Every case from the store, or an error that names what it lacks.
+    pub fn merge(&self) -> Result<Vec<Finished<'a>>> {
+        let jobs = self.jobs();
+        let found = jobs.par_iter().map(|job| self.rows(job, IfAbsent::Skip));
+        let mut finished: Vec<_> =
+            self.cases.iter().map(|case| Finished { case, rows: Vec::new() }).collect();
+        let mut missing = Vec::new();
+        for (job, rows) in jobs.iter().zip(found.collect::<Result<Vec<_>>>()?) {
+            match rows {
+                Some(rows) => finished[job.case].rows.extend(rows),
+                None => missing.push(job),
+            }
+        }
+        if !missing.is_empty() {
+            return Err(self.lack(&missing, jobs.len()));
+        }
+        match finished.iter().flat_map(|it| &it.rows).all(|row| row.verdict == Verdict::Invalid) {
+            true => Err(Error::new(finished[0].rows[0].error.clone().unwrap_or_default())),
+            false => {
+                self.store.tidy();
+                Ok(finished)
+            }
+        }
+    }
+
+    fn lack(&self, missing: &[&Job], jobs: usize) -> Error {
+        const NAMED: usize = 1000;
+        let name = |job: &&Job| {
+            let case = &self.cases[job.case];
+            let seed = case.seeded(job.seeds.start).seed.filter(|_| job.seeds.len() == 1);
+            format!(
+                "\n  {}{}",
+                case.name(),
+                seed.map_or(String::new(), |it| format!(", seed {it}"))
+            )
+        };
+        let names: String = missing.iter().take(NAMED).map(name).collect();
+        let more = if missing.len() > NAMED { "\n  ..." } else { "" };
+        let noun = if self.plan.confidence.is_some() { "cases" } else { "points" };
+        Error::new(format!("missing {} of {jobs} {noun}:{names}{more}", missing.len()))
+            .remedy("run the sweep again into this folder; it does only what is missing")
+    }
+
+    fn rows(&self, job: &Job, if_absent: IfAbsent) -> Result<Option<Vec<Row>>> {
+        let (case, most) = (&self.cases[job.case], self.plan.seed_counts().1);
+        let (mut rows, mut seeds) = (Vec::new(), job.seeds.clone());
+        while !seeds.is_empty() {
+            let batch = seeds.clone().into_par_iter().with_max_len(1);
+            let batch = batch.map(|index| self.row(&case.seeded(index), if_absent));
+            let Some(batch) = batch.collect::<Result<Option<Vec<_>>>>()? else { return Ok(None) };
+            rows.extend(batch);
+            // How many more depends on the rows alone, so not on the machine.
+            let more = if wants_seeds(self.plan, &rows) { seeds.end.div_ceil(2) } else { 0 };
+            seeds = seeds.end..most.min(seeds.end + more);
+        }
+        Ok(Some(rows))
+    }
+
+    fn row(&self, point: &Point, if_absent: IfAbsent) -> Result<Option<Row>> {
+        match self.plan.search() {
+            Some(search) => search.find(|load| self.one_run(&search.probe(point, load), if_absent)),
+            None => self.one_run(point, if_absent),
+        }
+    }
+
+    fn one_run(&self, point: &Point, if_absent: IfAbsent) -> Result<Option<Row>> {
+        let key = match self.store.key(point) {
+            Ok(key) => key,
+            Err(error) => return Ok(Some(Row::invalid(&error))),
+        };
+        let kept = self.store.recall(&key);
+        match &kept {
+            // An invalid point is tried anew: its message names files as this process sees them,
+            // and its cause may have passed.
+            Some(row) if row.verdict != Verdict::Invalid => return Ok(kept),
+            None if if_absent == IfAbsent::Skip => return Ok(None),
+            _ => {}
+        }
+        let row = point.evaluate();
+        if self.store.key(point).as_ref() != Ok(&key) {
+            return Err(Error::new("a file changed while a point was reading it")
+                .remedy("run the sweep again"));
+        }
+        let is_valid = row.verdict != Verdict::Invalid;
+        self.simulated.fetch_add(is_valid.into(), Ordering::Relaxed);
+        if is_valid || kept.is_none() {
+            self.store.keep(&key, &Row { error: None, ..row.clone() })?;
+        }
+        Ok(Some(row))
+    }
+}
+
+/// Every file that the cases read.
+pub fn inputs(cases: &[Case]) -> Vec<PathBuf> {
+    let files = |Case { point, .. }: &Case| {
+        let mut files = point.resolved().as_ref().unwrap_or(&point.netlist).files();
+        let traces = point.trace.iter();
+        files
+            .extend(traces.flat_map(|it| it.reading.station_map.iter().chain([&it.file])).cloned());
+        files
+    };
+    cases.iter().flat_map(files).unique().collect()
+}
+
+/// A line for each point.
+pub fn write_results(path: &Path, finished: &[Finished]) -> Result<()> {
+    let entries = finished.iter().flat_map(|Finished { case, rows }| {
+        rows.iter().map(|row| Entry { parameters: case.parameters.clone(), row: row.clone() })
+    });
+    table::write(path, entries.collect::<Vec<_>>().iter())
+}
+
+impl Job {
+    pub fn shard(&self, count: usize) -> Shard {
+        Shard { index: self.place % count + 1, count }
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let numbers = text.split('/').map(|it| it.trim().parse().ok()).collect_tuple();
+        match numbers {
+            Some((Some(index), Some(count))) if (1..=count).contains(&index) => {
+                Ok(Self { index, count })
+            }
+            _ => Err(Error::new("not a shard").remedy("the shards of four are 1/4 to 4/4")),
+        }
+    }
+}
+
+impl Display for Shard {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        write!(out, "{}/{}", self.index, self.count)
+    }
+}
