@@ -106,14 +106,15 @@ impl Netlist {
         Self { document }
     }
 
-    /// Equal for two netlists only if they give the same results.
-    pub(crate) fn contents(&self) -> Result<serde_json::Value> {
-        Ok(self.document.with_design_files()?.contents())
+    /// A value and some files. Two netlists give the same results if the value and the files'
+    /// contents are equal.
+    pub(crate) fn contents(&self) -> (serde_json::Value, Vec<PathBuf>) {
+        self.document.contents()
     }
 
-    /// Its own file and those that it names, as far as they can be read.
+    /// Its own file and those that it names.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
-        self.document.with_design_files().as_ref().unwrap_or(&self.document).files()
+        [self.document.files(), self.contents().1].concat()
     }
 
     /// `run.seed`, if `[run]` is valid.

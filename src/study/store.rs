@@ -22,7 +22,7 @@ const VERSION: u32 = 1;
 #[derive(Debug)]
 pub struct Store {
     folder: PathBuf,
-    /// So that a trace is read once, unless it changes.
+    /// So that a file is read once, unless it changes.
     digests: Mutex<HashMap<(PathBuf, u64, Option<SystemTime>), String>>,
 }
 
@@ -52,7 +52,9 @@ impl Store {
 
     pub fn key(&self, point: &Point) -> Result<Key> {
         let trace = point.trace.as_ref().map(|trace| self.contents(trace)).transpose()?;
-        let all = json!([VERSION, env!("CARGO_PKG_VERSION"), point.resolved()?.contents()?, trace]);
+        let (netlist, files) = point.resolved()?.contents();
+        let files: Vec<_> = files.iter().map(|file| self.digest(file)).collect::<Result<_>>()?;
+        let all = json!([VERSION, env!("CARGO_PKG_VERSION"), netlist, files, trace]);
         Ok(Key(hex(&Sha256::digest(all.to_string())[..16])))
     }
 

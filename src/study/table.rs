@@ -41,11 +41,12 @@ const PERFORMANCE: [&str; 26] = [
 ];
 
 /// Whatever any row has under these keys is a column too.
-const OCCASIONAL: [&str; 13] = [
+const OCCASIONAL: [&str; 14] = [
     "saturation",
     "zero_load_latency",
     "throughput_bound",
     "kernel",
+    "background",
     "classes",
     "multicast",
     "operations",

@@ -26,6 +26,7 @@ fn change(key: &str, value: &mut Value, to: &dyn Fn(PathBuf) -> PathBuf) {
             *path = to(path.as_str().into()).to_string_lossy().into();
         }
         Value::Table(table) => table.iter_mut().for_each(|(key, value)| change(key, value, to)),
+        Value::Array(items) => items.iter_mut().for_each(|item| change("", item, to)),
         _ => {}
     }
 }

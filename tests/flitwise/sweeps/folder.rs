@@ -71,6 +71,17 @@ fn a_point_is_known_by_the_contents_of_its_files() {
 }
 
 #[test]
+fn another_traffic_matrix_makes_another_point() {
+    let scratch = Scratch::new();
+    let runs = |cells: &str| {
+        let pattern =
+            format!("traffic.pattern=matrix traffic.file={}", scratch.write("matrix.csv", cells));
+        simulated(&scratch, "out", &format!("{SMALL} {}", set(&pattern)))
+    };
+    assert_eq!(["0,1\n1,0\n", "0,1\n1,0\n", "0,1\n2,0\n"].map(runs), [1, 0, 1]);
+}
+
+#[test]
 fn the_order_of_sets_that_override_each_other_makes_another_point() {
     let scratch = Scratch::new();
     let [flits, bytes] = ["traffic.message_flits=2", "traffic.message_bytes=64"].map(set);
