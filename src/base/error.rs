@@ -24,6 +24,12 @@ impl Error {
         self
     }
 
+    /// Says what was being worked on, before any more exact place.
+    pub(crate) fn within(self, whole: impl fmt::Display) -> Self {
+        let place = self.place.map_or(whole.to_string(), |place| format!("{whole}: {place}"));
+        Self { place: Some(place), ..self }
+    }
+
     pub(crate) fn in_file(self, file: &Path) -> Self {
         self.at(file.display())
     }

@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -12,6 +13,7 @@ use super::trace::ReadingArguments;
 use crate::base::error::{Error, Result};
 use crate::netlist::{Design, Netlist};
 use crate::sim::Run;
+use crate::study::point::Replayed;
 
 #[derive(Debug, Args)]
 pub struct NetlistArguments {
@@ -25,10 +27,23 @@ pub struct NetlistArguments {
 
 impl NetlistArguments {
     pub fn load(&self) -> Result<Netlist> {
-        let mut netlist = Netlist::load(&self.netlist)?;
-        self.set.iter().try_for_each(|assignment| netlist.set(assignment))?;
-        Ok(netlist)
+        load_netlist(&self.netlist, &self.set)
     }
+
+    pub fn name(&self) -> String {
+        name_of(&self.netlist)
+    }
+}
+
+pub fn load_netlist(path: &Path, assignments: &[String]) -> Result<Netlist> {
+    let mut netlist = Netlist::load(path)?;
+    assignments.iter().try_for_each(|assignment| netlist.set(assignment))?;
+    Ok(netlist)
+}
+
+/// What a report calls a netlist.
+pub fn name_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ")
 }
 
 #[derive(Debug, Args)]
@@ -52,10 +67,27 @@ impl TraceArguments {
         Ok(Arc::new(design))
     }
 
+    /// The trace and its map of stations.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.trace.iter().chain(self.reading.station_map()).cloned()
+    }
+
+    pub fn replayed(&self) -> Option<Replayed> {
+        self.trace.clone().map(|file| Replayed { file, reading: self.reading.reading() })
+    }
+
     pub fn run<'a>(&self, design: Arc<Design>) -> Run<'a> {
         let run = Run::new(design).reading(self.reading.reading());
         self.trace.iter().fold(run, Run::trace)
     }
+}
+
+/// How many runs of a study go on at once. More than the cores would only hold memory.
+pub fn use_threads(most: Option<NonZeroUsize>) -> Result<()> {
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let threads = most.map_or(cores, |most| cores.min(most.get()));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+    pool.map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))
 }
 
 pub fn print(text: impl Display) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod check;
 mod common;
+mod compare;
 mod cost;
 mod faults;
 mod inspect;
@@ -34,6 +35,7 @@ enum Command {
     Faults(faults::Arguments),
     Cost(cost::Arguments),
     Sweep(Box<sweep::Arguments>),
+    Compare(compare::Arguments),
     Watch(watch::Arguments),
     Rtl(rtl::Arguments),
     Trace(trace::Arguments),
@@ -73,6 +75,7 @@ pub fn main() -> ExitCode {
         Command::Sweep(arguments) => {
             sweep::main(*arguments, written.subcommand().expect("a command is required").1)
         }
+        Command::Compare(arguments) => compare::main(arguments),
         Command::Watch(arguments) => watch::main(arguments),
         Command::Rtl(arguments) => rtl::main(arguments),
         Command::Trace(arguments) => trace::main(arguments),

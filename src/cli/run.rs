@@ -11,6 +11,7 @@ use crate::analysis::ideal;
 use crate::base::error::Result;
 use crate::base::output::{refuse_overwriting, refuse_sharing};
 use crate::report::energy::WithEnergy;
+use crate::report::page::{self, PageFile, Recipe};
 use crate::report::summary::Summary;
 use crate::sim::Detail;
 use crate::sim::safety::Safety;
@@ -32,6 +33,10 @@ pub struct Arguments {
     /// Write every message to a CSV file that replays as a trace
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+
+    /// Write an HTML page of conclusions and plots, and each plot as SVG beside it
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
 
     /// Also give each component's energy and power, at the stated or else the estimated clock
     #[arg(long)]
@@ -85,10 +90,26 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         let span = arguments.waves_cycles.unwrap_or_default();
         waves = Some(Waves::create(file, &design, &arguments.waves_path, span)?);
     }
+    let mut report = None;
+    if let Some(file) = &arguments.report {
+        [&arguments.record, &arguments.waves]
+            .iter()
+            .try_for_each(|it| refuse_sharing(file, it.as_deref()))?;
+        let inputs = design.files.iter().cloned().chain(arguments.trace.files()).collect();
+        report = Some((
+            PageFile::create(file, inputs)?,
+            Recipe::new(vec![design.run.seed], &design.files),
+        ));
+    }
     let mut reporter = progress::reporter();
     let mut run = arguments.trace.run(design.clone()).record(arguments.record);
-    let Arguments { energy: activity, queues, series, .. } = arguments;
-    run = run.detail(Detail { activity, queues, series });
+    let Arguments { energy, queues, series, .. } = arguments;
+    let plotted = report.as_ref().and_then(|_| page::run::step(&design));
+    run = run.detail(Detail {
+        activity: energy || report.is_some(),
+        queues,
+        series: series.or(plotted),
+    });
     if let Some(waves) = &mut waves {
         run = run.observer(waves);
     }
@@ -100,6 +121,12 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     }
     if let Some(note) = waves.map(|waves| waves.finish(results.cycles)).transpose()?.flatten() {
         tell(format_args!("note: {note}"));
+    }
+    if let Some((file, recipe)) = report {
+        file.write(&page::run::page(&arguments.netlist.name(), &design, &results, recipe))?;
+        // What only the page needed is not printed.
+        results.activity.take_if(|_| !energy);
+        results.series.take_if(|_| series.is_none());
     }
     match (WithEnergy::new(&design, &results), arguments.json) {
         (Some(whole), true) => print_json(&whole),

@@ -116,6 +116,12 @@ impl Bill<'_> {
         self.peak_watts_of(self.switches.sheet(switch), switch, ghz)
     }
 
+    /// The same for the whole network, at its clock.
+    pub fn total_peak_watts(&self) -> f64 {
+        let ghz = self.clock().ghz.0;
+        (0..self.design.graph.switches()).map(|switch| self.peak_watts(switch, ghz)).sum()
+    }
+
     pub(super) fn peak_watts_of(&self, sheet: &Sheet, switch: SwitchId, ghz: f64) -> f64 {
         let (mut account, window) = (Account::default(), Window { cycles: 1.0, ns: 1.0 / ghz });
         let busy = |link| (link, Carried { flits: 1, packets: 1 });

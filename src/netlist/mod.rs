@@ -85,16 +85,31 @@ impl Netlist {
         self.check_for(Purpose::Simulation)
     }
 
+    pub(crate) fn check_for_bill(self) -> Result<Design> {
+        let design = self.check_hardware()?;
+        design.refuse_unbounded("bill")?;
+        Ok(design)
+    }
+
     /// The bill builds no simulation and depends on no traffic but operations, whose replies have
     /// wires of their own. So nothing else need fit.
-    pub(crate) fn check_for_bill(mut self) -> Result<Design> {
+    pub(crate) fn check_hardware(mut self) -> Result<Design> {
         if !self.document.holds("traffic", "operation") {
             self.drop_traffic();
         }
-        self.document.remove("background");
-        let design = self.check_for(Purpose::Bill)?;
-        design.refuse_unbounded("bill")?;
-        Ok(design)
+        self.drop_background();
+        self.check_for(Purpose::Bill)
+    }
+
+    /// Every key and value, with those of the design and technology files that it names.
+    pub(crate) fn tree(&self) -> Result<serde_json::Value> {
+        let document = self.document.with_design_files()?;
+        document.read().map_err(|fault| document.locate(fault))
+    }
+
+    /// Which `--set` wrote a key, if one did. A later one has a greater number.
+    pub(crate) fn set_order(&self, key: &str) -> Option<usize> {
+        self.document.set_order(key)
     }
 
     fn check_for(&self, purpose: Purpose) -> Result<Design> {
@@ -121,6 +136,10 @@ impl Netlist {
     pub(crate) fn seed(&self) -> Option<u64> {
         let run: RunSpec = self.document.read_keys(Some("run"), |key| key == "seed").ok()?;
         Some(run.plan().seed)
+    }
+
+    pub(crate) fn drop_background(&mut self) {
+        self.document.remove("background");
     }
 
     /// Forgets `[traffic]`, which need not fit the network when a trace replaces it.

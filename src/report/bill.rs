@@ -95,11 +95,10 @@ impl<'a> Statement<'a> {
         }
         let rows_if = |wanted| if by == wanted { rows.clone() } else { Vec::new() };
         let clock = bill.clock();
-        let switches = 0..bill.design.graph.switches();
         Ok(Self {
             total: bill.total(),
             terminals: bill.terminals(),
-            peak_watts: Figure(switches.map(|it| bill.peak_watts(it, clock.ghz.0)).sum()),
+            peak_watts: Figure(bill.total_peak_watts()),
             clock,
             packages,
             components: bill.components(),

@@ -3,6 +3,7 @@
 use comfy_table::{CellAlignment, Table, presets};
 
 use crate::cost::Figure;
+use crate::study::estimate::Estimate;
 
 /// The first column is set to the left and the others to the right.
 pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
@@ -16,9 +17,29 @@ pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String
     table.trim_fmt()
 }
 
+/// The same, with the header as the first row.
+pub fn table_of(rows: &[Vec<String>]) -> String {
+    table(&rows[0].iter().map(String::as_str).collect::<Vec<_>>(), rows[1..].iter().cloned())
+}
+
 /// A whole number in full, and any other to four digits or its units.
 pub fn significant(Figure(value): Figure) -> String {
     let decimals = (3.0 - value.log10().floor()).clamp(0.0, 12.0) as i32;
     let scale = 10f64.powi(decimals);
     ((value * scale).round() / scale).to_string()
+}
+
+/// The same, of either sign.
+pub fn number(value: f64) -> String {
+    let digits = significant(Figure(value.abs()));
+    if value < 0.0 && digits != "0" { format!("-{digits}") } else { digits }
+}
+
+/// The interval to as many places as the mean.
+pub fn with_interval(Estimate { mean, ci95 }: Estimate) -> String {
+    let places = (3.0 - mean.abs().log10().floor()).clamp(0.0, 8.0) as usize;
+    match ci95.filter(|&ci95| ci95 > 0.0) {
+        Some(ci95) => format!("{mean:.places$} ± {ci95:.places$}"),
+        None => number(mean),
+    }
 }

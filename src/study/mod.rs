@@ -6,6 +6,7 @@
 
 #![allow(dead_code)]
 
+pub mod compare;
 pub mod estimate;
 pub mod plan;
 pub mod point;
@@ -16,3 +17,4 @@ mod store;
 pub mod summary;
 pub mod sweep;
 pub mod table;
+pub mod units;

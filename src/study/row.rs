@@ -83,10 +83,9 @@ impl Row {
 /// The totals of `flitwise cost`, with its `components`, `package` and `peak_watts`, and the number
 /// of limits that are not met.
 fn statement(bill: &Bill) -> Value {
-    let (ghz, packages) = (bill.clock().ghz.0, bill.packages());
-    let watts = (0..bill.design.graph.switches()).map(|switch| bill.peak_watts(switch, ghz));
+    let packages = bill.packages();
     let mut statement = json!(bill.total());
-    statement["peak_watts"] = json!(Figure(watts.sum()));
+    statement["peak_watts"] = json!(Figure(bill.total_peak_watts()));
     statement["over_limit"] = json!(packages.over_limit.len());
     statement["package"] = json!(packages)["package"].take();
     statement["components"] = json!(bill.components());

@@ -22,6 +22,7 @@ pub struct Flows {
     /// The busiest terminal's flits per cycle, and per message.
     pub load: f64,
     pub mean_flits: f64,
+    pub mean_bytes: f64,
     /// From the smallest to the largest.
     pub sizes: Size,
 }
@@ -61,11 +62,14 @@ impl Weights {
             let flits = |choice: &Choice| packing.flits(8 * u64::from(choice.bytes)) as f64;
             weighed(row).map(|(choice, weight)| weight * flits(choice)).sum::<f64>()
         };
-        let loads = rows.iter().map(|row| (load_of(row), total(row)));
-        let (load, unit) = loads.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let loads = rows.iter().map(|row| (load_of(row), row));
+        let (load, busiest) = loads.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let unit = total(busiest);
+        let sent: f64 = weighed(busiest).map(|(it, weight)| weight * f64::from(it.bytes)).sum();
         let bytes = || rows.iter().flatten().map(|choice| u64::from(choice.bytes));
         let sizes = Size { unit_bits: 8, min: bytes().min()?, max: bytes().max()?, mean: None };
-        Some(Self { rows, unit, flows: Some(Flows { load, mean_flits: load / unit, sizes }) })
+        let flows = Flows { load, mean_flits: load / unit, mean_bytes: sent / unit, sizes };
+        Some(Self { rows, unit, flows: Some(flows) })
     }
 
     fn rows(cells: impl Iterator<Item = ([TerminalId; 2], f64, u32)>) -> Vec<Vec<Choice>> {

@@ -3,6 +3,7 @@
 mod analysis;
 mod analysis_faults;
 mod analysis_permute;
+mod compare;
 mod computing;
 mod cost;
 mod cycles;
@@ -18,6 +19,7 @@ mod manual;
 mod measurement;
 mod package;
 mod program;
+mod reports;
 mod routing;
 mod supervision;
 mod support;

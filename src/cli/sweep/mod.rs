@@ -8,10 +8,11 @@ use std::path::PathBuf;
 
 use clap::{ArgMatches, Args, ValueEnum, value_parser};
 
-use super::common::{print, print_json, tell};
+use super::common::{print, print_json, tell, use_threads};
 use super::{Status, progress};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::output::{OutputFile, refuse_overwriting};
+use crate::report::page::{self, PageFile};
 use crate::study::plan::Plan;
 use crate::study::slurm::{self, Array};
 use crate::study::summary::Summary;
@@ -20,6 +21,7 @@ use question::Question;
 
 const RESULTS: &str = "results.csv";
 const SUMMARY: &str = "summary.csv";
+const REPORT: &str = "report.html";
 const PLAN: &str = "plan.toml";
 
 /// Run netlists over a grid of values and seeds, and tabulate performance and cost
@@ -81,11 +83,7 @@ pub fn main(arguments: Arguments, written: &ArgMatches) -> Result<Status> {
     let cases = plan.cases()?;
     let inputs = [arguments.question.files.clone(), sweep::inputs(&cases)].concat();
     let sweep = Sweep::open(&plan, &cases, &arguments.out)?;
-    // More than this would only wait for a core, and hold a network's memory meanwhile.
-    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let threads = arguments.threads.map_or(cores, |threads| cores.min(threads.get()));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
-    pool.map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))?;
+    use_threads(arguments.threads)?;
     if let Some(file) = &arguments.save {
         refuse_overwriting(file, &inputs)?;
         plan.save(file)?;
@@ -110,7 +108,7 @@ pub fn main(arguments: Arguments, written: &ArgMatches) -> Result<Status> {
         None if arguments.merge => {}
         None => run(&sweep, &sweep.jobs())?,
     }
-    arguments.conclude(&plan, &sweep.merge()?)?;
+    arguments.conclude(&plan, &sweep.merge()?, inputs)?;
     Ok(Status::Done)
 }
 
@@ -127,7 +125,7 @@ impl Arguments {
     fn check_outputs(&self, plan: &Plan, inputs: &[PathBuf]) -> Result<()> {
         let own_plan = self.out.join(PLAN);
         let is_unchanged = fs::read_to_string(&own_plan).ok() == Some(plan.text(&own_plan)?);
-        let names = [RESULTS, SUMMARY].into_iter().chain((!is_unchanged).then_some(PLAN));
+        let names = [RESULTS, SUMMARY, REPORT].into_iter().chain((!is_unchanged).then_some(PLAN));
         for path in names.map(|name| self.out.join(name)) {
             refuse_overwriting(&path, inputs)?;
             OutputFile::create(&path)?;
@@ -136,11 +134,13 @@ impl Arguments {
         for_slurm.try_for_each(|name| refuse_overwriting(&self.out.join(name), inputs))
     }
 
-    fn conclude(&self, plan: &Plan, finished: &[Finished]) -> Result<()> {
+    fn conclude(&self, plan: &Plan, finished: &[Finished], inputs: Vec<PathBuf>) -> Result<()> {
         let summary = Summary::new(plan, finished)?;
         sweep::write_results(&self.out.join(RESULTS), finished)?;
         summary.write(&self.out.join(SUMMARY))?;
         plan.save(&self.out.join(PLAN))?;
+        let page = page::sweep::page(plan, finished, &summary, &self.out.join(PLAN));
+        PageFile::create(&self.out.join(REPORT), inputs)?.write(&page)?;
         let mut errors = finished.iter().filter_map(|it| {
             it.rows.iter().find_map(|row| row.error.as_ref()).map(|error| (it.case.name(), error))
         });

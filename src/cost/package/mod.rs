@@ -10,6 +10,7 @@ use super::{Bill, Figure};
 use crate::package::{Level, Plane};
 use load::Load;
 use pins::Edge;
+pub use pins::{LinkWires, most_pins};
 pub use wires::{PlacementBill, Wiring, on_chip_mm};
 
 #[derive(Debug, Serialize)]

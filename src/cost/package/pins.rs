@@ -1,9 +1,11 @@
 //! The links and pins that leave a unit, and the slices that a switch needs to keep to its pins.
 
+use crate::base::SwitchId;
 use crate::base::flit::FlitFormat;
 use crate::component::link::PipelinedLink;
 use crate::netlist::Design;
 use crate::package::{Level, Plane};
+use crate::topology::LinkId;
 
 /// The wires of one one-way link.
 #[derive(Debug, Clone, Copy)]
@@ -74,15 +76,14 @@ pub fn edges(design: &Design, level: &Level, plane: &Plane, sliced_to: Option<u6
     for switch in 0..graph.switches() {
         let edge = &mut edges[plane.unit[switch as usize] as usize];
         leaving.clear();
-        for id in graph.outputs(switch).chain(graph.inputs(switch)) {
+        for id in leaving_links(design, plane, level.holds_terminals, switch) {
             let link = graph.links()[id];
             match link.hop() {
-                Some(hop) if plane.separates(hop) => {
+                Some(_) => {
                     edge.half_hops += if link.two_way { 1 } else { 2 };
                     edge.to_switches += 1;
                 }
-                None if !level.holds_terminals => edge.to_terminals += 1,
-                _ => continue,
+                None => edge.to_terminals += 1,
             }
             leaving.push(LinkWires::of(design.link_plan(id).link, format));
         }
@@ -91,6 +92,35 @@ pub fn edges(design: &Design, level: &Level, plane: &Plane, sliced_to: Option<u6
         edge.control += leaving.iter().map(|link| link.control).sum::<u64>();
     }
     edges
+}
+
+/// The links of a switch that cross the edge of its unit.
+fn leaving_links<'a>(
+    design: &'a Design,
+    plane: &'a Plane,
+    holds_terminals: bool,
+    switch: SwitchId,
+) -> impl Iterator<Item = LinkId> {
+    let hop = |link: LinkId| design.graph.links()[link].hop();
+    let leaves = move |&link: &_| hop(link).map_or(!holds_terminals, |hop| plane.separates(hop));
+    design.graph.links_of(switch).filter(leaves)
+}
+
+/// The most pins on one unsliced unit of the innermost level or, with no packages, on one switch.
+pub fn most_pins(design: &Design, counted: fn(LinkWires) -> u64) -> u64 {
+    let (graph, format) = (&design.graph, design.flit_format());
+    let wires = |link| counted(LinkWires::of(design.link_plan(link).link, format));
+    let switches = 0..graph.switches();
+    let Some(level) = design.packaging.levels.first() else {
+        return switches.map(|it| graph.links_of(it).map(wires).sum()).fold(0, u64::max);
+    };
+    let plane = &design.packaging.planes(graph)[0];
+    let mut pins = vec![0; plane.units as usize];
+    for switch in switches {
+        let leaving = leaving_links(design, plane, level.holds_terminals, switch);
+        pins[plane.unit[switch as usize] as usize] += leaving.map(wires).sum::<u64>();
+    }
+    pins.into_iter().fold(0, u64::max)
 }
 
 fn slice_pins(links: &[LinkWires], slices: u32) -> u64 {

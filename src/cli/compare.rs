@@ -1,0 +1,175 @@
+//! `flitwise compare`.
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::common::{TraceArguments, load_netlist, name_of, print, print_json, use_threads};
+use super::{Status, progress};
+use crate::base::error::{Error, Result};
+use crate::base::output::{OutputFile, refuse_overwriting};
+use crate::report::page::{self, PageFile, Recipe};
+use crate::study::compare::{Budget, Knob, Lineup, Metric, Question, Resource};
+use crate::study::point::Point;
+use crate::study::row::Row;
+use crate::study::table;
+
+const RESULTS: &str = "results.csv";
+const REPORT: &str = "report.html";
+const MOST_WEIGHT: f64 = 1e12;
+
+/// Compare designs at equal cost, under the same traffic in bytes
+#[derive(Debug, Args)]
+#[command(
+    after_help = "Example: flitwise compare hw/mesh8x8.toml hw/hypercube64.toml --equal pins"
+)]
+pub struct Arguments {
+    /// Two to 40 netlists; the first gives the budget and the traffic
+    #[arg(required = true, num_args = 1.., value_name = "NETLIST")]
+    netlists: Vec<PathBuf>,
+
+    /// Scale the other designs to what the first spends of this
+    #[arg(long, value_enum, ignore_case = true, value_name = "BUDGET")]
+    equal: Option<Resource>,
+
+    /// What to scale [default: depth for buffer-bits, else width]
+    #[arg(long, value_enum, ignore_case = true, requires = "equal")]
+    by: Option<Knob>,
+
+    /// Count no header or flow-control bits in the budget, as textbooks do
+    #[arg(long, requires = "equal")]
+    payload_only: bool,
+
+    /// Change one key of every netlist, as in traffic.load=0.2; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+
+    /// How many seeds to run each design with
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=1000))]
+    seeds: u64,
+
+    /// Give results in nanoseconds, at the bill's clock where a netlist states none
+    #[arg(long)]
+    estimate_clocks: bool,
+
+    /// The metric that stands for performance [default: throughput, or time]
+    #[arg(long, value_name = "METRIC")]
+    performance: Option<String>,
+
+    /// The metric that stands for cost [default: area_mm2, or weighted]
+    #[arg(long, value_name = "METRIC")]
+    cost: Option<String>,
+
+    /// Score the designs, as in throughput=2,area=1; may be repeated
+    #[arg(long, value_name = "METRIC=WEIGHT", value_delimiter = ',')]
+    weight: Vec<String>,
+
+    /// The folder for results.csv, report.html and its plots
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// The most runs at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+
+    /// Print the findings as one JSON document
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    trace: TraceArguments,
+}
+
+pub fn main(arguments: Arguments) -> Result<Status> {
+    let lineup = Lineup::new(arguments.question()?)?;
+    let files: Vec<_> = lineup.contenders.iter().flat_map(|it| it.design.files.clone()).collect();
+    let recipe = Recipe::new(lineup.seeds.clone(), &files);
+    let inputs: Vec<_> = files.into_iter().chain(arguments.trace.files()).collect();
+    if let Some(folder) = &arguments.out {
+        check_outputs(folder, &inputs)?;
+    }
+    use_threads(arguments.threads)?;
+    let comparison = lineup.simulate(&evaluate)?;
+    if let Some(folder) = &arguments.out {
+        table::write(&folder.join(RESULTS), comparison.entries().iter())?;
+        let page = page::comparison::page(&comparison, recipe);
+        PageFile::create(&folder.join(REPORT), inputs)?.write(&page)?;
+    }
+    if arguments.json { print_json(&comparison.findings) } else { print(&comparison) }?;
+    Ok(Status::of_run(comparison.findings.shows_a_fault(), false))
+}
+
+fn evaluate(points: &[Point]) -> Vec<Row> {
+    let bar = progress::counter("comparing", points.len());
+    let rows = points.par_iter().with_max_len(1).map(Point::evaluate);
+    rows.inspect(|_| bar.inc(1)).collect()
+}
+
+/// Finds before the work what would keep its results from being written.
+fn check_outputs(folder: &Path, inputs: &[PathBuf]) -> Result<()> {
+    fs::create_dir_all(folder)
+        .map_err(|cause| Error::new(format!("cannot make the folder: {cause}")).in_file(folder))?;
+    [RESULTS, REPORT].map(|name| folder.join(name)).iter().try_for_each(|path| {
+        refuse_overwriting(path, inputs)?;
+        OutputFile::create(path).map(drop)
+    })
+}
+
+impl Arguments {
+    fn question(&self) -> Result<Question> {
+        // Colours and shapes together tell no more apart.
+        if !(2..=40).contains(&self.netlists.len()) {
+            let message = format!("cannot compare {} netlist(s)", self.netlists.len());
+            return Err(
+                Error::new(message).remedy("name 2 to 40, or vary one with `flitwise sweep`")
+            );
+        }
+        if let Some(file) = self.trace.files().find(|it| it.exists() && !it.is_file()) {
+            let error = Error::new("each run reads this anew, so it must be a plain file");
+            return Err(error.in_file(&file));
+        }
+        let netlists = self.netlists.iter().map(|path| load_netlist(path, &self.set));
+        let metric = |word: &Option<String>| word.as_deref().map(Metric::named).transpose();
+        let budget = |resource| {
+            let knob = self.by.unwrap_or(Knob::usual_for(resource));
+            (Budget { resource, payload_only: self.payload_only }, knob)
+        };
+        Ok(Question {
+            netlists: names(&self.netlists)
+                .into_iter()
+                .zip(netlists.collect::<Result<Vec<_>>>()?)
+                .collect(),
+            budget: self.equal.map(budget),
+            trace: self.trace.replayed(),
+            seeds: self.seeds,
+            estimates_clocks: self.estimate_clocks,
+            performance: metric(&self.performance)?,
+            cost: metric(&self.cost)?,
+            weights: self.weight.iter().map(|it| weight(it)).collect::<Result<_>>()?,
+        })
+    }
+}
+
+/// Files of one name are told apart by their places in the list.
+fn names(paths: &[PathBuf]) -> Vec<String> {
+    let names: Vec<_> = paths.iter().map(|path| name_of(path)).collect();
+    let counts = names.iter().counts();
+    let name = |(place, name)| {
+        if counts[name] > 1 { format!("{name} #{place}") } else { String::clone(name) }
+    };
+    (1..).zip(&names).map(name).collect()
+}
+
+fn weight(text: &str) -> Result<(Metric, f64)> {
+    let parts =
+        text.split_once('=').and_then(|(name, weight)| Some((name, weight.trim().parse().ok()?)));
+    match parts {
+        Some((name, weight @ 0.0..=MOST_WEIGHT)) => Ok((Metric::named(name)?, weight)),
+        _ => Err(Error::new(format!("`{}` is no weight", text.escape_debug()))
+            .remedy("write a metric, `=` and a number from 0 to 1e12, as in `latency=0.5`")),
+    }
+}

@@ -1,0 +1,152 @@
+//! The report: one HTML file that needs nothing else, with each plot also saved as SVG.
+//!
+//! A [`Page`] is a conclusion and some sections of text, tables and figures. `run`, `sweep` and
+//! `comparison` each fill one from the `figures` that they share, which `plot` draws. Only `html`
+//! writes markup, and it escapes all text.
+
+pub mod comparison;
+mod figures;
+mod html;
+mod plot;
+pub mod run;
+pub mod sweep;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use itertools::Itertools;
+
+use crate::base::error::Result;
+use crate::base::output::{OutputFile, cannot_write, refuse_overwriting};
+use plot::Plot;
+
+#[derive(Debug, Default)]
+pub struct Page {
+    title: String,
+    /// The first sentence is the answer.
+    conclusion: Vec<String>,
+    sections: Vec<Section>,
+}
+
+#[derive(Debug)]
+struct Section {
+    heading: &'static str,
+    blocks: Vec<Block>,
+}
+
+#[derive(Debug)]
+enum Block {
+    Text(String),
+    List(Vec<String>),
+    /// The first row is the header.
+    Table(Vec<Vec<String>>),
+    Figure(Figure),
+    Listing(String),
+    /// Shown when its title is clicked.
+    Folded(String, Box<Block>),
+}
+
+#[derive(Debug)]
+struct Figure {
+    /// The end of its file's name. It never comes from a netlist.
+    name: String,
+    title: String,
+    caption: String,
+    svg: String,
+}
+
+impl Block {
+    /// There is none if the plot has nothing to show.
+    fn figure(name: &str, title: &str, caption: &str, plot: &dyn Plot) -> Option<Self> {
+        let [name, title, caption] = [name, title, caption].map(String::from);
+        (!plot.is_empty()).then(|| Self::Figure(Figure { name, title, caption, svg: plot.svg() }))
+    }
+}
+
+/// What it takes to make a page again.
+#[derive(Debug, Clone)]
+pub struct Recipe {
+    command: String,
+    seeds: Vec<u64>,
+    /// Each one's name and whole text.
+    files: Vec<(String, String)>,
+}
+
+impl Recipe {
+    /// The program's own command line, with the `files` as they are now.
+    pub fn new(seeds: Vec<u64>, files: &[PathBuf]) -> Self {
+        let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        Self::of(format!("flitwise {}", shell_words::join(words)), seeds, files)
+    }
+
+    fn of(command: String, seeds: Vec<u64>, files: &[PathBuf]) -> Self {
+        let read = |file: &PathBuf| {
+            let name = file.file_name()?.to_string_lossy().into_owned();
+            Some((name, fs::read_to_string(file).ok()?))
+        };
+        // A pipe cannot be read twice.
+        let files = files.iter().filter(|file| file.is_file()).filter_map(read).unique().collect();
+        Self { command, seeds, files }
+    }
+}
+
+/// A page's file, opened before the work so that a path that cannot be written is found early.
+pub struct PageFile {
+    path: PathBuf,
+    file: OutputFile,
+    inputs: Vec<PathBuf>,
+}
+
+impl PageFile {
+    pub fn create(path: &Path, inputs: Vec<PathBuf>) -> Result<Self> {
+        refuse_overwriting(path, &inputs)?;
+        Ok(Self { path: path.into(), file: OutputFile::create(path)?, inputs })
+    }
+
+    /// The plots of `report.html` stand beside it, as `report-latency.svg` and so on.
+    pub fn write(self, page: &Page) -> Result<()> {
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let is_a_device = self.path.exists() && !self.path.is_file();
+        for figure in page.figures().filter(|_| !is_a_device) {
+            let path = self.path.with_file_name(format!("{stem}-{}.svg", figure.name));
+            refuse_overwriting(&path, &self.inputs)?;
+            finish(OutputFile::create(&path)?, &path, &figure.svg)?;
+        }
+        finish(self.file, &self.path, &html::of(page))
+    }
+}
+
+fn finish(mut file: OutputFile, path: &Path, text: &str) -> Result<()> {
+    file.write_all(text.as_bytes()).map_err(|cause| cannot_write(path, cause))?;
+    file.commit()
+}
+
+impl Page {
+    /// A section with nothing in it is left out.
+    fn add(&mut self, heading: &'static str, blocks: impl IntoIterator<Item = Option<Block>>) {
+        let blocks: Vec<_> = blocks.into_iter().flatten().collect();
+        if !blocks.is_empty() {
+            self.sections.push(Section { heading, blocks });
+        }
+    }
+
+    fn add_recipe(&mut self, Recipe { command, seeds, files }: Recipe) {
+        let plural = if seeds.len() == 1 { "" } else { "s" };
+        let seeds: Vec<_> = seeds.iter().map(u64::to_string).collect();
+        let version = env!("CARGO_PKG_VERSION");
+        let made = format!("Made by flitwise {version} with seed{plural} {}.", seeds.join(", "));
+        let listings = files
+            .into_iter()
+            .map(|(name, text)| Block::Folded(name, Box::new(Block::Listing(text))));
+        let blocks = [Block::Text(made), Block::Listing(command)].into_iter().chain(listings);
+        self.add("To make it again", blocks.map(Some));
+    }
+
+    fn figures(&self) -> impl Iterator<Item = &Figure> {
+        self.sections.iter().flat_map(|it| &it.blocks).filter_map(|block| match block {
+            Block::Figure(figure) => Some(figure),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! Where each switch and terminal of a network stands in its drawing.
+
+use std::collections::VecDeque;
+use std::f64::consts::TAU;
+
+use crate::topology::{End, Graph, Shape};
+
+/// Across and down, in any unit.
+pub type Place = (f64, f64);
+
+pub struct Layout {
+    pub switches: Vec<Place>,
+    /// Empty unless they are drawn apart from their switches.
+    pub terminals: Vec<Place>,
+    /// Whether across and down may be scaled apart.
+    pub stretches: bool,
+}
+
+impl Layout {
+    pub fn of(graph: &Graph) -> Self {
+        let rigid = |switches, terminals| Self { switches, terminals, stretches: false };
+        if graph.switches() == 1 {
+            return rigid(vec![(0.0, 0.0)], circle(graph.terminals()));
+        }
+        match (graph.shape().lattice(), stages(graph)) {
+            (Some(grid), _) if grid.dims.len() > 1 || !grid.torus => {
+                rigid((0..graph.switches()).map(|it| tile(&grid.dims, it)).collect(), Vec::new())
+            }
+            (_, stages) if stages.len() > 1 => {
+                Self { switches: layers(graph, &stages), terminals: Vec::new(), stretches: true }
+            }
+            _ => rigid(circle(graph.switches()), Vec::new()),
+        }
+    }
+
+    pub fn place(&self, end: End) -> Option<Place> {
+        match end {
+            End::Switch(switch, _) => self.switches.get(switch as usize).copied(),
+            End::Terminal(terminal) => self.terminals.get(terminal as usize).copied(),
+        }
+    }
+}
+
+fn circle(count: u32) -> Vec<Place> {
+    let angle = |place| TAU * f64::from(place) / f64::from(count);
+    (0..count).map(|place| (libm::sin(angle(place)), -libm::cos(angle(place)))).collect()
+}
+
+/// Each dimension repeats all before it along the shorter edge, with a gap after the first two.
+fn tile(dims: &[u32], mut switch: u32) -> Place {
+    let (mut place, mut size) = ([0.0; 2], [1.0; 2]);
+    for (dimension, &count) in dims.iter().enumerate() {
+        let edge = usize::from(size[1] < size[0]);
+        let pitch = size[edge] + if dimension > 1 { 0.5 } else { 0.0 };
+        place[edge] += pitch * f64::from(switch % count);
+        size[edge] += pitch * f64::from(count - 1);
+        switch /= count;
+    }
+    place.into()
+}
+
+/// The switches, by their distance from those that terminals send to.
+fn stages(graph: &Graph) -> Vec<Vec<u32>> {
+    let mut distances = vec![None; graph.switches() as usize];
+    let mut queue: VecDeque<_> = (0..graph.terminals()).map(|it| (graph.entry(it).0, 0)).collect();
+    while let Some((switch, distance)) = queue.pop_front() {
+        if distances[switch as usize].is_none() {
+            distances[switch as usize] = Some(distance);
+            let hops = graph.links()[graph.outputs(switch)].iter().filter_map(|link| link.hop());
+            queue.extend(hops.map(|(_, next)| (next, distance + 1)));
+        }
+    }
+    let mut stages = Vec::new();
+    for (switch, distance) in (0..).zip(distances.into_iter().map(Option::unwrap_or_default)) {
+        stages.resize(stages.len().max(distance + 1), Vec::new());
+        stages[distance].push(switch);
+    }
+    stages
+}
+
+/// A multistage network runs from left to right, and a tree has its leaves at the bottom.
+fn layers(graph: &Graph, stages: &[Vec<u32>]) -> Vec<Place> {
+    let mut places = vec![(0.0, 0.0); graph.switches() as usize];
+    for (depth, stage) in (0..).map(f64::from).zip(stages) {
+        for (rank, &switch) in stage.iter().enumerate() {
+            let along = (rank as f64 + 0.5) / stage.len() as f64;
+            places[switch as usize] = match graph.shape() {
+                Shape::Multistage(_) => (depth, along),
+                _ => (along, -depth),
+            };
+        }
+    }
+    places
+}

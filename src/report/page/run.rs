@@ -1,0 +1,119 @@
+//! The page of one run.
+
+use std::num::NonZeroU64;
+
+use super::figures::{self, Curve, Runs};
+use super::plot::{Axis, Bars, Chart, Mark, Series};
+use super::{Block, Page, Recipe};
+use crate::netlist::Design;
+use crate::report::summary::Summary;
+use crate::report::table::number;
+use crate::sim::Results;
+use crate::sim::results::{Interval, Latency, Verdict};
+use crate::study::row::Row;
+use crate::study::units::Units;
+
+/// The cycles of each step in the plots over time, if the length of the run is known.
+pub fn step(design: &Design) -> Option<NonZeroU64> {
+    const STEPS: u64 = 80;
+    let is_timed = !design.traffic.is_empty() && design.traffic.iter().all(|it| it.batch.is_none());
+    NonZeroU64::new((design.run.warmup + design.run.cycles).div_ceil(STEPS)).filter(|_| is_timed)
+}
+
+pub fn page(name: &str, design: &Design, results: &Results, recipe: Recipe) -> Page {
+    let (row, units) = (Row::new(design, results.clone()), Units::default());
+    let runs = [(name.to_string(), Runs(vec![&row]))];
+    let curve = [Curve { name: "this run".into(), points: vec![runs[0].1.clone()] }];
+    let against_load = [
+        figures::latency_against_load("latency", "", &curve, units),
+        figures::throughput_against_load("throughput", "", &curve, units),
+    ];
+    let against_load = against_load.into_iter().filter(|_| !design.traffic.is_empty());
+    let latency = [figures::latency_parts("", &runs, units), percentiles(&results.latency)];
+
+    let title = format!("A run of {name}");
+    let mut page = Page { title, conclusion: conclusion(results, &row), ..Page::default() };
+    page.add("Performance", against_load.chain(latency).chain(over_time(results)));
+    page.add("Cost", figures::bill(&runs));
+    let summary = Block::Listing(Summary(&Results { series: None, ..results.clone() }).to_string());
+    page.add("The network", figures::link_use(&[(name, design, &row)]));
+    page.add("All figures", [Some(summary)]);
+    page.add_recipe(recipe);
+    page
+}
+
+fn conclusion(results: &Results, row: &Row) -> Vec<String> {
+    let [offered, accepted] = [results.throughput.offered, results.throughput.accepted].map(number);
+    let latency = results.latency.mean.map_or("no message arrived".into(), |mean| {
+        let interval = results.latency.ci95.map(|it| format!(" ± {it:.2}")).unwrap_or_default();
+        format!("a message takes {mean:.2}{interval} cycles")
+    });
+    let rate = format!("{accepted} flits/cycle per terminal");
+    let verdict = match results.verdict {
+        Verdict::Deadlocked => format!("The network deadlocked within {} cycles.", results.cycles),
+        _ if results.interrupted => format!("The run was interrupted; until then, {latency}."),
+        _ if results.shows_a_fault() => "The kernel gave a wrong result.".into(),
+        Verdict::Saturated => {
+            format!("The network is saturated: it carries {rate} of {offered} offered.")
+        }
+        Verdict::NotConverged => format!("The run did not converge; at {rate}, {latency} so far."),
+        Verdict::Steady => format!("The network carries {rate}, and {latency}."),
+    };
+    let kernel = results.kernel.as_ref().filter(|it| it.verified);
+    let kernel = kernel.map(|it| format!("The kernel {} took {} cycles.", it.name, it.cycles));
+    let bound = row.number("throughput_bound").map(|bound| {
+        let share = 100.0 * results.throughput.accepted / bound;
+        format!("That is {share:.0}% of the analytic bound, {} flits/cycle.", number(bound))
+    });
+    let bound = bound.filter(|_| !results.shows_a_fault() && !results.interrupted);
+    let busiest = results.busiest_links.first().map(|it| {
+        let share = 100.0 * it.utilization;
+        format!("The busiest link, {} to {}, works in {share:.1}% of cycles.", it.from, it.to)
+    });
+    let cost = || {
+        let figure = |key| row.number(key).map(number);
+        let (area, watts) = (figure("bill.area_mm2")?, figure("energy.total.watts")?);
+        let source = if row.get("clock.stated")? == true { "the stated" } else { "an estimated" };
+        Some(format!(
+            "The network takes {area} mm² and {watts} W at {source} {} GHz.",
+            figure("clock.ghz")?
+        ))
+    };
+    [Some(verdict), bound, kernel, busiest, cost()].into_iter().flatten().collect()
+}
+
+fn percentiles(latency: &Latency) -> Option<Block> {
+    let Latency { min, p50, p90, p99, p999, max, .. } = *latency;
+    let names = ["fastest", "50%", "90%", "99%", "99.9%", "slowest"];
+    let bars = names.into_iter().zip([min, p50, p90, p99, p999, max]);
+    let bars = bars.filter_map(|(name, cycles)| Some((name.into(), cycles? as f64)));
+    let caption = "The time within which each share of the messages arrived.";
+    Block::figure(
+        "percentiles",
+        "The spread of latency",
+        caption,
+        &Bars::plain("latency (cycles)", bars),
+    )
+}
+
+fn over_time(results: &Results) -> [Option<Block>; 2] {
+    let figure = |name: &str, title: &str, y: Axis, of: fn(&Interval) -> Option<f64>| {
+        let steps = results.series.as_ref()?.iter();
+        let marks = steps.filter_map(|it| Some(Mark::at(it.cycle as f64, of(it)?))).collect();
+        let series = vec![Series { marks, ..Series::default() }];
+        let chart = Chart { x: Axis::new("time (cycles)"), y, series, ..Chart::default() };
+        Block::figure(name, title, "Of what arrived in each step, from reset.", &chart)
+    };
+    let units = Units::default();
+    [
+        figure("latency-over-time", "Latency over time", figures::latency_axis(units), |it| {
+            it.latency
+        }),
+        figure(
+            "throughput-over-time",
+            "Throughput over time",
+            figures::throughput_axis(units),
+            |it| Some(it.accepted),
+        ),
+    ]
+}

@@ -1,0 +1,131 @@
+//! What a sweep found, in a few sentences.
+
+use itertools::Itertools;
+
+use super::gauge::{Gauge, LATENCY, THROUGHPUT};
+use super::grid::{Cell, Grid, Line};
+use crate::report::words::{lead, listed};
+use crate::study::estimate::Estimate;
+use crate::study::row::Verdict;
+use crate::study::summary::Summary;
+
+pub fn of(grid: &Grid, summary: &Summary, headline: Gauge) -> Vec<String> {
+    let mut sentences = match (grid.is_load, &grid.lines[..]) {
+        (true, _) => of_loads(grid, headline),
+        (false, [line]) => {
+            Vec::from_iter(winner(headline, line.cells.iter().map(|it| (&*it.name, it))))
+        }
+        (false, _) => of_rivals(grid, headline),
+    };
+    if sentences.is_empty() {
+        sentences.push(format!("No case has a {} to show.", headline.noun()));
+    }
+    let counts = summary.verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}"));
+    sentences.extend(listed(counts).map(|counts| format!("Points: {counts}.")));
+    if grid.cells().nth(1).is_some() && grid.cells().all(|it| it.runs.0.len() == 1) {
+        sentences.push("With one seed, only the mean latency has an interval; add --seeds to tell other differences from noise.".into());
+    }
+    sentences
+}
+
+/// Whether they are equal, or the interval of their difference includes 0.
+fn is_close(a: Estimate, b: Estimate) -> bool {
+    (a.mean - b.mean).abs() <= a.ci95.zip(b.ci95).map_or(0.0, |(a, b)| libm::hypot(a, b))
+}
+
+fn most(gauge: Gauge) -> String {
+    format!("{} {}", if gauge.more_is_better() { "highest" } else { "lowest" }, gauge.noun())
+}
+
+fn winner<'c, 'r: 'c>(
+    gauge: Gauge,
+    cells: impl Iterator<Item = (&'c str, &'c Cell<'r>)>,
+) -> Option<String> {
+    let ranked = gauge.ranked(cells);
+    let (&(name, top), rest) = ranked.split_first()?;
+    let amount = gauge.amount(top.mean);
+    let close = listed(rest.iter().filter(|it| is_close(top, it.1)).map(|it| it.0));
+    Some(match (close, rest.first()) {
+        (Some(close), _) => format!(
+            "The {}, {amount}, is that of {name}, but within the noise of {close}.",
+            most(gauge)
+        ),
+        (None, Some((next, second))) => {
+            format!(
+                "The {}, {amount}, is that of {name}: {} {next}.",
+                most(gauge),
+                lead(top.mean / second.mean)
+            )
+        }
+        (None, None) => format!("The {} of {name} is {amount}.", gauge.noun()),
+    })
+}
+
+/// Which line is best at each step.
+fn of_rivals(grid: &Grid, gauge: Gauge) -> Vec<String> {
+    let cells = grid.lines.iter().flat_map(|line| line.cells.iter().map(|it| (&*line.name, it)));
+    let steps = cells.sorted_by(|a, b| a.1.x.total_cmp(&b.1.x)).chunk_by(|it| &it.1.step);
+    let (mut wins, mut doubts) = (Vec::new(), Vec::new());
+    for (step, rivals) in &steps {
+        let ranked = gauge.ranked(rivals);
+        wins.extend(ranked.first().map(|best| (best.0, step)));
+        doubts.extend(ranked.get(1).filter(|next| is_close(ranked[0].1, next.1)).map(|_| step));
+    }
+    let (noun, most) = (&grid.noun, most(gauge));
+    let spells = wins.chunk_by(|a, b| a.0 == b.0).filter_map(|spell| {
+        let steps = match spell {
+            [first, _, .., last] if grid.is_numeric => format!("{} to {}", first.1, last.1),
+            _ => listed(spell.iter().map(|it| it.1))?,
+        };
+        Some(format!("{} at {noun} {steps}", spell[0].0))
+    });
+    let answer = listed(spells).map(|spells| format!("The {most} is that of {spells}."));
+    let doubt = listed(doubts.iter())
+        .map(|steps| format!("At {noun} {steps} the lead is within the noise."));
+    let overall = winner(gauge, grid.cells().map(|it| (&*it.name, it)))
+        .map(|it| format!("Over all cases: {}", lowered(&it)));
+    [answer, doubt, overall].into_iter().flatten().collect()
+}
+
+fn lowered(sentence: &str) -> String {
+    sentence.replacen("The", "the", 1)
+}
+
+fn of_loads(grid: &Grid, headline: Gauge) -> Vec<String> {
+    let [latency, throughput] = [LATENCY, THROUGHPUT].map(|key| Gauge { key, ..headline });
+    let name = |line: &'_ Line| {
+        if line.name.is_empty() { "the network".into() } else { line.name.clone() }
+    };
+    let names = grid.lines.iter().map(name).collect_vec();
+    let lines = || names.iter().map(String::as_str).zip(&grid.lines);
+    let saturates =
+        |line: &Line| line.cells.iter().any(|it| it.runs.verdict() == Verdict::Saturated);
+
+    let peaks = lines().filter_map(|(name, line)| Some((name, throughput.best(&line.cells)?)));
+    let peak = match &grid.lines[..] {
+        _ if !grid.lines.iter().any(saturates) => None,
+        [line] => knee(line, throughput),
+        _ => winner(throughput, peaks),
+    };
+    let at_load = super::common_step(grid).and_then(|step| {
+        let cells = lines()
+            .filter_map(|(name, line)| Some((name, line.cells.iter().find(|it| it.step == step)?)));
+        let gauge = if headline.key == THROUGHPUT { latency } else { headline };
+        Some(format!("At a load of {step}, {}", lowered(&winner(gauge, cells)?)))
+    });
+    let unsaturated = listed(lines().filter(|it| !saturates(it.1)).map(|it| it.0));
+    let unsaturated = unsaturated.map(|names| format!("No load of this sweep saturates {names}."));
+    [peak, at_load, unsaturated].into_iter().flatten().collect()
+}
+
+fn knee(line: &Line, throughput: Gauge) -> Option<String> {
+    let most = throughput.amount(throughput.of(throughput.best(&line.cells)?)?.mean);
+    let first = line.cells.iter().position(|it| it.runs.verdict() == Verdict::Saturated)?;
+    let steady = line.cells[..first].iter().rfind(|it| it.runs.verdict() == Verdict::Steady);
+    let steady =
+        steady.map(|it| format!("steady at a load of {}, and ", it.step)).unwrap_or_default();
+    Some(format!(
+        "The network carries at most {most}; it is {steady}saturated at {}.",
+        line.cells[first].step
+    ))
+}

@@ -1,0 +1,177 @@
+//! Sorts a sweep's cases into lines along the axis that suits a plot best.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use crate::netlist::shown;
+use crate::report::page::figures::Runs;
+use crate::report::page::plot::Axis;
+use crate::report::sweep::short;
+use crate::study::row::Verdict;
+use crate::study::summary::{self, Summary};
+use crate::study::sweep::Finished;
+
+const LOAD: &str = "traffic.load";
+
+pub struct Grid<'a> {
+    /// What the lines run along, in a word.
+    pub noun: String,
+    pub axis: Axis,
+    pub is_load: bool,
+    pub is_numeric: bool,
+    pub lines: Vec<Line<'a>>,
+}
+
+/// The cases that differ only along the axis.
+pub struct Line<'a> {
+    /// Empty if it is the only one.
+    pub name: String,
+    /// The start of its name, which its nearest kin share.
+    pub family: String,
+    pub cells: Vec<Cell<'a>>,
+}
+
+/// One valid case.
+pub struct Cell<'a> {
+    pub name: String,
+    /// Its value along the axis, and where that stands.
+    pub step: String,
+    pub x: f64,
+    pub runs: Runs<'a>,
+    pub finished: &'a Finished<'a>,
+    pub summary: &'a summary::Line<'a>,
+}
+
+/// A key's value in each case.
+struct Column {
+    key: String,
+    noun: String,
+    values: Vec<String>,
+}
+
+fn numeric(value: &str) -> Option<f64> {
+    value.replace('_', "").parse().ok().filter(|it: &f64| it.is_finite())
+}
+
+impl Column {
+    fn distinct(&self, cases: &[usize]) -> usize {
+        cases.iter().map(|&case| &self.values[case]).unique().count()
+    }
+
+    /// Whether each one's value tells the other's.
+    fn is_in_step(&self, other: &Self, cases: &[usize]) -> bool {
+        let pairs = cases.iter().map(|&it| (&self.values[it], &other.values[it])).unique().count();
+        pairs == self.distinct(cases) && pairs == other.distinct(cases)
+    }
+
+    /// The load if it makes a curve; else a key of every netlist, of numbers, and of most values.
+    fn merit(&self) -> (bool, bool, bool, usize) {
+        let values = self.values.iter().unique().collect_vec();
+        let numbers = values.iter().filter(|it| numeric(it).is_some()).count();
+        let is_shared = values.len() > 1 && values.iter().all(|it| !it.is_empty());
+        (self.key == LOAD && numbers > 2, is_shared, numbers > 1, values.len())
+    }
+
+    fn label(&self, case: usize) -> String {
+        match self.key.as_str() {
+            "netlist" => self.values[case].clone(),
+            _ => format!("{} {}", self.noun, self.values[case]),
+        }
+    }
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(finished: &'a [Finished], summary: &'a Summary) -> Self {
+        let valid =
+            finished.iter().zip(&summary.cases).filter(|it| it.1.verdict != Verdict::Invalid);
+        let (cases, parameters) = (valid.collect_vec(), &finished[0].case.parameters);
+        let column = |(place, (key, _)): (usize, &(String, String))| Column {
+            key: key.clone(),
+            noun: shown(short(key, parameters)),
+            values: cases.iter().map(|it| shown(&it.0.case.parameters[place].1)).collect(),
+        };
+        let columns = parameters.iter().enumerate().map(column).collect_vec();
+        let by_netlist = (0..cases.len()).chunk_by(|&case| &columns[0].values[case]);
+        let netlists = by_netlist.into_iter().map(|it| it.1.collect_vec()).collect_vec();
+
+        // Each topology has its own keys for its size, but all have terminals.
+        let sizes = cases.iter().map(|it| it.0.rows[0].figures["terminals"].to_string()).collect();
+        let terminals = Column { key: String::new(), noun: "terminals".into(), values: sizes };
+        let is_varied = netlists.iter().any(|own| terminals.distinct(own) > 1)
+            && netlists.iter().all(|own| columns.iter().any(|it| it.is_in_step(&terminals, own)));
+        let candidates = is_varied.then_some(&terminals).into_iter().chain(&columns);
+        let across = candidates.min_by_key(|it| Reverse(it.merit())).unwrap_or(&columns[0]);
+
+        let steps = across.values.iter().unique().cloned().collect_vec();
+        let numbers: Option<Vec<f64>> = steps.iter().map(|it| numeric(it)).collect();
+        let is_load = across.key == LOAD && across.merit().2;
+        let place = |step: &String| match numbers.is_some() || is_load {
+            true => numeric(step).unwrap_or(f64::INFINITY),
+            false => steps.iter().position(|it| it == step).unwrap_or(0) as f64,
+        };
+
+        let (mut lines, mut companions) = (Vec::<Line>::new(), Vec::new());
+        for own in &netlists {
+            let varies =
+                |it: &&Column| it.distinct(own) > 1 || (it.key == "netlist" && netlists.len() > 1);
+            let named = columns.iter().filter(varies).collect_vec();
+            let is_along = |it: &&Column| {
+                it.key == across.key || (it.distinct(own) > 1 && it.is_in_step(across, own))
+            };
+            let (along, apart): (Vec<&Column>, Vec<_>) = named.iter().copied().partition(is_along);
+            companions.extend(along.iter().filter(|it| it.key != across.key).map(|it| &it.noun));
+            let name =
+                |columns: &[&Column], case| columns.iter().map(|it| it.label(case)).join(", ");
+            let mut by_line = own
+                .iter()
+                .copied()
+                .into_group_map_by(|&case| name(&apart, case))
+                .into_iter()
+                .collect_vec();
+            by_line.sort_by_key(|it| it.1[0]);
+            lines.extend(by_line.into_iter().map(|(line, members)| {
+                let cell = |&case: &usize| Cell {
+                    name: name(&named, case),
+                    step: across.values[case].clone(),
+                    x: place(&across.values[case]),
+                    runs: Runs(cases[case].0.rows.iter().collect()),
+                    finished: cases[case].0,
+                    summary: cases[case].1,
+                };
+                let family = name(&apart[..apart.len().min(1)], members[0]);
+                Line { name: line, family, cells: members.iter().map(cell).collect() }
+            }));
+        }
+        // Netlists that stand along the axis make one line.
+        let join = |mut a: Line<'a>, b: Line<'a>| {
+            a.cells.extend(b.cells);
+            a
+        };
+        let order = lines.iter().map(|it| it.name.clone()).unique().collect_vec();
+        let mut joined = lines
+            .into_iter()
+            .into_grouping_map_by(|it| it.name.clone())
+            .reduce(|a, _, b| join(a, b));
+        let mut lines = order.iter().filter_map(|name| joined.remove(name)).collect_vec();
+        for cell in lines.iter_mut().flat_map(|it| &mut it.cells).filter(|it| it.name.is_empty()) {
+            cell.name = shown(&cell.finished.case.parameters[0].1);
+        }
+        lines.iter_mut().for_each(|line| line.cells.sort_by(|a, b| a.x.total_cmp(&b.x)));
+
+        let title = match companions.iter().unique().join(", ") {
+            _ if across.key.is_empty() => across.noun.clone(),
+            none if none.is_empty() => shown(&across.key),
+            others => format!("{} (in step with {others})", across.noun),
+        };
+        let axis = match &numbers {
+            Some(numbers) => Axis::through(title, numbers),
+            None => Axis::of_names(title, steps.clone()),
+        };
+        Self { noun: across.noun.clone(), axis, is_load, is_numeric: numbers.is_some(), lines }
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &Cell<'a>> + Clone {
+        self.lines.iter().flat_map(|line| &line.cells)
+    }
+}

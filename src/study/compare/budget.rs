@@ -1,0 +1,114 @@
+//! What designs are made equal in, and how much of it one spends.
+
+use serde::Serialize;
+
+use crate::analysis::graph::bisection;
+use crate::base::error::Result;
+use crate::cost::Bill;
+use crate::cost::package::{LinkWires, most_pins};
+use crate::netlist::Design;
+use crate::netlist::cost::Measure;
+use crate::topology::{End, LinkId};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Resource {
+    /// The wires of all hops
+    Wires,
+    /// The wires across the narrowest cut into halves
+    Bisection,
+    /// The pins of the largest switch or, if there are packages, of the worst innermost one
+    Pins,
+    /// The bits that all queues hold
+    #[value(alias = "buffer_bits")]
+    BufferBits,
+    /// The area of all switches
+    Area,
+    /// The peak power of all switches and hops
+    Power,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Budget {
+    #[serde(rename = "equal")]
+    pub resource: Resource,
+    pub payload_only: bool,
+}
+
+impl Resource {
+    pub fn noun(self) -> &'static str {
+        ["wires", "bisection", "pins", "buffer bits", "area", "peak power"][self as usize]
+    }
+
+    pub fn unit(self) -> &'static str {
+        ["wires", "wires", "pins", "bits", "mm²", "W"][self as usize]
+    }
+}
+
+/// Finds what one network spends, at any width and depth.
+pub struct Meter {
+    budget: Budget,
+    cut: Cut,
+}
+
+/// What a bisection cuts.
+#[derive(Default)]
+struct Cut {
+    /// The least and the most that the bisection width can be. This cut has the most.
+    width: [u64; 2],
+    /// Each direction of each hop.
+    hops: Vec<LinkId>,
+    terminal_links: u64,
+}
+
+impl Cut {
+    fn of(design: &Design) -> Self {
+        let (graph, original) = (&design.graph, design.graph.original());
+        let (found, copies) = (bisection::of(original), graph.switches() / original.switches());
+        let side = |switch: u32| found.sides[(switch % original.switches()) as usize];
+        let is_cut =
+            |&link: &LinkId| graph.links()[link].hop().is_some_and(|(a, b)| side(a) != side(b));
+        let width = [found.lower, found.upper].map(|links| links * u64::from(copies));
+        let terminal_links = width[1] - graph.hops().filter(is_cut).count() as u64;
+        Self { width, hops: (0..graph.links().len()).filter(is_cut).collect(), terminal_links }
+    }
+
+    fn wires(&self, design: &Design) -> u64 {
+        let (graph, format) = (&design.graph, design.flit_format());
+        let wires = |link| LinkWires::of(design.link_plan(link).link, format).all();
+        // A terminal's two links count as one if they lead to the same switch.
+        let is_two_way = graph.entry(0).0 == graph.exit(0).0;
+        let back = if is_two_way { wires(graph.reaching(End::Terminal(0))) } else { 0 };
+        let of_terminal = wires(graph.leaving(End::Terminal(0))) + back;
+        self.hops.iter().copied().map(wires).sum::<u64>() + self.terminal_links * of_terminal
+    }
+}
+
+impl Meter {
+    pub fn new(budget: Budget, design: &Design) -> Self {
+        let cut = (budget.resource == Resource::Bisection).then(|| Cut::of(design));
+        Self { budget, cut: cut.unwrap_or_default() }
+    }
+
+    /// The least and the most that the bisection width can be, if it is not known exactly.
+    pub fn doubt(&self) -> Option<[u64; 2]> {
+        Some(self.cut.width).filter(|width| width[0] != width[1])
+    }
+
+    pub fn spent(&self, design: &Design) -> Result<f64> {
+        let bill = || design.refuse_unbounded("bill").map(|()| Bill::new(design));
+        let width = f64::from(design.link.width);
+        Ok(match (self.budget.resource, self.budget.payload_only) {
+            (Resource::Wires, true) => design.graph.hops().count() as f64 * width,
+            (Resource::Wires, false) => bill()?.total()[Measure::Wires],
+            (Resource::Bisection, true) => self.cut.width[1] as f64 * width,
+            (Resource::Bisection, false) => self.cut.wires(design) as f64,
+            (Resource::Pins, true) => most_pins(design, |wires| wires.payload) as f64,
+            (Resource::Pins, false) => most_pins(design, LinkWires::all) as f64,
+            (Resource::BufferBits, true) => bill()?.total()[Measure::BufferSlots] * width,
+            (Resource::BufferBits, false) => bill()?.total()[Measure::BufferBits],
+            (Resource::Area, _) => bill()?.total()[Measure::AreaMm2],
+            (Resource::Power, _) => bill()?.total_peak_watts(),
+        })
+    }
+}
