@@ -131,6 +131,7 @@ fn write_synthesis(out: &mut fmt::Formatter, found: &Synthesis) -> fmt::Result {
 
 fn write_verification(out: &mut fmt::Formatter, found: &Verification) -> fmt::Result {
     let Verification { cycles, flits, credits, .. } = found;
+    found.warnings.iter().try_for_each(|warning| writeln!(out, "{warning}"))?;
     if let Some(Mismatch { cycle, signal, model, twin }) = &found.first_mismatch {
         return writeln!(
             out,

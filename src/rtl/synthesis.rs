@@ -81,7 +81,7 @@ impl Twin<'_> {
         let mut yosys = YOSYS.command();
         yosys.args(["-f", "verilog -sv -defer", "-p", &SCRIPT.replace("TOP", PART_MODULE)]);
         let log = output_of(yosys.args(&self.below_top).arg(top).current_dir(self.folder))?;
-        read(&log).ok_or_else(|| {
+        read(&log.stdout).ok_or_else(|| {
             let name = self.network.design.graph.node_name(node);
             Error::new(format!("Yosys could not reduce {name} to gates and flip-flops"))
                 .remedy("a cell may have no latch, asynchronous reset or black box")

@@ -36,17 +36,23 @@ impl Tool {
     }
 }
 
+pub struct Printed {
+    pub stdout: String,
+    pub stderr: String,
+}
+
 /// Runs a program to its end, and gives what it printed.
-pub fn output_of(command: &mut Command) -> Result<String> {
+pub fn output_of(command: &mut Command) -> Result<Printed> {
     const SHOWN_LINES: usize = 20;
     let program = command.get_program().to_string_lossy().into_owned();
     let output = (command.stdin(Stdio::null()).output())
         .map_err(|cause| Error::new(format!("cannot run `{program}`: {cause}")))?;
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
     if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into());
+        return Ok(Printed { stdout, stderr });
     }
-    let said = if output.stderr.is_empty() { output.stdout } else { output.stderr };
-    let said = String::from_utf8_lossy(&said);
+    let said = if stderr.is_empty() { stdout } else { stderr };
     let said: Vec<_> = said.lines().take(SHOWN_LINES).collect();
     Err(Error::new(format!("`{program}` failed ({}):\n{}", output.status, said.join("\n"))))
 }

@@ -41,6 +41,8 @@ pub struct Verification {
     pub cut_short: bool,
     /// Whether the model's run ended in a deadlock.
     pub deadlock: bool,
+    /// The first line of each of Verilator's warnings.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -71,16 +73,22 @@ impl Twin<'_> {
         let mut verilator = VERILATOR.command();
         verilator.args(["--binary", "-j", "0", "-Wall", "-Wno-fatal", "-o", "twin"]);
         verilator.args(["--top-module", testbench::MODULE, "-f", FILE_LIST, "-f", TESTBENCH_LIST]);
-        output_of(
+        let built = output_of(
             verilator.args(QUICK_BUILD).arg("--Mdir").arg(build.path()).current_dir(self.folder),
         )?;
         let mut twin = Command::new(build.path().join("twin"));
-        let log = output_of(twin.args(ARBITRARY_START).current_dir(self.folder))?;
+        let log = output_of(twin.args(ARBITRARY_START).current_dir(self.folder))?.stdout;
 
         let found = self.read(&log).ok_or_else(|| {
             Error::new(format!("the testbench ended without its verdict:\n{}", log.trim_end()))
         })?;
-        Ok(Verification { cut_short: results.cycles > limit, deadlock: results.deadlock, ..found })
+        let warnings = built.stderr.lines().filter(|line| line.starts_with("%Warning"));
+        Ok(Verification {
+            cut_short: results.cycles > limit,
+            deadlock: results.deadlock,
+            warnings: warnings.map(String::from).collect(),
+            ..found
+        })
     }
 
     fn read(&self, log: &str) -> Option<Verification> {
@@ -106,6 +114,7 @@ impl Twin<'_> {
                         first_mismatch,
                         cut_short: false,
                         deadlock: false,
+                        warnings: Vec::new(),
                     });
                 }
                 _ => {}

@@ -24,8 +24,8 @@ pub fn verified(scratch: &Scratch, netlist: &str, options: &str) -> Value {
     let output = rtl.args(["--out", &out]).output().unwrap();
     let [report, said] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
     assert!(output.status.success(), "{netlist}\n{report}{said}");
-    assert_clean(&out, &["-f", "files.f"]);
-    let report = serde_json::from_str(&report).unwrap();
+    let report: Value = serde_json::from_str(&report).unwrap();
+    assert_eq!(report["verify"]["warnings"], Value::Array(Vec::new()), "{netlist}");
     assert_eq!(number(&report, "verify.mismatches"), 0.0);
     report
 }

@@ -45,12 +45,14 @@ fn a_broken_cell_is_found_at_its_first_cycle_and_signal() {
         assert!(source.contains(right), "{cell} has no `{right}`");
         let cells = Scratch::new();
         let stem = cell.rsplit('/').next().unwrap();
-        cells.write(&format!("flitwise_{stem}.sv"), &source.replace(right, wrong));
+        let source = source.replace(right, wrong).replace("endmodule", "wire spare;\nendmodule");
+        cells.write(&format!("flitwise_{stem}.sv"), &source);
         let (cells, out) = (cells.path(""), scratch.path("twin"));
         let outcome = flitwise(&format!(
             "rtl {netlist} --trace {trace} --cells {cells} --out {out} --verify"
         ));
         assert_eq!(outcome.status, 1, "{}{}", outcome.stdout, outcome.stderr);
+        assert!(outcome.stdout.contains("%Warning-UNUSEDSIGNAL"), "{}", outcome.stdout);
         outcome.stdout
     };
     let said = broken(&crossbar, "arbiter/round_robin", "grant_o << 1", "grant_o << 2");
@@ -83,6 +85,7 @@ fn extreme_netlists_and_their_testbenches_are_clean() {
         text(&format!("rtl {netlist} --out {out}"));
         assert_clean(&out, &["-f", "files.f", "-f", "testbench.f"]);
     }
+    assert_clean(&scratch.path("twin"), &["-f", "files.f"]);
 }
 
 #[test]
