@@ -127,14 +127,18 @@ impl<'a> Network<'a> {
 
     /// The sizes that all cells share, as items of a parameter list.
     pub fn sizes(&self) -> String {
-        let given =
-            [("TERMINALS", self.design.terminals()), ("ADDRESSES", self.routes.addresses())];
-        let given = given.into_iter().chain(WIDTHS.into_iter().zip(self.widths));
+        let given = [("TERMINALS", self.design.terminals())].into_iter();
+        let given = given.chain(WIDTHS.into_iter().zip(self.widths));
         let sizes = given.map(|(name, size)| (name, size.to_string()));
         let sizes = sizes.chain(DERIVED.map(|(name, formula)| (name, formula.into())));
         let sizes: Vec<_> =
             sizes.map(|(name, size)| format!("    localparam int {name:16} = {size}")).collect();
         sizes.join(",\n")
+    }
+
+    /// The one size that only switches need.
+    fn addresses(&self) -> String {
+        format!("  localparam int ADDRESSES = {};\n", self.routes.addresses())
     }
 
     /// What the names of a link's wires start with.
@@ -158,6 +162,7 @@ impl<'a> Network<'a> {
             self.sizes(),
             pins.join(",\n")
         );
+        text += &self.addresses();
         for wire in (0..graph.links().len()).map(|link| self.wire(link)) {
             text += &format!("  {FLIT_WIRES} {wire}_flit, {wire}_far_flit;\n");
             text += &format!("  {BACK_WIRES} {wire}_back, {wire}_far_back;\n");
@@ -194,7 +199,7 @@ impl<'a> Network<'a> {
             pins.push(format!("input {BACK_WIRES} {wire}_far_back"));
             wires += &format!("  {FLIT_WIRES} {wire}_flit;\n  {BACK_WIRES} {wire}_back;\n");
         }
-        let (sizes, pins) = (self.sizes(), lines(4, pins));
+        let (sizes, pins, wires) = (self.sizes(), lines(4, pins), self.addresses() + &wires);
         format!("module {PART_MODULE} #(\n{sizes}\n) (\n{pins}\n);\n{wires}{body}endmodule\n")
     }
 
