@@ -13,10 +13,17 @@ pub fn listed(names: impl Iterator<Item = impl Display>) -> Option<String> {
         names.push(format!("{others} others"));
     }
     let last = names.pop()?;
-    // Names that hold commas need something stronger between them.
-    let comma =
-        if last.contains(',') || names.iter().any(|it| it.contains(',')) { "; " } else { ", " };
-    Some(if names.is_empty() { last } else { format!("{} and {last}", names.join(comma)) })
+    Some(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
+}
+
+/// A key that opens a sentence keeps its case.
+pub fn capitalized(text: &str) -> String {
+    let is_a_key = text.split(' ').next().is_some_and(|word| word.contains(['.', '_']));
+    let mut text = text.to_string();
+    if let Some(first) = text.get_mut(..1).filter(|_| !is_a_key) {
+        first.make_ascii_uppercase();
+    }
+    text
 }
 
 /// One figure over another, as in "12% above".

@@ -2,9 +2,8 @@
 //!
 //! A `point` is one run, and gives a `row` of figures. A `plan` lists the cases of a `sweep`, which
 //! runs their points here or on `slurm`, and keeps each in a `store`. A `table` writes rows for a
-//! spreadsheet, and a `summary` gives each case's means over its seeds.
-
-#![allow(dead_code)]
+//! spreadsheet, and a `summary` gives each case's means over its seeds. `compare` sets a few designs
+//! side by side at equal cost.
 
 pub mod compare;
 pub mod estimate;

@@ -131,8 +131,7 @@ const DEPTH: &str = "switch.router.input_buffer.depth";
 fn a_sweep_of_the_load_has_a_curve_for_each_other_value() {
     let (page, plots) = swept(&format!("--vary traffic.load=0.05,0.1,0.95 --vary {DEPTH}=1,0,8"));
     assert_eq!(plots, "area cost latency latency-parts links-1 power throughput");
-    let found =
-        ["The highest throughput", "is that of depth 8: ", "At a load of 0.1, the lowest latency"];
+    let found = ["Throughput is highest with depth 8: ", "At a load of 0.1, latency is lowest"];
     assert_says(&page, &found);
     assert_says(&page, &["Latency against load", "\ndepth 1\n", "depth=0 is invalid", "plan.toml"]);
 }
@@ -140,14 +139,17 @@ fn a_sweep_of_the_load_has_a_curve_for_each_other_value() {
 #[test]
 fn another_sweep_runs_along_what_it_varies() {
     let (page, _) = swept("--vary link.cycles=1,3 --vary traffic.message_flits=1,2,4,8");
-    assert_says(&page, &["Latency against message_flits", "of cycles 1 at message_flits 1 to 8."]);
+    assert_says(
+        &page,
+        &["Latency against message_flits", "lowest with link.cycles 1 at message_flits 1 to 8."],
+    );
     let (page, _) = swept("--vary network.dims=[2,2],[3,3],[4,4] --metric bill.wires,latency.p99");
     assert_says(
         &page,
-        &["Wires against terminals", "latency.p99 (cycles)", "is that of dims [2,2]"],
+        &["Wires against terminals", "latency.p99 (cycles)", "lowest with dims [2,2]"],
     );
     let (page, _) = swept("--set traffic.load=saturating --vary link.width=32,64");
-    assert_says(&page, &["bytes/cycle per terminal, is that of width 64"]);
+    assert_says(&page, &["highest with width 64: ", "bytes/cycle per terminal"]);
     assert!(!page.contains("Latency against"));
 }
 
@@ -156,6 +158,18 @@ fn many_lines_make_panels_and_one_case_still_makes_a_page() {
     let axes =
         format!("--vary link.cycles=1,2,3 --vary {DEPTH}=2,3,4 --vary traffic.load=0.1,0.2,0.3");
     let (page, plots) = swept(&format!("{axes} --set run.cycles=50"));
-    assert!(plots.contains("latency-panel-3") && page.contains("Latency against load, cycles 3"));
+    assert!(
+        plots.contains("latency-panel-3") && page.contains("Latency against load, link.cycles 3")
+    );
     assert_says(&swept("").0, &["The latency of mesh8x8 is "]);
+}
+
+#[test]
+fn the_readmes_plot_is_what_the_manuals_comparison_draws() {
+    let (scratch, manual) = (Scratch::new(), fs::read_to_string("docs/compare.md").unwrap());
+    let command = manual.lines().find_map(|line| line.strip_prefix("$ flitwise ")).unwrap();
+    text(&format!("{command} --out {}", scratch.path("out")));
+    let kept = fs::read_to_string("docs/equal-pins.svg").unwrap();
+    let drawn = scratch.read("out/report-latency.svg");
+    assert!(kept.lines().eq(drawn.lines()), "copy report-latency.svg of `{command} --out DIR`");
 }

@@ -211,10 +211,13 @@ pub fn bill(designs: &[(String, Runs)]) -> [Option<Block>; 2] {
         }
     };
     let of_area = "The switches' cells, with no room for wires.";
-    let of_power = "Of switches and hops, under the traffic that was simulated.";
+    let of_power = match designs {
+        [(name, _)] => format!("Of switches and hops, as simulated: {name}."),
+        _ => "Of switches and hops, under the traffic that was simulated.".into(),
+    };
     [
         Block::figure("area", "Area by component", of_area, &bars("area (mm²)", &area)),
-        Block::figure("power", "Power by component", of_power, &bars("power (W)", &power)),
+        Block::figure("power", "Power by component", &of_power, &bars("power (W)", &power)),
     ]
 }
 
@@ -261,12 +264,7 @@ pub fn link_use(designs: &[(&str, &Design, &Row)]) -> Vec<Option<Block>> {
             }
         };
         let map = NetworkMap { graph: &design.graph, shares, top };
-        Block::figure(
-            &format!("links-{}", place + 1),
-            &format!("Link use in {name}"),
-            caption,
-            &map,
-        )
+        Block::figure(&format!("links-{}", place + 1), &format!("Link use: {name}"), caption, &map)
     };
     designs.iter().zip(&shares).enumerate().map(map).collect()
 }

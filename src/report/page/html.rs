@@ -38,7 +38,7 @@ fn block(it: &Block) -> Markup {
         Block::Listing(text) => html! { pre { (text) } },
         Block::Folded(title, inner) => html! { details { summary { (title) } (block(inner)) } },
         Block::Table(rows) => html! {
-            div.table { table {
+            div.table.narrow[rows[0].len() <= 3] { table {
                 thead { tr { @for cell in &rows[0] { th { (cell) } } } }
                 tbody { @for row in &rows[1..] { tr { @for cell in row { td { (cell) } } } } }
             } }

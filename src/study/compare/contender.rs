@@ -77,7 +77,7 @@ impl Contender {
         netlist.drop_background();
         assignments.iter().try_for_each(|it| netlist.set(it))?;
         let (mut fit, mut bisection_doubt) = (None, None);
-        let hardware = netlist.clone().check_hardware()?;
+        let hardware = netlist.clone().check_hardware().map_err(|it| it.within(name))?;
         if let Some((budget, knob)) = question.budget {
             let meter = Meter::new(budget, &hardware);
             let fitted = match amount {

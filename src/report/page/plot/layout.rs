@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::f64::consts::TAU;
 
+use crate::topology::family::Family;
 use crate::topology::{End, Graph, Shape};
 
 /// Across and down, in any unit.
@@ -22,11 +23,18 @@ impl Layout {
         if graph.switches() == 1 {
             return rigid(vec![(0.0, 0.0)], circle(graph.terminals()));
         }
-        match (graph.shape().lattice(), stages(graph)) {
-            (Some(grid), _) if grid.dims.len() > 1 || !grid.torus => {
+        let entries = (0..graph.terminals()).map(|terminal| graph.entry(terminal).0);
+        let mut stages = distances(graph, entries);
+        let has_an_apex = graph.hops().count() + 1 == graph.switches() as usize
+            || matches!(graph.shape(), Shape::Family(Family::Pyramid { .. }));
+        if stages.len() == 1 && has_an_apex {
+            stages = distances(graph, std::iter::once(0)).into_iter().rev().collect();
+        }
+        match graph.shape().lattice() {
+            Some(grid) if grid.dims.len() > 1 || !grid.torus => {
                 rigid((0..graph.switches()).map(|it| tile(&grid.dims, it)).collect(), Vec::new())
             }
-            (_, stages) if stages.len() > 1 => {
+            _ if stages.len() > 1 => {
                 Self { switches: layers(graph, &stages), terminals: Vec::new(), stretches: true }
             }
             _ => rigid(circle(graph.switches()), Vec::new()),
@@ -59,10 +67,10 @@ fn tile(dims: &[u32], mut switch: u32) -> Place {
     place.into()
 }
 
-/// The switches, by their distance from those that terminals send to.
-fn stages(graph: &Graph) -> Vec<Vec<u32>> {
+/// The switches, by their distance from the nearest of some.
+fn distances(graph: &Graph, starts: impl Iterator<Item = u32>) -> Vec<Vec<u32>> {
     let mut distances = vec![None; graph.switches() as usize];
-    let mut queue: VecDeque<_> = (0..graph.terminals()).map(|it| (graph.entry(it).0, 0)).collect();
+    let mut queue: VecDeque<_> = starts.map(|switch| (switch, 0)).collect();
     while let Some((switch, distance)) = queue.pop_front() {
         if distances[switch as usize].is_none() {
             distances[switch as usize] = Some(distance);

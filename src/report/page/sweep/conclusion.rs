@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::gauge::{Gauge, LATENCY, THROUGHPUT};
 use super::grid::{Cell, Grid, Line};
-use crate::report::words::{lead, listed};
+use crate::report::words::{capitalized, lead, listed};
 use crate::study::estimate::Estimate;
 use crate::study::row::Verdict;
 use crate::study::summary::Summary;
@@ -18,14 +18,16 @@ pub fn of(grid: &Grid, summary: &Summary, headline: Gauge) -> Vec<String> {
         (false, _) => of_rivals(grid, headline),
     };
     if sentences.is_empty() {
-        sentences.push(format!("No case has a {} to show.", headline.noun()));
+        sentences.push(format!("no case has a {} to show", headline.noun()));
     }
     let counts = summary.verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}"));
-    sentences.extend(listed(counts).map(|counts| format!("Points: {counts}.")));
+    sentences.extend(listed(counts).map(|counts| format!("points: {counts}")));
     if grid.cells().nth(1).is_some() && grid.cells().all(|it| it.runs.0.len() == 1) {
-        sentences.push("With one seed, only the mean latency has an interval; add --seeds to tell other differences from noise.".into());
+        sentences.push(
+            "with one seed, only the mean latency has an interval; add --seeds for others".into(),
+        );
     }
-    sentences
+    sentences.iter().map(|clause| capitalized(clause) + ".").collect()
 }
 
 /// Whether they are equal, or the interval of their difference includes 0.
@@ -33,32 +35,39 @@ fn is_close(a: Estimate, b: Estimate) -> bool {
     (a.mean - b.mean).abs() <= a.ci95.zip(b.ci95).map_or(0.0, |(a, b)| libm::hypot(a, b))
 }
 
-fn most(gauge: Gauge) -> String {
-    format!("{} {}", if gauge.more_is_better() { "highest" } else { "lowest" }, gauge.noun())
+fn is_best(gauge: Gauge) -> String {
+    format!("{} is {}", gauge.noun(), if gauge.more_is_better() { "highest" } else { "lowest" })
 }
 
+/// A name of several parts is kept together.
+fn bracketed(name: &str) -> String {
+    if name.contains(", ") { format!("({name})") } else { name.into() }
+}
+
+/// A clause on the best of some cases and, if others are as good, on the smallest of those.
 fn winner<'c, 'r: 'c>(
     gauge: Gauge,
     cells: impl Iterator<Item = (&'c str, &'c Cell<'r>)>,
 ) -> Option<String> {
-    let ranked = gauge.ranked(cells);
-    let (&(name, top), rest) = ranked.split_first()?;
+    let ranked = gauge.ranked(cells.map(|(name, cell)| ((bracketed(name), cell), cell)));
+    let ((name, _), top) = ranked.first()?;
     let amount = gauge.amount(top.mean);
-    let close = listed(rest.iter().filter(|it| is_close(top, it.1)).map(|it| it.0));
-    Some(match (close, rest.first()) {
-        (Some(close), _) => format!(
-            "The {}, {amount}, is that of {name}, but within the noise of {close}.",
-            most(gauge)
-        ),
-        (None, Some((next, second))) => {
-            format!(
-                "The {}, {amount}, is that of {name}: {} {next}.",
-                most(gauge),
-                lead(top.mean / second.mean)
-            )
-        }
-        (None, None) => format!("The {} of {name} is {amount}.", gauge.noun()),
-    })
+    let Some(((next, _), second)) = ranked.get(1) else {
+        return Some(format!("the {} of {name} is {amount}", gauge.noun()));
+    };
+    let opening = format!("{} with {name}: {amount}", is_best(gauge));
+    let close = ranked.iter().filter(|it| is_close(*top, it.1)).map(|it| &it.0).collect_vec();
+    let Some(others) = listed(close[1..].iter().map(|it| &it.0)) else {
+        return Some(format!("{opening}, {} {next}", lead(top.mean / second.mean)));
+    };
+    let areas: Option<Vec<_>> = close
+        .iter()
+        .map(|(name, cell)| Some((name, cell.runs.0[0].number("bill.area_mm2")?)))
+        .collect();
+    let areas = areas.filter(|areas| !areas.iter().map(|it| it.1.to_bits()).all_equal());
+    let smallest = areas.into_iter().flatten().min_by(|a, b| a.1.total_cmp(&b.1));
+    let smallest = smallest.map(|it| format!(". Of these, {} has the least area", it.0));
+    Some(format!("{opening}, within the noise of {others}{}", smallest.unwrap_or_default()))
 }
 
 /// Which line is best at each step.
@@ -71,24 +80,20 @@ fn of_rivals(grid: &Grid, gauge: Gauge) -> Vec<String> {
         wins.extend(ranked.first().map(|best| (best.0, step)));
         doubts.extend(ranked.get(1).filter(|next| is_close(ranked[0].1, next.1)).map(|_| step));
     }
-    let (noun, most) = (&grid.noun, most(gauge));
+    let noun = &grid.noun;
     let spells = wins.chunk_by(|a, b| a.0 == b.0).filter_map(|spell| {
         let steps = match spell {
             [first, _, .., last] if grid.is_numeric => format!("{} to {}", first.1, last.1),
             _ => listed(spell.iter().map(|it| it.1))?,
         };
-        Some(format!("{} at {noun} {steps}", spell[0].0))
+        Some(format!("with {} at {noun} {steps}", bracketed(spell[0].0)))
     });
-    let answer = listed(spells).map(|spells| format!("The {most} is that of {spells}."));
+    let answer = listed(spells).map(|spells| format!("{} {spells}", is_best(gauge)));
     let doubt = listed(doubts.iter())
-        .map(|steps| format!("At {noun} {steps} the lead is within the noise."));
-    let overall = winner(gauge, grid.cells().map(|it| (&*it.name, it)))
-        .map(|it| format!("Over all cases: {}", lowered(&it)));
+        .map(|steps| format!("at {noun} {steps} the lead is within the noise"));
+    let overall = winner(gauge, grid.cells().map(|it| (&*it.name, it)));
+    let overall = overall.map(|clause| format!("over all cases, {clause}"));
     [answer, doubt, overall].into_iter().flatten().collect()
-}
-
-fn lowered(sentence: &str) -> String {
-    sentence.replacen("The", "the", 1)
 }
 
 fn of_loads(grid: &Grid, headline: Gauge) -> Vec<String> {
@@ -111,10 +116,10 @@ fn of_loads(grid: &Grid, headline: Gauge) -> Vec<String> {
         let cells = lines()
             .filter_map(|(name, line)| Some((name, line.cells.iter().find(|it| it.step == step)?)));
         let gauge = if headline.key == THROUGHPUT { latency } else { headline };
-        Some(format!("At a load of {step}, {}", lowered(&winner(gauge, cells)?)))
+        Some(format!("at a load of {step}, {}", winner(gauge, cells)?))
     });
-    let unsaturated = listed(lines().filter(|it| !saturates(it.1)).map(|it| it.0));
-    let unsaturated = unsaturated.map(|names| format!("No load of this sweep saturates {names}."));
+    let unsaturated = listed(lines().filter(|it| !saturates(it.1)).map(|it| bracketed(it.0)));
+    let unsaturated = unsaturated.map(|names| format!("no load of this sweep saturates {names}"));
     [peak, at_load, unsaturated].into_iter().flatten().collect()
 }
 
@@ -125,7 +130,7 @@ fn knee(line: &Line, throughput: Gauge) -> Option<String> {
     let steady =
         steady.map(|it| format!("steady at a load of {}, and ", it.step)).unwrap_or_default();
     Some(format!(
-        "The network carries at most {most}; it is {steady}saturated at {}.",
+        "the network carries at most {most}; it is {steady}saturated at {}",
         line.cells[first].step
     ))
 }

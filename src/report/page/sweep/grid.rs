@@ -1,6 +1,7 @@
 //! Sorts a sweep's cases into lines along the axis that suits a plot best.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use itertools::Itertools;
 
@@ -54,6 +55,16 @@ fn numeric(value: &str) -> Option<f64> {
     value.replace('_', "").parse().ok().filter(|it: &f64| it.is_finite())
 }
 
+/// The end of a key, with the part before it where that alone would say little.
+fn noun<'k>(key: &'k str, parameters: &[(String, String)]) -> &'k str {
+    match short(key, parameters) {
+        "cycles" | "kind" | "count" | "file" => {
+            key.rmatch_indices('.').nth(1).map_or(key, |it| &key[it.0 + 1..])
+        }
+        end => end,
+    }
+}
+
 impl Column {
     fn distinct(&self, cases: &[usize]) -> usize {
         cases.iter().map(|&case| &self.values[case]).unique().count()
@@ -88,7 +99,7 @@ impl<'a> Grid<'a> {
         let (cases, parameters) = (valid.collect_vec(), &finished[0].case.parameters);
         let column = |(place, (key, _)): (usize, &(String, String))| Column {
             key: key.clone(),
-            noun: shown(short(key, parameters)),
+            noun: shown(noun(key, parameters)),
             values: cases.iter().map(|it| shown(&it.0.case.parameters[place].1)).collect(),
         };
         let columns = parameters.iter().enumerate().map(column).collect_vec();
@@ -111,7 +122,7 @@ impl<'a> Grid<'a> {
             false => steps.iter().position(|it| it == step).unwrap_or(0) as f64,
         };
 
-        let (mut lines, mut companions) = (Vec::<Line>::new(), Vec::new());
+        let (mut lines, mut places, mut companions) = (Vec::new(), HashMap::new(), Vec::new());
         for own in &netlists {
             let varies =
                 |it: &&Column| it.distinct(own) > 1 || (it.key == "netlist" && netlists.len() > 1);
@@ -123,39 +134,19 @@ impl<'a> Grid<'a> {
             companions.extend(along.iter().filter(|it| it.key != across.key).map(|it| &it.noun));
             let name =
                 |columns: &[&Column], case| columns.iter().map(|it| it.label(case)).join(", ");
-            let mut by_line = own
-                .iter()
-                .copied()
-                .into_group_map_by(|&case| name(&apart, case))
-                .into_iter()
-                .collect_vec();
-            by_line.sort_by_key(|it| it.1[0]);
-            lines.extend(by_line.into_iter().map(|(line, members)| {
-                let cell = |&case: &usize| Cell {
-                    name: name(&named, case),
-                    step: across.values[case].clone(),
-                    x: place(&across.values[case]),
-                    runs: Runs(cases[case].0.rows.iter().collect()),
-                    finished: cases[case].0,
-                    summary: cases[case].1,
-                };
-                let family = name(&apart[..apart.len().min(1)], members[0]);
-                Line { name: line, family, cells: members.iter().map(cell).collect() }
-            }));
-        }
-        // Netlists that stand along the axis make one line.
-        let join = |mut a: Line<'a>, b: Line<'a>| {
-            a.cells.extend(b.cells);
-            a
-        };
-        let order = lines.iter().map(|it| it.name.clone()).unique().collect_vec();
-        let mut joined = lines
-            .into_iter()
-            .into_grouping_map_by(|it| it.name.clone())
-            .reduce(|a, _, b| join(a, b));
-        let mut lines = order.iter().filter_map(|name| joined.remove(name)).collect_vec();
-        for cell in lines.iter_mut().flat_map(|it| &mut it.cells).filter(|it| it.name.is_empty()) {
-            cell.name = shown(&cell.finished.case.parameters[0].1);
+            for &case in own {
+                let (line, step) = (name(&apart, case), across.values[case].clone());
+                let place_of_line = *places.entry(line.clone()).or_insert_with(|| {
+                    let family = name(&apart[..apart.len().min(1)], case);
+                    lines.push(Line { name: line, family, cells: Vec::new() });
+                    lines.len() - 1
+                });
+                let (finished, summary) = cases[case];
+                let name =
+                    if named.is_empty() { columns[0].label(case) } else { name(&named, case) };
+                let (x, runs) = (place(&step), Runs(finished.rows.iter().collect()));
+                lines[place_of_line].cells.push(Cell { name, step, x, runs, finished, summary });
+            }
         }
         lines.iter_mut().for_each(|line| line.cells.sort_by(|a, b| a.x.total_cmp(&b.x)));
 

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::figures::{self, Curve, UNSETTLED};
 use super::plot::{Axis, Chart, MOST_SERIES, Mark, Series};
 use super::{Block, Page, Recipe};
-use crate::report::words::listed;
+use crate::report::words::{capitalized, listed};
 use crate::study::plan::Plan;
 use crate::study::row::Verdict;
 use crate::study::summary::Summary;
@@ -25,6 +25,8 @@ const MOST_PANELS: usize = 6;
 const MOST_BARS: usize = 16;
 const MOST_MAPS: usize = 4;
 const MOST_ROWS: usize = 1000;
+
+const PER_TERMINAL: &str = "per terminal";
 
 /// `saved` is the file that holds the plan.
 pub fn page(plan: &Plan, finished: &[Finished], summary: &Summary, saved: &Path) -> Page {
@@ -43,7 +45,9 @@ pub fn page(plan: &Plan, finished: &[Finished], summary: &Summary, saved: &Path)
     performance.push(figures::latency_parts("", &runs, headline.units));
     performance.push(value_for_cost(&grid, &gauges, headline));
     page.add("Performance", performance);
-    page.add("Cost", figures::bill(&runs));
+    let is_one_design = grid.is_load && grid.lines.len() == 1;
+    let billed = if is_one_design { &runs[runs.len().saturating_sub(1)..] } else { &runs };
+    page.add("Cost", figures::bill(billed));
     page.add("The network", maps(&grid, &shown, headline));
     page.add("Every case", cases(finished, summary));
     page.add_recipe(recipe(finished, saved));
@@ -164,9 +168,7 @@ fn along_the_axis(
         .up_to(figures::latency_ceiling(&series).filter(|_| gauge.is_latency()));
     let has_bars = series.iter().flat_map(|it| &it.marks).any(|it| it.error > Some(0.0));
     let chart = Chart { x: grid.axis.clone(), y, series, hollow: UNSETTLED, ..Chart::default() };
-    let (start, rest) = gauge.noun().split_at(gauge.noun().chars().next()?.len_utf8());
-    let start = if rest.contains(['.', '_']) { start.into() } else { start.to_uppercase() };
-    let title = format!("{start}{rest} against {}{of}", grid.noun);
+    let title = format!("{} against {}{of}", capitalized(gauge.noun()), grid.noun);
     Block::figure(name, &title, if has_bars { figures::INTERVALS } else { "" }, &chart)
 }
 
@@ -176,7 +178,14 @@ fn value_for_cost(grid: &Grid, gauges: &[Gauge], headline: Gauge) -> Option<Bloc
         Gauge { key: if is_weighted { "bill.weighted" } else { "bill.area_mm2" }, ..headline };
     let cost = gauges.iter().copied().find(Gauge::is_cost).unwrap_or(usual);
     let gain = if grid.is_load { Gauge { key: THROUGHPUT, ..headline } } else { headline };
-    let point = |cell: &Cell| gain.sound(cell).and(mark(gain, cell, cost.of(cell)?.mean));
+    // Networks of different sizes are set against their cost by what all their terminals carry.
+    let terminals = |cell: &Cell| cell.runs.0[0].figures["terminals"].as_u64();
+    let is_summed = gain.title().contains(PER_TERMINAL) && !grid.cells().map(terminals).all_equal();
+    let point = |cell: &Cell| {
+        let it = gain.sound(cell).and(mark(gain, cell, cost.of(cell)?.mean))?;
+        let times = if is_summed { terminals(cell)? as f64 } else { 1.0 };
+        Some(Mark { y: times * it.y, error: it.error.map(|error| times * error), ..it })
+    };
     let series = |name: &String, marks, scattered| Series { name: name.clone(), marks, scattered };
     let series = match &grid.lines[..] {
         lines if grid.is_load => {
@@ -203,6 +212,7 @@ fn value_for_cost(grid: &Grid, gauges: &[Gauge], headline: Gauge) -> Option<Bloc
         false => series,
     };
     let up = if grid.is_load { format!("peak {}", gain.title()) } else { gain.title() };
+    let up = if is_summed { up.replace(PER_TERMINAL, "in all") } else { up };
     let axes = [Axis::new(cost.title()), Axis::new(up)];
     figures::cost_against_performance(axes, series, gain.more_is_better())
         .filter(|_| costs_differ && !gain.is_cost())
