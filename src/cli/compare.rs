@@ -95,7 +95,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     use_threads(arguments.threads)?;
     let comparison = lineup.simulate(&evaluate)?;
     if let Some(folder) = &arguments.out {
-        table::write(&folder.join(RESULTS), comparison.entries().iter())?;
+        table::write(&folder.join(RESULTS), &comparison.entries())?;
         let page = page::comparison::page(&comparison, recipe);
         PageFile::create(&folder.join(REPORT), inputs)?.write(&page)?;
     }

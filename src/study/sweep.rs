@@ -204,9 +204,9 @@ pub fn inputs(cases: &[Case]) -> Vec<PathBuf> {
 /// A line for each point.
 pub fn write_results(path: &Path, finished: &[Finished]) -> Result<()> {
     let entries = finished.iter().flat_map(|Finished { case, rows }| {
-        rows.iter().map(|row| Entry { parameters: case.parameters.clone(), row: row.clone() })
+        rows.iter().map(|row| Entry { parameters: case.parameters.clone(), row })
     });
-    table::write(path, entries.collect::<Vec<_>>().iter())
+    table::write(path, &entries.collect_vec())
 }
 
 impl Job {

@@ -60,19 +60,19 @@ const OCCASIONAL: [&str; 14] = [
 
 /// A row, with what tells it from the others.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Entry {
+pub struct Entry<'a> {
     /// Names and values. All entries of a table have the same names.
     pub parameters: Vec<(String, String)>,
-    pub row: Row,
+    pub row: &'a Row,
 }
 
 /// Writes a line for each entry: parameters, seed, verdict, performance, bill and error.
-pub fn write<'a>(path: &Path, entries: impl Iterator<Item = &'a Entry> + Clone) -> Result<()> {
-    let figures = figure_columns(entries.clone().map(|entry| &entry.row));
-    let names = entries.clone().take(1).flat_map(|entry| &entry.parameters).map(|it| it.0.as_str());
+pub fn write(path: &Path, entries: &[Entry]) -> Result<()> {
+    let figures = figure_columns(entries.iter().map(|entry| entry.row));
+    let names = entries.iter().take(1).flat_map(|entry| &entry.parameters).map(|it| it.0.as_str());
     let header = names.chain(["seed", "verdict"]).chain(figures.iter().map(String::as_str));
     let header = header.chain(["error"]).map(String::from).collect();
-    let lines = entries.map(|Entry { parameters, row }| {
+    let lines = entries.iter().map(|Entry { parameters, row }| {
         let mut cells: Vec<_> = parameters.iter().map(|it| it.1.clone()).collect();
         cells.extend([cell(row, "seed"), row.verdict.to_string()]);
         cells.extend(figures.iter().map(|key| cell(row, key)));

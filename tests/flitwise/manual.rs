@@ -7,7 +7,7 @@ use crate::support::*;
 
 /// The arguments and the output of each `console` block of a page.
 fn examples(page: &str) -> Vec<(String, String)> {
-    let page = fs::read_to_string(page).unwrap().replace("\r\n", "\n");
+    let page = fs::read_to_string(page).unwrap().replace("\r\n", "\n").replace("\\\n", "");
     let example = |block: &str| {
         let (command, output) = block.split_once("```").unwrap().0.split_once('\n').unwrap();
         let arguments = ["flitwise ", "cargo run --release -- "]
@@ -28,6 +28,17 @@ fn the_examples_print_what_is_shown() {
         for (arguments, output) in examples {
             assert_eq!(text(&arguments), output, "{page}");
         }
+    }
+}
+
+#[test]
+fn the_tutorial_answers_as_shown_and_writes_its_reports() {
+    let (scratch, examples) = (Scratch::new(), examples("docs/tutorial.md"));
+    assert!(!examples.is_empty());
+    for (arguments, output) in examples {
+        let (arguments, folder) = arguments.split_once("--out ").unwrap();
+        assert_eq!(text(&format!("{arguments} --out {}", scratch.path(folder))), output);
+        assert!(scratch.read(&format!("{folder}/report.html")).contains("<svg"));
     }
 }
 

@@ -49,7 +49,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", help_heading = "Where to run")]
     threads: Option<NonZeroUsize>,
 
-    /// Run only the Ith of N equal shares, counted from 1, and write no tables
+    /// Run only share I of N, counted from 1, and write no tables
     #[arg(long, value_name = "I/N", group = "way", help_heading = "Where to run")]
     shard: Option<Shard>,
 

@@ -139,7 +139,7 @@ impl Question {
 
 impl Comparison {
     /// A row for every run.
-    pub fn entries(&self) -> Vec<Entry> {
+    pub fn entries(&self) -> Vec<Entry<'_>> {
         let mut entries = Vec::new();
         for (Contender { name, design, .. }, trials) in
             self.lineup.contenders.iter().zip(&self.trials)
@@ -153,7 +153,7 @@ impl Comparison {
                     ("traffic.load", loads.collect::<Vec<_>>().join(" ")),
                 ];
                 let parameters: Vec<_> = parameters.map(|it| (it.0.to_string(), it.1)).into();
-                let entry = |row: &Row| Entry { parameters: parameters.clone(), row: row.clone() };
+                let entry = |row| Entry { parameters: parameters.clone(), row };
                 entries.extend(trial.rows.iter().map(entry));
             }
         }

@@ -84,7 +84,7 @@ impl Plan {
         let varied = steps.iter().rev().map(|(varied, step)| varied.assignment(*step));
         let mut assignments = self.set.iter().chain(&subject.set).cloned().chain(varied).collect();
         let trace = trace::take(&mut assignments)?;
-        if trace.is_some() && self.saturation {
+        if trace.is_some() && self.search().is_some_and(|it| it.key.starts_with("traffic.")) {
             return Err(Error::new("a trace has no load to search").remedy("vary `trace.speed`"));
         }
         let parameter = |key: &&str| {

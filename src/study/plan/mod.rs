@@ -23,7 +23,7 @@ pub use share::Share;
 pub use trace::READING_KEYS;
 
 /// The rows of a sweep are held in memory.
-pub const MAX_POINTS: usize = 50_000;
+pub const MAX_POINTS: usize = 20_000;
 
 /// With two, one lucky pair would pass for certainty.
 const FEWEST_SEEDS_FOR_CONFIDENCE: u32 = 3;
