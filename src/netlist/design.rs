@@ -40,7 +40,7 @@ pub struct Design {
     /// In place of those.
     pub(crate) kernel: Option<kernel::Plan>,
     pub(crate) groups: Arc<Groups>,
-    /// Those to which `interface.accept_cycles` applies, unless it does to all.
+    /// Those to which `interface.accept_cycles` applies, in rising order, unless it does to all.
     pub(crate) slow_terminals: Option<Vec<TerminalId>>,
     pub(crate) packet_limit: Option<PacketLimit>,
     pub(crate) partition: Option<Arc<Partition>>,

@@ -92,7 +92,9 @@ impl InterfaceSpec {
             return Err(Fault::new("interface.accept_cycles", "is missing for the slow terminals")
                 .remedy("give the cycles that they take for each flit"));
         }
-        terminals_in("interface.slow_terminals", list, terminals).map(Some)
+        let mut slow = terminals_in("interface.slow_terminals", list, terminals)?;
+        slow.sort_unstable();
+        Ok(Some(slow))
     }
 
     pub fn check(&self, width: u32, designs: &[SwitchDesign]) -> Checked<InterfaceDesign> {

@@ -42,8 +42,9 @@ impl Display for Tolerance {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let Self { failed_links, failed_switches, cases, tolerated, .. } = self;
         let kinds = [(failed_links, "links"), (failed_switches, "switches")];
-        let failing = kinds.map(|(count, noun)| format!("{count} of the {noun}"));
-        section(out, "faults", [failing.join(" and ")])?;
+        let failing = kinds.iter().filter(|it| *it.0 > 0);
+        let failing = failing.map(|(count, noun)| format!("{count} of the {noun}")).join(" and ");
+        section(out, "failed", Some(failing).filter(|it| !it.is_empty()))?;
         let criterion = match self.criterion {
             Criterion::Connected => "some path joins every pair of terminals",
             Criterion::Routable => "the routing allows every pair a path",

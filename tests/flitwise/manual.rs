@@ -20,10 +20,9 @@ fn examples(page: &str) -> Vec<(String, String)> {
 
 #[test]
 fn the_examples_print_what_is_shown() {
-    for page in
-        ["README.md", "docs/compare.md", "docs/kernels.md", "docs/results.md", "docs/traces.md"]
-    {
-        let examples = examples(page);
+    let pages = ["analysis", "compare", "kernels", "results", "traces"];
+    for page in pages.map(|name| format!("docs/{name}.md")).into_iter().chain(["README.md".into()]) {
+        let examples = examples(&page);
         assert!(!examples.is_empty(), "{page}");
         for (arguments, output) in examples {
             assert_eq!(text(&arguments), output, "{page}");

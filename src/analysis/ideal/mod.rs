@@ -27,9 +27,10 @@ const STEPS: u64 = 1 << 28;
 const TOO_MANY_ROUTES: &str = "there are too many routes to follow";
 const TOO_SHORT: &str = "it would slow this run; `flitwise inspect` takes the time";
 
-/// A run leaves the figures a look-up of a route for so many flits through a switch, and a few more.
-const FLIT_HOPS_PER_STEP: u64 = 64;
-const FREE_STEPS: u64 = 1 << 12;
+/// A run leaves the figures a look-up of a route for so many flits through a switch.
+const FLIT_HOPS_PER_STEP: u64 = 40;
+/// For the timing of a link.
+const STEPS_PER_LINK: usize = 8;
 /// For the mean flits of a size that is drawn.
 const STEPS_PER_MEAN_SIZE: u64 = 1 << 15;
 
@@ -39,7 +40,7 @@ pub fn of(design: &Design) -> Ideal {
 
 /// At a small share of the cost of a run. An adaptive routing's bound may be the looser for it.
 pub fn beside_run(design: &Design, flit_hops: u64) -> Ideal {
-    match FREE_STEPS + flit_hops / FLIT_HOPS_PER_STEP {
+    match flit_hops / FLIT_HOPS_PER_STEP {
         steps if steps < STEPS => within(design, steps, TOO_SHORT),
         _ => of(design),
     }
@@ -80,7 +81,8 @@ fn traced(whole: &Design, budget: &mut Budget) -> Option<Ideal> {
     let least_steps = |it: &Traffic| {
         let pairs = u128::from(demand::pairs(&it.pattern, terminals));
         it.forms().count() as u128
-            * (pairs * u128::from(each_pair) + design.graph.links().len() as u128)
+            * (pairs * u128::from(each_pair)
+                + (STEPS_PER_LINK * design.graph.links().len()) as u128)
     };
     if design.traffic.iter().map(least_steps).sum::<u128>() > budget.0.into() {
         return None;
@@ -116,6 +118,7 @@ fn follow(
     let demand = Demand::new(stream.pattern, design.terminals(), stream.is_reply);
     let timing = Timing::new(design, stream.flits);
     let legs = timing.legs();
+    budget.spend(STEPS_PER_LINK * legs.len());
     for destination in 0..design.terminals() {
         let header = Header { destination, class: stream.class, ..Header::default() };
         for (header, shares) in by_via(&*design.routing, header, demand.senders(destination)) {

@@ -54,6 +54,6 @@ fn too_few_steps_give_no_figure_or_a_looser_bound() {
     assert_eq!(within(&mesh("traffic.pattern=tornado"), 900, "slow"), Ideal::left_out("slow"));
     let design = mesh("traffic.pattern=transpose network.routing=minimal-adaptive");
     let [hasty, whole] =
-        [20_000, STEPS].map(|it| within(&design, it, "").throughput_bound.unwrap());
+        [22_000, STEPS].map(|it| within(&design, it, "").throughput_bound.unwrap());
     assert!(whole < hasty && hasty <= 1.0, "{whole}, {hasty}");
 }

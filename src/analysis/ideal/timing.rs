@@ -70,7 +70,9 @@ impl<'a> Timing<'a> {
 
 /// The cycles from one flit to the next that a link and a terminal at its end allow.
 pub fn link_pace(design: &Design, link: Link) -> f64 {
-    let is_slow = |terminal| design.slow_terminals.as_ref().is_none_or(|it| it.contains(&terminal));
+    let is_slow = |terminal| {
+        design.slow_terminals.as_ref().is_none_or(|it| it.binary_search(&terminal).is_ok())
+    };
     match link.to {
         End::Terminal(terminal) if is_slow(terminal) => design.interface.accept_cycles.into(),
         _ => 1.0f64,
