@@ -33,6 +33,8 @@ mod rtl;
 
 mod study;
 
+mod booksim;
+
 mod report;
 
 mod cli;

@@ -25,6 +25,9 @@ module flitwise_interface #(
     parameter int           CHANNELS       = 2,
     parameter int           CREDITS        = 4,
     parameter int           BACKOFF_CYCLES = 16,
+    // The stages before that link, and whether a head needs all of its channel's credits.
+    parameter int   SEND_CYCLES          = 0,
+    parameter logic WAIT_FOR_TAIL_CREDIT = 0,
     // For each class, the channels that it may take, the first class lowest.
     parameter int                          CLASSES        = 1,
     parameter logic [CLASSES*CHANNELS-1:0] CLASS_CHANNELS = {CLASSES*CHANNELS{1'b1}},
@@ -79,7 +82,10 @@ module flitwise_interface #(
   assign send_ready_o = |(channel & has_room);
   assign send = send_valid_i && send_ready_o || probe;
   assign tail = send_tail_i && !probe;
-  assign flit_o = {send_payload_i, fields, !sending_q, tail, channel_d, send};
+  flitwise_pipeline #(.WIDTH(FLIT_BITS + CHANNEL_BITS + 1), .CYCLES(SEND_CYCLES)) sent (
+      .clk_i, .rst_ni,
+      .word_i({send_payload_i, fields, !sending_q, tail, channel_d, send}), .word_o(flit_o)
+  );
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) {sending_q, channel_q} <= {1'b0, CHANNEL_BITS'(CHANNELS - 1)};
@@ -104,20 +110,27 @@ module flitwise_interface #(
     assign {probe, refused} = 0;
     assign has_room = '1;
   end else begin : flow_controlled
-    logic [CHANNELS*$clog2(CREDITS+1)-1:0] unused_credits;
+    localparam int BITS = $clog2(CREDITS + 1);
+    logic [CHANNELS*BITS-1:0] credits;
+    logic [     CHANNELS-1:0] has_slot;
 
     flitwise_room #(
         .STOPS(FLOW == "stop"), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS),
         .BACK_BITS(BACK_BITS), .CREDITS(CREDITS)
     ) room (
         .clk_i, .rst_ni, .back_i,
-        .spend_i(send ? channel : 0), .has_room_o(has_room), .credits_o(unused_credits)
+        .spend_i(send ? channel : 0), .has_room_o(has_slot), .credits_o(credits)
     );
+    for (genvar v = 0; v < CHANNELS; v++) begin : vc
+      wire is_empty = credits[v*BITS+:BITS] == BITS'(CREDITS);
+      assign has_room[v] = has_slot[v] && (!WAIT_FOR_TAIL_CREDIT || sending_q || is_empty);
+    end
     assign {probe, refused} = 0;
   end
 
   // A field that the network does not read has no wires.
-  wire unused = |{send_via_i, send_length_i, send_class_i, TERMINAL, BACKOFF_CYCLES, CREDITS};
+  wire unused = |{send_via_i, send_length_i, send_class_i, TERMINAL, BACKOFF_CYCLES, CREDITS,
+                  WAIT_FOR_TAIL_CREDIT};
   assign fields[DESTINATION_BITS-1:0] = send_destination_i;
 
   if (VIA_BITS > 0) begin : drawn

@@ -43,6 +43,11 @@ impl Error {
         self
     }
 
+    /// Its place, and its message without the remedy.
+    pub(crate) fn parts(&self) -> (&str, &str) {
+        (self.place.as_deref().unwrap_or(""), &self.message)
+    }
+
     /// Offers the known word that `found` is a misspelling of, or else lists them.
     pub(crate) fn expected_one_of<'a>(
         self,

@@ -1,5 +1,6 @@
 //! The command line. Each command is one file that turns its arguments into calls on the library.
 
+mod booksim;
 mod check;
 mod common;
 mod compare;
@@ -39,6 +40,8 @@ enum Command {
     Watch(watch::Arguments),
     Rtl(rtl::Arguments),
     Trace(trace::Arguments),
+    Booksim(booksim::Arguments),
+    Import(booksim::ImportArguments),
 }
 
 /// How a command ended, as its exit status.
@@ -79,6 +82,8 @@ pub fn main() -> ExitCode {
         Command::Watch(arguments) => watch::main(arguments),
         Command::Rtl(arguments) => rtl::main(arguments),
         Command::Trace(arguments) => trace::main(arguments),
+        Command::Booksim(arguments) => booksim::main(arguments),
+        Command::Import(arguments) => booksim::import(arguments),
     };
     let status = outcome.unwrap_or_else(|error| {
         common::tell(format_args!("error: {error}"));

@@ -10,6 +10,7 @@ use super::{Status, progress};
 use crate::analysis::ideal;
 use crate::base::error::Result;
 use crate::base::output::{refuse_overwriting, refuse_sharing};
+use crate::netlist::Design;
 use crate::report::energy::WithEnergy;
 use crate::report::page::{self, PageFile, Recipe};
 use crate::report::summary::Summary;
@@ -45,6 +46,9 @@ pub struct Arguments {
     /// Also give each queue's mean and peak occupancy, and the time that it spent full
     #[arg(long)]
     queues: bool,
+    /// Also give the least, mean and greatest of each class's latencies and terminals' rates
+    #[arg(long)]
+    extremes: bool,
     /// Also give latency and throughput over time, in steps of this many cycles
     #[arg(long, value_name = "CYCLES")]
     series: Option<NonZeroU64>,
@@ -69,16 +73,20 @@ pub struct Arguments {
     json: bool,
 }
 
+pub fn warn_of_deadlock(design: &Design) {
+    if let Some(Ok(Safety { deadlock_free: false, recovers: false, routing, .. })) =
+        Safety::within(design, CHEAP_PROOF)
+    {
+        tell(format_args!("warning: `{routing}` can deadlock here; `flitwise check` shows how"));
+    }
+}
+
 pub fn main(arguments: Arguments) -> Result<Status> {
     let design = arguments.trace.check(arguments.netlist.load()?)?;
     if arguments.threads.is_some_and(|threads| threads.get() > 1) {
         tell("note: the simulation runs on one thread");
     }
-    if let Some(Ok(Safety { deadlock_free: false, recovers: false, routing, .. })) =
-        Safety::within(&design, CHEAP_PROOF)
-    {
-        tell(format_args!("warning: `{routing}` can deadlock here; `flitwise check` shows how"));
-    }
+    warn_of_deadlock(&design);
     if arguments.energy {
         design.refuse_unbounded("bill, and so no energy")?;
     }
@@ -103,11 +111,12 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     }
     let mut reporter = progress::reporter();
     let mut run = arguments.trace.run(design.clone()).record(arguments.record);
-    let Arguments { energy, queues, series, .. } = arguments;
+    let Arguments { energy, queues, extremes, series, .. } = arguments;
     let plotted = report.as_ref().and_then(|_| page::run::step(&design));
     run = run.detail(Detail {
         activity: energy || report.is_some(),
         queues,
+        extremes,
         series: series.or(plotted),
     });
     if let Some(waves) = &mut waves {

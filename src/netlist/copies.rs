@@ -24,6 +24,9 @@ impl Design {
             return Err(Fault::new(&format!("routing.class_copies.{class}"), message)
                 .remedy("raise `network.copies`"));
         }
+        if self.interface.one_at_a_time && self.has_operations() {
+            return Err(Fault::clash("interface.one_at_a_time", "`traffic.operation`"));
+        }
         let keys = [
             ("traffic.operation", self.has_operations()),
             ("network.copies", copies > 1),

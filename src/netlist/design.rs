@@ -79,6 +79,18 @@ pub struct InterfaceDesign {
     pub ports: u32,
     pub link_cycles: u16,
     pub setup_cycles: Cycle,
+    /// The stages that a flit passes before its terminal's link.
+    pub send_cycles: u8,
+    /// How much longer a terminal's credit takes than a flit.
+    pub credit_cycles: u16,
+    /// What a terminal gives its switch for each channel, unless it is all that the link can use.
+    pub credits: Option<u32>,
+    /// Whether a packet takes a channel only once all of its credits are back.
+    pub waits_for_tail_credit: bool,
+    /// From a message's arrival until terminals act on it.
+    pub notice_cycles: Cycle,
+    /// Whether a terminal with several links sends on one of them at a time.
+    pub one_at_a_time: bool,
     pub packing: Packing,
     pub retry: Option<RetryDesign>,
     /// A sender that must try again first waits for fewer cycles than this, by chance.
@@ -107,6 +119,21 @@ pub struct RunPlan {
     /// The length of the measured window.
     pub cycles: Cycle,
     pub seed: u64,
+    /// What ends the warm-up early, and what the window.
+    pub warmup_settle: Option<Settle>,
+    pub settle: Option<Settle>,
+    /// The mean latency at which a run is given up.
+    pub latency_limit: Option<f64>,
+}
+
+/// A phase has settled when its running figures have hardly moved in some periods in a row.
+#[derive(Debug, Clone, Copy)]
+pub struct Settle {
+    pub period: Cycle,
+    pub times: u64,
+    /// The shares of itself by which each may move, if it is looked at.
+    pub latency: Option<f64>,
+    pub accepted: Option<f64>,
 }
 
 impl Design {

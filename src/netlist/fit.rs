@@ -112,6 +112,8 @@ fn check_stop_wires(design: &Design) -> Checked<()> {
                 "must count the room for a whole packet",
             ),
             (switch.waits_for_tail_credit, "waits for a tail's credit"),
+            (design.interface.waits_for_tail_credit, "must give its terminals a tail's credit"),
+            (switch.counts_link_credits, "counts its links' credits"),
             (switch.input_buffer.is_some_and(|it| it.shared > 0), "must count the slots of a pool"),
         ];
         if let Some((_, reason)) = reasons.into_iter().find(|it| it.0) {

@@ -36,7 +36,7 @@ mod weights;
 
 use std::path::{Path, PathBuf};
 
-pub use design::{Backpressure, Design, InterfaceDesign, LinkDesign, RetryDesign, RunPlan};
+pub use design::{Backpressure, Design, InterfaceDesign, LinkDesign, RetryDesign, RunPlan, Settle};
 pub use outline::Outline;
 
 pub use document::Document;

@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::fault::{Checked, Fault};
 use super::traffic::{TerminalList, terminals_in};
-use super::values::{Whole, kind_or_first, one, zero};
-use super::{Backpressure, InterfaceDesign, LinkDesign, RetryDesign, RunPlan};
+use super::values::{Real, Whole, kind_or_first, one, zero};
+use super::{Backpressure, InterfaceDesign, LinkDesign, RetryDesign, RunPlan, Settle};
 use crate::base::{Cycle, TerminalId};
 use crate::switch::design::{SwitchDesign, Switching};
 use crate::traffic::packing::Packing;
@@ -52,6 +52,14 @@ pub struct InterfaceSpec {
     ports: Option<Whole<u32, 1, 64>>,
     link_cycles: Option<LinkCycles>,
     setup_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    send_cycles: Option<Whole<u8, 0, 255>>,
+    credit_cycles: Option<Whole<u16, 0, 10_000>>,
+    credits: Option<Flits>,
+    #[serde(default)]
+    wait_for_tail_credit: bool,
+    notice_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    #[serde(default)]
+    one_at_a_time: bool,
     packet_flits: Option<Flits>,
     header_bits: Option<Whole<u32, 0, 65_536>>,
     retry: Option<RetrySpec>,
@@ -138,7 +146,16 @@ impl InterfaceSpec {
                 "a switch without buffers cannot wait for a terminal",
             ),
         ];
-        if let Some((key, _, reason)) = misplaced.into_iter().find(|it| it.1) {
+        let for_buffers = [
+            ("send_cycles", self.send_cycles.is_some()),
+            ("credit_cycles", self.credit_cycles.is_some()),
+            ("credits", self.credits.is_some()),
+            ("wait_for_tail_credit", self.wait_for_tail_credit),
+        ];
+        let for_buffers = for_buffers.map(|(key, is_given)| {
+            (key, is_given && switching.is_bufferless(), "it is for switches with buffers")
+        });
+        if let Some((key, _, reason)) = misplaced.into_iter().chain(for_buffers).find(|it| it.1) {
             let fault = Fault::new(key, format!("makes no sense here: {reason}"));
             return Err(fault.remedy("remove it").under("interface"));
         }
@@ -149,6 +166,12 @@ impl InterfaceSpec {
             ports: self.ports(),
             link_cycles: self.link_cycles.map_or(1, |cycles| cycles.0),
             setup_cycles: self.setup_cycles.map_or(0, |cycles| cycles.0),
+            send_cycles: self.send_cycles.map_or(0, |cycles| cycles.0),
+            credit_cycles: self.credit_cycles.map_or(0, |cycles| cycles.0),
+            credits: self.credits.map(|flits| flits.0),
+            waits_for_tail_credit: self.wait_for_tail_credit,
+            notice_cycles: self.notice_cycles.map_or(0, |cycles| cycles.0),
+            one_at_a_time: self.one_at_a_time,
             packing,
             accept_cycles: self.accept_cycles.map_or(1, |cycles| cycles.0),
             reply_cycles: self.reply_cycles.map_or(0, |cycles| cycles.0),
@@ -178,16 +201,49 @@ pub struct RunSpec {
     warmup: Whole<Cycle, 0, MAX_RUN_CYCLES>,
     cycles: Whole<Cycle, 1, MAX_RUN_CYCLES>,
     seed: Whole<u64, 0, { u64::MAX }>,
+    warmup_settle: Option<SettleSpec>,
+    settle: Option<SettleSpec>,
+    latency_limit: Option<Real<true>>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SettleSpec {
+    period: Whole<Cycle, 1, MAX_RUN_CYCLES>,
+    #[serde(default = "one")]
+    times: Whole<u64, 1, 1_000_000>,
+    latency: Option<Real<true>>,
+    accepted: Option<Real<true>>,
 }
 
 impl Default for RunSpec {
     fn default() -> Self {
-        Self { warmup: Whole(2_000), cycles: Whole(20_000), seed: one() }
+        Self {
+            warmup: Whole(2_000),
+            cycles: Whole(20_000),
+            seed: one(),
+            warmup_settle: None,
+            settle: None,
+            latency_limit: None,
+        }
     }
 }
 
 impl RunSpec {
     pub fn plan(&self) -> RunPlan {
-        RunPlan { warmup: self.warmup.0, cycles: self.cycles.0, seed: self.seed.0 }
+        let settle = |spec: SettleSpec| Settle {
+            period: spec.period.0,
+            times: spec.times.0,
+            latency: spec.latency.map(|share| share.0),
+            accepted: spec.accepted.map(|share| share.0),
+        };
+        RunPlan {
+            warmup: self.warmup.0,
+            cycles: self.cycles.0,
+            seed: self.seed.0,
+            warmup_settle: self.warmup_settle.map(settle),
+            settle: self.settle.map(settle),
+            latency_limit: self.latency_limit.map(|cycles| cycles.0),
+        }
     }
 }

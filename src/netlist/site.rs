@@ -64,7 +64,8 @@ impl Design {
     fn wires(&self, link: Link, [sender, receiver]: Ends) -> PipelinedLink {
         let (cycles, credit_cycles) = match link.hop() {
             Some(_) => (link.cycles.map_or(self.link.cycles, u16::from), self.link.credit_cycles),
-            None => (self.interface.link_cycles, 0),
+            None if receiver.is_some() => (self.interface.link_cycles, 0),
+            None => (self.interface.link_cycles, self.interface.credit_cycles),
         };
         let channels =
             sender.into_iter().chain(receiver).map(SwitchDesign::channels).min().unwrap_or(1);
@@ -101,13 +102,17 @@ impl Design {
             buffer.is_some() && shared == 0 && receiver.is_some_and(SwitchDesign::stores_at_inputs);
         let plan = LinkPlan {
             link: wires,
-            exit_cycles: from_crossbar.map_or(0, SwitchDesign::crossing_cycles),
+            exit_cycles: match sender {
+                Some(_) => from_crossbar.map_or(0, SwitchDesign::crossing_cycles),
+                None => self.interface.send_cycles.into(),
+            },
             entry_cycles: receiver.map_or(0, SwitchDesign::entry_cycles),
             release_cycles: if is_counted { 0 } else { release },
             credits: 0,
             shared,
             clearance: match sender {
                 Some(design) if design.waits_for_tail_credit => Clearance::Empty,
+                None if self.interface.waits_for_tail_credit => Clearance::Empty,
                 Some(design)
                     if (design.switching.stores_packets() || self.routes.clears_packets)
                         && holds_packets
@@ -120,8 +125,12 @@ impl Design {
             turnaround: from_crossbar.map_or(0, SwitchDesign::crossbar_turnaround),
             is_hop: link.hop().is_some(),
         };
-        let depth = buffer
-            .map_or(plan.round_trip() + release - plan.release_cycles, |it| it.depth + shared);
+        let stated =
+            receiver.map_or(self.interface.credits, |_| buffer.map(|it| it.depth + shared));
+        let before = sender.filter(|it| it.counts_link_credits);
+        let unseen =
+            release - plan.release_cycles + before.map_or(0, SwitchDesign::crossing_cycles);
+        let depth = stated.unwrap_or(plan.round_trip() + unseen);
         let credits = match wires.flow {
             FlowControl::Handshake | FlowControl::None => 1,
             FlowControl::Stop

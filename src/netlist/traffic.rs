@@ -47,7 +47,10 @@ const PATTERNS: [(&str, Kind); 13] = [
     ("uniform", Kind::Drawn(TrafficSpec::uniform, &["exclude_self"])),
     (
         "hot-spot",
-        Kind::Drawn(TrafficSpec::hot_spot, &["exclude_self", "hot_terminals", "hot_fraction"]),
+        Kind::Drawn(
+            TrafficSpec::hot_spot,
+            &["exclude_self", "hot_terminals", "hot_weights", "hot_fraction"],
+        ),
     ),
     ("transpose", Kind::Fixed(permutation::transpose)),
     ("bit-complement", Kind::Fixed(permutation::bit_complement)),
@@ -83,7 +86,9 @@ pub struct TrafficSpec {
     #[serde(default)]
     exclude_self: bool,
     hot_terminals: Option<TerminalList>,
+    hot_weights: Option<Vec<Whole<u32, 1, { u32::MAX as u64 }>>>,
     hot_fraction: Option<Fraction>,
+    dims: Option<Vec<Whole<u32, 1, MAX_TERMINALS>>>,
     file: Option<String>,
     #[serde(default, deserialize_with = "load")]
     load: Option<Load>,
@@ -264,7 +269,7 @@ impl TrafficSpec {
             return Err(Fault::new(key, format!("means nothing to pattern `{name}`"))
                 .remedy("remove the key, or change `pattern`"));
         }
-        let Setting { dims, seed, .. } = setting;
+        let (seed, dims) = (setting.seed, &self.dims(setting)?);
         match kind {
             Kind::Drawn(draw, _) => draw(self, setting),
             Kind::Fixed(_) => permutation_named(name, Terminals { dims, seed }).map(Pattern::Fixed),
@@ -278,10 +283,20 @@ impl TrafficSpec {
         }
     }
 
+    fn dims(&self, Setting { terminals, dims, .. }: Setting) -> Checked<Vec<u32>> {
+        let Some(own) = &self.dims else { return Ok(dims.to_vec()) };
+        if own.iter().try_fold(1u32, |count, size| count.checked_mul(size.0)) != Some(terminals) {
+            return Err(Fault::new("dims", format!("is not a grid of {terminals} terminals"))
+                .remedy("give sizes with that product"));
+        }
+        Ok(own.iter().map(|size| size.0).collect())
+    }
+
     fn pattern_keys(&self) -> impl Iterator<Item = &'static str> {
         let keys = [
             ("exclude_self", self.exclude_self),
             ("hot_terminals", self.hot_terminals.is_some()),
+            ("hot_weights", self.hot_weights.is_some()),
             ("hot_fraction", self.hot_fraction.is_some()),
             ("file", self.file.is_some()),
         ];
@@ -305,6 +320,15 @@ impl TrafficSpec {
         let listed = listed.ok_or_else(|| lacks("hot_terminals", "[0]"))?;
         let hot = terminals_in("hot_terminals", listed, setting.terminals)?;
         let Fraction(fraction) = self.hot_fraction.ok_or_else(|| lacks("hot_fraction", "0.05"))?;
+        let weights = self.hot_weights.clone().unwrap_or(vec![Whole(1); hot.len()]);
+        let sums: Vec<_> = (weights.iter())
+            .scan(0u32, |sum, weight| sum.checked_add(weight.0).inspect(|&next| *sum = next))
+            .collect();
+        if weights.len() != hot.len() || sums.len() != hot.len() {
+            return Err(Fault::new("hot_weights", "does not fit `hot_terminals`")
+                .remedy("give one for each terminal, with a sum below 2^32"));
+        }
+        let hot = hot.into_iter().zip(sums).collect();
         Ok(Pattern::HotSpot { hot, fraction, rest: Box::new(self.uniform(setting)?) })
     }
 

@@ -117,6 +117,26 @@ fn series(intervals: &[Interval]) -> String {
     table(&["from cycle", "delivered", "latency", "accepted"], intervals.iter().map(row))
 }
 
+fn extremes(class: usize, it: &ClassExtremes) -> String {
+    let figures = [
+        ("latency", it.latency),
+        ("network latency", it.network_latency),
+        ("flit latency", it.flit_latency),
+        ("fragmentation", it.fragmentation),
+        ("hops", it.hops),
+        ("sent packets", it.sent_packets),
+        ("received packets", it.received_packets),
+        ("sent flits", it.sent_flits),
+        ("received flits", it.received_flits),
+    ];
+    let row = |(name, spread): (&str, Option<Spread>)| {
+        let Spread { min, mean, max } = spread?;
+        let values = [min, mean, max].map(|value| significant(Figure(value)));
+        Some([name.into()].into_iter().chain(values).collect())
+    };
+    table(&[&format!("class {class}"), "min", "mean", "max"], figures.into_iter().filter_map(row))
+}
+
 impl Summary<'_> {
     fn stalls(&self) -> Option<[String; 2]> {
         let (total, worst) = (self.0.stalls.total, self.0.stalls.switches.first()?);
@@ -141,6 +161,9 @@ impl Summary<'_> {
     fn verdict(&self) -> &'static str {
         match self.0.verdict {
             Verdict::Steady => "steady",
+            Verdict::Saturated if self.0.over_latency_limit == Some(true) => {
+                "saturated: the mean latency is over run.latency_limit"
+            }
             Verdict::Saturated => "saturated: more is offered than the network takes",
             Verdict::NotConverged if self.0.interrupted => "not converged: interrupted",
             Verdict::NotConverged => "not converged: the mean latency is unsure; raise run.cycles",
@@ -220,6 +243,8 @@ impl Display for Summary<'_> {
         section(out, "busiest links", links)?;
         section(out, "stalls", self.stalls().into_iter().flatten())?;
         self.0.queues.iter().try_for_each(|it| write!(out, "\n{}\n", queues(it)))?;
+        let mut classes = self.0.extremes.iter().flatten().enumerate();
+        classes.try_for_each(|(class, it)| write!(out, "\n{}\n", extremes(class, it)))?;
         self.0.series.iter().try_for_each(|it| write!(out, "\n{}\n", series(it)))
     }
 }

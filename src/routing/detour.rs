@@ -15,6 +15,17 @@ pub enum Waypoints {
     Anywhere,
     /// The smallest box of a grid that holds the packet's two ends, so that no hop is wasted.
     Between(Grid),
+    /// All of each dimension in which the two ends differ.
+    InCrossedDimensions(Grid),
+}
+
+impl Waypoints {
+    fn grid(&self) -> Option<&Grid> {
+        match self {
+            Self::Anywhere => None,
+            Self::Between(grid) | Self::InCrossedDimensions(grid) => Some(grid),
+        }
+    }
 }
 
 /// Goes to the switch of terminal `via` on one band, and on to the destination on a higher one.
@@ -55,6 +66,7 @@ impl Detour {
         let [from, to] = ends.map(|end| grid.coordinates(self.home(end)));
         from.zip(to).zip(&grid.dims).enumerate().map(|(dimension, ((a, b), &size))| {
             match a.abs_diff(b) {
+                1.. if matches!(self.waypoints, Waypoints::InCrossedDimensions(_)) => (0, size),
                 span if grid.wraps(dimension) && 2 * span > size => (a.max(b), size - span + 1),
                 span => (a.min(b), span + 1),
             }
@@ -112,14 +124,14 @@ impl Routing for Detour {
     }
 
     fn draw(&self, source: TerminalId, destination: TerminalId, stream: &mut Stream) -> u32 {
-        let Waypoints::Between(grid) = &self.waypoints else {
+        let Some(grid) = self.waypoints.grid() else {
             return stream.below(self.graph.terminals());
         };
         self.between(grid, [source, destination], |side| stream.below(side))
     }
 
     fn possible_vias(&self, source: TerminalId, destination: TerminalId) -> Vec<u32> {
-        let Waypoints::Between(grid) = &self.waypoints else { return (0..self.vias()).collect() };
+        let Some(grid) = self.waypoints.grid() else { return (0..self.vias()).collect() };
         let ends = [source, destination];
         let points = self.sides(grid, ends).map(|(_, side)| side).product();
         let via = |mut point: u32| {

@@ -3,6 +3,7 @@
 use super::{Position, Route, RouteLogic, Routing};
 use crate::base::mask::low_bits;
 use crate::base::packet::Header;
+use crate::base::random::Stream;
 use crate::base::{Port, SwitchId, TerminalId};
 use crate::topology::grid::Grid;
 use crate::topology::{End, Graph};
@@ -23,6 +24,8 @@ pub struct DimensionOrder {
     exits: Vec<(SwitchId, Port)>,
     /// The lower and the upper channels. A single channel, where deadlock is no threat, is both.
     halves: [u64; 2],
+    /// 1 if the header's `via` is a coin for when both ways round a ring are as long, or else 0.
+    coin: u32,
 }
 
 /// Where a switch stands in one dimension, and its ports down and up that dimension.
@@ -68,7 +71,14 @@ impl DimensionOrder {
             axes,
             exits: graph.exits(),
             halves: if channels > 1 { [lower_half, !lower_half] } else { [u64::MAX; 2] },
+            coin: 0,
         }
+    }
+
+    /// Each packet's source settles its ties, by a coin.
+    pub fn with_random_ties(self) -> Self {
+        let has_ties = self.rings.iter().any(|&size| size > 0 && size % 2 == 0);
+        Self { coin: has_ties.into(), ..self }
     }
 
     /// Corrects the highest wrong coordinate first.
@@ -84,7 +94,7 @@ impl DimensionOrder {
         let axes = self.axes(switch).iter().zip(goal).zip(&self.rings).enumerate();
         axes.filter(|(_, ((here, there), _))| here.coordinate != there.coordinate).map(
             |(dimension, ((here, there), &ring))| {
-                let up = goes_up(here.coordinate, there.coordinate, ring, goal);
+                let up = goes_up(here.coordinate, there.coordinate, ring, (goal, 0));
                 Step { dimension, up, output: here.ports[usize::from(up)] }
             },
         )
@@ -95,9 +105,9 @@ impl DimensionOrder {
         &self.axes[switch as usize * self.rings.len()..][..self.rings.len()]
     }
 
-    fn round_ring(&self, at: Position, here: Axis, size: u32, goal: &[Axis], there: u32) -> Route {
+    fn round_ring(&self, at: Position, here: Axis, size: u32, tie: Tie, there: u32) -> Route {
         let direct_is_up = there > here.coordinate;
-        let up = goes_up(here.coordinate, there, size, goal);
+        let up = goes_up(here.coordinate, there, size, tie);
         let output = here.ports[usize::from(up)];
         if size <= 3 {
             return Route::on_any_channel(output);
@@ -112,13 +122,16 @@ impl DimensionOrder {
     }
 }
 
+/// What settles a tie: the destination's coordinates, and a coin.
+type Tie<'a> = (&'a [Axis], u32);
+
 /// The shorter way along a row, or round a ring of some size.
 #[inline]
-fn goes_up(here: u32, there: u32, ring: u32, goal: &[Axis]) -> bool {
+fn goes_up(here: u32, there: u32, ring: u32, (goal, coin): Tie) -> bool {
     let direct = there.abs_diff(here);
     if 2 * direct == ring {
         // Both ways are as long, so destinations share them.
-        goal.iter().map(|axis| axis.coordinate).sum::<u32>() % 2 == 0
+        goal.iter().map(|axis| axis.coordinate).sum::<u32>() % 2 == coin
     } else {
         (there > here) == (ring == 0 || 2 * direct < ring)
     }
@@ -138,11 +151,22 @@ impl Routing for DimensionOrder {
                     0 => Route::on_any_channel(
                         here.ports[usize::from(there.coordinate > here.coordinate)],
                     ),
-                    size => self.round_ring(at, *here, size, goal, there.coordinate),
+                    size => {
+                        let tie = (goal, header.via & self.coin);
+                        self.round_ring(at, *here, size, tie, there.coordinate)
+                    }
                 };
             }
         }
         Route::on_any_channel(exit)
+    }
+
+    fn vias(&self) -> u32 {
+        1 + self.coin
+    }
+
+    fn draw(&self, _: TerminalId, _: TerminalId, stream: &mut Stream) -> u32 {
+        stream.below(self.vias())
     }
 }
 

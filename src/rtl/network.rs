@@ -223,6 +223,8 @@ impl<'a> Network<'a> {
             .set("FLOW", flow(plan.link.flow))
             .set("CHANNELS", plan.link.channels)
             .set("CREDITS", plan.credits)
+            .set("SEND_CYCLES", plan.exit_cycles)
+            .set("WAIT_FOR_TAIL_CREDIT", u8::from(self.design.interface.waits_for_tail_credit))
             .set("BACKOFF_CYCLES", self.design.interface.backoff_cycles);
         let instance = self.routes.give_to_interface(plan.link.channels, instance);
         let instance = TERMINAL_PINS.iter().fold(instance, |instance, pin| {

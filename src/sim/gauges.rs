@@ -17,6 +17,7 @@ pub struct Detail {
     /// What each link carried, from which energy follows.
     pub activity: bool,
     pub queues: bool,
+    pub extremes: bool,
     /// The cycles of each step of a series.
     pub series: Option<NonZeroU64>,
 }

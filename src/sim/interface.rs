@@ -8,7 +8,7 @@ use crate::component::lfsr::Lfsr;
 use crate::component::link::FlowControl;
 use crate::netlist::Design;
 use crate::switch::output_channels::OutputChannels;
-use crate::switch::site::{InFlight, LinkPlan, Site};
+use crate::switch::site::{Clearance, InFlight, LinkPlan, Side, Site};
 
 /// Sends one packet at a time, a flit a cycle while its channel has room. Each packet takes the
 /// first channel with room after the one that the last packet took.
@@ -20,6 +20,8 @@ pub struct Interface {
     packet: PacketId,
     length: u32,
     sent: u32,
+    /// Whether room for a flit is all that any flit needs.
+    is_plain: bool,
     caller: Option<Box<Caller>>,
 }
 
@@ -52,6 +54,7 @@ impl Interface {
             packet: 0,
             length: 0,
             sent: 0,
+            is_plain: plan.link.flow != FlowControl::Handshake && plan.clearance == Clearance::Flit,
             caller: (plan.link.flow == FlowControl::Handshake).then(|| caller().into()),
         }
     }
@@ -76,13 +79,24 @@ impl Interface {
         self.caller.as_ref().map_or(0, |caller| caller.round_trip.into())
     }
 
+    /// The packet of the last flit sent, and whether that was its head.
+    pub fn last_sent(&self) -> (PacketId, bool) {
+        (self.packet, self.sent == 1)
+    }
+
+    #[inline]
+    fn takes_a_head(&self, channel: Channel, now: Cycle) -> bool {
+        self.link.can_send(0, channel, now)
+            && (self.is_plain || self.link.cleared(0, 1 << channel, || 1) != 0)
+    }
+
     /// The channel that a new packet would take.
     #[inline]
     pub fn next_channel(&self, now: Cycle) -> Option<Channel> {
         let mut channel = self.channel;
         for _ in 0..self.channels {
             channel = if channel + 1 == self.channels { 0 } else { channel + 1 };
-            if self.link.can_send(0, channel, now) {
+            if self.takes_a_head(channel, now) {
                 return Some(channel);
             }
         }
@@ -92,8 +106,7 @@ impl Interface {
     /// The same among some channels. If none of them has room, the packet waits on the first.
     pub fn channel_among(&self, allowed: u64, now: Cycle) -> Channel {
         let in_turn = (1..=self.channels).map(|step| (self.channel + step) % self.channels);
-        let mut open =
-            in_turn.filter(|&it| allowed >> it & 1 == 1 && self.link.can_send(0, it, now));
+        let mut open = in_turn.filter(|&it| allowed >> it & 1 == 1 && self.takes_a_head(it, now));
         open.next().unwrap_or(allowed.trailing_zeros() as Channel)
     }
 
@@ -121,6 +134,8 @@ impl Interface {
     #[inline]
     pub fn send(&mut self, now: Cycle) -> Option<(Channel, Flit)> {
         let may_go = match &self.caller {
+            _ if self.is_plain => self.link.can_send(0, self.channel, now),
+            None if self.sent == 0 => self.takes_a_head(self.channel, now),
             None => self.link.can_send(0, self.channel, now),
             Some(caller) => caller.is_connected || (self.sent == 0 && caller.redial <= now),
         };
@@ -181,6 +196,8 @@ impl Interface {
                     self.link.describe_room(reader, (0, channel), plan, now);
                 });
             }
+            let (stages, width) = (plan.exit_cycles as usize, site.format.on_link(self.channels));
+            reader.stages("send_stage", stages, width, |age| in_flight.flit(Side::Output(0), age));
             site.describe_output(reader, in_flight, 0);
         });
         reader.instance("in", Cell::Group, |reader| {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::extremes::Extremes;
 use super::gauges::{Detail, Occupancy, Series};
 use super::hotspots::{busiest_links, stall_causes};
 use super::journeys::{Delivery, Journey};
@@ -50,6 +51,7 @@ pub struct Meter {
     retries: Option<u64>,
     occupancy: Option<Occupancy>,
     series: Option<Series>,
+    pub extremes: Option<Extremes>,
     /// If asked for: each link's counts when the window opened and, once it has closed, in it.
     activity: Option<Vec<Carried>>,
 }
@@ -86,6 +88,8 @@ pub enum Ending {
     /// A trace, kernel or batch ran to its end, so its figures are exact and no estimate.
     Replayed,
     Saturated,
+    /// The mean latency is sure to exceed the netlist's limit.
+    OverLimit,
     Deadlocked(Vec<WaitingChannel>),
     Interrupted,
 }
@@ -116,6 +120,7 @@ impl Meter {
             retries: None,
             occupancy: detail.queues.then(Occupancy::default),
             series: detail.series.map(Series::new),
+            extremes: None,
             activity: detail.activity.then(Vec::new),
         }
     }
@@ -166,6 +171,7 @@ impl Meter {
             occupancy.sample(simulation);
         }
         self.series.iter_mut().for_each(|series| series.sample(simulation));
+        self.extremes.iter_mut().for_each(|extremes| extremes.sample(simulation, &self.window));
     }
 
     /// Those of a message's sender and, if there are several, of its class.
@@ -233,6 +239,23 @@ impl Meter {
         self.created
     }
 
+    /// The window's messages that are queued or under way.
+    fn pending((window, scope): (Range<Cycle>, Scope), simulation: &Simulation) -> impl Iterator<Item = Message> {
+        let (sources, until) = (&simulation.terminals.sources, window.end.min(simulation.now));
+        let queued =
+            (0..simulation.design.terminals()).flat_map(move |it| sources.queued(it, until));
+        let messages = simulation.under_way().map(|journey| journey.message).chain(queued);
+        messages.filter(move |message| window.contains(&message.created) && scope.holds(message))
+    }
+
+    /// The mean latency of the window's messages so far, if those that are pending arrived now.
+    pub fn least_latency(&self, simulation: &Simulation) -> Option<f64> {
+        let mut sum = self.latencies.total();
+        let pending = Self::pending((self.window.clone(), self.scope), simulation);
+        pending.for_each(|message| sum.add(simulation.now - message.created));
+        sum.mean()
+    }
+
     /// Whether a trace came faster than the network could take it for much of its length: many
     /// messages, whose mean wait at the source was over a tenth of the whole replay.
     pub fn fell_behind(&self) -> bool {
@@ -265,14 +288,11 @@ impl Meter {
         self.count_activity(simulation);
 
         self.created = self.ended();
-        let queued = (0..design.terminals()).flat_map(|it| terminals.sources.queued(it, *now));
-        for message in simulation.under_way().map(|journey| journey.message).chain(queued) {
-            if self.window.contains(&message.created) && self.scope.holds(&message) {
-                self.created += 1;
-                let flits = design.interface.packing.flits(message.bits)
-                    * u64::from(design.groups.count(&message));
-                self.shares(message).for_each(|share| share.offered_flits += flits);
-            }
+        for message in Self::pending((self.window.clone(), self.scope), simulation) {
+            self.created += 1;
+            let flits = design.interface.packing.flits(message.bits)
+                * u64::from(design.groups.count(&message));
+            self.shares(message).for_each(|share| share.offered_flits += flits);
         }
     }
 
@@ -354,7 +374,7 @@ impl Meter {
         let settled = self.has_settled(&latency);
         let verdict = match ending {
             Ending::Deadlocked(_) => Verdict::Deadlocked,
-            Ending::Saturated => Verdict::Saturated,
+            Ending::Saturated | Ending::OverLimit => Verdict::Saturated,
             Ending::Replayed => Verdict::Steady,
             Ending::Drained if settled => Verdict::Steady,
             Ending::Drained | Ending::Interrupted => Verdict::NotConverged,
@@ -390,6 +410,10 @@ impl Meter {
             saturated: verdict == Verdict::Saturated,
             deadlock: verdict == Verdict::Deadlocked,
             interrupted: matches!(ending, Ending::Interrupted),
+            over_latency_limit: design
+                .run
+                .latency_limit
+                .map(|_| matches!(ending, Ending::OverLimit)),
             cycles: simulation.now,
             measured_cycles,
             last_delivery: self.last_delivery,
@@ -427,6 +451,8 @@ impl Meter {
             reassembly,
             queues: self.occupancy.map(|it| it.results(simulation, measured_cycles)),
             series: self.series.map(|series| series.results(simulation)),
+            extremes: (self.extremes)
+                .map(|it| it.results(measured_cycles, verdict == Verdict::Saturated)),
             real_time: None,
             kernel: None,
             activity: self.activity,

@@ -13,6 +13,9 @@ pub struct Results {
     pub(crate) saturated: bool,
     pub(crate) deadlock: bool,
     pub(crate) interrupted: bool,
+    /// Whether the run was given up, if it has a `latency_limit`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) over_latency_limit: Option<bool>,
     pub(crate) cycles: Cycle,
     pub(crate) measured_cycles: Cycle,
     pub(crate) last_delivery: Option<Cycle>,
@@ -55,6 +58,8 @@ pub struct Results {
     pub(crate) queues: Option<Vec<QueueUse>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) series: Option<Vec<Interval>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) extremes: Option<Vec<ClassExtremes>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) real_time: Option<RealTime>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -306,6 +311,28 @@ pub struct Interval {
     pub delivered: u64,
     pub latency: Option<f64>,
     pub accepted: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Spread {
+    pub min: f64,
+    pub mean: f64,
+    pub max: f64,
+}
+
+/// One source's traffic with its replies. The rates are each terminal's, per cycle.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct ClassExtremes {
+    pub latency: Option<Spread>,
+    pub network_latency: Option<Spread>,
+    pub flit_latency: Option<Spread>,
+    /// The cycles between a packet's head and tail in which none of its flits arrived.
+    pub fragmentation: Option<Spread>,
+    pub hops: Option<Spread>,
+    pub sent_packets: Option<Spread>,
+    pub received_packets: Option<Spread>,
+    pub sent_flits: Option<Spread>,
+    pub received_flits: Option<Spread>,
 }
 
 /// The senders that fared worst.

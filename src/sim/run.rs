@@ -6,17 +6,19 @@ use std::sync::Arc;
 
 use super::background::Background;
 use super::backlog::Backlog;
+use super::extremes::Extremes;
 use super::frame::{Frame, Watch};
 use super::gauges::Detail;
 use super::meter::{Ending, Meter, Scope};
 use super::record::Record;
 use super::results::Results;
+use super::settling::Settling;
 use super::simulation::Simulation;
 use super::sources::Sources;
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::base::output::refuse_overwriting;
-use crate::netlist::Design;
+use crate::netlist::{Design, Settle};
 use crate::trace::{Reading, Replay, Target};
 use crate::traffic::message::{Message, Origin};
 use crate::traffic::synthetic::NEVER;
@@ -28,6 +30,8 @@ pub(super) const DEADLOCK_PERIOD: u64 = 1024;
 const PROGRESS_PERIOD: u64 = 1 << 16;
 /// Saturating sources never let up, so their drain lasts at most this long, or the window's length.
 const SATURATING_DRAIN: Cycle = 10_000;
+/// The least cycles of a drain between two tests of `run.latency_limit`.
+const LIMIT_PERIOD: Cycle = 1_000;
 
 /// One measured run of a design, on its own traffic or on a trace.
 pub struct Run<'a> {
@@ -145,11 +149,13 @@ impl<'a> Run<'a> {
             )
             .of(if background.is_some() { Scope::Offered } else { Scope::All }),
             background,
+            settling: design.run.settle.or(design.run.warmup_settle).map(|_| Settling::default()),
             simulation: Simulation::with_sources(design, sources),
             record,
             progress: progress.map(|it| it as _),
             next_report: 0,
         };
+        driver.meter.extremes = detail.extremes.then(|| Extremes::new(&mut driver.simulation));
         if let Some(Watcher { observer, watch, .. }) = &mut driver.watcher {
             observer.begin(&driver.simulation.reset_frame(watch))?;
         }
@@ -220,6 +226,7 @@ struct Driver<'a> {
     simulation: Simulation,
     meter: Meter,
     background: Option<Background>,
+    settling: Option<Settling>,
     record: Option<Record>,
     progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
     watcher: Option<Watcher<'a>>,
@@ -230,18 +237,26 @@ impl Driver<'_> {
     /// Warms up, measures the window, and drains the messages that were created in it.
     fn measure(&mut self) -> Flow<Ending> {
         let plan = self.simulation.design.run;
-        let (start, end) = (plan.warmup, plan.warmup + plan.cycles);
-        self.run_until(start, "warming up", 0..start)?;
+        self.run_periods(plan.warmup, plan.warmup_settle, "warming up", 0..plan.warmup)?;
+        let start = self.simulation.now;
+        let window = start..start + plan.cycles;
         self.meter.open(&mut self.simulation);
+        self.settling.iter_mut().for_each(|settling| settling.begin_phase(&self.simulation));
         // The first half is left out of the test for saturation, in case the queues were still filling.
-        self.run_until(start + plan.cycles / 2, "measuring", start..end)?;
+        let shortest = plan.settle.map_or(plan.cycles, |it| plan.cycles.min(it.period * it.times));
+        self.run_periods(start + shortest / 2, plan.settle, "measuring", window.clone())?;
         let mut backlog = Backlog::of(&self.simulation);
-        self.run_until(end, "measuring", start..end)?;
+        self.run_periods(window.end, plan.settle, "measuring", window)?;
         self.meter.close(&mut self.simulation);
 
         if self.simulation.terminals.sources.are_saturating() {
-            self.drain_until(end + plan.cycles.max(SATURATING_DRAIN))?;
-            return Ok(Ending::Saturated);
+            self.drain_until(self.simulation.now + plan.cycles.max(SATURATING_DRAIN))?;
+            return Ok(plan.latency_limit.map_or(Ending::Saturated, |_| Ending::OverLimit));
+        }
+        if plan.latency_limit.is_some() {
+            let has_grown = Backlog::of(&self.simulation).outgrew(&backlog);
+            self.drain_within_limit()?;
+            return Ok(if has_grown { Ending::Saturated } else { Ending::Drained });
         }
         loop {
             let earlier = std::mem::replace(&mut backlog, Backlog::of(&self.simulation));
@@ -252,6 +267,48 @@ impl Driver<'_> {
                 return Ok(Ending::Drained);
             }
         }
+    }
+
+    /// Runs until `limit`, or until the phase has settled, if it has a rule for that.
+    fn run_periods(
+        &mut self,
+        limit: Cycle,
+        rule: Option<Settle>,
+        phase: &'static str,
+        span: Range<Cycle>,
+    ) -> Flow {
+        let Some(rule) = rule else { return self.run_until(limit, phase, span) };
+        loop {
+            let end =
+                span.start + (self.simulation.now - span.start + 1).next_multiple_of(rule.period);
+            self.run_until(end.min(limit), phase, span.clone())?;
+            if end > limit {
+                return Ok(());
+            }
+            self.hold_to_limit()?;
+            if self.settling.as_mut().is_some_and(|it| it.end_period(rule, &self.simulation)) {
+                return Ok(());
+            }
+        }
+    }
+
+    fn hold_to_limit(&self) -> Flow {
+        let is_over = |limit| self.meter.least_latency(&self.simulation) > Some(limit);
+        match self.simulation.design.run.latency_limit {
+            Some(limit) if is_over(limit) => Err(Stop::Early(Ending::OverLimit)),
+            _ => Ok(()),
+        }
+    }
+
+    /// A test takes time in proportion to the backlog, so a long drain has them further apart.
+    fn drain_within_limit(&mut self) -> Flow {
+        let (start, mut is_drained) = (self.simulation.now, false);
+        while !is_drained {
+            self.hold_to_limit()?;
+            let now = self.simulation.now;
+            is_drained = self.drain_until(now + LIMIT_PERIOD.max(now - start))?;
+        }
+        self.hold_to_limit()
     }
 
     fn run_until(&mut self, limit: Cycle, phase: &'static str, span: Range<Cycle>) -> Flow {
@@ -362,6 +419,7 @@ impl Driver<'_> {
         }
         self.meter.sample(&self.simulation);
         self.background.iter_mut().for_each(|it| it.meter.sample(&self.simulation));
+        self.settling.iter_mut().for_each(|settling| settling.sample(&self.simulation));
         if let Some(record) = &mut self.record {
             let journeys = &self.simulation.terminals.journeys;
             journeys

@@ -42,6 +42,8 @@ pub struct SwitchDesign {
     pub turnaround: u16,
     pub speedup: Speedup,
     pub output_buffer: Option<BufferDesign>,
+    /// Whether a flit crosses to its output buffer only with a credit for the link beyond it.
+    pub counts_link_credits: bool,
     pub front: Front,
 }
 
@@ -331,9 +333,17 @@ impl SwitchDesign {
         let whole = self.switching.stores_packets();
         let to_buffer = |plan: &LinkPlan| LinkPlan {
             link: PipelinedLink { flow: FlowControl::Credits, beats: 1, ..plan.link },
-            credits: buffer.depth,
+            credits: buffer.depth.min(if self.counts_link_credits {
+                plan.credits - plan.shared
+            } else {
+                UNBOUNDED
+            }),
             shared: 0,
-            clearance: if whole { Clearance::Packet } else { Clearance::Flit },
+            clearance: match (self.counts_link_credits, whole) {
+                (true, _) => plan.clearance,
+                (false, true) => Clearance::Packet,
+                (false, false) => Clearance::Flit,
+            },
             turnaround: self.crossbar_turnaround(),
             ..*plan
         };

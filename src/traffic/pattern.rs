@@ -12,8 +12,9 @@ use crate::base::random::Stream;
 pub enum Pattern {
     /// Any terminal, equally likely.
     Uniform { terminals: u32, exclude_self: bool },
-    /// One of `hot` with the chance `fraction`, and otherwise as `rest` says.
-    HotSpot { hot: Vec<TerminalId>, fraction: f64, rest: Box<Pattern> },
+    /// One of `hot` with the chance `fraction`, and otherwise as `rest` says. Each hot terminal
+    /// has the sum of the weights up to its own.
+    HotSpot { hot: Vec<(TerminalId, u32)>, fraction: f64, rest: Box<Pattern> },
     /// Each terminal has one destination.
     Fixed(Vec<TerminalId>),
     /// To every other terminal.
@@ -46,7 +47,8 @@ impl Pattern {
             }
             Self::HotSpot { hot, fraction, rest } => {
                 if random.fraction() <= *fraction {
-                    let destination = hot[random.below(hot.len() as u32) as usize];
+                    let lot = random.below(hot[hot.len() - 1].1);
+                    let destination = hot[hot.partition_point(|&(_, sum)| sum <= lot)].0;
                     return Drawn { destination, is_hot: true, bits: None };
                 }
                 rest.draw(source, random).destination

@@ -9,8 +9,8 @@ use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::values::kind_named;
 use crate::routing::{
     Band, BinaryAncestor, CommonAncestor, DestinationTag, Detour, DimensionOrder, DragonflyMinimal,
-    Express, MinimalAdaptive, Routing, RowByRow, Rules, Safe, Search, Spread, Table, TurnModel,
-    Turns, Waypoints, XyYx,
+    DragonflyPhases, Express, MinimalAdaptive, Routing, RowByRow, Rules, Safe, Search, Spread,
+    Table, TurnModel, Turns, Waypoints, XyYx,
 };
 use crate::topology::family::Family;
 use crate::topology::grid::Grid;
@@ -31,6 +31,9 @@ pub struct Ground<'a> {
     /// Whether a flit may be sent the wrong way, and so must find a route from anywhere.
     pub deflects: bool,
     pub ugal_bias: u32,
+    pub has_random_ties: bool,
+    /// Whether a detour keeps to the dimensions that its packet must cross.
+    pub keeps_dimensions: bool,
 }
 
 /// Why a routing cannot be built.
@@ -50,16 +53,19 @@ const ROUTINGS: &[(&str, Build)] = &[
     ("destination-tag", destination_tag),
     ("nearest-common-ancestor", common_ancestor),
     ("dragonfly-minimal", dragonfly_minimal),
+    ("dragonfly-phased", |ground| dragonfly_phases(ground, None)),
+    ("dragonfly-ugal", |ground| dragonfly_phases(ground, Some(ground.ugal_bias))),
     ("xy-yx", xy_yx),
     ("west-first", |ground| turn_model(ground, Turns::WestFirst)),
     ("negative-first", |ground| turn_model(ground, Turns::NegativeFirst)),
     ("minimal-adaptive", minimal_adaptive),
-    ("valiant", |ground| detour(ground, Waypoints::Anywhere, None)),
+    ("valiant", |ground| detour(ground, ground.waypoints()?, None)),
     ("romm", romm),
-    ("ugal", |ground| detour(ground, Waypoints::Anywhere, Some(ground.ugal_bias))),
+    ("ugal", |ground| detour(ground, ground.waypoints()?, Some(ground.ugal_bias))),
     ("up-down", up_down),
     ("table", table),
     ("shortest-path", shortest_path),
+    ("fastest-path", fastest_path),
 ];
 
 /// The routing of a graph whose netlist names none. Each is free of deadlock.
@@ -89,6 +95,15 @@ impl<'a> Ground<'a> {
     /// Refuses fewer channels than keep a routing free of deadlock.
     fn needs(self, channels: u8) -> Result<(), Unfit> {
         if self.waits && self.channels < channels { Err(Unfit::Channels(channels)) } else { Ok(()) }
+    }
+
+    fn waypoints(self) -> Result<Waypoints, Unfit> {
+        match self.graph.shape() {
+            _ if !self.keeps_dimensions => Ok(Waypoints::Anywhere),
+            Shape::Grid(grid) => Ok(Waypoints::InCrossedDimensions(grid.clone())),
+            Shape::GeneralizedHypercube(it) => Ok(Waypoints::InCrossedDimensions(Grid { dims: it.dims.clone(), torus: false })),
+            _ => Err(Unfit::Network("a grid of switches for its `routing.waypoints`")),
+        }
     }
 
     fn default(self) -> Built {
@@ -144,6 +159,7 @@ fn on_grid(ground: Ground) -> Result<DimensionOrder, Unfit> {
 
 fn dimension_order(ground: Ground) -> Built {
     Ok(match ground.graph.shape() {
+        Shape::Grid(_) if ground.has_random_ties => Arc::new(on_grid(ground)?.with_random_ties()),
         Shape::Grid(_) => Arc::new(on_grid(ground)?),
         Shape::ExpressMesh(mesh) => Arc::new(Express::new(ground.graph, *mesh)),
         Shape::GeneralizedHypercube(cube) => Arc::new(RowByRow::new(ground.graph, &cube.dims)),
@@ -172,6 +188,16 @@ fn dragonfly_minimal(ground: Ground) -> Built {
     };
     ground.needs(DragonflyMinimal::channels_needed(&dragonfly))?;
     Ok(Arc::new(DragonflyMinimal::new(ground.graph, dragonfly, ground.channels)))
+}
+
+fn dragonfly_phases(ground: Ground, bias: Option<u32>) -> Built {
+    let Shape::Dragonfly(dragonfly) = *ground.graph.shape() else {
+        return Err(Unfit::Network("a dragonfly"));
+    };
+    match DragonflyPhases::new(ground.graph, dragonfly, bias) {
+        routing if routing.phases() > ground.channels => Err(Unfit::Channels(routing.phases())),
+        routing => Ok(Arc::new(routing)),
+    }
 }
 
 /// One of the shortest paths, drawn for each packet.
@@ -248,4 +274,13 @@ fn table(ground: Ground) -> Built {
 
 fn shortest_path(ground: Ground) -> Built {
     Ok(Arc::new(ground.search(Rules::LowestPort)?.fill(Rules::LowestPort).table))
+}
+
+/// Its search starts from every switch, with or without a terminal.
+fn fastest_path(ground: Ground) -> Built {
+    let (graph, search) = (ground.graph, ground.search(Rules::LowestPort)?);
+    if u64::from(graph.switches()) * graph.links().len() as u64 > Search::MAX_STEPS {
+        return Err(Unfit::Network("a smaller network"));
+    }
+    Ok(Arc::new(search.fastest()))
 }

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use super::copies::MAX_COPIES;
 use super::fault::{Checked, Fault};
 use super::network::routing::{self, Build, Ground, KEY, Unfit};
-use super::values::Whole;
+use super::values::{Whole, kind_or_first};
 use super::{Backpressure, Design};
 use crate::base::Channel;
 use crate::base::mask::low_bits;
@@ -32,6 +32,8 @@ use crate::switch::site::Clearance;
 pub struct RoutingSpec {
     class_channels: Option<Vec<Vec<Whole<Channel, 0, { MAX_CHANNELS as u64 - 1 }>>>>,
     bias: Option<Whole<u32, 0, 1_000_000>>,
+    ties: Option<String>,
+    waypoints: Option<String>,
     table: Option<table::TableSpec>,
     #[serde(default)]
     class_copies: Vec<Whole<u32, 0, { MAX_COPIES - 1 }>>,
@@ -71,11 +73,17 @@ impl RoutingSpec {
     pub fn apply(&self, name: Option<&str>, design: &mut Design) -> Checked<()> {
         let name = name.or(self.table.as_ref().map(|_| "table"));
         let (name, build) = routing::named(name, &design.graph)?;
-        let options =
-            [("bias", self.bias.is_some(), "ugal"), ("table", self.table.is_some(), "table")];
-        if let Some((key, _, owner)) = options.into_iter().find(|it| it.1 && it.2 != name) {
+        let options: [(_, _, &[&str]); _] = [
+            ("bias", self.bias.is_some(), &["ugal", "dragonfly-ugal"]),
+            ("ties", self.ties.is_some(), &["dimension-order"]),
+            ("waypoints", self.waypoints.is_some(), &["valiant", "ugal"]),
+            ("table", self.table.is_some(), &["table"]),
+        ];
+        if let Some((key, _, owners)) = options.into_iter().find(|it| it.1 && !it.2.contains(&name))
+        {
             let fault = Fault::new(key, format!("means nothing to routing `{name}`"));
-            return Err(fault.remedy(format!("remove the key, or use `{owner}`")).under("routing"));
+            let remedy = format!("remove the key, or use `{}`", owners[0]);
+            return Err(fault.remedy(remedy).under("routing"));
         }
         let channels = narrowest(design).channels();
         let class_channels = self.class_channels(channels)?;
@@ -131,6 +139,8 @@ impl RoutingSpec {
             return Ok(Arc::new(table.map_err(|fault| fault.under("table").under("routing"))?));
         }
         let (name, switch) = (design.routes.name, narrowest(design));
+        let ties = [("by-destination", false), ("random", true)];
+        let waypoints = [("anywhere", false), ("crossed-dimensions", true)];
         let ground = Ground {
             graph: &design.graph,
             channels,
@@ -138,6 +148,13 @@ impl RoutingSpec {
             waits: design.can_deadlock() && self.recovery.is_none(),
             deflects,
             ugal_bias: self.bias.map_or(2, |bias| bias.0),
+            has_random_ties: kind_or_first("routing.ties", "choice", &self.ties, &ties)?,
+            keeps_dimensions: kind_or_first(
+                "routing.waypoints",
+                "choice",
+                &self.waypoints,
+                &waypoints,
+            )?,
         };
         build(ground).map_err(|unfit| match unfit {
             Unfit::Other(fault) => fault,

@@ -170,6 +170,7 @@ impl SwitchSpec {
             speedup: part("crossbar", &self.crossbar, CrossbarSpec::speedup)?
                 .unwrap_or(Speedup::NONE),
             output_buffer: part("output_buffer", &self.output_buffer, BufferSpec::check)?,
+            counts_link_credits: self.switch_allocator.as_ref().is_some_and(|it| it.link_credits),
             front: self.front(),
         })
     }

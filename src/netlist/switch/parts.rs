@@ -99,6 +99,8 @@ pub struct SwitchAllocatorSpec {
     pub hold_for_packet: bool,
     #[serde(default)]
     pub body_first: bool,
+    #[serde(default)]
+    pub link_credits: bool,
 }
 
 #[derive(Deserialize)]

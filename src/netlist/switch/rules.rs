@@ -140,6 +140,10 @@ pub fn check(spec: &SwitchSpec, design: &SwitchDesign) -> Checked<()> {
     )?;
     let reason = "with one channel and a `vc_allocator`, an output takes one packet at a time";
     forbid(vc_allocator.1 && !channels.1, &[output_speedup], reason)?;
+    let link_credits = ("switch_allocator.link_credits", design.counts_link_credits);
+    let has_channels_beyond = output_buffer.1 && vc_allocator.1 && !switching.stores_packets();
+    let reason = "it takes a wormhole switch with a `vc_allocator` and an `output_buffer`";
+    forbid(!has_channels_beyond, &[link_credits], reason)?;
     let is_faster = output_speedup.1 || clock_speedup.1;
     require(
         is_faster,

@@ -108,7 +108,10 @@ fn a_set_pattern_overlooks_the_keys_of_the_old_one() {
     let pattern = |sets| check(Netlist::parse(&hot), sets).unwrap().traffic.remove(0).pattern;
     let rest = Pattern::Uniform { terminals: 16, exclude_self: false };
     assert_eq!(pattern(&["traffic.pattern=uniform"]), rest);
-    assert_eq!(pattern(&[]), Pattern::HotSpot { hot: vec![3], fraction: 0.5, rest: rest.into() });
+    assert_eq!(
+        pattern(&[]),
+        Pattern::HotSpot { hot: vec![(3, 1)], fraction: 0.5, rest: rest.into() }
+    );
 }
 
 #[test]

@@ -22,7 +22,7 @@ use super::retries::Retries;
 use super::sources::Sources;
 use super::supervision::Detours;
 use crate::base::Cycle;
-use crate::base::flit::PacketId;
+use crate::base::flit::{Flit, PacketId};
 use crate::base::mask::Mask;
 use crate::base::packet::Packets;
 use crate::base::random::{Purpose, Stream};
@@ -60,6 +60,8 @@ pub struct Terminals {
     ended: Vec<PacketId>,
     /// Since reset, less probes.
     pub flits_arrived: u64,
+    /// If a gauge wants them: the flits that reached an endpoint in this cycle.
+    pub arrivals: Option<Vec<(u32, Flit)>>,
     design: InterfaceDesign,
     /// How a terminal answers what it receives.
     flow: FlowControl,
@@ -118,6 +120,7 @@ impl Terminals {
             agenda: Agenda::new(),
             ended: Vec::new(),
             flits_arrived: 0,
+            arrivals: None,
             design: interface,
             flow: design.link_plan(graph.reaching(End::Terminal(0))).link.flow,
             last_class: design.last_class(),
@@ -164,6 +167,7 @@ impl Terminals {
     pub fn begin_cycle(&mut self, packets: &mut Packets) {
         self.ended.drain(..).for_each(|packet| packets.remove(packet));
         self.journeys.begin_cycle();
+        self.arrivals.iter_mut().for_each(Vec::clear);
     }
 }
 

@@ -19,6 +19,10 @@ impl Terminals {
         for credit in credits.arrivals(now, Sink::Terminal) {
             self.senders[credit.node as usize].interface.receive_credit(credit.channel, now);
         }
+        if let Some(arrivals) = &mut self.arrivals {
+            arrivals
+                .extend(flits.arriving(now, Sink::Terminal).iter().map(|it| (it.node, it.item)));
+        }
         let Some(mut intakes) = self.intakes.take() else {
             for it in flits.arrivals(now, Sink::Terminal) {
                 self.accept(
@@ -130,7 +134,8 @@ impl Terminals {
         let Some(journey) = self.journeys.end_packet(packets.get(id), is_lost, now) else { return };
         let reply_cycle = (!journey.has_lost).then_some(now + self.design.reply_cycles);
         if self.hears_of_ends
-            && let Some(terminal) = self.sources.ended(&journey.message, now, reply_cycle)
+            && let Some(terminal) =
+                self.sources.ended(&journey.message, now + self.design.notice_cycles, reply_cycle)
         {
             self.sending.insert(terminal as usize);
         }

@@ -49,10 +49,20 @@ impl Terminals {
     fn tick_endpoints(&mut self, terminal: TerminalId, network: &mut Network, now: Cycle) -> bool {
         let (terminals, first) = (self.begun.len(), self.begun[terminal as usize] as usize);
         let links = self.senders.len() / terminals;
-        (first..first + links).fold(false, |is_busy, link| {
-            let endpoint = link % links * terminals + terminal as usize;
-            self.tick_endpoint((terminal, endpoint), network, now) | is_busy
-        })
+        let in_turn = (first..first + links).map(|it| it % links * terminals + terminal as usize);
+        let (mut only, mut is_busy) = (None, false);
+        if self.design.one_at_a_time {
+            let is_under_way = |it: &Sender| it.interface.is_sending() || it.flits_left > 0;
+            let next = in_turn.clone().next().filter(|_| self.class_copies.is_empty());
+            only = in_turn.clone().find(|&it| is_under_way(&self.senders[it])).or(next);
+        }
+        for endpoint in in_turn.filter(|&it| only.is_none_or(|only| only == it)) {
+            is_busy |= self.tick_endpoint((terminal, endpoint), network, now);
+            if self.design.one_at_a_time && self.begun[terminal as usize] as usize > first {
+                break;
+            }
+        }
+        is_busy
     }
 
     /// Says whether it is part-way through a message.
@@ -78,6 +88,7 @@ impl Terminals {
             self.gate.ask(terminal, || header.destination);
         }
         let has_one_link = self.senders.len() == self.begun.len()
+            || self.design.one_at_a_time
             || (self.memories.is_some() && endpoint < self.begun.len());
         let (Sender { interface, flits_left, journey }, link) =
             (&mut self.senders[endpoint], self.first_link + endpoint);
@@ -187,7 +198,8 @@ impl Terminals {
             allowed.is_none_or(|it| interface.channels_with_room(it, self.request_room) != 0)
         };
         let set_up = (now + 1).saturating_sub(self.design.setup_cycles);
-        let message = match self.sources.take_reply(source, set_up, is_carried) {
+        let noticed = set_up.saturating_sub(self.design.notice_cycles);
+        let message = match self.sources.take_reply(source, noticed, is_carried) {
             Some(reply) => {
                 self.intakes.iter_mut().for_each(|intakes| intakes.replied(source));
                 reply
@@ -201,7 +213,10 @@ impl Terminals {
         sender.flits_left = flits * u64::from(if self.switches_copy { 1 } else { receivers });
         self.begun[source as usize] += 1;
         // A saturating source must keep all of its links busy.
-        if self.senders.len() > self.begun.len() && self.memories.is_none() {
+        if self.senders.len() > self.begun.len()
+            && self.memories.is_none()
+            && !self.design.one_at_a_time
+        {
             self.sources.entered(source, now.saturating_sub(1));
         }
         Some(())

@@ -163,9 +163,9 @@ impl Machine for Staged {
     }
 
     fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
-        match &mut self.output_buffers {
-            Some(buffers) => buffers.links.receive(output, channel, now),
-            None => self.core.receive_credit(output, channel, now),
+        self.output_buffers.iter_mut().for_each(|it| it.links.receive(output, channel, now));
+        if self.output_buffers.as_ref().is_none_or(|buffers| buffers.passes_credits) {
+            self.core.receive_credit(output, channel, now);
         }
     }
 
@@ -194,7 +194,8 @@ impl Machine for Staged {
     }
 
     fn obstacles(&self, view: &View, stalled: &mut dyn FnMut(Queue, Obstacles)) {
-        let Some(buffers) = &self.output_buffers else { return self.core.obstacles(view, stalled) };
+        let can_block = self.output_buffers.as_ref().filter(|buffers| !buffers.passes_credits);
+        let Some(buffers) = can_block else { return self.core.obstacles(view, stalled) };
         let within = |obstacle| match obstacle {
             Obstacle::Here(_) => Some(obstacle),
             Obstacle::Beyond { output, channel, claimed } => (buffers.reserved(output, channel)

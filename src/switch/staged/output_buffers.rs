@@ -38,6 +38,8 @@ pub struct OutputBuffers {
     gate: Gate,
     arbiters: ArbiterBank,
     pub links: OutputChannels,
+    /// Whether the core gets its credits from the links, and not as flits leave here.
+    pub passes_credits: bool,
 }
 
 impl OutputBuffers {
@@ -55,6 +57,7 @@ impl OutputBuffers {
             gate: Gate::new(design.switching.threshold(), outputs * channels),
             arbiters: ArbiterBank::new(ROUND_ROBIN, std::iter::repeat_n(channels, outputs), 0),
             links: OutputChannels::new(&site.outputs, design.channels()),
+            passes_credits: design.counts_link_credits,
         }
     }
 
@@ -155,7 +158,9 @@ impl OutputBuffers {
             self.arbiters.granted(entry(grant));
             self.links.spend(output, channel, flit.is_tail(), now);
             pins.send(output, channel, flit);
-            core.receive_credit(output, channel, now);
+            if !self.passes_credits {
+                core.receive_credit(output, channel, now);
+            }
         }
         if pins.measures_stalls() {
             pins.log_stalls(stalls);

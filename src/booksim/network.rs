@@ -1,0 +1,210 @@
+//! Topologies and their routing functions.
+
+use super::anynet::Anynet;
+use super::classes::Classes;
+use super::options::Options;
+use super::router;
+use super::sheet::{Keys, Sheet};
+use crate::base::error::Result;
+use crate::switch::design::MAX_PORTS;
+
+const MAX_NODES: u32 = 1 << 24;
+
+pub struct Network {
+    /// `[network]`, less its routing.
+    shape: Keys,
+    routing: &'static str,
+    /// Its options in `[routing]`.
+    refinements: Keys,
+    pub link_cycles: u32,
+    pub nodes: u32,
+    /// The grid in which the netlist's patterns see the nodes.
+    pub grid: Vec<u32>,
+}
+
+type Read = fn(&Options) -> Result<Network>;
+
+const TOPOLOGIES: [(&str, Read); 8] = [
+    ("mesh", mesh),
+    ("torus", torus),
+    ("cmesh", concentrated_mesh),
+    ("flatfly", flattened_butterfly),
+    ("fly", |options| indirect(options, "butterfly", ("dest_tag", "destination-tag"))),
+    ("fattree", |options| indirect(options, "fat-tree", ("nca", "romm"))),
+    ("dragonflynew", dragonfly),
+    ("anynet", anynet),
+];
+
+impl Network {
+    pub fn read(options: &Options) -> Result<Self> {
+        options.get("topology").choice(&TOPOLOGIES)?(options)
+    }
+
+    fn new(topology: &str, sizes: Keys, grid: Vec<u32>, routing: &'static str) -> Self {
+        let shape = Keys::default().with("topology", topology).and(sizes);
+        let nodes = grid.iter().product();
+        Self { shape, routing, refinements: Keys::default(), link_cycles: 1, nodes, grid }
+    }
+
+    /// Whether its routing gives each channel a use of its own, whatever the kind of packet.
+    pub fn has_fixed_channels(&self) -> bool {
+        self.routing.starts_with("dragonfly")
+    }
+
+    pub fn write(self, classes: &Classes, sheet: &mut Sheet) {
+        let shape =
+            Keys::default().with("routing", self.routing).unless("copies", classes.copies, 1);
+        sheet.table("network", self.shape.and(shape));
+        sheet.table("routing", self.refinements.and(classes.keys()));
+    }
+}
+
+/// The `k` and `n` of k^n routers, each with some nodes.
+fn sizes(options: &Options, nodes_each: u32) -> Result<(u32, u32)> {
+    let (k, n) = (options.get("k").whole(2..=MAX_NODES)?, options.get("n").whole(1..=24)?);
+    match k.checked_pow(n).and_then(|routers| routers.checked_mul(nodes_each)) {
+        Some(..=MAX_NODES) => Ok((k, n)),
+        _ => {
+            Err(options.get("k").fault(format!("with n = {n}, makes more than {MAX_NODES} nodes")))
+        }
+    }
+}
+
+fn routing<T: Copy>(options: &Options, functions: &[(&str, T)]) -> Result<T> {
+    options.get("routing_function").choice(functions)
+}
+
+fn grid(options: &Options, topology: &str, functions: &[(&str, &'static str)]) -> Result<Network> {
+    let ((k, n), routing) = (sizes(options, 1)?, routing(options, functions)?);
+    match routing {
+        "minimal-adaptive" => {
+            options
+                .note("`min_adapt` is adaptive; BookSim's keeps to the paths of dimension order");
+        }
+        "valiant" => options.note("`valiant` cannot deadlock; BookSim's can, under a heavy load"),
+        _ => {}
+    }
+    let dims = vec![k; n as usize];
+    Ok(Network::new(topology, Keys::default().with("dims", dims.clone()), dims, routing))
+}
+
+const ON_GRIDS: [(&str, &str); 7] = [
+    ("dor", "dimension-order"),
+    ("dim_order", "dimension-order"),
+    ("dor_dateline", "dimension-order"),
+    ("xy_yx", "xy-yx"),
+    ("romm", "romm"),
+    ("valiant", "valiant"),
+    ("min_adapt", "minimal-adaptive"),
+];
+
+fn mesh(options: &Options) -> Result<Network> {
+    grid(options, "mesh", &ON_GRIDS)
+}
+
+/// Folded, so that every link spans two routers.
+fn torus(options: &Options) -> Result<Network> {
+    let mut torus = grid(options, "torus", &ON_GRIDS)?;
+    torus.link_cycles = if options.get("use_noc_latency").flag()? { 2 } else { 1 };
+    if torus.routing == "dimension-order" {
+        torus.refinements = Keys::default().with("ties", "random");
+        if torus.grid[0] <= 3 {
+            options.note("a ring this short has no dateline; BookSim's packets get half the VCs");
+        } else if router::channels(options)? % 2 == 1 {
+            options.note(
+                "the middle VC is below the dateline; BookSim's is on both sides, and can deadlock",
+            );
+        }
+    }
+    Ok(torus)
+}
+
+/// Routers in a grid, each with a block of nodes, one cycle apart for each node between them.
+fn concentrated(options: &Options, topology: &str, routing: &'static str) -> Result<Network> {
+    let nodes_each = options.get("c").whole(1..=MAX_PORTS)?;
+    let (k, n) = sizes(options, nodes_each)?;
+    let side = |name| options.get(name).whole(1..=MAX_PORTS);
+    let (dims, block) = (vec![k; n as usize], [side("xr")?, side("yr")?]);
+    let keys = Keys::default().with("dims", dims.clone());
+    let has_distances = options.get("use_noc_latency").flag()?;
+    if n != 2 {
+        if has_distances {
+            options.note("a link takes a cycle for each router that it spans; BookSim's floor plan is for n = 2");
+        }
+        let keys = keys
+            .unless("concentration", nodes_each, 1)
+            .maybe("step_cycles", has_distances.then_some(1));
+        let grid = if nodes_each == 1 { dims } else { vec![nodes_each * k.pow(n)] };
+        return Ok(Network::new(topology, keys, grid, routing));
+    }
+    if block[0] * block[1] != nodes_each {
+        let message =
+            format!("a router has {nodes_each} nodes, in a block of {} x {}", block[0], block[1]);
+        return Err(options.get("c").fault(message).remedy("make `xr` times `yr` equal to `c`"));
+    }
+    for name in ["x", "y"] {
+        if options.is_given(name) && side(name)? != k {
+            options.note(format!("`{name}` is taken to be `k`, which sets the routers of a row"));
+        }
+    }
+    let keys = keys.unless("concentration", block.to_vec(), vec![1, 1]);
+    let keys = keys.maybe("step_cycles", has_distances.then(|| block.to_vec()));
+    Ok(Network::new(topology, keys, block.map(|side| k * side).into(), routing))
+}
+
+fn concentrated_mesh(options: &Options) -> Result<Network> {
+    let functions = [
+        ("dor", ("dimension-order", true)),
+        ("dor_no_express", ("dimension-order", false)),
+        ("xy_yx_no_express", ("xy-yx", false)),
+    ];
+    let (routing, has_express) = routing(options, &functions)?;
+    options.get("n").whole(2..=2)?;
+    let mesh = concentrated(options, "mesh", routing)?;
+    // Below that, half an edge is no further than the next router.
+    let has_express = has_express && sizes(options, 1)?.0 >= 4;
+    Ok(Network { shape: mesh.shape.unless("express", has_express, false), ..mesh })
+}
+
+fn flattened_butterfly(options: &Options) -> Result<Network> {
+    let functions = [("ran_min", "dimension-order"), ("ugal", "ugal"), ("valiant", "valiant")];
+    let mut network = concentrated(options, "flattened-butterfly", routing(options, &functions)?)?;
+    if network.routing == "ugal" {
+        network.refinements = Keys::default().with("waypoints", "crossed-dimensions");
+    }
+    if options.get("use_noc_latency").flag()? && options.get("xr").whole(1..=MAX_PORTS)? > 3 {
+        options.note("every node's channel takes one cycle; BookSim's outer ones take more");
+    }
+    Ok(network)
+}
+
+fn indirect(options: &Options, topology: &str, function: (&str, &'static str)) -> Result<Network> {
+    let ((k, n), routing) = (sizes(options, 1)?, routing(options, &[function])?);
+    let (keys, nodes) = (Keys::default().with("ports", k.pow(n)), vec![k.pow(n)]);
+    Ok(match n {
+        1 => Network::new("single", keys, nodes, "table"),
+        _ => Network::new(topology, keys.with("radix", k), nodes, routing),
+    })
+}
+
+fn dragonfly(options: &Options) -> Result<Network> {
+    options.get("n").whole(1..=1)?;
+    let k = options.get("k").whole(1..=44u32)?;
+    let routing = routing(options, &[("min", "dragonfly-phased"), ("ugal", "dragonfly-ugal")])?;
+    let keys = (Keys::default().with("group_size", 2 * k).with("global_links", k))
+        .with("concentration", k)
+        .with("local_cycles", 10)
+        .with("global_cycles", 100);
+    let nodes = vec![(2 * k * k + 1) * 2 * k * k];
+    let refinements = Keys::default().maybe("bias", (routing == "dragonfly-ugal").then_some(30));
+    Ok(Network { refinements, ..Network::new("dragonfly", keys, nodes, routing) })
+}
+
+fn anynet(options: &Options) -> Result<Network> {
+    let routing = routing(options, &[("min", "fastest-path")])?;
+    let anynet = Anynet::read(&options.get("network_file").file()?)?;
+    if anynet.has_node_delays {
+        options.note("every node's channel takes one cycle, whatever follows the node in the file");
+    }
+    Ok(Network::new("custom", anynet.keys(), vec![anynet.nodes()], routing))
+}

@@ -1,0 +1,278 @@
+//! The options of a config, with their defaults, their types and where each was given.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use super::catalogue;
+use super::syntax::{self, Assignments, Term, unquoted};
+use crate::base::error::{Error, Result};
+use crate::netlist::shown;
+
+#[derive(Default)]
+pub struct Options {
+    given: BTreeMap<String, Given>,
+    /// The configs, and then the files that they name.
+    files: RefCell<Vec<PathBuf>>,
+    notes: RefCell<Vec<String>>,
+    /// Values of forks, in options that are otherwise read.
+    unused: RefCell<Vec<String>>,
+}
+
+struct Given {
+    text: String,
+    /// The config's number and the line, unless it is from the command line.
+    place: Option<(usize, u64)>,
+    replaces_a_list: bool,
+}
+
+/// An option's value, or a part of it.
+#[derive(Clone)]
+pub struct Value<'a> {
+    options: &'a Options,
+    name: String,
+    /// `None` if its brackets do not match.
+    term: Option<Term<'a>>,
+    text: &'a str,
+}
+
+impl Options {
+    pub fn read(words: &[String]) -> Result<Self> {
+        let mut options = Self::default();
+        for word in words {
+            match word.split_once('=').filter(|_| !Path::new(word).is_file()) {
+                Some((name, text)) => {
+                    let text = unquoted(text.trim_end().trim_end_matches(';'));
+                    options.assign(name.trim().to_lowercase(), text.into(), None);
+                }
+                None => options.read_file(word.as_ref())?,
+            }
+        }
+        if options.files.get_mut().is_empty() {
+            return Err(Error::new("there is no config file").remedy("name one before the options"));
+        }
+        Ok(options)
+    }
+
+    fn read_file(&mut self, path: &Path) -> Result<()> {
+        let (text, number) = (syntax::read(path)?, self.files.get_mut().len());
+        self.files.get_mut().push(path.into());
+        let mut reader = Assignments::new(&text);
+        while let Some(it) = reader.read().map_err(|error| error.at_line(path, reader.line))? {
+            self.assign(it.name, it.value, Some((number, it.line)));
+        }
+        Ok(())
+    }
+
+    fn assign(&mut self, name: String, text: String, place: Option<(usize, u64)>) {
+        let was_a_list = |it: &Given| it.replaces_a_list || it.text.starts_with('{');
+        let replaces_a_list =
+            !text.starts_with('{') && self.given.get(&name).is_some_and(was_a_list);
+        self.given.insert(name, Given { text, place, replaces_a_list });
+    }
+
+    pub fn is_given(&self, name: &str) -> bool {
+        self.given.contains_key(name)
+    }
+
+    pub fn get(&self, name: &str) -> Value<'_> {
+        let default = catalogue::default_in(catalogue::all(), name).expect("a listed option");
+        let given = self.given.get(name);
+        if given.is_some_and(|given| given.replaces_a_list) {
+            self.note(format!("the last `{name}` applies; BookSim would keep the earlier list"));
+        }
+        let text = given.map_or(default, |given| &given.text);
+        Value { options: self, name: name.into(), term: Term::parse(text), text }
+    }
+
+    pub fn refuse_unsupported(&self) -> Result<()> {
+        let speculative =
+            self.get("speculative").flag()?.then_some(catalogue::FIXED_IF_SPECULATIVE);
+        let mut fixed = catalogue::FIXED.iter().chain(speculative.unwrap_or_default());
+        match fixed.find(|(name, only)| !are_alike(self.get(name).text, only)) {
+            None => Ok(()),
+            Some((name, only)) => Err(self
+                .get(name)
+                .unsupported()
+                .remedy(format!("add `{name}={only}` to do without"))),
+        }
+    }
+
+    /// Tells of a result that differs from BookSim's.
+    pub fn note(&self, note: impl Into<String>) {
+        let (note, mut notes) = (note.into(), self.notes.borrow_mut());
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+
+    /// A sentence on what was not used, the notes, and the files that were read.
+    pub fn remarks(&self) -> (Option<String>, Vec<String>, Vec<PathBuf>) {
+        let is_unused = |(name, given): &(&String, &Given)| match catalogue::default_in(
+            catalogue::IDLE.iter().copied(),
+            name,
+        ) {
+            Some(default) => !are_alike(&given.text, default),
+            None => catalogue::default_in(catalogue::all(), name).is_none(),
+        };
+        let names = self.given.iter().filter(is_unused).map(|(name, _)| with_a_guess(name));
+        let unused: Vec<_> = names.chain(self.unused.take()).collect();
+        let sentence = format!("not used here: {}", unused.join(", "));
+        ((!unused.is_empty()).then_some(sentence), self.notes.take(), self.files.take())
+    }
+}
+
+fn are_alike(a: &str, b: &str) -> bool {
+    a.eq_ignore_ascii_case(b) || a.parse::<f64>().is_ok_and(|number| b.parse() == Ok(number))
+}
+
+/// A fork's option cannot be told from a slip of the finger.
+fn with_a_guess(name: &str) -> String {
+    let is_near = |known: &str| {
+        known.len() > 3
+            && known.len().abs_diff(name.len()) <= 1
+            && strsim::osa_distance(name, known) == 1
+    };
+    match catalogue::all().find(|(known, _)| is_near(known)) {
+        Some((known, _)) => format!("`{}` (did you mean `{known}`?)", shown(name)),
+        None => format!("`{}`", shown(name)),
+    }
+}
+
+impl Value<'_> {
+    pub fn fault(&self, message: impl Into<String>) -> Error {
+        let (Self { options, name, .. }, error) = (self, Error::new(message));
+        let files = options.files.borrow();
+        match options.given.get(name).map(|given| given.place) {
+            Some(Some((file, line))) => {
+                error.at(format!("{}:{line}: {name}", files[file].display()))
+            }
+            Some(None) => error.at(format!("command line: {name}")),
+            None => error.at(format!("{}: {name}", files[0].display())),
+        }
+    }
+
+    fn cannot_be(&self, wanted: impl Display) -> Error {
+        let message = match (self.text, self.options.is_given(&self.name)) {
+            ("", _) => "has no value".into(),
+            (_, true) => format!("cannot be `{}`", shown(&self.written())),
+            (_, false) => format!("cannot be `{}`, its default", self.written()),
+        };
+        self.fault(message).remedy(format!("give {wanted}"))
+    }
+
+    pub fn unsupported(&self) -> Error {
+        self.fault(format!("`{}` is not supported", shown(&self.written())))
+    }
+
+    /// Names it in the warning of what has no meaning here.
+    pub fn pass_over(&self) {
+        let assignment = format!("`{} = {}`", self.name, shown(&self.written()));
+        self.options.unused.borrow_mut().push(assignment);
+    }
+
+    pub fn written(&self) -> String {
+        self.term.as_ref().map_or(self.text.into(), Term::to_string)
+    }
+
+    /// In lower case and without its arguments. Empty for a list.
+    pub fn word(&self) -> String {
+        self.term.as_ref().map_or(self.text, |term| term.word).to_lowercase()
+    }
+
+    /// Its items if it is a list, or else itself.
+    pub fn list(&self) -> Vec<Self> {
+        match &self.term {
+            Some(term) => term.as_list().iter().map(|it| self.part(it)).collect(),
+            None => vec![self.clone()],
+        }
+    }
+
+    /// The last item of a list stands for all later ones.
+    pub fn item(&self, index: usize) -> Self {
+        let Some(items) = self.term.as_ref().map(Term::as_list) else { return self.clone() };
+        self.part(&items[index.min(items.len() - 1)])
+    }
+
+    pub fn argument(&self, index: usize) -> Option<Self> {
+        Some(self.part(self.term.as_ref()?.arguments().get(index)?))
+    }
+
+    pub fn real(&self, range: RangeInclusive<f64>) -> Result<f64> {
+        let wanted = || match (*range.start(), *range.end()) {
+            (f64::MIN, f64::MAX) => "a number, as in `0.5`".into(),
+            (least, f64::MAX) => format!("a number of {least} or more, as in `0.5`"),
+            (f64::MIN, most) => format!("a number up to {most}"),
+            (least, most) => format!("a number from {least} to {most}"),
+        };
+        let number = self.written().parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| self.cannot_be(wanted()))
+    }
+
+    pub fn whole<T>(&self, range: RangeInclusive<T>) -> Result<T>
+    where
+        T: TryFrom<i64> + PartialOrd + Display,
+    {
+        let written = self.written();
+        let as_real = written.parse().ok().filter(|it: &f64| it.fract() == 0.0 && it.abs() < 1e15);
+        let number = written.parse().ok().or(as_real.map(|it| it as i64));
+        number.and_then(|it| T::try_from(it).ok()).filter(|it| range.contains(it)).ok_or_else(
+            || {
+                self.cannot_be(format_args!(
+                    "a whole number from {} to {}",
+                    range.start(),
+                    range.end()
+                ))
+            },
+        )
+    }
+
+    pub fn flag(&self) -> Result<bool> {
+        match self.written().to_lowercase().as_str() {
+            "true" => Ok(true),
+            "false" => Ok(false),
+            _ => self.whole(0..=i32::MAX).map(|it| it > 0).map_err(|_| self.cannot_be("0 or 1")),
+        }
+    }
+
+    /// What its word stands for.
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
+        let word = self.word();
+        let chosen = choices.iter().find(|choice| choice.0 == word).map(|choice| choice.1);
+        chosen.ok_or_else(|| {
+            let error =
+                if self.text.is_empty() { self.fault("has no value") } else { self.unsupported() };
+            let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
+            error.remedy(format!("give one of `{}`", names.join("`, `")))
+        })
+    }
+
+    /// A file beside the config that names it, or in the working folder. One that is named on the
+    /// command line is looked for in the working folder first.
+    pub fn file(&self) -> Result<PathBuf> {
+        if self.text.is_empty() {
+            return Err(self.cannot_be("the path of a file"));
+        }
+        let place = self.options.given.get(&self.name).and_then(|given| given.place);
+        let config = self.options.files.borrow()[place.map_or(0, |place| place.0)].clone();
+        let mut paths = [config.with_file_name("").join(self.text), self.text.into()];
+        if place.is_none() {
+            paths.reverse();
+        }
+        let path = paths.into_iter().find(|path| path.exists()).ok_or_else(|| {
+            self.fault(format!("there is no file `{}`", shown(self.text)))
+                .remedy(format!("give its path here, or as `{}=...` after the config", self.name))
+        })?;
+        self.options.files.borrow_mut().push(path.clone());
+        Ok(path)
+    }
+}
+
+impl<'a> Value<'a> {
+    fn part(&self, term: &Term<'a>) -> Self {
+        let text = if term.items.is_empty() { term.word } else { self.text };
+        Self { options: self.options, name: self.name.clone(), term: Some(term.clone()), text }
+    }
+}

@@ -1,0 +1,181 @@
+//! BookSim's input-queued router, its channels and its nodes, as a switch, links and interfaces.
+
+use super::classes::Classes;
+use super::network::Network;
+use super::options::Options;
+use super::sheet::{Keys, Sheet};
+use super::traffic::Source;
+use crate::base::error::Result;
+use crate::switch::design::{MAX_CHANNELS, MAX_PORTS};
+
+const MAX_DEPTH: i32 = 1 << 20;
+
+/// Each with the netlist's kind. `select` is iSLIP that heeds priorities, as every kind does here.
+const ALLOCATORS: [(&str, &str); 8] = [
+    ("islip", "islip"),
+    ("select", "islip"),
+    ("pim", "pim"),
+    ("separable_input_first", "separable-input-first"),
+    ("separable_output_first", "separable-output-first"),
+    ("wavefront", "wavefront"),
+    ("rr_wavefront", "wavefront"),
+    ("max_size", "maximum"),
+];
+const ARBITERS: [(&str, &str); 2] = [("round_robin", "round-robin"), ("matrix", "matrix")];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Priority {
+    None,
+    Class,
+    Age,
+}
+
+impl Priority {
+    pub fn read(options: &Options) -> Result<Self> {
+        let priorities = [
+            ("none", Self::None),
+            ("class", Self::Class),
+            ("age", Self::Age),
+            ("network_age", Self::Age),
+        ];
+        options.get("priority").choice(&priorities)
+    }
+}
+
+pub fn channels(options: &Options) -> Result<u8> {
+    options.get("num_vcs").whole(1..=MAX_CHANNELS)
+}
+
+/// Of each channel. A `buf_size` is shared out equally.
+fn depth(options: &Options) -> Result<i32> {
+    let channels = channels(options)?.into();
+    match options.get("buf_size").whole(-1..=MAX_DEPTH)? {
+        ..=0 => options.get("vc_buf_size").whole(1..=MAX_DEPTH),
+        _ => Ok(options.get("buf_size").whole(channels..=MAX_DEPTH)? / channels),
+    }
+}
+
+fn delay(options: &Options, name: &str) -> Result<u8> {
+    options.get(name).whole(0..=127)
+}
+
+fn credit_delay(options: &Options) -> Result<u32> {
+    options.get("credit_delay").whole(0..=9_999)
+}
+
+fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
+    let value = options.get(name);
+    let kind = value.choice(&ALLOCATORS)?;
+    let (mut iterations, mut arbiter) = (1u8, ARBITERS[0].1);
+    if matches!(kind, "islip" | "pim") {
+        iterations = value.argument(0).unwrap_or(options.get("alloc_iters")).whole(1..=64)?;
+        if iterations > 1 && value.argument(0).is_none() {
+            options.note("`alloc_iters` takes effect; BookSim would make one iteration");
+        }
+    } else if kind.starts_with("separable") {
+        arbiter = value.argument(0).unwrap_or(options.get("arb_type")).choice(&ARBITERS)?;
+        if arbiter != ARBITERS[0].1 && value.argument(0).is_none() {
+            options.note("`arb_type` takes effect; BookSim would use round-robin arbiters");
+        }
+    }
+    if classes.ranks > 1 && matches!(value.word().as_str(), "islip" | "pim" | "max_size") {
+        options.note(format!("`{}` heeds class priorities, as BookSim's does not", value.word()));
+    }
+    if Priority::read(options)? == Priority::Age {
+        arbiter = "oldest-first";
+    }
+    let keys = Keys::default().with("kind", kind);
+    Ok(keys.unless("iterations", iterations, 1).unless("arbiter", arbiter, ARBITERS[0].1))
+}
+
+/// The cycles of route lookup, channel allocation, switch allocation and the crossbar.
+fn stages(options: &Options) -> Result<[u8; 4]> {
+    let names =
+        ["routing_delay", "vc_alloc_delay", "sw_alloc_delay", "st_prepare_delay", "st_final_delay"];
+    let [route, for_channel, for_switch, prepare, cross] = names.map(|name| delay(options, name));
+    let (route, for_channel, for_switch) = (route?, for_channel?, for_switch?);
+    let cross = prepare? + cross?;
+    if route.max(cross) > 1 {
+        options.note("slow stages are pipelined; in BookSim a flit waits until they are empty");
+    }
+    if options.get("speculative").flag()? {
+        return Ok([route, 1, for_channel.max(for_switch).max(1), cross]);
+    }
+    Ok([route, for_channel, for_switch, cross])
+}
+
+pub fn write(options: &Options, classes: &Classes, sheet: &mut Sheet) -> Result<()> {
+    let flag = |name| options.get(name).flag();
+    let (channels, depth) = (channels(options)?, depth(options)?);
+    let [route, for_channel, for_switch, cross] = stages(options)?;
+    // With one channel, a port has one packet at a time.
+    let speedup = |name| {
+        Ok(options.get(name).whole(1..=MAX_PORTS)?).map(|it| if channels > 1 { it } else { 1 })
+    };
+    let (input_speedup, output_speedup) = (speedup("input_speedup")?, speedup("output_speedup")?);
+    let clock_speedup = (options.get("internal_speedup").real(1.0..=64.0)? * 1e3).round() / 1e3;
+    // An output queues only flits that have a credit, so it never holds more than the next input.
+    let is_queued = output_speedup > 1 || clock_speedup > 1.0;
+    let queue = match options.get("output_buffer_size").whole(-1..=MAX_DEPTH)? {
+        size if is_queued && (0..depth * i32::from(channels)).contains(&size) => {
+            return Err(options.get("output_buffer_size").unsupported().remedy("remove it"));
+        }
+        _ => Keys::default().maybe("depth", is_queued.then_some(depth)),
+    };
+    if options.get("priority").word() == "age" {
+        options.note("a packet's age counts from its injection; in BookSim, from its creation");
+    }
+
+    let vc_allocator = allocator(options, "vc_allocator", classes)?
+        .unless("cycles", for_channel, 1)
+        .unless("wait_for_tail_credit", flag("wait_for_tail_credit")?, false);
+    let switch_allocator = allocator(options, "sw_allocator", classes)?
+        .unless("cycles", for_switch, 1)
+        .unless("speculative", flag("speculative")?, false)
+        .unless("hold_for_packet", flag("hold_switch_for_packet")?, false)
+        .unless("link_credits", is_queued, false);
+    let crossbar = (Keys::default().with("cycles", cross))
+        .unless("input_speedup", input_speedup, 1)
+        .unless("output_speedup", output_speedup, 1)
+        .unless("clock_speedup", clock_speedup, 1.0);
+    let router = (Keys::default().unless("priority_classes", classes.ranks, 1))
+        .table(
+            "input_buffer",
+            Keys::default().with("virtual_channels", channels).with("depth", depth),
+        )
+        .table("route_lookup", Keys::default().unless("cycles", route, 0))
+        .table("vc_allocator", vc_allocator)
+        .table("switch_allocator", switch_allocator)
+        .table("crossbar", crossbar)
+        .table("output_buffer", queue);
+    sheet.table("switch.router", router);
+    Ok(())
+}
+
+/// The width changes the bill and the flits of a trace, and nothing else.
+pub fn write_link(options: &Options, network: &Network, sheet: &mut Sheet) -> Result<()> {
+    let width: u32 = match options.is_given("flit_size") {
+        true => 8 * options.get("flit_size").whole(1..=8_192u32)?,
+        false => options.get("channel_width").whole(1..=65_536)?,
+    };
+    let link = Keys::default().with("width", width).unless("cycles", network.link_cycles, 1);
+    sheet.table("link", link.unless("credit_cycles", credit_delay(options)?, 0));
+    Ok(())
+}
+
+/// A node is a pipeline stage, for flits and credits alike, and looks at arrivals only after it
+/// has sent. Its channels to and from the router are like those between routers.
+pub fn write_interface(
+    options: &Options,
+    (classes, sources): (&Classes, &[Source]),
+    sheet: &mut Sheet,
+) -> Result<()> {
+    let interface = (Keys::default().with("send_cycles", 1))
+        .with("credit_cycles", 1 + credit_delay(options)?)
+        .with("credits", depth(options)?)
+        .unless("wait_for_tail_credit", options.get("wait_for_tail_credit").flag()?, false)
+        .maybe("notice_cycles", sources.iter().any(Source::waits_for_arrivals).then_some(1))
+        .unless("one_at_a_time", classes.copies > 1 && sources.len() == 1, false);
+    sheet.table("interface", interface);
+    Ok(())
+}

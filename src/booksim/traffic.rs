@@ -1,0 +1,256 @@
+//! Traffic classes: their patterns, packets, rates and bursts.
+
+use super::classes::Classes;
+use super::network::Network;
+use super::options::{Options, Value};
+use super::sampling::{Mode, Plan};
+use super::sheet::{Keys, Sheet, tidy};
+use crate::base::error::Result;
+
+const MAX_FLITS: u32 = 1 << 20;
+const MAX_WEIGHT: u32 = i32::MAX as u32;
+
+const PATTERNS: [(&str, &str); 9] = [
+    ("uniform", "uniform"),
+    ("hotspot", "hot-spot"),
+    ("transpose", "transpose"),
+    ("bitcomp", "bit-complement"),
+    ("bitrev", "bit-reverse"),
+    ("shuffle", "shuffle"),
+    ("tornado", "tornado"),
+    ("neighbor", "neighbor"),
+    ("randperm", "random-permutation"),
+];
+
+/// One traffic class.
+pub struct Source {
+    /// Its pattern as it was written, and the packets that a node makes in a cycle.
+    pub traffic: String,
+    pub rate: f64,
+    pub is_reported: bool,
+    /// Its keys in the netlist, less its messages.
+    keys: Keys,
+    kinds: Vec<Kind>,
+    is_capped: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Kind {
+    weight: f64,
+    packet: Packet,
+    reply: Option<Packet>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Packet {
+    /// Of a request or a reply, the start of its options' names.
+    pub name: Option<&'static str>,
+    flits: u32,
+}
+
+impl Source {
+    pub fn read_all(options: &Options, network: &Network, plan: &Plan) -> Result<Vec<Self>> {
+        if plan.trace.is_some() {
+            return Ok(Vec::new());
+        }
+        let classes = 0..options.get("classes").whole(1..=64)?;
+        classes.map(|class| Self::read(options, class, network, plan)).collect()
+    }
+
+    fn read(options: &Options, class: usize, network: &Network, plan: &Plan) -> Result<Self> {
+        let own = |name: &str| options.get(name).item(class);
+        let is_answered = own("use_read_write").flag()?;
+        let kinds = if is_answered { transactions(own)? } else { sizes(own)? };
+        let weights: f64 = kinds.iter().map(|kind| kind.weight).sum();
+        let flits =
+            kinds.iter().map(|it| it.weight * f64::from(it.packet.flits)).sum::<f64>() / weights;
+        let mut rate = own("injection_rate").real(0.0..=f64::MAX)?;
+        if options.get("injection_rate_uses_flits").flag()? {
+            let both = kinds.iter().flat_map(|kind| [Some(kind.packet), kind.reply]).flatten();
+            rate /=
+                if is_answered { (both.map(|it| it.flits).sum::<u32>() / 2).into() } else { flits };
+        }
+        let cap = options.get("max_outstanding_requests").whole(0..=1_000_000_000u32)?;
+        let pace = match plan.mode {
+            Mode::Batch => batch(options, is_answered)?.unless("outstanding", cap, 0),
+            _ => arrivals(options, &own("injection_process"), rate, flits)?,
+        };
+        let is_reported = own("measure_stats").flag()?;
+        if !is_reported {
+            options.note("a class without `measure_stats` still counts when a run is judged");
+        }
+        Ok(Self {
+            traffic: own("traffic").written(),
+            rate,
+            is_reported,
+            keys: pattern(options, &own("traffic"), network)?.and(pace),
+            kinds: kinds.into_iter().filter(|kind| kind.weight > 0.0).collect(),
+            is_capped: plan.mode == Mode::Batch && cap > 0,
+        })
+    }
+
+    pub fn packets(&self) -> impl Iterator<Item = Packet> {
+        self.kinds.iter().flat_map(|kind| [Some(kind.packet), kind.reply]).flatten()
+    }
+
+    pub fn is_answered(&self) -> bool {
+        self.kinds[0].reply.is_some()
+    }
+
+    pub fn waits_for_arrivals(&self) -> bool {
+        self.is_answered() || self.is_capped
+    }
+}
+
+/// The last weight stands for all later ones.
+fn sizes<'a>(own: impl Fn(&str) -> Value<'a>) -> Result<Vec<Kind>> {
+    let weights = own("packet_size_rate");
+    let kind = |(index, size): (usize, &Value)| {
+        let packet = Packet { name: None, flits: size.whole(1..=MAX_FLITS)? };
+        Ok(Kind { weight: weights.item(index).real(0.0..=MAX_WEIGHT.into())?, packet, reply: None })
+    };
+    let kinds =
+        own("packet_size").list().iter().enumerate().map(kind).collect::<Result<Vec<_>>>()?;
+    if kinds.iter().all(|kind| kind.weight == 0.0) {
+        return Err(weights.fault("leaves no size of packet").remedy("give one a weight above 0"));
+    }
+    Ok(kinds)
+}
+
+fn transactions<'a>(own: impl Fn(&str) -> Value<'a>) -> Result<Vec<Kind>> {
+    let writes = own("write_fraction").real(0.0..=1.0)?;
+    let packet = |name| {
+        let flits = own(&format!("{name}_size")).whole(1..=MAX_FLITS);
+        flits.map(|flits| Packet { name: Some(name), flits })
+    };
+    let kind = |weight, request, reply| {
+        Ok(Kind { weight, packet: packet(request)?, reply: Some(packet(reply)?) })
+    };
+    [kind(1.0 - writes, "read_request", "read_reply"), kind(writes, "write_request", "write_reply")]
+        .into_iter()
+        .collect()
+}
+
+fn pattern(options: &Options, traffic: &Value, network: &Network) -> Result<Keys> {
+    let name = traffic.choice(&PATTERNS)?;
+    let keys = Keys::default().with("pattern", name);
+    Ok(match name {
+        "hot-spot" => keys.and(hot_spots(traffic, network.nodes)?),
+        "tornado" | "neighbor" => {
+            let size = |place, name| traffic.argument(place).unwrap_or(options.get(name));
+            let radix =
+                size(0, "k").whole(1..=1u64 << 24)? * size(2, "xr").whole(1..=1u64 << 24)?;
+            let digits = size(1, "n").whole(1..=24)?;
+            if radix.checked_pow(digits) != Some(network.nodes.into()) {
+                options.note(format!(
+                    "`{name}` steps through all {} nodes, which {digits} digits of radix {radix} do not number",
+                    network.nodes
+                ));
+                return Ok(keys);
+            }
+            keys.unless("dims", vec![radix as u32; digits as usize], network.grid.clone())
+        }
+        "random-permutation" => {
+            options
+                .note("`randperm` follows `seed`, and is not the permutation that BookSim draws");
+            keys
+        }
+        _ => keys,
+    })
+}
+
+/// `hotspot({nodes,weights})`, where each is a number or a list.
+fn hot_spots(traffic: &Value, nodes: u32) -> Result<Keys> {
+    let lacking = || traffic.fault("`hotspot` names no node").remedy("write `hotspot({{0,3}})`");
+    let listed = traffic.argument(0).ok_or_else(lacking)?.list();
+    let hot = listed.iter().map(|node| node.whole(0..=nodes - 1)).collect::<Result<Vec<_>>>()?;
+    let given = traffic.argument(1);
+    let weight = |index| given.as_ref().map_or(Ok(1), |it| it.item(index).whole(1..=MAX_WEIGHT));
+    let weights = (0..hot.len()).map(weight).collect::<Result<Vec<_>>>()?;
+    let are_alike = weights.iter().all(|weight| *weight == weights[0]);
+    let keys = Keys::default().with("hot_terminals", hot);
+    Ok(keys.maybe("hot_weights", (!are_alike).then_some(weights)).with("hot_fraction", 1))
+}
+
+/// BookSim counts a node's replies against its batch, which leaves about half for requests.
+fn batch(options: &Options, is_answered: bool) -> Result<Keys> {
+    let packets = options.get("batch_size").whole(1..=1_000_000_000u32)?;
+    if is_answered {
+        options.note(
+            "each node asks for half of `batch_size`; in BookSim, for what its replies leave",
+        );
+    }
+    let requests = if is_answered { packets.div_ceil(2) } else { packets };
+    Ok(Keys::default().with("load", "saturating").with("batch", requests))
+}
+
+/// For some packets a cycle, of a mean length. No node can send more than a flit in each.
+fn arrivals(options: &Options, process: &Value, rate: f64, flits: f64) -> Result<Keys> {
+    let is_bursty = process.choice(&[("bernoulli", false), ("on_off", true)])?;
+    let (rate, spells) = match is_bursty && rate > 0.0 {
+        true => bursts(options, process, rate)?,
+        false => (rate, Keys::default()),
+    };
+    Ok(match tidy(rate * flits) {
+        load if load <= 1.0 => Keys::default().with("load", load).and(spells),
+        _ => Keys::default().with("load", "saturating"),
+    })
+}
+
+/// In each cycle a source turns on with the chance alpha or off with beta, and while it is on it
+/// makes a packet with r1. The one that is negative follows from the rate.
+fn bursts(options: &Options, process: &Value, rate: f64) -> Result<(f64, Keys)> {
+    let chance =
+        |(place, name)| process.argument(place).unwrap_or(options.get(name)).real(f64::MIN..=1.0);
+    let [alpha, beta, r1] = [(0, "burst_alpha"), (1, "burst_beta"), (2, "burst_r1")].map(chance);
+    let (alpha, beta) = match (alpha?, beta?, r1?) {
+        (alpha @ 0.0.., beta @ 0.0.., ..0.0) => (alpha, beta),
+        (alpha @ 0.0.., ..0.0, r1 @ 0.0..) => (alpha, alpha * (r1 - rate) / rate),
+        (..0.0, beta @ 0.0.., r1 @ 0.0..) => (beta * rate / (r1 - rate), beta),
+        _ => {
+            return Err(process
+                .fault("needs one of alpha, beta and r1 to follow from the rate")
+                .remedy("make exactly one of them negative"));
+        }
+    };
+    let (alpha, beta) = (tidy(alpha), tidy(beta));
+    if !(1e-12..=1.0).contains(&alpha) || !(0.0..=1.0).contains(&beta) {
+        let message = format!("would need the chances alpha = {alpha} and beta = {beta}");
+        return Err(process.fault(message).remedy("change them, r1 or `injection_rate`"));
+    }
+    if beta < 1e-12 {
+        return Ok((rate, Keys::default()));
+    }
+    let highest = alpha / (alpha + beta);
+    if tidy(rate) > tidy(highest) {
+        options.note(format!("these bursts cannot make more than {highest:.4} packets a cycle"));
+    }
+    let spells = Keys::default().with("arrivals", "bursty").with("on_cycles", tidy(1.0 / beta));
+    Ok((rate.min(highest), spells.with("off_cycles", tidy(1.0 / alpha))))
+}
+
+pub fn write(sources: &[Source], classes: &Classes, sheet: &mut Sheet) {
+    for (class, Source { keys, kinds, .. }) in sources.iter().enumerate() {
+        let number = |packet| classes.number(class, packet);
+        let message = |packet: Packet, usual_class| {
+            Keys::default().with("message_flits", packet.flits).unless(
+                "class",
+                number(packet),
+                usual_class,
+            )
+        };
+        let row = |&Kind { weight, packet, reply }: &Kind| {
+            let reply = reply.map(|reply| message(reply, number(packet))).unwrap_or_default();
+            let weight = Keys::default().with("weight", tidy(weight));
+            weight.and(message(packet, class as u32)).table("reply", reply)
+        };
+        let messages = match kinds[..] {
+            [Kind { packet, reply: None, .. }] if number(packet) == class as u32 => {
+                message(packet, class as u32)
+            }
+            _ => Keys::default().rows("mix", kinds.iter().map(row)),
+        };
+        let name = if class == 0 { "traffic" } else { "[traffic.classes]" };
+        sheet.table(name, keys.clone().and(messages));
+    }
+}
