@@ -263,7 +263,7 @@ impl Value<'_> {
         }
         let path = paths.into_iter().find(|path| path.exists()).ok_or_else(|| {
             self.fault(format!("there is no file `{}`", shown(self.text)))
-                .remedy(format!("give its path here, or as `{}=...` after the config", self.name))
+                .remedy(format!("correct the path, or give `{}` anew on the command line", self.name))
         })?;
         self.options.files.borrow_mut().push(path.clone());
         Ok(path)

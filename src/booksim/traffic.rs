@@ -181,7 +181,7 @@ fn batch(options: &Options, is_answered: bool) -> Result<Keys> {
         );
     }
     let requests = if is_answered { packets.div_ceil(2) } else { packets };
-    Ok(Keys::default().with("load", "saturating").with("batch", requests))
+    Ok(Keys::default().with("load", "saturating").with("eager", true).with("batch", requests))
 }
 
 /// For some packets a cycle, of a mean length. No node can send more than a flit in each.

@@ -92,6 +92,8 @@ pub struct TrafficSpec {
     file: Option<String>,
     #[serde(default, deserialize_with = "load")]
     load: Option<Load>,
+    #[serde(default)]
+    eager: bool,
     arrivals: Option<String>,
     on_cycles: Option<Real<false>>,
     off_cycles: Option<Real<false>>,
@@ -188,6 +190,7 @@ impl TrafficSpec {
             file: table.file.clone(),
             pattern,
             load: self.load.map_or_else(|| weights::own_load(flows), Ok)?,
+            is_eager: self.eager,
             arrivals: self.arrivals()?,
             class,
             outstanding: self.outstanding.map(|it| it.0),

@@ -50,6 +50,7 @@ impl Processes {
 #[derive(Debug, Clone)]
 struct Source {
     next_created: Cycle,
+    last_created: Cycle,
     next_kind: u8,
     /// How many more may be outstanding.
     tokens: u32,
@@ -95,6 +96,7 @@ impl Source {
             message.address = if is_hot { 0 } else { address };
         }
         self.left -= 1;
+        self.last_created = created;
         self.draw_kind(traffic);
         let waits = traffic.load == Load::Saturating || self.left == 0;
         self.next_created = if waits { NEVER } else { self.timer.next(process, created + 1) };
@@ -112,6 +114,7 @@ impl Generator {
             let stream = |purpose| Stream::new(seed, purpose, terminal);
             let mut source = Source {
                 next_created: NEVER,
+                last_created: 0,
                 next_kind: 0,
                 tokens: traffic.outstanding.unwrap_or(u32::MAX),
                 left: 0,
@@ -165,8 +168,8 @@ impl Generator {
     pub fn entered(&mut self, terminal: TerminalId, now: Cycle) {
         if self.is_saturating() {
             let source = &mut self.sources[terminal as usize];
-            if source.left > 0 {
-                source.next_created = source.next_created.min(now + 1);
+            if source.left > 0 && source.next_created == NEVER {
+                source.next_created = 1 + if self.traffic.is_eager { source.last_created } else { now };
             }
         }
     }

@@ -18,6 +18,8 @@ pub struct Traffic {
     /// That the pattern was read from.
     pub file: Option<PathBuf>,
     pub load: Load,
+    /// Whether a saturating source dates a message from the cycle after its last one's creation.
+    pub is_eager: bool,
     pub arrivals: Arrivals,
     /// Never empty.
     pub mix: Vec<Kind>,
