@@ -16,6 +16,7 @@ pub enum Purpose {
     Contents = 18,
     Replies = 19,
     Sampling = 20,
+    Links = 32,
 }
 
 #[derive(Debug, Clone)]

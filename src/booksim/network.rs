@@ -37,7 +37,17 @@ const TOPOLOGIES: [(&str, Read); 8] = [
 
 impl Network {
     pub fn read(options: &Options) -> Result<Self> {
-        options.get("topology").choice(&TOPOLOGIES)?(options)
+        let network = options.get("topology").choice(&TOPOLOGIES)?(options)?;
+        let has_halves = match options.get("topology").word().as_str() {
+            "torus" => network.grid[0] > 3,
+            "fattree" => false,
+            _ => matches!(network.routing, "xy-yx" | "romm" | "valiant" | "ugal"),
+        };
+        if has_halves && router::channels(options)? % 2 == 1 {
+            options
+                .note("the middle VC is in the lower half; BookSim's is in both, and can deadlock");
+        }
+        Ok(network)
     }
 
     fn new(topology: &str, sizes: Keys, grid: Vec<u32>, routing: &'static str) -> Self {
@@ -110,10 +120,6 @@ fn torus(options: &Options) -> Result<Network> {
         torus.refinements = Keys::default().with("ties", "random");
         if torus.grid[0] <= 3 {
             options.note("a ring this short has no dateline; BookSim's packets get half the VCs");
-        } else if router::channels(options)? % 2 == 1 {
-            options.note(
-                "the middle VC is below the dateline; BookSim's is on both sides, and can deadlock",
-            );
         }
     }
     Ok(torus)
@@ -126,16 +132,23 @@ fn concentrated(options: &Options, topology: &str, routing: &'static str) -> Res
     let side = |name| options.get(name).whole(1..=MAX_PORTS);
     let (dims, block) = (vec![k; n as usize], [side("xr")?, side("yr")?]);
     let keys = Keys::default().with("dims", dims.clone());
-    let has_distances = options.get("use_noc_latency").flag()?;
+    // Rows of k routers lie one beneath another, so each further dimension's steps are k times as long.
+    let step =
+        |dimension: u32| if dimension == 0 { block[0] } else { block[1] * k.pow(dimension - 1) };
+    let steps = options.get("use_noc_latency").flag()?.then(|| Vec::from_iter((0..n).map(step)));
+    let keys = keys.maybe("step_cycles", steps);
     if n != 2 {
-        if has_distances {
-            options.note("a link takes a cycle for each router that it spans; BookSim's floor plan is for n = 2");
+        if nodes_each > 1 {
+            options
+                .note("nodes are numbered router by router; BookSim's grid of them is for n = 2");
         }
-        let keys = keys
-            .unless("concentration", nodes_each, 1)
-            .maybe("step_cycles", has_distances.then_some(1));
         let grid = if nodes_each == 1 { dims } else { vec![nodes_each * k.pow(n)] };
-        return Ok(Network::new(topology, keys, grid, routing));
+        return Ok(Network::new(
+            topology,
+            keys.unless("concentration", nodes_each, 1),
+            grid,
+            routing,
+        ));
     }
     if block[0] * block[1] != nodes_each {
         let message =
@@ -148,7 +161,6 @@ fn concentrated(options: &Options, topology: &str, routing: &'static str) -> Res
         }
     }
     let keys = keys.unless("concentration", block.to_vec(), vec![1, 1]);
-    let keys = keys.maybe("step_cycles", has_distances.then(|| block.to_vec()));
     Ok(Network::new(topology, keys, block.map(|side| k * side).into(), routing))
 }
 

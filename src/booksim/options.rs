@@ -262,8 +262,10 @@ impl Value<'_> {
             paths.reverse();
         }
         let path = paths.into_iter().find(|path| path.exists()).ok_or_else(|| {
-            self.fault(format!("there is no file `{}`", shown(self.text)))
-                .remedy(format!("correct the path, or give `{}` anew on the command line", self.name))
+            self.fault(format!("there is no file `{}`", shown(self.text))).remedy(format!(
+                "correct the path, or give `{}` anew on the command line",
+                self.name
+            ))
         })?;
         self.options.files.borrow_mut().push(path.clone());
         Ok(path)

@@ -10,7 +10,7 @@ use crate::switch::design::{MAX_CHANNELS, MAX_PORTS};
 
 const MAX_DEPTH: i32 = 1 << 20;
 
-/// Each with the netlist's kind. `select` is iSLIP that heeds priorities, as every kind does here.
+/// Each with the netlist's kind. `select` is iSLIP that heeds priorities.
 const ALLOCATORS: [(&str, &str); 8] = [
     ("islip", "islip"),
     ("select", "islip"),
@@ -78,11 +78,15 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
             options.note("`arb_type` takes effect; BookSim would use round-robin arbiters");
         }
     }
-    if classes.ranks > 1 && matches!(value.word().as_str(), "islip" | "pim" | "max_size") {
+    let is_blind = matches!(value.word().as_str(), "islip" | "pim" | "max_size");
+    if classes.ranks > 1 && is_blind {
         options.note(format!("`{}` heeds class priorities, as BookSim's does not", value.word()));
     }
-    if Priority::read(options)? == Priority::Age {
+    if Priority::read(options)? == Priority::Age && !is_blind {
         arbiter = "oldest-first";
+        if options.get("priority").word() == "age" {
+            options.note("a packet's age counts from its injection; in BookSim, from its creation");
+        }
     }
     let keys = Keys::default().with("kind", kind);
     Ok(keys.unless("iterations", iterations, 1).unless("arbiter", arbiter, ARBITERS[0].1))
@@ -122,17 +126,18 @@ pub fn write(options: &Options, classes: &Classes, sheet: &mut Sheet) -> Result<
         }
         _ => Keys::default().maybe("depth", is_queued.then_some(depth)),
     };
-    if options.get("priority").word() == "age" {
-        options.note("a packet's age counts from its injection; in BookSim, from its creation");
-    }
+    let (speculates, holds) = (flag("speculative")?, flag("hold_switch_for_packet")?);
+    let has_arbiters = options.get("sw_allocator").word().starts_with("separable");
 
     let vc_allocator = allocator(options, "vc_allocator", classes)?
         .unless("cycles", for_channel, 1)
         .unless("wait_for_tail_credit", flag("wait_for_tail_credit")?, false);
     let switch_allocator = allocator(options, "sw_allocator", classes)?
         .unless("cycles", for_switch, 1)
-        .unless("speculative", flag("speculative")?, false)
-        .unless("hold_for_packet", flag("hold_switch_for_packet")?, false)
+        .unless("speculative", speculates, false)
+        .unless("guess_in_arbiters", speculates && has_arbiters && classes.ranks == 1, false)
+        .unless("hold_for_packet", holds, false)
+        .unless("release_at_gap", holds && channels > 1, false)
         .unless("link_credits", is_queued, false);
     let crossbar = (Keys::default().with("cycles", cross))
         .unless("input_speedup", input_speedup, 1)

@@ -54,6 +54,11 @@ impl Source {
             return Ok(Vec::new());
         }
         let classes = 0..options.get("classes").whole(1..=64)?;
+        if classes.len() > 1 {
+            options.note(
+                "a node sends one packet at a time; in BookSim, its classes take turns by flit",
+            );
+        }
         classes.map(|class| Self::read(options, class, network, plan)).collect()
     }
 

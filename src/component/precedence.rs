@@ -10,8 +10,12 @@ use crate::base::bits_for;
 pub struct Ranking {
     /// A packet that has begun to cross keeps the first claim on its output until its tail.
     pub hold_for_packet: bool,
+    /// It loses that claim when it has no flit or no credit, and the latter costs a cycle.
+    pub releases_at_gap: bool,
     /// A head that has no channel yet gives way to flits that have one.
     pub speculative: bool,
+    /// It does so in each arbiter of the allocator, and not in the filter before that.
+    pub guesses_reach_arbiters: bool,
     /// A higher class goes first, up to this one.
     pub top_class: u8,
     /// A flit that follows a head goes before a head.
@@ -43,10 +47,14 @@ impl Precedence {
         Self { ranking, size, holders: vec![Register::default(); holders].into() }
     }
 
+    #[inline]
+    pub fn is_holder(&self, request: Request) -> bool {
+        self.holders.get(usize::from(request.output)).and_then(Register::q) == Some(request.queue)
+    }
+
     fn tier(&self, request: Request, claim: Claim) -> u16 {
-        let holder = self.holders.get(usize::from(request.output)).and_then(Register::q);
-        u16::from(holder == Some(request.queue)) << 10
-            | u16::from(!claim.is_speculative) << 9
+        u16::from(self.is_holder(request)) << 10
+            | u16::from(!claim.is_speculative || self.ranking.guesses_reach_arbiters) << 9
             | u16::from(claim.class.min(self.ranking.top_class)) << 1
             | u16::from(self.ranking.body_first && !claim.is_head)
     }
@@ -63,18 +71,18 @@ impl Precedence {
         matching.keep_best(self.size.outputs, |it| (it.output.into(), tier(it)));
     }
 
-    /// The clock edge at which a flit crosses.
+    /// The clock edge at which a flit crosses. Its queue holds the output unless it `lets_go`.
     #[inline]
-    pub fn crossed(&mut self, grant: Request, is_tail: bool) {
+    pub fn crossed(&mut self, grant: Request, lets_go: bool) {
         if let Some(holder) = self.holders.get_mut(usize::from(grant.output))
             && holder.q().is_none_or(|queue| queue == grant.queue)
         {
-            holder.clock((!is_tail).then_some(grant.queue));
+            holder.clock((!lets_go).then_some(grant.queue));
         }
     }
 
     pub fn describe(&self, reader: &mut dyn Reader, name: &str, queues: usize) {
-        let Ranking { hold_for_packet, speculative, top_class, body_first } = self.ranking;
+        let Ranking { hold_for_packet, speculative, top_class, body_first, .. } = self.ranking;
         let flags: u32 = [hold_for_packet, speculative, body_first].map(u32::from).iter().sum();
         let tier_bits = flags + bits_for(usize::from(top_class) + 1);
         if tier_bits == 0 {

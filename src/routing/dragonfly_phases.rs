@@ -7,8 +7,9 @@ use crate::base::{Channel, Port, SwitchId, TerminalId};
 use crate::topology::Graph;
 use crate::topology::dragonfly::Dragonfly;
 
-/// The last phase is from the last global link to the terminal, or all of a way within one group.
-/// Before it comes the way to that link and, before that, a detour to the switch of terminal `via`.
+/// The last phase is from the last global link to the terminal. Before it comes the way to that
+/// link and, before that, any detour to the switch of terminal `via`. A way within one group is all
+/// of the first phase or, where there are detours, of the last.
 #[derive(Debug)]
 pub struct DragonflyPhases {
     graph: Graph,
@@ -51,7 +52,7 @@ impl DragonflyPhases {
         let link = self.graph.links()[self.graph.outputs(at.switch).start + usize::from(output)];
         let is_global = link.hop().is_some_and(|(from, to)| !self.in_one_group(from, to));
         let was_last = match at.is_start(&self.graph) {
-            true => self.is_near(at, header.destination),
+            true => self.bias.is_some() && self.is_near(at, header.destination),
             false => at.channel == last,
         };
         Route { output, channels: 1 << if was_last || is_global { last } else { last - 1 } }

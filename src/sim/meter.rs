@@ -240,7 +240,10 @@ impl Meter {
     }
 
     /// The window's messages that are queued or under way.
-    fn pending((window, scope): (Range<Cycle>, Scope), simulation: &Simulation) -> impl Iterator<Item = Message> {
+    fn pending(
+        (window, scope): (Range<Cycle>, Scope),
+        simulation: &Simulation,
+    ) -> impl Iterator<Item = Message> {
         let (sources, until) = (&simulation.terminals.sources, window.end.min(simulation.now));
         let queued =
             (0..simulation.design.terminals()).flat_map(move |it| sources.queued(it, until));

@@ -93,7 +93,13 @@ impl Sources {
         drawn.fold(created(&self.offered).min(created(&self.replies)), Cycle::min)
     }
 
-    /// Takes the terminal's oldest reply of those that were created before `cycle`, if it is wanted.
+    /// The terminal's oldest reply of those that were created before `cycle`.
+    #[inline]
+    pub fn due_reply(&self, terminal: TerminalId, cycle: Cycle) -> Option<&Message> {
+        front(&self.replies, terminal).filter(|reply| reply.created < cycle)
+    }
+
+    /// Takes that, if it is wanted.
     #[inline]
     pub fn take_reply(
         &mut self,
@@ -101,9 +107,8 @@ impl Sources {
         cycle: Cycle,
         is_wanted: impl Fn(u8) -> bool,
     ) -> Option<Message> {
-        let replies = self.replies.get_mut(terminal as usize)?;
-        replies.front().filter(|reply| reply.created < cycle && is_wanted(reply.class))?;
-        replies.pop_front()
+        self.due_reply(terminal, cycle).filter(|reply| is_wanted(reply.class))?;
+        self.replies[terminal as usize].pop_front()
     }
 
     /// The same for its other messages. Offered ones do not overtake each other.

@@ -169,7 +169,8 @@ impl Generator {
         if self.is_saturating() {
             let source = &mut self.sources[terminal as usize];
             if source.left > 0 && source.next_created == NEVER {
-                source.next_created = 1 + if self.traffic.is_eager { source.last_created } else { now };
+                source.next_created =
+                    1 + if self.traffic.is_eager { source.last_created } else { now };
             }
         }
     }
@@ -225,6 +226,7 @@ mod tests {
     fn generator(load: f64, most_flits: u64) -> Generator {
         let size = Size { unit_bits: 8, min: 1, max: most_flits, mean: None };
         let traffic = Traffic {
+            is_eager: false,
             file: None,
             pattern: Pattern::Uniform { terminals: 4, exclude_self: false },
             load: Load::Flits(load),

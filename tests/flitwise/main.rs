@@ -3,6 +3,7 @@
 mod analysis;
 mod analysis_faults;
 mod analysis_permute;
+mod booksim;
 mod compare;
 mod computing;
 mod cost;
@@ -26,6 +27,7 @@ mod support;
 mod sweeps;
 mod synthesis;
 mod synthetic;
+mod terminals;
 mod theory;
 mod timing;
 mod topologies;

@@ -11,6 +11,7 @@ module flitwise_allocator #(
     parameter int           CHOICES     = 2,
     parameter int           OUTPUTS     = 3,
     parameter int           AGE_BITS    = 1,
+    parameter logic         TIERED      = 0,  // for a separable one's arbiters
     parameter int           SEED        = 0
 ) (
     input  logic                               clk_i,
@@ -21,11 +22,11 @@ module flitwise_allocator #(
     output logic [         OUTPUTS*INPUTS-1:0] match_o     // [output][input]
 );
   // No kind needs every parameter.
-  wire unused = |{ITERATIONS, OVERLAPPING};
+  wire unused = |{ITERATIONS, OVERLAPPING, TIERED};
 
   if (KIND == "separable-input-first" || KIND == "separable-output-first") begin : separable
     flitwise_separable #(
-        .INPUT_FIRST(KIND == "separable-input-first"), .ARBITER(ARBITER),
+        .INPUT_FIRST(KIND == "separable-input-first"), .ARBITER(ARBITER), .TIERED(TIERED),
         .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
     ) core (.*);
   end else if (KIND == "islip" || KIND == "pim") begin : iterative

@@ -7,6 +7,7 @@ module flitwise_separable #(
     parameter int           CHOICES     = 2,
     parameter int           OUTPUTS     = 3,
     parameter int           AGE_BITS    = 1,
+    parameter logic         TIERED      = 0,
     parameter int           SEED        = 0
 ) (
     input  logic                               clk_i,
@@ -22,7 +23,8 @@ module flitwise_separable #(
 
   for (genvar i = 0; i < INPUTS; i++) begin : input_arbiter
     flitwise_arbiter #(
-        .KIND(ARBITER), .REQUESTERS(CHOICES), .AGE_BITS(AGE_BITS), .SEED(SEED + i)
+        .KIND(ARBITER), .REQUESTERS(CHOICES), .AGE_BITS(AGE_BITS), .TIERED(TIERED),
+        .SEED(SEED + i)
     ) arbiter (
         .clk_i, .rst_ni,
         .request_i(input_bids[i*CHOICES+:CHOICES]),
@@ -34,7 +36,8 @@ module flitwise_separable #(
 
   for (genvar o = 0; o < OUTPUTS; o++) begin : output_arbiter
     flitwise_arbiter #(
-        .KIND(ARBITER), .REQUESTERS(INPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED + INPUTS + o)
+        .KIND(ARBITER), .REQUESTERS(INPUTS), .AGE_BITS(AGE_BITS), .TIERED(TIERED),
+        .SEED(SEED + INPUTS + o)
     ) arbiter (
         .clk_i, .rst_ni,
         .request_i(output_bids[o*INPUTS+:INPUTS]),

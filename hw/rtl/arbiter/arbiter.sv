@@ -6,6 +6,7 @@ module flitwise_arbiter #(
     parameter logic [255:0] KIND       = "round-robin",
     parameter int           REQUESTERS = 4,
     parameter int           AGE_BITS   = 1,
+    parameter logic         TIERED     = 0,  // requests with the top bit of their age set go first
     parameter int           SEED       = 0
 ) (
     input  logic                           clk_i,
@@ -16,9 +17,14 @@ module flitwise_arbiter #(
     input  logic                           used_i      // the winner uses its grant at this edge
 );
   logic [flitwise_priorities::bits(KIND, REQUESTERS)-1:0] priority_d, priority_q;
+  logic [REQUESTERS-1:0] urgent;
+
+  for (genvar r = 0; r < REQUESTERS; r++) begin : requester
+    assign urgent[r] = TIERED && request_i[r] && age_i[(r+1)*AGE_BITS-1];
+  end
 
   flitwise_pick #(.KIND(KIND), .REQUESTERS(REQUESTERS), .AGE_BITS(AGE_BITS)) pick (
-      .priority_i(priority_q), .request_i, .age_i, .grant_o,
+      .priority_i(priority_q), .request_i(TIERED && urgent != 0 ? urgent : request_i), .age_i, .grant_o,
       .before_i(priority_q), .after_o(priority_d)
   );
   flitwise_priority #(.KIND(KIND), .REQUESTERS(REQUESTERS), .SEED(SEED)) state (

@@ -32,6 +32,7 @@ module flitwise_input_buffered #(
     parameter int           VC_ALLOCATOR_CYCLES     = 1,
     parameter logic         HOLD_FOR_PACKET         = 0,
     parameter logic         SPECULATIVE             = 0,
+    parameter logic         GUESS_IN_ARBITERS       = 0,
     parameter int           TOP_CLASS               = 0,
     parameter logic         BODY_FIRST              = 0,
     parameter logic [255:0] SWITCH_ALLOCATOR        = "separable-input-first",
@@ -218,20 +219,27 @@ module flitwise_input_buffered #(
 
   flitwise_precedence #(
       .INPUTS(ROWS), .CHOICES(CHOICES), .OUTPUTS(COLUMNS), .CLASS_PINS(CLASS_PINS),
-      .HOLD_FOR_PACKET(HOLD_FOR_PACKET), .SPECULATIVE(SPECULATIVE), .TOP_CLASS(TOP_CLASS),
-      .BODY_FIRST(BODY_FIRST)
+      .HOLD_FOR_PACKET(HOLD_FOR_PACKET), .SPECULATIVE(SPECULATIVE && !GUESS_IN_ARBITERS),
+      .TOP_CLASS(TOP_CLASS), .BODY_FIRST(BODY_FIRST)
   ) precedence (
       .clk_i, .rst_ni,
       .request_i(switch_bids), .guess_i(guesses), .class_i(seat_classes), .head_i(seat_heads),
       .tail_i(seat_tails), .request_o(urgent_bids), .crossed_i(crossed)
   );
+  // If guesses reach the arbiters, a bit above each age says that a request is none.
+  localparam int RANK_BITS = GUESS_IN_ARBITERS ? AGE_BITS + 1 : AGE_BITS;
+  logic [SEATS*RANK_BITS-1:0] seat_ranks;
+  for (genvar s = 0; s < SEATS; s++) begin : rank
+    assign seat_ranks[s*RANK_BITS+:RANK_BITS] =
+        RANK_BITS'({!guesses[s], seat_ages[s*AGE_BITS+:AGE_BITS]});
+  end
   flitwise_allocator #(
       .KIND(SWITCH_ALLOCATOR), .ARBITER(SWITCH_ARBITER), .ITERATIONS(SWITCH_ITERATIONS),
       .OVERLAPPING(CHOICES > 1), .INPUTS(ROWS), .CHOICES(CHOICES), .OUTPUTS(COLUMNS),
-      .AGE_BITS(AGE_BITS), .SEED(SEED)
+      .AGE_BITS(RANK_BITS), .TIERED(GUESS_IN_ARBITERS), .SEED(SEED)
   ) switch_allocator (
       .clk_i, .rst_ni,
-      .request_i(urgent_bids), .age_i(seat_ages), .grant_o(switch_grants), .match_o(granted)
+      .request_i(urgent_bids), .age_i(seat_ranks), .grant_o(switch_grants), .match_o(granted)
   );
 
   for (genvar r = 0; r < ROWS; r++) begin : row

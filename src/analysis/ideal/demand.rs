@@ -53,7 +53,11 @@ impl<'a> Demand<'a> {
             }
             Pattern::HotSpot { ref hot, fraction, ref rest } => {
                 let mut heat = vec![0.0; terminals as usize];
-                hot.iter().for_each(|&it| heat[it as usize] += fraction / hot.len() as f64);
+                let (total, mut before) = (f64::from(hot[hot.len() - 1].1), 0);
+                for &(terminal, sum) in hot {
+                    heat[terminal as usize] += fraction * f64::from(sum - before) / total;
+                    before = sum;
+                }
                 let rest = (1.0 - fraction, Box::new(Self::new(rest, terminals, is_reply)));
                 Self::HotSpot { heat, is_reply, rest }
             }

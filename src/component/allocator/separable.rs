@@ -1,6 +1,6 @@
 //! Separable allocation: two ranks of arbiters, one after the other.
 
-use super::{Allocator, Matching, Request};
+use super::{Allocator, AllocatorKind, Matching, Request};
 use crate::component::arbiter::{Contest, RoundRobin};
 
 /// For each output, the place in the list of the request that leads there so far.
@@ -74,6 +74,22 @@ impl Allocator {
                 requests[place] = std::hint::select_unpredictable(wins, request, leader);
                 *settled ^= (bit(request) | bit(leader)) * u64::from(wins);
             }
+        }
+    }
+
+    /// As [`allocate`](Self::allocate), where each arbiter hears only its requests of the best tier.
+    pub fn allocate_by_tier(
+        &self,
+        Matching { requests, contest, .. }: &mut Matching,
+        age: impl Fn(Request) -> u16,
+        tier: impl Fn(Request) -> u16,
+    ) {
+        let inputs_first = self.kind == AllocatorKind::SeparableInputFirst;
+        for is_at_inputs in [inputs_first, !inputs_first] {
+            let entry = |it| if is_at_inputs { Self::at_input(it) } else { self.at_output(it) };
+            let arbiters = (self.inputs + self.outputs) as usize;
+            contest.keep_best(requests, arbiters, |it| (entry(it).arbiter, tier(it)));
+            self.arbiters.arbitrate(requests, contest, entry, &age);
         }
     }
 

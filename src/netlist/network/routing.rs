@@ -101,7 +101,9 @@ impl<'a> Ground<'a> {
         match self.graph.shape() {
             _ if !self.keeps_dimensions => Ok(Waypoints::Anywhere),
             Shape::Grid(grid) => Ok(Waypoints::InCrossedDimensions(grid.clone())),
-            Shape::GeneralizedHypercube(it) => Ok(Waypoints::InCrossedDimensions(Grid { dims: it.dims.clone(), torus: false })),
+            Shape::GeneralizedHypercube(it) => {
+                Ok(Waypoints::InCrossedDimensions(Grid { dims: it.dims.clone(), torus: false }))
+            }
             _ => Err(Unfit::Network("a grid of switches for its `routing.waypoints`")),
         }
     }
@@ -215,7 +217,7 @@ fn xy_yx(ground: Ground) -> Built {
         let forwards = on_grid(ground)?;
         Ok(Arc::new(if half == 0 { forwards } else { forwards.backwards() }))
     };
-    Ok(Arc::new(XyYx(ground.halves(order)?)))
+    Ok(Arc::new(XyYx { orders: ground.halves(order)?, exits: ground.graph.exits() }))
 }
 
 fn turn_model(ground: Ground, turns: Turns) -> Built {

@@ -116,7 +116,9 @@ impl SwitchSpec {
         };
         Ranking {
             hold_for_packet: is(|it| it.hold_for_packet),
+            releases_at_gap: is(|it| it.release_at_gap),
             speculative: is(|it| it.speculative),
+            guesses_reach_arbiters: is(|it| it.guess_in_arbiters),
             body_first: is(|it| it.body_first),
             top_class,
         }

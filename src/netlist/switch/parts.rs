@@ -101,6 +101,10 @@ pub struct SwitchAllocatorSpec {
     pub body_first: bool,
     #[serde(default)]
     pub link_credits: bool,
+    #[serde(default)]
+    pub release_at_gap: bool,
+    #[serde(default)]
+    pub guess_in_arbiters: bool,
 }
 
 #[derive(Deserialize)]

@@ -140,6 +140,15 @@ pub fn check(spec: &SwitchSpec, design: &SwitchDesign) -> Checked<()> {
     )?;
     let reason = "with one channel and a `vc_allocator`, an output takes one packet at a time";
     forbid(vc_allocator.1 && !channels.1, &[output_speedup], reason)?;
+    let release = ("switch_allocator.release_at_gap", ranking.releases_at_gap);
+    let reason = "it takes `hold_for_packet` and a `vc_allocator`";
+    forbid(!hold.1 || !vc_allocator.1, &[release], reason)?;
+    let guess = ("switch_allocator.guess_in_arbiters", ranking.guesses_reach_arbiters);
+    forbid(
+        !speculative.1 || matcher.1,
+        &[guess],
+        "it takes a separable allocator that speculates",
+    )?;
     let link_credits = ("switch_allocator.link_credits", design.counts_link_credits);
     let has_channels_beyond = output_buffer.1 && vc_allocator.1 && !switching.stores_packets();
     let reason = "it takes a wormhole switch with a `vc_allocator` and an `output_buffer`";

@@ -14,6 +14,7 @@ pub fn instance(placed: &Placed) -> Result<Instance> {
         .set("THRESHOLD", placed.threshold_if(design.stores_at_inputs()))
         .set("HOLD_FOR_PACKET", u8::from(design.ranking.hold_for_packet))
         .set("SPECULATIVE", u8::from(design.ranking.speculative))
+        .set("GUESS_IN_ARBITERS", u8::from(design.ranking.guesses_reach_arbiters))
         .set("TOP_CLASS", design.ranking.top_class)
         .set("BODY_FIRST", u8::from(design.ranking.body_first))
         .set("CROSSBAR_CYCLES", design.crossbar.cycles)

@@ -146,6 +146,12 @@ impl Draft {
         self.key("priority_classes", "- - - 3");
         self.key("switch_allocator.hold_for_packet", rarely);
         self.key("switch_allocator.body_first", rarely);
+        if has_channels && self.text.contains("hold_for_packet") {
+            self.key("switch_allocator.release_at_gap", "- true");
+        }
+        if has_channels && self.text.contains("output_buffer") {
+            self.key("switch_allocator.link_credits", "- true");
+        }
         if has_channels || family == PerOutput {
             self.key("crossbar.input_speedup", "- - 2 'full'");
         }
@@ -173,6 +179,10 @@ impl Draft {
         self.key("interface.link_cycles", "1 2");
         self.key("interface.setup_cycles", "0 1 2");
         self.key("routing.class_channels", "- - - - [[0],[1]] [[2,3],[0,1],[2,3]]");
+        if matches!(family, Plain | Refined | OutputBuffered) {
+            self.key("interface.send_cycles", "- - 1 2");
+            self.key("interface.credit_cycles", "- - 2");
+        }
         if family != Plain {
             self.key("link.flow_control", "- - 'on-off' 'ready-valid'");
             self.key("interface.packet_flits", "- 1 2 4");

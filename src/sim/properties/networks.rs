@@ -28,6 +28,7 @@ pub const ROUTINGS: &[Routing] = &[
     ("valiant", DIRECT),
     ("romm", &[Draft::grid, Draft::indirect]),
     ("ugal", DIRECT),
+    ("fastest-path", &[Draft::tree, Draft::indirect]),
     ("up-down", ANY),
     ("table", ANY),
     ("table", &[Draft::chain_with_its_table]),

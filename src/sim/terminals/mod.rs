@@ -73,6 +73,7 @@ pub struct Terminals {
     class_copies: Vec<u32>,
     /// By terminal, or empty if the routing draws nothing.
     via_streams: Vec<Stream>,
+    seed: u64,
     first_link: usize,
     first_receiver: usize,
 }
@@ -128,6 +129,7 @@ impl Terminals {
             via_streams: (0..if design.routing.vias() > 1 { count } else { 0 })
                 .map(|terminal| Stream::new(design.run.seed, Purpose::Routes, terminal))
                 .collect(),
+            seed: design.run.seed,
             first_link: graph.leaving(End::Terminal(0)),
             first_receiver: graph.receiver(End::Terminal(0)),
         }

@@ -3,6 +3,7 @@
 use super::{Sender, Terminals, carries, of_class};
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::{Header, Packet, Packets, Verb};
+use crate::base::random::{Purpose, Stream};
 use crate::base::{Cycle, TerminalId};
 use crate::routing::Routing;
 use crate::sim::network::Network;
@@ -50,19 +51,43 @@ impl Terminals {
         let (terminals, first) = (self.begun.len(), self.begun[terminal as usize] as usize);
         let links = self.senders.len() / terminals;
         let in_turn = (first..first + links).map(|it| it % links * terminals + terminal as usize);
-        let (mut only, mut is_busy) = (None, false);
-        if self.design.one_at_a_time {
-            let is_under_way = |it: &Sender| it.interface.is_sending() || it.flits_left > 0;
-            let next = in_turn.clone().next().filter(|_| self.class_copies.is_empty());
-            only = in_turn.clone().find(|&it| is_under_way(&self.senders[it])).or(next);
+        if !self.design.one_at_a_time {
+            let tick = |is_busy, endpoint| {
+                self.tick_endpoint((terminal, endpoint), network, now) | is_busy
+            };
+            return in_turn.fold(false, tick);
         }
+        let only = self.only_endpoint(terminal, now);
         for endpoint in in_turn.filter(|&it| only.is_none_or(|only| only == it)) {
-            is_busy |= self.tick_endpoint((terminal, endpoint), network, now);
-            if self.design.one_at_a_time && self.begun[terminal as usize] as usize > first {
-                break;
+            let is_busy = self.tick_endpoint((terminal, endpoint), network, now);
+            if is_busy || self.begun[terminal as usize] as usize > first {
+                return is_busy;
             }
         }
-        is_busy
+        false
+    }
+
+    /// Where a terminal sends one message at a time: the endpoint of the one under way, of a reply
+    /// that is due, or else one that is drawn for the next, unless its class will pick.
+    fn only_endpoint(&self, terminal: TerminalId, now: Cycle) -> Option<usize> {
+        let mut endpoints = (terminal as usize..self.senders.len()).step_by(self.begun.len());
+        let is_under_way = |it: &Sender| it.interface.is_sending() || it.flits_left > 0;
+        endpoints.clone().find(|&it| is_under_way(&self.senders[it])).or_else(|| {
+            if self.class_copies.is_empty() {
+                let seed = self.seed ^ self.begun[terminal as usize].rotate_right(32);
+                let link =
+                    Stream::new(seed, Purpose::Links, terminal).below(endpoints.len() as u32);
+                return endpoints.nth(link as usize);
+            }
+            let class = self.sources.due_reply(terminal, self.noticed(now))?.class;
+            endpoints.find(|&it| self.carries(it, class))
+        })
+    }
+
+    /// Replies that were created before this cycle may leave.
+    #[inline(always)]
+    fn noticed(&self, now: Cycle) -> Cycle {
+        (now + 1).saturating_sub(self.design.setup_cycles + self.design.notice_cycles)
     }
 
     /// Says whether it is part-way through a message.
@@ -198,7 +223,7 @@ impl Terminals {
             allowed.is_none_or(|it| interface.channels_with_room(it, self.request_room) != 0)
         };
         let set_up = (now + 1).saturating_sub(self.design.setup_cycles);
-        let noticed = set_up.saturating_sub(self.design.notice_cycles);
+        let noticed = self.noticed(now);
         let message = match self.sources.take_reply(source, noticed, is_carried) {
             Some(reply) => {
                 self.intakes.iter_mut().for_each(|intakes| intakes.replied(source));

@@ -35,7 +35,7 @@ pub struct Refined {
     for_channels: Precedence,
     for_switch: Precedence,
     selection: Selection,
-    speculates: bool,
+    ranking: Ranking,
     read_ports: u16,
     write_ports: u16,
 }
@@ -53,7 +53,7 @@ impl Refined {
             for_channels: Precedence::new(by_class, channel_size),
             for_switch: Precedence::new(design.ranking, switch_size),
             selection: design.selection,
-            speculates: design.ranking.speculative,
+            ranking: design.ranking,
             read_ports: design.read_ports() as u16,
             write_ports: design.write_ports(site) as u16,
         }
@@ -82,7 +82,11 @@ impl Refined {
         };
         for &lane in &*ready {
             if let Some((output, channel)) = inputs.lanes.held(lane) {
-                crossbar.requests.extend(bid(lane, output, channel));
+                let is_holder = |it: &Request| self.for_switch.is_holder(*it);
+                let in_vain = || self.ranking.releases_at_gap.then(|| self.crossing(lane, output));
+                crossbar
+                    .requests
+                    .extend(bid(lane, output, channel).or_else(|| in_vain().filter(is_holder)));
                 continue;
             }
             let route = select(self.selection, (inputs, lane), outputs, lookup);
@@ -90,7 +94,7 @@ impl Refined {
             core.bid_for_channel(lane, route.output, cleared, channels);
             if cleared != 0 && vc_allocator.is_none() {
                 crossbar.requests.extend(bid(lane, route.output, 0));
-            } else if cleared != 0 && self.speculates {
+            } else if cleared != 0 && self.ranking.speculative {
                 crossbar.requests.push(self.crossing(lane, route.output));
             }
         }
@@ -99,7 +103,7 @@ impl Refined {
         let claim = |request: Request| {
             let flit = inputs.buffer.front(request.queue as usize);
             let is_speculative =
-                self.speculates && inputs.lanes.held(request.queue as usize).is_none();
+                self.ranking.speculative && inputs.lanes.held(request.queue as usize).is_none();
             Claim { class: lookup.header(flit).class, is_head: flit.is_head(), is_speculative }
         };
         if let Some(vc_allocator) = vc_allocator {
@@ -114,7 +118,12 @@ impl Refined {
             }
         }
         self.for_switch.sift(crossbar, claim);
-        core.switch_allocator.allocate(crossbar, age);
+        if self.ranking.guesses_reach_arbiters {
+            let is_sure = |request| u16::from(!claim(request).is_speculative);
+            core.switch_allocator.allocate_by_tier(crossbar, age, is_sure);
+        } else {
+            core.switch_allocator.allocate(crossbar, age);
+        }
     }
 
     fn clock(&mut self, pins: &mut dyn Pins, wires: &Wires) {
@@ -126,11 +135,15 @@ impl Refined {
             let lane = grant.queue as usize;
             // A guess was wrong if its head got no channel, or one that has no credit.
             let may_go = |(output, channel)| core.outputs.can_send(output, channel, now);
-            if self.speculates && !core.inputs.lanes.held(lane).is_some_and(may_go) {
+            let Ranking { speculative, releases_at_gap, .. } = self.ranking;
+            if (speculative || releases_at_gap) && !core.inputs.lanes.held(lane).is_some_and(may_go)
+            {
+                self.for_switch.crossed(grant, true);
                 continue;
             }
             let (channel, flit) = core.cross(pins, grant);
-            self.for_switch.crossed(grant, flit.is_tail());
+            let is_at_gap = releases_at_gap && core.inputs.buffer.len(lane) == 0;
+            self.for_switch.crossed(grant, flit.is_tail() || is_at_gap);
             pins.send_by(grant.output - grant.port * self.write_ports, grant.port, channel, flit);
             let (input, channel) = core.inputs.lanes.place(lane);
             pins.return_credit(input, channel);

@@ -83,6 +83,23 @@ fn packets_stored_at_inputs_or_outputs_match() {
 }
 
 #[test]
+#[ignore = "needs Verilator"]
+fn guesses_in_arbiters_and_staged_terminals_match() {
+    let mut designs = Designs::new(13);
+    for kind in ["separable-input-first", "separable-output-first", "separable-output-first"] {
+        designs.add(3).speculative();
+        designs.with(&format!(
+            "switch_allocator={{kind='{kind}',speculative=true,guess_in_arbiters=true}}"
+        ));
+        designs.drawn("switch_allocator.arbiter", &["round-robin", "matrix", "oldest-first"]);
+    }
+    designs.verify(
+        "interface.send_cycles=2 interface.credit_cycles=1 interface.credits=3 \
+        interface.wait_for_tail_credit=true",
+    );
+}
+
+#[test]
 #[ignore = "needs Verilator and Yosys"]
 fn rankings_and_speed_ups_match_as_either_tool_reads_them() {
     let mut designs = Designs::new(11);

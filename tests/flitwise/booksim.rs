@@ -1,0 +1,322 @@
+//! BookSim 2's configs. Its figures here are from revision 28f43299, as means of three seeds.
+
+use serde_json::Value;
+
+use crate::support::*;
+
+const CONFIG: &str = "hw/booksim/mesh.cfg";
+const SHORT: &str = "k=4 warmup_periods=1 max_samples=4 sample_period=300";
+const SEPARABLE: &str = "vc_allocator=separable_input_first sw_allocator=separable_input_first";
+const DETOUR: &str = "router 0 node 0 node 1 node 2 router 1 2 router 2 9
+    router 1 node 3 node 4 router 0 2 router 2 3
+    router 2 node 5 node 6 router 0 4 router 1 3 router 3 5
+    router 3 node 7 node 8 node 9 router 2";
+
+fn booksim(options: &str) -> Value {
+    json(&format!("booksim {CONFIG} {SHORT} {options}"))
+}
+
+fn import(options: &str) -> String {
+    text(&format!("import {CONFIG} {options}"))
+}
+
+fn notes(options: &str) -> String {
+    let outcome = flitwise(&format!("import {CONFIG} {options}"));
+    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+    outcome.stderr
+}
+
+/// The latency of one packet on the imported network.
+fn lone(options: &str, (source, destination, flits): (u32, u32, u32)) -> f64 {
+    let scratch = Scratch::new();
+    let netlist = scratch.write("netlist.toml", &import(options));
+    number(
+        &replay(&netlist, "", &format!("0,{source},{destination},{}", 16 * flits)),
+        "latency.mean",
+    )
+}
+
+/// The last number that a script would find after a label.
+fn figure(output: &str, label: &str) -> f64 {
+    let rest = output.rsplit_once(&format!("{label} = ")).expect(label).1;
+    rest.split(' ').next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn a_lone_packet_takes_as_long_as_in_booksim() {
+    let cases = [
+        ("", 1, 19),
+        ("", 5, 23),
+        ("use_noc_latency=0", 1, 17),
+        ("routing_delay=0", 1, 16),
+        ("speculative=1", 1, 16),
+        ("routing_delay=0 speculative=1", 1, 13),
+        ("routing_delay=3", 1, 25),
+        ("st_final_delay=3", 1, 25),
+        ("credit_delay=4", 1, 19),
+        ("internal_speedup=2.0", 1, 13),
+        ("internal_speedup=1.5", 1, 16),
+        // BookSim aborts on these.
+        ("vc_alloc_delay=2", 1, 22),
+        ("vc_alloc_delay=3 sw_alloc_delay=2 speculative=1", 1, 22),
+    ];
+    for (options, flits, cycles) in cases {
+        let latency = lone(&format!("topology=torus vc_buf_size=8 {options}"), (0, 2, flits));
+        assert_eq!(latency, f64::from(cycles), "{options}");
+    }
+}
+
+#[test]
+fn each_topology_has_booksims_numbering_and_delays() {
+    let scratch = Scratch::new();
+    let anynet = format!(
+        "topology=anynet routing_function=min network_file={}",
+        scratch.write("a.net", DETOUR)
+    );
+    let (cmesh, flatfly) =
+        ("topology=cmesh k=4 c=4 xr=2 yr=2", "topology=flatfly routing_function=ran_min k=4");
+    // Each with a source, a destination, the routers between them and the cycles of the links.
+    let cases = [
+        (cmesh, 0, 9, 1, 0),
+        (cmesh, 0, 6, 3, 4 + 2),
+        (&format!("{cmesh} routing_function=dor_no_express"), 0, 6, 4, 6),
+        (&format!("{flatfly} c=4 xr=2 yr=2"), 0, 22, 3, 6 + 2),
+        (&format!("{flatfly} n=3"), 0, 32, 2, 8),
+        ("topology=fly routing_function=dest_tag k=4 n=3", 5, 5, 3, 2),
+        ("topology=fly routing_function=dest_tag k=12 n=1", 0, 11, 1, 0),
+        ("topology=fattree routing_function=nca k=4 n=3", 0, 15, 3, 2),
+        ("topology=dragonflynew routing_function=min k=2 n=1", 2, 10, 4, 120),
+        (&anynet, 0, 5, 3, 2 + 3),
+        (&anynet, 9, 0, 3, 1 + 4),
+    ];
+    for (options, source, destination, routers, links) in cases {
+        let expected = f64::from(4 * routers + links + 3);
+        assert_eq!(lone(options, (source, destination, 1)), expected, "{options}");
+    }
+}
+
+#[test]
+fn saturated_networks_accept_what_booksims_do() {
+    let scratch = Scratch::new();
+    let anynet = scratch.write("a.net", DETOUR);
+    let cases = [
+        (format!("{SEPARABLE} num_vcs=2 wait_for_tail_credit=1 credit_delay=2"), 0.37603),
+        (format!("{SEPARABLE} routing_delay=0 speculative=1 packet_size=2"), 0.75337),
+        (
+            format!("{SEPARABLE} vc_buf_size=5 hold_switch_for_packet=1 packet_size={{{{1,5}}}} packet_size_rate={{{{3,1}}}}"),
+            0.68288,
+        ),
+        (
+            "routing_function=xy_yx traffic=transpose packet_size=3 \
+            vc_allocator=separable_output_first(matrix) sw_allocator=separable_output_first(matrix)"
+                .into(),
+            0.7171,
+        ),
+        (format!("{SEPARABLE} topology=torus k=6 routing_function=dim_order"), 0.6093),
+        ("topology=cmesh c=4 xr=2 yr=2 num_vcs=2 vc_buf_size=8".into(), 0.20424),
+        ("topology=flatfly routing_function=ugal vc_buf_size=8 traffic=transpose packet_size=2".into(), 0.95222),
+        (
+            "topology=fattree routing_function=nca vc_allocator=wavefront sw_allocator=wavefront packet_size=2".into(),
+            0.77696,
+        ),
+        (format!("topology=anynet routing_function=min network_file={anynet} vc_buf_size=6 packet_size=3 sample_period=2000"), 0.38336),
+        (
+            format!("{SEPARABLE} topology=fly routing_function=dest_tag k=12 n=1 num_vcs=2 vc_buf_size=8 \
+            internal_speedup=1.5 input_speedup=2 packet_size=2"),
+            0.86774,
+        ),
+        (
+            "use_read_write=1 read_reply_size=5 write_request_size=5 injection_rate=0.2 \
+            read_request_end_vc=1 write_request_begin_vc=0 write_request_end_vc=1 read_reply_begin_vc=2 \
+            read_reply_end_vc=3 write_reply_begin_vc=2 write_reply_end_vc=3"
+                .into(),
+            0.56225,
+        ),
+    ];
+    for (options, accepted) in cases {
+        let results =
+            booksim(&format!("sim_type=throughput injection_rate=1 sample_period=600 {options}"));
+        println!("{options}");
+        assert_near(number(&results, "throughput.accepted"), accepted, 4.0);
+    }
+}
+
+#[test]
+fn a_batch_takes_as_long_as_in_booksim() {
+    let batch = "sim_type=batch packet_size=3 batch_size=500";
+    for (cap, accepted, latency) in [(1, 0.11639, 21.988), (4, 0.41195, 25.847)] {
+        let results = booksim(&format!("{batch} max_outstanding_requests={cap}"));
+        assert_near(number(&results, "throughput.accepted"), accepted, 3.0);
+        assert_near(number(&results, "latency.mean"), latency, 2.0);
+    }
+}
+
+#[test]
+fn the_imported_netlist_is_the_one_that_runs() {
+    let scratch = Scratch::new();
+    let options =
+        "traffic=hotspot({{1,6},{2,1}}) injection_process=on_off({0.1,0.3}) injection_rate=0.01";
+    let netlist = scratch.path("netlist.toml");
+    text(&format!("import {CONFIG} {SHORT} {options} --out {netlist}"));
+    assert_eq!(booksim(options), json(&format!("run {netlist}")));
+    assert!(number(&json(&format!("cost {netlist}")), "total.storage_bits") > 0.0);
+    let written = scratch.read("netlist.toml");
+    for line in
+        ["hot_weights = [2, 1]", "load = 0.04", "on_cycles = 3.33333333333", "off_cycles = 10.0"]
+    {
+        assert!(written.lines().any(|it| it == line), "{line} in {written}");
+    }
+}
+
+#[test]
+fn the_summary_has_the_runs_figures_under_booksims_labels() {
+    let output = text(&format!("booksim {CONFIG} {SHORT} print_csv_results=1"));
+    let results = booksim("");
+    let pairs = [
+        ("Packet latency average", number(&results, "latency.mean")),
+        ("Network latency average", number(&results, "network_latency.mean")),
+        ("Accepted flit rate average", number(&results, "throughput.accepted")),
+        ("Hops average", number(&results, "hops.mean") + 1.0),
+    ];
+    pairs.iter().for_each(|&(label, value)| assert_near(figure(&output, label), value, 0.001));
+    let heading = "====== Overall Traffic Statistics ======\n====== Traffic class 0 ======\n";
+    assert!(output.starts_with(&format!("Time taken is {} cycles\n{heading}", results["cycles"])));
+    let row: Vec<_> =
+        output.lines().find(|it| it.starts_with("results:")).unwrap().split(',').collect();
+    assert_eq!((&row[..5], row.len()), (&["results:0", "uniform", "0", "0.025", "10"][..], 31));
+}
+
+#[test]
+fn repeats_and_classes_each_have_their_lines() {
+    let options =
+        "classes=2 packet_size={1,5} sim_type=batch batch_size=20 batch_count=2 sim_count=3";
+    let output = text(&format!("booksim {CONFIG} k=2 {options}"));
+    let count = |words| output.matches(words).count();
+    assert_eq!(
+        [count("Time taken is"), count("Traffic class"), count("batch duration")],
+        [3, 2, 3]
+    );
+    assert!(output.contains("Accepted packet size average = 5 (3 samples)"), "{output}");
+}
+
+#[test]
+fn a_run_that_is_given_up_still_says_what_was_accepted() {
+    let options = "num_vcs=1 vc_buf_size=8 wait_for_tail_credit=1 credit_delay=2 routing_delay=0 \
+        packet_size=1 traffic=transpose injection_rate=0.1 sample_period=1000";
+    let output = text(&format!("booksim {CONFIG} {SHORT} {options}"));
+    assert!(output.starts_with("Simulation unstable, ending ...\n") && !output.contains("Overall"));
+    assert_near(figure(&output, "Accepted flit rate average"), 0.0644, 5.0);
+    assert_eq!(booksim(options)["saturated"], true);
+}
+
+#[test]
+fn classes_keep_their_priorities_and_channels() {
+    let netlist =
+        import("classes=2 priority=class class_priority={9,0} start_vc={0,1} end_vc={0,3}");
+    for part in [
+        "priority_classes = 2",
+        "class_channels = [[1, 2, 3], [0]]",
+        "message_flits = 4, class = 1",
+    ] {
+        assert!(netlist.contains(part), "{part} in {netlist}");
+    }
+}
+
+#[test]
+fn a_forks_file_is_read_and_its_own_options_are_named_once() {
+    let scratch = Scratch::new();
+    scratch.write("a.net", &DETOUR.to_uppercase().replace('\n', " # a router\r\n"));
+    let config = "\u{feff}[config]\r\nuse_map = 0\r\nflit_size = 40\r\nTopology = AnyNet\r\n\
+        network_file = a.net\r\nrouting_function = min\r\nsim_type = gpgpusim\r\n\
+        injection_rate = 1\r\npacket_size = {{1, 3}, {10}}\r\nnum_vc = 2\r\n";
+    let outcome = flitwise(&format!("import {}", scratch.write("fork.icnt", config)));
+    assert_eq!(
+        outcome.stderr,
+        "warning: not used here: `num_vc` (did you mean `num_vcs`?), `use_map`, `sim_type = gpgpusim`\n"
+    );
+    for part in ["width = 320", "cycles = [9, 4]", "message_flits = 3", "load = \"saturating\""] {
+        assert!(outcome.stdout.contains(part), "{part} in {}", outcome.stdout);
+    }
+}
+
+#[test]
+fn a_difference_from_booksim_is_told() {
+    assert_eq!(notes("alloc_iters=1 arb_type=matrix sw_allocator=islip(2)"), "");
+    let cases = [
+        ("alloc_iters=2", "`alloc_iters`", "iterations = 2"),
+        (
+            "arb_type=matrix sw_allocator=separable_input_first",
+            "`arb_type`",
+            "arbiter = \"matrix\"",
+        ),
+        ("routing_function=min_adapt", "`min_adapt`", "minimal-adaptive"),
+        ("routing_function=valiant", "`valiant`", "valiant"),
+        ("st_final_delay=2", "pipelined", "crossbar = { cycles = 2 }"),
+        ("packet_size={5} packet_size=2", "last `packet_size`", "message_flits = 2"),
+    ];
+    for (options, note, part) in cases {
+        assert!(notes(options).contains(note) && import(options).contains(part), "{options}");
+    }
+}
+
+#[test]
+fn bad_input_is_refused_by_the_name_of_its_option() {
+    let cases = [
+        ("router=chaos", "command line: router: `chaos` is not supported"),
+        ("speculative=1 spec_mask_by_reqs=1", "spec_mask_by_reqs: `1` is not supported"),
+        ("traffic=taper64", "traffic: `taper64` is not supported"),
+        ("sim_type=latancy", "sim_type"),
+        ("injection_rate=0,1", "injection_rate: cannot be `0,1`"),
+        ("injection_rate=nan", "injection_rate"),
+        ("packet_size={{1,5}", "packet_size"),
+        ("k=1000 n=3", "more than 16777216 nodes"),
+        ("topology=fly", "mesh.cfg:5: routing_function: `dor` is not supported"),
+        ("topology=torus num_vcs=1", "command line: num_vcs"),
+        ("k=3 traffic=bitcomp", "command line: traffic"),
+        ("traffic=hotspot(64)", "from 0 to 63"),
+        ("use_read_write=1", "read_request_end_vc: cannot be `5`, its default"),
+        ("injection_process=on_off({0.1,0.1,0.5})", "exactly one"),
+        (
+            "topology=anynet routing_function=min network_file=gone.net",
+            "network_file: there is no file `gone.net`",
+        ),
+        ("sim_type=workload workload=netrace({gone.tra})", "workload: there is no file `gone.tra`"),
+    ];
+    for (options, words) in cases {
+        let message = refusal(&format!("booksim {CONFIG} {options}"));
+        assert!(message.contains(words), "{options}: {message}");
+    }
+    assert!(refusal("booksim k=4").contains("no config file"));
+    let scratch = Scratch::new();
+    let config = scratch.write("a.cfg", "routing_function = dim_order;");
+    assert!(refusal(&format!("import {config} --out {config}")).contains("a.cfg"));
+}
+
+#[test]
+fn a_bad_anynet_file_is_refused_at_its_line() {
+    let cases = [
+        ("router 0 node 0\nrouter 1 node 0", "a.net:2: node 0 is already on router 0"),
+        ("router 0 node 0 node 2", "there is no node 1"),
+        ("", "there is no node 0"),
+        ("router 0 node 0 router", "a.net:1: `router` is no router and no node"),
+        ("router 0 node 0 router 1 0", "cannot take `0` cycles"),
+        ("router 0 node 0\nrouter 1 node 1", "network_file"),
+    ];
+    for (anynet, words) in cases {
+        let scratch = Scratch::new();
+        let options = format!(
+            "topology=anynet routing_function=min network_file={}",
+            scratch.write("a.net", anynet)
+        );
+        let message = refusal(&format!("import {CONFIG} {options}"));
+        assert!(message.contains(words), "{anynet}: {message}");
+    }
+}
+
+#[test]
+fn a_workload_replays_its_trace() {
+    let scratch = Scratch::new();
+    let workload = format!("sim_type=workload workload=netrace({{{}}})", scratch.trace("0,0,1,32"));
+    let output = text(&format!("booksim {CONFIG} {workload}"));
+    assert_eq!(figure(&output, "Packet latency average"), 13.0);
+}

@@ -1,0 +1,130 @@
+//! The timing of a terminal's links, the rules that end a run, and `--extremes`.
+
+use serde_json::Value;
+
+use crate::support::*;
+
+/// Terminal 0 of a crossbar sends to terminal 1 as fast as it can, and so on round.
+fn stream(assignments: &str) -> Value {
+    run(CROSSBAR, &format!("traffic.pattern=neighbor run.warmup=120 run.cycles=600 {assignments}"))
+}
+
+fn rate(assignments: &str) -> f64 {
+    number(&stream(assignments), "throughput.accepted")
+}
+
+#[test]
+fn send_stages_delay_a_flit_and_lengthen_its_credit_loop() {
+    assert_numbers(&replay(CROSSBAR, "", "0,0,1,8"), &[("latency.mean", 3.0)]);
+    let staged = replay(CROSSBAR, "interface.send_cycles=2", "0,0,1,8");
+    assert_numbers(&staged, &[("network_latency.mean", 5.0), ("latency.parts.propagation", 5.0)]);
+    assert_eq!(rate("switch.fifo.input_buffer.depth=1"), 1.0 / 2.0);
+    assert_eq!(rate("switch.fifo.input_buffer.depth=1 interface.send_cycles=2"), 1.0 / 4.0);
+}
+
+#[test]
+fn a_terminal_with_few_or_slow_credits_holds_its_switch_back() {
+    assert_eq!(rate("interface.credit_cycles=3"), 1.0);
+    assert_eq!(rate("interface.credits=1"), 1.0 / 3.0);
+    assert_eq!(rate("interface.credits=2 interface.credit_cycles=3"), 2.0 / 6.0);
+}
+
+#[test]
+fn a_head_can_wait_for_the_last_tails_credit() {
+    assert_eq!(rate("interface.wait_for_tail_credit=true traffic.message_flits=3"), 3.0 / 4.0);
+}
+
+#[test]
+fn a_terminal_can_take_time_to_notice_an_arrival() {
+    assert_eq!(rate("traffic.outstanding=1 interface.notice_cycles=2"), 1.0 / 5.0);
+    let answered = stream("traffic.outstanding=1 traffic.reply={} interface.notice_cycles=2");
+    assert_numbers(&answered, &[("latency.min", 3.0), ("latency.max", 5.0)]);
+}
+
+#[test]
+fn an_eager_batch_counts_the_wait_for_its_turn() {
+    let batch = "traffic.batch=3 traffic.message_flits=4";
+    assert_numbers(&stream(batch), &[("latency.max", 6.0)]);
+    // They enter in cycles 0, 4 and 8, and are dated 0, 1 and 2.
+    let eager = stream(&format!("{batch} traffic.eager=true"));
+    assert_numbers(&eager, &[("latency.min", 6.0), ("latency.max", 12.0)]);
+}
+
+#[test]
+fn a_terminal_can_use_one_of_its_links_at_a_time() {
+    assert_eq!(rate("network.copies=2 traffic.message_flits=3"), 2.0);
+    assert_eq!(rate("network.copies=2 traffic.message_flits=3 interface.one_at_a_time=true"), 1.0);
+}
+
+#[test]
+fn link_credits_keep_an_output_buffer_from_adding_room() {
+    let peak = |assignments: &str| {
+        let design = "switch.fifo.vc_allocator={kind='islip',cycles=0} switch.fifo.output_buffer.depth=8 \
+            interface.credits=3 interface.credit_cycles=20 run.cycles=500";
+        let results =
+            json(&format!("run {CROSSBAR} --queues {}", set(&format!("{design} {assignments}"))));
+        let queues = results["queues"].as_array().unwrap().iter();
+        let outputs = queues.filter(|it| it["queue"].as_str().unwrap().starts_with("out"));
+        outputs.map(|it| it["peak"].as_u64().unwrap()).max().unwrap_or(0)
+    };
+    assert_eq!((peak(""), peak("switch.fifo.switch_allocator.link_credits=true")), (8, 0));
+}
+
+#[test]
+fn a_window_ends_once_its_figures_hold_still() {
+    let cycles = |rule: &str| {
+        let results = stream(&format!("traffic.load=0.5 run.cycles=5000 {rule}"));
+        [number(&results, "measured_cycles"), number(&results, "cycles")]
+    };
+    assert_eq!(cycles("run.settle={period=100,times=3,latency=0,accepted=0.2}")[0], 300.0);
+    assert_eq!(cycles("run.settle={period=100,times=3,accepted=0}")[0], 5000.0);
+    let [window, all] = cycles("run.warmup=9000 run.warmup_settle={period=100,latency=0}");
+    assert_eq!(window, 5000.0);
+    assert!((5200.0..5210.0).contains(&all), "{all}");
+}
+
+#[test]
+fn a_latency_limit_decides_whether_a_saturated_run_is_drained() {
+    let overloaded = |limit| {
+        run(
+            CROSSBAR,
+            &format!("traffic.load=0.8 run.warmup=0 run.cycles=2000 run.latency_limit={limit}"),
+        )
+    };
+    let (patient, hasty) = (overloaded(1000), overloaded(100));
+    assert_eq!(patient["messages"]["delivered"], patient["messages"]["created"]);
+    assert!((100.0..1000.0).contains(&number(&patient, "latency.mean")));
+    assert!(number(&hasty, "messages.delivered") < number(&hasty, "messages.created"));
+    let verdicts = |it: &Value| [&it["saturated"], &it["over_latency_limit"]].map(Value::as_bool);
+    assert_eq!(verdicts(&patient), [Some(true), Some(false)]);
+    assert_eq!(verdicts(&hasty), [Some(true), Some(true)]);
+}
+
+#[test]
+fn extremes_follow_each_flit() {
+    let scratch = Scratch::new();
+    // A terminal that gives one credit gets a flit in every third cycle.
+    let trace = scratch.trace("0,0,1,24");
+    let results =
+        json(&format!("run {CROSSBAR} --extremes --set interface.credits=1 --trace {trace}"));
+    let expected = [
+        ("extremes.0.latency.max", 9.0),
+        ("extremes.0.flit_latency.min", 3.0),
+        ("extremes.0.flit_latency.mean", 5.0),
+        ("extremes.0.flit_latency.max", 7.0),
+        ("extremes.0.fragmentation.mean", 4.0),
+        ("extremes.0.received_flits.min", 0.0),
+        ("extremes.0.received_flits.max", 0.3),
+        ("extremes.0.sent_packets.max", 0.1),
+    ];
+    assert_numbers(&results, &expected);
+}
+
+#[test]
+fn hot_terminals_share_by_their_weights() {
+    let hot = "traffic={pattern='hot-spot',hot_terminals=[2,5],hot_weights=[3,1],hot_fraction=1,\
+        load=0.04,message_flits=1}";
+    let links = &run(CROSSBAR, hot)["busiest_links"];
+    assert_eq!([&links[0]["to"], &links[1]["to"]], ["terminal2", "terminal5"]);
+    assert_near(number(links, "0.flits") / number(links, "1.flits"), 3.0, 6.0);
+}
