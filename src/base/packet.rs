@@ -1,6 +1,8 @@
 //! The record that all flits of a packet share.
 
 use std::ops::{Index, IndexMut};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::flit::{Flit, PacketId};
 use super::{Cycle, TerminalId};
@@ -61,7 +63,7 @@ impl Header {
     }
 }
 
-/// A header, and what is measured along the way.
+/// A header, and what the terminals know besides.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Packet {
     pub header: Header,
@@ -71,15 +73,32 @@ pub struct Packet {
     pub goal: TerminalId,
     /// Whether it holds the end of that message.
     pub is_last: bool,
+}
+
+/// What is measured along a packet's way.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Trail {
     pub hops: u32,
     /// The cycles that the path so far takes when nothing is in the way.
     pub propagation: Cycle,
+}
+
+impl Trail {
+    /// It is kept in one word, the hops above these bits.
+    const CYCLE_BITS: u32 = 40;
+
+    #[inline(always)]
+    fn word(self) -> u64 {
+        u64::from(self.hops) << Self::CYCLE_BITS | self.propagation
+    }
 }
 
 /// The packets in the network. A name is reused as soon as its packet has left.
 #[derive(Debug, Default)]
 pub struct Packets {
     records: Vec<Packet>,
+    /// Only the switch that has a packet's head adds to its trail, so threads never meet on one.
+    trails: Vec<AtomicU64>,
     unused: Vec<PacketId>,
     /// By packet, as far as any has needed one.
     lists: Vec<Vec<u32>>,
@@ -90,9 +109,11 @@ impl Packets {
     pub fn insert(&mut self, packet: Packet) -> PacketId {
         if let Some(id) = self.unused.pop() {
             self.records[id as usize] = packet;
+            self.set_trail(id, Trail::default());
             return id;
         }
         self.records.push(packet);
+        self.trails.push(AtomicU64::default());
         self.records.len() as PacketId - 1
     }
 
@@ -104,6 +125,26 @@ impl Packets {
     #[inline]
     pub fn get(&self, id: PacketId) -> &Packet {
         &self.records[id as usize]
+    }
+
+    #[inline]
+    pub fn trail(&self, id: PacketId) -> Trail {
+        let word = self.trails[id as usize].load(Relaxed);
+        Trail {
+            hops: (word >> Trail::CYCLE_BITS) as u32,
+            propagation: word % (1 << Trail::CYCLE_BITS),
+        }
+    }
+
+    #[inline]
+    pub fn set_trail(&mut self, id: PacketId, trail: Trail) {
+        *self.trails[id as usize].get_mut() = trail.word();
+    }
+
+    #[inline(always)]
+    pub fn extend_trail(&self, id: PacketId, step: Trail) {
+        let trail = &self.trails[id as usize];
+        trail.store(trail.load(Relaxed).wrapping_add(step.word()), Relaxed);
     }
 
     pub fn get_mut(&mut self, id: PacketId) -> &mut Packet {

@@ -16,6 +16,7 @@ use crate::report::page::{self, PageFile, Recipe};
 use crate::report::summary::Summary;
 use crate::sim::Detail;
 use crate::sim::safety::Safety;
+use crate::sim::threads;
 use crate::wave::{Span, Waves};
 
 /// The steps of a proof that takes about a millisecond.
@@ -64,7 +65,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FROM:TO", requires = "waves")]
     waves_cycles: Option<Span>,
 
-    /// The most threads to simulate on; results do not depend on it
+    /// The most threads to simulate on; results do not depend on it [default: by the network's size]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
 
@@ -83,8 +84,10 @@ pub fn warn_of_deadlock(design: &Design) {
 
 pub fn main(arguments: Arguments) -> Result<Status> {
     let design = arguments.trace.check(arguments.netlist.load()?)?;
-    if arguments.threads.is_some_and(|threads| threads.get() > 1) {
-        tell("note: the simulation runs on one thread");
+    if arguments.threads.is_some_and(|threads| threads.get() > 1)
+        && let Some(obstacle) = threads::obstacle(&design, arguments.waves.is_some())
+    {
+        tell(format_args!("note: {obstacle} takes one thread"));
     }
     warn_of_deadlock(&design);
     if arguments.energy {
@@ -119,6 +122,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         extremes,
         series: series.or(plotted),
     });
+    run = run.threads(arguments.threads);
     if let Some(waves) = &mut waves {
         run = run.observer(waves);
     }

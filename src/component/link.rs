@@ -151,6 +151,8 @@ pub struct Pipe {
 
 impl Pipe {
     pub const MAX_DELAY: u32 = u16::MAX as u32 / 2;
+    /// Marks a switch that another thread ticks. What it is sent is filed with the terminals'.
+    pub const FAR: u32 = 1 << 31;
 
     pub fn new(sink: Sink, node: u32, port: Port, delay: u32) -> Self {
         assert!((1..=Self::MAX_DELAY).contains(&delay), "the netlist's limits bound each delay");
@@ -163,8 +165,8 @@ impl Pipe {
     }
 
     #[inline(always)]
-    pub fn sink(self) -> Sink {
-        if self.lists_ahead.is_multiple_of(2) { Sink::Switch } else { Sink::Terminal }
+    pub fn ends_at_switch(self) -> bool {
+        self.lists_ahead.is_multiple_of(2) | (self.node >= Self::FAR)
     }
 
     /// The key under which [`Calendar::in_flight`] gives what was sent `age` cycles ago.

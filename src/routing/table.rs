@@ -81,10 +81,20 @@ impl Table {
 impl Routing for Table {
     fn route(&self, at: Position, header: &Header) -> Route {
         let entry = header.destination as usize * self.switches + at.switch as usize;
-        let Some(ranking @ Ranking { graph, layers, .. }) = &self.ranking else {
-            let channels = self.channels.get(entry).copied().unwrap_or(u64::MAX);
-            return Route { output: self.outputs[entry], channels };
-        };
+        match &self.ranking {
+            Some(ranking) => self.ranked_route(ranking, at, entry),
+            None => {
+                let channels = self.channels.get(entry).copied().unwrap_or(u64::MAX);
+                Route { output: self.outputs[entry], channels }
+            }
+        }
+    }
+}
+
+impl Table {
+    #[inline(never)]
+    fn ranked_route(&self, ranking: &Ranking, at: Position, entry: usize) -> Route {
+        let Ranking { graph, layers, .. } = ranking;
         let input = (at.input != Position::FRESH).then_some(End::Switch(at.switch, at.input));
         let last_hop = input.and_then(|input| ranking.hop(graph.reaching(input)));
         let layer = usize::from(layers.of(at.channel));

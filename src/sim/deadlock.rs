@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::results::WaitingChannel;
 use super::simulation::Simulation;
 use crate::base::{Channel, Port, SwitchId};
-use crate::component::link::{FlowControl, Sink};
+use crate::component::link::FlowControl;
 use crate::netlist::Backpressure;
 use crate::switch::queue::{self, Obstacle};
 use crate::switch::site::Quiet;
@@ -33,7 +33,7 @@ impl Simulation {
     pub(super) fn find_deadlock(&self) -> Option<Vec<WaitingChannel>> {
         let circle = self.stuck_circle()?;
         let is_breakable = |&(switch, queue): &Queue| {
-            let inputs = self.network.switches[switch as usize].0.machine().inputs();
+            let inputs = self.network.switch(switch).machine().inputs();
             matches!(queue, queue::Queue::Input(port, it) if inputs.waiting_head(port, it).is_some())
         };
         if self.design.routes.recovery.is_some() && circle.iter().any(is_breakable) {
@@ -56,24 +56,17 @@ impl Simulation {
     fn waits(&self) -> Waits {
         let (mut waits, mut signals) = (Waits::new(), Signals::new());
         if self.design.link.backpressure != Backpressure::Credits {
-            for (place, it) in self.network.links.credits.in_flight(self.now) {
-                if place.sink() == Sink::Switch {
-                    *signals.entry((it.node, it.port, it.channel)).or_default() += 1;
-                }
-            }
+            self.network.signals(self.now).for_each(|it| *signals.entry(it).or_default() += 1);
         }
-        for switch in self.network.awake.ones().map(|index| index as SwitchId) {
+        for switch in self.network.awake() {
             let (design, site) = (self.design.switch_design(switch), self.design.site(switch));
             let view = View::new((design, &site), self.network.lookup(self.now, switch), &Quiet);
-            self.network.switches[switch as usize].0.machine().obstacles(
-                &view,
-                &mut |queue, obstacles| {
-                    let awaited = obstacles.into_iter().map(|it| self.awaited(&view, it, &signals));
-                    waits.extend(awaited.collect::<Option<_>>().map(|awaited: Vec<_>| {
-                        ((switch, queue), awaited.into_iter().flatten().collect())
-                    }));
-                },
-            );
+            self.network.switch(switch).machine().obstacles(&view, &mut |queue, obstacles| {
+                let awaited = obstacles.into_iter().map(|it| self.awaited(&view, it, &signals));
+                waits.extend(awaited.collect::<Option<_>>().map(|awaited: Vec<_>| {
+                    ((switch, queue), awaited.into_iter().flatten().collect())
+                }));
+            });
         }
         waits
     }
@@ -92,7 +85,7 @@ impl Simulation {
                 return self.awaited_by_replies(endpoint).filter(|_| held == claimed);
             }
         };
-        let queued = self.network.switches[next as usize].0.machine().slots_in_use(input, channel);
+        let queued = self.network.switch(next).machine().slots_in_use(input, channel);
         let plan = &view.site.outputs[usize::from(output)];
         let lasts = match plan.link.flow {
             FlowControl::Credits => queued == claimed,
@@ -119,9 +112,7 @@ impl Simulation {
             let (switch, input) = design.graph.entry(endpoint);
             let slots = design.link_plan(design.graph.leaving(End::Terminal(endpoint))).credits;
             for channel in terminals.senders[endpoint as usize].interface.awaited_channels() {
-                if network.switches[switch as usize].0.machine().slots_in_use(input, channel)
-                    < slots
-                {
+                if network.switch(switch).machine().slots_in_use(input, channel) < slots {
                     return None;
                 }
                 awaited.push((switch, queue::Queue::Input(input, channel)));

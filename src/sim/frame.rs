@@ -1,4 +1,6 @@
 //! One cycle of a simulation, held still so that it can be described.
+//!
+//! A simulation that is watched has its whole network in one region.
 
 use std::collections::HashMap;
 
@@ -44,7 +46,7 @@ impl Simulation {
         let cycle = self.now;
         let (mut flits, mut credits) = (HashMap::new(), HashMap::new());
         let mut note_links = |simulation: &Self, flits: &mut HashMap<_, _>| {
-            let links = &simulation.network.links;
+            let links = simulation.network.home();
             flits.extend(links.flits.in_flight(cycle).map(|(at, it)| (at, (it.channel, it.item))));
             for (at, credit) in links.credits.in_flight(cycle) {
                 *credits.entry(at).or_default() |= 1 << credit.channel;
@@ -54,7 +56,7 @@ impl Simulation {
         self.receive();
         let interfaces = self.copy_interfaces(watch);
         self.tick_terminals();
-        let forward = &self.network.links.forward;
+        let forward = &self.network.home().forward;
         watch.keep_up(self, |link| flits.get(&forward[link].pipe.place(1)).map(|it| it.1));
         let switches = self.copy_switches(watch);
         self.tick_switches();
@@ -64,7 +66,7 @@ impl Simulation {
 
     fn copy_switches(&self, watch: &Watch) -> HashMap<usize, Switch> {
         let copy = |(place, node): (usize, &Node)| match node.end {
-            End::Switch(id, _) => Some((place, self.network.switches[id as usize].0.clone())),
+            End::Switch(id, _) => Some((place, self.network.switch(id).clone())),
             End::Terminal(_) => None,
         };
         watch.nodes.iter().enumerate().filter_map(copy).collect()
@@ -121,14 +123,14 @@ impl Frame<'_> {
 
     /// The flit that was granted a link `age` cycles ago.
     pub fn flit(&self, link: LinkId, age: usize) -> Option<(Channel, Flit)> {
-        let pipe = self.simulation.network.links.forward[link].pipe;
+        let pipe = self.simulation.network.home().forward[link].pipe;
         self.flits.get(&pipe.place(age)).copied()
     }
 
     /// The channels, as a mask, for which a link's far end set off a credit `age` cycles ago.
     pub fn credit(&self, link: LinkId, age: usize) -> u64 {
         let graph = &self.simulation.design.graph;
-        let pipe = self.simulation.network.links.backward[graph.receiver(graph.links()[link].to)];
+        let pipe = self.simulation.network.home().backward[graph.receiver(graph.links()[link].to)];
         self.credits.get(&pipe.place(age)).copied().unwrap_or(0)
     }
 

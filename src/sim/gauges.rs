@@ -26,9 +26,9 @@ impl Simulation {
     /// Gives each queue that holds a flit, how many it holds, and how many it can.
     pub(super) fn queues(&self, mut visit: impl FnMut(SwitchId, Queue, u32, u32)) {
         let design = &self.design;
-        for switch in self.network.awake.ones().map(|index| index as SwitchId) {
+        for switch in self.network.awake() {
             let built_as = design.switch_design(switch);
-            self.network.switches[switch as usize].0.machine().queues(&mut |queue, held| {
+            self.network.switch(switch).machine().queues(&mut |queue, held| {
                 let depth = match queue {
                     Queue::Input(port, _) => {
                         design.link_plan(design.graph.reaching(End::Switch(switch, port))).credits

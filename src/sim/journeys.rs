@@ -2,7 +2,7 @@
 
 use slab::Slab;
 
-use crate::base::packet::Packet;
+use crate::base::packet::{Packet, Trail};
 use crate::base::{Cycle, TerminalId};
 use crate::traffic::message::Message;
 
@@ -114,12 +114,17 @@ impl Journeys {
 
     /// A packet has arrived, or been lost. Gives its journey, if that ends with it.
     #[inline]
-    pub fn end_packet(&mut self, packet: &Packet, is_lost: bool, now: Cycle) -> Option<&Journey> {
+    pub fn end_packet(
+        &mut self,
+        (packet, trail): (&Packet, Trail),
+        is_lost: bool,
+        now: Cycle,
+    ) -> Option<&Journey> {
         let journey = &mut self.all[packet.journey as usize];
         journey.left -= u64::from(packet.header.length);
         journey.has_lost |= is_lost;
         if packet.is_last {
-            (journey.hops, journey.propagation) = (packet.hops, packet.propagation);
+            (journey.hops, journey.propagation) = (trail.hops, trail.propagation);
             (journey.value, journey.receiver) = (packet.header.value, packet.header.destination);
         }
         if journey.left == 0 {

@@ -133,19 +133,18 @@ impl Meter {
         self.window.start = simulation.now;
         self.arrived_before = simulation.terminals.flits_arrived;
         self.retries = simulation.terminals.retries.as_ref().map(|retries| retries.count);
-        simulation.network.stalls = vec![Stalls::default(); simulation.network.switches.len()];
+        simulation.network.count_stalls();
         self.count_activity(simulation);
         if simulation.now > 0 {
-            self.carried_before =
-                simulation.network.links.forward.iter().map(|link| link.carried).collect();
+            self.carried_before = simulation.network.links().map(|link| link.carried).collect();
         }
     }
 
     /// Takes each link's counts, less those taken before.
     fn count_activity(&mut self, simulation: &Simulation) {
         let Some(activity) = &mut self.activity else { return };
-        let links = &simulation.network.links.forward;
-        activity.resize(links.len(), Carried { flits: 0, packets: 0 });
+        let links = simulation.network.links();
+        activity.resize(simulation.design.graph.links().len(), Carried { flits: 0, packets: 0 });
         for (count, link) in activity.iter_mut().zip(links) {
             count.flits = link.carried - count.flits;
             count.packets = link.packets - count.packets;
@@ -276,7 +275,7 @@ impl Meter {
             self.open(simulation);
         }
         self.window.end = simulation.now;
-        self.stalls = std::mem::take(&mut simulation.network.stalls);
+        self.stalls = simulation.network.take_stalls();
         let Simulation { design, network, terminals, now, .. } = &*simulation;
         self.accepted_flits = match self.scope {
             Scope::All => terminals.flits_arrived.saturating_sub(self.arrived_before),
@@ -285,8 +284,7 @@ impl Meter {
         self.retries =
             terminals.retries.as_ref().zip(self.retries).map(|(it, before)| it.count - before);
         let before = std::mem::take(&mut self.carried_before);
-        let flits =
-            |link: usize| network.links.forward[link].carried - before.get(link).unwrap_or(&0);
+        let flits = |link: usize| network.link(link).carried - before.get(link).unwrap_or(&0);
         self.busiest_links = busiest_links(design, flits, now - self.window.start);
         self.count_activity(simulation);
 
@@ -405,8 +403,7 @@ impl Meter {
             verified: None,
         });
         let measured_cycles = self.window.end - self.window.start;
-        let from_switches =
-            &simulation.network.links.forward[..design.graph.leaving(End::Terminal(0))];
+        let from_switches = simulation.network.links().take(design.graph.leaving(End::Terminal(0)));
         let Parts { propagation, waiting, pipeline, .. } = self.parts;
         Results {
             verdict,
@@ -420,7 +417,7 @@ impl Meter {
             cycles: simulation.now,
             measured_cycles,
             last_delivery: self.last_delivery,
-            flit_hops: from_switches.iter().map(|link| link.carried).sum(),
+            flit_hops: from_switches.map(|link| link.carried).sum(),
             messages: Messages {
                 created: self.created,
                 delivered: self.delivered(),

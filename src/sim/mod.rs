@@ -31,6 +31,7 @@ mod simulation;
 mod sources;
 mod supervision;
 mod terminals;
+pub mod threads;
 mod watch;
 
 pub use gauges::Detail;

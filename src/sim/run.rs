@@ -1,5 +1,6 @@
 //! Drives a simulation from reset to its results.
 
+use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use super::results::Results;
 use super::settling::Settling;
 use super::simulation::Simulation;
 use super::sources::Sources;
+use super::threads;
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::base::output::refuse_overwriting;
@@ -38,6 +40,7 @@ pub struct Run<'a> {
     design: Arc<Design>,
     trace: Option<PathBuf>,
     reading: Reading,
+    threads: Option<NonZeroUsize>,
     detail: Detail,
     record: Option<PathBuf>,
     progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
@@ -74,6 +77,7 @@ impl<'a> Run<'a> {
             design,
             trace: None,
             reading: Reading::default(),
+            threads: Some(NonZeroUsize::MIN),
             detail: Detail::default(),
             record: None,
             progress: None,
@@ -88,6 +92,12 @@ impl<'a> Run<'a> {
 
     pub(crate) fn reading(self, reading: Reading) -> Self {
         Self { reading, ..self }
+    }
+
+    /// Splits the network among some threads or, with `None`, as many as its size makes worthwhile.
+    /// The results are those of one thread, which is the default.
+    pub fn threads(self, threads: Option<NonZeroUsize>) -> Self {
+        Self { threads, ..self }
     }
 
     pub(crate) fn detail(self, detail: Detail) -> Self {
@@ -118,7 +128,8 @@ impl<'a> Run<'a> {
 
     /// Simulates for an observer that need not outlive the call.
     pub(crate) fn simulate_for(self, observer: Option<&mut dyn Observer>) -> Result<Results> {
-        let Self { design, trace, reading, detail, record, progress, .. } = self;
+        let Self { design, trace, reading, threads, detail, record, progress, .. } = self;
+        let regions = threads::regions(&design, observer.is_some(), threads);
         if trace.is_none() && design.traffic.is_empty() && design.kernel.is_none() {
             let error = Error::new("there is nothing to send");
             return Err(error.remedy("add a [traffic] table to the netlist, or give a trace"));
@@ -150,7 +161,7 @@ impl<'a> Run<'a> {
             .of(if background.is_some() { Scope::Offered } else { Scope::All }),
             background,
             settling: design.run.settle.or(design.run.warmup_settle).map(|_| Settling::default()),
-            simulation: Simulation::with_sources(design, sources),
+            simulation: Simulation::with_sources(design, sources, regions),
             record,
             progress: progress.map(|it| it as _),
             next_report: 0,

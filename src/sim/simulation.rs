@@ -28,11 +28,12 @@ pub struct Simulation {
 impl Simulation {
     /// A network at reset, which carries only what is [offered](Self::offer).
     pub fn new(design: impl Into<Arc<Design>>) -> Self {
-        Self::with_sources(design.into(), Sources::default())
+        Self::with_sources(design.into(), Sources::default(), 1)
     }
 
-    pub(super) fn with_sources(design: Arc<Design>, sources: Sources) -> Self {
-        let (network, terminals) = (Network::new(&design), Terminals::new(&design, sources));
+    pub(super) fn with_sources(design: Arc<Design>, sources: Sources, regions: u32) -> Self {
+        let network = Network::new(&design, regions);
+        let terminals = Terminals::new(&design, sources, &network.regions[0]);
         let supervision = Supervision::of(&design);
         Self { design, now: 0, network, terminals, supervision, effort: 0 }
     }
@@ -89,6 +90,7 @@ impl Simulation {
     #[inline]
     pub(super) fn receive(&mut self) {
         self.terminals.begin_cycle(&mut self.network.packets);
+        self.network.gather(self.now);
         if let Some(mut supervision) = self.supervision.take() {
             supervision.act(self);
             self.supervision = Some(supervision);
@@ -117,7 +119,7 @@ impl Simulation {
 
     #[inline]
     pub(super) fn end_cycle(&mut self) {
-        if !self.network.links.discarded.is_empty() {
+        if !self.network.home().discarded.is_empty() {
             self.terminals.take_losses(&mut self.network, self.now);
         }
         self.now += 1;
@@ -126,7 +128,7 @@ impl Simulation {
     /// Moves the clock over cycles in which nothing would happen, but not past `limit`.
     #[inline]
     pub(super) fn skip_silence(&mut self, limit: Cycle) {
-        if self.network.awake.is_empty() {
+        if self.network.is_asleep() {
             let limit = self.supervision.as_ref().map_or(limit, |it| it.next_due().min(limit));
             let due = self.terminals.next_due(self.now).map_or(limit, |due| due.min(limit));
             self.now = self.network.next_arrival(self.now, due).max(self.now);

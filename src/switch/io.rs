@@ -2,13 +2,13 @@
 
 use super::stalls::Stalls;
 use crate::base::flit::Flit;
-use crate::base::packet::{Header, Packets};
+use crate::base::packet::{Header, Packets, Trail};
 use crate::base::{Channel, Cycle, Port, SwitchId};
-use crate::component::link::{Calendar, Pipe, Sink};
+use crate::component::link::{Calendar, Pipe};
 use crate::routing::{Position, Route, Routing};
 use crate::topology::LinkId;
 
-/// Every link of a network, with what is in flight on it.
+/// The links that some switches and terminals drive, with what is in flight on it.
 #[derive(Debug)]
 pub struct Links {
     /// By link.
@@ -19,6 +19,8 @@ pub struct Links {
     pub credits: Calendar<()>,
     /// The tails of the packets that were dropped in this cycle.
     pub discarded: Vec<Flit>,
+    /// The packets that take new headers at the end of this cycle.
+    pub rewritten: Vec<(Flit, Header)>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -114,9 +116,11 @@ pub struct Io<'a> {
     pub now: Cycle,
     pub socket: Socket,
     pub routing: &'a dyn Routing,
-    pub packets: &'a mut Packets,
+    pub packets: &'a Packets,
     pub links: &'a mut Links,
-    /// By switch, or empty while they are not measured.
+    /// The first switch that has these links.
+    pub first: SwitchId,
+    /// By switch from there, or empty while they are not measured.
     pub stalls: &'a mut [Stalls],
 }
 
@@ -150,7 +154,9 @@ impl Pins for Io<'_> {
     }
 
     fn rewrite(&mut self, flit: Flit, change: &dyn Fn(&mut Header)) {
-        change(&mut self.packets[flit].header);
+        let mut header = self.packets[flit].header;
+        change(&mut header);
+        self.links.rewritten.push((flit, header));
     }
 
     #[inline(always)]
@@ -158,9 +164,9 @@ impl Pins for Io<'_> {
         let link = self.link(output);
         let Forward { pipe, packets, .. } = &mut self.links.forward[link];
         *packets += 1;
-        let packet = &mut self.packets[head];
-        packet.hops += u32::from(pipe.sink() == Sink::Switch);
-        packet.propagation += head_cycles + pipe.delay();
+        let step =
+            Trail { hops: pipe.ends_at_switch().into(), propagation: head_cycles + pipe.delay() };
+        self.packets.extend_trail(head.packet(), step);
     }
 
     #[inline(always)]
@@ -170,7 +176,7 @@ impl Pins for Io<'_> {
 
     #[inline(always)]
     fn log_stalls(&mut self, stalls: Stalls) {
-        self.stalls[self.socket.switch as usize] += stalls;
+        self.stalls[(self.socket.switch - self.first) as usize] += stalls;
     }
 }
 

@@ -29,6 +29,7 @@ mod synthesis;
 mod synthetic;
 mod terminals;
 mod theory;
+mod threads;
 mod timing;
 mod topologies;
 mod traces;

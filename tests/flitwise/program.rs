@@ -83,12 +83,6 @@ fn bad_input_is_named_with_its_remedy() {
     }
 }
 
-#[test]
-fn threads_do_not_change_the_results() {
-    let line = format!("run {MESH} {}", set("run.cycles=200"));
-    assert_eq!(json(&format!("{line} --threads 3")), json(&line));
-}
-
 /// The record comes out of standard error once the run is under way, which times the signal.
 #[cfg(unix)]
 #[test]

@@ -11,7 +11,7 @@ use proptest::test_runner::RngSeed;
 
 use super::frame::{Frame, Watch};
 use super::safety::Safety;
-use super::{Delivery, Simulation};
+use super::{Delivery, Network, Simulation};
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
 use crate::base::{Channel, Cycle};
@@ -46,8 +46,16 @@ impl Case {
 
     /// Offers the messages and calls `step` until each has arrived or been dropped, once. `step`
     /// may skip to the given cycle.
-    fn run(&self, mut step: impl FnMut(&mut Simulation, Cycle)) -> (Simulation, Vec<Delivery>) {
-        let mut simulation = Simulation::new(self.design());
+    fn run(&self, step: impl FnMut(&mut Simulation, Cycle)) -> (Simulation, Vec<Delivery>) {
+        self.run_in(1, step)
+    }
+
+    fn run_in(
+        &self,
+        regions: u32,
+        mut step: impl FnMut(&mut Simulation, Cycle),
+    ) -> (Simulation, Vec<Delivery>) {
+        let mut simulation = Simulation::with_sources(self.design(), Default::default(), regions);
         let terminals = simulation.design.terminals();
         let (mut deliveries, mut ended) = (Vec::new(), Vec::new());
         let mut run_until = |simulation: &mut Simulation, limit, enough| {
@@ -244,7 +252,7 @@ proptest! {
         });
         prop_assert!(progress.values().all(|&(_, passed)| passed == 1 && design.bufferless().is_some()));
         (0..100).for_each(|_| _ = simulation.tick());
-        prop_assert!(simulation.network.awake.is_empty() && simulation.network.packets.len() == 0);
+        prop_assert!(simulation.network.is_asleep() && simulation.network.packets.len() == 0);
         let at_reset = Counts::of(&Simulation::new(design.clone()).reset_frame(&all));
         prop_assert_eq!(Counts::of(&simulation.tick_framed(&mut all)), at_reset);
     }
@@ -253,7 +261,8 @@ proptest! {
     fn neither_the_order_of_ticks_nor_skipping_idle_ones_matters(case in cases(netlists::any_kind())) {
         let (_, plodding) = case.run(|simulation, _| {
             simulation.receive();
-            simulation.network.tick_all_in_reverse(simulation.now);
+            let Network { regions, routing, packets, .. } = &mut simulation.network;
+            regions[0].tick_all_in_reverse(simulation.now, &**routing, packets);
             simulation.tick_terminals();
             simulation.end_cycle();
         });
@@ -261,6 +270,19 @@ proptest! {
             deliveries.into_iter().map(|it| (it.message().tag, it.arrived)).collect()
         };
         prop_assert_eq!(arrivals(case.run(skipping).1), arrivals(plodding));
+    }
+
+    #[test]
+    fn regions_give_what_one_does(case in cases(netlists::any_kind()), regions in 2..6u32) {
+        let story = |regions| {
+            let mut story = Vec::new();
+            case.run_in(regions, |simulation, limit| {
+                skipping(simulation, limit);
+                story.extend(simulation.deliveries().iter().map(|it| format!("{it:?}")));
+            });
+            story
+        };
+        prop_assert_eq!(story(1), story(regions));
     }
 
     #[test]

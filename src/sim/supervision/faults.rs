@@ -56,7 +56,17 @@ impl Faults {
         simulation.terminals.gate.is_shut = self.stale_since.is_some();
         self.counts.paused_cycles += u64::from(self.stale_since.is_some());
         if self.is_rerouted || !self.losing.is_empty() || self.outages.failed.any() {
-            [Sink::Switch, Sink::Terminal].into_iter().for_each(|it| self.filter(simulation, it));
+            let mut lost = Vec::new();
+            for region in 0..simulation.network.regions.len() {
+                self.filter(simulation, (region, Sink::Switch), &mut lost);
+            }
+            self.filter(simulation, (0, Sink::Terminal), &mut lost);
+            self.counts.lost_packets += lost.len() as u64;
+            // Not the order in which the regions filed them.
+            lost.sort_unstable_by_key(|&(link, _)| link);
+            for (_, tail) in lost {
+                simulation.terminals.lose(tail, &simulation.network.packets, now);
+            }
         }
     }
 
@@ -70,11 +80,16 @@ impl Faults {
         };
     }
 
-    /// Takes the flits that are lost out of this cycle's arrivals.
-    fn filter(&mut self, simulation: &mut Simulation, sink: Sink) {
-        let Simulation { design, network, terminals, now, .. } = simulation;
-        let mut arrivals = std::mem::take(network.links.flits.arriving(*now, sink));
+    /// Takes the flits that are lost out of one list of this cycle's arrivals, and notes the tails.
+    fn filter(
+        &mut self,
+        Simulation { design, network, now, .. }: &mut Simulation,
+        (region, sink): (usize, Sink),
+        lost: &mut Vec<(LinkId, Flit)>,
+    ) {
+        let mut arrivals = std::mem::take(network.regions[region].links.flits.arriving(*now, sink));
         arrivals.retain(|&Arrival { node, port, channel, item: flit }| {
+            let node = network.regions[region].first + node;
             let end =
                 if sink == Sink::Switch { End::Switch(node, port) } else { End::Terminal(node) };
             let link = design.graph.reaching(end);
@@ -89,16 +104,15 @@ impl Faults {
                 return true;
             }
             if design.link_plan(link).link.flow == FlowControl::Credits {
-                network.links.return_credit(*now, design.graph.receiver(end), channel);
+                network.return_credit(*now, &design.graph, end, channel);
             }
             if flit.is_tail() {
                 self.losing.remove(&(link, channel));
-                self.counts.lost_packets += 1;
-                terminals.lose(flit, &network.packets, *now);
+                lost.push((link, flit));
             }
             false
         });
-        *network.links.flits.arriving(*now, sink) = arrivals;
+        *network.regions[region].links.flits.arriving(*now, sink) = arrivals;
     }
 }
 

@@ -57,8 +57,8 @@ impl Supervision {
 impl Simulation {
     /// Whether no flit is in a switch or on a link, and no packet has partly entered.
     fn is_drained(&self) -> bool {
-        self.network.awake.is_empty()
-            && self.network.links.flits.is_empty()
+        self.network.is_asleep()
+            && self.network.regions.iter().all(|region| region.links.flits.is_empty())
             && self.terminals.senders.iter().all(|sender| !sender.interface.has_begun())
     }
 }

@@ -18,6 +18,7 @@ use super::agenda::Agenda;
 use super::gate::Gate;
 use super::interface::Interface;
 use super::journeys::Journeys;
+use super::network::Region;
 use super::retries::Retries;
 use super::sources::Sources;
 use super::supervision::Detours;
@@ -87,7 +88,7 @@ pub struct Sender {
 }
 
 impl Terminals {
-    pub fn new(design: &Design, sources: Sources) -> Self {
+    pub fn new(design: &Design, sources: Sources, home: &Region) -> Self {
         let (count, graph, interface) = (design.terminals(), &design.graph, design.interface);
         let sender = |terminal| {
             let plan = design.link_plan(graph.leaving(End::Terminal(terminal)));
@@ -130,8 +131,8 @@ impl Terminals {
                 .map(|terminal| Stream::new(design.run.seed, Purpose::Routes, terminal))
                 .collect(),
             seed: design.run.seed,
-            first_link: graph.leaving(End::Terminal(0)),
-            first_receiver: graph.receiver(End::Terminal(0)),
+            first_link: home.outputs.len(),
+            first_receiver: home.inputs.len(),
         }
     }
 

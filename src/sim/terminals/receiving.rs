@@ -2,7 +2,7 @@
 
 use super::Terminals;
 use crate::base::flit::{Flit, PacketId};
-use crate::base::packet::{Header, Packets, Verb};
+use crate::base::packet::{Header, Packet, Packets, Trail, Verb};
 use crate::base::{Channel, Cycle};
 use crate::component::link::{Calendar, FlowControl, Pipe, Sink};
 use crate::netlist::Resend;
@@ -13,8 +13,8 @@ use crate::switch::io::Links;
 impl Terminals {
     /// Each takes what its links deliver.
     #[inline]
-    pub fn receive(&mut self, Network { links, packets, .. }: &mut Network, now: Cycle) {
-        let Links { flits, credits, backward, .. } = links;
+    pub fn receive(&mut self, Network { regions, packets, .. }: &mut Network, now: Cycle) {
+        let Links { flits, credits, backward, .. } = &mut regions[0].links;
         let backward = &backward[self.first_receiver..];
         for credit in credits.arrivals(now, Sink::Terminal) {
             self.senders[credit.node as usize].interface.receive_credit(credit.channel, now);
@@ -70,17 +70,17 @@ impl Terminals {
 
     #[inline]
     fn arrived(&mut self, id: PacketId, packets: &mut Packets, now: Cycle) {
-        let packet = packets.get_mut(id);
-        let Header { source, destination, length, verb, .. } = packet.header;
+        let Packet { header: Header { source, destination, length, verb, .. }, goal, .. } =
+            *packets.get(id);
         if let Some(Detours { resend, waiting }) = &mut self.detours
-            && packet.goal != destination
+            && goal != destination
         {
             let (sender, pause) = match resend {
                 Resend::FromThere => (destination, 0),
                 // Longer with each try. Sent at once, it could close the same circle forever.
-                Resend::FromSource => (source, packet.propagation),
+                Resend::FromSource => (source, packets.trail(id).propagation),
             };
-            packet.header.destination = packet.goal;
+            packets.get_mut(id).header.destination = goal;
             waiting[sender as usize].push_back((now + pause, id));
             self.agenda.book(now, now, sender);
             self.flits_arrived -= u64::from(length);
@@ -108,7 +108,7 @@ impl Terminals {
                 let ready = now + self.design.reply_cycles;
                 memories.serve(&mut packet.header);
                 memories.replies[destination as usize].push_back((ready, id));
-                packet.propagation += self.design.reply_cycles;
+                packets.extend_trail(id, Trail { hops: 0, propagation: self.design.reply_cycles });
                 self.agenda.book(now, ready, destination);
                 self.flits_arrived -= u64::from(length);
                 return false;
@@ -131,7 +131,11 @@ impl Terminals {
     #[inline(always)]
     fn end_packet(&mut self, id: PacketId, packets: &Packets, is_lost: bool, now: Cycle) {
         self.ended.push(id);
-        let Some(journey) = self.journeys.end_packet(packets.get(id), is_lost, now) else { return };
+        let Some(journey) =
+            self.journeys.end_packet((packets.get(id), packets.trail(id)), is_lost, now)
+        else {
+            return;
+        };
         let reply_cycle = (!journey.has_lost).then_some(now + self.design.reply_cycles);
         if self.hears_of_ends
             && let Some(terminal) =
@@ -150,7 +154,8 @@ impl Terminals {
 
     /// The end of a cycle in which switches dropped packets.
     #[cold]
-    pub fn take_losses(&mut self, Network { links, packets, .. }: &mut Network, now: Cycle) {
+    pub fn take_losses(&mut self, Network { regions, packets, .. }: &mut Network, now: Cycle) {
+        let links = &mut regions[0].links;
         // Not the order in which the switches were ticked.
         links.discarded.sort_unstable_by_key(|&tail| {
             (packets[tail].header.source, packets[tail].header.stamp)

@@ -2,7 +2,7 @@
 
 use super::{Sender, Terminals, carries, of_class};
 use crate::base::flit::{Flit, PacketId};
-use crate::base::packet::{Header, Packet, Packets, Verb};
+use crate::base::packet::{Header, Packet, Packets, Trail, Verb};
 use crate::base::random::{Purpose, Stream};
 use crate::base::{Cycle, TerminalId};
 use crate::routing::Routing;
@@ -95,9 +95,10 @@ impl Terminals {
     fn tick_endpoint(
         &mut self,
         (terminal, endpoint): (TerminalId, usize),
-        Network { links, packets, routing, .. }: &mut Network,
+        Network { regions, packets, routing, .. }: &mut Network,
         now: Cycle,
     ) -> bool {
+        let links = &mut regions[0].links;
         if !self.senders[endpoint].interface.is_sending()
             && !self.gate.is_shut
             && let Some(channel) = self.senders[endpoint].interface.next_channel(now)
@@ -123,12 +124,12 @@ impl Terminals {
             if let Some((channel, flit)) = interface.send(now) {
                 if flit.is_head() {
                     let propagation = links.forward[link].pipe.delay() + interface.call_cycles();
-                    let packet = &mut packets[flit];
-                    if self.detours.is_none() && packet.header.verb != Verb::Reply {
-                        (packet.hops, packet.propagation) = (0, 0);
+                    let header = &mut packets[flit].header;
+                    header.stamp = now as u16;
+                    if self.detours.is_none() && header.verb != Verb::Reply {
+                        packets.set_trail(flit.packet(), Trail::default());
                     }
-                    packet.header.stamp = now as u16;
-                    packet.propagation += propagation;
+                    packets.extend_trail(flit.packet(), Trail { hops: 0, propagation });
                     links.forward[link].packets += 1;
                 }
                 links.send(now, link, channel, flit);
@@ -192,14 +193,7 @@ impl Terminals {
             value: message.value.unwrap_or(0),
         };
         let (journey, is_last) = (sender.journey, left == u64::from(length));
-        let id = packets.insert(Packet {
-            header,
-            journey,
-            goal: destination,
-            is_last,
-            hops: 0,
-            propagation: 0,
-        });
+        let id = packets.insert(Packet { header, journey, goal: destination, is_last });
         if is_copied {
             packets.list(id).extend(self.groups.receivers(message));
         }

@@ -27,6 +27,7 @@ pub(super) fn copy(at: Position, id: PacketId, admission: &mut Admission) -> Fat
             None => {
                 let copy = Packet { header, goal: destination, ..original };
                 let copy = if branches.is_empty() { id } else { packets.insert(copy) };
+                packets.set_trail(copy, packets.trail(id));
                 branches.push((route, copy));
                 copy
             }
