@@ -15,10 +15,13 @@ pub enum Operation {
     },
     /// Sums, which wrap round.
     AllReduce {
+        root: TerminalId,
         words: u32,
     },
-    /// Each terminal arrives after up to `skew_cycles` of work, and learns who came last.
+    /// Each terminal arrives after up to `skew_cycles` of work, and learns who came last or,
+    /// from reducers that add towards a `root`, how many came.
     Barrier {
+        root: Option<TerminalId>,
         skew_cycles: u32,
     },
 }
@@ -36,17 +39,20 @@ pub struct Collective {
 impl Operation {
     pub fn words(self) -> u32 {
         match self {
-            Self::Broadcast { words, .. } | Self::AllReduce { words } => words,
+            Self::Broadcast { words, .. } | Self::AllReduce { words, .. } => words,
             Self::Barrier { .. } => 1,
         }
     }
 
     fn root(self) -> TerminalId {
-        if let Self::Broadcast { root, .. } = self { root } else { 0 }
+        match self {
+            Self::Broadcast { root, .. } | Self::AllReduce { root, .. } => root,
+            Self::Barrier { root, .. } => root.unwrap_or(0),
+        }
     }
 
     fn arrival(self, terminal: TerminalId, seed: u64) -> Cycle {
-        let Self::Barrier { skew_cycles } = self else { return 0 };
+        let Self::Barrier { skew_cycles, .. } = self else { return 0 };
         Stream::new(seed, Purpose::Skew, terminal).below(skew_cycles + 1).into()
     }
 
@@ -56,12 +62,13 @@ impl Operation {
             Self::Broadcast { .. } | Self::AllReduce { .. } => {
                 datum(terminal.into(), offset.into())
             }
+            Self::Barrier { root: Some(_), .. } => 1,
             Self::Barrier { .. } => arrival << TerminalId::BITS | Word::from(terminal),
         }
     }
 
     fn combine(self, a: Word, b: Word) -> Word {
-        if let Self::Barrier { .. } = self { a.max(b) } else { a.wrapping_add(b) }
+        if let Self::Barrier { root: None, .. } = self { a.max(b) } else { a.wrapping_add(b) }
     }
 }
 

@@ -12,6 +12,7 @@ use slab::Slab;
 use super::outcome::Outcome;
 use super::{Kernel, Word};
 use crate::base::error::Result;
+use crate::base::packet::Verb;
 use crate::base::{Cycle, TerminalId};
 use crate::traffic::message::Message;
 use crate::traffic::workload::Workload;
@@ -38,6 +39,8 @@ pub struct Block {
     pub words: u32,
     /// Whether the receiver combines it with what it has, rather than storing it.
     pub combines: bool,
+    /// Whether reducers add it to all other processes'. Only the receiver's own then arrives, as the sum.
+    pub is_reduced: bool,
 }
 
 pub trait Program {
@@ -254,6 +257,7 @@ impl Mimd {
         let receiver = self.processes.get(block.peer as usize);
         self.processors[terminal as usize].prepared = Some(Message {
             value: Some(std::mem::take(&mut words[offsets.start as usize])),
+            verb: if block.is_reduced { Verb::Contribute } else { Verb::Deliver },
             tag: u64::from(parcel) << 32 | u64::from(part),
             ..Message::new(terminal, receiver.map_or(Message::EVERYONE, |it| it.home), bytes)
         });
@@ -310,6 +314,10 @@ impl Workload for Mimd {
     fn delivered(&mut self, message: Message, now: Cycle) {
         let (parcel, part) = untag(message);
         let Parcel { sender, block, .. } = self.parcels[parcel];
+        if block.is_reduced && sender != block.peer {
+            self.parcels.remove(parcel);
+            return;
+        }
         for receiver in self.receivers(sender, block) {
             let inbox = Inbox { receiver, sender, label: block.label };
             self.words_arrived += self.messaging.offsets(block, part).len() as u64;

@@ -97,6 +97,17 @@ pub fn to_everyone(me: Member) -> Steps {
     Box::new(once(step).filter(move |_| me.ranks > 1))
 }
 
+/// Reducers add up a word on its way to the root, which multicasts the sum. A reducer holds one sum,
+/// so the next word waits for that.
+pub fn in_the_switches(me: Member) -> Steps {
+    Box::new((0..me.words).flat_map(move |address| {
+        let word = Block { address, words: 1, ..me.with(0) };
+        let to_all = Send(Block { peer: Message::EVERYONE, ..word });
+        let steps = [Send(Block { is_reduced: true, ..word }), Receive(word)];
+        steps.into_iter().chain((me.rank == 0 && me.ranks > 1).then_some(to_all))
+    }))
+}
+
 /// Each passes the vector on to the next.
 pub fn along_a_chain(me: Member) -> Steps {
     let receive = (me.rank > 0).then(|| Receive(me.behind(1)));

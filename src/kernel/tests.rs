@@ -35,8 +35,8 @@ fn any_spoiled_word_fails_the_check() {
         Job::MimdImage(window),
         Job::TotalExchange { schedule: schedule::shifts, words: 2 },
         Job::Collective(schedule::down_a_tree, Operation::Broadcast { root: 1, words: 2 }),
-        Job::Collective(schedule::round_a_ring, Operation::AllReduce { words: 5 }),
-        Job::Collective(schedule::dissemination, Operation::Barrier { skew_cycles: 9 }),
+        Job::Collective(schedule::round_a_ring, Operation::AllReduce { root: 0, words: 5 }),
+        Job::Collective(schedule::dissemination, Operation::Barrier { root: None, skew_cycles: 9 }),
         Job::Tasks(TaskGraph {
             work: vec![1; 3],
             mapping: vec![0, 1, 1],

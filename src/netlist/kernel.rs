@@ -53,6 +53,7 @@ const KERNELS: [(&str, Kind); 8] = [
 ];
 
 const MULTICAST: &str = "multicast";
+const IN_NETWORK: &str = "in-network";
 
 const SHARED_KEYS: [&str; 5] =
     ["kernel", "word_bytes", "message_words", "send_cycles", "receive_cycles"];
@@ -270,9 +271,13 @@ impl KernelSpec {
     }
 
     fn all_reduce(&self, design: &Design) -> Checked<Job> {
-        let methods: [(_, Schedule); _] =
-            [("tree", schedule::up_and_down_a_tree), ("ring", schedule::round_a_ring)];
-        self.collective(design, Operation::AllReduce { words: self.words() }, &methods)
+        let methods: [(_, Schedule); _] = [
+            ("tree", schedule::up_and_down_a_tree),
+            ("ring", schedule::round_a_ring),
+            (IN_NETWORK, schedule::in_the_switches),
+        ];
+        let root = self.reducers_root(design)?.unwrap_or(0);
+        self.collective(design, Operation::AllReduce { root, words: self.words() }, &methods)
     }
 
     fn barrier(&self, design: &Design) -> Checked<Job> {
@@ -281,8 +286,21 @@ impl KernelSpec {
             ("dissemination", schedule::dissemination),
             ("tree", schedule::up_and_down_a_tree),
             ("ring", schedule::round_a_ring),
+            (IN_NETWORK, schedule::in_the_switches),
         ];
-        self.collective(design, Operation::Barrier { skew_cycles }, &methods)
+        let root = self.reducers_root(design)?;
+        self.collective(design, Operation::Barrier { root, skew_cycles }, &methods)
+    }
+
+    /// The terminal towards which the switches add, if the method has them do that.
+    fn reducers_root(&self, design: &Design) -> Checked<Option<TerminalId>> {
+        if self.method.as_deref().is_none_or(|method| plain(method) != IN_NETWORK) {
+            return Ok(None);
+        }
+        self.rounds_of_flits(design)?;
+        let lack = Fault::new("method", format!("`{IN_NETWORK}` needs switches that add"))
+            .remedy("give each design a `reducer = {}`");
+        design.switch_designs[0].front.root.map(Some).ok_or(lack)
     }
 
     /// The rounds of a kernel in which each terminal sends one flit in each.

@@ -123,6 +123,42 @@ fn a_packet_is_read_out_once_for_each_output() {
 }
 
 #[test]
+fn reducers_send_one_sum_over_each_link_and_beat_a_tree_of_terminals() {
+    let units = format!("{COPIER} switch.router.reducer.root=5 network.dims=[4,4]");
+    let of = |traffic: &str| run(MESH, &format!("{units} traffic={{{traffic}}}"));
+    for kernel in ["kernel='all-reduce'", "kernel='barrier',skew_cycles=9"] {
+        let [tree, reduced] =
+            ["tree", "in-network"].map(|it| of(&format!("{kernel},method='{it}'")));
+        assert_eq!(reduced["kernel"]["verified"], true);
+        // Up 15 hops and into the root; down 15 hops and into the 15 others.
+        assert_eq!(reduced["flit_hops"], 16 + 30);
+        assert!(number(&reduced, "kernel.cycles") < number(&tree, "kernel.cycles"));
+    }
+}
+
+#[test]
+fn reducers_sum_a_vector_in_any_network() {
+    let sum =
+        "switch.router.reducer.root=2 traffic={kernel='all-reduce',method='in-network',words=5}";
+    for network in [
+        "'torus',dims=[5,4]",
+        "'omega',ports=16",
+        "'single',ports=3",
+        "'cube-connected-cycles',order=3",
+    ] {
+        let results = run(MESH, &format!("{sum} network={{topology={network}}}"));
+        assert_eq!(results["kernel"]["verified"], true, "{network}");
+    }
+}
+
+#[test]
+fn the_last_contribution_carries_the_sum() {
+    let changes = "network={topology='single',ports=3} switch.router.input_buffer.virtual_channels=1 \
+                   switch.router.reducer={} traffic={kernel='barrier',method='in-network',skew_cycles=4}";
+    insta::assert_snapshot!(tables(MESH, changes));
+}
+
+#[test]
 fn what_a_unit_cannot_do_is_named() {
     for (changes, message) in [
         (
