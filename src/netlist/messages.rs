@@ -125,7 +125,7 @@ impl Defaults<'_> {
             return Ok(vec![self.kind(None)?]);
         }
         let check = |(index, spec): (usize, _)| {
-            self.kind(Some(spec)).map_err(|fault| fault.under(&index.to_string()).under("mix"))
+            self.kind(Some(spec)).map_err(|fault| fault.under(index).under("mix"))
         };
         let mut kinds = specs.iter().enumerate().map(check).collect::<Checked<Vec<_>>>()?;
         kinds.retain(|kind| kind.share > 0.0);

@@ -12,9 +12,10 @@ impl Simulation {
         }
         operations.combined = Some(self.network.wait_buffers.iter().map(|it| it.combined).sum());
         self.terminals.sources.silence();
-        while !self.terminals.journeys.are_all_over()
-            && !(self.now.is_multiple_of(DEADLOCK_PERIOD) && self.find_deadlock().is_some())
-        {
+        while !self.terminals.journeys.are_all_over() {
+            if self.now.is_multiple_of(DEADLOCK_PERIOD) && self.find_deadlock().is_some() {
+                break;
+            }
             self.tick();
         }
         let is_over = self.terminals.journeys.are_all_over();

@@ -24,7 +24,7 @@ use super::view::View;
 use super::{Machine, Wires};
 use crate::base::flit::Flit;
 use crate::base::{Channel, Cycle, Port, bits_for};
-use crate::component::allocator::{Allocator, Request, Size};
+use crate::component::allocator::{Allocate, Allocator, Request, Size};
 use crate::component::describe::{Reader, Value};
 use crate::component::link::FlowControl;
 
@@ -55,11 +55,7 @@ impl Circuit {
         let calls = site.outputs.iter().map(|plan| plan.round_trip());
         Self {
             inputs: Inputs::new(design, site),
-            allocator: Allocator::for_whole_inputs(
-                &design.switch_allocator,
-                Size::of_ports(site.ports()),
-                seed,
-            ),
+            allocator: Allocator::new(&design.switch_allocator, Size::of_ports(site.ports()), seed),
             outputs: OutputChannels::new(&site.outputs, 1),
             calls: calls
                 .map(|it| Call { caller: 0, is_unanswered: false, later_cycles: it })

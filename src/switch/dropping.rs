@@ -22,7 +22,7 @@ use super::view::View;
 use super::{Machine, Wires};
 use crate::base::flit::Flit;
 use crate::base::{Channel, Port};
-use crate::component::allocator::{Allocator, Request, Size};
+use crate::component::allocator::{Allocate, Allocator, Request, Size};
 use crate::component::describe::Reader;
 
 #[derive(Debug, Clone)]
@@ -37,7 +37,7 @@ impl Dropping {
         let size = Size::of_ports(site.ports());
         Self {
             inputs: Inputs::new(design, site),
-            allocator: Allocator::for_whole_inputs(&design.switch_allocator, size, seed),
+            allocator: Allocator::new(&design.switch_allocator, size, seed),
             outputs: OutputChannels::new(&site.outputs, 1),
         }
     }

@@ -32,7 +32,7 @@ use std::fmt::Debug;
 
 use computing::{Admission, Computing};
 use design::{Core, SwitchDesign};
-use input_buffered::{InputBuffered, Refined};
+use input_buffered::{InputBuffered, Refined, is_compact};
 use inputs::Inputs;
 use io::{Io, Pins};
 use queue::{Obstacles, Queue};
@@ -42,6 +42,7 @@ pub use wires::Wires;
 
 use crate::base::flit::Flit;
 use crate::base::{Channel, Cycle, Port};
+use crate::component::allocator::{Allocator, Compact};
 use crate::component::describe::Reader;
 
 /// What every kind of switch does.
@@ -70,6 +71,12 @@ pub trait Machine: Debug + Send + Sync + dyn_clone::DynClone {
     /// One cycle: the combinational phase settles `wires`, and the clock edge applies them.
     fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires);
 
+    /// The same on a network's own pins. Says whether it has more to do.
+    fn tick_in_network(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
+        self.tick(io, wires);
+        !self.is_idle()
+    }
+
     /// Gives each queue that holds a flit, and how many.
     fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {
         self.inputs().queues(visit);
@@ -88,7 +95,7 @@ dyn_clone::clone_trait_object!(Machine);
 #[derive(Debug, Clone)]
 #[expect(clippy::large_enum_variant, reason = "the large variant is the one that must be fast")]
 pub enum Switch {
-    Plain(InputBuffered),
+    Plain(InputBuffered<Compact>),
     Other(Box<dyn Machine>),
 }
 
@@ -97,10 +104,14 @@ impl Switch {
     pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
         let is_staged = staged::is_needed(design, site);
         let core: Box<dyn Machine> = match design.core() {
-            Core::InputBuffered if !is_staged && !design.front.is_present() => {
-                return Self::Plain(InputBuffered::new(design, site, seed));
+            Core::InputBuffered if is_compact(design, site) => {
+                let core = InputBuffered::new(design, site, seed);
+                if !is_staged && !design.front.is_present() {
+                    return Self::Plain(core);
+                }
+                Box::new(core)
             }
-            Core::InputBuffered => Box::new(InputBuffered::new(design, site, seed)),
+            Core::InputBuffered => Box::new(InputBuffered::<Allocator>::new(design, site, seed)),
             Core::Refined => Box::new(Refined::new(design, site, seed)),
             Core::OutputQueued => Box::new(output_queued::OutputQueued::new(design, site, seed)),
             Core::QueueMatrix(queues) => {
@@ -149,14 +160,8 @@ impl Switch {
     #[inline(always)]
     pub fn tick(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
         match self {
-            Self::Plain(switch) => {
-                switch.cycle(io, wires);
-                !switch.is_idle()
-            }
-            Self::Other(switch) => {
-                switch.tick(io, wires);
-                !switch.is_idle()
-            }
+            Self::Plain(switch) => switch.tick_in_network(io, wires),
+            Self::Other(switch) => switch.tick_in_network(io, wires),
         }
     }
 }

@@ -24,7 +24,9 @@ use super::view::View;
 use super::{Machine, Wires};
 use crate::base::flit::Flit;
 use crate::base::{Channel, Cycle, Port, bits_for};
-use crate::component::allocator::{Allocator, AllocatorDesign, AllocatorKind, Request, Size};
+use crate::component::allocator::{
+    Allocate, Allocator, AllocatorDesign, AllocatorKind, Request, Size,
+};
 use crate::component::describe::{Cell, Reader};
 use crate::component::fifo::{FifoBank, FifoShape};
 use crate::component::gate::{Gate, Threshold};

@@ -3,16 +3,19 @@
 //! An input asks through one of its *choices*: at a switch allocator a choice is one of the port's
 //! virtual channels, and at a channel allocator it is one of the channels that a head could take.
 
+mod compact;
 mod iterative;
 mod maximum;
 mod pairs;
 mod separable;
 mod wavefront;
 
+use std::fmt::Debug;
 use std::iter::repeat_n;
 
+pub use compact::Compact;
+use compact::Leaders;
 use pairs::Pairs;
-use separable::Leaders;
 
 use super::arbiter::{ArbiterBank, ArbiterKind, Contest, Entry, ROUND_ROBIN};
 use super::describe::{Cell, Reader, Value};
@@ -112,8 +115,6 @@ pub struct Matching {
     pub requests: Vec<Request>,
     contest: Contest,
     leaders: Leaders,
-    /// What [`queues`](Self::queues) gives, if the requests were settled as they came.
-    settled: u64,
     pairs: Pairs,
     /// The arbiters that an iterative allocator moves at the clock edge, with their winners.
     moves: Vec<Entry>,
@@ -122,23 +123,12 @@ pub struct Matching {
 impl Matching {
     #[inline(always)]
     pub fn begin(&mut self) {
-        self.leaders.forget(self.requests.len());
         self.requests.clear();
-        self.settled = 0;
     }
 
     #[inline(always)]
     pub fn grants(&self) -> &[Request] {
         &self.requests
-    }
-
-    /// The granted queues as a mask, where there are at most 64.
-    #[inline(always)]
-    pub fn queues(&self) -> u64 {
-        match self.settled {
-            0 => self.requests.iter().fold(0, |queues, grant| queues | 1 << (grant.queue % 64)),
-            queues => queues,
-        }
     }
 
     /// Keeps the requests that win at a bank of arbiters that read no ages.
@@ -162,6 +152,61 @@ impl Matching {
     }
 }
 
+/// What an allocator is sized by, the cycles that it takes, and whether it grants whole packets.
+pub type Shaping<Cycles> = (Size, Cycles, bool);
+
+/// What a switch asks of an allocator in each cycle, in this order.
+pub trait Allocate: Debug + Clone + Send + Sync + 'static {
+    /// Whether it serves at most 64 queues, and grants a lone request whatever its state.
+    const FITS_A_WORD: bool = false;
+
+    fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self;
+
+    fn begin(matching: &mut Matching);
+
+    /// An input asks through each choice in a mask for which `wants` gives a request.
+    fn request(
+        &self,
+        matching: &mut Matching,
+        input: u16,
+        choices: u64,
+        wants: impl Fn(u16) -> Option<Request>,
+    );
+
+    /// Cuts the requests down to the grants.
+    fn allocate(&self, matching: &mut Matching, age: impl Fn(Request) -> u16);
+
+    fn grants(matching: &Matching) -> impl Iterator<Item = Request>;
+
+    /// The granted queues as a mask, where there are at most 64.
+    #[inline(always)]
+    fn queues(matching: &Matching) -> u64 {
+        Self::grants(matching).fold(0, |queues, grant| queues | 1 << (grant.queue % 64))
+    }
+
+    /// The clock edge, but for the part that goes with each grant.
+    fn matched(&mut self, matching: &Matching);
+
+    /// That part, for a switch that walks the grants anyway.
+    fn granted(&mut self, grant: Request);
+
+    /// The whole clock edge.
+    #[inline(always)]
+    fn clock(&mut self, matching: &Matching) {
+        self.matched(matching);
+        Self::grants(matching).for_each(|grant| self.granted(grant));
+    }
+
+    /// `matching` holds this cycle's grants.
+    fn describe(
+        &self,
+        reader: &mut dyn Reader,
+        name: &str,
+        shaping: Shaping<impl Into<Option<u8>>>,
+        matching: &Matching,
+    );
+}
+
 /// An arbiter for each input, over its choices, and one for each output, over the inputs.
 ///
 /// State: the arbiters'. Only those on the path of a grant move their priority. Timing:
@@ -170,8 +215,6 @@ impl Matching {
 #[derive(Debug, Clone)]
 pub struct Allocator {
     kind: AllocatorKind,
-    /// Whether each request can be settled as it is made.
-    eager: bool,
     overlapping: bool,
     iterations: u8,
     inputs: u32,
@@ -182,8 +225,8 @@ pub struct Allocator {
     arbiters: ArbiterBank,
 }
 
-impl Allocator {
-    pub fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
+impl Allocate for Allocator {
+    fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
         let AllocatorDesign { kind, iterations, .. } = *design;
         let Size { inputs, choices, outputs, overlapping } = size;
         let acceptors = if kind.iterates() && overlapping { inputs } else { 0 };
@@ -192,50 +235,22 @@ impl Allocator {
             .chain(repeat_n(outputs, acceptors));
         let arbiters = ArbiterBank::new(design.arbiter, sizes, seed);
         let (inputs, outputs, start) = (inputs as u32, outputs as u32, Register::default());
-        Self { kind, eager: false, overlapping, iterations, inputs, outputs, start, arbiters }
-    }
-
-    /// As [`new`](Self::new), for a switch that makes all of an input's requests in one call and
-    /// takes none back. The grants are the same, and the usual allocator finds them sooner.
-    pub fn for_whole_inputs(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
-        let allocator = Self::new(design, size, seed);
-        // With one choice, the order of the two ranks makes no difference.
-        let input_first = design.kind == AllocatorKind::SeparableInputFirst
-            || (design.kind.is_separable() && size.choices == 1);
-        let eager = input_first && matches!(allocator.arbiters, ArbiterBank::RoundRobin(_));
-        Self { eager, ..allocator }
+        Self { kind, overlapping, iterations, inputs, outputs, start, arbiters }
     }
 
     #[inline(always)]
-    fn at_input(request: Request) -> Entry {
-        Entry { arbiter: request.input.into(), requester: request.choice }
+    fn begin(matching: &mut Matching) {
+        matching.begin();
     }
 
     #[inline(always)]
-    fn at_output(&self, request: Request) -> Entry {
-        let arbiter = self.inputs as usize + usize::from(request.output);
-        Entry { arbiter, requester: request.input }
-    }
-
-    /// An input asks through each choice in a mask for which `wants` gives a request.
-    #[inline(always)]
-    pub fn request(
+    fn request(
         &self,
         matching: &mut Matching,
-        input: u16,
+        _input: u16,
         choices: u64,
         wants: impl Fn(u16) -> Option<Request>,
     ) {
-        match &self.arbiters {
-            ArbiterBank::RoundRobin(arbiters) if self.eager => {
-                self.settle(arbiters, matching, input, choices, wants);
-            }
-            _ => Self::list(matching, choices, wants),
-        }
-    }
-
-    #[inline(always)]
-    fn list(matching: &mut Matching, choices: u64, wants: impl Fn(u16) -> Option<Request>) {
         for choice in ones(choices) {
             if let Some(request) = wants(choice as u16) {
                 matching.requests.push(request);
@@ -243,86 +258,39 @@ impl Allocator {
         }
     }
 
-    /// Cuts the requests down to the grants.
     #[inline(always)]
-    pub fn allocate(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
+    fn allocate(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
         // A separable allocator has nothing to decide about a lone request.
-        if !self.eager && matching.requests.len() > usize::from(self.kind.is_separable()) {
+        if matching.requests.len() > usize::from(self.kind.is_separable()) {
             self.match_listed(matching, age);
         }
     }
 
-    #[inline(never)]
-    fn match_listed(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
-        let Matching { requests, contest, .. } = matching;
-        match self.kind {
-            AllocatorKind::SeparableInputFirst => self.input_first(requests, contest, age),
-            AllocatorKind::SeparableOutputFirst => self.output_first(requests, contest, age),
-            AllocatorKind::Islip | AllocatorKind::Pim => self.iterate(matching, age),
-            AllocatorKind::Wavefront => self.sweep(matching, age),
-            AllocatorKind::Maximum => self.augment(matching, age),
+    #[inline(always)]
+    fn grants(matching: &Matching) -> impl Iterator<Item = Request> {
+        matching.grants().iter().copied()
+    }
+
+    #[inline(always)]
+    fn matched(&mut self, matching: &Matching) {
+        if !self.kind.is_separable() {
+            self.clock_matcher(matching);
         }
     }
 
-    /// Of the choices that asked for the output that an input was matched with, keeps one.
-    fn choose(
-        &self,
-        grants: &mut Vec<Request>,
-        contest: &mut Contest,
-        age: impl Fn(Request) -> u16,
-    ) {
-        if self.overlapping {
-            self.arbiters.arbitrate(grants, contest, Self::at_input, age);
-        }
-    }
-
-    /// The clock edge.
     #[inline(always)]
-    pub fn clock(&mut self, matching: &Matching) {
-        self.matched(matching);
-        matching.grants().iter().for_each(|&grant| self.granted(grant));
-    }
-
-    /// The part of the clock edge that goes with one grant, for a switch that walks them anyway.
-    #[inline(always)]
-    pub fn granted(&mut self, grant: Request) {
+    fn granted(&mut self, grant: Request) {
         if self.kind.is_separable() {
             self.arbiters.granted(Self::at_input(grant));
             self.arbiters.granted(self.at_output(grant));
         }
     }
 
-    /// The rest of the clock edge.
-    #[inline(always)]
-    pub fn matched(&mut self, matching: &Matching) {
-        if !self.kind.is_separable() {
-            self.clock_matcher(matching);
-        }
-    }
-
-    #[inline(never)]
-    fn clock_matcher(&mut self, matching: &Matching) {
-        let Some(&first) = matching.grants().first() else { return };
-        for &grant in matching.grants().iter().filter(|_| self.overlapping) {
-            self.arbiters.granted(Self::at_input(grant));
-        }
-        match self.kind {
-            AllocatorKind::Wavefront => {
-                self.start.clock(self.wrap(self.diagonal(first) + 1) as u16)
-            }
-            AllocatorKind::Maximum => {
-                self.start.clock(self.wrap(u32::from(first.input) + 1) as u16)
-            }
-            _ => matching.moves.iter().for_each(|&entry| self.arbiters.granted(entry)),
-        }
-    }
-
-    /// `matching` holds this cycle's grants.
-    pub fn describe(
+    fn describe(
         &self,
         reader: &mut dyn Reader,
         name: &str,
-        (size, cycles, per_packet): (Size, impl Into<Option<u8>>, bool),
+        (size, cycles, per_packet): Shaping<impl Into<Option<u8>>>,
         matching: &Matching,
     ) {
         let (Size { inputs, choices, outputs, overlapping }, cycles) = (size, cycles.into());
@@ -359,6 +327,60 @@ impl Allocator {
     }
 }
 
+impl Allocator {
+    #[inline(always)]
+    fn at_input(request: Request) -> Entry {
+        Entry { arbiter: request.input.into(), requester: request.choice }
+    }
+
+    #[inline(always)]
+    fn at_output(&self, request: Request) -> Entry {
+        let arbiter = self.inputs as usize + usize::from(request.output);
+        Entry { arbiter, requester: request.input }
+    }
+
+    #[inline(never)]
+    fn match_listed(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
+        let Matching { requests, contest, .. } = matching;
+        match self.kind {
+            AllocatorKind::SeparableInputFirst => self.input_first(requests, contest, age),
+            AllocatorKind::SeparableOutputFirst => self.output_first(requests, contest, age),
+            AllocatorKind::Islip | AllocatorKind::Pim => self.iterate(matching, age),
+            AllocatorKind::Wavefront => self.sweep(matching, age),
+            AllocatorKind::Maximum => self.augment(matching, age),
+        }
+    }
+
+    /// Of the choices that asked for the output that an input was matched with, keeps one.
+    fn choose(
+        &self,
+        grants: &mut Vec<Request>,
+        contest: &mut Contest,
+        age: impl Fn(Request) -> u16,
+    ) {
+        if self.overlapping {
+            self.arbiters.arbitrate(grants, contest, Self::at_input, age);
+        }
+    }
+
+    #[inline(never)]
+    fn clock_matcher(&mut self, matching: &Matching) {
+        let Some(&first) = matching.grants().first() else { return };
+        for &grant in matching.grants().iter().filter(|_| self.overlapping) {
+            self.arbiters.granted(Self::at_input(grant));
+        }
+        match self.kind {
+            AllocatorKind::Wavefront => {
+                self.start.clock(self.wrap(self.diagonal(first) + 1) as u16)
+            }
+            AllocatorKind::Maximum => {
+                self.start.clock(self.wrap(u32::from(first.input) + 1) as u16)
+            }
+            _ => matching.moves.iter().for_each(|&entry| self.arbiters.granted(entry)),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
@@ -386,14 +408,19 @@ mod tests {
     }
 
     /// One cycle of an allocator. Gives the grants in the order of their inputs.
-    pub fn cycle(allocator: &mut Allocator, wires: &mut Matching, all: &[Request]) -> Vec<Request> {
-        wires.begin();
+    pub fn cycle<A: Allocate>(
+        allocator: &mut A,
+        wires: &mut Matching,
+        all: &[Request],
+    ) -> Vec<Request> {
+        A::begin(wires);
         for input in all.iter().map(|request| request.input).collect::<BTreeSet<_>>() {
             let wants = |choice| all.iter().find(|it| (it.input, it.choice) == (input, choice));
             allocator.request(wires, input, u64::MAX, |choice| wants(choice).copied());
         }
         allocator.allocate(wires, |request| request.queue as u16 * 7 % 5);
-        let mut grants = wires.grants().to_vec();
+        let mut grants: Vec<_> = A::grants(wires).collect();
+        assert_eq!(A::queues(wires), grants.iter().fold(0, |all, it| all | 1 << it.queue));
         grants.sort_by_key(|grant| grant.input);
         allocator.clock(wires);
         grants
@@ -464,15 +491,17 @@ mod tests {
     }
 
     #[test]
-    fn settling_requests_as_they_come_gives_the_same_grants() {
+    fn the_compact_form_gives_the_same_grants() {
         let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
-        for design in designs() {
+        let suited: Vec<_> = designs().filter(|design| Compact::suits(design, SIZE, 15)).collect();
+        assert_eq!(suited.len(), 1);
+        for design in suited {
             let mut listed = Allocator::new(&design, SIZE, 0);
-            let mut eager = Allocator::for_whole_inputs(&design, SIZE, 0);
+            let mut compact = Compact::new(&design, SIZE, 0);
             for _ in 0..200 {
                 let requests = random_requests(&mut random);
                 let expected = cycle(&mut listed, &mut wires, &requests);
-                assert_eq!(cycle(&mut eager, &mut wires, &requests), expected);
+                assert_eq!(cycle(&mut compact, &mut wires, &requests), expected);
             }
         }
     }

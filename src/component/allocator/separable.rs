@@ -1,82 +1,9 @@
 //! Separable allocation: two ranks of arbiters, one after the other.
 
 use super::{Allocator, AllocatorKind, Matching, Request};
-use crate::component::arbiter::{Contest, RoundRobin};
-
-/// For each output, the place in the list of the request that leads there so far.
-///
-/// Places count on from one cycle to the next, so none needs clearing.
-#[derive(Debug, Default)]
-pub struct Leaders {
-    /// One more than the place, so that 0 is older than any.
-    places: Vec<u64>,
-    passed: u64,
-}
-
-impl Leaders {
-    #[inline(always)]
-    pub fn forget(&mut self, listed: usize) {
-        self.passed += listed as u64;
-    }
-
-    /// The leader's place. If there is none, it will be `vacant`.
-    #[inline(always)]
-    fn find_or_claim(&mut self, output: usize, vacant: usize) -> Option<usize> {
-        if output >= self.places.len() {
-            self.grow(output);
-        }
-        let place = &mut self.places[output];
-        if *place > self.passed {
-            return Some((*place - self.passed - 1) as usize);
-        }
-        *place = self.passed + 1 + vacant as u64;
-        None
-    }
-
-    #[cold]
-    fn grow(&mut self, output: usize) {
-        self.places.resize(output + 1, 0);
-    }
-}
+use crate::component::arbiter::Contest;
 
 impl Allocator {
-    /// [`input_first`](Self::input_first) for one input: it picks a choice, which then challenges
-    /// the best request so far at its output.
-    #[inline(always)]
-    pub(super) fn settle(
-        &self,
-        arbiters: &[RoundRobin],
-        Matching { requests, leaders, settled, .. }: &mut Matching,
-        input: u16,
-        mut choices: u64,
-        wants: impl Fn(u16) -> Option<Request>,
-    ) {
-        let request = loop {
-            if choices == 0 {
-                return;
-            }
-            let choice = arbiters[usize::from(input)].first_of(choices);
-            match wants(choice) {
-                Some(request) => break request,
-                None => choices ^= 1 << choice,
-            }
-        };
-        let bit = |request: Request| 1 << (request.queue % 64);
-        match leaders.find_or_claim(request.output.into(), requests.len()) {
-            None => {
-                *settled |= bit(request);
-                requests.push(request);
-            }
-            Some(place) => {
-                let (arbiter, leader) =
-                    (arbiters[self.at_output(request).arbiter], requests[place]);
-                let wins = arbiter.rank(input) > arbiter.rank(leader.input);
-                requests[place] = std::hint::select_unpredictable(wins, request, leader);
-                *settled ^= (bit(request) | bit(leader)) * u64::from(wins);
-            }
-        }
-    }
-
     /// As [`allocate`](Self::allocate), where each arbiter hears only its requests of the best tier.
     pub fn allocate_by_tier(
         &self,

@@ -1,11 +1,12 @@
 //! The description of the input-buffered switch.
 
-use super::{InputBuffered, selector};
+use super::{InputBuffered, allocator_sizes, selector};
+use crate::component::allocator::Allocate;
 use crate::component::describe::Reader;
 use crate::switch::Wires;
 use crate::switch::view::View;
 
-impl InputBuffered {
+impl<A: Allocate> InputBuffered<A> {
     /// `filter` adds whatever stands before the channel allocator, or else the switch's.
     pub(super) fn describe_with(
         &self,
@@ -15,7 +16,7 @@ impl InputBuffered {
         filter: impl Fn(&mut dyn Reader, bool),
     ) {
         let View { design, site, lookup, .. } = *view;
-        let (switch_size, channel_size) = Self::allocator_sizes(design, site);
+        let (switch_size, channel_size) = allocator_sizes(design, site);
         self.inputs.describe(reader, view, |reader, lane| {
             selector::describe(reader, view, (&self.inputs, lane), &self.outputs);
         });

@@ -25,7 +25,8 @@ pub use refined::Refined;
 
 use super::design::SwitchDesign;
 use super::inputs::Inputs;
-use super::io::{Lookup, Pins};
+use super::inputs::lanes::Step;
+use super::io::{Io, Lookup, Pins};
 use super::output_channels::OutputChannels;
 use super::queue::{Obstacles, Queue};
 use super::site::Site;
@@ -35,15 +36,15 @@ use super::{Machine, Wires};
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
 use crate::base::{Channel, Cycle, Port};
-use crate::component::allocator::{Allocator, AllocatorDesign, Matching, Request, Size};
+use crate::component::allocator::{Allocate, Compact, Matching, Request, Size};
 use crate::component::describe::Reader;
 
 #[derive(Debug, Clone)]
-pub struct InputBuffered {
+pub struct InputBuffered<A> {
     inputs: Inputs,
     /// Without one there is a single channel, which a head takes by winning the switch.
-    vc_allocator: Option<Allocator>,
-    switch_allocator: Allocator,
+    vc_allocator: Option<A>,
+    switch_allocator: A,
     outputs: OutputChannels,
     channels: u8,
     vc_allocator_cycles: u8,
@@ -51,31 +52,43 @@ pub struct InputBuffered {
     head_cycles: u16,
 }
 
-type Build = fn(&AllocatorDesign, Size, u32) -> Allocator;
+/// The switch allocator matches the crossbar's ports, and the channel allocator lanes with the
+/// outputs' channels.
+fn allocator_sizes(design: &SwitchDesign, site: &Site) -> (Size, Size) {
+    let (inputs, outputs) = (site.inputs.len(), site.outputs.len());
+    let (channels, read_ports) = (usize::from(design.channels()), design.read_ports());
+    let ports = Size {
+        inputs: inputs * read_ports,
+        choices: channels.div_ceil(read_ports),
+        outputs: outputs * design.write_ports(site),
+        overlapping: channels > read_ports,
+    };
+    let (inputs, outputs) = (inputs * channels, outputs * channels);
+    (ports, Size { inputs, choices: channels, outputs, overlapping: false })
+}
 
-impl InputBuffered {
-    pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
-        // A head that gets its channel in no time bids after the other lanes of its input have.
-        let chained = design.channels() > 1 && design.vc_allocator.is_some_and(|it| it.cycles == 0);
-        let for_switch = if chained { Allocator::new } else { Allocator::for_whole_inputs };
-        Self::with(design, site, seed, [Allocator::for_whole_inputs, for_switch])
-    }
+/// Whether both allocators can take their compact form.
+pub fn is_compact(design: &SwitchDesign, site: &Site) -> bool {
+    let (switch_size, channel_size) = allocator_sizes(design, site);
+    let lanes = site.inputs.len() * usize::from(design.channels()).next_power_of_two();
+    // A head that gets its channel in no time bids after the other lanes of its input have.
+    let is_chained = design.channels() > 1 && design.vc_allocator.is_some_and(|it| it.cycles == 0);
+    !is_chained
+        && Compact::suits(&design.switch_allocator, switch_size, lanes)
+        && design.vc_allocator.is_none_or(|it| Compact::suits(&it, channel_size, lanes))
+}
 
+impl<A: Allocate> InputBuffered<A> {
     /// The switch allocator's arbiters take the first seeds.
-    fn with(
-        design: &SwitchDesign,
-        site: &Site,
-        seed: u32,
-        [for_vcs, for_switch]: [Build; 2],
-    ) -> Self {
-        let (switch_size, channel_size) = Self::allocator_sizes(design, site);
+    pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
+        let (switch_size, channel_size) = allocator_sizes(design, site);
         let channel_seed = seed.wrapping_add((switch_size.inputs + switch_size.outputs) as u32);
         let vc_allocator_cycles = design.vc_allocator.map_or(0, |allocator| allocator.cycles);
         let in_series = if design.ranking.speculative { 0 } else { vc_allocator_cycles };
         Self {
             inputs: Inputs::new(design, site),
-            vc_allocator: design.vc_allocator.map(|it| for_vcs(&it, channel_size, channel_seed)),
-            switch_allocator: for_switch(&design.switch_allocator, switch_size, seed),
+            vc_allocator: design.vc_allocator.map(|it| A::new(&it, channel_size, channel_seed)),
+            switch_allocator: A::new(&design.switch_allocator, switch_size, seed),
             outputs: OutputChannels::new(&design.crossbar_outputs(site), design.channels()),
             channels: design.channels(),
             vc_allocator_cycles,
@@ -83,35 +96,45 @@ impl InputBuffered {
         }
     }
 
-    /// The switch allocator matches the crossbar's ports, and the channel allocator lanes with the
-    /// outputs' channels.
-    fn allocator_sizes(design: &SwitchDesign, site: &Site) -> (Size, Size) {
-        let (inputs, outputs) = (site.inputs.len(), site.outputs.len());
-        let (channels, read_ports) = (usize::from(design.channels()), design.read_ports());
-        let ports = Size {
-            inputs: inputs * read_ports,
-            choices: channels.div_ceil(read_ports),
-            outputs: outputs * design.write_ports(site),
-            overlapping: channels > read_ports,
-        };
-        let (inputs, outputs) = (inputs * channels, outputs * channels);
-        (ports, Size { inputs, choices: channels, outputs, overlapping: false })
-    }
-
     #[inline(always)]
-    pub fn cycle(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
+    fn cycle(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
+        if let Some(grant) = self.unopposed(pins.lookup().now) {
+            return self.forward(pins, grant);
+        }
         self.evaluate(pins.lookup(), wires);
         self.log_stalls(pins, wires);
         self.clock(pins, wires);
     }
 
+    /// The words of a mask of lanes. Knowing that there is one spares every mask a test.
+    #[inline(always)]
+    fn words(&self) -> usize {
+        if A::FITS_A_WORD { 1 } else { self.inputs.buffer.occupied().words() }
+    }
+
+    /// The grant of a flit that can go and is alone in the switch, which needs no contest.
+    #[inline(always)]
+    fn unopposed(&self, now: Cycle) -> Option<Request> {
+        let occupied = self.inputs.buffer.occupied().word(0);
+        let lane =
+            (A::FITS_A_WORD && occupied.is_power_of_two()).then(|| occupied.trailing_zeros())?;
+        let Step::Cross(output, channel) = self.inputs.lanes.step(lane as usize) else {
+            return None;
+        };
+        let (input, choice) = self.inputs.lanes.place(lane as usize);
+        let grant = Request { input, choice: choice.into(), output, port: output, queue: lane };
+        self.outputs.can_send(output, channel, now).then_some(grant)
+    }
+
     /// The combinational phase.
     #[inline(always)]
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
-        wires.begin();
         let Wires { waiting, channels, crossbar, .. } = wires;
+        waiting.clear();
+        A::begin(channels);
+        A::begin(crossbar);
         let (lanes, occupied) = (&self.inputs.lanes, self.inputs.buffer.occupied());
-        for word in 0..occupied.words() {
+        for word in 0..self.words() {
             let steps = lanes.steps(occupied, word);
             for bit in ones(steps.wait) {
                 waiting.push(steps.first_lane + bit);
@@ -140,7 +163,7 @@ impl InputBuffered {
         if let Some(vc_allocator) = &self.vc_allocator {
             vc_allocator.allocate(channels, age);
             if self.vc_allocator_cycles == 0 {
-                for grant in channels.grants() {
+                for grant in A::grants(channels) {
                     let (input, channel) = lanes.place(grant.queue as usize);
                     let target = |_| (grant.port, grant.choice as Channel);
                     self.bid_for_switch(input, 1 << channel, target, lookup.now, crossbar);
@@ -183,7 +206,7 @@ impl InputBuffered {
     #[inline(always)]
     fn log_stalls(&self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
         let Self { inputs, outputs, vc_allocator, .. } = self;
-        inputs.log_stalls(pins, wires, |lane, lookup| match inputs.lanes.held(lane) {
+        inputs.log_stalls_of::<A>(pins, wires, |lane, lookup| match inputs.lanes.held(lane) {
             Some((output, channel)) => outputs.why_not_sent(output, channel, lookup.now),
             None if vc_allocator.is_some() && !outputs.have_rules() => Cause::NoChannel,
             None => inputs.why_stalled(lane, outputs, lookup),
@@ -198,18 +221,23 @@ impl InputBuffered {
         }
         self.take_channels(pins, &wires.channels);
         self.switch_allocator.matched(&wires.crossbar);
-        for &grant in wires.crossbar.grants() {
-            self.switch_allocator.granted(grant);
-            let (channel, flit) = self.cross(pins, grant);
-            pins.send(grant.port, channel, flit);
-            pins.return_credit(grant.input, grant.choice as Channel);
+        for grant in A::grants(&wires.crossbar) {
+            self.forward(pins, grant);
         }
+    }
+
+    #[inline(always)]
+    fn forward(&mut self, pins: &mut (impl Pins + ?Sized), grant: Request) {
+        self.switch_allocator.granted(grant);
+        let (channel, flit) = self.cross(pins, grant);
+        pins.send(grant.port, channel, flit);
+        pins.return_credit(grant.input, grant.choice as Channel);
     }
 
     #[inline(always)]
     fn take_channels(&mut self, pins: &mut (impl Pins + ?Sized), channels: &Matching) {
         self.vc_allocator.iter_mut().for_each(|allocator| allocator.matched(channels));
-        for &grant in channels.grants() {
+        for grant in A::grants(channels) {
             self.vc_allocator.iter_mut().for_each(|allocator| allocator.granted(grant));
             self.hold(pins, grant.queue as usize, grant.port, grant.choice as Channel);
         }
@@ -242,7 +270,7 @@ impl InputBuffered {
     }
 }
 
-impl Machine for InputBuffered {
+impl<A: Allocate> Machine for InputBuffered<A> {
     #[inline(always)]
     fn inputs(&self) -> &Inputs {
         &self.inputs
@@ -260,6 +288,12 @@ impl Machine for InputBuffered {
 
     fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
         self.cycle(pins, wires);
+    }
+
+    #[inline(always)]
+    fn tick_in_network(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
+        self.cycle(io, wires);
+        (0..self.words()).any(|word| self.inputs.buffer.occupied().word(word) != 0)
     }
 
     fn obstacles(&self, view: &View, stalled: &mut dyn FnMut(Queue, Obstacles)) {

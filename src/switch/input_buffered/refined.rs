@@ -13,11 +13,11 @@
 //! cut-throughs are a gate and a clearance. Adaptive routing adds a selector after the lookup. With speed-up, a lane's channel picks among its input's
 //! crossbar ports, and its input picks among its output's, each by the remainder.
 
-use super::InputBuffered;
 use super::selector::select;
+use super::{InputBuffered, allocator_sizes};
 use crate::base::flit::Flit;
 use crate::base::{Channel, Cycle, Port};
-use crate::component::allocator::{Allocator, Request};
+use crate::component::allocator::{Allocate, Allocator, Request};
 use crate::component::describe::Reader;
 use crate::component::precedence::{Claim, Precedence, Ranking};
 use crate::routing::Selection;
@@ -31,7 +31,7 @@ use crate::switch::{Machine, Wires};
 
 #[derive(Debug, Clone)]
 pub struct Refined {
-    core: InputBuffered,
+    core: InputBuffered<Allocator>,
     for_channels: Precedence,
     for_switch: Precedence,
     selection: Selection,
@@ -42,9 +42,9 @@ pub struct Refined {
 
 impl Refined {
     pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
-        let (switch_size, channel_size) = InputBuffered::allocator_sizes(design, site);
+        let (switch_size, channel_size) = allocator_sizes(design, site);
         let by_class = Ranking { top_class: design.ranking.top_class, ..Ranking::default() };
-        let mut core = InputBuffered::with(design, site, seed, [Allocator::new; 2]);
+        let mut core = InputBuffered::new(design, site, seed);
         if matches!(design.selection, Selection::ShortestQueue { .. }) {
             core.outputs = core.outputs.counting(&design.crossbar_outputs(site));
         }

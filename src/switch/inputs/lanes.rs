@@ -90,6 +90,7 @@ impl Lanes {
         })
     }
 
+    #[inline(always)]
     pub fn step(&self, lane: usize) -> Step {
         match self.held(lane) {
             _ if self.waiting.contains(lane) => Step::Wait,

@@ -26,7 +26,7 @@ use super::stalls::{Cause, Stalls};
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
 use crate::base::{Channel, Port};
-use crate::component::allocator::Request;
+use crate::component::allocator::{Allocate, Allocator, Request};
 use crate::component::fifo::FifoBank;
 use crate::component::gate::{Gate, Threshold};
 use crate::routing::{Alternatives, Position, Route};
@@ -157,6 +157,17 @@ impl Inputs {
     #[inline(always)]
     pub fn log_stalls(
         &self,
+        pins: &mut dyn Pins,
+        wires: &mut Wires,
+        why: impl Fn(usize, Lookup) -> Cause,
+    ) {
+        self.log_stalls_of::<Allocator>(pins, wires, why);
+    }
+
+    /// The same for the grants of any form of allocator.
+    #[inline(always)]
+    pub fn log_stalls_of<A: Allocate>(
+        &self,
         pins: &mut (impl Pins + ?Sized),
         Wires { channels, crossbar, served, .. }: &mut Wires,
         why: impl Fn(usize, Lookup) -> Cause,
@@ -168,7 +179,7 @@ impl Inputs {
         let mut stalls = Stalls::default();
         let lanes =
             || channels.grants().iter().chain(crossbar.grants()).map(|it| it.queue as usize);
-        let words = occupied.words();
+        let words = if A::FITS_A_WORD { 1 } else { occupied.words() };
         if words > 1 {
             served.clear();
             served.resize(words, 0);
@@ -177,7 +188,7 @@ impl Inputs {
         for word in 0..words {
             let steps = self.lanes.steps(occupied, word);
             let served =
-                if words > 1 { served[word] } else { channels.queues() | crossbar.queues() };
+                if words > 1 { served[word] } else { A::queues(channels) | A::queues(crossbar) };
             for bit in ones((steps.cross | steps.route) & !served) {
                 let lane = steps.first_lane + bit;
                 if self.gate.is_open() || self.is_admitted(lane, lookup) {
