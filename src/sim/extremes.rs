@@ -9,7 +9,6 @@ use super::results::{ClassExtremes, Spread};
 use super::simulation::Simulation;
 use crate::base::Cycle;
 use crate::base::flit::PacketId;
-use crate::topology::End;
 use crate::traffic::message::Origin;
 
 /// Looks at the terminals' links after each cycle, so the machine does nothing for it.
@@ -134,7 +133,7 @@ impl Extremes {
 
     fn sample_departures(&mut self, simulation: &Simulation, window: &Range<Cycle>) {
         let Simulation { design, network, terminals, .. } = simulation;
-        let links = &network.links.forward[design.graph.leaving(End::Terminal(0))..];
+        let links = network.links_from_terminals();
         let now = simulation.now - 1;
         for (endpoint, (sender, link)) in terminals.senders.iter().zip(links).enumerate() {
             if std::mem::replace(&mut self.sent[endpoint], link.carried) == link.carried {

@@ -21,7 +21,8 @@ fn examples(page: &str) -> Vec<(String, String)> {
 #[test]
 fn the_examples_print_what_is_shown() {
     let pages = ["analysis", "compare", "kernels", "results", "traces"];
-    for page in pages.map(|name| format!("docs/{name}.md")).into_iter().chain(["README.md".into()]) {
+    for page in pages.map(|name| format!("docs/{name}.md")).into_iter().chain(["README.md".into()])
+    {
         let examples = examples(&page);
         assert!(!examples.is_empty(), "{page}");
         for (arguments, output) in examples {

@@ -193,17 +193,18 @@ impl Network {
     pub fn links(&self) -> impl Iterator<Item = &Forward> {
         let from_switches =
             self.regions.iter().flat_map(|it| &it.links.forward[..it.outputs.len()]);
-        from_switches.chain(&self.home().forward[self.regions[0].outputs.len()..])
+        from_switches.chain(self.links_from_terminals())
+    }
+
+    pub fn links_from_terminals(&self) -> &[Forward] {
+        &self.home().forward[self.regions[0].outputs.len()..]
     }
 
     pub fn link(&self, link: LinkId) -> &Forward {
         let place = self.regions.partition_point(|region| region.outputs.end <= link);
         match self.regions.get(place) {
             Some(region) => &region.links.forward[link - region.outputs.start],
-            None => {
-                let terminal = link - self.regions[place - 1].outputs.end;
-                &self.home().forward[self.regions[0].outputs.len() + terminal]
-            }
+            None => &self.links_from_terminals()[link - self.regions[place - 1].outputs.end],
         }
     }
 
