@@ -9,6 +9,7 @@ use clap::Args;
 use super::common::{print, print_json, tell};
 use super::run::warn_of_deadlock;
 use super::{Status, progress};
+use crate::analysis::ideal;
 use crate::base::error::Result;
 use crate::base::output::{OutputFile, cannot_write, refuse_overwriting};
 use crate::booksim::{Summary, Translation};
@@ -68,7 +69,10 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         let run = Run::new(translation.design_of(repeat)?);
         let run = translation.plan.trace.iter().fold(run, Run::trace);
         let run = run.detail(Detail { extremes: !arguments.json, ..Detail::default() });
-        let results = run.on_progress(&mut reporter).simulate()?;
+        let mut results = run.on_progress(&mut reporter).simulate()?;
+        if arguments.json {
+            results.ideal = ideal::beside_run(&translation.design, results.flit_hops);
+        }
         if summary.add(results).is_break() {
             break;
         }

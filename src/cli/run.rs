@@ -129,9 +129,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     let results = run.on_progress(&mut reporter).simulate();
     drop(reporter);
     let mut results = results?;
-    if !design.traffic.is_empty() {
-        results.ideal = Some(ideal::beside_run(&design, results.flit_hops));
-    }
+    results.ideal = ideal::beside_run(&design, results.flit_hops);
     if let Some(note) = waves.map(|waves| waves.finish(results.cycles)).transpose()?.flatten() {
         tell(format_args!("note: {note}"));
     }

@@ -58,9 +58,7 @@ impl Point {
             run = run.trace(file).reading(reading.clone());
         }
         let mut results = run.simulate()?;
-        if !design.traffic.is_empty() {
-            results.ideal = Some(ideal::beside_run(&design, results.flit_hops));
-        }
+        results.ideal = ideal::beside_run(&design, results.flit_hops);
         Ok(Row::new(&design, results))
     }
 }

@@ -23,8 +23,11 @@ const VERSION: u32 = 1;
 pub struct Store {
     folder: PathBuf,
     /// So that a file is read once, unless it changes.
-    digests: Mutex<HashMap<(PathBuf, u64, Option<SystemTime>), String>>,
+    digests: Mutex<HashMap<Edition, String>>,
 }
+
+/// A file, with its length and the time of its last change.
+type Edition = (PathBuf, u64, Option<SystemTime>);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Key(String);

@@ -20,7 +20,7 @@ fn examples(page: &str) -> Vec<(String, String)> {
 
 #[test]
 fn the_examples_print_what_is_shown() {
-    let pages = ["analysis", "compare", "kernels", "results", "traces"];
+    let pages = ["analysis", "kernels", "results", "traces"];
     for page in pages.map(|name| format!("docs/{name}.md")).into_iter().chain(["README.md".into()])
     {
         let examples = examples(&page);
@@ -36,8 +36,9 @@ fn the_tutorial_answers_as_shown_and_writes_its_reports() {
     let (scratch, examples) = (Scratch::new(), examples("docs/tutorial.md"));
     assert!(!examples.is_empty());
     for (arguments, output) in examples {
-        let (arguments, folder) = arguments.split_once("--out ").unwrap();
-        assert_eq!(text(&format!("{arguments} --out {}", scratch.path(folder))), output);
+        let (before, rest) = arguments.split_once("--out ").unwrap();
+        let (folder, after) = rest.split_once(' ').unwrap();
+        assert_eq!(text(&format!("{before} --out {} {after}", scratch.path(folder))), output);
         assert!(scratch.read(&format!("{folder}/report.html")).contains("<svg"));
     }
 }

@@ -39,11 +39,11 @@ pub fn of(design: &Design) -> Ideal {
 }
 
 /// At a small share of the cost of a run. An adaptive routing's bound may be the looser for it.
-pub fn beside_run(design: &Design, flit_hops: u64) -> Ideal {
-    match flit_hops / FLIT_HOPS_PER_STEP {
+pub fn beside_run(design: &Design, flit_hops: u64) -> Option<Ideal> {
+    (!design.traffic.is_empty()).then(|| match flit_hops / FLIT_HOPS_PER_STEP {
         steps if steps < STEPS => within(design, steps, TOO_SHORT),
         _ => of(design),
-    }
+    })
 }
 
 fn within(design: &Design, steps: u64, if_too_few: &'static str) -> Ideal {

@@ -68,7 +68,7 @@ fn unknown_keys_and_names() {
     set(
         &["run.colour=red"],
         "run.colour: unknown key",
-        "expected one of `warmup`, `cycles`, `seed`",
+        "expected one of `warmup`, `cycles`, `seed`, `warmup_settle`, `settle`, `latency_limit`",
     );
     set(
         &["network.topology=tours"],

@@ -94,7 +94,8 @@ fn a_fat_tree_matches() {
 #[test]
 fn every_topology_has_a_twin_under_its_own_routing_and_an_adaptive_one() {
     let out = Scratch::new();
-    for file in fs::read_dir("hw/topologies").unwrap().map(|entry| entry.unwrap().path()) {
+    let files = fs::read_dir("hw/topologies").unwrap().map(|entry| entry.unwrap().path());
+    for file in files.filter(|file| file.extension().is_some_and(|it| it == "toml")) {
         let is_adaptive = |routing: &str| {
             text(&format!("rtl {} --out {} {}", file.display(), out.path(""), set(routing)));
             out.read("flitwise_network.sv").contains(".ADAPTIVE(1)")
