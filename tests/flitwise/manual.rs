@@ -41,6 +41,9 @@ fn the_tutorial_answers_as_shown_and_writes_its_reports() {
         assert_eq!(text(&format!("{before} --out {} {after}", scratch.path(folder))), output);
         assert!(scratch.read(&format!("{folder}/report.html")).contains("<svg"));
     }
+    let kept = fs::read_to_string("docs/equal-pins.svg").unwrap();
+    let drawn = scratch.read("pins/report-latency.svg");
+    assert!(kept.lines().eq(drawn.lines()), "docs/equal-pins.svg is not pins/report-latency.svg");
 }
 
 #[test]

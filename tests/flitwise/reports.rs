@@ -163,13 +163,3 @@ fn many_lines_make_panels_and_one_case_still_makes_a_page() {
     );
     assert_says(&swept("").0, &["The latency of mesh8x8 is "]);
 }
-
-#[test]
-fn the_readmes_plot_is_what_the_manuals_comparison_draws() {
-    let (scratch, manual) = (Scratch::new(), fs::read_to_string("docs/compare.md").unwrap());
-    let command = manual.lines().find_map(|line| line.strip_prefix("$ flitwise ")).unwrap();
-    text(&format!("{command} --out {}", scratch.path("out")));
-    let kept = fs::read_to_string("docs/equal-pins.svg").unwrap();
-    let drawn = scratch.read("out/report-latency.svg");
-    assert!(kept.lines().eq(drawn.lines()), "copy report-latency.svg of `{command} --out DIR`");
-}
