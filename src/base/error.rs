@@ -9,13 +9,15 @@ pub struct Error {
     message: String,
     place: Option<String>,
     remedy: Option<String>,
+    /// The reader of an output has gone away, which needs no message.
+    pub(crate) is_closed_pipe: bool,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), place: None, remedy: None }
+        Self { message: message.into(), place: None, remedy: None, is_closed_pipe: false }
     }
 
     /// Says where the fault is, unless a more exact place is already known.

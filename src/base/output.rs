@@ -76,7 +76,8 @@ pub fn is_draft(path: &Path) -> bool {
 
 /// The error for a failed write to `path`.
 pub fn cannot_write(path: &Path, cause: io::Error) -> Error {
-    let error = Error::new(format!("cannot write the file: {cause}")).in_file(path);
+    let mut error = Error::new(format!("cannot write the file: {cause}")).in_file(path);
+    error.is_closed_pipe = cause.kind() == io::ErrorKind::BrokenPipe;
     match cause.kind() {
         io::ErrorKind::NotFound => error.remedy("create its folder first"),
         io::ErrorKind::IsADirectory => error.remedy("name a file inside the folder"),

@@ -4,7 +4,9 @@ mod booksim;
 mod check;
 mod common;
 mod compare;
+mod completions;
 mod cost;
+mod examples;
 mod faults;
 mod inspect;
 mod permute;
@@ -12,6 +14,8 @@ mod progress;
 mod rtl;
 mod run;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod watch;
 
@@ -21,7 +25,14 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// A cycle-accurate model of hardware switches and the networks built from them.
 #[derive(Debug, Parser)]
-#[command(version, after_help = "Exit status: 0 done, 1 the design is at fault, 2 bad input.")]
+#[command(
+    version,
+    after_help = "Examples: flitwise examples mesh8x8
+          flitwise run hw/mesh8x8.toml
+
+Each command's --help has an example; `examples` writes out the files that it names.
+Exit status: 0 done, 1 the design is at fault, 2 bad input."
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -42,6 +53,8 @@ enum Command {
     Trace(trace::Arguments),
     Booksim(booksim::Arguments),
     Import(booksim::ImportArguments),
+    Examples(examples::Arguments),
+    Completions(completions::Arguments),
 }
 
 /// How a command ended, as its exit status.
@@ -52,6 +65,8 @@ enum Status {
     BadInput = 2,
     /// What a shell reports for a program that Ctrl-C ended.
     Interrupted = 130,
+    /// Likewise, for one whose output file was a pipe that has been closed.
+    PipeClosed = 141,
 }
 
 impl Status {
@@ -84,8 +99,13 @@ pub fn main() -> ExitCode {
         Command::Trace(arguments) => trace::main(arguments),
         Command::Booksim(arguments) => booksim::main(arguments),
         Command::Import(arguments) => booksim::import(arguments),
+        Command::Examples(arguments) => examples::main(arguments),
+        Command::Completions(arguments) => completions::main(arguments),
     };
     let status = outcome.unwrap_or_else(|error| {
+        if error.is_closed_pipe {
+            return Status::PipeClosed;
+        }
         common::tell(format_args!("error: {error}"));
         Status::BadInput
     });

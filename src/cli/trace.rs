@@ -24,8 +24,12 @@ pub struct Arguments {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Count a trace's messages, bytes, cycles and terminals
+    #[command(after_help = "Example: flitwise trace info traces/hot-spot.csv")]
     Info(Source),
     /// Write a trace as a native CSV
+    #[command(
+        after_help = "Example: flitwise trace convert traces/bursts.csv early.csv.gz --window :1000"
+    )]
     Convert {
         #[command(flatten)]
         source: Source,

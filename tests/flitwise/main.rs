@@ -11,6 +11,7 @@ mod cycles;
 mod fabrics;
 mod family_routing;
 mod hierarchy;
+mod installed;
 mod kernels;
 mod kind_cycles;
 mod kinds;

@@ -1,6 +1,7 @@
 //! Runs the program as a user would.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
@@ -29,7 +30,11 @@ pub fn command(line: &str) -> Command {
 }
 
 pub fn flitwise(line: &str) -> Outcome {
-    let output = command(line).output().unwrap();
+    outcome(&mut command(line))
+}
+
+pub fn outcome(command: &mut Command) -> Outcome {
+    let output = command.output().unwrap();
     Outcome {
         status: output.status.code().expect("the program exits by itself"),
         stdout: String::from_utf8(output.stdout).unwrap(),
@@ -83,6 +88,15 @@ pub fn assert_near(found: f64, expected: f64, percent: f64) {
     assert!(off <= percent, "{found} is {off:.2}% from {expected}");
 }
 
+/// Every file in a folder and in those below it.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> =
+        entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}
+
 /// A folder that goes when the test ends.
 pub struct Scratch(TempDir);
 
@@ -93,6 +107,21 @@ impl Scratch {
 
     pub fn path(&self, name: &str) -> String {
         self.0.path().join(name).display().to_string()
+    }
+
+    /// The program, with this as its working folder.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = command(line);
+        command.current_dir(&self.0);
+        command
+    }
+
+    /// The output of a command that succeeds in this folder.
+    #[track_caller]
+    pub fn text(&self, line: &str) -> String {
+        let outcome = outcome(&mut self.command(line));
+        assert_eq!(outcome.status, 0, "{line}\n{}", outcome.stderr);
+        outcome.stdout
     }
 
     pub fn write(&self, name: &str, contents: &str) -> String {
