@@ -39,7 +39,7 @@ impl Network {
     pub fn read(options: &Options) -> Result<Self> {
         let network = options.get("topology").choice(&TOPOLOGIES)?(options)?;
         let has_halves = match options.get("topology").word().as_str() {
-            "torus" => network.grid[0] > 3,
+            "torus" => network.grid[0] > 2,
             "fattree" => false,
             _ => matches!(network.routing, "xy-yx" | "romm" | "valiant" | "ugal"),
         };
@@ -117,10 +117,11 @@ fn torus(options: &Options) -> Result<Network> {
     let mut torus = grid(options, "torus", &ON_GRIDS)?;
     torus.link_cycles = if options.get("use_noc_latency").flag()? { 2 } else { 1 };
     if torus.routing == "dimension-order" {
-        torus.refinements = Keys::default().with("ties", "random");
-        if torus.grid[0] <= 3 {
-            options.note("a ring this short has no dateline; BookSim's packets get half the VCs");
-        }
+        let datelines = (torus.grid[0] == 3).then_some("every-ring");
+        torus.refinements = Keys::default().with("ties", "random").maybe("datelines", datelines);
+    }
+    if torus.grid[0] == 2 {
+        options.note("a ring of two is one link; in BookSim it is two, each with half the VCs");
     }
     Ok(torus)
 }

@@ -17,7 +17,7 @@ const ALLOCATORS: [(&str, &str); 8] = [
     ("pim", "pim"),
     ("separable_input_first", "separable-input-first"),
     ("separable_output_first", "separable-output-first"),
-    ("wavefront", "wavefront"),
+    ("wavefront", "stepping-wavefront"),
     ("rr_wavefront", "wavefront"),
     ("max_size", "maximum"),
 ];
@@ -72,6 +72,9 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
         if iterations > 1 && value.argument(0).is_none() {
             options.note("`alloc_iters` takes effect; BookSim would make one iteration");
         }
+        if kind == "pim" {
+            arbiter = "random-start";
+        }
     } else if kind.starts_with("separable") {
         arbiter = value.argument(0).unwrap_or(options.get("arb_type")).choice(&ARBITERS)?;
         if arbiter != ARBITERS[0].1 && value.argument(0).is_none() {
@@ -102,6 +105,9 @@ fn stages(options: &Options) -> Result<[u8; 4]> {
     if route.max(cross) > 1 {
         options.note("slow stages are pipelined; in BookSim a flit waits until they are empty");
     }
+    if for_channel.max(for_switch) > 1 {
+        options.note("an allocator of several cycles runs, pipelined; BookSim aborts on one");
+    }
     if options.get("speculative").flag()? {
         return Ok([route, 1, for_channel.max(for_switch).max(1), cross]);
     }
@@ -127,15 +133,20 @@ pub fn write(options: &Options, classes: &Classes, sheet: &mut Sheet) -> Result<
         _ => Keys::default().maybe("depth", is_queued.then_some(depth)),
     };
     let (speculates, holds) = (flag("speculative")?, flag("hold_switch_for_packet")?);
-    let has_arbiters = options.get("sw_allocator").word().starts_with("separable");
+    let has_arbiters = |name| options.get(name).word().starts_with("separable");
 
     let vc_allocator = allocator(options, "vc_allocator", classes)?
         .unless("cycles", for_channel, 1)
+        .unless("across_ports", channels > 1 && has_arbiters("vc_allocator"), false)
         .unless("wait_for_tail_credit", flag("wait_for_tail_credit")?, false);
     let switch_allocator = allocator(options, "sw_allocator", classes)?
         .unless("cycles", for_switch, 1)
         .unless("speculative", speculates, false)
-        .unless("guess_in_arbiters", speculates && has_arbiters && classes.ranks == 1, false)
+        .unless(
+            "guess_in_arbiters",
+            speculates && has_arbiters("sw_allocator") && classes.ranks == 1,
+            false,
+        )
         .unless("hold_for_packet", holds, false)
         .unless("release_at_gap", holds && channels > 1, false)
         .unless("link_credits", is_queued, false);

@@ -80,6 +80,9 @@ impl Source {
             Mode::Batch => batch(options, is_answered)?.unless("outstanding", cap, 0),
             _ => arrivals(options, &own("injection_process"), rate, flits)?,
         };
+        if is_answered && plan.mode == Mode::Batch && kinds[0].weight != kinds[1].weight {
+            options.note("`write_fraction` takes effect; half of a batch in BookSim is writes");
+        }
         let is_reported = own("measure_stats").flag()?;
         if !is_reported {
             options.note("a class without `measure_stats` still counts when a run is judged");
@@ -177,16 +180,11 @@ fn hot_spots(traffic: &Value, nodes: u32) -> Result<Keys> {
     Ok(keys.maybe("hot_weights", (!are_alike).then_some(weights)).with("hot_fraction", 1))
 }
 
-/// BookSim counts a node's replies against its batch, which leaves about half for requests.
 fn batch(options: &Options, is_answered: bool) -> Result<Keys> {
     let packets = options.get("batch_size").whole(1..=1_000_000_000u32)?;
-    if is_answered {
-        options.note(
-            "each node asks for half of `batch_size`; in BookSim, for what its replies leave",
-        );
-    }
-    let requests = if is_answered { packets.div_ceil(2) } else { packets };
-    Ok(Keys::default().with("load", "saturating").with("eager", true).with("batch", requests))
+    let keys =
+        Keys::default().with("load", "saturating").with("eager", true).with("batch", packets);
+    Ok(keys.unless("batch_counts_replies", is_answered, false))
 }
 
 /// For some packets a cycle, of a mean length. No node can send more than a flit in each.

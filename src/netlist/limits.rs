@@ -51,7 +51,8 @@ impl Batch<'_> {
         // An input's arbiter chooses among channels, and an output's among the inputs.
         let arbiters = |allocator: &AllocatorDesign, lanes: u64| {
             let bytes = allocator.arbiter.model_bytes;
-            inputs * lanes * bytes(channels) + outputs * lanes * bytes(inputs * lanes)
+            let among = if allocator.spans_outputs { outputs * channels } else { channels };
+            inputs * lanes * bytes(among) + outputs * lanes * bytes(inputs * lanes)
         };
         let has_pairs = self.design.pair_buffer().is_some() || self.design.speedup.output > 1;
         SWITCH_BYTES

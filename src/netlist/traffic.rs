@@ -106,6 +106,8 @@ pub struct TrafficSpec {
     words: Option<Whole<u16, 1, 65_535>>,
     outstanding: Option<Whole<u32, 1, 1_000_000_000>>,
     batch: Option<Whole<u64, 1, 1_000_000_000>>,
+    #[serde(default)]
+    batch_counts_replies: bool,
     part: Option<Whole<u32, 0, { MAX_PARTS - 1 }>>,
     /// Further sources, of classes 1 and up.
     #[serde(default)]
@@ -195,6 +197,7 @@ impl TrafficSpec {
             class,
             outstanding: self.outstanding.map(|it| it.0),
             batch: self.batch.map(|it| it.0),
+            batch_counts_replies: self.batch_counts_replies && self.batch.is_some(),
             operation: self.operation()?,
         };
         if traffic.pattern.is_multicast() && traffic.is_answered() {

@@ -26,6 +26,8 @@ pub struct DimensionOrder {
     halves: [u64; 2],
     /// 1 if the header's `via` is a coin for when both ways round a ring are as long, or else 0.
     coin: u32,
+    /// Whether a ring of three has a dateline too, which it does not need.
+    splits_short_rings: bool,
 }
 
 /// Where a switch stands in one dimension, and its ports down and up that dimension.
@@ -72,6 +74,7 @@ impl DimensionOrder {
             exits: graph.exits(),
             halves: if channels > 1 { [lower_half, !lower_half] } else { [u64::MAX; 2] },
             coin: 0,
+            splits_short_rings: false,
         }
     }
 
@@ -79,6 +82,10 @@ impl DimensionOrder {
     pub fn with_random_ties(self) -> Self {
         let has_ties = self.rings.iter().any(|&size| size > 0 && size % 2 == 0);
         Self { coin: has_ties.into(), ..self }
+    }
+
+    pub fn splitting_short_rings(self, splits_short_rings: bool) -> Self {
+        Self { splits_short_rings, ..self }
     }
 
     /// Corrects the highest wrong coordinate first.
@@ -109,7 +116,7 @@ impl DimensionOrder {
         let direct_is_up = there > here.coordinate;
         let up = goes_up(here.coordinate, there, size, tie);
         let output = here.ports[usize::from(up)];
-        if size <= 3 {
+        if size <= 3 && !self.splits_short_rings {
             return Route::on_any_channel(output);
         }
         let already_on_ring = at.input == here.ports[usize::from(!up)];

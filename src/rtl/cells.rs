@@ -26,6 +26,7 @@ const CELLS: &[(&str, &str)] = embedded![
     "arbiter/oldest_first",
     "arbiter/random",
     "arbiter/round_robin",
+    "arbiter/random_start",
     "arbiter/pick",
     "arbiter/priority",
     "arbiter/arbiter",

@@ -182,6 +182,13 @@ impl Generator {
     /// The reply to a message of some kind, if it has one.
     pub fn reply(&mut self, request: &Message, kind: u8, created: Cycle) -> Option<Message> {
         let Form { size, class } = self.traffic.mix[usize::from(kind)].reply?;
+        let replier = &mut self.sources[request.destination as usize];
+        if self.traffic.batch_counts_replies && replier.left > 0 {
+            (replier.left, self.unfinished) = (replier.left - 1, self.unfinished - 1);
+            if replier.left == 0 {
+                replier.next_created = NEVER;
+            }
+        }
         Some(Message {
             created,
             class,
@@ -235,6 +242,7 @@ mod tests {
             class: 0,
             outstanding: None,
             batch: None,
+            batch_counts_replies: false,
             operation: None,
         };
         let packing = Packing { width: 8, header_bits: 0, packet_flits: Packing::WHOLE };

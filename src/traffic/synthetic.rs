@@ -29,6 +29,8 @@ pub struct Traffic {
     pub outstanding: Option<u32>,
     /// How many messages each terminal sends in all.
     pub batch: Option<u64>,
+    /// Whether its replies are among those.
+    pub batch_counts_replies: bool,
     pub operation: Option<Operation>,
 }
 

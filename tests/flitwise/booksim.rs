@@ -113,6 +113,7 @@ fn saturated_networks_accept_what_booksims_do() {
             0.7171,
         ),
         (format!("{SEPARABLE} topology=torus k=6 routing_function=dim_order"), 0.6093),
+        (format!("{SEPARABLE} topology=torus k=3 n=3 routing_function=dim_order num_vcs=2 packet_size=2"), 0.5924),
         ("topology=cmesh c=4 xr=2 yr=2 num_vcs=2 vc_buf_size=8".into(), 0.20424),
         ("topology=flatfly routing_function=ugal vc_buf_size=8 traffic=transpose packet_size=2".into(), 0.95222),
         (
@@ -139,6 +140,32 @@ fn saturated_networks_accept_what_booksims_do() {
         println!("{options}");
         assert_near(number(&results, "throughput.accepted"), accepted, 4.0);
     }
+}
+
+/// With its fair counterpart, each of these accepts a tenth or a fifth more.
+#[test]
+fn unfair_allocators_lose_as_much_as_booksims() {
+    let options = "sim_type=throughput injection_rate=1 packet_size=2 traffic=bitcomp";
+    for (kind, accepted) in [("wavefront", 0.41626), ("pim", 0.3603)] {
+        let results = booksim(&format!("{options} vc_allocator={kind} sw_allocator={kind}"));
+        assert_near(number(&results, "throughput.accepted"), accepted, 6.0);
+    }
+}
+
+#[test]
+fn heads_crowd_onto_the_first_channel_as_in_booksim() {
+    let options = "speculative=1 vc_buf_size=2 packet_size=1 injection_rate=0.417";
+    let results = booksim(&format!("{SEPARABLE} {options} sample_period=1000"));
+    assert_near(number(&results, "latency.mean"), 18.57, 2.0);
+}
+
+#[test]
+fn replies_use_up_a_batch() {
+    // Terminal 5 is asked more often than its batch is long, and so stops asking itself.
+    let options = "sim_type=batch batch_size=40 num_vcs=16 use_read_write=1 \
+        max_outstanding_requests=1 traffic=hotspot(5)";
+    let delivered = number(&booksim(options), "messages.delivered");
+    assert!((2.0 * 15.0 * 40.0..2.0 * (15.0 * 40.0 + 10.0)).contains(&delivered), "{delivered}");
 }
 
 #[test]
@@ -251,6 +278,7 @@ fn a_difference_from_booksim_is_told() {
         ),
         ("routing_function=min_adapt", "`min_adapt`", "minimal-adaptive"),
         ("routing_function=valiant", "`valiant`", "valiant"),
+        ("vc_alloc_delay=2", "aborts", "cycles = 2"),
         ("st_final_delay=2", "pipelined", "crossbar = { cycles = 2 }"),
         ("packet_size={5} packet_size=2", "last `packet_size`", "message_flits = 2"),
     ];

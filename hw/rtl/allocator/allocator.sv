@@ -12,6 +12,7 @@ module flitwise_allocator #(
     parameter int           OUTPUTS     = 3,
     parameter int           AGE_BITS    = 1,
     parameter logic         TIERED      = 0,  // for a separable one's arbiters
+    parameter logic         SPANS       = 0,  // likewise
     parameter int           SEED        = 0
 ) (
     input  logic                               clk_i,
@@ -22,11 +23,12 @@ module flitwise_allocator #(
     output logic [         OUTPUTS*INPUTS-1:0] match_o     // [output][input]
 );
   // No kind needs every parameter.
-  wire unused = |{ITERATIONS, OVERLAPPING, TIERED};
+  wire unused = |{ITERATIONS, OVERLAPPING, TIERED, SPANS};
 
   if (KIND == "separable-input-first" || KIND == "separable-output-first") begin : separable
     flitwise_separable #(
         .INPUT_FIRST(KIND == "separable-input-first"), .ARBITER(ARBITER), .TIERED(TIERED),
+        .SPANS(SPANS),
         .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
     ) core (.*);
   end else if (KIND == "islip" || KIND == "pim") begin : iterative
@@ -35,9 +37,9 @@ module flitwise_allocator #(
         .ARBITER(ARBITER), .OVERLAPPING(OVERLAPPING),
         .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
     ) core (.*);
-  end else if (KIND == "wavefront") begin : wavefront
+  end else if (KIND == "wavefront" || KIND == "stepping-wavefront") begin : wavefront
     flitwise_wavefront #(
-        .ARBITER(ARBITER), .OVERLAPPING(OVERLAPPING),
+        .STEPS(KIND == "stepping-wavefront"), .ARBITER(ARBITER), .OVERLAPPING(OVERLAPPING),
         .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
     ) core (.*);
   end else begin : unknown

@@ -8,6 +8,7 @@ module flitwise_separable #(
     parameter int           OUTPUTS     = 3,
     parameter int           AGE_BITS    = 1,
     parameter logic         TIERED      = 0,
+    parameter logic         SPANS       = 0,  // an input's arbiter is over the outputs
     parameter int           SEED        = 0
 ) (
     input  logic                               clk_i,
@@ -22,15 +23,34 @@ module flitwise_separable #(
   logic [OUTPUTS*INPUTS*AGE_BITS-1:0] output_ages;
 
   for (genvar i = 0; i < INPUTS; i++) begin : input_arbiter
+    localparam int AMONG = SPANS ? OUTPUTS : CHOICES;
+    logic [AMONG-1:0] bids, picks;
+    logic [AMONG*AGE_BITS-1:0] ages;
+
+    if (SPANS) begin : over_outputs
+      // Its choices are of one packet, and each wants another output.
+      wire unused = |age_i[i*CHOICES*AGE_BITS+:CHOICES*AGE_BITS];
+      assign ages = {AMONG{age_i[i*CHOICES*AGE_BITS+:AGE_BITS]}};
+      always_comb begin
+        bids = 0;
+        for (int c = i * CHOICES; c < (i + 1) * CHOICES; c++) begin
+          bids |= input_bids[c] ? request_i[c*OUTPUTS+:OUTPUTS] : 0;
+        end
+      end
+      for (genvar c = i * CHOICES; c < (i + 1) * CHOICES; c++) begin : choice
+        assign input_picks[c] = |(picks & request_i[c*OUTPUTS+:OUTPUTS]);
+      end
+    end else begin : over_choices
+      assign ages = age_i[i*CHOICES*AGE_BITS+:CHOICES*AGE_BITS];
+      assign bids = input_bids[i*CHOICES+:CHOICES];
+      assign input_picks[i*CHOICES+:CHOICES] = picks;
+    end
+
     flitwise_arbiter #(
-        .KIND(ARBITER), .REQUESTERS(CHOICES), .AGE_BITS(AGE_BITS), .TIERED(TIERED),
-        .SEED(SEED + i)
+        .KIND(ARBITER), .REQUESTERS(AMONG), .AGE_BITS(AGE_BITS), .TIERED(TIERED), .SEED(SEED + i)
     ) arbiter (
-        .clk_i, .rst_ni,
-        .request_i(input_bids[i*CHOICES+:CHOICES]),
-        .age_i    (age_i[i*CHOICES*AGE_BITS+:CHOICES*AGE_BITS]),
-        .grant_o  (input_picks[i*CHOICES+:CHOICES]),
-        .used_i   (|grant_o[i*CHOICES+:CHOICES])
+        .clk_i, .rst_ni, .request_i(bids), .age_i(ages), .grant_o(picks),
+        .used_i(|grant_o[i*CHOICES+:CHOICES])
     );
   end
 

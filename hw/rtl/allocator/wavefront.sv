@@ -1,10 +1,12 @@
 // The wavefront allocator: a square of cells, one for each input and output. A cell that is asked
 // for takes its row and its column if both are left. No two cells of a diagonal share either, so
-// each diagonal decides at once. The next wave starts past the first diagonal that had a request.
+// each diagonal decides at once. The next wave starts past the first diagonal that had a request
+// or, if it STEPS, past the one that this wave started with.
 //
 // A ring of diagonals would be a combinational loop, so the square is laid out twice: the first lap
 // runs from the starting diagonal to the last, and the second has those before it.
 module flitwise_wavefront #(
+    parameter logic         STEPS       = 0,
     parameter logic [255:0] ARBITER     = "round-robin",
     parameter logic         OVERLAPPING = 1,
     parameter int           INPUTS      = 3,
@@ -65,8 +67,8 @@ module flitwise_wavefront #(
 
   // The diagonals take turns just as a round-robin arbiter's requesters do.
   flitwise_pick #(.KIND("round-robin"), .REQUESTERS(SIDE)) first_asking (
-      .priority_i(start_q), .request_i(asking), .age_i({SIDE{1'b0}}), .grant_o(unused_first),
-      .before_i(start_q), .after_o(start_d)
+      .priority_i(start_q), .request_i(STEPS ? {SIDE{1'b1}} : asking), .age_i({SIDE{1'b0}}),
+      .grant_o(unused_first), .before_i(start_q), .after_o(start_d)
   );
   flitwise_priority #(.KIND("round-robin"), .REQUESTERS(SIDE)) start (
       .clk_i, .rst_ni, .move_i(|asking), .next_i(start_d), .priority_o(start_q)

@@ -31,6 +31,8 @@ module flitwise_pick #(
     flitwise_matrix #(.REQUESTERS(REQUESTERS)) core (.*);
   end else if (KIND == "random") begin : random
     flitwise_random #(.REQUESTERS(REQUESTERS)) core (.*);
+  end else if (KIND == "random-start") begin : random_start
+    flitwise_random_start #(.REQUESTERS(REQUESTERS)) core (.*);
   end else if (KIND == "oldest-first") begin : oldest_first
     flitwise_oldest_first #(.REQUESTERS(REQUESTERS), .AGE_BITS(AGE_BITS)) core (.*);
     assign after_o = 0;

@@ -1,11 +1,15 @@
 // What each kind of arbiter remembers from one grant to the next: its priority.
 package flitwise_priorities;
+  function automatic logic draws(input logic [255:0] kind);
+    draws = kind == "random" || kind == "random-start";
+  endfunction
+
   // A kind that remembers nothing has one bit, which is always zero.
   function automatic int bits(input logic [255:0] kind, input int requesters);
     if (requesters == 1) bits = 1;
     else if (kind == "round-robin") bits = $clog2(requesters);
     else if (kind == "matrix") bits = requesters * (requesters - 1) / 2;
-    else if (kind == "random") bits = 16;
+    else if (draws(kind)) bits = 16;
     else bits = 1;
   endfunction
 

@@ -13,7 +13,7 @@ module flitwise_priority #(
 );
   // Never zero, and far from the values of neighbouring seeds.
   localparam logic [15:0] FIRST_DRAW = 16'(64'(SEED) * 64'd40507 % 64'd65535 + 64'd1);
-  localparam logic [BITS-1:0] AT_RESET = KIND == "random" ? BITS'(FIRST_DRAW) : 0;
+  localparam logic [BITS-1:0] AT_RESET = flitwise_priorities::draws(KIND) ? BITS'(FIRST_DRAW) : 0;
 
   if (REQUESTERS == 1 || KIND == "fixed-priority" || KIND == "oldest-first") begin : constant
     wire unused = |{clk_i, rst_ni, move_i, next_i, AT_RESET};

@@ -1,15 +1,16 @@
 // Gives heads the channels of their outputs, the highest class first.
 module flitwise_channel_allocation #(
-    parameter logic [255:0] KIND       = "separable-input-first",
-    parameter logic [255:0] ARBITER    = "round-robin",
-    parameter int           ITERATIONS = 1,
-    parameter int           TOP_CLASS  = 0,
-    parameter int           LANES      = 4,
-    parameter int           CHANNELS   = 2,
-    parameter int           EXITS      = 4,
-    parameter int           AGE_BITS   = 1,
-    parameter int           CLASS_PINS = 1,
-    parameter int           SEED       = 0
+    parameter logic [255:0] KIND         = "separable-input-first",
+    parameter logic [255:0] ARBITER      = "round-robin",
+    parameter int           ITERATIONS   = 1,
+    parameter logic         ACROSS_PORTS = 0,
+    parameter int           TOP_CLASS    = 0,
+    parameter int           LANES        = 4,
+    parameter int           CHANNELS     = 2,
+    parameter int           EXITS        = 4,
+    parameter int           AGE_BITS     = 1,
+    parameter int           CLASS_PINS   = 1,
+    parameter int           SEED         = 0
 ) (
     input  logic                            clk_i,
     input  logic                            rst_ni,
@@ -41,7 +42,7 @@ module flitwise_channel_allocation #(
       .guess_i(BIDDERS'(0)), .head_i(BIDDERS'(0)), .tail_i(BIDDERS'(0)), .crossed_i(BIDDERS'(0))
   );
   flitwise_allocator #(
-      .KIND(KIND), .ARBITER(ARBITER), .ITERATIONS(ITERATIONS),
+      .KIND(KIND), .ARBITER(ARBITER), .ITERATIONS(ITERATIONS), .SPANS(ACROSS_PORTS),
       .INPUTS(LANES), .CHOICES(CHANNELS), .OUTPUTS(EXITS), .AGE_BITS(AGE_BITS), .SEED(SEED)
   ) allocator (
       .clk_i, .rst_ni, .request_i(urgent), .age_i(ages), .grant_o, .match_o(match)

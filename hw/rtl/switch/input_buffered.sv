@@ -29,6 +29,7 @@ module flitwise_input_buffered #(
     parameter logic [255:0] VC_ALLOCATOR            = "separable-input-first",  // or "none"
     parameter logic [255:0] VC_ARBITER              = "round-robin",
     parameter int           VC_ITERATIONS           = 1,
+    parameter logic         VC_ACROSS_PORTS         = 0,
     parameter int           VC_ALLOCATOR_CYCLES     = 1,
     parameter logic         HOLD_FOR_PACKET         = 0,
     parameter logic         SPECULATIVE             = 0,
@@ -204,6 +205,7 @@ module flitwise_input_buffered #(
   if (VC_ALLOCATOR != "none") begin : virtual_channels
     flitwise_channel_allocation #(
         .KIND(VC_ALLOCATOR), .ARBITER(VC_ARBITER), .ITERATIONS(VC_ITERATIONS),
+        .ACROSS_PORTS(VC_ACROSS_PORTS),
         .TOP_CLASS(TOP_CLASS), .LANES(LANES), .CHANNELS(CHANNELS), .EXITS(EXITS),
         .AGE_BITS(AGE_BITS), .CLASS_PINS(CLASS_PINS), .SEED(SEED + ROWS + COLUMNS)
     ) vc_allocator (
@@ -212,7 +214,7 @@ module flitwise_input_buffered #(
         .grant_o(channel_grants), .claim_o(claims)
     );
   end else begin : one_channel
-    wire unused = |{channel_bids, VC_ARBITER, VC_ITERATIONS};
+    wire unused = |{channel_bids, VC_ARBITER, VC_ITERATIONS, VC_ACROSS_PORTS};
     assign channel_grants = 0;
     assign claims = sends;
   end

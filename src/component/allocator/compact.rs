@@ -53,6 +53,7 @@ impl Compact {
         let is_input_first = design.kind == AllocatorKind::SeparableInputFirst
             || (design.kind.is_separable() && size.choices == 1);
         is_input_first
+            && !design.spans_outputs
             && design.arbiter.name == ROUND_ROBIN.name
             && queues.max(size.outputs) <= WORD
     }

@@ -13,7 +13,7 @@ impl Allocator {
     #[inline(always)]
     fn at_acceptor(&self, request: Request) -> Entry {
         if !self.overlapping {
-            return Self::at_input(request);
+            return self.at_input(request);
         }
         let arbiter = (self.inputs + self.outputs) as usize + usize::from(request.input);
         Entry { arbiter, requester: request.output }

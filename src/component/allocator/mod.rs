@@ -30,16 +30,18 @@ pub enum AllocatorKind {
     Islip,
     Pim,
     Wavefront,
+    SteppingWavefront,
     Maximum,
 }
 
 impl AllocatorKind {
-    pub const NAMED: [(&str, Self); 6] = [
+    pub const NAMED: [(&str, Self); 7] = [
         ("separable-input-first", Self::SeparableInputFirst),
         ("separable-output-first", Self::SeparableOutputFirst),
         ("islip", Self::Islip),
         ("pim", Self::Pim),
         ("wavefront", Self::Wavefront),
+        ("stepping-wavefront", Self::SteppingWavefront),
         ("maximum", Self::Maximum),
     ];
 
@@ -60,12 +62,14 @@ pub struct AllocatorDesign {
     pub arbiter: ArbiterKind,
     pub iterations: u8,
     pub cycles: u8,
+    /// Whether a separable one's input arbiters are over all outputs, and not over the choices.
+    pub spans_outputs: bool,
 }
 
 impl AllocatorDesign {
     /// With round-robin arbiters and one iteration, in no time.
     pub fn new(kind: AllocatorKind) -> Self {
-        Self { kind, arbiter: ROUND_ROBIN, iterations: 1, cycles: 0 }
+        Self { kind, arbiter: ROUND_ROBIN, iterations: 1, cycles: 0, spans_outputs: false }
     }
 }
 
@@ -216,6 +220,7 @@ pub trait Allocate: Debug + Clone + Send + Sync + 'static {
 pub struct Allocator {
     kind: AllocatorKind,
     overlapping: bool,
+    spans_outputs: bool,
     iterations: u8,
     inputs: u32,
     outputs: u32,
@@ -227,15 +232,15 @@ pub struct Allocator {
 
 impl Allocate for Allocator {
     fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
-        let AllocatorDesign { kind, iterations, .. } = *design;
+        let AllocatorDesign { kind, iterations, spans_outputs, .. } = *design;
         let Size { inputs, choices, outputs, overlapping } = size;
         let acceptors = if kind.iterates() && overlapping { inputs } else { 0 };
-        let sizes = repeat_n(choices, inputs)
+        let sizes = repeat_n(if spans_outputs { outputs } else { choices }, inputs)
             .chain(repeat_n(inputs, outputs))
             .chain(repeat_n(outputs, acceptors));
         let arbiters = ArbiterBank::new(design.arbiter, sizes, seed);
         let (inputs, outputs, start) = (inputs as u32, outputs as u32, Register::default());
-        Self { kind, overlapping, iterations, inputs, outputs, start, arbiters }
+        Self { kind, overlapping, spans_outputs, iterations, inputs, outputs, start, arbiters }
     }
 
     #[inline(always)]
@@ -281,7 +286,7 @@ impl Allocate for Allocator {
     #[inline(always)]
     fn granted(&mut self, grant: Request) {
         if self.kind.is_separable() {
-            self.arbiters.granted(Self::at_input(grant));
+            self.arbiters.granted(self.at_input(grant));
             self.arbiters.granted(self.at_output(grant));
         }
     }
@@ -309,7 +314,8 @@ impl Allocate for Allocator {
                 let width = 1 + bits_for(outputs) + bits_for(choices);
                 reader.output(("grant", input), width, || grant(input));
                 if ranked || overlapping {
-                    self.arbiters.describe(reader, ("input_arbiter", input).into(), input, choices);
+                    let among = if self.spans_outputs { outputs } else { choices };
+                    self.arbiters.describe(reader, ("input_arbiter", input).into(), input, among);
                 }
                 if kind.iterates() && overlapping {
                     let name = ("accept_arbiter", input).into();
@@ -329,8 +335,9 @@ impl Allocate for Allocator {
 
 impl Allocator {
     #[inline(always)]
-    fn at_input(request: Request) -> Entry {
-        Entry { arbiter: request.input.into(), requester: request.choice }
+    fn at_input(&self, request: Request) -> Entry {
+        let requester = if self.spans_outputs { request.output } else { request.choice };
+        Entry { arbiter: request.input.into(), requester }
     }
 
     #[inline(always)]
@@ -346,7 +353,9 @@ impl Allocator {
             AllocatorKind::SeparableInputFirst => self.input_first(requests, contest, age),
             AllocatorKind::SeparableOutputFirst => self.output_first(requests, contest, age),
             AllocatorKind::Islip | AllocatorKind::Pim => self.iterate(matching, age),
-            AllocatorKind::Wavefront => self.sweep(matching, age),
+            AllocatorKind::Wavefront | AllocatorKind::SteppingWavefront => {
+                self.sweep(matching, age)
+            }
             AllocatorKind::Maximum => self.augment(matching, age),
         }
     }
@@ -359,7 +368,7 @@ impl Allocator {
         age: impl Fn(Request) -> u16,
     ) {
         if self.overlapping {
-            self.arbiters.arbitrate(grants, contest, Self::at_input, age);
+            self.arbiters.arbitrate(grants, contest, |it| self.at_input(it), age);
         }
     }
 
@@ -367,11 +376,14 @@ impl Allocator {
     fn clock_matcher(&mut self, matching: &Matching) {
         let Some(&first) = matching.grants().first() else { return };
         for &grant in matching.grants().iter().filter(|_| self.overlapping) {
-            self.arbiters.granted(Self::at_input(grant));
+            self.arbiters.granted(self.at_input(grant));
         }
         match self.kind {
             AllocatorKind::Wavefront => {
                 self.start.clock(self.wrap(self.diagonal(first) + 1) as u16)
+            }
+            AllocatorKind::SteppingWavefront => {
+                self.start.clock(self.wrap(u32::from(self.start.q()) + 1) as u16)
             }
             AllocatorKind::Maximum => {
                 self.start.clock(self.wrap(u32::from(first.input) + 1) as u16)
@@ -393,7 +405,11 @@ mod tests {
 
     fn designs() -> impl Iterator<Item = AllocatorDesign> {
         let with = |(_, kind)| {
-            KINDS.map(|arbiter| AllocatorDesign { kind, arbiter, iterations: 2, cycles: 0 })
+            KINDS.map(|arbiter| AllocatorDesign {
+                arbiter,
+                iterations: 2,
+                ..AllocatorDesign::new(kind)
+            })
         };
         AllocatorKind::NAMED.into_iter().flat_map(with)
     }

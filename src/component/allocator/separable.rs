@@ -13,7 +13,7 @@ impl Allocator {
     ) {
         let inputs_first = self.kind == AllocatorKind::SeparableInputFirst;
         for is_at_inputs in [inputs_first, !inputs_first] {
-            let entry = |it| if is_at_inputs { Self::at_input(it) } else { self.at_output(it) };
+            let entry = |it| if is_at_inputs { self.at_input(it) } else { self.at_output(it) };
             let arbiters = (self.inputs + self.outputs) as usize;
             contest.keep_best(requests, arbiters, |it| (entry(it).arbiter, tier(it)));
             self.arbiters.arbitrate(requests, contest, entry, &age);
@@ -28,7 +28,7 @@ impl Allocator {
         contest: &mut Contest,
         age: impl Fn(Request) -> u16,
     ) {
-        self.arbiters.arbitrate(requests, contest, Self::at_input, &age);
+        self.arbiters.arbitrate(requests, contest, |it| self.at_input(it), &age);
         self.arbiters.arbitrate(requests, contest, |request| self.at_output(request), &age);
     }
 
@@ -41,7 +41,7 @@ impl Allocator {
         age: impl Fn(Request) -> u16,
     ) {
         self.arbiters.arbitrate(requests, contest, |request| self.at_output(request), &age);
-        self.arbiters.arbitrate(requests, contest, Self::at_input, &age);
+        self.arbiters.arbitrate(requests, contest, |it| self.at_input(it), &age);
     }
 }
 

@@ -1,7 +1,8 @@
 //! The wavefront allocator: a square of cells, one for each input and output.
 //!
 //! No two cells of a diagonal share a row or a column, so each diagonal decides at once and passes
-//! what is left on to the next. The next wave starts past the first diagonal that had a request.
+//! what is left on to the next. The next wave starts past the first diagonal that had a request
+//! or, in a stepping one, past the one that this wave started with.
 
 use super::{Allocator, Matching, Request};
 
@@ -46,5 +47,13 @@ mod tests {
         let (first, second) = (vec![(0, 0), (2, 2)], vec![(0, 2)]);
         let grants = tests::grants(design, &[(0, 0), (0, 2), (2, 2)]);
         assert_eq!(grants, [first.clone(), first.clone(), second, first]);
+    }
+
+    #[test]
+    fn a_stepping_one_gives_idle_diagonals_their_turns_too() {
+        let design = AllocatorDesign::new(AllocatorKind::SteppingWavefront);
+        let (first, second) = (vec![(0, 0)], vec![(2, 0)]);
+        let grants = tests::grants(design, &[(0, 0), (2, 0)]);
+        assert_eq!(grants, [first.clone(), second.clone(), second, first]);
     }
 }

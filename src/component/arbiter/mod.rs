@@ -8,6 +8,7 @@ mod fixed_priority;
 mod matrix;
 mod oldest_first;
 mod random;
+mod random_start;
 mod round_robin;
 
 use std::fmt::Debug;
@@ -51,10 +52,11 @@ pub struct ArbiterKind {
 
 pub const ROUND_ROBIN: ArbiterKind = round_robin::KIND;
 pub const RANDOM: ArbiterKind = random::KIND;
+pub const RANDOM_START: ArbiterKind = random_start::KIND;
 pub const OLDEST_FIRST: ArbiterKind = oldest_first::KIND;
 
-pub const KINDS: [ArbiterKind; 5] =
-    [ROUND_ROBIN, fixed_priority::KIND, matrix::KIND, RANDOM, OLDEST_FIRST];
+pub const KINDS: [ArbiterKind; 6] =
+    [ROUND_ROBIN, fixed_priority::KIND, matrix::KIND, RANDOM, OLDEST_FIRST, RANDOM_START];
 
 /// The winners of `rounds` contests among the same requesters.
 #[cfg(test)]

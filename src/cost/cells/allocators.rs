@@ -19,7 +19,9 @@ impl Context {
         // An age is a subtraction away from its stamp.
         let (ages, age_depth) = match kind {
             _ if age == 0.0 => (0.0, 0.0),
-            AllocatorKind::Wavefront | AllocatorKind::Maximum => (0.0, 0.0),
+            AllocatorKind::Wavefront
+            | AllocatorKind::SteppingWavefront
+            | AllocatorKind::Maximum => (0.0, 0.0),
             AllocatorKind::SeparableInputFirst => {
                 (age * selector(if per_packet { 1.0 } else { choices }), carry_depth(age))
             }
@@ -75,9 +77,13 @@ fn matcher(AllocatorShape { kind, size, iterations, .. }: AllocatorShape) -> (f6
             (later * pairs * 5.0 * GATE, later * (2.0 + log2(side)))
         }
         // The diagonals are laid out twice over, less one, and take turns to start.
-        AllocatorKind::Wavefront => {
+        AllocatorKind::Wavefront | AllocatorKind::SteppingWavefront => {
             let diagonals = 2.0 * side - 1.0;
-            let start = arbiters::logic("round-robin", side).area() + pairs * GATE;
+            let turns = match kind {
+                AllocatorKind::Wavefront => arbiters::logic("round-robin", side).area(),
+                _ => counter(log2(side)),
+            };
+            let start = turns + pairs * GATE;
             (diagonals * pairs / side * WAVEFRONT_CELL + start, 2.0 * diagonals)
         }
         // A search for each pair of the matching, one after another, each at least a wave.

@@ -109,6 +109,12 @@ pub fn logic(kind: &str, requesters: f64) -> Logic {
             let depth = 2.0 * MUX2_DEPTH * (rows + sums) + carry + carry_depth(bits);
             Logic { pick: scale + rank, update: LFSR_STEP, depth }
         }
+        // The LFSR times a constant stands in for the pointer, and is ready before the requests.
+        "random-start" => {
+            let search = logic("round-robin", n);
+            let sums = f64::from((n as u32).count_ones().saturating_sub(1));
+            Logic { pick: search.pick + sums * LFSR_BITS * FULL_ADDER, update: LFSR_STEP, ..search }
+        }
         // A knock-out, in which each match but the final passes on the greater age.
         "oldest-first" => {
             let age = f64::from(Header::STAMP_BITS);

@@ -32,6 +32,7 @@ pub struct Ground<'a> {
     pub deflects: bool,
     pub ugal_bias: u32,
     pub has_random_ties: bool,
+    pub splits_short_rings: bool,
     /// Whether a detour keeps to the dimensions that its packet must cross.
     pub keeps_dimensions: bool,
 }
@@ -156,7 +157,8 @@ impl<'a> Ground<'a> {
 fn on_grid(ground: Ground) -> Result<DimensionOrder, Unfit> {
     let grid = ground.grid()?;
     ground.needs(DimensionOrder::channels_needed(grid))?;
-    Ok(DimensionOrder::new(ground.graph, grid, ground.channels))
+    let routing = DimensionOrder::new(ground.graph, grid, ground.channels);
+    Ok(routing.splitting_short_rings(ground.splits_short_rings))
 }
 
 fn dimension_order(ground: Ground) -> Built {

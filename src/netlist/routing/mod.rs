@@ -33,6 +33,7 @@ pub struct RoutingSpec {
     class_channels: Option<Vec<Vec<Whole<Channel, 0, { MAX_CHANNELS as u64 - 1 }>>>>,
     bias: Option<Whole<u32, 0, 1_000_000>>,
     ties: Option<String>,
+    datelines: Option<String>,
     waypoints: Option<String>,
     table: Option<table::TableSpec>,
     #[serde(default)]
@@ -76,6 +77,7 @@ impl RoutingSpec {
         let options: [(_, _, &[&str]); _] = [
             ("bias", self.bias.is_some(), &["ugal", "dragonfly-ugal"]),
             ("ties", self.ties.is_some(), &["dimension-order"]),
+            ("datelines", self.datelines.is_some(), &["dimension-order"]),
             ("waypoints", self.waypoints.is_some(), &["valiant", "ugal"]),
             ("table", self.table.is_some(), &["table"]),
         ];
@@ -140,6 +142,7 @@ impl RoutingSpec {
         }
         let (name, switch) = (design.routes.name, narrowest(design));
         let ties = [("by-destination", false), ("random", true)];
+        let datelines = [("where-needed", false), ("every-ring", true)];
         let waypoints = [("anywhere", false), ("crossed-dimensions", true)];
         let ground = Ground {
             graph: &design.graph,
@@ -149,6 +152,12 @@ impl RoutingSpec {
             deflects,
             ugal_bias: self.bias.map_or(2, |bias| bias.0),
             has_random_ties: kind_or_first("routing.ties", "choice", &self.ties, &ties)?,
+            splits_short_rings: kind_or_first(
+                "routing.datelines",
+                "choice",
+                &self.datelines,
+                &datelines,
+            )?,
             keeps_dimensions: kind_or_first(
                 "routing.waypoints",
                 "choice",

@@ -83,6 +83,8 @@ pub struct VcAllocatorSpec {
     cycles: Cycles,
     #[serde(default)]
     pub wait_for_tail_credit: bool,
+    #[serde(default)]
+    across_ports: bool,
 }
 
 #[derive(Deserialize)]
@@ -193,13 +195,19 @@ fn allocator(
     let named =
         kind_or_first("arbiter", "arbiter", arbiter, &arbiter::KINDS.map(|it| (it.name, it)))?;
     // PIM is random by definition, whatever arbiter a design had before its kind was changed.
-    let arbiter = if kind == AllocatorKind::Pim { arbiter::RANDOM } else { named };
-    Ok(AllocatorDesign { kind, arbiter, iterations: iterations.unwrap_or(1), cycles })
+    let must_draw = kind == AllocatorKind::Pim && named.name != arbiter::RANDOM_START.name;
+    let arbiter = if must_draw { arbiter::RANDOM } else { named };
+    let iterations = iterations.unwrap_or(1);
+    Ok(AllocatorDesign { arbiter, iterations, cycles, ..AllocatorDesign::new(kind) })
 }
 
 impl VcAllocatorSpec {
     pub fn check(&self) -> Checked<AllocatorDesign> {
-        allocator(Some(&self.kind), &self.arbiter, self.iterations.map(|it| it.0), self.cycles)
+        let iterations = self.iterations.map(|it| it.0);
+        let design = allocator(Some(&self.kind), &self.arbiter, iterations, self.cycles)?;
+        // No other kind has such arbiters, so a `--set` of the kind alone may leave the key behind.
+        let spans_outputs = self.across_ports && design.kind.is_separable();
+        Ok(AllocatorDesign { spans_outputs, ..design })
     }
 }
 

@@ -22,7 +22,9 @@ pub fn instance(placed: &Placed) -> Result<Instance> {
         .set("WRITE_PORTS", design.write_ports(site))
         .set("TURNAROUND", design.crossbar_turnaround());
     let switch = match &design.vc_allocator {
-        Some(it) => allocator(switch, VC_ALLOCATOR, it)?,
+        Some(it) => {
+            allocator(switch, VC_ALLOCATOR, it)?.set("VC_ACROSS_PORTS", u8::from(it.spans_outputs))
+        }
         None => switch.set("VC_ALLOCATOR", "\"none\"").set("VC_ALLOCATOR_CYCLES", 0),
     };
     allocator(switch, SWITCH_ALLOCATOR, &design.switch_allocator)

@@ -71,7 +71,7 @@ impl Draft {
     }
 
     fn allocator(&mut self, key: &str, matches: bool) {
-        let (name, kind) = self.pick(&AllocatorKind::NAMED[..if matches { 6 } else { 2 }]);
+        let (name, kind) = self.pick(&AllocatorKind::NAMED[..if matches { 7 } else { 2 }]);
         let arbiter = self.pick(&KINDS).name;
         self.text += &format!("{key}.kind = '{name}'\n{key}.arbiter = '{arbiter}'\n");
         self.key(&format!("{key}.iterations"), if kind.iterates() { "1 2 3" } else { "-" });

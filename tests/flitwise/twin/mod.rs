@@ -92,11 +92,13 @@ fn extreme_netlists_and_their_testbenches_are_clean() {
 fn the_random_netlists_know_every_kind() {
     let known = |key: &str| refusal(&format!("run {CROSSBAR} --set switch.fifo.{key}=?"));
     let listed = |kinds: &[&str]| format!("expected one of `{}`\n", kinds.join("`, `"));
-    assert!(known("switch_allocator.arbiter").ends_with(&listed(&ARBITERS)));
     assert!(
-        known("switch_allocator.kind")
-            .ends_with(&listed(&[&ALLOCATORS[..], &allocators::MATCHERS, &["maximum"]].concat()))
+        known("switch_allocator.arbiter")
+            .ends_with(&listed(&[&ARBITERS[..], &["random-start"]].concat()))
     );
+    assert!(known("switch_allocator.kind").ends_with(&listed(
+        &[&ALLOCATORS[..], &allocators::MATCHERS, &["stepping-wavefront", "maximum"]].concat()
+    )));
 }
 
 #[test]

@@ -1,0 +1,49 @@
+//! The arbiter that searches from a random place.
+
+use super::{Arbiter, ArbiterKind, Bid};
+use crate::component::describe::Reader;
+use crate::component::lfsr::Lfsr;
+
+pub const KIND: ArbiterKind = ArbiterKind {
+    name: "random-start",
+    build: |requesters, seed| Box::new(RandomStart { lfsr: Lfsr::new(seed), requesters }),
+    reads_age: false,
+    model_bytes: |_| 48,
+};
+
+/// The first requester at or after a drawn place wins, so one that follows idle ones is favoured.
+///
+/// State: a 16-bit linear-feedback shift register, which steps at each grant. Timing:
+/// combinational. Cost: the register, its product with a constant, and two priority encoders.
+#[derive(Debug, Clone)]
+struct RandomStart {
+    lfsr: Lfsr,
+    requesters: usize,
+}
+
+impl Arbiter for RandomStart {
+    fn pick(&self, bids: &[Bid]) -> usize {
+        let start = self.lfsr.below(self.requesters);
+        bids.iter().find(|bid| bid.requester >= start).unwrap_or(&bids[0]).requester
+    }
+
+    fn granted(&mut self, _winner: usize) {
+        self.lfsr.step();
+    }
+
+    fn describe(&self, reader: &mut dyn Reader, _requesters: usize) {
+        self.lfsr.describe(reader);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::winners;
+    use super::*;
+
+    #[test]
+    fn a_requester_also_gets_the_turns_of_the_idle_ones_before_it() {
+        let winners = winners(&mut *(KIND.build)(5, 3), &[0, 3], 65_535);
+        assert_eq!(winners.iter().filter(|&&winner| winner == 3).count(), 65_535 * 3 / 5);
+    }
+}
