@@ -13,6 +13,7 @@ mod permute;
 mod progress;
 mod rtl;
 mod run;
+mod schema;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -54,6 +55,7 @@ enum Command {
     Booksim(booksim::Arguments),
     Import(booksim::ImportArguments),
     Examples(examples::Arguments),
+    Schema(schema::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -100,6 +102,7 @@ pub fn main() -> ExitCode {
         Command::Booksim(arguments) => booksim::main(arguments),
         Command::Import(arguments) => booksim::import(arguments),
         Command::Examples(arguments) => examples::main(arguments),
+        Command::Schema(arguments) => schema::main(arguments),
         Command::Completions(arguments) => completions::main(arguments),
     };
     let status = outcome.unwrap_or_else(|error| {

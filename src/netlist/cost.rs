@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use super::fault::{Checked, Fault};
+use super::schema::keyed_by;
 use super::values::{Fraction, Real};
 
 /// What the bill counts. `docs/cost.md` defines each.
@@ -65,10 +67,10 @@ pub struct CostPlan {
 }
 
 /// A process. `hw/tech/45nm.toml` says what each constant means.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Technology {
-    /// The document has already added this file's keys.
+    /// A file of further keys, which those beside it override.
     #[serde(rename = "file")]
     _file: Option<String>,
     #[serde(deserialize_with = "positive")]
@@ -123,13 +125,14 @@ fn fraction<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
     Fraction::deserialize(input).map(|number| number.0)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CostSpec {
     #[serde(default)]
+    #[schemars(transform = keyed_by(&Measure::NAMED))]
     weights: BTreeMap<String, Real<true>>,
     clock_ghz: Option<Real<false>>,
-    /// The document has filled this from a file, or from the built-in one.
+    /// Keys that are not given come from `file`, or from the built-in 45 nm process.
     technology: Technology,
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::fault::{Checked, Fault, dotted};
 use super::limits::MAX_SWITCHES;
 use super::settings::MAX_RUN_CYCLES;
-use super::values::{Whole, zero};
+use super::values::Whole;
 use super::{Design, computing, replies};
 use crate::base::error::Result;
 use crate::base::{Cycle, SwitchId};
@@ -16,14 +17,14 @@ use crate::topology::{Graph, LinkId};
 
 type Cycles = Whole<Cycle, 1, MAX_RUN_CYCLES>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OutageSpec {
     link: Option<Vec<String>>,
     switch: Option<String>,
     random_links: Option<Whole<u32, 1, MAX_SWITCHES>>,
     random_switches: Option<Whole<u32, 1, MAX_SWITCHES>>,
-    #[serde(default = "zero")]
+    #[serde(default)]
     at: Whole<Cycle, 0, MAX_RUN_CYCLES>,
     lasts: Option<Cycles>,
     mean_interval: Option<Cycles>,

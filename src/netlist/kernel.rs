@@ -1,11 +1,13 @@
 //! A `[traffic]` that names a `kernel`. A new kernel is a function and a line in [`KERNELS`].
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Design;
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::MAX_TERMINALS;
+use super::schema::one_of;
 use super::values::{NumberOrList, Whole, kind_named, kind_or_first, plain};
 use crate::base::{Cycle, MAX_MESSAGE_BYTES, TerminalId, bits_for};
 use crate::kernel::collective::Operation;
@@ -52,22 +54,26 @@ const KERNELS: [(&str, Kind); 8] = [
     ("count", (KernelSpec::count, &["rounds", "skew_cycles"])),
 ];
 
+const MODES: [(&str, bool); 2] = [("mimd", false), ("simd", true)];
+
 const MULTICAST: &str = "multicast";
 const IN_NETWORK: &str = "in-network";
 
 const SHARED_KEYS: [&str; 5] =
     ["kernel", "word_bytes", "message_words", "send_cycles", "receive_cycles"];
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct KernelSpec {
+pub struct KernelSpec {
     #[serde(rename = "kernel")]
+    #[schemars(transform = one_of(&KERNELS))]
     _kernel: String,
     word_bytes: Option<Whole<u64, 1, 65_536>>,
     message_words: Option<Words>,
     send_cycles: Option<Delay>,
     receive_cycles: Option<Delay>,
 
+    #[schemars(transform = one_of(&MODES))]
     mode: Option<String>,
     image: Option<Whole<u32, 1, MAX_IMAGE>>,
     window: Option<Whole<u32, 1, MAX_IMAGE>>,
@@ -224,7 +230,7 @@ impl KernelSpec {
         let pixel_cycles = self.pixel_cycles.map_or(0, |cycles| cycles.0);
         let window = ImageWindow { image, reach: side / 2, tiles, pixel_cycles };
         check_size("image", [elements.into(), window.border_pixels()])?;
-        if !kind_or_first("mode", "mode", &self.mode, &[("mimd", false), ("simd", true)])? {
+        if !kind_or_first("mode", "mode", &self.mode, &MODES)? {
             return Ok(Job::MimdImage(window));
         }
         if design.graph.grid().is_none() || design.graph.switches() != elements {

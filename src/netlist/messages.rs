@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::fault::{Checked, Fault};
@@ -18,7 +19,7 @@ pub type BytesSpec = SizeSpec<MAX_MESSAGE_BYTES>;
 type SizeSpec<const MAX: u64> = NumberOrTable<Whole<u64, 1, MAX>, Spread<MAX>>;
 type Class = Whole<u8, 0, 255>;
 
-#[derive(Debug, Clone, Copy, Deserialize)]
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Spread<const MAX: u64> {
     min: Option<Whole<u64, 1, MAX>>,
@@ -27,7 +28,7 @@ pub struct Spread<const MAX: u64> {
 }
 
 /// One entry of `mix`. What it leaves out is the source's.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct KindSpec {
     weight: Option<Real<true>>,
@@ -38,7 +39,7 @@ pub struct KindSpec {
 }
 
 /// What it leaves out is the request's.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReplySpec {
     message_flits: Option<FlitsSpec>,

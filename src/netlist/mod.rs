@@ -24,6 +24,7 @@ mod package;
 mod partition;
 mod replies;
 mod routing;
+mod schema;
 mod settings;
 mod site;
 mod spec;
@@ -42,6 +43,7 @@ pub use outline::Outline;
 pub use document::Document;
 pub use fault::{Fault, shown};
 pub use routing::{RecoveryPlan, Resend};
+pub use schema::schema;
 pub use values::Whole;
 
 use crate::base::error::Result;

@@ -1,5 +1,6 @@
 //! `[multicast]`: the groups to which a message can be addressed.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::fault::{Checked, Fault};
@@ -8,7 +9,7 @@ use crate::traffic::groups::Groups;
 
 const MAX_GROUPS: usize = 1 << u16::BITS;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MulticastSpec {
     groups: Vec<TerminalList>,

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU16;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::fault::{Checked, Fault, shown};
 use super::limits::MAX_SWITCHES;
 use super::settings::{LinkCycles, MAX_LINK_CYCLES};
-use super::values::{Real, Whole, check_name, one};
+use super::values::{Real, Whole, check_name};
 use crate::package::{Level, Limits, Packaging, Placement};
 use crate::topology::Graph;
 
@@ -21,10 +22,10 @@ const DEFAULT_GAP_MM: f64 = 20.0;
 
 type Positive = Real<false>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LevelSpec {
-    #[serde(default = "one")]
+    #[serde(default)]
     switches: Whole<u32, 1, MAX_SWITCHES>,
     pins: Option<Whole<u64, 0, { u64::MAX }>>,
     area_mm2: Option<Positive>,
@@ -37,7 +38,7 @@ pub struct LevelSpec {
     wires_per_mm: Option<Positive>,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PlacementSpec {
     pitch_mm: Option<Positive>,

@@ -1,9 +1,11 @@
 //! `[partition]`: independent subnetworks, each with its own traffic.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Design;
 use super::fault::{Checked, Fault};
+use super::schema::one_of;
 use super::values::{NumberOrList, Whole, kind_or_first};
 use crate::switch::design::Core;
 use crate::topology::End;
@@ -13,18 +15,20 @@ pub const MAX_PARTS: u64 = 256;
 /// Some seconds' work.
 const MAX_STEPS: u64 = 1 << 32;
 
-#[derive(Deserialize)]
+const CUTS: [(&str, bool); 2] = [("blocks", false), ("interleaving", true)];
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PartitionSpec {
     parts: NumberOrList<Whole<u32, 1, MAX_PARTS>>,
+    #[schemars(transform = one_of(&CUTS))]
     by: Option<String>,
 }
 
 impl PartitionSpec {
     /// `dims` is the box in which the terminals stand.
     pub fn check(&self, dims: &[u32]) -> Checked<Partition> {
-        let kinds = [("blocks", false), ("interleaving", true)];
-        let interleaved = kind_or_first("partition.by", "way to cut", &self.by, &kinds)?;
+        let interleaved = kind_or_first("partition.by", "way to cut", &self.by, &CUTS)?;
         let refuse = |message: String, remedy: &str| {
             Err(Fault::new("partition.parts", message).remedy(remedy))
         };

@@ -1,10 +1,12 @@
 //! `[link]`, `[interface]` and `[run]`: numbers that stand on their own.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::fault::{Checked, Fault};
+use super::schema::one_of;
 use super::traffic::{TerminalList, terminals_in};
-use super::values::{Real, Whole, kind_or_first, one, zero};
+use super::values::{Real, Whole, kind_or_first};
 use super::{Backpressure, InterfaceDesign, LinkDesign, RetryDesign, RunPlan, Settle};
 use crate::base::{Cycle, TerminalId};
 use crate::switch::design::{SwitchDesign, Switching};
@@ -18,35 +20,42 @@ type Flits = Whole<u32, 1, { 1 << 20 }>;
 
 pub const MAX_RUN_CYCLES: Cycle = 1_000_000_000_000;
 
-#[derive(Deserialize)]
+const FLOW_CONTROLS: [(&str, Backpressure); 3] = [
+    ("credits", Backpressure::Credits),
+    ("on-off", Backpressure::OnOff),
+    ("ready-valid", Backpressure::ReadyValid),
+];
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LinkSpec {
     width: Whole<u32, 1, 65_536>,
-    #[serde(default = "one")]
+    #[serde(default)]
     cycles: LinkCycles,
-    #[serde(default = "zero")]
+    #[serde(default)]
     credit_cycles: Whole<u16, 0, 10_000>,
+    #[schemars(transform = one_of(&FLOW_CONTROLS))]
     flow_control: Option<String>,
 }
 
 impl LinkSpec {
     pub fn check(&self) -> Checked<LinkDesign> {
-        let kinds = [
-            ("credits", Backpressure::Credits),
-            ("on-off", Backpressure::OnOff),
-            ("ready-valid", Backpressure::ReadyValid),
-        ];
         let word = self.flow_control.as_ref().map(|word| word.replace('/', "-"));
         Ok(LinkDesign {
             width: self.width.0,
             cycles: self.cycles.0,
             credit_cycles: self.credit_cycles.0,
-            backpressure: kind_or_first("link.flow_control", "flow control", &word, &kinds)?,
+            backpressure: kind_or_first(
+                "link.flow_control",
+                "flow control",
+                &word,
+                &FLOW_CONTROLS,
+            )?,
         })
     }
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct InterfaceSpec {
     ports: Option<Whole<u32, 1, 64>>,
@@ -71,7 +80,7 @@ pub struct InterfaceSpec {
     reply_queue: Option<Whole<u32, 1, { 1 << 20 }>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RetrySpec {
     cycles: Whole<Cycle, 1, 1_000_000>,
@@ -195,7 +204,7 @@ fn check_header(Packing { width, header_bits, packet_flits }: Packing) -> Checke
         .remedy("shorten the header, or raise `interface.packet_flits` or `link.width`"))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct RunSpec {
     warmup: Whole<Cycle, 0, MAX_RUN_CYCLES>,
@@ -206,11 +215,11 @@ pub struct RunSpec {
     latency_limit: Option<Real<true>>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct SettleSpec {
     period: Whole<Cycle, 1, MAX_RUN_CYCLES>,
-    #[serde(default = "one")]
+    #[serde(default)]
     times: Whole<u64, 1, 1_000_000>,
     latency: Option<Real<true>>,
     accepted: Option<Real<true>>,
@@ -221,7 +230,7 @@ impl Default for RunSpec {
         Self {
             warmup: Whole(2_000),
             cycles: Whole(20_000),
-            seed: one(),
+            seed: Whole(1),
             warmup_settle: None,
             settle: None,
             latency_limit: None,

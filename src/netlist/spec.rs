@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -20,10 +21,11 @@ use super::package::{self, LevelSpec, PlacementSpec};
 use super::partition::{self, PartitionSpec};
 use super::replies;
 use super::routing::{RoutingPlan, RoutingSpec};
+use super::schema::either;
 use super::settings::{InterfaceSpec, LinkSpec, RunSpec};
 use super::switch::{self, SwitchSpec};
 use super::traffic::{Setting, TrafficSpec};
-use super::values::{Whole, one};
+use super::values::Whole;
 use super::{fit, kernel};
 use crate::routing::ByClass;
 
@@ -33,37 +35,56 @@ const VERSION: u64 = 1;
 /// Read first and alone, since a newer netlist may have keys that are unknown here.
 #[derive(Deserialize)]
 struct Versioned {
-    #[serde(default = "one")]
+    #[serde(default)]
     version: Whole<u64, 1, { u32::MAX as u64 }>,
 }
 
-#[derive(Deserialize)]
+/// Switches, the network made of them, and its traffic.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct NetlistSpec {
+#[schemars(title = "flitwise netlist")]
+pub struct NetlistSpec {
     #[serde(rename = "version")]
+    #[schemars(with = "Whole<u64, 1, VERSION>")]
     _version: Option<IgnoredAny>,
+    /// Designs of switches, by name. A component that is not listed is not there.
     switch: BTreeMap<String, SwitchSpec>,
+    /// What every link has, unless it gives its own.
     link: LinkSpec,
+    /// How a terminal sends and receives.
     #[serde(default)]
     interface: InterfaceSpec,
+    /// Which switches there are, and how they are wired.
     network: NetworkSpec,
+    /// Networks, by name, that the nodes of a `custom` one may place.
     #[serde(default)]
     subnetwork: Subnetworks,
+    /// Options of the routing, a table of your own, recovery and central control.
     #[serde(default)]
     routing: RoutingSpec,
+    /// Chips, boards and cabinets, by name.
     #[serde(default)]
     package: BTreeMap<String, LevelSpec>,
+    /// The distances between switches.
     #[serde(default)]
     placement: PlacementSpec,
+    /// Cuts the terminals into independent parts.
     partition: Option<PartitionSpec>,
+    /// Links and switches that fail.
     #[serde(default)]
     fault: Vec<OutageSpec>,
+    /// Groups of terminals that one message may go to.
     #[serde(default)]
     multicast: MulticastSpec,
+    /// Synthetic messages or, with `kernel`, a parallel program.
+    #[schemars(schema_with = "either::<TrafficSpec, kernel::KernelSpec>")]
     traffic: Option<TrafficSpec>,
+    /// Synthetic messages beside a trace.
     background: Option<TrafficSpec>,
+    /// How long to warm up and to measure, and the seed.
     #[serde(default)]
     run: RunSpec,
+    /// The weights, the clock and the technology of the bill.
     cost: CostSpec,
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 
 use super::document::Document;
@@ -10,6 +11,7 @@ use super::fault::{Checked, Fault};
 use super::limits::MAX_TERMINALS;
 use super::messages::{self, BytesSpec, Defaults, FlitsSpec, KindSpec, ReplySpec};
 use super::partition::MAX_PARTS;
+use super::schema::{one_of, or_word};
 use super::values::{Fraction, FractionOr, Real, Whole, kind_named, kind_or_first};
 use super::weights;
 use crate::base::TerminalId;
@@ -79,9 +81,19 @@ pub fn permutation_named(word: &str, terminals: Terminals) -> Checked<Vec<Termin
     })
 }
 
-#[derive(Deserialize)]
+const ARRIVALS: [(&str, Option<Arrivals>); 3] = [
+    ("bernoulli", Some(Arrivals::Bernoulli)),
+    ("periodic", Some(Arrivals::Periodic)),
+    ("bursty", None),
+];
+
+/// With the most that each adds to a word.
+const OPERATIONS: [(&str, u32); 2] = [("read", 0), ("fetch-add", 16)];
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TrafficSpec {
+    #[schemars(transform = one_of(&PATTERNS))]
     pattern: Option<String>,
     #[serde(default)]
     exclude_self: bool,
@@ -91,9 +103,11 @@ pub struct TrafficSpec {
     dims: Option<Vec<Whole<u32, 1, MAX_TERMINALS>>>,
     file: Option<String>,
     #[serde(default, deserialize_with = "load")]
+    #[schemars(schema_with = "load_schema")]
     load: Option<Load>,
     #[serde(default)]
     eager: bool,
+    #[schemars(transform = one_of(&ARRIVALS))]
     arrivals: Option<String>,
     on_cycles: Option<Real<false>>,
     off_cycles: Option<Real<false>>,
@@ -102,6 +116,7 @@ pub struct TrafficSpec {
     #[serde(default)]
     mix: Vec<KindSpec>,
     reply: Option<ReplySpec>,
+    #[schemars(transform = one_of(&OPERATIONS))]
     operation: Option<String>,
     words: Option<Whole<u16, 1, 65_535>>,
     outstanding: Option<Whole<u32, 1, 1_000_000_000>>,
@@ -117,6 +132,10 @@ pub struct TrafficSpec {
 fn load<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Load>, D::Error> {
     let number = input.deserialize_any(FractionOr(Some("saturating")))?;
     Ok(Some(number.map_or(Load::Saturating, Load::Flits)))
+}
+
+fn load_schema(generator: &mut SchemaGenerator) -> Schema {
+    or_word::<Fraction>(generator, "saturating")
 }
 
 /// What the document knows of one source's table.
@@ -216,12 +235,7 @@ impl TrafficSpec {
             _ => Err(Fault::new(key, "bursty arrivals need a mean of 1 cycle or more here")
                 .remedy(format!("give one, as in `{key} = 20`"))),
         };
-        let kinds = [
-            ("bernoulli", Some(Arrivals::Bernoulli)),
-            ("periodic", Some(Arrivals::Periodic)),
-            ("bursty", None),
-        ];
-        match kind_or_first("arrivals", "arrival process", &self.arrivals, &kinds)? {
+        match kind_or_first("arrivals", "arrival process", &self.arrivals, &ARRIVALS)? {
             None => Ok(Arrivals::Bursty {
                 on_cycles: spell("on_cycles", self.on_cycles)?,
                 off_cycles: spell("off_cycles", self.off_cycles)?,
@@ -239,8 +253,7 @@ impl TrafficSpec {
             let fault = Fault::new("words", "means nothing without an `operation`");
             return self.words.map_or(Ok(None), |_| Err(fault.remedy("remove it")));
         };
-        let kinds = [("read", 0), ("fetch-add", 16)];
-        let (_, most_added) = kind_named("operation", "operation", word, &kinds)?;
+        let (_, most_added) = kind_named("operation", "operation", word, &OPERATIONS)?;
         Ok(Some(Operation { most_added, words: self.words.map_or(1024, |words| words.0) }))
     }
 

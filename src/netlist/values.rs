@@ -3,6 +3,8 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use schemars::{JsonSchema, json_schema};
+use serde::Serialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{
     Deserialize, Deserializer, Error, IntoDeserializer, MapAccess, SeqAccess, Unexpected, Visitor,
@@ -10,17 +12,21 @@ use serde::de::{
 
 use super::fault::{Checked, Fault};
 use super::limits::MAX_NAME_CHARACTERS;
+use super::schema::{describe, either};
 
 /// A whole number from `MIN` to `MAX`, which may be written as `8.0` or `1e6`.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize)]
 pub struct Whole<T, const MIN: u64, const MAX: u64>(pub T);
 
-pub fn zero<T: From<u8>, const MAX: u64>() -> Whole<T, 0, MAX> {
-    Whole(0.into())
-}
+describe!([T, const MIN: u64, const MAX: u64] Whole<T, MIN, MAX>, |_| {
+    json_schema!({ "type": "integer", "minimum": MIN, "maximum": MAX })
+});
 
-pub fn one<T: From<u8>, const MIN: u64, const MAX: u64>() -> Whole<T, MIN, MAX> {
-    Whole(1.into())
+/// The least that it may be.
+impl<T: TryFrom<u64>, const MIN: u64, const MAX: u64> Default for Whole<T, MIN, MAX> {
+    fn default() -> Self {
+        Self(T::try_from(MIN).ok().expect("the type holds its range"))
+    }
 }
 
 impl<'de, T: TryFrom<u64>, const MIN: u64, const MAX: u64> Deserialize<'de> for Whole<T, MIN, MAX> {
@@ -100,6 +106,8 @@ impl Visitor<'_> for WholeOr {
 #[derive(Debug, Clone, Copy)]
 pub struct Fraction(pub f64);
 
+describe!([] Fraction, |_| json_schema!({ "type": "number", "minimum": 0, "maximum": 1 }));
+
 impl<'de> Deserialize<'de> for Fraction {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let number = input.deserialize_f64(FractionOr(None))?;
@@ -146,9 +154,19 @@ impl Visitor<'_> for FractionOr {
 #[derive(Debug, Clone, Copy)]
 pub struct Real<const ZERO: bool>(pub f64);
 
+const MAX_REAL: f64 = 1e12;
+
+impl<const ZERO: bool> Real<ZERO> {
+    const MIN: f64 = if ZERO { 0.0 } else { 1e-6 };
+}
+
+describe!([const ZERO: bool] Real<ZERO>, |_| {
+    json_schema!({ "type": "number", "minimum": Self::MIN, "maximum": MAX_REAL })
+});
+
 impl<'de, const ZERO: bool> Deserialize<'de> for Real<ZERO> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_f64(RealRange(if ZERO { 0.0 } else { 1e-6 })).map(Self)
+        input.deserialize_f64(RealRange(Self::MIN)).map(Self)
     }
 }
 
@@ -158,7 +176,7 @@ impl Visitor<'_> for RealRange {
     type Value = f64;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "a number from {} to 1e12", self.0)
+        write!(out, "a number from {} to {MAX_REAL:e}", self.0)
     }
 
     fn visit_u64<E: Error>(self, number: u64) -> Result<f64, E> {
@@ -166,7 +184,7 @@ impl Visitor<'_> for RealRange {
     }
 
     fn visit_f64<E: Error>(self, number: f64) -> Result<f64, E> {
-        let fits = (self.0..=1e12).contains(&number);
+        let fits = (self.0..=MAX_REAL).contains(&number);
         if fits { Ok(number) } else { Err(E::invalid_value(Unexpected::Float(number), &self)) }
     }
 }
@@ -220,6 +238,8 @@ pub enum NumberOrList<N, T = N> {
     List(Vec<T>),
 }
 
+describe!([N: JsonSchema, T: JsonSchema] NumberOrList<N, T>, either::<N, Vec<T>>);
+
 impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for NumberOrList<N, T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         input.deserialize_any(EitherForm(PhantomData))
@@ -254,6 +274,8 @@ pub enum NumberOrTable<N, T> {
     Number(N),
     Table(T),
 }
+
+describe!([N: JsonSchema, T: JsonSchema] NumberOrTable<N, T>, either::<N, T>);
 
 impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for NumberOrTable<N, T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {

@@ -109,6 +109,7 @@ fn quick_commands() -> Vec<String> {
         "booksim hw/booksim/mesh.cfg k=2".into(),
         "import hw/booksim/mesh.cfg".into(),
         "examples".into(),
+        "schema".into(),
         "completions bash".into(),
         "help".into(),
     ];

@@ -23,6 +23,7 @@ mod package;
 mod program;
 mod reports;
 mod routing;
+mod schema;
 mod supervision;
 mod support;
 mod sweeps;

@@ -97,6 +97,13 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
+/// The netlists of `hw/`, which also has designs, technologies and sweeps.
+pub fn example_netlists() -> Vec<String> {
+    let is_netlist = |path: &PathBuf| fs::read_to_string(path).unwrap().contains("\n[network]");
+    let files = files_in(Path::new("hw")).into_iter().filter(is_netlist);
+    files.map(|path| path.display().to_string()).collect()
+}
+
 /// A folder that goes when the test ends.
 pub struct Scratch(TempDir);
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::iter::repeat_n;
 use std::num::NonZeroU16;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::hierarchy::Library;
@@ -13,13 +14,13 @@ use crate::base::{SwitchId, TerminalId};
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::limits::{MAX_NAME_CHARACTERS, MAX_TERMINALS};
 use crate::netlist::settings::LinkCycles;
-use crate::netlist::values::{NumberOrList, Whole, check_name, one};
+use crate::netlist::values::{NumberOrList, Whole, check_name};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use crate::topology::Own;
 
 type TerminalNumber = Whole<TerminalId, 0, { MAX_TERMINALS - 1 }>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NodeSpec {
     name: String,
@@ -28,7 +29,7 @@ pub struct NodeSpec {
     pub network: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LinkSpec {
     between: Option<Vec<String>>,
@@ -36,7 +37,7 @@ pub struct LinkSpec {
     to: Option<String>,
     cycles: Option<NumberOrList<LinkCycles>>,
     width: Option<Whole<u16, 1, { u16::MAX as u64 }>>,
-    #[serde(default = "one")]
+    #[serde(default)]
     count: Whole<u32, 1, { MAX_PORTS as u64 }>,
 }
 

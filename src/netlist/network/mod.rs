@@ -14,11 +14,13 @@ mod wiring;
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::{self, MAX_DIMENSIONS, MAX_SWITCHES, MAX_TERMINALS, Purpose};
+use super::schema::one_of;
 use super::settings::LinkCycles;
 use super::values::{NumberOrList, Whole, kind_named};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
@@ -35,11 +37,13 @@ type Exponent = Whole<u32, 1, { MAX_DIMENSIONS as u64 }>;
 /// Declares the keys that only some topologies take, and the way to list those that are given.
 macro_rules! network_spec {
     ($($(#[$attribute:meta])* $key:ident: $kind:ty,)*) => {
-        #[derive(Deserialize)]
+        #[derive(Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub struct NetworkSpec {
+            #[schemars(transform = one_of(TOPOLOGIES))]
             topology: Option<String>,
             switch: Option<String>,
+            #[schemars(transform = one_of(routing::ROUTINGS))]
             pub routing: Option<String>,
             pub copies: Option<Whole<u32, 1, { super::copies::MAX_COPIES }>>,
             gateways: Option<BTreeMap<String, String>>,

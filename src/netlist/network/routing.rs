@@ -49,7 +49,7 @@ pub enum Unfit {
 pub type Built = Result<Arc<dyn Routing>, Unfit>;
 pub type Build = fn(Ground) -> Built;
 
-const ROUTINGS: &[(&str, Build)] = &[
+pub const ROUTINGS: &[(&str, Build)] = &[
     ("dimension-order", dimension_order),
     ("destination-tag", destination_tag),
     ("nearest-common-ancestor", common_ancestor),

@@ -1,17 +1,23 @@
 //! `routing.recovery` and `routing.central`: two ways to do without avoiding deadlock.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::Cycle;
 use crate::netlist::Design;
 use crate::netlist::fault::{Checked, Fault};
+use crate::netlist::schema::one_of;
 use crate::netlist::values::{Real, Whole, kind_or_first};
 use crate::routing::Selection;
 use crate::switch::design::Core;
 
-#[derive(Deserialize)]
+const RECOVERIES: [(&str, Resend); 2] =
+    [("drain", Resend::FromThere), ("retry", Resend::FromSource)];
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RecoverySpec {
+    #[schemars(transform = one_of(&RECOVERIES))]
     kind: Option<String>,
     period: Option<Whole<Cycle, 1, 1_000_000>>,
 }
@@ -33,8 +39,7 @@ pub enum Resend {
 impl RecoverySpec {
     pub fn check(&self, design: &Design) -> Checked<RecoveryPlan> {
         let graph = &design.graph;
-        let kinds = [("drain", Resend::FromThere), ("retry", Resend::FromSource)];
-        let resend = kind_or_first("routing.recovery.kind", "recovery", &self.kind, &kinds)?;
+        let resend = kind_or_first("routing.recovery.kind", "recovery", &self.kind, &RECOVERIES)?;
         let mut has_terminal = vec![false; graph.switches() as usize];
         for terminal in (0..graph.terminals()).filter(|&it| graph.entry(it).0 == graph.exit(it).0) {
             has_terminal[graph.exit(terminal).0 as usize] = true;
@@ -49,7 +54,7 @@ impl RecoverySpec {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CentralSpec {
     step_cycles: Option<Real<true>>,

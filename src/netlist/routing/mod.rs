@@ -11,11 +11,13 @@ use std::sync::Arc;
 use bitvec::slice::BitSlice;
 use control::{CentralPlan, CentralSpec, RecoverySpec};
 pub use control::{RecoveryPlan, Resend};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::copies::MAX_COPIES;
 use super::fault::{Checked, Fault};
 use super::network::routing::{self, Build, Ground, KEY, Unfit};
+use super::schema::one_of;
 use super::values::{Whole, kind_or_first};
 use super::{Backpressure, Design};
 use crate::base::Channel;
@@ -27,13 +29,20 @@ use crate::routing::{Band, ByClass, Routing, Rules, Search, Selection};
 use crate::switch::design::{Core, MAX_CHANNELS, SwitchDesign, Switching};
 use crate::switch::site::Clearance;
 
-#[derive(Default, Deserialize)]
+const TIES: [(&str, bool); 2] = [("by-destination", false), ("random", true)];
+const DATELINES: [(&str, bool); 2] = [("where-needed", false), ("every-ring", true)];
+const WAYPOINTS: [(&str, bool); 2] = [("anywhere", false), ("crossed-dimensions", true)];
+
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RoutingSpec {
     class_channels: Option<Vec<Vec<Whole<Channel, 0, { MAX_CHANNELS as u64 - 1 }>>>>,
     bias: Option<Whole<u32, 0, 1_000_000>>,
+    #[schemars(transform = one_of(&TIES))]
     ties: Option<String>,
+    #[schemars(transform = one_of(&DATELINES))]
     datelines: Option<String>,
+    #[schemars(transform = one_of(&WAYPOINTS))]
     waypoints: Option<String>,
     table: Option<table::TableSpec>,
     #[serde(default)]
@@ -141,9 +150,6 @@ impl RoutingSpec {
             return Ok(Arc::new(table.map_err(|fault| fault.under("table").under("routing"))?));
         }
         let (name, switch) = (design.routes.name, narrowest(design));
-        let ties = [("by-destination", false), ("random", true)];
-        let datelines = [("where-needed", false), ("every-ring", true)];
-        let waypoints = [("anywhere", false), ("crossed-dimensions", true)];
         let ground = Ground {
             graph: &design.graph,
             channels,
@@ -151,18 +157,18 @@ impl RoutingSpec {
             waits: design.can_deadlock() && self.recovery.is_none(),
             deflects,
             ugal_bias: self.bias.map_or(2, |bias| bias.0),
-            has_random_ties: kind_or_first("routing.ties", "choice", &self.ties, &ties)?,
+            has_random_ties: kind_or_first("routing.ties", "choice", &self.ties, &TIES)?,
             splits_short_rings: kind_or_first(
                 "routing.datelines",
                 "choice",
                 &self.datelines,
-                &datelines,
+                &DATELINES,
             )?,
             keeps_dimensions: kind_or_first(
                 "routing.waypoints",
                 "choice",
                 &self.waypoints,
-                &waypoints,
+                &WAYPOINTS,
             )?,
         };
         build(ground).map_err(|unfit| match unfit {

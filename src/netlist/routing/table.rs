@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use schemars::{JsonSchema, json_schema};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -11,6 +12,7 @@ use crate::base::mask::low_bits;
 use crate::base::packet::Header;
 use crate::base::{Channel, Port, SwitchId, TerminalId};
 use crate::netlist::fault::{Checked, Fault, shown};
+use crate::netlist::schema::describe;
 use crate::netlist::values::Whole;
 use crate::routing::{Position, Route, Routing, Table};
 use crate::switch::design::MAX_CHANNELS;
@@ -20,19 +22,34 @@ use crate::topology::{End, Graph};
 const REST: &str = "rest";
 const MAX_ENTRIES: u64 = 1 << 24;
 
+type Output = Whole<Port, 0, { Port::MAX as u64 - 1 }>;
+
 /// By switch's name, and then by destination.
 pub struct TableSpec(BTreeMap<String, BTreeMap<String, Entry>>);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Entry {
     to: Option<String>,
-    output: Option<Whole<Port, 0, { Port::MAX as u64 - 1 }>>,
+    output: Option<Output>,
     channels: Option<Vec<Whole<Channel, 0, { MAX_CHANNELS as u64 - 1 }>>>,
 }
 
 /// An entry as a table, or as only its `to` or its `output`.
 struct Shorthand(Entry);
+
+describe!([] Shorthand, |generator| {
+    let entry = generator.subschema_for::<Entry>();
+    json_schema!({ "anyOf": [{ "type": "string" }, generator.subschema_for::<Output>(), entry] })
+});
+
+describe!([] TableSpec, |generator| {
+    json_schema!({
+        "type": "object",
+        "properties": { "file": { "type": "string" } },
+        "additionalProperties": generator.subschema_for::<BTreeMap<String, Shorthand>>(),
+    })
+});
 
 impl<'de> Deserialize<'de> for Shorthand {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {

@@ -9,12 +9,14 @@ mod rules;
 use std::collections::BTreeMap;
 
 use parts::*;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::MAX_DESIGNS;
-use super::values::{Whole, check_name, kind_named, kind_or_first, one};
+use super::schema::one_of;
+use super::values::{Whole, check_name, kind_named, kind_or_first};
 use crate::component::allocator::{AllocatorDesign, AllocatorKind};
 use crate::component::arbiter::OLDEST_FIRST;
 use crate::component::crossbar::Crossbar;
@@ -25,15 +27,35 @@ use crate::switch::design::{
     BusDesign, Fabric, Front, Organisation, Speedup, SwitchDesign, Switching,
 };
 
-#[derive(Deserialize)]
+const BLOCKED_PROBES: [(&str, bool); 2] = [("wait", false), ("back-off", true)];
+
+const METHODS: [(&str, Switching); 7] = [
+    ("wormhole", Switching::Wormhole),
+    ("store-and-forward", Switching::StoreAndForward),
+    ("virtual-cut-through", Switching::VirtualCutThrough),
+    ("partial-cut-through", Switching::PartialCutThrough),
+    ("circuit", Switching::Circuit { backs_off: false }),
+    ("deflection", Switching::Deflection),
+    ("drop", Switching::Drop),
+];
+
+const FABRICS: [(&str, Fabric); 3] = [
+    ("batcher", Fabric::Batcher),
+    ("batcher-banyan", Fabric::BatcherBanyan),
+    ("counting", Fabric::Counting),
+];
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SwitchSpec {
-    /// The document has already added this file's keys.
+    /// A file of further keys, which those beside it override.
     #[serde(rename = "file")]
     _file: Option<String>,
+    #[schemars(transform = one_of(&METHODS))]
     switching: Option<String>,
+    #[schemars(transform = one_of(&BLOCKED_PROBES))]
     blocked_probe: Option<String>,
-    #[serde(default = "one")]
+    #[serde(default)]
     priority_classes: Whole<u16, 1, 256>,
     input_latch: Option<LatchSpec>,
     input_buffer: Option<InputBufferSpec>,
@@ -43,6 +65,7 @@ pub struct SwitchSpec {
     crossbar: Option<CrossbarSpec>,
     crosspoint_buffer: Option<BufferSpec>,
     bus: Option<BusSpec>,
+    #[schemars(transform = one_of(&FABRICS))]
     fabric: Option<String>,
     output_buffer: Option<BufferSpec>,
     copier: Option<LookupSpec>,
@@ -82,30 +105,19 @@ fn part<S, T>(key: &str, spec: &Option<S>, check: fn(&S) -> Checked<T>) -> Check
 
 impl SwitchSpec {
     fn switching(&self) -> Checked<Switching> {
-        let answers = [("wait", false), ("back-off", true)];
-        let backs_off = kind_or_first("blocked_probe", "choice", &self.blocked_probe, &answers)?;
-        let methods = [
-            ("wormhole", Switching::Wormhole),
-            ("store-and-forward", Switching::StoreAndForward),
-            ("virtual-cut-through", Switching::VirtualCutThrough),
-            ("partial-cut-through", Switching::PartialCutThrough),
-            ("circuit", Switching::Circuit { backs_off }),
-            ("deflection", Switching::Deflection),
-            ("drop", Switching::Drop),
-        ];
+        let backs_off =
+            kind_or_first("blocked_probe", "choice", &self.blocked_probe, &BLOCKED_PROBES)?;
         if self.fabric.is_some() && self.switching.is_none() {
             return Ok(Switching::Drop);
         }
-        kind_or_first("switching", "switching method", &self.switching, &methods)
+        Ok(match kind_or_first("switching", "switching method", &self.switching, &METHODS)? {
+            Switching::Circuit { .. } => Switching::Circuit { backs_off },
+            other => other,
+        })
     }
 
     fn fabric(&self) -> Checked<Option<Fabric>> {
-        let fabrics = [
-            ("batcher", Fabric::Batcher),
-            ("batcher-banyan", Fabric::BatcherBanyan),
-            ("counting", Fabric::Counting),
-        ];
-        let named = self.fabric.as_ref().map(|word| kind_named("fabric", "fabric", word, &fabrics));
+        let named = self.fabric.as_ref().map(|word| kind_named("fabric", "fabric", word, &FABRICS));
         Ok(named.transpose()?.map(|(_, fabric)| fabric))
     }
 

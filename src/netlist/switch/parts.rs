@@ -1,12 +1,14 @@
 //! The table of each component, checked on its own.
 
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 
 use crate::component::allocator::{AllocatorDesign, AllocatorKind};
 use crate::component::arbiter;
 use crate::component::fifo::{Storage, UNBOUNDED};
 use crate::netlist::fault::{Checked, Fault};
-use crate::netlist::values::{Real, Whole, kind_named, kind_or_first, one, whole_or, zero};
+use crate::netlist::schema::{describe, one_of, or_word};
+use crate::netlist::values::{Real, Whole, kind_named, kind_or_first, whole_or};
 use crate::switch::design::{BufferDesign, MAX_CHANNELS, MAX_PORTS, Speedup};
 
 type Cycles = Whole<u8, 0, 255>;
@@ -15,71 +17,80 @@ type Turnaround = Whole<u16, 0, 10_000>;
 const MAX_DEPTH: u64 = 1 << 20;
 const MAX_CLOCK_SPEEDUP: f64 = 64.0;
 
-#[derive(Deserialize)]
+const QUEUES: [(&str, bool); 2] = [("per-channel", false), ("per-output", true)];
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LatchSpec {
-    #[serde(default = "one")]
+    #[serde(default = "one_cycle")]
     pub cycles: Cycles,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LookupSpec {
-    #[serde(default = "zero")]
+    #[serde(default)]
     pub cycles: Cycles,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CombinerSpec {
     pub entries: Whole<u32, 0, MAX_DEPTH>,
-    #[serde(default = "zero")]
+    #[serde(default)]
     pub cycles: Cycles,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReducerSpec {
-    #[serde(default = "zero")]
+    #[serde(default)]
     pub root: Whole<u32, 0, { u32::MAX as u64 }>,
-    #[serde(default = "zero")]
+    #[serde(default)]
     pub cycles: Cycles,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct InputBufferSpec {
-    #[serde(default = "one")]
+    #[serde(default)]
     virtual_channels: Whole<u8, 1, { MAX_CHANNELS as u64 }>,
+    #[schemars(transform = one_of(&QUEUES))]
     queues: Option<String>,
     #[serde(deserialize_with = "depth")]
+    #[schemars(schema_with = "depth_schema")]
     depth: u32,
-    #[serde(default = "zero")]
+    #[serde(default)]
     shared: Whole<u32, 0, MAX_DEPTH>,
+    #[schemars(transform = one_of(&Storage::NAMED))]
     storage: Option<String>,
-    #[serde(default = "zero")]
+    #[serde(default)]
     cycles: Cycles,
     #[serde(default)]
     bypass: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BufferSpec {
     #[serde(deserialize_with = "depth")]
+    #[schemars(schema_with = "depth_schema")]
     depth: u32,
+    #[schemars(transform = one_of(&Storage::NAMED))]
     storage: Option<String>,
-    #[serde(default = "zero")]
+    #[serde(default)]
     cycles: Cycles,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct VcAllocatorSpec {
+    #[schemars(transform = one_of(&AllocatorKind::NAMED))]
     kind: String,
+    #[schemars(transform = one_of(&arbiters()))]
     arbiter: Option<String>,
     iterations: Option<Whole<u8, 1, 64>>,
-    #[serde(default = "one")]
+    #[serde(default = "one_cycle")]
     cycles: Cycles,
     #[serde(default)]
     pub wait_for_tail_credit: bool,
@@ -87,13 +98,15 @@ pub struct VcAllocatorSpec {
     across_ports: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SwitchAllocatorSpec {
+    #[schemars(transform = one_of(&AllocatorKind::NAMED))]
     pub kind: Option<String>,
+    #[schemars(transform = one_of(&arbiters()))]
     pub arbiter: Option<String>,
     iterations: Option<Whole<u8, 1, 64>>,
-    #[serde(default = "one")]
+    #[serde(default = "one_cycle")]
     cycles: Cycles,
     #[serde(default)]
     pub speculative: bool,
@@ -109,40 +122,51 @@ pub struct SwitchAllocatorSpec {
     pub guess_in_arbiters: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CrossbarSpec {
-    #[serde(default = "one")]
+    #[serde(default = "one_cycle")]
     pub cycles: Cycles,
-    #[serde(default = "zero")]
+    #[serde(default)]
     pub turnaround: Turnaround,
     input_speedup: Option<Ports>,
     output_speedup: Option<Ports>,
     clock_speedup: Option<Real<false>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BusSpec {
-    #[serde(default = "one")]
+    #[serde(default)]
     pub count: Whole<u16, 1, { MAX_PORTS as u64 }>,
+    #[schemars(transform = one_of(&arbiters()))]
     arbiter: Option<String>,
-    #[serde(default = "zero")]
+    #[serde(default)]
     arbitration_cycles: Cycles,
-    #[serde(default = "one")]
+    #[serde(default)]
     pub flit_cycles: Whole<u8, 1, 255>,
-    #[serde(default = "one")]
+    #[serde(default = "one_cycle")]
     pub cycles: Cycles,
-    #[serde(default = "zero")]
+    #[serde(default)]
     pub turnaround: Turnaround,
+}
+
+fn one_cycle() -> Cycles {
+    Whole(1)
 }
 
 fn depth<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
     Ok(whole_or(input, MAX_DEPTH, "unbounded")?.map_or(UNBOUNDED, |depth| depth as u32))
 }
 
+fn depth_schema(generator: &mut SchemaGenerator) -> Schema {
+    or_word::<Whole<u32, 1, MAX_DEPTH>>(generator, "unbounded")
+}
+
 #[derive(Clone, Copy)]
 struct Ports(u16);
+
+describe!([] Ports, |generator| or_word::<Whole<u16, 1, { MAX_PORTS as u64 }>>(generator, "full"));
 
 impl<'de> Deserialize<'de> for Ports {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
@@ -163,8 +187,7 @@ impl InputBufferSpec {
             virtual_channels: Whole(virtual_channels), shared: Whole(shared), bypass, ..
         } = *self;
         let buffer = buffer(self.depth, self.cycles, &self.storage)?;
-        let kinds = [("per-channel", false), ("per-output", true)];
-        let per_output = kind_or_first("queues", "kind of queues", &self.queues, &kinds)?;
+        let per_output = kind_or_first("queues", "kind of queues", &self.queues, &QUEUES)?;
         Ok((BufferDesign { virtual_channels, shared, bypass, ..buffer }, per_output))
     }
 }
@@ -173,6 +196,10 @@ impl BufferSpec {
     pub fn check(&self) -> Checked<BufferDesign> {
         buffer(self.depth, self.cycles, &self.storage)
     }
+}
+
+fn arbiters() -> Vec<(&'static str, arbiter::ArbiterKind)> {
+    arbiter::KINDS.map(|it| (it.name, it)).into()
 }
 
 fn allocator(
@@ -192,8 +219,7 @@ fn allocator(
         return Err(Fault::new("iterations", format!("`{name}` does not iterate"))
             .remedy("remove the key, or use `islip` or `pim`"));
     }
-    let named =
-        kind_or_first("arbiter", "arbiter", arbiter, &arbiter::KINDS.map(|it| (it.name, it)))?;
+    let named = kind_or_first("arbiter", "arbiter", arbiter, &arbiters())?;
     // PIM is random by definition, whatever arbiter a design had before its kind was changed.
     let must_draw = kind == AllocatorKind::Pim && named.name != arbiter::RANDOM_START.name;
     let arbiter = if must_draw { arbiter::RANDOM } else { named };
