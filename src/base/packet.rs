@@ -105,7 +105,7 @@ pub struct Packets {
 }
 
 impl Packets {
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, packet: Packet) -> PacketId {
         if let Some(id) = self.unused.pop() {
             self.records[id as usize] = packet;
@@ -118,8 +118,8 @@ impl Packets {
     }
 
     #[inline]
-    pub fn remove(&mut self, id: PacketId) {
-        self.unused.push(id);
+    pub fn remove_all(&mut self, ids: &mut Vec<PacketId>) {
+        self.unused.extend(ids.drain(..));
     }
 
     #[inline]

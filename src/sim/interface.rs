@@ -84,14 +84,14 @@ impl Interface {
         (self.packet, self.sent == 1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn takes_a_head(&self, channel: Channel, now: Cycle) -> bool {
         self.link.can_send(0, channel, now)
             && (self.is_plain || self.link.cleared(0, 1 << channel, || 1) != 0)
     }
 
     /// The channel that a new packet would take.
-    #[inline]
+    #[inline(always)]
     pub fn next_channel(&self, now: Cycle) -> Option<Channel> {
         let mut channel = self.channel;
         for _ in 0..self.channels {
@@ -121,7 +121,7 @@ impl Interface {
         if self.is_sending() { self.channel..self.channel + 1 } else { 0..self.channels }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, channel: Channel, packet: PacketId, length: u32) {
         (self.channel, self.packet, self.length, self.sent) = (channel, packet, length, 0);
         if let Some(caller) = &mut self.caller {
@@ -131,7 +131,7 @@ impl Interface {
     }
 
     /// The clock edge of a cycle in which it is sending. Gives the flit that leaves, if one can.
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, now: Cycle) -> Option<(Channel, Flit)> {
         let may_go = match &self.caller {
             _ if self.is_plain => self.link.can_send(0, self.channel, now),
@@ -147,7 +147,7 @@ impl Interface {
         Some((self.channel, Flit::new(self.packet, self.sent - 1, self.length)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn receive_credit(&mut self, channel: Channel, now: Cycle) {
         match &mut self.caller {
             None => self.link.receive(0, channel, now),

@@ -1,7 +1,5 @@
 //! The messages that are in the network, from their first flit's entry to their last one's end.
 
-use slab::Slab;
-
 use crate::base::packet::{Packet, Trail};
 use crate::base::{Cycle, TerminalId};
 use crate::traffic::message::Message;
@@ -66,9 +64,11 @@ impl Delivery {
 
 #[derive(Debug, Default)]
 pub struct Journeys {
-    all: Slab<Journey>,
+    /// One that has ended stays until another takes its place.
+    all: Vec<Journey>,
+    unused: Vec<u32>,
     /// Those that ended in this cycle, which keep their names to its end for those who watch.
-    ended: Vec<usize>,
+    ended: Vec<u32>,
     pub deliveries: Vec<Delivery>,
     /// The messages of which a packet was dropped for good.
     pub losses: Vec<Journey>,
@@ -78,13 +78,13 @@ pub struct Journeys {
 }
 
 impl Journeys {
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, message: Message, (flits, receivers): (u64, u32), now: Cycle) -> u32 {
         let number = self.entered;
         self.entered += 1;
         self.flits_entered += flits;
         let (hops, propagation, left, has_lost) = (0, 0, flits * u64::from(receivers), false);
-        self.all.insert(Journey {
+        let journey = Journey {
             message,
             flits,
             receivers,
@@ -96,7 +96,13 @@ impl Journeys {
             propagation,
             left,
             has_lost,
-        }) as u32
+        };
+        let Some(name) = self.unused.pop() else {
+            self.all.push(journey);
+            return self.all.len() as u32 - 1;
+        };
+        self.all[name as usize] = journey;
+        name
     }
 
     #[inline]
@@ -113,7 +119,7 @@ impl Journeys {
     }
 
     /// A packet has arrived, or been lost. Gives its journey, if that ends with it.
-    #[inline]
+    #[inline(always)]
     pub fn end_packet(
         &mut self,
         (packet, trail): (&Packet, Trail),
@@ -128,7 +134,7 @@ impl Journeys {
             (journey.value, journey.receiver) = (packet.header.value, packet.header.destination);
         }
         if journey.left == 0 {
-            self.ended.push(packet.journey as usize);
+            self.ended.push(packet.journey);
             if journey.has_lost {
                 self.losses.push(*journey);
             } else {
@@ -141,18 +147,16 @@ impl Journeys {
     /// Forgets those that ended in the last cycle.
     #[inline]
     pub fn begin_cycle(&mut self) {
-        for journey in self.ended.drain(..) {
-            self.all.remove(journey);
-        }
+        self.unused.extend(self.ended.drain(..));
         self.deliveries.clear();
         self.losses.clear();
     }
 
     pub fn are_all_over(&self) -> bool {
-        self.all.len() == self.ended.len()
+        self.all.len() == self.unused.len() + self.ended.len()
     }
 
     pub fn under_way(&self) -> impl Iterator<Item = &Journey> {
-        self.all.iter().map(|(_, journey)| journey).filter(|journey| journey.left > 0)
+        self.all.iter().filter(|journey| journey.left > 0)
     }
 }

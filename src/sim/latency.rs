@@ -37,6 +37,7 @@ pub struct Latencies {
     /// nearly are. The stretches double in length whenever time outgrows them.
     batches: [Sum; BATCHES],
     batch_shift: u32,
+    pub messages: u64,
 }
 
 impl Latencies {
@@ -47,12 +48,14 @@ impl Latencies {
             extremes: None,
             batches: [Sum::default(); BATCHES],
             batch_shift: 0,
+            messages: 0,
         }
     }
 
     /// A message created `offset` cycles into the window.
     #[inline]
     pub fn add(&mut self, offset: Cycle, latency: Cycle) {
+        self.messages += 1;
         match self.short.get_mut(latency as usize) {
             Some(count) => *count += 1,
             None => self.long += latency,
@@ -81,16 +84,13 @@ impl Latencies {
     }
 
     pub fn total(&self) -> Sum {
-        Sum {
-            messages: self.batches.iter().map(|batch| batch.messages).sum(),
-            cycles: self.batches.iter().map(|batch| batch.cycles).sum(),
-        }
+        Sum { messages: self.messages, cycles: self.batches.iter().map(|batch| batch.cycles).sum() }
     }
 
     /// The least latency that this many messages in a thousand do not exceed.
     pub fn percentile(&self, per_mille: u64) -> Option<Cycle> {
         let (min, max) = self.extremes?;
-        let rank = (u128::from(self.total().messages) * u128::from(per_mille)).div_ceil(1000);
+        let rank = (u128::from(self.messages) * u128::from(per_mille)).div_ceil(1000);
         let long =
             self.long.iter_recorded().map(|it| (it.value_iterated_to(), it.count_at_value()));
         let mut seen = 0;

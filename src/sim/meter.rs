@@ -230,7 +230,7 @@ impl Meter {
     }
 
     fn delivered(&self) -> u64 {
-        self.latencies.total().messages
+        self.latencies.messages
     }
 
     /// The messages created in the window, once it has closed.

@@ -20,6 +20,7 @@ pub struct Sources {
     /// By class.
     generators: Vec<Generator>,
     top_class: u8,
+    are_saturating: bool,
 }
 
 impl Sources {
@@ -27,12 +28,23 @@ impl Sources {
     pub fn of(design: &Design, traffic: &[Traffic]) -> Self {
         let (terminals, packing) = (design.terminals(), design.interface.packing);
         let generator = |traffic| Generator::new(traffic, terminals, packing, design.run.seed);
-        let generators = traffic.iter().map(generator).collect();
-        Self { generators, top_class: design.top_class(), ..Self::default() }
+        let generators: Vec<_> = traffic.iter().map(generator).collect();
+        let are_saturating = generators.iter().any(Generator::is_saturating);
+        Self { generators, are_saturating, top_class: design.top_class(), ..Self::default() }
     }
 
+    #[inline(always)]
     pub fn are_saturating(&self) -> bool {
-        self.generators.iter().any(Generator::is_saturating)
+        self.are_saturating
+    }
+
+    /// The usual case, in which there is nothing to choose between.
+    #[inline(always)]
+    pub fn sole_generator(&mut self) -> Option<&mut Generator> {
+        match &mut self.generators[..] {
+            [only] if self.offered.is_empty() && self.replies.is_empty() => Some(only),
+            _ => None,
+        }
     }
 
     pub fn are_answered(&self) -> bool {
@@ -86,8 +98,11 @@ impl Sources {
     }
 
     /// When the terminal's next message was, or will be, created.
-    #[inline]
-    pub fn next_created(&self, terminal: TerminalId) -> Cycle {
+    #[inline(always)]
+    pub fn next_created(&mut self, terminal: TerminalId) -> Cycle {
+        if let Some(generator) = self.sole_generator() {
+            return generator.next_created(terminal);
+        }
         let created = |queues: &[_]| front(queues, terminal).map_or(NEVER, |it| it.created);
         let drawn = self.generators.iter().map(|it| it.next_created(terminal));
         drawn.fold(created(&self.offered).min(created(&self.replies)), Cycle::min)

@@ -47,7 +47,7 @@ impl Wait {
     /// One draw, in place of a coin for each cycle.
     #[inline]
     fn draw(self, stream: &mut Stream) -> Cycle {
-        ((libm::log(stream.fraction()) * self.scale) as Cycle).min(NEVER / 2)
+        ((libm::log(stream.fraction()) * self.scale) as i64 as Cycle).min(NEVER / 2)
     }
 }
 
@@ -88,27 +88,35 @@ impl Timer {
     }
 
     /// The cycle of the next message, which is no earlier than `from`.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, process: &Process, from: Cycle) -> Cycle {
-        let Self { stream, mark } = self;
         let cycle = match *process {
             Process::Silent => NEVER,
-            Process::Bernoulli(wait) => from + wait.draw(stream),
-            Process::Periodic { period } => {
-                let phase = ((1.0 - stream.clone().fraction()) * period).floor();
-                *mark += 1;
-                (phase + (*mark - 1) as f64 * period) as Cycle
-            }
+            Process::Bernoulli(wait) => from + wait.draw(&mut self.stream),
+            Process::Periodic { period } => self.next_period(period),
             Process::Bursty { message, on, off, .. } => {
-                let mut cycle = from + message.draw(stream);
-                while (*mark..NEVER).contains(&cycle) {
-                    let pause = 1 + off.draw(stream);
-                    (cycle, *mark) = (cycle + pause, *mark + pause + 1 + on.draw(stream));
-                }
-                cycle
+                self.next_in_burst(from, message, (on, off))
             }
         };
         cycle.min(NEVER)
+    }
+
+    #[inline(never)]
+    fn next_period(&mut self, period: f64) -> Cycle {
+        let phase = ((1.0 - self.stream.clone().fraction()) * period).floor();
+        self.mark += 1;
+        (phase + (self.mark - 1) as f64 * period) as Cycle
+    }
+
+    #[inline(never)]
+    fn next_in_burst(&mut self, from: Cycle, message: Wait, (on, off): (Wait, Wait)) -> Cycle {
+        let Self { stream, mark } = self;
+        let mut cycle = from + message.draw(stream);
+        while (*mark..NEVER).contains(&cycle) {
+            let pause = 1 + off.draw(stream);
+            (cycle, *mark) = (cycle + pause, *mark + pause + 1 + on.draw(stream));
+        }
+        cycle
     }
 }
 

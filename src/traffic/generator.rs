@@ -62,7 +62,7 @@ struct Source {
 }
 
 impl Source {
-    #[inline]
+    #[inline(always)]
     fn draw_kind(&mut self, traffic: &Traffic) {
         if let [all_but_last @ .., _] = &traffic.mix[..]
             && !all_but_last.is_empty()
@@ -76,7 +76,7 @@ impl Source {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn draw(&mut self, terminal: TerminalId, traffic: &Traffic, process: &Process) -> Message {
         let (created, kind) = (self.next_created, self.next_kind);
         let Form { size, class } = traffic.mix[usize::from(kind)].form;
@@ -145,7 +145,7 @@ impl Generator {
     }
 
     /// When the terminal's next message was, or will be, created, if it may be taken.
-    #[inline]
+    #[inline(always)]
     pub fn next_created(&self, terminal: TerminalId) -> Cycle {
         let source = &self.sources[terminal as usize];
         if source.tokens == 0 { NEVER } else { source.next_created }
@@ -156,7 +156,7 @@ impl Generator {
         self.traffic.mix[usize::from(self.sources[terminal as usize].next_kind)].form.class
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, terminal: TerminalId) -> Message {
         let source = &mut self.sources[terminal as usize];
         source.tokens -= u32::from(self.traffic.outstanding.is_some());

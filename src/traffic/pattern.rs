@@ -37,7 +37,7 @@ pub struct Drawn {
 }
 
 impl Pattern {
-    #[inline]
+    #[inline(always)]
     pub fn draw(&self, source: TerminalId, random: &mut Stream) -> Drawn {
         let destination = match self {
             Self::Uniform { terminals, exclude_self: false } => random.below(*terminals),
@@ -51,7 +51,7 @@ impl Pattern {
                     let destination = hot[hot.partition_point(|&(_, sum)| sum <= lot)].0;
                     return Drawn { destination, is_hot: true, bits: None };
                 }
-                rest.draw(source, random).destination
+                rest.draw_inner(source, random).destination
             }
             Self::Fixed(destinations) => destinations[source as usize],
             Self::Broadcast => Message::EVERYONE,
@@ -62,12 +62,18 @@ impl Pattern {
             }
             Self::Within { partition, pattern, .. } => {
                 let (part, source) = partition.place(source);
-                let drawn = pattern.draw(source, random);
+                let drawn = pattern.draw_inner(source, random);
                 let destination = partition.members[part as usize][drawn.destination as usize];
                 return Drawn { destination, ..drawn };
             }
         };
         Drawn { destination, is_hot: false, bits: None }
+    }
+
+    /// Ends the recursion, so that the outermost draw can be inlined.
+    #[inline(never)]
+    fn draw_inner(&self, source: TerminalId, random: &mut Stream) -> Drawn {
+        self.draw(source, random)
     }
 
     pub fn weights(&self) -> Option<&Weights> {

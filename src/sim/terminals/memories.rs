@@ -39,6 +39,17 @@ impl Memories {
         Self { words: HashMap::new(), replies, has_erred: false }
     }
 
+    /// Whether a terminal's next reply may leave.
+    pub fn has_reply(&self, terminal: TerminalId, now: Cycle) -> bool {
+        self.replies[terminal as usize].front().is_some_and(|&(ready, _)| ready <= now)
+    }
+
+    pub fn take_reply(&mut self, terminal: TerminalId, now: Cycle) -> Option<PacketId> {
+        self.has_reply(terminal, now)
+            .then(|| self.replies[terminal as usize].pop_front())?
+            .map(|it| it.1)
+    }
+
     fn value(&self, key: (TerminalId, u16)) -> u64 {
         self.words.get(&key).map_or(first_value(key), |word| word.value)
     }

@@ -1,6 +1,7 @@
 //! The terminals: each takes messages from its sources, cuts them into packets and sends them, and
 //! takes whatever arrives.
 
+mod cutting;
 mod intakes;
 mod memories;
 mod reassembly;
@@ -38,6 +39,8 @@ use crate::traffic::message::Message;
 pub struct Terminals {
     /// By endpoint: each of a terminal's links has its own.
     pub senders: Vec<Sender>,
+    /// The endpoints of one terminal.
+    links_each: usize,
     /// By terminal, the messages begun so far.
     pub begun: Vec<u64>,
     pub gate: Gate,
@@ -48,6 +51,8 @@ pub struct Terminals {
     pub reassembly: Option<Reassembly>,
     pub intakes: Option<Box<Intakes>>,
     pub memories: Option<Memories>,
+    /// Whether a packet can come back to be sent again: as a retry, a detour or a memory's reply.
+    packets_return: bool,
     groups: Arc<Groups>,
     /// Whether switches copy a multicast. Otherwise it is sent to one receiver after another.
     switches_copy: bool,
@@ -87,6 +92,14 @@ pub struct Sender {
     flits_left: u64,
 }
 
+impl Sender {
+    /// Whether it is part-way through a message.
+    #[inline(always)]
+    fn is_busy(&self) -> bool {
+        self.interface.is_sending() || self.flits_left > 0
+    }
+}
+
 impl Terminals {
     pub fn new(design: &Design, sources: Sources, home: &Region) -> Self {
         let (count, graph, interface) = (design.terminals(), &design.graph, design.interface);
@@ -100,6 +113,7 @@ impl Terminals {
         let deflects = design.bufferless() == Some(Switching::Deflection);
         Self {
             senders: (0..graph.terminals()).map(sender).collect(),
+            links_each: (graph.terminals() / count) as usize,
             begun: vec![0; count as usize],
             gate: Gate::new(count, design.routes.central.is_some()),
             detours: design.routes.recovery.map(|RecoveryPlan { resend, .. }| Detours {
@@ -113,6 +127,9 @@ impl Terminals {
             reassembly: deflects.then(|| Reassembly::new(count)),
             intakes: Intakes::of(design).map(Box::new),
             memories: design.has_operations().then(|| Memories::new(count)),
+            packets_return: interface.retry.is_some()
+                || design.routes.recovery.is_some()
+                || design.has_operations(),
             groups: design.groups.clone(),
             switches_copy: design.switch_designs[0].front.copies,
             hears_of_ends: (design.all_traffic())
@@ -168,7 +185,7 @@ impl Terminals {
     /// Forgets what ended in the last cycle.
     #[inline]
     pub fn begin_cycle(&mut self, packets: &mut Packets) {
-        self.ended.drain(..).for_each(|packet| packets.remove(packet));
+        packets.remove_all(&mut self.ended);
         self.journeys.begin_cycle();
         self.arrivals.iter_mut().for_each(Vec::clear);
     }

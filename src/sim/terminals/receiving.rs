@@ -68,8 +68,19 @@ impl Terminals {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn arrived(&mut self, id: PacketId, packets: &mut Packets, now: Cycle) {
+        let is_plain = packets.get(id).header.verb == Verb::Deliver
+            && !self.packets_return
+            && self.reassembly.is_none();
+        if is_plain || self.attend_to(id, packets, now) {
+            self.end_packet(id, packets, false, now);
+        }
+    }
+
+    /// Says whether the packet ends here.
+    #[inline(never)]
+    fn attend_to(&mut self, id: PacketId, packets: &mut Packets, now: Cycle) -> bool {
         let Packet { header: Header { source, destination, length, verb, .. }, goal, .. } =
             *packets.get(id);
         if let Some(Detours { resend, waiting }) = &mut self.detours
@@ -84,10 +95,10 @@ impl Terminals {
             waiting[sender as usize].push_back((now + pause, id));
             self.agenda.book(now, now, sender);
             self.flits_arrived -= u64::from(length);
-            return;
+            return false;
         }
         if verb != Verb::Deliver && !self.obey(id, packets, now) {
-            return;
+            return false;
         }
         if let Some(retries) = &mut self.retries {
             retries.arrived(source, length, now);
@@ -95,11 +106,10 @@ impl Terminals {
         if let Some(reassembly) = &mut self.reassembly {
             reassembly.arrived(self.journeys.get(packets.get(id).journey), destination);
         }
-        self.end_packet(id, packets, false, now);
+        true
     }
 
     /// Does what a packet's verb asks of its destination. Says whether the packet ends here.
-    #[inline(never)]
     fn obey(&mut self, id: PacketId, packets: &mut Packets, now: Cycle) -> bool {
         let packet = packets.get_mut(id);
         let Header { destination, length, verb, value, .. } = packet.header;

@@ -1,0 +1,152 @@
+//! A terminal's next packet: one that has come back to it, or the next piece of a message.
+
+use std::ops::ControlFlow;
+
+use super::sending::{Endpoint, Reach};
+use super::{Sender, Terminals, carries, of_class};
+use crate::base::flit::{Flit, PacketId};
+use crate::base::packet::{Header, Packet, Verb};
+use crate::base::{Cycle, TerminalId};
+use crate::sim::interface::Interface;
+use crate::traffic::message::Message;
+
+impl Terminals {
+    #[inline(always)]
+    pub(super) fn next_packet(
+        &mut self,
+        at: Endpoint,
+        sender: &mut Sender,
+        &mut Reach { now, ref mut packets, routing, .. }: &mut Reach,
+    ) -> Option<PacketId> {
+        let source = at.terminal;
+        if self.packets_return
+            && let ControlFlow::Break(packet) = self.take_returned(at, now)
+        {
+            return packet;
+        }
+        if packets.len() == Flit::PACKETS {
+            return None;
+        }
+        if sender.flits_left == 0 {
+            self.next_message(at, sender, now)?;
+        }
+        let journey = self.journeys.get(sender.journey);
+        let (message, mut left, mut receiver) = (&journey.message, sender.flits_left, 0);
+        if journey.receivers > 1 && !self.switches_copy {
+            receiver = ((journey.all_flits() - left) / journey.flits) as u32;
+            left = (left - 1) % journey.flits + 1;
+        }
+        let length = self.design.packing.packet(left);
+        if self.retries.as_mut().is_some_and(|it| !it.keep(source, length, now)) {
+            return None;
+        }
+        sender.flits_left -= u64::from(length);
+        let destination = self.groups.receiver(message, receiver);
+        let is_copied = journey.receivers > 1 && self.switches_copy;
+        let draw = |stream| routing.draw(source, destination, stream);
+        let header = Header {
+            destination,
+            source,
+            via: self.via_streams.get_mut(source as usize).map_or(0, draw),
+            length,
+            stamp: 0,
+            class: message.class.min(self.last_class),
+            verb: if is_copied { Verb::Multicast } else { message.verb },
+            address: message.address,
+            value: message.value.unwrap_or(0),
+        };
+        let (journey, is_last) = (sender.journey, left == u64::from(length));
+        let id = packets.insert(Packet { header, journey, goal: destination, is_last });
+        if is_copied {
+            packets.list(id).extend(self.groups.receivers(message));
+        }
+        Some(id)
+    }
+
+    /// Whether a packet that has come back waits to go.
+    #[inline(never)]
+    pub(super) fn has_returned(&self, terminal: TerminalId, now: Cycle) -> bool {
+        self.retries.as_ref().is_some_and(|it| it.next_due(terminal) <= now)
+            || self.detours.as_ref().is_some_and(|it| !it.waiting[terminal as usize].is_empty())
+            || self.memories.as_ref().is_some_and(|it| it.has_reply(terminal, now))
+    }
+
+    /// Breaks if no new packet may go before one that has come back, and gives that if it is due.
+    #[inline(never)]
+    fn take_returned(&mut self, at: Endpoint, now: Cycle) -> ControlFlow<Option<PacketId>> {
+        let terminal = at.terminal;
+        // The second link of a terminal with a memory carries only its replies.
+        if let Some(memories) = &mut self.memories
+            && at.number >= self.begun.len()
+        {
+            let reply = memories.take_reply(terminal, now);
+            if let Some(intakes) = self.intakes.as_mut().filter(|_| reply.is_some()) {
+                intakes.replied(terminal);
+            }
+            return ControlFlow::Break(reply);
+        }
+        if let Some(detours) = &mut self.detours
+            && let waiting = &mut detours.waiting[terminal as usize]
+            && let Some(&(due, _)) = waiting.front()
+        {
+            return ControlFlow::Break(
+                (due <= now).then(|| waiting.pop_front()).flatten().map(|it| it.1),
+            );
+        }
+        match self.retries.as_mut().and_then(|it| it.take_due(terminal, now)) {
+            None => ControlFlow::Continue(()),
+            again => ControlFlow::Break(again),
+        }
+    }
+
+    #[inline(always)]
+    fn next_message(&mut self, at: Endpoint, sender: &mut Sender, now: Cycle) -> Option<()> {
+        let set_up = (now + 1).saturating_sub(self.design.setup_cycles);
+        let message = match self.sources.sole_generator() {
+            Some(generator) if self.class_copies.is_empty() && self.request_room == 0 => {
+                if generator.next_created(at.terminal) >= set_up {
+                    return None;
+                }
+                generator.take(at.terminal)
+            }
+            _ => self.choose_message(at, &sender.interface, set_up, now)?,
+        };
+        let (flits, receivers) =
+            (self.design.packing.flits(message.bits), self.groups.count(&message));
+        sender.journey = self.journeys.begin(message, (flits, receivers), now);
+        sender.flits_left = flits * u64::from(if self.switches_copy { 1 } else { receivers });
+        self.begun[at.terminal as usize] += 1;
+        // A saturating source must keep all of its links busy.
+        if self.sources.are_saturating() && !self.takes_turns(at) {
+            self.sources.entered(at.terminal, now.saturating_sub(1));
+        }
+        Some(())
+    }
+
+    /// A reply, or else the best message from before `set_up` that this endpoint can take.
+    #[inline(never)]
+    fn choose_message(
+        &mut self,
+        Endpoint { terminal, number }: Endpoint,
+        interface: &Interface,
+        set_up: Cycle,
+        now: Cycle,
+    ) -> Option<Message> {
+        let (copy, noticed) = (self.copy_of(number), self.noticed(now));
+        let is_carried = |class| carries(&self.class_copies, copy, class);
+        let has_room = |class| {
+            let allowed = of_class(&self.entry_channels, class).filter(|_| self.request_room > 0);
+            allowed.is_none_or(|it| interface.channels_with_room(it, self.request_room) != 0)
+        };
+        if let Some(reply) = self.sources.take_reply(terminal, noticed, is_carried) {
+            self.intakes.iter_mut().for_each(|intakes| intakes.replied(terminal));
+            return Some(reply);
+        }
+        self.sources.take(terminal, set_up, |it| is_carried(it) && has_room(it))
+    }
+
+    /// Replies that were created before this cycle may leave.
+    pub(super) fn noticed(&self, now: Cycle) -> Cycle {
+        (now + 1).saturating_sub(self.design.setup_cycles + self.design.notice_cycles)
+    }
+}
