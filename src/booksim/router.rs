@@ -91,6 +91,9 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
             options.note("a packet's age counts from its injection; in BookSim, from its creation");
         }
     }
+    // Output first and among ports, with a channel picked afterwards, is one iteration of iSLIP.
+    let sees_ports = name == "sw_allocator" && channels(options)? > 1;
+    let kind = if sees_ports && kind == "separable-output-first" { "islip" } else { kind };
     let keys = Keys::default().with("kind", kind);
     Ok(keys.unless("iterations", iterations, 1).unless("arbiter", arbiter, ARBITERS[0].1))
 }
@@ -133,20 +136,18 @@ pub fn write(options: &Options, classes: &Classes, sheet: &mut Sheet) -> Result<
         _ => Keys::default().maybe("depth", is_queued.then_some(depth)),
     };
     let (speculates, holds) = (flag("speculative")?, flag("hold_switch_for_packet")?);
-    let has_arbiters = |name| options.get(name).word().starts_with("separable");
+    let is_separable = |name| options.get(name).word().starts_with("separable");
+    let has_arbiters = is_separable("sw_allocator")
+        && (channels == 1 || options.get("sw_allocator").word() == "separable_input_first");
 
     let vc_allocator = allocator(options, "vc_allocator", classes)?
         .unless("cycles", for_channel, 1)
-        .unless("across_ports", channels > 1 && has_arbiters("vc_allocator"), false)
+        .unless("across_ports", channels > 1 && is_separable("vc_allocator"), false)
         .unless("wait_for_tail_credit", flag("wait_for_tail_credit")?, false);
     let switch_allocator = allocator(options, "sw_allocator", classes)?
         .unless("cycles", for_switch, 1)
         .unless("speculative", speculates, false)
-        .unless(
-            "guess_in_arbiters",
-            speculates && has_arbiters("sw_allocator") && classes.ranks == 1,
-            false,
-        )
+        .unless("guess_in_arbiters", speculates && has_arbiters && classes.ranks == 1, false)
         .unless("hold_for_packet", holds, false)
         .unless("release_at_gap", holds && channels > 1, false)
         .unless("link_credits", is_queued, false);

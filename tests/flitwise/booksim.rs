@@ -114,6 +114,12 @@ fn saturated_networks_accept_what_booksims_do() {
         ),
         (format!("{SEPARABLE} topology=torus k=6 routing_function=dim_order"), 0.6093),
         (format!("{SEPARABLE} topology=torus k=3 n=3 routing_function=dim_order num_vcs=2 packet_size=2"), 0.5924),
+        (
+            "num_vcs=6 vc_buf_size=2 packet_size=1 routing_delay=0 \
+            vc_allocator=separable_output_first sw_allocator=separable_output_first"
+                .into(),
+            0.72859,
+        ),
         ("topology=cmesh c=4 xr=2 yr=2 num_vcs=2 vc_buf_size=8".into(), 0.20424),
         ("topology=flatfly routing_function=ugal vc_buf_size=8 traffic=transpose packet_size=2".into(), 0.95222),
         (
