@@ -17,6 +17,7 @@ use crate::sim::Observer;
 use crate::sim::frame::{Frame, Watch};
 use crate::switch::site::LinkPlan;
 use crate::topology::End;
+use crate::traffic::message::Origin;
 
 /// Follows a run for at most `limit` cycles.
 pub struct Vectors<'a> {
@@ -58,16 +59,27 @@ impl<'a> Vectors<'a> {
         })
     }
 
-    /// A packet is offered from the end of its message's set-up, and the twin decides when it
-    /// enters. But a sender that retries goes by notices that travel outside the network, so each
-    /// of its attempts is offered when the model made it.
     fn note_sent(&mut self, frame: &Frame, flit: Flit) {
-        let (interface, header) = (self.twin.network.design.interface, frame.header(flit));
+        let header = frame.header(flit);
         if !std::mem::replace(&mut self.sending[header.source as usize], !flit.is_tail()) {
-            let set_up = frame.message(flit).1.created + interface.setup_cycles;
-            let due = if interface.retry.is_some() { frame.cycle } else { set_up };
             self.numbers.insert(flit.packet(), self.offers.len());
-            self.offers.push(Offer { due, header });
+            self.offers.push(Offer { due: self.due(frame, flit), header });
+        }
+    }
+
+    /// A packet is offered from the end of its message's set-up, and the twin decides when it
+    /// enters. But retries and a cap on outstanding messages go by notices that travel outside the
+    /// twin, so what they hold is offered when the model let it go.
+    fn due(&self, frame: &Frame, flit: Flit) -> Cycle {
+        let (design, message) = (self.twin.network.design, frame.message(flit).1);
+        let set_up = message.created + design.interface.setup_cycles;
+        let is_capped =
+            |class| design.all_traffic().any(|it| it.class == class && it.outstanding.is_some());
+        match message.origin {
+            _ if design.interface.retry.is_some() => frame.cycle,
+            Origin::Drawn { generator, .. } if is_capped(generator) => frame.begun(flit),
+            Origin::Reply { .. } => set_up + design.interface.notice_cycles,
+            Origin::Drawn { .. } | Origin::Offered => set_up,
         }
     }
 

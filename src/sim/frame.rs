@@ -148,6 +148,11 @@ impl Frame<'_> {
         let journey = self.simulation.journey_of(flit);
         (journey.number, journey.message)
     }
+
+    /// The cycle in which its terminal took that message from its queue.
+    pub fn begun(&self, flit: Flit) -> Cycle {
+        self.simulation.journey_of(flit).entered
+    }
 }
 
 /// A frame as one switch or terminal sees it.

@@ -128,3 +128,14 @@ fn weighing_queues_is_refused_with_the_reason() {
     ));
     assert!(said.contains("`ugal` has no twin, as it weighs"), "{said}");
 }
+
+#[test]
+#[ignore = "needs Verilator"]
+fn requests_that_a_cap_holds_and_replies_that_are_noticed_late_match() {
+    verify(
+        BUSY,
+        "network.topology=mesh network.dims=[2,2] routing.class_channels=[[0],[1]] \
+        traffic={load=0.3,message_flits=1,outstanding=2,reply={message_flits=4,class=1}} \
+        interface.reply_cycles=3 interface.notice_cycles=2 interface.setup_cycles=1",
+    );
+}
