@@ -148,16 +148,26 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn find(&self, lane: Lane) -> Option<u32> {
+    fn on_link(&self, link: LinkId) -> impl Iterator<Item = &Known> {
         let at = |place: u32| self.known.get(place as usize);
-        let mut on_link = std::iter::successors(at(self.latest[lane.0]), |it| at(it.earlier));
-        on_link.find(|known| known.lane == lane).map(|known| known.step)
+        std::iter::successors(at(self.latest[link]), move |it| at(it.earlier))
     }
 
+    fn find(&self, lane: Lane) -> Option<u32> {
+        self.on_link(lane.0).find(|known| known.lane == lane).map(|known| known.step)
+    }
+
+    /// Lanes of a link that go on in the same ways are one step.
     fn number(&mut self, Open { lane, nexts, .. }: Open) -> u32 {
-        let step = self.routes.steps() as u32;
-        self.routes.nexts.extend(nexts);
-        self.routes.steps.push((lane.0 as u32, self.routes.nexts.len() as u32));
+        let goes_on_alike = |&step: &u32| {
+            self.routes.nexts(step as usize).eq(nexts.iter().map(|&next| next as usize))
+        };
+        let alike = self.on_link(lane.0).map(|known| known.step).find(goes_on_alike);
+        let step = alike.unwrap_or_else(|| {
+            self.routes.nexts.extend(nexts);
+            self.routes.steps.push((lane.0 as u32, self.routes.nexts.len() as u32));
+            self.routes.steps() as u32 - 1
+        });
         let earlier = std::mem::replace(&mut self.latest[lane.0], self.known.len() as u32);
         self.known.push(Known { lane, step, earlier });
         step

@@ -36,6 +36,14 @@ pub struct Flows<'a> {
     free: Vec<Start>,
 }
 
+/// By step. All rounds share it, since fetching as much memory anew takes longer than a round.
+#[derive(Default)]
+struct Scratch {
+    /// What the way on from each costs, and later what passes it.
+    amounts: Vec<f64>,
+    cheapest: Vec<Option<u32>>,
+}
+
 /// In the network's original.
 #[derive(Debug, Clone, Copy)]
 pub enum Busiest {
@@ -71,9 +79,10 @@ fn carry(
     first: usize,
     starts: &[Start],
     next: impl Fn(usize) -> Option<usize>,
-    flits: &mut [f64],
+    (passing, flits): (&mut Vec<f64>, &mut [f64]),
 ) {
-    let mut passing = vec![0.0; routes.steps() - first];
+    passing.clear();
+    passing.resize(routes.steps() - first, 0.0);
     starts.iter().for_each(|&(step, flits)| passing[step - first] += flits);
     for step in (first..routes.steps()).rev() {
         flits[routes.link(step)] += passing[step - first];
@@ -101,15 +110,23 @@ impl<'a> Flows<'a> {
         if (first..routes.steps()).any(|step| routes.nexts(step).len() > 1) {
             return self.free.extend(starts);
         }
-        carry(routes, first, &starts, |step| routes.nexts(step).next(), &mut self.fixed);
+        carry(
+            routes,
+            first,
+            &starts,
+            |step| routes.nexts(step).next(),
+            (&mut Vec::new(), &mut self.fixed),
+        );
         routes.truncate(first);
     }
 
     /// The bound, and what sets it if no packet has a choice.
     pub fn bound(&self, routes: &Routes, budget: &mut Budget) -> (f64, Option<Busiest>) {
-        let loads = self.loads(routes, &vec![0.0; self.beats.len() + self.buses.len()]);
+        let mut scratch = Scratch::default();
+        let loads =
+            self.loads(routes, &vec![0.0; self.beats.len() + self.buses.len()], &mut scratch);
         if !self.free.is_empty() {
-            return (self.haggle(routes, loads, budget), None);
+            return (self.haggle(routes, loads, &mut scratch, budget), None);
         }
         let most = highest(&loads);
         let busiest = loads.iter().position(|&load| load >= most * (1.0 - 1e-9)).unwrap_or(0);
@@ -118,19 +135,27 @@ impl<'a> Flows<'a> {
     }
 
     /// How busy each link, and then each bus, is when all packets take their cheapest ways.
-    fn loads(&self, routes: &Routes, prices: &[f64]) -> Vec<f64> {
+    fn loads(&self, routes: &Routes, prices: &[f64], scratch: &mut Scratch) -> Vec<f64> {
         let mut tolls: Vec<_> = self.beats.iter().zip(prices).map(|(a, b)| a * b).collect();
         for (&(switch, time), price) in self.buses.iter().zip(&prices[self.beats.len()..]) {
             self.graph.outputs(switch).for_each(|link| tolls[link] += time * price);
         }
-        let (mut costs, mut cheapest) = (Vec::<f64>::new(), Vec::new());
+        let Scratch { amounts: costs, cheapest } = scratch;
+        costs.clear();
+        cheapest.clear();
         for step in 0..routes.steps() {
             let next = routes.nexts(step).min_by(|&a, &b| costs[a].total_cmp(&costs[b]));
             costs.push(tolls[routes.link(step)] + next.map_or(0.0, |next| costs[next]));
-            cheapest.push(next);
+            cheapest.push(next.map(|next| next as u32));
         }
         let mut flits = self.fixed.clone();
-        carry(routes, 0, &self.free, |step| cheapest[step], &mut flits);
+        carry(
+            routes,
+            0,
+            &self.free,
+            |step| cheapest[step].map(|next| next as usize),
+            (costs, &mut flits),
+        );
         let on_bus = |&(switch, time): &(_, f64)| {
             time * flits[self.graph.outputs(switch)].iter().sum::<f64>()
         };
@@ -139,7 +164,13 @@ impl<'a> Flows<'a> {
     }
 
     /// `mean` starts as the loads of an empty network's choices, and follows the mean of all rounds.
-    fn haggle(&self, routes: &Routes, mut mean: Vec<f64>, budget: &mut Budget) -> f64 {
+    fn haggle(
+        &self,
+        routes: &Routes,
+        mut mean: Vec<f64>,
+        scratch: &mut Scratch,
+        budget: &mut Budget,
+    ) -> f64 {
         // No choice spares a terminal's link.
         let ends = self.graph.links().iter().zip(&mean).filter(|(link, _)| link.hop().is_none());
         let mut bound = 1.0 / ends.map(|(_, &load)| load).fold(0.0, f64::max);
@@ -151,7 +182,7 @@ impl<'a> Flows<'a> {
             let mut try_prices = |price: &dyn Fn(f64) -> f64| {
                 budget.spend(routes.size() / STEPS_PER_LOOKUP + mean.len());
                 let prices: Vec<_> = mean.iter().map(|load| price(load / most)).collect();
-                let loads = self.loads(routes, &prices);
+                let loads = self.loads(routes, &prices, scratch);
                 let paid: f64 = loads.iter().zip(&prices).map(|(load, price)| load * price).sum();
                 bound = bound.min(prices.iter().sum::<f64>() / paid);
                 loads
