@@ -17,6 +17,12 @@ impl Design {
         self.original.as_deref().unwrap_or(self)
     }
 
+    /// On how many links a terminal can send its own messages at once.
+    pub(crate) fn links_at_once(&self) -> u32 {
+        let takes_turns = self.interface.one_at_a_time || self.has_operations();
+        if takes_turns { 1 } else { self.graph.terminals() / self.terminals() }
+    }
+
     pub(super) fn copied(self, copies: u32) -> Checked<Self> {
         let ports = self.interface.ports;
         if let Some(class) = self.routes.class_copies.iter().position(|&it| it >= copies) {
@@ -48,6 +54,7 @@ impl Design {
             return Err(Fault::new("interface.ports", message).remedy("give fewer"));
         }
         if self.has_operations() {
+            self.check_splitters()?;
             return Ok(self.mirrored());
         }
         let graph = self.graph.copied(&vec![Copy::Alike; copies as usize], ports);
@@ -60,6 +67,21 @@ impl Design {
             original: Some(Arc::new(self.clone())),
             ..self
         })
+    }
+
+    /// The mirror of a switch that combines has a further input for each of its outputs.
+    fn check_splitters(&self) -> Checked<()> {
+        for switch in 0..self.graph.switches() {
+            let design = self.switch_design(switch);
+            let inputs = self.graph.inputs(switch).len() + self.graph.outputs(switch).len();
+            if design.front.combiner.is_some() && inputs > MAX_PORTS as usize {
+                let message =
+                    format!("gives a mirror {inputs} inputs, and the limit is {MAX_PORTS}");
+                let fault = Fault::new("combiner", message).remedy("use smaller switches");
+                return Err(fault.under(&design.name).under("switch"));
+            }
+        }
+        Ok(())
     }
 
     /// Adds the wires on which replies return: a mirror of each switch, with every link reversed.

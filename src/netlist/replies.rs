@@ -42,9 +42,22 @@ impl Design {
     }
 }
 
+/// Whether all replies come from memories. Those have their own wires, and never wait for a request.
+fn only_memories_reply(design: &Design) -> bool {
+    design.has_operations() && design.traffic.iter().all(|it| it.replies().next().is_none())
+}
+
+/// Unless told otherwise, a memory holds the requests that its full rate needs.
+pub fn bound_memories(design: &mut Design) {
+    if only_memories_reply(design) {
+        let at_full_rate = design.interface.reply_cycles as u32 + u32::from(design.routes.channels);
+        design.interface.reply_queue.get_or_insert(at_full_rate);
+    }
+}
+
 pub fn check(design: &Design) -> Checked<()> {
     const KEY: &str = "interface.reply_queue";
-    if design.interface.reply_queue.is_none() {
+    if design.interface.reply_queue.is_none() || only_memories_reply(design) {
         return Ok(());
     }
     let obstacles = [

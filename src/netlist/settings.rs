@@ -92,6 +92,11 @@ impl InterfaceSpec {
         self.ports.map_or(1, |ports| ports.0)
     }
 
+    /// On how many links a terminal can send at once, given the copies of its network.
+    pub fn links_at_once(&self, copies: u32) -> u32 {
+        if self.one_at_a_time { 1 } else { self.ports() * copies }
+    }
+
     /// As the keys give it, whatever the switches.
     pub fn packing(&self, width: u32) -> Checked<Packing> {
         let packing = Packing {

@@ -111,6 +111,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     let groups = Arc::new(spec.multicast.check(plan.terminals)?);
     let setting = Setting {
         terminals: plan.terminals,
+        links: spec.interface.links_at_once(copies),
         dims: &plan.terminal_dims,
         packing: spec.interface.packing(link.width)?,
         groups: groups.listed.len() as u32,
@@ -168,6 +169,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     design.check_rerouting()?;
     design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;
     fabric::check(&design)?;
+    replies::bound_memories(&mut design);
     replies::check(&design)?;
     computing::check(&design, copies)?;
     design.copied(copies)

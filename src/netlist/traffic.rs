@@ -12,7 +12,7 @@ use super::limits::MAX_TERMINALS;
 use super::messages::{self, BytesSpec, Defaults, FlitsSpec, KindSpec, ReplySpec};
 use super::partition::MAX_PARTS;
 use super::schema::{one_of, or_word};
-use super::values::{Fraction, FractionOr, Real, Whole, kind_named, kind_or_first};
+use super::values::{Fraction, Real, UpTo, Whole, kind_named, kind_or_first};
 use super::weights;
 use crate::base::TerminalId;
 use crate::traffic::arrivals::Arrivals;
@@ -130,12 +130,12 @@ pub struct TrafficSpec {
 }
 
 fn load<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Load>, D::Error> {
-    let number = input.deserialize_any(FractionOr(Some("saturating")))?;
+    let number = input.deserialize_any(UpTo(f64::INFINITY, Some("saturating")))?;
     Ok(Some(number.map_or(Load::Saturating, Load::Flits)))
 }
 
 fn load_schema(generator: &mut SchemaGenerator) -> Schema {
-    or_word::<Fraction>(generator, "saturating")
+    or_word::<Real<true>>(generator, "saturating")
 }
 
 /// What the document knows of one source's table.
@@ -150,6 +150,8 @@ struct Table<'a> {
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub terminals: u32,
+    /// On how many a terminal can send at once.
+    pub links: u32,
     /// The box in which the terminals stand.
     pub dims: &'a [u32],
     pub packing: Packing,
@@ -224,6 +226,11 @@ impl TrafficSpec {
         }
         if traffic.operation.is_some() && traffic.replies().next().is_some() {
             return Err(Fault::new("operation", "has a reply of its own").remedy("remove `reply`"));
+        }
+        let links = setting.links;
+        if matches!(self.load, Some(Load::Flits(load)) if load > links.into()) {
+            return Err(Fault::new("load", "is more than a terminal's links can take")
+                .remedy(format!("give a number from 0 to {links}, or \"saturating\"")));
         }
         check_bursts(&traffic, setting.packing)?;
         Ok(traffic)

@@ -110,31 +110,34 @@ describe!([] Fraction, |_| json_schema!({ "type": "number", "minimum": 0, "maxim
 
 impl<'de> Deserialize<'de> for Fraction {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let number = input.deserialize_f64(FractionOr(None))?;
+        let number = input.deserialize_f64(UpTo(1.0, None))?;
         Ok(Self(number.expect("no word was allowed")))
     }
 }
 
-/// Reads a number from 0 to 1, or gives `None` for a word that may stand in its place.
-pub struct FractionOr(pub Option<&'static str>);
+/// Reads a number from 0 to a limit, or gives `None` for a word that may stand in its place.
+pub struct UpTo(pub f64, pub Option<&'static str>);
 
-impl Visitor<'_> for FractionOr {
+impl Visitor<'_> for UpTo {
     type Value = Option<f64>;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("a number from 0 to 1")?;
-        self.0.map_or(Ok(()), |word| write!(out, ", or \"{word}\""))
+        out.write_str("a number from 0")?;
+        if self.0.is_finite() {
+            write!(out, " to {}", self.0)?;
+        }
+        self.1.map_or(Ok(()), |word| write!(out, ", or \"{word}\""))
     }
 
     fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
         match number {
-            0 | 1 => Ok(Some(number as f64)),
+            _ if number as f64 <= self.0 => Ok(Some(number as f64)),
             _ => Err(E::invalid_value(Unexpected::Unsigned(number), &self)),
         }
     }
 
     fn visit_f64<E: Error>(self, number: f64) -> Result<Self::Value, E> {
-        if (0.0..=1.0).contains(&number) {
+        if (0.0..=self.0).contains(&number) {
             Ok(Some(number))
         } else {
             Err(E::invalid_value(Unexpected::Float(number), &self))
@@ -142,7 +145,7 @@ impl Visitor<'_> for FractionOr {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        if self.0 == Some(&plain(text)) {
+        if self.1 == Some(&plain(text)) {
             Ok(None)
         } else {
             Err(E::invalid_value(Unexpected::Str(text), &self))

@@ -10,9 +10,10 @@ impl fmt::Display for Safety {
         let Self { routing, headers, channels, .. } = self;
         if !self.deadlock_free {
             let remedy = if self.recovers { ", and the network recovers" } else { "" };
+            let cause = if self.through_bus { " where a blocked packet keeps its bus" } else { "" };
             writeln!(
                 out,
-                "`{routing}` can deadlock{remedy}. Each of these channels can wait for the next:"
+                "`{routing}` can deadlock{cause}{remedy}. Each of these channels can wait for the next:"
             )?;
             return self.cycle.iter().try_for_each(|it| writeln!(out, "  {it}"));
         }

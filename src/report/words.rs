@@ -26,6 +26,20 @@ pub fn capitalized(text: &str) -> String {
     text
 }
 
+/// A share, of which the least never reads as none.
+pub fn percent(share: f64) -> String {
+    match 100.0 * share {
+        0.0 => "0%".into(),
+        ..0.1 => "under 0.1%".into(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+/// What must follow the praise of a design that drops messages for good.
+pub fn but_loses(share: f64) -> String {
+    if share > 0.0 { format!(", but loses {} of its messages", percent(share)) } else { "".into() }
+}
+
 /// One figure over another, as in "12% above".
 pub fn lead(ratio: f64) -> String {
     let (percent, side) =

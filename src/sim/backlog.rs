@@ -8,7 +8,8 @@ use crate::component::fifo::UNBOUNDED;
 #[derive(Debug)]
 pub struct Backlog {
     terminals: Vec<Tally>,
-    /// The flits in buffers that have no bound, as messages of the mean length.
+    /// The flits in buffers that have no bound, as messages of the mean length, and the replies
+    /// to operations that are ready and cannot leave.
     unbounded: u64,
 }
 
@@ -44,8 +45,11 @@ impl Backlog {
             flits += if depth == UNBOUNDED { u64::from(held) } else { 0 }
         });
         let Journeys { entered, flits_entered, .. } = simulation.terminals.journeys;
-        let unbounded =
+        let buffered =
             (u128::from(flits) * u128::from(entered) / u128::from(flits_entered.max(1))) as u64;
+        let at_memories = simulation.terminals.memories.iter().map(|it| it.ready(simulation.now));
+        let split = simulation.network.wait_buffers.iter().map(|it| u64::from(it.answered));
+        let unbounded = buffered + at_memories.chain(split).sum::<u64>();
         Self { terminals: (0..simulation.design.terminals()).map(tally).collect(), unbounded }
     }
 

@@ -30,8 +30,8 @@ use crate::traffic::workload::Workload;
 pub(super) const DEADLOCK_PERIOD: u64 = 1024;
 /// Switch ticks between two reports of progress: a few milliseconds.
 const PROGRESS_PERIOD: u64 = 1 << 16;
-/// Saturating sources never let up, so their drain lasts at most this long, or the window's length.
-const SATURATING_DRAIN: Cycle = 10_000;
+/// Sources that never let up are drained for at most this long, or the window's length.
+const SATURATED_DRAIN: Cycle = 10_000;
 /// The least cycles of a drain between two tests of `run.latency_limit`.
 const LIMIT_PERIOD: Cycle = 1_000;
 
@@ -261,7 +261,7 @@ impl Driver<'_> {
         self.meter.close(&mut self.simulation);
 
         if self.simulation.terminals.sources.are_saturating() {
-            self.drain_until(self.simulation.now + plan.cycles.max(SATURATING_DRAIN))?;
+            self.drain_for_a_while()?;
             return Ok(plan.latency_limit.map_or(Ending::Saturated, |_| Ending::OverLimit));
         }
         if plan.latency_limit.is_some() {
@@ -272,6 +272,10 @@ impl Driver<'_> {
         loop {
             let earlier = std::mem::replace(&mut backlog, Backlog::of(&self.simulation));
             if backlog.outgrew(&earlier) {
+                // The parts that keep up are measured as if the others did too.
+                if self.simulation.design.partition.is_some() {
+                    self.drain_for_a_while()?;
+                }
                 return Ok(Ending::Saturated);
             }
             if self.drain_until(start + 2 * (self.simulation.now - start))? {
@@ -309,6 +313,11 @@ impl Driver<'_> {
             Some(limit) if is_over(limit) => Err(Stop::Early(Ending::OverLimit)),
             _ => Ok(()),
         }
+    }
+
+    fn drain_for_a_while(&mut self) -> Flow<bool> {
+        let cycles = self.simulation.design.run.cycles.max(SATURATED_DRAIN);
+        self.drain_until(self.simulation.now + cycles)
     }
 
     /// A test takes time in proportion to the backlog, so a long drain has them further apart.

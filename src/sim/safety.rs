@@ -27,6 +27,8 @@ pub struct Safety {
     pub channels: u64,
     /// Each can wait for the next, and the last for the first.
     pub cycle: Vec<WaitingChannel>,
+    /// Whether one of those leads to a bus that a blocked packet keeps.
+    pub through_bus: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -70,6 +72,9 @@ impl Safety {
             let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
             Some(WaitingChannel { from, to, input, channel })
         };
+        let ends_at_bus = |&(link, _): &(usize, u8)| matches!(graph.links()[link].to, End::Switch(it, _) if design.switch_design(it).holds_bus());
+        let through_bus =
+            matches!(&flaw, Some(Flaw::Circle(lanes)) if lanes.iter().any(ends_at_bus));
         let cycle = match flaw {
             None => Vec::new(),
             Some(Flaw::Circle(lanes)) => lanes.into_iter().filter_map(named).collect(),
@@ -86,6 +91,6 @@ impl Safety {
             _ => Method::Dependencies,
         };
         let (recovers, routing) = (design.routes.recovery.is_some(), design.routes.name);
-        Ok(Self { deadlock_free, recovers, routing, method, headers, channels, cycle })
+        Ok(Self { deadlock_free, recovers, routing, method, headers, channels, cycle, through_bus })
     }
 }

@@ -15,8 +15,8 @@ pub struct Row {
     pub verdict: Verdict,
     /// Why it is invalid.
     pub error: Option<String>,
-    /// The document of `run --energy --json`, with `seed`, `terminals`, `link_width` and `bill`.
-    /// A design with an unbounded buffer has no bill, energy or estimated clock.
+    /// The document of `run --energy --json`, with `seed`, `terminals`, `terminal_links`,
+    /// `link_width` and `bill`. A design with an unbounded buffer has no bill, energy or estimated clock.
     pub figures: Value,
     /// What each of the graph's links carried in the window.
     pub link_flits: Vec<u64>,
@@ -52,6 +52,7 @@ impl Row {
         let mut figures = json!(results);
         figures["seed"] = json!(design.run.seed);
         figures["terminals"] = json!(design.terminals());
+        figures["terminal_links"] = json!(design.links_at_once());
         figures["link_width"] = json!(design.link.width);
         if let Some(bill) = &bill {
             figures["bill"] = statement(bill);
@@ -77,6 +78,12 @@ impl Row {
 
     pub fn number(&self, key: &str) -> Option<f64> {
         self.get(key)?.as_f64()
+    }
+
+    /// The share of its messages that were dropped for good.
+    pub fn lost(&self) -> f64 {
+        let count = |key| self.number(key).unwrap_or(0.0);
+        count("messages.dropped") / count("messages.created").max(1.0)
     }
 }
 

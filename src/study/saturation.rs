@@ -36,6 +36,9 @@ impl Search<'_> {
             if row.verdict == Verdict::Invalid {
                 return Ok(Some(row));
             } else if keeps_up(&row) {
+                if failed.is_none() {
+                    high = row.number("terminal_links").unwrap_or(high);
+                }
                 (low, held) = (load, Some(row));
             } else {
                 (high, failed) = (load, Some(row));
@@ -63,8 +66,7 @@ impl Search<'_> {
 
 fn keeps_up(row: &Row) -> bool {
     let figure = |key| row.number(key).unwrap_or(0.0);
-    let lost = figure("messages.dropped") / figure("messages.created").max(1.0);
-    let due = figure("throughput.offered") * (1.0 - lost);
+    let due = figure("throughput.offered") * (1.0 - row.lost());
     match row.verdict {
         Verdict::Steady => true,
         Verdict::NotConverged => figure("throughput.accepted") >= KEEPING_UP * due,
@@ -103,6 +105,17 @@ mod tests {
         let (all, none) = (search(1.0, Verdict::Saturated).0, search(0.0, Verdict::Saturated).0);
         assert_eq!((all.number("saturation.load"), all.get("saturation.limit")), (Some(1.0), None));
         assert_eq!((none.number("saturation.load"), none.verdict), (Some(0.0), Verdict::Saturated));
+    }
+
+    #[test]
+    fn a_terminal_with_several_links_is_searched_beyond_a_load_of_one() {
+        let row = Search { key: "", resolution: Share { percent: 1.0 } }.find(|load| {
+            let verdict = if load <= 2.5 { Verdict::Steady } else { Verdict::Saturated };
+            let figures = json!({ "terminal_links": 3 });
+            Ok(Some(Row { verdict, error: None, figures, link_flits: Vec::new() }))
+        });
+        let load = row.unwrap().unwrap().number("saturation.load").unwrap();
+        assert!((2.475..=2.5).contains(&load), "{load}");
     }
 
     #[test]

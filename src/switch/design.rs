@@ -260,6 +260,24 @@ impl SwitchDesign {
         self.buffers().find(|(_, buffer)| buffer.depth == UNBOUNDED).map(|(key, _)| key)
     }
 
+    /// Whether all that arrives moves on to a buffer without a bound, whatever lies beyond that.
+    pub fn absorbs_everything(&self) -> bool {
+        let later = [self.pair_buffer(), self.output_buffer.filter(|_| !self.counts_link_credits)];
+        later.into_iter().flatten().any(|buffer| buffer.depth == UNBOUNDED)
+    }
+
+    /// Whether a packet that is blocked keeps a bus that others need.
+    pub fn holds_bus(&self) -> bool {
+        matches!(self.core(), Core::Bus(_))
+            && !self.switching.stores_packets()
+            && !self.absorbs_everything()
+    }
+
+    /// Whether two keys would give it virtual channels, and leave it the same kind of switch.
+    pub fn could_have_channels(&self) -> bool {
+        matches!(self.core(), Core::InputBuffered | Core::Refined)
+    }
+
     /// Where nothing can wait, a route is looked up on the way in, in a pipeline.
     pub fn routes_on_entry(&self) -> bool {
         matches!(self.switching, Switching::Deflection | Switching::Drop)

@@ -101,7 +101,8 @@ pub enum Switch {
 
 impl Switch {
     /// Arbiters take their seeds from `seed` upwards.
-    pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
+    pub fn new(design: &SwitchDesign, outer: &Site, seed: u32) -> Self {
+        let site = &*computing::inner_site(design, outer);
         let is_staged = staged::is_needed(design, site);
         let core: Box<dyn Machine> = match design.core() {
             Core::InputBuffered if is_compact(design, site) => {
@@ -126,7 +127,7 @@ impl Switch {
         let switch =
             if is_staged { Box::new(staged::Staged::new(core, design, site)) } else { core };
         Self::Other(if design.front.is_present() {
-            Box::new(Computing::new(switch, design, site))
+            Box::new(Computing::new(switch, design, outer))
         } else {
             switch
         })

@@ -39,6 +39,11 @@ pub enum Clearance {
 }
 
 impl LinkPlan {
+    /// Whether it leads from one part of a switch to another, and so has no pins and no stages.
+    pub fn is_internal(&self) -> bool {
+        self.link.cycles == 0
+    }
+
     /// From the sender's grant until the flit stands in the receiver's queue.
     pub fn flit_delay(&self) -> u32 {
         self.exit_cycles + self.link.flit_cycles() + self.entry_cycles

@@ -20,8 +20,20 @@ pub enum Arrivals {
 pub enum Process {
     Silent,
     Bernoulli(Wait),
-    Periodic { period: f64 },
-    Bursty { message: Wait, on: Wait, off: Wait, share_on: f64 },
+    /// The same in each of several slots of a cycle, for more than a message a cycle.
+    Slotted {
+        wait: Wait,
+        slots: u64,
+    },
+    Periodic {
+        period: f64,
+    },
+    Bursty {
+        message: Wait,
+        on: Wait,
+        off: Wait,
+        share_on: f64,
+    },
 }
 
 /// The cycles that pass before something happens that has the same chance in each.
@@ -35,7 +47,7 @@ pub struct Wait {
 #[derive(Debug, Clone)]
 pub struct Timer {
     stream: Stream,
-    /// The end of a bursty source's spell, or the count of a periodic one's messages.
+    /// The end of a bursty source's spell, or the count of a periodic one's messages or a slotted one's slots.
     mark: u64,
 }
 
@@ -64,6 +76,10 @@ impl Arrivals {
     pub fn at(self, rate: f64) -> Process {
         match self {
             _ if rate == 0.0 => Process::Silent,
+            Self::Bernoulli if rate > 1.0 + 1e-9 => {
+                let slots = rate.ceil();
+                Process::Slotted { wait: Wait::with_chance(rate / slots), slots: slots as u64 }
+            }
             Self::Bernoulli => Process::Bernoulli(Wait::with_chance(rate)),
             Self::Periodic => Process::Periodic { period: 1.0 / rate },
             Self::Bursty { on_cycles, off_cycles } => Process::Bursty {
@@ -87,18 +103,25 @@ impl Timer {
         Self { stream, mark }
     }
 
-    /// The cycle of the next message, which is no earlier than `from`.
+    /// The cycle of the next message, which is no earlier than `from` unless a cycle has several.
     #[inline(always)]
     pub fn next(&mut self, process: &Process, from: Cycle) -> Cycle {
         let cycle = match *process {
             Process::Silent => NEVER,
             Process::Bernoulli(wait) => from + wait.draw(&mut self.stream),
+            Process::Slotted { wait, slots } => self.next_slot(wait, slots),
             Process::Periodic { period } => self.next_period(period),
             Process::Bursty { message, on, off, .. } => {
                 self.next_in_burst(from, message, (on, off))
             }
         };
         cycle.min(NEVER)
+    }
+
+    #[inline(never)]
+    fn next_slot(&mut self, wait: Wait, slots: u64) -> Cycle {
+        self.mark += 1 + wait.draw(&mut self.stream);
+        (self.mark - 1) / slots
     }
 
     #[inline(never)]

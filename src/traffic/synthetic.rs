@@ -36,7 +36,7 @@ pub struct Traffic {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Load {
-    /// Flits per terminal per cycle, from 0 to 1.
+    /// Flits per terminal per cycle, up to 1 for each of its links.
     Flits(f64),
     /// A terminal's next message is created as its last one has entered.
     Saturating,

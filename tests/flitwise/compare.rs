@@ -277,3 +277,32 @@ fn what_cannot_be_compared_is_refused_with_the_reason() {
         assert!(message.contains(reason), "{line}\n{message}");
     }
 }
+
+#[test]
+fn a_design_that_drops_messages_never_leads_without_a_word_of_it() {
+    let (scratch, brief) = (Scratch::new(), "--seeds 1 --set run.warmup=50 --set run.cycles=300");
+    let dropping = [
+        ("input_buffer = { depth = 4 }", "switching = 'drop'"),
+        ("cycles = 1 }", "cycles = 0 }"),
+        ("[link]", "input_latch.cycles = 1\n[link]"),
+    ];
+    let line = format!("{} {brief}", pair(&scratch, &dropping));
+    let found = json(&line);
+    let assignments = found["designs"][1]["assignments"].as_array().unwrap().iter();
+    let assignments = assignments.map(|it| format!("--set={}", it.as_str().unwrap()));
+    let again =
+        format!("run {} --json {}", scratch.path("b.toml"), set("run.warmup=50 run.cycles=300"));
+    let again = outcome(command(&again).args(assignments)).json();
+    let lost = number(&again, "messages.dropped") / number(&again, "messages.created");
+    assert!(lost > 0.05);
+    assert_eq!(number(&found, "designs.0.lost"), 0.0);
+    assert_near(number(&found, "designs.1.lost"), lost, 1e-6);
+
+    let said = text(&format!("{line} --out {}", scratch.path("out")));
+    let latency = said.lines().find(|it| it.contains("b has the lowest latency")).unwrap();
+    assert!(latency.ends_with(&format!("but loses {:.1}% of its messages.", 100.0 * lost)));
+    assert!(scratch.read("out/report.html").contains("messages lost"));
+    let swept = scratch.path("swept");
+    text(&format!("sweep {} --vary link.cycles=1,2 {brief} --out {swept}", scratch.path("b.toml")));
+    assert!(scratch.read("swept/report.html").contains("Messages are lost with"));
+}

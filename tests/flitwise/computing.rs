@@ -78,6 +78,49 @@ fn a_hot_spot_caps_every_terminal_until_switches_combine() {
 }
 
 #[test]
+fn one_word_serves_many_operations_a_cycle() {
+    let short = "traffic.hot_fraction=1 run.warmup=500 run.cycles=1500";
+    for (network, load) in [
+        ("network.ports=2", 0.9),
+        ("network.ports=16", 0.35),
+        ("network.ports=16 network.radix=4", 0.35),
+        ("network.ports=16 traffic.hot_fraction=0.3", 0.35),
+    ] {
+        let results = run(OMEGA, &format!("{short} {network} traffic.load={load}"));
+        assert_near(number(&results, "operations.rate"), load, 3.0);
+        assert_eq!(results["saturated"], false, "{network}");
+        assert_eq!(results["operations"]["verified"], true, "{network}");
+    }
+}
+
+/// The replies cross one bus, which takes one a cycle of the 2.4 that are asked for.
+#[test]
+fn replies_that_pile_up_are_saturation() {
+    let hot = "network={topology='single',ports=8} switch.node.combiner.entries=100000 \
+        traffic={operation='read',pattern='hot-spot',hot_terminals=[0],hot_fraction=1,load=0.3,\
+        message_flits=1} run.warmup=0 run.cycles=1500";
+    for memory in ["", "interface.reply_queue=100000"] {
+        let results = run("hw/kinds/bus.toml", &format!("{hot} {memory}"));
+        assert_eq!(results["saturated"], true, "{memory}");
+        assert!(number(&results, "operations.rate") <= 1.0 / 8.0);
+    }
+}
+
+#[test]
+fn replies_split_in_every_kind_of_switch_with_buffers() {
+    let hot = "switch.node.combiner.entries=300 traffic={operation='fetch-add',pattern='hot-spot',\
+        hot_terminals=[1],hot_fraction=0.7,load='saturating',batch=40,message_flits=1}";
+    let kinds = "bus bypass clock-speedup crosspoint input-speedup islip maximum output-queued \
+        output-speedup shared-pool speculative store-and-forward tail-credit wavefront";
+    for kind in kinds.split_whitespace() {
+        let netlist = format!("hw/kinds/{kind}.toml {}", set(hot));
+        let operations = &json(&format!("run {netlist} --queues --energy"))["operations"];
+        assert_eq!(operations["verified"], true, "{kind}");
+        assert!(number(operations, "combined") > 0.0, "{kind}");
+    }
+}
+
+#[test]
 fn every_operation_gets_its_own_value_in_any_network() {
     let hot = "traffic.pattern=hot-spot traffic.hot_terminals=[3] traffic.hot_fraction=0.5 traffic.words=2 \
                traffic.operation=fetch-add traffic.message_flits=1 traffic.load=saturating \
@@ -104,7 +147,8 @@ fn the_bill_counts_the_wait_buffers_and_the_wires_back() {
     let bill = |changes: &str| json(&format!("cost {OMEGA} {}", set(changes)))["total"].clone();
     let (plain, combining) = (bill("switch.cell.combiner.entries=0"), bill(""));
     let more = |key| number(&combining, key) - number(&plain, key);
-    assert_eq!(more("buffer_slots"), 192.0 * 32.0);
+    // The entries, and a slot at each of a mirror's two further inputs.
+    assert_eq!(more("buffer_slots"), 192.0 * (32.0 + 2.0));
     assert_eq!((number(&plain, "switches"), number(&plain, "links")), (384.0, 640.0));
 }
 
@@ -169,6 +213,11 @@ fn what_a_unit_cannot_do_is_named() {
         ("traffic.operation=read network.routing=valiant", "pass a switch twice"),
         ("traffic.operation=read interface.packet_flits=2", "cuts an operation up"),
         ("traffic.operation=read switch.router.combiner.entries=4", "only single flits"),
+        (
+            "network={topology='single',ports=513} traffic.operation=read traffic.message_flits=1 \
+             switch.router.combiner.entries=4",
+            "gives a mirror 1026 inputs",
+        ),
         ("switch.router.reducer.root=64", "there is no terminal 64"),
         ("switch.router.reducer={} network.routing=xy-yx", "do not form a tree"),
     ] {

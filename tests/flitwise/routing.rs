@@ -66,8 +66,39 @@ fn what_cannot_fill_or_wait_cannot_deadlock() {
 fn two_buses_that_wait_for_each_other_are_a_cycle() {
     let pair =
         "network={topology='mesh',dims=[2],concentration=2} traffic={load=1,message_flits=40}";
-    for command in ["check", "run"] {
-        assert_eq!(flitwise(&format!("{command} hw/kinds/bus.toml {}", set(pair))).status, 1);
+    let pair = format!("hw/kinds/bus.toml {}", set(pair));
+    assert!(refusal(&format!("run {pair}")).contains("a blocked packet keeps its bus"));
+    let named = format!("{pair} --set network.routing=dimension-order");
+    let [checked, ran] = ["check", "run"].map(|it| flitwise(&format!("{it} {named}")));
+    assert_eq!((checked.status, ran.status), (1, 1));
+    assert!(checked.stdout.contains("where a blocked packet keeps its bus"));
+    let whole = set("switch.node.switching=virtual-cut-through switch.node.input_buffer.depth=40");
+    text(&format!("check {pair} {whole}"));
+    text(&format!("check {pair} {}", set("network={topology='omega',ports=8}")));
+}
+
+#[test]
+fn switches_without_channels_are_sent_to_a_table_that_works() {
+    for kind in ["islip", "crosspoint", "output-queued"] {
+        let ring = format!("check hw/kinds/{kind}.toml {}", set(RING));
+        let refusal = refusal(&ring);
+        assert!(refusal.contains("network.routing = \"table\""), "{refusal}");
+        assert!(!refusal.contains("vc_allocator"), "{refusal}");
+        text(&format!("{ring} --set network.routing=table"));
+    }
+}
+
+#[test]
+fn nothing_waits_for_an_unbounded_buffer() {
+    let ring = |changes| {
+        let flood = "traffic={load='saturating',batch=200,message_flits=4}";
+        format!("hw/kinds/output-queued.toml {}", set(&format!("{RING} {flood} {changes}")))
+    };
+    assert_eq!(flitwise(&format!("check {}", ring("network.routing=shortest-path"))).status, 1);
+    for routing in ["", "--set network.routing=shortest-path"] {
+        let unbounded = format!("{} {routing}", ring("switch.node.output_buffer.depth=unbounded"));
+        assert_eq!(json(&format!("check {unbounded}"))["method"], "nothing-waits");
+        assert_numbers(&json(&format!("run {unbounded}")), &[("messages.delivered", 1600.0)]);
     }
 }
 

@@ -55,7 +55,7 @@ fn values_are_judged_as_the_program_judges_them() {
         ("network.topology='tours'", false),
         ("link.width=65537", false),
         ("traffic.load='saturating'", true),
-        ("traffic.load=1.5", false),
+        ("traffic.load=-0.5", false),
         ("traffic.message_flits={min=1,max=4}", true),
         ("traffic={kernel='barrier',skew_cycles=3}", true),
         ("traffic={kernel='barrier',load=0.1}", false),

@@ -175,7 +175,7 @@ fn one_parts_load_does_not_move_anothers_latency() {
             short(&format!("{network} traffic.part=0 traffic.load=0.2 {other}"))["parts"].clone()
         };
         let (quiet, busy) = (beside(0.01), beside(0.4));
-        assert_eq!(quiet[0], busy[0]);
+        assert_eq!([&busy[0], &beside(0.95)[0]], [&quiet[0]; 2]);
         assert_near(number(&busy[0], "offered"), 0.2, 10.0);
         assert!(number(&busy[1], "latency") > 1.1 * number(&quiet[1], "latency"));
         assert_eq!(busy[2]["delivered"], 0);

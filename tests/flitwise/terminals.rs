@@ -57,6 +57,17 @@ fn a_terminal_can_use_one_of_its_links_at_a_time() {
 }
 
 #[test]
+fn a_terminal_can_be_offered_a_flit_a_cycle_for_each_link() {
+    for changes in ["", "traffic.message_flits=3", "traffic.arrivals=periodic"] {
+        assert_near(rate(&format!("network.copies=2 traffic.load=1.5 {changes}")), 1.5, 3.0);
+    }
+    let refused = |changes| refusal(&format!("run {CROSSBAR} {}", set(changes)));
+    assert!(refused("interface.ports=2 traffic.load=2.1").contains("from 0 to 2,"));
+    let in_turn = "interface.ports=2 interface.one_at_a_time=true traffic.load=1.1";
+    assert!(refused(in_turn).contains("from 0 to 1,"));
+}
+
+#[test]
 fn link_credits_keep_an_output_buffer_from_adding_room() {
     let peak = |assignments: &str| {
         let design = "switch.fifo.vc_allocator={kind='islip',cycles=0} switch.fifo.output_buffer.depth=8 \

@@ -1,6 +1,7 @@
 //! `network.routing`. A new routing is a function that builds it for a graph or says why it cannot,
 //! and a line in [`ROUTINGS`].
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use bitvec::slice::BitSlice;
@@ -140,6 +141,15 @@ impl<'a> Ground<'a> {
                 let remedy = "use a smaller network, or a routing that needs no table";
                 Err(Unfit::Other(Fault::new(KEY, message).remedy(remedy)))
             }
+        }
+    }
+
+    /// Whether a table would be safe in one channel, as it is where all links go both ways.
+    pub fn has_a_table(self) -> bool {
+        let hops = self.graph.links().iter().filter_map(|link| link.hop());
+        self.search(Rules::UpDown { layers: 1, channels: 1 }).is_ok() && {
+            let hops: HashSet<_> = hops.collect();
+            hops.iter().all(|&(from, to)| hops.contains(&(to, from)))
         }
     }
 

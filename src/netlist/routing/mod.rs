@@ -28,6 +28,7 @@ use crate::routing::proof::Fabric;
 use crate::routing::{Band, ByClass, Routing, Rules, Search, Selection};
 use crate::switch::design::{Core, MAX_CHANNELS, SwitchDesign, Switching};
 use crate::switch::site::Clearance;
+use crate::topology::{End, Shape};
 
 const TIES: [(&str, bool); 2] = [("by-destination", false), ("random", true)];
 const DATELINES: [(&str, bool); 2] = [("where-needed", false), ("every-ring", true)];
@@ -82,6 +83,7 @@ impl RoutingSpec {
     /// Gives a design its routing.
     pub fn apply(&self, name: Option<&str>, design: &mut Design) -> Checked<()> {
         let name = name.or(self.table.as_ref().map(|_| "table"));
+        let is_default = name.is_none();
         let (name, build) = routing::named(name, &design.graph)?;
         let options: [(_, _, &[&str]); _] = [
             ("bias", self.bias.is_some(), &["ugal", "dragonfly-ugal"]),
@@ -123,7 +125,8 @@ impl RoutingSpec {
         for switch in &mut design.switch_designs {
             (switch.selection, switch.clears_packets) = (selection, clears_packets);
         }
-        check_switches(design, selection)
+        check_switches(design, selection)?;
+        if is_default { check_buses(design) } else { Ok(()) }
     }
 
     fn class_channels(&self, channels: u8) -> Checked<Vec<Range<Channel>>> {
@@ -191,8 +194,14 @@ impl RoutingSpec {
                     return Fault::new("routing.class_channels", message)
                         .remedy(format!("give each class {needed} or more"));
                 }
+                let other = if ground.has_a_table() { "set `network.routing = \"table\"`, or " } else { "" };
+                if !switch.could_have_channels() {
+                    let message = format!("{message}, and `{}` can have none", switch.name);
+                    let remedy = format!("{other}use a crossbar behind plain input buffers");
+                    return Fault::new(KEY, message).remedy(remedy);
+                }
                 let fault = Fault::new("input_buffer.virtual_channels", message);
-                let remedy = format!("give the design {needed} or more and a `vc_allocator`");
+                let remedy = format!("{other}give the design {needed} or more and a `vc_allocator`");
                 switch_fault(switch, fault.remedy(remedy))
             }
         })
@@ -270,10 +279,33 @@ fn check_switches(design: &Design, selection: Selection) -> Checked<()> {
     Ok(())
 }
 
+/// Refuses a default routing that buses make unsafe.
+fn check_buses(design: &Design) -> Checked<()> {
+    const MAX_STEPS: u64 = 1 << 28;
+    let Some(bus) = design.switch_designs.iter().find(|it| it.holds_bus()) else { return Ok(()) };
+    let (fabric, routing) = (design.fabric(), &*design.routing);
+    let has_no_circle =
+        design.graph.switches() == 1 || matches!(design.graph.shape(), Shape::Multistage(_));
+    if has_no_circle
+        || !design.can_deadlock()
+        || fabric.steps(routing) <= MAX_STEPS && fabric.prove(routing).flaw.is_none()
+    {
+        return Ok(());
+    }
+    let message = "a blocked packet keeps its bus, so these buses can wait for each other for good";
+    let remedy = format!(
+        "give `virtual-cut-through` and buffers that hold a packet, or accept the risk with `{KEY} = \"{}\"`",
+        design.routes.name
+    );
+    Err(switch_fault(bus, Fault::new("switching", message).remedy(remedy)))
+}
+
 impl Design {
     /// Whether a packet can wait for another while it holds a link.
     pub(crate) fn can_deadlock(&self) -> bool {
-        !self.switch_designs[0].switching.never_waits() && self.routes.central.is_none()
+        let never_blocks =
+            |it: &SwitchDesign| it.switching.never_waits() || it.absorbs_everything();
+        !self.switch_designs.iter().all(never_blocks) && self.routes.central.is_none()
     }
 
     /// Tables that avoid some links. Terminals that they cannot join safely are left apart.
@@ -305,15 +337,14 @@ impl Design {
         let plans = (0..self.graph.links().len()).map(|link| self.link_plan(link));
         let (waits, is_answered) = (self.can_deadlock(), self.answers().is_some());
         let (channels, fills) = plans
-            .map(|plan| {
-                let can_refuse = plan.credits < UNBOUNDED || plan.clearance == Clearance::Empty;
+            .zip(self.graph.links())
+            .map(|(plan, link)| {
+                let drains = matches!(link.to, End::Switch(it, _) if self.switch_design(it).absorbs_everything());
+                let can_refuse = !drains && (plan.credits < UNBOUNDED || plan.clearance == Clearance::Empty);
                 (plan.link.channels, (plan.is_hop || is_answered) && waits && can_refuse)
             })
             .unzip();
-        let holds_bus = |switch| {
-            let switch = self.switch_design(switch);
-            waits && matches!(switch.core(), Core::Bus(_)) && !switch.switching.stores_packets()
-        };
+        let holds_bus = |switch| waits && self.switch_design(switch).holds_bus();
         let classes = Some(self.routes.entry_channels()).filter(|classes| !classes.is_empty());
         Fabric {
             graph: &self.graph,

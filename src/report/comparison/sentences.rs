@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::noun;
 use crate::report::table::number;
-use crate::report::words::{lead, listed};
+use crate::report::words::{but_loses, lead, listed, percent};
 use crate::study::compare::findings::{Choice, PER_COST, Ranking, Standing, Weight};
 use crate::study::compare::score::Tipping;
 use crate::study::compare::{Comparison, Contender, Metric};
@@ -32,6 +32,7 @@ pub fn conclusion(it: &Comparison) -> Vec<String> {
     let latency = leader(it, Metric::LATENCY).filter(|_| findings.performance != Metric::LATENCY);
     let mut sentences = vec![format!("{opening}, {answer}.")];
     sentences.extend(faults(it));
+    sentences.extend(losses(it));
     sentences.extend(latency.map(|clause| format!("{at_load}, {clause}.")));
     sentences.extend(value_for_cost(it));
     sentences.extend(findings.score.iter().flat_map(|choice| score(it, choice)));
@@ -57,7 +58,8 @@ fn leader(it: &Comparison, metric: Metric) -> Option<String> {
     let most = if metric.is_throughput() { "highest" } else { "lowest" };
     if !is_close(next) {
         let (lead, next) = (lead(top / second), &designs[next].name);
-        return Some(format!("{name} has the {most} {noun}: {amount}, {lead} {next}"));
+        let but = but_loses(designs[best].lost);
+        return Some(format!("{name} has the {most} {noun}: {amount}, {lead} {next}{but}"));
     }
     let close = names_where(it, |place, _| is_close(place))?;
     Some(match top == second {
@@ -75,6 +77,12 @@ fn faults(it: &Comparison) -> impl Iterator<Item = String> {
     faults.into_iter().filter_map(|(fault, names)| Some(format!("{fault}: {}.", names?)))
 }
 
+fn losses(it: &Comparison) -> Option<String> {
+    let losers = it.findings.designs.iter().filter(|it| it.lost > 0.0);
+    let shares = listed(losers.map(|it| format!("{} in {}", percent(it.lost), it.name)))?;
+    Some(format!("Messages are lost: {shares}. Times count only those that arrive."))
+}
+
 fn value_for_cost(it: &Comparison) -> Option<String> {
     let Ranking { order, within_noise } = &it.findings.rankings[PER_COST];
     let [best, next, ..] = order[..] else { return None };
@@ -89,7 +97,8 @@ fn value_for_cost(it: &Comparison) -> Option<String> {
         ),
     };
     let (cost, front) = (noun(it.findings.cost), names_where(it, |_, it| it.pareto)?);
-    Some(format!("For its {cost}, {} {lead}. The Pareto front holds {front}.", best.name))
+    let but = but_loses(best.lost);
+    Some(format!("For its {cost}, {} {lead}{but}. The Pareto front holds {front}.", best.name))
 }
 
 fn score(it: &Comparison, choice: &Choice) -> Vec<String> {
@@ -105,7 +114,8 @@ fn score(it: &Comparison, choice: &Choice) -> Vec<String> {
         let (noun, weight) = (noun(metric), number(weight));
         (!clauses.is_empty()).then(|| format!("You gave {noun} a weight of {weight}; {clauses}."))
     };
-    let winner = format!("By your weights {} wins{close}.", name(choice.winner));
+    let but = but_loses(it.findings.designs[choice.winner].lost);
+    let winner = format!("By your weights {} wins{close}{but}.", name(choice.winner));
     let idle = choice.weights.iter().filter(|it| it.below.or(it.above).is_none());
     let idle = idle.map(|it| noun(it.metric)).join(" or ");
     let idle = (!idle.is_empty() && choice.weights.len() > 1)

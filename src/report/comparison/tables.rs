@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{noun, title};
 use crate::report::table::{number, with_interval};
+use crate::report::words::percent;
 use crate::study::compare::findings::Standing;
 use crate::study::compare::{Comparison, Metric, tree};
 
@@ -46,6 +47,9 @@ pub fn results(it: &Comparison) -> Rows {
     }
     rows.push(row(it, "clock (GHz)", |it| it.clock_ghz.map(number)));
     rows.push(row(it, "verdict", |it| Some(it.verdict.to_string())));
+    if findings.designs.iter().any(|it| it.lost > 0.0) {
+        rows.push(row(it, "messages lost", |it| Some(percent(it.lost))));
+    }
     let usual = [
         Metric::THROUGHPUT,
         findings.performance,

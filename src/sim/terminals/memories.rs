@@ -69,6 +69,11 @@ impl Memories {
         *header = header.reply(fetched);
     }
 
+    /// The replies that could have left before `now`.
+    pub fn ready(&self, now: Cycle) -> u64 {
+        self.replies.iter().map(|queue| queue.partition_point(|it| it.0 < now) as u64).sum()
+    }
+
     /// An operation has come back with what it fetched.
     pub fn check(&mut self, operation: &Message, reply: &Header) {
         let (key, fetched) = ((operation.destination, operation.address), reply.value);

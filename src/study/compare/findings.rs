@@ -49,6 +49,8 @@ pub struct Standing {
     /// At the common load, unless any of its runs failed.
     pub verdict: Verdict,
     pub over_limit: bool,
+    /// The share of its messages that it drops for good at the common load.
+    pub lost: f64,
     pub metrics: BTreeMap<&'static str, Estimate>,
     pub performance_per_cost: Option<f64>,
     pub pareto: bool,
@@ -172,6 +174,7 @@ impl Findings {
                     .filter(|&it| it > Verdict::Saturated)
                     .unwrap_or(trials[place].common.verdict()),
                 over_limit: trials[place].common.rows[0].number("bill.over_limit") > Some(0.0),
+                lost: trials[place].common.lost(),
                 metrics: metrics.iter().filter_map(estimate).collect(),
                 performance_per_cost: ratios.estimate(place).map(|it| it.mean),
                 pareto: front[place],

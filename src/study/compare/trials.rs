@@ -46,6 +46,11 @@ impl Trial {
         self.rows.iter().map(|row| row.verdict).max().unwrap_or(Verdict::Invalid)
     }
 
+    /// The share of the messages that were dropped for good.
+    pub fn lost(&self) -> f64 {
+        self.rows.iter().map(Row::lost).sum::<f64>() / self.rows.len() as f64
+    }
+
     fn mean(&self, key: &str) -> f64 {
         self.rows.iter().filter_map(|row| row.number(key)).sum::<f64>() / self.rows.len() as f64
     }

@@ -27,6 +27,8 @@ pub struct WaitBuffer {
     /// By the request that went on: those that it absorbed, each with what was added before it.
     entries: HashMap<PacketId, SmallVec<[(PacketId, u64); 2]>>,
     in_use: u32,
+    /// Of those, the ones that have been answered and wait only for their outputs.
+    pub answered: u32,
     /// Since reset.
     pub combined: u64,
 }
@@ -91,6 +93,7 @@ impl Combiner {
 impl WaitBuffer {
     pub(super) fn split(&mut self, reply: PacketId, packets: &mut Packets) -> Fate {
         let Some(absorbed) = self.entries.remove(&reply) else { return Fate::Passed };
+        self.answered += absorbed.len() as u32;
         let fetched = packets.get(reply).header.value;
         let answer = |(id, added_before): (PacketId, u64)| {
             let header = &mut packets.get_mut(id).header;
@@ -102,5 +105,6 @@ impl WaitBuffer {
 
     pub(super) fn free(&mut self, entries: u32) {
         self.in_use -= entries;
+        self.answered -= entries;
     }
 }

@@ -10,12 +10,13 @@
 //! credit out ◄── one for each flit that arrived ◄────────────────┘
 //! ```
 //!
-//! A unit decides a packet's [`Fate`] as its head enters a lane. What follows a packet stands behind
-//! it in that lane and is routed as any other, so no packet ever waits for one of its own copies.
+//! A unit decides a packet's [`Fate`] as its head enters a lane. A packet's copies stand behind it in
+//! that lane and are routed as any other, so no packet ever waits for one of its own copies.
 
 mod combiner;
 mod copier;
 mod reducer;
+mod splitter;
 
 use std::collections::VecDeque;
 
@@ -23,6 +24,8 @@ use combiner::Combiner;
 pub use combiner::WaitBuffer;
 use reducer::Reducer;
 use smallvec::SmallVec;
+pub use splitter::inner_site;
+use splitter::with_inner_view;
 
 use super::design::{Front, SwitchDesign};
 use super::inputs::Inputs;
@@ -59,7 +62,7 @@ enum Fate {
     Absorbed,
     /// It is read out of its slots again for each of these.
     Copied(Followers),
-    /// These come out of the wait buffer behind it.
+    /// These come out of the wait buffer, each by the input that serves its output.
     Split(Followers),
 }
 
@@ -84,6 +87,8 @@ struct Lane {
 pub struct Computing {
     switch: Box<dyn Machine>,
     front: Front,
+    /// The splitter's inputs come after these.
+    linked_inputs: Port,
     arrived: Vec<(Port, Channel, Flit)>,
     ledger: Ledger,
     reducer: Reducer,
@@ -110,7 +115,7 @@ impl Computing {
     pub fn new(switch: Box<dyn Machine>, design: &SwitchDesign, site: &Site) -> Self {
         let channels = usize::from(design.channels());
         let ledger = Ledger {
-            lanes: vec![Lane::default(); site.inputs.len() * channels].into(),
+            lanes: vec![Lane::default(); inner_site(design, site).inputs.len() * channels].into(),
             channels,
             owed: VecDeque::new(),
             freed_entries: 0,
@@ -119,6 +124,7 @@ impl Computing {
         Self {
             switch,
             front: design.front,
+            linked_inputs: site.inputs.len() as Port,
             arrived: Vec::new(),
             ledger,
             reducer: Reducer::default(),
@@ -150,33 +156,49 @@ impl Computing {
             let at = Position { switch: admission.switch, input, channel };
             self.ledger.lanes[lane].fate = self.decide(at, flit, admission);
         }
-        let Lane { fate, frees, slots_in_use } = &mut self.ledger.lanes[lane];
-        let mut give = |flit, freed| {
-            self.switch.receive_flit(input, channel, flit);
-            frees.push_back(freed);
-        };
-        let (followers, are_copies) = match &*fate {
-            Fate::Absorbed => return self.ledger.owed.push_back((input, channel)),
-            Fate::Passed => (&[][..], false),
-            Fate::Copied(copies) => (&copies[..], true),
-            Fate::Split(replies) => (&replies[..], false),
+        let at = (input, channel);
+        let Lane { fate, slots_in_use, .. } = &mut self.ledger.lanes[lane];
+        let freed = match fate {
+            Fate::Absorbed => return self.ledger.owed.push_back(at),
+            Fate::Copied(_) => Frees::Nothing,
+            Fate::Passed | Fate::Split(_) => Frees::Slot,
         };
         *slots_in_use += 1;
-        give(flit, if are_copies { Frees::Nothing } else { Frees::Slot });
-        for &id in followers.iter().filter(|_| flit.is_tail()) {
-            let length = admission.packets.get(id).header.length;
-            for flit in (0..length).map(|index| Flit::new(id, index, length)) {
-                give(
-                    flit,
-                    match are_copies {
-                        true if followers.last() == Some(&id) => Frees::Slot,
-                        false if flit.is_tail() => Frees::WaitEntry,
-                        _ => Frees::Nothing,
-                    },
-                );
+        let fate = if flit.is_tail() { std::mem::take(fate) } else { Fate::Passed };
+        self.give(at, flit, freed);
+        match fate {
+            Fate::Passed | Fate::Absorbed => {}
+            Fate::Copied(copies) => {
+                for &id in &copies {
+                    let freed =
+                        if copies.last() == Some(&id) { Frees::Slot } else { Frees::Nothing };
+                    flits_of(id, admission.packets).for_each(|flit| self.give(at, flit, freed));
+                }
+            }
+            Fate::Split(replies) => {
+                let Admission { switch, routing, ref packets, .. } = *admission;
+                for id in replies {
+                    let route =
+                        routing.route(Position { switch, input, channel }, &packets.get(id).header);
+                    for flit in flits_of(id, packets) {
+                        let freed = if flit.is_tail() { Frees::WaitEntry } else { Frees::Nothing };
+                        self.give((self.linked_inputs + route.output, channel), flit, freed);
+                    }
+                }
             }
         }
     }
+
+    fn give(&mut self, (input, channel): (Port, Channel), flit: Flit, freed: Frees) {
+        self.switch.receive_flit(input, channel, flit);
+        let lane = self.ledger.lane(input, channel);
+        self.ledger.lanes[lane].frees.push_back(freed);
+    }
+}
+
+fn flits_of(id: PacketId, packets: &Packets) -> impl Iterator<Item = Flit> {
+    let length = packets.get(id).header.length;
+    (0..length).map(move |index| Flit::new(id, index, length))
 }
 
 /// The pins that the switch sees.
@@ -268,13 +290,14 @@ impl Machine for Computing {
 
     fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {
         self.switch.queues(&mut |queue, flits| match queue {
+            Queue::Input(input, _) if input >= self.linked_inputs => {}
             Queue::Input(input, channel) => visit(queue, self.slots_in_use(input, channel)),
             _ => visit(queue, flits),
         });
     }
 
     fn obstacles(&self, view: &View, stalled: &mut dyn FnMut(Queue, Obstacles)) {
-        self.switch.obstacles(view, stalled);
+        with_inner_view(view, |view| self.switch.obstacles(view, stalled));
     }
 
     fn describe(&self, reader: &mut dyn Reader, view: &View) {
@@ -298,6 +321,6 @@ impl Machine for Computing {
         if root.is_some() {
             self.reducer.describe(reader, view);
         }
-        self.switch.describe(reader, view);
+        with_inner_view(view, |view| self.switch.describe(reader, view));
     }
 }

@@ -22,11 +22,14 @@ impl Inputs {
         let View { design, site, in_flight, .. } = *view;
         for (input, plan) in site.inputs.iter().enumerate() {
             reader.instance(("in", input), Cell::Group, |reader| {
-                site.describe_input(reader, in_flight, input);
+                if !plan.is_internal() {
+                    site.describe_input(reader, in_flight, input);
+                }
+                let latch = design.input_latch.filter(|_| !plan.is_internal());
                 let width = site.format.on_link(plan.link.channels);
                 let received = |cycles| site.received(in_flight, input, cycles);
-                let latched = design.input_latch.map_or(0, |latch| usize::from(latch.cycles));
-                if let Some(latch) = design.input_latch {
+                let latched = latch.map_or(0, |latch| usize::from(latch.cycles));
+                if let Some(latch) = latch {
                     latch.describe(reader, width, received);
                 }
                 let writing = plan.entry_cycles as usize - latched;

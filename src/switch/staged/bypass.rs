@@ -13,8 +13,8 @@ use crate::switch::view::View;
 #[derive(Debug, Clone)]
 pub struct Bypass {
     writing: Delay<(Port, Channel, Flit)>,
-    /// For each lane, its flits in those stages.
-    delayed: Box<[u8]>,
+    /// For each lane that a link leads to, its flits in those stages.
+    delayed: Box<[u32]>,
     channels: usize,
 }
 
@@ -26,11 +26,12 @@ impl Bypass {
     pub fn new(design: &SwitchDesign, site: &Site) -> Self {
         let (cycles, channels) =
             (design.input_buffer.map_or(0, |it| it.cycles), design.channels().into());
-        let delayed = vec![0; site.inputs.len() * channels].into();
+        let linked = site.inputs.iter().filter(|plan| !plan.is_internal()).count();
+        let delayed = vec![0; linked * channels].into();
         Self { writing: Delay::new(cycles.into()), delayed, channels }
     }
 
-    fn delayed(&mut self, input: Port, channel: Channel) -> &mut u8 {
+    fn delayed(&mut self, input: Port, channel: Channel) -> &mut u32 {
         &mut self.delayed[usize::from(input) * self.channels + usize::from(channel)]
     }
 
@@ -39,7 +40,9 @@ impl Bypass {
     }
 
     pub fn receive(&mut self, core: &mut dyn Machine, input: Port, channel: Channel, flit: Flit) {
-        if *self.delayed(input, channel) == 0 && core.inputs().queued(input, channel) == 0 {
+        let is_internal = usize::from(input) * self.channels >= self.delayed.len();
+        if is_internal || *self.delayed(input, channel) + core.inputs().queued(input, channel) == 0
+        {
             return core.receive_flit(input, channel, flit);
         }
         *self.delayed(input, channel) += 1;
@@ -55,7 +58,7 @@ impl Bypass {
     }
 
     pub fn describe(&self, reader: &mut dyn Reader, view: &View) {
-        for (input, plan) in view.site.inputs.iter().enumerate() {
+        for (input, plan) in view.site.inputs.iter().enumerate().filter(|it| !it.1.is_internal()) {
             let width = view.site.format.on_link(plan.link.channels);
             let (queues, cycles) = (plan.link.channels, self.writing.cycles() as u8);
             reader.instance(("bypass", input), Cell::Bypass { queues, width, cycles }, |reader| {

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::gauge::{Gauge, LATENCY, THROUGHPUT};
 use super::grid::{Cell, Grid, Line};
-use crate::report::words::{capitalized, lead, listed};
+use crate::report::words::{capitalized, lead, listed, percent};
 use crate::study::estimate::Estimate;
-use crate::study::row::Verdict;
+use crate::study::row::{Row, Verdict};
 use crate::study::summary::Summary;
 
 pub fn of(grid: &Grid, summary: &Summary, headline: Gauge) -> Vec<String> {
@@ -20,6 +20,7 @@ pub fn of(grid: &Grid, summary: &Summary, headline: Gauge) -> Vec<String> {
     if sentences.is_empty() {
         sentences.push(format!("no case has a {} to show", headline.noun()));
     }
+    sentences.extend(losses(grid));
     let counts = summary.verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}"));
     sentences.extend(listed(counts).map(|counts| format!("points: {counts}")));
     if grid.cells().nth(1).is_some() && grid.cells().all(|it| it.runs.0.len() == 1) {
@@ -28,6 +29,14 @@ pub fn of(grid: &Grid, summary: &Summary, headline: Gauge) -> Vec<String> {
         );
     }
     sentences.iter().map(|clause| capitalized(clause) + ".").collect()
+}
+
+fn losses(grid: &Grid) -> Option<String> {
+    let lost = |cell: &Cell| cell.runs.0.iter().copied().map(Row::lost).fold(0.0, f64::max);
+    let losers = grid.cells().filter(|it| lost(it) > 0.0);
+    let names = listed(losers.map(|it| bracketed(&it.name)))?;
+    let most = percent(grid.cells().map(lost).fold(0.0, f64::max));
+    Some(format!("messages are lost with {names}, at worst {most}; times count only the others"))
 }
 
 /// Whether they are equal, or the interval of their difference includes 0.
