@@ -81,7 +81,11 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         if let Some(place) = &self.place {
-            write!(out, "{place}: ")?;
+            // A path may come from a file, and so be of any length and hold anything.
+            const LONGEST: usize = 1000;
+            let shown = place.chars().take(LONGEST).map(|c| if c.is_control() { '?' } else { c });
+            let more = if place.chars().count() > LONGEST { "..." } else { "" };
+            write!(out, "{}{more}: ", shown.collect::<String>())?;
         }
         out.write_str(&self.message)?;
         if let Some(remedy) = &self.remedy {
@@ -101,6 +105,13 @@ mod tests {
     fn the_first_place_given_stands() {
         let error = Error::new("bad row").at_line(Path::new("t.csv"), 3).in_file(Path::new("x"));
         assert_eq!(error.to_string(), "t.csv:3: bad row");
+    }
+
+    #[test]
+    fn a_path_cannot_flood_or_steer_a_terminal() {
+        let told = |path: &str| Error::new("bad").in_file(Path::new(path)).to_string();
+        assert_eq!(told("a\u{1b}[2J"), "a?[2J: bad");
+        assert_eq!(told(&"é".repeat(5000)), "é".repeat(1000) + "...: bad");
     }
 
     #[test]

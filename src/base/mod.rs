@@ -2,6 +2,7 @@
 
 pub mod error;
 pub mod flit;
+pub mod input;
 pub mod mask;
 pub mod output;
 pub mod packet;

@@ -1,7 +1,7 @@
 //! Files that the program writes: whole or not at all, and never over an input.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -36,6 +36,12 @@ impl OutputFile {
         Ok(Self { path: path.into(), writer: BufWriter::with_capacity(1 << 16, file), draft })
     }
 
+    /// Writes all that the file is to hold, so that only its name is left to give.
+    pub fn fill(mut self, bytes: &[u8]) -> Result<Self> {
+        let written = self.write_all(bytes).and_then(|()| self.flush());
+        written.map_err(|cause| cannot_write(&self.path, cause)).map(|()| self)
+    }
+
     /// Finishes the file and gives it its name.
     pub fn commit(self) -> Result<()> {
         let failed = |cause| cannot_write(&self.path, cause);
@@ -59,9 +65,7 @@ impl Write for OutputFile {
 
 /// Writes all of a file or none of it.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut file = OutputFile::create(path)?;
-    file.write_all(bytes).map_err(|cause| cannot_write(path, cause))?;
-    file.commit()
+    OutputFile::create(path)?.fill(bytes)?.commit()
 }
 
 pub fn make_folder(path: &Path) -> Result<()> {
@@ -153,10 +157,13 @@ fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
 fn draft_beside(target: &Path) -> io::Result<(File, TempPath)> {
     let names_a_folder = target.to_string_lossy().ends_with(std::path::is_separator);
     let folder = target.parent().filter(|_| !names_a_folder).ok_or(io::ErrorKind::IsADirectory)?;
-    let draft = tempfile::Builder::new()
+    let mut draft = tempfile::Builder::new()
         .prefix(DRAFT_PREFIX)
         .suffix(".part")
         .make_in(folder, |name| File::create_new(name))?;
+    // A disk that is full already would still make an empty file.
+    let file = draft.as_file_mut();
+    file.write_all(&[0]).and_then(|()| file.set_len(0)).and_then(|()| file.rewind())?;
     if target.exists() {
         // Opening it proves that the user may write it, which renaming would not ask.
         let old = File::options().append(true).open(target)?;

@@ -11,6 +11,8 @@ use super::syntax::{self, Assignments, Term, unquoted};
 use crate::base::error::{Error, Result};
 use crate::netlist::shown;
 
+const MAX_VALUE_BYTES: usize = 1 << 20;
+
 #[derive(Default)]
 pub struct Options {
     given: BTreeMap<String, Given>,
@@ -61,6 +63,9 @@ impl Options {
         self.files.get_mut().push(path.into());
         let mut reader = Assignments::new(&text);
         while let Some(it) = reader.read().map_err(|error| error.at_line(path, reader.line))? {
+            if it.value.len() > MAX_VALUE_BYTES {
+                return Err(Error::new("the value is longer than 1 MiB").at_line(path, it.line));
+            }
             self.assign(it.name, it.value, Some((number, it.line)));
         }
         Ok(())

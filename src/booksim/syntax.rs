@@ -1,27 +1,21 @@
 //! The text of a config: `name = value;`, where a value may be a list or take arguments.
 
 use std::fmt::{self, Display, Formatter};
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
+use crate::base::input::read_whole;
 use crate::netlist::shown;
 
-const MAX_FILE_BYTES: u64 = 16 << 20;
 const MAX_NESTING: usize = 8;
 
 /// A config or anynet file. Bytes that are not UTF-8 can only matter outside comments.
 pub fn read(path: &Path) -> Result<String> {
-    let (mut bytes, refuse) = (Vec::new(), |message: String| Error::new(message).in_file(path));
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|cause| refuse(format!("cannot read the file: {cause}")))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(refuse(format!("the file is longer than {} MiB", MAX_FILE_BYTES >> 20)));
-    }
+    let bytes = read_whole(path)?;
     if bytes.contains(&0) {
-        return Err(refuse("the text is not UTF-8".into()).remedy("save the file as UTF-8"));
+        return Err(Error::new("the text is not UTF-8")
+            .in_file(path)
+            .remedy("save the file as UTF-8"));
     }
     let text = String::from_utf8_lossy(&bytes);
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))

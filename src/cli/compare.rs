@@ -1,6 +1,5 @@
 //! `flitwise compare`.
 
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +10,7 @@ use rayon::prelude::*;
 use super::common::{TraceArguments, load_netlist, name_of, print, print_json, use_threads};
 use super::{Status, progress};
 use crate::base::error::{Error, Result};
-use crate::base::output::{OutputFile, refuse_overwriting};
+use crate::base::output::{OutputFile, make_folder, refuse_overwriting};
 use crate::report::page::{self, PageFile, Recipe};
 use crate::study::compare::{Budget, Knob, Lineup, Metric, Question, Resource};
 use crate::study::point::Point;
@@ -111,8 +110,7 @@ fn evaluate(points: &[Point]) -> Vec<Row> {
 
 /// Finds before the work what would keep its results from being written.
 fn check_outputs(folder: &Path, inputs: &[PathBuf]) -> Result<()> {
-    fs::create_dir_all(folder)
-        .map_err(|cause| Error::new(format!("cannot make the folder: {cause}")).in_file(folder))?;
+    make_folder(folder)?;
     [RESULTS, REPORT].map(|name| folder.join(name)).iter().try_for_each(|path| {
         refuse_overwriting(path, inputs)?;
         OutputFile::create(path).map(drop)

@@ -3,8 +3,17 @@
 use std::path::Path;
 
 use clap::CommandFactory;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use super::Arguments;
+use crate::cost::Bill;
+use crate::netlist::Netlist;
+use crate::report::bill::{By, Statement};
+use crate::report::summary::Summary;
+use crate::sim::Run;
+use crate::sim::properties::netlists::any_kind;
+use crate::sim::safety::Safety;
 
 /// Each example of `command` and of those below it, as the words that a shell would pass.
 fn examples(command: &clap::Command, name: &str) -> Vec<Vec<String>> {
@@ -30,6 +39,34 @@ fn each_command_has_an_example_that_parses_and_names_real_files() {
             .unwrap_or_else(|it| panic!("{words:?}: {it}"));
         for file in words.iter().filter(|it| it.starts_with("hw/") || it.starts_with("traces/")) {
             assert!(Path::new(file).exists(), "{words:?}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 60,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn switches_of_every_kind_are_proved_run_and_billed(text in any_kind()) {
+        let mut netlist = Netlist::parse(&text).unwrap();
+        netlist.set("traffic={load=0.1,message_bytes=8}").unwrap();
+        netlist.set("run={warmup=0,cycles=100}").unwrap();
+        let design = netlist.check().unwrap();
+        prop_assert!(Safety::of(&design).unwrap().deadlock_free);
+        let results = Run::new(design).simulate().unwrap();
+        prop_assert!(!results.shows_a_fault(), "{}", Summary(&results));
+        match netlist.check_for_bill() {
+            Ok(design) => {
+                let bill = Bill::new(&design);
+                let printed = Statement::new(&bill, &bill.packages(), By::Component).unwrap().to_string();
+                prop_assert!(!printed.contains("NaN") && !printed.contains("inf"), "{printed}");
+            }
+            Err(error) => prop_assert!(error.to_string().contains("unbounded"), "{error}"),
         }
     }
 }

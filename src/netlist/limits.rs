@@ -6,6 +6,8 @@ use crate::switch::design::SwitchDesign;
 
 /// Of a netlist and its design files together.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
+/// Of one file's tables and values, once they are read.
+pub const MAX_TREE_BYTES: u64 = 1 << 30;
 pub const MAX_NESTING: usize = 16;
 pub const MAX_NAME_CHARACTERS: usize = 128;
 pub const MAX_DESIGNS: usize = u16::MAX as usize;

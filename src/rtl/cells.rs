@@ -1,9 +1,9 @@
 //! The hand-written cells, which are built into the program.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
+use crate::base::input::read_whole;
 
 /// Where the cells go in a twin's folder.
 pub const FOLDER: &str = "cells";
@@ -116,9 +116,8 @@ impl Library {
             let mut text = built_in.to_string();
             let file = replacements.map(|folder| folder.join(format!("{module}.sv")));
             if let Some(file) = file.filter(|file| file.exists()) {
-                text = fs::read_to_string(&file).map_err(|cause| {
-                    Error::new(format!("cannot read the file: {cause}")).in_file(&file)
-                })?;
+                text = String::from_utf8(read_whole(&file)?)
+                    .map_err(|_| Error::new("the text is not UTF-8").in_file(&file))?;
                 library.files.push(file);
             }
             library.modules.push((module, text));

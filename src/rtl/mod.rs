@@ -18,15 +18,13 @@ mod vectors;
 pub mod verify;
 mod verilog;
 
-use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use cells::Library;
 use network::Network;
 
-use crate::base::error::{Error, Result};
-use crate::base::output::{OutputFile, cannot_write, refuse_overwriting};
+use crate::base::error::Result;
+use crate::base::output::{OutputFile, make_folder, refuse_overwriting};
 use crate::netlist::Design;
 
 /// Lists the synthesizable files.
@@ -78,16 +76,12 @@ impl<'a> Twin<'a> {
         for (name, _) in &files {
             refuse_overwriting(&folder.join(name), &inputs)?;
         }
-        fs::create_dir_all(folder.join(cells::FOLDER)).map_err(|cause| {
-            Error::new(format!("cannot create the folder: {cause}")).in_file(folder)
-        })?;
-        let mut twin = Self { network, folder, inputs, below_top, files: Vec::new() };
-        for (name, text) in files {
-            let mut file = twin.create(&name)?;
-            file.write_all(text.as_bytes()).map_err(|it| cannot_write(&folder.join(&name), it))?;
-            file.commit()?;
-            twin.files.push(name);
-        }
+        make_folder(&folder.join(cells::FOLDER))?;
+        let names = files.iter().map(|(name, _)| name.clone()).collect();
+        let twin = Self { network, folder, inputs, below_top, files: names };
+        // All are written before any is named, or a full disk would leave a mix of two twins.
+        let drafts = files.iter().map(|(name, text)| twin.create(name)?.fill(text.as_bytes()));
+        drafts.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(OutputFile::commit)?;
         Ok(twin)
     }
 

@@ -20,7 +20,7 @@ mod meter;
 mod network;
 mod operations;
 #[cfg(test)]
-mod properties;
+pub mod properties;
 mod record;
 pub mod results;
 mod retries;

@@ -24,6 +24,7 @@ const STOP: Column = 5;
 
 /// How long flows without a `stop` outlast the latest `start`, if no window ends them.
 const DEFAULT_CYCLES: Cycle = 10_000;
+const MAX_FLOWS: usize = 1 << 22;
 const MAX_MESSAGES: u64 = 1 << 32;
 /// A rate is a whole number of messages in this many cycles, so that a long flow does not drift.
 const RATE_CYCLES: u128 = 1_000_000_000_000_000;
@@ -47,7 +48,13 @@ impl Flow {
 
     fn read_all(input: &Input, endpoints: Endpoints) -> Result<Vec<Self>> {
         let mut sheet = Sheet::open(input, &SCHEMA)?;
-        std::iter::from_fn(|| sheet.next(|row| Self::read(row, endpoints)).transpose()).collect()
+        let flows = std::iter::from_fn(|| sheet.next(|row| Self::read(row, endpoints)).transpose());
+        let flows = flows.take(MAX_FLOWS + 1).collect::<Result<Vec<_>>>()?;
+        if flows.len() > MAX_FLOWS {
+            let error = Error::new(format!("there are more than {MAX_FLOWS} flows"));
+            return Err(error.in_file(&input.path).remedy("give the traffic as a matrix"));
+        }
+        Ok(flows)
     }
 
     fn read(row: &Sheet, endpoints: Endpoints) -> Result<Self> {

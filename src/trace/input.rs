@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use crate::base::error::{Error, Result};
@@ -12,6 +13,9 @@ pub type Bytes = Box<dyn Read + Send>;
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Enough to tell every packing apart.
 const SIGNATURE: usize = 4;
+/// How much a packed file may give, past an allowance, for each byte of its own.
+const MAX_EXPANSION: u64 = 200;
+const UNPACKED_ALLOWANCE: u64 = 64 << 20;
 
 /// An open file, which can be read from its start any number of times.
 #[derive(Clone)]
@@ -36,8 +40,10 @@ impl Input {
 
     /// A new reading.
     pub fn bytes(&self) -> Result<Bytes> {
-        unpack(Box::new(Place { store: self.store.clone(), offset: 0 }))
-            .map_err(|cause| self.failed(cause))
+        let packed = Arc::new(AtomicU64::new(0));
+        let place = Place { store: self.store.clone(), offset: packed.clone() };
+        let bytes = unpack(Box::new(place)).map_err(|cause| self.failed(cause))?;
+        Ok(Box::new(Unpacked { bytes, packed, given: 0 }))
     }
 
     /// The first `count` bytes, or all if there are fewer.
@@ -81,13 +87,34 @@ impl Store {
 /// How far one reading has come.
 struct Place {
     store: Arc<Mutex<Store>>,
-    offset: u64,
+    offset: Arc<AtomicU64>,
 }
 
 impl Read for Place {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.store.lock().expect("no reading panics").read_at(self.offset, buffer)?;
-        self.offset += count as u64;
+        let mut store = self.store.lock().expect("no reading panics");
+        let count = store.read_at(self.offset.load(Relaxed), buffer)?;
+        self.offset.fetch_add(count as u64, Relaxed);
+        Ok(count)
+    }
+}
+
+/// Keeps a small file from standing for one without end.
+struct Unpacked {
+    bytes: Bytes,
+    packed: Arc<AtomicU64>,
+    given: u64,
+}
+
+impl Read for Unpacked {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.bytes.read(buffer)?;
+        self.given += count as u64;
+        if self.given > UNPACKED_ALLOWANCE.max(self.packed.load(Relaxed) * MAX_EXPANSION) {
+            let message = format!("the file unpacks to more than {MAX_EXPANSION} times its size");
+            let error = Error::new(message).remedy("if that is meant, unpack it first");
+            return Err(io::Error::other(error));
+        }
         Ok(count)
     }
 }
@@ -95,6 +122,10 @@ impl Read for Place {
 /// The error for a failed read.
 pub fn cannot_read(cause: io::Error) -> Error {
     use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+    let cause = match cause.downcast::<Error>() {
+        Ok(refusal) => return refusal,
+        Err(cause) => cause,
+    };
     let message = match cause.kind() {
         UnexpectedEof => "the file is truncated".into(),
         InvalidData | InvalidInput => format!("the compressed data is damaged: {cause}"),

@@ -1,15 +1,17 @@
 //! Tenstorrent NoC traces: a JSON array of events, core after core, read as a stream.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
+use std::rc::Rc;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
 use super::Facts;
 use super::feed::{Decoder, Entry};
-use super::input::{BYTE_ORDER_MARK, Input, cannot_read};
+use super::input::{BYTE_ORDER_MARK, Bytes, Input, cannot_read};
 use super::reading::Target;
 use super::sheet::shown;
 use super::sorter::Sorter;
@@ -21,6 +23,7 @@ const CHIP: [u32; 2] = [10, 12];
 /// Coordinates are below this. Until the grid is known, a core is numbered in a square this wide.
 const SIDE: u32 = 1 << 12;
 const TYPES_NAMED: usize = 20;
+const MAX_EVENT_BYTES: usize = 1 << 20;
 
 /// Whether a text starts as an object or an array of them does.
 pub fn is_json(head: &[u8]) -> bool {
@@ -79,13 +82,32 @@ struct Events {
     extent: [u32; 2],
     ignored: BTreeMap<String, u64>,
     chips: BTreeSet<i64>,
-    /// The number of a bad event and its fault, which serde's own error cannot carry.
-    failure: Option<(u64, Error)>,
+    /// Of those that were sound.
+    count: u64,
+    /// The next one's fault, which serde's own error cannot carry.
+    failure: Option<Error>,
+    /// The bytes that have been read since the last event.
+    taken: Rc<Cell<usize>>,
+}
+
+/// Seems to end in an event that is too long, since the JSON parser would hold one of any length.
+struct Rationed {
+    bytes: Bytes,
+    taken: Rc<Cell<usize>>,
+}
+
+impl Read for Rationed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = if self.taken.get() > MAX_EVENT_BYTES { 0 } else { self.bytes.read(buffer)? };
+        self.taken.update(|taken| taken + count);
+        Ok(count)
+    }
 }
 
 impl Events {
     fn read(&mut self, input: &Input) -> Result<()> {
-        let mut text = BufReader::with_capacity(1 << 16, input.bytes()?);
+        let text = Rationed { bytes: input.bytes()?, taken: self.taken.clone() };
+        let mut text = BufReader::with_capacity(1 << 16, text);
         if text.fill_buf().map_err(cannot_read)?.starts_with(BYTE_ORDER_MARK) {
             text.consume(BYTE_ORDER_MARK.len());
         }
@@ -93,9 +115,12 @@ impl Events {
         let Err(cause) = json.deserialize_seq(&mut *self).and_then(|()| json.end()) else {
             return Ok(());
         };
+        if cause.is_eof() && self.taken.get() > MAX_EVENT_BYTES {
+            self.failure = Some(Error::new(format!("it is longer than {MAX_EVENT_BYTES} bytes")));
+        }
         Err(match self.failure.take() {
-            Some((number, error)) => {
-                error.at(format_args!("{}: event {number}", input.path.display()))
+            Some(error) => {
+                error.at(format_args!("{}: event {}", input.path.display(), self.count + 1))
             }
             None if cause.is_io() || cause.is_eof() => cannot_read(cause.into()),
             None => Error::new(cause.to_string())
@@ -150,12 +175,13 @@ impl<'de> Visitor<'de> for &mut Events {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> std::result::Result<(), A::Error> {
-        for number in 1.. {
-            let Some(event) = array.next_element()? else { break };
+        while let Some(event) = array.next_element()? {
             if let Err(error) = self.add(event) {
-                self.failure = Some((number, error));
+                self.failure = Some(error);
                 return Err(de::Error::custom("see `failure`"));
             }
+            self.count += 1;
+            self.taken.set(0);
         }
         Ok(())
     }

@@ -3,6 +3,8 @@
 mod analysis;
 mod analysis_faults;
 mod analysis_permute;
+#[cfg(target_os = "linux")]
+mod bad_input;
 mod booksim;
 mod compare;
 mod computing;

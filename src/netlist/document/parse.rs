@@ -1,24 +1,21 @@
 //! TOML text to a tree with lines.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
+use itertools::Itertools;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
 
 use super::{Node, Origin, Source, Value};
 use crate::base::error::{Error, Result};
+use crate::base::input::read_start;
 use crate::netlist::fault::shown;
-use crate::netlist::limits::{MAX_NESTING, MAX_TEXT_BYTES};
+use crate::netlist::limits::{MAX_NESTING, MAX_TEXT_BYTES, MAX_TREE_BYTES};
 
 /// A file's text, if it keeps the netlist within its size after `bytes_before`.
 pub fn read(path: &Path, bytes_before: usize) -> Result<String> {
-    let mut bytes = Vec::new();
-    let room = MAX_TEXT_BYTES - bytes_before;
-    File::open(path)
-        .and_then(|file| file.take(room as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::new(format!("cannot read the file: {error}")))?;
+    let bytes = read_start(path, MAX_TEXT_BYTES - bytes_before + 1)?;
     check_size(bytes_before + bytes.len())?;
     String::from_utf8(bytes).map_err(|error| {
         let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
@@ -38,6 +35,27 @@ pub fn check_size(bytes: usize) -> Result<()> {
         .remedy("describe a network this large by a `topology` and its size"))
 }
 
+/// A table takes hundreds of times the memory of its text, so they are counted before any is made.
+fn check_tree_size(text: &str) -> Result<()> {
+    use TokenKind::{Comment, Dot, LeftCurlyBracket, Newline, RightSquareBracket, Whitespace};
+    const TABLE_BYTES: u64 = 3000;
+    const TOKEN_BYTES: u64 = 100;
+    let tokens = toml_parser::Source::new(text).lex().map(|token| token.kind());
+    let pairs = tokens.filter(|kind| !matches!(kind, Whitespace | Comment)).tuple_windows();
+    let bytes = pairs.map(|pair| match pair {
+        (LeftCurlyBracket | Dot, _) | (RightSquareBracket, Newline) => TABLE_BYTES,
+        _ => TOKEN_BYTES,
+    });
+    if bytes.sum::<u64>() <= MAX_TREE_BYTES {
+        return Ok(());
+    }
+    let limit = MAX_TREE_BYTES >> 30;
+    Err(Error::new(format!(
+        "the file has so many tables and values that they would take over {limit} GiB"
+    ))
+    .remedy("describe a network this large by a `topology`, subnetworks or an edge list"))
+}
+
 pub struct Parser<'a> {
     text: &'a str,
     line_starts: Vec<usize>,
@@ -53,6 +71,7 @@ impl<'a> Parser<'a> {
 
     /// The text as a whole file.
     pub fn table(&self) -> Result<Node> {
+        check_tree_size(self.text).map_err(|error| error.at(self.source.place(0)))?;
         let table = DeTable::parse(self.text).map_err(|error| self.syntax(&error))?;
         self.node(DeValue::Table(table.into_inner()), 0, 0)
     }

@@ -1,6 +1,6 @@
 //! What must hold in every network, tried on seeded random ones.
 
-mod netlists;
+pub mod netlists;
 mod networks;
 
 use std::collections::BTreeMap;
