@@ -62,7 +62,8 @@ impl Plan {
         let terminals = graph.terminals();
         let program: Box<dyn Program> = match &self.job {
             &Job::SimdImage(window) => {
-                let grid = graph.grid().expect("the netlist allows lock-step only on a grid");
+                let grid =
+                    graph.original().grid().expect("the netlist allows lock-step only on a grid");
                 return Box::new(image::simd::Simd::new(window, grid, self.messaging.word_bytes));
             }
             &Job::MimdImage(window) => Box::new(image::mimd::Exchange::new(window)),

@@ -42,6 +42,13 @@ fn grid(topology: &str, dims: &str) -> String {
     format!("network={{topology='{topology}',dims={dims},routing='shortest-path'}}")
 }
 
+#[test]
+fn lock_step_runs_on_a_grid_with_copies_or_further_ports() {
+    for keys in ["network.copies=2", "interface.ports=2"] {
+        verified(SMOOTHING, &format!("traffic.image=16 {keys}"));
+    }
+}
+
 /// The expressions are those of Liszka, Antonio and Siegel (1997), for an image of side M on N
 /// elements, widened to a window that reaches r pixels.
 #[test]

@@ -155,6 +155,12 @@ fn a_controller_sets_a_benes_network_for_a_permutation_in_one_round() {
 }
 
 #[test]
+fn a_switch_that_a_controller_sets_is_billed_no_lookup() {
+    let bill = json(&format!("cost {CROSSBAR} --set routing.central={{}}"));
+    assert_numbers(&bill, &[("total.routing_gates", 0.0), ("total.crosspoints", 256.0)]);
+}
+
+#[test]
 fn under_centralised_control_no_packet_waits_in_the_network() {
     let central = "routing.central.step_cycles=0.01 traffic.load=0.02 traffic.message_flits=4";
     for network in ["topology='torus',dims=[4,4]", "topology='fat-tree',ports=16"] {

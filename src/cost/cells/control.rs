@@ -52,6 +52,7 @@ impl Context {
                 let bits = self.terminals * log2(outputs);
                 (bits, bits * GATE / 2.0, decoder_depth(self.terminals) + address)
             }
+            RouteLogic::Tag | RouteLogic::Comparisons { fields: 0 } => (0.0, 0.0, 0.0),
             // Tests each field for "less" and "greater" against a constant.
             RouteLogic::Comparisons { fields } => {
                 let fields = f64::from(fields);
@@ -59,7 +60,6 @@ impl Context {
                 let depth = 1.0 + log2(address / fields) + first_of_depth(fields) + log2(outputs);
                 (0.0, area, depth)
             }
-            RouteLogic::Tag => (0.0, 0.0, 0.0),
         };
         routing(area, table_bits).on_path(Step::new(depth, cycles))
     }
