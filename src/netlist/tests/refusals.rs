@@ -132,7 +132,7 @@ fn values_of_the_wrong_type_or_range() {
     );
     set(
         &["traffic.load=30"],
-        "traffic.load: cannot be 30",
+        "traffic.load: is more than a terminal's links can take",
         "give a number from 0 to 1, or \"saturating\"",
     );
     set(&["traffic.exclude_self=1"], "traffic.exclude_self: cannot be 1", "give `true` or `false`");
@@ -222,7 +222,7 @@ fn keys_and_routings_that_do_not_fit_the_topology() {
         "mesh",
         "torus",
         "3: switch.router.input_buffer.virtual_channels: `dimension-order` needs 2 virtual channels to be free of deadlock in this network",
-        "give the design 2 or more and a `vc_allocator`",
+        "set `network.routing = \"table\"`, or give the design 2 or more and a `vc_allocator`",
     );
 }
 
