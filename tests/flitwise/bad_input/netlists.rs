@@ -11,6 +11,13 @@ use crate::support::*;
 /// Keys whose greatest values are valid, and only slow.
 const SIZES: [&str; 6] = ["network", "subnetwork", "run", "traffic", "background", "interface"];
 const NAMES: [&str; 7] = ["s0", "s1", "s0_0", "s1_0", "router", "tree", "ring"];
+const OTHER_COMMANDS: [&str; 5] = [
+    "inspect",
+    "run --energy --queues --extremes --report run.html",
+    "run --waves /dev/null --waves-cycles 0:20 --record run.csv",
+    "rtl --out twin",
+    "faults --links 1 --criterion routable --samples 3",
+];
 
 struct Drawing<'a> {
     root: &'a Value,
@@ -112,6 +119,7 @@ fn any_valid_netlist_is_run_billed_and_proved() {
         let ask = |command| orderly(&scratch, &format!("{command} {netlist}"));
         let (proof, run) = (ask("check --json")?, ask("run --json")?);
         ask("cost")?;
+        ask(*dice.pick(&OTHER_COMMANDS))?;
         if run.status == 2 {
             return Ok(false);
         }
