@@ -76,6 +76,21 @@ fn a_direct_networks_default_routing_keeps_packets_longer_than_a_buffer_moving()
 }
 
 #[test]
+fn a_pruned_torus_is_routed_in_order_whatever_its_sizes_if_it_has_the_channels() {
+    let pruned = |dims| format!("network={{topology='pruned-torus',dims=[{dims}]}}");
+    for dims in ["4,4,4", "5,6,7", "2,5,3", "3,1,2", "6,2,5", "1,4,2"] {
+        for (channels, routing) in [(2, "table"), (3, "dimension-order"), (5, "dimension-order")] {
+            let changes =
+                format!("{} switch.router.input_buffer.virtual_channels={channels}", pruned(dims));
+            assert_eq!(json(&format!("check {MESH} {}", set(&changes)))["routing"], routing);
+        }
+    }
+    // Half of the switches have x links, so those carry twice what they do in a full torus.
+    let inspected = json(&format!("inspect {MESH} {}", set(&pruned("8,8,8"))));
+    assert_near(number(&inspected, "throughput_bound"), 0.5, 0.01);
+}
+
+#[test]
 fn every_example_is_billed_and_packed() {
     for netlist in examples() {
         let packed = |switches: u32| {

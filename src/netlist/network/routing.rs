@@ -10,8 +10,8 @@ use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::values::kind_named;
 use crate::routing::{
     Band, BinaryAncestor, CommonAncestor, DestinationTag, Detour, DimensionOrder, DragonflyMinimal,
-    DragonflyPhases, Express, MinimalAdaptive, Routing, RowByRow, Rules, Safe, Search, Spread,
-    Table, TurnModel, Turns, Waypoints, XyYx,
+    DragonflyPhases, Express, MinimalAdaptive, PrunedOrder, Routing, RowByRow, Rules, Safe, Search,
+    Spread, Table, TurnModel, Turns, Waypoints, XyYx,
 };
 use crate::topology::family::Family;
 use crate::topology::grid::Grid;
@@ -71,9 +71,12 @@ pub const ROUTINGS: &[(&str, Build)] = &[
 ];
 
 /// The routing of a graph whose netlist names none. Each is free of deadlock.
-fn default_for(graph: &Graph) -> &'static str {
+fn default_for(graph: &Graph, channels: u8) -> &'static str {
     match graph.shape() {
         Shape::Grid(_) | Shape::ExpressMesh(_) | Shape::GeneralizedHypercube(_) => {
+            "dimension-order"
+        }
+        Shape::Family(Family::PrunedTorus { .. }) if channels >= PrunedOrder::CHANNELS_NEEDED => {
             "dimension-order"
         }
         Shape::Multistage(_) => "destination-tag",
@@ -83,8 +86,8 @@ fn default_for(graph: &Graph) -> &'static str {
     }
 }
 
-pub fn named(name: Option<&str>, graph: &Graph) -> Checked<(&'static str, Build)> {
-    kind_named(KEY, "routing", name.unwrap_or(default_for(graph)), ROUTINGS)
+pub fn named(name: Option<&str>, graph: &Graph, channels: u8) -> Checked<(&'static str, Build)> {
+    kind_named(KEY, "routing", name.unwrap_or(default_for(graph, channels)), ROUTINGS)
 }
 
 impl<'a> Ground<'a> {
@@ -111,7 +114,7 @@ impl<'a> Ground<'a> {
     }
 
     fn default(self) -> Built {
-        named(None, self.graph).map_err(Unfit::Other)?.1(self)
+        named(None, self.graph, self.channels).map_err(Unfit::Other)?.1(self)
     }
 
     /// A routing on each half of the channels, built for its half's number.
@@ -177,6 +180,14 @@ fn dimension_order(ground: Ground) -> Built {
         Shape::Grid(_) => Arc::new(on_grid(ground)?),
         Shape::ExpressMesh(mesh) => Arc::new(Express::new(ground.graph, *mesh)),
         Shape::GeneralizedHypercube(cube) => Arc::new(RowByRow::new(ground.graph, &cube.dims)),
+        Shape::Family(Family::PrunedTorus { .. })
+            if ground.channels < PrunedOrder::CHANNELS_NEEDED =>
+        {
+            return Err(Unfit::Channels(PrunedOrder::CHANNELS_NEEDED));
+        }
+        Shape::Family(Family::PrunedTorus { dims }) => {
+            Arc::new(PrunedOrder::new(ground.graph, *dims, ground.channels))
+        }
         _ => return Err(Unfit::Network("a mesh, a torus or a generalized hypercube")),
     })
 }

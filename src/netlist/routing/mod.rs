@@ -84,7 +84,10 @@ impl RoutingSpec {
     pub fn apply(&self, name: Option<&str>, design: &mut Design) -> Checked<()> {
         let name = name.or(self.table.as_ref().map(|_| "table"));
         let is_default = name.is_none();
-        let (name, build) = routing::named(name, &design.graph)?;
+        let channels = narrowest(design).channels();
+        let class_channels = self.class_channels(channels)?;
+        let fewest = class_channels.iter().map(|it| it.len() as u8).min().unwrap_or(channels);
+        let (name, build) = routing::named(name, &design.graph, fewest)?;
         let options: [(_, _, &[&str]); _] = [
             ("bias", self.bias.is_some(), &["ugal", "dragonfly-ugal"]),
             ("ties", self.ties.is_some(), &["dimension-order"]),
@@ -98,8 +101,6 @@ impl RoutingSpec {
             let remedy = format!("remove the key, or use `{}`", owners[0]);
             return Err(fault.remedy(remedy).under("routing"));
         }
-        let channels = narrowest(design).channels();
-        let class_channels = self.class_channels(channels)?;
         design.routes = RoutingPlan {
             name,
             is_from_file: self.table.is_some(),
