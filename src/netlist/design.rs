@@ -103,6 +103,14 @@ pub struct InterfaceDesign {
     pub reply_cycles: Cycle,
     /// The requests that a terminal holds until their replies start. It then takes no more.
     pub reply_queue: Option<u32>,
+    pub overhead: Option<Overhead>,
+}
+
+/// What each message costs its sender's processor, and its receiver's.
+#[derive(Debug, Clone, Copy)]
+pub struct Overhead {
+    pub send_cycles: Cycle,
+    pub receive_cycles: Cycle,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -162,6 +170,7 @@ impl Design {
             (self.has_operations(), ("traffic.operation", "a memory")),
             (self.interface.accept_cycles > 1, ("interface.accept_cycles", "a slow terminal")),
             (self.interface.reply_queue.is_some(), ("interface.reply_queue", "a reply queue")),
+            (self.interface.overhead.is_some(), ("interface.overhead", "a terminal's processor")),
             (self.original.is_some(), ("interface", "a terminal with several links")),
         ];
         features.into_iter().find(|it| it.0).map(|it| it.1)

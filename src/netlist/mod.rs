@@ -37,7 +37,9 @@ mod weights;
 
 use std::path::{Path, PathBuf};
 
-pub use design::{Backpressure, Design, InterfaceDesign, LinkDesign, RetryDesign, RunPlan, Settle};
+pub use design::{
+    Backpressure, Design, InterfaceDesign, LinkDesign, Overhead, RetryDesign, RunPlan, Settle,
+};
 pub use outline::Outline;
 
 pub use document::Document;

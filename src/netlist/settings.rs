@@ -7,7 +7,7 @@ use super::fault::{Checked, Fault};
 use super::schema::one_of;
 use super::traffic::{TerminalList, terminals_in};
 use super::values::{Real, Whole, kind_or_first};
-use super::{Backpressure, InterfaceDesign, LinkDesign, RetryDesign, RunPlan, Settle};
+use super::{Backpressure, InterfaceDesign, LinkDesign, Overhead, RetryDesign, RunPlan, Settle};
 use crate::base::{Cycle, TerminalId};
 use crate::switch::design::{SwitchDesign, Switching};
 use crate::traffic::packing::Packing;
@@ -78,6 +78,14 @@ pub struct InterfaceSpec {
     slow_terminals: Option<TerminalList>,
     reply_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
     reply_queue: Option<Whole<u32, 1, { 1 << 20 }>>,
+    overhead: Option<OverheadSpec>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct OverheadSpec {
+    send_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    receive_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -164,6 +172,7 @@ impl InterfaceSpec {
             ("send_cycles", self.send_cycles.is_some()),
             ("credit_cycles", self.credit_cycles.is_some()),
             ("credits", self.credits.is_some()),
+            ("overhead", self.overhead.is_some()),
             ("wait_for_tail_credit", self.wait_for_tail_credit),
         ];
         let for_buffers = for_buffers.map(|(key, is_given)| {
@@ -190,6 +199,10 @@ impl InterfaceSpec {
             accept_cycles: self.accept_cycles.map_or(1, |cycles| cycles.0),
             reply_cycles: self.reply_cycles.map_or(0, |cycles| cycles.0),
             reply_queue: self.reply_queue.map(|requests| requests.0),
+            overhead: self.overhead.as_ref().map(|it| Overhead {
+                send_cycles: it.send_cycles.map_or(0, |cycles| cycles.0),
+                receive_cycles: it.receive_cycles.map_or(0, |cycles| cycles.0),
+            }),
             retry: self
                 .retry
                 .as_ref()

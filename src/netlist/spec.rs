@@ -159,6 +159,10 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
     let files: Vec<_> = design.all_traffic().filter_map(|it| it.file.clone()).collect();
     design.files.extend(files);
     fit::check(&design)?;
+    if has_kernel && design.interface.overhead.is_some() {
+        return Err(Fault::new("interface.overhead", "a kernel pays overheads of its own")
+            .remedy("give `traffic.send_cycles` and `traffic.receive_cycles` in its place"));
+    }
     design.kernel = has_kernel.then(|| kernel::check(document, &design)).transpose()?;
     if purpose == Purpose::Outline && spec.network.routing.is_none() && !spec.routing.is_given() {
         faults::check(&spec.fault, &design)?;

@@ -42,6 +42,23 @@ fn a_terminal_can_take_time_to_notice_an_arrival() {
 }
 
 #[test]
+fn overheads_keep_a_terminal_busy_with_each_message() {
+    let paying = |overhead| format!("traffic.message_flits=2 interface.overhead={{{overhead}}}");
+    assert_eq!(rate(&paying("send_cycles=4")), 2.0 / 6.0);
+    assert_eq!(rate(&paying("receive_cycles=5")), 2.0 / 5.0);
+    // Each terminal sends one message for each that it receives, with one processor.
+    let both = paying("send_cycles=4,receive_cycles=6");
+    assert_eq!(rate(&both), 2.0 / 10.0);
+    // The second is taken 6 cycles after the first, and sending the third starts 6 after that.
+    let traced = replay(CROSSBAR, &both, "0,0,1,8 0,2,1,8 14,1,3,8");
+    let expected =
+        [("latency.min", 4.0 + 3.0), ("latency.max", 13.0), ("last_delivery", 19.0 + 7.0)];
+    assert_numbers(&traced, &expected);
+    let kernel = format!("run hw/kernels/barrier.toml {}", set("interface.overhead.send_cycles=1"));
+    assert!(refusal(&kernel).contains("traffic.send_cycles"));
+}
+
+#[test]
 fn an_eager_batch_counts_the_wait_for_its_turn() {
     let batch = "traffic.batch=3 traffic.message_flits=4";
     assert_numbers(&stream(batch), &[("latency.max", 6.0)]);

@@ -64,7 +64,9 @@ impl<'a> Timing<'a> {
     }
 
     pub fn latency(&self, path: Leg) -> f64 {
-        self.design.interface.setup_cycles as f64 + path.cycles + (self.flits - 1.0) * path.pace
+        let interface = self.design.interface;
+        let before = interface.setup_cycles + interface.overhead.map_or(0, |it| it.send_cycles);
+        before as f64 + path.cycles + (self.flits - 1.0) * path.pace
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::processors::Processor;
 use super::sending::{Endpoint, Reach};
 use super::{Sender, Terminals, carries, of_class};
 use crate::base::flit::{Flit, PacketId};
@@ -103,7 +104,7 @@ impl Terminals {
     fn next_message(&mut self, at: Endpoint, sender: &mut Sender, now: Cycle) -> Option<()> {
         let set_up = (now + 1).saturating_sub(self.design.setup_cycles);
         let message = match self.sources.sole_generator() {
-            Some(generator) if self.class_copies.is_empty() && self.request_room == 0 => {
+            Some(generator) if self.takes_any => {
                 if generator.next_created(at.terminal) >= set_up {
                     return None;
                 }
@@ -133,16 +134,25 @@ impl Terminals {
         now: Cycle,
     ) -> Option<Message> {
         let (copy, noticed) = (self.copy_of(number), self.noticed(now));
+        let mut processor = self.intakes.as_mut().and_then(|it| it.processor(terminal));
+        if let Some(processor) = &mut processor
+            && (self.sources.next_created(terminal) >= set_up || !processor.prepare(now))
+        {
+            return None;
+        }
         let is_carried = |class| carries(&self.class_copies, copy, class);
         let has_room = |class| {
             let allowed = of_class(&self.entry_channels, class).filter(|_| self.request_room > 0);
             allowed.is_none_or(|it| interface.channels_with_room(it, self.request_room) != 0)
         };
-        if let Some(reply) = self.sources.take_reply(terminal, noticed, is_carried) {
+        let reply = self.sources.take_reply(terminal, noticed, is_carried);
+        let is_wanted = |class| is_carried(class) && has_room(class);
+        let message = reply.or_else(|| self.sources.take(terminal, set_up, is_wanted))?;
+        processor.into_iter().for_each(Processor::sent);
+        if reply.is_some() {
             self.intakes.iter_mut().for_each(|intakes| intakes.replied(terminal));
-            return Some(reply);
         }
-        self.sources.take(terminal, set_up, |it| is_carried(it) && has_room(it))
+        Some(message)
     }
 
     /// Replies that were created before this cycle may leave.

@@ -4,6 +4,7 @@
 mod cutting;
 mod intakes;
 mod memories;
+mod processors;
 mod reassembly;
 mod receiving;
 mod sending;
@@ -59,6 +60,8 @@ pub struct Terminals {
     /// Whether any source waits for its messages to end, or has them answered.
     hears_of_ends: bool,
     request_room: u32,
+    /// Whether any link may take any message as soon as it is set up.
+    takes_any: bool,
     /// The terminals that have something to send. The others rest until the agenda wakes them.
     sending: Mask,
     agenda: Agenda,
@@ -135,6 +138,9 @@ impl Terminals {
             hears_of_ends: (design.all_traffic())
                 .any(|it| it.is_answered() || it.outstanding.is_some() || it.batch.is_some()),
             request_room: design.request_room(),
+            takes_any: design.routes.class_copies.is_empty()
+                && design.request_room() == 0
+                && interface.overhead.is_none(),
             sending,
             agenda: Agenda::new(),
             ended: Vec::new(),

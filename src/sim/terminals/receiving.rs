@@ -39,7 +39,8 @@ impl Terminals {
             let is_request = packet.header.verb == Verb::Request
                 || (packet.is_last
                     && self.sources.is_answered(&self.journeys.get(packet.journey).message));
-            intakes.receive(it.node as usize, it.channel, it.item, is_request);
+            let is_paid_for = packet.is_last && packet.header.verb != Verb::Request;
+            intakes.receive(it.node as usize, it.channel, it.item, (is_request, is_paid_for));
         }
         intakes.take(now, |endpoint, channel, flit| {
             self.accept((channel, flit), (credits, backward[endpoint]), packets, now);
