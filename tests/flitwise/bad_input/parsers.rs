@@ -239,6 +239,6 @@ file = "hw/crossbar16.toml"
 set = ["link.cycles=2"]
 "#;
     let words = "max_seeds confidence resolution load_key trace netlists saturation cost bill";
-    let line = "sweep study.toml --out out --threads 1 --set run.cycles=20";
+    let line = "sweep study.toml --out out --threads 1 --set run.warmup=0 --set run.cycles=20";
     damage_text("study.toml", sound, words, &[line]);
 }
