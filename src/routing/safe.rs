@@ -7,6 +7,9 @@ use super::{Rules, Search, Table};
 /// More layers are tried only to shorten paths while a search stays within this many steps.
 const AFFORDABLE_STEPS: u64 = 1 << 28;
 
+/// One in so many destinations is tried for a circle before the rest.
+const EARLY_SHARE: u32 = 16;
+
 /// A table that cannot deadlock.
 #[derive(Debug)]
 pub struct Safe {
@@ -19,12 +22,13 @@ impl Search<'_> {
     /// Shortest paths if they are safe as they are, or else up/down.
     pub fn safe(self, channels: u8) -> Safe {
         let Found { table, pairs, hops, .. } = self.fill(Rules::Balanced);
-        if self.is_safe(&table) {
+        if self.begins_safely(Rules::Balanced) && self.is_safe(&table) {
             return Safe { table, is_complete: true };
         }
         drop(table);
         let layered = self.layered(channels, (pairs, hops));
-        let plain = Some(self.fill(Rules::LowestPort)).filter(|it| self.is_safe(&it.table));
+        let plain = self.begins_safely(Rules::LowestPort).then(|| self.fill(Rules::LowestPort));
+        let plain = plain.filter(|it| self.is_safe(&it.table));
         let rank = |found: &Found| (pairs - found.pairs, found.hops, found.busiest);
         let best = plain.filter(|plain| rank(plain) <= rank(&layered)).unwrap_or(layered);
         Safe { is_complete: best.pairs == pairs, table: best.table }
@@ -62,6 +66,11 @@ impl Search<'_> {
     pub fn fits(&self, rules: Rules) -> bool {
         let [entries, steps] = self.size(rules);
         entries <= Table::MAX_ENTRIES && steps <= Self::MAX_STEPS
+    }
+
+    /// Most tables that are unsafe show it early, which spares the rest of the search and the proof.
+    fn begins_safely(self, rules: Rules) -> bool {
+        self.is_safe(&self.fill_first(self.graph.terminals() / EARLY_SHARE, rules).table)
     }
 
     /// A table without layers takes any channel, so one stands for all.

@@ -92,6 +92,11 @@ impl Search<'_> {
     }
 
     pub fn fill(self, rules: Rules) -> Found {
+        self.fill_first(self.graph.terminals(), rules)
+    }
+
+    /// The entries of the first destinations, which later ones never change.
+    pub(super) fn fill_first(self, destinations: u32, rules: Rules) -> Found {
         let graph = self.graph;
         let ranking = match rules {
             Rules::UpDown { layers: count, channels } => Some(Ranking {
@@ -117,7 +122,7 @@ impl Search<'_> {
         for terminal in (0..graph.terminals()).filter(|&it| self.can_send(it)) {
             senders[graph.entry(terminal).0 as usize] += 1;
         }
-        for destination in 0..graph.terminals() {
+        for destination in 0..destinations {
             searcher.explore(destination);
             searcher.write(destination);
             searcher.load(&senders);
