@@ -97,12 +97,16 @@ impl Netlist {
 
     /// The bill builds no simulation and depends on no traffic but operations, whose replies have
     /// wires of their own. So nothing else need fit.
-    pub(crate) fn check_hardware(mut self) -> Result<Design> {
+    pub(crate) fn hardware(mut self) -> Self {
         if !self.document.holds("traffic", "operation") {
             self.drop_traffic();
         }
         self.drop_background();
-        self.check_for(Purpose::Bill)
+        self
+    }
+
+    pub(crate) fn check_hardware(self) -> Result<Design> {
+        self.hardware().check_for(Purpose::Bill)
     }
 
     /// Every key and value, with those of the design and technology files that it names.

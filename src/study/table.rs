@@ -11,7 +11,9 @@ use crate::base::output::{OutputFile, as_text, cannot_write};
 use crate::cost::Tally;
 
 /// The columns that every table has.
-const PERFORMANCE: [&str; 26] = [
+const PERFORMANCE: [&str; 28] = [
+    "terminals",
+    "link_width",
     "throughput.offered",
     "throughput.accepted",
     "throughput.accepted_bytes",

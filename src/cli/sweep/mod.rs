@@ -139,7 +139,8 @@ impl Arguments {
         sweep::write_results(&self.out.join(RESULTS), finished)?;
         summary.write(&self.out.join(SUMMARY))?;
         plan.save(&self.out.join(PLAN))?;
-        let page = page::sweep::page(plan, finished, &summary, &self.out.join(PLAN));
+        let warn = |note: &str| tell(format_args!("warning: {note}"));
+        let page = page::sweep::page(plan, finished, &summary, &self.out.join(PLAN), warn);
         PageFile::create(&self.out.join(REPORT), inputs)?.write(&page)?;
         let mut errors = finished.iter().filter_map(|it| {
             it.rows.iter().find_map(|row| row.error.as_ref()).map(|error| (it.case.name(), error))

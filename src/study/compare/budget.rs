@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::Knob;
 use crate::analysis::graph::bisection;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::cost::Bill;
 use crate::cost::package::{LinkWires, most_pins};
 use crate::netlist::Design;
@@ -33,6 +34,23 @@ pub struct Budget {
     #[serde(rename = "equal")]
     pub resource: Resource,
     pub payload_only: bool,
+}
+
+impl Budget {
+    /// The options have the names under which the user gave them.
+    pub fn check(self, knob: Knob, [by, payload_only]: [&str; 2]) -> Result<()> {
+        let noun = self.resource.noun();
+        let (message, option) = match self.resource {
+            Resource::Wires | Resource::Bisection | Resource::Pins if knob == Knob::Depth => {
+                (format!("buffer depth does not change the {noun}"), by)
+            }
+            Resource::Area | Resource::Power if self.payload_only => {
+                (format!("{noun} has no part that is only payload"), payload_only)
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::new(message).remedy(format!("leave `{option}` out")))
+    }
 }
 
 impl Resource {

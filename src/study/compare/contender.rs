@@ -9,7 +9,7 @@ use super::budget::Meter;
 use super::scale::{self, Change, Fit};
 use super::traffic;
 use crate::base::error::{Error, Result};
-use crate::cost::{Bill, Figure};
+use crate::cost::Bill;
 use crate::netlist::{Design, Netlist};
 
 #[derive(Debug)]
@@ -82,7 +82,7 @@ impl Contender {
             let meter = Meter::new(budget, &hardware);
             let fitted = match amount {
                 Some(amount) => scale::fit(&netlist, &hardware, &meter, knob, amount),
-                None => whole_budget(meter.spent(&hardware), budget.resource.noun()),
+                None => scale::whole_budget(meter.spent(&hardware), budget),
             };
             (fit, bisection_doubt) = (Some(fitted.map_err(|it| it.within(name))?), meter.doubt());
         }
@@ -105,13 +105,5 @@ impl Contender {
             had_other_traffic: false,
             clock: 1.0,
         })
-    }
-}
-
-fn whole_budget(spent: Result<f64>, noun: &str) -> Result<Fit> {
-    match spent? {
-        0.0 => Err(Error::new(format!("the first design has no {noun} to serve as a budget"))
-            .remedy("name another design first, or choose another budget")),
-        spent => Ok(Fit { changes: Vec::new(), spent: Figure(spent), remainder: Figure(0.0) }),
     }
 }

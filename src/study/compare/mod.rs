@@ -2,10 +2,12 @@
 //!
 //! Each netlist becomes a `contender`: it takes the first one's `traffic` in bytes, and is `scale`d
 //! to its `budget`. The `trials` simulate them, and the `findings` judge them by each `metric`.
+//! The `leveller` does the same scaling for a sweep.
 
 mod budget;
 mod contender;
 pub mod findings;
+mod leveller;
 mod metric;
 mod scale;
 pub mod score;
@@ -15,6 +17,7 @@ mod trials;
 
 pub use budget::{Budget, Resource};
 pub use contender::Contender;
+pub use leveller::Leveller;
 pub use metric::Metric;
 pub use scale::Knob;
 pub use trials::Trials;
@@ -107,17 +110,8 @@ impl Lineup {
 impl Question {
     fn check(&self) -> Result<()> {
         let refuse = |message: String, remedy: &str| Err(Error::new(message).remedy(remedy));
-        if let Some((Budget { resource, payload_only }, knob)) = self.budget {
-            let is_of_links =
-                matches!(resource, Resource::Wires | Resource::Bisection | Resource::Pins);
-            if is_of_links && knob == Knob::Depth {
-                let message = format!("buffer depth does not change the {}", resource.noun());
-                return refuse(message, "leave `--by` out");
-            }
-            if payload_only && matches!(resource, Resource::Area | Resource::Power) {
-                let message = format!("{} has no part that is only payload", resource.noun());
-                return refuse(message, "leave `--payload-only` out");
-            }
+        if let Some((budget, knob)) = self.budget {
+            budget.check(knob, ["--by", "--payload-only"])?;
         }
         if let Some(cost) = self.cost.filter(|it| it.is_throughput()) {
             return refuse(

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::budget::{Meter, Resource};
+use super::budget::{Budget, Meter, Resource};
 use crate::base::error::{Error, Result};
 use crate::cost::Figure;
 use crate::netlist::{Design, Netlist};
@@ -67,6 +67,16 @@ impl Knob {
     }
 }
 
+/// Of the first design, which keeps its size.
+pub fn whole_budget(spent: Result<f64>, budget: Budget) -> Result<Fit> {
+    let noun = budget.resource.noun();
+    match spent? {
+        0.0 => Err(Error::new(format!("the first design has no {noun} to serve as a budget"))
+            .remedy("name another design first, or choose another budget")),
+        spent => Ok(Fit { changes: Vec::new(), spent: Figure(spent), remainder: Figure(0.0) }),
+    }
+}
+
 /// The greatest setting of the knob at which a design spends no more than `amount`.
 pub fn fit(
     netlist: &Netlist,
@@ -101,8 +111,9 @@ pub fn fit(
             "at its least {noun}, {least}, it needs {needed} of a budget of {}",
             Figure(amount)
         );
-        return Err(Error::new(message)
-            .remedy("name the costlier design first, or scale `--by` something else"));
+        return Err(
+            Error::new(message).remedy("name the costlier design first, or scale something else")
+        );
     };
     // A step that costs nothing would be a gift.
     let setting = if at_setting == at_own { own } else { setting };

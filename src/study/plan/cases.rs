@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::equal::{self, Terms};
 use super::{Axis, MAX_POINTS, Plan, Subject, trace};
 use crate::base::error::{Error, Result};
 use crate::netlist::shown;
@@ -53,7 +54,7 @@ impl Plan {
                 cases.push(self.case(subject, place, &keys)?);
             }
         }
-        Ok(cases)
+        self.equalize(cases)
     }
 
     fn axes<'a>(&'a self, subject: &'a Subject) -> impl DoubleEndedIterator<Item = &'a Axis> {
@@ -75,7 +76,7 @@ impl Plan {
         Ok(())
     }
 
-    fn case(&self, subject: &Subject, mut place: usize, keys: &[&str]) -> Result<Case> {
+    fn case(&self, subject: &Subject, mut place: usize, keys: &[&str]) -> Result<(Case, Terms)> {
         let mut steps = Vec::new();
         for axis in self.axes(subject).rev() {
             steps.extend(axis.0.iter().rev().map(|varied| (varied, place % axis.steps())));
@@ -83,7 +84,7 @@ impl Plan {
         }
         let varied = steps.iter().rev().map(|(varied, step)| varied.assignment(*step));
         let mut assignments = self.set.iter().chain(&subject.set).cloned().chain(varied).collect();
-        let trace = trace::take(&mut assignments)?;
+        let (trace, terms) = (trace::take(&mut assignments)?, equal::take(&mut assignments)?);
         if trace.is_some() && self.search().is_some_and(|it| it.key.starts_with("traffic.")) {
             return Err(Error::new("a trace has no load to search").remedy("vary `trace.speed`"));
         }
@@ -93,9 +94,10 @@ impl Plan {
         };
         let name = [("netlist".into(), subject.name.clone())];
         let netlist = subject.netlist.clone().expect("loading a plan loads its netlists");
-        Ok(Case {
+        let case = Case {
             parameters: name.into_iter().chain(keys.iter().map(parameter)).collect(),
             point: Point { netlist, assignments, seed: None, trace },
-        })
+        };
+        Ok((case, terms))
     }
 }

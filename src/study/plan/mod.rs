@@ -2,8 +2,10 @@
 
 mod axis;
 mod cases;
+mod equal;
 mod file;
 mod paths;
+mod plot;
 mod share;
 mod trace;
 mod values;
@@ -19,6 +21,7 @@ use crate::base::error::{Error, Result};
 use crate::netlist::{Netlist, Whole, shown};
 pub use axis::{Axis, Varied};
 pub use cases::Case;
+pub use plot::{Edge, Plot};
 pub use share::Share;
 pub use trace::READING_KEYS;
 
@@ -52,6 +55,8 @@ pub struct Plan {
     #[serde(deserialize_with = "count")]
     pub max_seeds: Option<u32>,
     netlist: Vec<Subject>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub plot: Vec<Plot>,
 }
 
 /// A netlist of a sweep, with the changes that are its alone.
@@ -72,6 +77,26 @@ struct Subject {
 
 fn count<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Option<u32>, D::Error> {
     Whole::<u32, 1, { MAX_POINTS as u64 }>::deserialize(input).map(|count| Some(count.0))
+}
+
+/// Takes the assignments under a prefix, which are the sweep's own, out of a list, and hands each to
+/// `read`. Says whether there was any.
+fn take_keys(
+    assignments: &mut Vec<String>,
+    prefix: &str,
+    mut read: impl FnMut(&str, &str) -> Result<()>,
+) -> Result<bool> {
+    let count = assignments.len();
+    for assignment in assignments.extract_if(.., |it| it.trim_start().starts_with(prefix)) {
+        let (key, value) = assignment.split_once('=').unwrap_or((&assignment, ""));
+        let (key, value) = (&key.trim()[prefix.len()..], value.trim());
+        let value = match value.parse() {
+            Ok(toml::Value::String(text)) => text,
+            _ => value.into(),
+        };
+        read(key, &value).map_err(|error| error.at(shown(&assignment)))?;
+    }
+    Ok(assignments.len() < count)
 }
 
 impl Plan {

@@ -2,8 +2,8 @@
 
 use clap::ValueEnum;
 
+use super::take_keys;
 use crate::base::error::{Error, Result};
-use crate::netlist::shown;
 use crate::study::point::Replayed;
 use crate::trace::{Reading, Stations};
 use crate::wave::Span;
@@ -14,21 +14,14 @@ pub const READING_KEYS: [&str; 7] =
 
 /// Takes the assignments to `trace` out of a list, and gives the trace that they describe.
 pub fn take(assignments: &mut Vec<String>) -> Result<Option<Replayed>> {
-    let (mut file, mut reading, mut any) = (None, Reading::default(), false);
-    for assignment in assignments.extract_if(.., |it| it.trim_start().starts_with("trace.")) {
-        let (key, value) = assignment.split_once('=').unwrap_or((&assignment, ""));
-        let (key, value) = (&key.trim()["trace.".len()..], value.trim());
-        let value = match value.parse() {
-            Ok(toml::Value::String(text)) => text,
-            _ => value.into(),
-        };
+    let (mut file, mut reading) = (None, Reading::default());
+    let any = take_keys(assignments, "trace.", |key, value| {
         if key == "file" {
             file = Some(value.into());
-        } else {
-            read(&mut reading, key, &value).map_err(|error| error.at(shown(&assignment)))?;
+            return Ok(());
         }
-        any = true;
-    }
+        read(&mut reading, key, value)
+    })?;
     if any && file.is_none() {
         return Err(Error::new("a key under `trace` is set, but no trace is given"));
     }

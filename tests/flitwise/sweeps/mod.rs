@@ -1,7 +1,9 @@
 //! `flitwise sweep`.
 
+mod equal;
 mod files;
 mod folder;
+mod plots;
 mod search;
 mod slurm;
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::Ranged;
@@ -40,14 +41,34 @@ impl Axis {
 
     /// For values that were chosen: logarithmic if they grow by factors, as 2, 4, 8, 16 do.
     pub fn through(title: impl Into<String>, values: &[f64]) -> Self {
-        let mut values = values.to_vec();
-        values.sort_by(f64::total_cmp);
-        values.dedup();
-        let grows = values.len() > 3 && values.windows(2).all(|it| it[1] >= 1.3 * it[0]);
-        if !grows || values[0] <= 0.0 || values[values.len() - 1] < 8.0 * values[0] {
-            return Self::new(title);
+        let values = rising(values);
+        match values.len() > 3 && grows(&values) && values[values.len() - 1] >= 8.0 * values[0] {
+            true => Self::with_ticks(title, values),
+            false => Self::new(title),
         }
-        let ticks = values.iter().copied().step_by(values.len().div_ceil(MOST_TICKS)).collect();
+    }
+
+    /// For values above 0. Its ticks are at those if they are few round ones, far enough apart.
+    pub fn logarithmic(title: impl Into<String>, values: &[f64]) -> Self {
+        let values = rising(values);
+        let (Some(&least), Some(&most)) = (values.first(), values.last()) else {
+            return Self::new(title);
+        };
+        let is_round = |it: &f64| (it * 1e3).fract() == 0.0;
+        if values.len() <= MOST_TICKS && grows(&values) && values.iter().all(is_round) {
+            return Self::with_ticks(title, values);
+        }
+        let steps: &[f64] = if most / least > 300.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
+        let decades = libm::log10(least).floor() as i32..=libm::log10(most).ceil() as i32;
+        let ticks = decades.flat_map(|it| steps.iter().map(move |step| step * 10f64.powi(it)));
+        let ticks: Vec<_> = ticks.collect();
+        let within = |it: &f64| (least / 1.5..=most * 1.5).contains(it);
+        let near: Vec<_> = ticks.iter().copied().filter(within).collect();
+        Self::with_ticks(title, if near.len() > 1 { near } else { ticks })
+    }
+
+    fn with_ticks(title: impl Into<String>, ticks: Vec<f64>) -> Self {
+        let ticks = ticks.iter().copied().step_by(ticks.len().div_ceil(MOST_TICKS)).collect();
         Self { scale: Scale::Logarithmic(ticks), ..Self::new(title) }
     }
 
@@ -64,9 +85,10 @@ impl Axis {
         let (least, most) = values
             .filter(|value| value.is_finite())
             .fold((f64::MAX, f64::MIN), |(least, most), it| (least.min(it), most.max(it)));
+        let most = most.min(self.most.unwrap_or(most));
         let range = match &self.scale {
             Scale::Linear => {
-                let (least, most) = (least.min(0.0), most.min(self.most.unwrap_or(most)));
+                let least = least.min(0.0);
                 least..if most > 1e-12 { most + 0.04 * (most - least) } else { 1.0 }
             }
             Scale::Logarithmic(ticks) => {
@@ -76,6 +98,15 @@ impl Axis {
         };
         Ruler { scale: self.scale.clone(), range }
     }
+}
+
+fn rising(values: &[f64]) -> Vec<f64> {
+    values.iter().copied().sorted_by(f64::total_cmp).dedup().collect()
+}
+
+/// By factors, from above 0.
+fn grows(values: &[f64]) -> bool {
+    values[0] > 0.0 && values.windows(2).all(|it| it[1] >= 1.3 * it[0])
 }
 
 /// An axis with its ends.
@@ -120,6 +151,7 @@ impl ValueFormatter<f64> for Ruler {
             }
             _ if value.abs() >= 1e9 => format!("{}G", number(value / 1e9)),
             _ if value.abs() >= 1e6 => format!("{}M", number(value / 1e6)),
+            Scale::Logarithmic(_) if value < 1e3 || value % 1e3 != 0.0 => number(value),
             _ if value != 0.0 && self.range.end >= 1e4 => format!("{}k", number(value / 1e3)),
             _ => number(value),
         }

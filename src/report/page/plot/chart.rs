@@ -7,6 +7,8 @@ use super::{Axis, Canvas, Drawn, FAINT, GREY, INK, Plot, colour, font};
 
 /// A curve of more marks than this is only a line.
 const MOST_MARKERS: usize = 40;
+/// The pixels of an interval that its marker would cover.
+const HIDDEN_BAR: i32 = 8;
 
 #[derive(Debug, Clone, Default)]
 pub struct Chart {
@@ -112,8 +114,10 @@ impl Plot for Chart {
             }
             let is_marked = *scattered || marks.len() <= MOST_MARKERS;
             for &Mark { x, y, error, hollow } in marks.iter().filter(|it| it.y <= up.end) {
-                let bar = error.map(|error| {
-                    let [low, high] = [y - error, y + error].map(|y| within((x, y)).1);
+                let ends = error.map(|error| [y - error, y + error].map(|y| within((x, y)).1));
+                let pixels = |y| chart.backend_coord(&(x, y)).1;
+                let ends = ends.filter(|&[low, high]| pixels(low) - pixels(high) > HIDDEN_BAR);
+                let bar = ends.map(|[low, high]| {
                     ErrorBar::new_vertical(x, low, y, high, colour(series).stroke_width(2), 10)
                 });
                 if is_marked {

@@ -59,8 +59,20 @@ pub trait Plot {
         drop(canvas);
         // The backend escapes markup, but XML has no way to write these at all.
         svg.retain(|it| it == '\n' || !(it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}')));
-        svg
+        compact(&svg)
     }
+}
+
+/// The backend repeats the font, and SVG's defaults, in every tag.
+fn compact(svg: &str) -> String {
+    let font = svg.split_once(" font-family=").and_then(|it| it.1.split_once(" opacity="));
+    let font = font.map_or(String::new(), |it| format!(" font-family={}", it.0));
+    let repeated = [&*font, r#" opacity="1""#, r#" stroke-width="1""#, r#" stroke="none""#];
+    let line = |line: &str| match line.starts_with('<') {
+        true => repeated.iter().fold(line.to_string(), |line, it| line.replace(it, "")),
+        false => line.into(),
+    };
+    svg.split_inclusive('\n').map(line).collect::<String>().replacen('>', &(font + ">"), 1)
 }
 
 fn colour(series: usize) -> RGBColor {
@@ -122,7 +134,9 @@ mod tests {
                 prop::sample::select(&[0.0, 1e-9, 0.3, 0.3000001, 1.0, 64.0, 1e15, -2.0][..]), 2..9),
         ) {
             let marks: Vec<_> = numbers.windows(2).map(|it| Mark::at(it[0], it[1])).collect();
-            let svg = chart("y", marks, Axis::through("x", &numbers)).svg();
+            let is_positive = numbers.iter().all(|&it| it > 0.0);
+            let x = if is_positive { Axis::logarithmic } else { Axis::through };
+            let svg = chart("y", marks, x("x", &numbers)).svg();
             for place in svg.split(" cx=\"").skip(1) {
                 let across: u32 = place.split('"').next().unwrap().parse().unwrap();
                 prop_assert!(across < WIDTH);

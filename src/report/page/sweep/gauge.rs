@@ -8,6 +8,7 @@ use crate::study::units::Units;
 
 pub const LATENCY: &str = "latency.mean";
 pub const THROUGHPUT: &str = "throughput.accepted";
+const OFFERED: &str = "throughput.offered";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Gauge<'a> {
@@ -20,6 +21,7 @@ impl Gauge<'_> {
         match self.key {
             LATENCY => "latency",
             THROUGHPUT | "throughput.accepted_bytes" | "real_time.accepted_gbps" => "throughput",
+            OFFERED => "offered load",
             "saturation.load" => "saturation load",
             "kernel.cycles" => "time to finish",
             "last_delivery" => "time of the last delivery",
@@ -37,7 +39,7 @@ impl Gauge<'_> {
         let ends = |ends: &[&str]| ends.iter().any(|end| key.ends_with(end));
         let unit = match key {
             LATENCY => self.units.of_time(),
-            THROUGHPUT => return format!("{} per terminal", self.units.of_rate()),
+            THROUGHPUT | OFFERED => return format!("{} per terminal", self.units.of_rate()),
             _ if key.contains("_ns") => "ns",
             _ if key.contains("latency") || ends(&["cycles", "last_delivery"]) => "cycles",
             _ if ends(&["load", "accepted", "offered", "goodput", "bound"]) => {
@@ -91,7 +93,7 @@ impl Gauge<'_> {
         let own = cell.runs.estimate(|row| row.number(self.key))?;
         match self.key {
             LATENCY => cell.runs.latency(self.units),
-            THROUGHPUT => cell.runs.rate(self.units, THROUGHPUT),
+            THROUGHPUT | OFFERED => cell.runs.rate(self.units, self.key),
             key => Some(cell.summary.estimates.get(key).copied().unwrap_or(own)),
         }
     }

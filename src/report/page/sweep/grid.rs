@@ -51,7 +51,14 @@ struct Column {
     values: Vec<String>,
 }
 
-fn numeric(value: &str) -> Option<f64> {
+impl Cell<'_> {
+    /// Its value of `netlist`, or of a key that the sweep varies.
+    pub fn parameter(&self, key: &str) -> Option<&str> {
+        self.finished.case.parameters.iter().find(|it| it.0 == key).map(|it| it.1.as_str())
+    }
+}
+
+pub fn numeric(value: &str) -> Option<f64> {
     value.replace('_', "").parse().ok().filter(|it: &f64| it.is_finite())
 }
 

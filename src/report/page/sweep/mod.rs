@@ -3,6 +3,7 @@
 mod conclusion;
 mod gauge;
 mod grid;
+mod requested;
 
 use std::path::Path;
 
@@ -28,8 +29,14 @@ const MOST_ROWS: usize = 1000;
 
 const PER_TERMINAL: &str = "per terminal";
 
-/// `saved` is the file that holds the plan.
-pub fn page(plan: &Plan, finished: &[Finished], summary: &Summary, saved: &Path) -> Page {
+/// `saved` is the file that holds the plan. `warn` hears of each plot that cannot be drawn.
+pub fn page(
+    plan: &Plan,
+    finished: &[Finished],
+    summary: &Summary,
+    saved: &Path,
+    warn: fn(&str),
+) -> Page {
     let grid = Grid::new(finished, summary);
     let gauges = gauges(plan, summary, &grid);
     let headline = gauges.iter().copied().find(|it| !it.is_cost()).unwrap_or(gauges[0]);
@@ -41,6 +48,14 @@ pub fn page(plan: &Plan, finished: &[Finished], summary: &Summary, saved: &Path)
         plan.title.clone().unwrap_or(format!("A sweep of {}", netlists.unwrap_or_default()));
     let mut page =
         Page { title, conclusion: conclusion::of(&grid, summary, headline), ..Page::default() };
+    let requested = |(number, plot)| {
+        Some(requested::figure(number, plot, &grid, headline.units).unwrap_or_else(|error| {
+            let note = format!("plot {number} is left out: {error}");
+            warn(&note);
+            Block::Text(capitalized(&note))
+        }))
+    };
+    page.add("The plots asked for", (1..).zip(&plan.plot).map(requested));
     let mut performance = curves(&grid, &gauges);
     performance.push(figures::latency_parts("", &runs, headline.units));
     performance.push(value_for_cost(&grid, &gauges, headline));

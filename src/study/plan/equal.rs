@@ -1,0 +1,72 @@
+//! The keys under `equal`, by which a sweep scales its cases to one budget as `compare` does.
+
+use clap::ValueEnum;
+
+use super::{Case, Plan, take_keys};
+use crate::base::error::{Error, Result};
+use crate::study::compare::{Budget, Knob, Leveller, Resource};
+
+/// What a case is held equal in, and what is scaled to get there.
+pub type Terms = Option<(Budget, Knob)>;
+
+/// Takes the assignments to `equal` out of a list, and gives the terms that they state.
+pub fn take(assignments: &mut Vec<String>) -> Result<Terms> {
+    let (mut resource, mut by, mut payload_only, mut has_budget) = (None, None, false, false);
+    let any = take_keys(assignments, "equal.", |key, value| {
+        has_budget |= key == "budget";
+        match key {
+            "budget" if value.eq_ignore_ascii_case("none") => resource = None,
+            "budget" => resource = Some(choice::<Resource>(value)?),
+            "by" => by = Some(choice::<Knob>(value)?),
+            "payload_only" => {
+                payload_only = value.parse().map_err(|_| Error::new("not `true` or `false`"))?;
+            }
+            _ => {
+                let known = ["budget", "by", "payload_only"];
+                return Err(Error::new("unknown key").expected_one_of(key, known));
+            }
+        }
+        Ok(())
+    })?;
+    if any && !has_budget {
+        return Err(Error::new("a key under `equal` is set, but no `equal.budget`"));
+    }
+    let terms = |resource| {
+        let (budget, knob) =
+            (Budget { resource, payload_only }, by.unwrap_or(Knob::usual_for(resource)));
+        budget.check(knob, ["equal.by", "equal.payload_only"]).map(|()| (budget, knob))
+    };
+    resource.map(terms).transpose()
+}
+
+fn choice<T: ValueEnum>(word: &str) -> Result<T> {
+    T::from_str(word, true).map_err(|_| {
+        let known: Vec<_> = T::value_variants().iter().filter_map(T::to_possible_value).collect();
+        Error::new("unknown value").expected_one_of(word, known.iter().map(|it| it.get_name()))
+    })
+}
+
+impl Plan {
+    /// Scales each case that has terms to what the first case spends.
+    pub(super) fn equalize(&self, cases: Vec<(Case, Terms)>) -> Result<Vec<Case>> {
+        // A search's netlist need not state a load.
+        let resolved = |Case { point, .. }: &Case| match self.search() {
+            Some(search) => search.probe(point, 0.5).resolved(),
+            None => point.resolved(),
+        };
+        if cases.iter().all(|it| it.1.is_none()) {
+            return Ok(cases.into_iter().map(|it| it.0).collect());
+        }
+        let mut leveller = Leveller::new(resolved(&cases[0].0)?);
+        let scaled = |(mut case, terms): (Case, Terms)| {
+            if let Some(terms) = terms {
+                let more =
+                    leveller.assignments(&resolved(&case)?, terms, case.point.trace.is_some());
+                let more = more.map_err(|error| error.within(case.name()))?;
+                case.point.assignments.extend(more);
+            }
+            Ok(case)
+        };
+        cases.into_iter().map(scaled).collect()
+    }
+}
