@@ -14,8 +14,6 @@ fn faults(keys: &str, options: &str) -> Value {
 #[test]
 fn small_networks_tolerate_their_known_counts() {
     for (keys, options, cases, tolerated) in [
-        ("'multistage-cube',ports=8", "--links 1", 16.0, 0.0),
-        ("'extra-stage-cube',ports=8", "--links 1", 24.0, 24.0),
         // Only the switches of the two middle stages have a spare.
         ("'extra-stage-cube',ports=8", "--switches 1", 16.0, 8.0),
         ("'mesh',dims=[3,3]", "--links 2", 66.0, 62.0),

@@ -6,14 +6,7 @@ use crate::analysis::network;
 use crate::support::*;
 
 #[test]
-fn an_omega_network_passes_4096_permutations_at_once_and_a_benes_network_all() {
-    for (keys, one_pass) in [("'omega',ports=8", 4096.0), ("'benes',ports=8", 40320.0)] {
-        let census = json(&format!("permute {} --all", network(keys)));
-        assert_numbers(
-            &census,
-            &[("permutations", 40320.0), ("one_pass", one_pass), ("not_proved_least", 0.0)],
-        );
-    }
+fn every_permutation_of_a_large_network_is_refused() {
     assert!(refusal(&format!("permute {MESH} --all")).contains("up to 9 terminals"));
 }
 

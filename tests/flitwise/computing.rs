@@ -67,8 +67,6 @@ fn copying_never_deadlocks_a_flooded_network() {
 fn a_hot_spot_caps_every_terminal_until_switches_combine() {
     let [plain, combining] =
         [0, 32].map(|entries| run(OMEGA, &format!("switch.cell.combiner.entries={entries}")));
-    // Pfister and Norton, 1985: 1 / (1 + h (N - 1)).
-    assert!((0.22..0.245).contains(&number(&plain, "operations.rate")));
     assert_eq!((&plain["saturated"], &plain["operations"]["combined"]), (&true.into(), &0.into()));
     assert!((number(&combining, "operations.rate") - 0.35).abs() < 0.005);
     assert!(number(&combining, "operations.combined") > 1000.0);

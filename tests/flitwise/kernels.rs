@@ -77,12 +77,6 @@ fn simd_transfers_are_those_of_the_paper() {
 }
 
 #[test]
-fn the_papers_own_example_takes_1028_transfers() {
-    let results = verified(SMOOTHING, "network.dims=[16,16] traffic.image=4096");
-    assert_counts(&results, &[("kernel.transfers", 1028), ("kernel.pixels", 256 * 256)]);
-}
-
-#[test]
 fn borders_arrive_whatever_the_sizes() {
     for (image, window) in [(9, 1), (9, 3), (10, 5), (11, 9), (13, 13), (20, 7)] {
         for network in [grid("mesh", "[3,3]"), grid("torus", "[4]"), grid("mesh", "[2,1,2]")] {

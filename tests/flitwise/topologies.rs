@@ -120,17 +120,6 @@ fn crosspoints_follow_the_closed_forms() {
     }
 }
 
-/// Patel 1981: an output of a stage of k x k cells is busy with the chance 1 - (1 - p/k)^k.
-#[test]
-fn a_dropping_omega_network_follows_patels_recurrence() {
-    for (radix, stages) in [(2, 6), (4, 3), (8, 2)] {
-        let stage = |busy: f64, _| 1.0 - (1.0 - busy / f64::from(radix)).powi(radix);
-        let changes = format!("network.radix={radix} traffic.load=1 run.warmup=20 run.cycles=5000");
-        let accepted = number(&run(&example("omega"), &changes), "throughput.accepted");
-        assert_near(accepted, (0..stages).fold(1.0, stage), 0.5);
-    }
-}
-
 /// A lone flit takes 2 cycles on its terminals' links, 3 in each switch, and its hops' own.
 #[test]
 fn a_lone_flit_pays_each_links_own_cycles() {

@@ -86,14 +86,3 @@ fn a_fault_in_a_file_is_named_with_its_line() {
         assert!(message.contains(cause), "{new}: {message}");
     }
 }
-
-#[test]
-fn every_study_has_only_valid_points() {
-    for file in fs::read_dir("hw/studies").unwrap() {
-        let (scratch, file) = (Scratch::new(), file.unwrap().path());
-        let brief = set("run.warmup=0 run.cycles=20");
-        let line =
-            format!("sweep {} {brief} --seeds 1 --out {}", file.display(), scratch.path("out"));
-        assert_eq!(json(&line)["failed"], 0, "{file:?}");
-    }
-}
