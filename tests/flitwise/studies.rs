@@ -142,6 +142,15 @@ fn recovery_carries_more_until_it_collapses() {
     assert_near(latency(unbounded), latency(avoiding), 2.0);
 }
 
+#[test]
+fn a_second_channel_gets_most_of_the_gain() {
+    let found =
+        Found::by("buffer-split", "--seeds 1 --set run.cycles=300 --set run.latency_limit=0");
+    let carried = |case| found.of("mesh8x8", case, ACCEPTED);
+    assert!(carried("channels=2") > 1.15 * carried("channels=1"));
+    assert_near(carried("channels=4"), carried("channels=2"), 8.0);
+}
+
 /// Holds a study's plots, and its table: each column is a case, a figure and its decimals.
 fn is_as_the_page_shows(study: &str, columns: &[(&str, &str, usize)]) {
     let found = Found::by(study, "");
