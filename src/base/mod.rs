@@ -24,6 +24,11 @@ pub const LAST_CYCLE: Cycle = 1 << 62;
 /// The largest message that an input may ask for.
 pub const MAX_MESSAGE_BYTES: u64 = 1 << 28;
 
+/// Marks a branch that the plain switch and its traffic do not take, so that they get the registers.
+#[cold]
+#[inline]
+pub fn rarely() {}
+
 /// The wires needed to tell `values` values apart.
 pub fn bits_for(values: usize) -> u32 {
     values.next_power_of_two().trailing_zeros()

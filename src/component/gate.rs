@@ -2,6 +2,7 @@
 
 use super::describe::{Cell, Reader};
 use crate::base::mask::Mask;
+use crate::base::rarely;
 
 /// How much of a packet must have arrived before its head may leave.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +51,7 @@ impl Gate {
     #[inline]
     pub fn note(&mut self, queue: usize, blocked: bool) {
         if self.threshold == Threshold::WholeIfBlocked {
+            rarely();
             self.blocked.set(queue, blocked);
         }
     }

@@ -1,7 +1,7 @@
 //! The sending half of a terminal.
 
 use crate::base::flit::{Flit, PacketId};
-use crate::base::{Channel, Cycle, TerminalId, bits_for};
+use crate::base::{Channel, Cycle, TerminalId, bits_for, rarely};
 use crate::component::describe::{Cell, Reader, Value};
 use crate::component::fifo::FifoShape;
 use crate::component::lfsr::Lfsr;
@@ -104,6 +104,7 @@ impl Interface {
     }
 
     /// The same among some channels. If none of them has room, the packet waits on the first.
+    #[cold]
     pub fn channel_among(&self, allowed: u64, now: Cycle) -> Channel {
         let in_turn = (1..=self.channels).map(|step| (self.channel + step) % self.channels);
         let mut open = in_turn.filter(|&it| allowed >> it & 1 == 1 && self.takes_a_head(it, now));
@@ -125,6 +126,7 @@ impl Interface {
     pub fn begin(&mut self, channel: Channel, packet: PacketId, length: u32) {
         (self.channel, self.packet, self.length, self.sent) = (channel, packet, length, 0);
         if let Some(caller) = &mut self.caller {
+            rarely();
             caller.is_connected = false;
             self.length += 1;
         }
@@ -133,18 +135,24 @@ impl Interface {
     /// The clock edge of a cycle in which it is sending. Gives the flit that leaves, if one can.
     #[inline(always)]
     pub fn send(&mut self, now: Cycle) -> Option<(Channel, Flit)> {
-        let may_go = match &self.caller {
-            _ if self.is_plain => self.link.can_send(0, self.channel, now),
-            None if self.sent == 0 => self.takes_a_head(self.channel, now),
-            None => self.link.can_send(0, self.channel, now),
-            Some(caller) => caller.is_connected || (self.sent == 0 && caller.redial <= now),
-        };
+        let Self { channel, packet, sent, length, .. } = *self;
+        let may_go =
+            if self.is_plain { self.link.can_send(0, channel, now) } else { self.may_go(now) };
         if !may_go {
             return None;
         }
-        self.link.spend(0, self.channel, false, now);
+        self.link.spend(0, channel, false, now);
         self.sent += 1;
-        Some((self.channel, Flit::new(self.packet, self.sent - 1, self.length)))
+        Some((channel, Flit::new(packet, sent, length)))
+    }
+
+    #[cold]
+    fn may_go(&self, now: Cycle) -> bool {
+        match &self.caller {
+            None if self.sent == 0 => self.takes_a_head(self.channel, now),
+            None => self.link.can_send(0, self.channel, now),
+            Some(caller) => caller.is_connected || (self.sent == 0 && caller.redial <= now),
+        }
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! The messages that are in the network, from their first flit's entry to their last one's end.
 
 use crate::base::packet::{Packet, Trail};
-use crate::base::{Cycle, TerminalId};
+use crate::base::{Cycle, TerminalId, rarely};
 use crate::traffic::message::Message;
 
 /// A message that has entered the network.
@@ -136,9 +136,12 @@ impl Journeys {
         if journey.left == 0 {
             self.ended.push(packet.journey);
             if journey.has_lost {
+                rarely();
                 self.losses.push(*journey);
             } else {
-                self.deliveries.push(Delivery { journey: *journey, arrived: now });
+                // Made in place, where `push` would copy it twice.
+                let delivery = || Delivery { journey: *journey, arrived: now };
+                self.deliveries.extend(std::iter::once_with(delivery));
             }
         }
         (journey.left == 0).then_some(journey)

@@ -32,7 +32,8 @@ const EXACT: usize = 2048;
 pub struct Latencies {
     short: Box<[u64; EXACT]>,
     long: Histogram<u64>,
-    pub extremes: Option<(Cycle, Cycle)>,
+    min: Cycle,
+    max: Cycle,
     /// Messages by when they were created. Neighbours are far from independent, but long stretches
     /// nearly are. The stretches double in length whenever time outgrows them.
     batches: [Sum; BATCHES],
@@ -45,7 +46,8 @@ impl Latencies {
         Self {
             short: Box::new([0; EXACT]),
             long: Histogram::new(3).expect("three digits are within the histogram's range"),
-            extremes: None,
+            min: Cycle::MAX,
+            max: 0,
             batches: [Sum::default(); BATCHES],
             batch_shift: 0,
             messages: 0,
@@ -60,8 +62,7 @@ impl Latencies {
             Some(count) => *count += 1,
             None => self.long += latency,
         }
-        let (min, max) = self.extremes.unwrap_or((latency, latency));
-        self.extremes = Some((min.min(latency), max.max(latency)));
+        (self.min, self.max) = (self.min.min(latency), self.max.max(latency));
         while offset >> self.batch_shift >= BATCHES as Cycle {
             self.merge_batches();
         }
@@ -83,13 +84,17 @@ impl Latencies {
         1 << self.batch_shift
     }
 
+    pub fn extremes(&self) -> Option<(Cycle, Cycle)> {
+        (self.messages > 0).then_some((self.min, self.max))
+    }
+
     pub fn total(&self) -> Sum {
         Sum { messages: self.messages, cycles: self.batches.iter().map(|batch| batch.cycles).sum() }
     }
 
     /// The least latency that this many messages in a thousand do not exceed.
     pub fn percentile(&self, per_mille: u64) -> Option<Cycle> {
-        let (min, max) = self.extremes?;
+        let (min, max) = self.extremes()?;
         let rank = (u128::from(self.messages) * u128::from(per_mille)).div_ceil(1000);
         let long =
             self.long.iter_recorded().map(|it| (it.value_iterated_to(), it.count_at_value()));

@@ -160,7 +160,7 @@ impl Meter {
             if self.window.contains(&message.created) && self.scope.holds(&message) {
                 self.dropped += 1;
                 if self.window.end == Cycle::MAX {
-                    self.shares(message).for_each(|share| share.offered_flits += flits);
+                    self.shares(&message).for_each(|share| share.offered_flits += flits);
                 }
             }
         }
@@ -175,16 +175,16 @@ impl Meter {
 
     /// Those of a message's sender and, if there are several, of its class.
     #[inline(always)]
-    fn shares(&mut self, message: Message) -> impl Iterator<Item = &mut Share> {
+    fn shares(&mut self, message: &Message) -> impl Iterator<Item = &mut Share> {
         let sender = &mut self.senders[message.source as usize];
         std::iter::once(sender).chain(self.classes.get_mut(usize::from(message.class)))
     }
 
     #[inline]
     fn add(&mut self, delivery: &Delivery, simulation: &Simulation) {
-        let Journey { message, flits, receivers, entered, hops, propagation, .. } =
+        let Journey { ref message, flits, receivers, entered, hops, propagation, .. } =
             delivery.journey;
-        if !self.scope.holds(&message) {
+        if !self.scope.holds(message) {
             return;
         }
         let (design, all_flits) = (&simulation.design, delivery.journey.all_flits());
@@ -293,7 +293,7 @@ impl Meter {
             self.created += 1;
             let flits = design.interface.packing.flits(message.bits)
                 * u64::from(design.groups.count(&message));
-            self.shares(message).for_each(|share| share.offered_flits += flits);
+            self.shares(&message).for_each(|share| share.offered_flits += flits);
         }
     }
 
@@ -345,12 +345,12 @@ impl Meter {
         Latency {
             mean: latencies.total().mean(),
             ci95: latencies.ci95(),
-            min: latencies.extremes.map(|(min, _)| min),
+            min: latencies.extremes().map(|(min, _)| min),
             p50: latencies.percentile(500),
             p90: latencies.percentile(900),
             p99: latencies.percentile(990),
             p999: latencies.percentile(999),
-            max: latencies.extremes.map(|(_, max)| max),
+            max: latencies.extremes().map(|(_, max)| max),
             parts: Parts {
                 setup: self.mean(parts.setup),
                 source_queue: self.mean(parts.source_queue),

@@ -41,7 +41,7 @@ use view::View;
 pub use wires::Wires;
 
 use crate::base::flit::Flit;
-use crate::base::{Channel, Cycle, Port};
+use crate::base::{Channel, Cycle, Port, rarely};
 use crate::component::allocator::{Allocator, Compact};
 use crate::component::describe::Reader;
 
@@ -145,7 +145,10 @@ impl Switch {
     pub fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
         match self {
             Self::Plain(switch) => switch.receive_flit(input, channel, flit),
-            Self::Other(switch) => switch.receive_flit(input, channel, flit),
+            Self::Other(switch) => {
+                rarely();
+                switch.receive_flit(input, channel, flit)
+            }
         }
     }
 
@@ -153,7 +156,10 @@ impl Switch {
     pub fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
         match self {
             Self::Plain(switch) => switch.receive_credit(output, channel, now),
-            Self::Other(switch) => switch.receive_credit(output, channel, now),
+            Self::Other(switch) => {
+                rarely();
+                switch.receive_credit(output, channel, now)
+            }
         }
     }
 
@@ -162,7 +168,10 @@ impl Switch {
     pub fn tick(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
         match self {
             Self::Plain(switch) => switch.tick_in_network(io, wires),
-            Self::Other(switch) => switch.tick_in_network(io, wires),
+            Self::Other(switch) => {
+                rarely();
+                switch.tick_in_network(io, wires)
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use super::queue::{Obstacle, Obstacles};
 use super::site::{Clearance, LinkPlan};
 use super::stalls::Cause;
 use crate::base::mask::{low_bits, ones};
-use crate::base::{Channel, Cycle, Port};
+use crate::base::{Channel, Cycle, Port, rarely};
 use crate::component::credit_counter::CreditCounter;
 use crate::component::describe::{Cell, Reader};
 use crate::component::link::FlowControl;
@@ -88,6 +88,11 @@ impl OutputChannels {
         !self.rules.is_empty()
     }
 
+    #[inline(always)]
+    fn rules(&self, output: Port) -> Option<&Rules> {
+        self.rules.get(usize::from(output)).inspect(|_| rarely())
+    }
+
     /// Numbers the channels of all outputs.
     #[inline(always)]
     pub fn index(&self, output: Port, channel: Channel) -> usize {
@@ -134,7 +139,7 @@ impl OutputChannels {
     #[inline(always)]
     fn has_room(&self, output: Port, channel: Channel, now: Cycle) -> bool {
         let credits = self.credits(output, channel);
-        match self.rules.get(usize::from(output)).map(|rules| &rules.window) {
+        match self.rules(output).map(|rules| &rules.window) {
             None | Some(Window::Credits) => credits.has_credit(),
             Some(&Window::Pool { shared, unused }) => credits.count() > shared || unused > 0,
             Some(&Window::Stop { cycle, channels }) => cycle != now || channels >> channel & 1 == 0,
@@ -144,7 +149,7 @@ impl OutputChannels {
 
     #[inline(always)]
     pub fn can_send(&self, output: Port, channel: Channel, now: Cycle) -> bool {
-        match self.rules.get(usize::from(output)) {
+        match self.rules(output) {
             None => self.credits(output, channel).has_credit(),
             Some(rules) => rules.pacer.is_ready(now) && self.has_room(output, channel, now),
         }
@@ -162,6 +167,7 @@ impl OutputChannels {
         self.free[usize::from(output)] |= u64::from(is_tail) << channel;
         let credits = &mut self.credits[self.index(output, channel)];
         let Some(rules) = self.rules.get_mut(usize::from(output)) else { return credits.spend() };
+        rarely();
         rules.pacer.send(now, is_tail);
         match &mut rules.window {
             Window::Credits => credits.spend(),
@@ -177,17 +183,19 @@ impl OutputChannels {
     #[inline(always)]
     pub fn receive(&mut self, output: Port, channel: Channel, now: Cycle) {
         let credits = &mut self.credits[self.index(output, channel)];
-        match self.rules.get_mut(usize::from(output)).map(|rules| &mut rules.window) {
-            None | Some(Window::Credits) => credits.refund(),
-            Some(Window::Pool { shared, unused }) => {
+        let Some(rules) = self.rules.get_mut(usize::from(output)) else { return credits.refund() };
+        rarely();
+        match &mut rules.window {
+            Window::Credits => credits.refund(),
+            Window::Pool { shared, unused } => {
                 credits.refund();
                 *unused += u32::from(credits.count() <= *shared);
             }
-            Some(Window::Stop { cycle, channels }) => {
+            Window::Stop { cycle, channels } => {
                 *channels = if *cycle == now { *channels } else { 0 } | 1 << channel;
                 *cycle = now;
             }
-            Some(Window::Open) => {}
+            Window::Open => {}
         }
     }
 

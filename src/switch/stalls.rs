@@ -25,9 +25,11 @@ pub struct Stalls {
 impl Stalls {
     #[inline(always)]
     pub fn count(&mut self, cause: Cause, blocks_another: bool) {
-        self.no_credit += u64::from(cause == Cause::NoCredit);
-        self.no_channel += u64::from(cause == Cause::NoChannel);
-        self.lost_arbitration += u64::from(cause == Cause::LostArbitration);
+        match cause {
+            Cause::NoCredit => self.no_credit += 1,
+            Cause::NoChannel => self.no_channel += 1,
+            Cause::LostArbitration => self.lost_arbitration += 1,
+        }
         self.head_of_line += u64::from(blocks_another);
     }
 

@@ -57,7 +57,7 @@ impl Wait {
     }
 
     /// One draw, in place of a coin for each cycle.
-    #[inline]
+    #[inline(always)]
     fn draw(self, stream: &mut Stream) -> Cycle {
         ((libm::log(stream.fraction()) * self.scale) as i64 as Cycle).min(NEVER / 2)
     }
@@ -118,20 +118,20 @@ impl Timer {
         cycle.min(NEVER)
     }
 
-    #[inline(never)]
+    #[cold]
     fn next_slot(&mut self, wait: Wait, slots: u64) -> Cycle {
         self.mark += 1 + wait.draw(&mut self.stream);
         (self.mark - 1) / slots
     }
 
-    #[inline(never)]
+    #[cold]
     fn next_period(&mut self, period: f64) -> Cycle {
         let phase = ((1.0 - self.stream.clone().fraction()) * period).floor();
         self.mark += 1;
         (phase + (self.mark - 1) as f64 * period) as Cycle
     }
 
-    #[inline(never)]
+    #[cold]
     fn next_in_burst(&mut self, from: Cycle, message: Wait, (on, off): (Wait, Wait)) -> Cycle {
         let Self { stream, mark } = self;
         let mut cycle = from + message.draw(stream);

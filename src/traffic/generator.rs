@@ -10,7 +10,7 @@ use super::pattern::Drawn;
 use super::synthetic::{Form, Load, NEVER, Operation, Traffic};
 use crate::base::packet::Verb;
 use crate::base::random::{Purpose, Stream};
-use crate::base::{Cycle, TerminalId};
+use crate::base::{Cycle, TerminalId, rarely};
 
 /// One class's sources at all terminals.
 #[derive(Debug)]
@@ -67,6 +67,7 @@ impl Source {
         if let [all_but_last @ .., _] = &traffic.mix[..]
             && !all_but_last.is_empty()
         {
+            rarely();
             let mut rest = self.contents.fraction();
             let passed = all_but_last.iter().take_while(|kind| {
                 rest -= kind.share;
@@ -79,7 +80,7 @@ impl Source {
     #[inline(always)]
     fn draw(&mut self, terminal: TerminalId, traffic: &Traffic, process: &Process) -> Message {
         let (created, kind) = (self.next_created, self.next_kind);
-        let Form { size, class } = traffic.mix[usize::from(kind)].form;
+        let Form { ref size, class } = traffic.mix[usize::from(kind)].form;
         let Drawn { destination, is_hot, bits } =
             traffic.pattern.draw(terminal, &mut self.destinations);
         let mut message = Message {
@@ -90,6 +91,7 @@ impl Source {
             ..Message::new(terminal, destination, 0)
         };
         if let Some(Operation { most_added, words }) = traffic.operation {
+            rarely();
             let added = most_added.min(1 + self.contents.below(most_added));
             let address = 1 + self.contents.below(words.into()) as u16;
             (message.verb, message.value) = (Verb::Request, Some(added.into()));

@@ -1,7 +1,7 @@
 //! Who receives a multicast.
 
 use super::message::Message;
-use crate::base::TerminalId;
+use crate::base::{TerminalId, rarely};
 
 /// The groups of a network. A sender never receives its own multicast, unless nobody else would.
 #[derive(Debug, Clone, Default)]
@@ -25,8 +25,11 @@ impl Groups {
     /// How many terminals receive a message.
     #[inline]
     pub fn count(&self, message: &Message) -> u32 {
+        if !message.is_multicast() {
+            return 1;
+        }
+        rarely();
         let others = match message.destination {
-            _ if !message.is_multicast() => 1,
             Message::EVERYONE => self.terminals - 1,
             group => {
                 let members = self.members(group);
@@ -39,8 +42,11 @@ impl Groups {
     /// One of them. They count from the first after the source, so that senders start apart.
     #[inline]
     pub fn receiver(&self, message: &Message, index: u32) -> TerminalId {
+        if !message.is_multicast() {
+            return message.destination;
+        }
+        rarely();
         match message.destination {
-            only if !message.is_multicast() => only,
             Message::EVERYONE => (message.source + 1 + index) % self.terminals,
             group => {
                 let members = self.members(group);

@@ -71,7 +71,7 @@ impl Pattern {
     }
 
     /// Ends the recursion, so that the outermost draw can be inlined.
-    #[inline(never)]
+    #[cold]
     fn draw_inner(&self, source: TerminalId, random: &mut Stream) -> Drawn {
         self.draw(source, random)
     }

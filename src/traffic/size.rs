@@ -23,6 +23,7 @@ impl Size {
     }
 
     /// The bits that a `share` of all messages, above 0 and at most 1, reach or exceed.
+    #[cold]
     fn quantile(&self, share: f64) -> u64 {
         let beyond_min = match self.mean {
             None => (1.0 - share) * (self.max - self.min + 1) as f64,

@@ -7,7 +7,7 @@ use super::sending::{Endpoint, Reach};
 use super::{Sender, Terminals, carries, of_class};
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::{Header, Packet, Verb};
-use crate::base::{Cycle, TerminalId};
+use crate::base::{Cycle, TerminalId, rarely};
 use crate::sim::interface::Interface;
 use crate::traffic::message::Message;
 
@@ -34,6 +34,7 @@ impl Terminals {
         let journey = self.journeys.get(sender.journey);
         let (message, mut left, mut receiver) = (&journey.message, sender.flits_left, 0);
         if journey.receivers > 1 && !self.switches_copy {
+            rarely();
             receiver = ((journey.all_flits() - left) / journey.flits) as u32;
             left = (left - 1) % journey.flits + 1;
         }
@@ -59,13 +60,14 @@ impl Terminals {
         let (journey, is_last) = (sender.journey, left == u64::from(length));
         let id = packets.insert(Packet { header, journey, goal: destination, is_last });
         if is_copied {
+            rarely();
             packets.list(id).extend(self.groups.receivers(message));
         }
         Some(id)
     }
 
     /// Whether a packet that has come back waits to go.
-    #[inline(never)]
+    #[cold]
     pub(super) fn has_returned(&self, terminal: TerminalId, now: Cycle) -> bool {
         self.retries.as_ref().is_some_and(|it| it.next_due(terminal) <= now)
             || self.detours.as_ref().is_some_and(|it| !it.waiting[terminal as usize].is_empty())
@@ -73,7 +75,7 @@ impl Terminals {
     }
 
     /// Breaks if no new packet may go before one that has come back, and gives that if it is due.
-    #[inline(never)]
+    #[cold]
     fn take_returned(&mut self, at: Endpoint, now: Cycle) -> ControlFlow<Option<PacketId>> {
         let terminal = at.terminal;
         // The second link of a terminal with a memory carries only its replies.
@@ -125,7 +127,7 @@ impl Terminals {
     }
 
     /// A reply, or else the best message from before `set_up` that this endpoint can take.
-    #[inline(never)]
+    #[cold]
     fn choose_message(
         &mut self,
         Endpoint { terminal, number }: Endpoint,

@@ -80,7 +80,7 @@ impl Terminals {
     }
 
     /// Says whether the packet ends here.
-    #[inline(never)]
+    #[cold]
     fn attend_to(&mut self, id: PacketId, packets: &mut Packets, now: Cycle) -> bool {
         let Packet { header: Header { source, destination, length, verb, .. }, goal, .. } =
             *packets.get(id);

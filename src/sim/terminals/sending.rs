@@ -70,7 +70,7 @@ impl Terminals {
     }
 
     /// A terminal's links take its messages in turn.
-    #[inline(never)]
+    #[cold]
     fn tick_endpoints(
         &mut self,
         terminal: TerminalId,

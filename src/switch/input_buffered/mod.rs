@@ -26,7 +26,7 @@ pub use refined::Refined;
 use super::design::SwitchDesign;
 use super::inputs::Inputs;
 use super::inputs::lanes::Step;
-use super::io::{Io, Lookup, Pins};
+use super::io::{Io, Pins, Rehearsal};
 use super::output_channels::OutputChannels;
 use super::queue::{Obstacles, Queue};
 use super::site::Site;
@@ -35,7 +35,7 @@ use super::view::View;
 use super::{Machine, Wires};
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
-use crate::base::{Channel, Cycle, Port};
+use crate::base::{Channel, Cycle, Port, rarely};
 use crate::component::allocator::{Allocate, Compact, Matching, Request, Size};
 use crate::component::describe::Reader;
 
@@ -101,7 +101,7 @@ impl<A: Allocate> InputBuffered<A> {
         if let Some(grant) = self.unopposed(pins.lookup().now) {
             return self.forward(pins, grant);
         }
-        self.evaluate(pins.lookup(), wires);
+        self.evaluate(pins, wires);
         self.log_stalls(pins, wires);
         self.clock(pins, wires);
     }
@@ -128,7 +128,8 @@ impl<A: Allocate> InputBuffered<A> {
 
     /// The combinational phase.
     #[inline(always)]
-    fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
+    fn evaluate(&self, pins: &(impl Pins + ?Sized), wires: &mut Wires) {
+        let now = pins.lookup().now;
         let Wires { waiting, channels, crossbar, .. } = wires;
         waiting.clear();
         A::begin(channels);
@@ -137,36 +138,32 @@ impl<A: Allocate> InputBuffered<A> {
         for word in 0..self.words() {
             let steps = lanes.steps(occupied, word);
             for bit in ones(steps.wait) {
+                rarely();
                 waiting.push(steps.first_lane + bit);
             }
             for bit in ones(steps.route) {
                 let lane = steps.first_lane + bit;
-                let route = self.inputs.route(lane, lookup);
+                let route = self.inputs.route(lane, pins.lookup());
                 let (output, free) =
                     (route.output, route.channels & self.outputs.free(route.output));
                 match self.vc_allocator {
                     Some(_) => self.bid_for_channel(lane, output, free, channels),
-                    None => self.bid_for_switch(
-                        lane as Port,
-                        free,
-                        |_| (output, 0),
-                        lookup.now,
-                        crossbar,
-                    ),
+                    None => self.bid_for_switch(lane as Port, free, |_| (output, 0), now, crossbar),
                 }
             }
             for (input, ready) in lanes.by_input(steps.first_lane, steps.cross) {
-                self.bid_for_switch(input, ready, |lane| lanes.target(lane), lookup.now, crossbar);
+                self.bid_for_switch(input, ready, |lane| lanes.target(lane), now, crossbar);
             }
         }
-        let age = |request| self.inputs.age(request, lookup);
+        let age = |request| self.inputs.age(request, pins.lookup());
         if let Some(vc_allocator) = &self.vc_allocator {
             vc_allocator.allocate(channels, age);
             if self.vc_allocator_cycles == 0 {
+                rarely();
                 for grant in A::grants(channels) {
                     let (input, channel) = lanes.place(grant.queue as usize);
                     let target = |_| (grant.port, grant.choice as Channel);
-                    self.bid_for_switch(input, 1 << channel, target, lookup.now, crossbar);
+                    self.bid_for_switch(input, 1 << channel, target, now, crossbar);
                 }
             }
         }
@@ -206,10 +203,10 @@ impl<A: Allocate> InputBuffered<A> {
     #[inline(always)]
     fn log_stalls(&self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
         let Self { inputs, outputs, vc_allocator, .. } = self;
-        inputs.log_stalls_of::<A>(pins, wires, |lane, lookup| match inputs.lanes.held(lane) {
-            Some((output, channel)) => outputs.why_not_sent(output, channel, lookup.now),
+        inputs.log_stalls_of::<A, _>(pins, wires, |lane, pins| match inputs.lanes.held(lane) {
+            Some((output, channel)) => outputs.why_not_sent(output, channel, pins.lookup().now),
             None if vc_allocator.is_some() && !outputs.have_rules() => Cause::NoChannel,
-            None => inputs.why_stalled(lane, outputs, lookup),
+            None => inputs.why_stalled(lane, outputs, pins.lookup()),
         });
     }
 
@@ -217,6 +214,7 @@ impl<A: Allocate> InputBuffered<A> {
     #[inline(always)]
     fn clock(&mut self, pins: &mut (impl Pins + ?Sized), wires: &Wires) {
         for &lane in &wires.waiting {
+            rarely();
             self.inputs.lanes.count_down(lane);
         }
         self.take_channels(pins, &wires.channels);
@@ -302,7 +300,7 @@ impl<A: Allocate> Machine for InputBuffered<A> {
 
     fn describe(&self, reader: &mut dyn Reader, view: &View) {
         let mut wires = Wires::default();
-        self.evaluate(view.lookup, &mut wires);
+        self.evaluate(&Rehearsal::new(view.lookup), &mut wires);
         self.describe_with(reader, view, &wires, |_, _| ());
     }
 }

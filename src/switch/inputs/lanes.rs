@@ -1,7 +1,7 @@
 //! The control of each virtual channel of each input.
 
 use crate::base::mask::{Mask, low_bits};
-use crate::base::{Channel, Port, bits_for};
+use crate::base::{Channel, Port, bits_for, rarely};
 use crate::component::describe::{Cell, Reader, Value};
 
 /// Steps a packet through its switch, for each lane.
@@ -18,6 +18,8 @@ pub struct Lanes {
     /// Those whose timers have not run out.
     waiting: Mask,
     channel_bits: u8,
+    /// A mask of the first input's lanes.
+    one_input: u64,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -52,7 +54,13 @@ impl Lanes {
         let mut waiting = Mask::new(count);
         (0..count).for_each(|lane| waiting.insert_if(lane, route_cycles > 0));
         let lanes = vec![Lane { output: 0, output_channel: 0, timer: route_cycles }; count].into();
-        Self { lanes, holding: Mask::new(count), waiting, channel_bits }
+        Self {
+            lanes,
+            holding: Mask::new(count),
+            waiting,
+            channel_bits,
+            one_input: low_bits(1 << channel_bits),
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -66,8 +74,7 @@ impl Lanes {
 
     #[inline(always)]
     pub fn place(&self, lane: usize) -> (Port, Channel) {
-        let input = lane >> self.channel_bits;
-        (input as Port, (lane - (input << self.channel_bits)) as Channel)
+        ((lane >> self.channel_bits) as Port, (lane & ((1 << self.channel_bits) - 1)) as Channel)
     }
 
     #[inline(always)]
@@ -81,7 +88,7 @@ impl Lanes {
     /// Each input with a lane in one word of a mask, and a mask of those of its channels.
     #[inline(always)]
     pub fn by_input(&self, first_lane: usize, mut lanes: u64) -> impl Iterator<Item = (Port, u64)> {
-        let (bits, one_input) = (self.channel_bits, low_bits(1 << self.channel_bits));
+        let (bits, one_input) = (self.channel_bits, self.one_input);
         std::iter::from_fn(move || {
             let start = (lanes != 0).then(|| lanes.trailing_zeros() >> bits << bits)?;
             let channels = lanes >> start & one_input;
@@ -123,6 +130,7 @@ impl Lanes {
         self.lanes[lane] = Lane { output, output_channel: channel, timer: 0 };
         self.holding.insert(lane);
         if allocator_cycles > 1 {
+            rarely();
             self.wait(lane, allocator_cycles - 1);
         }
     }
@@ -137,6 +145,7 @@ impl Lanes {
     pub fn forward(&mut self, lane: usize, is_tail: bool, route_cycles: u8) -> Channel {
         self.holding.remove_if(lane, is_tail);
         if route_cycles > 0 {
+            rarely();
             self.wait(lane, route_cycles * u8::from(is_tail));
         }
         self.lanes[lane].output_channel

@@ -25,7 +25,7 @@ use super::site::Site;
 use super::stalls::{Cause, Stalls};
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
-use crate::base::{Channel, Port};
+use crate::base::{Channel, Port, rarely};
 use crate::component::allocator::{Allocate, Allocator, Request};
 use crate::component::fifo::FifoBank;
 use crate::component::gate::{Gate, Threshold};
@@ -161,21 +161,21 @@ impl Inputs {
         wires: &mut Wires,
         why: impl Fn(usize, Lookup) -> Cause,
     ) {
-        self.log_stalls_of::<Allocator>(pins, wires, why);
+        self.log_stalls_of::<Allocator, _>(pins, wires, |lane, pins| why(lane, pins.lookup()));
     }
 
     /// The same for the grants of any form of allocator.
     #[inline(always)]
-    pub fn log_stalls_of<A: Allocate>(
+    pub fn log_stalls_of<A: Allocate, P: Pins + ?Sized>(
         &self,
-        pins: &mut (impl Pins + ?Sized),
+        pins: &mut P,
         Wires { channels, crossbar, served, .. }: &mut Wires,
-        why: impl Fn(usize, Lookup) -> Cause,
+        why: impl Fn(usize, &P) -> Cause,
     ) {
         if !pins.measures_stalls() {
             return;
         }
-        let (occupied, lookup) = (self.buffer.occupied(), pins.lookup());
+        let occupied = self.buffer.occupied();
         let mut stalls = Stalls::default();
         let lanes =
             || channels.grants().iter().chain(crossbar.grants()).map(|it| it.queue as usize);
@@ -191,8 +191,11 @@ impl Inputs {
                 if words > 1 { served[word] } else { A::queues(channels) | A::queues(crossbar) };
             for bit in ones((steps.cross | steps.route) & !served) {
                 let lane = steps.first_lane + bit;
-                if self.gate.is_open() || self.is_admitted(lane, lookup) {
-                    stalls.count(why(lane, lookup), self.buffer.holds_several_packets(lane));
+                if self.gate.is_open() || {
+                    rarely();
+                    self.is_admitted(lane, pins.lookup())
+                } {
+                    stalls.count(why(lane, pins), self.buffer.holds_several_packets(lane));
                 }
             }
         }
