@@ -1,4 +1,23 @@
 //! A cycle-accurate model of hardware switches and the networks built from them.
+//!
+//! A [`Netlist`] is loaded, changed and checked into a [`Design`], or [billed](Netlist::bill). A
+//! [`Run`] measures a design and gives [`Results`] or a [`CycleTable`]. A [`Simulation`] is for a host
+//! that keeps the clock itself: it takes [`Message`]s, ticks, and gives each [`Delivery`].
+//!
+//! ```
+//! use flitwise::{Netlist, Run, Verdict};
+//!
+//! let mut netlist = Netlist::load("hw/mesh8x8.toml")?;
+//! netlist.set("network.dims=[4,4]")?;
+//! let results = Run::new(netlist.check()?).simulate()?;
+//! assert_eq!(results.verdict(), Verdict::Steady);
+//! assert!(results.figure("latency.p99") > results.figure("latency.mean"));
+//! assert_eq!(netlist.bill()?.figure("total.links"), Some(24.0));
+//! # Ok::<(), flitwise::Error>(())
+//! ```
+//!
+//! A program can add [arbiters](Netlist::define_arbiter) and [routings](Netlist::define_routing) of
+//! its own. The crate's `examples` folder shows each use.
 
 // A module uses only those above it in this list; `tests/flitwise/layers.rs` holds that rule.
 mod base;
@@ -42,7 +61,11 @@ mod cli;
 pub use base::error::Error;
 #[doc(hidden)]
 pub use cli::main;
+pub use component::arbiter::{Arbiter, Bid};
 pub use netlist::{Design, Netlist};
+pub use report::Bill;
+pub use routing::{Head, Way};
+pub use sim::results::Verdict;
 pub use sim::{Delivery, Results, Run, Simulation};
 pub use traffic::message::Message;
 pub use wave::CycleTable;

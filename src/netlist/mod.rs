@@ -8,6 +8,7 @@
 mod computing;
 mod copies;
 pub mod cost;
+mod definitions;
 mod design;
 mod document;
 mod fabric;
@@ -46,9 +47,11 @@ pub use document::Document;
 pub use fault::{Fault, shown};
 pub use routing::{RecoveryPlan, Resend};
 pub use schema::schema;
+pub use settings::MAX_RUN_CYCLES;
 pub use values::Whole;
 
 use crate::base::error::Result;
+use definitions::Definitions;
 use limits::Purpose;
 use settings::RunSpec;
 
@@ -63,17 +66,18 @@ use settings::RunSpec;
 #[derive(Debug, Clone)]
 pub struct Netlist {
     document: Document,
+    definitions: Definitions,
 }
 
 impl Netlist {
     /// Reads a file. The paths in it are relative to its folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { document: Document::load(path.as_ref())? })
+        Document::load(path.as_ref()).map(Self::of)
     }
 
     /// Reads TOML text. The paths in it are relative to the working folder.
     pub fn parse(text: &str) -> Result<Self> {
-        Ok(Self { document: Document::parse(text)? })
+        Document::parse(text).map(Self::of)
     }
 
     /// Applies one `dotted.key=VALUE`, where the value is TOML or a bare word.
@@ -92,6 +96,7 @@ impl Netlist {
     pub(crate) fn check_for_bill(self) -> Result<Design> {
         let design = self.check_hardware()?;
         design.refuse_unbounded("bill")?;
+        design.refuse_defined_arbiters()?;
         Ok(design)
     }
 
@@ -122,11 +127,11 @@ impl Netlist {
 
     fn check_for(&self, purpose: Purpose) -> Result<Design> {
         let document = self.document.with_design_files()?;
-        spec::check(&document, purpose).map_err(|fault| document.locate(fault))
+        spec::check(&document, &self.definitions, purpose).map_err(|fault| document.locate(fault))
     }
 
     pub(crate) fn of(document: Document) -> Self {
-        Self { document }
+        Self { document, definitions: Definitions::default() }
     }
 
     /// A value and some files. Two netlists give the same results if the value and the files'

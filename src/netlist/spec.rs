@@ -10,6 +10,7 @@ use serde::de::IgnoredAny;
 use super::Design;
 use super::computing;
 use super::cost::CostSpec;
+use super::definitions::Definitions;
 use super::document::Document;
 use super::fabric;
 use super::fault::{Checked, Fault};
@@ -88,7 +89,7 @@ pub struct NetlistSpec {
     cost: CostSpec,
 }
 
-pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
+pub fn check(document: &Document, definitions: &Definitions, purpose: Purpose) -> Checked<Design> {
     let Versioned { version: Whole(version) } = document.read()?;
     if version > VERSION {
         let message =
@@ -100,7 +101,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         document.read_keys(None, |section| section != "traffic" || !has_kernel)?;
     let (link, run) = (spec.link.check()?, spec.run.plan());
     let cost = spec.cost.check()?;
-    let designs = switch::check_all(&spec.switch, document)?;
+    let designs = switch::check_all(&spec.switch, &definitions.arbiters, document)?;
     let plan = spec.network.check(&spec.subnetwork, &designs, document, purpose)?;
     let copies = spec.network.copies.map_or(1, |copies| copies.0);
     limits::check_copies(&plan.batches, plan.terminals, [copies, spec.interface.ports()], purpose)?;
@@ -168,7 +169,7 @@ pub fn check(document: &Document, purpose: Purpose) -> Checked<Design> {
         faults::check(&spec.fault, &design)?;
         return design.copied(copies);
     }
-    spec.routing.apply(spec.network.routing.as_deref(), &mut design)?;
+    spec.routing.apply(spec.network.routing.as_deref(), definitions, &mut design)?;
     design.outages = faults::check(&spec.fault, &design)?;
     design.check_rerouting()?;
     design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;

@@ -7,6 +7,7 @@ pub mod energy;
 mod faults;
 mod inspection;
 mod kernel;
+mod library;
 mod package;
 pub mod page;
 mod passes;
@@ -16,3 +17,5 @@ mod sweep;
 pub mod table;
 pub mod trace;
 mod words;
+
+pub use library::Bill;

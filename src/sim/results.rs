@@ -119,12 +119,18 @@ pub struct Carried {
     pub packets: u64,
 }
 
+/// How a run went.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Verdict {
+    /// The network kept up.
     Steady,
+    /// Its backlog kept growing.
     Saturated,
+    /// The run was too short to tell, or was ended early.
     NotConverged,
+    /// Some channels wait for each other in a circle.
     Deadlocked,
 }
 

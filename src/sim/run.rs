@@ -20,9 +20,10 @@ use super::threads;
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::base::output::refuse_overwriting;
-use crate::netlist::{Design, Settle};
+use crate::netlist::{Design, MAX_RUN_CYCLES, Settle};
 use crate::trace::{Reading, Replay, Target};
 use crate::traffic::message::{Message, Origin};
+use crate::traffic::script::Script;
 use crate::traffic::synthetic::NEVER;
 use crate::traffic::workload::Workload;
 
@@ -39,6 +40,7 @@ const LIMIT_PERIOD: Cycle = 1_000;
 pub struct Run<'a> {
     design: Arc<Design>,
     trace: Option<PathBuf>,
+    script: Option<Script>,
     reading: Reading,
     threads: Option<NonZeroUsize>,
     detail: Detail,
@@ -76,6 +78,7 @@ impl<'a> Run<'a> {
         Self {
             design,
             trace: None,
+            script: None,
             reading: Reading::default(),
             threads: Some(NonZeroUsize::MIN),
             detail: Detail::default(),
@@ -87,7 +90,12 @@ impl<'a> Run<'a> {
 
     /// Replays a trace, whole and with no warm-up, in place of the netlist's traffic.
     pub fn trace(self, path: impl Into<PathBuf>) -> Self {
-        Self { trace: Some(path.into()), ..self }
+        Self { trace: Some(path.into()), script: None, ..self }
+    }
+
+    /// Sends only some messages, each created in the cycle beside it.
+    pub fn messages(self, messages: impl IntoIterator<Item = (u64, Message)>) -> Self {
+        Self { script: Some(Script::new(messages.into_iter().collect())), trace: None, ..self }
     }
 
     pub(crate) fn reading(self, reading: Reading) -> Self {
@@ -128,13 +136,22 @@ impl<'a> Run<'a> {
 
     /// Simulates for an observer that need not outlive the call.
     pub(crate) fn simulate_for(self, observer: Option<&mut dyn Observer>) -> Result<Results> {
-        let Self { design, trace, reading, threads, detail, record, progress, .. } = self;
+        let Self { design, trace, mut script, reading, threads, detail, record, progress, .. } =
+            self;
         let regions = threads::regions(&design, observer.is_some(), threads);
-        if trace.is_none() && design.traffic.is_empty() && design.kernel.is_none() {
+        let is_own = trace.is_none() && script.is_none();
+        if script.as_ref().is_some_and(|it| it.last_cycle() > MAX_RUN_CYCLES) {
+            return Err(Error::new(format!("a message's cycle is at most {MAX_RUN_CYCLES}")));
+        }
+        if is_own && design.traffic.is_empty() && design.kernel.is_none() {
             let error = Error::new("there is nothing to send");
             return Err(error.remedy("add a [traffic] table to the netlist, or give a trace"));
         }
-        let traffic = if trace.is_some() { &design.background } else { &design.traffic };
+        let traffic: &[_] = match trace {
+            Some(_) => &design.background,
+            None if is_own => &design.traffic,
+            None => &[],
+        };
         let sources = Sources::of(&design, traffic);
         if let Some(record) = &record {
             refuse_overwriting(record, design.files.iter().chain(&trace))?;
@@ -155,7 +172,7 @@ impl<'a> Run<'a> {
             watcher: watcher.transpose()?,
             meter: Meter::new(
                 design.terminals(),
-                if replay.is_some() { 0 } else { design.classes() },
+                if is_own { design.classes() } else { 0 },
                 detail,
             )
             .of(if background.is_some() { Scope::Offered } else { Scope::All }),
@@ -171,12 +188,14 @@ impl<'a> Run<'a> {
             observer.begin(&driver.simulation.reset_frame(watch))?;
         }
         let design = driver.simulation.design.clone();
-        let plan = design.kernel.as_ref().filter(|_| replay.is_none());
+        let plan = design.kernel.as_ref().filter(|_| is_own);
         let mut kernel = plan.map(|plan| plan.start(&design.graph, design.run.seed));
-        let outcome = match (replay, &mut kernel) {
+        let workload = kernel.as_deref_mut().map(|it| it as &mut dyn Workload);
+        let workload = workload.or(script.as_mut().map(|it| it as _));
+        let outcome = match (replay, workload) {
             (Some(replay), _) => driver.replay(replay),
-            (None, Some(kernel)) => {
-                driver.work_through(&mut **kernel, "running").map(|()| Ending::Replayed)
+            (None, Some(workload)) => {
+                driver.work_through(workload, "running").map(|()| Ending::Replayed)
             }
             _ if driver.simulation.terminals.sources.unfinished() > 0 => driver.batch(),
             _ => driver.measure(),
@@ -211,7 +230,7 @@ impl Watcher<'_> {
     fn tick(&mut self, simulation: &mut Simulation) -> Result<ControlFlow<()>> {
         if !self.watch.is_due(simulation) {
             self.settled = true;
-            simulation.tick();
+            simulation.step();
             return Ok(ControlFlow::Continue(()));
         }
         let frame = simulation.tick_framed(&mut self.watch);
@@ -435,7 +454,7 @@ impl Driver<'_> {
             Some(watcher) if watcher.cycles.contains(&self.simulation.now) => {
                 flow = watcher.tick(&mut self.simulation)?;
             }
-            _ => _ = self.simulation.tick(),
+            _ => self.simulation.step(),
         }
         self.meter.sample(&self.simulation);
         self.background.iter_mut().for_each(|it| it.meter.sample(&self.simulation));

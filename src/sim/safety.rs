@@ -40,6 +40,13 @@ pub enum Method {
     NothingWaits,
 }
 
+impl Design {
+    /// Whether the proof that `flitwise check` makes holds. An error if it would take too long.
+    pub fn is_deadlock_free(&self) -> Result<bool> {
+        Safety::of(self).map(|safety| safety.deadlock_free)
+    }
+}
+
 impl Safety {
     pub fn of(design: &Design) -> Result<Self> {
         let has_escape = matches!(design.routing.selection(), Selection::MostFree { escape: 1.. });

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use super::gauges::Detail;
 use super::journeys::{Delivery, Journey};
+use super::meter::{Ending, Meter};
 use super::network::Network;
+use super::results::Results;
 use super::sources::Sources;
 use super::supervision::Supervision;
 use super::terminals::Terminals;
@@ -23,19 +26,24 @@ pub struct Simulation {
     pub(super) supervision: Option<Box<Supervision>>,
     /// Switches ticked since reset, as a measure of the time spent.
     pub(super) effort: u64,
+    /// Unless a [`Run`](super::Run) measures it.
+    meter: Option<Box<Meter>>,
 }
 
 impl Simulation {
     /// A network at reset, which carries only what is [offered](Self::offer).
     pub fn new(design: impl Into<Arc<Design>>) -> Self {
-        Self::with_sources(design.into(), Sources::default(), 1)
+        let mut simulation = Self::with_sources(design.into(), Sources::default(), 1);
+        let mut meter = Meter::new(simulation.design.terminals(), 0, Detail::default());
+        meter.open(&mut simulation);
+        Self { meter: Some(meter.into()), ..simulation }
     }
 
     pub(super) fn with_sources(design: Arc<Design>, sources: Sources, regions: u32) -> Self {
         let network = Network::new(&design, regions);
         let terminals = Terminals::new(&design, sources, &network.regions[0]);
         let supervision = Supervision::of(&design);
-        Self { design, now: 0, network, terminals, supervision, effort: 0 }
+        Self { design, now: 0, network, terminals, supervision, effort: 0, meter: None }
     }
 
     /// The cycle that the next [`tick`](Self::tick) simulates.
@@ -72,9 +80,42 @@ impl Simulation {
 
     /// Simulates one cycle, and gives the messages whose last flits arrived in it.
     pub fn tick(&mut self) -> &[Delivery] {
+        self.step();
+        if let Some(mut meter) = self.meter.take() {
+            meter.sample(self);
+            self.meter = Some(meter);
+        }
+        self.deliveries()
+    }
+
+    /// The messages offered at a terminal that have not begun to enter the network.
+    pub fn queued(&self, terminal: u32) -> usize {
+        self.terminals.sources.offered_at(terminal)
+    }
+
+    /// Whether some packets can never move again. It looks at every switch that holds a flit, so
+    /// ask it every thousand cycles, not in each.
+    pub fn is_deadlocked(&mut self) -> bool {
+        self.find_deadlock().is_some()
+    }
+
+    /// The results of all cycles so far. They count as interrupted if a message has not arrived.
+    pub fn finish(mut self) -> Results {
+        let mut meter = self.meter.take().expect("only a run's simulation has no meter");
+        meter.close(&mut self);
+        let ending = match self.find_deadlock() {
+            Some(circle) => Ending::Deadlocked(circle),
+            None if meter.ended() < meter.created() => Ending::Interrupted,
+            None => Ending::Replayed,
+        };
+        meter.results(&mut self, ending)
+    }
+
+    /// One cycle, unmeasured.
+    #[inline]
+    pub(super) fn step(&mut self) {
         self.receive();
         self.advance();
-        self.deliveries()
     }
 
     /// The messages that the last tick lost for good, because a switch or a failed link dropped a packet.

@@ -67,6 +67,10 @@ impl Sources {
         push(&mut self.offered, message) == 1
     }
 
+    pub fn offered_at(&self, terminal: TerminalId) -> usize {
+        self.offered.get(terminal as usize).map_or(0, VecDeque::len)
+    }
+
     /// Whether a message is a request that a reply follows.
     pub fn is_answered(&self, message: &Message) -> bool {
         let Origin::Drawn { generator, kind } = message.origin else { return false };

@@ -8,6 +8,7 @@ pub mod packing;
 pub mod partition;
 pub mod pattern;
 pub mod permutation;
+pub mod script;
 pub mod size;
 pub mod synthetic;
 pub mod weights;

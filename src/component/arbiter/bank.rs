@@ -112,7 +112,8 @@ impl ArbiterBank {
                 rivals.iter().map(|rival| Bid { requester: rival.1.into(), age: !rival.2 }),
             );
             let arbiter = rivals[0].0;
-            best[arbiter] = round + arbiters[arbiter].pick(bids) as u64;
+            best[arbiter] =
+                round + bids[place_of_winner(&*arbiters[arbiter], bids)].requester as u64;
         }
         keep(requests, |r| best[entry(r).arbiter] == round + u64::from(entry(r).requester));
     }
@@ -129,8 +130,7 @@ impl ArbiterBank {
             Self::RoundRobin(_) => {}
             Self::Other(_, arbiters) => {
                 let rest = &mut bids[place..];
-                let winner = arbiters[arbiter].pick(rest);
-                let at = rest.partition_point(|bid| bid.requester < winner);
+                let at = place_of_winner(&*arbiters[arbiter], rest);
                 rest[..=at].rotate_right(1);
             }
         }
@@ -156,6 +156,12 @@ impl ArbiterBank {
             reader.instance(name, cell, |reader| arbiter.describe(reader, requesters));
         }
     }
+}
+
+fn place_of_winner(arbiter: &dyn Arbiter, bids: &[Bid]) -> usize {
+    let winner = arbiter.pick(bids);
+    let place = bids.binary_search_by_key(&winner, |bid| bid.requester);
+    place.unwrap_or_else(|_| panic!("{arbiter:?} picked {winner}, which made no bid"))
 }
 
 /// `Vec::retain` without its branch, which the outcome of an arbitration would defeat.

@@ -20,19 +20,25 @@ use super::describe::Reader;
 
 /// One requester's claim.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Bid {
+    /// Its number at this arbiter, from 0.
     pub requester: usize,
-    /// The cycles since its packet entered the network.
+    /// The cycles since its packet entered the network, modulo 65,536.
     pub age: u16,
 }
 
+/// Picks one of the requesters that want the same thing. Any type that is `Clone` can be one.
 pub trait Arbiter: Debug + Send + Sync + dyn_clone::DynClone {
     /// The winning requester. There is at least one bid, and they are in the requesters' order.
+    ///
+    /// The simulation panics at a winner that made no bid.
     fn pick(&self, bids: &[Bid]) -> usize;
 
     /// The clock edge of a cycle in which `winner` used its grant.
     fn granted(&mut self, _winner: usize) {}
 
+    #[doc(hidden)]
     fn describe(&self, _reader: &mut dyn Reader, _requesters: usize) {}
 }
 

@@ -86,6 +86,10 @@ fn default_for(graph: &Graph, channels: u8) -> &'static str {
     }
 }
 
+pub fn is_built_in(name: &str) -> bool {
+    ROUTINGS.iter().any(|it| it.0 == name)
+}
+
 pub fn named(name: Option<&str>, graph: &Graph, channels: u8) -> Checked<(&'static str, Build)> {
     kind_named(KEY, "routing", name.unwrap_or(default_for(graph, channels)), ROUTINGS)
 }

@@ -15,8 +15,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::copies::MAX_COPIES;
+use super::definitions::Definitions;
 use super::fault::{Checked, Fault};
-use super::network::routing::{self, Build, Ground, KEY, Unfit};
+use super::network::routing::{self, Built, Ground, KEY, Unfit};
 use super::schema::one_of;
 use super::values::{Whole, kind_or_first};
 use super::{Backpressure, Design};
@@ -25,7 +26,7 @@ use crate::base::mask::low_bits;
 use crate::component::fifo::UNBOUNDED;
 use crate::routing::central::Planned;
 use crate::routing::proof::Fabric;
-use crate::routing::{Band, ByClass, Routing, Rules, Search, Selection};
+use crate::routing::{Band, ByClass, Defined, Routing, Rules, Search, Selection};
 use crate::switch::design::{Core, MAX_CHANNELS, SwitchDesign, Switching};
 use crate::switch::site::Clearance;
 use crate::topology::{End, Shape};
@@ -57,8 +58,8 @@ pub struct RoutingSpec {
 #[derive(Debug, Clone, Default)]
 pub struct RoutingPlan {
     pub name: &'static str,
-    /// Whether its table is the user's own.
-    pub is_from_file: bool,
+    /// Whether its table or function is the user's own.
+    pub is_users: bool,
     /// For each message class, or empty if all share the channels.
     pub class_channels: Vec<Range<Channel>>,
     /// The virtual channels that every hop has.
@@ -81,13 +82,31 @@ impl RoutingSpec {
     }
 
     /// Gives a design its routing.
-    pub fn apply(&self, name: Option<&str>, design: &mut Design) -> Checked<()> {
+    pub fn apply(
+        &self,
+        name: Option<&str>,
+        definitions: &Definitions,
+        design: &mut Design,
+    ) -> Checked<()> {
         let name = name.or(self.table.as_ref().map(|_| "table"));
         let is_default = name.is_none();
         let channels = narrowest(design).channels();
         let class_channels = self.class_channels(channels)?;
         let fewest = class_channels.iter().map(|it| it.len() as u8).min().unwrap_or(channels);
-        let (name, build) = routing::named(name, &design.graph, fewest)?;
+        let defined = definitions.routings.iter().find(|it| Some(it.0) == name);
+        let (name, build): (_, Box<dyn Fn(Ground) -> Built>) = match defined {
+            Some((name, function)) => (
+                *name,
+                Box::new(|Ground { graph, channels, .. }| {
+                    Ok(Arc::new(Defined {
+                        graph: graph.clone(),
+                        channels,
+                        function: function.clone(),
+                    }))
+                }),
+            ),
+            None => routing::named(name, &design.graph, fewest).map(|it| (it.0, Box::new(it.1) as _))?,
+        };
         let options: [(_, _, &[&str]); _] = [
             ("bias", self.bias.is_some(), &["ugal", "dragonfly-ugal"]),
             ("ties", self.ties.is_some(), &["dimension-order"]),
@@ -103,7 +122,7 @@ impl RoutingSpec {
         }
         design.routes = RoutingPlan {
             name,
-            is_from_file: self.table.is_some(),
+            is_users: self.table.is_some() || defined.is_some(),
             class_channels,
             channels,
             clears_packets: false,
@@ -113,7 +132,7 @@ impl RoutingSpec {
             central: self.central.as_ref().map(CentralSpec::check).transpose()?,
         };
         design.routing =
-            design.routes.for_each_class(|channels| self.build(design, build, channels))?;
+            design.routes.for_each_class(|channels| self.build(design, &build, channels))?;
         control::check(design)?;
         if self.central.is_some() {
             design.routing = Arc::new(Planned(design.routing.clone()));
@@ -147,7 +166,12 @@ impl RoutingSpec {
         self.class_channels.iter().flatten().take(256).enumerate().map(range).collect()
     }
 
-    fn build(&self, design: &Design, build: Build, channels: u8) -> Checked<Arc<dyn Routing>> {
+    fn build(
+        &self,
+        design: &Design,
+        build: &dyn Fn(Ground) -> Built,
+        channels: u8,
+    ) -> Checked<Arc<dyn Routing>> {
         let deflects = design.bufferless() == Some(Switching::Deflection);
         if let Some(table) = &self.table {
             let table = table.check(&design.graph, channels, deflects);

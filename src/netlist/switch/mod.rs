@@ -76,6 +76,7 @@ pub struct SwitchSpec {
 /// Every design, placed or not, in the order of their names.
 pub fn check_all(
     specs: &BTreeMap<String, SwitchSpec>,
+    arbiters: Arbiters,
     document: &Document,
 ) -> Checked<Vec<SwitchDesign>> {
     if !(1..=MAX_DESIGNS).contains(&specs.len()) {
@@ -83,8 +84,9 @@ pub fn check_all(
             .remedy(format!("give 1 to {MAX_DESIGNS} tables such as `[switch.router]`")));
     }
     let check = |(name, spec): (&String, &SwitchSpec)| {
-        let design =
-            spec.compose(name).and_then(|design| rules::check(spec, &design).map(|()| design));
+        let design = spec
+            .compose(name, arbiters)
+            .and_then(|design| rules::check(spec, &design).map(|()| design));
         design.map_err(|fault| {
             // A `--set` with a misspelt name makes a new design, which then lacks nearly everything.
             let is_new = |name: &str| document.set_order(&format!("switch.{name}")).is_some();
@@ -99,7 +101,7 @@ pub fn check_all(
 }
 
 /// Checks a component's table, if the design has it.
-fn part<S, T>(key: &str, spec: &Option<S>, check: fn(&S) -> Checked<T>) -> Checked<Option<T>> {
+fn part<S, T>(key: &str, spec: &Option<S>, check: impl Fn(&S) -> Checked<T>) -> Checked<Option<T>> {
     spec.as_ref().map(check).transpose().map_err(|fault| fault.under(key))
 }
 
@@ -136,7 +138,7 @@ impl SwitchSpec {
         }
     }
 
-    fn compose(&self, name: &str) -> Checked<SwitchDesign> {
+    fn compose(&self, name: &str, arbiters: Arbiters) -> Checked<SwitchDesign> {
         check_name("", name)?;
         let switching = self.switching()?;
         let input_buffer = part("input_buffer", &self.input_buffer, InputBufferSpec::check)?;
@@ -154,8 +156,8 @@ impl SwitchSpec {
                 ));
             }
         };
-        let mut switch_allocator = part("bus", &self.bus, BusSpec::arbitration)?
-            .or(part("switch_allocator", &self.switch_allocator, SwitchAllocatorSpec::check)?)
+        let mut switch_allocator = part("bus", &self.bus, |it| it.arbitration(arbiters))?
+            .or(part("switch_allocator", &self.switch_allocator, |it| it.check(arbiters))?)
             .unwrap_or(AllocatorDesign::new(AllocatorKind::SeparableInputFirst));
         if switching == Switching::Deflection {
             switch_allocator.arbiter = OLDEST_FIRST;
@@ -172,7 +174,7 @@ impl SwitchSpec {
             selection: Selection::Oblivious,
             clears_packets: false,
             route_cycles: self.route_lookup.as_ref().map_or(0, |lookup| lookup.cycles.0),
-            vc_allocator: part("vc_allocator", &self.vc_allocator, VcAllocatorSpec::check)?,
+            vc_allocator: part("vc_allocator", &self.vc_allocator, |it| it.check(arbiters))?,
             waits_for_tail_credit: self
                 .vc_allocator
                 .as_ref()

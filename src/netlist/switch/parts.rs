@@ -202,9 +202,12 @@ fn arbiters() -> Vec<(&'static str, arbiter::ArbiterKind)> {
     arbiter::KINDS.map(|it| (it.name, it)).into()
 }
 
+/// The kinds that a netlist may name.
+pub type Arbiters<'a> = &'a [(&'static str, arbiter::ArbiterKind)];
+
 fn allocator(
     kind: Option<&str>,
-    arbiter: &Option<String>,
+    (arbiter, arbiters): (&Option<String>, Arbiters),
     iterations: Option<u8>,
     Whole(cycles): Cycles,
 ) -> Checked<AllocatorDesign> {
@@ -219,7 +222,7 @@ fn allocator(
         return Err(Fault::new("iterations", format!("`{name}` does not iterate"))
             .remedy("remove the key, or use `islip` or `pim`"));
     }
-    let named = kind_or_first("arbiter", "arbiter", arbiter, &arbiters())?;
+    let named = kind_or_first("arbiter", "arbiter", arbiter, arbiters)?;
     // PIM is random by definition, whatever arbiter a design had before its kind was changed.
     let must_draw = kind == AllocatorKind::Pim && named.name != arbiter::RANDOM_START.name;
     let arbiter = if must_draw { arbiter::RANDOM } else { named };
@@ -228,9 +231,10 @@ fn allocator(
 }
 
 impl VcAllocatorSpec {
-    pub fn check(&self) -> Checked<AllocatorDesign> {
+    pub fn check(&self, arbiters: Arbiters) -> Checked<AllocatorDesign> {
         let iterations = self.iterations.map(|it| it.0);
-        let design = allocator(Some(&self.kind), &self.arbiter, iterations, self.cycles)?;
+        let design =
+            allocator(Some(&self.kind), (&self.arbiter, arbiters), iterations, self.cycles)?;
         // No other kind has such arbiters, so a `--set` of the kind alone may leave the key behind.
         let spans_outputs = self.across_ports && design.kind.is_separable();
         Ok(AllocatorDesign { spans_outputs, ..design })
@@ -238,14 +242,19 @@ impl VcAllocatorSpec {
 }
 
 impl SwitchAllocatorSpec {
-    pub fn check(&self) -> Checked<AllocatorDesign> {
-        allocator(self.kind.as_deref(), &self.arbiter, self.iterations.map(|it| it.0), self.cycles)
+    pub fn check(&self, arbiters: Arbiters) -> Checked<AllocatorDesign> {
+        allocator(
+            self.kind.as_deref(),
+            (&self.arbiter, arbiters),
+            self.iterations.map(|it| it.0),
+            self.cycles,
+        )
     }
 }
 
 impl BusSpec {
-    pub fn arbitration(&self) -> Checked<AllocatorDesign> {
-        allocator(None, &self.arbiter, None, self.arbitration_cycles)
+    pub fn arbitration(&self, arbiters: Arbiters) -> Checked<AllocatorDesign> {
+        allocator(None, (&self.arbiter, arbiters), None, self.arbitration_cycles)
     }
 }
 
