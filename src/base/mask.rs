@@ -1,30 +1,36 @@
 //! Bit masks, walked by counting zeros so that clear bits cost nothing.
 
+use super::capacity::{Any, Capacity};
+
 /// A mask of any width. One of up to 64 bits needs no heap.
 #[derive(Debug, Clone, Default)]
-pub struct Mask {
+pub struct Mask<C: Capacity = Any> {
     first: u64,
-    rest: Box<[u64]>,
+    rest: C::Rest,
 }
 
-impl Mask {
+impl<C: Capacity> Mask<C> {
     pub fn new(width: usize) -> Self {
-        Self { first: 0, rest: vec![0; width.div_ceil(64).saturating_sub(1)].into() }
+        Self { first: 0, rest: C::rest(width.div_ceil(64).saturating_sub(1)) }
     }
 
     #[inline(always)]
     pub fn words(&self) -> usize {
-        1 + self.rest.len()
+        1 + self.rest.as_ref().len()
     }
 
     #[inline(always)]
     pub fn word(&self, index: usize) -> u64 {
-        if index == 0 { self.first } else { self.rest[index - 1] }
+        if C::FITS_A_WORD || index == 0 { self.first } else { self.rest.as_ref()[index - 1] }
     }
 
     #[inline(always)]
     fn word_mut(&mut self, index: usize) -> &mut u64 {
-        if index == 0 { &mut self.first } else { &mut self.rest[index - 1] }
+        if C::FITS_A_WORD || index == 0 {
+            &mut self.first
+        } else {
+            &mut self.rest.as_mut()[index - 1]
+        }
     }
 
     #[inline(always)]
@@ -56,13 +62,13 @@ impl Mask {
 
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        (self.first == 0) & self.rest.iter().all(|&word| word == 0)
+        (self.first == 0) & self.rest.as_ref().iter().all(|&word| word == 0)
     }
 
     /// The positions of the set bits, lowest first.
     #[inline(always)]
     pub fn ones(&self) -> impl Iterator<Item = usize> {
-        let (mut word, mut rest, mut base) = (self.first, self.rest.iter(), 0);
+        let (mut word, mut rest, mut base) = (self.first, self.rest.as_ref().iter(), 0);
         std::iter::from_fn(move || {
             while word == 0 {
                 word = *rest.next()?;
@@ -108,7 +114,7 @@ mod tests {
 
     #[test]
     fn bits_come_back_in_order_across_words() {
-        let mut mask = Mask::new(200);
+        let mut mask: Mask = Mask::new(200);
         [199, 0, 64, 63, 7].into_iter().for_each(|bit| mask.insert(bit));
         mask.remove_if(7, true);
         mask.remove_if(0, false);

@@ -1,5 +1,6 @@
 //! The vocabulary that every other module shares.
 
+pub mod capacity;
 pub mod error;
 pub mod flit;
 pub mod input;

@@ -9,7 +9,7 @@ use crate::base::bits_for;
 /// State: the count, which resets to the queue's depth. Timing: the counter is the last register
 /// of the credit's way back, so a credit can be spent in the cycle in which it arrives.
 /// Cost: an up-down counter and a test for zero.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct CreditCounter {
     count: Register<u32>,
 }

@@ -2,6 +2,7 @@
 
 use super::describe::{Cell, Reader, Value};
 use crate::base::bits_for;
+use crate::base::capacity::{Any, Capacity};
 use crate::base::flit::Flit;
 use crate::base::mask::Mask;
 
@@ -93,15 +94,15 @@ impl FifoShape {
 /// The model chains all the queues through one store, so that memory follows the flits held and
 /// not the depth. Each chain ends in a blank cell, which spares `push` and `pop` a branch.
 #[derive(Debug, Clone)]
-pub struct FifoBank {
-    queues: Box<[Queue]>,
+pub struct FifoBank<C: Capacity = Any> {
+    queues: C::Array<Queue>,
     store: Vec<Link>,
     /// The first of the chain of unused cells.
     spare: u32,
-    occupied: Mask,
+    occupied: Mask<C>,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 struct Queue {
     front: u32,
     blank: u32,
@@ -119,7 +120,7 @@ struct Link {
 const NONE: u32 = u32::MAX;
 const BLANK: Link = Link { flit: Flit::NOTHING, next: NONE };
 
-impl FifoBank {
+impl<C: Capacity> FifoBank<C> {
     pub fn new(queues: usize) -> Self {
         // Room for the usual few flits keeps the store beside the rest of its switch.
         let mut store = Vec::with_capacity(2 * queues);
@@ -136,7 +137,7 @@ impl FifoBank {
 
     /// The queues that hold a flit.
     #[inline(always)]
-    pub fn occupied(&self) -> &Mask {
+    pub fn occupied(&self) -> &Mask<C> {
         &self.occupied
     }
 
@@ -222,7 +223,7 @@ mod tests {
 
     #[test]
     fn queues_that_share_the_store_each_keep_their_order() {
-        let mut bank = FifoBank::new(3);
+        let mut bank: FifoBank = FifoBank::new(3);
         let mut model = [const { VecDeque::new() }; 3];
         let mut random = Stream::new(1, Purpose::Arrivals, 0);
         for packet in 0..2000 {
@@ -242,7 +243,7 @@ mod tests {
 
     #[test]
     fn slots_are_described_as_a_ring() {
-        let mut bank = FifoBank::new(1);
+        let mut bank: FifoBank = FifoBank::new(1);
         let flit = Flit::new(0, 1, 3);
         bank.push(0, Flit::new(0, 0, 3));
         bank.push(0, flit);

@@ -6,7 +6,7 @@ use crate::base::packet::Packets;
 use crate::base::{SwitchId, TerminalId};
 use crate::component::describe::{Cell, Reader};
 use crate::netlist::Design;
-use crate::switch::Switch;
+use crate::switch;
 use crate::switch::io::Lookup;
 use crate::switch::site::{Quiet, Site};
 use crate::switch::view::View;
@@ -22,8 +22,8 @@ pub fn describe_switch_at(design: &Design, switch: SwitchId, site: &Site, reader
     let cell = Cell::Switch { inputs: site.inputs.len(), outputs: site.outputs.len() };
     let lookup = Lookup { now: 0, switch, routing: &*design.routing, packets: &Packets::default() };
     reader.instance(design.graph.switch_name(switch).as_str(), cell, |reader| {
-        let built = Switch::new(built_as, site, Network::seed(switch));
-        built.machine().describe(reader, &View::new((built_as, site), lookup, &Quiet));
+        let built = switch::build(built_as, site, 0, Network::seed(switch));
+        built.describe(reader, &View::new((built_as, site), lookup, &Quiet));
     });
 }
 

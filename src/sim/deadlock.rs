@@ -33,7 +33,7 @@ impl Simulation {
     pub(super) fn find_deadlock(&self) -> Option<Vec<WaitingChannel>> {
         let circle = self.stuck_circle()?;
         let is_breakable = |&(switch, queue): &Queue| {
-            let inputs = self.network.switch(switch).machine().inputs();
+            let inputs = self.network.switch(switch).inputs();
             matches!(queue, queue::Queue::Input(port, it) if inputs.waiting_head(port, it).is_some())
         };
         if self.design.routes.recovery.is_some() && circle.iter().any(is_breakable) {
@@ -61,7 +61,7 @@ impl Simulation {
         for switch in self.network.awake() {
             let (design, site) = (self.design.switch_design(switch), self.design.site(switch));
             let view = View::new((design, &site), self.network.lookup(self.now, switch), &Quiet);
-            self.network.switch(switch).machine().obstacles(&view, &mut |queue, obstacles| {
+            self.network.switch(switch).obstacles(&view, &mut |queue, obstacles| {
                 let awaited = obstacles.into_iter().map(|it| self.awaited(&view, it, &signals));
                 waits.extend(awaited.collect::<Option<_>>().map(|awaited: Vec<_>| {
                     ((switch, queue), awaited.into_iter().flatten().collect())
@@ -85,7 +85,7 @@ impl Simulation {
                 return self.awaited_by_replies(endpoint).filter(|_| held == claimed);
             }
         };
-        let queued = self.network.switch(next).machine().slots_in_use(input, channel);
+        let queued = self.network.switch(next).slots_in_use(input, channel);
         let plan = &view.site.outputs[usize::from(output)];
         let lasts = match plan.link.flow {
             FlowControl::Credits => queued == claimed,
@@ -112,7 +112,7 @@ impl Simulation {
             let (switch, input) = design.graph.entry(endpoint);
             let slots = design.link_plan(design.graph.leaving(End::Terminal(endpoint))).credits;
             for channel in terminals.senders[endpoint as usize].interface.awaited_channels() {
-                if network.switch(switch).machine().slots_in_use(input, channel) < slots {
+                if network.switch(switch).slots_in_use(input, channel) < slots {
                     return None;
                 }
                 awaited.push((switch, queue::Queue::Input(input, channel)));

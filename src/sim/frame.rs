@@ -100,9 +100,7 @@ impl Frame<'_> {
                 reader.instance(name.as_str(), cell, |reader| {
                     let placed = (design.switch_design(id), site);
                     let lookup = network.lookup(self.cycle, id);
-                    self.switches[&place]
-                        .machine()
-                        .describe(reader, &View::new(placed, lookup, &around));
+                    self.switches[&place].describe(reader, &View::new(placed, lookup, &around));
                 });
             }
             End::Terminal(_) => {

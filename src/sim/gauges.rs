@@ -28,7 +28,7 @@ impl Simulation {
         let design = &self.design;
         for switch in self.network.awake() {
             let built_as = design.switch_design(switch);
-            self.network.switch(switch).machine().queues(&mut |queue, held| {
+            self.network.switch(switch).queues(&mut |queue, held| {
                 let depth = match queue {
                     Queue::Input(port, _) => {
                         design.link_plan(design.graph.reaching(End::Switch(switch, port))).credits

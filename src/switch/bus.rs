@@ -12,7 +12,7 @@
 //! The packet keeps it until its tail, and the bus then rests for its turnaround.
 
 use super::design::{BusDesign, SwitchDesign};
-use super::inputs::{Inputs, request};
+use super::inputs::{Inputs, Occupancy, request};
 use super::io::{Lookup, Pins};
 use super::output_channels::OutputChannels;
 use super::queue::{Obstacle, Obstacles, Queue};
@@ -139,7 +139,7 @@ impl SharedBuses {
 }
 
 impl Machine for SharedBuses {
-    fn inputs(&self) -> &Inputs {
+    fn inputs(&self) -> &dyn Occupancy {
         &self.inputs
     }
 

@@ -10,7 +10,7 @@
 //! Each flit is a packet of its own. Nothing waits, so links need no backward wires.
 
 use super::design::{Fabric, SwitchDesign};
-use super::inputs::Inputs;
+use super::inputs::{Inputs, Occupancy};
 use super::io::{Lookup, Pins};
 use super::site::Site;
 use super::stalls::{Cause, Stalls};
@@ -102,7 +102,7 @@ impl Cascaded {
 }
 
 impl Machine for Cascaded {
-    fn inputs(&self) -> &Inputs {
+    fn inputs(&self) -> &dyn Occupancy {
         &self.inputs
     }
 

@@ -14,7 +14,7 @@
 //! its output taken waits in its slot, or is refused, which frees the path behind it.
 
 use super::design::{SwitchDesign, Switching};
-use super::inputs::{Inputs, request};
+use super::inputs::{Inputs, Occupancy, request};
 use super::io::{Lookup, Pins};
 use super::output_channels::OutputChannels;
 use super::queue::{Obstacle, Obstacles, Queue};
@@ -123,7 +123,7 @@ impl Circuit {
 }
 
 impl Machine for Circuit {
-    fn inputs(&self) -> &Inputs {
+    fn inputs(&self) -> &dyn Occupancy {
         &self.inputs
     }
 

@@ -16,7 +16,7 @@
 use std::cmp::Reverse;
 
 use super::design::SwitchDesign;
-use super::inputs::{Inputs, request};
+use super::inputs::{Inputs, Occupancy, request};
 use super::io::{Lookup, Pins};
 use super::site::Site;
 use super::stalls::{Cause, Stalls};
@@ -57,7 +57,7 @@ impl Deflecting {
                 lane,
             )
         });
-        let (mut taken, mut stalls) = (Mask::new(self.outputs), Stalls::default());
+        let (mut taken, mut stalls) = (<Mask>::new(self.outputs), Stalls::default());
         let mut hops = self.hops.iter().copied();
         for &lane in &wires.ready {
             let mut output = Some(self.inputs.route(lane, lookup).output);
@@ -87,7 +87,7 @@ impl Deflecting {
 }
 
 impl Machine for Deflecting {
-    fn inputs(&self) -> &Inputs {
+    fn inputs(&self) -> &dyn Occupancy {
         &self.inputs
     }
 

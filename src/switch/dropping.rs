@@ -13,7 +13,7 @@
 //! discarded, and so is the rest of its packet.
 
 use super::design::SwitchDesign;
-use super::inputs::{Inputs, request};
+use super::inputs::{Inputs, Occupancy, request};
 use super::io::{Lookup, Pins};
 use super::output_channels::OutputChannels;
 use super::site::Site;
@@ -82,7 +82,7 @@ impl Dropping {
 }
 
 impl Machine for Dropping {
-    fn inputs(&self) -> &Inputs {
+    fn inputs(&self) -> &dyn Occupancy {
         &self.inputs
     }
 

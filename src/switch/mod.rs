@@ -32,8 +32,8 @@ use std::fmt::Debug;
 
 use computing::{Admission, Computing};
 use design::{Core, SwitchDesign};
-use input_buffered::{InputBuffered, Refined, is_compact};
-use inputs::Inputs;
+use input_buffered::Refined;
+use inputs::Occupancy;
 use io::{Io, Pins};
 use queue::{Obstacles, Queue};
 use site::Site;
@@ -41,13 +41,12 @@ use view::View;
 pub use wires::Wires;
 
 use crate::base::flit::Flit;
-use crate::base::{Channel, Cycle, Port, rarely};
-use crate::component::allocator::{Allocator, Compact};
+use crate::base::{Channel, Cycle, Port};
 use crate::component::describe::Reader;
 
 /// What every kind of switch does.
 pub trait Machine: Debug + Send + Sync + dyn_clone::DynClone {
-    fn inputs(&self) -> &Inputs;
+    fn inputs(&self) -> &dyn Occupancy;
 
     /// The last edge of a link writes its flit into the input's queue.
     fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit);
@@ -91,87 +90,28 @@ pub trait Machine: Debug + Send + Sync + dyn_clone::DynClone {
 
 dyn_clone::clone_trait_object!(Machine);
 
-/// Any switch. The commonest kind is held unboxed, so that its tick is one piece of code.
-#[derive(Debug, Clone)]
-#[expect(clippy::large_enum_variant, reason = "the large variant is the one that must be fast")]
-pub enum Switch {
-    Plain(InputBuffered<Compact>),
-    Other(Box<dyn Machine>),
-}
+pub type Switch = Box<dyn Machine>;
 
-impl Switch {
-    /// Arbiters take their seeds from `seed` upwards.
-    pub fn new(design: &SwitchDesign, outer: &Site, seed: u32) -> Self {
-        let site = &*computing::inner_site(design, outer);
-        let is_staged = staged::is_needed(design, site);
-        let core: Box<dyn Machine> = match design.core() {
-            Core::InputBuffered if is_compact(design, site) => {
-                let core = InputBuffered::new(design, site, seed);
-                if !is_staged && !design.front.is_present() {
-                    return Self::Plain(core);
-                }
-                Box::new(core)
-            }
-            Core::InputBuffered => Box::new(InputBuffered::<Allocator>::new(design, site, seed)),
-            Core::Refined => Box::new(Refined::new(design, site, seed)),
-            Core::OutputQueued => Box::new(output_queued::OutputQueued::new(design, site, seed)),
-            Core::QueueMatrix(queues) => {
-                Box::new(queue_matrix::QueueMatrix::new(design, queues, site, seed))
-            }
-            Core::Bus(buses) => Box::new(bus::SharedBuses::new(design, buses, site, seed)),
-            Core::Circuit => Box::new(circuit::Circuit::new(design, site, seed)),
-            Core::Deflecting => Box::new(deflecting::Deflecting::new(design, site)),
-            Core::Cascaded(fabric) => Box::new(cascaded::Cascaded::new(design, fabric, site)),
-            Core::Dropping => Box::new(dropping::Dropping::new(design, site, seed)),
-        };
-        let switch =
-            if is_staged { Box::new(staged::Staged::new(core, design, site)) } else { core };
-        Self::Other(if design.front.is_present() {
-            Box::new(Computing::new(switch, design, outer))
-        } else {
-            switch
-        })
-    }
-
-    /// For whatever need not be fast.
-    pub fn machine(&self) -> &dyn Machine {
-        match self {
-            Self::Plain(switch) => switch,
-            Self::Other(switch) => &**switch,
+/// Arbiters take their seeds from `seed` upwards. `widest` is the most ports of the switches round it.
+pub fn build(design: &SwitchDesign, outer: &Site, widest: usize, seed: u32) -> Switch {
+    let site = &*computing::inner_site(design, outer);
+    let core: Switch = match design.core() {
+        Core::InputBuffered => input_buffered::build(design, site, widest, seed),
+        Core::Refined => Box::new(Refined::new(design, site, seed)),
+        Core::OutputQueued => Box::new(output_queued::OutputQueued::new(design, site, seed)),
+        Core::QueueMatrix(queues) => {
+            Box::new(queue_matrix::QueueMatrix::new(design, queues, site, seed))
         }
-    }
-
-    #[inline(always)]
-    pub fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
-        match self {
-            Self::Plain(switch) => switch.receive_flit(input, channel, flit),
-            Self::Other(switch) => {
-                rarely();
-                switch.receive_flit(input, channel, flit)
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
-        match self {
-            Self::Plain(switch) => switch.receive_credit(output, channel, now),
-            Self::Other(switch) => {
-                rarely();
-                switch.receive_credit(output, channel, now)
-            }
-        }
-    }
-
-    /// Says whether it has more to do.
-    #[inline(always)]
-    pub fn tick(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
-        match self {
-            Self::Plain(switch) => switch.tick_in_network(io, wires),
-            Self::Other(switch) => {
-                rarely();
-                switch.tick_in_network(io, wires)
-            }
-        }
-    }
+        Core::Bus(buses) => Box::new(bus::SharedBuses::new(design, buses, site, seed)),
+        Core::Circuit => Box::new(circuit::Circuit::new(design, site, seed)),
+        Core::Deflecting => Box::new(deflecting::Deflecting::new(design, site)),
+        Core::Cascaded(fabric) => Box::new(cascaded::Cascaded::new(design, fabric, site)),
+        Core::Dropping => Box::new(dropping::Dropping::new(design, site, seed)),
+    };
+    let switch = if staged::is_needed(design, site) {
+        Box::new(staged::Staged::new(core, design, site))
+    } else {
+        core
+    };
+    if design.front.is_present() { Box::new(Computing::new(switch, design, outer)) } else { switch }
 }

@@ -3,6 +3,7 @@
 use super::queue::{Obstacle, Obstacles};
 use super::site::{Clearance, LinkPlan};
 use super::stalls::Cause;
+use crate::base::capacity::{Any, Capacity};
 use crate::base::mask::{low_bits, ones};
 use crate::base::{Channel, Cycle, Port, rarely};
 use crate::component::credit_counter::CreditCounter;
@@ -12,10 +13,10 @@ use crate::component::pacer::Pacer;
 
 /// For each channel of each output: whether a packet holds it, and whether it has room.
 #[derive(Debug, Clone)]
-pub struct OutputChannels {
+pub struct OutputChannels<C: Capacity = Any> {
     /// A mask for each output. A channel that its link does not have is never free.
-    free: Box<[u64]>,
-    credits: Box<[CreditCounter]>,
+    free: C::Array<u64>,
+    credits: C::Array<CreditCounter>,
     /// One for each output, or none if a credit is all that any flit needs.
     rules: Box<[Rules]>,
     channels: u8,
@@ -64,17 +65,15 @@ impl Rules {
     }
 }
 
-impl OutputChannels {
+impl<C: Capacity> OutputChannels<C> {
     pub fn new(outputs: &[LinkPlan], channels: u8) -> Self {
-        let counters = |plan: &LinkPlan| {
-            std::iter::repeat_n(CreditCounter::new(plan.credits), channels.into())
-        };
-        let mut credits = Vec::with_capacity(outputs.len() * usize::from(channels));
-        credits.extend(outputs.iter().flat_map(counters));
+        let counter =
+            |index: usize| CreditCounter::new(outputs[index / usize::from(channels)].credits);
+        let credits = (0..outputs.len() * usize::from(channels)).map(counter).collect();
         let free = outputs.iter().map(|plan| low_bits(plan.link.channels)).collect();
         let ruled = outputs.iter().any(Rules::are_needed);
         let rules = outputs.iter().filter(|_| ruled).map(Rules::new).collect();
-        Self { free, credits: credits.into(), rules, channels }
+        Self { free, credits, rules, channels }
     }
 
     /// Keeps each output's capacity, even where no rule needs it.
@@ -165,7 +164,8 @@ impl OutputChannels {
     #[inline(always)]
     pub fn spend(&mut self, output: Port, channel: Channel, is_tail: bool, now: Cycle) {
         self.free[usize::from(output)] |= u64::from(is_tail) << channel;
-        let credits = &mut self.credits[self.index(output, channel)];
+        let index = self.index(output, channel);
+        let credits = &mut self.credits[index];
         let Some(rules) = self.rules.get_mut(usize::from(output)) else { return credits.spend() };
         rarely();
         rules.pacer.send(now, is_tail);
@@ -182,7 +182,8 @@ impl OutputChannels {
     /// The clock edge before cycle `now`, at which the backward wires name a channel.
     #[inline(always)]
     pub fn receive(&mut self, output: Port, channel: Channel, now: Cycle) {
-        let credits = &mut self.credits[self.index(output, channel)];
+        let index = self.index(output, channel);
+        let credits = &mut self.credits[index];
         let Some(rules) = self.rules.get_mut(usize::from(output)) else { return credits.refund() };
         rarely();
         match &mut rules.window {

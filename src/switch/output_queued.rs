@@ -13,7 +13,7 @@
 //! behind it never wait. Heads are admitted in their arbiter's order until one does not fit.
 
 use super::design::SwitchDesign;
-use super::inputs::{Inputs, request};
+use super::inputs::{Inputs, Occupancy, request};
 use super::io::{Lookup, Pins};
 use super::queue::{Obstacle, Obstacles, Queue};
 use super::site::Site;
@@ -123,7 +123,7 @@ impl OutputQueued {
 }
 
 impl Machine for OutputQueued {
-    fn inputs(&self) -> &Inputs {
+    fn inputs(&self) -> &dyn Occupancy {
         &self.inputs
     }
 

@@ -14,7 +14,7 @@
 //! crossbar ports, and need a matching. Those at the crosspoints do not: each output just picks.
 
 use super::design::{BufferDesign, SwitchDesign};
-use super::inputs::Inputs;
+use super::inputs::{Inputs, Occupancy};
 use super::io::{Lookup, Pins, Rehearsal};
 use super::output_channels::OutputChannels;
 use super::queue::{Obstacle, Obstacles, Queue};
@@ -189,7 +189,7 @@ impl QueueMatrix {
 }
 
 impl Machine for QueueMatrix {
-    fn inputs(&self) -> &Inputs {
+    fn inputs(&self) -> &dyn Occupancy {
         &self.inputs
     }
 

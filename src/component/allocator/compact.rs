@@ -1,5 +1,5 @@
 //! The usual allocator in a form that is quicker to simulate: separable and input first, with
-//! round-robin arbiters, for up to 64 queues and outputs.
+//! round-robin arbiters, for up to `N` queues and outputs, which is at most 64.
 //!
 //! Each input picks a choice as it asks, and that challenges the leader at its output. So all of an
 //! input's requests must come in one call. The grants are those of [`Allocator`].
@@ -9,6 +9,7 @@ use std::hint::select_unpredictable;
 use super::{
     Allocate, Allocator, AllocatorDesign, AllocatorKind, Matching, Request, Shaping, Size,
 };
+use crate::base::capacity::{Inline, UpTo};
 use crate::base::mask::ones;
 use crate::component::arbiter::{Arbiter, ArbiterBank, ROUND_ROBIN, RoundRobin};
 use crate::component::describe::Reader;
@@ -16,10 +17,9 @@ use crate::component::describe::Reader;
 const WORD: usize = u64::BITS as usize;
 
 #[derive(Debug, Clone)]
-pub struct Compact {
-    /// The inputs' arbiters, then the outputs'.
-    arbiters: Box<[RoundRobin]>,
-    inputs: u16,
+pub struct Compact<const N: usize> {
+    at_inputs: Inline<RoundRobin, N>,
+    at_outputs: Inline<RoundRobin, N>,
     kind: AllocatorKind,
 }
 
@@ -47,29 +47,25 @@ impl Default for Leaders {
     }
 }
 
-impl Compact {
-    pub fn suits(design: &AllocatorDesign, size: Size, queues: usize) -> bool {
+impl AllocatorDesign {
+    pub fn can_be_compact(&self, size: Size) -> bool {
         // With one choice, the order of the two ranks makes no difference.
-        let is_input_first = design.kind == AllocatorKind::SeparableInputFirst
-            || (design.kind.is_separable() && size.choices == 1);
-        is_input_first
-            && !design.spans_outputs
-            && design.arbiter.name == ROUND_ROBIN.name
-            && queues.max(size.outputs) <= WORD
-    }
-
-    #[inline(always)]
-    fn of_output(&self, request: Request) -> usize {
-        usize::from(self.inputs) + usize::from(request.output)
+        let is_input_first = self.kind == AllocatorKind::SeparableInputFirst
+            || (self.kind.is_separable() && size.choices == 1);
+        is_input_first && !self.spans_outputs && self.arbiter.name == ROUND_ROBIN.name
     }
 }
 
-impl Allocate for Compact {
-    const FITS_A_WORD: bool = true;
+impl<const N: usize> Allocate for Compact<N> {
+    type Capacity = UpTo<N>;
 
     fn new(design: &AllocatorDesign, size: Size, _seed: u32) -> Self {
-        let arbiters = vec![RoundRobin::default(); size.inputs + size.outputs].into();
-        Self { arbiters, inputs: size.inputs as u16, kind: design.kind }
+        let arbiters = |count| std::iter::repeat_n(RoundRobin::default(), count).collect();
+        Self {
+            at_inputs: arbiters(size.inputs),
+            at_outputs: arbiters(size.outputs),
+            kind: design.kind,
+        }
     }
 
     #[inline(always)]
@@ -85,8 +81,8 @@ impl Allocate for Compact {
         mut choices: u64,
         wants: impl Fn(u16) -> Option<Request>,
     ) {
-        let arbiter = self.arbiters[usize::from(input)];
-        let request @ Request { choice, output, port, queue, .. } = loop {
+        let arbiter = self.at_inputs[usize::from(input)];
+        let Request { choice, output, port, queue, .. } = loop {
             if choices == 0 {
                 return;
             }
@@ -109,7 +105,7 @@ impl Allocate for Compact {
             leaders.queues |= 1 << own.queue;
             *leader = own;
         } else {
-            let arbiter = self.arbiters[self.of_output(request)];
+            let arbiter = self.at_outputs[output];
             let wins = arbiter.rank(input) > arbiter.rank(leader.input.into());
             leaders.queues ^= (1 << own.queue | 1 << leader.queue) * u64::from(wins);
             *leader = select_unpredictable(wins, own, *leader);
@@ -141,8 +137,8 @@ impl Allocate for Compact {
 
     #[inline(always)]
     fn granted(&mut self, grant: Request) {
-        self.arbiters[usize::from(grant.input)].granted(grant.choice.into());
-        self.arbiters[self.of_output(grant)].granted(grant.input.into());
+        self.at_inputs[usize::from(grant.input)].granted(grant.choice.into());
+        self.at_outputs[usize::from(grant.output)].granted(grant.input.into());
     }
 
     #[inline(always)]
@@ -155,8 +151,10 @@ impl Allocate for Compact {
         shaping: Shaping<impl Into<Option<u8>>>,
         matching: &Matching,
     ) {
+        let at_inputs = (0..shaping.0.inputs).map(|input| self.at_inputs[input]);
+        let at_outputs = (0..shaping.0.outputs).map(|output| self.at_outputs[output]);
         let general = Allocator {
-            arbiters: ArbiterBank::RoundRobin(self.arbiters.clone()),
+            arbiters: ArbiterBank::RoundRobin(at_inputs.chain(at_outputs).collect()),
             ..Allocator::new(&AllocatorDesign::new(self.kind), shaping.0, 0)
         };
         let grants = Matching { requests: Self::grants(matching).collect(), ..Matching::default() };

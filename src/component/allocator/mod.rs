@@ -20,6 +20,7 @@ use pairs::Pairs;
 use super::arbiter::{ArbiterBank, ArbiterKind, Contest, Entry, ROUND_ROBIN};
 use super::describe::{Cell, Reader, Value};
 use super::register::Register;
+use crate::base::capacity::{Any, Capacity};
 use crate::base::mask::ones;
 use crate::base::{Port, bits_for};
 
@@ -161,8 +162,9 @@ pub type Shaping<Cycles> = (Size, Cycles, bool);
 
 /// What a switch asks of an allocator in each cycle, in this order.
 pub trait Allocate: Debug + Clone + Send + Sync + 'static {
-    /// Whether it serves at most 64 queues, and grants a lone request whatever its state.
-    const FITS_A_WORD: bool = false;
+    /// How many queues and outputs it serves. If they fit a word, it grants a lone request whatever
+    /// its state.
+    type Capacity: Capacity;
 
     fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self;
 
@@ -231,6 +233,8 @@ pub struct Allocator {
 }
 
 impl Allocate for Allocator {
+    type Capacity = Any;
+
     fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
         let AllocatorDesign { kind, iterations, spans_outputs, .. } = *design;
         let Size { inputs, choices, outputs, overlapping } = size;
@@ -509,11 +513,11 @@ mod tests {
     #[test]
     fn the_compact_form_gives_the_same_grants() {
         let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
-        let suited: Vec<_> = designs().filter(|design| Compact::suits(design, SIZE, 15)).collect();
+        let suited: Vec<_> = designs().filter(|design| design.can_be_compact(SIZE)).collect();
         assert_eq!(suited.len(), 1);
         for design in suited {
             let mut listed = Allocator::new(&design, SIZE, 0);
-            let mut compact = Compact::new(&design, SIZE, 0);
+            let mut compact = Compact::<16>::new(&design, SIZE, 0);
             for _ in 0..200 {
                 let requests = random_requests(&mut random);
                 let expected = cycle(&mut listed, &mut wires, &requests);

@@ -127,9 +127,8 @@ impl Network {
     fn admit(&mut self) {
         let Region { awake, switches, .. } = &mut *self.regions[0];
         for switch in awake.ones() {
-            let Switch::Other(machine) = &mut switches[switch].0 else { continue };
             let original = switch % self.wait_buffers.len();
-            machine.admit(&mut Admission {
+            switches[switch].0.admit(&mut Admission {
                 switch: switch as SwitchId,
                 routing: &*self.routing,
                 packets: &mut self.packets,

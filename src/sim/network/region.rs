@@ -11,7 +11,7 @@ use crate::netlist::Design;
 use crate::routing::Routing;
 use crate::switch::io::{Forward, Io, Links, Socket};
 use crate::switch::stalls::Stalls;
-use crate::switch::{Switch, Wires};
+use crate::switch::{self, Switch, Wires};
 use crate::topology::{End, LinkId};
 
 /// Its pipes number its own switches from 0. The first region also has the terminals' links.
@@ -40,6 +40,7 @@ impl Region {
         let [start, end] = [switches.start, switches.end].map(|switch| End::Switch(switch, 0));
         let outputs = graph.leaving(start)..graph.leaving(end);
         let inputs = graph.receiver(start)..graph.receiver(end);
+        let widest = switches.clone().map(|it| graph.outputs(it).len()).max().unwrap_or(0);
         let place = |switch| {
             let port = End::Switch(switch, 0);
             let socket = Socket {
@@ -48,7 +49,7 @@ impl Region {
                 first_output: (graph.leaving(port) - outputs.start) as u32,
             };
             let (built_as, site) = (design.switch_design(switch), design.site(switch));
-            (Switch::new(built_as, &site, Network::seed(switch)), socket)
+            (switch::build(built_as, &site, widest, Network::seed(switch)), socket)
         };
         Self {
             first,
@@ -120,7 +121,7 @@ impl Region {
             let (switch, socket) = &mut switches[index];
             io.socket = *socket;
             ticked += 1;
-            switch.tick(&mut io, wires)
+            switch.tick_in_network(&mut io, wires)
         });
         self.ticked = ticked;
     }
@@ -131,7 +132,7 @@ impl Region {
         let Self { first, switches, links, wires, .. } = self;
         for (switch, socket) in switches.iter_mut().rev() {
             let (first, socket) = (*first, *socket);
-            switch.tick(
+            switch.tick_in_network(
                 &mut Io { now, socket, first, routing, packets, links, stalls: &mut [] },
                 wires,
             );

@@ -28,7 +28,7 @@ pub fn act(simulation: &mut Simulation) -> u64 {
     while let Some(circle) = simulation.stuck_circle() {
         let heads = circle.into_iter().filter_map(|(switch, queue)| {
             let Queue::Input(input, channel) = queue else { return None };
-            let inputs = simulation.network.switch(switch).machine().inputs();
+            let inputs = simulation.network.switch(switch).inputs();
             Some((switch, inputs.waiting_head(input, channel)?))
         });
         let Some((switch, head)) = heads.max_by_key(|it| simulation.journey_of(it.1).number) else {

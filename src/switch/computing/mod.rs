@@ -28,7 +28,7 @@ pub use splitter::inner_site;
 use splitter::with_inner_view;
 
 use super::design::{Front, SwitchDesign};
-use super::inputs::Inputs;
+use super::inputs::Occupancy;
 use super::io::{Lookup, Pins};
 use super::queue::{Obstacles, Queue};
 use super::site::Site;
@@ -246,7 +246,7 @@ impl Pins for Within<'_> {
 }
 
 impl Machine for Computing {
-    fn inputs(&self) -> &Inputs {
+    fn inputs(&self) -> &dyn Occupancy {
         self.switch.inputs()
     }
 
@@ -272,7 +272,7 @@ impl Machine for Computing {
 
     fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
         self.switch.tick(&mut Within { pins, ledger: &mut self.ledger }, wires);
-        let mut signalled = Mask::new(self.ledger.lanes.len() / self.ledger.channels);
+        let mut signalled: Mask = Mask::new(self.ledger.lanes.len() / self.ledger.channels);
         self.ledger.owed.retain(|&(input, channel)| {
             let must_wait = signalled.contains(input.into());
             if !must_wait {

@@ -24,28 +24,29 @@ mod selector;
 pub use refined::Refined;
 
 use super::design::SwitchDesign;
-use super::inputs::Inputs;
 use super::inputs::lanes::Step;
+use super::inputs::{Inputs, Occupancy};
 use super::io::{Io, Pins, Rehearsal};
 use super::output_channels::OutputChannels;
 use super::queue::{Obstacles, Queue};
 use super::site::Site;
 use super::stalls::Cause;
 use super::view::View;
-use super::{Machine, Wires};
+use super::{Machine, Switch, Wires};
+use crate::base::capacity::Capacity;
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
 use crate::base::{Channel, Cycle, Port, rarely};
-use crate::component::allocator::{Allocate, Compact, Matching, Request, Size};
+use crate::component::allocator::{Allocate, Allocator, Compact, Matching, Request, Size};
 use crate::component::describe::Reader;
 
 #[derive(Debug, Clone)]
-pub struct InputBuffered<A> {
-    inputs: Inputs,
+pub struct InputBuffered<A: Allocate> {
+    inputs: Inputs<A::Capacity>,
     /// Without one there is a single channel, which a head takes by winning the switch.
     vc_allocator: Option<A>,
     switch_allocator: A,
-    outputs: OutputChannels,
+    outputs: OutputChannels<A::Capacity>,
     channels: u8,
     vc_allocator_cycles: u8,
     /// From reaching the front of its lane until a lone head wins the switch.
@@ -67,15 +68,23 @@ fn allocator_sizes(design: &SwitchDesign, site: &Site) -> (Size, Size) {
     (ports, Size { inputs, choices: channels, outputs, overlapping: false })
 }
 
-/// Whether both allocators can take their compact form.
-pub fn is_compact(design: &SwitchDesign, site: &Site) -> bool {
+/// The form that is quickest to simulate. The host predicts best if neighbours share one, so a
+/// switch takes the room for `widest` ports, unless that is much.
+pub fn build(design: &SwitchDesign, site: &Site, widest: usize, seed: u32) -> Switch {
     let (switch_size, channel_size) = allocator_sizes(design, site);
-    let lanes = site.inputs.len() * usize::from(design.channels()).next_power_of_two();
+    let lanes = |ports: usize| ports * usize::from(design.channels()).next_power_of_two();
     // A head that gets its channel in no time bids after the other lanes of its input have.
     let is_chained = design.channels() > 1 && design.vc_allocator.is_some_and(|it| it.cycles == 0);
-    !is_chained
-        && Compact::suits(&design.switch_allocator, switch_size, lanes)
-        && design.vc_allocator.is_none_or(|it| Compact::suits(&it, channel_size, lanes))
+    let is_compact = !is_chained
+        && design.switch_allocator.can_be_compact(switch_size)
+        && design.vc_allocator.is_none_or(|it| it.can_be_compact(channel_size));
+    let needed = lanes(site.inputs.len()).max(switch_size.outputs).max(channel_size.outputs);
+    match is_compact.then_some(needed.max(lanes(widest).min(32))) {
+        Some(..=16) => Box::new(InputBuffered::<Compact<16>>::new(design, site, seed)),
+        Some(..=32) => Box::new(InputBuffered::<Compact<32>>::new(design, site, seed)),
+        Some(..=64) => Box::new(InputBuffered::<Compact<64>>::new(design, site, seed)),
+        _ => Box::new(InputBuffered::<Allocator>::new(design, site, seed)),
+    }
 }
 
 impl<A: Allocate> InputBuffered<A> {
@@ -106,18 +115,12 @@ impl<A: Allocate> InputBuffered<A> {
         self.clock(pins, wires);
     }
 
-    /// The words of a mask of lanes. Knowing that there is one spares every mask a test.
-    #[inline(always)]
-    fn words(&self) -> usize {
-        if A::FITS_A_WORD { 1 } else { self.inputs.buffer.occupied().words() }
-    }
-
     /// The grant of a flit that can go and is alone in the switch, which needs no contest.
     #[inline(always)]
     fn unopposed(&self, now: Cycle) -> Option<Request> {
         let occupied = self.inputs.buffer.occupied().word(0);
-        let lane =
-            (A::FITS_A_WORD && occupied.is_power_of_two()).then(|| occupied.trailing_zeros())?;
+        let lane = (A::Capacity::FITS_A_WORD && occupied.is_power_of_two())
+            .then(|| occupied.trailing_zeros())?;
         let Step::Cross(output, channel) = self.inputs.lanes.step(lane as usize) else {
             return None;
         };
@@ -135,7 +138,7 @@ impl<A: Allocate> InputBuffered<A> {
         A::begin(channels);
         A::begin(crossbar);
         let (lanes, occupied) = (&self.inputs.lanes, self.inputs.buffer.occupied());
-        for word in 0..self.words() {
+        for word in 0..occupied.words() {
             let steps = lanes.steps(occupied, word);
             for bit in ones(steps.wait) {
                 rarely();
@@ -269,17 +272,14 @@ impl<A: Allocate> InputBuffered<A> {
 }
 
 impl<A: Allocate> Machine for InputBuffered<A> {
-    #[inline(always)]
-    fn inputs(&self) -> &Inputs {
+    fn inputs(&self) -> &dyn Occupancy {
         &self.inputs
     }
 
-    #[inline(always)]
     fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
         self.inputs.receive(input, channel, flit);
     }
 
-    #[inline(always)]
     fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
         self.outputs.receive(output, channel, now);
     }
@@ -288,10 +288,9 @@ impl<A: Allocate> Machine for InputBuffered<A> {
         self.cycle(pins, wires);
     }
 
-    #[inline(always)]
     fn tick_in_network(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
         self.cycle(io, wires);
-        (0..self.words()).any(|word| self.inputs.buffer.occupied().word(word) != 0)
+        !self.inputs.is_empty()
     }
 
     fn obstacles(&self, view: &View, stalled: &mut dyn FnMut(Queue, Obstacles)) {

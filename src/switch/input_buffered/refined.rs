@@ -22,7 +22,7 @@ use crate::component::describe::Reader;
 use crate::component::precedence::{Claim, Precedence, Ranking};
 use crate::routing::Selection;
 use crate::switch::design::SwitchDesign;
-use crate::switch::inputs::Inputs;
+use crate::switch::inputs::Occupancy;
 use crate::switch::io::{Lookup, Pins};
 use crate::switch::queue::{Obstacles, Queue};
 use crate::switch::site::Site;
@@ -152,7 +152,7 @@ impl Refined {
 }
 
 impl Machine for Refined {
-    fn inputs(&self) -> &Inputs {
+    fn inputs(&self) -> &dyn Occupancy {
         &self.core.inputs
     }
 

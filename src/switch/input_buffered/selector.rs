@@ -1,5 +1,6 @@
 //! The choice that a head makes among the ways that an adaptive routing offers.
 
+use crate::base::capacity::Capacity;
 use crate::base::{Cycle, bits_for};
 use crate::component::describe::{Cell, Reader, Value};
 use crate::routing::{Alternative, Route, Selection};
@@ -14,10 +15,10 @@ use crate::switch::view::View;
 /// State: none, so a head that waits chooses anew in each cycle. Timing: combinational, after the
 /// route lookup. Cost: a count for each alternative, and a tree that compares them.
 #[inline]
-pub fn select(
+pub fn select<C: Capacity>(
     selection: Selection,
-    (inputs, lane): (&Inputs, usize),
-    outputs: &OutputChannels,
+    (inputs, lane): (&Inputs<C>, usize),
+    outputs: &OutputChannels<C>,
     lookup: Lookup,
 ) -> Route {
     let open = |Route { output, channels }| {
@@ -43,11 +44,11 @@ pub fn select(
 }
 
 /// A lane's selector, if it has one. Queues are weighed only where a packet enters the network.
-pub fn describe(
+pub fn describe<C: Capacity>(
     reader: &mut dyn Reader,
     view: &View,
-    (inputs, lane): (&Inputs, usize),
-    beyond: &OutputChannels,
+    (inputs, lane): (&Inputs<C>, usize),
+    beyond: &OutputChannels<C>,
 ) {
     let View { design, site, lookup, .. } = *view;
     let (outputs, channels) = (site.outputs.len(), design.channels());

@@ -1,6 +1,7 @@
 //! The description of a switch's inputs.
 
 use super::{Inputs, Step};
+use crate::base::capacity::Capacity;
 use crate::base::flit::FlitFormat;
 use crate::base::mask::ones;
 use crate::base::{Channel, Port, bits_for};
@@ -11,7 +12,7 @@ use crate::switch::design::{Core, Switching};
 use crate::switch::site::Side;
 use crate::switch::view::View;
 
-impl Inputs {
+impl<C: Capacity> Inputs<C> {
     /// `state` adds what the core keeps for a lane.
     pub fn describe(
         &self,

@@ -1,5 +1,6 @@
 //! The control of each virtual channel of each input.
 
+use crate::base::capacity::{Any, Capacity};
 use crate::base::mask::{Mask, low_bits};
 use crate::base::{Channel, Port, bits_for, rarely};
 use crate::component::describe::{Cell, Reader, Value};
@@ -12,17 +13,18 @@ use crate::component::describe::{Cell, Reader, Value};
 ///
 /// Each input takes a power of two of lane numbers, so its lanes are bits of one word of a mask.
 #[derive(Debug, Clone)]
-pub struct Lanes {
-    lanes: Box<[Lane]>,
-    holding: Mask,
+pub struct Lanes<C: Capacity = Any> {
+    lanes: C::Array<Lane>,
+    count: u32,
+    holding: Mask<C>,
     /// Those whose timers have not run out.
-    waiting: Mask,
+    waiting: Mask<C>,
     channel_bits: u8,
     /// A mask of the first input's lanes.
     one_input: u64,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 #[repr(align(4))]
 struct Lane {
     output: Port,
@@ -47,15 +49,17 @@ pub struct Steps {
     pub cross: u64,
 }
 
-impl Lanes {
+impl<C: Capacity> Lanes<C> {
     pub fn new(inputs: usize, channels: u8, route_cycles: u8) -> Self {
         let channel_bits = bits_for(channels.into()) as u8;
         let count = inputs << channel_bits;
         let mut waiting = Mask::new(count);
         (0..count).for_each(|lane| waiting.insert_if(lane, route_cycles > 0));
-        let lanes = vec![Lane { output: 0, output_channel: 0, timer: route_cycles }; count].into();
+        let lanes =
+            std::iter::repeat_n(Lane { timer: route_cycles, ..Lane::default() }, count).collect();
         Self {
             lanes,
+            count: count as u32,
             holding: Mask::new(count),
             waiting,
             channel_bits,
@@ -64,7 +68,7 @@ impl Lanes {
     }
 
     pub fn count(&self) -> usize {
-        self.lanes.len()
+        self.count as usize
     }
 
     #[inline(always)]
@@ -78,7 +82,7 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub fn steps(&self, occupied: &Mask, word: usize) -> Steps {
+    pub fn steps(&self, occupied: &Mask<C>, word: usize) -> Steps {
         let (occupied, waiting) = (occupied.word(word), self.waiting.word(word));
         let (ready, holding) = (occupied & !waiting, self.holding.word(word));
         let (route, cross) = (ready & !holding, ready & holding);
@@ -179,7 +183,7 @@ mod tests {
 
     #[test]
     fn a_packet_waits_routes_waits_crosses_and_starts_the_next_over() {
-        let mut lanes = Lanes::new(1, 1, 1);
+        let mut lanes: Lanes = Lanes::new(1, 1, 1);
         assert_eq!(lanes.step(0), Step::Wait);
         lanes.count_down(0);
         assert_eq!(lanes.step(0), Step::Route);
@@ -194,9 +198,9 @@ mod tests {
 
     #[test]
     fn lanes_are_gathered_by_input() {
-        let lanes = Lanes::new(40, 3, 0);
+        let lanes: Lanes = Lanes::new(40, 3, 0);
         assert_eq!(lanes.place(lanes.number(17, 2)), (17, 2));
         assert!(lanes.by_input(64, 0b0101_0000_0010).eq([(16, 0b010), (18, 0b101)]));
-        assert!(Lanes::new(2, 64, 0).by_input(64, 1 << 63).eq([(1, 1 << 63)]));
+        assert!(<Lanes>::new(2, 64, 0).by_input(64, 1 << 63).eq([(1, 1 << 63)]));
     }
 }

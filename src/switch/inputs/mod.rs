@@ -23,6 +23,7 @@ use super::output_channels::OutputChannels;
 use super::queue::Queue;
 use super::site::Site;
 use super::stalls::{Cause, Stalls};
+use crate::base::capacity::{Any, Capacity};
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
 use crate::base::{Channel, Port, rarely};
@@ -32,14 +33,49 @@ use crate::component::gate::{Gate, Threshold};
 use crate::routing::{Alternatives, Position, Route};
 
 #[derive(Debug, Clone)]
-pub struct Inputs {
-    pub(super) buffer: FifoBank,
-    pub(super) lanes: Lanes,
+pub struct Inputs<C: Capacity = Any> {
+    pub(super) buffer: FifoBank<C>,
+    pub(super) lanes: Lanes<C>,
     gate: Gate,
     pub(super) route_cycles: u8,
 }
 
-impl Inputs {
+/// What can be seen of any switch's inputs from outside.
+pub trait Occupancy {
+    fn is_empty(&self) -> bool;
+
+    /// The flits in one lane.
+    fn queued(&self, input: Port, channel: Channel) -> u32;
+
+    /// Gives each queue that holds a flit, and how many.
+    fn queues(&self, visit: &mut dyn FnMut(Queue, u32));
+
+    /// The head at the front of a channel's queue, if it holds no output yet.
+    fn waiting_head(&self, input: Port, channel: Channel) -> Option<Flit>;
+}
+
+impl<C: Capacity> Occupancy for Inputs<C> {
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        self.buffer.occupied().is_empty()
+    }
+
+    fn queued(&self, input: Port, channel: Channel) -> u32 {
+        self.buffer.len(self.lanes.number(input, channel))
+    }
+
+    fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {
+        self.buffer.occupied().ones().for_each(|it| visit(self.queue(it), self.buffer.len(it)));
+    }
+
+    fn waiting_head(&self, input: Port, channel: Channel) -> Option<Flit> {
+        let lane = self.lanes.number(input, channel);
+        let is_waiting = self.buffer.len(lane) > 0 && self.lanes.held(lane).is_none();
+        is_waiting.then(|| self.buffer.front(lane))
+    }
+}
+
+impl<C: Capacity> Inputs<C> {
     pub fn new(design: &SwitchDesign, site: &Site) -> Self {
         let route_cycles = if design.routes_on_entry() { 0 } else { design.route_cycles };
         let lanes = Lanes::new(site.inputs.len(), design.channels(), route_cycles);
@@ -54,23 +90,9 @@ impl Inputs {
         self.buffer.push(self.lanes.number(input, channel), flit);
     }
 
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.buffer.occupied().is_empty()
-    }
-
-    /// The flits in one lane.
-    pub fn queued(&self, input: Port, channel: Channel) -> u32 {
-        self.buffer.len(self.lanes.number(input, channel))
-    }
-
     pub fn queue(&self, lane: usize) -> Queue {
         let (input, channel) = self.lanes.place(lane);
         Queue::Input(input, channel)
-    }
-
-    pub fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {
-        self.buffer.occupied().ones().for_each(|it| visit(self.queue(it), self.buffer.len(it)));
     }
 
     #[inline(always)]
@@ -83,13 +105,6 @@ impl Inputs {
         let (input, channel) = self.lanes.place(lane);
         let at = Position { switch: lookup.switch, input, channel };
         lookup.routing.alternatives(at, lookup.header(self.buffer.front(lane)))
-    }
-
-    /// The head at the front of a channel's queue, if it holds no output yet.
-    pub fn waiting_head(&self, input: Port, channel: Channel) -> Option<Flit> {
-        let lane = self.lanes.number(input, channel);
-        let is_waiting = self.buffer.len(lane) > 0 && self.lanes.held(lane).is_none();
-        is_waiting.then(|| self.buffer.front(lane))
     }
 
     /// The flits of the packet at the front of a lane.
@@ -145,7 +160,7 @@ impl Inputs {
     }
 
     /// Why a ready lane that asks `outputs` for its way did not get it.
-    pub fn why_stalled(&self, lane: usize, outputs: &OutputChannels, lookup: Lookup) -> Cause {
+    pub fn why_stalled(&self, lane: usize, outputs: &OutputChannels<C>, lookup: Lookup) -> Cause {
         if let Some((output, channel)) = self.lanes.held(lane) {
             return outputs.why_not_sent(output, channel, lookup.now);
         }
@@ -179,7 +194,7 @@ impl Inputs {
         let mut stalls = Stalls::default();
         let lanes =
             || channels.grants().iter().chain(crossbar.grants()).map(|it| it.queue as usize);
-        let words = if A::FITS_A_WORD { 1 } else { occupied.words() };
+        let words = occupied.words();
         if words > 1 {
             served.clear();
             served.resize(words, 0);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use smallvec::smallvec;
 
 use super::{Inputs, Step};
+use crate::base::capacity::Capacity;
 use crate::base::mask::{low_bits, ones};
 use crate::base::{Channel, Port};
 use crate::routing::Route;
@@ -12,7 +13,7 @@ use crate::switch::output_channels::OutputChannels;
 use crate::switch::queue::{Obstacle, Obstacles, Queue};
 use crate::switch::view::View;
 
-impl Inputs {
+impl<C: Capacity> Inputs<C> {
     /// The lanes that would move if nothing were in their way.
     pub fn ready(&self, view: &View) -> impl Iterator<Item = usize> {
         let occupied = self.buffer.occupied().ones();
@@ -23,7 +24,7 @@ impl Inputs {
     /// For lanes that ask `outputs` for their way.
     pub fn obstacles(
         &self,
-        outputs: &OutputChannels,
+        outputs: &OutputChannels<C>,
         view: &View,
         stalled: &mut dyn FnMut(Queue, Obstacles),
     ) {

@@ -21,7 +21,7 @@ use output_buffers::OutputBuffers;
 use returns::Returns;
 
 use super::design::{Speedup, SwitchDesign};
-use super::inputs::Inputs;
+use super::inputs::Occupancy;
 use super::io::{Lookup, Pins, Rehearsal};
 use super::queue::{Obstacle, Obstacles, Queue};
 use super::site::{InFlight, Side, Site};
@@ -150,7 +150,7 @@ impl InFlight for Granted<'_> {
 }
 
 impl Machine for Staged {
-    fn inputs(&self) -> &Inputs {
+    fn inputs(&self) -> &dyn Occupancy {
         self.core.inputs()
     }
 
