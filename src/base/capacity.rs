@@ -27,7 +27,7 @@ pub trait Capacity: Debug + Clone + Send + Sync + 'static {
 #[derive(Debug, Clone, Default)]
 pub struct Any;
 
-/// A power of two, and at most 64. Such a switch is one block of memory, and checks no index.
+/// At most 64. Such a switch is one block of memory, and each of its masks one word.
 #[derive(Debug, Clone)]
 pub struct UpTo<const N: usize>;
 
@@ -93,15 +93,13 @@ impl<T, const N: usize> Index<usize> for Inline<T, N> {
 
     #[inline(always)]
     fn index(&self, index: usize) -> &T {
-        debug_assert!(index < N);
-        &self.0[index % N]
+        &self.0[index]
     }
 }
 
 impl<T, const N: usize> IndexMut<usize> for Inline<T, N> {
     #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        debug_assert!(index < N);
-        &mut self.0[index % N]
+        &mut self.0[index]
     }
 }

@@ -1,5 +1,7 @@
 //! First-in, first-out queues of flits.
 
+use std::collections::VecDeque;
+
 use super::describe::{Cell, Reader, Value};
 use crate::base::bits_for;
 use crate::base::capacity::{Any, Capacity};
@@ -91,48 +93,37 @@ impl FifoShape {
 /// at one edge is at the front, if the queue was empty, in the next cycle. Credits keep a queue
 /// from overflowing. Cost: the slots, a write decoder and a read multiplexer.
 ///
-/// The model chains all the queues through one store, so that memory follows the flits held and
-/// not the depth. Each chain ends in a blank cell, which spares `push` and `pop` a branch.
+/// The model holds the first few flits of a queue beside its pointers, and finds room for the others
+/// as they come, so that memory follows the flits held and not the depth.
 #[derive(Debug, Clone)]
 pub struct FifoBank<C: Capacity = Any> {
     queues: C::Array<Queue>,
-    store: Vec<Link>,
-    /// The first of the chain of unused cells.
-    spare: u32,
     occupied: Mask<C>,
+    /// By queue, as far as any has had more than `NEAR` flits.
+    behind: Vec<VecDeque<Flit>>,
 }
+
+const NEAR: u32 = 4;
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Queue {
-    front: u32,
-    blank: u32,
-    written: u32,
+    ring: [Flit; NEAR as usize],
     read: u32,
-    newest: Flit,
+    count: u32,
 }
 
-#[derive(Debug, Clone, Copy)]
-struct Link {
-    flit: Flit,
-    next: u32,
+impl Queue {
+    /// Where the flit at some place from the front is, if that is near.
+    #[inline(always)]
+    fn slot(&self, place: u32) -> usize {
+        (self.read.wrapping_add(place) % NEAR) as usize
+    }
 }
-
-const NONE: u32 = u32::MAX;
-const BLANK: Link = Link { flit: Flit::NOTHING, next: NONE };
 
 impl<C: Capacity> FifoBank<C> {
     pub fn new(queues: usize) -> Self {
-        // Room for the usual few flits keeps the store beside the rest of its switch.
-        let mut store = Vec::with_capacity(2 * queues);
-        store.resize(queues, BLANK);
-        let empty =
-            |cell| Queue { front: cell, blank: cell, written: 0, read: 0, newest: Flit::NOTHING };
-        Self {
-            queues: (0..queues as u32).map(empty).collect(),
-            store,
-            spare: NONE,
-            occupied: Mask::new(queues),
-        }
+        let empty = std::iter::repeat_n(Queue::default(), queues).collect();
+        Self { queues: empty, occupied: Mask::new(queues), behind: Vec::new() }
     }
 
     /// The queues that hold a flit.
@@ -143,8 +134,7 @@ impl<C: Capacity> FifoBank<C> {
 
     #[inline(always)]
     pub fn len(&self, queue: usize) -> u32 {
-        let Queue { written, read, .. } = self.queues[queue];
-        written.wrapping_sub(read)
+        self.queues[queue].count
     }
 
     /// The flits taken from a queue so far, which its read pointer counts.
@@ -152,57 +142,73 @@ impl<C: Capacity> FifoBank<C> {
         self.queues[queue].read
     }
 
+    #[inline(always)]
+    fn flit(&self, queue: usize, place: u32) -> Flit {
+        let near = &self.queues[queue];
+        match place.checked_sub(NEAR) {
+            None => near.ring[near.slot(place)],
+            Some(place) => self.behind[queue][place as usize],
+        }
+    }
+
     /// The oldest flit of an occupied queue.
     #[inline(always)]
     pub fn front(&self, queue: usize) -> Flit {
-        self.store[self.queues[queue].front as usize].flit
+        self.flit(queue, 0)
     }
 
     /// Whether another packet stands behind the one at the front of an occupied queue.
     #[inline(always)]
     pub fn holds_several_packets(&self, queue: usize) -> bool {
-        self.front(queue).packet() != self.queues[queue].newest.packet()
+        self.front(queue).packet() != self.flit(queue, self.len(queue) - 1).packet()
     }
 
     /// A queue's flits, oldest first.
     pub fn flits(&self, queue: usize) -> impl Iterator<Item = Flit> {
-        let front = self.store[self.queues[queue].front as usize];
-        std::iter::successors(Some(front), |cell| self.store.get(cell.next as usize).copied())
-            .take(self.len(queue) as usize)
-            .map(|cell| cell.flit)
+        (0..self.len(queue)).map(move |place| self.flit(queue, place))
     }
 
     /// The clock edge that writes a flit.
     #[inline(always)]
     pub fn push(&mut self, queue: usize, flit: Flit) {
-        let blank = match self.store.get(self.spare as usize) {
-            Some(cell) => std::mem::replace(&mut self.spare, cell.next),
-            None => self.grow(),
-        };
-        let pointers = &mut self.queues[queue];
-        self.store[pointers.blank as usize] = Link { flit, next: blank };
-        pointers.blank = blank;
-        pointers.newest = flit;
-        pointers.written = pointers.written.wrapping_add(1);
+        let near = &mut self.queues[queue];
+        let place = near.count;
+        near.count += 1;
         self.occupied.insert(queue);
+        if place < NEAR {
+            near.ring[near.slot(place)] = flit;
+        } else {
+            Self::push_behind(&mut self.behind, queue, flit);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_behind(behind: &mut Vec<VecDeque<Flit>>, queue: usize, flit: Flit) {
+        if behind.len() <= queue {
+            behind.resize_with(queue + 1, VecDeque::new);
+        }
+        behind[queue].push_back(flit);
     }
 
     /// The clock edge that takes the front flit of an occupied queue.
     #[inline(always)]
     pub fn pop(&mut self, queue: usize) -> Flit {
-        let pointers = &mut self.queues[queue];
-        let cell = &mut self.store[pointers.front as usize];
-        let next = std::mem::replace(&mut cell.next, self.spare);
-        self.spare = std::mem::replace(&mut pointers.front, next);
-        pointers.read = pointers.read.wrapping_add(1);
-        self.occupied.remove_if(queue, next == pointers.blank);
-        cell.flit
+        let near = &mut self.queues[queue];
+        let slot = near.slot(0);
+        let flit = near.ring[slot];
+        (near.read, near.count) = (near.read.wrapping_add(1), near.count - 1);
+        if near.count >= NEAR {
+            near.ring[slot] = Self::pop_behind(&mut self.behind[queue]);
+        }
+        self.occupied.remove_if(queue, near.count == 0);
+        flit
     }
 
     #[cold]
-    fn grow(&mut self) -> u32 {
-        self.store.push(BLANK);
-        self.store.len() as u32 - 1
+    #[inline(never)]
+    fn pop_behind(behind: &mut VecDeque<Flit>) -> Flit {
+        behind.pop_front().expect("the count includes those behind")
     }
 
     /// Flits beyond the shape's depth are in a shared pool, and are left out.
@@ -215,14 +221,12 @@ impl<C: Capacity> FifoBank<C> {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::VecDeque;
-
     use super::*;
     use crate::base::random::{Purpose, Stream};
     use crate::component::describe::registers;
 
     #[test]
-    fn queues_that_share_the_store_each_keep_their_order() {
+    fn queues_keep_their_order_near_and_behind() {
         let mut bank: FifoBank = FifoBank::new(3);
         let mut model = [const { VecDeque::new() }; 3];
         let mut random = Stream::new(1, Purpose::Arrivals, 0);
@@ -238,7 +242,6 @@ mod tests {
             assert!(bank.flits(queue).eq(model[queue].iter().copied()));
             assert_eq!(bank.occupied().is_empty(), model.iter().all(VecDeque::is_empty));
         }
-        assert!(bank.store.len() <= 3 * (8 + 1), "cells are reused");
     }
 
     #[test]

@@ -9,7 +9,7 @@ use std::hint::select_unpredictable;
 use super::{
     Allocate, Allocator, AllocatorDesign, AllocatorKind, Matching, Request, Shaping, Size,
 };
-use crate::base::capacity::{Inline, UpTo};
+use crate::base::capacity::UpTo;
 use crate::base::mask::ones;
 use crate::component::arbiter::{Arbiter, ArbiterBank, ROUND_ROBIN, RoundRobin};
 use crate::component::describe::Reader;
@@ -18,9 +18,15 @@ const WORD: usize = u64::BITS as usize;
 
 #[derive(Debug, Clone)]
 pub struct Compact<const N: usize> {
-    at_inputs: Inline<RoundRobin, N>,
-    at_outputs: Inline<RoundRobin, N>,
+    arbiters: [Pair; N],
     kind: AllocatorKind,
+}
+
+/// The arbiters of an input and of the output of the same number, which so share a line of cache.
+#[derive(Debug, Clone, Copy, Default)]
+struct Pair {
+    at_input: RoundRobin,
+    at_output: RoundRobin,
 }
 
 /// The request that leads at each output so far, and so in the end its grant.
@@ -59,13 +65,8 @@ impl AllocatorDesign {
 impl<const N: usize> Allocate for Compact<N> {
     type Capacity = UpTo<N>;
 
-    fn new(design: &AllocatorDesign, size: Size, _seed: u32) -> Self {
-        let arbiters = |count| std::iter::repeat_n(RoundRobin::default(), count).collect();
-        Self {
-            at_inputs: arbiters(size.inputs),
-            at_outputs: arbiters(size.outputs),
-            kind: design.kind,
-        }
+    fn new(design: &AllocatorDesign, _: Size, _seed: u32) -> Self {
+        Self { arbiters: [Pair::default(); N], kind: design.kind }
     }
 
     #[inline(always)]
@@ -81,7 +82,7 @@ impl<const N: usize> Allocate for Compact<N> {
         mut choices: u64,
         wants: impl Fn(u16) -> Option<Request>,
     ) {
-        let arbiter = self.at_inputs[usize::from(input)];
+        let arbiter = self.arbiters[usize::from(input)].at_input;
         let Request { choice, output, port, queue, .. } = loop {
             if choices == 0 {
                 return;
@@ -105,7 +106,7 @@ impl<const N: usize> Allocate for Compact<N> {
             leaders.queues |= 1 << own.queue;
             *leader = own;
         } else {
-            let arbiter = self.at_outputs[output];
+            let arbiter = self.arbiters[output].at_output;
             let wins = arbiter.rank(input) > arbiter.rank(leader.input.into());
             leaders.queues ^= (1 << own.queue | 1 << leader.queue) * u64::from(wins);
             *leader = select_unpredictable(wins, own, *leader);
@@ -137,8 +138,8 @@ impl<const N: usize> Allocate for Compact<N> {
 
     #[inline(always)]
     fn granted(&mut self, grant: Request) {
-        self.at_inputs[usize::from(grant.input)].granted(grant.choice.into());
-        self.at_outputs[usize::from(grant.output)].granted(grant.input.into());
+        self.arbiters[usize::from(grant.input)].at_input.granted(grant.choice.into());
+        self.arbiters[usize::from(grant.output)].at_output.granted(grant.input.into());
     }
 
     #[inline(always)]
@@ -151,8 +152,8 @@ impl<const N: usize> Allocate for Compact<N> {
         shaping: Shaping<impl Into<Option<u8>>>,
         matching: &Matching,
     ) {
-        let at_inputs = (0..shaping.0.inputs).map(|input| self.at_inputs[input]);
-        let at_outputs = (0..shaping.0.outputs).map(|output| self.at_outputs[output]);
+        let at_inputs = (0..shaping.0.inputs).map(|input| self.arbiters[input].at_input);
+        let at_outputs = (0..shaping.0.outputs).map(|output| self.arbiters[output].at_output);
         let general = Allocator {
             arbiters: ArbiterBank::RoundRobin(at_inputs.chain(at_outputs).collect()),
             ..Allocator::new(&AllocatorDesign::new(self.kind), shaping.0, 0)
