@@ -84,12 +84,17 @@ impl<C: Capacity> Mask<C> {
     #[inline(always)]
     pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
         for index in 0..self.words() {
-            let mut kept = 0;
-            for bit in ones(self.word(index)) {
-                kept |= u64::from(keep(index * 64 + bit)) << bit;
-            }
-            *self.word_mut(index) = kept;
+            self.retain_in_word(index, &mut keep);
         }
+    }
+
+    #[inline(always)]
+    pub fn retain_in_word(&mut self, index: usize, mut keep: impl FnMut(usize) -> bool) {
+        let mut kept = 0;
+        for bit in ones(self.word(index)) {
+            kept |= u64::from(keep(index * 64 + bit)) << bit;
+        }
+        *self.word_mut(index) = kept;
     }
 }
 

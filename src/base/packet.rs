@@ -119,12 +119,19 @@ impl Packets {
 
     #[inline]
     pub fn remove_all(&mut self, ids: &mut Vec<PacketId>) {
-        self.unused.extend(ids.drain(..));
+        self.unused.append(ids);
     }
 
     #[inline]
     pub fn get(&self, id: PacketId) -> &Packet {
         &self.records[id as usize]
+    }
+
+    /// Brings what a switch will read of a flit's packet into the host's cache.
+    #[inline(always)]
+    pub fn warm(&self, flit: Flit) {
+        let trail = self.trails[flit.packet() as usize].load(Relaxed);
+        std::hint::black_box((self[flit].header.destination, trail));
     }
 
     #[inline]

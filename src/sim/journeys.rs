@@ -150,7 +150,7 @@ impl Journeys {
     /// Forgets those that ended in the last cycle.
     #[inline]
     pub fn begin_cycle(&mut self) {
-        self.unused.extend(self.ended.drain(..));
+        self.unused.append(&mut self.ended);
         self.deliveries.clear();
         self.losses.clear();
     }

@@ -33,13 +33,17 @@ pub struct Simulation {
 impl Simulation {
     /// A network at reset, which carries only what is [offered](Self::offer).
     pub fn new(design: impl Into<Arc<Design>>) -> Self {
-        let mut simulation = Self::with_sources(design.into(), Sources::default(), 1);
+        let mut simulation = Self::with_sources(design.into(), Sources::default(), None);
         let mut meter = Meter::new(simulation.design.terminals(), 0, Detail::default());
         meter.open(&mut simulation);
         Self { meter: Some(meter.into()), ..simulation }
     }
 
-    pub(super) fn with_sources(design: Arc<Design>, sources: Sources, regions: u32) -> Self {
+    pub(super) fn with_sources(
+        design: Arc<Design>,
+        sources: Sources,
+        regions: Option<u32>,
+    ) -> Self {
         let network = Network::new(&design, regions);
         let terminals = Terminals::new(&design, sources, &network.regions[0]);
         let supervision = Supervision::of(&design);

@@ -6,6 +6,8 @@ use crate::netlist::Design;
 
 /// Unasked, a thread is given no fewer switches than this.
 const SWITCHES_FOR_A_THREAD: u32 = 1024;
+/// A larger network is quicker as a region, even on one thread.
+const SWITCHES_IN_CACHE: u32 = 1024;
 const MAX_REGIONS: usize = 256;
 
 /// What keeps a run on one thread, if anything does.
@@ -17,14 +19,19 @@ pub fn obstacle(design: &Design, is_watched: bool) -> Option<&'static str> {
     obstacles.into_iter().find(|it| it.0).map(|it| it.1)
 }
 
-/// Into how many regions the network is cut.
-pub(super) fn regions(design: &Design, is_watched: bool, asked: Option<NonZeroUsize>) -> u32 {
-    let worthwhile = (design.graph.switches() / SWITCHES_FOR_A_THREAD) as usize;
+/// Into how many regions the network is cut, unless it stays whole.
+pub(super) fn regions(
+    design: &Design,
+    is_watched: bool,
+    asked: Option<NonZeroUsize>,
+) -> Option<u32> {
+    let switches = design.graph.switches();
+    let worthwhile = (switches / SWITCHES_FOR_A_THREAD) as usize;
     let threads = match asked {
-        _ if obstacle(design, is_watched).is_some() => 1,
+        _ if obstacle(design, is_watched).is_some() => return None,
         Some(threads) => threads.get(),
         None if worthwhile < 2 => 1,
         None => std::thread::available_parallelism().map_or(1, usize::from).min(worthwhile),
     };
-    threads.min(MAX_REGIONS) as u32
+    (threads > 1 || switches > SWITCHES_IN_CACHE).then_some(threads.min(MAX_REGIONS) as u32)
 }

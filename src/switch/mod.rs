@@ -62,6 +62,9 @@ pub trait Machine: Debug + Send + Sync + dyn_clone::DynClone {
     /// The last edge of a link's backward wires, at the start of cycle `now`.
     fn receive_credit(&mut self, _output: Port, _channel: Channel, _now: Cycle) {}
 
+    /// Brings its registers into the host's cache.
+    fn warm(&self) {}
+
     /// Whether a tick would change nothing.
     fn is_idle(&self) -> bool {
         self.inputs().is_empty()

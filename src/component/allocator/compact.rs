@@ -4,7 +4,7 @@
 //! Each input picks a choice as it asks, and that challenges the leader at its output. So all of an
 //! input's requests must come in one call. The grants are those of [`Allocator`].
 
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 
 use super::{
     Allocate, Allocator, AllocatorDesign, AllocatorKind, Matching, Request, Shaping, Size,
@@ -67,6 +67,10 @@ impl<const N: usize> Allocate for Compact<N> {
 
     fn new(design: &AllocatorDesign, _: Size, _seed: u32) -> Self {
         Self { arbiters: [Pair::default(); N], kind: design.kind }
+    }
+
+    fn warm(&self) {
+        black_box((self.arbiters[0], self.arbiters[N / 2]));
     }
 
     #[inline(always)]

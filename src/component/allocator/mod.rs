@@ -168,6 +168,9 @@ pub trait Allocate: Debug + Clone + Send + Sync + 'static {
 
     fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self;
 
+    /// Brings its arbiters into the host's cache.
+    fn warm(&self) {}
+
     fn begin(matching: &mut Matching);
 
     /// An input asks through each choice in a mask for which `wants` gives a request.

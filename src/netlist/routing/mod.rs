@@ -105,7 +105,9 @@ impl RoutingSpec {
                     }))
                 }),
             ),
-            None => routing::named(name, &design.graph, fewest).map(|it| (it.0, Box::new(it.1) as _))?,
+            None => {
+                routing::named(name, &design.graph, fewest).map(|it| (it.0, Box::new(it.1) as _))?
+            }
         };
         let options: [(_, _, &[&str]); _] = [
             ("bias", self.bias.is_some(), &["ugal", "dragonfly-ugal"]),

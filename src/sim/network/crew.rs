@@ -34,8 +34,7 @@ struct Worker {
 
 impl Shift {
     pub fn work(&self, region: &mut Region) {
-        region.receive(self.now);
-        region.tick(self.now, &*self.routing, &self.packets);
+        region.receive_and_tick(self.now, &*self.routing, &self.packets);
     }
 }
 

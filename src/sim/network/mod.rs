@@ -33,6 +33,8 @@ pub struct Network {
     pub regions: Vec<Box<Region>>,
     /// The switches of each region but the last.
     span: u32,
+    /// Whether switches take what arrives only as they tick.
+    is_split: bool,
     crew: Crew,
     pub packets: Packets,
     pub routing: Arc<dyn Routing>,
@@ -44,7 +46,9 @@ pub struct Network {
 }
 
 impl Network {
-    pub fn new(design: &Design, regions: u32) -> Self {
+    /// With no number of `regions` it is whole, and can be looked at between receiving and ticking.
+    pub fn new(design: &Design, regions: Option<u32>) -> Self {
+        let (is_split, regions) = (regions.is_some(), regions.unwrap_or(1));
         let (graph, original) = (&design.graph, design.original());
         let span = graph.switches().div_ceil(regions);
         let region =
@@ -57,6 +61,7 @@ impl Network {
         let may_differ = regions.len() > 1 && design.switch_designs.len() > 1;
         Self {
             span,
+            is_split,
             crew: Crew::for_regions(regions.len()),
             regions,
             packets: Packets::default(),
@@ -110,12 +115,12 @@ impl Network {
         }
     }
 
-    /// Writes this cycle's flits and credits into their switches. Several regions each do that
-    /// on their own thread, as they [tick](Self::tick).
+    /// Writes this cycle's flits and credits into their switches. A split network does that
+    /// as its regions [tick](Self::tick).
     #[inline]
     pub fn receive(&mut self, now: Cycle) {
-        if let [only] = &mut self.regions[..] {
-            only.receive(now);
+        if !self.is_split {
+            self.regions[0].receive(now);
             if !self.wait_buffers.is_empty() {
                 self.admit();
             }
@@ -141,9 +146,10 @@ impl Network {
     /// Ticks the switches that are awake, and says how many they were.
     #[inline]
     pub fn tick(&mut self, now: Cycle) -> u64 {
-        match &mut self.regions[..] {
-            [only] => only.tick(now, &*self.routing, &self.packets),
-            _ => self.tick_regions(now),
+        if self.is_split {
+            self.tick_regions(now);
+        } else {
+            self.regions[0].tick(now, &*self.routing, &self.packets);
         }
         let Self { regions, packets, .. } = self;
         regions[0].links.rewritten.drain(..).for_each(|(flit, it)| packets[flit].header = it);

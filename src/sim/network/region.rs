@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::Network;
-use crate::base::mask::Mask;
+use crate::base::flit::Flit;
+use crate::base::mask::{Mask, ones};
 use crate::base::packet::Packets;
 use crate::base::{Cycle, SwitchId};
-use crate::component::link::{Calendar, Pipe, Sink};
+use crate::component::link::{Arrival, Calendar, Pipe, Sink};
 use crate::netlist::Design;
 use crate::routing::Routing;
 use crate::switch::io::{Forward, Io, Links, Socket};
@@ -31,7 +32,18 @@ pub struct Region {
     /// How many switches its last tick had.
     pub ticked: u64,
     wires: Wires,
+    blocks: Vec<Block>,
 }
+
+/// What arrives at some neighbouring switches in one cycle.
+#[derive(Debug, Clone, Default)]
+struct Block {
+    flits: Vec<Arrival<Flit>>,
+    credits: Vec<Arrival<()>>,
+}
+
+/// A word of a mask, and few enough switches to stay in the host's cache.
+const BLOCK: usize = u64::BITS as usize;
 
 impl Region {
     pub fn new(design: &Design, switches: Range<SwitchId>) -> Self {
@@ -61,6 +73,7 @@ impl Region {
             stalls: Vec::new(),
             ticked: 0,
             wires: Wires::default(),
+            blocks: vec![Block::default(); switches.len().div_ceil(BLOCK)],
         }
     }
 
@@ -118,11 +131,41 @@ impl Region {
             Io { now, socket: Socket::default(), first: *first, routing, packets, links, stalls };
         let mut ticked = 0;
         awake.retain(|index| {
-            let (switch, socket) = &mut switches[index];
-            io.socket = *socket;
             ticked += 1;
-            switch.tick_in_network(&mut io, wires)
+            tick(&mut switches[index], &mut io, wires)
         });
+        self.ticked = ticked;
+    }
+
+    /// Both of those, a block at a time, for a network that is larger than the host's cache. Each
+    /// block is fetched once in a cycle, with all of its misses under way together.
+    #[inline(never)]
+    pub fn receive_and_tick(&mut self, now: Cycle, routing: &dyn Routing, packets: &Packets) {
+        let Self { first, switches, awake, links, stalls, wires, blocks, .. } = self;
+        for arrival in links.flits.arrivals(now, Sink::Switch) {
+            blocks[arrival.node as usize / BLOCK].flits.push(arrival);
+            awake.insert(arrival.node as usize);
+        }
+        for arrival in links.credits.arrivals(now, Sink::Switch) {
+            blocks[arrival.node as usize / BLOCK].credits.push(arrival);
+        }
+        let mut io =
+            Io { now, socket: Socket::default(), first: *first, routing, packets, links, stalls };
+        let mut ticked = 0;
+        for (word, Block { flits, credits }) in blocks.iter_mut().enumerate() {
+            ones(awake.word(word)).for_each(|bit| switches[word * BLOCK + bit].0.warm());
+            flits.iter().for_each(|it| packets.warm(it.item));
+            for Arrival { node, port, channel, item } in flits.drain(..) {
+                switches[node as usize].0.receive_flit(port, channel, item);
+            }
+            for Arrival { node, port, channel, .. } in credits.drain(..) {
+                switches[node as usize].0.receive_credit(port, channel, now);
+            }
+            awake.retain_in_word(word, |index| {
+                ticked += 1;
+                tick(&mut switches[index], &mut io, wires)
+            });
+        }
         self.ticked = ticked;
     }
 
@@ -147,4 +190,10 @@ impl Region {
         let arrives = |&cycle: &Cycle| flits.has_arrivals(cycle) || credits.has_arrivals(cycle);
         (now..horizon).find(arrives).unwrap_or(limit)
     }
+}
+
+#[inline(always)]
+fn tick((switch, socket): &mut (Switch, Socket), io: &mut Io, wires: &mut Wires) -> bool {
+    io.socket = *socket;
+    switch.tick_in_network(io, wires)
 }

@@ -47,12 +47,12 @@ impl Case {
     /// Offers the messages and calls `step` until each has arrived or been dropped, once. `step`
     /// may skip to the given cycle.
     fn run(&self, step: impl FnMut(&mut Simulation, Cycle)) -> (Simulation, Vec<Delivery>) {
-        self.run_in(1, step)
+        self.run_in(None, step)
     }
 
     fn run_in(
         &self,
-        regions: u32,
+        regions: Option<u32>,
         mut step: impl FnMut(&mut Simulation, Cycle),
     ) -> (Simulation, Vec<Delivery>) {
         let mut simulation = Simulation::with_sources(self.design(), Default::default(), regions);
@@ -273,7 +273,7 @@ proptest! {
     }
 
     #[test]
-    fn regions_give_what_one_does(case in cases(netlists::any_kind()), regions in 2..6u32) {
+    fn regions_give_what_one_does(case in cases(netlists::any_kind()), regions in 1..6u32) {
         let story = |regions| {
             let mut story = Vec::new();
             case.run_in(regions, |simulation, limit| {
@@ -282,7 +282,7 @@ proptest! {
             });
             story
         };
-        prop_assert_eq!(story(1), story(regions));
+        prop_assert_eq!(story(None), story(Some(regions)));
     }
 
     #[test]

@@ -21,6 +21,8 @@ mod describe;
 mod refined;
 mod selector;
 
+use std::hint::black_box;
+
 pub use refined::Refined;
 
 use super::design::SwitchDesign;
@@ -282,6 +284,17 @@ impl<A: Allocate> Machine for InputBuffered<A> {
 
     fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
         self.outputs.receive(output, channel, now);
+    }
+
+    fn warm(&self) {
+        let Inputs { buffer, lanes, .. } = &self.inputs;
+        if A::Capacity::FITS_A_WORD {
+            let (last, queues) = (lanes.count() - 1, (0..lanes.count()).step_by(2));
+            let flits = queues.fold(buffer.len(last), |flits, lane| flits | buffer.len(lane));
+            black_box((flits, buffer.occupied().word(0), lanes.target(0), self.channels));
+            black_box((self.outputs.free(0), self.outputs.own_room(0, 0)));
+            self.vc_allocator.iter().chain([&self.switch_allocator]).for_each(A::warm);
+        }
     }
 
     fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
