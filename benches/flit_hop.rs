@@ -1,73 +1,149 @@
 //! Time for each flit-hop: one flit passing one switch. Building the network is part of the time.
+//!
+//! If `BOOKSIM` names a BookSim 2 binary, that is timed on the same workloads.
 
+use std::fmt::Write;
 use std::path::Path;
+use std::process::Command;
 use std::sync::Arc;
+use std::time::Instant;
 
 use criterion::measurement::WallTime;
-use criterion::{
-    BenchmarkGroup, Criterion, SamplingMode, Throughput, criterion_group, criterion_main,
-};
+use criterion::{BenchmarkGroup, Criterion, SamplingMode, criterion_group, criterion_main};
 use flitwise::{Design, Netlist, Run};
 
-/// A name, the load, the cycles of warm-up and window together, and changes to `hw/mesh8x8.toml`.
-const WORKLOADS: [(&str, f64, u64, &[&str]); 5] = [
-    ("mesh8-busy", 0.3, 20_000, &[]),
-    ("mesh8-quiet", 0.02, 200_000, &[]),
-    ("mesh32", 0.08, 1000, &["network.dims=[32,32]"]),
-    ("mesh64", 0.04, 400, &["network.dims=[64,64]"]),
-    (
+const MESH: &str = "hw/mesh8x8.toml";
+
+struct Workload {
+    name: &'static str,
+    load: f64,
+    /// Of warm-up and window together.
+    cycles: u64,
+    /// To [`MESH`], and the same to `hw/booksim/mesh.cfg`.
+    changes: &'static str,
+    options: &'static str,
+}
+
+const fn workload(
+    name: &'static str,
+    (load, cycles): (f64, u64),
+    changes: &'static str,
+    options: &'static str,
+) -> Workload {
+    Workload { name, load, cycles, changes, options }
+}
+
+const WORKLOADS: [Workload; 9] = [
+    workload("mesh8-busy", (0.3, 20_000), "", ""),
+    workload("mesh8-quiet", (0.02, 200_000), "", ""),
+    workload("mesh32", (0.08, 1000), "network.dims=[32,32]", "k=32"),
+    workload("mesh64", (0.04, 400), "network.dims=[64,64]", "k=64"),
+    workload("mesh128", (0.02, 100), "network.dims=[128,128]", "k=128"),
+    workload(
         "crossbar64",
-        0.25,
-        80_000,
-        &[
-            "network={topology='single',ports=64}",
-            "switch.router.input_buffer={depth=8}",
-            "traffic.message_flits=1",
-        ],
+        (0.25, 80_000),
+        "network={topology='single',ports=64} switch.router.input_buffer={depth=8} \
+         traffic.message_flits=1",
+        "topology=fly k=64 n=1 routing_function=dest_tag num_vcs=1 vc_buf_size=8 packet_size=1",
+    ),
+    workload(
+        "crossbar256",
+        (0.25, 10_000),
+        "network={topology='single',ports=256}",
+        "topology=fly k=256 n=1 routing_function=dest_tag",
+    ),
+    workload(
+        "adaptive",
+        (0.25, 10_000),
+        "network.routing=minimal-adaptive",
+        "routing_function=min_adapt",
+    ),
+    workload(
+        "islip-16",
+        (0.3, 10_000),
+        "switch.router.input_buffer.virtual_channels=16 switch.router.vc_allocator.kind=islip \
+         switch.router.switch_allocator.kind=islip",
+        "num_vcs=16 vc_allocator=islip sw_allocator=islip",
     ),
 ];
 
-fn design(
-    file: impl AsRef<Path>,
-    load: f64,
-    cycles: u64,
-    changes: &[&str],
-) -> Result<Design, flitwise::Error> {
-    let mut netlist = Netlist::load(file)?;
-    changes.iter().try_for_each(|change| netlist.set(change))?;
-    netlist.set(&format!("traffic.load={load}"))?;
-    netlist.set(&format!("run={{warmup={0},cycles={0}}}", cycles / 2))?;
-    netlist.check()
+/// Makes BookSim's router that of [`MESH`], and runs it for two periods.
+const OPTIONS: &str = "hw/booksim/mesh.cfg routing_delay=0 vc_allocator=separable_input_first \
+    sw_allocator=separable_input_first injection_rate_uses_flits=1 sim_type=throughput \
+    warmup_periods=1 max_samples=2 stopping_thres=0.0 acc_stopping_thres=0.0";
+
+fn design(file: impl AsRef<Path>, load: f64, cycles: u64, changes: &str) -> Arc<Design> {
+    let mut netlist = Netlist::load(file).expect("the netlist is there");
+    let half = cycles / 2;
+    let changes = format!("{changes} traffic.load={load} run={{warmup={half},cycles={half}}}");
+    let changed = changes.split_whitespace().try_for_each(|change| netlist.set(change));
+    changed.and_then(|()| netlist.check()).expect("the workload is valid").into()
+}
+
+fn flit_hops(run: Run) -> f64 {
+    let results = run.simulate().expect("the workload runs");
+    results.figure("flit_hops").expect("results count flit-hops")
+}
+
+/// BookSim counts none, so they follow from the load and its mean of the routers passed.
+fn booksims_flit_hops(binary: &Path, workload: &Workload, terminals: u32) -> f64 {
+    let Workload { load, cycles, options, .. } = *workload;
+    let words = format!("{OPTIONS} {options} injection_rate={load} sample_period={}", cycles / 2);
+    let output = Command::new(binary).args(words.split_whitespace()).output();
+    let output = output.expect("`BOOKSIM` names a program").stdout;
+    let output = String::from_utf8_lossy(&output);
+    let hops = output.rsplit("Hops average = ").next().and_then(|it| it.split(' ').next());
+    let hops: f64 = hops.and_then(|it| it.parse().ok()).expect("BookSim prints its summary");
+    f64::from(terminals) * load * cycles as f64 * hops
 }
 
 fn group<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, WallTime> {
     let mut group = criterion.benchmark_group(name);
-    group.sample_size(10).sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(1));
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
     group
 }
 
-fn time(group: &mut BenchmarkGroup<WallTime>, name: &str, design: Design) {
-    let design = Arc::new(design);
-    let run = || Run::new(design.clone()).simulate().expect("the workload runs");
+/// Criterion asks for a number of flit-hops, and gets their share of whole runs.
+fn time(group: &mut BenchmarkGroup<WallTime>, name: &str, run: impl Fn() -> f64) {
     group.bench_function(name, |bencher| {
-        // Criterion asks for a number of flit-hops, and gets their share of whole runs.
         bencher.iter_custom(|wanted| {
-            let (mut done, start) = (0, std::time::Instant::now());
-            while done < wanted {
-                let results = serde_json::to_value(run()).expect("results serialize");
-                done += results["flit_hops"].as_u64().expect("results count flit-hops");
+            let (mut done, start) = (0.0, Instant::now());
+            while done < wanted as f64 {
+                done += run();
             }
-            start.elapsed().mul_f64(wanted as f64 / done as f64)
+            start.elapsed().mul_f64(wanted as f64 / done)
         });
     });
 }
 
-fn flit_hop(criterion: &mut Criterion) {
+fn workloads(criterion: &mut Criterion) {
     let mut group = group(criterion, "flit-hop");
-    for (name, load, cycles, changes) in WORKLOADS {
-        let design = design("hw/mesh8x8.toml", load, cycles, changes);
-        time(&mut group, name, design.expect("the workload is valid"));
+    for workload @ Workload { name, load, cycles, changes, .. } in &WORKLOADS {
+        let design = design(MESH, *load, *cycles, changes);
+        time(&mut group, name, || flit_hops(Run::new(design.clone())));
+        if *name == "mesh64" {
+            let run = || Run::new(design.clone()).threads(2.try_into().ok());
+            time(&mut group, "mesh64/two-threads", || flit_hops(run()));
+        }
+        if let Some(binary) = std::env::var_os("BOOKSIM") {
+            let run = || booksims_flit_hops(binary.as_ref(), workload, design.terminals());
+            time(&mut group, &format!("{name}/booksim"), run);
+        }
     }
+}
+
+/// A CSV file at the load of `mesh8-busy`.
+fn trace(criterion: &mut Criterion) {
+    let mut rows = String::from("cycle,source,destination,bytes\n");
+    for row in 0..100_000_u64 {
+        let ends = row.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 52;
+        _ = writeln!(rows, "{},{},{},64", row * 5 / 24, ends / 64, ends % 64);
+    }
+    let file = tempfile::Builder::new().suffix(".csv").tempfile().expect("a file can be made");
+    std::fs::write(&file, rows).expect("the file can be written");
+    let design = design(MESH, 0.3, 2, "");
+    let run = || flit_hops(Run::new(design.clone()).trace(file.path()));
+    time(&mut group(criterion, "flit-hop"), "trace", run);
 }
 
 /// Every example of `hw/kinds` on one mesh, under one load that all of them carry.
@@ -82,12 +158,13 @@ fn kinds(criterion: &mut Criterion) {
         // A mesh of buses can deadlock, so they are compared as one switch.
         let networks = [("single", "ports=5"), ("mesh", "dims=[4,4]")];
         for (topology, size) in &networks[..if name.starts_with("bus") { 1 } else { 2 }] {
-            let network = format!("network={{topology='{topology}',{size}}}");
-            let design = design(&file, 0.05, 100_000, &[&network, "traffic.message_flits=4"]);
-            time(&mut group, &format!("{topology}/{name}"), design.expect("the example is valid"));
+            let changes =
+                format!("network={{topology='{topology}',{size}}} traffic.message_flits=4");
+            let design = design(&file, 0.05, 100_000, &changes);
+            time(&mut group, &format!("{topology}/{name}"), || flit_hops(Run::new(design.clone())));
         }
     }
 }
 
-criterion_group!(benches, flit_hop, kinds);
+criterion_group!(benches, workloads, trace, kinds);
 criterion_main!(benches);

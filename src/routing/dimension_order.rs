@@ -4,7 +4,7 @@ use super::{Position, Route, RouteLogic, Routing};
 use crate::base::mask::low_bits;
 use crate::base::packet::Header;
 use crate::base::random::Stream;
-use crate::base::{Port, SwitchId, TerminalId};
+use crate::base::{Port, SwitchId, TerminalId, bits_for};
 use crate::topology::grid::Grid;
 use crate::topology::{End, Graph};
 
@@ -16,12 +16,16 @@ use crate::topology::{End, Graph};
 /// way, never passes through the switch opposite it.
 #[derive(Debug)]
 pub struct DimensionOrder {
-    /// For each dimension, its length if it is a ring, or else 0.
-    rings: Vec<u32>,
-    /// For each switch, one for each dimension.
+    /// In the order in which they are corrected.
     axes: Vec<Axis>,
-    /// For each terminal, the switch and output that reach it.
-    exits: Vec<(SwitchId, Port)>,
+    /// For each bit of an address, its place in `axes`.
+    axis_of_bit: [u8; u64::BITS as usize],
+    /// By switch. An address has a field for each coordinate, the first in its lowest bits.
+    addresses: Vec<u64>,
+    /// For each switch and axis, the ports down and up.
+    ports: Vec<[Port; 2]>,
+    /// By terminal: its switch's address and, above `ADDRESS_BITS`, the output that reaches it.
+    exits: Vec<u64>,
     /// The lower and the upper channels. A single channel, where deadlock is no threat, is both.
     halves: [u64; 2],
     /// 1 if the header's `via` is a coin for when both ways round a ring are as long, or else 0.
@@ -30,11 +34,22 @@ pub struct DimensionOrder {
     splits_short_rings: bool,
 }
 
-/// Where a switch stands in one dimension, and its ports down and up that dimension.
+/// A field takes less than a bit more than its share of the 24 that number the switches.
+const ADDRESS_BITS: u32 = u64::BITS - Port::BITS;
+
 #[derive(Debug, Clone, Copy)]
 struct Axis {
-    coordinate: u32,
-    ports: [Port; 2],
+    shift: u32,
+    mask: u32,
+    /// Its length if it is a ring, or else 0.
+    ring: u32,
+}
+
+impl Axis {
+    #[inline(always)]
+    fn coordinate(self, address: u64) -> u32 {
+        (address >> self.shift) as u32 & self.mask
+    }
 }
 
 /// A hop that brings one coordinate nearer.
@@ -53,25 +68,47 @@ impl DimensionOrder {
     }
 
     pub fn new(graph: &Graph, grid: &Grid, channels: u8) -> Self {
-        let dimensions = grid.dims.len();
-        let unwired = |coordinate| Axis { coordinate, ports: [Port::MAX; 2] };
-        let mut axes = Vec::with_capacity(graph.switches() as usize * dimensions);
-        axes.extend((0..graph.switches()).flat_map(|switch| grid.coordinates(switch)).map(unwired));
+        Self::in_order(graph, grid, channels, (0..grid.dims.len()).collect())
+    }
+
+    /// Corrects the highest wrong coordinate first.
+    pub fn backwards(graph: &Graph, grid: &Grid, channels: u8) -> Self {
+        Self::in_order(graph, grid, channels, (0..grid.dims.len()).rev().collect())
+    }
+
+    fn in_order(graph: &Graph, grid: &Grid, channels: u8, order: Vec<usize>) -> Self {
+        let (mut axes, mut axis_of_bit, mut shift) = (Vec::new(), [0; _], 0);
+        for &dimension in &order {
+            let (size, bits) = (grid.dims[dimension], bits_for(grid.dims[dimension] as usize));
+            axis_of_bit[shift as usize..].fill(axes.len() as u8);
+            let ring = if grid.wraps(dimension) { size } else { 0 };
+            axes.push(Axis { shift, mask: (1 << bits) - 1, ring });
+            shift += bits;
+        }
+        // The order is its own inverse.
+        let field = |(dimension, it): (usize, u32)| u64::from(it) << axes[order[dimension]].shift;
+        let address = |switch| grid.coordinates(switch).enumerate().map(field).sum();
+        let addresses: Vec<u64> = (0..graph.switches()).map(address).collect();
+        let mut ports = vec![[Port::MAX; 2]; addresses.len() * order.len()];
         for link in graph.links() {
             if let (End::Switch(from, output), End::Switch(to, input)) = (link.from, link.to)
-                && let Some(dimension) = (0..dimensions).find(|&d| grid.next(from, d) == Some(to))
+                && let Some(axis) = order.iter().position(|&it| grid.next(from, it) == Some(to))
             {
-                axes[from as usize * dimensions + dimension].ports[1] = output;
+                ports[from as usize * order.len() + axis][1] = output;
                 // A two-way link has the same number as an input and as an output.
-                axes[to as usize * dimensions + dimension].ports[0] = input;
+                ports[to as usize * order.len() + axis][0] = input;
             }
         }
+        let exit = |(switch, output): (SwitchId, Port)| {
+            addresses[switch as usize] | u64::from(output) << ADDRESS_BITS
+        };
         let lower_half = low_bits(channels.div_ceil(2));
-        let ring = |dimension| if grid.wraps(dimension) { grid.dims[dimension] } else { 0 };
         Self {
-            rings: (0..dimensions).map(ring).collect(),
+            exits: graph.exits().into_iter().map(exit).collect(),
             axes,
-            exits: graph.exits(),
+            axis_of_bit,
+            addresses,
+            ports,
             halves: if channels > 1 { [lower_half, !lower_half] } else { [u64::MAX; 2] },
             coin: 0,
             splits_short_rings: false,
@@ -80,7 +117,7 @@ impl DimensionOrder {
 
     /// Each packet's source settles its ties, by a coin.
     pub fn with_random_ties(self) -> Self {
-        let has_ties = self.rings.iter().any(|&size| size > 0 && size % 2 == 0);
+        let has_ties = self.axes.iter().any(|axis| axis.ring > 0 && axis.ring % 2 == 0);
         Self { coin: has_ties.into(), ..self }
     }
 
@@ -88,84 +125,73 @@ impl DimensionOrder {
         Self { splits_short_rings, ..self }
     }
 
-    /// Corrects the highest wrong coordinate first.
-    pub fn backwards(mut self) -> Self {
-        self.axes.chunks_mut(self.rings.len()).for_each(<[_]>::reverse);
-        self.rings.reverse();
-        self
-    }
-
     /// One for each wrong coordinate.
     pub fn steps(&self, switch: SwitchId, destination: TerminalId) -> impl Iterator<Item = Step> {
-        let goal = self.axes(self.exits[destination as usize].0);
-        let axes = self.axes(switch).iter().zip(goal).zip(&self.rings).enumerate();
-        axes.filter(|(_, ((here, there), _))| here.coordinate != there.coordinate).map(
-            |(dimension, ((here, there), &ring))| {
-                let up = goes_up(here.coordinate, there.coordinate, ring, (goal, 0));
-                Step { dimension, up, output: here.ports[usize::from(up)] }
-            },
-        )
+        let (address, goal) = (self.addresses[switch as usize], self.exits[destination as usize]);
+        self.axes.iter().enumerate().filter_map(move |(dimension, &axis)| {
+            let (here, there) = (axis.coordinate(address), axis.coordinate(goal));
+            let up = (here != there).then(|| self.goes_up(axis, here, goal, 0))?;
+            Some(Step { dimension, up, output: self.ports(switch, dimension)[usize::from(up)] })
+        })
     }
 
     #[inline(always)]
-    fn axes(&self, switch: SwitchId) -> &[Axis] {
-        &self.axes[switch as usize * self.rings.len()..][..self.rings.len()]
+    fn ports(&self, switch: SwitchId, axis: usize) -> [Port; 2] {
+        self.ports[switch as usize * self.axes.len() + axis]
     }
 
-    fn round_ring(&self, at: Position, here: Axis, size: u32, tie: Tie, there: u32) -> Route {
-        let direct_is_up = there > here.coordinate;
-        let up = goes_up(here.coordinate, there, size, tie);
-        let output = here.ports[usize::from(up)];
-        if size <= 3 && !self.splits_short_rings {
+    /// The shorter way along a row, or round a ring.
+    #[inline]
+    fn goes_up(&self, axis: Axis, here: u32, goal: u64, coin: u32) -> bool {
+        let there = axis.coordinate(goal);
+        let direct = there.abs_diff(here);
+        if 2 * direct == axis.ring {
+            // Both ways are as long, so destinations share them.
+            self.axes.iter().map(|axis| axis.coordinate(goal)).sum::<u32>() % 2 == coin
+        } else {
+            (there > here) == (axis.ring == 0 || 2 * direct < axis.ring)
+        }
+    }
+
+    #[inline(never)]
+    fn round_ring(&self, at: Position, header: &Header, dimension: usize) -> Route {
+        let (axis, ports) = (self.axes[dimension], self.ports(at.switch, dimension));
+        let here = axis.coordinate(self.addresses[at.switch as usize]);
+        let goal = self.exits[header.destination as usize];
+        let up = self.goes_up(axis, here, goal, header.via & self.coin);
+        let output = ports[usize::from(up)];
+        if axis.ring <= 3 && !self.splits_short_rings {
             return Route::on_any_channel(output);
         }
-        let already_on_ring = at.input == here.ports[usize::from(!up)];
+        let already_on_ring = at.input == ports[usize::from(!up)];
         let lower = if already_on_ring {
             self.halves[0] >> at.channel & 1 == 1
         } else {
-            up == direct_is_up
+            up == (axis.coordinate(goal) > here)
         };
         Route { output, channels: self.halves[usize::from(!lower)] }
     }
 }
 
-/// What settles a tie: the destination's coordinates, and a coin.
-type Tie<'a> = (&'a [Axis], u32);
-
-/// The shorter way along a row, or round a ring of some size.
-#[inline]
-fn goes_up(here: u32, there: u32, ring: u32, (goal, coin): Tie) -> bool {
-    let direct = there.abs_diff(here);
-    if 2 * direct == ring {
-        // Both ways are as long, so destinations share them.
-        goal.iter().map(|axis| axis.coordinate).sum::<u32>() % 2 == coin
-    } else {
-        (there > here) == (ring == 0 || 2 * direct < ring)
-    }
-}
-
 impl Routing for DimensionOrder {
     fn logic(&self) -> RouteLogic {
-        RouteLogic::Comparisons { fields: self.rings.len() as u32 }
+        RouteLogic::Comparisons { fields: self.axes.len() as u32 }
     }
 
     fn route(&self, at: Position, header: &Header) -> Route {
-        let (last_switch, exit) = self.exits[header.destination as usize];
-        let goal = self.axes(last_switch);
-        for ((here, there), &ring) in self.axes(at.switch).iter().zip(goal).zip(&self.rings) {
-            if here.coordinate != there.coordinate {
-                return match ring {
-                    0 => Route::on_any_channel(
-                        here.ports[usize::from(there.coordinate > here.coordinate)],
-                    ),
-                    size => {
-                        let tie = (goal, header.via & self.coin);
-                        self.round_ring(at, *here, size, tie, there.coordinate)
-                    }
-                };
-            }
+        let (here, goal) =
+            (self.addresses[at.switch as usize], self.exits[header.destination as usize]);
+        let first_wrong = (here ^ goal).trailing_zeros();
+        if first_wrong >= ADDRESS_BITS {
+            return Route::on_any_channel((goal >> ADDRESS_BITS) as Port);
         }
-        Route::on_any_channel(exit)
+        let dimension = usize::from(self.axis_of_bit[first_wrong as usize]);
+        let axis = self.axes[dimension];
+        if axis.ring > 0 {
+            return self.round_ring(at, header, dimension);
+        }
+        let up = axis.coordinate(goal) > axis.coordinate(here);
+        Route::on_any_channel(self.ports(at.switch, dimension)[usize::from(up)])
     }
 
     fn vias(&self) -> u32 {

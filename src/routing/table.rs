@@ -92,7 +92,6 @@ impl Routing for Table {
 }
 
 impl Table {
-    #[cold]
     #[inline(never)]
     fn ranked_route(&self, ranking: &Ranking, at: Position, entry: usize) -> Route {
         let Ranking { graph, layers, .. } = ranking;

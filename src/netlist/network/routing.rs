@@ -172,9 +172,16 @@ impl<'a> Ground<'a> {
 }
 
 fn on_grid(ground: Ground) -> Result<DimensionOrder, Unfit> {
+    in_order(ground, DimensionOrder::new)
+}
+
+fn in_order(
+    ground: Ground,
+    build: fn(&Graph, &Grid, u8) -> DimensionOrder,
+) -> Result<DimensionOrder, Unfit> {
     let grid = ground.grid()?;
     ground.needs(DimensionOrder::channels_needed(grid))?;
-    let routing = DimensionOrder::new(ground.graph, grid, ground.channels);
+    let routing = build(ground.graph, grid, ground.channels);
     Ok(routing.splitting_short_rings(ground.splits_short_rings))
 }
 
@@ -241,8 +248,8 @@ fn romm(ground: Ground) -> Built {
 
 fn xy_yx(ground: Ground) -> Built {
     let order = |ground, half| -> Built {
-        let forwards = on_grid(ground)?;
-        Ok(Arc::new(if half == 0 { forwards } else { forwards.backwards() }))
+        let build = if half == 0 { DimensionOrder::new } else { DimensionOrder::backwards };
+        Ok(Arc::new(in_order(ground, build)?))
     };
     Ok(Arc::new(XyYx { orders: ground.halves(order)?, exits: ground.graph.exits() }))
 }
