@@ -22,8 +22,11 @@ impl Arbiter for Weighted {
 const SWITCH: &str = r#"
 [switch.mine]
 input_buffer = { depth = 8 }
-switch_allocator = { arbiter = "weighted" }
+switch_allocator = { kind = "separable-input-first", arbiter = "weighted" }
 crossbar = {}
+
+[link]
+width = 8
 
 [network]
 topology = "single"

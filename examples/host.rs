@@ -44,9 +44,9 @@ fn main() -> Result<(), Error> {
 }
 
 #[test]
-fn the_memorys_link_sets_the_pace() {
+fn every_read_is_answered_over_the_memorys_link() {
     let results = simulate().unwrap();
     assert_eq!(results.figure("messages.delivered"), Some(300.0));
-    // 150 lines of four flits leave by one link.
-    assert!((600.0..750.0).contains(&results.figure("cycles").unwrap()));
+    // 150 lines of four flits.
+    assert_eq!(results.figure("busiest_links.0.flits"), Some(600.0));
 }

@@ -1,5 +1,6 @@
-//! A routing function defined outside the crate: on the 8x8 mesh, a packet for an even column goes
-//! along its row first, and one for an odd column along its column, each on channels of its own.
+//! A routing function defined outside the crate: on the 8x8 mesh, seen as a chessboard, a packet
+//! for a white square goes along its row first, and one for a black square along its column, each on
+//! channels of its own.
 
 use flitwise::{Design, Error, Head, Netlist, Run, Way};
 
@@ -12,7 +13,7 @@ fn by_parity(head: Head<'_>) -> Way<'_> {
     };
     let along_row = head.ways().find(|way| nearer(way.to(), |switch| switch % SIDE));
     let along_column = head.ways().find(|way| nearer(way.to(), |switch| switch / SIDE));
-    let (way, channels) = match goal % 2 {
+    let (way, channels) = match (goal % SIDE + goal / SIDE) % 2 {
         0 => (along_row.or(along_column), 0..2),
         _ => (along_column.or(along_row), 2..4),
     };

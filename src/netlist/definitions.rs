@@ -45,7 +45,7 @@ impl Netlist {
     }
 
     /// Lets `network.routing` name a function, which must give the same head the same way every
-    /// time. The bill counts a table for it. See also [`Design::is_deadlock_free`](crate::Design::is_deadlock_free).
+    /// time. The bill counts a table for it. See also [`Design::is_deadlock_free`](super::Design::is_deadlock_free).
     pub fn define_routing(
         &mut self,
         name: &'static str,

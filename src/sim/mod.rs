@@ -8,6 +8,7 @@ pub mod at_rest;
 mod background;
 mod backlog;
 mod deadlock;
+mod driver;
 mod extremes;
 pub mod frame;
 mod gate;
@@ -18,6 +19,7 @@ mod journeys;
 mod latency;
 mod meter;
 mod network;
+mod observer;
 mod operations;
 #[cfg(test)]
 pub mod properties;
@@ -34,9 +36,11 @@ mod terminals;
 pub mod threads;
 mod watch;
 
+pub use driver::Progress;
 pub use gauges::Detail;
 pub use journeys::Delivery;
 pub(crate) use network::Network;
+pub use observer::Observer;
 pub use results::Results;
-pub use run::{Observer, Progress, Run};
+pub use run::Run;
 pub use simulation::Simulation;

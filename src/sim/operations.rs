@@ -1,7 +1,7 @@
 //! The check that ends a run of reads and fetch-adds.
 
+use super::driver::DEADLOCK_PERIOD;
 use super::results::Operations;
-use super::run::DEADLOCK_PERIOD;
 use super::simulation::Simulation;
 
 impl Simulation {

@@ -107,9 +107,10 @@ impl Simulation {
     pub fn finish(mut self) -> Results {
         let mut meter = self.meter.take().expect("only a run's simulation has no meter");
         meter.close(&mut self);
+        let has_queue = (0..self.design.terminals()).any(|terminal| self.queued(terminal) > 0);
         let ending = match self.find_deadlock() {
             Some(circle) => Ending::Deadlocked(circle),
-            None if meter.ended() < meter.created() => Ending::Interrupted,
+            None if has_queue || meter.ended() < meter.created() => Ending::Interrupted,
             None => Ending::Replayed,
         };
         meter.results(&mut self, ending)

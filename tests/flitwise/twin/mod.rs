@@ -153,7 +153,9 @@ fn what_cannot_be_written_is_refused_with_the_cause() {
     let refused = |options: &str| refusal(&format!("rtl {MESH} --set network.dims=[2] {options}"));
     let out = scratch.path("twin");
     assert!(refused(&format!("--out {out} --set network.dims=[100,100]")).contains("the limit is"));
-    assert!(refused(&format!("--out {}", scratch.write("file", ""))).contains("cannot create"));
+    assert!(
+        refused(&format!("--out {}", scratch.write("file", ""))).contains("cannot make the folder")
+    );
     assert!(refused(&format!("--out {out} --cells {out}")).contains("found no cell"));
     assert!(refused(&format!("--out {out} --trace t.csv")).contains("--verify"));
     text(&format!("rtl {CROSSBAR} --out {out}"));

@@ -3,23 +3,21 @@
 //! Rates count what happens between [`Meter::open`] and [`Meter::close`]. Latencies follow the
 //! messages created between them, whenever those arrive.
 
+mod reading;
+
 use std::ops::Range;
 
 use super::extremes::Extremes;
 use super::gauges::{Detail, Occupancy, Series};
-use super::hotspots::{busiest_links, stall_causes};
+use super::hotspots::busiest_links;
 use super::journeys::{Delivery, Journey};
 use super::latency::{Latencies, Sum};
 use super::results::*;
 use super::simulation::Simulation;
+use crate::base::Cycle;
 use crate::base::packet::Verb;
-use crate::base::{Cycle, TerminalId};
 use crate::switch::stalls::Stalls;
-use crate::topology::End;
 use crate::traffic::message::{Message, Origin};
-
-/// A mean counts as settled when its confidence interval is within this share of it.
-const SETTLED: f64 = 0.05;
 
 #[derive(Debug)]
 pub struct Meter {
@@ -294,173 +292,6 @@ impl Meter {
             let flits = design.interface.packing.flits(message.bits)
                 * u64::from(design.groups.count(&message));
             self.shares(&message).for_each(|share| share.offered_flits += flits);
-        }
-    }
-
-    fn per_cycle(&self, amount: f64) -> f64 {
-        amount / (self.window.end - self.window.start).max(1) as f64
-    }
-
-    fn worst_served(&self) -> WorstServed {
-        let senders = || (0..).zip(&self.senders);
-        let slow = senders().filter_map(|(terminal, it)| {
-            Some(SlowTerminal { terminal, latency: it.latency.mean()? })
-        });
-        let starved = senders()
-            .filter(|(_, it)| it.offered_flits > 0)
-            .min_by_key(|(_, it)| it.accepted_flits);
-        WorstServed {
-            by_latency: slow.min_by(|a, b| b.latency.total_cmp(&a.latency)),
-            by_throughput: starved.map(|(terminal, it)| StarvedTerminal {
-                terminal,
-                offered: self.per_cycle(it.offered_flits as f64),
-                accepted: self.per_cycle(it.accepted_flits as f64),
-            }),
-        }
-    }
-
-    fn part(&self, part: u32, members: &[TerminalId]) -> Part {
-        let shares = || members.iter().map(|&terminal| &self.senders[terminal as usize]);
-        let rate = |flits: u64| self.per_cycle(flits as f64 / members.len() as f64);
-        let latency = Sum {
-            messages: shares().map(|share| share.latency.messages).sum(),
-            cycles: shares().map(|share| share.latency.cycles).sum(),
-        };
-        Part {
-            part,
-            delivered: latency.messages,
-            latency: latency.mean(),
-            offered: rate(shares().map(|share| share.offered_flits).sum()),
-            accepted: rate(shares().map(|share| share.accepted_flits).sum()),
-        }
-    }
-
-    /// The mean over the measured messages that were delivered.
-    fn mean(&self, cycles: u128) -> Option<f64> {
-        Sum { messages: self.delivered(), cycles }.mean()
-    }
-
-    fn latency(&self) -> Latency {
-        let Self { latencies, parts, .. } = self;
-        Latency {
-            mean: latencies.total().mean(),
-            ci95: latencies.ci95(),
-            min: latencies.extremes().map(|(min, _)| min),
-            p50: latencies.percentile(500),
-            p90: latencies.percentile(900),
-            p99: latencies.percentile(990),
-            p999: latencies.percentile(999),
-            max: latencies.extremes().map(|(_, max)| max),
-            parts: Parts {
-                setup: self.mean(parts.setup),
-                source_queue: self.mean(parts.source_queue),
-                propagation: self.mean(parts.propagation),
-                waiting: self.mean(parts.waiting),
-                pipeline: self.mean(parts.pipeline),
-            },
-        }
-    }
-
-    /// Batches that are shorter than a message's wait meet the same queues, and so agree too well.
-    fn has_settled(&self, latency: &Latency) -> bool {
-        let wait = self.mean(self.parts.source_queue + self.parts.waiting);
-        latency.ci95.zip(latency.mean).is_some_and(|(ci95, mean)| ci95 <= SETTLED * mean)
-            && wait.is_some_and(|wait| wait < self.latencies.stretch() as f64)
-    }
-
-    pub fn results(mut self, simulation: &mut Simulation, ending: Ending) -> Results {
-        self.close(simulation);
-        let design = &simulation.design;
-        let latency = self.latency();
-        let settled = self.has_settled(&latency);
-        let verdict = match ending {
-            Ending::Deadlocked(_) => Verdict::Deadlocked,
-            Ending::Saturated | Ending::OverLimit => Verdict::Saturated,
-            Ending::Replayed => Verdict::Steady,
-            Ending::Drained if settled => Verdict::Steady,
-            Ending::Drained | Ending::Interrupted => Verdict::NotConverged,
-        };
-        let rate = |amount: f64| self.per_cycle(amount / f64::from(design.terminals()));
-        let accepted_bits = (u128::from(self.accepted_flits) * u128::from(design.link.width))
-            .saturating_sub(self.overhead);
-        let class = |(class, share): (usize, &Share)| Class {
-            class: class as u8,
-            delivered: share.latency.messages,
-            latency: share.latency.mean(),
-            offered: rate(share.offered_flits as f64),
-            accepted: rate(share.accepted_flits as f64),
-        };
-        let members = design.partition.iter().flat_map(|partition| &partition.members);
-        let parts = (0..).zip(members).map(|(part, members)| self.part(part, members)).collect();
-        let reassembly = (simulation.terminals.reassembly.as_ref())
-            .zip(design.interface.reassembly_flits)
-            .map(|(it, buffer_flits)| ReassemblyUse { peak_flits: it.peak, buffer_flits });
-        let operations = simulation.terminals.sources.are_answered().then(|| Operations {
-            completed: self.round_trips.messages,
-            rate: rate(self.round_trips.messages as f64),
-            latency: self.round_trips.mean(),
-            combined: None,
-            verified: None,
-        });
-        let measured_cycles = self.window.end - self.window.start;
-        let from_switches = simulation.network.links().take(design.graph.leaving(End::Terminal(0)));
-        let Parts { propagation, waiting, pipeline, .. } = self.parts;
-        Results {
-            verdict,
-            saturated: verdict == Verdict::Saturated,
-            deadlock: verdict == Verdict::Deadlocked,
-            interrupted: matches!(ending, Ending::Interrupted),
-            over_latency_limit: design
-                .run
-                .latency_limit
-                .map(|_| matches!(ending, Ending::OverLimit)),
-            cycles: simulation.now,
-            measured_cycles,
-            last_delivery: self.last_delivery,
-            flit_hops: from_switches.map(|link| link.carried).sum(),
-            messages: Messages {
-                created: self.created,
-                delivered: self.delivered(),
-                dropped: self.dropped,
-                bytes: (self.bits / 8) as u64,
-            },
-            latency,
-            network_latency: Mean { mean: self.mean(propagation + waiting + pipeline) },
-            hops: Mean { mean: self.mean(self.hops) },
-            throughput: Throughput {
-                offered: rate(self.senders.iter().map(|it| it.offered_flits).sum::<u64>() as f64),
-                accepted: rate(self.accepted_flits as f64),
-                accepted_bytes: rate(accepted_bits as f64 / 8.0),
-                goodput: rate(accepted_bits as f64 / f64::from(design.link.width)),
-            },
-            ideal: None,
-            worst_served: self.worst_served(),
-            classes: self.classes.iter().enumerate().map(class).collect(),
-            stalls: stall_causes(design, &self.stalls, self.occupancy.is_some()),
-            busiest_links: self.busiest_links,
-            retries: self.retries,
-            multicast: self.multicasts.mean().map(|latency| Multicast {
-                delivered: self.multicasts.messages,
-                latency,
-                copied_in_switches: design.switch_designs[0].front.copies,
-            }),
-            operations,
-            background: None,
-            parts,
-            supervised: simulation.supervision.as_ref().map(|it| it.results()).unwrap_or_default(),
-            reassembly,
-            queues: self.occupancy.map(|it| it.results(simulation, measured_cycles)),
-            series: self.series.map(|series| series.results(simulation)),
-            extremes: (self.extremes)
-                .map(|it| it.results(measured_cycles, verdict == Verdict::Saturated)),
-            real_time: None,
-            kernel: None,
-            activity: self.activity,
-            waiting_channels: if let Ending::Deadlocked(circle) = ending {
-                circle
-            } else {
-                Vec::new()
-            },
         }
     }
 }

@@ -1,0 +1,122 @@
+//! What holds for every kind of allocator, and the means to test one.
+
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::base::random::{Purpose, Stream};
+use crate::component::arbiter::KINDS;
+
+const SIZE: Size = Size { inputs: 5, choices: 3, outputs: 4, overlapping: true };
+
+fn designs() -> impl Iterator<Item = AllocatorDesign> {
+    let with = |(_, kind)| {
+        KINDS.map(|arbiter| AllocatorDesign {
+            arbiter,
+            iterations: 2,
+            ..AllocatorDesign::new(kind)
+        })
+    };
+    AllocatorKind::NAMED.into_iter().flat_map(with)
+}
+
+fn random_requests(random: &mut Stream) -> Vec<Request> {
+    let request = |queue: u16| {
+        let (input, choice, output) = (queue / 3, queue % 3, random.below(9) as u16);
+        let request = Request { input, choice, output, port: output, queue: queue.into() };
+        (output < 4).then_some(request)
+    };
+    (0..15).filter_map(request).collect()
+}
+
+/// One cycle of an allocator. Gives the grants in the order of their inputs.
+pub fn cycle<A: Allocate>(
+    allocator: &mut A,
+    wires: &mut Matching,
+    all: &[Request],
+) -> Vec<Request> {
+    A::begin(wires);
+    for input in all.iter().map(|request| request.input).collect::<BTreeSet<_>>() {
+        let wants = |choice| all.iter().find(|it| (it.input, it.choice) == (input, choice));
+        allocator.request(wires, input, u64::MAX, |choice| wants(choice).copied());
+    }
+    allocator.allocate(wires, |request| request.queue as u16 * 7 % 5);
+    let mut grants: Vec<_> = A::grants(wires).collect();
+    assert_eq!(A::queues(wires), grants.iter().fold(0, |all, it| all | 1 << it.queue));
+    grants.sort_by_key(|grant| grant.input);
+    allocator.clock(wires);
+    grants
+}
+
+/// The (input, output) pairs granted in each of some cycles, when a choice is an output.
+pub fn grants<const CYCLES: usize>(
+    design: AllocatorDesign,
+    wanted: &[(u16, u16)],
+) -> [Vec<(u16, u16)>; CYCLES] {
+    let ports = wanted.iter().map(|pair| usize::from(pair.0.max(pair.1)) + 1).max().unwrap();
+    let size = Size { inputs: ports, choices: ports, outputs: ports, overlapping: false };
+    let mut allocator = Allocator::new(&design, size, 0);
+    let request =
+        |&(input, output)| Request { input, choice: output, output, port: output, queue: 0 };
+    let requests: Vec<_> = wanted.iter().map(request).collect();
+    [(); CYCLES].map(|()| {
+        let grants = cycle(&mut allocator, &mut Matching::default(), &requests);
+        grants.iter().map(|grant| (grant.input, grant.output)).collect()
+    })
+}
+
+#[test]
+fn wavefronts_and_many_iterations_leave_no_pair_out_and_nothing_beats_the_maximum() {
+    use AllocatorKind::*;
+    let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
+    let mut allocators = [Islip, Pim, Wavefront, Maximum].map(|kind| {
+        Allocator::new(&AllocatorDesign { iterations: 4, ..AllocatorDesign::new(kind) }, SIZE, 0)
+    });
+    /// The largest matching, by trying every one.
+    fn most(requests: &[Request]) -> usize {
+        let Some((first, rest)) = requests.split_first() else { return 0 };
+        let apart = |it: &&Request| it.input != first.input && it.output != first.output;
+        most(rest).max(1 + most(&rest.iter().filter(apart).copied().collect::<Vec<_>>()))
+    }
+    for _ in 0..300 {
+        let requests = random_requests(&mut random);
+        let all = allocators.each_mut().map(|it| cycle(it, &mut wires, &requests));
+        for (grants, asked) in all.iter().flat_map(|it| std::iter::repeat(it).zip(&requests)) {
+            assert!(grants.iter().any(|it| it.input == asked.input || it.output == asked.output));
+        }
+        assert_eq!(all[3].len(), most(&requests));
+    }
+}
+
+#[test]
+fn every_kind_gives_a_matching_of_what_was_asked_and_never_nothing() {
+    let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
+    for design in designs() {
+        let mut allocator = Allocator::new(&design, SIZE, 0);
+        for _ in 0..200 {
+            let requests = random_requests(&mut random);
+            let grants = cycle(&mut allocator, &mut wires, &requests);
+            let distinct = |side: fn(&Request) -> u16| {
+                grants.iter().map(side).collect::<BTreeSet<_>>().len() == grants.len()
+            };
+            assert!(distinct(|grant| grant.input) && distinct(|grant| grant.output));
+            assert!(grants.iter().all(|grant| requests.contains(grant)));
+            assert_eq!(grants.is_empty(), requests.is_empty());
+        }
+    }
+}
+
+#[test]
+fn the_compact_form_gives_the_same_grants() {
+    let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
+    let suited: Vec<_> = designs().filter(|design| design.can_be_compact(SIZE)).collect();
+    assert_eq!(suited.len(), 1);
+    for design in suited {
+        let mut listed = Allocator::new(&design, SIZE, 0);
+        let mut compact = Compact::<16>::new(&design, SIZE, 0);
+        for _ in 0..200 {
+            let requests = random_requests(&mut random);
+            let expected = cycle(&mut listed, &mut wires, &requests);
+            assert_eq!(cycle(&mut compact, &mut wires, &requests), expected);
+        }
+    }
+}
