@@ -1,14 +1,13 @@
 //! Minimal adaptive routing with escape channels (Duato, 1993).
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::{
     Alternative, Alternatives, Band, DimensionOrder, Position, Route, RouteLogic, Routing,
     Selection,
 };
+use crate::base::Port;
 use crate::base::packet::Header;
-use crate::base::{Port, SwitchId};
 use crate::topology::Graph;
 
 /// Any step towards the destination on the upper channels, or else a routing that is free of
@@ -37,24 +36,9 @@ impl MinimalAdaptive {
 
     pub fn anywhere(graph: &Graph, escape: Band) -> Self {
         let goals = (0..graph.terminals()).map(|terminal| graph.exit(terminal).0);
-        let distances = goals.flat_map(|goal| distances_to(graph, goal)).collect();
+        let distances = goals.flat_map(|goal| graph.distances_to(goal)).collect();
         Self { escape, compass: Compass::Distances(graph.clone(), distances) }
     }
-}
-
-fn distances_to(graph: &Graph, goal: SwitchId) -> Vec<u16> {
-    let mut distances = vec![u16::MAX; graph.switches() as usize];
-    distances[goal as usize] = 0;
-    let mut queue = VecDeque::from([goal]);
-    while let Some(next) = queue.pop_front() {
-        for (from, _) in graph.inputs(next).filter_map(|link| graph.links()[link].hop()) {
-            if distances[from as usize] == u16::MAX {
-                distances[from as usize] = distances[next as usize] + 1;
-                queue.push_back(from);
-            }
-        }
-    }
-    distances
 }
 
 impl Routing for MinimalAdaptive {

@@ -4,7 +4,7 @@ use super::channels::Layers;
 use super::{Position, Route, RouteLogic, Routing};
 use crate::base::packet::Header;
 use crate::base::{Port, SwitchId};
-use crate::topology::{Graph, strides};
+use crate::topology::{Graph, step_round, strides};
 
 const Z: usize = 2;
 
@@ -29,8 +29,7 @@ impl PrunedOrder {
     pub fn new(graph: &Graph, dims: [u32; 3], channels: u8) -> Self {
         let strides: Vec<_> = strides(&dims).collect();
         let port = |switch: SwitchId, dimension: usize, up| {
-            let (here, stride) = (coordinates(switch, dims)[dimension], strides[dimension]);
-            let next = switch - here * stride + beside(here, dims[dimension], up) * stride;
+            let next = step_round(switch, strides[dimension], dims[dimension], up);
             let mut hops = graph.outputs(switch).map(|link| graph.links()[link].hop());
             hops.position(|hop| hop == Some((switch, next))).map_or(Route::NOWHERE, |it| it as Port)
         };
@@ -42,10 +41,6 @@ impl PrunedOrder {
 
 fn coordinates(switch: SwitchId, [x, y, _]: [u32; 3]) -> [u32; 3] {
     [switch % x, switch / x % y, switch / x / y]
-}
-
-fn beside(here: u32, size: u32, up: bool) -> u32 {
-    (here + if up { 1 } else { size - 1 }) % size
 }
 
 impl Routing for PrunedOrder {
@@ -74,7 +69,7 @@ impl Routing for PrunedOrder {
             (wrong, up, u8::from(up == (there[wrong] < here[wrong])))
         } else {
             // In a ring of odd length, two even planes are neighbours.
-            let is_alike = beside(here[Z], self.dims[Z], is_up(Z)) % 2 == here[Z] % 2;
+            let is_alike = step_round(here[Z], 1, self.dims[Z], is_up(Z)) % 2 == here[Z] % 2;
             (Z, is_up(Z) != is_alike, 2)
         };
         let layers = Layers::new(self.channels, if dimension == Z { 3 } else { 2 });

@@ -5,6 +5,7 @@
 
 mod builder;
 pub mod copies;
+mod distances;
 pub mod dragonfly;
 pub mod express;
 pub mod family;
@@ -51,4 +52,11 @@ pub fn digits(number: u32, bases: &[u32]) -> impl Iterator<Item = u32> {
 /// For each dimension of a box, how far apart its neighbours' numbers are.
 pub fn strides(dims: &[u32]) -> impl Iterator<Item = u32> {
     dims.iter().scan(1, |stride, &size| Some(std::mem::replace(stride, *stride * size)))
+}
+
+/// The point one step up or down a dimension that has this stride and size, and closes into a ring.
+pub fn step_round(point: u32, stride: u32, size: u32, is_up: bool) -> u32 {
+    let here = point / stride % size;
+    let there = (here + if is_up { 1 } else { size - 1 }) % size;
+    point - here * stride + there * stride
 }

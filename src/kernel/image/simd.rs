@@ -13,7 +13,7 @@ use crate::base::error::Result;
 use crate::kernel::outcome::Outcome;
 use crate::kernel::{Kernel, Word};
 use crate::topology::grid::Grid;
-use crate::topology::strides;
+use crate::topology::{step_round, strides};
 use crate::traffic::message::Message;
 use crate::traffic::workload::Workload;
 
@@ -23,15 +23,6 @@ struct Direction {
     stride: u32,
     size: u32,
     is_up: bool,
-}
-
-impl Direction {
-    fn from(self, element: Element) -> Element {
-        let Self { stride, size, is_up } = self;
-        let here = element / stride % size;
-        let there = (here + if is_up { 1 } else { size - 1 }) % size;
-        element - here * stride + there * stride
-    }
 }
 
 /// The shortest way, dimension by dimension, and upwards if both ways round are as long.
@@ -168,10 +159,11 @@ impl Simd {
                 return Next::EndOfWork(now + self.work_cycles());
             }
         }
-        let direction = self.route_left.pop().expect("neighbours are at least a link apart");
+        let Direction { stride, size, is_up } =
+            self.route_left.pop().expect("neighbours are at least a link apart");
         self.sending.extend(self.held.drain(..).map(|(element, word)| Message {
             value: Some(word),
-            ..Message::new(element, direction.from(element), self.word_bytes)
+            ..Message::new(element, step_round(element, stride, size, is_up), self.word_bytes)
         }));
         self.under_way = self.sending.len();
         self.transfers += 1;

@@ -1,7 +1,5 @@
 //! The fewest hops from each terminal to each other.
 
-use std::collections::VecDeque;
-
 use crate::base::TerminalId;
 use crate::topology::Graph;
 
@@ -19,7 +17,7 @@ impl Distances {
     pub fn of(graph: &Graph) -> Self {
         let exits = graph.exits();
         let from = |source| {
-            let to_switches = Self::to_switches(graph, source);
+            let to_switches = graph.distances_from(graph.entry(source).0);
             exits.iter().map(|&(switch, _)| to_switches[switch as usize]).collect()
         };
         let hops: Vec<Vec<u16>> = (0..graph.terminals()).map(from).collect();
@@ -29,23 +27,6 @@ impl Distances {
             all[..NEAR.min(all.len())].to_vec()
         };
         Self { near: (0..).zip(&hops).map(nearest).collect(), hops }
-    }
-
-    fn to_switches(graph: &Graph, source: TerminalId) -> Vec<u16> {
-        let (mut hops, (entry, _)) =
-            (vec![u16::MAX; graph.switches() as usize], graph.entry(source));
-        hops[entry as usize] = 0;
-        let mut frontier = VecDeque::from([entry]);
-        while let Some(switch) = frontier.pop_front() {
-            let further = hops[switch as usize].saturating_add(1);
-            for (_, next) in graph.outputs(switch).filter_map(|link| graph.links()[link].hop()) {
-                if further < hops[next as usize] {
-                    hops[next as usize] = further;
-                    frontier.push_back(next);
-                }
-            }
-        }
-        hops
     }
 
     pub fn between(&self, source: TerminalId, destination: TerminalId) -> u16 {

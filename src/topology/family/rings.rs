@@ -1,7 +1,7 @@
 //! Networks made of rings.
 
 use crate::topology::grid::Grid;
-use crate::topology::{Degrees, GraphBuilder, Own};
+use crate::topology::{Degrees, GraphBuilder, Own, step_round, strides};
 
 pub fn chordal(builder: &mut GraphBuilder, nodes: u32, chords: &[u32]) {
     for &length in [1].iter().chain(chords) {
@@ -25,12 +25,14 @@ pub fn pruned_torus(builder: &mut GraphBuilder, dims: [u32; 3]) {
 /// A ring runs upwards where the sum of the other coordinates is even.
 pub fn manhattan_street(builder: &mut GraphBuilder, dims: &[u32]) {
     let grid = Grid { dims: dims.to_vec(), torus: true };
-    for (&size, stride) in dims.iter().zip(crate::topology::strides(dims)) {
+    for (&size, stride) in dims.iter().zip(strides(dims)) {
         for switch in 0..grid.switches() {
-            let here = switch / stride % size;
-            let others = grid.coordinates(switch).sum::<u32>() - here;
-            let there = (here + if others % 2 == 0 { 1 } else { size - 1 }) % size;
-            builder.one_way(switch, switch - here * stride + there * stride, Own::default());
+            let others = grid.coordinates(switch).sum::<u32>() - switch / stride % size;
+            builder.one_way(
+                switch,
+                step_round(switch, stride, size, others % 2 == 0),
+                Own::default(),
+            );
         }
     }
 }

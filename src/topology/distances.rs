@@ -1,0 +1,57 @@
+//! The fewest hops between one switch and each of the others.
+
+use std::collections::VecDeque;
+
+use super::Graph;
+use crate::base::SwitchId;
+
+impl Graph {
+    /// By switch. `u16::MAX` stands for no path, or one too long to count.
+    pub fn distances_from(&self, start: SwitchId) -> Vec<u16> {
+        self.breadth_first(start, |switch| {
+            self.outputs(switch).filter_map(|link| Some(self.links[link].hop()?.1))
+        })
+    }
+
+    /// Likewise, against the links.
+    pub fn distances_to(&self, goal: SwitchId) -> Vec<u16> {
+        self.breadth_first(goal, |switch| {
+            self.inputs(switch).filter_map(|link| Some(self.links[link].hop()?.0))
+        })
+    }
+
+    fn breadth_first<I: Iterator<Item = SwitchId>>(
+        &self,
+        start: SwitchId,
+        neighbours: impl Fn(SwitchId) -> I,
+    ) -> Vec<u16> {
+        let mut distances = vec![u16::MAX; self.switches() as usize];
+        distances[start as usize] = 0;
+        let mut frontier = VecDeque::from([start]);
+        while let Some(switch) = frontier.pop_front() {
+            let further = distances[switch as usize].saturating_add(1);
+            for next in neighbours(switch) {
+                if further < distances[next as usize] {
+                    distances[next as usize] = further;
+                    frontier.push_back(next);
+                }
+            }
+        }
+        distances
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::topology::{GraphBuilder, Own};
+
+    #[test]
+    fn distances_follow_one_way_links_and_stop_at_the_largest() {
+        const SWITCHES: u32 = 70_000;
+        let mut builder = GraphBuilder::named(vec![String::new(); SWITCHES as usize]);
+        (0..SWITCHES).for_each(|it| builder.one_way(it, (it + 1) % SWITCHES, Own::default()));
+        let ring = builder.finish();
+        assert_eq!(ring.distances_from(1)[..4], [u16::MAX, 0, 1, 2]);
+        assert_eq!(ring.distances_to(2)[..4], [2, 1, 0, u16::MAX]);
+    }
+}
