@@ -3,9 +3,8 @@
 
 use super::destination_tag::Spread;
 use super::{Position, Route, RouteLogic, Routing};
+use crate::base::Port;
 use crate::base::packet::Header;
-use crate::base::random::Stream;
-use crate::base::{Port, TerminalId};
 use crate::topology::Graph;
 use crate::topology::fat_tree::FatTree;
 
@@ -34,10 +33,6 @@ impl Routing for CommonAncestor {
 
     fn vias(&self) -> u32 {
         self.1.vias(self.0.width())
-    }
-
-    fn draw(&self, _: TerminalId, _: TerminalId, stream: &mut Stream) -> u32 {
-        stream.below(self.vias())
     }
 }
 

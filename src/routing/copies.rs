@@ -60,4 +60,8 @@ impl Routing for InCopies {
     fn draw(&self, source: TerminalId, destination: TerminalId, stream: &mut Stream) -> u32 {
         self.routings[0].draw(source, destination, stream)
     }
+
+    fn possible_vias(&self, source: TerminalId, destination: TerminalId) -> Vec<u32> {
+        self.routings[0].possible_vias(source, destination)
+    }
 }

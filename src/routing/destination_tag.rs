@@ -1,9 +1,8 @@
 //! Destination-tag routing in a multistage network.
 
 use super::{Position, Route, RouteLogic, Routing};
+use crate::base::Port;
 use crate::base::packet::Header;
-use crate::base::random::Stream;
-use crate::base::{Port, TerminalId};
 use crate::topology::multistage::Multistage;
 
 /// What picks one of several equally short paths.
@@ -70,9 +69,5 @@ impl Routing for DestinationTag {
 
     fn vias(&self) -> u32 {
         self.spread.vias(self.digits[..self.free_stages].iter().map(|digit| digit.1).product())
-    }
-
-    fn draw(&self, _: TerminalId, _: TerminalId, stream: &mut Stream) -> u32 {
-        stream.below(self.vias())
     }
 }

@@ -2,7 +2,6 @@
 
 use super::{Alternative, Alternatives, DragonflyMinimal, Position, Route, Routing, Selection};
 use crate::base::packet::Header;
-use crate::base::random::Stream;
 use crate::base::{Channel, Port, SwitchId, TerminalId};
 use crate::topology::Graph;
 use crate::topology::dragonfly::Dragonfly;
@@ -87,9 +86,5 @@ impl Routing for DragonflyPhases {
 
     fn vias(&self) -> u32 {
         self.bias.map_or(1, |_| self.graph.terminals())
-    }
-
-    fn draw(&self, _: TerminalId, _: TerminalId, stream: &mut Stream) -> u32 {
-        stream.below(self.vias())
     }
 }

@@ -154,8 +154,8 @@ pub trait Routing: Debug + Send + Sync {
     }
 
     /// The `via` that a source writes into a new packet's header.
-    fn draw(&self, _source: TerminalId, _destination: TerminalId, _stream: &mut Stream) -> u32 {
-        0
+    fn draw(&self, _source: TerminalId, _destination: TerminalId, stream: &mut Stream) -> u32 {
+        stream.below(self.vias())
     }
 
     /// What [`draw`](Self::draw) gives, each as often as another.

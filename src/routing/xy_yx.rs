@@ -2,7 +2,6 @@
 
 use super::{Band, Position, Route, RouteLogic, Routing};
 use crate::base::packet::Header;
-use crate::base::random::Stream;
 use crate::base::{Port, SwitchId, TerminalId};
 
 /// The header's `via` picks one of two orders, each with its own half of the channels.
@@ -27,9 +26,5 @@ impl Routing for XyYx {
 
     fn vias(&self) -> u32 {
         2
-    }
-
-    fn draw(&self, _: TerminalId, _: TerminalId, stream: &mut Stream) -> u32 {
-        stream.below(2)
     }
 }
