@@ -7,7 +7,7 @@ use super::Design;
 use super::fault::{Checked, Fault};
 use crate::routing::{InCopies, Retrace};
 use crate::switch::design::{Front, MAX_PORTS, SwitchDesign};
-use crate::topology::copies::Copy;
+use crate::topology::copies::Orientation;
 
 pub const MAX_COPIES: u64 = 64;
 
@@ -57,7 +57,7 @@ impl Design {
             self.check_splitters()?;
             return Ok(self.mirrored());
         }
-        let graph = self.graph.copied(&vec![Copy::Alike; copies as usize], ports);
+        let graph = self.graph.copied(&vec![Orientation::Alike; copies as usize], ports);
         let routings = vec![self.routing.clone(); copies as usize];
         Ok(Self {
             routing: Arc::new(InCopies { graph: graph.clone(), routings, ports }),
@@ -86,7 +86,7 @@ impl Design {
 
     /// Adds the wires on which replies return: a mirror of each switch, with every link reversed.
     fn mirrored(self) -> Self {
-        let graph = self.graph.copied(&[Copy::Alike, Copy::Mirrored], 1);
+        let graph = self.graph.copied(&[Orientation::Alike, Orientation::Mirrored], 1);
         let (routing, channels) = (self.routing.clone(), self.routes.channels);
         let back =
             Arc::new(Retrace { graph: self.graph.clone(), routing: routing.clone(), channels });

@@ -13,7 +13,7 @@ struct Axis {
 
 /// A box in the dimensions chosen so far. The order of the fields is the order of preference.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Shape {
+struct Candidate {
     boxes: u64,
     /// The links that leave a box with neighbours wherever it can have them.
     links: u64,
@@ -39,7 +39,7 @@ pub fn planes(grid: &Grid, capacities: &[u32]) -> Vec<Plane> {
 /// Of two shapes with one volume, the better stays better whatever sides are added, so only the
 /// best of each volume is kept.
 fn best_sides(axes: &[Axis], capacity: u32) -> Vec<u32> {
-    let point = Shape { boxes: 1, links: 0, surface: 0, sides: Vec::new() };
+    let point = Candidate { boxes: 1, links: 0, surface: 0, sides: Vec::new() };
     let mut by_volume = BTreeMap::from([(1, point)]);
     for axis in axes {
         let shapes = std::mem::take(&mut by_volume);
@@ -47,7 +47,7 @@ fn best_sides(axes: &[Axis], capacity: u32) -> Vec<u32> {
             let faces = if axis.wraps && runs > 1 { 2 } else { (runs - 1).min(2) };
             let length = u64::from(side);
             for (volume, shape) in shapes.range(..=u64::from(capacity / side)) {
-                let longer = Shape {
+                let longer = Candidate {
                     boxes: shape.boxes * runs,
                     links: shape.links * length + faces * volume,
                     surface: shape.surface * length + volume,

@@ -10,7 +10,7 @@ use crate::base::Port;
 
 /// How a copy lies beside the original.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Copy {
+pub enum Orientation {
     Alike,
     /// Every link runs the other way, so each switch's inputs are the original's outputs.
     Mirrored,
@@ -18,7 +18,7 @@ pub enum Copy {
 
 impl Graph {
     /// The original's ports keep their numbers. A terminal's further ports follow them.
-    pub fn copied(&self, copies: &[Copy], ports: u32) -> Self {
+    pub fn copied(&self, copies: &[Orientation], ports: u32) -> Self {
         let (switches, terminals) = (self.switches(), self.terminals());
         let mut builder = GraphBuilder::shaped(self.shape.clone(), switches * copies.len() as u32);
         for (copy, &kind) in (0..).zip(copies) {
@@ -27,7 +27,7 @@ impl Graph {
                 End::Terminal(terminal) => End::Terminal(copy * ports * terminals + terminal),
             };
             for &link in &self.links {
-                let ends = if kind == Copy::Mirrored {
+                let ends = if kind == Orientation::Mirrored {
                     [link.to, link.from]
                 } else {
                     [link.from, link.to]

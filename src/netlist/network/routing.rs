@@ -117,7 +117,7 @@ impl<'a> Ground<'a> {
         }
     }
 
-    fn default(self) -> Built {
+    fn default_routing(self) -> Built {
         named(None, self.graph, self.channels).map_err(Unfit::Other)?.1(self)
     }
 
@@ -268,7 +268,7 @@ fn turn_model(ground: Ground, turns: Turns) -> Built {
 /// The escape has as few channels as it needs, and the rest are adaptive.
 fn minimal_adaptive(ground: Ground) -> Built {
     let narrow = |channels| Ground { channels, ..ground };
-    let escape_channels = match narrow(1).default() {
+    let escape_channels = match narrow(1).default_routing() {
         Ok(_) => 1,
         Err(Unfit::Channels(needed)) => needed,
         Err(other) => return Err(other),
@@ -280,7 +280,8 @@ fn minimal_adaptive(ground: Ground) -> Built {
         return Ok(Arc::new(MinimalAdaptive::on_grid(escape, escape_channels)));
     }
     ground.search(Rules::Balanced)?;
-    let escape = Band { channels: 0..escape_channels, routing: narrow(escape_channels).default()? };
+    let escape =
+        Band { channels: 0..escape_channels, routing: narrow(escape_channels).default_routing()? };
     Ok(Arc::new(MinimalAdaptive::anywhere(ground.graph, escape)))
 }
 
@@ -289,7 +290,7 @@ fn detour(ground: Ground, waypoints: Waypoints, bias: Option<u32>) -> Built {
     if (0..graph.terminals()).any(|terminal| graph.entry(terminal).0 != graph.exit(terminal).0) {
         return Err(Unfit::Network("terminals that send to the switch that they receive from"));
     }
-    let legs = ground.halves(|half, _| half.default())?;
+    let legs = ground.halves(|half, _| half.default_routing())?;
     Ok(Arc::new(Detour::new(graph, legs, waypoints, bias)))
 }
 
