@@ -1,7 +1,7 @@
 //! Broadcast, all-reduce and barrier: operations after which every terminal holds the same vector.
 
-use super::mimd::{Block, ProcessId, Program, Step, Steps};
 use super::outcome::Outcome;
+use super::program::{Block, ProcessId, Program, Step, Steps};
 use super::schedule::{Member, Schedule};
 use super::{Word, datum};
 use crate::base::random::{Purpose, Stream};

@@ -2,7 +2,7 @@
 //! what a single counter would give: each number from 0 up, once.
 
 use super::Word;
-use super::mimd::{Block, ProcessId, Program, Step, Steps};
+use super::program::{Block, ProcessId, Program, Step, Steps};
 use crate::base::random::{Purpose, Stream};
 use crate::base::{Cycle, TerminalId};
 

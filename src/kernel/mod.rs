@@ -1,14 +1,15 @@
 //! Parallel programs as traffic. Their words cross the simulated switches, and what arrives is
 //! checked against a sequential result.
 //!
-//! Most are a [`mimd::Program`], which each terminal's processor runs at its own pace. The image's
-//! borders can also be exchanged in lock-step, by [`image::simd`].
+//! Most are a [`Program`], which [`mimd`] runs on each terminal's processor at its own pace. The
+//! image's borders can also be exchanged in lock-step, by [`image::simd`].
 
 pub mod collective;
 mod count;
 pub mod image;
 pub mod mimd;
 pub mod outcome;
+mod program;
 pub mod schedule;
 mod sort;
 pub mod tasks;
@@ -24,8 +25,9 @@ use crate::topology::Graph;
 use crate::traffic::workload::Workload;
 use collective::{Collective, Operation};
 use image::ImageWindow;
-use mimd::{Messaging, Mimd, Program};
+use mimd::{Messaging, Mimd};
 use outcome::Outcome;
+use program::Program;
 use schedule::Schedule;
 use tasks::TaskGraph;
 use total_exchange::TotalExchange;

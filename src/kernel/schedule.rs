@@ -3,8 +3,8 @@
 
 use std::iter::{once, successors};
 
-use super::mimd::Step::{Receive, Send};
-use super::mimd::{Block, Steps};
+use super::program::Step::{Receive, Send};
+use super::program::{Block, Steps};
 use crate::traffic::message::Message;
 
 /// One member's steps.

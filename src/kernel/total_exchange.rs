@@ -1,6 +1,6 @@
 //! Every terminal has a different block for every other.
 
-use super::mimd::{Block, ProcessId, Program, Steps};
+use super::program::{Block, ProcessId, Program, Steps};
 use super::schedule::{Member, Schedule};
 use super::{Word, datum};
 use crate::base::{Cycle, TerminalId};

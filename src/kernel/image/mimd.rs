@@ -4,8 +4,8 @@ use super::borders::Borders;
 use super::{Area, Element, ImageWindow, Strip};
 use crate::base::{Cycle, TerminalId};
 use crate::kernel::Word;
-use crate::kernel::mimd::{Block, Program, Step, Steps};
 use crate::kernel::outcome::Outcome;
+use crate::kernel::program::{Block, Program, Step, Steps};
 
 pub struct Exchange {
     borders: Borders,

@@ -7,8 +7,8 @@
 mod distances;
 mod search;
 
-use super::mimd::{Block, ProcessId, Program, Step, Steps};
 use super::outcome::{Improvement, Outcome};
+use super::program::{Block, ProcessId, Program, Step, Steps};
 use super::{Word, datum};
 use crate::base::{Cycle, TerminalId};
 use crate::topology::Graph;
