@@ -27,7 +27,6 @@ mod tenstorrent;
 mod testing;
 mod time;
 mod waits;
-mod workload;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -280,6 +280,7 @@ mod tests {
         bzip2, created, netrace, open, play, refusal, refusal_with, rows_with,
     };
     use super::*;
+    use crate::traffic::workload::Workload;
 
     const FIRST_PACKET: usize = HEADER_BYTES + 3 + REGION_BYTES;
 
@@ -288,7 +289,7 @@ mod tests {
         let mut file = netrace(&[(5, vec![]), (6, vec![])]);
         file[FIRST_PACKET + 16] = 2;
         let replay = open(bzip2(&file), true).unwrap();
-        assert_eq!(replay.progress(), (0, 2));
+        assert_eq!(replay.progress(0), (0, 2));
         let messages = play(replay, |_| 1).unwrap();
         let seen: Vec<_> = messages.iter().map(|m| (m.source, m.destination, m.bits / 8)).collect();
         assert_eq!(seen, [(0, 63, 72), (0, 63, 8)]);

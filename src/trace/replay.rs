@@ -13,6 +13,7 @@ use super::{Reading, Target, Trace};
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::traffic::message::Message;
+use crate::traffic::workload::Workload;
 
 /// A trace being replayed.
 pub struct Replay {
@@ -44,44 +45,10 @@ impl Replay {
         Ok(replay)
     }
 
-    /// No message is due before this cycle unless another is delivered first. `None` if nothing
-    /// can come without a delivery, or the trace is over.
-    #[inline]
-    pub fn next_due(&self) -> Option<Cycle> {
-        let ready = self.ready.peek().map(|Reverse(entry)| entry.cycle);
-        ready.into_iter().chain(self.unread_from).min()
-    }
-
-    /// The next message created by `now`, in order of cycle and then of place in the file.
-    pub fn pop_due(&mut self, now: Cycle) -> Result<Option<Message>> {
-        while self.next_due().is_some_and(|due| due <= now) {
-            if self.next_due() == self.unread_from {
-                self.take_batch();
-                self.check()?;
-            } else if let Some(Reverse(entry)) = self.ready.pop() {
-                self.given += 1;
-                let message = Message::new(entry.source, entry.destination, entry.bytes.into());
-                return Ok(Some(Message { created: entry.cycle, tag: entry.position, ..message }));
-            }
-        }
-        self.check().map(|()| None)
-    }
-
-    /// Notes that the message with this `tag` arrived in cycle `now`, which never runs backwards.
-    pub fn delivered(&mut self, tag: u64, now: Cycle) {
-        // Whatever is read later then has a later cycle, so the time of delivery need not be kept.
-        while self.failure.is_none() && self.unread_from.is_some_and(|from| from <= now) {
-            self.take_batch();
-        }
-        self.waits.done(tag, |entry| {
-            self.ready.push(Reverse(Entry { cycle: entry.cycle.max(now + 1), ..entry }));
-        });
-    }
-
     /// Checks, once the network is empty and nothing is due, that no message was left behind.
     pub fn finish(&self) -> Result<()> {
         self.check()?;
-        let (given, total) = self.progress();
+        let (given, total) = (self.given, self.feed.total);
         if given == total {
             return Ok(());
         }
@@ -91,11 +58,6 @@ impl Replay {
 
     pub fn longest_bytes(&self) -> u32 {
         self.feed.longest_bytes
-    }
-
-    /// The messages given out so far, and those in the whole trace.
-    pub fn progress(&self) -> (u64, u64) {
-        (self.given, self.feed.total)
     }
 
     fn take_batch(&mut self) {
@@ -117,6 +79,48 @@ impl Replay {
     }
 }
 
+impl Workload for Replay {
+    #[inline]
+    fn next_due(&self) -> Option<Cycle> {
+        let ready = self.ready.peek().map(|Reverse(entry)| entry.cycle);
+        ready.into_iter().chain(self.unread_from).min()
+    }
+
+    /// In order of cycle and then of place in the file.
+    fn pop_due(&mut self, now: Cycle) -> Result<Option<Message>> {
+        while self.next_due().is_some_and(|due| due <= now) {
+            if self.next_due() == self.unread_from {
+                self.take_batch();
+                self.check()?;
+            } else if let Some(Reverse(entry)) = self.ready.pop() {
+                self.given += 1;
+                let message = Message::new(entry.source, entry.destination, entry.bytes.into());
+                return Ok(Some(Message { created: entry.cycle, tag: entry.position, ..message }));
+            }
+        }
+        self.check().map(|()| None)
+    }
+
+    fn delivered(&mut self, message: Message, now: Cycle) {
+        // Whatever is read later then has a later cycle, so the time of delivery need not be kept.
+        while self.failure.is_none() && self.unread_from.is_some_and(|from| from <= now) {
+            self.take_batch();
+        }
+        self.waits.done(message.tag, |entry| {
+            self.ready.push(Reverse(Entry { cycle: entry.cycle.max(now + 1), ..entry }));
+        });
+    }
+
+    /// What waits for it is not held up for good.
+    fn lost(&mut self, message: Message, now: Cycle) {
+        self.delivered(message, now);
+    }
+
+    fn progress(&self, under_way: u64) -> (u64, u64) {
+        (self.given - under_way, self.feed.total)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::feed::BATCH;
@@ -133,9 +137,9 @@ mod tests {
         let mut replay = open(ASK, true).unwrap();
         let ask = replay.pop_due(0).unwrap().unwrap();
         assert_eq!((ask.source, ask.destination, ask.bits), (0, 63, 512));
-        assert_eq!((replay.next_due(), replay.progress()), (None, (1, 2)));
+        assert_eq!((replay.next_due(), replay.progress(0)), (None, (1, 2)));
         assert!(replay.finish().unwrap_err().to_string().contains("only 1 of 2"));
-        replay.delivered(ask.tag, 64);
+        replay.delivered(ask, 64);
         assert_eq!((replay.next_due(), replay.pop_due(64)), (Some(65), Ok(None)));
         assert_eq!(replay.pop_due(65).unwrap().unwrap().created, 65);
         assert_eq!((replay.next_due(), replay.finish()), (None, Ok(())));

@@ -1,12 +1,13 @@
 //! Traces made in memory, and a stand-in network to replay them on.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io::{Read, Write};
 
 use super::{Reading, Replay, Target};
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::traffic::message::Message;
+use crate::traffic::workload::Workload;
 
 /// The destination of a multicast, in [`rows`].
 pub const ALL: u64 = Message::EVERYONE as u64;
@@ -37,14 +38,14 @@ fn open_with(bytes: impl AsRef<[u8]>, reading: &Reading) -> Result<Replay> {
 /// Every message in the order given out, on a network that takes `latency(tag)` cycles.
 pub fn play(mut replay: Replay, latency: fn(u64) -> Cycle) -> Result<Vec<Message>> {
     let mut messages = Vec::new();
-    let mut flying: BTreeSet<(Cycle, u64)> = BTreeSet::new();
-    while let Some(now) = flying.first().map(|f| f.0).into_iter().chain(replay.next_due()).min() {
-        while flying.first().is_some_and(|&(arrival, _)| arrival == now) {
-            replay.delivered(flying.pop_first().unwrap().1, now);
+    let mut flying: BTreeMap<(Cycle, u64), Message> = BTreeMap::new();
+    while let Some(now) = flying.keys().map(|key| key.0).take(1).chain(replay.next_due()).min() {
+        while let Some(first) = flying.first_entry().filter(|first| first.key().0 == now) {
+            replay.delivered(first.remove(), now);
         }
         while let Some(message) = replay.pop_due(now)? {
             assert_eq!(message.created, now, "`next_due` jumped over a message");
-            flying.insert((now + latency(message.tag), message.tag));
+            flying.insert((now + latency(message.tag), message.tag), message);
             messages.push(message);
         }
     }

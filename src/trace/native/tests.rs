@@ -1,6 +1,7 @@
 //! Whole files, as people save them and as they get them wrong.
 
 use crate::trace::testing::{created, messages, open, refusal};
+use crate::traffic::workload::Workload;
 
 const PLAIN: &str = "cycle,source,destination,bytes\n";
 const WAITING: &str = "id,cycle,source,destination,bytes,after\n";
