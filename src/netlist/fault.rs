@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use itertools::Itertools;
 use serde::de::{self, Expected, Unexpected};
 
 use crate::base::error::Error;
@@ -62,7 +63,7 @@ pub fn dotted(key: &[String]) -> String {
         let quote = if !name.is_empty() && name.chars().all(bare) { "" } else { "\"" };
         format!("{quote}{}{quote}", shown(name))
     };
-    key.iter().map(segment).collect::<Vec<_>>().join(".")
+    key.iter().map(segment).join(".")
 }
 
 /// A user's text, cut short and with nothing that would steer a terminal or pass for a space.

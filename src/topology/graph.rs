@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::Shape;
 use super::grid::Grid;
 use crate::base::{Port, SwitchId, TerminalId};
@@ -184,8 +186,7 @@ impl Graph {
         if let Some(name) = self.names.get(switch as usize) {
             return name.clone();
         }
-        let address: Vec<_> = self.shape.address(switch).iter().map(u32::to_string).collect();
-        format!("s{}", address.join("_"))
+        format!("s{}", self.shape.address(switch).iter().format("_"))
     }
 
     /// An end of every switch, then every terminal.

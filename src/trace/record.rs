@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use bzip2::write::BzEncoder;
 use flate2::write::GzEncoder;
+use itertools::Itertools;
 
 use super::feed::{Entry, Position};
-use super::native::GROUP;
+use super::native::{GROUP, SCHEMA};
 use super::sheet::EVERYONE;
 use crate::base::error::Result;
 use crate::base::output::{OutputFile, cannot_write};
@@ -45,7 +46,7 @@ impl Recorder {
             Sink::Plain(file)
         };
         let mut recorder = Self { path: path.into(), sink };
-        recorder.line(format_args!("cycle,source,destination,bytes{more}"))?;
+        recorder.line(format_args!("{}{more}", SCHEMA.header()))?;
         Ok(recorder)
     }
 
@@ -64,8 +65,7 @@ impl Recorder {
         let Entry { cycle, position, source, destination, bytes } = entry;
         let row = format_args!("{cycle},{source},{},{bytes}", Destination(destination));
         let Some(after) = after else { return self.line(row) };
-        let after: Vec<_> = after.iter().map(Position::to_string).collect();
-        self.line(format_args!("{row},{position},{}", after.join(" ")))
+        self.line(format_args!("{row},{position},{}", after.iter().format(" ")))
     }
 
     /// Completes the file and gives it its name.

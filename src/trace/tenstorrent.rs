@@ -6,6 +6,7 @@ use std::fmt;
 use std::io::{self, BufRead, BufReader, Read};
 use std::rc::Rc;
 
+use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
@@ -42,8 +43,8 @@ pub fn open(
     events.read(input)?;
     let grid = Grid::new(events.extent, target, fold, facts)?;
     if !events.ignored.is_empty() {
-        let named = events.ignored.iter().take(TYPES_NAMED).map(|(kind, n)| format!("{n} {kind}"));
-        let named = named.collect::<Vec<_>>().join(", ");
+        let named = events.ignored.iter().take(TYPES_NAMED);
+        let named = named.map(|(kind, count)| format!("{count} {kind}")).join(", ");
         let more = if events.ignored.len() > TYPES_NAMED { ", ..." } else { "" };
         facts.warnings.push(format!("events of other types are left out: {named}{more}"));
     }
@@ -202,10 +203,9 @@ impl Grid {
             Some(&[x, y]) if fold || (x >= width && y >= height) => [x, y],
             Some(_) if fold => chip,
             Some(dims) => {
-                let dims: Vec<_> = dims.iter().map(u32::to_string).collect();
                 return Err(Error::new(format!(
                     "the trace's cores need a 2-D grid of {width}x{height} terminals, not {}",
-                    dims.join("x")
+                    dims.iter().join("x")
                 ))
                 .remedy(format!("use a mesh or torus with `dims = {chip:?}`, or `--fold`")));
             }

@@ -19,12 +19,11 @@ pub enum Flaw {
 impl Flaw {
     /// As [`explain`](Self::explain), for a cell that may have a fraction.
     pub fn explain_real(&self) -> (&'static str, &'static str) {
-        match (self, self.explain()) {
-            (Self::Ambiguous, (complaint, _)) => {
-                (complaint, "save it without separators, and with more or fewer than 3 decimals")
-            }
-            (_, (complaint, _)) => (complaint, "write a number, 0 or more"),
-        }
+        let remedy = match self {
+            Self::Ambiguous => "save it without separators, and with more or fewer than 3 decimals",
+            _ => "write a number, 0 or more",
+        };
+        (self.explain().0, remedy)
     }
 
     /// What is wrong with the cell, and the remedy.
