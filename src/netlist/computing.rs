@@ -1,7 +1,9 @@
 //! What copiers, combiners, reducers and memories ask of the rest of a network.
 
-use super::fault::{Checked, Fault, dotted};
-use super::{Backpressure, Design};
+use super::Design;
+use super::fault::{Checked, Fault};
+use super::obstacles::{refuse_any, refuse_stop_wires, refuse_supervision};
+use super::terminals::check_terminal;
 use crate::base::error::Result;
 use crate::base::mask::{low_bits, ones};
 use crate::base::packet::Header;
@@ -22,7 +24,7 @@ impl Design {
 
     /// Refuses a multicast that a copier could not hold while it reads it out again.
     pub(crate) fn check_copies_fit(&self, bits: u64) -> Result<()> {
-        self.copy_fault(bits).map_err(|fault| fault.error.at(dotted(&fault.key)))
+        self.copy_fault(bits).map_err(Fault::at_key)
     }
 
     pub(super) fn copy_fault(&self, bits: u64) -> Checked<()> {
@@ -38,7 +40,9 @@ impl Design {
                     "raise it to {flits}, or cut messages up with `interface.packet_flits = {}`",
                     depth(design)
                 );
-                Err(in_design(design, Fault::new("input_buffer.depth", message).remedy(remedy)))
+                Err(Fault::new("input_buffer.depth", message)
+                    .remedy(remedy)
+                    .in_switch(&design.name))
             }
         }
     }
@@ -70,14 +74,6 @@ impl Design {
     }
 }
 
-fn in_design(design: &SwitchDesign, fault: Fault) -> Fault {
-    fault.under(&design.name).under("switch")
-}
-
-fn refuse_any(key: &str, obstacles: &[(bool, &str)]) -> Checked<()> {
-    obstacles.iter().find(|it| it.0).map_or(Ok(()), |it| Err(Fault::clash(key, it.1)))
-}
-
 pub fn check(design: &Design, copies: u32) -> Checked<()> {
     let is_adaptive = (design.routing.selection() != Selection::Oblivious, "adaptive routing");
     let has_copies = (copies * design.interface.ports > 1, "terminals that have several links");
@@ -93,35 +89,31 @@ pub fn check(design: &Design, copies: u32) -> Checked<()> {
         let Front { copies, combiner, root, .. } = switch.front;
         let units =
             [("copier", copies), ("reducer", root.is_some()), ("combiner", combiner.is_some())];
-        let obstacles = [
-            is_adaptive,
-            (design.link.backpressure != Backpressure::Credits, "stop wires"),
-            (!design.outages.is_empty(), "faults"),
-            (design.routes.recovery.is_some(), "deadlock recovery"),
-            (design.routes.central.is_some(), "centralised control"),
-        ];
-        for (key, _) in units.into_iter().filter(|unit| unit.1) {
-            refuse_any(key, &obstacles).map_err(|fault| in_design(switch, fault))?;
+        if let Some((key, _)) = units.into_iter().find(|unit| unit.1) {
+            refuse_any(key, &[is_adaptive])
+                .and_then(|()| refuse_stop_wires(key, design))
+                .and_then(|()| refuse_supervision(key, design))
+                .map_err(|fault| fault.in_switch(&switch.name))?;
         }
         if (copies, root) != (first.front.copies, first.front.root) {
             let key = if copies == first.front.copies { "reducer" } else { "copier" };
             let fault = Fault::new(key, format!("differs from that of `{}`", first.name));
-            return Err(in_design(switch, fault.remedy("give every design the same one, or none")));
+            return Err(fault
+                .remedy("give every design the same one, or none")
+                .in_switch(&switch.name));
         }
     }
     if let Some(root) = first.front.root {
         refuse_any("reducer", &[has_copies])
             .and_then(|()| check_root(design, root))
-            .map_err(|fault| in_design(first, fault))?;
+            .map_err(|fault| fault.in_switch(&first.name))?;
     }
     let multicasts = design.all_traffic().filter(|traffic| traffic.pattern.is_multicast());
     multicasts.flat_map(|it| it.forms()).try_for_each(|it| design.copy_fault(it.size.most_bits()))
 }
 
 fn check_root(design: &Design, root: TerminalId) -> Checked<()> {
-    if root >= design.terminals() {
-        return Err(Fault::new("reducer.root", format!("there is no terminal {root}")));
-    }
+    check_terminal("reducer.root", root, design.terminals())?;
     if design.routing.vias() > 1 || design.contributors(root).is_none() {
         return Err(Fault::new("reducer", "the routes to its root do not form a tree")
             .remedy("use a routing that leaves each switch by one output for each destination"));
@@ -143,7 +135,7 @@ fn check_operations(design: &Design) -> Checked<()> {
         None => Ok(()),
         Some(switch) => {
             let fault = Fault::new("combiner", "with virtual channels it merges only single flits");
-            Err(in_design(switch, fault.remedy("widen the link, or shorten the messages")))
+            Err(fault.remedy("widen the link, or shorten the messages").in_switch(&switch.name))
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Design;
 use super::fault::{Checked, Fault};
+use super::obstacles::{refuse_any, refuse_supervision};
 use crate::routing::{InCopies, Retrace};
 use crate::switch::design::{Front, MAX_PORTS, SwitchDesign};
 use crate::topology::copies::Orientation;
@@ -39,15 +40,8 @@ impl Design {
             ("interface.ports", ports > 1),
         ];
         let Some((key, _)) = keys.into_iter().find(|key| key.1) else { return Ok(self) };
-        let obstacles = [
-            (self.bufferless().is_some(), "switches without buffers"),
-            (!self.outages.is_empty(), "faults"),
-            (self.routes.recovery.is_some(), "deadlock recovery"),
-            (self.routes.central.is_some(), "centralised control"),
-        ];
-        if let Some((_, obstacle)) = obstacles.into_iter().find(|it| it.0) {
-            return Err(Fault::clash(key, obstacle));
-        }
+        refuse_any(key, &[(self.bufferless().is_some(), "switches without buffers")])?;
+        refuse_supervision(key, &self)?;
         let most = self.graph.most_ports_with(ports);
         if most > MAX_PORTS.into() {
             let message = format!("makes a switch of {most} ports, and the limit is {MAX_PORTS}");
@@ -78,7 +72,7 @@ impl Design {
                 let message =
                     format!("gives a mirror {inputs} inputs, and the limit is {MAX_PORTS}");
                 let fault = Fault::new("combiner", message).remedy("use smaller switches");
-                return Err(fault.under(&design.name).under("switch"));
+                return Err(fault.in_switch(&design.name));
             }
         }
         Ok(())

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::network::routing::is_built_in;
+use super::switch::built_in_arbiters;
 use super::{Design, Netlist};
 use crate::base::error::{Error, Result};
 use crate::component::arbiter::{Arbiter, ArbiterKind, KINDS};
@@ -18,7 +19,7 @@ pub struct Definitions {
 
 impl Default for Definitions {
     fn default() -> Self {
-        Self { arbiters: KINDS.map(|it| (it.name, it)).into(), routings: Vec::new() }
+        Self { arbiters: built_in_arbiters(), routings: Vec::new() }
     }
 }
 

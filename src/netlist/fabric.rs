@@ -53,7 +53,7 @@ pub fn check(design: &Design) -> Checked<()> {
     let Some(switch) = design.switch_designs.iter().find(|it| it.fabric().is_some()) else {
         return Ok(());
     };
-    let at_fabric = |fault: Fault| Err(fault.under("fabric").under(&switch.name).under("switch"));
+    let at_fabric = |fault: Fault| Err(fault.under("fabric").in_switch(&switch.name));
     if !design.outages.is_empty() {
         return at_fabric(Fault::clash("", "faults"));
     }

@@ -43,6 +43,21 @@ impl Fault {
         self
     }
 
+    /// Moves the key under each part of a dotted one.
+    pub fn within(self, key: &str) -> Self {
+        key.rsplit('.').fold(self, Self::under)
+    }
+
+    /// Moves the key into a design's table.
+    pub fn in_switch(self, name: &str) -> Self {
+        self.under(name).under("switch")
+    }
+
+    /// The error with its key for a place, where no document is at hand to give a line.
+    pub fn at_key(self) -> Error {
+        self.error.at(dotted(&self.key))
+    }
+
     pub fn remedy(self, remedy: impl Into<String>) -> Self {
         Self { error: self.error.remedy(remedy), ..self }
     }

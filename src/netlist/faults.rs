@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fault::{Checked, Fault, dotted};
+use super::fault::{Checked, Fault};
 use super::limits::MAX_SWITCHES;
+use super::obstacles::refuse_any;
 use super::settings::MAX_RUN_CYCLES;
 use super::values::Whole;
 use super::{Design, computing, replies};
@@ -72,7 +73,7 @@ fn check_obstacles(design: &Design) -> Checked<()> {
         (design.routes.central.is_some(), "centralised control"),
         (design.original.is_some(), "several links for each terminal"),
     ];
-    obstacles.into_iter().find(|it| it.0).map_or(Ok(()), |it| Err(Fault::clash("fault", it.1)))
+    refuse_any("fault", &obstacles)
 }
 
 impl Design {
@@ -85,7 +86,7 @@ impl Design {
             .and_then(|()| design.check_rerouting())
             .and_then(|()| replies::check(&design))
             .and_then(|()| computing::check(&design, 1));
-        checked.map(|()| design).map_err(|fault| fault.error.at(dotted(&fault.key)))
+        checked.map(|()| design).map_err(Fault::at_key)
     }
 }
 
@@ -117,13 +118,14 @@ impl OutageSpec {
                     let remedy = "name its two switches, as in `[\"s0_0\", \"s1_0\"]`";
                     return Err(Fault::new("link", "must have two ends").remedy(remedy));
                 };
-                let hop = Some((named("link.0", from)?, named("link.1", to)?));
-                let mut links = graph.outputs(named("link.0", from)?);
-                let link =
-                    links.find(|&link| graph.links()[link].hop() == hop).ok_or_else(|| {
+                let hop = (named("link.0", from)?, named("link.1", to)?);
+                let mut links = graph.outputs(hop.0);
+                let link = links.find(|&link| graph.links()[link].hop() == Some(hop)).ok_or_else(
+                    || {
                         Fault::new("link", format!("no link leads from {from} to {to}"))
                             .remedy("name two neighbours, the sender first")
-                    })?;
+                    },
+                )?;
                 Ok(Victims::These(graph.both_ways(link).collect()))
             }
             (None, Some(name), None, None) => {

@@ -31,7 +31,7 @@ impl Design {
     /// Refuses a message whose packets no buffer could take.
     #[inline]
     pub(crate) fn check_fits(&self, bits: u64) -> Result<()> {
-        self.packet_fault(bits).map_err(|fault| fault.error.at(super::fault::dotted(&fault.key)))
+        self.packet_fault(bits).map_err(Fault::at_key)
     }
 
     #[inline]
@@ -62,10 +62,6 @@ impl Design {
     }
 }
 
-fn in_design(design: &SwitchDesign, fault: Fault) -> Fault {
-    fault.under(&design.name).under("switch")
-}
-
 pub fn check(design: &Design) -> Checked<()> {
     let method = |it: &SwitchDesign| {
         it.switching.is_bufferless().then(|| std::mem::discriminant(&it.switching))
@@ -74,7 +70,7 @@ pub fn check(design: &Design) -> Checked<()> {
     if let Some(other) = design.switch_designs.iter().find(|it| method(it) != method(first)) {
         let message = format!("its links cannot be joined to those of `{}`", first.name);
         let remedy = "use circuit switching, deflection or dropping in every switch or in none";
-        return Err(in_design(other, Fault::new("switching", message).remedy(remedy)));
+        return Err(Fault::new("switching", message).remedy(remedy).in_switch(&other.name));
     }
     if design.link.backpressure != Backpressure::Credits {
         check_stop_wires(design)?;
@@ -140,7 +136,7 @@ fn check_stop_wires(design: &Design) -> Checked<()> {
                 format!("cannot take the {needed} flits that may follow an `off`"),
             )
             .remedy(format!("give {needed} or more, or {} for the link's full rate", 2 * needed));
-            Err(in_design(design.switch_design(switch), fault))
+            Err(fault.in_switch(&design.switch_design(switch).name))
         }
     }
 }
@@ -150,10 +146,9 @@ fn check_bufferless(design: &Design) -> Checked<()> {
     if (0..graph.links().len()).any(|link| design.link_plan(link).link.beats > 1) {
         let fault =
             Fault::new("switching", "a flit without a buffer cannot wait for a narrow link");
-        return Err(in_design(
-            &design.switch_designs[0],
-            fault.remedy("make every link as wide as `link.width`"),
-        ));
+        return Err(fault
+            .remedy("make every link as wide as `link.width`")
+            .in_switch(&design.switch_designs[0].name));
     }
     let is_hop = |link: &usize| graph.links()[*link].hop().is_some();
     let is_short = |&switch: &u32| {
@@ -169,7 +164,7 @@ fn check_bufferless(design: &Design) -> Checked<()> {
                 format!("`{}` has nowhere to deflect a flit to", graph.switch_name(switch));
             let fault =
                 Fault::new("switching", message).remedy("give every switch as many hops out as in");
-            Err(in_design(design.switch_design(switch), fault))
+            Err(fault.in_switch(&design.switch_design(switch).name))
         }
     }
 }

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use super::Design;
 use super::document::Document;
 use super::fault::{Checked, Fault};
-use super::limits::MAX_TERMINALS;
 use super::schema::one_of;
-use super::values::{NumberOrList, Whole, kind_named, kind_or_first, plain};
+use super::terminals::{TerminalList, TerminalNumber, check_terminal, terminals_in};
+use super::values::{NumberOrList, Whole, kind_named, kind_or_first, plain, required};
 use crate::base::{Cycle, MAX_MESSAGE_BYTES, TerminalId, bits_for};
 use crate::kernel::collective::Operation;
 use crate::kernel::image::ImageWindow;
@@ -27,7 +27,6 @@ const MAX_SEARCHED_TERMINALS: u32 = 4096;
 type Words = Whole<u32, 1, MAX_WORDS>;
 type Delay = Whole<Cycle, 0, 1_000_000>;
 type Work = Whole<Cycle, 0, 1_000_000_000>;
-type Terminal = Whole<TerminalId, 0, { MAX_TERMINALS - 1 }>;
 /// Two tasks and, if it has its own, a number of words.
 type EdgeSpec = Vec<Whole<u32, 0, MAX_WORDS>>;
 
@@ -82,7 +81,7 @@ pub struct KernelSpec {
 
     method: Option<String>,
     words: Option<Words>,
-    root: Option<Terminal>,
+    root: Option<TerminalNumber>,
     skew_cycles: Option<Whole<u32, 0, 1_000_000_000>>,
 
     tasks: Option<Whole<u32, 1, MAX_TASKS>>,
@@ -91,7 +90,7 @@ pub struct KernelSpec {
     edges: Vec<EdgeSpec>,
     #[serde(default)]
     exchanges: Vec<EdgeSpec>,
-    mapping: Option<Vec<Terminal>>,
+    mapping: Option<TerminalList>,
     rounds: Option<Words>,
     #[serde(default)]
     search: bool,
@@ -125,24 +124,12 @@ pub fn check(document: &Document, design: &Design) -> Checked<Plan> {
     Ok(Plan { name, job, messaging: spec.messaging(design)? })
 }
 
-fn lacks(key: &str, example: &str) -> Fault {
-    Fault::new(key, "is missing").remedy(format!("give it, as in `{key} = {example}`"))
-}
-
 fn check_size(key: &str, factors: [u64; 2]) -> Checked<()> {
     match factors[0].saturating_mul(factors[1]) {
         ..=MAX_WORDS => Ok(()),
         words => Err(Fault::new(key, format!("makes {words} words, and the limit is {MAX_WORDS}"))
             .remedy("use less data, or a smaller network")),
     }
-}
-
-fn check_terminal(key: &str, terminal: TerminalId, design: &Design) -> Checked<TerminalId> {
-    if terminal < design.terminals() {
-        return Ok(terminal);
-    }
-    Err(Fault::new(key, format!("there is no terminal {terminal}"))
-        .remedy(format!("the terminals are 0 to {}", design.terminals() - 1)))
 }
 
 fn check_one_each(key: &str, given: usize, tasks: u32) -> Checked<()> {
@@ -199,7 +186,7 @@ impl KernelSpec {
     }
 
     fn image_window(&self, design: &Design) -> Checked<Job> {
-        let Whole(image) = self.image.ok_or_else(|| lacks("image", "4096"))?;
+        let image = required(&self.image, "image", "4096")?.0;
         let side = self.window.map_or(3, |side| side.0);
         if side.is_multiple_of(2) {
             return Err(Fault::new(
@@ -266,7 +253,7 @@ impl KernelSpec {
     }
 
     fn broadcast(&self, design: &Design) -> Checked<Job> {
-        let root = check_terminal("root", self.root.map_or(0, |root| root.0), design)?;
+        let root = check_terminal("root", self.root.map_or(0, |root| root.0), design.terminals())?;
         let methods: [(_, Schedule); _] = [
             ("tree", schedule::down_a_tree),
             ("unicast", schedule::from_the_root),
@@ -334,7 +321,7 @@ impl KernelSpec {
     }
 
     fn task_graph(&self, design: &Design) -> Checked<Job> {
-        let Whole(tasks) = self.tasks.ok_or_else(|| lacks("tasks", "8"))?;
+        let tasks = required(&self.tasks, "tasks", "8")?.0;
         let work: Vec<_> = match &self.work_cycles {
             None => vec![0; tasks as usize],
             Some(NumberOrList::Number(cycles)) => vec![cycles.0; tasks as usize],
@@ -367,10 +354,7 @@ impl KernelSpec {
             return Ok((0..tasks).map(|task| task % design.terminals()).collect());
         };
         check_one_each("mapping", listed.len(), tasks)?;
-        let check = |(task, terminal): (usize, &Terminal)| {
-            check_terminal("", terminal.0, design).map_err(|it| it.under(task).under("mapping"))
-        };
-        listed.iter().enumerate().map(check).collect()
+        terminals_in("mapping", listed, design.terminals())
     }
 
     fn edges(&self, tasks: u32) -> Checked<Vec<Edge>> {

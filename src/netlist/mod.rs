@@ -20,6 +20,7 @@ mod limits;
 mod messages;
 mod multicast;
 mod network;
+mod obstacles;
 mod outline;
 mod package;
 mod partition;
@@ -30,6 +31,7 @@ mod settings;
 mod site;
 mod spec;
 mod switch;
+mod terminals;
 #[cfg(test)]
 mod tests;
 mod traffic;

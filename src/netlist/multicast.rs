@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::fault::{Checked, Fault};
-use super::traffic::{TerminalList, terminals_in};
+use super::terminals::{TerminalList, terminals_in};
 use crate::traffic::groups::Groups;
 
 const MAX_GROUPS: usize = 1 << u16::BITS;

@@ -3,8 +3,9 @@
 //! A terminal whose queue is full takes no request until a reply has left. So requests depend on
 //! replies, and a request must never hold up a reply at their common interface.
 
+use super::Design;
 use super::fault::{Checked, Fault};
-use super::{Backpressure, Design};
+use super::obstacles::{refuse_any, refuse_stop_wires, refuse_supervision};
 use crate::routing::proof::Answers;
 use crate::topology::End;
 use crate::traffic::synthetic::{Form, Traffic};
@@ -60,16 +61,9 @@ pub fn check(design: &Design) -> Checked<()> {
     if design.interface.reply_queue.is_none() || only_memories_reply(design) {
         return Ok(());
     }
-    let obstacles = [
-        (design.link.backpressure != Backpressure::Credits, "stop wires"),
-        (design.routes.recovery.is_some(), "deadlock recovery"),
-        (design.routes.central.is_some(), "centralised control"),
-        (!design.outages.is_empty(), "faults"),
-        (design.all_traffic().any(|it| it.pattern.is_multicast()), "multicast"),
-    ];
-    if let Some((_, obstacle)) = obstacles.into_iter().find(|it| it.0) {
-        return Err(Fault::clash(KEY, obstacle));
-    }
+    refuse_stop_wires(KEY, design)?;
+    refuse_supervision(KEY, design)?;
+    refuse_any(KEY, &[(design.all_traffic().any(|it| it.pattern.is_multicast()), "multicast")])?;
     let (needed, slots) = (design.request_room(), design.entry_slots());
     if needed > slots {
         let message = format!(

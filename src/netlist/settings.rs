@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::fault::{Checked, Fault};
 use super::schema::one_of;
-use super::traffic::{TerminalList, terminals_in};
+use super::terminals::{TerminalList, terminals_in};
 use super::values::{Real, Whole, kind_or_first};
 use super::{Backpressure, InterfaceDesign, LinkDesign, Overhead, RetryDesign, RunPlan, Settle};
 use crate::base::{Cycle, TerminalId};

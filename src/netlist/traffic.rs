@@ -12,6 +12,7 @@ use super::limits::MAX_TERMINALS;
 use super::messages::{self, BytesSpec, Defaults, FlitsSpec, KindSpec, ReplySpec};
 use super::partition::MAX_PARTS;
 use super::schema::{one_of, or_word};
+use super::terminals::{TerminalList, terminals_in};
 use super::values::{Fraction, Real, UpTo, Whole, kind_named, kind_or_first};
 use super::weights;
 use crate::base::TerminalId;
@@ -21,19 +22,6 @@ use crate::traffic::partition::Partition;
 use crate::traffic::pattern::Pattern;
 use crate::traffic::permutation::{self, Permutation, Terminals};
 use crate::traffic::synthetic::{Load, Operation, Traffic};
-
-pub type TerminalList = Vec<Whole<TerminalId, 0, { MAX_TERMINALS - 1 }>>;
-
-pub fn terminals_in(key: &str, list: &TerminalList, terminals: u32) -> Checked<Vec<TerminalId>> {
-    match list.iter().position(|terminal| terminal.0 >= terminals) {
-        None => Ok(list.iter().map(|terminal| terminal.0).collect()),
-        Some(index) => {
-            let message = format!("there is no terminal {}", list[index].0);
-            Err(Fault::new(&format!("{key}.{index}"), message)
-                .remedy(format!("the terminals are 0 to {}", terminals - 1)))
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -176,7 +164,7 @@ impl TrafficSpec {
             let order = |name: &str| setting.document.set_order(&format!("{key}.{name}"));
             let file = setting.document.path_at(&format!("{key}.file"));
             let traffic = spec.source(class as u8, setting, &Table { order: &order, file });
-            traffic.map_err(|fault| key.rsplit('.').fold(fault, Fault::under))
+            traffic.map_err(|fault| fault.within(&key))
         };
         std::iter::once(self).chain(&self.classes).enumerate().map(check).collect()
     }

@@ -192,6 +192,13 @@ impl Visitor<'_> for RealRange {
     }
 }
 
+/// A key that only some kinds cannot do without.
+pub fn required<'a, T>(value: &'a Option<T>, key: &str, example: &str) -> Checked<&'a T> {
+    value.as_ref().ok_or_else(|| {
+        Fault::new(key, "is missing").remedy(format!("add it, as in `{key} = {example}`"))
+    })
+}
+
 /// The kind that `word` names at `key`, with its proper name.
 pub fn kind_named<T: Copy>(
     key: &str,

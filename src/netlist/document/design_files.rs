@@ -15,11 +15,11 @@ impl Document {
     /// A copy in which each table that names a `file` also has that file's keys.
     pub fn with_design_files(&self) -> Result<Self> {
         let mut whole = self.clone();
-        for name in self.names_in("switch") {
+        for name in self.keys("switch") {
             whole.add_file(["switch", name], "design")?;
         }
         whole.add_edge_list(&["network"])?;
-        for name in self.names_in("subnetwork") {
+        for name in self.keys("subnetwork") {
             whole.add_edge_list(&["subnetwork", name])?;
         }
         whole.add_file(["routing", "table"], "table")?;
@@ -34,13 +34,6 @@ impl Document {
             }
         }
         Ok(whole)
-    }
-
-    fn names_in(&self, section: &str) -> Vec<&str> {
-        match self.root.child(section).map(|node| &node.value) {
-            Some(Value::Table(tables)) => tables.keys().map(String::as_str).collect(),
-            _ => Vec::new(),
-        }
     }
 
     /// The path and text of the `file` that a table names, if it names one.

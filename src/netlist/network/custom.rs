@@ -9,16 +9,15 @@ use serde::Deserialize;
 
 use super::hierarchy::Library;
 use super::wiring::{Node, Place, Wire, Wiring};
-use super::{NetworkSpec, Ports, design_named, required};
-use crate::base::{SwitchId, TerminalId};
+use super::{NetworkSpec, Ports, design_named};
+use crate::base::SwitchId;
 use crate::netlist::fault::{Checked, Fault};
-use crate::netlist::limits::{MAX_NAME_CHARACTERS, MAX_TERMINALS};
+use crate::netlist::limits::MAX_NAME_CHARACTERS;
 use crate::netlist::settings::LinkCycles;
-use crate::netlist::values::{NumberOrList, Whole, check_name};
+use crate::netlist::terminals::TerminalNumber;
+use crate::netlist::values::{NumberOrList, Whole, check_name, required};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use crate::topology::Own;
-
-type TerminalNumber = Whole<TerminalId, 0, { MAX_TERMINALS - 1 }>;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -152,10 +152,3 @@ fn design_named<'a>(name: &str, designs: &'a [SwitchDesign]) -> Checked<&'a Swit
         Err(_) => Err(Fault::unknown("switch", "switch design", name, names)),
     }
 }
-
-/// A size key that the topology cannot do without.
-fn required<'a, T>(value: &'a Option<T>, key: &str, example: &str) -> Checked<&'a T> {
-    value.as_ref().ok_or_else(|| {
-        Fault::new(key, "is missing").remedy(format!("add it, as in `{key} = {example}`"))
-    })
-}

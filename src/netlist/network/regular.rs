@@ -4,11 +4,11 @@ use std::num::NonZeroU16;
 
 use super::hierarchy::Library;
 use super::wiring::Wiring;
-use super::{NetworkSpec, Plan, required};
+use super::{NetworkSpec, Plan};
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::limits::{self, Batch};
 use crate::netlist::settings::MAX_LINK_CYCLES;
-use crate::netlist::values::{NumberOrList, Whole};
+use crate::netlist::values::{NumberOrList, Whole, required};
 use crate::package::Hop;
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use crate::topology::grid::Grid;

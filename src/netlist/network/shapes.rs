@@ -1,9 +1,9 @@
 //! From each topology's size keys to its [`Shape`].
 
-use super::{NetworkSpec, required};
+use super::NetworkSpec;
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::limits::MAX_DIMENSIONS;
-use crate::netlist::values::{NumberOrList, Whole};
+use crate::netlist::values::{NumberOrList, Whole, required};
 use crate::topology::Shape;
 use crate::topology::dragonfly::Dragonfly;
 use crate::topology::express::ExpressMesh;

@@ -63,8 +63,8 @@ impl<'a> Wiring<'a> {
         (0..graph.switches()).for_each(|switch| wiring.add(graph.switch_name(switch), None, None));
         wiring.terminals.extend((0..graph.terminals()).map(|terminal| graph.entry(terminal).0));
         let own = |link: &Link| Own { cycles: link.cycles, width: link.width };
-        for link in graph.links() {
-            if let Some((from, to)) = link.hop().filter(|(from, to)| !link.two_way || from < to) {
+        for link in graph.hops().map(|link| &graph.links()[link]) {
+            if let Some((from, to)) = link.hop() {
                 let back = link.two_way.then(|| own(&graph.links()[graph.leaving(link.to)]));
                 wiring.wires.push(Wire { from, to, there: own(link), back, count: 1 });
             }

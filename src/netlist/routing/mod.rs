@@ -211,7 +211,7 @@ impl RoutingSpec {
             }
             Unfit::Channels(_) if switch.switching.is_bufferless() => {
                 let fault = Fault::new("blocked_probe", "probes that wait can deadlock here");
-                switch_fault(switch, fault.remedy("add `blocked_probe = \"back-off\"`"))
+                fault.remedy("add `blocked_probe = \"back-off\"`").in_switch(&switch.name)
             }
             Unfit::Channels(needed) => {
                 let message = format!(
@@ -229,7 +229,7 @@ impl RoutingSpec {
                 }
                 let fault = Fault::new("input_buffer.virtual_channels", message);
                 let remedy = format!("{other}give the design {needed} or more and a `vc_allocator`");
-                switch_fault(switch, fault.remedy(remedy))
+                fault.remedy(remedy).in_switch(&switch.name)
             }
         })
     }
@@ -268,10 +268,6 @@ fn narrowest(design: &Design) -> &SwitchDesign {
     let fewer = |a: &'_ SwitchDesign, b: &'_ SwitchDesign| b.channels() < a.channels();
     let designs = &design.switch_designs;
     designs.iter().fold(&designs[0], |best, other| if fewer(best, other) { other } else { best })
-}
-
-fn switch_fault(switch: &SwitchDesign, fault: Fault) -> Fault {
-    fault.under(&switch.name).under("switch")
 }
 
 fn check_switches(design: &Design, selection: Selection) -> Checked<()> {
@@ -324,7 +320,7 @@ fn check_buses(design: &Design) -> Checked<()> {
         "give `virtual-cut-through` and buffers that hold a packet, or accept the risk with `{KEY} = \"{}\"`",
         design.routes.name
     );
-    Err(switch_fault(bus, Fault::new("switching", message).remedy(remedy)))
+    Err(Fault::new("switching", message).remedy(remedy).in_switch(&bus.name))
 }
 
 impl Design {

@@ -8,6 +8,7 @@ mod rules;
 
 use std::collections::BTreeMap;
 
+pub use parts::built_in_arbiters;
 use parts::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -92,9 +93,7 @@ pub fn check_all(
             let is_new = |name: &str| document.set_order(&format!("switch.{name}")).is_some();
             let written = specs.keys().map(String::as_str).filter(|name| !is_new(name));
             let is_stray = is_new(name) && spec.crossbar.is_none() && spec.bus.is_none();
-            if is_stray { fault.expected_one_of(name, written) } else { fault }
-                .under(name)
-                .under("switch")
+            if is_stray { fault.expected_one_of(name, written) } else { fault }.in_switch(name)
         })
     };
     specs.iter().map(check).collect()

@@ -87,7 +87,7 @@ pub struct BufferSpec {
 pub struct VcAllocatorSpec {
     #[schemars(transform = one_of(&AllocatorKind::NAMED))]
     kind: String,
-    #[schemars(transform = one_of(&arbiters()))]
+    #[schemars(transform = one_of(&built_in_arbiters()))]
     arbiter: Option<String>,
     iterations: Option<Whole<u8, 1, 64>>,
     #[serde(default = "one_cycle")]
@@ -103,7 +103,7 @@ pub struct VcAllocatorSpec {
 pub struct SwitchAllocatorSpec {
     #[schemars(transform = one_of(&AllocatorKind::NAMED))]
     pub kind: Option<String>,
-    #[schemars(transform = one_of(&arbiters()))]
+    #[schemars(transform = one_of(&built_in_arbiters()))]
     pub arbiter: Option<String>,
     iterations: Option<Whole<u8, 1, 64>>,
     #[serde(default = "one_cycle")]
@@ -139,7 +139,7 @@ pub struct CrossbarSpec {
 pub struct BusSpec {
     #[serde(default)]
     pub count: Whole<u16, 1, { MAX_PORTS as u64 }>,
-    #[schemars(transform = one_of(&arbiters()))]
+    #[schemars(transform = one_of(&built_in_arbiters()))]
     arbiter: Option<String>,
     #[serde(default)]
     arbitration_cycles: Cycles,
@@ -198,7 +198,7 @@ impl BufferSpec {
     }
 }
 
-fn arbiters() -> Vec<(&'static str, arbiter::ArbiterKind)> {
+pub fn built_in_arbiters() -> Vec<(&'static str, arbiter::ArbiterKind)> {
     arbiter::KINDS.map(|it| (it.name, it)).into()
 }
 

@@ -11,11 +11,11 @@ use std::path::Path;
 
 use super::hierarchy::Library;
 use super::wiring::{Wire, Wiring};
-use super::{NetworkSpec, regular, required};
+use super::{NetworkSpec, regular};
 use crate::base::SwitchId;
 use crate::base::error::{Error, Result};
 use crate::netlist::fault::{Checked, Fault, shown};
-use crate::netlist::values::check_name;
+use crate::netlist::values::{check_name, required};
 use crate::topology::{Own, Shape};
 
 /// One line of the file.

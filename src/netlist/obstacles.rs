@@ -1,0 +1,27 @@
+//! The features of a netlist that some keys cannot be combined with.
+
+use super::fault::{Checked, Fault};
+use super::{Backpressure, Design};
+
+/// Whether a netlist has a feature, and what an error calls that.
+pub type Obstacle = (bool, &'static str);
+
+/// Refuses `key` for the first obstacle that is there.
+pub fn refuse_any(key: &str, obstacles: &[Obstacle]) -> Checked<()> {
+    obstacles.iter().find(|it| it.0).map_or(Ok(()), |it| Err(Fault::clash(key, it.1)))
+}
+
+/// For a key that needs credits.
+pub fn refuse_stop_wires(key: &str, design: &Design) -> Checked<()> {
+    refuse_any(key, &[(design.link.backpressure != Backpressure::Credits, "stop wires")])
+}
+
+/// For a key that needs the switches left to themselves.
+pub fn refuse_supervision(key: &str, design: &Design) -> Checked<()> {
+    let obstacles = [
+        (!design.outages.is_empty(), "faults"),
+        (design.routes.recovery.is_some(), "deadlock recovery"),
+        (design.routes.central.is_some(), "centralised control"),
+    ];
+    refuse_any(key, &obstacles)
+}
