@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::network::routing::is_built_in;
+use super::routing::is_built_in;
 use super::switch::built_in_arbiters;
 use super::{Design, Netlist};
 use crate::base::error::{Error, Result};

@@ -15,9 +15,9 @@ mod fabric;
 mod fault;
 pub mod faults;
 mod fit;
+mod interface;
 mod kernel;
 mod limits;
-mod messages;
 mod multicast;
 mod network;
 mod obstacles;
@@ -36,7 +36,6 @@ mod terminals;
 mod tests;
 mod traffic;
 mod values;
-mod weights;
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! `[network]`: which switches there are, how they are wired, and how packets find their way.
+//! `[network]`: which switches there are, and how they are wired.
 //!
 //! A new topology is a function that makes a shape or a wiring, and a line in [`TOPOLOGIES`].
 
@@ -7,7 +7,6 @@ mod edge_list;
 mod hierarchy;
 mod plan;
 mod regular;
-pub mod routing;
 mod shapes;
 mod topologies;
 mod wiring;
@@ -20,6 +19,7 @@ use serde::Deserialize;
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::{self, MAX_DIMENSIONS, MAX_SWITCHES, MAX_TERMINALS, Purpose};
+use super::routing::ROUTINGS;
 use super::schema::one_of;
 use super::settings::LinkCycles;
 use super::values::{NumberOrList, Whole, kind_named};
@@ -43,7 +43,7 @@ macro_rules! network_spec {
             #[schemars(transform = one_of(TOPOLOGIES))]
             topology: Option<String>,
             switch: Option<String>,
-            #[schemars(transform = one_of(routing::ROUTINGS))]
+            #[schemars(transform = one_of(ROUTINGS))]
             pub routing: Option<String>,
             pub copies: Option<Whole<u32, 1, { super::copies::MAX_COPIES }>>,
             gateways: Option<BTreeMap<String, String>>,

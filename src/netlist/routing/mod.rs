@@ -1,35 +1,33 @@
 //! `[routing]`: the options of the routing that `network.routing` names, and whether the switches
 //! can carry it out.
 
+mod builders;
 mod control;
+mod deadlock;
+mod rerouting;
 mod table;
 
-use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::Arc;
 
-use bitvec::slice::BitSlice;
-use control::{CentralPlan, CentralSpec, RecoverySpec};
-pub use control::{RecoveryPlan, Resend};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::copies::MAX_COPIES;
 use super::definitions::Definitions;
 use super::fault::{Checked, Fault};
-use super::network::routing::{self, Built, Ground, KEY, Unfit};
 use super::schema::one_of;
 use super::values::{Whole, kind_or_first};
 use super::{Backpressure, Design};
 use crate::base::Channel;
 use crate::base::mask::low_bits;
-use crate::component::fifo::UNBOUNDED;
 use crate::routing::central::Planned;
-use crate::routing::proof::Fabric;
-use crate::routing::{Band, ByClass, Defined, Routing, Rules, Search, Selection};
+use crate::routing::{Band, ByClass, Defined, Routing, Selection};
 use crate::switch::design::{Core, MAX_CHANNELS, SwitchDesign, Switching};
-use crate::switch::site::Clearance;
-use crate::topology::{End, Shape};
+use builders::{Built, Ground, KEY, Unfit};
+pub use builders::{ROUTINGS, is_built_in};
+use control::{CentralPlan, CentralSpec, RecoverySpec};
+pub use control::{RecoveryPlan, Resend};
 
 const TIES: [(&str, bool); 2] = [("by-destination", false), ("random", true)];
 const DATELINES: [(&str, bool); 2] = [("where-needed", false), ("every-ring", true)];
@@ -105,9 +103,8 @@ impl RoutingSpec {
                     }))
                 }),
             ),
-            None => {
-                routing::named(name, &design.graph, fewest).map(|it| (it.0, Box::new(it.1) as _))?
-            }
+            None => builders::named(name, &design.graph, fewest)
+                .map(|it| (it.0, Box::new(it.1) as _))?,
         };
         let options: [(_, _, &[&str]); _] = [
             ("bias", self.bias.is_some(), &["ugal", "dragonfly-ugal"]),
@@ -148,7 +145,7 @@ impl RoutingSpec {
             (switch.selection, switch.clears_packets) = (selection, clears_packets);
         }
         check_switches(design, selection)?;
-        if is_default { check_buses(design) } else { Ok(()) }
+        if is_default { deadlock::check_buses(design) } else { Ok(()) }
     }
 
     fn class_channels(&self, channels: u8) -> Checked<Vec<Range<Channel>>> {
@@ -179,7 +176,7 @@ impl RoutingSpec {
             let table = table.check(&design.graph, channels, deflects);
             return Ok(Arc::new(table.map_err(|fault| fault.under("table").under("routing"))?));
         }
-        let (name, switch) = (design.routes.name, narrowest(design));
+        let choice = |key, word, choices| kind_or_first(key, "choice", word, choices);
         let ground = Ground {
             graph: &design.graph,
             channels,
@@ -187,52 +184,47 @@ impl RoutingSpec {
             waits: design.can_deadlock() && self.recovery.is_none(),
             deflects,
             ugal_bias: self.bias.map_or(2, |bias| bias.0),
-            has_random_ties: kind_or_first("routing.ties", "choice", &self.ties, &TIES)?,
-            splits_short_rings: kind_or_first(
-                "routing.datelines",
-                "choice",
-                &self.datelines,
-                &DATELINES,
-            )?,
-            keeps_dimensions: kind_or_first(
-                "routing.waypoints",
-                "choice",
-                &self.waypoints,
-                &WAYPOINTS,
-            )?,
+            has_random_ties: choice("routing.ties", &self.ties, &TIES)?,
+            splits_short_rings: choice("routing.datelines", &self.datelines, &DATELINES)?,
+            keeps_dimensions: choice("routing.waypoints", &self.waypoints, &WAYPOINTS)?,
         };
         build(ground).map_err(|unfit| match unfit {
             Unfit::Other(fault) => fault,
-            Unfit::Network(needed) => Fault::new(KEY, format!("`{name}` needs {needed}"))
-                .remedy("remove the key, for a routing that suits the topology"),
-            Unfit::Channels(_) if switch.switching.never_waits() => {
-                Fault::new(KEY, format!("`{name}` needs virtual channels, and so buffers"))
-                    .remedy("remove the key")
+            Unfit::Network(needed) => {
+                Fault::new(KEY, format!("`{}` needs {needed}", design.routes.name))
+                    .remedy("remove the key, for a routing that suits the topology")
             }
-            Unfit::Channels(_) if switch.switching.is_bufferless() => {
-                let fault = Fault::new("blocked_probe", "probes that wait can deadlock here");
-                fault.remedy("add `blocked_probe = \"back-off\"`").in_switch(&switch.name)
-            }
-            Unfit::Channels(needed) => {
-                let message = format!(
-                    "`{name}` needs {needed} virtual channels to be free of deadlock in this network"
-                );
-                if !design.routes.class_channels.is_empty() {
-                    return Fault::new("routing.class_channels", message)
-                        .remedy(format!("give each class {needed} or more"));
-                }
-                let other = if ground.has_a_table() { "set `network.routing = \"table\"`, or " } else { "" };
-                if !switch.could_have_channels() {
-                    let message = format!("{message}, and `{}` can have none", switch.name);
-                    let remedy = format!("{other}use a crossbar behind plain input buffers");
-                    return Fault::new(KEY, message).remedy(remedy);
-                }
-                let fault = Fault::new("input_buffer.virtual_channels", message);
-                let remedy = format!("{other}give the design {needed} or more and a `vc_allocator`");
-                fault.remedy(remedy).in_switch(&switch.name)
-            }
+            Unfit::Channels(needed) => too_few_channels(design, ground, needed),
         })
     }
+}
+
+/// Blames the key whose change would give a routing the channels that it needs.
+fn too_few_channels(design: &Design, ground: Ground, needed: u8) -> Fault {
+    let (name, switch) = (design.routes.name, narrowest(design));
+    if switch.switching.never_waits() {
+        return Fault::new(KEY, format!("`{name}` needs virtual channels, and so buffers"))
+            .remedy("remove the key");
+    }
+    if switch.switching.is_bufferless() {
+        return Fault::new("blocked_probe", "probes that wait can deadlock here")
+            .remedy("add `blocked_probe = \"back-off\"`")
+            .in_switch(&switch.name);
+    }
+    let message =
+        format!("`{name}` needs {needed} virtual channels to be free of deadlock in this network");
+    if !design.routes.class_channels.is_empty() {
+        return Fault::new("routing.class_channels", message)
+            .remedy(format!("give each class {needed} or more"));
+    }
+    let other = if ground.has_a_table() { "set `network.routing = \"table\"`, or " } else { "" };
+    if !switch.could_have_channels() {
+        return Fault::new(KEY, format!("{message}, and `{}` can have none", switch.name))
+            .remedy(format!("{other}use a crossbar behind plain input buffers"));
+    }
+    Fault::new("input_buffer.virtual_channels", message)
+        .remedy(format!("{other}give the design {needed} or more and a `vc_allocator`"))
+        .in_switch(&switch.name)
 }
 
 impl RoutingPlan {
@@ -265,9 +257,7 @@ impl RoutingPlan {
 
 /// The design with the fewest channels.
 fn narrowest(design: &Design) -> &SwitchDesign {
-    let fewer = |a: &'_ SwitchDesign, b: &'_ SwitchDesign| b.channels() < a.channels();
-    let designs = &design.switch_designs;
-    designs.iter().fold(&designs[0], |best, other| if fewer(best, other) { other } else { best })
+    design.switch_designs.iter().min_by_key(|it| it.channels()).expect("a network has a switch")
 }
 
 fn check_switches(design: &Design, selection: Selection) -> Checked<()> {
@@ -300,83 +290,4 @@ fn check_switches(design: &Design, selection: Selection) -> Checked<()> {
         }
     }
     Ok(())
-}
-
-/// Refuses a default routing that buses make unsafe.
-fn check_buses(design: &Design) -> Checked<()> {
-    const MAX_STEPS: u64 = 1 << 28;
-    let Some(bus) = design.switch_designs.iter().find(|it| it.holds_bus()) else { return Ok(()) };
-    let (fabric, routing) = (design.fabric(), &*design.routing);
-    let has_no_circle =
-        design.graph.switches() == 1 || matches!(design.graph.shape(), Shape::Multistage(_));
-    if has_no_circle
-        || !design.can_deadlock()
-        || fabric.steps(routing) <= MAX_STEPS && fabric.prove(routing).flaw.is_none()
-    {
-        return Ok(());
-    }
-    let message = "a blocked packet keeps its bus, so these buses can wait for each other for good";
-    let remedy = format!(
-        "give `virtual-cut-through` and buffers that hold a packet, or accept the risk with `{KEY} = \"{}\"`",
-        design.routes.name
-    );
-    Err(Fault::new("switching", message).remedy(remedy).in_switch(&bus.name))
-}
-
-impl Design {
-    /// Whether a packet can wait for another while it holds a link.
-    pub(crate) fn can_deadlock(&self) -> bool {
-        let never_blocks =
-            |it: &SwitchDesign| it.switching.never_waits() || it.absorbs_everything();
-        !self.switch_designs.iter().all(never_blocks) && self.routes.central.is_none()
-    }
-
-    /// Tables that avoid some links. Terminals that they cannot join safely are left apart.
-    pub(crate) fn routing_without(&self, failed: &BitSlice) -> Arc<dyn Routing> {
-        let search = Search { graph: &self.graph, link_cycles: self.link.cycles, failed };
-        let Ok(routing) = self.routes.for_each_class::<Infallible>(|channels| {
-            Ok(Arc::new(if self.can_deadlock() {
-                search.safe(channels).table
-            } else {
-                search.fill(Rules::Balanced).table
-            }))
-        });
-        routing
-    }
-
-    /// Refuses a network with faults that is too large for those tables.
-    pub(super) fn check_rerouting(&self) -> Checked<()> {
-        let search = Search { graph: &self.graph, link_cycles: 1, failed: BitSlice::empty() };
-        let is_needed = self.routes.reroutes && !self.outages.is_empty();
-        if is_needed && !search.fits(Rules::UpDown { layers: 1, channels: 1 }) {
-            return Err(Fault::new("fault", "the tables that avoid a fault would be too large")
-                .remedy("use a smaller network, or add `routing.reroute = false`"));
-        }
-        Ok(())
-    }
-
-    /// What the proof of freedom from deadlock must know of the switches.
-    pub(crate) fn fabric(&self) -> Fabric<'_> {
-        let plans = (0..self.graph.links().len()).map(|link| self.link_plan(link));
-        let (waits, is_answered) = (self.can_deadlock(), self.answers().is_some());
-        let (channels, fills) = plans
-            .zip(self.graph.links())
-            .map(|(plan, link)| {
-                let drains = matches!(link.to, End::Switch(it, _) if self.switch_design(it).absorbs_everything());
-                let can_refuse = !drains && (plan.credits < UNBOUNDED || plan.clearance == Clearance::Empty);
-                (plan.link.channels, (plan.is_hop || is_answered) && waits && can_refuse)
-            })
-            .unzip();
-        let holds_bus = |switch| waits && self.switch_design(switch).holds_bus();
-        let classes = Some(self.routes.entry_channels()).filter(|classes| !classes.is_empty());
-        Fabric {
-            graph: &self.graph,
-            channels,
-            fills,
-            holds_bus: (0..self.graph.switches()).map(holds_bus).collect(),
-            classes: classes.unwrap_or(vec![u64::MAX]),
-            has_faults: false,
-            answers: self.answers(),
-        }
-    }
 }

@@ -1,4 +1,8 @@
-//! `[traffic]` and `[background]`: synthetic messages. A new pattern is a function and a line in [`PATTERNS`].
+//! `[traffic]` and `[background]`: the sources of synthetic messages.
+
+mod messages;
+mod patterns;
+mod weights;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,65 +13,17 @@ use serde::{Deserialize, Deserializer};
 use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::MAX_TERMINALS;
-use super::messages::{self, BytesSpec, Defaults, FlitsSpec, KindSpec, ReplySpec};
 use super::partition::MAX_PARTS;
 use super::schema::{one_of, or_word};
-use super::terminals::{TerminalList, terminals_in};
+use super::terminals::TerminalList;
 use super::values::{Fraction, Real, UpTo, Whole, kind_named, kind_or_first};
-use super::weights;
-use crate::base::TerminalId;
 use crate::traffic::arrivals::Arrivals;
 use crate::traffic::packing::Packing;
 use crate::traffic::partition::Partition;
-use crate::traffic::pattern::Pattern;
-use crate::traffic::permutation::{self, Permutation, Terminals};
 use crate::traffic::synthetic::{Load, Operation, Traffic};
-
-#[derive(Clone, Copy)]
-enum Kind {
-    /// Draws each destination, as some keys of its own say.
-    Drawn(fn(&TrafficSpec, Setting) -> Checked<Pattern>, &'static [&'static str]),
-    Fixed(Permutation),
-    /// Takes its weights from `file`.
-    Read(weights::Reader),
-}
-
-/// The first is the default.
-const PATTERNS: [(&str, Kind); 13] = [
-    ("uniform", Kind::Drawn(TrafficSpec::uniform, &["exclude_self"])),
-    (
-        "hot-spot",
-        Kind::Drawn(
-            TrafficSpec::hot_spot,
-            &["exclude_self", "hot_terminals", "hot_weights", "hot_fraction"],
-        ),
-    ),
-    ("transpose", Kind::Fixed(permutation::transpose)),
-    ("bit-complement", Kind::Fixed(permutation::bit_complement)),
-    ("bit-reverse", Kind::Fixed(permutation::bit_reverse)),
-    ("shuffle", Kind::Fixed(permutation::shuffle)),
-    ("tornado", Kind::Fixed(permutation::tornado)),
-    ("neighbor", Kind::Fixed(permutation::neighbor)),
-    ("random-permutation", Kind::Fixed(permutation::random)),
-    ("broadcast", Kind::Drawn(|_, _| Ok(Pattern::Broadcast), &[])),
-    ("multicast", Kind::Drawn(TrafficSpec::multicast, &[])),
-    ("matrix", Kind::Read(weights::matrix)),
-    ("flows", Kind::Read(weights::flows)),
-];
-
-/// Each terminal's destination under one of the patterns that give it only one.
-pub fn permutation_named(word: &str, terminals: Terminals) -> Checked<Vec<TerminalId>> {
-    let fixed = PATTERNS.iter().filter_map(|&(name, kind)| match kind {
-        Kind::Fixed(permute) => Some((name, permute)),
-        _ => None,
-    });
-    let (name, permute) = kind_named("pattern", "permutation", word, &fixed.collect::<Vec<_>>())?;
-    permute(terminals).map_err(|needed| {
-        let count: u32 = terminals.dims.iter().product();
-        let message = format!("`{name}` needs {needed} of terminals, and there are {count}");
-        Fault::new("pattern", message).remedy("change the pattern or the network's size")
-    })
-}
+use messages::{BytesSpec, Defaults, FlitsSpec, KindSpec, ReplySpec};
+use patterns::PATTERNS;
+pub use patterns::permutation_named;
 
 const ARRIVALS: [(&str, Option<Arrivals>); 3] = [
     ("bernoulli", Some(Arrivals::Bernoulli)),
@@ -250,108 +206,6 @@ impl TrafficSpec {
         };
         let (_, most_added) = kind_named("operation", "operation", word, &OPERATIONS)?;
         Ok(Some(Operation { most_added, words: self.words.map_or(1024, |words| words.0) }))
-    }
-
-    fn in_parts(&self, setting: Setting, table: &Table) -> Checked<Pattern> {
-        let (only, parts) =
-            (self.part.map(|it| it.0), setting.partition.map(|it| it.members.len()));
-        if let Some(part) = only.filter(|&part| part as usize >= parts.unwrap_or(0)) {
-            return Err(Fault::new("part", format!("there is no part {part}"))
-                .remedy("parts count from 0; `partition.parts` says how many there are"));
-        }
-        let Some(partition) = setting.partition else { return self.pattern(setting, table) };
-        let (terminals, dims) = (partition.members[0].len() as u32, &partition.dims[..]);
-        let pattern = Box::new(self.pattern(Setting { terminals, dims, ..setting }, table)?);
-        if pattern.is_multicast() {
-            return Err(Fault::clash("pattern", "a partition"));
-        }
-        Ok(Pattern::Within { partition: partition.clone(), only, pattern })
-    }
-
-    fn pattern(&self, setting: Setting, table: &Table) -> Checked<Pattern> {
-        let word = self.pattern.as_deref().unwrap_or(PATTERNS[0].0);
-        let (name, kind) = kind_named("pattern", "pattern", word, &PATTERNS)?;
-        let own_keys = match kind {
-            Kind::Drawn(_, keys) => keys,
-            Kind::Fixed(_) => &[],
-            Kind::Read(_) => &["file"],
-        };
-        // A `--set` of the pattern cannot take the old pattern's keys away.
-        if (table.order)("pattern").is_none()
-            && let Some(key) = self.pattern_keys().find(|key| !own_keys.contains(key))
-        {
-            return Err(Fault::new(key, format!("means nothing to pattern `{name}`"))
-                .remedy("remove the key, or change `pattern`"));
-        }
-        let (seed, dims) = (setting.seed, &self.dims(setting)?);
-        match kind {
-            Kind::Drawn(draw, _) => draw(self, setting),
-            Kind::Fixed(_) => permutation_named(name, Terminals { dims, seed }).map(Pattern::Fixed),
-            Kind::Read(read) => {
-                let lacks = || Fault::new("file", format!("pattern `{name}` needs a file here"));
-                let file = table.file.as_deref().ok_or_else(lacks)?;
-                let weights = read(file, setting.terminals, setting.packing)
-                    .map_err(|error| Fault::new("file", error.to_string()))?;
-                Ok(Pattern::Weighted(Arc::new(weights)))
-            }
-        }
-    }
-
-    fn dims(&self, Setting { terminals, dims, .. }: Setting) -> Checked<Vec<u32>> {
-        let Some(own) = &self.dims else { return Ok(dims.to_vec()) };
-        if own.iter().try_fold(1u32, |count, size| count.checked_mul(size.0)) != Some(terminals) {
-            return Err(Fault::new("dims", format!("is not a grid of {terminals} terminals"))
-                .remedy("give sizes with that product"));
-        }
-        Ok(own.iter().map(|size| size.0).collect())
-    }
-
-    fn pattern_keys(&self) -> impl Iterator<Item = &'static str> {
-        let keys = [
-            ("exclude_self", self.exclude_self),
-            ("hot_terminals", self.hot_terminals.is_some()),
-            ("hot_weights", self.hot_weights.is_some()),
-            ("hot_fraction", self.hot_fraction.is_some()),
-            ("file", self.file.is_some()),
-        ];
-        keys.into_iter().filter_map(|(key, given)| given.then_some(key))
-    }
-
-    fn uniform(&self, Setting { terminals, .. }: Setting) -> Checked<Pattern> {
-        if self.exclude_self && terminals == 1 {
-            return Err(Fault::new("exclude_self", "leaves the only terminal nowhere to send")
-                .remedy("remove the key, or add terminals"));
-        }
-        Ok(Pattern::Uniform { terminals, exclude_self: self.exclude_self })
-    }
-
-    fn hot_spot(&self, setting: Setting) -> Checked<Pattern> {
-        let lacks = |key, example| {
-            Fault::new(key, "pattern `hot-spot` needs a value here")
-                .remedy(format!("give one, as in `{key} = {example}`"))
-        };
-        let listed = self.hot_terminals.as_ref().filter(|list| !list.is_empty());
-        let listed = listed.ok_or_else(|| lacks("hot_terminals", "[0]"))?;
-        let hot = terminals_in("hot_terminals", listed, setting.terminals)?;
-        let Fraction(fraction) = self.hot_fraction.ok_or_else(|| lacks("hot_fraction", "0.05"))?;
-        let weights = self.hot_weights.clone().unwrap_or(vec![Whole(1); hot.len()]);
-        let sums: Vec<_> = (weights.iter())
-            .scan(0u32, |sum, weight| sum.checked_add(weight.0).inspect(|&next| *sum = next))
-            .collect();
-        if weights.len() != hot.len() || sums.len() != hot.len() {
-            return Err(Fault::new("hot_weights", "does not fit `hot_terminals`")
-                .remedy("give one for each terminal, with a sum below 2^32"));
-        }
-        let hot = hot.into_iter().zip(sums).collect();
-        Ok(Pattern::HotSpot { hot, fraction, rest: Box::new(self.uniform(setting)?) })
-    }
-
-    fn multicast(&self, Setting { groups, .. }: Setting) -> Checked<Pattern> {
-        if groups == 0 {
-            return Err(Fault::new("pattern", "there is no group to send to")
-                .remedy("add some, as in `multicast.groups = [[0, 1, 2], [3, 4]]`"));
-        }
-        Ok(Pattern::Multicast { groups })
     }
 }
 

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fault::{Checked, Fault};
-use super::values::{NumberOrTable, Real, Whole};
 use crate::base::MAX_MESSAGE_BYTES;
+use crate::netlist::fault::{Checked, Fault};
+use crate::netlist::values::{NumberOrTable, Real, Whole};
 use crate::traffic::size::Size;
 use crate::traffic::synthetic::{Form, Kind};
 

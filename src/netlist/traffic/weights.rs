@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::fault::{Checked, Fault};
 use crate::base::error::{Error, Result};
+use crate::netlist::fault::{Checked, Fault};
 use crate::trace::{Flow, Matrix};
 use crate::traffic::packing::Packing;
 use crate::traffic::synthetic::Load;

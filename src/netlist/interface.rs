@@ -1,0 +1,182 @@
+//! `[interface]`: how a terminal sends and receives.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::fault::{Checked, Fault};
+use super::settings::LinkCycles;
+use super::terminals::{TerminalList, terminals_in};
+use super::values::Whole;
+use super::{InterfaceDesign, Overhead, RetryDesign};
+use crate::base::{Cycle, TerminalId};
+use crate::switch::design::{SwitchDesign, Switching};
+use crate::traffic::packing::Packing;
+
+type Flits = Whole<u32, 1, { 1 << 20 }>;
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct InterfaceSpec {
+    ports: Option<Whole<u32, 1, 64>>,
+    link_cycles: Option<LinkCycles>,
+    setup_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    send_cycles: Option<Whole<u8, 0, 255>>,
+    credit_cycles: Option<Whole<u16, 0, 10_000>>,
+    credits: Option<Flits>,
+    #[serde(default)]
+    wait_for_tail_credit: bool,
+    notice_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    #[serde(default)]
+    one_at_a_time: bool,
+    packet_flits: Option<Flits>,
+    header_bits: Option<Whole<u32, 0, 65_536>>,
+    retry: Option<RetrySpec>,
+    backoff_cycles: Option<Whole<u16, 2, 32_768>>,
+    reassembly_flits: Option<Flits>,
+    accept_cycles: Option<Whole<u16, 1, 10_000>>,
+    slow_terminals: Option<TerminalList>,
+    reply_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    reply_queue: Option<Whole<u32, 1, { 1 << 20 }>>,
+    overhead: Option<OverheadSpec>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct OverheadSpec {
+    send_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    receive_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RetrySpec {
+    cycles: Whole<Cycle, 1, 1_000_000>,
+    flits: Flits,
+}
+
+impl InterfaceSpec {
+    pub fn ports(&self) -> u32 {
+        self.ports.map_or(1, |ports| ports.0)
+    }
+
+    /// On how many links a terminal can send at once, given the copies of its network.
+    pub fn links_at_once(&self, copies: u32) -> u32 {
+        if self.one_at_a_time { 1 } else { self.ports() * copies }
+    }
+
+    /// As the keys give it, whatever the switches.
+    pub fn packing(&self, width: u32) -> Checked<Packing> {
+        let packing = Packing {
+            width,
+            header_bits: self.header_bits.map_or(0, |bits| bits.0),
+            packet_flits: self.packet_flits.map_or(Packing::WHOLE, |flits| flits.0),
+        };
+        check_header(packing).map(|()| packing)
+    }
+
+    /// Those to which `accept_cycles` applies, unless it does to all.
+    pub fn slow_terminals(&self, terminals: u32) -> Checked<Option<Vec<TerminalId>>> {
+        let Some(list) = &self.slow_terminals else { return Ok(None) };
+        if self.accept_cycles.is_none() {
+            return Err(Fault::new("interface.accept_cycles", "is missing for the slow terminals")
+                .remedy("give the cycles that they take for each flit"));
+        }
+        let mut slow = terminals_in("interface.slow_terminals", list, terminals)?;
+        slow.sort_unstable();
+        Ok(Some(slow))
+    }
+
+    pub fn check(&self, width: u32, designs: &[SwitchDesign]) -> Checked<InterfaceDesign> {
+        let switching = designs[0].switching;
+        let is_lone = designs.iter().any(SwitchDesign::takes_lone_flits);
+        let deflects = switching == Switching::Deflection;
+        let tries_again = self.retry.is_some() || matches!(switching, Switching::Circuit { .. });
+        let misplaced = [
+            (
+                "retry",
+                self.retry.is_some() && switching != Switching::Drop,
+                "no switch drops packets",
+            ),
+            (
+                "backoff_cycles",
+                self.backoff_cycles.is_some() && !tries_again,
+                "nothing is sent again",
+            ),
+            (
+                "reassembly_flits",
+                self.reassembly_flits.is_some() && !deflects,
+                "no switch deflects flits",
+            ),
+            (
+                "packet_flits",
+                is_lone && self.packet_flits.is_some_and(|it| it.0 > 1),
+                if deflects {
+                    "deflected flits travel alone"
+                } else {
+                    "flits cross a fabric alone"
+                },
+            ),
+            (
+                "accept_cycles",
+                switching.is_bufferless() && self.accept_cycles.is_some_and(|it| it.0 > 1),
+                "a switch without buffers cannot wait for a terminal",
+            ),
+            (
+                "reply_queue",
+                switching.is_bufferless() && self.reply_queue.is_some(),
+                "a switch without buffers cannot wait for a terminal",
+            ),
+        ];
+        let for_buffers = [
+            ("send_cycles", self.send_cycles.is_some()),
+            ("credit_cycles", self.credit_cycles.is_some()),
+            ("credits", self.credits.is_some()),
+            ("overhead", self.overhead.is_some()),
+            ("wait_for_tail_credit", self.wait_for_tail_credit),
+        ];
+        let for_buffers = for_buffers.map(|(key, is_given)| {
+            (key, is_given && switching.is_bufferless(), "it is for switches with buffers")
+        });
+        if let Some((key, _, reason)) = misplaced.into_iter().chain(for_buffers).find(|it| it.1) {
+            let fault = Fault::new(key, format!("makes no sense here: {reason}"));
+            return Err(fault.remedy("remove it").under("interface"));
+        }
+        let packing = self.packing(width)?;
+        let packing = if is_lone { Packing { packet_flits: 1, ..packing } } else { packing };
+        check_header(packing)?;
+        Ok(InterfaceDesign {
+            ports: self.ports(),
+            link_cycles: self.link_cycles.map_or(1, |cycles| cycles.0),
+            setup_cycles: self.setup_cycles.map_or(0, |cycles| cycles.0),
+            send_cycles: self.send_cycles.map_or(0, |cycles| cycles.0),
+            credit_cycles: self.credit_cycles.map_or(0, |cycles| cycles.0),
+            credits: self.credits.map(|flits| flits.0),
+            waits_for_tail_credit: self.wait_for_tail_credit,
+            notice_cycles: self.notice_cycles.map_or(0, |cycles| cycles.0),
+            one_at_a_time: self.one_at_a_time,
+            packing,
+            accept_cycles: self.accept_cycles.map_or(1, |cycles| cycles.0),
+            reply_cycles: self.reply_cycles.map_or(0, |cycles| cycles.0),
+            reply_queue: self.reply_queue.map(|requests| requests.0),
+            overhead: self.overhead.as_ref().map(|it| Overhead {
+                send_cycles: it.send_cycles.map_or(0, |cycles| cycles.0),
+                receive_cycles: it.receive_cycles.map_or(0, |cycles| cycles.0),
+            }),
+            retry: self
+                .retry
+                .as_ref()
+                .map(|it| RetryDesign { cycles: it.cycles.0, flits: it.flits.0 }),
+            backoff_cycles: self.backoff_cycles.map_or(16, |cycles| cycles.0),
+            reassembly_flits: deflects.then(|| self.reassembly_flits.map_or(64, |flits| flits.0)),
+        })
+    }
+}
+
+fn check_header(Packing { width, header_bits, packet_flits }: Packing) -> Checked<()> {
+    let packet_bits = u64::from(packet_flits) * u64::from(width);
+    if u64::from(header_bits) < packet_bits {
+        return Ok(());
+    }
+    Err(Fault::new("interface.header_bits", format!("fills a packet of {packet_bits} bits"))
+        .remedy("shorten the header, or raise `interface.packet_flits` or `link.width`"))
+}

@@ -1,0 +1,36 @@
+//! The routes that take the netlist's place while something has failed.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use bitvec::slice::BitSlice;
+
+use crate::netlist::Design;
+use crate::netlist::fault::{Checked, Fault};
+use crate::routing::{Routing, Rules, Search};
+
+impl Design {
+    /// Tables that avoid some links. Terminals that they cannot join safely are left apart.
+    pub(crate) fn routing_without(&self, failed: &BitSlice) -> Arc<dyn Routing> {
+        let search = Search { graph: &self.graph, link_cycles: self.link.cycles, failed };
+        let Ok(routing) = self.routes.for_each_class::<Infallible>(|channels| {
+            Ok(Arc::new(if self.can_deadlock() {
+                search.safe(channels).table
+            } else {
+                search.fill(Rules::Balanced).table
+            }))
+        });
+        routing
+    }
+
+    /// Refuses a network with faults that is too large for those tables.
+    pub(in crate::netlist) fn check_rerouting(&self) -> Checked<()> {
+        let search = Search { graph: &self.graph, link_cycles: 1, failed: BitSlice::empty() };
+        let is_needed = self.routes.reroutes && !self.outages.is_empty();
+        if is_needed && !search.fits(Rules::UpDown { layers: 1, channels: 1 }) {
+            return Err(Fault::new("fault", "the tables that avoid a fault would be too large")
+                .remedy("use a smaller network, or add `routing.reroute = false`"));
+        }
+        Ok(())
+    }
+}
