@@ -61,11 +61,12 @@ pub trait Kernel: Workload {
 
 impl Plan {
     pub fn start(&self, graph: &Graph, seed: u64) -> Box<dyn Kernel> {
+        // The whole graph counts each of a terminal's links as a terminal.
+        let graph = graph.original();
         let terminals = graph.terminals();
         let program: Box<dyn Program> = match &self.job {
             &Job::SimdImage(window) => {
-                let grid =
-                    graph.original().grid().expect("the netlist allows lock-step only on a grid");
+                let grid = graph.grid().expect("the netlist allows lock-step only on a grid");
                 return Box::new(image::simd::Simd::new(window, grid, self.messaging.word_bytes));
             }
             &Job::MimdImage(window) => Box::new(image::mimd::Exchange::new(window)),

@@ -49,6 +49,19 @@ fn lock_step_runs_on_a_grid_with_copies_or_further_ports() {
     }
 }
 
+#[test]
+fn copies_and_further_ports_add_no_terminals_to_a_kernel() {
+    for kernel in
+        ["'barrier'", "'total-exchange'", "'task-graph',tasks=3,edges=[[0,2]],search=true"]
+    {
+        let words = |keys| {
+            let traffic = format!("network.dims=[2,2] traffic={{kernel={kernel}}} {keys}");
+            number(&verified(MESH, &traffic), "kernel.words")
+        };
+        assert_eq!(["network.copies=2", "interface.ports=2"].map(words), [words(""); 2]);
+    }
+}
+
 /// The expressions are those of Liszka, Antonio and Siegel (1997), for an image of side M on N
 /// elements, widened to a window that reaches r pixels.
 #[test]
