@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::Design;
 use super::fault::{Checked, Fault};
 use super::limits::MAX_SWITCHES;
 use super::obstacles::refuse_any;
 use super::settings::MAX_RUN_CYCLES;
+use super::spec::check_features;
 use super::values::Whole;
-use super::{Design, computing, replies};
 use crate::base::error::Result;
 use crate::base::{Cycle, SwitchId};
 use crate::switch::design::Switching;
@@ -82,10 +83,7 @@ impl Design {
         let outage =
             Outage { victims: Victims::These(links), at: 0, lasts: None, mean_interval: None };
         let design = Self { outages: vec![outage], ..self.clone() };
-        let checked = check_obstacles(&design)
-            .and_then(|()| design.check_rerouting())
-            .and_then(|()| replies::check(&design))
-            .and_then(|()| computing::check(&design, 1));
+        let checked = check_obstacles(&design).and_then(|()| check_features(&design, 1));
         checked.map(|()| design).map_err(Fault::at_key)
     }
 }

@@ -172,11 +172,16 @@ pub fn check(document: &Document, definitions: &Definitions, purpose: Purpose) -
     }
     spec.routing.apply(spec.network.routing.as_deref(), definitions, &mut design)?;
     design.outages = faults::check(&spec.fault, &design)?;
-    design.check_rerouting()?;
     design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;
-    fabric::check(&design)?;
     replies::bound_memories(&mut design);
-    replies::check(&design)?;
-    computing::check(&design, copies)?;
+    check_features(&design, copies)?;
     design.copied(copies)
+}
+
+/// Holds a routed design's features to each other, and to its faults.
+pub fn check_features(design: &Design, copies: u32) -> Checked<()> {
+    design.check_rerouting()?;
+    fabric::check(design)?;
+    replies::check(design)?;
+    computing::check(design, copies)
 }

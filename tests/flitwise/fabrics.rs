@@ -166,3 +166,9 @@ fn what_a_fabric_cannot_do_is_refused() {
         assert!(found.contains(message), "{keys}: {found}");
     }
 }
+
+#[test]
+fn the_throughput_under_faults_is_refused_as_a_fault_is() {
+    let found = refusal(&format!("faults {BANYAN} --switches 1 --throughput 1"));
+    assert!(found.contains("fabric: cannot be combined with faults"), "{found}");
+}
