@@ -196,6 +196,9 @@ fn dimension_order(ground: Ground) -> Built {
         {
             return Err(Unfit::Channels(PrunedOrder::CHANNELS_NEEDED));
         }
+        Shape::Family(Family::PrunedTorus { .. }) if ground.has_random_ties => {
+            return Err(Unfit::Other(Fault::clash("routing.ties", "a pruned torus")));
+        }
         Shape::Family(Family::PrunedTorus { dims }) => {
             Arc::new(PrunedOrder::new(ground.graph, *dims, ground.channels))
         }

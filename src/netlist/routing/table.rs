@@ -5,7 +5,7 @@ use std::fmt;
 
 use schemars::{JsonSchema, json_schema};
 use serde::de::value::MapAccessDeserializer;
-use serde::de::{self, IgnoredAny, MapAccess, Visitor};
+use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::base::mask::low_bits;
@@ -92,7 +92,8 @@ impl<'de> Deserialize<'de> for TableSpec {
                 let mut switches = BTreeMap::new();
                 while let Some(name) = map.next_key::<String>()? {
                     if name == "file" {
-                        map.next_value::<IgnoredAny>()?;
+                        // Its entries have been added already.
+                        map.next_value::<String>()?;
                         continue;
                     }
                     let entries: BTreeMap<String, Shorthand> = map.next_value()?;

@@ -227,6 +227,24 @@ fn keys_and_routings_that_do_not_fit_the_topology() {
 }
 
 #[test]
+fn routing_options_that_would_have_no_effect() {
+    set(
+        &[
+            "switch.router={file='hw/switches/three-stage.toml'}",
+            "network={topology='pruned-torus',dims=[4,4,4]}",
+            "routing.ties=random",
+        ],
+        "routing.ties: cannot be combined with a pruned torus",
+        "remove one of the two",
+    );
+    set(
+        &["network.dims=[1]", "routing.table.file=3"],
+        "routing.table.file: cannot be 3",
+        "give text in quotes",
+    );
+}
+
+#[test]
 fn networks_past_a_limit() {
     for dims in ["network.dims=[100000,100000]", "network.dims=[65536,65536,65536,65536]"] {
         set(&[dims], "network.dims: makes more than 16777216 switches", "use a smaller network");
