@@ -43,7 +43,7 @@ pub struct Flow {
 
 impl Flow {
     pub fn load(path: &Path, terminals: u32) -> Result<Vec<Self>> {
-        Self::read_all(&Input::open(path)?, Endpoints { terminals, fold: false })
+        Self::read_all(&Input::open(path)?, Endpoints { terminals, fold: None })
     }
 
     fn read_all(input: &Input, endpoints: Endpoints) -> Result<Vec<Self>> {
@@ -170,8 +170,8 @@ impl Decoder for Schedule {
 
 #[cfg(test)]
 mod tests {
-    use crate::trace::Reading;
-    use crate::trace::testing::{ALL, refusal, rows, rows_with};
+    use crate::trace::testing::{ALL, file, refusal, rows, rows_with};
+    use crate::trace::{Flow, Reading};
 
     const HEADER: &str = "source,destination,rate,bytes,start,stop\n";
 
@@ -199,6 +199,14 @@ mod tests {
         let reading = Reading { window: "5:50004".parse().ok(), ..Reading::default() };
         let sent = rows_with(text, &reading);
         assert!(sent.iter().map(|row| row[0]).eq((5..50_000).step_by(10)));
+    }
+
+    #[test]
+    fn only_a_replay_is_told_of_folding() {
+        let text = format!("{HEADER}0,64,0.1,8\n");
+        assert!(refusal(&text).contains("`--fold`"));
+        let error = Flow::load(file(&text).path(), 64).unwrap_err().to_string();
+        assert!(error.ends_with("the terminals are 0 to 63"), "{error}");
     }
 
     #[test]

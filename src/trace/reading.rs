@@ -43,7 +43,7 @@ impl Target {
 
     pub fn endpoints(&self, fold: bool) -> Endpoints {
         let terminals = self.dims.as_ref().map_or(ANY_NETWORK, |dims| dims.iter().product());
-        Endpoints { terminals, fold }
+        Endpoints { terminals, fold: Some(fold) }
     }
 }
 
@@ -51,26 +51,25 @@ impl Target {
 #[derive(Debug, Clone, Copy)]
 pub struct Endpoints {
     pub terminals: u32,
-    pub fold: bool,
+    /// `None` for a file to which `--fold` does not apply.
+    pub fold: Option<bool>,
 }
 
 impl Endpoints {
     pub fn terminal(self, endpoint: u64) -> Option<TerminalId> {
         let terminals = u64::from(self.terminals);
         // A number too long to read is `u64::MAX`, and has no remainder.
-        let fits = endpoint < if self.fold { u64::MAX } else { terminals };
+        let fits = endpoint < if self.fold == Some(true) { u64::MAX } else { terminals };
         fits.then(|| (endpoint % terminals) as TerminalId)
     }
 
     /// Whether so many endpoints all have a terminal.
     pub fn hold(self, count: u64) -> bool {
-        self.fold || count <= self.terminals.into()
+        self.fold == Some(true) || count <= self.terminals.into()
     }
 
     pub fn remedy(self) -> String {
-        format!(
-            "the terminals are 0 to {}; `--fold` wraps higher numbers round",
-            self.terminals - 1
-        )
+        let fold = if self.fold.is_some() { "; `--fold` wraps higher numbers round" } else { "" };
+        format!("the terminals are 0 to {}{fold}", self.terminals - 1)
     }
 }
