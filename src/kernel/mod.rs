@@ -1,14 +1,15 @@
 //! Parallel programs as traffic. Their words cross the simulated switches, and what arrives is
 //! checked against a sequential result.
 //!
-//! Most are a [`mimd::Program`], which each terminal's processor runs at its own pace. The image's
-//! borders can also be exchanged in lock-step, by [`image::simd`].
+//! Most are a [`Program`], which [`mimd`] runs on each terminal's processor at its own pace. The
+//! image's borders can also be exchanged in lock-step, by [`image::simd`].
 
 pub mod collective;
 mod count;
 pub mod image;
 pub mod mimd;
 pub mod outcome;
+mod program;
 pub mod schedule;
 mod sort;
 pub mod tasks;
@@ -24,8 +25,9 @@ use crate::topology::Graph;
 use crate::traffic::workload::Workload;
 use collective::{Collective, Operation};
 use image::ImageWindow;
-use mimd::{Messaging, Mimd, Program};
+use mimd::{Messaging, Mimd};
 use outcome::Outcome;
+use program::Program;
 use schedule::Schedule;
 use tasks::TaskGraph;
 use total_exchange::TotalExchange;
@@ -59,11 +61,12 @@ pub trait Kernel: Workload {
 
 impl Plan {
     pub fn start(&self, graph: &Graph, seed: u64) -> Box<dyn Kernel> {
+        // The whole graph counts each of a terminal's links as a terminal.
+        let graph = graph.original();
         let terminals = graph.terminals();
         let program: Box<dyn Program> = match &self.job {
             &Job::SimdImage(window) => {
-                let grid =
-                    graph.original().grid().expect("the netlist allows lock-step only on a grid");
+                let grid = graph.grid().expect("the netlist allows lock-step only on a grid");
                 return Box::new(image::simd::Simd::new(window, grid, self.messaging.word_bytes));
             }
             &Job::MimdImage(window) => Box::new(image::mimd::Exchange::new(window)),

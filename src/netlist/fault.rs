@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use itertools::Itertools;
 use serde::de::{self, Expected, Unexpected};
 
 use crate::base::error::Error;
@@ -42,6 +43,21 @@ impl Fault {
         self
     }
 
+    /// Moves the key under each part of a dotted one.
+    pub fn within(self, key: &str) -> Self {
+        key.rsplit('.').fold(self, Self::under)
+    }
+
+    /// Moves the key into a design's table.
+    pub fn in_switch(self, name: &str) -> Self {
+        self.under(name).under("switch")
+    }
+
+    /// The error with its key for a place, where no document is at hand to give a line.
+    pub fn at_key(self) -> Error {
+        self.error.at(dotted(&self.key))
+    }
+
     pub fn remedy(self, remedy: impl Into<String>) -> Self {
         Self { error: self.error.remedy(remedy), ..self }
     }
@@ -62,7 +78,7 @@ pub fn dotted(key: &[String]) -> String {
         let quote = if !name.is_empty() && name.chars().all(bare) { "" } else { "\"" };
         format!("{quote}{}{quote}", shown(name))
     };
-    key.iter().map(segment).collect::<Vec<_>>().join(".")
+    key.iter().map(segment).join(".")
 }
 
 /// A user's text, cut short and with nothing that would steer a terminal or pass for a space.

@@ -5,11 +5,13 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fault::{Checked, Fault, dotted};
+use super::Design;
+use super::fault::{Checked, Fault};
 use super::limits::MAX_SWITCHES;
+use super::obstacles::refuse_any;
 use super::settings::MAX_RUN_CYCLES;
+use super::spec::check_features;
 use super::values::Whole;
-use super::{Design, computing, replies};
 use crate::base::error::Result;
 use crate::base::{Cycle, SwitchId};
 use crate::switch::design::Switching;
@@ -72,7 +74,7 @@ fn check_obstacles(design: &Design) -> Checked<()> {
         (design.routes.central.is_some(), "centralised control"),
         (design.original.is_some(), "several links for each terminal"),
     ];
-    obstacles.into_iter().find(|it| it.0).map_or(Ok(()), |it| Err(Fault::clash("fault", it.1)))
+    refuse_any("fault", &obstacles)
 }
 
 impl Design {
@@ -81,11 +83,8 @@ impl Design {
         let outage =
             Outage { victims: Victims::These(links), at: 0, lasts: None, mean_interval: None };
         let design = Self { outages: vec![outage], ..self.clone() };
-        let checked = check_obstacles(&design)
-            .and_then(|()| design.check_rerouting())
-            .and_then(|()| replies::check(&design))
-            .and_then(|()| computing::check(&design, 1));
-        checked.map(|()| design).map_err(|fault| fault.error.at(dotted(&fault.key)))
+        let checked = check_obstacles(&design).and_then(|()| check_features(&design, 1));
+        checked.map(|()| design).map_err(Fault::at_key)
     }
 }
 
@@ -117,13 +116,14 @@ impl OutageSpec {
                     let remedy = "name its two switches, as in `[\"s0_0\", \"s1_0\"]`";
                     return Err(Fault::new("link", "must have two ends").remedy(remedy));
                 };
-                let hop = Some((named("link.0", from)?, named("link.1", to)?));
-                let mut links = graph.outputs(named("link.0", from)?);
-                let link =
-                    links.find(|&link| graph.links()[link].hop() == hop).ok_or_else(|| {
+                let hop = (named("link.0", from)?, named("link.1", to)?);
+                let mut links = graph.outputs(hop.0);
+                let link = links.find(|&link| graph.links()[link].hop() == Some(hop)).ok_or_else(
+                    || {
                         Fault::new("link", format!("no link leads from {from} to {to}"))
                             .remedy("name two neighbours, the sender first")
-                    })?;
+                    },
+                )?;
                 Ok(Victims::These(graph.both_ways(link).collect()))
             }
             (None, Some(name), None, None) => {

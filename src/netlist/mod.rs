@@ -15,11 +15,12 @@ mod fabric;
 mod fault;
 pub mod faults;
 mod fit;
+mod interface;
 mod kernel;
 mod limits;
-mod messages;
 mod multicast;
 mod network;
+mod obstacles;
 mod outline;
 mod package;
 mod partition;
@@ -30,11 +31,11 @@ mod settings;
 mod site;
 mod spec;
 mod switch;
+mod terminals;
 #[cfg(test)]
 mod tests;
 mod traffic;
 mod values;
-mod weights;
 
 use std::path::{Path, PathBuf};
 
