@@ -217,3 +217,13 @@ fn packages_that_make_no_sense_are_refused() {
         assert!(message.contains(says), "{message}");
     }
 }
+
+#[test]
+fn a_chip_has_its_switchs_pins_under_every_flow_control() {
+    for kind in ["wormhole", "on-off", "ready-valid", "circuit", "drop", "deflection"] {
+        let bill = json(&format!("cost hw/kinds/{kind}.toml --by switch --set package.chip={{}}"));
+        let switches = bill["switches"].as_array().unwrap().iter();
+        let most = switches.map(|switch| number(switch, "pins")).fold(0.0, f64::max);
+        assert_eq!(number(&bill, "package.chip.pins"), most, "{kind}");
+    }
+}

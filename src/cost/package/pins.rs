@@ -11,14 +11,14 @@ use crate::topology::LinkId;
 #[derive(Debug, Clone, Copy)]
 pub struct LinkWires {
     pub payload: u64,
-    /// The header, the valid bit and channel, and the credit that comes back.
+    /// The header, the valid bit and channel, and the wires that lead back.
     pub control: u64,
 }
 
 impl LinkWires {
     pub fn of(link: PipelinedLink, format: FlitFormat) -> Self {
         let control = FlitFormat { payload: 0, ..format }.on_link(link.channels)
-            + FlitFormat::credit(link.channels);
+            + link.backward_wires();
         Self { payload: link.payload.into(), control: control.into() }
     }
 
