@@ -175,7 +175,8 @@ impl Display for Summary<'_> {
                 self.line(out, format_args!("{label} average"), mean)?;
             }
         }
-        for duration in self.batches().into_iter().flatten() {
+        // BookSim gives the mean and the greatest this label too.
+for duration in self.batches().into_iter().flatten() {
             self.line(out, "Overall min batch duration", duration)?;
         }
         let mut listed = self.classes().filter(|_| self.translation.plan.prints_csv);

@@ -354,3 +354,9 @@ fn a_workload_replays_its_trace() {
     let output = text(&format!("booksim {CONFIG} {workload}"));
     assert_eq!(figure(&output, "Packet latency average"), 13.0);
 }
+
+#[test]
+fn a_step_too_long_for_32_bits_is_refused() {
+    let options = "topology=flatfly routing_function=ran_min k=2 n=24 yr=1024";
+    assert!(refusal(&format!("import {CONFIG} {options}")).contains("topology"));
+}
