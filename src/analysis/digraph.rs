@@ -49,9 +49,13 @@ impl Digraph {
         self.first.len() - 1
     }
 
-    /// What a search of all of it costs.
+    pub fn arc_count(&self) -> usize {
+self.arcs.len()
+}
+
+/// What a search of all of it costs.
     pub fn size(&self) -> usize {
-        self.nodes() + self.arcs.len()
+        self.nodes() + self.arc_count()
     }
 
     pub fn arcs(&self) -> impl Iterator<Item = (Node, Node, u32)> + Clone {

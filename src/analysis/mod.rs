@@ -4,6 +4,7 @@
 //! that is not exact says so.
 
 mod digraph;
+pub mod estimate;
 pub mod faults;
 pub mod graph;
 pub mod ideal;

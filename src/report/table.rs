@@ -3,7 +3,7 @@
 use comfy_table::{CellAlignment, Table, presets};
 
 use crate::cost::Figure;
-use crate::study::estimate::Estimate;
+use crate::analysis::estimate::Estimate;
 
 /// The first column is set to the left and the others to the right.
 pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {

@@ -6,7 +6,6 @@
 //! side by side at equal cost.
 
 pub mod compare;
-pub mod estimate;
 pub mod plan;
 pub mod point;
 pub mod row;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Serialize, Serializer};
 
-use super::estimate::Estimate;
+use crate::analysis::estimate::Estimate;
 use super::plan::{Plan, Share};
 use super::row::{Row, Verdict};
 use super::sweep::Finished;

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::sets::{Named, Sets};
+use crate::analysis::estimate::Estimate;
 use crate::base::error::Result;
 use crate::netlist::Design;
 use crate::sim::{Progress, Run};
@@ -62,21 +62,15 @@ impl Loss {
         let results = simulate(intact, total - 1)?;
         runs.sort_by(|a, b| a.accepted.total_cmp(&b.accepted));
         let intact = results.throughput.accepted;
-        let faulty = runs.iter().map(|run| run.accepted).sum::<f64>() / runs.len() as f64;
+        let accepted: Vec<_> = runs.iter().map(|run| run.accepted).collect();
+let Estimate { mean: faulty, ci95 } = Estimate::of(&accepted).expect("some set is tried");
         Ok((!results.interrupted).then(|| Self {
             intact,
             faulty,
-            ci95: ci95(&runs, faulty).filter(|_| !sets.are_at_most(most)),
+            ci95: ci95.filter(|_| !sets.are_at_most(most)),
             lost: (intact > 0.0).then(|| 1.0 - faulty / intact),
             deadlock: deadlock || results.deadlock,
             runs,
         }))
     }
-}
-
-fn ci95(runs: &[Trial], mean: f64) -> Option<f64> {
-    let count = runs.len() as f64;
-    let t = StudentsT::new(0.0, 1.0, count - 1.0).ok()?.inverse_cdf(0.975);
-    let squares: f64 = runs.iter().map(|run| (run.accepted - mean) * (run.accepted - mean)).sum();
-    Some(t * (squares / (count - 1.0) / count).sqrt())
 }

@@ -86,7 +86,7 @@ impl Flow {
         let arcs = hops.arcs().map(|(from, to, _)| (from + outputs, to)).chain(within);
         let both = (0..).zip(arcs).flat_map(|(n, (a, b))| [(a, b, 2 * n), (b, a, 2 * n + 1)]);
         let graph = Digraph::new(hops.nodes() + outputs as usize, both);
-        let is_open = (0..graph.size() - graph.nodes()).map(|arc| arc % 2 == 0).collect();
+        let is_open = (0..graph.arc_count()).map(|arc| arc % 2 == 0).collect();
         let (search, came_by) = (Search::new(&graph), vec![(0, 0); graph.nodes()]);
         Self { graph, is_open, outputs, search, came_by }
     }

@@ -18,7 +18,7 @@ pub fn pairs(pattern: &Pattern, terminals: u32) -> u64 {
 }
 
 /// The mean terminal's share of the load.
-pub fn senders(pattern: &Pattern, terminals: u32) -> f64 {
+pub fn mean_pace(pattern: &Pattern, terminals: u32) -> f64 {
     (0..terminals).map(|source| pattern.pace(source)).sum::<f64>() / f64::from(terminals)
 }
 

@@ -48,7 +48,7 @@ pub fn all(design: &Design) -> Vec<Stream<'_>> {
     let streams = design.traffic.iter().flat_map(|it| of_source(design, it, load(it)));
     let mut streams: Vec<_> = streams.filter(|stream| stream.load > 0.0).collect();
     let total: f64 =
-        streams.iter().map(|it| it.load * demand::senders(it.pattern, design.terminals())).sum();
+        streams.iter().map(|it| it.load * demand::mean_pace(it.pattern, design.terminals())).sum();
     streams.iter_mut().for_each(|stream| stream.load /= total);
     streams
 }

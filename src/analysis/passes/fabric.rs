@@ -54,7 +54,7 @@ impl Fabric {
         let nodes = (switches + 2 * terminals) as usize + far_sides.len();
         let arcs = links.chain(buses).zip(0..).map(|((from, to), id)| (from, to, id));
         let graph = Digraph::new(nodes, arcs);
-        Self { links: graph.size() - nodes, graph, first_terminal, reached: vec![UNREACHED; nodes] }
+        Self { links: graph.arc_count(), graph, first_terminal, reached: vec![UNREACHED; nodes] }
     }
 
     pub fn survey(&self, connections: &[Connection]) -> Result<Vec<Ways>> {

@@ -6,7 +6,7 @@ use super::Block;
 use super::plot::{Axis, Bars, Chart, Guide, MOST_SERIES, Mark, NetworkMap, Series};
 use crate::netlist::Design;
 use crate::study::compare::score::pareto;
-use crate::study::estimate::Estimate;
+use crate::analysis::estimate::Estimate;
 use crate::study::row::{Row, Verdict};
 use crate::study::units::Units;
 

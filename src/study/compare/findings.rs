@@ -10,7 +10,7 @@ use super::score::{self, Criterion, Scores, Tipping};
 use super::tree::{self, Difference};
 use super::trials::{Loads, Trials};
 use super::{Budget, Knob, Lineup, Metric};
-use crate::study::estimate::Estimate;
+use crate::analysis::estimate::Estimate;
 use crate::study::row::Verdict;
 
 /// The name of the ranking by performance over cost.

@@ -48,7 +48,7 @@ impl Halving {
         let arcs = (0..).zip(links).flat_map(|(id, (a, b))| [(a, b, id), (b, a, id)]);
         let graph = Digraph::new(switches as usize + terminals.len(), arcs);
         let first_counted = if network.is_direct { 0 } else { switches as usize };
-        Self { links: (graph.size() - graph.nodes()) / 2, graph, first_counted }
+        Self { links: graph.arc_count() / 2, graph, first_counted }
     }
 
     fn counts(&self, node: Node) -> bool {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::gauge::{Gauge, LATENCY, THROUGHPUT};
 use super::grid::{Cell, Grid, Line};
 use crate::report::words::{capitalized, lead, listed, percent};
-use crate::study::estimate::Estimate;
+use crate::analysis::estimate::Estimate;
 use crate::study::row::{Row, Verdict};
 use crate::study::summary::Summary;
 

@@ -2,7 +2,7 @@
 
 use super::grid::Cell;
 use crate::report::table::number;
-use crate::study::estimate::Estimate;
+use crate::analysis::estimate::Estimate;
 use crate::study::row::Verdict;
 use crate::study::units::Units;
 

@@ -1,4 +1,4 @@
-//! A mean over seeds, and how sure it is.
+//! A mean over runs, and how sure it is.
 
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
