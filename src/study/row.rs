@@ -99,6 +99,12 @@ fn statement(bill: &Bill) -> Value {
     statement
 }
 
+impl Verdict {
+pub fn worst<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Self {
+rows.into_iter().map(|row| row.verdict).max().unwrap_or(Self::Invalid)
+}
+}
+
 impl Display for Verdict {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         self.serialize(out)

@@ -10,8 +10,7 @@ use super::plan::{Plan, Share};
 use super::row::{Row, Verdict};
 use super::sweep::Finished;
 use super::table;
-use crate::base::error::{Error, Result};
-use crate::netlist::shown;
+use crate::base::error::Result;
 
 const SATURATION: &str = "saturation.load";
 const KERNEL_TIME: &str = "kernel.cycles";
@@ -53,13 +52,8 @@ fn by_name<S: Serializer>(
 impl<'a> Summary<'a> {
     pub fn new(plan: &'a Plan, finished: &'a [Finished]) -> Result<Self> {
         let rows = finished.iter().flat_map(|it| &it.rows);
-        let is_measured = |metric: &str| rows.clone().any(|row| row.number(metric).is_some());
-        if let Some(metric) = plan.metrics.iter().find(|it| !is_measured(it)) {
-            let error = Error::new(format!("no point has a figure `{}`", shown(metric)));
-            let known = table::figure_columns(rows.clone());
-            let known = known.iter().map(String::as_str).filter(|it| is_measured(it));
-            return Err(error.expected_one_of(metric, known));
-        }
+        plan.metrics.iter().try_for_each(|it| table::require_figure(rows.clone(), it))?;
+let is_measured = |metric: &str| rows.clone().any(|row| row.number(metric).is_some());
         let mut metrics: Vec<_> = plan.metrics.iter().map(String::as_str).collect();
         if metrics.is_empty() {
             metrics = match [SATURATION, KERNEL_TIME].map(is_measured) {
@@ -73,7 +67,7 @@ impl<'a> Summary<'a> {
         let line = |Finished { case, rows }: &'a Finished| Line {
             parameters: &case.parameters,
             seeds: rows.len(),
-            verdict: worst(rows),
+            verdict: Verdict::worst(rows),
             estimates: metrics.iter().filter_map(|&it| Some((it, estimate(rows, it)?))).collect(),
             confident: plan.confidence.map(|within| {
                 let found = estimate(rows, headline(plan, rows));
@@ -108,7 +102,7 @@ impl<'a> Summary<'a> {
 /// Whether further seeds could bring a case to the confidence that the plan asks for.
 pub fn wants_seeds(plan: &Plan, rows: &[Row]) -> bool {
     let found =
-        over_seeds(rows, headline(plan, rows)).filter(|_| worst(rows) <= Verdict::Saturated);
+        over_seeds(rows, headline(plan, rows)).filter(|_| Verdict::worst(rows) <= Verdict::Saturated);
     plan.confidence.zip(found).is_some_and(|(within, found)| !is_within(found, within))
 }
 
@@ -116,12 +110,8 @@ pub fn wants_seeds(plan: &Plan, rows: &[Row]) -> bool {
 fn headline<'a>(plan: &'a Plan, rows: &[Row]) -> &'a str {
     let own = [SATURATION, KERNEL_TIME].into_iter().find(|it| rows[0].get(it).is_some());
     // The latency of a saturated run says only how long the run was.
-    let usual = if worst(rows) == Verdict::Saturated { THROUGHPUT } else { LATENCY };
+    let usual = if Verdict::worst(rows) == Verdict::Saturated { THROUGHPUT } else { LATENCY };
     plan.metrics.first().map(String::as_str).or(own).unwrap_or(usual)
-}
-
-fn worst(rows: &[Row]) -> Verdict {
-    rows.iter().map(|row| row.verdict).max().expect("a case has a seed")
 }
 
 fn is_within(estimate: Estimate, share: Share) -> bool {

@@ -6,9 +6,10 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::row::Row;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::output::{OutputFile, as_text, cannot_write};
 use crate::cost::Tally;
+use crate::netlist::shown;
 
 /// The columns that every table has.
 const PERFORMANCE: [&str; 28] = [
@@ -97,8 +98,19 @@ pub fn write_lines(path: &Path, lines: impl Iterator<Item = Vec<String>>) -> Res
     file.commit()
 }
 
+/// Refuses a column in which no row has a number.
+pub fn require_figure<'a>(rows: impl Iterator<Item = &'a Row> + Clone, column: &str) -> Result<()> {
+let is_figure = |column: &str| rows.clone().any(|row| row.number(column).is_some());
+if is_figure(column) {
+return Ok(());
+}
+let columns = figure_columns(rows.clone());
+let known = columns.iter().map(String::as_str).filter(|it| is_figure(it));
+Err(Error::new(format!("no point has a figure `{}`", shown(column))).expected_one_of(column, known))
+}
+
 /// The keys of the figures that a table of these rows has.
-pub fn figure_columns<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> Vec<String> {
+fn figure_columns<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> Vec<String> {
     let present = |key: &str| {
         let mut keys = BTreeSet::new();
         rows.clone().filter_map(|row| row.get(key)).for_each(|it| leaves(key, it, &mut keys));

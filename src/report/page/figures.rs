@@ -26,7 +26,7 @@ pub struct Curve<'a> {
 
 impl Runs<'_> {
     pub fn verdict(&self) -> Verdict {
-        self.0.iter().map(|row| row.verdict).max().unwrap_or(Verdict::Invalid)
+        Verdict::worst(self.0.iter().copied())
     }
 
     /// There is none if a run failed.

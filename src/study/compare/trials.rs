@@ -43,7 +43,7 @@ pub struct Loads {
 
 impl Trial {
     pub fn verdict(&self) -> Verdict {
-        self.rows.iter().map(|row| row.verdict).max().unwrap_or(Verdict::Invalid)
+        Verdict::worst(&self.rows)
     }
 
     /// The share of the messages that were dropped for good.

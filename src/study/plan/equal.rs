@@ -1,8 +1,7 @@
 //! The keys under `equal`, by which a sweep scales its cases to one budget as `compare` does.
 
-use clap::ValueEnum;
-
-use super::{Case, Plan, take_keys};
+use super::own_keys::{choice, flag, take_keys};
+use super::{Case, Plan};
 use crate::base::error::{Error, Result};
 use crate::study::compare::{Budget, Knob, Leveller, Resource};
 
@@ -18,9 +17,7 @@ pub fn take(assignments: &mut Vec<String>) -> Result<Terms> {
             "budget" if value.eq_ignore_ascii_case("none") => resource = None,
             "budget" => resource = Some(choice::<Resource>(value)?),
             "by" => by = Some(choice::<Knob>(value)?),
-            "payload_only" => {
-                payload_only = value.parse().map_err(|_| Error::new("not `true` or `false`"))?;
-            }
+            "payload_only" => payload_only = flag(value)?,
             _ => {
                 let known = ["budget", "by", "payload_only"];
                 return Err(Error::new("unknown key").expected_one_of(key, known));
@@ -37,13 +34,6 @@ pub fn take(assignments: &mut Vec<String>) -> Result<Terms> {
         budget.check(knob, ["equal.by", "equal.payload_only"]).map(|()| (budget, knob))
     };
     resource.map(terms).transpose()
-}
-
-fn choice<T: ValueEnum>(word: &str) -> Result<T> {
-    T::from_str(word, true).map_err(|_| {
-        let known: Vec<_> = T::value_variants().iter().filter_map(T::to_possible_value).collect();
-        Error::new("unknown value").expected_one_of(word, known.iter().map(|it| it.get_name()))
-    })
 }
 
 impl Plan {

@@ -4,6 +4,7 @@ mod axis;
 mod cases;
 mod equal;
 mod file;
+mod own_keys;
 mod paths;
 mod plot;
 mod share;
@@ -77,26 +78,6 @@ struct Subject {
 
 fn count<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Option<u32>, D::Error> {
     Whole::<u32, 1, { MAX_POINTS as u64 }>::deserialize(input).map(|count| Some(count.0))
-}
-
-/// Takes the assignments under a prefix, which are the sweep's own, out of a list, and hands each to
-/// `read`. Says whether there was any.
-fn take_keys(
-    assignments: &mut Vec<String>,
-    prefix: &str,
-    mut read: impl FnMut(&str, &str) -> Result<()>,
-) -> Result<bool> {
-    let count = assignments.len();
-    for assignment in assignments.extract_if(.., |it| it.trim_start().starts_with(prefix)) {
-        let (key, value) = assignment.split_once('=').unwrap_or((&assignment, ""));
-        let (key, value) = (&key.trim()[prefix.len()..], value.trim());
-        let value = match value.parse() {
-            Ok(toml::Value::String(text)) => text,
-            _ => value.into(),
-        };
-        read(key, &value).map_err(|error| error.at(shown(&assignment)))?;
-    }
-    Ok(assignments.len() < count)
 }
 
 impl Plan {

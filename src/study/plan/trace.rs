@@ -1,11 +1,9 @@
 //! The keys under `trace`, by which a sweep sets and varies what `run` takes as options.
 
-use clap::ValueEnum;
-
-use super::take_keys;
+use super::own_keys::{choice, flag, take_keys};
 use crate::base::error::{Error, Result};
 use crate::study::point::Replayed;
-use crate::trace::{Reading, Stations};
+use crate::trace::Reading;
 use crate::wave::Span;
 
 /// Those besides `file`.
@@ -29,14 +27,13 @@ pub fn take(assignments: &mut Vec<String>) -> Result<Option<Replayed>> {
 }
 
 fn read(reading: &mut Reading, key: &str, value: &str) -> Result<()> {
-    let flag = || value.parse().map_err(|_| Error::new("not `true` or `false`"));
     match key {
         "window" => reading.window = Some(value.parse()?),
         "speed" => reading.speed = Some(value.parse()?),
-        "fold" => reading.fold = flag()?,
-        "ignore_dependencies" => reading.ignore_dependencies = flag()?,
+        "fold" => reading.fold = flag(value)?,
+        "ignore_dependencies" => reading.ignore_dependencies = flag(value)?,
         "regions" => reading.regions = Some(value.parse::<Span>()?.inclusive()),
-        "stations" => reading.stations = Some(Stations::from_str(value, true).map_err(Error::new)?),
+        "stations" => reading.stations = Some(choice(value)?),
         "station_map" => reading.station_map = Some(value.into()),
         _ => {
             let known = READING_KEYS.into_iter().chain(["file"]);

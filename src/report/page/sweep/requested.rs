@@ -12,7 +12,7 @@ use crate::report::page::figures::INTERVALS;
 use crate::report::page::plot::{Axis, Chart, Mark, Series};
 use crate::report::words::capitalized;
 use crate::study::plan::{Edge, Plot};
-use crate::study::table::figure_columns;
+use crate::study::table::require_figure;
 use crate::study::units::Units;
 
 /// Colours and shapes together tell no more apart.
@@ -70,15 +70,9 @@ fn check_names(plot: &Plot, grid: &Grid) -> Result<()> {
         return Err(error.expected_one_of(key, keys));
     }
     let rows = grid.cells().map(|it| it.runs.0[0]);
-    let is_figure = |column: &str| rows.clone().any(|row| row.number(column).is_some());
     let (x, y) = (&plot.x.column, &plot.y.column);
     let mut figures = first.parameter(x).is_none().then_some(x).into_iter().chain([y]);
-    figures.find(|it| !is_figure(it)).map_or(Ok(()), |column| {
-        let error = Error::new(format!("no point has a figure `{}`", shown(column)));
-        let known = figure_columns(rows.clone());
-        Err(error
-            .expected_one_of(column, known.iter().map(String::as_str).filter(|it| is_figure(it))))
-    })
+figures.try_for_each(|column| require_figure(rows.clone(), column))
 }
 
 fn value<'c>(cell: &'c Cell, key: &str) -> &'c str {
