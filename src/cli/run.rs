@@ -13,7 +13,6 @@ use crate::base::output::{refuse_overwriting, refuse_sharing};
 use crate::netlist::Design;
 use crate::report::energy::WithEnergy;
 use crate::report::page::{self, PageFile, Recipe};
-use crate::report::summary::Summary;
 use crate::sim::Detail;
 use crate::sim::safety::Safety;
 use crate::sim::threads;
@@ -143,7 +142,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         (Some(whole), true) => print_json(&whole),
         (Some(whole), false) => print(whole),
         (None, true) => print_json(&results),
-        (None, false) => print(Summary(&results)),
+        (None, false) => print(&results),
     }?;
     Ok(Status::of_run(results.shows_a_fault(), results.interrupted))
 }

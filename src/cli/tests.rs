@@ -10,7 +10,6 @@ use super::Arguments;
 use crate::cost::Bill;
 use crate::netlist::Netlist;
 use crate::report::bill::{By, Statement};
-use crate::report::summary::Summary;
 use crate::sim::Run;
 use crate::sim::properties::netlists::any_kind;
 use crate::sim::safety::Safety;
@@ -59,7 +58,7 @@ proptest! {
         let design = netlist.check().unwrap();
         prop_assert!(Safety::of(&design).unwrap().deadlock_free);
         let results = Run::new(design).simulate().unwrap();
-        prop_assert!(!results.shows_a_fault(), "{}", Summary(&results));
+        prop_assert!(!results.shows_a_fault(), "{results}");
         match netlist.check_for_bill() {
             Ok(design) => {
                 let bill = Bill::new(&design);

@@ -9,7 +9,6 @@ use super::Status;
 use super::common::{print, print_json, tell};
 use crate::base::error::{Error, Result};
 use crate::base::output::refuse_overwriting;
-use crate::report::trace::Contents;
 use crate::trace::{Factor, Reading, Stations, Target, Trace, Window};
 use crate::wave::Span;
 
@@ -143,7 +142,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     match arguments.command {
         Command::Info(source) => {
             let info = source.open()?.info()?;
-            if source.json { print_json(&info) } else { print(Contents(&info)) }?;
+            if source.json { print_json(&info) } else { print(&info) }?;
         }
         Command::Convert { source, output } => {
             refuse_overwriting(

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
 
-use super::summary::Summary;
-use super::table::{significant, table};
+use super::table::{section, table};
+use super::numbers::{significant};
 use crate::cost::{Bill, Clock, Energy};
 use crate::netlist::Design;
 use crate::sim::Results;
@@ -32,11 +32,10 @@ impl WithEnergy {
 
 impl Display for WithEnergy {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        write!(out, "{}", Summary(&self.results))?;
-        writeln!(out, "clock         {}", self.clock)?;
-        if let Some(pj) = self.energy.pj_per_bit {
-            writeln!(out, "energy        {} pJ for each bit delivered", significant(pj))?;
-        }
+        write!(out, "{}", self.results)?;
+        section(out, "clock", [self.clock.to_string()])?;
+let per_bit = self.energy.pj_per_bit.map(significant);
+section(out, "energy", per_bit.map(|pj| format!("{pj} pJ for each bit delivered")))?;
         let Energy { components, total, terminals, .. } = &self.energy;
         let rows = components.iter().chain([total, terminals]).map(|it| {
             let figures = [it.switching_nj, it.clock_nj, it.leakage_nj, it.nj, it.watts];

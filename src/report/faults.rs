@@ -4,7 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
 
-use super::summary::{rate, section};
+use super::numbers::rate;
+use super::table::{section};
 use crate::analysis::faults::{Criterion, Loss, Named, Tolerance};
 
 fn names(faults: &[Named]) -> String {

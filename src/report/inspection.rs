@@ -2,19 +2,15 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::summary::{ideal, section};
-use super::table::significant;
+use super::numbers::number;
+use super::summary::ideal;
+use super::table::{section};
 use crate::analysis::Inspection;
 use crate::analysis::graph::theory::{Between, Moore, Theorems};
 use crate::analysis::graph::{Bisection, DisjointPaths, Figures};
-use crate::cost::Figure;
-
-fn figure(value: f64) -> String {
-    significant(Figure(value))
-}
 
 fn distances(Figures { distances, direct, .. }: &Figures) -> String {
-    let (diameter, average) = (distances.diameter, figure(distances.average_distance));
+    let (diameter, average) = (distances.diameter, number(distances.average_distance));
     let ends = if *direct { "switches" } else { "terminals" };
     match distances.sampled_sources {
         None => format!("diameter {diameter}, average {average}, in hops between {ends}"),
@@ -50,9 +46,9 @@ fn theorems(theorems: Theorems, degree: usize) -> impl Iterator<Item = String> {
         }),
         theorems
             .least_bisection_width
-            .map(|it| format!("2: the bisection width is at least {}", figure(it))),
+            .map(|it| format!("2: the bisection width is at least {}", number(it))),
         theorems.least_throughput.map(|it| {
-            format!("3: the best routing carries a uniform load of at least {}", figure(it))
+            format!("3: the best routing carries a uniform load of at least {}", number(it))
         }),
         theorems
             .most_total_exchange_steps

@@ -6,7 +6,6 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::bill::{By, Statement};
-use super::summary::Summary;
 use crate::base::error::Result;
 use crate::netlist::Netlist;
 use crate::sim::Results;
@@ -29,13 +28,6 @@ impl Results {
     /// The number under a dotted key of the JSON, such as `latency.p99` or `classes.1.accepted`.
     pub fn figure(&self, key: &str) -> Option<f64> {
         figure(&document(self), key)
-    }
-}
-
-/// What `flitwise run` prints.
-impl Display for Results {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        Summary(self).fmt(out)
     }
 }
 

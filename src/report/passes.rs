@@ -2,8 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::summary::section;
-use super::table::table;
+use super::table::{section, table};
 use crate::analysis::passes::{Census, Passes, Scheduled};
 
 impl Display for Passes {

@@ -2,33 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::table::{significant, table};
-use crate::cost::Figure;
+use super::numbers::{number, rate};
+use super::table::{section, table};
 use crate::sim::Results;
 use crate::sim::results::*;
 
-pub struct Summary<'a>(pub &'a Results);
-
 const LINKS_SHOWN: usize = 3;
-
-/// Writes lines under one label.
-pub(super) fn section(
-    out: &mut Formatter,
-    label: &str,
-    lines: impl IntoIterator<Item = String>,
-) -> fmt::Result {
-    let labels = std::iter::once(label).chain(std::iter::repeat(""));
-    labels.zip(lines).try_for_each(|(label, line)| writeln!(out, "{label:<14}{line}"))
-}
-
-/// Four decimals, or as many as three digits need.
-pub(super) fn rate(value: f64) -> String {
-    match value {
-        0.0 => "0".into(),
-        ..1e-6 => format!("{value:.2e}"),
-        _ => format!("{value:.*}", (2.0 - value.log10().floor()).max(4.0) as usize),
-    }
-}
 
 pub(super) fn ideal(ideal: &Ideal) -> String {
     let Some(latency) = ideal.zero_load_latency else {
@@ -131,15 +110,15 @@ fn extremes(class: usize, it: &ClassExtremes) -> String {
     ];
     let row = |(name, spread): (&str, Option<Spread>)| {
         let Spread { min, mean, max } = spread?;
-        let values = [min, mean, max].map(|value| significant(Figure(value)));
+        let values = [min, mean, max].map(number);
         Some([name.into()].into_iter().chain(values).collect())
     };
     table(&[&format!("class {class}"), "min", "mean", "max"], figures.into_iter().filter_map(row))
 }
 
-impl Summary<'_> {
-    fn stalls(&self) -> Option<[String; 2]> {
-        let (total, worst) = (self.0.stalls.total, self.0.stalls.switches.first()?);
+impl Results {
+    fn stalls_in_words(&self) -> Option<[String; 2]> {
+        let (total, worst) = (self.stalls.total, self.stalls.switches.first()?);
         let share = |cycles: u64| format!("{:.0}%", 100.0 * cycles as f64 / total.cycles() as f64);
         let [credit, channel, lost, behind, of_worst] = [
             total.no_credit,
@@ -158,25 +137,25 @@ impl Summary<'_> {
         ])
     }
 
-    fn verdict(&self) -> &'static str {
-        match self.0.verdict {
+    fn verdict_in_words(&self) -> &'static str {
+        match self.verdict {
             Verdict::Steady => "steady",
-            Verdict::Saturated if self.0.over_latency_limit == Some(true) => {
+            Verdict::Saturated if self.over_latency_limit == Some(true) => {
                 "saturated: the mean latency is over run.latency_limit"
             }
             Verdict::Saturated => "saturated: more is offered than the network takes",
-            Verdict::NotConverged if self.0.interrupted => "not converged: interrupted",
+            Verdict::NotConverged if self.interrupted => "not converged: interrupted",
             Verdict::NotConverged => "not converged: the mean latency is unsure; raise run.cycles",
             Verdict::Deadlocked => "deadlocked: each of these channels waits for the next",
         }
     }
 
-    fn latency(&self) -> Option<[String; 3]> {
-        let Latency { mean, ci95, min, p50, p99, max, parts, .. } = self.0.latency;
+    fn latency_in_words(&self) -> Option<[String; 3]> {
+        let Latency { mean, ci95, min, p50, p99, max, parts, .. } = self.latency;
         let Parts { setup, source_queue, propagation, waiting, pipeline } = parts;
         let interval = ci95.map_or(String::new(), |ci95| format!(" ± {ci95:.2}"));
         Some([
-            format!("{:.2}{interval} cycles, over {:.2} hops", mean?, self.0.hops.mean?),
+            format!("{:.2}{interval} cycles, over {:.2} hops", mean?, self.hops.mean?),
             format!("min {}, p50 {}, p99 {}, max {}", min?, p50?, p99?, max?),
             format!(
                 "setup {:.2} + source queue {:.2} + propagation {:.2} + waiting {:.2} + pipeline {:.2}",
@@ -186,75 +165,66 @@ impl Summary<'_> {
     }
 }
 
-impl Display for Summary<'_> {
+/// What `flitwise run` prints.
+impl Display for Results {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let Results { messages, throughput, worst_served, cycles, .. } = self.0;
-        let circle = self.0.waiting_channels.iter().map(|it| format!("  {it}"));
-        section(out, "verdict", std::iter::once(self.verdict().into()).chain(circle))?;
-        section(out, "kernel", self.0.kernel.iter().flat_map(super::kernel::lines))?;
+        let Results { messages, throughput, worst_served, cycles, .. } = self;
+        let circle = self.waiting_channels.iter().map(|it| format!("  {it}"));
+        section(out, "verdict", std::iter::once(self.verdict_in_words().into()).chain(circle))?;
+        section(out, "kernel", self.kernel.iter().flat_map(super::kernel::lines))?;
 
         let (delivered, created, bytes) = (messages.delivered, messages.created, messages.bytes);
         let line =
             format!("{delivered} of {created} delivered, {bytes} bytes; {cycles} cycles in all");
         let dropped = (messages.dropped > 0).then(|| format!("{} dropped", messages.dropped));
-        let retries = self.0.retries.map(|count| format!("{count} packets sent again"));
+        let retries = self.retries.map(|count| format!("{count} packets sent again"));
         section(out, "messages", [line].into_iter().chain(dropped).chain(retries))?;
-        section(out, "latency", self.latency().into_iter().flatten())?;
+        section(out, "latency", self.latency_in_words().into_iter().flatten())?;
         let (accepted, offered) = (rate(throughput.accepted), rate(throughput.offered));
         let line =
             format!("{accepted} accepted of {offered} offered, in flits per terminal per cycle");
         let goodput = Some(rate(throughput.goodput)).filter(|goodput| *goodput != accepted);
         let goodput = goodput.map(|goodput| format!("{goodput} of that is payload (goodput)"));
         section(out, "throughput", [line].into_iter().chain(goodput))?;
-        section(out, "ideal", self.0.ideal.as_ref().map(ideal))?;
+        section(out, "ideal", self.ideal.as_ref().map(ideal))?;
         let class = |it: &Class| share(it.class.into(), it.latency, it.offered, it.accepted);
-        section(out, "classes", self.0.classes.iter().map(class))?;
+        section(out, "classes", self.classes.iter().map(class))?;
         let part = |it: &Part| share(it.part, it.latency, it.offered, it.accepted);
-        section(out, "parts", self.0.parts.iter().map(part))?;
-        section(out, "multicast", self.0.multicast.iter().map(multicast))?;
-        section(out, "operations", self.0.operations.iter().flat_map(operations))?;
-        section(out, "background", self.0.background.iter().flat_map(|it| background(it)))?;
-        section(out, "faults", self.0.supervised.faults.iter().map(faults))?;
-        section(out, "control", self.0.supervised.control.iter().map(control))?;
-        let recovered = self.0.supervised.recovered_packets;
+        section(out, "parts", self.parts.iter().map(part))?;
+        section(out, "multicast", self.multicast.iter().map(multicast))?;
+        section(out, "operations", self.operations.iter().flat_map(operations))?;
+        section(out, "background", self.background.iter().flat_map(|it| background(it)))?;
+        section(out, "faults", self.supervised.faults.iter().map(faults))?;
+        section(out, "control", self.supervised.control.iter().map(control))?;
+        let recovered = self.supervised.recovered_packets;
         section(out, "recovery", recovered.map(|it| format!("{it} packets left deadlocks")))?;
-        section(out, "reassembly", self.0.reassembly.iter().map(reassembly))?;
-        if let Some(time) = &self.0.real_time {
-            let figure = |value| significant(Figure(value));
+        section(out, "reassembly", self.reassembly.iter().map(reassembly))?;
+        if let Some(time) = &self.real_time {
             let latency = time.latency_ns.mean.zip(time.latency_ns.p99);
             let latency = latency
-                .map(|(mean, p99)| format!("latency {} ns, p99 {}", figure(mean), figure(p99)));
-            let (each, all) = (figure(time.accepted_gbps), figure(time.total_gbps));
+                .map(|(mean, p99)| format!("latency {} ns, p99 {}", number(mean), number(p99)));
+            let (each, all) = (number(time.accepted_gbps), number(time.total_gbps));
             let rate = format!("{each} Gb/s per terminal, {all} in all");
-            let label = format!("at {} GHz ", figure(time.clock_ghz));
+            let label = format!("at {} GHz ", number(time.clock_ghz));
             section(out, &label, latency.into_iter().chain([rate]))?;
         }
 
         let slow = worst_served.by_latency.iter();
         let slow = slow.map(|it| format!("terminal {}: latency {:.2}", it.terminal, it.latency));
-        let starved = worst_served.by_throughput.iter().filter(|_| self.0.saturated);
+        let starved = worst_served.by_throughput.iter().filter(|_| self.saturated);
         let starved =
             starved.map(|it| format!("terminal {}: {} accepted", it.terminal, rate(it.accepted)));
         section(out, "worst served", slow.chain(starved))?;
 
-        let links = self.0.busiest_links.iter().take(LINKS_SHOWN);
+        let links = self.busiest_links.iter().take(LINKS_SHOWN);
         let links =
             links.map(|it| format!("{:5.1}%  {} -> {}", 100.0 * it.utilization, it.from, it.to));
         section(out, "busiest links", links)?;
-        section(out, "stalls", self.stalls().into_iter().flatten())?;
-        self.0.queues.iter().try_for_each(|it| write!(out, "\n{}\n", queues(it)))?;
-        let mut classes = self.0.extremes.iter().flatten().enumerate();
+        section(out, "stalls", self.stalls_in_words().into_iter().flatten())?;
+        self.queues.iter().try_for_each(|it| write!(out, "\n{}\n", queues(it)))?;
+        let mut classes = self.extremes.iter().flatten().enumerate();
         classes.try_for_each(|(class, it)| write!(out, "\n{}\n", extremes(class, it)))?;
-        self.0.series.iter().try_for_each(|it| write!(out, "\n{}\n", series(it)))
+        self.series.iter().try_for_each(|it| write!(out, "\n{}\n", series(it)))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn small_rates_keep_three_digits() {
-        assert_eq!([0.0, 0.3, 0.001234, 4e-12].map(rate), ["0", "0.3000", "0.00123", "4.00e-12"]);
-    }
-}

@@ -4,7 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
 
-use super::table::{table_of, with_interval};
+use super::table::{table_of};
+use super::numbers::{with_interval};
 use crate::netlist::shown;
 use crate::study::summary::{Line, Summary};
 

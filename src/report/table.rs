@@ -1,9 +1,8 @@
-//! Tables of names and numbers.
+//! Text in columns.
+
+use std::fmt::{self, Formatter};
 
 use comfy_table::{CellAlignment, Table, presets};
-
-use crate::cost::Figure;
-use crate::analysis::estimate::Estimate;
 
 /// The first column is set to the left and the others to the right.
 pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
@@ -22,24 +21,13 @@ pub fn table_of(rows: &[Vec<String>]) -> String {
     table(&rows[0].iter().map(String::as_str).collect::<Vec<_>>(), rows[1..].iter().cloned())
 }
 
-/// A whole number in full, and any other to four digits or its units.
-pub fn significant(Figure(value): Figure) -> String {
-    let decimals = (3.0 - value.log10().floor()).clamp(0.0, 12.0) as i32;
-    let scale = 10f64.powi(decimals);
-    ((value * scale).round() / scale).to_string()
+/// Writes lines under one label.
+pub fn section(
+    out: &mut Formatter,
+    label: &str,
+    lines: impl IntoIterator<Item = String>,
+) -> fmt::Result {
+    let labels = std::iter::once(label).chain(std::iter::repeat(""));
+    labels.zip(lines).try_for_each(|(label, line)| writeln!(out, "{label:<14}{line}"))
 }
 
-/// The same, of either sign.
-pub fn number(value: f64) -> String {
-    let digits = significant(Figure(value.abs()));
-    if value < 0.0 && digits != "0" { format!("-{digits}") } else { digits }
-}
-
-/// The interval to as many places as the mean.
-pub fn with_interval(Estimate { mean, ci95 }: Estimate) -> String {
-    let places = (3.0 - mean.abs().log10().floor()).clamp(0.0, 8.0) as usize;
-    match ci95.filter(|&ci95| ci95 > 0.0) {
-        Some(ci95) => format!("{mean:.places$} ± {ci95:.places$}"),
-        None => number(mean),
-    }
-}

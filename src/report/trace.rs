@@ -2,44 +2,30 @@
 
 use std::fmt::{self, Display};
 
-use super::table::table;
+use super::table::{section, table};
 use crate::trace::Info;
 
 /// The most stations or regions that are listed.
 const LISTED: usize = 64;
 
-pub struct Contents<'a>(pub &'a Info);
-
-impl Display for Contents<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Info { format, messages, bytes, multicasts, waiting, facts, .. } = self.0;
-        writeln!(out, "format        {format}")?;
-        writeln!(
-            out,
-            "messages      {messages}, of {bytes} bytes; {multicasts} multicast, {waiting} wait for others"
-        )?;
-        if let Some(size) = &self.0.size {
-            writeln!(
-                out,
-                "bytes         min {}, mean {:.1}, max {}",
-                size.min, size.mean, size.max
-            )?;
-        }
-        if let Info { first_cycle: Some(first), last_cycle: Some(last), .. } = self.0 {
-            let (seconds, ghz) = (self.0.duration_seconds, self.0.clock_ghz);
-            writeln!(out, "cycles        {first} to {last}: {seconds} s at {ghz} GHz")?;
-        }
-        writeln!(out, "terminals     {} needed", self.0.terminals)?;
-        for (name, side) in [("sources", &self.0.sources), ("destinations", &self.0.destinations)] {
-            if let Some(busiest) = side.busiest {
-                let (count, bytes) = (side.count, side.busiest_bytes);
-                writeln!(
-                    out,
-                    "{name:14}{count}; the busiest is terminal {busiest}, with {bytes} bytes"
-                )?;
-            }
-        }
-        let seats =
+        impl Display for Info {
+fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+let Self { format, messages, bytes, multicasts, waiting, facts, .. } = self;
+section(out, "format", [format.to_string()])?;
+let counts = format!("{messages}, of {bytes} bytes; {multicasts} multicast, {waiting} wait for others");
+section(out, "messages", [counts])?;
+let sizes = self.size.iter().map(|it| format!("min {}, mean {:.1}, max {}", it.min, it.mean, it.max));
+section(out, "bytes", sizes)?;
+let (seconds, ghz) = (self.duration_seconds, self.clock_ghz);
+let span = |(first, last)| format!("{first} to {last}: {seconds} s at {ghz} GHz");
+section(out, "cycles", self.first_cycle.zip(self.last_cycle).map(span))?;
+section(out, "terminals", [format!("{} needed", self.terminals)])?;
+for (label, side) in [("sources", &self.sources), ("destinations", &self.destinations)] {
+let (count, bytes) = (side.count, side.busiest_bytes);
+let line = |it| format!("{count}; the busiest is terminal {it}, with {bytes} bytes");
+section(out, label, side.busiest.map(line))?;
+}
+let seats =
             facts.stations.iter().map(|it| vec![it.station.to_string(), it.terminal.to_string()]);
         list(out, &["station", "terminal"], seats)?;
         let regions = facts.regions.iter().enumerate().map(|(number, it)| {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::noun;
-use crate::report::table::number;
+use crate::report::numbers::{number};
 use crate::report::words::{but_loses, lead, listed, percent};
 use crate::study::compare::findings::{Choice, PER_COST, Ranking, Standing, Weight};
 use crate::study::compare::score::Tipping;
@@ -165,7 +165,7 @@ fn scaling(it: &Comparison, contender: &Contender) -> Option<String> {
     let (fit, unit) = (contender.fit.as_ref()?, it.findings.budget?.resource.unit());
     let changes =
         fit.changes.iter().map(|it| format!("{} went from {} to {}", it.key, it.from, it.to));
-    let changes = listed(changes.collect_vec().iter().map(String::as_str));
+    let changes = listed(changes);
     let left = match fit.remainder.0 {
         0.0 => "it spends the whole budget".into(),
         left => format!(
@@ -212,7 +212,7 @@ fn overload(it: &Comparison, place: usize) -> Option<String> {
 }
 
 fn noise(it: &Comparison) -> Vec<String> {
-    let Comparison { findings, .. } = it;
+    let findings = &it.findings;
     if findings.seeds.len() == 1 {
         return vec!["One seed cannot tell a difference from noise.".into()];
     }

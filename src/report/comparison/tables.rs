@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{noun, title};
-use crate::report::table::{number, with_interval};
+use crate::report::numbers::{number, with_interval};
 use crate::report::words::percent;
 use crate::study::compare::findings::Standing;
 use crate::study::compare::{Comparison, Metric, tree};

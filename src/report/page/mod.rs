@@ -11,14 +11,13 @@ mod plot;
 pub mod run;
 pub mod sweep;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use itertools::Itertools;
 
 use crate::base::error::Result;
-use crate::base::output::{OutputFile, cannot_write, refuse_overwriting};
+use crate::base::output::{OutputFile, refuse_overwriting, write_whole};
 use plot::Plot;
 
 #[derive(Debug, Default)]
@@ -111,15 +110,10 @@ impl PageFile {
         for figure in page.figures().filter(|_| !is_a_device) {
             let path = self.path.with_file_name(format!("{stem}-{}.svg", figure.name));
             refuse_overwriting(&path, &self.inputs)?;
-            finish(OutputFile::create(&path)?, &path, &figure.svg)?;
+            write_whole(&path, figure.svg.as_bytes())?;
         }
-        finish(self.file, &self.path, &html::of(page))
+        self.file.fill(html::of(page).as_bytes())?.commit()
     }
-}
-
-fn finish(mut file: OutputFile, path: &Path, text: &str) -> Result<()> {
-    file.write_all(text.as_bytes()).map_err(|cause| cannot_write(path, cause))?;
-    file.commit()
 }
 
 impl Page {

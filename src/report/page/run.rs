@@ -6,8 +6,7 @@ use super::figures::{self, Curve, Runs};
 use super::plot::{Axis, Bars, Chart, Mark, Series};
 use super::{Block, Page, Recipe};
 use crate::netlist::Design;
-use crate::report::summary::Summary;
-use crate::report::table::number;
+use crate::report::numbers::{number};
 use crate::sim::Results;
 use crate::sim::results::{Interval, Latency, Verdict};
 use crate::study::row::Row;
@@ -35,7 +34,7 @@ pub fn page(name: &str, design: &Design, results: &Results, recipe: Recipe) -> P
     let mut page = Page { title, conclusion: conclusion(results, &row), ..Page::default() };
     page.add("Performance", against_load.chain(latency).chain(over_time(results)));
     page.add("Cost", figures::bill(&runs));
-    let summary = Block::Listing(Summary(&Results { series: None, ..results.clone() }).to_string());
+    let summary = Block::Listing(Results { series: None, ..results.clone() }.to_string());
     page.add("The network", figures::link_use(&[(name, design, &row)]));
     page.add("All figures", [Some(summary)]);
     page.add_recipe(recipe);

@@ -12,7 +12,7 @@ use crate::report::page::figures::INTERVALS;
 use crate::report::page::plot::{Axis, Chart, Mark, Series};
 use crate::report::words::capitalized;
 use crate::study::plan::{Edge, Plot};
-use crate::study::table::require_figure;
+use crate::study::table::{require_figure};
 use crate::study::units::Units;
 
 /// Colours and shapes together tell no more apart.
