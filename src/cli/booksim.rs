@@ -1,17 +1,16 @@
 //! `flitwise booksim` and `flitwise import`.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
 
-use super::common::{print, print_json, tell};
+use super::print::{print, print_json, tell};
 use super::run::warn_of_deadlock;
 use super::{Status, progress};
 use crate::analysis::ideal;
 use crate::base::error::Result;
-use crate::base::output::{OutputFile, cannot_write, refuse_overwriting};
+use crate::base::output::{refuse_overwriting, write_whole};
 use crate::booksim::{Summary, Translation};
 use crate::sim::{Detail, Run};
 
@@ -98,7 +97,5 @@ pub fn import(arguments: ImportArguments) -> Result<Status> {
     }
     let Some(path) = &arguments.out else { return print(&translation.text).map(|()| Status::Done) };
     refuse_overwriting(path, &translation.files)?;
-    let mut file = OutputFile::create(path)?;
-    file.write_all(translation.text.as_bytes()).map_err(|cause| cannot_write(path, cause))?;
-    file.commit().map(|()| Status::Done)
+    write_whole(path, translation.text.as_bytes()).map(|()| Status::Done)
 }

@@ -3,7 +3,8 @@
 use clap::Args;
 
 use super::Status;
-use super::common::{NetlistArguments, print, print_json};
+use super::netlist::{NetlistArguments};
+use super::print::{print_answer};
 use crate::base::error::Result;
 use crate::sim::safety::Safety;
 
@@ -21,6 +22,6 @@ pub struct Arguments {
 
 pub fn main(arguments: Arguments) -> Result<Status> {
     let safety = Safety::of(&arguments.netlist.load()?.check()?)?;
-    if arguments.json { print_json(&safety) } else { print(&safety) }?;
+    print_answer(&safety, arguments.json)?;
     Ok(if safety.deadlock_free || safety.recovers { Status::Done } else { Status::DesignAtFault })
 }

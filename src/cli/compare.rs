@@ -1,24 +1,25 @@
 //! `flitwise compare`.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::common::{TraceArguments, load_netlist, name_of, print, print_json, use_threads};
+use super::replay::{TraceArguments};
+use super::netlist::{load_netlist, name_of};
+use super::print::{print, print_json};
+use super::study::{use_threads, check_output, RESULTS, REPORT};
 use super::{Status, progress};
 use crate::base::error::{Error, Result};
-use crate::base::output::{OutputFile, make_folder, refuse_overwriting};
+use crate::base::output::make_folder;
 use crate::report::page::{self, PageFile, Recipe};
 use crate::study::compare::{Budget, Knob, Lineup, Metric, Question, Resource};
 use crate::study::point::Point;
 use crate::study::row::Row;
 use crate::study::table;
 
-const RESULTS: &str = "results.csv";
-const REPORT: &str = "report.html";
 const MOST_WEIGHT: f64 = 1e12;
 
 /// Compare designs at equal cost, under the same traffic in bytes
@@ -89,7 +90,8 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     let recipe = Recipe::new(lineup.seeds.clone(), &files);
     let inputs: Vec<_> = files.into_iter().chain(arguments.trace.files()).collect();
     if let Some(folder) = &arguments.out {
-        check_outputs(folder, &inputs)?;
+        make_folder(folder)?;
+[RESULTS, REPORT].iter().try_for_each(|name| check_output(&folder.join(name), &inputs))?;
     }
     use_threads(arguments.threads)?;
     let comparison = lineup.simulate(&evaluate)?;
@@ -106,15 +108,6 @@ fn evaluate(points: &[Point]) -> Vec<Row> {
     let bar = progress::counter("comparing", points.len());
     let rows = points.par_iter().with_max_len(1).map(Point::evaluate);
     rows.inspect(|_| bar.inc(1)).collect()
-}
-
-/// Finds before the work what would keep its results from being written.
-fn check_outputs(folder: &Path, inputs: &[PathBuf]) -> Result<()> {
-    make_folder(folder)?;
-    [RESULTS, REPORT].map(|name| folder.join(name)).iter().try_for_each(|path| {
-        refuse_overwriting(path, inputs)?;
-        OutputFile::create(path).map(drop)
-    })
 }
 
 impl Arguments {

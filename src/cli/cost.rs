@@ -5,7 +5,8 @@ use std::io;
 use clap::Args;
 
 use super::Status;
-use super::common::{NetlistArguments, print, print_json, print_with, tell};
+use super::netlist::{NetlistArguments};
+use super::print::{print_with, tell, print_answer};
 use crate::base::error::Result;
 use crate::cost::Bill;
 use crate::report::bill::{By, Statement, write_csv};
@@ -43,7 +44,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         })?;
     } else {
         let statement = Statement::new(&bill, &packages, arguments.by)?;
-        if arguments.json { print_json(&statement) } else { print(statement) }?;
+        print_answer(&statement, arguments.json)?;
     }
     packages.over_limit.iter().for_each(tell);
     Ok(if packages.over_limit.is_empty() { Status::Done } else { Status::DesignAtFault })

@@ -4,7 +4,8 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 use clap::{ArgGroup, Args};
 
-use super::common::{NetlistArguments, print, print_json};
+use super::netlist::{NetlistArguments};
+use super::print::{print_answer};
 use super::{Status, progress};
 use crate::analysis::faults::{Criterion, Loss, Sets, Tolerance};
 use crate::base::error::Result;
@@ -60,7 +61,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         }
         tolerance
     };
-    if arguments.json { print_json(&tolerance) } else { print(&tolerance) }?;
+    print_answer(&tolerance, arguments.json)?;
     let loss = tolerance.throughput.as_ref();
     Ok(Status::of_run(loss.is_some_and(|it| it.deadlock), throughput.is_some() && loss.is_none()))
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::Status;
-use super::common::{NetlistArguments, print, print_json, tell};
+use super::netlist::{NetlistArguments};
+use super::print::{tell, print_answer};
 use crate::analysis::Inspection;
 use crate::base::error::Result;
 use crate::base::output::{OutputFile, cannot_write, refuse_overwriting};
@@ -44,7 +45,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
             Inspection::of_outline(&outline)
         }
     };
-    if arguments.json { print_json(&inspection) } else { print(&inspection) }?;
+    print_answer(&inspection, arguments.json)?;
     Ok(Status::Done)
 }
 

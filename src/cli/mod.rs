@@ -2,8 +2,11 @@
 
 mod booksim;
 mod check;
-mod common;
 mod compare;
+mod netlist;
+mod print;
+mod replay;
+mod study;
 mod completions;
 mod cost;
 mod examples;
@@ -109,7 +112,7 @@ pub fn main() -> ExitCode {
         if error.is_closed_pipe {
             return Status::PipeClosed;
         }
-        common::tell(format_args!("error: {error}"));
+        print::tell(format_args!("error: {error}"));
         Status::BadInput
     });
     ExitCode::from(status as u8)

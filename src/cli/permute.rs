@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 
 use super::Status;
-use super::common::{NetlistArguments, print, print_json};
+use super::netlist::{NetlistArguments};
+use super::print::{print_answer};
 use crate::analysis::passes::{Census, MAX_CONNECTIONS, Passes};
 use crate::base::error::Result;
 use crate::trace::read_connections;
@@ -46,11 +47,11 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         (_, Some(file)) => read_connections(file, outline.graph.terminals(), MAX_CONNECTIONS)?,
         (None, None) => {
             let census = Census::of(&outline).map_err(|error| error.at("--all"))?;
-            if arguments.json { print_json(&census) } else { print(&census) }?;
+            print_answer(&census, arguments.json)?;
             return Ok(Status::Done);
         }
     };
     let passes = Passes::of(&outline, &connections, arguments.schedule)?;
-    if arguments.json { print_json(&passes) } else { print(&passes) }?;
+    print_answer(&passes, arguments.json)?;
     Ok(Status::Done)
 }

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Status;
-use super::common::{NetlistArguments, TraceArguments, print, print_json};
+use super::netlist::{NetlistArguments};
+use super::replay::{TraceArguments};
+use super::print::{print, print_json};
 use crate::base::error::Result;
 use crate::report::twin::Report;
 use crate::rtl::{Sources, Twin, synthesis, verify};

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::common::{NetlistArguments, TraceArguments, print, print_json, tell};
+use super::netlist::{NetlistArguments};
+use super::replay::{TraceArguments};
+use super::print::{tell, print_answer};
 use super::{Status, progress};
 use crate::analysis::ideal;
 use crate::base::error::Result;
@@ -138,11 +140,9 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         results.activity.take_if(|_| !energy);
         results.series.take_if(|_| series.is_none());
     }
-    match (WithEnergy::new(&design, &results), arguments.json) {
-        (Some(whole), true) => print_json(&whole),
-        (Some(whole), false) => print(whole),
-        (None, true) => print_json(&results),
-        (None, false) => print(&results),
-    }?;
+    match WithEnergy::new(&design, &results) {
+Some(whole) => print_answer(&whole, arguments.json),
+None => print_answer(&results, arguments.json),
+}?;
     Ok(Status::of_run(results.shows_a_fault(), results.interrupted))
 }

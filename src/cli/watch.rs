@@ -2,7 +2,9 @@
 
 use clap::Args;
 
-use super::common::{NetlistArguments, TraceArguments, print};
+use super::netlist::{NetlistArguments};
+use super::replay::{TraceArguments};
+use super::print::{print};
 use super::{Status, progress};
 use crate::base::error::Result;
 use crate::wave::Span;

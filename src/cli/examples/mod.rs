@@ -9,7 +9,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::Status;
-use super::common::{print, print_json, print_with};
+use super::print::{print, print_json, print_with};
 use crate::base::error::{Error, Result};
 use crate::base::output::{make_folder, write_whole};
 use built_in::{ALL, Example};

@@ -8,10 +8,11 @@ use std::path::PathBuf;
 
 use clap::{ArgMatches, Args, ValueEnum, value_parser};
 
-use super::common::{print, print_json, tell, use_threads};
+use super::print::{print_json, tell, print_answer};
+use super::study::{use_threads, check_output, RESULTS, REPORT};
 use super::{Status, progress};
 use crate::base::error::Result;
-use crate::base::output::{OutputFile, refuse_overwriting};
+use crate::base::output::refuse_overwriting;
 use crate::report::page::{self, PageFile};
 use crate::study::plan::Plan;
 use crate::study::slurm::{self, Array};
@@ -19,9 +20,7 @@ use crate::study::summary::Summary;
 use crate::study::sweep::{self, Finished, Job, Shard, Sweep};
 use question::Question;
 
-const RESULTS: &str = "results.csv";
 const SUMMARY: &str = "summary.csv";
-const REPORT: &str = "report.html";
 const PLAN: &str = "plan.toml";
 
 /// Run netlists over a grid of values and seeds, and tabulate performance and cost
@@ -121,15 +120,11 @@ fn run(sweep: &Sweep, jobs: &[Job]) -> Result<()> {
 }
 
 impl Arguments {
-    /// Finds before the work what would keep its results from being written.
     fn check_outputs(&self, plan: &Plan, inputs: &[PathBuf]) -> Result<()> {
         let own_plan = self.out.join(PLAN);
         let is_unchanged = fs::read_to_string(&own_plan).ok() == Some(plan.text(&own_plan)?);
-        let names = [RESULTS, SUMMARY, REPORT].into_iter().chain((!is_unchanged).then_some(PLAN));
-        for path in names.map(|name| self.out.join(name)) {
-            refuse_overwriting(&path, inputs)?;
-            OutputFile::create(&path)?;
-        }
+        let mut names = [RESULTS, SUMMARY, REPORT].into_iter().chain((!is_unchanged).then_some(PLAN));
+        names.try_for_each(|name| check_output(&self.out.join(name), inputs))?;
         let mut for_slurm = slurm::FILES.iter().filter(|_| self.on.is_some());
         for_slurm.try_for_each(|name| refuse_overwriting(&self.out.join(name), inputs))
     }
@@ -151,6 +146,6 @@ impl Arguments {
         if errors.next().is_some() {
             tell(format_args!("warning: {RESULTS} says why others are"));
         }
-        if self.json { print_json(&summary) } else { print(summary) }
+        print_answer(&summary, self.json)
     }
 }

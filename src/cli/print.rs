@@ -1,0 +1,38 @@
+//! Standard output and standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::base::error::{Error, Result};
+
+pub fn print(text: impl Display) -> Result<()> {
+    print_with(|out| write!(out, "{text}"))
+}
+
+/// Writes to standard output. A reader that has gone away is no error.
+pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write to standard output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print_json(document: &impl Serialize) -> Result<()> {
+    let text =
+        serde_json::to_string_pretty(document).map_err(|cause| Error::new(cause.to_string()))?;
+    print(format_args!("{text}\n"))
+}
+
+pub fn print_answer(answer: &(impl Display + Serialize), as_json: bool) -> Result<()> {
+if as_json { print_json(answer) } else { print(answer) }
+}
+
+/// Writes a line to standard error. If that fails, there is nowhere left to say so.
+pub fn tell(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}

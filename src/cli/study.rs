@@ -1,0 +1,25 @@
+//! What `sweep` and `compare` do before their runs.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use crate::base::error::{Error, Result};
+use crate::base::output::{OutputFile, refuse_overwriting};
+
+pub const RESULTS: &str = "results.csv";
+pub const REPORT: &str = "report.html";
+
+/// Finds before the work what would keep a result from being written.
+pub fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
+refuse_overwriting(path, inputs)?;
+OutputFile::create(path).map(drop)
+}
+
+/// How many runs of a study go on at once. More than the cores would only hold memory.
+pub fn use_threads(most: Option<NonZeroUsize>) -> Result<()> {
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let threads = most.map_or(cores, |most| cores.min(most.get()));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+    pool.map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))
+}
+
