@@ -6,7 +6,7 @@ use super::Block;
 use super::plot::{Axis, Bars, Chart, Guide, MOST_SERIES, Mark, NetworkMap, Series};
 use crate::netlist::Design;
 use crate::study::compare::score::pareto;
-use crate::study::estimate::Estimate;
+use crate::analysis::estimate::Estimate;
 use crate::study::row::{Row, Verdict};
 use crate::study::units::Units;
 
@@ -26,7 +26,7 @@ pub struct Curve<'a> {
 
 impl Runs<'_> {
     pub fn verdict(&self) -> Verdict {
-        self.0.iter().map(|row| row.verdict).max().unwrap_or(Verdict::Invalid)
+        Verdict::worst(self.0.iter().copied())
     }
 
     /// There is none if a run failed.
