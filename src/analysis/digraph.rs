@@ -50,10 +50,10 @@ impl Digraph {
     }
 
     pub fn arc_count(&self) -> usize {
-self.arcs.len()
-}
+        self.arcs.len()
+    }
 
-/// What a search of all of it costs.
+    /// What a search of all of it costs.
     pub fn size(&self) -> usize {
         self.nodes() + self.arc_count()
     }

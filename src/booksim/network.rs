@@ -134,8 +134,9 @@ fn concentrated(options: &Options, topology: &str, routing: &'static str) -> Res
     let (dims, block) = (vec![k; n as usize], [side("xr")?, side("yr")?]);
     let keys = Keys::default().with("dims", dims.clone());
     // Rows of k routers lie one beneath another, so each further dimension's steps are k times as long.
-    let step =
-        |dimension: u32| if dimension == 0 { block[0] } else { block[1].saturating_mul(k.pow(dimension - 1)) };
+    let step = |dimension: u32| {
+        if dimension == 0 { block[0] } else { block[1].saturating_mul(k.pow(dimension - 1)) }
+    };
     let steps = options.get("use_noc_latency").flag()?.then(|| Vec::from_iter((0..n).map(step)));
     let keys = keys.maybe("step_cycles", steps);
     if n != 2 {

@@ -176,7 +176,7 @@ impl Display for Summary<'_> {
             }
         }
         // BookSim gives the mean and the greatest this label too.
-for duration in self.batches().into_iter().flatten() {
+        for duration in self.batches().into_iter().flatten() {
             self.line(out, "Overall min batch duration", duration)?;
         }
         let mut listed = self.classes().filter(|_| self.translation.plan.prints_csv);

@@ -55,7 +55,7 @@ impl<'a> Assignments<'a> {
     fn skip_comment(&mut self) -> Result<bool> {
         if self.rest.starts_with("/*") {
             let inside = self.rest[2..].find("*/").ok_or(Error::new("this comment has no `*/`"))?;
-self.take(inside + "/**/".len());
+            self.take(inside + "/**/".len());
         } else if self.rest.starts_with("//") || self.rest.starts_with('#') {
             self.take_while(|c| c != '\n');
         } else {
@@ -214,12 +214,12 @@ mod tests {
     }
 
     #[test]
-fn a_comments_first_star_does_not_end_it() {
-assert_eq!(all("/*/ k = 4; */ n = 2; /**/").unwrap(), ["1:n=2"]);
-}
+    fn a_comments_first_star_does_not_end_it() {
+        assert_eq!(all("/*/ k = 4; */ n = 2; /**/").unwrap(), ["1:n=2"]);
+    }
 
-#[test]
-fn what_could_be_misread_is_refused() {
+    #[test]
+    fn what_could_be_misread_is_refused() {
         for text in
             ["k = 4 n = 2", "k =\nn = 2", "k = {1,2\nn = 2", "A title\nk = 4", "k: 4", "/* k"]
         {

@@ -3,8 +3,8 @@
 use clap::Args;
 
 use super::Status;
-use super::netlist::{NetlistArguments};
-use super::print::{print_answer};
+use super::netlist::NetlistArguments;
+use super::print::print_answer;
 use crate::base::error::Result;
 use crate::sim::safety::Safety;
 

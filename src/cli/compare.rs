@@ -7,10 +7,10 @@ use clap::Args;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::replay::{TraceArguments};
 use super::netlist::{load_netlist, name_of};
 use super::print::{print, print_json};
-use super::study::{use_threads, check_output, RESULTS, REPORT};
+use super::replay::TraceArguments;
+use super::study::{REPORT, RESULTS, check_output, use_threads};
 use super::{Status, progress};
 use crate::base::error::{Error, Result};
 use crate::base::output::make_folder;
@@ -91,7 +91,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     let inputs: Vec<_> = files.into_iter().chain(arguments.trace.files()).collect();
     if let Some(folder) = &arguments.out {
         make_folder(folder)?;
-[RESULTS, REPORT].iter().try_for_each(|name| check_output(&folder.join(name), &inputs))?;
+        [RESULTS, REPORT].iter().try_for_each(|name| check_output(&folder.join(name), &inputs))?;
     }
     use_threads(arguments.threads)?;
     let comparison = lineup.simulate(&evaluate)?;

@@ -4,7 +4,7 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::Status;
-use super::print::{print_with};
+use super::print::print_with;
 use crate::base::error::Result;
 
 /// Print the script by which a shell completes commands and flags

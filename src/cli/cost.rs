@@ -5,8 +5,8 @@ use std::io;
 use clap::Args;
 
 use super::Status;
-use super::netlist::{NetlistArguments};
-use super::print::{print_with, tell, print_answer};
+use super::netlist::NetlistArguments;
+use super::print::{print_answer, print_with, tell};
 use crate::base::error::Result;
 use crate::cost::Bill;
 use crate::report::bill::{By, Statement, write_csv};

@@ -4,8 +4,8 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 use clap::{ArgGroup, Args};
 
-use super::netlist::{NetlistArguments};
-use super::print::{print_answer};
+use super::netlist::NetlistArguments;
+use super::print::print_answer;
 use super::{Status, progress};
 use crate::analysis::faults::{Criterion, Loss, Sets, Tolerance};
 use crate::base::error::Result;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::Status;
-use super::netlist::{NetlistArguments};
-use super::print::{tell, print_answer};
+use super::netlist::NetlistArguments;
+use super::print::{print_answer, tell};
 use crate::analysis::Inspection;
 use crate::base::error::Result;
 use crate::base::output::{OutputFile, cannot_write, refuse_overwriting};

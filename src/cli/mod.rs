@@ -3,20 +3,20 @@
 mod booksim;
 mod check;
 mod compare;
-mod netlist;
-mod print;
-mod replay;
-mod study;
 mod completions;
 mod cost;
 mod examples;
 mod faults;
 mod inspect;
+mod netlist;
 mod permute;
+mod print;
 mod progress;
+mod replay;
 mod rtl;
 mod run;
 mod schema;
+mod study;
 mod sweep;
 #[cfg(test)]
 mod tests;

@@ -37,4 +37,3 @@ pub fn load_netlist(path: &Path, assignments: &[String]) -> Result<Netlist> {
 pub fn name_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, " ")
 }
-

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 
 use super::Status;
-use super::netlist::{NetlistArguments};
-use super::print::{print_answer};
+use super::netlist::NetlistArguments;
+use super::print::print_answer;
 use crate::analysis::passes::{Census, MAX_CONNECTIONS, Passes};
 use crate::base::error::Result;
 use crate::trace::read_connections;

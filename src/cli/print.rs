@@ -29,7 +29,7 @@ pub fn print_json(document: &impl Serialize) -> Result<()> {
 }
 
 pub fn print_answer(answer: &(impl Display + Serialize), as_json: bool) -> Result<()> {
-if as_json { print_json(answer) } else { print(answer) }
+    if as_json { print_json(answer) } else { print(answer) }
 }
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.

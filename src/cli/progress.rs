@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Status;
-use super::print::{tell};
+use super::print::tell;
 use crate::sim::Progress;
 
 /// A run that ends sooner than this shows no bar.

@@ -105,4 +105,3 @@ impl ReadingArguments {
 fn regions(text: &str) -> Result<Span> {
     text.parse().map_err(|_| Error::new("not a region or a range of them, such as 2, 1:3 or 1:"))
 }
-

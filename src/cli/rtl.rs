@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Status;
-use super::netlist::{NetlistArguments};
-use super::replay::{TraceArguments};
+use super::netlist::NetlistArguments;
 use super::print::{print, print_json};
+use super::replay::TraceArguments;
 use crate::base::error::Result;
 use crate::report::twin::Report;
 use crate::rtl::{Sources, Twin, synthesis, verify};
@@ -86,4 +86,3 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     let at_fault = report.verify.is_some_and(|it| it.mismatches > 0 || it.deadlock);
     Ok(if at_fault { Status::DesignAtFault } else { Status::Done })
 }
-

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::netlist::{NetlistArguments};
-use super::replay::{TraceArguments};
-use super::print::{tell, print_answer};
+use super::netlist::NetlistArguments;
+use super::print::{print_answer, tell};
+use super::replay::TraceArguments;
 use super::{Status, progress};
 use crate::analysis::ideal;
 use crate::base::error::Result;
@@ -141,8 +141,8 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         results.series.take_if(|_| series.is_none());
     }
     match WithEnergy::new(&design, &results) {
-Some(whole) => print_answer(&whole, arguments.json),
-None => print_answer(&results, arguments.json),
-}?;
+        Some(whole) => print_answer(&whole, arguments.json),
+        None => print_answer(&results, arguments.json),
+    }?;
     Ok(Status::of_run(results.shows_a_fault(), results.interrupted))
 }

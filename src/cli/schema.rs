@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::Status;
-use super::print::{print_json};
+use super::print::print_json;
 use crate::base::error::Result;
 use crate::netlist::schema;
 

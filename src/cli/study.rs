@@ -11,8 +11,8 @@ pub const REPORT: &str = "report.html";
 
 /// Finds before the work what would keep a result from being written.
 pub fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-refuse_overwriting(path, inputs)?;
-OutputFile::create(path).map(drop)
+    refuse_overwriting(path, inputs)?;
+    OutputFile::create(path).map(drop)
 }
 
 /// How many runs of a study go on at once. More than the cores would only hold memory.
@@ -22,4 +22,3 @@ pub fn use_threads(most: Option<NonZeroUsize>) -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
     pool.map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))
 }
-

@@ -6,8 +6,8 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::Status;
+use super::print::{print_answer, print_json, tell};
 use super::replay::ReadingArguments;
-use super::print::{print_json, tell, print_answer};
 use crate::base::error::{Error, Result};
 use crate::base::output::refuse_overwriting;
 use crate::trace::{Factor, Target, Trace};

@@ -2,9 +2,9 @@
 
 use clap::Args;
 
-use super::netlist::{NetlistArguments};
-use super::replay::{TraceArguments};
-use super::print::{print};
+use super::netlist::NetlistArguments;
+use super::print::print;
+use super::replay::TraceArguments;
 use super::{Status, progress};
 use crate::base::error::Result;
 use crate::wave::Span;

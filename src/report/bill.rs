@@ -5,8 +5,8 @@ use std::io;
 
 use serde::Serialize;
 
-use super::numbers::{significant};
-use super::table::{table};
+use super::numbers::significant;
+use super::table::table;
 use crate::base::error::{Error, Result};
 use crate::base::output::as_text;
 use crate::cost::package::Packages;

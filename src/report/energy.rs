@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
 
+use super::numbers::significant;
 use super::table::{section, table};
-use super::numbers::{significant};
 use crate::cost::{Bill, Clock, Energy};
 use crate::netlist::Design;
 use crate::sim::Results;
@@ -34,8 +34,8 @@ impl Display for WithEnergy {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         write!(out, "{}", self.results)?;
         section(out, "clock", [self.clock.to_string()])?;
-let per_bit = self.energy.pj_per_bit.map(significant);
-section(out, "energy", per_bit.map(|pj| format!("{pj} pJ for each bit delivered")))?;
+        let per_bit = self.energy.pj_per_bit.map(significant);
+        section(out, "energy", per_bit.map(|pj| format!("{pj} pJ for each bit delivered")))?;
         let Energy { components, total, terminals, .. } = &self.energy;
         let rows = components.iter().chain([total, terminals]).map(|it| {
             let figures = [it.switching_nj, it.clock_nj, it.leakage_nj, it.nj, it.watts];

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 
 use super::numbers::rate;
-use super::table::{section};
+use super::table::section;
 use crate::analysis::faults::{Criterion, Loss, Named, Tolerance};
 
 fn names(faults: &[Named]) -> String {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::numbers::number;
 use super::summary::ideal;
-use super::table::{section};
+use super::table::section;
 use crate::analysis::Inspection;
 use crate::analysis::graph::theory::{Between, Moore, Theorems};
 use crate::analysis::graph::{Bisection, DisjointPaths, Figures};

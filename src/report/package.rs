@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::numbers::{significant};
-use super::table::{table};
+use super::numbers::significant;
+use super::table::table;
 use crate::cost::Figure;
 use crate::cost::package::{Excess, LevelBill, Packages, Wiring};
 

@@ -227,4 +227,3 @@ impl Display for Results {
         self.series.iter().try_for_each(|it| write!(out, "\n{}\n", series(it)))
     }
 }
-

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
 
-use super::table::{table_of};
-use super::numbers::{with_interval};
+use super::numbers::with_interval;
+use super::table::table_of;
 use crate::netlist::shown;
 use crate::study::summary::{Line, Summary};
 

@@ -30,4 +30,3 @@ pub fn section(
     let labels = std::iter::once(label).chain(std::iter::repeat(""));
     labels.zip(lines).try_for_each(|(label, line)| writeln!(out, "{label:<14}{line}"))
 }
-

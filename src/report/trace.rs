@@ -8,24 +8,29 @@ use crate::trace::Info;
 /// The most stations or regions that are listed.
 const LISTED: usize = 64;
 
-        impl Display for Info {
-fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-let Self { format, messages, bytes, multicasts, waiting, facts, .. } = self;
-section(out, "format", [format.to_string()])?;
-let counts = format!("{messages}, of {bytes} bytes; {multicasts} multicast, {waiting} wait for others");
-section(out, "messages", [counts])?;
-let sizes = self.size.iter().map(|it| format!("min {}, mean {:.1}, max {}", it.min, it.mean, it.max));
-section(out, "bytes", sizes)?;
-let (seconds, ghz) = (self.duration_seconds, self.clock_ghz);
-let span = |(first, last)| format!("{first} to {last}: {seconds} s at {ghz} GHz");
-section(out, "cycles", self.first_cycle.zip(self.last_cycle).map(span))?;
-section(out, "terminals", [format!("{} needed", self.terminals)])?;
-for (label, side) in [("sources", &self.sources), ("destinations", &self.destinations)] {
-let (count, bytes) = (side.count, side.busiest_bytes);
-let line = |it| format!("{count}; the busiest is terminal {it}, with {bytes} bytes");
-section(out, label, side.busiest.map(line))?;
-}
-let seats =
+impl Display for Info {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { format, messages, bytes, multicasts, waiting, facts, .. } = self;
+        section(out, "format", [format.to_string()])?;
+        let counts = format!(
+            "{messages}, of {bytes} bytes; {multicasts} multicast, {waiting} wait for others"
+        );
+        section(out, "messages", [counts])?;
+        let sizes = self
+            .size
+            .iter()
+            .map(|it| format!("min {}, mean {:.1}, max {}", it.min, it.mean, it.max));
+        section(out, "bytes", sizes)?;
+        let (seconds, ghz) = (self.duration_seconds, self.clock_ghz);
+        let span = |(first, last)| format!("{first} to {last}: {seconds} s at {ghz} GHz");
+        section(out, "cycles", self.first_cycle.zip(self.last_cycle).map(span))?;
+        section(out, "terminals", [format!("{} needed", self.terminals)])?;
+        for (label, side) in [("sources", &self.sources), ("destinations", &self.destinations)] {
+            let (count, bytes) = (side.count, side.busiest_bytes);
+            let line = |it| format!("{count}; the busiest is terminal {it}, with {bytes} bytes");
+            section(out, label, side.busiest.map(line))?;
+        }
+        let seats =
             facts.stations.iter().map(|it| vec![it.station.to_string(), it.terminal.to_string()]);
         list(out, &["station", "terminal"], seats)?;
         let regions = facts.regions.iter().enumerate().map(|(number, it)| {

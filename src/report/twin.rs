@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use super::numbers::{significant};
-use super::table::{table};
+use super::numbers::significant;
+use super::table::table;
 use crate::cost::{Figure, Size};
 use crate::rtl::synthesis::{Sizes, Synthesis};
 use crate::rtl::verify::{Mismatch, Verification};

@@ -2,7 +2,7 @@
 
 use super::{Band, Position, Route, RouteLogic, Routing};
 use crate::base::packet::Header;
-use crate::base::{Port, SwitchId, TerminalId};
+use crate::base::{Port, SwitchId};
 
 /// The header's `via` picks one of two orders, each with its own half of the channels.
 #[derive(Debug)]

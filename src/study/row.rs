@@ -100,9 +100,9 @@ fn statement(bill: &Bill) -> Value {
 }
 
 impl Verdict {
-pub fn worst<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Self {
-rows.into_iter().map(|row| row.verdict).max().unwrap_or(Self::Invalid)
-}
+    pub fn worst<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Self {
+        rows.into_iter().map(|row| row.verdict).max().unwrap_or(Self::Invalid)
+    }
 }
 
 impl Display for Verdict {

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde::{Serialize, Serializer};
 
-use crate::analysis::estimate::Estimate;
 use super::plan::{Plan, Share};
 use super::row::{Row, Verdict};
 use super::sweep::Finished;
 use super::table;
+use crate::analysis::estimate::Estimate;
 use crate::base::error::Result;
 
 const SATURATION: &str = "saturation.load";
@@ -53,7 +53,7 @@ impl<'a> Summary<'a> {
     pub fn new(plan: &'a Plan, finished: &'a [Finished]) -> Result<Self> {
         let rows = finished.iter().flat_map(|it| &it.rows);
         plan.metrics.iter().try_for_each(|it| table::require_figure(rows.clone(), it))?;
-let is_measured = |metric: &str| rows.clone().any(|row| row.number(metric).is_some());
+        let is_measured = |metric: &str| rows.clone().any(|row| row.number(metric).is_some());
         let mut metrics: Vec<_> = plan.metrics.iter().map(String::as_str).collect();
         if metrics.is_empty() {
             metrics = match [SATURATION, KERNEL_TIME].map(is_measured) {
@@ -101,8 +101,8 @@ let is_measured = |metric: &str| rows.clone().any(|row| row.number(metric).is_so
 
 /// Whether further seeds could bring a case to the confidence that the plan asks for.
 pub fn wants_seeds(plan: &Plan, rows: &[Row]) -> bool {
-    let found =
-        over_seeds(rows, headline(plan, rows)).filter(|_| Verdict::worst(rows) <= Verdict::Saturated);
+    let found = over_seeds(rows, headline(plan, rows))
+        .filter(|_| Verdict::worst(rows) <= Verdict::Saturated);
     plan.confidence.zip(found).is_some_and(|(within, found)| !is_within(found, within))
 }
 

@@ -100,13 +100,14 @@ pub fn write_lines(path: &Path, lines: impl Iterator<Item = Vec<String>>) -> Res
 
 /// Refuses a column in which no row has a number.
 pub fn require_figure<'a>(rows: impl Iterator<Item = &'a Row> + Clone, column: &str) -> Result<()> {
-let is_figure = |column: &str| rows.clone().any(|row| row.number(column).is_some());
-if is_figure(column) {
-return Ok(());
-}
-let columns = figure_columns(rows.clone());
-let known = columns.iter().map(String::as_str).filter(|it| is_figure(it));
-Err(Error::new(format!("no point has a figure `{}`", shown(column))).expected_one_of(column, known))
+    let is_figure = |column: &str| rows.clone().any(|row| row.number(column).is_some());
+    if is_figure(column) {
+        return Ok(());
+    }
+    let columns = figure_columns(rows.clone());
+    let known = columns.iter().map(String::as_str).filter(|it| is_figure(it));
+    Err(Error::new(format!("no point has a figure `{}`", shown(column)))
+        .expected_one_of(column, known))
 }
 
 /// The keys of the figures that a table of these rows has.

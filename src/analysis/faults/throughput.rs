@@ -63,7 +63,7 @@ impl Loss {
         runs.sort_by(|a, b| a.accepted.total_cmp(&b.accepted));
         let intact = results.throughput.accepted;
         let accepted: Vec<_> = runs.iter().map(|run| run.accepted).collect();
-let Estimate { mean: faulty, ci95 } = Estimate::of(&accepted).expect("some set is tried");
+        let Estimate { mean: faulty, ci95 } = Estimate::of(&accepted).expect("some set is tried");
         Ok((!results.interrupted).then(|| Self {
             intact,
             faulty,

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use clap::{ArgMatches, Args, ValueEnum, value_parser};
 
-use super::print::{print_json, tell, print_answer};
-use super::study::{use_threads, check_output, RESULTS, REPORT};
+use super::print::{print_answer, print_json, tell};
+use super::study::{REPORT, RESULTS, check_output, use_threads};
 use super::{Status, progress};
 use crate::base::error::Result;
 use crate::base::output::refuse_overwriting;
@@ -123,7 +123,8 @@ impl Arguments {
     fn check_outputs(&self, plan: &Plan, inputs: &[PathBuf]) -> Result<()> {
         let own_plan = self.out.join(PLAN);
         let is_unchanged = fs::read_to_string(&own_plan).ok() == Some(plan.text(&own_plan)?);
-        let mut names = [RESULTS, SUMMARY, REPORT].into_iter().chain((!is_unchanged).then_some(PLAN));
+        let mut names =
+            [RESULTS, SUMMARY, REPORT].into_iter().chain((!is_unchanged).then_some(PLAN));
         names.try_for_each(|name| check_output(&self.out.join(name), inputs))?;
         let mut for_slurm = slurm::FILES.iter().filter(|_| self.on.is_some());
         for_slurm.try_for_each(|name| refuse_overwriting(&self.out.join(name), inputs))

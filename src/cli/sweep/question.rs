@@ -6,7 +6,7 @@ use clap::{ArgMatches, Args, value_parser};
 use itertools::Itertools;
 
 use crate::base::error::{Error, Result};
-use crate::cli::replay::{TraceArguments};
+use crate::cli::replay::TraceArguments;
 use crate::study::plan::{Axis, Plan, READING_KEYS, Share, Varied};
 
 #[derive(Debug, Args)]

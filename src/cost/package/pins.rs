@@ -17,8 +17,8 @@ pub struct LinkWires {
 
 impl LinkWires {
     pub fn of(link: PipelinedLink, format: FlitFormat) -> Self {
-        let control = FlitFormat { payload: 0, ..format }.on_link(link.channels)
-            + link.backward_wires();
+        let control =
+            FlitFormat { payload: 0, ..format }.on_link(link.channels) + link.backward_wires();
         Self { payload: link.payload.into(), control: control.into() }
     }
 

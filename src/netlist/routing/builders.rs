@@ -49,6 +49,8 @@ pub enum Unfit {
 
 pub type Built = Result<Arc<dyn Routing>, Unfit>;
 pub type Build = fn(Ground) -> Built;
+/// A built-in routing's builder, or one around a function that a host defined.
+pub type AnyBuild<'a> = dyn Fn(Ground) -> Built + 'a;
 
 pub const ROUTINGS: &[(&str, Build)] = &[
     ("dimension-order", dimension_order),

@@ -24,7 +24,7 @@ use crate::base::mask::low_bits;
 use crate::routing::central::Planned;
 use crate::routing::{Band, ByClass, Defined, Routing, Selection};
 use crate::switch::design::{Core, MAX_CHANNELS, SwitchDesign, Switching};
-use builders::{Built, Ground, KEY, Unfit};
+use builders::{AnyBuild, Ground, KEY, Unfit};
 pub use builders::{ROUTINGS, is_built_in};
 use control::{CentralPlan, CentralSpec, RecoverySpec};
 pub use control::{RecoveryPlan, Resend};
@@ -92,7 +92,7 @@ impl RoutingSpec {
         let class_channels = self.class_channels(channels)?;
         let fewest = class_channels.iter().map(|it| it.len() as u8).min().unwrap_or(channels);
         let defined = definitions.routings.iter().find(|it| Some(it.0) == name);
-        let (name, build): (_, Box<dyn Fn(Ground) -> Built>) = match defined {
+        let (name, build): (_, Box<AnyBuild>) = match defined {
             Some((name, function)) => (
                 *name,
                 Box::new(|Ground { graph, channels, .. }| {
@@ -165,12 +165,7 @@ impl RoutingSpec {
         self.class_channels.iter().flatten().take(256).enumerate().map(range).collect()
     }
 
-    fn build(
-        &self,
-        design: &Design,
-        build: &dyn Fn(Ground) -> Built,
-        channels: u8,
-    ) -> Checked<Arc<dyn Routing>> {
+    fn build(&self, design: &Design, build: &AnyBuild, channels: u8) -> Checked<Arc<dyn Routing>> {
         let deflects = design.bufferless() == Some(Switching::Deflection);
         if let Some(table) = &self.table {
             let table = table.check(&design.graph, channels, deflects);

@@ -5,7 +5,7 @@ pub mod tables;
 
 use std::fmt::{self, Display, Formatter};
 
-use super::table::{table_of};
+use super::table::table_of;
 use crate::study::compare::{Comparison, Metric};
 
 impl Display for Comparison {

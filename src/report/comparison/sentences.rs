@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::noun;
-use crate::report::numbers::{number};
+use crate::report::numbers::number;
 use crate::report::words::{but_loses, lead, listed, percent};
 use crate::study::compare::findings::{Choice, PER_COST, Ranking, Standing, Weight};
 use crate::study::compare::score::Tipping;

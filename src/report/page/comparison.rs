@@ -4,7 +4,7 @@ use super::figures::{self, Curve, Runs};
 use super::plot::{Axis, Chart, Guide, Mark, Series};
 use super::{Block, Page, Recipe};
 use crate::report::comparison::{noun, sentences, tables, title};
-use crate::report::numbers::{number};
+use crate::report::numbers::number;
 use crate::report::words::listed;
 use crate::study::compare::findings::{Standing, Weight};
 use crate::study::compare::{Comparison, Trials};

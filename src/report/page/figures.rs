@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::Block;
 use super::plot::{Axis, Bars, Chart, Guide, MOST_SERIES, Mark, NetworkMap, Series};
+use crate::analysis::estimate::Estimate;
 use crate::netlist::Design;
 use crate::study::compare::score::pareto;
-use crate::analysis::estimate::Estimate;
 use crate::study::row::{Row, Verdict};
 use crate::study::units::Units;
 

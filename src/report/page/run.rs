@@ -6,7 +6,7 @@ use super::figures::{self, Curve, Runs};
 use super::plot::{Axis, Bars, Chart, Mark, Series};
 use super::{Block, Page, Recipe};
 use crate::netlist::Design;
-use crate::report::numbers::{number};
+use crate::report::numbers::number;
 use crate::sim::Results;
 use crate::sim::results::{Interval, Latency, Verdict};
 use crate::study::row::Row;

@@ -33,5 +33,5 @@ pub fn choice<T: ValueEnum>(word: &str) -> Result<T> {
 }
 
 pub fn flag(word: &str) -> Result<bool> {
-word.parse().map_err(|_| Error::new("not `true` or `false`"))
+    word.parse().map_err(|_| Error::new("not `true` or `false`"))
 }

@@ -145,7 +145,8 @@ fn each_trace_is_what_its_command_makes() {
         output(&page, &scratch, &words);
     }
     for file in files_in(Path::new("traces")).iter().filter(|it| **it != page.path) {
-        let (kept, made) = (fs::read_to_string(file).unwrap(), scratch.read(file.to_str().unwrap()));
+        let (kept, made) =
+            (fs::read_to_string(file).unwrap(), scratch.read(file.to_str().unwrap()));
         assert!(kept.lines().eq(made.lines()), "{file:?} is out of date");
     }
 }

@@ -45,7 +45,11 @@ fn every_link_can_be_followed() {
 fn the_readme_links_to_every_page() {
     let links = Page::read("README.md").links();
     for page in Page::all().filter(|page| page.path.starts_with("docs")) {
-        assert!(links.iter().any(|link| page.path == Path::new(link)), "no link to {:?}", page.path);
+        assert!(
+            links.iter().any(|link| page.path == Path::new(link)),
+            "no link to {:?}",
+            page.path
+        );
     }
 }
 

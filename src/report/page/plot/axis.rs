@@ -8,7 +8,7 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::Ranged;
 
 use super::shortened;
-use crate::report::numbers::{number};
+use crate::report::numbers::number;
 
 const MOST_TICKS: usize = 9;
 /// The characters that fit along an axis.

@@ -5,7 +5,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::legend::{Legend, Symbol};
 use super::{Axis, Canvas, Drawn, FAINT, INK, Plot, aligned, colour, font, shortened, text_width};
-use crate::report::numbers::{number};
+use crate::report::numbers::number;
 
 const LONGEST_NAME: usize = 40;
 

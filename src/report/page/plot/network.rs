@@ -5,7 +5,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::layout::{Layout, Place};
 use super::{Canvas, Drawn, GREY, Plot, WIDTH, aligned};
-use crate::report::numbers::{number};
+use crate::report::numbers::number;
 use crate::topology::{End, Graph};
 
 const HEIGHT: u32 = 720;

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::gauge::{Gauge, LATENCY, THROUGHPUT};
 use super::grid::{Cell, Grid, Line};
-use crate::report::words::{capitalized, lead, listed, percent};
 use crate::analysis::estimate::Estimate;
+use crate::report::words::{capitalized, lead, listed, percent};
 use crate::study::row::{Row, Verdict};
 use crate::study::summary::Summary;
 

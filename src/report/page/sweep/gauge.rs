@@ -1,8 +1,8 @@
 //! A column of results.csv as a page names it and judges by it.
 
 use super::grid::Cell;
-use crate::report::numbers::{number};
 use crate::analysis::estimate::Estimate;
+use crate::report::numbers::number;
 use crate::study::row::Verdict;
 use crate::study::units::Units;
 

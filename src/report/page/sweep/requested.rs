@@ -12,7 +12,7 @@ use crate::report::page::figures::INTERVALS;
 use crate::report::page::plot::{Axis, Chart, Mark, Series};
 use crate::report::words::capitalized;
 use crate::study::plan::{Edge, Plot};
-use crate::study::table::{require_figure};
+use crate::study::table::require_figure;
 use crate::study::units::Units;
 
 /// Colours and shapes together tell no more apart.
@@ -72,7 +72,7 @@ fn check_names(plot: &Plot, grid: &Grid) -> Result<()> {
     let rows = grid.cells().map(|it| it.runs.0[0]);
     let (x, y) = (&plot.x.column, &plot.y.column);
     let mut figures = first.parameter(x).is_none().then_some(x).into_iter().chain([y]);
-figures.try_for_each(|column| require_figure(rows.clone(), column))
+    figures.try_for_each(|column| require_figure(rows.clone(), column))
 }
 
 fn value<'c>(cell: &'c Cell, key: &str) -> &'c str {
