@@ -12,7 +12,7 @@ use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::sim::{Observer, Results};
 
-/// Compiling takes longer than running, so loops stay loops and the C++ is not optimised.
+/// Compiling takes longer than running, so loops stay loops, and the C++ is one unit, not optimised.
 const QUICK_BUILD: [&str; 8] = [
     "--unroll-stmts",
     "1",
@@ -21,8 +21,10 @@ const QUICK_BUILD: [&str; 8] = [
     "--output-split-cfuncs",
     "2000",
     "-MAKEFLAGS",
-    "OPT_FAST=-O0 OPT_GLOBAL=-O0",
+    "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0",
 ];
+/// Verilator 5.006's data-flow optimiser changes what some circuits do.
+const NO_DATA_FLOW_PASS: &str = "-fno-dfg";
 /// Registers power up with arbitrary bits, the same each time, so a missing reset shows.
 const ARBITRARY_START: [&str; 2] = ["+verilator+rand+reset+2", "+verilator+seed+1"];
 
@@ -71,7 +73,16 @@ impl Twin<'_> {
 
         let build = scratch()?;
         let mut verilator = VERILATOR.command();
-        verilator.args(["--binary", "-j", "0", "-Wall", "-Wno-fatal", "-o", "twin"]);
+        verilator.args([
+            "--binary",
+            "-j",
+            "0",
+            "-Wall",
+            "-Wno-fatal",
+            NO_DATA_FLOW_PASS,
+            "-o",
+            "twin",
+        ]);
         verilator.args(["--top-module", testbench::MODULE, "-f", FILE_LIST, "-f", TESTBENCH_LIST]);
         let built = output_of(
             verilator.args(QUICK_BUILD).arg("--Mdir").arg(build.path()).current_dir(self.folder),
