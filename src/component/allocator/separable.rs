@@ -4,7 +4,7 @@ use super::{Allocator, AllocatorKind, Matching, Request};
 use crate::component::arbiter::Contest;
 
 impl Allocator {
-    /// As [`allocate`](Self::allocate), where each arbiter hears only its requests of the best tier.
+    /// As [`allocate`](super::Allocate::allocate), where each arbiter hears only its requests of the best tier.
     pub fn allocate_by_tier(
         &self,
         Matching { requests, contest, .. }: &mut Matching,
