@@ -92,14 +92,16 @@ impl GraphBuilder {
     pub fn finish(self) -> Graph {
         let Self { mut links, inputs, outputs, shape, names, .. } = self;
         let (first_input, first_output) = (running_totals(&inputs), running_totals(&outputs));
-        // Each swap puts one link in its final place, so no second copy of the list is needed.
-        for place in 0..links.len() {
-            loop {
+        // Each swap puts one link in its final place, so no second copy of the list is needed. A
+        // pass settles half of the rest or more, and no swap in it waits for the last one's memory.
+        let mut has_swapped = true;
+        while std::mem::take(&mut has_swapped) {
+            for place in 0..links.len() {
                 let home = Graph::number(&first_output, links[place].from);
-                if home == place {
-                    break;
+                if home != place {
+                    links.swap(place, home);
+                    has_swapped = true;
                 }
-                links.swap(place, home);
             }
         }
         links.shrink_to_fit();
