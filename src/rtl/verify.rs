@@ -23,8 +23,8 @@ const QUICK_BUILD: [&str; 8] = [
     "-MAKEFLAGS",
     "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0",
 ];
-/// Verilator 5.006's data-flow optimiser changes what some circuits do.
-const NO_DATA_FLOW_PASS: &str = "-fno-dfg";
+/// With these two of its passes on, Verilator 5.006 changes what some circuits do.
+const SAFE_PASSES_ONLY: [&str; 2] = ["-fno-dfg", "-fno-const-bit-op-tree"];
 /// Registers power up with arbitrary bits, the same each time, so a missing reset shows.
 const ARBITRARY_START: [&str; 2] = ["+verilator+rand+reset+2", "+verilator+seed+1"];
 
@@ -73,16 +73,8 @@ impl Twin<'_> {
 
         let build = scratch()?;
         let mut verilator = VERILATOR.command();
-        verilator.args([
-            "--binary",
-            "-j",
-            "0",
-            "-Wall",
-            "-Wno-fatal",
-            NO_DATA_FLOW_PASS,
-            "-o",
-            "twin",
-        ]);
+        verilator.args(["--binary", "-j", "0", "-Wall", "-Wno-fatal", "-o", "twin"]);
+        verilator.args(SAFE_PASSES_ONLY);
         verilator.args(["--top-module", testbench::MODULE, "-f", FILE_LIST, "-f", TESTBENCH_LIST]);
         let built = output_of(
             verilator.args(QUICK_BUILD).arg("--Mdir").arg(build.path()).current_dir(self.folder),
