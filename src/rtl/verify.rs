@@ -12,7 +12,8 @@ use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::sim::{Observer, Results};
 
-/// Compiling takes longer than running, so loops stay loops, and the C++ is one unit, not optimised.
+/// Compiling takes longer than running, so loops stay loops, and the C++ is one unit, optimised
+/// only enough to inline its arithmetic.
 const QUICK_BUILD: [&str; 8] = [
     "--unroll-stmts",
     "1",
@@ -21,10 +22,10 @@ const QUICK_BUILD: [&str; 8] = [
     "--output-split-cfuncs",
     "2000",
     "-MAKEFLAGS",
-    "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0",
+    "OPT_FAST=-Og OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0",
 ];
-/// With these two of its passes on, Verilator 5.006 changes what some circuits do.
-const SAFE_PASSES_ONLY: [&str; 2] = ["-fno-dfg", "-fno-const-bit-op-tree"];
+/// With this pass on, Verilator 5.006 changes what some circuits do.
+const NO_BIT_TREE_PASS: &str = "-fno-const-bit-op-tree";
 /// Registers power up with arbitrary bits, the same each time, so a missing reset shows.
 const ARBITRARY_START: [&str; 2] = ["+verilator+rand+reset+2", "+verilator+seed+1"];
 
@@ -74,7 +75,7 @@ impl Twin<'_> {
         let build = scratch()?;
         let mut verilator = VERILATOR.command();
         verilator.args(["--binary", "-j", "0", "-Wall", "-Wno-fatal", "-o", "twin"]);
-        verilator.args(SAFE_PASSES_ONLY);
+        verilator.arg(NO_BIT_TREE_PASS);
         verilator.args(["--top-module", testbench::MODULE, "-f", FILE_LIST, "-f", TESTBENCH_LIST]);
         let built = output_of(
             verilator.args(QUICK_BUILD).arg("--Mdir").arg(build.path()).current_dir(self.folder),

@@ -47,7 +47,7 @@ pub fn assert_yosys_reads_it_alike(scratch: &Scratch) {
     run_in(&out, "yosys", &yosys.collect::<Vec<_>>());
     let built = scratch.path("built");
     let verilator = format!(
-        "--binary -j 0 -Wno-lint -Wno-UNOPTFLAT -fno-dfg -fno-const-bit-op-tree --Mdir {built} \
+        "--binary -j 0 -Wno-lint -Wno-UNOPTFLAT -fno-const-bit-op-tree --Mdir {built} \
         -o twin --unroll-stmts 1 --output-split 0 --output-split-cfuncs 2000 \
         -MAKEFLAGS OPT_FAST=-O0 -MAKEFLAGS OPT_GLOBAL=-O0 -MAKEFLAGS VM_PARALLEL_BUILDS=0 \
         read.v -f testbench.f"
