@@ -159,7 +159,7 @@ fn kinds(criterion: &mut Criterion) {
         let networks = [("single", "ports=5"), ("mesh", "dims=[4,4]")];
         for (topology, size) in &networks[..if name.starts_with("bus") { 1 } else { 2 }] {
             let changes =
-                format!("network={{topology='{topology}',{size}}} traffic.message_flits=4");
+                format!("network={{topology='{topology}',{size}}} traffic={{message_flits=4}}");
             let design = design(&file, 0.05, 100_000, &changes);
             time(&mut group, &format!("{topology}/{name}"), || flit_hops(Run::new(design.clone())));
         }

@@ -1,5 +1,7 @@
 //! The filter that lets only the most urgent requests reach an allocator.
 
+use itertools::Itertools;
+
 use super::allocator::{Matching, Request, Size};
 use super::describe::{Cell, Reader, Value};
 use super::register::Register;
@@ -65,6 +67,9 @@ impl Precedence {
             return;
         }
         let tier = |request| self.tier(request, claim(request));
+        if matching.requests.iter().map(|&it| tier(it)).all_equal() {
+            return;
+        }
         if self.size.choices > 1 {
             matching.keep_best(self.size.inputs, |it| (it.input.into(), tier(it)));
         }

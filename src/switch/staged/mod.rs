@@ -69,7 +69,7 @@ impl Staged {
             core.tick(&mut Within { pins, returns, output_buffers, ticks: *ticks }, wires);
         }
         returns.iter_mut().for_each(Returns::clock);
-        output_buffers.iter_mut().for_each(|buffers| buffers.clock(pins.lookup()));
+        output_buffers.iter_mut().for_each(|buffers| buffers.clock(pins));
     }
 }
 

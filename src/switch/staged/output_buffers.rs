@@ -77,14 +77,14 @@ impl OutputBuffers {
     }
 
     /// An edge of the core's clock, which writes the flits that have crossed.
-    pub fn clock(&mut self, lookup: Lookup) {
+    pub fn clock(&mut self, pins: &dyn Pins) {
         while let Some((write_port, output, channel, flit)) = self.crossing.leave() {
             let fifo = &mut self.fifos[self.links.index(output, channel)];
             let port = usize::from(output) * self.write_ports + usize::from(write_port);
             let position = match self.positions.get_mut(port) {
                 Some(next) => {
                     *next = if flit.is_head() {
-                        fifo.reserve(lookup.header(flit).length)
+                        fifo.reserve(pins.lookup().header(flit).length)
                     } else {
                         *next + 1
                     };
@@ -100,6 +100,7 @@ impl OutputBuffers {
     }
 
     /// The front flit of a FIFO, if it has been written and is past its gate.
+    #[inline(always)]
     fn front(&self, output: Port, channel: Channel, lookup: Lookup) -> Option<Flit> {
         let queue = self.links.index(output, channel);
         let (fifo, front) = (&self.fifos[queue], self.fifos[queue].flit(0)?);
@@ -114,6 +115,9 @@ impl OutputBuffers {
 
     /// One cycle of the links: each takes a flit from one of its FIFOs.
     pub fn send(&mut self, pins: &mut dyn Pins, core: &mut dyn Machine, wires: &mut Wires) {
+        if self.active.is_empty() {
+            return;
+        }
         let (lookup, mut stalls, grants) = (pins.lookup(), Stalls::default(), &mut wires.crossbar);
         let now = lookup.now;
         wires.ready.clear();
@@ -162,7 +166,7 @@ impl OutputBuffers {
                 core.receive_credit(output, channel, now);
             }
         }
-        if pins.measures_stalls() {
+        if stalls != Stalls::default() && pins.measures_stalls() {
             pins.log_stalls(stalls);
         }
     }
