@@ -5,6 +5,8 @@
 //
 // A class may be kept to some channels. If only others have room, its packet waits on the lowest.
 //
+// With several QUEUES, each has its own part of the sending pins, and flitwise_send_queues picks.
+//
 // Under circuit switching it sends a probe as soon as a packet is offered, and is ready for the
 // packet once that is acknowledged. It acknowledges each probe that it receives.
 module flitwise_interface #(
@@ -31,88 +33,121 @@ module flitwise_interface #(
     // For each class, the channels that it may take, the first class lowest.
     parameter int                          CLASSES        = 1,
     parameter logic [CLASSES*CHANNELS-1:0] CLASS_CHANNELS = {CLASSES*CHANNELS{1'b1}},
+    // Whether a packet brings its stamp. If not, that is the cycle in which its head is sent.
+    parameter logic TAKES_STAMPS = 0,
+    // As flitwise_send_queues has them.
+    parameter int   QUEUES          = 1,
+    parameter int   TOP_CLASS       = 0,
+    parameter logic HOLD_FOR_PACKET = 0,
 
     localparam int VIA_PINS    = VIA_BITS > 0 ? VIA_BITS : 1,
     localparam int LENGTH_PINS = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
     localparam int CLASS_PINS  = CLASS_BITS > 0 ? CLASS_BITS : 1,
+    localparam int STAMP_PINS  = STAMP_BITS > 0 ? STAMP_BITS : 1,
     localparam int STAMP_AT    = DESTINATION_BITS + VIA_BITS,
     localparam int FIELD_BITS  = STAMP_AT + STAMP_BITS + LENGTH_BITS + CLASS_BITS + SOURCE_BITS,
     localparam int FLIT_BITS   = PAYLOAD_BITS + FIELD_BITS + 2
 ) (
-    input  logic                            clk_i,
-    input  logic                            rst_ni,
+    input  logic                               clk_i,
+    input  logic                               rst_ni,
     // The terminal's side. A flit is sent at an edge at which valid and ready are both high.
-    input  logic                            send_valid_i,
-    output logic                            send_ready_o,        // does not depend on valid
-    input  logic [    DESTINATION_BITS-1:0] send_destination_i,  // the same for a whole packet,
-    input  logic [            VIA_PINS-1:0] send_via_i,          // as are its random draw,
-    input  logic [         LENGTH_PINS-1:0] send_length_i,       // its flits less one
-    input  logic [          CLASS_PINS-1:0] send_class_i,        // and its class
-    input  logic                            send_tail_i,
-    input  logic [        PAYLOAD_BITS-1:0] send_payload_i,
-    output logic                            receive_valid_o,
-    output logic [        CHANNEL_BITS-1:0] receive_channel_o,   // packets interleave by channel
-    output logic [           FLIT_BITS-1:0] receive_flit_o,
+    input  logic [                 QUEUES-1:0] send_valid_i,
+    output logic [                 QUEUES-1:0] send_ready_o,        // of one queue: not by valid
+    input  logic [QUEUES*DESTINATION_BITS-1:0] send_destination_i,  // the same for a whole packet,
+    input  logic [        QUEUES*VIA_PINS-1:0] send_via_i,          // as are its random draw,
+    input  logic [     QUEUES*LENGTH_PINS-1:0] send_length_i,       // its flits less one,
+    input  logic [      QUEUES*STAMP_PINS-1:0] send_stamp_i,        // its stamp
+    input  logic [      QUEUES*CLASS_PINS-1:0] send_class_i,        // and its class
+    input  logic [                 QUEUES-1:0] send_tail_i,
+    input  logic [    QUEUES*PAYLOAD_BITS-1:0] send_payload_i,
+    output logic                               receive_valid_o,
+    output logic [           CHANNEL_BITS-1:0] receive_channel_o,   // packets interleave by channel
+    output logic [              FLIT_BITS-1:0] receive_flit_o,
     // The network's side, which is that of a switch with one port.
-    input  logic [FLIT_BITS+CHANNEL_BITS:0] flit_i,
-    output logic [           BACK_BITS-1:0] back_o,
-    output logic [FLIT_BITS+CHANNEL_BITS:0] flit_o,
-    input  logic [           BACK_BITS-1:0] back_i
+    input  logic [   FLIT_BITS+CHANNEL_BITS:0] flit_i,
+    output logic [              BACK_BITS-1:0] back_o,
+    output logic [   FLIT_BITS+CHANNEL_BITS:0] flit_o,
+    input  logic [              BACK_BITS-1:0] back_i
 );
   localparam logic [CHANNEL_BITS-1:0] WIRED = CHANNEL_BITS'(2 ** $clog2(CHANNELS) - 1);
   localparam int LENGTH_AT = STAMP_AT + STAMP_BITS;
 
-  logic sending_q, waiting_q, waits, send, tail, probe, refused;
-  logic [CHANNEL_BITS-1:0] channel_d, channel_q;
-  logic [CHANNELS-1:0] has_room, allowed, open, later, next, channel;
-  logic [FIELD_BITS-1:0] fields;
+  logic send, probe, refused;
+  logic [CHANNEL_BITS-1:0] channel_d;
+  logic [CHANNELS-1:0] has_slot, takes_head, channel;
+  logic [FLIT_BITS-1:0] flit;
+  // By queue.
+  logic [QUEUES-1:0] sending, chosen;
+  logic [QUEUES*CHANNELS-1:0] allowed;
+  logic [QUEUES*FLIT_BITS-1:0] flits;
 
-  assign allowed = CLASS_CHANNELS[(CLASSES > 1 ? 32'(send_class_i) : 0)*CHANNELS+:CHANNELS];
-  assign open = has_room & allowed;
-  assign later = open & ({CHANNELS{1'b1}} << 1 << channel_q);
-  assign waits = CLASSES > 1 && send_valid_i && !sending_q && has_room != 0 && !send_ready_o;
-  flitwise_fixed_priority #(.REQUESTERS(CHANNELS)) next_channel (
-      .request_i(later != 0 ? later : open != 0 || CLASSES == 1 ? open : allowed), .grant_o(next)
-  );
-  assign channel = sending_q || CLASSES > 1 && waiting_q ? CHANNELS'(1) << channel_q : next;
+  if (QUEUES > 1) begin : in_turn
+    wire unused = refused;
+
+    flitwise_send_queues #(
+        .QUEUES(QUEUES), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS), .CLASS_PINS(CLASS_PINS),
+        .TOP_CLASS(TOP_CLASS), .HOLD_FOR_PACKET(HOLD_FOR_PACKET)
+    ) queues (
+        .clk_i, .rst_ni,
+        .valid_i(send_valid_i), .tail_i(send_tail_i), .class_i(send_class_i), .allowed_i(allowed),
+        .has_slot_i(has_slot), .takes_head_i(takes_head),
+        .sending_o(sending), .grant_o(chosen), .channel_o(channel)
+    );
+    assign {send_ready_o, send} = {chosen, chosen != 0};
+  end else begin : in_order
+    wire unused = |{TOP_CLASS, HOLD_FOR_PACKET};
+    logic sending_q, waiting_q, waits;
+    logic [CHANNEL_BITS-1:0] channel_q;
+    logic [CHANNELS-1:0] open, later, next;
+
+    assign open = takes_head & allowed;
+    assign later = open & ({CHANNELS{1'b1}} << 1 << channel_q);
+    assign waits = CLASSES > 1 && send_valid_i[0] && !sending_q && takes_head != 0 && !send;
+    flitwise_fixed_priority #(.REQUESTERS(CHANNELS)) next_channel (
+        .request_i(later != 0 ? later : open != 0 || CLASSES == 1 ? open : allowed), .grant_o(next)
+    );
+    assign channel = sending_q || CLASSES > 1 && waiting_q ? CHANNELS'(1) << channel_q : next;
+    assign send_ready_o = |(channel & (sending_q ? has_slot : takes_head));
+    assign send = send_valid_i[0] && send_ready_o[0] || probe;
+    assign {sending, chosen} = {sending_q, 1'b1};
+
+    always_ff @(posedge clk_i) begin
+      if (!rst_ni) {sending_q, channel_q} <= {1'b0, CHANNEL_BITS'(CHANNELS - 1)};
+      else if (send) {sending_q, channel_q} <= {!flit[0], channel_d};
+      else if (refused) sending_q <= 0;
+      else if (waits) channel_q <= channel_d;
+
+      waiting_q <= rst_ni && !send && (waiting_q || waits);
+    end
+  end
+
   flitwise_encoder #(.WAYS(CHANNELS), .BITS(CHANNEL_BITS)) channel_number (
       .chosen_i(channel), .number_o(channel_d)
   );
-
-  assign send_ready_o = |(channel & has_room);
-  assign send = send_valid_i && send_ready_o || probe;
-  assign tail = send_tail_i && !probe;
-  flitwise_pipeline #(.WIDTH(FLIT_BITS + CHANNEL_BITS + 1), .CYCLES(SEND_CYCLES)) sent (
-      .clk_i, .rst_ni,
-      .word_i({send_payload_i, fields, !sending_q, tail, channel_d, send}), .word_o(flit_o)
+  flitwise_select #(.WAYS(QUEUES), .WIDTH(FLIT_BITS)) link_port (
+      .chosen_i(chosen), .words_i(flits), .word_o(flit)
   );
-
-  always_ff @(posedge clk_i) begin
-    if (!rst_ni) {sending_q, channel_q} <= {1'b0, CHANNEL_BITS'(CHANNELS - 1)};
-    else if (send) {sending_q, channel_q} <= {!tail, channel_d};
-    else if (refused) sending_q <= 0;
-    else if (waits) channel_q <= channel_d;
-
-    waiting_q <= rst_ni && !send && (waiting_q || waits);
-  end
+  flitwise_pipeline #(.WIDTH(FLIT_BITS + CHANNEL_BITS + 1), .CYCLES(SEND_CYCLES)) sent (
+      .clk_i, .rst_ni, .word_i({flit, channel_d, send}), .word_o(flit_o)
+  );
 
   if (FLOW == "handshake") begin : calling
     logic rested;
 
     flitwise_caller #(.BACKOFF_CYCLES(BACKOFF_CYCLES), .SEED(TERMINAL)) caller (
         .clk_i, .rst_ni,
-        .acknowledge_i(back_i[0]), .refuse_i(refused), .hang_up_i(send && tail),
-        .connected_o(has_room[0]), .rested_o(rested)
+        .acknowledge_i(back_i[0]), .refuse_i(refused), .hang_up_i(send && flit[0]),
+        .connected_o(has_slot[0]), .rested_o(rested)
     );
-    assign {probe, refused} = {send_valid_i && !sending_q && rested, back_i[1]};
+    assign {probe, refused} = {send_valid_i[0] && !sending[0] && rested, back_i[1]};
+    assign takes_head = has_slot;
   end else if (FLOW == "none") begin : unchecked
     wire unused_back = |back_i;
     assign {probe, refused} = 0;
-    assign has_room = '1;
+    assign {has_slot, takes_head} = '1;
   end else begin : flow_controlled
     localparam int BITS = $clog2(CREDITS + 1);
     logic [CHANNELS*BITS-1:0] credits;
-    logic [     CHANNELS-1:0] has_slot;
 
     flitwise_room #(
         .STOPS(FLOW == "stop"), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS),
@@ -123,37 +158,48 @@ module flitwise_interface #(
     );
     for (genvar v = 0; v < CHANNELS; v++) begin : vc
       wire is_empty = credits[v*BITS+:BITS] == BITS'(CREDITS);
-      assign has_room[v] = has_slot[v] && (!WAIT_FOR_TAIL_CREDIT || sending_q || is_empty);
+      assign takes_head[v] = has_slot[v] && (!WAIT_FOR_TAIL_CREDIT || is_empty);
     end
     assign {probe, refused} = 0;
   end
 
+  logic [STAMP_PINS-1:0] now;
+  flitwise_cycle_counter #(.BITS(STAMP_PINS)) counter (.clk_i, .rst_ni, .now_o(now));
+
   // A field that the network does not read has no wires.
   wire unused = |{send_via_i, send_length_i, send_class_i, TERMINAL, BACKOFF_CYCLES, CREDITS,
-                  WAIT_FOR_TAIL_CREDIT};
-  assign fields[DESTINATION_BITS-1:0] = send_destination_i;
+                  WAIT_FOR_TAIL_CREDIT, TAKES_STAMPS, send_stamp_i, now};
 
-  if (VIA_BITS > 0) begin : drawn
-    assign fields[DESTINATION_BITS+:VIA_BITS] = send_via_i;
-  end
+  for (genvar q = 0; q < QUEUES; q++) begin : queue
+    logic [FIELD_BITS-1:0] fields;
 
-  // Every flit of a packet carries the cycle in which its head was sent.
-  if (STAMP_BITS > 0) begin : stamped
-    logic [STAMP_BITS-1:0] now, stamp_d, stamp_q;
+    assign allowed[q*CHANNELS+:CHANNELS] = CLASS_CHANNELS[
+        (CLASSES > 1 ? 32'(send_class_i[q*CLASS_PINS+:CLASS_PINS]) : 0)*CHANNELS+:CHANNELS];
+    assign flits[q*FLIT_BITS+:FLIT_BITS] =
+        {send_payload_i[q*PAYLOAD_BITS+:PAYLOAD_BITS], fields, !sending[q], send_tail_i[q] && !probe};
+    assign fields[DESTINATION_BITS-1:0] = send_destination_i[q*DESTINATION_BITS+:DESTINATION_BITS];
 
-    flitwise_cycle_counter #(.BITS(STAMP_BITS)) counter (.clk_i, .rst_ni, .now_o(now));
-    assign stamp_d = sending_q ? stamp_q : now;
-    assign fields[STAMP_AT+:STAMP_BITS] = stamp_d;
-    always_ff @(posedge clk_i) stamp_q <= stamp_d;
-  end
-  if (LENGTH_BITS > 0) begin : measured
-    assign fields[LENGTH_AT+:LENGTH_BITS] = send_length_i;
-  end
-  if (CLASS_BITS > 0) begin : classed
-    assign fields[LENGTH_AT+LENGTH_BITS+:CLASS_BITS] = send_class_i;
-  end
-  if (SOURCE_BITS > 0) begin : signed_for
-    assign fields[FIELD_BITS-1-:SOURCE_BITS] = SOURCE_BITS'(TERMINAL);
+    if (VIA_BITS > 0) begin : drawn
+      assign fields[DESTINATION_BITS+:VIA_BITS] = send_via_i[q*VIA_PINS+:VIA_PINS];
+    end
+    if (LENGTH_BITS > 0) begin : measured
+      assign fields[LENGTH_AT+:LENGTH_BITS] = send_length_i[q*LENGTH_PINS+:LENGTH_PINS];
+    end
+    if (CLASS_BITS > 0) begin : classed
+      assign fields[LENGTH_AT+LENGTH_BITS+:CLASS_BITS] = send_class_i[q*CLASS_PINS+:CLASS_PINS];
+    end
+    if (SOURCE_BITS > 0) begin : signed_for
+      assign fields[FIELD_BITS-1-:SOURCE_BITS] = SOURCE_BITS'(TERMINAL);
+    end
+    if (STAMP_BITS > 0 && TAKES_STAMPS) begin : dated
+      assign fields[STAMP_AT+:STAMP_BITS] = send_stamp_i[q*STAMP_PINS+:STAMP_PINS];
+    end else if (STAMP_BITS > 0) begin : stamped
+      logic [STAMP_BITS-1:0] stamp_d, stamp_q;
+
+      assign stamp_d = sending[q] ? stamp_q : now;
+      assign fields[STAMP_AT+:STAMP_BITS] = stamp_d;
+      always_ff @(posedge clk_i) stamp_q <= stamp_d;
+    end
   end
 
   flitwise_pipeline #(.WIDTH(FLIT_BITS + CHANNEL_BITS + 1), .CYCLES(1)) received (

@@ -16,7 +16,7 @@ pub struct Header {
     pub via: u32,
     /// The packet's flits.
     pub length: u32,
-    /// The low bits of the cycle in which the head entered the network.
+    /// The low bits of the cycle in which the head entered the network, or the message was created.
     pub stamp: u16,
     pub class: u8,
     pub verb: Verb,
@@ -57,7 +57,7 @@ impl Header {
         }
     }
 
-    /// Cycles since the head entered the network, as far as the stamp can tell.
+    /// Cycles since the stamp, as far as that can tell.
     pub fn age(&self, now: Cycle) -> u16 {
         (now as u16).wrapping_sub(self.stamp)
     }

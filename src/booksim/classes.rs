@@ -73,6 +73,12 @@ impl Classes {
         self.treatments.partition_point(|it| own.is_some_and(|own| *it < own.2)) as u32
     }
 
+    /// For each message class, its queue at a node.
+    pub fn send_queues(&self) -> Vec<u32> {
+        let orders = self.treatments.chunk_by(|a, b| a.order == b.order);
+        (0..).zip(orders).flat_map(|(queue, alike)| vec![queue; alike.len()]).collect()
+    }
+
     /// Those of `[routing]`.
     pub fn keys(&self) -> Keys {
         let treatments = || self.treatments.iter();

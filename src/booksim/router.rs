@@ -28,6 +28,7 @@ pub enum Priority {
     None,
     Class,
     Age,
+    NetworkAge,
 }
 
 impl Priority {
@@ -36,7 +37,7 @@ impl Priority {
             ("none", Self::None),
             ("class", Self::Class),
             ("age", Self::Age),
-            ("network_age", Self::Age),
+            ("network_age", Self::NetworkAge),
         ];
         options.get("priority").choice(&priorities)
     }
@@ -82,19 +83,30 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
         }
     }
     let is_blind = matches!(value.word().as_str(), "islip" | "pim" | "max_size");
-    if classes.ranks > 1 && is_blind {
-        options.note(format!("`{}` heeds class priorities, as BookSim's does not", value.word()));
-    }
-    if Priority::read(options)? == Priority::Age && !is_blind {
+    if matches!(Priority::read(options)?, Priority::Age | Priority::NetworkAge) && !is_blind {
         arbiter = "oldest-first";
-        if options.get("priority").word() == "age" {
-            options.note("a packet's age counts from its injection; in BookSim, from its creation");
+        if kind.ends_with("wavefront") {
+            options.note(
+                "a wavefront matches ports whatever their ages; BookSim's takes the oldest first",
+            );
         }
     }
     // Output first and among ports, with a channel picked afterwards, is one iteration of iSLIP.
     let sees_ports = name == "sw_allocator" && channels(options)? > 1;
     let kind = if sees_ports && kind == "separable-output-first" { "islip" } else { kind };
-    let keys = Keys::default().with("kind", kind);
+    let speculates = name == "sw_allocator" && options.get("speculative").flag()?;
+    let precedence = match kind {
+        _ if classes.ranks == 1 && !speculates => None,
+        _ if is_blind => Some("in-pairs"),
+        _ => kind.starts_with("separable").then_some("in-arbiters"),
+    };
+    let has_input_arbiters = !kind.ends_with("wavefront") && kind != "maximum";
+    let spans = name == "vc_allocator" && channels(options)? > 1 && has_input_arbiters;
+    let keys = (Keys::default().with("kind", kind)).maybe("precedence", precedence).unless(
+        "across_ports",
+        spans,
+        false,
+    );
     Ok(keys.unless("iterations", iterations, 1).unless("arbiter", arbiter, ARBITERS[0].1))
 }
 
@@ -136,18 +148,13 @@ pub fn write(options: &Options, classes: &Classes, sheet: &mut Sheet) -> Result<
         _ => Keys::default().maybe("depth", is_queued.then_some(depth)),
     };
     let (speculates, holds) = (flag("speculative")?, flag("hold_switch_for_packet")?);
-    let is_separable = |name| options.get(name).word().starts_with("separable");
-    let has_arbiters = is_separable("sw_allocator")
-        && (channels == 1 || options.get("sw_allocator").word() == "separable_input_first");
 
     let vc_allocator = allocator(options, "vc_allocator", classes)?
         .unless("cycles", for_channel, 1)
-        .unless("across_ports", channels > 1 && is_separable("vc_allocator"), false)
         .unless("wait_for_tail_credit", flag("wait_for_tail_credit")?, false);
     let switch_allocator = allocator(options, "sw_allocator", classes)?
         .unless("cycles", for_switch, 1)
         .unless("speculative", speculates, false)
-        .unless("guess_in_arbiters", speculates && has_arbiters && classes.ranks == 1, false)
         .unless("hold_for_packet", holds, false)
         .unless("release_at_gap", holds && channels > 1, false)
         .unless("link_credits", is_queued, false);
@@ -180,6 +187,17 @@ pub fn write_link(options: &Options, network: &Network, sheet: &mut Sheet) -> Re
     Ok(())
 }
 
+/// Each traffic class has a packet under way. The older of two keeps its turn.
+fn send_queues(options: &Options, classes: &Classes) -> Result<Keys> {
+    let by_class = classes.send_queues();
+    if by_class.iter().all(|&queue| queue == 0) {
+        return Ok(Keys::default());
+    }
+    let holds =
+        options.get("hold_switch_for_packet").flag()? || Priority::read(options)? == Priority::Age;
+    Ok(Keys::default().with("by_class", by_class).unless("hold_for_packet", holds, false))
+}
+
 /// A node is a pipeline stage, for flits and credits alike, and looks at arrivals only after it
 /// has sent. Its channels to and from the router are like those between routers.
 pub fn write_interface(
@@ -192,7 +210,9 @@ pub fn write_interface(
         .with("credits", depth(options)?)
         .unless("wait_for_tail_credit", options.get("wait_for_tail_credit").flag()?, false)
         .maybe("notice_cycles", sources.iter().any(Source::waits_for_arrivals).then_some(1))
-        .unless("one_at_a_time", classes.copies > 1 && sources.len() == 1, false);
+        .unless("one_at_a_time", classes.copies > 1, false)
+        .unless("age_from_creation", Priority::read(options)? == Priority::Age, false)
+        .table("send_queues", send_queues(options, classes)?);
     sheet.table("interface", interface);
     Ok(())
 }

@@ -3,6 +3,7 @@
 use super::classes::Classes;
 use super::network::Network;
 use super::options::{Options, Value};
+use super::router::Priority;
 use super::sampling::{Mode, Plan};
 use super::sheet::{Keys, Sheet, tidy};
 use crate::base::error::Result;
@@ -54,11 +55,6 @@ impl Source {
             return Ok(Vec::new());
         }
         let classes = 0..options.get("classes").whole(1..=64)?;
-        if classes.len() > 1 {
-            options.note(
-                "a node sends one packet at a time; in BookSim, its classes take turns by flit",
-            );
-        }
         classes.map(|class| Self::read(options, class, network, plan)).collect()
     }
 
@@ -196,7 +192,12 @@ fn arrivals(options: &Options, process: &Value, rate: f64, flits: f64) -> Result
     };
     Ok(match tidy(rate * flits) {
         load if load <= 1.0 => Keys::default().with("load", load).and(spells),
-        _ => Keys::default().with("load", "saturating"),
+        // The source that has sent least must have the oldest packet.
+        _ => (Keys::default().with("load", "saturating")).unless(
+            "eager",
+            Priority::read(options)? == Priority::Age,
+            false,
+        ),
     })
 }
 

@@ -52,6 +52,10 @@ pub enum Cell {
     Interface {
         channels: u8,
     },
+    /// A further one of an interface.
+    SendQueue {
+        channels: u8,
+    },
     InputLatch {
         width: u32,
         cycles: u8,

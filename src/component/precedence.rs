@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::allocator::{Matching, Request, Size};
+use super::allocator::{Allocate, Allocator, Matching, Request, Size};
 use super::describe::{Cell, Reader, Value};
 use super::register::Register;
 use crate::base::bits_for;
@@ -24,6 +24,22 @@ pub struct Ranking {
     pub body_first: bool,
 }
 
+/// Where an allocator lets the higher tier go first. A holder always does so before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sifting {
+    /// At each input and then at each output.
+    Before,
+    /// In each arbiter of a separable allocator.
+    InArbiters,
+    /// Only among an input's requests for one output, so that the matching is blind to tiers.
+    InPairs,
+}
+
+impl Sifting {
+    pub const NAMED: [(&str, Self); 3] =
+        [("before", Self::Before), ("in-arbiters", Self::InArbiters), ("in-pairs", Self::InPairs)];
+}
+
 /// What a request says of its flit.
 #[derive(Debug, Clone, Copy)]
 pub struct Claim {
@@ -39,14 +55,28 @@ pub struct Claim {
 #[derive(Debug, Clone)]
 pub struct Precedence {
     ranking: Ranking,
+    sifting: Sifting,
     size: Size,
     holders: Box<[Register<Option<u32>>]>,
 }
 
+/// The bits of a tier, below which are the class and whether the flit follows a head.
+const HOLDS: u16 = 1 << 10;
+const IS_SURE: u16 = 1 << 9;
+
 impl Precedence {
     pub fn new(ranking: Ranking, size: Size) -> Self {
         let holders = if ranking.hold_for_packet { size.outputs } else { 0 };
-        Self { ranking, size, holders: vec![Register::default(); holders].into() }
+        Self {
+            ranking,
+            sifting: Sifting::Before,
+            size,
+            holders: vec![Register::default(); holders].into(),
+        }
+    }
+
+    pub fn sifting(self, sifting: Sifting) -> Self {
+        Self { sifting, ..self }
     }
 
     #[inline]
@@ -55,10 +85,33 @@ impl Precedence {
     }
 
     fn tier(&self, request: Request, claim: Claim) -> u16 {
-        u16::from(self.is_holder(request)) << 10
-            | u16::from(!claim.is_speculative || self.ranking.guesses_reach_arbiters) << 9
+        (u16::from(self.is_holder(request)) * HOLDS)
+            | (u16::from(!claim.is_speculative) * IS_SURE)
             | u16::from(claim.class.min(self.ranking.top_class)) << 1
             | u16::from(self.ranking.body_first && !claim.is_head)
+    }
+
+    /// The bits of a tier that are left to the allocator's arbiters.
+    fn for_arbiters(&self) -> u16 {
+        match self.sifting {
+            Sifting::InArbiters => !HOLDS,
+            _ => u16::from(self.ranking.guesses_reach_arbiters) * IS_SURE,
+        }
+    }
+
+    /// Cuts the requests down to the grants.
+    #[inline]
+    pub fn allocate(
+        &self,
+        (allocator, matching): (&Allocator, &mut Matching),
+        claim: impl Fn(Request) -> Claim,
+        age: impl Fn(Request) -> u16,
+    ) {
+        self.sift(matching, &claim);
+        match self.for_arbiters() {
+            0 => allocator.allocate(matching, age),
+            bits => allocator.allocate_by_tier(matching, age, |it| self.tier(it, claim(it)) & bits),
+        }
     }
 
     #[inline]
@@ -66,14 +119,18 @@ impl Precedence {
         if self.ranking == Ranking::default() || matching.requests.len() < 2 {
             return;
         }
-        let tier = |request| self.tier(request, claim(request));
+        let tier = |request| self.tier(request, claim(request)) & !self.for_arbiters();
         if matching.requests.iter().map(|&it| tier(it)).all_equal() {
             return;
         }
+        let at_ports = if self.sifting == Sifting::InPairs { HOLDS } else { u16::MAX };
         if self.size.choices > 1 {
-            matching.keep_best(self.size.inputs, |it| (it.input.into(), tier(it)));
+            matching.keep_best(self.size.inputs, |it| (it.input.into(), tier(it) & at_ports));
         }
-        matching.keep_best(self.size.outputs, |it| (it.output.into(), tier(it)));
+        matching.keep_best(self.size.outputs, |it| (it.output.into(), tier(it) & at_ports));
+        if self.sifting == Sifting::InPairs && self.size.overlapping {
+            matching.keep_best_of_each_pair(tier);
+        }
     }
 
     /// The clock edge at which a flit crosses. Its queue holds the output unless it `lets_go`.

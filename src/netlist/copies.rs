@@ -21,7 +21,8 @@ impl Design {
     /// On how many links a terminal can send its own messages at once.
     pub(crate) fn links_at_once(&self) -> u32 {
         let takes_turns = self.interface.one_at_a_time || self.has_operations();
-        if takes_turns { 1 } else { self.graph.terminals() / self.terminals() }
+        let links = self.graph.terminals() / self.terminals();
+        if takes_turns { links.min(self.queues_each() as u32) } else { links }
     }
 
     pub(super) fn copied(self, copies: u32) -> Checked<Self> {

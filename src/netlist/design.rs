@@ -33,6 +33,7 @@ pub struct Design {
     pub(crate) link: LinkDesign,
     pub(crate) packaging: Packaging,
     pub(crate) interface: InterfaceDesign,
+    pub(crate) send_queues: Option<SendQueuesDesign>,
     /// A source for each class.
     pub(crate) traffic: Vec<Traffic>,
     /// The sources that send beside a trace.
@@ -91,6 +92,8 @@ pub struct InterfaceDesign {
     pub notice_cycles: Cycle,
     /// Whether a terminal with several links sends on one of them at a time.
     pub one_at_a_time: bool,
+    /// Whether a packet's age counts from its message's creation, and not from its entry.
+    pub stamps_creation: bool,
     pub packing: Packing,
     pub retry: Option<RetryDesign>,
     /// A sender that must try again first waits for fewer cycles than this, by chance.
@@ -104,6 +107,25 @@ pub struct InterfaceDesign {
     /// The requests that a terminal holds until their replies start. It then takes no more.
     pub reply_queue: Option<u32>,
     pub overhead: Option<Overhead>,
+}
+
+/// The queues of a terminal that has a packet under way from each.
+#[derive(Debug, Clone)]
+pub struct SendQueuesDesign {
+    /// Not empty. The last stands for all higher classes.
+    pub by_class: Vec<u8>,
+    /// Whether a packet keeps its turn for as long as it can send.
+    pub holds_for_packet: bool,
+}
+
+impl SendQueuesDesign {
+    pub fn count(&self) -> usize {
+        self.by_class.iter().max().map_or(1, |&last| usize::from(last) + 1)
+    }
+
+    pub fn of_class(&self, class: u8) -> u8 {
+        self.by_class[usize::from(class).min(self.by_class.len() - 1)]
+    }
 }
 
 /// What each message costs its sender's processor, and its receiver's.
@@ -171,9 +193,13 @@ impl Design {
             (self.interface.accept_cycles > 1, ("interface.accept_cycles", "a slow terminal")),
             (self.interface.reply_queue.is_some(), ("interface.reply_queue", "a reply queue")),
             (self.interface.overhead.is_some(), ("interface.overhead", "a terminal's processor")),
-            (self.original.is_some(), ("interface", "a terminal with several links")),
         ];
         features.into_iter().find(|it| it.0).map(|it| it.1)
+    }
+
+    /// The packets that a terminal can have under way on one link.
+    pub(crate) fn queues_each(&self) -> usize {
+        self.send_queues.as_ref().map_or(1, SendQueuesDesign::count)
     }
 
     /// How many classes its own traffic has.

@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::fault::{Checked, Fault};
+use super::obstacles::{refuse_any, refuse_supervision};
 use super::settings::LinkCycles;
 use super::terminals::{TerminalList, terminals_in};
 use super::values::Whole;
-use super::{InterfaceDesign, Overhead, RetryDesign};
+use super::{Design, InterfaceDesign, Overhead, RetryDesign, SendQueuesDesign};
 use crate::base::{Cycle, TerminalId};
 use crate::switch::design::{SwitchDesign, Switching};
 use crate::traffic::packing::Packing;
@@ -28,6 +29,9 @@ pub struct InterfaceSpec {
     notice_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
     #[serde(default)]
     one_at_a_time: bool,
+    send_queues: Option<SendQueuesSpec>,
+    #[serde(default)]
+    age_from_creation: bool,
     packet_flits: Option<Flits>,
     header_bits: Option<Whole<u32, 0, 65_536>>,
     retry: Option<RetrySpec>,
@@ -38,6 +42,14 @@ pub struct InterfaceSpec {
     reply_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
     reply_queue: Option<Whole<u32, 1, { 1 << 20 }>>,
     overhead: Option<OverheadSpec>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SendQueuesSpec {
+    by_class: Vec<Whole<u8, 0, 63>>,
+    #[serde(default)]
+    hold_for_packet: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -72,6 +84,18 @@ impl InterfaceSpec {
             packet_flits: self.packet_flits.map_or(Packing::WHOLE, |flits| flits.0),
         };
         check_header(packing).map(|()| packing)
+    }
+
+    /// `None` if all classes share one.
+    pub fn send_queues(&self) -> Checked<Option<SendQueuesDesign>> {
+        let Some(spec) = &self.send_queues else { return Ok(None) };
+        if spec.by_class.is_empty() {
+            return Err(Fault::new("interface.send_queues.by_class", "is empty")
+                .remedy("give each class its queue, as in `[0, 1]`"));
+        }
+        let by_class = spec.by_class.iter().map(|queue| queue.0).collect();
+        let design = SendQueuesDesign { by_class, holds_for_packet: spec.hold_for_packet };
+        Ok((design.count() > 1).then_some(design))
     }
 
     /// Those to which `accept_cycles` applies, unless it does to all.
@@ -130,6 +154,8 @@ impl InterfaceSpec {
         let for_buffers = [
             ("send_cycles", self.send_cycles.is_some()),
             ("credit_cycles", self.credit_cycles.is_some()),
+            ("send_queues", self.send_queues.is_some()),
+            ("age_from_creation", self.age_from_creation),
             ("credits", self.credits.is_some()),
             ("overhead", self.overhead.is_some()),
             ("wait_for_tail_credit", self.wait_for_tail_credit),
@@ -154,6 +180,7 @@ impl InterfaceSpec {
             waits_for_tail_credit: self.wait_for_tail_credit,
             notice_cycles: self.notice_cycles.map_or(0, |cycles| cycles.0),
             one_at_a_time: self.one_at_a_time,
+            stamps_creation: self.age_from_creation,
             packing,
             accept_cycles: self.accept_cycles.map_or(1, |cycles| cycles.0),
             reply_cycles: self.reply_cycles.map_or(0, |cycles| cycles.0),
@@ -170,6 +197,22 @@ impl InterfaceSpec {
             reassembly_flits: deflects.then(|| self.reassembly_flits.map_or(64, |flits| flits.0)),
         })
     }
+}
+
+/// Each of these counts on a terminal's sending one packet at a time.
+pub fn check_send_queues(design: &Design) -> Checked<()> {
+    const KEY: &str = "interface.send_queues";
+    if design.send_queues.is_none() {
+        return Ok(());
+    }
+    refuse_supervision(KEY, design)?;
+    let obstacles = [
+        (design.interface.reply_queue.is_some(), "`interface.reply_queue`"),
+        (design.interface.overhead.is_some(), "`interface.overhead`"),
+        (design.has_operations(), "`traffic.operation`"),
+        (design.computes(), "switches that copy, combine or reduce"),
+    ];
+    refuse_any(KEY, &obstacles)
 }
 
 fn check_header(Packing { width, header_bits, packet_flits }: Packing) -> Checked<()> {

@@ -40,7 +40,8 @@ mod values;
 use std::path::{Path, PathBuf};
 
 pub use design::{
-    Backpressure, Design, InterfaceDesign, LinkDesign, Overhead, RetryDesign, RunPlan, Settle,
+    Backpressure, Design, InterfaceDesign, LinkDesign, Overhead, RetryDesign, RunPlan,
+    SendQueuesDesign, Settle,
 };
 pub use outline::Outline;
 

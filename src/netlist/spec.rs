@@ -15,7 +15,7 @@ use super::document::Document;
 use super::fabric;
 use super::fault::{Checked, Fault};
 use super::faults::{self, OutageSpec};
-use super::interface::InterfaceSpec;
+use super::interface::{self, InterfaceSpec};
 use super::limits::{self, Purpose};
 use super::multicast::MulticastSpec;
 use super::network::{NetworkSpec, Subnetworks};
@@ -146,6 +146,7 @@ pub fn check(document: &Document, definitions: &Definitions, purpose: Purpose) -
         link,
         packaging,
         interface,
+        send_queues: spec.interface.send_queues()?,
         traffic: traffic.unwrap_or_default(),
         background: background.unwrap_or_default(),
         kernel: None,
@@ -182,6 +183,7 @@ pub fn check(document: &Document, definitions: &Definitions, purpose: Purpose) -
 pub fn check_features(design: &Design, copies: u32) -> Checked<()> {
     design.check_rerouting()?;
     fabric::check(design)?;
+    interface::check_send_queues(design)?;
     replies::check(design)?;
     computing::check(design, copies)
 }

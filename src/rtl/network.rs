@@ -42,13 +42,14 @@ const DERIVED: [(&str, &str); 7] = [
 ];
 
 /// A pin of the top level that every terminal has a part of.
+#[derive(Clone, Copy)]
 pub struct TerminalPin {
     pub name: &'static str,
     /// The parameter that is the part's width, unless that is one bit.
     width: Option<&'static str>,
 }
 
-pub const TERMINAL_PINS: [TerminalPin; 11] = [
+const TERMINAL_PINS: [TerminalPin; 11] = [
     TerminalPin { name: "send_valid_i", width: None },
     TerminalPin { name: "send_ready_o", width: None },
     TerminalPin { name: "send_destination_i", width: Some("DESTINATION_BITS") },
@@ -62,6 +63,9 @@ pub const TERMINAL_PINS: [TerminalPin; 11] = [
     TerminalPin { name: "receive_flit_o", width: Some("FLIT_BITS") },
 ];
 
+/// Only where ages count from creation, which the interface cannot see.
+const STAMP_PIN: TerminalPin = TerminalPin { name: "send_stamp_i", width: Some("STAMP_BITS") };
+
 impl TerminalPin {
     /// Its name without its direction.
     pub fn stem(&self) -> &'static str {
@@ -72,14 +76,20 @@ impl TerminalPin {
         if self.name.ends_with("_i") { "input " } else { "output" }
     }
 
+    /// The width of one terminal's part, unless that is one bit. Each of its send queues has sending pins of its own.
+    fn bits(&self) -> Option<String> {
+        let queues = self.name.starts_with("send").then_some("QUEUES");
+        queues.into_iter().chain(self.width).map(String::from).reduce(|a, b| format!("{a}*{b}"))
+    }
+
     pub fn data_type(&self) -> String {
-        let width = self.width.map(|width| format!("*{width}")).unwrap_or_default();
+        let width = self.bits().map(|width| format!("*{width}")).unwrap_or_default();
         format!("logic [TERMINALS{width}-1:0]")
     }
 
     /// What selects one terminal's part.
     pub fn part(&self, terminal: impl std::fmt::Display) -> String {
-        match self.width {
+        match self.bits() {
             Some(width) => format!("[{terminal}*{width}+:{width}]"),
             None => format!("[{terminal}]"),
         }
@@ -125,9 +135,21 @@ impl<'a> Network<'a> {
         Ok(Self { design, routes, names, switches, output_buffers, widths: widths(design) })
     }
 
+    pub fn takes_stamps(&self) -> bool {
+        self.design.interface.stamps_creation && self.design.flit_format().stamp > 0
+    }
+
+    pub fn terminal_pins(&self) -> impl Iterator<Item = TerminalPin> + use<> {
+        TERMINAL_PINS.into_iter().chain(self.takes_stamps().then_some(STAMP_PIN))
+    }
+
     /// The sizes that all cells share, as items of a parameter list.
     pub fn sizes(&self) -> String {
-        let given = [("TERMINALS", self.design.terminals())].into_iter();
+        let given = [
+            ("TERMINALS", self.design.graph.terminals()),
+            ("QUEUES", self.design.queues_each() as u32),
+        ]
+        .into_iter();
         let given = given.chain(WIDTHS.into_iter().zip(self.widths));
         let sizes = given.map(|(name, size)| (name, size.to_string()));
         let sizes = sizes.chain(DERIVED.map(|(name, formula)| (name, formula.into())));
@@ -151,8 +173,10 @@ impl<'a> Network<'a> {
 
     pub fn top_level(&self) -> String {
         let graph = &self.design.graph;
-        let pins = TERMINAL_PINS
-            .map(|pin| format!("    {} {:38} {}", pin.direction(), pin.data_type(), pin.name));
+        let declare = |pin: TerminalPin| {
+            format!("    {} {:45} {}", pin.direction(), pin.data_type(), pin.name)
+        };
+        let pins: Vec<_> = self.terminal_pins().map(declare).collect();
         let mut text = format!(
             "{GENERATED}\n//\n\
              // Each pin has a part for every terminal, with terminal 0 lowest; flitwise_interface gives\n\
@@ -182,10 +206,14 @@ impl<'a> Network<'a> {
             }
             End::Terminal(it) => {
                 let declare = |pin: TerminalPin| {
-                    let width = pin.width.unwrap_or("1");
-                    format!("{} logic [{width}-1:0] {}", pin.direction(), pin.name)
+                    format!(
+                        "{} logic [{}-1:0] {}",
+                        pin.direction(),
+                        pin.bits().unwrap_or("1".into()),
+                        pin.name
+                    )
                 };
-                pins.extend(TERMINAL_PINS.map(declare));
+                pins.extend(self.terminal_pins().map(declare));
                 (vec![graph.reaching(node)], vec![graph.leaving(node)], self.terminal(it, 0))
             }
         };
@@ -226,8 +254,17 @@ impl<'a> Network<'a> {
             .set("SEND_CYCLES", plan.exit_cycles)
             .set("WAIT_FOR_TAIL_CREDIT", u8::from(self.design.interface.waits_for_tail_credit))
             .set("BACKOFF_CYCLES", self.design.interface.backoff_cycles);
+        let instance = match &self.design.send_queues {
+            Some(queues) => (instance.inherit(&["QUEUES"]))
+                .set("TOP_CLASS", self.design.top_class())
+                .set("HOLD_FOR_PACKET", u8::from(queues.holds_for_packet)),
+            None => instance,
+        };
         let instance = self.routes.give_to_interface(plan.link.channels, instance);
-        let instance = TERMINAL_PINS.iter().fold(instance, |instance, pin| {
+        let instance = instance.set_if(self.takes_stamps(), "TAKES_STAMPS", 1);
+        let instance =
+            if self.takes_stamps() { instance } else { instance.pin(STAMP_PIN.name, "'0") };
+        let instance = self.terminal_pins().fold(instance, |instance, pin| {
             instance.pin(pin.name, format_args!("{}{}", pin.name, pin.part(part)))
         });
         self.node(instance, None, &[graph.reaching(end)], &[graph.leaving(end)])

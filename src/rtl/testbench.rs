@@ -1,6 +1,6 @@
 //! The testbench: the network, the bench that drives its terminals, and a probe on every link.
 
-use super::network::{self, BACK_WIRES, FLIT_WIRES, Network, TERMINAL_PINS, WIDTHS};
+use super::network::{self, BACK_WIRES, FLIT_WIRES, Network, WIDTHS};
 use super::verilog::{GENERATED, Instance, vector};
 use crate::base::TerminalId;
 use crate::component::link::FlowControl;
@@ -42,7 +42,7 @@ pub fn probes(design: &Design) -> Vec<Probe> {
     let links = 0..design.graph.links().len();
     let driven = links.clone().map(|link| probe(link, Place::Driven));
     let narrow = links.filter(|&link| design.link_plan(link).link.beats > 1);
-    let delivered = (0..design.terminals())
+    let delivered = (0..design.graph.terminals())
         .map(|it| probe(design.graph.reaching(End::Terminal(it)), Place::Delivered(it)));
     driven.chain(narrow.map(|link| probe(link, Place::Gathered))).chain(delivered).collect()
 }
@@ -70,8 +70,13 @@ impl Probe {
             Place::Driven => format!("network.{}_flit", network.wire(self.link)),
             Place::Gathered => format!("network.{}_far_flit", network.wire(self.link)),
             Place::Delivered(terminal) => {
-                let received = TERMINAL_PINS.iter().filter(|pin| pin.name.starts_with("receive"));
-                vector(received.map(|pin| format!("{}{}", pin.stem(), pin.part(terminal))))
+                let received =
+                    network.terminal_pins().filter(|pin| pin.name.starts_with("receive"));
+                vector(
+                    Vec::from_iter(received)
+                        .into_iter()
+                        .map(|pin| format!("{}{}", pin.stem(), pin.part(terminal))),
+                )
             }
         }
     }
@@ -84,14 +89,19 @@ pub fn module(network: &Network) -> String {
          module {MODULE} #(\n{}\n);\n  logic clk, rst_n;\n",
         network.sizes()
     );
-    text.extend(TERMINAL_PINS.map(|pin| format!("  {} {};\n", pin.data_type(), pin.stem())));
+    text.extend(
+        network.terminal_pins().map(|pin| format!("  {} {};\n", pin.data_type(), pin.stem())),
+    );
     text += &format!("  {FLIT_WIRES} flits[{}];\n  {BACK_WIRES} backs[{links}];\n", probes.len());
+    if !network.takes_stamps() {
+        text += "  logic [TERMINALS*QUEUES*16-1:0] send_stamp;\n  wire unused = |send_stamp;\n";
+    }
     text += &format!("  logic credited[{links}];\n");
 
     let twin = Instance::new(network::MODULE, "network").pin("clk_i", "clk").pin("rst_ni", "rst_n");
-    let twin = TERMINAL_PINS.iter().fold(twin, |twin, pin| twin.pin(pin.name, pin.stem()));
+    let twin = network.terminal_pins().fold(twin, |twin, pin| twin.pin(pin.name, pin.stem()));
     let bench = Instance::new("flitwise_bench", "bench")
-        .inherit(&["TERMINALS"])
+        .set("TERMINALS", "TERMINALS * QUEUES")
         .inherit(&WIDTHS)
         .set("FLIT_PROBES", probes.len())
         .set("LINKS", links)
@@ -105,6 +115,7 @@ pub fn module(network: &Network) -> String {
         .pin("send_class_o", "send_class")
         .pin("send_tail_o", "send_tail")
         .pin("send_payload_o", "send_payload")
+        .pin("send_stamp_o", "send_stamp")
         .pin("flits_i", "flits")
         .pin("backs_i", "backs")
         .pin("credited_i", "credited");

@@ -30,14 +30,23 @@ pub struct Vectors<'a> {
     /// In the order in which they entered, which numbers them.
     offers: Vec<Offer>,
     numbers: HashMap<PacketId, usize>,
-    /// For each terminal, whether it has begun a packet and not yet sent the tail.
-    sending: Vec<bool>,
+    /// For each send queue of each of the terminals' links.
+    sources: Vec<Source>,
     flits: OutputFile,
     credits: OutputFile,
 }
 
+#[derive(Clone, Default)]
+struct Source {
+    /// Whether it has begun a packet and not yet sent the tail.
+    is_sending: bool,
+    /// When it got the packet whose head it has not yet sent.
+    waits_since: Option<Cycle>,
+}
+
 /// A packet, as a terminal hands it to its interface.
 struct Offer {
+    source: usize,
     due: Cycle,
     header: Header,
 }
@@ -53,30 +62,49 @@ impl<'a> Vectors<'a> {
             places: HashMap::new(),
             offers: Vec::new(),
             numbers: HashMap::new(),
-            sending: vec![false; design.terminals() as usize],
+            sources: vec![
+                Source::default();
+                design.graph.terminals() as usize * design.queues_each()
+            ],
             flits: twin.create("flits.txt")?,
             credits: twin.create("credits.txt")?,
         })
     }
 
-    fn note_sent(&mut self, frame: &Frame, flit: Flit) {
-        let header = frame.header(flit);
-        if !std::mem::replace(&mut self.sending[header.source as usize], !flit.is_tail()) {
-            self.numbers.insert(flit.packet(), self.offers.len());
-            self.offers.push(Offer { due: self.due(frame, flit), header });
+    fn note_sent(&mut self, frame: &Frame, endpoint: u32) {
+        let design = self.twin.network.design;
+        let first = endpoint as usize * design.queues_each();
+        if let Some((_, flit)) = frame.flit(design.graph.leaving(End::Terminal(endpoint)), 0) {
+            let class = frame.message(flit).1.class;
+            let queue = design.send_queues.as_ref().map_or(0, |it| it.of_class(class));
+            let source = first + usize::from(queue);
+            let after = Source { is_sending: !flit.is_tail(), waits_since: None };
+            let before = std::mem::replace(&mut self.sources[source], after);
+            if !before.is_sending {
+                let due = self.due(frame, flit, before.waits_since.unwrap_or(frame.cycle));
+                self.numbers.insert(flit.packet(), self.offers.len());
+                self.offers.push(Offer { source, due, header: frame.header(flit) });
+            }
+        }
+        for (source, waits) in
+            self.sources[first..].iter_mut().zip(frame.heads_left_waiting(endpoint))
+        {
+            source.waits_since = source.waits_since.or(waits.then_some(frame.cycle));
         }
     }
 
     /// A packet is offered from the end of its message's set-up, and the twin decides when it
     /// enters. But retries and a cap on outstanding messages go by notices that travel outside the
-    /// twin, so what they hold is offered when the model let it go.
-    fn due(&self, frame: &Frame, flit: Flit) -> Cycle {
+    /// twin, and it is the terminal that picks among its links and queues. So then a packet is offered
+    /// when the model let it go, or `handed` it to its interface.
+    fn due(&self, frame: &Frame, flit: Flit, handed: Cycle) -> Cycle {
         let (design, message) = (self.twin.network.design, frame.message(flit).1);
         let set_up = message.created + design.interface.setup_cycles;
         let is_capped =
             |class| design.all_traffic().any(|it| it.class == class && it.outstanding.is_some());
         match message.origin {
             _ if design.interface.retry.is_some() => frame.cycle,
+            _ if self.sources.len() > design.terminals() as usize => handed,
             Origin::Drawn { generator, .. } if is_capped(generator) => frame.begun(flit),
             Origin::Reply { .. } => set_up + design.interface.notice_cycles,
             Origin::Drawn { .. } | Origin::Offered => set_up,
@@ -85,11 +113,7 @@ impl<'a> Vectors<'a> {
 
     fn note_flits(&mut self, frame: &Frame) -> io::Result<()> {
         let (design, cycle) = (self.twin.network.design, frame.cycle);
-        for link in (0..design.terminals()).map(|it| design.graph.leaving(End::Terminal(it))) {
-            if let Some((_, flit)) = frame.flit(link, 0) {
-                self.note_sent(frame, flit);
-            }
-        }
+        (0..design.graph.terminals()).for_each(|endpoint| self.note_sent(frame, endpoint));
         let format = design.flit_format();
         for (probe, &Probe { link, age, .. }) in self.probes.iter().enumerate() {
             let Some((channel, flit)) = frame.flit(link, age) else { continue };
@@ -123,12 +147,15 @@ impl<'a> Vectors<'a> {
     pub fn finish(self, cycles: Cycle) -> Result<()> {
         let mut file = self.twin.create("messages.txt")?;
         let mut offers: Vec<_> = self.offers.iter().enumerate().collect();
-        offers.sort_by_key(|(_, offer)| offer.header.source);
+        offers.sort_by_key(|(_, offer)| offer.source);
         let mut write = || {
             writeln!(file, "{cycles}")?;
-            offers.iter().try_for_each(|(number, Offer { due, header })| {
-                let Header { source, destination, via, length, class, .. } = header;
-                writeln!(file, "{source} {due} {destination} {via} {length} {class} {number}")
+            offers.iter().try_for_each(|(number, Offer { source, due, header })| {
+                let Header { destination, via, length, class, stamp, .. } = header;
+                writeln!(
+                    file,
+                    "{source} {due} {destination} {via} {length} {class} {number} {stamp}"
+                )
             })
         };
         write().map_err(|cause| cannot_write(self.twin.folder, cause))?;

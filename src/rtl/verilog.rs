@@ -23,6 +23,11 @@ impl Instance {
         self
     }
 
+    /// Leaves the parameter its default otherwise.
+    pub fn set_if(self, is_needed: bool, parameter: &'static str, value: impl Display) -> Self {
+        if is_needed { self.set(parameter, value) } else { self }
+    }
+
     /// Passes on parameters of the same names.
     pub fn inherit(self, parameters: &[&'static str]) -> Self {
         parameters.iter().fold(self, |instance, name| instance.set(name, name))

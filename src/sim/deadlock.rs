@@ -111,7 +111,7 @@ impl Simulation {
         {
             let (switch, input) = design.graph.entry(endpoint);
             let slots = design.link_plan(design.graph.leaving(End::Terminal(endpoint))).credits;
-            for channel in terminals.senders[endpoint as usize].interface.awaited_channels() {
+            for channel in terminals.senders[endpoint as usize].awaited_channels() {
                 if network.switch(switch).slots_in_use(input, channel) < slots {
                     return None;
                 }

@@ -139,7 +139,7 @@ impl Extremes {
             if std::mem::replace(&mut self.sent[endpoint], link.carried) == link.carried {
                 continue;
             }
-            let (packet, is_head) = sender.interface.last_sent();
+            let (packet, is_head) = sender.outgoing.last_sent();
             let departures = &mut self.passage(packet).departures;
             if is_head {
                 departures.clear();

@@ -74,9 +74,7 @@ impl Simulation {
 
     fn copy_interfaces(&self, watch: &Watch) -> HashMap<usize, Interface> {
         let copy = |(place, node): (usize, &Node)| match node.end {
-            End::Terminal(id) => {
-                Some((place, self.terminals.senders[id as usize].interface.clone()))
-            }
+            End::Terminal(id) => Some((place, self.terminals.senders[id as usize].clone())),
             End::Switch(..) => None,
         };
         watch.nodes.iter().enumerate().filter_map(copy).collect()
@@ -145,6 +143,12 @@ impl Frame<'_> {
     pub fn message(&self, flit: Flit) -> (u64, Message) {
         let journey = self.simulation.journey_of(flit);
         (journey.number, journey.message)
+    }
+
+    /// For each of an endpoint's send queues, whether it has a packet whose head could not leave.
+    pub fn heads_left_waiting(&self, endpoint: u32) -> impl Iterator<Item = bool> {
+        let queues = self.simulation.terminals.senders[endpoint as usize].queues();
+        queues.map(|it| it.is_sending() && !it.has_begun())
     }
 
     /// The cycle in which its terminal took that message from its queue.

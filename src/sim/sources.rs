@@ -164,6 +164,13 @@ impl Sources {
         self.generators.iter_mut().for_each(|generator| generator.entered(terminal, now));
     }
 
+    /// The same for one message, where a terminal has others under way.
+    pub fn one_entered(&mut self, message: &Message, now: Cycle) {
+        if let Origin::Drawn { generator, .. } = message.origin {
+            self.generators[usize::from(generator)].entered(message.source, now);
+        }
+    }
+
     /// The terminal's queued messages that were created before `cycle`.
     pub fn queued(&self, terminal: TerminalId, cycle: Cycle) -> impl Iterator<Item = Message> {
         let in_time = move |message: &Message| message.created < cycle;

@@ -10,7 +10,7 @@ use crate::component::fifo::{FifoShape, Storage, UNBOUNDED};
 use crate::component::gate::Threshold;
 use crate::component::input_latch::InputLatch;
 use crate::component::link::{FlowControl, PipelinedLink};
-use crate::component::precedence::Ranking;
+use crate::component::precedence::{Ranking, Sifting};
 use crate::routing::Selection;
 
 pub const MAX_PORTS: u32 = 1024;
@@ -366,6 +366,15 @@ impl SwitchDesign {
             ..*plan
         };
         site.outputs.iter().map(to_buffer).collect()
+    }
+
+    /// What the channel allocator goes by. A head's requests are all of one class.
+    pub fn ranking_for_channels(&self) -> Ranking {
+        let is_blind = self.vc_allocator.is_none_or(|it| it.precedence == Sifting::InPairs);
+        Ranking {
+            top_class: if is_blind { 0 } else { self.ranking.top_class },
+            ..Ranking::default()
+        }
     }
 
     pub fn reads_age(&self) -> bool {

@@ -166,6 +166,24 @@ fn heads_crowd_onto_the_first_channel_as_in_booksim() {
 }
 
 #[test]
+fn an_age_from_creation_shares_an_overloaded_network_better_than_one_from_entry() {
+    let options = "sim_type=throughput injection_rate=0.475 packet_size=2 traffic=bitcomp";
+    for (priority, accepted) in [("age", 0.483), ("network_age", 0.397)] {
+        let results = booksim(&format!("{SEPARABLE} {options} priority={priority}"));
+        assert_near(number(&results, "throughput.accepted"), accepted, 4.0);
+    }
+}
+
+#[test]
+fn a_lower_priority_gets_the_cycles_that_a_higher_one_cannot_use() {
+    let options = "sim_type=throughput sample_period=1000 injection_rate=0.3 \
+        classes=2 priority=class class_priority={0,1}";
+    let results = booksim(options);
+    assert_near(number(&results, "classes.0.accepted"), 0.24, 12.0);
+    assert_near(number(&results, "classes.1.accepted"), 0.48, 6.0);
+}
+
+#[test]
 fn replies_use_up_a_batch() {
     // Terminal 5 is asked more often than its batch is long, and so stops asking itself.
     let options = "sim_type=batch batch_size=40 num_vcs=16 use_read_write=1 \

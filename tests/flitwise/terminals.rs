@@ -84,6 +84,30 @@ fn a_terminal_can_be_offered_a_flit_a_cycle_for_each_link() {
     assert!(refused(in_turn).contains("from 0 to 1,"));
 }
 
+/// The cycles in which two messages of four flits arrive, which one terminal has in cycle 0.
+fn two_classes(assignments: &str) -> [f64; 2] {
+    let classes = "traffic={pattern='neighbor',load='saturating',batch=1,message_flits=4,\
+        classes=[{pattern='neighbor',load='saturating',batch=1,message_flits=4}]}";
+    let results = run(MESH, &format!("network.dims=[2] {classes} {assignments}"));
+    ["classes.0.latency", "classes.1.latency"].map(|key| number(&results, key))
+}
+
+#[test]
+fn send_queues_take_turns_by_flit_unless_one_holds_or_outranks() {
+    let [first, second] = two_classes("");
+    assert_eq!(second, first + 4.0);
+    let queues = "interface.send_queues.by_class=[0,1]";
+    assert_eq!(two_classes(queues), [first + 3.0, second]);
+    let holding = format!("{queues} interface.send_queues.hold_for_packet=true");
+    // Both queues start at channel 0, where the second head waits a cycle behind the first tail.
+    assert_eq!(two_classes(&holding), [first, second + 1.0]);
+    let [low, high] = two_classes(&format!("{queues} switch.router.priority_classes=2"));
+    assert_eq!([high, low], [first, second + 1.0]);
+    let refused = |changes| refusal(&format!("run {MESH} {}", set(&format!("{queues} {changes}"))));
+    assert!(refused("interface.overhead.send_cycles=1").contains("interface.send_queues"));
+    assert!(refused("interface.send_queues.by_class=[]").contains("is empty"));
+}
+
 #[test]
 fn link_credits_keep_an_output_buffer_from_adding_room() {
     let peak = |assignments: &str| {

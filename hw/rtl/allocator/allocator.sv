@@ -11,8 +11,8 @@ module flitwise_allocator #(
     parameter int           CHOICES     = 2,
     parameter int           OUTPUTS     = 3,
     parameter int           AGE_BITS    = 1,
-    parameter logic         TIERED      = 0,  // for a separable one's arbiters
-    parameter logic         SPANS       = 0,  // likewise
+    parameter int           TIERED      = 0,  // for a separable one's arbiters
+    parameter logic         SPANS       = 0,  // an input's arbiter is over the outputs
     parameter int           SEED        = 0
 ) (
     input  logic                               clk_i,
@@ -34,7 +34,7 @@ module flitwise_allocator #(
   end else if (KIND == "islip" || KIND == "pim") begin : iterative
     flitwise_iterative #(
         .SLIPS(KIND == "islip"), .ITERATIONS(ITERATIONS),
-        .ARBITER(ARBITER), .OVERLAPPING(OVERLAPPING),
+        .ARBITER(ARBITER), .OVERLAPPING(OVERLAPPING), .SPANS(SPANS),
         .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
     ) core (.*);
   end else if (KIND == "wavefront" || KIND == "stepping-wavefront") begin : wavefront

@@ -9,6 +9,7 @@ module flitwise_iterative #(
     parameter int           ITERATIONS  = 2,
     parameter logic [255:0] ARBITER     = "round-robin",
     parameter logic         OVERLAPPING = 1,
+    parameter logic         SPANS       = 0,
     parameter int           INPUTS      = 3,
     parameter int           CHOICES     = 2,
     parameter int           OUTPUTS     = 3,
@@ -22,8 +23,9 @@ module flitwise_iterative #(
     output logic [         INPUTS*CHOICES-1:0] grant_o,    // [input][choice]
     output logic [         OUTPUTS*INPUTS-1:0] match_o     // [output][input]
 );
-  // An input accepts among the outputs or, if no two want the same one, among its choices.
-  localparam int OPTIONS = OVERLAPPING ? OUTPUTS : CHOICES;
+  // If no two of its choices want one output, an input accepts among those, unless it SPANS them all.
+  localparam logic AMONG_OUTPUTS = OVERLAPPING || SPANS;
+  localparam int OPTIONS = AMONG_OUTPUTS ? OUTPUTS : CHOICES;
   localparam int ACCEPT_SEED = OVERLAPPING ? SEED + INPUTS + OUTPUTS : SEED;
   localparam int OFFER_BITS = flitwise_priorities::bits(ARBITER, INPUTS);
   localparam int ACCEPT_BITS = flitwise_priorities::bits(ARBITER, OPTIONS);
@@ -38,7 +40,7 @@ module flitwise_iterative #(
       .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS)
   ) pairs (.request_i, .age_i, .bid_o(bids), .age_o(bid_ages));
 
-  if (OVERLAPPING) begin : ages_of_outputs
+  if (AMONG_OUTPUTS) begin : ages_of_outputs
     always_comb begin
       for (int p = 0; p < INPUTS * OUTPUTS; p++) begin
         option_ages[p*AGE_BITS+:AGE_BITS] =
@@ -115,7 +117,7 @@ module flitwise_iterative #(
       end
     end
 
-    if (OVERLAPPING) begin : among_outputs
+    if (AMONG_OUTPUTS) begin : among_outputs
       always_comb begin
         for (int p = 0; p < INPUTS * OUTPUTS; p++) options[p] = offers[p%OUTPUTS*INPUTS+p/OUTPUTS];
       end

@@ -7,7 +7,7 @@ module flitwise_separable #(
     parameter int           CHOICES     = 2,
     parameter int           OUTPUTS     = 3,
     parameter int           AGE_BITS    = 1,
-    parameter logic         TIERED      = 0,
+    parameter int           TIERED      = 0,
     parameter logic         SPANS       = 0,  // an input's arbiter is over the outputs
     parameter int           SEED        = 0
 ) (

@@ -6,7 +6,7 @@ module flitwise_arbiter #(
     parameter logic [255:0] KIND       = "round-robin",
     parameter int           REQUESTERS = 4,
     parameter int           AGE_BITS   = 1,
-    parameter logic         TIERED     = 0,  // requests with the top bit of their age set go first
+    parameter int           TIERED     = 0,  // how many top bits of each age are a tier, which decides first
     parameter int           SEED       = 0
 ) (
     input  logic                           clk_i,
@@ -19,12 +19,21 @@ module flitwise_arbiter #(
   logic [flitwise_priorities::bits(KIND, REQUESTERS)-1:0] priority_d, priority_q;
   logic [REQUESTERS-1:0] urgent;
 
-  for (genvar r = 0; r < REQUESTERS; r++) begin : requester
-    assign urgent[r] = TIERED && request_i[r] && age_i[(r+1)*AGE_BITS-1];
+  if (TIERED > 0) begin : tiered
+    logic [REQUESTERS*TIERED-1:0] tiers;
+
+    for (genvar r = 0; r < REQUESTERS; r++) begin : requester
+      assign tiers[r*TIERED+:TIERED] = age_i[(r+1)*AGE_BITS-1-:TIERED];
+    end
+    flitwise_sieve #(.REQUESTERS(REQUESTERS), .BITS(TIERED)) sieve (
+        .request_i, .tier_i(tiers), .request_o(urgent)
+    );
+  end else begin : level
+    assign urgent = request_i;
   end
 
   flitwise_pick #(.KIND(KIND), .REQUESTERS(REQUESTERS), .AGE_BITS(AGE_BITS)) pick (
-      .priority_i(priority_q), .request_i(TIERED && urgent != 0 ? urgent : request_i), .age_i, .grant_o,
+      .priority_i(priority_q), .request_i(urgent), .age_i, .grant_o,
       .before_i(priority_q), .after_o(priority_d)
   );
   flitwise_priority #(.KIND(KIND), .REQUESTERS(REQUESTERS), .SEED(SEED)) state (

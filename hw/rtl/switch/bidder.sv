@@ -9,6 +9,8 @@ module flitwise_bidder #(
     //   "beside"  in the same cycle, on the guess that it wins one that can send
     //   "instead" there is one channel, which it takes by winning the switch
     parameter logic [255:0] HEAD_BIDS = "after",
+    // Whether a flit that holds a channel bids even without a credit.
+    parameter logic BIDS_IN_VAIN = 0,
 
     localparam int EXITS = OUTPUTS * CHANNELS
 ) (
@@ -19,6 +21,7 @@ module flitwise_bidder #(
     output logic [CHANNELS*EXITS-1:0] channel_bid_o,    // choice c is channel c of the output
     input  logic [      CHANNELS-1:0] channel_grant_i,
     output logic [       OUTPUTS-1:0] switch_bid_o,
+    output logic                      in_vain_o,
     output logic                      guess_o,
     input  logic                      switch_grant_i,
     output logic [      CHANNELS-1:0] hold_o,
@@ -53,10 +56,11 @@ module flitwise_bidder #(
       .chosen_i(won), .number_o(won_number)
   );
 
-  assign switch_bid_o =
-      holder_may_go | (HEAD_BIDS == "after" ? 0 : HEAD_BIDS == "beside" ? routed : winner_may_go);
+  assign switch_bid_o = (BIDS_IN_VAIN ? crossing_i : holder_may_go) |
+      (HEAD_BIDS == "after" ? 0 : HEAD_BIDS == "beside" ? routed : winner_may_go);
+  assign in_vain_o = BIDS_IN_VAIN && crossing_i != 0 && holder_may_go == 0;
   assign guess_o   = HEAD_BIDS == "beside" && crossing_i == 0;
   assign hold_o    = HEAD_BIDS == "instead" ? CHANNELS'(switch_grant_i && routed != 0) : won;
-  assign pop_o     = switch_grant_i && (!guess_o || winner_may_go != 0);
+  assign pop_o     = switch_grant_i && !in_vain_o && (!guess_o || winner_may_go != 0);
   assign channel_o = HEAD_BIDS == "after" || crossing_i != 0 ? held_i : won_number;
 endmodule

@@ -5,6 +5,7 @@ module flitwise_channel_allocation #(
     parameter int           ITERATIONS   = 1,
     parameter logic         ACROSS_PORTS = 0,
     parameter int           TOP_CLASS    = 0,
+    parameter logic [255:0] PRECEDENCE   = "before",
     parameter int           LANES        = 4,
     parameter int           CHANNELS     = 2,
     parameter int           EXITS        = 4,
@@ -21,7 +22,12 @@ module flitwise_channel_allocation #(
     output logic [               EXITS-1:0] claim_o
 );
   localparam int BIDDERS = LANES * CHANNELS;
+  localparam int TOP_BEFORE = PRECEDENCE == "before" ? TOP_CLASS : 0;
+  localparam int TOP_IN_ARBITERS = PRECEDENCE == "in-arbiters" ? TOP_CLASS : 0;
+  localparam int TIER_BITS = $clog2(TOP_IN_ARBITERS + 1);
+  localparam int RANK_BITS = TIER_BITS + AGE_BITS;
 
+  logic [ BIDDERS*RANK_BITS-1:0] ranks;
   logic [  BIDDERS*AGE_BITS-1:0] ages;
   logic [BIDDERS*CLASS_PINS-1:0] classes;
   logic [     BIDDERS*EXITS-1:0] urgent;
@@ -36,16 +42,22 @@ module flitwise_channel_allocation #(
 
   // A lane's choices are of one class, so none outranks another.
   flitwise_precedence #(
-      .INPUTS(BIDDERS), .CHOICES(1), .OUTPUTS(EXITS), .CLASS_PINS(CLASS_PINS), .TOP_CLASS(TOP_CLASS)
+      .INPUTS(BIDDERS), .CHOICES(1), .OUTPUTS(EXITS), .CLASS_PINS(CLASS_PINS), .TOP_CLASS(TOP_BEFORE)
   ) precedence (
-      .clk_i, .rst_ni, .request_i, .class_i(classes), .request_o(urgent),
+      .clk_i, .rst_ni, .request_i, .class_i(classes), .request_o(urgent), .in_vain_i(BIDDERS'(0)),
       .guess_i(BIDDERS'(0)), .head_i(BIDDERS'(0)), .tail_i(BIDDERS'(0)), .crossed_i(BIDDERS'(0))
+  );
+  flitwise_ranks #(
+      .BIDDERS(BIDDERS), .AGE_BITS(AGE_BITS), .CLASS_PINS(CLASS_PINS), .TOP_CLASS(TOP_IN_ARBITERS)
+  ) ranking (
+      .guess_i(BIDDERS'(0)), .class_i(classes), .head_i(BIDDERS'(0)), .age_i(ages), .rank_o(ranks)
   );
   flitwise_allocator #(
       .KIND(KIND), .ARBITER(ARBITER), .ITERATIONS(ITERATIONS), .SPANS(ACROSS_PORTS),
-      .INPUTS(LANES), .CHOICES(CHANNELS), .OUTPUTS(EXITS), .AGE_BITS(AGE_BITS), .SEED(SEED)
+      .INPUTS(LANES), .CHOICES(CHANNELS), .OUTPUTS(EXITS), .AGE_BITS(RANK_BITS),
+      .TIERED(TIER_BITS), .SEED(SEED)
   ) allocator (
-      .clk_i, .rst_ni, .request_i(urgent), .age_i(ages), .grant_o, .match_o(match)
+      .clk_i, .rst_ni, .request_i(urgent), .age_i(ranks), .grant_o, .match_o(match)
   );
 
   always_comb begin

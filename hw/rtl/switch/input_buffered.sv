@@ -30,8 +30,10 @@ module flitwise_input_buffered #(
     parameter logic [255:0] VC_ARBITER              = "round-robin",
     parameter int           VC_ITERATIONS           = 1,
     parameter logic         VC_ACROSS_PORTS         = 0,
+    parameter logic [255:0] VC_PRECEDENCE           = "before",
     parameter int           VC_ALLOCATOR_CYCLES     = 1,
     parameter logic         HOLD_FOR_PACKET         = 0,
+    parameter logic         RELEASE_AT_GAP          = 0,
     parameter logic         SPECULATIVE             = 0,
     parameter logic         GUESS_IN_ARBITERS       = 0,
     parameter int           TOP_CLASS               = 0,
@@ -39,6 +41,7 @@ module flitwise_input_buffered #(
     parameter logic [255:0] SWITCH_ALLOCATOR        = "separable-input-first",
     parameter logic [255:0] SWITCH_ARBITER          = "round-robin",
     parameter int           SWITCH_ITERATIONS       = 1,
+    parameter logic [255:0] SWITCH_PRECEDENCE       = "before",
     parameter int           SWITCH_ALLOCATOR_CYCLES = 1,
     parameter int           CROSSBAR_CYCLES         = 1,
     parameter int           READ_PORTS              = 1,
@@ -88,7 +91,7 @@ module flitwise_input_buffered #(
       VC_ALLOCATOR_CYCLES == 0 ? 256'("chained") : 256'("after");
 
   // By lane.
-  logic [               LANES-1:0] heads, tails, pops;
+  logic [               LANES-1:0] heads, tails, alone, pops;
   logic [      LANES*AGE_BITS-1:0] ages;
   logic [   LANES*LENGTH_PINS-1:0] lengths;
   logic [    LANES*CLASS_PINS-1:0] classes;
@@ -98,7 +101,7 @@ module flitwise_input_buffered #(
   logic [LANES*CHANNELS*EXITS-1:0] channel_bids;
   logic [      LANES*CHANNELS-1:0] channel_grants, holds;
   // By seat, which is a lane's place at the switch allocator: [row][choice].
-  logic [           SEATS-1:0] seat_heads, seat_tails, guesses, switch_grants, crossed;
+  logic [           SEATS-1:0] seat_heads, letting_go, in_vain, guesses, switch_grants, crossed;
   logic [  SEATS*AGE_BITS-1:0] seat_ages;
   logic [SEATS*CLASS_PINS-1:0] seat_classes;
   logic [ SEATS*MARK_BITS-1:0] seat_marks;
@@ -127,8 +130,8 @@ module flitwise_input_buffered #(
       .LANE_TABLES(LANE_TABLES), .LANE_ALTERNATIVES(LANE_ALTERNATIVES)
   ) inputs (
       .clk_i, .rst_ni, .flit_i, .back_o,
-      .head_o(heads), .tail_o(tails), .age_o(ages), .length_o(lengths), .class_o(classes),
-      .routing_o(routing), .others_o(others), .hold_i(holds), .chosen_i(chosen),
+      .head_o(heads), .tail_o(tails), .alone_o(alone), .age_o(ages), .length_o(lengths),
+      .class_o(classes), .routing_o(routing), .others_o(others), .hold_i(holds), .chosen_i(chosen),
       .crossing_o(crossing), .channel_o(held), .pop_i(pops), .flit_o(row_flits)
   );
 
@@ -168,7 +171,8 @@ module flitwise_input_buffered #(
         assign chosen[LANE*OUTPUTS+:OUTPUTS] = 0;
       end
       flitwise_bidder #(
-          .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS), .HEAD_BIDS(HEAD_BIDS)
+          .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS), .HEAD_BIDS(HEAD_BIDS),
+          .BIDS_IN_VAIN(RELEASE_AT_GAP)
       ) bidder (
           .cleared_i      (cleared),
           .crossing_i     (crossing[LANE*OUTPUTS+:OUTPUTS]),
@@ -177,6 +181,7 @@ module flitwise_input_buffered #(
           .channel_bid_o  (channel_bids[LANE*CHANNELS*EXITS+:CHANNELS*EXITS]),
           .channel_grant_i(channel_grants[LANE*CHANNELS+:CHANNELS]),
           .switch_bid_o   (bid),
+          .in_vain_o      (in_vain[s]),
           .guess_o        (guesses[s]),
           .switch_grant_i (switch_grants[s]),
           .hold_o         (holds[LANE*CHANNELS+:CHANNELS]),
@@ -189,12 +194,13 @@ module flitwise_input_buffered #(
       end
       assign switch_bids[s*COLUMNS+:COLUMNS] = columns;
       assign pops[LANE] = crossed[s];
-      assign {seat_heads[s], seat_tails[s]} = {heads[LANE], tails[LANE]};
+      assign seat_heads[s] = heads[LANE];
+      assign letting_go[s] = tails[LANE] || RELEASE_AT_GAP && (alone[LANE] || !crossed[s]);
       assign seat_ages[s*AGE_BITS+:AGE_BITS] = ages[LANE*AGE_BITS+:AGE_BITS];
       assign seat_classes[s*CLASS_PINS+:CLASS_PINS] = classes[LANE*CLASS_PINS+:CLASS_PINS];
       assign seat_marks[s*MARK_BITS+:MARK_BITS] = {channel, tails[LANE]};
     end else begin : empty
-      assign {seat_heads[s], seat_tails[s], guesses[s], crossed[s]} = 0;
+      assign {seat_heads[s], letting_go[s], in_vain[s], guesses[s], crossed[s]} = 0;
       assign switch_bids[s*COLUMNS+:COLUMNS] = 0;
       assign seat_ages[s*AGE_BITS+:AGE_BITS] = 0;
       assign seat_classes[s*CLASS_PINS+:CLASS_PINS] = 0;
@@ -205,7 +211,7 @@ module flitwise_input_buffered #(
   if (VC_ALLOCATOR != "none") begin : virtual_channels
     flitwise_channel_allocation #(
         .KIND(VC_ALLOCATOR), .ARBITER(VC_ARBITER), .ITERATIONS(VC_ITERATIONS),
-        .ACROSS_PORTS(VC_ACROSS_PORTS),
+        .ACROSS_PORTS(VC_ACROSS_PORTS), .PRECEDENCE(VC_PRECEDENCE),
         .TOP_CLASS(TOP_CLASS), .LANES(LANES), .CHANNELS(CHANNELS), .EXITS(EXITS),
         .AGE_BITS(AGE_BITS), .CLASS_PINS(CLASS_PINS), .SEED(SEED + ROWS + COLUMNS)
     ) vc_allocator (
@@ -214,31 +220,43 @@ module flitwise_input_buffered #(
         .grant_o(channel_grants), .claim_o(claims)
     );
   end else begin : one_channel
-    wire unused = |{channel_bids, VC_ARBITER, VC_ITERATIONS, VC_ACROSS_PORTS};
+    wire unused = |{channel_bids, VC_ARBITER, VC_ITERATIONS, VC_ACROSS_PORTS, VC_PRECEDENCE};
     assign channel_grants = 0;
     assign claims = sends;
   end
 
+  // Each part of a tier counts either before the allocator or in its arbiters.
+  localparam logic IN_ARBITERS = SWITCH_PRECEDENCE == "in-arbiters";
+  localparam logic ARBITERS_SURE = SPECULATIVE && (IN_ARBITERS || GUESS_IN_ARBITERS);
+  localparam int ARBITERS_TOP = IN_ARBITERS ? TOP_CLASS : 0;
+  localparam logic ARBITERS_BODY = IN_ARBITERS && BODY_FIRST;
+  localparam int TIER_BITS =
+      (ARBITERS_SURE ? 1 : 0) + $clog2(ARBITERS_TOP + 1) + (ARBITERS_BODY ? 1 : 0);
+  localparam int RANK_BITS = TIER_BITS + AGE_BITS;
+  logic [SEATS*RANK_BITS-1:0] seat_ranks;
+
   flitwise_precedence #(
       .INPUTS(ROWS), .CHOICES(CHOICES), .OUTPUTS(COLUMNS), .CLASS_PINS(CLASS_PINS),
-      .HOLD_FOR_PACKET(HOLD_FOR_PACKET), .SPECULATIVE(SPECULATIVE && !GUESS_IN_ARBITERS),
-      .TOP_CLASS(TOP_CLASS), .BODY_FIRST(BODY_FIRST)
+      .HOLD_FOR_PACKET(HOLD_FOR_PACKET), .SPECULATIVE(SPECULATIVE && !ARBITERS_SURE),
+      .TOP_CLASS(TOP_CLASS - ARBITERS_TOP), .BODY_FIRST(BODY_FIRST && !ARBITERS_BODY),
+      .IN_PAIRS(SWITCH_PRECEDENCE == "in-pairs")
   ) precedence (
       .clk_i, .rst_ni,
       .request_i(switch_bids), .guess_i(guesses), .class_i(seat_classes), .head_i(seat_heads),
-      .tail_i(seat_tails), .request_o(urgent_bids), .crossed_i(crossed)
+      .in_vain_i(in_vain), .tail_i(letting_go), .request_o(urgent_bids),
+      .crossed_i(RELEASE_AT_GAP ? switch_grants : crossed)
   );
-  // If guesses reach the arbiters, a bit above each age says that a request is none.
-  localparam int RANK_BITS = GUESS_IN_ARBITERS ? AGE_BITS + 1 : AGE_BITS;
-  logic [SEATS*RANK_BITS-1:0] seat_ranks;
-  for (genvar s = 0; s < SEATS; s++) begin : rank
-    assign seat_ranks[s*RANK_BITS+:RANK_BITS] =
-        RANK_BITS'({!guesses[s], seat_ages[s*AGE_BITS+:AGE_BITS]});
-  end
+  flitwise_ranks #(
+      .BIDDERS(SEATS), .AGE_BITS(AGE_BITS), .CLASS_PINS(CLASS_PINS), .SPECULATIVE(ARBITERS_SURE),
+      .TOP_CLASS(ARBITERS_TOP), .BODY_FIRST(ARBITERS_BODY)
+  ) ranking (
+      .guess_i(guesses), .class_i(seat_classes), .head_i(seat_heads), .age_i(seat_ages),
+      .rank_o(seat_ranks)
+  );
   flitwise_allocator #(
       .KIND(SWITCH_ALLOCATOR), .ARBITER(SWITCH_ARBITER), .ITERATIONS(SWITCH_ITERATIONS),
       .OVERLAPPING(CHOICES > 1), .INPUTS(ROWS), .CHOICES(CHOICES), .OUTPUTS(COLUMNS),
-      .AGE_BITS(RANK_BITS), .TIERED(GUESS_IN_ARBITERS), .SEED(SEED)
+      .AGE_BITS(RANK_BITS), .TIERED(TIER_BITS), .SEED(SEED)
   ) switch_allocator (
       .clk_i, .rst_ni,
       .request_i(urgent_bids), .age_i(seat_ranks), .grant_o(switch_grants), .match_o(granted)
@@ -250,8 +268,8 @@ module flitwise_input_buffered #(
         .words_i (seat_marks[r*CHOICES*MARK_BITS+:CHOICES*MARK_BITS]),
         .word_o  (row_marks[r*MARK_BITS+:MARK_BITS])
     );
-    // A wrong guess wastes its grant.
-    assign going[r] = !SPECULATIVE || crossed[r*CHOICES+:CHOICES] != 0;
+    // A wrong guess wastes its grant, and so does a bid in vain.
+    assign going[r] = !(SPECULATIVE || RELEASE_AT_GAP) || crossed[r*CHOICES+:CHOICES] != 0;
   end
 
   for (genvar c = 0; c < COLUMNS; c++) begin : column

@@ -50,7 +50,7 @@ module flitwise_output_queued #(
   localparam int LENGTH_PINS = LENGTH_BITS > 0 ? LENGTH_BITS : 1;
   localparam int CLASS_PINS = CLASS_BITS > 0 ? CLASS_BITS : 1;
 
-  logic [INPUTS-1:0] unused_heads, tails, holds, pops;
+  logic [INPUTS-1:0] unused_heads, unused_alone, tails, holds, pops;
   logic [INPUTS*AGE_BITS-1:0] ages;
   logic [INPUTS*LENGTH_PINS-1:0] lengths;
   logic [INPUTS*CLASS_PINS-1:0] unused_classes;
@@ -74,6 +74,7 @@ module flitwise_output_queued #(
   ) inputs (
       .clk_i, .rst_ni, .flit_i, .back_o,
       .head_o(unused_heads), .tail_o(tails), .age_o(ages), .length_o(lengths),
+      .alone_o(unused_alone),
       .class_o(unused_classes), .routing_o(routing), .hold_i(holds), .crossing_o(crossing),
       .others_o(unused_others), .chosen_i('0),
       .channel_o(unused_channels), .pop_i(pops), .flit_o(flits)

@@ -2,11 +2,12 @@
 // had there, on every cycle. It stops after the first cycle that differs. Not synthesizable.
 //
 // messages.txt  a line with the cycles to run, then for each packet, in order of source:
-//               source, first cycle, destination, via, flits, class, number
+//               source, first cycle, destination, via, flits, class, number, stamp
 // flits.txt     cycle, probe, channel, head, tail, destination, via, stamp, length, class, source,
 //               packet number, flit index
 // credits.txt   cycle, probe, the backward wires
 //
+// A source is one send queue of one of a terminal's links, and TERMINALS counts those.
 // The last two are in order of cycle and probe. A probe that they do not name must be idle.
 module flitwise_bench #(
     parameter  int TERMINALS        = 2,
@@ -36,6 +37,7 @@ module flitwise_bench #(
     output logic [        TERMINALS*VIA_PINS-1:0] send_via_o,
     output logic [     TERMINALS*LENGTH_PINS-1:0] send_length_o,
     output logic [      TERMINALS*CLASS_PINS-1:0] send_class_o,
+    output logic [              TERMINALS*16-1:0] send_stamp_o,
     output logic [                 TERMINALS-1:0] send_tail_o,
     output logic [    TERMINALS*PAYLOAD_BITS-1:0] send_payload_o,
     input  logic [      FLIT_BITS+CHANNEL_BITS:0] flits_i   [FLIT_PROBES],
@@ -53,7 +55,7 @@ module flitwise_bench #(
   } line_t;
 
   longint cycle = -1, cycles, flits = 0, credits = 0, mismatches = 0;
-  longint due[$], destinations[$], vias[$], lengths[$], classes[$], numbers[$];
+  longint due[$], destinations[$], vias[$], lengths[$], classes[$], numbers[$], stamps[$];
   int next_message[TERMINALS], end_message[TERMINALS];
   longint sent[TERMINALS];
   int flit_file, credit_file;
@@ -138,7 +140,7 @@ module flitwise_bench #(
 
   initial begin
     int file, source;
-    longint first, destination, via, length, rank, number;
+    longint first, destination, via, length, rank, number, stamp;
 
     file        = $fopen("messages.txt", "r");
     flit_file   = $fopen("flits.txt", "r");
@@ -147,8 +149,8 @@ module flitwise_bench #(
       $fatal(1, "run this beside the three .txt files that flitwise rtl --verify writes");
     end
     for (int t = 0; t < TERMINALS; t++) {next_message[t], end_message[t], sent[t]} = 0;
-    while ($fscanf(file, "%d %d %d %d %d %d %d",
-                   source, first, destination, via, length, rank, number) == 7) begin
+    while ($fscanf(file, "%d %d %d %d %d %d %d %d",
+                   source, first, destination, via, length, rank, number, stamp) == 8) begin
       if (source >= TERMINALS) $fatal(1, "messages.txt is for another network");
       if (end_message[source] == 0) next_message[source] = due.size();
       due.push_back(first);
@@ -157,6 +159,7 @@ module flitwise_bench #(
       lengths.push_back(length);
       classes.push_back(rank);
       numbers.push_back(number);
+      stamps.push_back(stamp);
       end_message[source] = due.size();
     end
     flit_line   = read_line(flit_file, 13);
@@ -188,6 +191,7 @@ module flitwise_bench #(
       send_length_o[t*LENGTH_PINS+:LENGTH_PINS] <=
           lengths[m] > 64'd1 << LENGTH_PINS ? '1 : LENGTH_PINS'(lengths[m] - 1);
       send_class_o[t*CLASS_PINS+:CLASS_PINS] <= CLASS_PINS'(classes[m]);
+      send_stamp_o[t*16+:16] <= 16'(stamps[m]);
       send_tail_o[t] <= sent[t] + 1 == lengths[m];
       send_payload_o[t*PAYLOAD_BITS+:PAYLOAD_BITS] <= PAYLOAD_BITS'(payload(numbers[m], sent[t]));
     end

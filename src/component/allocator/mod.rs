@@ -22,6 +22,7 @@ use pairs::Pairs;
 
 use super::arbiter::{ArbiterBank, ArbiterKind, Contest, Entry, ROUND_ROBIN};
 use super::describe::{Reader, Value};
+use super::precedence::Sifting;
 use crate::base::capacity::Capacity;
 use crate::base::{Port, bits_for};
 
@@ -64,14 +65,22 @@ pub struct AllocatorDesign {
     pub arbiter: ArbiterKind,
     pub iterations: u8,
     pub cycles: u8,
-    /// Whether a separable one's input arbiters are over all outputs, and not over the choices.
+    /// Whether its inputs' arbiters are over all outputs, and not over the choices.
     pub spans_outputs: bool,
+    pub precedence: Sifting,
 }
 
 impl AllocatorDesign {
     /// With round-robin arbiters and one iteration, in no time.
     pub fn new(kind: AllocatorKind) -> Self {
-        Self { kind, arbiter: ROUND_ROBIN, iterations: 1, cycles: 0, spans_outputs: false }
+        Self {
+            kind,
+            arbiter: ROUND_ROBIN,
+            iterations: 1,
+            cycles: 0,
+            spans_outputs: false,
+            precedence: Sifting::Before,
+        }
     }
 }
 
@@ -155,6 +164,14 @@ impl Matching {
     /// Keeps the requests that have the best score in their group. `score` gives both.
     pub fn keep_best(&mut self, groups: usize, score: impl Fn(Request) -> (usize, u16)) {
         self.contest.keep_best(&mut self.requests, groups, score);
+    }
+
+    /// The same where a group is an input's requests for one output.
+    pub fn keep_best_of_each_pair(&mut self, score: impl Fn(Request) -> u16) {
+        self.requests.sort_unstable_by_key(|&it| (it.input, it.output, !score(it), it.choice));
+        let pair = |it: &Request| (it.input, it.output);
+        self.requests
+            .dedup_by(|next, kept| pair(next) == pair(kept) && score(*next) < score(*kept));
     }
 }
 

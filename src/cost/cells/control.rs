@@ -22,6 +22,13 @@ impl Context {
         Price { hidden_bits: 2.0 * stamp + kept, ..Price::of(area + masks) }
     }
 
+    /// It shares the interface's clock for stamps, and keeps the other queues off its channel.
+    pub(super) fn send_queue(&self, channels: f64) -> Price {
+        let (stamp, whole) = (f64::from(self.format.stamp), self.interface(channels));
+        let area = whole.area - counter(stamp) + 2.0 * channels * GATE;
+        Price { hidden_bits: stamp, ..Price::of(area) }
+    }
+
     pub(super) fn lane(&self, outputs: f64, channels: f64) -> Price {
         let held = (1.0 + log2(outputs) + log2(channels)) * (MUX2 + GATE);
         let bids = 2.0 * GATE * outputs * channels + decoder(outputs) + encoder(outputs);

@@ -130,6 +130,7 @@ impl Context {
             Cell::Gate => self.gate(),
 
             Cell::Interface { channels } => self.interface(channels.into()),
+            Cell::SendQueue { channels } => self.send_queue(channels.into()),
             Cell::LaneControl { outputs, channels } => self.lane(outputs as f64, channels.into()),
             Cell::Ages { queues } => self.ages(queues as f64),
             Cell::RouteLookup { outputs, cycles } => self.route_lookup(outputs as f64, cycles),

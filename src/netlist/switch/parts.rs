@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer};
 use crate::component::allocator::{AllocatorDesign, AllocatorKind};
 use crate::component::arbiter;
 use crate::component::fifo::{Storage, UNBOUNDED};
+use crate::component::precedence::Sifting;
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::schema::{describe, one_of, or_word};
 use crate::netlist::values::{Real, Whole, kind_named, kind_or_first, whole_or};
@@ -96,6 +97,8 @@ pub struct VcAllocatorSpec {
     pub wait_for_tail_credit: bool,
     #[serde(default)]
     across_ports: bool,
+    #[schemars(transform = one_of(&Sifting::NAMED))]
+    precedence: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -120,6 +123,8 @@ pub struct SwitchAllocatorSpec {
     pub release_at_gap: bool,
     #[serde(default)]
     pub guess_in_arbiters: bool,
+    #[schemars(transform = one_of(&Sifting::NAMED))]
+    precedence: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -230,25 +235,37 @@ fn allocator(
     Ok(AllocatorDesign { arbiter, iterations, cycles, ..AllocatorDesign::new(kind) })
 }
 
+fn sifting(word: &Option<String>, kind: AllocatorKind) -> Checked<Sifting> {
+    match kind_or_first("precedence", "place", word, &Sifting::NAMED)? {
+        Sifting::InArbiters if !kind.is_separable() => {
+            Err(Fault::new("precedence", "`in-arbiters` takes a separable allocator")
+                .remedy("remove it"))
+        }
+        sifting => Ok(sifting),
+    }
+}
+
 impl VcAllocatorSpec {
     pub fn check(&self, arbiters: Arbiters) -> Checked<AllocatorDesign> {
         let iterations = self.iterations.map(|it| it.0);
         let design =
             allocator(Some(&self.kind), (&self.arbiter, arbiters), iterations, self.cycles)?;
         // No other kind has such arbiters, so a `--set` of the kind alone may leave the key behind.
-        let spans_outputs = self.across_ports && design.kind.is_separable();
-        Ok(AllocatorDesign { spans_outputs, ..design })
+        let spans_outputs =
+            self.across_ports && (design.kind.is_separable() || design.kind.iterates());
+        Ok(AllocatorDesign {
+            spans_outputs,
+            precedence: sifting(&self.precedence, design.kind)?,
+            ..design
+        })
     }
 }
 
 impl SwitchAllocatorSpec {
     pub fn check(&self, arbiters: Arbiters) -> Checked<AllocatorDesign> {
-        allocator(
-            self.kind.as_deref(),
-            (&self.arbiter, arbiters),
-            self.iterations.map(|it| it.0),
-            self.cycles,
-        )
+        let (kind, iterations) = (self.kind.as_deref(), self.iterations.map(|it| it.0));
+        let design = allocator(kind, (&self.arbiter, arbiters), iterations, self.cycles)?;
+        Ok(AllocatorDesign { precedence: sifting(&self.precedence, design.kind)?, ..design })
     }
 }
 

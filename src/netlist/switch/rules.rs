@@ -2,6 +2,7 @@
 
 use super::SwitchSpec;
 use crate::component::fifo::UNBOUNDED;
+use crate::component::precedence::Sifting;
 use crate::netlist::fault::{Checked, Fault};
 use crate::switch::design::{Core, Organisation, Speedup, SwitchDesign, Switching};
 
@@ -149,6 +150,11 @@ pub fn check(spec: &SwitchSpec, design: &SwitchDesign) -> Checked<()> {
         &[guess],
         "it takes a separable allocator that speculates",
     )?;
+    let is_sifted_later = design.switch_allocator.precedence != Sifting::Before;
+    forbid(is_sifted_later, &[guess], "`precedence` places all tiers")?;
+    let matches_channels = matches!(core, Core::InputBuffered | Core::Refined);
+    let precedence = ("switch_allocator.precedence", is_sifted_later);
+    forbid(!matches_channels, &[precedence], "it takes an input-buffered switch with a crossbar")?;
     let link_credits = ("switch_allocator.link_credits", design.counts_link_credits);
     let has_channels_beyond = output_buffer.1 && vc_allocator.1 && !switching.stores_packets();
     let reason = "it takes a wormhole switch with a `vc_allocator` and an `output_buffer`";

@@ -2,6 +2,7 @@
 
 use super::{Placed, SWITCH_ALLOCATOR, allocator};
 use crate::base::error::Result;
+use crate::component::precedence::Sifting;
 use crate::rtl::verilog::Instance;
 
 const VC_ALLOCATOR: [&str; 4] =
@@ -16,6 +17,7 @@ pub fn instance(placed: &Placed) -> Result<Instance> {
         .set("SPECULATIVE", u8::from(design.ranking.speculative))
         .set("GUESS_IN_ARBITERS", u8::from(design.ranking.guesses_reach_arbiters))
         .set("TOP_CLASS", design.ranking.top_class)
+        .set_if(design.ranking.releases_at_gap, "RELEASE_AT_GAP", 1)
         .set("BODY_FIRST", u8::from(design.ranking.body_first))
         .set("CROSSBAR_CYCLES", design.crossbar.cycles)
         .set("READ_PORTS", design.read_ports())
@@ -23,9 +25,16 @@ pub fn instance(placed: &Placed) -> Result<Instance> {
         .set("TURNAROUND", design.crossbar_turnaround());
     let switch = match &design.vc_allocator {
         Some(it) => {
+            let switch = sifting(switch, "VC_PRECEDENCE", it.precedence);
             allocator(switch, VC_ALLOCATOR, it)?.set("VC_ACROSS_PORTS", u8::from(it.spans_outputs))
         }
         None => switch.set("VC_ALLOCATOR", "\"none\"").set("VC_ALLOCATOR_CYCLES", 0),
     };
+    let switch = sifting(switch, "SWITCH_PRECEDENCE", design.switch_allocator.precedence);
     allocator(switch, SWITCH_ALLOCATOR, &design.switch_allocator)
+}
+
+fn sifting(switch: Instance, parameter: &'static str, sifting: Sifting) -> Instance {
+    let named = Sifting::NAMED.iter().find(|it| it.1 == sifting).map_or("", |it| it.0);
+    switch.set_if(sifting != Sifting::Before, parameter, format_args!("\"{named}\""))
 }

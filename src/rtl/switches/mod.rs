@@ -44,12 +44,6 @@ fn core(placed: &Placed) -> Result<Instance> {
     if design.input_buffer.is_some_and(|buffer| buffer.shared > 0) {
         return Err(Error::new("a shared pool has no twin"));
     }
-    if design.ranking.releases_at_gap {
-        return Err(Error::new("`switch_allocator.release_at_gap` has no twin"));
-    }
-    if design.counts_link_credits {
-        return Err(Error::new("`switch_allocator.link_credits` has no twin"));
-    }
     match design.core() {
         Core::InputBuffered | Core::Refined => input_buffered::instance(placed),
         Core::OutputQueued => output_queued::instance(placed),

@@ -24,6 +24,7 @@ impl OutputBuffers {
             .set("WRITE_CYCLES", buffer.cycles)
             .set("WRITE_PORTS", write_ports)
             .set("RESERVES", u8::from(reserves))
+            .set_if(design.counts_link_credits, "LINK_CREDITS", 1)
             .set("THRESHOLD", placed.threshold_if(true))
             .set("OUTPUTS", outputs);
         let offset_bits = if reserves { bits_for(buffer.depth as usize).max(1) } else { 0 };

@@ -59,6 +59,6 @@ impl Simulation {
     fn is_drained(&self) -> bool {
         self.network.is_asleep()
             && self.network.regions.iter().all(|region| region.links.flits.is_empty())
-            && self.terminals.senders.iter().all(|sender| !sender.interface.has_begun())
+            && self.terminals.senders.iter().all(|sender| !sender.outgoing.has_begun())
     }
 }

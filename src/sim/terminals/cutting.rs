@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::processors::Processor;
 use super::sending::{Endpoint, Reach};
-use super::{Sender, Terminals, carries, of_class};
+use super::{Terminals, carries, of_class, queue_of};
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::{Header, Packet, Verb};
 use crate::base::{Cycle, TerminalId, rarely};
@@ -16,7 +16,7 @@ impl Terminals {
     pub(super) fn next_packet(
         &mut self,
         at: Endpoint,
-        sender: &mut Sender,
+        sender: &mut Interface,
         &mut Reach { now, ref mut packets, routing, .. }: &mut Reach,
     ) -> Option<PacketId> {
         let source = at.terminal;
@@ -28,11 +28,11 @@ impl Terminals {
         if packets.len() == Flit::PACKETS {
             return None;
         }
-        if sender.flits_left == 0 {
+        if sender.outgoing.flits_left == 0 {
             self.next_message(at, sender, now)?;
         }
-        let journey = self.journeys.get(sender.journey);
-        let (message, mut left, mut receiver) = (&journey.message, sender.flits_left, 0);
+        let journey = self.journeys.get(sender.outgoing.journey);
+        let (message, mut left, mut receiver) = (&journey.message, sender.outgoing.flits_left, 0);
         if journey.receivers > 1 && !self.switches_copy {
             rarely();
             receiver = ((journey.all_flits() - left) / journey.flits) as u32;
@@ -42,7 +42,7 @@ impl Terminals {
         if self.retries.as_mut().is_some_and(|it| !it.keep(source, length, now)) {
             return None;
         }
-        sender.flits_left -= u64::from(length);
+        sender.outgoing.flits_left -= u64::from(length);
         let destination = self.groups.receiver(message, receiver);
         let is_copied = journey.receivers > 1 && self.switches_copy;
         let draw = |stream| routing.draw(source, destination, stream);
@@ -51,13 +51,13 @@ impl Terminals {
             source,
             via: self.via_streams.get_mut(source as usize).map_or(0, draw),
             length,
-            stamp: 0,
+            stamp: message.created as u16,
             class: message.class.min(self.last_class),
             verb: if is_copied { Verb::Multicast } else { message.verb },
             address: message.address,
             value: message.value.unwrap_or(0),
         };
-        let (journey, is_last) = (sender.journey, left == u64::from(length));
+        let (journey, is_last) = (sender.outgoing.journey, left == u64::from(length));
         let id = packets.insert(Packet { header, journey, goal: destination, is_last });
         if is_copied {
             rarely();
@@ -103,7 +103,7 @@ impl Terminals {
     }
 
     #[inline(always)]
-    fn next_message(&mut self, at: Endpoint, sender: &mut Sender, now: Cycle) -> Option<()> {
+    fn next_message(&mut self, at: Endpoint, sender: &mut Interface, now: Cycle) -> Option<()> {
         let set_up = (now + 1).saturating_sub(self.design.setup_cycles);
         let message = match self.sources.sole_generator() {
             Some(generator) if self.takes_any => {
@@ -112,12 +112,13 @@ impl Terminals {
                 }
                 generator.take(at.terminal)
             }
-            _ => self.choose_message(at, &sender.interface, set_up, now)?,
+            _ => self.choose_message(at, sender, set_up, now)?,
         };
         let (flits, receivers) =
             (self.design.packing.flits(message.bits), self.groups.count(&message));
-        sender.journey = self.journeys.begin(message, (flits, receivers), now);
-        sender.flits_left = flits * u64::from(if self.switches_copy { 1 } else { receivers });
+        sender.outgoing.journey = self.journeys.begin(message, (flits, receivers), now);
+        sender.outgoing.flits_left =
+            flits * u64::from(if self.switches_copy { 1 } else { receivers });
         self.begun[at.terminal as usize] += 1;
         // A saturating source must keep all of its links busy.
         if self.sources.are_saturating() && !self.takes_turns(at) {
@@ -130,7 +131,7 @@ impl Terminals {
     #[cold]
     fn choose_message(
         &mut self,
-        Endpoint { terminal, number }: Endpoint,
+        Endpoint { terminal, number, queue }: Endpoint,
         interface: &Interface,
         set_up: Cycle,
         now: Cycle,
@@ -142,7 +143,9 @@ impl Terminals {
         {
             return None;
         }
-        let is_carried = |class| carries(&self.class_copies, copy, class);
+        let is_carried = |class| {
+            carries(&self.class_copies, copy, class) && queue_of(&self.send_queues, class) == queue
+        };
         let has_room = |class| {
             let allowed = of_class(&self.entry_channels, class).filter(|_| self.request_room > 0);
             allowed.is_none_or(|it| interface.channels_with_room(it, self.request_room) != 0)

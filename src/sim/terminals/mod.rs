@@ -3,6 +3,7 @@
 
 mod cutting;
 mod intakes;
+mod interleaving;
 mod memories;
 mod processors;
 mod reassembly;
@@ -30,7 +31,7 @@ use crate::base::mask::Mask;
 use crate::base::packet::Packets;
 use crate::base::random::{Purpose, Stream};
 use crate::component::link::FlowControl;
-use crate::netlist::{Design, InterfaceDesign, RecoveryPlan};
+use crate::netlist::{Design, InterfaceDesign, RecoveryPlan, SendQueuesDesign};
 use crate::switch::design::Switching;
 use crate::topology::End;
 use crate::traffic::groups::Groups;
@@ -39,9 +40,12 @@ use crate::traffic::message::Message;
 #[derive(Debug)]
 pub struct Terminals {
     /// By endpoint: each of a terminal's links has its own.
-    pub senders: Vec<Sender>,
+    pub senders: Vec<Interface>,
     /// The endpoints of one terminal.
     links_each: usize,
+    send_queues: Option<SendQueuesDesign>,
+    /// Whether each has one link and one queue.
+    is_simple: bool,
     /// By terminal, the messages begun so far.
     pub begun: Vec<u64>,
     pub gate: Gate,
@@ -87,28 +91,12 @@ pub struct Terminals {
     first_receiver: usize,
 }
 
-#[derive(Debug)]
-pub struct Sender {
-    pub interface: Interface,
-    /// The message that is being cut into packets, and its flits that are in none yet.
-    journey: u32,
-    flits_left: u64,
-}
-
-impl Sender {
-    /// Whether it is part-way through a message.
-    #[inline(always)]
-    fn is_busy(&self) -> bool {
-        self.interface.is_sending() || self.flits_left > 0
-    }
-}
-
 impl Terminals {
     pub fn new(design: &Design, sources: Sources, home: &Region) -> Self {
         let (count, graph, interface) = (design.terminals(), &design.graph, design.interface);
         let sender = |terminal| {
             let plan = design.link_plan(graph.leaving(End::Terminal(terminal)));
-            Sender { interface: Interface::new(design, terminal, &plan), journey: 0, flits_left: 0 }
+            Interface::new(design, terminal, &plan)
         };
         // Each terminal finds out for itself when its first message is due.
         let mut sending = Mask::new(count as usize);
@@ -117,6 +105,8 @@ impl Terminals {
         Self {
             senders: (0..graph.terminals()).map(sender).collect(),
             links_each: (graph.terminals() / count) as usize,
+            send_queues: design.send_queues.clone(),
+            is_simple: graph.terminals() == count && design.send_queues.is_none(),
             begun: vec![0; count as usize],
             gate: Gate::new(count, design.routes.central.is_some()),
             detours: design.routes.recovery.map(|RecoveryPlan { resend, .. }| Detours {
@@ -139,6 +129,7 @@ impl Terminals {
                 .any(|it| it.is_answered() || it.outstanding.is_some() || it.batch.is_some()),
             request_room: design.request_room(),
             takes_any: design.routes.class_copies.is_empty()
+                && design.send_queues.is_none()
                 && design.request_room() == 0
                 && interface.overhead.is_none(),
             sending,
@@ -206,4 +197,8 @@ fn of_class<T: Copy>(entries: &[T], class: u8) -> Option<T> {
 #[inline(always)]
 fn carries(class_copies: &[u32], copy: usize, class: u8) -> bool {
     of_class(class_copies, class).is_none_or(|own| own as usize == copy)
+}
+
+fn queue_of(send_queues: &Option<SendQueuesDesign>, class: u8) -> u8 {
+    send_queues.as_ref().map_or(0, |it| it.of_class(class))
 }

@@ -17,7 +17,7 @@ impl Terminals {
         let Links { flits, credits, backward, .. } = &mut regions[0].links;
         let backward = &backward[self.first_receiver..];
         for credit in credits.arrivals(now, Sink::Terminal) {
-            self.senders[credit.node as usize].interface.receive_credit(credit.channel, now);
+            self.senders[credit.node as usize].receive_credit(credit.channel, now);
         }
         if let Some(arrivals) = &mut self.arrivals {
             arrivals

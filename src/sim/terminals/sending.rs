@@ -2,12 +2,13 @@
 
 use std::mem::take;
 
-use super::{Sender, Terminals, of_class};
+use super::{Terminals, of_class, queue_of};
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::{Packets, Trail, Verb};
 use crate::base::random::{Purpose, Stream};
 use crate::base::{Channel, Cycle, TerminalId};
 use crate::routing::Routing;
+use crate::sim::interface::Interface;
 use crate::sim::network::Network;
 use crate::switch::io::Links;
 use crate::traffic::synthetic::NEVER;
@@ -20,11 +21,19 @@ pub(super) struct Reach<'a> {
     links: &'a mut Links,
 }
 
-/// One of a terminal's links.
+/// One of a terminal's links, and the send queue that is being filled.
 #[derive(Clone, Copy)]
 pub(super) struct Endpoint {
     pub terminal: TerminalId,
     pub number: usize,
+    pub queue: u8,
+}
+
+impl Endpoint {
+    #[inline(always)]
+    pub fn of(terminal: TerminalId, number: usize) -> Self {
+        Self { terminal, number, queue: 0 }
+    }
 }
 
 impl Terminals {
@@ -50,14 +59,16 @@ impl Terminals {
     fn tick_terminal(
         &mut self,
         terminal: TerminalId,
-        senders: &mut [Sender],
+        senders: &mut [Interface],
         reach: &mut Reach,
     ) -> bool {
         let (now, number) = (reach.now, terminal as usize);
-        let is_busy = if self.links_each == 1 {
-            self.tick_endpoint(Endpoint { terminal, number }, &mut senders[number], reach)
+        let is_busy = if self.is_simple {
+            self.tick_endpoint(Endpoint::of(terminal, number), &mut senders[number], reach)
+        } else if self.send_queues.is_some() {
+            self.tick_send_queues(terminal, senders, reach)
         } else {
-            self.tick_endpoints(terminal, senders, reach)
+            self.tick_links(terminal, 0, senders, reach, Self::tick_endpoint)
         };
         if is_busy {
             return true;
@@ -71,21 +82,24 @@ impl Terminals {
 
     /// A terminal's links take its messages in turn.
     #[cold]
-    fn tick_endpoints(
+    pub(super) fn tick_links(
         &mut self,
         terminal: TerminalId,
-        senders: &mut [Sender],
+        queue: u8,
+        senders: &mut [Interface],
         reach: &mut Reach,
+        tick: fn(&mut Self, Endpoint, &mut Interface, &mut Reach) -> bool,
     ) -> bool {
         let (terminals, first) = (self.begun.len(), self.begun[terminal as usize] as usize);
         let (links, one_at_a_time) = (self.links_each, self.design.one_at_a_time);
-        let only =
-            one_at_a_time.then(|| self.only_endpoint(terminal, senders, reach.now)).flatten();
+        let only = one_at_a_time
+            .then(|| self.only_endpoint((terminal, queue), senders, reach.now))
+            .flatten();
         let in_turn = (first..first + links).map(|it| it % links * terminals + terminal as usize);
         let mut is_busy = false;
         for number in in_turn.filter(|&it| only.is_none_or(|only| only == it)) {
             is_busy |=
-                self.tick_endpoint(Endpoint { terminal, number }, &mut senders[number], reach);
+                tick(self, Endpoint { terminal, number, queue }, &mut senders[number], reach);
             if one_at_a_time && (is_busy || self.begun[terminal as usize] as usize > first) {
                 break;
             }
@@ -95,9 +109,14 @@ impl Terminals {
 
     /// Where a terminal sends one message at a time: the endpoint of the one under way, of a reply
     /// that is due, or else one that is drawn for the next, unless its class will pick.
-    fn only_endpoint(&self, terminal: TerminalId, senders: &[Sender], now: Cycle) -> Option<usize> {
+    fn only_endpoint(
+        &self,
+        (terminal, queue): (TerminalId, u8),
+        senders: &[Interface],
+        now: Cycle,
+    ) -> Option<usize> {
         let mut endpoints = (terminal as usize..senders.len()).step_by(self.begun.len());
-        endpoints.clone().find(|&it| senders[it].is_busy()).or_else(|| {
+        endpoints.clone().find(|&it| senders[it].outgoing.is_busy()).or_else(|| {
             if self.class_copies.is_empty() {
                 let seed = self.seed ^ self.begun[terminal as usize].rotate_right(32);
                 let link =
@@ -105,37 +124,46 @@ impl Terminals {
                 return endpoints.nth(link as usize);
             }
             let class = self.sources.due_reply(terminal, self.noticed(now))?.class;
-            endpoints.find(|&it| self.carries(it, class))
+            endpoints
+                .find(|&it| self.carries(it, class) && queue_of(&self.send_queues, class) == queue)
         })
     }
 
     /// Says whether it is part-way through a message.
     #[inline(always)]
-    fn tick_endpoint(&mut self, at: Endpoint, sender: &mut Sender, reach: &mut Reach) -> bool {
+    fn tick_endpoint(&mut self, at: Endpoint, sender: &mut Interface, reach: &mut Reach) -> bool {
         let now = reach.now;
-        if !sender.interface.is_sending()
+        if !sender.outgoing.is_sending()
             && !self.gate.is_shut
-            && let Some(channel) = sender.interface.next_channel(now)
+            && let Some(channel) = sender.next_channel(now)
             && let Some(packet) = self.next_packet(at, sender, reach)
         {
             self.begin_packet(at, sender, (channel, packet), reach);
         }
         if self.gate.holds(at.terminal) {
-            let unsent = sender.flits_left + u64::from(sender.interface.unsent());
-            self.journeys.hold(sender.journey, unsent, now);
-        } else if sender.interface.is_sending()
-            && let Some((channel, flit)) = sender.interface.send(now)
-        {
-            let link = self.first_link + at.number;
-            if flit.is_head() {
-                self.log_entry(flit, link, sender, reach);
-            }
-            reach.links.send(now, link, channel, flit);
-            if self.sources.are_saturating() && !sender.is_busy() && self.takes_turns(at) {
-                self.sources.entered(at.terminal, now);
-            }
+            let unsent = sender.outgoing.flits_left + u64::from(sender.outgoing.unsent());
+            self.journeys.hold(sender.outgoing.journey, unsent, now);
+        } else if sender.outgoing.is_sending() && self.send_flit(at, sender, reach) {
+            self.sources.entered(at.terminal, now);
         }
-        sender.is_busy()
+        sender.outgoing.is_busy()
+    }
+
+    /// Sends the next flit, if it has room. Says whether that lets a saturating source go on.
+    #[inline(always)]
+    pub(super) fn send_flit(
+        &self,
+        at: Endpoint,
+        sender: &mut Interface,
+        reach: &mut Reach,
+    ) -> bool {
+        let Some((channel, flit)) = sender.send(reach.now) else { return false };
+        let link = self.first_link + at.number;
+        if flit.is_head() {
+            self.log_entry(flit, link, sender, reach);
+        }
+        reach.links.send(reach.now, link, channel, flit);
+        self.sources.are_saturating() && !sender.outgoing.is_busy() && self.takes_turns(at)
     }
 
     /// Whether the terminal's next message waits until this endpoint has sent its own.
@@ -149,7 +177,7 @@ impl Terminals {
     fn begin_packet(
         &mut self,
         at: Endpoint,
-        Sender { interface, .. }: &mut Sender,
+        interface: &mut Interface,
         (channel, packet): (Channel, PacketId),
         reach: &Reach,
     ) {
@@ -164,12 +192,11 @@ impl Terminals {
 
     /// A head enters the network. A packet that was turned round keeps its trail.
     #[inline(always)]
-    fn log_entry(&self, head: Flit, link: usize, sender: &Sender, reach: &mut Reach) {
+    fn log_entry(&self, head: Flit, link: usize, sender: &Interface, reach: &mut Reach) {
         let (link, header) = (&mut reach.links.forward[link], &mut reach.packets[head].header);
         link.packets += 1;
-        header.stamp = reach.now as u16;
-        let step =
-            Trail { hops: 0, propagation: link.pipe.delay() + sender.interface.call_cycles() };
+        header.stamp = if self.design.stamps_creation { header.stamp } else { reach.now as u16 };
+        let step = Trail { hops: 0, propagation: link.pipe.delay() + sender.call_cycles() };
         if self.detours.is_some() || header.verb == Verb::Reply {
             reach.packets.extend_trail(head.packet(), step);
         } else {

@@ -19,7 +19,7 @@ use crate::base::flit::Flit;
 use crate::base::{Channel, Cycle, Port};
 use crate::component::allocator::{Allocate, Allocator, Request};
 use crate::component::describe::Reader;
-use crate::component::precedence::{Claim, Precedence, Ranking};
+use crate::component::precedence::{Claim, Precedence, Ranking, Sifting};
 use crate::routing::Selection;
 use crate::switch::design::SwitchDesign;
 use crate::switch::inputs::Occupancy;
@@ -43,15 +43,16 @@ pub struct Refined {
 impl Refined {
     pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
         let (switch_size, channel_size) = allocator_sizes(design, site);
-        let by_class = Ranking { top_class: design.ranking.top_class, ..Ranking::default() };
         let mut core = InputBuffered::new(design, site, seed);
         if matches!(design.selection, Selection::ShortestQueue { .. }) {
             core.outputs = core.outputs.counting(&design.crossbar_outputs(site));
         }
         Self {
             core,
-            for_channels: Precedence::new(by_class, channel_size),
-            for_switch: Precedence::new(design.ranking, switch_size),
+            for_channels: Precedence::new(design.ranking_for_channels(), channel_size)
+                .sifting(design.vc_allocator.map_or(Sifting::Before, |it| it.precedence)),
+            for_switch: Precedence::new(design.ranking, switch_size)
+                .sifting(design.switch_allocator.precedence),
             selection: design.selection,
             ranking: design.ranking,
             read_ports: design.read_ports() as u16,
@@ -107,8 +108,7 @@ impl Refined {
             Claim { class: lookup.header(flit).class, is_head: flit.is_head(), is_speculative }
         };
         if let Some(vc_allocator) = vc_allocator {
-            self.for_channels.sift(channels, claim);
-            vc_allocator.allocate(channels, age);
+            self.for_channels.allocate((vc_allocator, channels), claim, age);
             for grant in channels.grants().iter().filter(|_| core.vc_allocator_cycles == 0) {
                 crossbar.requests.extend(bid(
                     grant.queue as usize,
@@ -117,13 +117,7 @@ impl Refined {
                 ));
             }
         }
-        self.for_switch.sift(crossbar, claim);
-        if self.ranking.guesses_reach_arbiters {
-            let is_sure = |request| u16::from(!claim(request).is_speculative);
-            core.switch_allocator.allocate_by_tier(crossbar, age, is_sure);
-        } else {
-            core.switch_allocator.allocate(crossbar, age);
-        }
+        self.for_switch.allocate((&core.switch_allocator, crossbar), claim, age);
     }
 
     fn clock(&mut self, pins: &mut dyn Pins, wires: &Wires) {

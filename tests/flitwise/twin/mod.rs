@@ -5,6 +5,7 @@ mod bufferless;
 mod checks;
 mod dice;
 mod examples;
+mod imports;
 mod input_buffered;
 mod organisations;
 mod refinements;

@@ -100,6 +100,18 @@ fn guesses_in_arbiters_and_staged_terminals_match() {
 }
 
 #[test]
+#[ignore = "needs Verilator"]
+fn releases_at_gaps_link_credits_and_several_ports_match() {
+    const RELEASES: &str =
+        "switch_allocator.hold_for_packet=true switch_allocator.release_at_gap=true";
+    let mut designs = Designs::new(14);
+    designs.add(2).with(RELEASES).bypassed();
+    designs.add(3).with(RELEASES).with("vc_allocator.cycles=0 crossbar.input_speedup=2");
+    designs.add(2).output_buffered().with("switch_allocator.link_credits=true");
+    designs.verify("interface.ports=2");
+}
+
+#[test]
 #[ignore = "needs Verilator and Yosys"]
 fn rankings_and_speed_ups_match_as_either_tool_reads_them() {
     let mut designs = Designs::new(11);

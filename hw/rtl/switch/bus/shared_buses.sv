@@ -60,7 +60,7 @@ module flitwise_shared_buses #(
   localparam int OUTPUT_BITS = OUTPUTS > 1 ? $clog2(OUTPUTS) : 1;
 
   // By input.
-  logic [             INPUTS-1:0] unused_heads, unused_tails, asking, may_go, holds, pops;
+  logic [             INPUTS-1:0] unused_heads, unused_alone, unused_tails, asking, may_go, holds, pops;
   logic [    INPUTS*AGE_BITS-1:0] ages;
   logic [ INPUTS*LENGTH_PINS-1:0] lengths;
   logic [  INPUTS*CLASS_PINS-1:0] unused_classes;
@@ -89,6 +89,7 @@ module flitwise_shared_buses #(
   ) inputs (
       .clk_i, .rst_ni, .flit_i, .back_o,
       .head_o(unused_heads), .tail_o(unused_tails), .age_o(ages), .length_o(lengths),
+      .alone_o(unused_alone),
       .class_o(unused_classes), .routing_o(routing), .hold_i(holds), .crossing_o(crossing),
       .others_o(unused_others), .chosen_i('0),
       .channel_o(unused_channels), .pop_i(pops), .flit_o(fronts)

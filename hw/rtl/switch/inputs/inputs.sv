@@ -53,6 +53,7 @@ module flitwise_inputs #(
     // Of each lane's front flit.
     output logic [                      LANES-1:0] head_o,
     output logic [                      LANES-1:0] tail_o,
+    output logic [                      LANES-1:0] alone_o,     // no flit is behind it
     output logic [             LANES*AGE_BITS-1:0] age_o,
     output logic [          LANES*LENGTH_PINS-1:0] length_o,    // its packet's flits, less one
     output logic [           LANES*CLASS_PINS-1:0] class_o,
@@ -177,6 +178,7 @@ module flitwise_inputs #(
           .pop_i     (pop_i[LANE])
       );
       assign hold = hold_i[LANE*CHANNELS+:CHANNELS];
+      assign alone_o[LANE] = count == COUNT_BITS'(1);
       assign drained[v] = count == COUNT_BITS'(pop_i[LANE]);
       assign length_o[LANE*LENGTH_PINS+:LENGTH_PINS] = length;
       assign routing_o[LANE*EXITS+:EXITS] = routing ? allowed : 0;
@@ -185,7 +187,7 @@ module flitwise_inputs #(
     // The lanes of channels that this input's link does not have.
     for (genvar lane = i * CHANNELS + QUEUES; lane < (i + 1) * CHANNELS; lane++) begin : absent
       wire unused = |{hold_i[lane*CHANNELS+:CHANNELS], chosen_i[lane*OUTPUTS+:OUTPUTS], pop_i[lane]};
-      assign {head_o[lane], tail_o[lane], age_o[lane*AGE_BITS+:AGE_BITS]} = 0;
+      assign {head_o[lane], tail_o[lane], alone_o[lane], age_o[lane*AGE_BITS+:AGE_BITS]} = 0;
       assign length_o[lane*LENGTH_PINS+:LENGTH_PINS] = 0;
       assign class_o[lane*CLASS_PINS+:CLASS_PINS] = 0;
       assign {routing_o[lane*EXITS+:EXITS], others_o[lane*EXITS+:EXITS]} = 0;

@@ -1,5 +1,6 @@
 // The buffers between a core and its links: for each output a queue for each channel, and a
-// round-robin arbiter. The core takes them for links whose credits come straight back.
+// round-robin arbiter. The core takes them for links whose credits come straight back, unless it
+// counts LINK_CREDITS, which are then passed on to it.
 //
 // Each write port brings {flit, channel, valid}. Where packets arrive side by side, each head has
 // its offset above that, as flitwise_reserving_fifo takes it.
@@ -15,6 +16,7 @@ module flitwise_output_buffers #(
     parameter int           WRITE_CYCLES = 0,
     parameter int           WRITE_PORTS  = 1,
     parameter logic         RESERVES     = 0,
+    parameter logic         LINK_CREDITS = 0,
     parameter logic [255:0] THRESHOLD    = "head",
     // The site's, as flitwise_output_channels has them.
     parameter int                    OUTPUTS           = 2,
@@ -99,6 +101,7 @@ module flitwise_output_buffers #(
         .chosen_i(QUEUES > 1 ? grant : 1), .words_i(fronts), .word_o(flit)
     );
     assign flit_o[o*LINK_BITS+:LINK_BITS] = {flit, channel, |grant};
-    assign back_o[o*BACK_BITS+:BACK_BITS] = BACK_BITS'({channel, |grant});
+    assign back_o[o*BACK_BITS+:BACK_BITS] =
+        LINK_CREDITS ? back_i[o*BACK_BITS+:BACK_BITS] : BACK_BITS'({channel, |grant});
   end
 endmodule

@@ -67,7 +67,7 @@ module flitwise_queue_matrix #(
   localparam int PAIRS = OUTPUTS * INPUTS;
 
   // By input.
-  logic [             INPUTS-1:0] unused_heads, unused_tails, holds, pops;
+  logic [             INPUTS-1:0] unused_heads, unused_alone, unused_tails, holds, pops;
   logic [    INPUTS*AGE_BITS-1:0] unused_ages;
   logic [ INPUTS*LENGTH_PINS-1:0] lengths;
   logic [  INPUTS*CLASS_PINS-1:0] unused_classes;
@@ -97,6 +97,7 @@ module flitwise_queue_matrix #(
   ) inputs (
       .clk_i, .rst_ni, .flit_i, .back_o,
       .head_o(unused_heads), .tail_o(unused_tails), .age_o(unused_ages), .length_o(lengths),
+      .alone_o(unused_alone),
       .class_o(unused_classes), .routing_o(routing), .hold_i(holds), .crossing_o(crossing),
       .others_o(unused_others), .chosen_i('0),
       .channel_o(unused_channels), .pop_i(pops), .flit_o(arriving)
@@ -167,6 +168,7 @@ module flitwise_queue_matrix #(
       ) precedence (
           .clk_i, .rst_ni,
           .request_i(requests[o*INPUTS+:INPUTS]),
+          .in_vain_i({INPUTS{1'b0}}),
           .guess_i  ({INPUTS{1'b0}}),
           .class_i  (classes[o*INPUTS*CLASS_PINS+:INPUTS*CLASS_PINS]),
           .head_i   (heads[o*INPUTS+:INPUTS]),

@@ -74,7 +74,7 @@ module flitwise_shared_rows #(
   ) precedence (
       .clk_i, .rst_ni,
       .request_i(bids), .guess_i({SEATS{1'b0}}), .class_i(classes), .head_i(heads), .tail_i(tails),
-      .request_o(urgent_bids), .crossed_i(grants)
+      .in_vain_i({SEATS{1'b0}}), .request_o(urgent_bids), .crossed_i(grants)
   );
   flitwise_allocator #(
       .KIND(ALLOCATOR), .ARBITER(ARBITER), .ITERATIONS(ITERATIONS),

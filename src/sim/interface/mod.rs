@@ -1,5 +1,9 @@
 //! The sending half of a terminal.
 
+mod send_queues;
+
+use send_queues::SendQueues;
+
 use crate::base::flit::{Flit, PacketId};
 use crate::base::{Channel, Cycle, TerminalId, bits_for, rarely};
 use crate::component::describe::{Cell, Reader, Value};
@@ -16,13 +20,56 @@ use crate::switch::site::{Clearance, InFlight, LinkPlan, Side, Site};
 pub struct Interface {
     link: OutputChannels,
     channels: u8,
-    channel: Channel,
-    packet: PacketId,
-    length: u32,
-    sent: u32,
+    pub outgoing: Outgoing,
     /// Whether room for a flit is all that any flit needs.
     is_plain: bool,
     caller: Option<Box<Caller>>,
+    send_queues: Option<Box<SendQueues>>,
+}
+
+/// The packet that is being sent, or else the last one.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Outgoing {
+    pub channel: Channel,
+    packet: PacketId,
+    length: u32,
+    sent: u32,
+    /// The message that it was cut from, and that message's flits that are in no packet yet.
+    pub journey: u32,
+    pub flits_left: u64,
+}
+
+impl Outgoing {
+    #[inline(always)]
+    pub fn is_sending(&self) -> bool {
+        self.sent < self.length
+    }
+
+    /// Whether it is part-way through a message.
+    #[inline(always)]
+    pub fn is_busy(&self) -> bool {
+        self.is_sending() || self.flits_left > 0
+    }
+
+    pub fn unsent(&self) -> u32 {
+        self.length - self.sent
+    }
+
+    /// Whether its head has left, and its tail has not.
+    pub fn has_begun(&self) -> bool {
+        self.sent > 0 && self.is_sending()
+    }
+
+    /// The packet of the last flit sent, and whether that was its head.
+    pub fn last_sent(&self) -> (PacketId, bool) {
+        (self.packet, self.sent == 1)
+    }
+
+    fn describe(&self, reader: &mut dyn Reader, channels: u8) {
+        reader
+            .register("channel", bits_for(channels.into()), || Value::Number(self.channel.into()));
+        reader.register("sending", 1u32, || self.has_begun().into());
+    }
 }
 
 /// Under circuit switching a probe goes before each packet, which waits for the answer.
@@ -47,41 +94,22 @@ impl Interface {
             backoff_cycles,
             round_trip: plan.round_trip(),
         };
+        let outgoing = Outgoing { channel: channels - 1, ..Outgoing::default() };
+        let send_queues = |it| SendQueues::new(it, design.top_class(), outgoing).into();
         Self {
             link: OutputChannels::new(&[*plan], channels),
             channels,
-            channel: channels - 1,
-            packet: 0,
-            length: 0,
-            sent: 0,
+            outgoing,
+            send_queues: design.send_queues.as_ref().map(send_queues),
             is_plain: plan.link.flow != FlowControl::Handshake && plan.clearance == Clearance::Flit,
             caller: (plan.link.flow == FlowControl::Handshake).then(|| caller().into()),
         }
-    }
-
-    #[inline]
-    pub fn is_sending(&self) -> bool {
-        self.sent < self.length
-    }
-
-    pub fn unsent(&self) -> u32 {
-        self.length - self.sent
-    }
-
-    /// Whether a packet's head has left, and its tail has not.
-    pub fn has_begun(&self) -> bool {
-        self.sent > 0 && self.is_sending()
     }
 
     /// What setting up a circuit adds to a packet's time on this link.
     #[inline]
     pub fn call_cycles(&self) -> Cycle {
         self.caller.as_ref().map_or(0, |caller| caller.round_trip.into())
-    }
-
-    /// The packet of the last flit sent, and whether that was its head.
-    pub fn last_sent(&self) -> (PacketId, bool) {
-        (self.packet, self.sent == 1)
     }
 
     #[inline(always)]
@@ -93,7 +121,7 @@ impl Interface {
     /// The channel that a new packet would take.
     #[inline(always)]
     pub fn next_channel(&self, now: Cycle) -> Option<Channel> {
-        let mut channel = self.channel;
+        let mut channel = self.outgoing.channel;
         for _ in 0..self.channels {
             channel = if channel + 1 == self.channels { 0 } else { channel + 1 };
             if self.takes_a_head(channel, now) {
@@ -106,9 +134,13 @@ impl Interface {
     /// The same among some channels. If none of them has room, the packet waits on the first.
     #[cold]
     pub fn channel_among(&self, allowed: u64, now: Cycle) -> Channel {
-        let in_turn = (1..=self.channels).map(|step| (self.channel + step) % self.channels);
-        let mut open = in_turn.filter(|&it| allowed >> it & 1 == 1 && self.takes_a_head(it, now));
-        open.next().unwrap_or(allowed.trailing_zeros() as Channel)
+        let open = self.open_channel_after(self.outgoing.channel, allowed, now);
+        open.unwrap_or(allowed.trailing_zeros() as Channel)
+    }
+
+    fn open_channel_after(&self, last: Channel, allowed: u64, now: Cycle) -> Option<Channel> {
+        let mut in_turn = (1..=self.channels).map(|step| (last + step) % self.channels);
+        in_turn.find(|&it| allowed >> it & 1 == 1 && self.takes_a_head(it, now))
     }
 
     /// Those of some channels that can take some flits without a stall.
@@ -119,39 +151,41 @@ impl Interface {
 
     /// The channels of which one must move before it can send again.
     pub fn awaited_channels(&self) -> std::ops::Range<Channel> {
-        if self.is_sending() { self.channel..self.channel + 1 } else { 0..self.channels }
+        let channel = self.outgoing.channel;
+        if self.outgoing.is_sending() { channel..channel + 1 } else { 0..self.channels }
     }
 
     #[inline(always)]
     pub fn begin(&mut self, channel: Channel, packet: PacketId, length: u32) {
-        (self.channel, self.packet, self.length, self.sent) = (channel, packet, length, 0);
+        self.outgoing = Outgoing { channel, packet, length, sent: 0, ..self.outgoing };
         if let Some(caller) = &mut self.caller {
             rarely();
             caller.is_connected = false;
-            self.length += 1;
+            self.outgoing.length += 1;
         }
     }
 
     /// The clock edge of a cycle in which it is sending. Gives the flit that leaves, if one can.
     #[inline(always)]
     pub fn send(&mut self, now: Cycle) -> Option<(Channel, Flit)> {
-        let Self { channel, packet, sent, length, .. } = *self;
+        let Outgoing { channel, packet, sent, length, .. } = self.outgoing;
         let may_go =
             if self.is_plain { self.link.can_send(0, channel, now) } else { self.may_go(now) };
         if !may_go {
             return None;
         }
         self.link.spend(0, channel, false, now);
-        self.sent += 1;
+        self.outgoing.sent += 1;
         Some((channel, Flit::new(packet, sent, length)))
     }
 
     #[cold]
     fn may_go(&self, now: Cycle) -> bool {
+        let Outgoing { channel, sent, .. } = self.outgoing;
         match &self.caller {
-            None if self.sent == 0 => self.takes_a_head(self.channel, now),
-            None => self.link.can_send(0, self.channel, now),
-            Some(caller) => caller.is_connected || (self.sent == 0 && caller.redial <= now),
+            None if sent == 0 => self.takes_a_head(channel, now),
+            None => self.link.can_send(0, channel, now),
+            Some(caller) => caller.is_connected || (sent == 0 && caller.redial <= now),
         }
     }
 
@@ -163,7 +197,7 @@ impl Interface {
             Some(caller) => {
                 caller.redial = now + caller.lfsr.below(caller.backoff_cycles.into()) as Cycle;
                 caller.lfsr.step();
-                self.sent = 0;
+                self.outgoing.sent = 0;
             }
         }
     }
@@ -182,13 +216,13 @@ impl Interface {
             reader.instance(name, Cell::Store(FifoShape::new(stored, depth)), |_| ());
         };
         reader.instance("out", Cell::Group, |reader| {
-            let width = bits_for(self.channels.into());
-            reader.register("channel", width, || Value::Number(self.channel.into()));
-            reader.register("sending", 1u32, || self.has_begun().into());
+            self.describe_queues(reader, stored);
             if let Some(Caller { is_connected, redial, lfsr, backoff_cycles, .. }) =
                 self.caller.as_deref()
             {
-                reader.register("connected", 1u32, || (*is_connected && self.is_sending()).into());
+                reader.register("connected", 1u32, || {
+                    (*is_connected && self.outgoing.is_sending()).into()
+                });
                 let rest = || Value::Number(redial.saturating_sub(now));
                 reader.register("backoff", bits_for((*backoff_cycles).into()), rest);
                 reader.instance("draw", Cell::Lfsr, |reader| lfsr.describe(reader));

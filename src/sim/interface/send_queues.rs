@@ -1,0 +1,141 @@
+//! Several packets under way at once on one link, which take turns by flit.
+
+use smallvec::SmallVec;
+
+use super::{Interface, Outgoing};
+use crate::base::flit::PacketId;
+use crate::base::mask::low_bits;
+use crate::base::{Channel, Cycle, bits_for};
+use crate::component::allocator::Size;
+use crate::component::arbiter::ROUND_ROBIN;
+use crate::component::describe::{Cell, Reader, Value};
+use crate::component::precedence::{Precedence, Ranking};
+use crate::netlist::SendQueuesDesign;
+
+/// Of the queues that can send, the highest class goes first, and then the first from a pointer.
+/// A head that a higher class beats keeps to the channel that it picked, which others may use meanwhile.
+///
+/// State: each queue's channel and whether its packet has begun or keeps to that, and the pointer. Timing:
+/// combinational. Cost: an arbiter of channels for each queue, one of queues, and a multiplexer.
+#[derive(Debug, Clone)]
+pub struct SendQueues {
+    /// That of `current` is out of date: the interface has it.
+    queues: Box<[Outgoing]>,
+    current: usize,
+    pointer: usize,
+    /// The queues whose heads keep to their channels.
+    keeping: u64,
+    holds_for_packet: bool,
+    top_class: u8,
+}
+
+#[derive(Clone, Copy)]
+struct Bid {
+    queue: usize,
+    rank: u8,
+    channel: Channel,
+}
+
+impl SendQueues {
+    pub fn new(design: &SendQueuesDesign, top_class: u8, at_reset: Outgoing) -> Self {
+        let (queues, holds_for_packet) = (vec![at_reset; design.count()], design.holds_for_packet);
+        Self {
+            queues: queues.into(),
+            current: 0,
+            pointer: 0,
+            keeping: 0,
+            holds_for_packet,
+            top_class,
+        }
+    }
+}
+
+impl Interface {
+    /// The packet of each queue.
+    pub fn queues(&self) -> impl Iterator<Item = &Outgoing> + Clone {
+        let (all, current) =
+            self.send_queues.as_ref().map_or((&[][..], 0), |it| (&it.queues, it.current));
+        let own = move |queue| if queue == current { &self.outgoing } else { &all[queue] };
+        (0..all.len().max(1)).map(own)
+    }
+
+    /// Makes one queue's packet the [outgoing](Self::outgoing) one.
+    pub fn turn_to(&mut self, queue: usize) {
+        let Some(it) = &mut self.send_queues else { return };
+        it.queues[it.current] = self.outgoing;
+        (self.outgoing, it.current) = (it.queues[queue], queue);
+    }
+
+    /// Turns to the queue whose flit leaves in this cycle, and says whether there is one. `terms`
+    /// gives a packet's class and the channels that it may take.
+    pub fn take_turn(&mut self, now: Cycle, terms: impl Fn(PacketId) -> (u8, u64)) -> bool {
+        let Some(mut own) = self.send_queues.take() else { return false };
+        own.queues[own.current] = self.outgoing;
+        let bids = self.bids(&own, now, terms);
+        let best = bids.iter().copied().min_by_key(|bid| (!bid.rank, bid.queue < own.pointer));
+        if let Some(Bid { queue, rank, channel }) = best {
+            for beaten in bids.iter().filter(|it| it.rank < rank) {
+                let outgoing = &mut own.queues[beaten.queue];
+                outgoing.channel = beaten.channel;
+                own.keeping |= u64::from(!outgoing.has_begun()) << beaten.queue;
+            }
+            own.keeping &= !(1 << queue);
+            (self.outgoing, own.current) = (Outgoing { channel, ..own.queues[queue] }, queue);
+            let stays = own.holds_for_packet && self.outgoing.unsent() > 1;
+            own.pointer = (queue + usize::from(!stays)) % own.queues.len();
+        }
+        self.send_queues = Some(own);
+        best.is_some()
+    }
+
+    fn bids(
+        &self,
+        own: &SendQueues,
+        now: Cycle,
+        terms: impl Fn(PacketId) -> (u8, u64),
+    ) -> SmallVec<[Bid; 4]> {
+        let held = own.queues.iter().filter(|it| it.has_begun());
+        let free = held.fold(low_bits(self.channels), |free, it| free & !(1 << it.channel));
+        let bid = |(queue, it): (usize, &Outgoing)| {
+            let (class, allowed) = terms(it.packet);
+            let allowed = if own.keeping >> queue & 1 == 1 { 1 << it.channel } else { allowed };
+            let channel = match it.has_begun() {
+                true => self.link.can_send(0, it.channel, now).then_some(it.channel)?,
+                false => self.open_channel_after(it.channel, allowed & free, now)?,
+            };
+            Some(Bid { queue, rank: class.min(own.top_class), channel })
+        };
+        own.queues.iter().enumerate().filter(|it| it.1.is_sending()).filter_map(bid).collect()
+    }
+
+    /// `width` is that of a flit.
+    pub(super) fn describe_queues(&self, reader: &mut dyn Reader, width: u32) {
+        let Some(SendQueues { queues, pointer, keeping, top_class, .. }) =
+            self.send_queues.as_deref()
+        else {
+            return self.outgoing.describe(reader, self.channels);
+        };
+        let (count, channels) = (queues.len(), self.channels);
+        for (queue, outgoing) in self.queues().enumerate() {
+            // The interface is billed with its first.
+            let cell = if queue == 0 { Cell::Group } else { Cell::SendQueue { channels } };
+            reader.instance(("queue", queue), cell, |reader| {
+                outgoing.describe(reader, channels);
+                reader.register("kept", u32::from(*top_class > 0), || {
+                    (keeping >> queue & 1 == 1).into()
+                });
+            });
+        }
+        let ranking = Ranking { top_class: *top_class, ..Ranking::default() };
+        Precedence::new(ranking, Size::of_ports((count, 1))).describe(reader, "precedence", count);
+        let arbiter = Cell::Arbiter { kind: ROUND_ROBIN.name, requesters: count };
+        reader.instance("queue_arbiter", arbiter, |reader| {
+            reader.register("pointer", bits_for(count), || Value::Number(*pointer as u64));
+        });
+        reader.instance(
+            "link_port",
+            Cell::ReadPort { queues: count as u16, slots: 1, width },
+            |_| (),
+        );
+    }
+}
