@@ -3,13 +3,41 @@
 use std::fmt::Debug;
 use std::ops::{Index, IndexMut};
 
+use super::mask::Fields;
+
 pub trait Entry: Debug + Copy + Default + Send + Sync {}
 
 impl<T: Debug + Copy + Default + Send + Sync> Entry for T {}
 
+/// An integer that is no wider than its values need, so that more switches fit the host's cache.
+pub trait Number: Entry + Into<u64> {
+    const BITS: u32 = 8 * size_of::<Self>() as u32;
+
+    /// Keeps the low bits.
+    fn of(value: u64) -> Self;
+}
+
+macro_rules! numbers {
+    ($($number:ty),*) => {$(
+        impl Number for $number {
+            #[inline(always)]
+            fn of(value: u64) -> Self {
+                value as Self
+            }
+        }
+    )*};
+}
+
+numbers!(u8, u16, u32, u64);
+
 /// How many entries a component's arrays can have. It changes the speed, and nothing else.
 pub trait Capacity: Debug + Clone + Send + Sync + 'static {
     const FITS_A_WORD: bool;
+    /// Of a [`Plain`] switch.
+    const CHANNELS: Option<u8> = None;
+    const IS_PLAIN: bool = Self::CHANNELS.is_some();
+    /// The entries of an array, if it has no more than a word has bits.
+    const ENTRIES: usize = u64::BITS as usize;
 
     type Array<T: Entry>: IndexMut<usize, Output = T>
         + FromIterator<T>
@@ -18,10 +46,20 @@ pub trait Capacity: Debug + Clone + Send + Sync + 'static {
         + Send
         + Sync;
 
+    /// The number of a lane; a count of one queue's flits; and one of those beside a longer count.
+    type Lane: Number;
+    type Count: Number;
+    type Counts: Number;
+
     /// The words of a mask after its first.
     type Rest: AsRef<[u64]> + AsMut<[u64]> + Default + Debug + Clone + Send + Sync;
 
     fn rest(words: usize) -> Self::Rest;
+
+    /// What it must remember of how its masks are cut into ports.
+    type Fields: From<Fields> + Debug + Copy + Send + Sync;
+
+    fn fields(remembered: Self::Fields) -> Fields;
 }
 
 #[derive(Debug, Clone, Default)]
@@ -31,23 +69,81 @@ pub struct Any;
 #[derive(Debug, Clone)]
 pub struct UpTo<const N: usize>;
 
+/// The same for a plain switch with `1 << CHANNEL_BITS` channels: a flit needs only a credit, no
+/// queue holds over 255, and no lane has a gate or a stage of several cycles.
+#[derive(Debug, Clone)]
+pub struct Plain<const N: usize, const CHANNEL_BITS: u8>;
+
 impl Capacity for Any {
     const FITS_A_WORD: bool = false;
     type Array<T: Entry> = Boxed<T>;
+    type Lane = u16;
+    type Count = u32;
+    type Counts = u64;
     type Rest = Box<[u64]>;
 
     fn rest(words: usize) -> Self::Rest {
         vec![0; words].into()
     }
+
+    type Fields = Fields;
+
+    #[inline(always)]
+    fn fields(remembered: Fields) -> Fields {
+        remembered
+    }
 }
 
 impl<const N: usize> Capacity for UpTo<N> {
     const FITS_A_WORD: bool = true;
+    const ENTRIES: usize = N;
+    type Lane = u8;
+    type Count = u32;
+    type Counts = u64;
     type Array<T: Entry> = Inline<T, N>;
     type Rest = [u64; 0];
 
     fn rest(_: usize) -> Self::Rest {
         []
+    }
+
+    type Fields = Fields;
+
+    #[inline(always)]
+    fn fields(remembered: Fields) -> Fields {
+        remembered
+    }
+}
+
+impl<const N: usize, const CHANNEL_BITS: u8> Capacity for Plain<N, CHANNEL_BITS> {
+    const FITS_A_WORD: bool = true;
+    const CHANNELS: Option<u8> = Some(1 << CHANNEL_BITS);
+    const ENTRIES: usize = N;
+    type Lane = u8;
+    type Count = u8;
+    type Counts = u32;
+    type Array<T: Entry> = Inline<T, N>;
+    type Rest = [u64; 0];
+
+    fn rest(_: usize) -> Self::Rest {
+        []
+    }
+
+    type Fields = Known;
+
+    #[inline(always)]
+    fn fields(_: Known) -> Fields {
+        const { Fields::new(CHANNEL_BITS).within(N) }
+    }
+}
+
+/// Stands for fields that the compiler knows.
+#[derive(Debug, Clone, Copy)]
+pub struct Known;
+
+impl From<Fields> for Known {
+    fn from(_: Fields) -> Self {
+        Self
     }
 }
 
@@ -76,6 +172,7 @@ impl<T> IndexMut<usize> for Boxed<T> {
     }
 }
 
+/// `N` is a power of two, so a remainder is cheaper than a check.
 #[derive(Debug, Clone)]
 pub struct Inline<T, const N: usize>([T; N]);
 
@@ -93,13 +190,15 @@ impl<T, const N: usize> Index<usize> for Inline<T, N> {
 
     #[inline(always)]
     fn index(&self, index: usize) -> &T {
-        &self.0[index]
+        debug_assert!(index < N);
+        &self.0[index % N]
     }
 }
 
 impl<T, const N: usize> IndexMut<usize> for Inline<T, N> {
     #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        &mut self.0[index]
+        debug_assert!(index < N);
+        &mut self.0[index % N]
     }
 }

@@ -60,6 +60,12 @@ impl<C: Capacity> Mask<C> {
         *self.word_mut(bit / 64) &= !(u64::from(condition) << (bit % 64));
     }
 
+    /// The cheaper way to remove a bit that is known to be set.
+    #[inline(always)]
+    pub fn flip_if(&mut self, bit: usize, condition: bool) {
+        *self.word_mut(bit / 64) ^= u64::from(condition) << (bit % 64);
+    }
+
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         (self.first == 0) & self.rest.as_ref().iter().all(|&word| word == 0)
@@ -84,17 +90,12 @@ impl<C: Capacity> Mask<C> {
     #[inline(always)]
     pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
         for index in 0..self.words() {
-            self.retain_in_word(index, &mut keep);
+            let mut kept = 0;
+            for bit in ones(self.word(index)) {
+                kept |= u64::from(keep(index * 64 + bit)) << bit;
+            }
+            *self.word_mut(index) = kept;
         }
-    }
-
-    #[inline(always)]
-    pub fn retain_in_word(&mut self, index: usize, mut keep: impl FnMut(usize) -> bool) {
-        let mut kept = 0;
-        for bit in ones(self.word(index)) {
-            kept |= u64::from(keep(index * 64 + bit)) << bit;
-        }
-        *self.word_mut(index) = kept;
     }
 }
 
@@ -102,15 +103,94 @@ impl<C: Capacity> Mask<C> {
 #[inline(always)]
 pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        lowest
+        if word == 0 {
+            return None;
+        }
+        let lowest = word.trailing_zeros() as usize;
+        word &= word - 1;
+        Some(lowest)
     })
 }
 
+/// A word cut into fields of one width, a power of two: the channels of each of some ports.
+#[derive(Debug, Clone, Copy)]
+pub struct Fields {
+    /// The bits that number a place within a field.
+    bits: u8,
+    /// The first field's bits, and the lowest bit of each.
+    first: u64,
+    lowest: u64,
+}
+
+impl Fields {
+    #[inline(always)]
+    pub const fn new(bits: u8) -> Self {
+        let first = low_bits(1 << bits);
+        Self { bits, first, lowest: u64::MAX / first }
+    }
+
+    /// Of which only some bits are in use. The host then has shorter constants.
+    pub const fn within(self, bits: usize) -> Self {
+        Self { lowest: self.lowest & low_bits(bits as u8), ..self }
+    }
+
+    /// The narrowest that have a bit for each of some values.
+    pub fn for_values(values: usize) -> Self {
+        Self::new(super::bits_for(values) as u8)
+    }
+
+    #[inline(always)]
+    pub fn width(self) -> usize {
+        1 << self.bits
+    }
+
+    /// The number of a bit, given its field and its place there.
+    #[inline(always)]
+    pub fn number(self, field: usize, place: usize) -> usize {
+        (field << self.bits) + place
+    }
+
+    #[inline(always)]
+    pub fn place(self, number: usize) -> (usize, usize) {
+        (number >> self.bits, number & (self.width() - 1))
+    }
+
+    /// The fields may run on over several words, of which this is the right one.
+    #[inline(always)]
+    pub fn get(self, word: u64, field: usize) -> u64 {
+        word >> (self.number(field, 0) % 64) & self.first
+    }
+
+    /// The whole field that a bit is in.
+    #[inline(always)]
+    pub fn around(self, number: usize) -> u64 {
+        self.first << (number & !(self.width() - 1))
+    }
+
+    #[inline(always)]
+    fn highest(self) -> u64 {
+        self.lowest << (self.width() - 1)
+    }
+
+    /// Each whole field that has a bit set. The sum carries into the top bit of such a field.
+    #[inline(always)]
+    pub fn that_hold_any(self, word: u64) -> u64 {
+        let below_top = self.highest() - self.lowest;
+        let tops = (((word & below_top) + below_top) | word) & self.highest();
+        tops | (tops - (tops >> (self.width() - 1)))
+    }
+
+    /// The lowest set bit of each field. The top bits keep a borrow within its field.
+    #[inline(always)]
+    pub fn lowest_of_each(self, word: u64) -> u64 {
+        word & !((word | self.highest()) - self.lowest)
+    }
+}
+
 /// A word with its lowest `count` bits set.
-pub fn low_bits(count: u8) -> u64 {
-    u64::MAX.unbounded_shr(64 - u32::from(count))
+#[inline(always)]
+pub const fn low_bits(count: u8) -> u64 {
+    u64::MAX.unbounded_shr(64 - count as u32)
 }
 
 #[cfg(test)]
@@ -125,6 +205,22 @@ mod tests {
         mask.remove_if(0, false);
         mask.retain(|bit| bit != 63);
         assert!(mask.ones().eq([0, 64, 199]));
+    }
+
+    #[test]
+    fn fields_of_any_width_are_worked_on_apart() {
+        let word = 0x8000_0000_00f0_060c;
+        for fields in (0..=6).map(Fields::new) {
+            for field in 0..64 / fields.width() {
+                let own = fields.get(word, field);
+                assert_eq!(
+                    fields.get(fields.lowest_of_each(word), field),
+                    own & own.wrapping_neg()
+                );
+                let all = low_bits(fields.width() as u8) * u64::from(own != 0);
+                assert_eq!(fields.get(fields.that_hold_any(word), field), all);
+            }
+        }
     }
 
     #[test]

@@ -8,6 +8,7 @@ pub mod mask;
 pub mod output;
 pub mod packet;
 pub mod random;
+pub mod roster;
 
 /// A tick of the global clock, counted from 0.
 pub type Cycle = u64;

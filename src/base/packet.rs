@@ -96,24 +96,30 @@ impl Trail {
 /// The packets in the network. A name is reused as soon as its packet has left.
 #[derive(Debug, Default)]
 pub struct Packets {
-    records: Vec<Packet>,
-    /// Only the switch that has a packet's head adds to its trail, so threads never meet on one.
-    trails: Vec<AtomicU64>,
+    records: Vec<Record>,
     unused: Vec<PacketId>,
     /// By packet, as far as any has needed one.
     lists: Vec<Vec<u32>>,
 }
 
+/// One line of the host's cache.
+#[derive(Debug)]
+#[repr(align(64))]
+struct Record {
+    packet: Packet,
+    /// Only the switch that has a packet's head adds to its trail, so threads never meet on one.
+    trail: AtomicU64,
+}
+
 impl Packets {
     #[inline(always)]
     pub fn insert(&mut self, packet: Packet) -> PacketId {
+        let record = Record { packet, trail: AtomicU64::default() };
         if let Some(id) = self.unused.pop() {
-            self.records[id as usize] = packet;
-            self.set_trail(id, Trail::default());
+            self.records[id as usize] = record;
             return id;
         }
-        self.records.push(packet);
-        self.trails.push(AtomicU64::default());
+        self.records.push(record);
         self.records.len() as PacketId - 1
     }
 
@@ -124,19 +130,18 @@ impl Packets {
 
     #[inline]
     pub fn get(&self, id: PacketId) -> &Packet {
-        &self.records[id as usize]
+        &self.records[id as usize].packet
     }
 
     /// Brings what a switch will read of a flit's packet into the host's cache.
     #[inline(always)]
     pub fn warm(&self, flit: Flit) {
-        let trail = self.trails[flit.packet() as usize].load(Relaxed);
-        std::hint::black_box((self[flit].header.destination, trail));
+        std::hint::black_box(self[flit].header.destination);
     }
 
     #[inline]
     pub fn trail(&self, id: PacketId) -> Trail {
-        let word = self.trails[id as usize].load(Relaxed);
+        let word = self.records[id as usize].trail.load(Relaxed);
         Trail {
             hops: (word >> Trail::CYCLE_BITS) as u32,
             propagation: word % (1 << Trail::CYCLE_BITS),
@@ -145,17 +150,17 @@ impl Packets {
 
     #[inline]
     pub fn set_trail(&mut self, id: PacketId, trail: Trail) {
-        *self.trails[id as usize].get_mut() = trail.word();
+        *self.records[id as usize].trail.get_mut() = trail.word();
     }
 
     #[inline(always)]
     pub fn extend_trail(&self, id: PacketId, step: Trail) {
-        let trail = &self.trails[id as usize];
+        let trail = &self.records[id as usize].trail;
         trail.store(trail.load(Relaxed).wrapping_add(step.word()), Relaxed);
     }
 
     pub fn get_mut(&mut self, id: PacketId) -> &mut Packet {
-        &mut self.records[id as usize]
+        &mut self.records[id as usize].packet
     }
 
     /// The terminals for which a multicast stands, or the packets that a contribution has absorbed.
@@ -175,13 +180,13 @@ impl Index<Flit> for Packets {
 
     #[inline]
     fn index(&self, flit: Flit) -> &Packet {
-        &self.records[flit.packet() as usize]
+        &self.records[flit.packet() as usize].packet
     }
 }
 
 impl IndexMut<Flit> for Packets {
     #[inline]
     fn index_mut(&mut self, flit: Flit) -> &mut Packet {
-        &mut self.records[flit.packet() as usize]
+        &mut self.records[flit.packet() as usize].packet
     }
 }

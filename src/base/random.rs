@@ -22,6 +22,12 @@ pub enum Purpose {
 #[derive(Debug, Clone)]
 pub struct Stream(SplitMix64);
 
+/// Rises with the word.
+#[inline(always)]
+pub fn fraction_of(word: u64) -> f64 {
+    ((word >> 11) + 1) as f64 / (1u64 << 53) as f64
+}
+
 impl Stream {
     pub fn new(seed: u64, purpose: Purpose, owner: u32) -> Self {
         let mix = |word| SplitMix64::seed_from_u64(word).next_u64();
@@ -38,7 +44,12 @@ impl Stream {
     /// A number above 0 and at most 1.
     #[inline]
     pub fn fraction(&mut self) -> f64 {
-        ((self.0.next_u64() >> 11) + 1) as f64 / (1u64 << 53) as f64
+        fraction_of(self.word())
+    }
+
+    #[inline(always)]
+    pub fn word(&mut self) -> u64 {
+        self.0.next_u64()
     }
 }
 

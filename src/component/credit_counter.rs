@@ -3,6 +3,7 @@
 use super::describe::{Cell, Reader};
 use super::register::Register;
 use crate::base::bits_for;
+use crate::base::capacity::Number;
 
 /// Counts the free slots of one queue at the far end of a link.
 ///
@@ -10,18 +11,23 @@ use crate::base::bits_for;
 /// of the credit's way back, so a credit can be spent in the cycle in which it arrives.
 /// Cost: an up-down counter and a test for zero.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct CreditCounter {
-    count: Register<u32>,
+pub struct CreditCounter<N = u32> {
+    count: Register<N>,
 }
 
-impl CreditCounter {
+impl<N: Number> CreditCounter<N> {
     pub fn new(credits: u32) -> Self {
-        Self { count: Register::reset_to(credits) }
+        Self { count: Register::reset_to(N::of(credits.into())) }
     }
 
     #[inline(always)]
     pub fn count(&self) -> u32 {
-        self.count.q()
+        self.count.q().into() as u32
+    }
+
+    #[inline(always)]
+    fn clock(&mut self, count: u32) {
+        self.count.clock(N::of(count.into()));
     }
 
     #[inline(always)]
@@ -32,23 +38,27 @@ impl CreditCounter {
     /// The clock edge at which a flit claims a slot.
     #[inline(always)]
     pub fn spend(&mut self) {
-        self.count.clock(self.count() - 1);
+        self.clock(self.count() - 1);
     }
 
     /// The clock edge at which a head claims the slots of its whole packet.
     pub fn spend_many(&mut self, slots: u32) {
-        self.count.clock(self.count() - slots);
+        self.clock(self.count() - slots);
     }
 
     /// The clock edge at which a credit comes back.
     #[inline(always)]
     pub fn refund(&mut self) {
-        self.count.clock(self.count() + 1);
+        self.clock(self.count() + 1);
     }
 
     pub fn describe(&self, reader: &mut dyn Reader, credits: u32) {
         reader.instance("credits", Cell::CreditCounter { credits }, |reader| {
-            self.count.describe(reader, "count", bits_for(credits as usize + 1));
+            Register::reset_to(self.count()).describe(
+                reader,
+                "count",
+                bits_for(credits as usize + 1),
+            );
         });
     }
 }
@@ -60,7 +70,7 @@ mod tests {
 
     #[test]
     fn it_runs_dry_and_recovers() {
-        let mut counter = CreditCounter::new(2);
+        let mut counter = <CreditCounter>::new(2);
         counter.spend();
         assert!(counter.has_credit());
         counter.spend();

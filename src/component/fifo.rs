@@ -1,10 +1,11 @@
 //! First-in, first-out queues of flits.
 
 use std::collections::VecDeque;
+use std::marker::PhantomData;
 
 use super::describe::{Cell, Reader, Value};
 use crate::base::bits_for;
-use crate::base::capacity::{Any, Capacity};
+use crate::base::capacity::{Any, Capacity, Number};
 use crate::base::flit::Flit;
 use crate::base::mask::Mask;
 
@@ -93,11 +94,12 @@ impl FifoShape {
 /// at one edge is at the front, if the queue was empty, in the next cycle. Credits keep a queue
 /// from overflowing. Cost: the slots, a write decoder and a read multiplexer.
 ///
-/// The model holds the first few flits of a queue beside its pointers, and finds room for the others
+/// The model holds the first few flits of a queue in a ring, and finds room for the others
 /// as they come, so that memory follows the flits held and not the depth.
 #[derive(Debug, Clone)]
 pub struct FifoBank<C: Capacity = Any> {
-    queues: C::Array<Queue>,
+    rings: C::Array<Ring>,
+    pointers: C::Array<Pointers<C::Counts, C::Count>>,
     occupied: Mask<C>,
     /// By queue, as far as any has had more than `NEAR` flits.
     behind: Vec<VecDeque<Flit>>,
@@ -106,24 +108,47 @@ pub struct FifoBank<C: Capacity = Any> {
 const NEAR: u32 = 4;
 
 #[derive(Debug, Clone, Copy, Default)]
-struct Queue {
-    ring: [Flit; NEAR as usize],
-    read: u32,
-    count: u32,
-}
+#[repr(align(16))]
+struct Ring([Flit; NEAR as usize]);
 
-impl Queue {
+/// A queue's count in the low bits, and above them the flits read, which wrap at 2^24 or more.
+#[derive(Debug, Clone, Copy, Default)]
+struct Pointers<Word, Count>(Word, PhantomData<Count>);
+
+impl<Word: Number, Count: Number> Pointers<Word, Count> {
+    #[inline(always)]
+    fn count(self) -> u32 {
+        Count::of(self.0.into()).into() as u32
+    }
+
+    #[inline(always)]
+    fn read(self) -> u32 {
+        (self.0.into() >> Count::BITS) as u32
+    }
+
+    #[inline(always)]
+    fn plus(self, step: u64) -> Self {
+        Self(Word::of(step.wrapping_add(self.0.into())), PhantomData)
+    }
+
+    /// One more read, and one fewer counted.
+    #[inline(always)]
+    fn popped(self) -> Self {
+        self.plus((1 << Count::BITS) - 1)
+    }
+
     /// Where the flit at some place from the front is, if that is near.
     #[inline(always)]
-    fn slot(&self, place: u32) -> usize {
-        (self.read.wrapping_add(place) % NEAR) as usize
+    fn slot(self, place: u32) -> usize {
+        (self.read().wrapping_add(place) % NEAR) as usize
     }
 }
 
 impl<C: Capacity> FifoBank<C> {
     pub fn new(queues: usize) -> Self {
-        let empty = std::iter::repeat_n(Queue::default(), queues).collect();
-        Self { queues: empty, occupied: Mask::new(queues), behind: Vec::new() }
+        let rings = std::iter::repeat_n(Ring::default(), queues).collect();
+        let pointers = std::iter::repeat_n(Pointers::default(), queues).collect();
+        Self { rings, pointers, occupied: Mask::new(queues), behind: Vec::new() }
     }
 
     /// The queues that hold a flit.
@@ -134,19 +159,18 @@ impl<C: Capacity> FifoBank<C> {
 
     #[inline(always)]
     pub fn len(&self, queue: usize) -> u32 {
-        self.queues[queue].count
+        self.pointers[queue].count()
     }
 
     /// The flits taken from a queue so far, which its read pointer counts.
     pub fn taken(&self, queue: usize) -> u32 {
-        self.queues[queue].read
+        self.pointers[queue].read()
     }
 
     #[inline(always)]
     fn flit(&self, queue: usize, place: u32) -> Flit {
-        let near = &self.queues[queue];
         match place.checked_sub(NEAR) {
-            None => near.ring[near.slot(place)],
+            None => self.rings[queue].0[self.pointers[queue].slot(place)],
             Some(place) => self.behind[queue][place as usize],
         }
     }
@@ -155,6 +179,17 @@ impl<C: Capacity> FifoBank<C> {
     #[inline(always)]
     pub fn front(&self, queue: usize) -> Flit {
         self.flit(queue, 0)
+    }
+
+    /// A word that depends on each line of the host's cache that some queues take, and so fetches them.
+    #[inline(always)]
+    pub fn warm(&self, queues: usize) -> u32 {
+        const RINGS_IN_A_LINE: usize = 4;
+        let mut word = self.len(0) ^ self.len(queues - 1) ^ self.occupied.word(0) as u32;
+        for line in 0..queues.div_ceil(RINGS_IN_A_LINE) {
+            word ^= self.rings[line * RINGS_IN_A_LINE].0[0].packet();
+        }
+        word ^ self.rings[queues - 1].0[0].packet()
     }
 
     /// Whether another packet stands behind the one at the front of an occupied queue.
@@ -171,12 +206,11 @@ impl<C: Capacity> FifoBank<C> {
     /// The clock edge that writes a flit.
     #[inline(always)]
     pub fn push(&mut self, queue: usize, flit: Flit) {
-        let near = &mut self.queues[queue];
-        let place = near.count;
-        near.count += 1;
+        let before = self.pointers[queue];
+        self.pointers[queue] = before.plus(1);
         self.occupied.insert(queue);
-        if place < NEAR {
-            near.ring[near.slot(place)] = flit;
+        if before.count() < NEAR {
+            self.rings[queue].0[before.slot(before.count())] = flit;
         } else {
             Self::push_behind(&mut self.behind, queue, flit);
         }
@@ -194,14 +228,14 @@ impl<C: Capacity> FifoBank<C> {
     /// The clock edge that takes the front flit of an occupied queue.
     #[inline(always)]
     pub fn pop(&mut self, queue: usize) -> Flit {
-        let near = &mut self.queues[queue];
-        let slot = near.slot(0);
-        let flit = near.ring[slot];
-        (near.read, near.count) = (near.read.wrapping_add(1), near.count - 1);
-        if near.count >= NEAR {
-            near.ring[slot] = Self::pop_behind(&mut self.behind[queue]);
+        let before = self.pointers[queue];
+        let (slot, after) = (&mut self.rings[queue].0[before.slot(0)], before.popped());
+        let flit = *slot;
+        self.pointers[queue] = after;
+        if after.count() >= NEAR {
+            *slot = Self::pop_behind(&mut self.behind[queue]);
         }
-        self.occupied.remove_if(queue, near.count == 0);
+        self.occupied.flip_if(queue, after.count() == 0);
         flit
     }
 

@@ -22,13 +22,19 @@ pub enum Threshold {
 #[derive(Debug, Clone)]
 pub struct Gate {
     threshold: Threshold,
-    blocked: Mask,
+    /// Only under virtual cut-through.
+    blocked: Option<Box<Mask>>,
 }
 
 impl Gate {
     pub fn new(threshold: Threshold, queues: usize) -> Self {
-        let remembered = if threshold == Threshold::WholeIfBlocked { queues } else { 0 };
-        Self { threshold, blocked: Mask::new(remembered) }
+        let remembers = threshold == Threshold::WholeIfBlocked;
+        Self { threshold, blocked: remembers.then(|| Mask::new(queues).into()) }
+    }
+
+    #[inline(always)]
+    fn is_blocked(&self, queue: usize) -> bool {
+        self.blocked.as_ref().is_some_and(|it| it.contains(queue))
     }
 
     /// Whether it never holds a packet back.
@@ -42,7 +48,7 @@ impl Gate {
     pub fn admits(&self, queue: usize, is_whole: impl FnOnce() -> bool) -> bool {
         match self.threshold {
             Threshold::Head => true,
-            Threshold::WholeIfBlocked => !self.blocked.contains(queue) || is_whole(),
+            Threshold::WholeIfBlocked => !self.is_blocked(queue) || is_whole(),
             Threshold::Whole => is_whole(),
         }
     }
@@ -50,9 +56,9 @@ impl Gate {
     /// The clock edge of a cycle in which a head bid for its way, and was or was not blocked.
     #[inline]
     pub fn note(&mut self, queue: usize, blocked: bool) {
-        if self.threshold == Threshold::WholeIfBlocked {
+        if let Some(all) = &mut self.blocked {
             rarely();
-            self.blocked.set(queue, blocked);
+            all.set(queue, blocked);
         }
     }
 
@@ -60,7 +66,7 @@ impl Gate {
         if self.threshold != Threshold::Head {
             reader.instance("gate", Cell::Gate, |reader| {
                 let width = u32::from(self.threshold == Threshold::WholeIfBlocked);
-                reader.register("blocked", width, || self.blocked.contains(queue).into());
+                reader.register("blocked", width, || self.is_blocked(queue).into());
             });
         }
     }

@@ -143,10 +143,9 @@ pub enum Sink {
 /// A fixed delay that ends at one port: a link with the stall-free stages before and after it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Pipe {
-    node: u32,
-    port: Port,
-    /// Twice the delay, plus the kind of sink: how far ahead in the calendar its list is.
-    lists_ahead: u16,
+    /// An [`Arrival`]'s word, with twice the delay plus the kind of sink in place of a channel: how
+    /// far ahead in the calendar its list is.
+    word: u64,
 }
 
 impl Pipe {
@@ -156,26 +155,33 @@ impl Pipe {
 
     pub fn new(sink: Sink, node: u32, port: Port, delay: u32) -> Self {
         assert!((1..=Self::MAX_DELAY).contains(&delay), "the netlist's limits bound each delay");
-        Self { node, port, lists_ahead: 2 * delay as u16 + sink as u16 }
+        Self { word: word(node, port, 2 * delay as u16 + sink as u16) }
+    }
+
+    #[inline(always)]
+    fn lists_ahead(self) -> usize {
+        usize::from(self.word as u16)
+    }
+
+    #[inline(always)]
+    fn arrival<T>(self, channel: Channel, item: T) -> Arrival<T> {
+        let word = self.word - self.lists_ahead() as u64 + u64::from(channel);
+        Arrival { word: word.to_le_bytes(), item }
     }
 
     #[inline(always)]
     pub fn delay(self) -> Cycle {
-        (self.lists_ahead / 2).into()
+        self.lists_ahead() as Cycle / 2
     }
 
     #[inline(always)]
     pub fn ends_at_switch(self) -> bool {
-        self.lists_ahead.is_multiple_of(2) | (self.node >= Self::FAR)
+        self.lists_ahead().is_multiple_of(2) | ((self.word >> 32) as u32 >= Self::FAR)
     }
 
     /// The key under which [`Calendar::in_flight`] gives what was sent `age` cycles ago.
     pub fn place(self, age: usize) -> Place {
-        Place {
-            lists_ahead: usize::from(self.lists_ahead) - 2 * age,
-            node: self.node,
-            port: self.port,
-        }
+        self.arrival(0, ()).place(self.lists_ahead() - 2 * age)
     }
 }
 
@@ -193,14 +199,47 @@ impl Place {
     }
 }
 
+fn word(node: u32, port: Port, low: u16) -> u64 {
+    u64::from(node) << 32 | u64::from(port) << 16 | u64::from(low)
+}
+
 /// Something that comes out of a pipe.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Arrival<T> {
+    /// Written as one word, and read field by field.
+    word: [u8; 8],
+    item: T,
+}
+
+impl<T: Copy> Arrival<T> {
     /// The switch or terminal that it reaches.
-    pub node: u32,
-    pub port: Port,
-    pub channel: Channel,
-    pub item: T,
+    #[inline(always)]
+    pub fn node(&self) -> u32 {
+        u32::from_le_bytes([self.word[4], self.word[5], self.word[6], self.word[7]])
+    }
+
+    #[inline(always)]
+    pub fn port(&self) -> Port {
+        Port::from_le_bytes([self.word[2], self.word[3]])
+    }
+
+    #[inline(always)]
+    pub fn channel(&self) -> Channel {
+        self.word[0]
+    }
+
+    #[inline(always)]
+    pub fn item(&self) -> T {
+        self.item
+    }
+
+    pub fn for_node(self, node: u32) -> Self {
+        Self { word: word(node, self.port(), self.channel().into()).to_le_bytes(), item: self.item }
+    }
+
+    fn place(self, lists_ahead: usize) -> Place {
+        Place { lists_ahead, node: self.node(), port: self.port() }
+    }
 }
 
 /// Everything in flight, filed under the cycle in which it arrives, so that an idle link or a long
@@ -209,23 +248,24 @@ pub struct Arrival<T> {
 pub struct Calendar<T> {
     /// A ring of two lists a cycle, one for each kind of sink.
     lists: Box<[Vec<Arrival<T>>]>,
+    last_list: usize,
 }
 
 impl<T: Copy> Calendar<T> {
     pub fn new(longest_delay: Cycle) -> Self {
         let cycles = (longest_delay as usize + 1).next_power_of_two();
-        Self { lists: vec![Vec::new(); 2 * cycles].into() }
+        Self { lists: vec![Vec::new(); 2 * cycles].into(), last_list: 2 * cycles - 1 }
     }
 
     #[inline(always)]
     fn list(&self, now: Cycle, lists_ahead: usize) -> usize {
-        (2 * now as usize + lists_ahead) & (self.lists.len() - 1)
+        (2 * now as usize + lists_ahead) & self.last_list
     }
 
     #[inline(always)]
     pub fn send(&mut self, now: Cycle, pipe: Pipe, channel: Channel, item: T) {
-        let list = self.list(now, pipe.lists_ahead.into());
-        self.lists[list].push(Arrival { node: pipe.node, port: pipe.port, channel, item });
+        let list = self.list(now, pipe.lists_ahead());
+        self.lists[list].push(pipe.arrival(channel, item));
     }
 
     /// Takes out what reaches one kind of sink in this cycle.
@@ -262,9 +302,9 @@ impl<T: Copy> Calendar<T> {
 
     pub fn in_flight(&self, now: Cycle) -> impl Iterator<Item = (Place, Arrival<T>)> {
         (0..self.lists.len()).flat_map(move |lists_ahead| {
-            self.lists[self.list(now, lists_ahead)].iter().map(move |&arrival| {
-                (Place { lists_ahead, node: arrival.node, port: arrival.port }, arrival)
-            })
+            self.lists[self.list(now, lists_ahead)]
+                .iter()
+                .map(move |&arrival| (arrival.place(lists_ahead), arrival))
         })
     }
 }
@@ -281,7 +321,9 @@ mod tests {
         let mut seen = Vec::new();
         for now in 0..12 {
             assert_eq!(calendar.arrivals(now, Sink::Switch).len(), 0);
-            seen.extend(calendar.arrivals(now, Sink::Terminal).map(|arrival| (now, arrival.item)));
+            seen.extend(
+                calendar.arrivals(now, Sink::Terminal).map(|arrival| (now, arrival.item())),
+            );
             if [0, 1, 6].contains(&now) {
                 calendar.send(now, pipe, 0, now);
             }

@@ -197,6 +197,11 @@ impl Design {
         features.into_iter().find(|it| it.0).map(|it| it.1)
     }
 
+    /// Whether anything acts on the network between cycles.
+    pub(crate) fn is_supervised(&self) -> bool {
+        !self.outages.is_empty() || self.routes.recovery.is_some() || self.routes.central.is_some()
+    }
+
     /// The packets that a terminal can have under way on one link.
     pub(crate) fn queues_each(&self) -> usize {
         self.send_queues.as_ref().map_or(1, SendQueuesDesign::count)

@@ -1,5 +1,7 @@
 //! Dimension-order routing on a mesh or torus.
 
+use std::hint::select_unpredictable;
+
 use super::{Position, Route, RouteLogic, Routing};
 use crate::base::mask::low_bits;
 use crate::base::packet::Header;
@@ -18,8 +20,8 @@ use crate::topology::{End, Graph};
 pub struct DimensionOrder {
     /// In the order in which they are corrected.
     axes: Vec<Axis>,
-    /// For each bit of an address, its place in `axes`.
-    axis_of_bit: [u8; u64::BITS as usize],
+    /// For each bit of an address, the field that it is in.
+    fields: [Field; u64::BITS as usize],
     /// By switch. An address has a field for each coordinate, the first in its lowest bits.
     addresses: Vec<u64>,
     /// For each switch and axis, the ports down and up.
@@ -43,6 +45,15 @@ struct Axis {
     mask: u32,
     /// Its length if it is a ring, or else 0.
     ring: u32,
+}
+
+/// An axis as the routing of a mesh needs it.
+#[derive(Debug, Clone, Copy, Default)]
+struct Field {
+    bits: u64,
+    /// Its place in `axes`.
+    axis: u32,
+    is_ring: bool,
 }
 
 impl Axis {
@@ -77,11 +88,16 @@ impl DimensionOrder {
     }
 
     fn in_order(graph: &Graph, grid: &Grid, channels: u8, order: Vec<usize>) -> Self {
-        let (mut axes, mut axis_of_bit, mut shift) = (Vec::new(), [0; _], 0);
+        let (mut axes, mut fields, mut shift) = (Vec::new(), [Field::default(); _], 0);
         for &dimension in &order {
             let (size, bits) = (grid.dims[dimension], bits_for(grid.dims[dimension] as usize));
-            axis_of_bit[shift as usize..].fill(axes.len() as u8);
             let ring = if grid.wraps(dimension) { size } else { 0 };
+            let field = Field {
+                bits: ((1 << bits) - 1) << shift,
+                axis: axes.len() as u32,
+                is_ring: ring > 0,
+            };
+            fields[shift as usize..ADDRESS_BITS as usize].fill(field);
             axes.push(Axis { shift, mask: (1 << bits) - 1, ring });
             shift += bits;
         }
@@ -106,7 +122,7 @@ impl DimensionOrder {
         Self {
             exits: graph.exits().into_iter().map(exit).collect(),
             axes,
-            axis_of_bit,
+            fields,
             addresses,
             ports,
             halves: if channels > 1 { [lower_half, !lower_half] } else { [u64::MAX; 2] },
@@ -182,16 +198,19 @@ impl Routing for DimensionOrder {
         let (here, goal) =
             (self.addresses[at.switch as usize], self.exits[header.destination as usize]);
         let first_wrong = (here ^ goal).trailing_zeros();
-        if first_wrong >= ADDRESS_BITS {
-            return Route::on_any_channel((goal >> ADDRESS_BITS) as Port);
+        let Field { bits, axis, is_ring } = self.fields[(first_wrong % u64::BITS) as usize];
+        let has_arrived = first_wrong >= ADDRESS_BITS;
+        if is_ring & !has_arrived {
+            return self.round_ring(at, header, axis as usize);
         }
-        let dimension = usize::from(self.axis_of_bit[first_wrong as usize]);
-        let axis = self.axes[dimension];
-        if axis.ring > 0 {
-            return self.round_ring(at, header, dimension);
-        }
-        let up = axis.coordinate(goal) > axis.coordinate(here);
-        Route::on_any_channel(self.ports(at.switch, dimension)[usize::from(up)])
+        let up = goal & bits > here & bits;
+        let onward = self.ports.as_flattened()
+            [2 * (at.switch as usize * self.axes.len() + axis as usize) + usize::from(up)];
+        Route::on_any_channel(select_unpredictable(
+            has_arrived,
+            (goal >> ADDRESS_BITS) as Port,
+            onward,
+        ))
     }
 
     fn vias(&self) -> u32 {

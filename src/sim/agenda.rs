@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use crate::base::roster::Roster;
 use crate::base::{Cycle, TerminalId};
 
-/// Most waits are short, and go in a ring of lists. The rest go in a heap.
+/// Most waits are short, and go in a ring of rosters. The rest go in a heap.
 #[derive(Debug)]
 pub struct Agenda {
-    soon: [Vec<TerminalId>; RING as usize],
-    /// Which of the ring's lists are in use.
+    soon: [Roster; RING as usize],
+    /// Which of the ring's rosters are in use.
     booked: u64,
     later: BinaryHeap<Reverse<(Cycle, TerminalId)>>,
 }
@@ -17,19 +18,25 @@ pub struct Agenda {
 const RING: Cycle = u64::BITS as Cycle;
 
 impl Agenda {
-    pub fn new() -> Self {
-        Self { soon: [const { Vec::new() }; RING as usize], booked: 0, later: BinaryHeap::new() }
+    pub fn new(terminals: u32) -> Self {
+        let soon = std::array::from_fn(|_| Roster::new(terminals as usize));
+        Self { soon, booked: 0, later: BinaryHeap::new() }
     }
 
     /// `now` is a cycle whose terminals have not been woken yet, and `due` is no earlier.
-    #[inline]
+    #[inline(always)]
     pub fn book(&mut self, now: Cycle, due: Cycle, terminal: TerminalId) {
         if due - now < RING {
-            self.soon[(due % RING) as usize].push(terminal);
+            self.soon[(due % RING) as usize].insert(terminal as usize);
             self.booked |= 1 << (due % RING);
         } else {
-            self.later.push(Reverse((due, terminal)));
+            self.book_later(due, terminal);
         }
+    }
+
+    #[inline(never)]
+    fn book_later(&mut self, due: Cycle, terminal: TerminalId) {
+        self.later.push(Reverse((due, terminal)));
     }
 
     pub fn next_due(&self, now: Cycle) -> Option<Cycle> {
@@ -38,15 +45,17 @@ impl Agenda {
         soon.into_iter().chain(self.later.peek().map(|entry| entry.0.0)).min()
     }
 
-    #[inline]
-    pub fn wake(&mut self, now: Cycle, mut wake: impl FnMut(TerminalId)) {
-        self.soon[(now % RING) as usize].drain(..).for_each(&mut wake);
-        self.booked &= !(1 << (now % RING));
+    #[inline(always)]
+    pub fn wake(&mut self, now: Cycle, awake: &mut Roster) {
+        if self.booked >> (now % RING) & 1 == 1 {
+            self.booked ^= 1 << (now % RING);
+            awake.take_over(&mut self.soon[(now % RING) as usize]);
+        }
         while let Some(&Reverse((due, terminal))) = self.later.peek()
             && due <= now
         {
             self.later.pop();
-            wake(terminal);
+            awake.insert(terminal as usize);
         }
     }
 }
@@ -57,12 +66,14 @@ mod tests {
 
     #[test]
     fn terminals_wake_on_time_near_and_far() {
-        let mut agenda = Agenda::new();
-        let booked = [(60, 0), (123, 1), (124, 2), (1 << 40, 3)];
+        let mut agenda = Agenda::new(100);
+        let booked = [(60, 0), (123, 99), (124, 2), (1 << 40, 3)];
         booked.iter().for_each(|&(due, terminal)| agenda.book(60, due, terminal));
         let (mut now, mut woken) = (60, Vec::new());
         while let Some(due) = agenda.next_due(now) {
-            agenda.wake(due, |terminal| woken.push((due, terminal)));
+            let mut awake = Roster::new(100);
+            agenda.wake(due, &mut awake);
+            woken.extend(awake.members().map(|terminal| (due, terminal as TerminalId)));
             now = due + 1;
         }
         assert_eq!(woken, booked);

@@ -47,9 +47,11 @@ impl Simulation {
         let (mut flits, mut credits) = (HashMap::new(), HashMap::new());
         let mut note_links = |simulation: &Self, flits: &mut HashMap<_, _>| {
             let links = simulation.network.home();
-            flits.extend(links.flits.in_flight(cycle).map(|(at, it)| (at, (it.channel, it.item))));
+            flits.extend(
+                links.flits.in_flight(cycle).map(|(at, it)| (at, (it.channel(), it.item()))),
+            );
             for (at, credit) in links.credits.in_flight(cycle) {
-                *credits.entry(at).or_default() |= 1 << credit.channel;
+                *credits.entry(at).or_default() |= 1 << credit.channel();
             }
         };
         note_links(self, &mut flits);
@@ -66,7 +68,7 @@ impl Simulation {
 
     fn copy_switches(&self, watch: &Watch) -> HashMap<usize, Switch> {
         let copy = |(place, node): (usize, &Node)| match node.end {
-            End::Switch(id, _) => Some((place, self.network.switch(id).clone())),
+            End::Switch(id, _) => Some((place, dyn_clone::clone_box(self.network.switch(id)))),
             End::Terminal(_) => None,
         };
         watch.nodes.iter().enumerate().filter_map(copy).collect()

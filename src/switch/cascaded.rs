@@ -124,9 +124,7 @@ impl Machine for Cascaded {
             stalls.count(Cause::LostArbitration, false);
             pins.discard(flit);
         }
-        if pins.measures_stalls() {
-            pins.log_stalls(stalls);
-        }
+        pins.log_stalls(stalls);
     }
 
     fn describe(&self, reader: &mut dyn Reader, view: &View) {

@@ -76,7 +76,7 @@ impl Circuit {
             } else {
                 let output = self.inputs.route(lane, lookup).output;
                 let free = self.outputs.free(output);
-                self.allocator.request(probes, lane as u16, free, |_| Some(request(lane, output)));
+                self.allocator.request(probes, lane, free, |_| Some(request(lane, output)));
             }
         }
         self.allocator.allocate(probes, |request| self.inputs.age(request, lookup));

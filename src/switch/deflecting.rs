@@ -98,9 +98,7 @@ impl Machine for Deflecting {
     fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
         let stalls = self.evaluate(pins.lookup(), wires);
         self.clock(pins, wires);
-        if pins.measures_stalls() {
-            pins.log_stalls(stalls);
-        }
+        pins.log_stalls(stalls);
     }
 
     fn describe(&self, reader: &mut dyn Reader, view: &View) {

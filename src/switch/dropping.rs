@@ -48,7 +48,7 @@ impl Dropping {
         for &lane in ready.iter().filter(|&&lane| self.inputs.buffer.front(lane).is_head()) {
             let output = self.inputs.route(lane, lookup).output;
             let free = self.outputs.free(output);
-            self.allocator.request(heads, lane as u16, free, |_| Some(request(lane, output)));
+            self.allocator.request(heads, lane, free, |_| Some(request(lane, output)));
         }
         self.allocator.allocate(heads, |request| self.inputs.age(request, lookup));
     }
@@ -75,9 +75,7 @@ impl Dropping {
                 None => {}
             }
         }
-        if pins.measures_stalls() {
-            pins.log_stalls(stalls);
-        }
+        pins.log_stalls(stalls);
     }
 }
 

@@ -33,6 +33,14 @@ pub struct Forward {
 }
 
 impl Links {
+    /// Brings a switch's first links into the host's cache.
+    #[inline(always)]
+    pub fn warm(&self, socket: &Socket) {
+        let forward = self.forward.get(socket.first_output as usize + 2).map(|it| it.pipe.delay());
+        let backward = self.backward.get(socket.first_input as usize + 2).map(|it| it.delay());
+        std::hint::black_box(forward.unwrap_or(0) ^ backward.unwrap_or(0));
+    }
+
     #[inline(always)]
     pub fn send(&mut self, now: Cycle, link: LinkId, channel: Channel, flit: Flit) {
         let link = &mut self.forward[link];
@@ -50,6 +58,8 @@ impl Links {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Socket {
     pub switch: SwitchId,
+    /// Its place among the switches that have these links.
+    pub place: u32,
     pub first_input: u32,
     pub first_output: u32,
 }
@@ -104,23 +114,24 @@ pub trait Pins {
     /// it wins the switch.
     fn log_hop(&mut self, _head: Flit, _output: Port, _head_cycles: Cycle) {}
 
-    fn measures_stalls(&self) -> bool {
-        false
+    /// The switch's count, while stalls are measured.
+    fn stalls(&mut self) -> Option<&mut Stalls> {
+        None
     }
 
-    fn log_stalls(&mut self, _stalls: Stalls) {}
+    fn log_stalls(&mut self, more: Stalls) {
+        self.stalls().into_iter().for_each(|stalls| *stalls += more);
+    }
 }
 
 /// A switch's pins in a network, for one cycle.
 pub struct Io<'a> {
     pub now: Cycle,
-    pub socket: Socket,
+    pub socket: &'a Socket,
     pub routing: &'a dyn Routing,
     pub packets: &'a Packets,
     pub links: &'a mut Links,
-    /// The first switch that has these links.
-    pub first: SwitchId,
-    /// By switch from there, or empty while they are not measured.
+    /// By place, or empty while they are not measured.
     pub stalls: &'a mut [Stalls],
 }
 
@@ -170,13 +181,8 @@ impl Pins for Io<'_> {
     }
 
     #[inline(always)]
-    fn measures_stalls(&self) -> bool {
-        !self.stalls.is_empty()
-    }
-
-    #[inline(always)]
-    fn log_stalls(&mut self, stalls: Stalls) {
-        self.stalls[(self.socket.switch - self.first) as usize] += stalls;
+    fn stalls(&mut self) -> Option<&mut Stalls> {
+        self.stalls.get_mut(self.socket.place as usize)
     }
 }
 

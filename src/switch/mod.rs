@@ -8,6 +8,7 @@
 //! clock) is `staged`, and one that copies or merges packets is `computing`.
 //! `docs/switches.md` has a block diagram of each.
 
+pub mod bank;
 mod bus;
 mod cascaded;
 mod circuit;
@@ -94,6 +95,11 @@ pub trait Machine: Debug + Send + Sync + dyn_clone::DynClone {
 dyn_clone::clone_trait_object!(Machine);
 
 pub type Switch = Box<dyn Machine>;
+
+/// Whether anything stands round its core.
+fn has_stages(design: &SwitchDesign, site: &Site) -> bool {
+    design.front.is_present() || staged::is_needed(design, site)
+}
 
 /// Arbiters take their seeds from `seed` upwards. `widest` is the most ports of the switches round it.
 pub fn build(design: &SwitchDesign, outer: &Site, widest: usize, seed: u32) -> Switch {

@@ -4,7 +4,7 @@ use super::queue::{Obstacle, Obstacles};
 use super::site::{Clearance, LinkPlan};
 use super::stalls::Cause;
 use crate::base::capacity::{Any, Capacity};
-use crate::base::mask::{low_bits, ones};
+use crate::base::mask::{Fields, Mask, ones};
 use crate::base::{Channel, Cycle, Port, rarely};
 use crate::component::credit_counter::CreditCounter;
 use crate::component::describe::{Cell, Reader};
@@ -14,12 +14,13 @@ use crate::component::pacer::Pacer;
 /// For each channel of each output: whether a packet holds it, and whether it has room.
 #[derive(Debug, Clone)]
 pub struct OutputChannels<C: Capacity = Any> {
-    /// A mask for each output. A channel that its link does not have is never free.
-    free: C::Array<u64>,
-    credits: C::Array<CreditCounter>,
+    /// A power of two of bits for each output. A channel that its link does not have is never free.
+    free: Mask<C>,
+    credits: C::Array<CreditCounter<C::Count>>,
     /// One for each output, or none if a credit is all that any flit needs.
     rules: Box<[Rules]>,
     channels: u8,
+    outputs: C::Fields,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -70,10 +71,18 @@ impl<C: Capacity> OutputChannels<C> {
         let counter =
             |index: usize| CreditCounter::new(outputs[index / usize::from(channels)].credits);
         let credits = (0..outputs.len() * usize::from(channels)).map(counter).collect();
-        let free = outputs.iter().map(|plan| low_bits(plan.link.channels)).collect();
-        let ruled = outputs.iter().any(Rules::are_needed);
+        let fields = Fields::for_values(channels.into());
+        let mut free = Mask::new(fields.number(outputs.len(), 0));
+        for (output, plan) in outputs.iter().enumerate() {
+            (0..plan.link.channels).for_each(|it| free.insert(fields.number(output, it.into())));
+        }
+        let ruled = Self::need_rules(outputs);
         let rules = outputs.iter().filter(|_| ruled).map(Rules::new).collect();
-        Self { free, credits, rules, channels }
+        Self { free, credits, rules, channels, outputs: fields.into() }
+    }
+
+    pub fn need_rules(outputs: &[LinkPlan]) -> bool {
+        outputs.iter().any(Rules::are_needed)
     }
 
     /// Keeps each output's capacity, even where no rule needs it.
@@ -84,28 +93,53 @@ impl<C: Capacity> OutputChannels<C> {
     /// Whether any flit needs more than a credit.
     #[inline(always)]
     pub fn have_rules(&self) -> bool {
-        !self.rules.is_empty()
+        !C::IS_PLAIN && !self.rules.is_empty()
     }
 
     #[inline(always)]
     fn rules(&self, output: Port) -> Option<&Rules> {
-        self.rules.get(usize::from(output)).inspect(|_| rarely())
+        self.rules.get(usize::from(output)).filter(|_| !C::IS_PLAIN).inspect(|_| rarely())
     }
 
     /// Numbers the channels of all outputs.
     #[inline(always)]
     pub fn index(&self, output: Port, channel: Channel) -> usize {
+        if C::IS_PLAIN {
+            return self.bit(output, channel);
+        }
         usize::from(output) * usize::from(self.channels) + usize::from(channel)
     }
 
     #[inline(always)]
-    pub fn free(&self, output: Port) -> u64 {
-        self.free[usize::from(output)]
+    fn bit(&self, output: Port, channel: Channel) -> usize {
+        C::fields(self.outputs).number(output.into(), 0) | usize::from(channel)
     }
 
     #[inline(always)]
-    fn credits(&self, output: Port, channel: Channel) -> CreditCounter {
+    pub fn free(&self, output: Port) -> u64 {
+        C::fields(self.outputs).get(self.free.word(self.bit(output, 0) / 64), output.into())
+    }
+
+    #[inline(always)]
+    fn credits(&self, output: Port, channel: Channel) -> CreditCounter<C::Count> {
         self.credits[self.index(output, channel)]
+    }
+
+    /// As [`FifoBank::warm`](crate::component::fifo::FifoBank::warm).
+    #[inline(always)]
+    pub fn warm(&self) -> u32 {
+        self.free(0) as u32 ^ self.credits(0, 0).count()
+    }
+
+    /// Of the first output, for a sender that has no other and needs no rules.
+    #[inline(always)]
+    pub fn counter(&self, channel: Channel) -> CreditCounter<C::Count> {
+        self.credits(0, channel)
+    }
+
+    #[inline(always)]
+    pub fn counter_mut(&mut self, channel: Channel) -> &mut CreditCounter<C::Count> {
+        &mut self.credits[channel.into()]
     }
 
     /// The credits that an output's channels have spent, if they [count](Self::counting) them.
@@ -157,16 +191,18 @@ impl<C: Capacity> OutputChannels<C> {
     /// The clock edge at which a packet takes a channel.
     #[inline(always)]
     pub fn claim(&mut self, output: Port, channel: Channel) {
-        self.free[usize::from(output)] &= !(1 << channel);
+        self.free.remove_if(self.bit(output, channel), true);
     }
 
     /// The clock edge at which a flit is granted a channel. A tail gives the channel up.
     #[inline(always)]
     pub fn spend(&mut self, output: Port, channel: Channel, is_tail: bool, now: Cycle) {
-        self.free[usize::from(output)] |= u64::from(is_tail) << channel;
+        self.free.insert_if(self.bit(output, channel), is_tail);
         let index = self.index(output, channel);
         let credits = &mut self.credits[index];
-        let Some(rules) = self.rules.get_mut(usize::from(output)) else { return credits.spend() };
+        let Some(rules) = self.rules.get_mut(usize::from(output)).filter(|_| !C::IS_PLAIN) else {
+            return credits.spend();
+        };
         rarely();
         rules.pacer.send(now, is_tail);
         match &mut rules.window {
@@ -184,7 +220,9 @@ impl<C: Capacity> OutputChannels<C> {
     pub fn receive(&mut self, output: Port, channel: Channel, now: Cycle) {
         let index = self.index(output, channel);
         let credits = &mut self.credits[index];
-        let Some(rules) = self.rules.get_mut(usize::from(output)) else { return credits.refund() };
+        let Some(rules) = self.rules.get_mut(usize::from(output)).filter(|_| !C::IS_PLAIN) else {
+            return credits.refund();
+        };
         rarely();
         match &mut rules.window {
             Window::Credits => credits.refund(),
@@ -259,7 +297,7 @@ impl<C: Capacity> OutputChannels<C> {
         let Some(Rules { pacer, window, .. }) = self.rules.get(usize::from(output)) else { return };
         pacer.describe(reader, now);
         if let Window::Pool { unused, .. } = *window {
-            CreditCounter::new(unused).describe(reader, plan.shared);
+            <CreditCounter>::new(unused).describe(reader, plan.shared);
         }
     }
 

@@ -210,9 +210,7 @@ impl Machine for QueueMatrix {
         self.steer(pins, wires, &mut stalls);
         self.evaluate(pins.lookup(), wires, &mut stalls);
         self.clock(pins, wires);
-        if pins.measures_stalls() {
-            pins.log_stalls(stalls);
-        }
+        pins.log_stalls(stalls);
     }
 
     fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {

@@ -1,5 +1,6 @@
 //! Why flits wait.
 
+use std::hint::select_unpredictable;
 use std::ops::AddAssign;
 
 use serde::Serialize;
@@ -25,11 +26,10 @@ pub struct Stalls {
 impl Stalls {
     #[inline(always)]
     pub fn count(&mut self, cause: Cause, blocks_another: bool) {
-        match cause {
-            Cause::NoCredit => self.no_credit += 1,
-            Cause::NoChannel => self.no_channel += 1,
-            Cause::LostArbitration => self.lost_arbitration += 1,
-        }
+        let [no_credit, no_channel] = [Cause::NoCredit, Cause::NoChannel].map(|it| cause == it);
+        let other =
+            select_unpredictable(no_channel, &mut self.no_channel, &mut self.lost_arbitration);
+        *select_unpredictable(no_credit, &mut self.no_credit, other) += 1;
         self.head_of_line += u64::from(blocks_another);
     }
 

@@ -1,8 +1,10 @@
 //! When a source creates its messages.
 
+use std::num::NonZeroU8;
+
 use super::synthetic::NEVER;
 use crate::base::Cycle;
-use crate::base::random::Stream;
+use crate::base::random::{Stream, fraction_of};
 
 /// How the messages of a given load are spread over time.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -16,10 +18,12 @@ pub enum Arrivals {
 }
 
 /// An arrival process at a rate, which all terminals share.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub enum Process {
     Silent,
     Bernoulli(Wait),
+    /// The same, with most of its logarithms taken beforehand.
+    Tabled(Wait, Box<Table>),
     /// The same in each of several slots of a cycle, for more than a message a cycle.
     Slotted {
         wait: Wait,
@@ -59,7 +63,37 @@ impl Wait {
     /// One draw, in place of a coin for each cycle.
     #[inline(always)]
     fn draw(self, stream: &mut Stream) -> Cycle {
-        ((libm::log(stream.fraction()) * self.scale) as i64 as Cycle).min(NEVER / 2)
+        self.of(stream.word())
+    }
+
+    #[inline(always)]
+    fn of(self, word: u64) -> Cycle {
+        ((libm::log(fraction_of(word)) * self.scale) as i64 as Cycle).min(NEVER / 2)
+    }
+}
+
+/// By the top bits of a random word: its wait, if those bits settle it.
+#[derive(Debug, Clone)]
+pub struct Table([Option<NonZeroU8>; 1 << Table::BITS]);
+
+impl Table {
+    const BITS: u32 = 11;
+    /// Below this chance, too few waits are settled.
+    const LEAST_CHANCE: f64 = 0.03;
+
+    fn of(wait: Wait) -> Self {
+        Self(std::array::from_fn(|top| {
+            let first = (top as u64) << (u64::BITS - Self::BITS);
+            let [longest, shortest] = [first, first | u64::MAX >> Self::BITS].map(|it| wait.of(it));
+            u8::try_from(longest + 1).ok().and_then(NonZeroU8::new).filter(|_| longest == shortest)
+        }))
+    }
+
+    #[inline(always)]
+    fn draw(&self, wait: Wait, stream: &mut Stream) -> Cycle {
+        let word = stream.word();
+        let settled = self.0[(word >> (u64::BITS - Self::BITS)) as usize];
+        settled.map_or_else(|| wait.of(word), |it| Cycle::from(it.get()) - 1)
     }
 }
 
@@ -69,6 +103,16 @@ impl Arrivals {
         match self {
             Self::Bursty { on_cycles, off_cycles } => on_cycles / (on_cycles + off_cycles),
             _ => 1.0,
+        }
+    }
+
+    /// For a process that many terminals share. It draws the same.
+    pub fn shared_at(self, rate: f64) -> Process {
+        match self.at(rate) {
+            Process::Bernoulli(wait) if rate >= Table::LEAST_CHANCE => {
+                Process::Tabled(wait, Table::of(wait).into())
+            }
+            other => other,
         }
     }
 
@@ -93,8 +137,8 @@ impl Arrivals {
 }
 
 impl Timer {
-    pub fn new(process: Process, mut stream: Stream) -> Self {
-        let mark = match process {
+    pub fn new(process: &Process, mut stream: Stream) -> Self {
+        let mark = match *process {
             Process::Bursty { on, share_on, .. } if stream.fraction() <= share_on => {
                 1 + on.draw(&mut stream)
             }
@@ -109,6 +153,7 @@ impl Timer {
         let cycle = match *process {
             Process::Silent => NEVER,
             Process::Bernoulli(wait) => from + wait.draw(&mut self.stream),
+            Process::Tabled(wait, ref table) => from + table.draw(wait, &mut self.stream),
             Process::Slotted { wait, slots } => self.next_slot(wait, slots),
             Process::Periodic { period } => self.next_period(period),
             Process::Bursty { message, on, off, .. } => {
@@ -149,8 +194,11 @@ mod tests {
     use crate::base::random::Purpose;
 
     fn gaps(arrivals: Arrivals, rate: f64) -> Vec<Cycle> {
-        let process = arrivals.at(rate);
-        let mut timer = Timer::new(process, Stream::new(1, Purpose::Arrivals, 0));
+        gaps_of(arrivals.at(rate))
+    }
+
+    fn gaps_of(process: Process) -> Vec<Cycle> {
+        let mut timer = Timer::new(&process, Stream::new(1, Purpose::Arrivals, 0));
         let first = timer.next(&process, 0);
         let times: Vec<_> =
             std::iter::successors(Some(first), |it| Some(timer.next(&process, it + 1)))
@@ -168,6 +216,16 @@ mod tests {
         let gaps = gaps(Arrivals::Bernoulli, 0.25);
         for (gap, chance) in [(0, 0.0), (1, 0.25), (2, 0.1875), (3, 0.140625)] {
             assert!((share(&gaps, gap) - chance).abs() < 0.005, "a gap of {gap}");
+        }
+    }
+
+    #[test]
+    fn a_table_changes_no_draw() {
+        for rate in [0.03, 0.25, 0.5, 1.0] {
+            assert_eq!(
+                gaps_of(Arrivals::Bernoulli.shared_at(rate)),
+                gaps(Arrivals::Bernoulli, rate)
+            );
         }
     }
 

@@ -7,7 +7,7 @@ use super::arrivals::{Arrivals, Process, Timer};
 use super::message::{Message, Origin};
 use super::packing::Packing;
 use super::pattern::Drawn;
-use super::synthetic::{Form, Load, NEVER, Operation, Traffic};
+use super::synthetic::{Form, Kind, Load, NEVER, Operation, Traffic};
 use crate::base::packet::Verb;
 use crate::base::random::{Purpose, Stream};
 use crate::base::{Cycle, TerminalId, rarely};
@@ -31,13 +31,13 @@ struct Processes(Vec<Process>);
 impl Processes {
     fn new(traffic: &Traffic, terminals: u32, packing: Packing) -> Self {
         let mean_flits = traffic.mean_flits(packing);
-        let at = |pace: f64| match traffic.load {
-            Load::Flits(load) => traffic.arrivals.at(pace * load / mean_flits),
-            Load::Saturating => Arrivals::Bernoulli.at(1.0),
+        let Load::Flits(load) = traffic.load else {
+            return Self(vec![Arrivals::Bernoulli.at(1.0)]);
         };
+        let at = |terminal| traffic.arrivals.at(traffic.pattern.pace(terminal) * load / mean_flits);
         Self(match traffic.pattern.weights() {
-            None => vec![at(1.0)],
-            Some(_) => (0..terminals).map(|terminal| at(traffic.pattern.pace(terminal))).collect(),
+            None => vec![traffic.arrivals.shared_at(load / mean_flits)],
+            Some(_) => (0..terminals).map(at).collect(),
         })
     }
 
@@ -112,7 +112,7 @@ impl Generator {
         let seed = seed ^ u64::from(traffic.class).rotate_right(u8::BITS);
         let processes = Processes::new(traffic, terminals, packing);
         let source = |terminal| {
-            let process = *processes.of(terminal);
+            let process = processes.of(terminal);
             let stream = |purpose| Stream::new(seed, purpose, terminal);
             let mut source = Source {
                 next_created: NEVER,
@@ -126,7 +126,7 @@ impl Generator {
             };
             if traffic.pattern.pace(terminal) > 0.0 && !matches!(process, Process::Silent) {
                 source.left = traffic.batch.unwrap_or(u64::MAX);
-                source.next_created = source.timer.next(&process, 0);
+                source.next_created = source.timer.next(process, 0);
                 source.draw_kind(traffic);
             }
             source
@@ -163,6 +163,32 @@ impl Generator {
         let source = &mut self.sources[terminal as usize];
         source.tokens -= u32::from(self.traffic.outstanding.is_some());
         source.draw(terminal, &self.traffic, self.processes.of(terminal))
+    }
+
+    /// If it is plain, the size of every message: they are all of one kind, have one receiver each,
+    /// and wait for nothing.
+    pub fn plain_bits(&self) -> Option<u64> {
+        let Traffic { mix, pattern, operation, outstanding, batch, .. } = &self.traffic;
+        let [Kind { form: Form { size, .. }, reply: None, .. }] = mix[..] else { return None };
+        let is_plain = size.is_fixed()
+            && !self.is_saturating()
+            && (operation.is_none() && outstanding.is_none() && batch.is_none())
+            && (!pattern.is_multicast() && pattern.weights().is_none());
+        is_plain.then(|| size.most_bits())
+    }
+
+    /// As [`take`](Self::take) for a plain one, unless the message is not from before `cycle`.
+    #[inline(always)]
+    pub fn take_plain(&mut self, terminal: TerminalId, cycle: Cycle) -> Option<Message> {
+        let Self { traffic, processes, sources, .. } = self;
+        let source = &mut sources[terminal as usize];
+        let created = Some(source.next_created).filter(|&created| created < cycle)?;
+        source.next_created = source.timer.next(&processes.0[0], created + 1);
+        let destination = traffic.pattern.draw(terminal, &mut source.destinations).destination;
+        let Form { ref size, class } = traffic.mix[0].form;
+        let (bits, origin) =
+            (size.most_bits(), Origin::Drawn { generator: traffic.class, kind: 0 });
+        Some(Message { created, class, bits, origin, ..Message::new(terminal, destination, 0) })
     }
 
     /// The last flit of a terminal's message entered the network in cycle `now`.
@@ -230,7 +256,6 @@ mod tests {
     use super::*;
     use crate::traffic::pattern::Pattern;
     use crate::traffic::size::Size;
-    use crate::traffic::synthetic::Kind;
 
     fn generator(load: f64, most_flits: u64) -> Generator {
         let size = Size { unit_bits: 8, min: 1, max: most_flits, mean: None };
@@ -258,6 +283,14 @@ mod tests {
         };
         assert_eq!(first(1.0), [0, 1, 2]);
         assert_eq!(first(0.0), [0; 0]);
+    }
+
+    #[test]
+    fn a_plain_one_draws_the_same_either_way() {
+        let (mut one, mut other) = (generator(0.1, 1), generator(0.1, 1));
+        assert_eq!((one.plain_bits(), generator(0.1, 2).plain_bits()), (Some(8), None));
+        assert_eq!(one.take_plain(2, 0), None);
+        assert!((0..20).all(|_| one.take_plain(2, NEVER) == Some(other.take(2))));
     }
 
     #[test]

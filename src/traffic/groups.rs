@@ -1,7 +1,7 @@
 //! Who receives a multicast.
 
 use super::message::Message;
-use crate::base::{TerminalId, rarely};
+use crate::base::TerminalId;
 
 /// The groups of a network. A sender never receives its own multicast, unless nobody else would.
 #[derive(Debug, Clone, Default)]
@@ -28,12 +28,16 @@ impl Groups {
         if !message.is_multicast() {
             return 1;
         }
-        rarely();
-        let others = match message.destination {
+        self.count_others(message.source, message.destination)
+    }
+
+    #[cold]
+    fn count_others(&self, source: TerminalId, destination: u32) -> u32 {
+        let others = match destination {
             Message::EVERYONE => self.terminals - 1,
             group => {
                 let members = self.members(group);
-                members.len() as u32 - u32::from(members.binary_search(&message.source).is_ok())
+                members.len() as u32 - u32::from(members.binary_search(&source).is_ok())
             }
         };
         others.max(1)
@@ -45,19 +49,24 @@ impl Groups {
         if !message.is_multicast() {
             return message.destination;
         }
-        rarely();
-        match message.destination {
-            Message::EVERYONE => (message.source + 1 + index) % self.terminals,
+        self.other(message.source, message.destination, index)
+    }
+
+    #[cold]
+    fn other(&self, source: TerminalId, destination: u32, index: u32) -> TerminalId {
+        match destination {
+            Message::EVERYONE => (source + 1 + index) % self.terminals,
             group => {
                 let members = self.members(group);
-                let first = members.partition_point(|&member| member <= message.source);
+                let first = members.partition_point(|&member| member <= source);
                 members[(first + index as usize) % members.len()]
             }
         }
     }
 
     pub fn receivers(&self, message: &Message) -> impl Iterator<Item = TerminalId> {
-        (0..self.count(message)).map(|index| self.receiver(message, index))
+        let message = *message;
+        (0..self.count(&message)).map(move |index| self.receiver(&message, index))
     }
 }
 

@@ -33,6 +33,7 @@ pub struct Allocator {
 
 impl Allocate for Allocator {
     type Capacity = Any;
+    type ForChannels = Self;
 
     fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
         let AllocatorDesign { kind, iterations, spans_outputs, .. } = *design;
@@ -55,12 +56,12 @@ impl Allocate for Allocator {
     fn request(
         &self,
         matching: &mut Matching,
-        _input: u16,
-        choices: u64,
-        wants: impl Fn(u16) -> Option<Request>,
+        _lane: usize,
+        bits: u64,
+        wants: impl Fn(usize) -> Option<Request>,
     ) {
-        for choice in ones(choices) {
-            if let Some(request) = wants(choice as u16) {
+        for bit in ones(bits) {
+            if let Some(request) = wants(bit) {
                 matching.requests.push(request);
             }
         }
@@ -75,7 +76,7 @@ impl Allocate for Allocator {
     }
 
     #[inline(always)]
-    fn grants(matching: &Matching) -> impl Iterator<Item = Request> {
+    fn grants<'m>(&self, matching: &'m Matching) -> impl Iterator<Item = Request> + use<'m> {
         matching.grants().iter().copied()
     }
 

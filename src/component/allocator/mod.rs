@@ -183,6 +183,8 @@ pub trait Allocate: Debug + Clone + Send + Sync + 'static {
     /// How many queues and outputs it serves. If they fit a word, it grants a lone request whatever
     /// its state.
     type Capacity: Capacity;
+    /// The channel allocator that goes with it.
+    type ForChannels: Allocate<Capacity = Self::Capacity>;
 
     fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self;
 
@@ -191,24 +193,25 @@ pub trait Allocate: Debug + Clone + Send + Sync + 'static {
 
     fn begin(matching: &mut Matching);
 
-    /// An input asks through each choice in a mask for which `wants` gives a request.
+    /// Asks for each bit of a mask for which `wants` gives a request. At a switch allocator the bits
+    /// are the lanes from `lane` up, and at a channel allocator that lane's choices.
     fn request(
         &self,
         matching: &mut Matching,
-        input: u16,
-        choices: u64,
-        wants: impl Fn(u16) -> Option<Request>,
+        lane: usize,
+        bits: u64,
+        wants: impl Fn(usize) -> Option<Request>,
     );
 
     /// Cuts the requests down to the grants.
     fn allocate(&self, matching: &mut Matching, age: impl Fn(Request) -> u16);
 
-    fn grants(matching: &Matching) -> impl Iterator<Item = Request>;
+    fn grants<'m>(&self, matching: &'m Matching) -> impl Iterator<Item = Request> + use<'m, Self>;
 
     /// The granted queues as a mask, where there are at most 64.
     #[inline(always)]
     fn queues(matching: &Matching) -> u64 {
-        Self::grants(matching).fold(0, |queues, grant| queues | 1 << (grant.queue % 64))
+        matching.grants().iter().fold(0, |queues, grant| queues | 1 << (grant.queue % 64))
     }
 
     /// The clock edge, but for the part that goes with each grant.
@@ -221,7 +224,7 @@ pub trait Allocate: Debug + Clone + Send + Sync + 'static {
     #[inline(always)]
     fn clock(&mut self, matching: &Matching) {
         self.matched(matching);
-        Self::grants(matching).for_each(|grant| self.granted(grant));
+        self.grants(matching).for_each(|grant| self.granted(grant));
     }
 
     /// `matching` holds this cycle's grants.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::base::capacity::UpTo;
 use crate::base::random::{Purpose, Stream};
 use crate::component::arbiter::KINDS;
 
@@ -21,11 +22,11 @@ fn designs() -> impl Iterator<Item = AllocatorDesign> {
 
 fn random_requests(random: &mut Stream) -> Vec<Request> {
     let request = |queue: u16| {
-        let (input, choice, output) = (queue / 3, queue % 3, random.below(9) as u16);
+        let (input, choice, output) = (queue / 4, queue % 4, random.below(9) as u16);
         let request = Request { input, choice, output, port: output, queue: queue.into() };
-        (output < 4).then_some(request)
+        (choice < 3 && output < 4).then_some(request)
     };
-    (0..15).filter_map(request).collect()
+    (0..20).filter_map(request).collect()
 }
 
 /// One cycle of an allocator. Gives the grants in the order of their inputs.
@@ -35,12 +36,11 @@ pub fn cycle<A: Allocate>(
     all: &[Request],
 ) -> Vec<Request> {
     A::begin(wires);
-    for input in all.iter().map(|request| request.input).collect::<BTreeSet<_>>() {
-        let wants = |choice| all.iter().find(|it| (it.input, it.choice) == (input, choice));
-        allocator.request(wires, input, u64::MAX, |choice| wants(choice).copied());
-    }
+    let lanes = all.iter().fold(0, |lanes, it| lanes | 1 << it.queue);
+    allocator
+        .request(wires, 0, lanes, |lane| all.iter().find(|it| it.queue as usize == lane).copied());
     allocator.allocate(wires, |request| request.queue as u16 * 7 % 5);
-    let mut grants: Vec<_> = A::grants(wires).collect();
+    let mut grants: Vec<_> = allocator.grants(wires).collect();
     assert_eq!(A::queues(wires), grants.iter().fold(0, |all, it| all | 1 << it.queue));
     grants.sort_by_key(|grant| grant.input);
     allocator.clock(wires);
@@ -56,8 +56,8 @@ pub fn grants<const CYCLES: usize>(
     let size = Size { inputs: ports, choices: ports, outputs: ports, overlapping: false };
     let mut allocator = Allocator::new(&design, size, 0);
     let request =
-        |&(input, output)| Request { input, choice: output, output, port: output, queue: 0 };
-    let requests: Vec<_> = wanted.iter().map(request).collect();
+        |(queue, &(input, output))| Request { input, choice: output, output, port: output, queue };
+    let requests: Vec<_> = (0..).zip(wanted).map(request).collect();
     [(); CYCLES].map(|()| {
         let grants = cycle(&mut allocator, &mut Matching::default(), &requests);
         grants.iter().map(|grant| (grant.input, grant.output)).collect()
@@ -112,7 +112,7 @@ fn the_compact_form_gives_the_same_grants() {
     assert_eq!(suited.len(), 1);
     for design in suited {
         let mut listed = Allocator::new(&design, SIZE, 0);
-        let mut compact = Compact::<16>::new(&design, SIZE, 0);
+        let mut compact = Compact::<UpTo<16>>::new(&design, SIZE, 0);
         for _ in 0..200 {
             let requests = random_requests(&mut random);
             let expected = cycle(&mut listed, &mut wires, &requests);

@@ -10,11 +10,13 @@ mod oldest_first;
 mod random;
 mod random_start;
 mod round_robin;
+mod round_robin_word;
 
 use std::fmt::Debug;
 
 pub use bank::{ArbiterBank, Contest, Entry};
 pub use round_robin::RoundRobin;
+pub use round_robin_word::RoundRobinWord;
 
 use super::describe::Reader;
 

@@ -2,12 +2,13 @@
 
 use super::{Arbiter, ArbiterKind, Bid};
 use crate::base::bits_for;
+use crate::base::capacity::Number;
 use crate::component::describe::{Reader, Value};
 use crate::component::register::Register;
 
 pub const KIND: ArbiterKind = ArbiterKind {
     name: "round-robin",
-    build: |_, _| Box::new(RoundRobin::default()),
+    build: |_, _| Box::new(<RoundRobin>::default()),
     reads_age: false,
     model_bytes: |_| size_of::<RoundRobin>() as u64,
 };
@@ -16,26 +17,44 @@ pub const KIND: ArbiterKind = ArbiterKind {
 ///
 /// State: the pointer, 0 at reset. Timing: combinational. Cost: two priority encoders.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct RoundRobin {
-    pointer: Register<u16>,
+pub struct RoundRobin<N = u16> {
+    pointer: Register<N>,
 }
 
-impl RoundRobin {
+impl<N: Number> RoundRobin<N> {
+    #[inline(always)]
+    fn pointer(&self) -> u16 {
+        self.pointer.q().into() as u16
+    }
+
+    /// A pointer one past the last requester ranks them as 0 does, so it need not wrap.
+    #[inline(always)]
+    pub fn pass(&mut self, winner: usize) {
+        self.pointer.clock(N::of(winner as u64 + 1));
+    }
+
     /// Highest for the requester at the pointer, and falling round the ring from there.
     #[inline(always)]
     pub fn rank(&self, requester: u16) -> u16 {
-        !requester.wrapping_sub(self.pointer.q())
+        !requester.wrapping_sub(self.pointer())
     }
 
     /// Whether a requester is before the pointer, and so comes after all that are not.
+    #[inline(always)]
     pub fn has_passed(&self, requester: usize) -> bool {
-        requester < self.pointer.q().into()
+        requester < self.pointer().into()
+    }
+
+    /// The same where the requesters have other numbers, in the same order.
+    #[inline(always)]
+    pub fn renumbered(self, number: impl Fn(usize) -> usize) -> RoundRobin {
+        RoundRobin { pointer: Register::reset_to(number(self.pointer().into()) as u16) }
     }
 
     /// The winner among up to 64 requesters, given as a mask that is not empty.
     #[inline(always)]
     pub fn first_of(&self, requests: u64) -> u16 {
-        let pointer = u32::from(self.pointer.q());
+        let pointer = u32::from(self.pointer());
         ((requests.rotate_right(pointer).trailing_zeros() + pointer) % u64::BITS) as u16
     }
 }
@@ -46,10 +65,9 @@ impl Arbiter for RoundRobin {
         requesters.max_by_key(|&requester| self.rank(requester as u16)).unwrap_or_default()
     }
 
-    /// A pointer one past the last requester ranks them as 0 does, so it need not wrap.
     #[inline(always)]
     fn granted(&mut self, winner: usize) {
-        self.pointer.clock((winner + 1) as u16);
+        self.pass(winner);
     }
 
     fn describe(&self, reader: &mut dyn Reader, requesters: usize) {
@@ -65,7 +83,7 @@ mod tests {
 
     #[test]
     fn requesters_take_turns_from_the_last_winner() {
-        let mut arbiter = RoundRobin::default();
+        let mut arbiter = <RoundRobin>::default();
         assert_eq!(winners(&mut arbiter, &[0, 2, 3], 5), [0, 2, 3, 0, 2]);
         assert_eq!(winners(&mut arbiter, &[1, 2, 65535], 3), [65535, 1, 2]);
     }

@@ -12,7 +12,7 @@ use crate::component::lfsr::Lfsr;
 use crate::component::link::FlowControl;
 use crate::netlist::Design;
 use crate::switch::output_channels::OutputChannels;
-use crate::switch::site::{Clearance, InFlight, LinkPlan, Side, Site};
+use crate::switch::site::{InFlight, LinkPlan, Side, Site};
 
 /// Sends one packet at a time, a flit a cycle while its channel has room. Each packet takes the
 /// first channel with room after the one that the last packet took.
@@ -21,7 +21,7 @@ pub struct Interface {
     link: OutputChannels,
     channels: u8,
     pub outgoing: Outgoing,
-    /// Whether room for a flit is all that any flit needs.
+    /// Whether a credit is all that any flit needs.
     is_plain: bool,
     caller: Option<Box<Caller>>,
     send_queues: Option<Box<SendQueues>>,
@@ -101,7 +101,7 @@ impl Interface {
             channels,
             outgoing,
             send_queues: design.send_queues.as_ref().map(send_queues),
-            is_plain: plan.link.flow != FlowControl::Handshake && plan.clearance == Clearance::Flit,
+            is_plain: !<OutputChannels>::need_rules(&[*plan]),
             caller: (plan.link.flow == FlowControl::Handshake).then(|| caller().into()),
         }
     }
@@ -114,8 +114,11 @@ impl Interface {
 
     #[inline(always)]
     fn takes_a_head(&self, channel: Channel, now: Cycle) -> bool {
-        self.link.can_send(0, channel, now)
-            && (self.is_plain || self.link.cleared(0, 1 << channel, || 1) != 0)
+        if self.is_plain {
+            return self.link.counter(channel).has_credit();
+        }
+        rarely();
+        self.link.can_send(0, channel, now) && self.link.cleared(0, 1 << channel, || 1) != 0
     }
 
     /// The channel that a new packet would take.
@@ -169,12 +172,12 @@ impl Interface {
     #[inline(always)]
     pub fn send(&mut self, now: Cycle) -> Option<(Channel, Flit)> {
         let Outgoing { channel, packet, sent, length, .. } = self.outgoing;
-        let may_go =
-            if self.is_plain { self.link.can_send(0, channel, now) } else { self.may_go(now) };
-        if !may_go {
-            return None;
+        if self.is_plain {
+            let credits = self.link.counter_mut(channel);
+            credits.has_credit().then(|| credits.spend())?;
+        } else {
+            self.may_go(now).then(|| self.link.spend(0, channel, false, now))?;
         }
-        self.link.spend(0, channel, false, now);
         self.outgoing.sent += 1;
         Some((channel, Flit::new(packet, sent, length)))
     }
@@ -191,6 +194,10 @@ impl Interface {
 
     #[inline(always)]
     pub fn receive_credit(&mut self, channel: Channel, now: Cycle) {
+        if self.is_plain {
+            return self.link.counter_mut(channel).refund();
+        }
+        rarely();
         match &mut self.caller {
             None => self.link.receive(0, channel, now),
             Some(caller) if channel == FlowControl::ACKNOWLEDGE => caller.is_connected = true,

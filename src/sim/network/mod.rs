@@ -15,10 +15,10 @@ pub use region::Region;
 
 use crate::base::packet::Packets;
 use crate::base::{Channel, Cycle, Port, SwitchId};
-use crate::component::link::{Arrival, Calendar, Pipe, Sink};
+use crate::component::link::{Calendar, Pipe, Sink};
 use crate::netlist::Design;
 use crate::routing::Routing;
-use crate::switch::Switch;
+use crate::switch::Machine;
 use crate::switch::computing::{Admission, WaitBuffer};
 use crate::switch::io::{Forward, Links, Lookup};
 use crate::switch::stalls::Stalls;
@@ -95,7 +95,7 @@ impl Network {
             // In one region they would stand in the order in which they were sent.
             if !self.exit_delays.is_empty() {
                 let arrivals = self.regions[0].links.flits.arriving(now, Sink::Terminal);
-                arrivals.sort_by_key(|it| Reverse(self.exit_delays[it.node as usize]));
+                arrivals.sort_by_key(|it| Reverse(self.exit_delays[it.node() as usize]));
             }
         }
     }
@@ -105,12 +105,12 @@ impl Network {
             let outside = calendar(&mut self.regions[sender].links).arriving(now, Sink::Terminal);
             let leaving = std::mem::replace(outside, Vec::with_capacity(outside.len()));
             for arrival in leaving {
-                let (region, sink, node) = match arrival.node.checked_sub(Pipe::FAR) {
+                let (region, sink, node) = match arrival.node().checked_sub(Pipe::FAR) {
                     Some(switch) => (switch / self.span, Sink::Switch, switch % self.span),
-                    None => (0, Sink::Terminal, arrival.node),
+                    None => (0, Sink::Terminal, arrival.node()),
                 };
                 let receiver = calendar(&mut self.regions[region as usize].links);
-                receiver.arriving(now, sink).push(Arrival { node, ..arrival });
+                receiver.arriving(now, sink).push(arrival.for_node(node));
             }
         }
     }
@@ -131,9 +131,9 @@ impl Network {
     #[inline(never)]
     fn admit(&mut self) {
         let Region { awake, switches, .. } = &mut *self.regions[0];
-        for switch in awake.ones() {
+        for switch in awake.members() {
             let original = switch % self.wait_buffers.len();
-            switches[switch].0.admit(&mut Admission {
+            switches.switch_mut(switch).0.admit(&mut Admission {
                 switch: switch as SwitchId,
                 routing: &*self.routing,
                 packets: &mut self.packets,
@@ -146,14 +146,20 @@ impl Network {
     /// Ticks the switches that are awake, and says how many they were.
     #[inline]
     pub fn tick(&mut self, now: Cycle) -> u64 {
-        if self.is_split {
+        let ticked = if self.is_split {
             self.tick_regions(now);
+            self.ticked()
         } else {
             self.regions[0].tick(now, &*self.routing, &self.packets);
-        }
+            self.regions[0].ticked
+        };
         let Self { regions, packets, .. } = self;
-        regions[0].links.rewritten.drain(..).for_each(|(flit, it)| packets[flit].header = it);
-        self.ticked()
+        if let rewritten = &mut regions[0].links.rewritten
+            && !rewritten.is_empty()
+        {
+            rewritten.drain(..).for_each(|(flit, it)| packets[flit].header = it);
+        }
+        ticked
     }
 
     fn ticked(&self) -> u64 {
@@ -178,15 +184,15 @@ impl Network {
         }
     }
 
-    pub fn switch(&self, switch: SwitchId) -> &Switch {
-        &self.regions[(switch / self.span) as usize].switches[(switch % self.span) as usize].0
+    pub fn switch(&self, switch: SwitchId) -> &(dyn Machine + 'static) {
+        self.regions[(switch / self.span) as usize].switches.switch((switch % self.span) as usize)
     }
 
     /// The switches that have something to do.
     pub fn awake(&self) -> impl Iterator<Item = SwitchId> {
         self.regions
             .iter()
-            .flat_map(|region| region.awake.ones().map(|it| region.first + it as u32))
+            .flat_map(|region| region.awake.members().map(|it| region.first + it as u32))
     }
 
     #[inline]
@@ -234,10 +240,10 @@ impl Network {
         self.regions.iter().flat_map(move |region| {
             region.links.credits.in_flight(now).filter_map(|(place, it)| {
                 let switch = match place.sink() {
-                    Sink::Switch => region.first + it.node,
-                    Sink::Terminal => it.node.checked_sub(Pipe::FAR)?,
+                    Sink::Switch => region.first + it.node(),
+                    Sink::Terminal => it.node().checked_sub(Pipe::FAR)?,
                 };
-                Some((switch, it.port, it.channel))
+                Some((switch, it.port(), it.channel()))
             })
         })
     }

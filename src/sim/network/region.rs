@@ -3,25 +3,25 @@
 use std::ops::Range;
 
 use super::Network;
-use crate::base::flit::Flit;
-use crate::base::mask::{Mask, ones};
 use crate::base::packet::Packets;
+use crate::base::roster::Roster;
 use crate::base::{Cycle, SwitchId};
-use crate::component::link::{Arrival, Calendar, Pipe, Sink};
+use crate::component::link::{Calendar, Pipe, Sink};
 use crate::netlist::Design;
 use crate::routing::Routing;
+use crate::switch::Wires;
+use crate::switch::bank::{self, Arrivals, BLOCK, Bank, Order};
 use crate::switch::io::{Forward, Io, Links, Socket};
 use crate::switch::stalls::Stalls;
-use crate::switch::{self, Switch, Wires};
 use crate::topology::{End, LinkId};
 
 /// Its pipes number its own switches from 0. The first region also has the terminals' links.
 #[derive(Debug)]
 pub struct Region {
     pub first: SwitchId,
-    pub switches: Vec<(Switch, Socket)>,
+    pub switches: Box<dyn Bank>,
     /// The switches that have something to do. No other is ticked.
-    pub awake: Mask,
+    pub awake: Roster,
     pub links: Links,
     /// The links that leave its switches. The terminals' follow them in `links.forward`.
     pub outputs: Range<LinkId>,
@@ -32,18 +32,8 @@ pub struct Region {
     /// How many switches its last tick had.
     pub ticked: u64,
     wires: Wires,
-    blocks: Vec<Block>,
+    blocks: Vec<Arrivals>,
 }
-
-/// What arrives at some neighbouring switches in one cycle.
-#[derive(Debug, Clone, Default)]
-struct Block {
-    flits: Vec<Arrival<Flit>>,
-    credits: Vec<Arrival<()>>,
-}
-
-/// A word of a mask, and few enough switches to stay in the host's cache.
-const BLOCK: usize = u64::BITS as usize;
 
 impl Region {
     pub fn new(design: &Design, switches: Range<SwitchId>) -> Self {
@@ -57,23 +47,28 @@ impl Region {
             let port = End::Switch(switch, 0);
             let socket = Socket {
                 switch,
+                place: switch - first,
                 first_input: (graph.receiver(port) - inputs.start) as u32,
                 first_output: (graph.leaving(port) - outputs.start) as u32,
             };
-            let (built_as, site) = (design.switch_design(switch), design.site(switch));
-            (switch::build(built_as, &site, widest, Network::seed(switch)), socket)
+            Order {
+                design: design.switch_design(switch),
+                site: design.site(switch),
+                seed: Network::seed(switch),
+                socket,
+            }
         };
         Self {
             first,
-            switches: switches.clone().map(place).collect(),
-            awake: Mask::new(switches.len()),
+            switches: bank::build(switches.clone().map(place), widest),
+            awake: Roster::new(switches.len()),
             links: Self::wire(design, &switches, outputs.clone()),
             outputs,
             inputs,
             stalls: Vec::new(),
             ticked: 0,
             wires: Wires::default(),
-            blocks: vec![Block::default(); switches.len().div_ceil(BLOCK)],
+            blocks: vec![Arrivals::default(); switches.len().div_ceil(BLOCK)],
         }
     }
 
@@ -110,30 +105,25 @@ impl Region {
     }
 
     /// Writes the flits and credits that arrive in this cycle into their switches.
-    #[inline(never)]
+    #[inline]
     pub fn receive(&mut self, now: Cycle) {
         let Self { switches, awake, links, .. } = self;
-        for arrival in links.flits.arrivals(now, Sink::Switch) {
-            let switch = arrival.node as usize;
-            switches[switch].0.receive_flit(arrival.port, arrival.channel, arrival.item);
-            awake.insert(switch);
-        }
-        for arrival in links.credits.arrivals(now, Sink::Switch) {
-            switches[arrival.node as usize].0.receive_credit(arrival.port, arrival.channel, now);
-        }
+        let flits = links.flits.arriving(now, Sink::Switch);
+        let credits = links.credits.arriving(now, Sink::Switch);
+        switches.receive((flits, credits), now, awake);
+        flits.clear();
+        credits.clear();
     }
 
     /// Ticks the switches that are awake.
-    #[inline(never)]
+    #[inline]
     pub fn tick(&mut self, now: Cycle, routing: &dyn Routing, packets: &Packets) {
-        let Self { first, switches, awake, links, stalls, wires, .. } = self;
-        let mut io =
-            Io { now, socket: Socket::default(), first: *first, routing, packets, links, stalls };
+        let Self { switches, awake, links, stalls, wires, .. } = self;
+        let mut io = Io { now, socket: &Socket::default(), routing, packets, links, stalls };
         let mut ticked = 0;
-        awake.retain(|index| {
-            ticked += 1;
-            tick(&mut switches[index], &mut io, wires)
-        });
+        for (block, awake) in awake.words.iter_mut().enumerate().filter(|it| *it.1 != 0) {
+            ticked += switches.tick(block, awake, &mut io, wires);
+        }
         self.ticked = ticked;
     }
 
@@ -141,30 +131,26 @@ impl Region {
     /// block is fetched once in a cycle, with all of its misses under way together.
     #[inline(never)]
     pub fn receive_and_tick(&mut self, now: Cycle, routing: &dyn Routing, packets: &Packets) {
-        let Self { first, switches, awake, links, stalls, wires, blocks, .. } = self;
+        let Self { switches, awake, links, stalls, wires, blocks, .. } = self;
         for arrival in links.flits.arrivals(now, Sink::Switch) {
-            blocks[arrival.node as usize / BLOCK].flits.push(arrival);
-            awake.insert(arrival.node as usize);
+            blocks[arrival.node() as usize / BLOCK].flits.push(arrival);
+            awake.insert(arrival.node() as usize);
         }
         for arrival in links.credits.arrivals(now, Sink::Switch) {
-            blocks[arrival.node as usize / BLOCK].credits.push(arrival);
+            blocks[arrival.node() as usize / BLOCK].credits.push(arrival);
         }
-        let mut io =
-            Io { now, socket: Socket::default(), first: *first, routing, packets, links, stalls };
+        let mut io = Io { now, socket: &Socket::default(), routing, packets, links, stalls };
         let mut ticked = 0;
-        for (word, Block { flits, credits }) in blocks.iter_mut().enumerate() {
-            ones(awake.word(word)).for_each(|bit| switches[word * BLOCK + bit].0.warm());
-            flits.iter().for_each(|it| packets.warm(it.item));
-            for Arrival { node, port, channel, item } in flits.drain(..) {
-                switches[node as usize].0.receive_flit(port, channel, item);
+        for (block, Arrivals { flits, credits }) in blocks.iter_mut().enumerate() {
+            if awake.words[block] == 0 && credits.is_empty() {
+                continue;
             }
-            for Arrival { node, port, channel, .. } in credits.drain(..) {
-                switches[node as usize].0.receive_credit(port, channel, now);
-            }
-            awake.retain_in_word(word, |index| {
-                ticked += 1;
-                tick(&mut switches[index], &mut io, wires)
-            });
+            switches.warm(block, awake.words[block], io.links);
+            flits.iter().for_each(|it| packets.warm(it.item()));
+            switches.receive((flits, credits), now, awake);
+            flits.clear();
+            credits.clear();
+            ticked += switches.tick(block, &mut awake.words[block], &mut io, wires);
         }
         self.ticked = ticked;
     }
@@ -172,11 +158,11 @@ impl Region {
     /// Ticks every switch, awake or not, from the last to the first.
     #[cfg(test)]
     pub fn tick_all_in_reverse(&mut self, now: Cycle, routing: &dyn Routing, packets: &Packets) {
-        let Self { first, switches, links, wires, .. } = self;
-        for (switch, socket) in switches.iter_mut().rev() {
-            let (first, socket) = (*first, *socket);
+        let Self { switches, links, wires, .. } = self;
+        for index in (0..switches.len()).rev() {
+            let (switch, socket) = switches.switch_mut(index);
             switch.tick_in_network(
-                &mut Io { now, socket, first, routing, packets, links, stalls: &mut [] },
+                &mut Io { now, socket: &socket, routing, packets, links, stalls: &mut [] },
                 wires,
             );
         }
@@ -190,10 +176,4 @@ impl Region {
         let arrives = |&cycle: &Cycle| flits.has_arrivals(cycle) || credits.has_arrivals(cycle);
         (now..horizon).find(arrives).unwrap_or(limit)
     }
-}
-
-#[inline(always)]
-fn tick((switch, socket): &mut (Switch, Socket), io: &mut Io, wires: &mut Wires) -> bool {
-    io.socket = *socket;
-    switch.tick_in_network(io, wires)
 }

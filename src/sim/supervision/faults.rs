@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use super::outages::Outages;
 use crate::base::flit::Flit;
 use crate::base::{Channel, Cycle};
-use crate::component::link::{Arrival, FlowControl, Sink};
+use crate::component::link::{FlowControl, Sink};
 use crate::netlist::Design;
 use crate::routing::{Position, Route};
 use crate::sim::network::Network;
@@ -88,7 +88,8 @@ impl Faults {
         lost: &mut Vec<(LinkId, Flit)>,
     ) {
         let mut arrivals = std::mem::take(network.regions[region].links.flits.arriving(*now, sink));
-        arrivals.retain(|&Arrival { node, port, channel, item: flit }| {
+        arrivals.retain(|it| {
+            let (node, port, channel, flit) = (it.node(), it.port(), it.channel(), it.item());
             let node = network.regions[region].first + node;
             let end =
                 if sink == Sink::Switch { End::Switch(node, port) } else { End::Terminal(node) };

@@ -29,8 +29,7 @@ impl Supervision {
         let faults = (!design.outages.is_empty()).then(|| Faults::new(design));
         let controller = design.routes.central.map(|_| Controller::new(design));
         let recovered = design.routes.recovery.map(|_| 0);
-        let is_needed = faults.is_some() || controller.is_some() || recovered.is_some();
-        is_needed.then(|| Box::new(Self { faults, controller, recovered }))
+        design.is_supervised().then(|| Box::new(Self { faults, controller, recovered }))
     }
 
     #[cold]

@@ -8,7 +8,8 @@ use super::{Terminals, carries, of_class, queue_of};
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::{Header, Packet, Verb};
 use crate::base::{Cycle, TerminalId, rarely};
-use crate::sim::interface::Interface;
+use crate::sim::interface::{Interface, Outgoing};
+use crate::sim::journeys::Journey;
 use crate::traffic::message::Message;
 
 impl Terminals {
@@ -17,34 +18,57 @@ impl Terminals {
         &mut self,
         at: Endpoint,
         sender: &mut Interface,
-        &mut Reach { now, ref mut packets, routing, .. }: &mut Reach,
+        reach: &mut Reach,
     ) -> Option<PacketId> {
-        let source = at.terminal;
+        let now = reach.now;
         if self.packets_return
             && let ControlFlow::Break(packet) = self.take_returned(at, now)
         {
             return packet;
         }
-        if packets.len() == Flit::PACKETS {
+        if reach.packets.len() == Flit::PACKETS {
             return None;
         }
-        if sender.outgoing.flits_left == 0 {
-            self.next_message(at, sender, now)?;
+        if sender.outgoing.flits_left > 0 {
+            return self.cut_further(at, &mut sender.outgoing, reach);
         }
-        let journey = self.journeys.get(sender.outgoing.journey);
-        let (message, mut left, mut receiver) = (&journey.message, sender.outgoing.flits_left, 0);
-        if journey.receivers > 1 && !self.switches_copy {
+        let (message, size) = self.next_message(at, sender, now)?;
+        self.cut(at, (&message, size), &mut sender.outgoing, reach)
+    }
+
+    #[inline(never)]
+    fn cut_further(
+        &mut self,
+        at: Endpoint,
+        outgoing: &mut Outgoing,
+        reach: &mut Reach,
+    ) -> Option<PacketId> {
+        let Journey { message, flits, receivers, .. } = *self.journeys.get(outgoing.journey);
+        self.cut(at, (&message, (flits, receivers)), outgoing, reach)
+    }
+
+    /// The next packet of a message of some flits for each of some receivers.
+    #[inline(always)]
+    fn cut(
+        &mut self,
+        Endpoint { terminal: source, .. }: Endpoint,
+        (message, (flits, receivers)): (&Message, (u64, u32)),
+        outgoing: &mut Outgoing,
+        &mut Reach { now, ref mut packets, routing, .. }: &mut Reach,
+    ) -> Option<PacketId> {
+        let (mut left, mut receiver) = (outgoing.flits_left, 0);
+        if receivers > 1 && !self.switches_copy {
             rarely();
-            receiver = ((journey.all_flits() - left) / journey.flits) as u32;
-            left = (left - 1) % journey.flits + 1;
+            receiver = ((flits * u64::from(receivers) - left) / flits) as u32;
+            left = (left - 1) % flits + 1;
         }
         let length = self.design.packing.packet(left);
         if self.retries.as_mut().is_some_and(|it| !it.keep(source, length, now)) {
             return None;
         }
-        sender.outgoing.flits_left -= u64::from(length);
+        outgoing.flits_left -= u64::from(length);
         let destination = self.groups.receiver(message, receiver);
-        let is_copied = journey.receivers > 1 && self.switches_copy;
+        let is_copied = receivers > 1 && self.switches_copy;
         let draw = |stream| routing.draw(source, destination, stream);
         let header = Header {
             destination,
@@ -57,7 +81,7 @@ impl Terminals {
             address: message.address,
             value: message.value.unwrap_or(0),
         };
-        let (journey, is_last) = (sender.outgoing.journey, left == u64::from(length));
+        let (journey, is_last) = (outgoing.journey, left == u64::from(length));
         let id = packets.insert(Packet { header, journey, goal: destination, is_last });
         if is_copied {
             rarely();
@@ -103,17 +127,22 @@ impl Terminals {
     }
 
     #[inline(always)]
-    fn next_message(&mut self, at: Endpoint, sender: &mut Interface, now: Cycle) -> Option<()> {
+    fn next_message(
+        &mut self,
+        at: Endpoint,
+        sender: &mut Interface,
+        now: Cycle,
+    ) -> Option<(Message, (u64, u32))> {
         let set_up = (now + 1).saturating_sub(self.design.setup_cycles);
-        let message = match self.sources.sole_generator() {
-            Some(generator) if self.takes_any => {
+        let message =
+            if let Some(generator) = self.sources.sole_generator().filter(|_| self.takes_any) {
                 if generator.next_created(at.terminal) >= set_up {
                     return None;
                 }
                 generator.take(at.terminal)
-            }
-            _ => self.choose_message(at, sender, set_up, now)?,
-        };
+            } else {
+                self.choose_message(at, sender, set_up, now)?
+            };
         let (flits, receivers) =
             (self.design.packing.flits(message.bits), self.groups.count(&message));
         sender.outgoing.journey = self.journeys.begin(message, (flits, receivers), now);
@@ -124,7 +153,7 @@ impl Terminals {
         if self.sources.are_saturating() && !self.takes_turns(at) {
             self.sources.entered(at.terminal, now.saturating_sub(1));
         }
-        Some(())
+        Some((message, (flits, receivers)))
     }
 
     /// A reply, or else the best message from before `set_up` that this endpoint can take.

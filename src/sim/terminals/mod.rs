@@ -5,6 +5,7 @@ mod cutting;
 mod intakes;
 mod interleaving;
 mod memories;
+mod plain;
 mod processors;
 mod reassembly;
 mod receiving;
@@ -27,9 +28,9 @@ use super::sources::Sources;
 use super::supervision::Detours;
 use crate::base::Cycle;
 use crate::base::flit::{Flit, PacketId};
-use crate::base::mask::Mask;
 use crate::base::packet::Packets;
 use crate::base::random::{Purpose, Stream};
+use crate::base::roster::Roster;
 use crate::component::link::FlowControl;
 use crate::netlist::{Design, InterfaceDesign, RecoveryPlan, SendQueuesDesign};
 use crate::switch::design::Switching;
@@ -44,8 +45,8 @@ pub struct Terminals {
     /// The endpoints of one terminal.
     links_each: usize,
     send_queues: Option<SendQueuesDesign>,
-    /// Whether each has one link and one queue.
-    is_simple: bool,
+    /// If they are plain, the flits of each message.
+    plain_flits: Option<u32>,
     /// By terminal, the messages begun so far.
     pub begun: Vec<u64>,
     pub gate: Gate,
@@ -67,7 +68,7 @@ pub struct Terminals {
     /// Whether any link may take any message as soon as it is set up.
     takes_any: bool,
     /// The terminals that have something to send. The others rest until the agenda wakes them.
-    sending: Mask,
+    sending: Roster,
     agenda: Agenda,
     /// The packets that ended in this cycle, which keep their names to its end for those who watch.
     ended: Vec<PacketId>,
@@ -92,21 +93,21 @@ pub struct Terminals {
 }
 
 impl Terminals {
-    pub fn new(design: &Design, sources: Sources, home: &Region) -> Self {
+    pub fn new(design: &Design, mut sources: Sources, home: &Region) -> Self {
         let (count, graph, interface) = (design.terminals(), &design.graph, design.interface);
         let sender = |terminal| {
             let plan = design.link_plan(graph.leaving(End::Terminal(terminal)));
             Interface::new(design, terminal, &plan)
         };
         // Each terminal finds out for itself when its first message is due.
-        let mut sending = Mask::new(count as usize);
+        let mut sending = Roster::new(count as usize);
         (0..count as usize).for_each(|terminal| sending.insert(terminal));
         let deflects = design.bufferless() == Some(Switching::Deflection);
         Self {
             senders: (0..graph.terminals()).map(sender).collect(),
             links_each: (graph.terminals() / count) as usize,
             send_queues: design.send_queues.clone(),
-            is_simple: graph.terminals() == count && design.send_queues.is_none(),
+            plain_flits: plain::flits(design, &mut sources),
             begun: vec![0; count as usize],
             gate: Gate::new(count, design.routes.central.is_some()),
             detours: design.routes.recovery.map(|RecoveryPlan { resend, .. }| Detours {
@@ -133,7 +134,7 @@ impl Terminals {
                 && design.request_room() == 0
                 && interface.overhead.is_none(),
             sending,
-            agenda: Agenda::new(),
+            agenda: Agenda::new(count),
             ended: Vec::new(),
             flits_arrived: 0,
             arrivals: None,
@@ -151,6 +152,7 @@ impl Terminals {
     }
 
     pub fn offer(&mut self, message: Message, now: Cycle) {
+        self.plain_flits = None;
         if self.sources.offer(Message { created: now, ..message }) {
             self.agenda.book(now, now + self.design.setup_cycles, message.source);
         }
@@ -182,8 +184,10 @@ impl Terminals {
     /// Forgets what ended in the last cycle.
     #[inline]
     pub fn begin_cycle(&mut self, packets: &mut Packets) {
-        packets.remove_all(&mut self.ended);
-        self.journeys.begin_cycle();
+        if !self.ended.is_empty() {
+            packets.remove_all(&mut self.ended);
+            self.journeys.begin_cycle();
+        }
         self.arrivals.iter_mut().for_each(Vec::clear);
     }
 }

@@ -17,17 +17,18 @@ impl Terminals {
         let Links { flits, credits, backward, .. } = &mut regions[0].links;
         let backward = &backward[self.first_receiver..];
         for credit in credits.arrivals(now, Sink::Terminal) {
-            self.senders[credit.node as usize].receive_credit(credit.channel, now);
+            self.senders[credit.node() as usize].receive_credit(credit.channel(), now);
         }
         if let Some(arrivals) = &mut self.arrivals {
-            arrivals
-                .extend(flits.arriving(now, Sink::Terminal).iter().map(|it| (it.node, it.item)));
+            arrivals.extend(
+                flits.arriving(now, Sink::Terminal).iter().map(|it| (it.node(), it.item())),
+            );
         }
         let Some(mut intakes) = self.intakes.take() else {
             for it in flits.arrivals(now, Sink::Terminal) {
                 self.accept(
-                    (it.channel, it.item),
-                    (credits, backward[it.node as usize]),
+                    (it.channel(), it.item()),
+                    (credits, backward[it.node() as usize]),
                     packets,
                     now,
                 );
@@ -35,12 +36,12 @@ impl Terminals {
             return;
         };
         for it in flits.arrivals(now, Sink::Terminal) {
-            let packet = &packets[it.item];
+            let packet = &packets[it.item()];
             let is_request = packet.header.verb == Verb::Request
                 || (packet.is_last
                     && self.sources.is_answered(&self.journeys.get(packet.journey).message));
             let is_paid_for = packet.is_last && packet.header.verb != Verb::Request;
-            intakes.receive(it.node as usize, it.channel, it.item, (is_request, is_paid_for));
+            intakes.receive(it.node() as usize, it.channel(), it.item(), (is_request, is_paid_for));
         }
         intakes.take(now, |endpoint, channel, flit| {
             self.accept((channel, flit), (credits, backward[endpoint]), packets, now);

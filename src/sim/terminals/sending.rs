@@ -18,7 +18,7 @@ pub(super) struct Reach<'a> {
     pub now: Cycle,
     pub packets: &'a mut Packets,
     pub routing: &'a dyn Routing,
-    links: &'a mut Links,
+    pub links: &'a mut Links,
 }
 
 /// One of a terminal's links, and the send queue that is being filled.
@@ -39,11 +39,15 @@ impl Endpoint {
 impl Terminals {
     #[inline]
     pub fn tick(&mut self, network: &mut Network, now: Cycle) {
-        self.agenda.wake(now, |terminal| self.sending.insert(terminal as usize));
+        self.agenda.wake(now, &mut self.sending);
         if !self.sending.is_empty() {
             let Network { regions, packets, routing, .. } = network;
             let links = &mut regions[0].links;
-            self.tick_sending(Reach { now, packets, routing: &**routing, links });
+            let reach = Reach { now, packets, routing: &**routing, links };
+            match self.plain_flits {
+                Some(flits) => self.tick_plain(flits, reach),
+                None => self.tick_sending(reach),
+            }
         }
     }
 
@@ -54,7 +58,7 @@ impl Terminals {
         (self.sending, self.senders) = (sending, senders);
     }
 
-    /// Says whether the terminal has something to send in the next cycle too.
+    /// Says whether the terminal stays awake. If not, the agenda wakes it for its next message.
     #[inline(always)]
     fn tick_terminal(
         &mut self,
@@ -63,10 +67,10 @@ impl Terminals {
         reach: &mut Reach,
     ) -> bool {
         let (now, number) = (reach.now, terminal as usize);
-        let is_busy = if self.is_simple {
-            self.tick_endpoint(Endpoint::of(terminal, number), &mut senders[number], reach)
-        } else if self.send_queues.is_some() {
+        let is_busy = if self.send_queues.is_some() {
             self.tick_send_queues(terminal, senders, reach)
+        } else if self.links_each == 1 {
+            self.tick_endpoint(Endpoint::of(terminal, number), &mut senders[number], reach)
         } else {
             self.tick_links(terminal, 0, senders, reach, Self::tick_endpoint)
         };
@@ -74,10 +78,10 @@ impl Terminals {
             return true;
         }
         let due = self.sources.next_created(terminal).saturating_add(self.design.setup_cycles);
-        if (now + 2..NEVER).contains(&due) {
-            self.agenda.book(now + 1, due, terminal);
+        if due < NEVER {
+            self.agenda.book(now + 1, due.max(now + 1), terminal);
         }
-        due <= now + 1 || (self.packets_return && self.has_returned(terminal, now))
+        self.packets_return && self.has_returned(terminal, now)
     }
 
     /// A terminal's links take its messages in turn.

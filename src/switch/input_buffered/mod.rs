@@ -25,7 +25,7 @@ use std::hint::black_box;
 
 pub use refined::Refined;
 
-use super::design::SwitchDesign;
+use super::design::{Core, SwitchDesign};
 use super::inputs::lanes::Step;
 use super::inputs::{Inputs, Occupancy};
 use super::io::{Io, Pins, Rehearsal};
@@ -35,7 +35,7 @@ use super::site::Site;
 use super::stalls::Cause;
 use super::view::View;
 use super::{Machine, Switch, Wires};
-use crate::base::capacity::Capacity;
+use crate::base::capacity::{Any, Capacity, UpTo};
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
 use crate::base::{Channel, Cycle, Port, rarely};
@@ -46,10 +46,9 @@ use crate::component::describe::Reader;
 pub struct InputBuffered<A: Allocate> {
     inputs: Inputs<A::Capacity>,
     /// Without one there is a single channel, which a head takes by winning the switch.
-    vc_allocator: Option<A>,
+    vc_allocator: Option<A::ForChannels>,
     switch_allocator: A,
     outputs: OutputChannels<A::Capacity>,
-    channels: u8,
     vc_allocator_cycles: u8,
     /// From reaching the front of its lane until a lone head wins the switch.
     head_cycles: u16,
@@ -70,9 +69,9 @@ fn allocator_sizes(design: &SwitchDesign, site: &Site) -> (Size, Size) {
     (ports, Size { inputs, choices: channels, outputs, overlapping: false })
 }
 
-/// The form that is quickest to simulate. The host predicts best if neighbours share one, so a
-/// switch takes the room for `widest` ports, unless that is much.
-pub fn build(design: &SwitchDesign, site: &Site, widest: usize, seed: u32) -> Switch {
+/// The entries that its arrays need, if its allocators can be compact. The host predicts best if
+/// neighbours share a form, so a switch takes the room for `widest` ports, unless that is much.
+fn compact_size(design: &SwitchDesign, site: &Site, widest: usize) -> Option<usize> {
     let (switch_size, channel_size) = allocator_sizes(design, site);
     let lanes = |ports: usize| ports * usize::from(design.channels()).next_power_of_two();
     // A head that gets its channel in no time bids after the other lanes of its input have.
@@ -80,11 +79,29 @@ pub fn build(design: &SwitchDesign, site: &Site, widest: usize, seed: u32) -> Sw
     let is_compact = !is_chained
         && design.switch_allocator.can_be_compact(switch_size)
         && design.vc_allocator.is_none_or(|it| it.can_be_compact(channel_size));
-    let needed = lanes(site.inputs.len()).max(switch_size.outputs).max(channel_size.outputs);
-    match is_compact.then_some(needed.max(lanes(widest).min(32))) {
-        Some(..=16) => Box::new(InputBuffered::<Compact<16>>::new(design, site, seed)),
-        Some(..=32) => Box::new(InputBuffered::<Compact<32>>::new(design, site, seed)),
-        Some(..=64) => Box::new(InputBuffered::<Compact<64>>::new(design, site, seed)),
+    let needed = lanes(site.inputs.len()).max(lanes(site.outputs.len()));
+    is_compact.then_some(needed.max(lanes(widest).min(32)))
+}
+
+/// That and the bits of its channels, if it is [`Plain`](crate::base::capacity::Plain).
+pub fn plain_size(design: &SwitchDesign, site: &Site, widest: usize) -> Option<(usize, u8)> {
+    let is_plain = matches!(design.core(), Core::InputBuffered)
+        && !super::has_stages(design, site)
+        && design.channels().is_power_of_two()
+        && site.inputs.iter().chain(&site.outputs).all(|plan| plan.credits <= u8::MAX.into())
+        && design.route_cycles == 0
+        && design.vc_allocator.is_none_or(|it| it.cycles == 1)
+        && !OutputChannels::<Any>::need_rules(&design.crossbar_outputs(site));
+    let size = compact_size(design, site, widest).filter(|_| is_plain)?;
+    Some((size, design.channels().ilog2() as u8))
+}
+
+/// The form that is quickest to simulate by itself.
+pub fn build(design: &SwitchDesign, site: &Site, widest: usize, seed: u32) -> Switch {
+    match compact_size(design, site, widest) {
+        Some(..=16) => Box::new(InputBuffered::<Compact<UpTo<16>>>::new(design, site, seed)),
+        Some(..=32) => Box::new(InputBuffered::<Compact<UpTo<32>>>::new(design, site, seed)),
+        Some(..=64) => Box::new(InputBuffered::<Compact<UpTo<64>>>::new(design, site, seed)),
         _ => Box::new(InputBuffered::<Allocator>::new(design, site, seed)),
     }
 }
@@ -98,10 +115,11 @@ impl<A: Allocate> InputBuffered<A> {
         let in_series = if design.ranking.speculative { 0 } else { vc_allocator_cycles };
         Self {
             inputs: Inputs::new(design, site),
-            vc_allocator: design.vc_allocator.map(|it| A::new(&it, channel_size, channel_seed)),
+            vc_allocator: design
+                .vc_allocator
+                .map(|it| Allocate::new(&it, channel_size, channel_seed)),
             switch_allocator: A::new(&design.switch_allocator, switch_size, seed),
             outputs: OutputChannels::new(&design.crossbar_outputs(site), design.channels()),
-            channels: design.channels(),
             vc_allocator_cycles,
             head_cycles: u16::from(design.route_cycles) + u16::from(in_series),
         }
@@ -115,6 +133,11 @@ impl<A: Allocate> InputBuffered<A> {
         self.evaluate(pins, wires);
         self.log_stalls(pins, wires);
         self.clock(pins, wires);
+    }
+
+    #[inline(always)]
+    fn allocates_channels(&self) -> bool {
+        A::Capacity::CHANNELS > Some(1) || self.vc_allocator.is_some()
     }
 
     /// The grant of a flit that can go and is alone in the switch, which needs no contest.
@@ -136,8 +159,10 @@ impl<A: Allocate> InputBuffered<A> {
     fn evaluate(&self, pins: &(impl Pins + ?Sized), wires: &mut Wires) {
         let now = pins.lookup().now;
         let Wires { waiting, channels, crossbar, .. } = wires;
-        waiting.clear();
-        A::begin(channels);
+        if !A::Capacity::IS_PLAIN {
+            waiting.clear();
+        }
+        A::ForChannels::begin(channels);
         A::begin(crossbar);
         let (lanes, occupied) = (&self.inputs.lanes, self.inputs.buffer.occupied());
         for word in 0..occupied.words() {
@@ -151,24 +176,33 @@ impl<A: Allocate> InputBuffered<A> {
                 let route = self.inputs.route(lane, pins.lookup());
                 let (output, free) =
                     (route.output, route.channels & self.outputs.free(route.output));
-                match self.vc_allocator {
-                    Some(_) => self.bid_for_channel(lane, output, free, channels),
-                    None => self.bid_for_switch(lane as Port, free, |_| (output, 0), now, crossbar),
+                if self.allocates_channels() {
+                    self.bid_for_channel(lane, output, free, channels);
+                } else {
+                    self.bid_for_switch(
+                        (steps.first_lane, free << bit),
+                        |_| (output, 0),
+                        now,
+                        crossbar,
+                    );
                 }
             }
-            for (input, ready) in lanes.by_input(steps.first_lane, steps.cross) {
-                self.bid_for_switch(input, ready, |lane| lanes.target(lane), now, crossbar);
-            }
+            self.bid_for_switch(
+                (steps.first_lane, steps.cross),
+                |lane| lanes.target(lane),
+                now,
+                crossbar,
+            );
         }
         let age = |request| self.inputs.age(request, pins.lookup());
         if let Some(vc_allocator) = &self.vc_allocator {
             vc_allocator.allocate(channels, age);
-            if self.vc_allocator_cycles == 0 {
+            if !A::Capacity::IS_PLAIN && self.vc_allocator_cycles == 0 {
                 rarely();
-                for grant in A::grants(channels) {
-                    let (input, channel) = lanes.place(grant.queue as usize);
+                for grant in vc_allocator.grants(channels) {
+                    let lane = grant.queue as usize;
                     let target = |_| (grant.port, grant.choice as Channel);
-                    self.bid_for_switch(input, 1 << channel, target, now, crossbar);
+                    self.bid_for_switch((lane / 64 * 64, 1 << (lane % 64)), target, now, crossbar);
                 }
             }
         }
@@ -180,37 +214,38 @@ impl<A: Allocate> InputBuffered<A> {
     fn bid_for_channel(&self, lane: usize, port: Port, free: u64, channels: &mut Matching) {
         let Some(vc_allocator) = &self.vc_allocator else { return };
         let (input, channel) = self.inputs.lanes.place(lane);
-        let input = input * u16::from(self.channels) + u16::from(channel);
-        vc_allocator.request(channels, input, free, |choice| {
+        let input = self.outputs.index(input, channel) as u16;
+        vc_allocator.request(channels, lane, free, |choice| {
             let output = self.outputs.index(port, choice as Channel) as u16;
-            Some(Request { input, choice, output, port, queue: lane as u32 })
+            Some(Request { input, choice: choice as u16, output, port, queue: lane as u32 })
         });
     }
 
-    /// The `ready` channels of an input each ask for their output, if there is room at its far end.
+    /// The `ready` lanes of a word each ask for their output, if there is room at its far end.
     #[inline(always)]
     fn bid_for_switch(
         &self,
-        input: Port,
-        ready: u64,
+        (first_lane, ready): (usize, u64),
         target: impl Fn(usize) -> (Port, Channel),
         now: Cycle,
         crossbar: &mut Matching,
     ) {
-        self.switch_allocator.request(crossbar, input, ready, |choice| {
-            let lane = self.inputs.lanes.number(input, choice as Channel);
+        self.switch_allocator.request(crossbar, first_lane, ready, |bit| {
+            let lane = first_lane + bit;
+            let (input, choice) = self.inputs.lanes.place(lane);
             let (output, channel) = target(lane);
-            let request = Request { input, choice, output, port: output, queue: lane as u32 };
+            let request =
+                Request { input, choice: choice.into(), output, port: output, queue: lane as u32 };
             self.outputs.can_send(output, channel, now).then_some(request)
         });
     }
 
     #[inline(always)]
     fn log_stalls(&self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
-        let Self { inputs, outputs, vc_allocator, .. } = self;
+        let Self { inputs, outputs, .. } = self;
         inputs.log_stalls_of::<A, _>(pins, wires, |lane, pins| match inputs.lanes.held(lane) {
             Some((output, channel)) => outputs.why_not_sent(output, channel, pins.lookup().now),
-            None if vc_allocator.is_some() && !outputs.have_rules() => Cause::NoChannel,
+            None if self.allocates_channels() && !outputs.have_rules() => Cause::NoChannel,
             None => inputs.why_stalled(lane, outputs, pins.lookup()),
         });
     }
@@ -218,13 +253,13 @@ impl<A: Allocate> InputBuffered<A> {
     /// The clock edge.
     #[inline(always)]
     fn clock(&mut self, pins: &mut (impl Pins + ?Sized), wires: &Wires) {
-        for &lane in &wires.waiting {
+        for &lane in wires.waiting.iter().filter(|_| !A::Capacity::IS_PLAIN) {
             rarely();
             self.inputs.lanes.count_down(lane);
         }
         self.take_channels(pins, &wires.channels);
         self.switch_allocator.matched(&wires.crossbar);
-        for grant in A::grants(&wires.crossbar) {
+        for grant in self.switch_allocator.grants(&wires.crossbar) {
             self.forward(pins, grant);
         }
     }
@@ -239,8 +274,9 @@ impl<A: Allocate> InputBuffered<A> {
 
     #[inline(always)]
     fn take_channels(&mut self, pins: &mut (impl Pins + ?Sized), channels: &Matching) {
-        self.vc_allocator.iter_mut().for_each(|allocator| allocator.matched(channels));
-        for grant in A::grants(channels) {
+        let Some(allocator) = &mut self.vc_allocator else { return };
+        allocator.matched(channels);
+        for grant in allocator.grants(channels) {
             self.vc_allocator.iter_mut().for_each(|allocator| allocator.granted(grant));
             self.hold(pins, grant.queue as usize, grant.port, grant.choice as Channel);
         }
@@ -250,11 +286,12 @@ impl<A: Allocate> InputBuffered<A> {
     #[inline(always)]
     fn cross(&mut self, pins: &mut (impl Pins + ?Sized), grant: Request) -> (Channel, Flit) {
         let lane = grant.queue as usize;
-        if self.vc_allocator.is_none() && self.inputs.lanes.held(lane).is_none() {
+        if !self.allocates_channels() && self.inputs.lanes.held(lane).is_none() {
             self.hold(pins, lane, grant.port, 0);
         }
-        let (channel, flit) = self.inputs.forward(lane);
-        self.outputs.spend(grant.port, channel, flit.is_tail(), pins.lookup().now);
+        let (output, channel) = self.inputs.lanes.target(lane);
+        let (_, flit) = self.inputs.forward(lane);
+        self.outputs.spend(output, channel, flit.is_tail(), pins.lookup().now);
         (channel, flit)
     }
 
@@ -278,22 +315,23 @@ impl<A: Allocate> Machine for InputBuffered<A> {
         &self.inputs
     }
 
+    #[inline(always)]
     fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
         self.inputs.receive(input, channel, flit);
     }
 
+    #[inline(always)]
     fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
         self.outputs.receive(output, channel, now);
     }
 
+    #[inline(always)]
     fn warm(&self) {
         let Inputs { buffer, lanes, .. } = &self.inputs;
         if A::Capacity::FITS_A_WORD {
-            let (last, queues) = (lanes.count() - 1, (0..lanes.count()).step_by(2));
-            let flits = queues.fold(buffer.len(last), |flits, lane| flits | buffer.len(lane));
-            black_box((flits, buffer.occupied().word(0), lanes.target(0), self.channels));
-            black_box((self.outputs.free(0), self.outputs.own_room(0, 0)));
-            self.vc_allocator.iter().chain([&self.switch_allocator]).for_each(A::warm);
+            black_box(buffer.warm(lanes.count()) ^ lanes.warm() ^ self.outputs.warm());
+            self.vc_allocator.iter().for_each(Allocate::warm);
+            self.switch_allocator.warm();
         }
     }
 
@@ -301,6 +339,7 @@ impl<A: Allocate> Machine for InputBuffered<A> {
         self.cycle(pins, wires);
     }
 
+    #[inline(always)]
     fn tick_in_network(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
         self.cycle(io, wires);
         !self.inputs.is_empty()

@@ -1,7 +1,7 @@
 //! The control of each virtual channel of each input.
 
-use crate::base::capacity::{Any, Capacity};
-use crate::base::mask::{Mask, low_bits};
+use crate::base::capacity::{Any, Capacity, Number};
+use crate::base::mask::{Fields, Mask};
 use crate::base::{Channel, Port, bits_for, rarely};
 use crate::component::describe::{Cell, Reader, Value};
 
@@ -14,21 +14,18 @@ use crate::component::describe::{Cell, Reader, Value};
 /// Each input takes a power of two of lane numbers, so its lanes are bits of one word of a mask.
 #[derive(Debug, Clone)]
 pub struct Lanes<C: Capacity = Any> {
-    lanes: C::Array<Lane>,
+    lanes: C::Array<Lane<C::Lane>>,
     count: u32,
     holding: Mask<C>,
     /// Those whose timers have not run out.
     waiting: Mask<C>,
-    channel_bits: u8,
-    /// A mask of the first input's lanes.
-    one_input: u64,
+    inputs: C::Fields,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-#[repr(align(4))]
-struct Lane {
-    output: Port,
-    output_channel: Channel,
+struct Lane<N> {
+    /// Its output's channel, numbered as a lane is.
+    exit: N,
     timer: u8,
 }
 
@@ -51,8 +48,8 @@ pub struct Steps {
 
 impl<C: Capacity> Lanes<C> {
     pub fn new(inputs: usize, channels: u8, route_cycles: u8) -> Self {
-        let channel_bits = bits_for(channels.into()) as u8;
-        let count = inputs << channel_bits;
+        let fields = Fields::for_values(channels.into());
+        let count = fields.number(inputs, 0);
         let mut waiting = Mask::new(count);
         (0..count).for_each(|lane| waiting.insert_if(lane, route_cycles > 0));
         let lanes =
@@ -62,8 +59,7 @@ impl<C: Capacity> Lanes<C> {
             count: count as u32,
             holding: Mask::new(count),
             waiting,
-            channel_bits,
-            one_input: low_bits(1 << channel_bits),
+            inputs: fields.into(),
         }
     }
 
@@ -72,39 +68,33 @@ impl<C: Capacity> Lanes<C> {
     }
 
     #[inline(always)]
+    fn waiting(&self, word: usize) -> u64 {
+        if C::IS_PLAIN { 0 } else { self.waiting.word(word) }
+    }
+
+    #[inline(always)]
     pub fn number(&self, input: Port, channel: Channel) -> usize {
-        usize::from(input) << self.channel_bits | usize::from(channel)
+        C::fields(self.inputs).number(input.into(), channel.into())
     }
 
     #[inline(always)]
     pub fn place(&self, lane: usize) -> (Port, Channel) {
-        ((lane >> self.channel_bits) as Port, (lane & ((1 << self.channel_bits) - 1)) as Channel)
+        let (input, channel) = C::fields(self.inputs).place(lane);
+        (input as Port, channel as Channel)
     }
 
     #[inline(always)]
     pub fn steps(&self, occupied: &Mask<C>, word: usize) -> Steps {
-        let (occupied, waiting) = (occupied.word(word), self.waiting.word(word));
+        let (occupied, waiting) = (occupied.word(word), self.waiting(word));
         let (ready, holding) = (occupied & !waiting, self.holding.word(word));
         let (route, cross) = (ready & !holding, ready & holding);
         Steps { first_lane: 64 * word, wait: occupied & waiting, route, cross }
     }
 
-    /// Each input with a lane in one word of a mask, and a mask of those of its channels.
-    #[inline(always)]
-    pub fn by_input(&self, first_lane: usize, mut lanes: u64) -> impl Iterator<Item = (Port, u64)> {
-        let (bits, one_input) = (self.channel_bits, self.one_input);
-        std::iter::from_fn(move || {
-            let start = (lanes != 0).then(|| lanes.trailing_zeros() >> bits << bits)?;
-            let channels = lanes >> start & one_input;
-            lanes ^= channels << start;
-            Some((((first_lane + start as usize) >> bits) as Port, channels))
-        })
-    }
-
     #[inline(always)]
     pub fn step(&self, lane: usize) -> Step {
         match self.held(lane) {
-            _ if self.waiting.contains(lane) => Step::Wait,
+            _ if !C::IS_PLAIN && self.waiting.contains(lane) => Step::Wait,
             Some((output, channel)) => Step::Cross(output, channel),
             None => Step::Route,
         }
@@ -118,8 +108,13 @@ impl<C: Capacity> Lanes<C> {
     /// The output channel of a lane that holds one.
     #[inline(always)]
     pub fn target(&self, lane: usize) -> (Port, Channel) {
-        let Lane { output, output_channel, .. } = self.lanes[lane];
-        (output, output_channel)
+        self.place(self.lanes[lane].exit.into() as usize)
+    }
+
+    /// As [`FifoBank::warm`](crate::component::fifo::FifoBank::warm).
+    #[inline(always)]
+    pub fn warm(&self) -> u32 {
+        (self.holding.word(0) ^ self.lanes[0].exit.into()) as u32
     }
 
     #[inline(always)]
@@ -131,9 +126,9 @@ impl<C: Capacity> Lanes<C> {
     /// The clock edge at which the head is granted a channel. It is the first of the allocator's.
     #[inline(always)]
     pub fn hold(&mut self, lane: usize, output: Port, channel: Channel, allocator_cycles: u8) {
-        self.lanes[lane] = Lane { output, output_channel: channel, timer: 0 };
+        self.lanes[lane] = Lane { exit: Number::of(self.number(output, channel) as u64), timer: 0 };
         self.holding.insert(lane);
-        if allocator_cycles > 1 {
+        if !C::IS_PLAIN && allocator_cycles > 1 {
             rarely();
             self.wait(lane, allocator_cycles - 1);
         }
@@ -148,11 +143,11 @@ impl<C: Capacity> Lanes<C> {
     #[inline(always)]
     pub fn forward(&mut self, lane: usize, is_tail: bool, route_cycles: u8) -> Channel {
         self.holding.remove_if(lane, is_tail);
-        if route_cycles > 0 {
+        if !C::IS_PLAIN && route_cycles > 0 {
             rarely();
             self.wait(lane, route_cycles * u8::from(is_tail));
         }
-        self.lanes[lane].output_channel
+        self.target(lane).1
     }
 
     #[inline(always)]
@@ -183,7 +178,7 @@ mod tests {
 
     #[test]
     fn a_packet_waits_routes_waits_crosses_and_starts_the_next_over() {
-        let mut lanes: Lanes = Lanes::new(1, 1, 1);
+        let mut lanes: Lanes = Lanes::new(1, 4, 1);
         assert_eq!(lanes.step(0), Step::Wait);
         lanes.count_down(0);
         assert_eq!(lanes.step(0), Step::Route);
@@ -197,10 +192,8 @@ mod tests {
     }
 
     #[test]
-    fn lanes_are_gathered_by_input() {
+    fn a_lane_knows_its_input_and_channel() {
         let lanes: Lanes = Lanes::new(40, 3, 0);
         assert_eq!(lanes.place(lanes.number(17, 2)), (17, 2));
-        assert!(lanes.by_input(64, 0b0101_0000_0010).eq([(16, 0b010), (18, 0b101)]));
-        assert!(<Lanes>::new(2, 64, 0).by_input(64, 1 << 63).eq([(1, 1 << 63)]));
     }
 }

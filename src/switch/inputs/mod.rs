@@ -22,7 +22,7 @@ use super::io::{Lookup, Pins};
 use super::output_channels::OutputChannels;
 use super::queue::Queue;
 use super::site::Site;
-use super::stalls::{Cause, Stalls};
+use super::stalls::Cause;
 use crate::base::capacity::{Any, Capacity};
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
@@ -148,7 +148,9 @@ impl<C: Capacity> Inputs<C> {
     /// The clock edge at which a head is granted a channel, by an allocator of some `cycles`.
     #[inline(always)]
     pub fn hold(&mut self, lane: usize, output: Port, channel: Channel, cycles: u8) {
-        self.gate.note(lane, false);
+        if !C::IS_PLAIN {
+            self.gate.note(lane, false);
+        }
         self.lanes.hold(lane, output, channel, cycles);
     }
 
@@ -187,11 +189,10 @@ impl<C: Capacity> Inputs<C> {
         Wires { channels, crossbar, served, .. }: &mut Wires,
         why: impl Fn(usize, &P) -> Cause,
     ) {
-        if !pins.measures_stalls() {
+        if pins.stalls().is_none() {
             return;
         }
         let occupied = self.buffer.occupied();
-        let mut stalls = Stalls::default();
         let lanes =
             || channels.grants().iter().chain(crossbar.grants()).map(|it| it.queue as usize);
         let words = occupied.words();
@@ -202,19 +203,23 @@ impl<C: Capacity> Inputs<C> {
         }
         for word in 0..words {
             let steps = self.lanes.steps(occupied, word);
-            let served =
-                if words > 1 { served[word] } else { A::queues(channels) | A::queues(crossbar) };
+            let served = if words > 1 {
+                served[word]
+            } else {
+                A::ForChannels::queues(channels) | A::queues(crossbar)
+            };
             for bit in ones((steps.cross | steps.route) & !served) {
                 let lane = steps.first_lane + bit;
-                if self.gate.is_open() || {
+                if C::IS_PLAIN || self.gate.is_open() || {
                     rarely();
                     self.is_admitted(lane, pins.lookup())
                 } {
-                    stalls.count(why(lane, pins), self.buffer.holds_several_packets(lane));
+                    let (cause, blocks) =
+                        (why(lane, pins), self.buffer.holds_several_packets(lane));
+                    pins.stalls().into_iter().for_each(|stalls| stalls.count(cause, blocks));
                 }
             }
         }
-        pins.log_stalls(stalls);
     }
 }
 

@@ -110,12 +110,8 @@ impl Pins for Within<'_> {
         self.pins.log_hop(head, output, edges.div_ceil(self.ticks).into());
     }
 
-    fn measures_stalls(&self) -> bool {
-        self.pins.measures_stalls()
-    }
-
-    fn log_stalls(&mut self, stalls: Stalls) {
-        self.pins.log_stalls(stalls);
+    fn stalls(&mut self) -> Option<&mut Stalls> {
+        self.pins.stalls()
     }
 }
 

@@ -166,7 +166,7 @@ impl OutputBuffers {
                 core.receive_credit(output, channel, now);
             }
         }
-        if stalls != Stalls::default() && pins.measures_stalls() {
+        if stalls != Stalls::default() {
             pins.log_stalls(stalls);
         }
     }

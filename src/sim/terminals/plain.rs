@@ -1,0 +1,90 @@
+//! The clock edge of plain terminals: the steps of `sending` and `cutting`, less all that they never need.
+//!
+//! Each has one link and one queue, and sends one plain generator's messages as one packet each. Most
+//! runs have such terminals, and on a single switch they are most of the work.
+
+use super::Terminals;
+use super::sending::Reach;
+use crate::base::TerminalId;
+use crate::base::flit::Flit;
+use crate::base::packet::{Header, Packet, Trail};
+use crate::netlist::Design;
+use crate::sim::sources::Sources;
+use crate::traffic::synthetic::NEVER;
+
+/// If a design's terminals are plain, the flits of each message.
+pub fn flits(design: &Design, sources: &mut Sources) -> Option<u32> {
+    let interface = &design.interface;
+    let flits = interface.packing.flits(sources.sole_generator()?.plain_bits()?);
+    let is_plain = design.graph.terminals() == design.terminals()
+        && design.send_queues.is_none()
+        && (interface.retry.is_none()
+            && interface.overhead.is_none()
+            && !interface.stamps_creation)
+        && design.routes.entry_channels().is_empty()
+        && !design.is_supervised();
+    Some(interface.packing.packet(flits)).filter(|&packet| is_plain && flits == u64::from(packet))
+}
+
+impl Terminals {
+    #[inline(never)]
+    pub(super) fn tick_plain(&mut self, flits: u32, Reach { now, packets, routing, links }: Reach) {
+        let Self { sending, senders, sources, journeys, agenda, via_streams, .. } = self;
+        let Some(generator) = sources.sole_generator() else { return };
+        let setup_cycles = self.design.setup_cycles;
+        let set_up = (now + 1).saturating_sub(setup_cycles);
+        sending.retain(
+            #[inline(always)]
+            |number| {
+                let (source, sender) = (number as TerminalId, &mut senders[number]);
+                let link = self.first_link + number;
+                if !sender.outgoing.is_sending()
+                    && let Some(channel) = sender.next_channel(now)
+                    && packets.len() < Flit::PACKETS
+                    && let Some(message) = generator.take_plain(source, set_up)
+                {
+                    let (destination, class) =
+                        (message.destination, message.class.min(self.last_class));
+                    let journey = journeys.begin(message, (flits.into(), 1), now);
+                    let draw = |stream| routing.draw(source, destination, stream);
+                    let via = via_streams.get_mut(number).map_or(0, draw);
+                    let header = Header {
+                        destination,
+                        source,
+                        via,
+                        length: flits,
+                        class,
+                        ..Header::default()
+                    };
+                    let packet = packets.insert(Packet {
+                        header,
+                        journey,
+                        goal: destination,
+                        is_last: true,
+                    });
+                    self.begun[number] += 1;
+                    sender.outgoing.journey = journey;
+                    sender.begin(channel, packet, flits);
+                }
+                if sender.outgoing.is_sending()
+                    && let Some((channel, flit)) = sender.send(now)
+                {
+                    if flit.is_head() {
+                        let link = &mut links.forward[link];
+                        link.packets += 1;
+                        packets[flit].header.stamp = now as u16;
+                        let propagation = link.pipe.delay() + sender.call_cycles();
+                        packets.set_trail(flit.packet(), Trail { hops: 0, propagation });
+                    }
+                    links.send(now, link, channel, flit);
+                }
+                if !sender.outgoing.is_sending()
+                    && let due @ ..NEVER = generator.next_created(source)
+                {
+                    agenda.book(now + 1, (due + setup_cycles).max(now + 1), source);
+                }
+                sender.outgoing.is_sending()
+            },
+        );
+    }
+}

@@ -1,0 +1,193 @@
+//! Some neighbouring switches, and the loops that tick them.
+//!
+//! If all are plain and of one size, they lie side by side in memory and the loops are compiled for
+//! them alone. That changes the speed, and nothing else.
+
+use std::fmt::Debug;
+
+use super::design::SwitchDesign;
+use super::input_buffered::{InputBuffered, plain_size};
+use super::io::{Io, Links, Socket};
+use super::site::Site;
+use super::{Machine, Switch, Wires};
+use crate::base::capacity::Plain;
+use crate::base::flit::Flit;
+use crate::base::mask::ones;
+use crate::base::roster::Roster;
+use crate::component::allocator::Compact;
+use crate::component::link::Arrival;
+
+/// A switch that is to be built.
+pub struct Order<'a> {
+    pub design: &'a SwitchDesign,
+    pub site: Site,
+    pub seed: u32,
+    pub socket: Socket,
+}
+
+/// What arrives at some switches in one cycle.
+#[derive(Debug, Clone, Default)]
+pub struct Arrivals {
+    pub flits: Vec<Arrival<Flit>>,
+    pub credits: Vec<Arrival<()>>,
+}
+
+/// Few enough switches to stay in the host's cache.
+pub const BLOCK: usize = Roster::WORD;
+
+pub trait Bank: Debug + Send + Sync {
+    fn len(&self) -> usize;
+
+    fn switch(&self, index: usize) -> &(dyn Machine + 'static);
+
+    fn switch_mut(&mut self, index: usize) -> (&mut dyn Machine, Socket);
+
+    /// Writes flits and credits into their switches. A flit wakes its switch.
+    fn receive(
+        &mut self,
+        arrivals: (&[Arrival<Flit>], &[Arrival<()>]),
+        now: u64,
+        awake: &mut Roster,
+    );
+
+    /// Ticks the switches of one block that are awake, and says how many they were.
+    fn tick(&mut self, block: usize, awake: &mut u64, io: &mut Io, wires: &mut Wires) -> u64;
+
+    /// Brings some switches of a block into the host's cache.
+    fn warm(&mut self, block: usize, awake: u64, links: &Links);
+}
+
+/// `widest` is the most ports that any of them has.
+pub fn build<'a>(
+    orders: impl ExactSizeIterator<Item = Order<'a>> + Clone,
+    widest: usize,
+) -> Box<dyn Bank> {
+    let first = orders.clone().next().and_then(|it| plain_size(it.design, &it.site, widest));
+    let plain = match first {
+        Some((..=16, 0)) => all_plain::<16, 0>(orders.clone(), widest),
+        Some((..=64, 0)) => all_plain::<64, 0>(orders.clone(), widest),
+        Some((..=16, 1)) => all_plain::<16, 1>(orders.clone(), widest),
+        Some((..=64, 1)) => all_plain::<64, 1>(orders.clone(), widest),
+        Some((..=32, 2)) => all_plain::<32, 2>(orders.clone(), widest),
+        Some((..=64, 2)) => all_plain::<64, 2>(orders.clone(), widest),
+        Some((..=64, 3)) => all_plain::<64, 3>(orders.clone(), widest),
+        _ => None,
+    };
+    let boxed = |it: Order| (super::build(it.design, &it.site, widest, it.seed), it.socket);
+    plain.unwrap_or_else(|| Box::new(Vec::from_iter(orders.map(boxed))))
+}
+
+fn all_plain<'a, const N: usize, const CHANNEL_BITS: u8>(
+    orders: impl ExactSizeIterator<Item = Order<'a>>,
+    widest: usize,
+) -> Option<Box<dyn Bank>> {
+    let mut switches = Vec::with_capacity(orders.len());
+    for Order { design, site, seed, socket } in orders {
+        plain_size(design, &site, widest).filter(|size| size.0 <= N && size.1 == CHANNEL_BITS)?;
+        let switch = InputBuffered::<Compact<Plain<N, CHANNEL_BITS>>>::new(design, &site, seed);
+        switches.push((switch, socket));
+    }
+    Some(Box::new(switches))
+}
+
+/// A switch, or a box with one of any kind.
+trait Holder: Debug + Send + Sync {
+    type Held: Machine + ?Sized;
+
+    fn shown(&self) -> &(dyn Machine + 'static);
+
+    fn erased(&mut self) -> &mut dyn Machine;
+
+    fn held(&mut self) -> &mut Self::Held;
+}
+
+impl<M: Machine + 'static> Holder for M {
+    type Held = M;
+
+    fn shown(&self) -> &(dyn Machine + 'static) {
+        self
+    }
+
+    fn erased(&mut self) -> &mut dyn Machine {
+        self
+    }
+
+    #[inline(always)]
+    fn held(&mut self) -> &mut M {
+        self
+    }
+}
+
+impl Holder for Switch {
+    type Held = dyn Machine;
+
+    fn shown(&self) -> &(dyn Machine + 'static) {
+        &**self
+    }
+
+    fn erased(&mut self) -> &mut dyn Machine {
+        &mut **self
+    }
+
+    #[inline(always)]
+    fn held(&mut self) -> &mut Self::Held {
+        &mut **self
+    }
+}
+
+impl<H: Holder> Bank for Vec<(H, Socket)> {
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    fn switch(&self, index: usize) -> &(dyn Machine + 'static) {
+        self[index].0.shown()
+    }
+
+    fn switch_mut(&mut self, index: usize) -> (&mut dyn Machine, Socket) {
+        let (switch, socket) = &mut self[index];
+        (switch.erased(), *socket)
+    }
+
+    fn receive(
+        &mut self,
+        (flits, credits): (&[Arrival<Flit>], &[Arrival<()>]),
+        now: u64,
+        awake: &mut Roster,
+    ) {
+        let switches = &mut self[..];
+        for flit in flits {
+            let switch = flit.node() as usize;
+            switches[switch].0.held().receive_flit(flit.port(), flit.channel(), flit.item());
+            awake.insert(switch);
+        }
+        for credit in credits {
+            switches[credit.node() as usize].0.held().receive_credit(
+                credit.port(),
+                credit.channel(),
+                now,
+            );
+        }
+    }
+
+    fn tick(&mut self, block: usize, awake: &mut u64, io: &mut Io, wires: &mut Wires) -> u64 {
+        let (switches, mut ticked, mut still_awake) = (&mut self[block * BLOCK..], 0, 0);
+        for index in ones(*awake) {
+            let (switch, socket) = &mut switches[index];
+            let io = &mut Io { socket, links: io.links, stalls: io.stalls, ..*io };
+            still_awake |= u64::from(switch.held().tick_in_network(io, wires)) << index;
+            ticked += 1;
+        }
+        *awake = still_awake;
+        ticked
+    }
+
+    fn warm(&mut self, block: usize, awake: u64, links: &Links) {
+        let switches = &mut self[block * BLOCK..];
+        for index in ones(awake) {
+            let (switch, socket) = &mut switches[index];
+            switch.held().warm();
+            links.warm(socket);
+        }
+    }
+}
