@@ -37,6 +37,11 @@ impl Gate {
         self.blocked.as_ref().is_some_and(|it| it.contains(queue))
     }
 
+    #[inline(always)]
+    pub fn remembers(&self) -> bool {
+        self.blocked.is_some()
+    }
+
     /// Whether it never holds a packet back.
     #[inline(always)]
     pub fn is_open(&self) -> bool {

@@ -100,15 +100,18 @@ impl Precedence {
     }
 
     /// Cuts the requests down to the grants.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(
         &self,
         (allocator, matching): (&Allocator, &mut Matching),
         claim: impl Fn(Request) -> Claim,
         age: impl Fn(Request) -> u16,
     ) {
-        self.sift(matching, &claim);
-        match self.for_arbiters() {
+        let has_rivals = matching.requests.len() > 1;
+        if has_rivals {
+            self.sift(matching, &claim);
+        }
+        match self.for_arbiters() * u16::from(has_rivals) {
             0 => allocator.allocate(matching, age),
             bits => allocator.allocate_by_tier(matching, age, |it| self.tier(it, claim(it)) & bits),
         }

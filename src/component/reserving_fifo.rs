@@ -43,6 +43,12 @@ impl ReservingFifo {
         self.slots[(position - self.read) as usize] = Some(flit);
     }
 
+    /// Reserves one slot and writes it.
+    #[inline]
+    pub fn push(&mut self, flit: Flit) {
+        self.slots.push_back(Some(flit));
+    }
+
     /// The clock edge that takes the front flit, which has been written.
     #[inline]
     pub fn pop(&mut self) -> Flit {

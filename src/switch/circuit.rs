@@ -15,7 +15,7 @@
 
 use super::design::{SwitchDesign, Switching};
 use super::inputs::{Inputs, Occupancy, request};
-use super::io::{Lookup, Pins};
+use super::io::{Io, Lookup, Pins};
 use super::output_channels::OutputChannels;
 use super::queue::{Obstacle, Obstacles, Queue};
 use super::site::Site;
@@ -83,7 +83,18 @@ impl Circuit {
         crossbar.requests.extend(probes.grants().iter().filter(|_| self.allocator_cycles == 0));
     }
 
-    fn clock(&mut self, pins: &mut dyn Pins, wires: &Wires) {
+    #[inline(always)]
+    fn cycle(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
+        self.evaluate(pins.lookup(), wires);
+        self.inputs.log_stalls(pins, wires, |lane, lookup| {
+            let is_free = self.outputs.free(self.inputs.route(lane, lookup).output) != 0;
+            if is_free { Cause::LostArbitration } else { Cause::NoChannel }
+        });
+        self.clock(pins, wires);
+    }
+
+    #[inline(always)]
+    fn clock(&mut self, pins: &mut (impl Pins + ?Sized), wires: &Wires) {
         let (now, route_cycles) = (pins.lookup().now, self.inputs.route_cycles);
         self.inputs.clock(wires);
         self.allocator.clock(&wires.channels);
@@ -141,12 +152,12 @@ impl Machine for Circuit {
     }
 
     fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
-        self.evaluate(pins.lookup(), wires);
-        self.inputs.log_stalls(pins, wires, |lane, lookup| {
-            let is_free = self.outputs.free(self.inputs.route(lane, lookup).output) != 0;
-            if is_free { Cause::LostArbitration } else { Cause::NoChannel }
-        });
-        self.clock(pins, wires);
+        self.cycle(pins, wires);
+    }
+
+    fn tick_in_network(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
+        self.cycle(io, wires);
+        !self.is_idle()
     }
 
     fn obstacles(&self, view: &View, stalled: &mut dyn FnMut(Queue, Obstacles)) {

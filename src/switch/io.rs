@@ -99,6 +99,7 @@ pub trait Pins {
     fn send(&mut self, output: Port, channel: Channel, flit: Flit);
 
     /// Sends it through one of the several ports that an output has with speed-up.
+    #[inline(always)]
     fn send_by(&mut self, _write_port: u16, output: Port, channel: Channel, flit: Flit) {
         self.send(output, channel, flit);
     }

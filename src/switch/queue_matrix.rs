@@ -15,7 +15,7 @@
 
 use super::design::{BufferDesign, SwitchDesign};
 use super::inputs::{Inputs, Occupancy};
-use super::io::{Lookup, Pins, Rehearsal};
+use super::io::{Io, Lookup, Pins, Rehearsal};
 use super::output_channels::OutputChannels;
 use super::queue::{Obstacle, Obstacles, Queue};
 use super::site::Site;
@@ -110,7 +110,8 @@ impl QueueMatrix {
     }
 
     /// Moves each input's front flit to its queue.
-    fn steer(&mut self, pins: &mut dyn Pins, wires: &mut Wires, stalls: &mut Stalls) {
+    #[inline(always)]
+    fn steer(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires, stalls: &mut Stalls) {
         self.inputs.survey(pins.lookup(), wires);
         self.inputs.clock(wires);
         for &lane in &wires.ready {
@@ -171,7 +172,17 @@ impl QueueMatrix {
         stalls.lost_arbitration += (asked - crossbar.grants().len()) as u64;
     }
 
-    fn clock(&mut self, pins: &mut dyn Pins, wires: &Wires) {
+    #[inline(always)]
+    fn cycle(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
+        let mut stalls = Stalls::default();
+        self.steer(pins, wires, &mut stalls);
+        self.evaluate(pins.lookup(), wires, &mut stalls);
+        self.clock(pins, wires);
+        pins.log_stalls(stalls);
+    }
+
+    #[inline(always)]
+    fn clock(&mut self, pins: &mut (impl Pins + ?Sized), wires: &Wires) {
         wires.ready.iter().for_each(|&queue| self.gate.note(queue, true));
         self.allocator.clock(&wires.crossbar);
         for &grant in wires.crossbar.grants() {
@@ -206,11 +217,12 @@ impl Machine for QueueMatrix {
     }
 
     fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
-        let mut stalls = Stalls::default();
-        self.steer(pins, wires, &mut stalls);
-        self.evaluate(pins.lookup(), wires, &mut stalls);
-        self.clock(pins, wires);
-        pins.log_stalls(stalls);
+        self.cycle(pins, wires);
+    }
+
+    fn tick_in_network(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
+        self.cycle(io, wires);
+        !self.is_idle()
     }
 
     fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {

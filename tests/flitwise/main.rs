@@ -26,6 +26,7 @@ mod program;
 mod reports;
 mod routing;
 mod schema;
+mod short_cuts;
 mod studies;
 mod supervision;
 mod support;

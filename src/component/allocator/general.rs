@@ -48,6 +48,11 @@ impl Allocate for Allocator {
     }
 
     #[inline(always)]
+    fn is_separable(&self) -> bool {
+        self.kind.is_separable()
+    }
+
+    #[inline(always)]
     fn begin(matching: &mut Matching) {
         matching.begin();
     }

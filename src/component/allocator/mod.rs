@@ -147,6 +147,7 @@ impl Matching {
     }
 
     /// Keeps the requests that win at a bank of arbiters that read no ages.
+    #[inline]
     pub fn arbitrate(&mut self, arbiters: &ArbiterBank, entry: impl Fn(Request) -> Entry) {
         arbiters.arbitrate(&mut self.requests, &mut self.contest, entry, |_| 0);
     }
@@ -180,8 +181,7 @@ pub type Shaping<Cycles> = (Size, Cycles, bool);
 
 /// What a switch asks of an allocator in each cycle, in this order.
 pub trait Allocate: Debug + Clone + Send + Sync + 'static {
-    /// How many queues and outputs it serves. If they fit a word, it grants a lone request whatever
-    /// its state.
+    /// How many queues and outputs it serves.
     type Capacity: Capacity;
     /// The channel allocator that goes with it.
     type ForChannels: Allocate<Capacity = Self::Capacity>;
@@ -190,6 +190,12 @@ pub trait Allocate: Debug + Clone + Send + Sync + 'static {
 
     /// Brings its arbiters into the host's cache.
     fn warm(&self) {}
+
+    /// Whether the whole clock edge for a lone request is to [grant](Self::granted) it.
+    #[inline(always)]
+    fn is_separable(&self) -> bool {
+        true
+    }
 
     fn begin(matching: &mut Matching);
 

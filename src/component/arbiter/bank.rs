@@ -36,7 +36,7 @@ impl Contest {
         if self.best.len() < arbiters {
             self.best.resize(arbiters, 0);
         }
-        self.round += 1 << u16::BITS;
+        self.round += 2 << u16::BITS;
         self.round
     }
 
@@ -82,6 +82,7 @@ impl ArbiterBank {
         age: impl Fn(R) -> u16,
     ) {
         match self {
+            _ if requests.len() < 2 => {}
             Self::RoundRobin(arbiters) => {
                 contest.keep_best(requests, arbiters.len(), |request| {
                     let Entry { arbiter, requester } = entry(request);
@@ -100,8 +101,13 @@ impl ArbiterBank {
         entry: impl Fn(R) -> Entry,
         age: impl Fn(R) -> u16,
     ) {
-        let round = contest.begin(arbiters.len());
+        let round = contest.begin(arbiters.len()) + 1;
         let Contest { best, sorted, bids, .. } = contest;
+        let is_first =
+            |&it: &R| std::mem::replace(&mut best[entry(it).arbiter], round - 1) != round - 1;
+        if requests.iter().all(is_first) {
+            return;
+        }
         sorted.clear();
         sorted.extend(requests.iter().map(|&r| (entry(r).arbiter, entry(r).requester, !age(r))));
         sorted.sort_unstable();

@@ -143,9 +143,10 @@ impl<A: Allocate> InputBuffered<A> {
     /// The grant of a flit that can go and is alone in the switch, which needs no contest.
     #[inline(always)]
     fn unopposed(&self, now: Cycle) -> Option<Request> {
-        let occupied = self.inputs.buffer.occupied().word(0);
-        let lane = (A::Capacity::FITS_A_WORD && occupied.is_power_of_two())
-            .then(|| occupied.trailing_zeros())?;
+        let occupied = self.inputs.buffer.occupied();
+        let is_alone = occupied.words() == 1 && occupied.word(0).is_power_of_two();
+        let lane = (is_alone && self.switch_allocator.is_separable())
+            .then(|| occupied.word(0).trailing_zeros())?;
         let Step::Cross(output, channel) = self.inputs.lanes.step(lane as usize) else {
             return None;
         };

@@ -23,7 +23,7 @@ use crate::component::precedence::{Claim, Precedence, Ranking, Sifting};
 use crate::routing::Selection;
 use crate::switch::design::SwitchDesign;
 use crate::switch::inputs::Occupancy;
-use crate::switch::io::{Lookup, Pins};
+use crate::switch::io::{Io, Lookup, Pins};
 use crate::switch::queue::{Obstacles, Queue};
 use crate::switch::site::Site;
 use crate::switch::view::View;
@@ -64,13 +64,16 @@ impl Refined {
     #[inline]
     fn crossing(&self, lane: usize, port: Port) -> Request {
         let (input, channel) = self.core.inputs.lanes.place(lane);
-        let channel = u16::from(channel);
+        let (channel, queue) = (u16::from(channel), lane as u32);
+        if (self.read_ports, self.write_ports) == (1, 1) {
+            return Request { input, choice: channel, output: port, port, queue };
+        }
         Request {
             input: input * self.read_ports + channel % self.read_ports,
             choice: channel / self.read_ports,
             output: port * self.write_ports + input % self.write_ports,
             port,
-            queue: lane as u32,
+            queue,
         }
     }
 
@@ -120,7 +123,20 @@ impl Refined {
         self.for_switch.allocate((&core.switch_allocator, crossbar), claim, age);
     }
 
-    fn clock(&mut self, pins: &mut dyn Pins, wires: &Wires) {
+    #[inline(always)]
+    fn cycle(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
+        if let Some(Request { queue, port, .. }) = self.core.unopposed(pins.lookup().now) {
+            let grant = self.crossing(queue as usize, port);
+            self.core.switch_allocator.granted(grant);
+            return self.forward(pins, grant);
+        }
+        self.evaluate(pins.lookup(), wires);
+        self.core.log_stalls(pins, wires);
+        self.clock(pins, wires);
+    }
+
+    #[inline(always)]
+    fn clock(&mut self, pins: &mut (impl Pins + ?Sized), wires: &Wires) {
         let (core, now) = (&mut self.core, pins.lookup().now);
         core.inputs.clock(wires);
         core.take_channels(pins, &wires.channels);
@@ -128,20 +144,27 @@ impl Refined {
         for &grant in wires.crossbar.grants() {
             let lane = grant.queue as usize;
             // A guess was wrong if its head got no channel, or one that has no credit.
-            let may_go = |(output, channel)| core.outputs.can_send(output, channel, now);
+            let may_go = |(output, channel)| self.core.outputs.can_send(output, channel, now);
             let Ranking { speculative, releases_at_gap, .. } = self.ranking;
-            if (speculative || releases_at_gap) && !core.inputs.lanes.held(lane).is_some_and(may_go)
+            if (speculative || releases_at_gap)
+                && !self.core.inputs.lanes.held(lane).is_some_and(may_go)
             {
                 self.for_switch.crossed(grant, true);
-                continue;
+            } else {
+                self.forward(pins, grant);
             }
-            let (channel, flit) = core.cross(pins, grant);
-            let is_at_gap = releases_at_gap && core.inputs.buffer.len(lane) == 0;
-            self.for_switch.crossed(grant, flit.is_tail() || is_at_gap);
-            pins.send_by(grant.output - grant.port * self.write_ports, grant.port, channel, flit);
-            let (input, channel) = core.inputs.lanes.place(lane);
-            pins.return_credit(input, channel);
         }
+    }
+
+    #[inline(always)]
+    fn forward(&mut self, pins: &mut (impl Pins + ?Sized), grant: Request) {
+        let (core, lane) = (&mut self.core, grant.queue as usize);
+        let (channel, flit) = core.cross(pins, grant);
+        let is_at_gap = self.ranking.releases_at_gap && core.inputs.buffer.len(lane) == 0;
+        self.for_switch.crossed(grant, flit.is_tail() || is_at_gap);
+        pins.send_by(grant.output - grant.port * self.write_ports, grant.port, channel, flit);
+        let (input, channel) = core.inputs.lanes.place(lane);
+        pins.return_credit(input, channel);
     }
 }
 
@@ -159,9 +182,12 @@ impl Machine for Refined {
     }
 
     fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
-        self.evaluate(pins.lookup(), wires);
-        self.core.log_stalls(pins, wires);
-        self.clock(pins, wires);
+        self.cycle(pins, wires);
+    }
+
+    fn tick_in_network(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
+        self.cycle(io, wires);
+        !self.core.inputs.is_empty()
     }
 
     fn obstacles(&self, view: &View, stalled: &mut dyn FnMut(Queue, Obstacles)) {

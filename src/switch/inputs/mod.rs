@@ -14,7 +14,7 @@ mod describe;
 pub mod lanes;
 mod obstacles;
 
-use lanes::{Lanes, Step};
+use lanes::{Lanes, Step, Steps};
 
 use super::Wires;
 use super::design::SwitchDesign;
@@ -126,20 +126,27 @@ impl<C: Capacity> Inputs<C> {
     }
 
     /// Begins a cycle by sorting the lanes into those that are ready and those whose timers run.
-    #[inline]
+    #[inline(always)]
     pub fn survey(&self, lookup: Lookup, wires: &mut Wires) {
         wires.begin();
         wires.ready.clear();
-        for lane in self.buffer.occupied().ones().filter(|&it| self.is_admitted(it, lookup)) {
-            let is_waiting = self.lanes.step(lane) == Step::Wait;
-            if is_waiting { &mut wires.waiting } else { &mut wires.ready }.push(lane);
+        let occupied = self.buffer.occupied();
+        for word in 0..occupied.words() {
+            let Steps { first_lane, wait, route, cross } = self.lanes.steps(occupied, word);
+            let is_admitted = |lane: &usize| self.gate.is_open() || self.is_admitted(*lane, lookup);
+            let admitted = |lanes| ones(lanes).map(|bit| first_lane + bit).filter(is_admitted);
+            admitted(wait).for_each(|lane| wires.waiting.push(lane));
+            admitted(route | cross).for_each(|lane| wires.ready.push(lane));
         }
     }
 
     /// The clock edge after a survey. Every ready head counts as blocked until it [holds](Self::hold).
-    #[inline]
+    #[inline(always)]
     pub fn clock(&mut self, wires: &Wires) {
         wires.waiting.iter().for_each(|&lane| self.lanes.count_down(lane));
+        if !self.gate.remembers() {
+            return;
+        }
         for &lane in &wires.ready {
             self.gate.note(lane, self.lanes.held(lane).is_none());
         }
@@ -174,7 +181,7 @@ impl<C: Capacity> Inputs<C> {
     #[inline(always)]
     pub fn log_stalls(
         &self,
-        pins: &mut dyn Pins,
+        pins: &mut (impl Pins + ?Sized),
         wires: &mut Wires,
         why: impl Fn(usize, Lookup) -> Cause,
     ) {

@@ -22,7 +22,7 @@ use returns::Returns;
 
 use super::design::{Speedup, SwitchDesign};
 use super::inputs::Occupancy;
-use super::io::{Lookup, Pins, Rehearsal};
+use super::io::{Io, Lookup, Pins, Rehearsal};
 use super::queue::{Obstacle, Obstacles, Queue};
 use super::site::{InFlight, Side, Site};
 use super::stalls::Stalls;
@@ -63,25 +63,39 @@ impl Staged {
         ticks_before(cycle + 1) - ticks_before(cycle)
     }
 
-    fn tick_core(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
+    #[inline(always)]
+    fn cycle(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
+        self.tick_core(pins, wires);
+        self.returns.iter_mut().for_each(|returns| returns.signal(pins));
+        self.output_buffers.iter_mut().for_each(|buffers| buffers.send(pins, &mut *self.core));
+        if self.ticks > Speedup::CYCLES {
+            for _ in 1..self.ticks_in(pins.lookup().now) {
+                self.tick_core(pins, wires);
+            }
+        }
+        self.bypass.iter_mut().for_each(|bypass| bypass.clock(&mut *self.core));
+    }
+
+    #[inline(always)]
+    fn tick_core(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
         let Self { core, returns, output_buffers, ticks, .. } = self;
         if !core.is_idle() {
             core.tick(&mut Within { pins, returns, output_buffers, ticks: *ticks }, wires);
         }
         returns.iter_mut().for_each(Returns::clock);
-        output_buffers.iter_mut().for_each(|buffers| buffers.clock(pins));
+        output_buffers.iter_mut().for_each(|buffers| buffers.clock(pins.lookup()));
     }
 }
 
 /// The pins that the core sees.
-struct Within<'a> {
-    pins: &'a mut dyn Pins,
+struct Within<'a, P: ?Sized> {
+    pins: &'a mut P,
     returns: &'a mut Option<Returns>,
     output_buffers: &'a mut Option<OutputBuffers>,
     ticks: u32,
 }
 
-impl Pins for Within<'_> {
+impl<P: Pins + ?Sized> Pins for Within<'_, P> {
     fn lookup(&self) -> Lookup<'_> {
         self.pins.lookup()
     }
@@ -173,15 +187,12 @@ impl Machine for Staged {
     }
 
     fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
-        self.tick_core(pins, wires);
-        self.returns.iter_mut().for_each(|returns| returns.signal(pins));
-        self.output_buffers
-            .iter_mut()
-            .for_each(|buffers| buffers.send(pins, &mut *self.core, wires));
-        if self.ticks > Speedup::CYCLES {
-            (1..self.ticks_in(pins.lookup().now)).for_each(|_| self.tick_core(pins, wires));
-        }
-        self.bypass.iter_mut().for_each(|bypass| bypass.clock(&mut *self.core));
+        self.cycle(pins, wires);
+    }
+
+    fn tick_in_network(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
+        self.cycle(io, wires);
+        !self.is_idle()
     }
 
     fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {

@@ -3,21 +3,20 @@
 use crate::base::flit::Flit;
 use crate::base::mask::{Mask, ones};
 use crate::base::{Channel, Port, bits_for};
-use crate::component::allocator::Request;
-use crate::component::arbiter::{ArbiterBank, Entry, ROUND_ROBIN};
+use crate::component::arbiter::{ArbiterBank, RoundRobin};
 use crate::component::delay::Delay;
 use crate::component::describe::{Cell, Reader, Value};
 use crate::component::fifo::FifoShape;
 use crate::component::gate::Gate;
 use crate::component::reserving_fifo::ReservingFifo;
+use crate::switch::Machine;
 use crate::switch::design::{Core, SwitchDesign};
 use crate::switch::io::{Lookup, Pins};
 use crate::switch::output_channels::OutputChannels;
 use crate::switch::queue::{Obstacles, Queue};
 use crate::switch::site::{Side, Site};
-use crate::switch::stalls::Stalls;
+use crate::switch::stalls::Cause;
 use crate::switch::view::View;
-use crate::switch::{Machine, Wires};
 
 /// A FIFO and a gate for each channel of each output, and a round-robin arbiter for each link.
 ///
@@ -36,7 +35,7 @@ pub struct OutputBuffers {
     /// The outputs that have such a channel.
     active: Mask,
     gate: Gate,
-    arbiters: ArbiterBank,
+    arbiters: Box<[RoundRobin]>,
     pub links: OutputChannels,
     /// Whether the core gets its credits from the links, and not as flits leave here.
     pub passes_credits: bool,
@@ -55,12 +54,13 @@ impl OutputBuffers {
             in_use: vec![0; outputs].into(),
             active: Mask::new(outputs),
             gate: Gate::new(design.switching.threshold(), outputs * channels),
-            arbiters: ArbiterBank::new(ROUND_ROBIN, std::iter::repeat_n(channels, outputs), 0),
+            arbiters: vec![RoundRobin::default(); outputs].into(),
             links: OutputChannels::new(&site.outputs, design.channels()),
             passes_credits: design.counts_link_credits,
         }
     }
 
+    #[inline]
     pub fn is_idle(&self) -> bool {
         self.crossing.is_empty() && self.active.is_empty()
     }
@@ -77,22 +77,22 @@ impl OutputBuffers {
     }
 
     /// An edge of the core's clock, which writes the flits that have crossed.
-    pub fn clock(&mut self, pins: &dyn Pins) {
+    #[inline(always)]
+    pub fn clock(&mut self, lookup: Lookup) {
         while let Some((write_port, output, channel, flit)) = self.crossing.leave() {
             let fifo = &mut self.fifos[self.links.index(output, channel)];
             let port = usize::from(output) * self.write_ports + usize::from(write_port);
-            let position = match self.positions.get_mut(port) {
+            match self.positions.get_mut(port) {
                 Some(next) => {
                     *next = if flit.is_head() {
-                        fifo.reserve(pins.lookup().header(flit).length)
+                        fifo.reserve(lookup.header(flit).length)
                     } else {
                         *next + 1
                     };
-                    *next
+                    fifo.write(*next, flit);
                 }
-                None => fifo.reserve(1),
-            };
-            fifo.write(position, flit);
+                None => fifo.push(flit),
+            }
             self.in_use[usize::from(output)] |= 1 << channel;
             self.active.insert(output.into());
         }
@@ -108,67 +108,73 @@ impl OutputBuffers {
         (!front.is_head() || self.gate.admits(queue, is_whole)).then_some(front)
     }
 
+    #[inline(always)]
     fn is_cleared(&self, output: Port, channel: Channel, flit: Flit, lookup: Lookup) -> bool {
         !flit.is_head()
             || self.links.cleared(output, 1 << channel, || lookup.header(flit).length) != 0
     }
 
     /// One cycle of the links: each takes a flit from one of its FIFOs.
-    pub fn send(&mut self, pins: &mut dyn Pins, core: &mut dyn Machine, wires: &mut Wires) {
-        if self.active.is_empty() {
-            return;
-        }
-        let (lookup, mut stalls, grants) = (pins.lookup(), Stalls::default(), &mut wires.crossbar);
-        let now = lookup.now;
-        wires.ready.clear();
-        grants.begin();
-        for (output, channel) in self.channels_in_use() {
-            let Some(flit) = self.front(output, channel, lookup) else { continue };
-            let queue = self.links.index(output, channel);
-            wires.ready.extend(flit.is_head().then_some(queue));
-            if !self.is_cleared(output, channel, flit, lookup) {
-                stalls.no_credit += 1;
-            } else if !self.links.can_send(output, channel, now) {
-                stalls.count(self.links.why_not_sent(output, channel, now), false);
-            } else {
-                let (choice, queue) = (channel.into(), queue as u32);
-                grants.requests.push(Request {
-                    input: output,
-                    choice,
-                    output,
-                    port: output,
-                    queue,
-                });
+    #[inline]
+    pub fn send(&mut self, pins: &mut (impl Pins + ?Sized), core: &mut dyn Machine) {
+        for word in 0..self.active.words() {
+            for output in ones(self.active.word(word)).map(|bit| (64 * word + bit) as Port) {
+                let bids = self.bids(output, pins);
+                if bids == 0 {
+                    continue;
+                }
+                if !bids.is_power_of_two()
+                    && let Some(stalls) = pins.stalls()
+                {
+                    stalls.lost_arbitration += u64::from(bids.count_ones() - 1);
+                }
+                let arbiter = &mut self.arbiters[usize::from(output)];
+                let channel = arbiter.first_of(bids) as Channel;
+                arbiter.pass(channel.into());
+                let (flit, now) = (self.pop(output, channel), pins.lookup().now);
+                self.links.spend(output, channel, flit.is_tail(), now);
+                pins.send(output, channel, flit);
+                if !self.passes_credits {
+                    core.receive_credit(output, channel, now);
+                }
             }
         }
-        let (asked, entry) = (grants.requests.len(), |it: Request| Entry {
-            arbiter: it.port.into(),
-            requester: it.choice,
-        });
-        grants.arbitrate(&self.arbiters, entry);
-        stalls.lost_arbitration += (asked - grants.grants().len()) as u64;
+    }
 
-        wires.ready.iter().for_each(|&queue| self.gate.note(queue, true));
-        for &grant in grants.grants() {
-            let (output, channel, queue) =
-                (grant.port, grant.choice as Channel, grant.queue as usize);
-            let fifo = &mut self.fifos[queue];
-            let flit = fifo.pop();
-            // A packet that came while another was still here has found its channel taken.
-            self.gate.note(queue, flit.is_tail() && fifo.flit(0).is_some());
-            let in_use = &mut self.in_use[usize::from(output)];
-            *in_use &= !(u64::from(fifo.len() == 0) << channel);
-            self.active.set(output.into(), *in_use != 0);
-            self.arbiters.granted(entry(grant));
-            self.links.spend(output, channel, flit.is_tail(), now);
-            pins.send(output, channel, flit);
-            if !self.passes_credits {
-                core.receive_credit(output, channel, now);
+    /// The channels of an output whose front flits can go. A head counts as blocked until it does.
+    #[inline(always)]
+    fn bids(&mut self, output: Port, pins: &mut (impl Pins + ?Sized)) -> u64 {
+        let mut bids = 0;
+        for channel in ones(self.in_use[usize::from(output)]).map(|it| it as Channel) {
+            let lookup = pins.lookup();
+            let Some(flit) = self.front(output, channel, lookup) else { continue };
+            if flit.is_head() {
+                self.gate.note(self.links.index(output, channel), true);
             }
+            let cause = if !self.is_cleared(output, channel, flit, lookup) {
+                Cause::NoCredit
+            } else if !self.links.can_send(output, channel, lookup.now) {
+                self.links.why_not_sent(output, channel, lookup.now)
+            } else {
+                bids |= 1 << channel;
+                continue;
+            };
+            pins.stalls().into_iter().for_each(|stalls| stalls.count(cause, false));
         }
-        if stalls != Stalls::default() {
-            pins.log_stalls(stalls);
-        }
+        bids
+    }
+
+    #[inline(always)]
+    fn pop(&mut self, output: Port, channel: Channel) -> Flit {
+        let queue = self.links.index(output, channel);
+        let fifo = &mut self.fifos[queue];
+        let flit = fifo.pop();
+        // A packet that came while another was still here has found its channel taken.
+        self.gate.note(queue, flit.is_tail() && fifo.flit(0).is_some());
+        let in_use = &mut self.in_use[usize::from(output)];
+        *in_use ^= u64::from(fifo.len() == 0) << channel;
+        self.active.flip_if(output.into(), *in_use == 0);
+        flit
     }
 
     pub fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {
@@ -231,7 +237,8 @@ impl OutputBuffers {
                     });
                 }
                 self.links.describe_link(reader, output as Port, plan, lookup.now);
-                self.arbiters.describe(reader, "link_arbiter".into(), output, channels.into());
+                let arbiter = ArbiterBank::RoundRobin([self.arbiters[output]].into());
+                arbiter.describe(reader, "link_arbiter".into(), 0, channels.into());
                 let cell = Cell::ReadPort { queues: channels.into(), slots: 1, width };
                 reader.instance("link_port", cell, |_| ());
                 site.describe_output(reader, view.in_flight, output);

@@ -49,6 +49,7 @@ impl Returns {
         self.plans[input].link.flow == FlowControl::Stop
     }
 
+    #[inline(always)]
     fn count(&mut self, input: usize, channel: usize, change: i32) {
         let count = &mut self.counts[input * self.channels + channel];
         *count = count.wrapping_add_signed(change);
@@ -60,6 +61,7 @@ impl Returns {
         self.active.set(input, *channels != 0);
     }
 
+    #[inline]
     pub fn is_idle(&self) -> bool {
         self.releasing.is_empty() && self.active.is_empty()
     }
@@ -71,6 +73,7 @@ impl Returns {
     }
 
     /// An edge of the core's clock.
+    #[inline]
     pub fn clock(&mut self) {
         while let Some((input, channel)) = self.releasing.leave() {
             self.count(input.into(), channel.into(), if self.stops(input.into()) { -1 } else { 1 });
@@ -79,7 +82,7 @@ impl Returns {
     }
 
     /// Drives the backward wires for one cycle.
-    pub fn signal(&mut self, pins: &mut dyn Pins) {
+    pub fn signal(&mut self, pins: &mut (impl Pins + ?Sized)) {
         for word in 0..self.active.words() {
             for input in ones(self.active.word(word)).map(|bit| 64 * word + bit) {
                 for channel in ones(self.signalling[input]) {
