@@ -30,7 +30,7 @@ macro_rules! numbers {
 
 numbers!(u8, u16, u32, u64);
 
-/// How many entries a component's arrays can have. It changes the speed, and nothing else.
+/// What the compiler knows of a switch's size. It changes the speed, and nothing else.
 pub trait Capacity: Debug + Clone + Send + Sync + 'static {
     const FITS_A_WORD: bool;
     /// Of a [`Plain`] switch.
@@ -46,10 +46,12 @@ pub trait Capacity: Debug + Clone + Send + Sync + 'static {
         + Send
         + Sync;
 
-    /// The number of a lane; a count of one queue's flits; and one of those beside a longer count.
+    /// The number of a lane.
     type Lane: Number;
+    /// A count of one queue's flits or slots.
     type Count: Number;
-    type Counts: Number;
+    /// That with the queue's read pointer above it.
+    type Pointers: Number;
 
     /// The words of a mask after its first.
     type Rest: AsRef<[u64]> + AsMut<[u64]> + Default + Debug + Clone + Send + Sync;
@@ -79,7 +81,7 @@ impl Capacity for Any {
     type Array<T: Entry> = Boxed<T>;
     type Lane = u16;
     type Count = u32;
-    type Counts = u64;
+    type Pointers = u64;
     type Rest = Box<[u64]>;
 
     fn rest(words: usize) -> Self::Rest {
@@ -99,7 +101,7 @@ impl<const N: usize> Capacity for UpTo<N> {
     const ENTRIES: usize = N;
     type Lane = u8;
     type Count = u32;
-    type Counts = u64;
+    type Pointers = u64;
     type Array<T: Entry> = Inline<T, N>;
     type Rest = [u64; 0];
 
@@ -121,7 +123,7 @@ impl<const N: usize, const CHANNEL_BITS: u8> Capacity for Plain<N, CHANNEL_BITS>
     const ENTRIES: usize = N;
     type Lane = u8;
     type Count = u8;
-    type Counts = u32;
+    type Pointers = u32;
     type Array<T: Entry> = Inline<T, N>;
     type Rest = [u64; 0];
 

@@ -99,7 +99,7 @@ impl FifoShape {
 #[derive(Debug, Clone)]
 pub struct FifoBank<C: Capacity = Any> {
     rings: C::Array<Ring>,
-    pointers: C::Array<Pointers<C::Counts, C::Count>>,
+    pointers: C::Array<Pointers<C::Pointers, C::Count>>,
     occupied: Mask<C>,
     /// By queue, as far as any has had more than `NEAR` flits.
     behind: Vec<VecDeque<Flit>>,

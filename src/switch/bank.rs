@@ -10,6 +10,7 @@ use super::input_buffered::{InputBuffered, plain_size};
 use super::io::{Io, Links, Socket};
 use super::site::Site;
 use super::{Machine, Switch, Wires};
+use crate::base::Cycle;
 use crate::base::capacity::Plain;
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
@@ -23,13 +24,6 @@ pub struct Order<'a> {
     pub site: Site,
     pub seed: u32,
     pub socket: Socket,
-}
-
-/// What arrives at some switches in one cycle.
-#[derive(Debug, Clone, Default)]
-pub struct Arrivals {
-    pub flits: Vec<Arrival<Flit>>,
-    pub credits: Vec<Arrival<()>>,
 }
 
 /// Few enough switches to stay in the host's cache.
@@ -46,7 +40,7 @@ pub trait Bank: Debug + Send + Sync {
     fn receive(
         &mut self,
         arrivals: (&[Arrival<Flit>], &[Arrival<()>]),
-        now: u64,
+        now: Cycle,
         awake: &mut Roster,
     );
 
@@ -94,9 +88,9 @@ fn all_plain<'a, const N: usize, const CHANNEL_BITS: u8>(
 trait Holder: Debug + Send + Sync {
     type Held: Machine + ?Sized;
 
-    fn shown(&self) -> &(dyn Machine + 'static);
+    fn as_any_kind(&self) -> &(dyn Machine + 'static);
 
-    fn erased(&mut self) -> &mut dyn Machine;
+    fn as_any_kind_mut(&mut self) -> &mut dyn Machine;
 
     fn held(&mut self) -> &mut Self::Held;
 }
@@ -104,11 +98,11 @@ trait Holder: Debug + Send + Sync {
 impl<M: Machine + 'static> Holder for M {
     type Held = M;
 
-    fn shown(&self) -> &(dyn Machine + 'static) {
+    fn as_any_kind(&self) -> &(dyn Machine + 'static) {
         self
     }
 
-    fn erased(&mut self) -> &mut dyn Machine {
+    fn as_any_kind_mut(&mut self) -> &mut dyn Machine {
         self
     }
 
@@ -121,11 +115,11 @@ impl<M: Machine + 'static> Holder for M {
 impl Holder for Switch {
     type Held = dyn Machine;
 
-    fn shown(&self) -> &(dyn Machine + 'static) {
+    fn as_any_kind(&self) -> &(dyn Machine + 'static) {
         &**self
     }
 
-    fn erased(&mut self) -> &mut dyn Machine {
+    fn as_any_kind_mut(&mut self) -> &mut dyn Machine {
         &mut **self
     }
 
@@ -141,18 +135,18 @@ impl<H: Holder> Bank for Vec<(H, Socket)> {
     }
 
     fn switch(&self, index: usize) -> &(dyn Machine + 'static) {
-        self[index].0.shown()
+        self[index].0.as_any_kind()
     }
 
     fn switch_mut(&mut self, index: usize) -> (&mut dyn Machine, Socket) {
         let (switch, socket) = &mut self[index];
-        (switch.erased(), *socket)
+        (switch.as_any_kind_mut(), *socket)
     }
 
     fn receive(
         &mut self,
         (flits, credits): (&[Arrival<Flit>], &[Arrival<()>]),
-        now: u64,
+        now: Cycle,
         awake: &mut Roster,
     ) {
         let switches = &mut self[..];
@@ -162,11 +156,8 @@ impl<H: Holder> Bank for Vec<(H, Socket)> {
             awake.insert(switch);
         }
         for credit in credits {
-            switches[credit.node() as usize].0.held().receive_credit(
-                credit.port(),
-                credit.channel(),
-                now,
-            );
+            let (switch, _) = &mut switches[credit.node() as usize];
+            switch.held().receive_credit(credit.port(), credit.channel(), now);
         }
     }
 

@@ -20,7 +20,7 @@ use compact::Leaders;
 pub use general::Allocator;
 use pairs::Pairs;
 
-use super::arbiter::{ArbiterBank, ArbiterKind, Contest, Entry, ROUND_ROBIN};
+use super::arbiter::{ArbiterKind, Contest, Entry, ROUND_ROBIN};
 use super::describe::{Reader, Value};
 use super::precedence::Sifting;
 use crate::base::capacity::Capacity;
@@ -144,12 +144,6 @@ impl Matching {
     #[inline(always)]
     pub fn grants(&self) -> &[Request] {
         &self.requests
-    }
-
-    /// Keeps the requests that win at a bank of arbiters that read no ages.
-    #[inline]
-    pub fn arbitrate(&mut self, arbiters: &ArbiterBank, entry: impl Fn(Request) -> Entry) {
-        arbiters.arbitrate(&mut self.requests, &mut self.contest, entry, |_| 0);
     }
 
     /// The output that each of some inputs is granted.

@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use super::Network;
+use crate::base::flit::Flit;
 use crate::base::packet::Packets;
 use crate::base::roster::Roster;
 use crate::base::{Cycle, SwitchId};
-use crate::component::link::{Calendar, Pipe, Sink};
+use crate::component::link::{Arrival, Calendar, Pipe, Sink};
 use crate::netlist::Design;
 use crate::routing::Routing;
 use crate::switch::Wires;
-use crate::switch::bank::{self, Arrivals, BLOCK, Bank, Order};
+use crate::switch::bank::{self, BLOCK, Bank, Order};
 use crate::switch::io::{Forward, Io, Links, Socket};
 use crate::switch::stalls::Stalls;
 use crate::topology::{End, LinkId};
@@ -33,6 +34,13 @@ pub struct Region {
     pub ticked: u64,
     wires: Wires,
     blocks: Vec<Arrivals>,
+}
+
+/// What arrives at a block in one cycle.
+#[derive(Debug, Clone, Default)]
+struct Arrivals {
+    flits: Vec<Arrival<Flit>>,
+    credits: Vec<Arrival<()>>,
 }
 
 impl Region {

@@ -18,15 +18,17 @@
 //! credit. `docs/timing.md` gives the cycle of each step.
 
 mod describe;
+mod form;
 mod refined;
 mod selector;
 
 use std::hint::black_box;
 
+pub use form::{build, plain_size};
 pub use refined::Refined;
 
-use super::design::{Core, SwitchDesign};
-use super::inputs::lanes::Step;
+use super::design::SwitchDesign;
+use super::inputs::lanes::{Step, Steps};
 use super::inputs::{Inputs, Occupancy};
 use super::io::{Io, Pins, Rehearsal};
 use super::output_channels::OutputChannels;
@@ -34,13 +36,14 @@ use super::queue::{Obstacles, Queue};
 use super::site::Site;
 use super::stalls::Cause;
 use super::view::View;
-use super::{Machine, Switch, Wires};
-use crate::base::capacity::{Any, Capacity, UpTo};
+use super::{Machine, Wires};
+use crate::base::capacity::Capacity;
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
 use crate::base::{Channel, Cycle, Port, rarely};
-use crate::component::allocator::{Allocate, Allocator, Compact, Matching, Request, Size};
+use crate::component::allocator::{Allocate, Matching, Request, Size};
 use crate::component::describe::Reader;
+use crate::routing::Route;
 
 #[derive(Debug, Clone)]
 pub struct InputBuffered<A: Allocate> {
@@ -69,55 +72,18 @@ fn allocator_sizes(design: &SwitchDesign, site: &Site) -> (Size, Size) {
     (ports, Size { inputs, choices: channels, outputs, overlapping: false })
 }
 
-/// The entries that its arrays need, if its allocators can be compact. The host predicts best if
-/// neighbours share a form, so a switch takes the room for `widest` ports, unless that is much.
-fn compact_size(design: &SwitchDesign, site: &Site, widest: usize) -> Option<usize> {
-    let (switch_size, channel_size) = allocator_sizes(design, site);
-    let lanes = |ports: usize| ports * usize::from(design.channels()).next_power_of_two();
-    // A head that gets its channel in no time bids after the other lanes of its input have.
-    let is_chained = design.channels() > 1 && design.vc_allocator.is_some_and(|it| it.cycles == 0);
-    let is_compact = !is_chained
-        && design.switch_allocator.can_be_compact(switch_size)
-        && design.vc_allocator.is_none_or(|it| it.can_be_compact(channel_size));
-    let needed = lanes(site.inputs.len()).max(lanes(site.outputs.len()));
-    is_compact.then_some(needed.max(lanes(widest).min(32)))
-}
-
-/// That and the bits of its channels, if it is [`Plain`](crate::base::capacity::Plain).
-pub fn plain_size(design: &SwitchDesign, site: &Site, widest: usize) -> Option<(usize, u8)> {
-    let is_plain = matches!(design.core(), Core::InputBuffered)
-        && !super::has_stages(design, site)
-        && design.channels().is_power_of_two()
-        && site.inputs.iter().chain(&site.outputs).all(|plan| plan.credits <= u8::MAX.into())
-        && design.route_cycles == 0
-        && design.vc_allocator.is_none_or(|it| it.cycles == 1)
-        && !OutputChannels::<Any>::need_rules(&design.crossbar_outputs(site));
-    let size = compact_size(design, site, widest).filter(|_| is_plain)?;
-    Some((size, design.channels().ilog2() as u8))
-}
-
-/// The form that is quickest to simulate by itself.
-pub fn build(design: &SwitchDesign, site: &Site, widest: usize, seed: u32) -> Switch {
-    match compact_size(design, site, widest) {
-        Some(..=16) => Box::new(InputBuffered::<Compact<UpTo<16>>>::new(design, site, seed)),
-        Some(..=32) => Box::new(InputBuffered::<Compact<UpTo<32>>>::new(design, site, seed)),
-        Some(..=64) => Box::new(InputBuffered::<Compact<UpTo<64>>>::new(design, site, seed)),
-        _ => Box::new(InputBuffered::<Allocator>::new(design, site, seed)),
-    }
-}
-
 impl<A: Allocate> InputBuffered<A> {
     /// The switch allocator's arbiters take the first seeds.
     pub fn new(design: &SwitchDesign, site: &Site, seed: u32) -> Self {
         let (switch_size, channel_size) = allocator_sizes(design, site);
         let channel_seed = seed.wrapping_add((switch_size.inputs + switch_size.outputs) as u32);
+        let vc_allocator =
+            design.vc_allocator.map(|it| Allocate::new(&it, channel_size, channel_seed));
         let vc_allocator_cycles = design.vc_allocator.map_or(0, |allocator| allocator.cycles);
         let in_series = if design.ranking.speculative { 0 } else { vc_allocator_cycles };
         Self {
             inputs: Inputs::new(design, site),
-            vc_allocator: design
-                .vc_allocator
-                .map(|it| Allocate::new(&it, channel_size, channel_seed)),
+            vc_allocator,
             switch_allocator: A::new(&design.switch_allocator, switch_size, seed),
             outputs: OutputChannels::new(&design.crossbar_outputs(site), design.channels()),
             vc_allocator_cycles,
@@ -167,33 +133,22 @@ impl<A: Allocate> InputBuffered<A> {
         A::begin(crossbar);
         let (lanes, occupied) = (&self.inputs.lanes, self.inputs.buffer.occupied());
         for word in 0..occupied.words() {
-            let steps = lanes.steps(occupied, word);
-            for bit in ones(steps.wait) {
+            let Steps { first_lane, wait, route, cross } = lanes.steps(occupied, word);
+            for bit in ones(wait) {
                 rarely();
-                waiting.push(steps.first_lane + bit);
+                waiting.push(first_lane + bit);
             }
-            for bit in ones(steps.route) {
-                let lane = steps.first_lane + bit;
-                let route = self.inputs.route(lane, pins.lookup());
-                let (output, free) =
-                    (route.output, route.channels & self.outputs.free(route.output));
+            for bit in ones(route) {
+                let Route { output, channels: allowed } =
+                    self.inputs.route(first_lane + bit, pins.lookup());
+                let free = allowed & self.outputs.free(output);
                 if self.allocates_channels() {
-                    self.bid_for_channel(lane, output, free, channels);
+                    self.bid_for_channel(first_lane + bit, output, free, channels);
                 } else {
-                    self.bid_for_switch(
-                        (steps.first_lane, free << bit),
-                        |_| (output, 0),
-                        now,
-                        crossbar,
-                    );
+                    self.bid_for_switch((first_lane, free << bit), |_| (output, 0), now, crossbar);
                 }
             }
-            self.bid_for_switch(
-                (steps.first_lane, steps.cross),
-                |lane| lanes.target(lane),
-                now,
-                crossbar,
-            );
+            self.bid_for_switch((first_lane, cross), |lane| lanes.target(lane), now, crossbar);
         }
         let age = |request| self.inputs.age(request, pins.lookup());
         if let Some(vc_allocator) = &self.vc_allocator {
