@@ -64,6 +64,12 @@ fn credit_delay(options: &Options) -> Result<u32> {
     options.get("credit_delay").whole(0..=9_999)
 }
 
+/// With one channel, a port has one packet at a time.
+fn speedup(options: &Options, name: &str) -> Result<u32> {
+    let given = options.get(name).whole(1..=MAX_PORTS)?;
+    Ok(if channels(options)? > 1 { given } else { 1 })
+}
+
 fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
     let value = options.get(name);
     let kind = value.choice(&ALLOCATORS)?;
@@ -91,17 +97,22 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
             );
         }
     }
-    // Output first and among ports, with a channel picked afterwards, is one iteration of iSLIP.
-    let sees_ports = name == "sw_allocator" && channels(options)? > 1;
-    let kind = if sees_ports && kind == "separable-output-first" { "islip" } else { kind };
     let speculates = name == "sw_allocator" && options.get("speculative").flag()?;
     let precedence = match kind {
         _ if classes.ranks == 1 && !speculates => None,
         _ if is_blind => Some("in-pairs"),
         _ => kind.starts_with("separable").then_some("in-arbiters"),
     };
-    let has_input_arbiters = !kind.ends_with("wavefront") && kind != "maximum";
-    let spans = name == "vc_allocator" && channels(options)? > 1 && has_input_arbiters;
+    // Its allocators see only outputs: the channels of all ports, or else the ports.
+    let spans = match name {
+        "vc_allocator" => {
+            channels(options)? > 1 && !kind.ends_with("wavefront") && kind != "maximum"
+        }
+        _ => {
+            kind.starts_with("separable")
+                && u32::from(channels(options)?) > speedup(options, "input_speedup")?
+        }
+    };
     let keys = (Keys::default().with("kind", kind)).maybe("precedence", precedence).unless(
         "across_ports",
         spans,
@@ -133,11 +144,8 @@ pub fn write(options: &Options, classes: &Classes, sheet: &mut Sheet) -> Result<
     let flag = |name| options.get(name).flag();
     let (channels, depth) = (channels(options)?, depth(options)?);
     let [route, for_channel, for_switch, cross] = stages(options)?;
-    // With one channel, a port has one packet at a time.
-    let speedup = |name| {
-        Ok(options.get(name).whole(1..=MAX_PORTS)?).map(|it| if channels > 1 { it } else { 1 })
-    };
-    let (input_speedup, output_speedup) = (speedup("input_speedup")?, speedup("output_speedup")?);
+    let (input_speedup, output_speedup) =
+        (speedup(options, "input_speedup")?, speedup(options, "output_speedup")?);
     let clock_speedup = (options.get("internal_speedup").real(1.0..=64.0)? * 1e3).round() / 1e3;
     // An output queues only flits that have a credit, so it never holds more than the next input.
     let is_queued = output_speedup > 1 || clock_speedup > 1.0;

@@ -20,7 +20,7 @@ use crate::sim::safety::Safety;
 use crate::sim::threads;
 use crate::wave::{Span, Waves};
 
-/// The steps of a proof that takes about a millisecond.
+/// The steps of a proof that takes a few milliseconds.
 const CHEAP_PROOF: u64 = 1 << 18;
 
 /// Simulate a netlist on its own traffic or on a trace

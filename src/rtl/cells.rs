@@ -36,6 +36,7 @@ const CELLS: &[(&str, &str)] = embedded![
     "allocator/chosen_pairs",
     "allocator/matched_choices",
     "allocator/separable",
+    "allocator/port_separable",
     "allocator/iterative",
     "allocator/wavefront",
     "allocator/allocator",

@@ -162,15 +162,15 @@ impl<H: Holder> Bank for Vec<(H, Socket)> {
     }
 
     fn tick(&mut self, block: usize, awake: &mut u64, io: &mut Io, wires: &mut Wires) -> u64 {
-        let (switches, mut ticked, mut still_awake) = (&mut self[block * BLOCK..], 0, 0);
+        let (switches, ticked, mut still_awake) =
+            (&mut self[block * BLOCK..], awake.count_ones(), 0);
         for index in ones(*awake) {
             let (switch, socket) = &mut switches[index];
             let io = &mut Io { socket, links: io.links, stalls: io.stalls, ..*io };
             still_awake |= u64::from(switch.held().tick_in_network(io, wires)) << index;
-            ticked += 1;
         }
         *awake = still_awake;
-        ticked
+        ticked.into()
     }
 
     fn warm(&mut self, block: usize, awake: u64, links: &Links) {

@@ -120,6 +120,7 @@ fn saturated_networks_accept_what_booksims_do() {
                 .into(),
             0.72859,
         ),
+        (format!("{SEPARABLE} topology=fly routing_function=dest_tag k=2 n=4 num_vcs=8 vc_buf_size=8 packet_size=1"), 0.849),
         ("topology=cmesh c=4 xr=2 yr=2 num_vcs=2 vc_buf_size=8".into(), 0.20424),
         ("topology=flatfly routing_function=ugal vc_buf_size=8 traffic=transpose packet_size=2".into(), 0.95222),
         (

@@ -25,7 +25,14 @@ module flitwise_allocator #(
   // No kind needs every parameter.
   wire unused = |{ITERATIONS, OVERLAPPING, TIERED, SPANS};
 
-  if (KIND == "separable-input-first" || KIND == "separable-output-first") begin : separable
+  localparam logic SEPARABLE = KIND == "separable-input-first" || KIND == "separable-output-first";
+
+  if (SEPARABLE && SPANS && OVERLAPPING) begin : port_separable
+    flitwise_port_separable #(
+        .INPUT_FIRST(KIND == "separable-input-first"), .ARBITER(ARBITER), .TIERED(TIERED),
+        .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
+    ) core (.*);
+  end else if (SEPARABLE) begin : separable
     flitwise_separable #(
         .INPUT_FIRST(KIND == "separable-input-first"), .ARBITER(ARBITER), .TIERED(TIERED),
         .SPANS(SPANS),

@@ -7,6 +7,7 @@ module flitwise_matched_choices #(
     parameter int           CHOICES     = 2,
     parameter int           OUTPUTS     = 3,
     parameter int           AGE_BITS    = 1,
+    parameter int           TIERED      = 0,
     parameter int           SEED        = 0
 ) (
     input  logic                               clk_i,
@@ -25,7 +26,8 @@ module flitwise_matched_choices #(
   if (OVERLAPPING) begin : rivals
     for (genvar i = 0; i < INPUTS; i++) begin : input_arbiter
       flitwise_arbiter #(
-          .KIND(ARBITER), .REQUESTERS(CHOICES), .AGE_BITS(AGE_BITS), .SEED(SEED + i)
+          .KIND(ARBITER), .REQUESTERS(CHOICES), .AGE_BITS(AGE_BITS), .TIERED(TIERED),
+          .SEED(SEED + i)
       ) arbiter (
           .clk_i, .rst_ni,
           .request_i(served[i*CHOICES+:CHOICES]),
@@ -35,7 +37,7 @@ module flitwise_matched_choices #(
       );
     end
   end else begin : alone
-    wire unused = |{clk_i, rst_ni, age_i, ARBITER, SEED};
+    wire unused = |{clk_i, rst_ni, age_i, ARBITER, TIERED, SEED};
     assign grant_o = served;
   end
 endmodule

@@ -42,6 +42,7 @@ module flitwise_input_buffered #(
     parameter logic [255:0] SWITCH_ARBITER          = "round-robin",
     parameter int           SWITCH_ITERATIONS       = 1,
     parameter logic [255:0] SWITCH_PRECEDENCE       = "before",
+    parameter logic         SWITCH_ACROSS_PORTS     = 0,
     parameter int           SWITCH_ALLOCATOR_CYCLES = 1,
     parameter int           CROSSBAR_CYCLES         = 1,
     parameter int           READ_PORTS              = 1,
@@ -256,7 +257,8 @@ module flitwise_input_buffered #(
   flitwise_allocator #(
       .KIND(SWITCH_ALLOCATOR), .ARBITER(SWITCH_ARBITER), .ITERATIONS(SWITCH_ITERATIONS),
       .OVERLAPPING(CHOICES > 1), .INPUTS(ROWS), .CHOICES(CHOICES), .OUTPUTS(COLUMNS),
-      .AGE_BITS(RANK_BITS), .TIERED(TIER_BITS), .SEED(SEED)
+      .AGE_BITS(RANK_BITS), .TIERED(TIER_BITS), .SPANS(SWITCH_ACROSS_PORTS && CHOICES > 1),
+      .SEED(SEED)
   ) switch_allocator (
       .clk_i, .rst_ni,
       .request_i(urgent_bids), .age_i(seat_ranks), .grant_o(switch_grants), .match_o(granted)

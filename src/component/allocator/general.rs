@@ -27,7 +27,8 @@ pub struct Allocator {
     pub(super) outputs: u32,
     /// The diagonal with which a wavefront starts, or the input with which a maximum matching does.
     pub(super) start: Register<u16>,
-    /// The inputs' arbiters, then the outputs', then any with which inputs accept outputs.
+    /// The inputs' arbiters, then the outputs', then any with which inputs accept outputs or, if
+    /// their first arbiters span those, pick a choice.
     pub(super) arbiters: ArbiterBank,
 }
 
@@ -38,10 +39,10 @@ impl Allocate for Allocator {
     fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
         let AllocatorDesign { kind, iterations, spans_outputs, .. } = *design;
         let Size { inputs, choices, outputs, overlapping } = size;
-        let acceptors = if kind.iterates() && overlapping { inputs } else { 0 };
+        let seconds = if (kind.iterates() || spans_outputs) && overlapping { inputs } else { 0 };
         let sizes = repeat_n(if spans_outputs { outputs } else { choices }, inputs)
             .chain(repeat_n(inputs, outputs))
-            .chain(repeat_n(outputs, acceptors));
+            .chain(repeat_n(if spans_outputs { choices } else { outputs }, seconds));
         let arbiters = ArbiterBank::new(design.arbiter, sizes, seed);
         let (inputs, outputs, start) = (inputs as u32, outputs as u32, Register::default());
         Self { kind, overlapping, spans_outputs, iterations, inputs, outputs, start, arbiters }
@@ -97,6 +98,9 @@ impl Allocate for Allocator {
         if self.kind.is_separable() {
             self.arbiters.granted(self.at_input(grant));
             self.arbiters.granted(self.at_output(grant));
+            if self.matches_ports_first() {
+                self.arbiters.granted(self.at_chooser(grant));
+            }
         }
     }
 
@@ -126,7 +130,10 @@ impl Allocate for Allocator {
                     let among = if self.spans_outputs { outputs } else { choices };
                     self.arbiters.describe(reader, ("input_arbiter", input).into(), input, among);
                 }
-                if kind.iterates() && overlapping {
+                if self.matches_ports_first() {
+                    let name = ("channel_arbiter", input).into();
+                    self.arbiters.describe(reader, name, inputs + outputs + input, choices);
+                } else if kind.iterates() && overlapping {
                     let name = ("accept_arbiter", input).into();
                     self.arbiters.describe(reader, name, inputs + outputs + input, outputs);
                 }
@@ -155,10 +162,23 @@ impl Allocator {
         Entry { arbiter, requester: request.input }
     }
 
+    /// Whether it is separable, and picks among an input's choices only once that has an output.
+    #[inline(always)]
+    pub(super) fn matches_ports_first(&self) -> bool {
+        self.spans_outputs && self.overlapping
+    }
+
+    #[inline(always)]
+    fn at_chooser(&self, request: Request) -> Entry {
+        let first = if self.spans_outputs { self.inputs + self.outputs } else { 0 };
+        Entry { arbiter: first as usize + usize::from(request.input), requester: request.choice }
+    }
+
     #[inline(never)]
     fn match_listed(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
         let Matching { requests, contest, .. } = matching;
         match self.kind {
+            _ if self.matches_ports_first() => self.allocate_by_tier(matching, age, |_| 0),
             AllocatorKind::SeparableInputFirst => self.input_first(requests, contest, age),
             AllocatorKind::SeparableOutputFirst => self.output_first(requests, contest, age),
             AllocatorKind::Islip | AllocatorKind::Pim => self.iterate(matching, age),
@@ -177,7 +197,7 @@ impl Allocator {
         age: impl Fn(Request) -> u16,
     ) {
         if self.overlapping {
-            self.arbiters.arbitrate(grants, contest, |it| self.at_input(it), age);
+            self.arbiters.arbitrate(grants, contest, |it| self.at_chooser(it), age);
         }
     }
 

@@ -18,6 +18,10 @@ impl Allocator {
             contest.keep_best(requests, arbiters, |it| (entry(it).arbiter, tier(it)));
             self.arbiters.arbitrate(requests, contest, entry, &age);
         }
+        if self.matches_ports_first() {
+            contest.keep_best(requests, self.inputs as usize, |it| (it.input.into(), tier(it)));
+            self.choose(requests, contest, age);
+        }
     }
 
     /// Each input picks one of its choices; each output then picks one of the inputs that chose it.
@@ -58,6 +62,26 @@ mod tests {
         let wanted = [(0, 0), (0, 1), (1, 1)];
         assert_eq!(grants(AllocatorKind::SeparableInputFirst, &wanted)[0], [(0, 0), (1, 1)]);
         assert_eq!(grants(AllocatorKind::SeparableOutputFirst, &wanted)[0], [(0, 0)]);
+    }
+
+    #[test]
+    fn across_ports_an_input_takes_turns_among_outputs_however_many_channels_want_each() {
+        let design = AllocatorDesign::new(AllocatorKind::SeparableInputFirst);
+        let size = Size { inputs: 1, choices: 4, outputs: 2, overlapping: true };
+        let wanted = [0, 1, 2, 3].map(|choice: u16| Request {
+            input: 0,
+            choice,
+            output: choice / 3,
+            port: choice / 3,
+            queue: choice.into(),
+        });
+        let turns = |spans_outputs| {
+            let mut allocator =
+                Allocator::new(&AllocatorDesign { spans_outputs, ..design }, size, 0);
+            [(); 4]
+                .map(|()| tests::cycle(&mut allocator, &mut Matching::default(), &wanted)[0].output)
+        };
+        assert_eq!([turns(false), turns(true)], [[0, 0, 0, 1], [0, 1, 0, 1]]);
     }
 
     #[test]

@@ -123,6 +123,8 @@ pub struct SwitchAllocatorSpec {
     pub release_at_gap: bool,
     #[serde(default)]
     pub guess_in_arbiters: bool,
+    #[serde(default)]
+    pub across_ports: bool,
     #[schemars(transform = one_of(&Sifting::NAMED))]
     precedence: Option<String>,
 }
@@ -265,7 +267,10 @@ impl SwitchAllocatorSpec {
     pub fn check(&self, arbiters: Arbiters) -> Checked<AllocatorDesign> {
         let (kind, iterations) = (self.kind.as_deref(), self.iterations.map(|it| it.0));
         let design = allocator(kind, (&self.arbiter, arbiters), iterations, self.cycles)?;
-        Ok(AllocatorDesign { precedence: sifting(&self.precedence, design.kind)?, ..design })
+        let precedence = sifting(&self.precedence, design.kind)?;
+        // The other kinds match ports anyway.
+        let spans_outputs = self.across_ports && design.kind.is_separable();
+        Ok(AllocatorDesign { precedence, spans_outputs, ..design })
     }
 }
 

@@ -177,6 +177,7 @@ impl<'a> Tracer<'a> {
         via: impl Fn(u32) -> u32,
     ) -> Result<(), Flaw> {
         let Fabric { graph, channels, classes, has_faults, .. } = self.fabric;
+        let is_adaptive = self.routing.selection() != Selection::Oblivious;
         self.header += 1;
         for source in sources {
             let link = graph.leaving(End::Terminal(source));
@@ -185,7 +186,7 @@ impl<'a> Tracer<'a> {
             if !has_faults
                 || self.routing.route(start(graph, source), &header).output != Route::NOWHERE
             {
-                self.visit(link, allowed, header);
+                self.visit(link, allowed, &header);
             }
         }
         while let Some((link, channel, header)) = self.pending.pop() {
@@ -198,17 +199,27 @@ impl<'a> Tracer<'a> {
             };
             let at = Position { switch, input, channel };
             let waiter = self.waiter(link, channel, switch);
-            let others = self.routing.alternatives(at, &header).into_iter().map(|it| it.route);
-            for (place, route) in
-                [self.routing.route(at, &header)].into_iter().chain(others).enumerate()
-            {
-                let needed = if place == 0 { self.escape } else { u64::MAX };
-                let (next, allowed) =
-                    self.lead(at, route, needed, &header).ok_or(Flaw::Stranded(at, header))?;
-                self.visit(next, allowed, header);
-                waiter.into_iter().for_each(|waiter| self.depend(waiter, next, allowed));
+            self.follow((at, &header), (self.routing.route(at, &header), self.escape), waiter)?;
+            if is_adaptive {
+                for way in &self.routing.alternatives(at, &header) {
+                    self.follow((at, &header), (way.route, u64::MAX), waiter)?;
+                }
             }
         }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn follow(
+        &mut self,
+        (at, header): (Position, &Header),
+        (route, needed): (Route, u64),
+        waiter: Option<u32>,
+    ) -> Result<(), Flaw> {
+        let (next, allowed) =
+            self.lead(at, route, needed, header).ok_or_else(|| Flaw::Stranded(at, *header))?;
+        self.visit(next, allowed, header);
+        waiter.into_iter().for_each(|waiter| self.depend(waiter, next, allowed));
         Ok(())
     }
 
@@ -248,13 +259,15 @@ impl<'a> Tracer<'a> {
         is_sound.then_some((link, allowed))
     }
 
-    fn visit(&mut self, link: LinkId, channels: u64, header: Header) {
+    #[inline(always)]
+    fn visit(&mut self, link: LinkId, channels: u64, header: &Header) {
         let visits = &mut self.links[link];
         if visits.header != self.header {
             (visits.header, visits.channels, visits.adaptive) = (self.header, 0, None);
         }
-        let new = ones(channels & !visits.channels);
-        self.pending.extend(new.map(|channel| (link, channel as Channel, header)));
+        for channel in ones(channels & !visits.channels) {
+            self.pending.push((link, channel as Channel, *header));
+        }
         visits.channels |= channels;
         visits.ever |= channels;
     }

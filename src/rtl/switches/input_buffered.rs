@@ -14,6 +14,7 @@ pub fn instance(placed: &Placed) -> Result<Instance> {
         .set("CHANNELS", design.channels())
         .set("THRESHOLD", placed.threshold_if(design.stores_at_inputs()))
         .set("HOLD_FOR_PACKET", u8::from(design.ranking.hold_for_packet))
+        .set_if(design.switch_allocator.spans_outputs, "SWITCH_ACROSS_PORTS", 1)
         .set("SPECULATIVE", u8::from(design.ranking.speculative))
         .set("GUESS_IN_ARBITERS", u8::from(design.ranking.guesses_reach_arbiters))
         .set("TOP_CLASS", design.ranking.top_class)

@@ -28,7 +28,8 @@ pub fn select<C: Capacity>(
     let chosen = match selection {
         Selection::Oblivious => None,
         Selection::MostFree { .. } => {
-            let ways = inputs.alternatives(lane, lookup).into_iter().map(|it| open(it.route));
+            let all = inputs.alternatives(lane, lookup);
+            let ways = all.iter().map(|it| open(it.route));
             ways.filter(|way| way.channels != 0).min_by_key(|way| way.channels.count_zeros())
         }
         Selection::ShortestQueue { bias } => {

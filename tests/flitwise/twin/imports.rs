@@ -38,7 +38,7 @@ fn allocators_that_are_blind_to_tiers_match() {
 fn subnets_and_output_speedup_match() {
     verify(
         "subnets=2 output_speedup=2 classes=2 priority=age injection_rate=0.2 \
-        vc_allocator=separable_input_first wait_for_tail_credit=1",
+        vc_allocator=separable_input_first sw_allocator=separable_output_first wait_for_tail_credit=1",
     );
     verify(
         "subnets=2 use_read_write=1 read_reply_size=4 read_reply_subnet=1 write_reply_subnet=1 \
