@@ -72,8 +72,10 @@ impl InterfaceSpec {
     }
 
     /// On how many links a terminal can send at once, given the copies of its network.
-    pub fn links_at_once(&self, copies: u32) -> u32 {
-        if self.one_at_a_time { 1 } else { self.ports() * copies }
+    pub fn links_at_once(&self, copies: u32) -> Checked<u32> {
+        let links = self.ports() * copies;
+        let queues = self.send_queues()?.map_or(1, |queues| queues.count() as u32);
+        Ok(if self.one_at_a_time { links.min(queues) } else { links })
     }
 
     /// As the keys give it, whatever the switches.

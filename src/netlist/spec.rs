@@ -113,7 +113,7 @@ pub fn check(document: &Document, definitions: &Definitions, purpose: Purpose) -
     let groups = Arc::new(spec.multicast.check(plan.terminals)?);
     let setting = Setting {
         terminals: plan.terminals,
-        links: spec.interface.links_at_once(copies),
+        links: spec.interface.links_at_once(copies)?,
         dims: &plan.terminal_dims,
         packing: spec.interface.packing(link.width)?,
         groups: groups.listed.len() as u32,

@@ -2,14 +2,12 @@
 
 use super::gauges::Detail;
 use super::meter::{Ending, Meter, Scope};
+use super::patience::patience;
 use super::results::{self, Results};
 use super::simulation::Simulation;
 use crate::base::Cycle;
 use crate::netlist::Design;
 use crate::traffic::synthetic::Traffic;
-
-/// The least time for which a trace may get nothing through.
-const PATIENCE: Cycle = 100_000;
 
 pub struct Background {
     pub meter: Meter,
@@ -21,19 +19,15 @@ pub struct Background {
 impl Background {
     /// `None` if the netlist has none. No message of the trace has more than `longest_bits`.
     pub fn of(design: &Design, longest_bits: u64) -> Option<Self> {
-        let forms = || design.background.iter().flat_map(Traffic::forms);
-        let classes = usize::from(forms().map(|form| form.class).max()?) + 1;
-        let bits = forms().map(|form| form.size.most_bits()).fold(longest_bits, u64::max);
-        let message = design.interface.packing.flits(bits) + design.interface.setup_cycles;
+        let forms = design.background.iter().flat_map(Traffic::forms);
+        let classes = usize::from(forms.map(|form| form.class).max()?) + 1;
         Some(Self {
             meter: Meter::new(design.terminals(), classes, Detail::default()).of(Scope::Drawn),
-            // A message may fairly wait for one from every terminal, and more than once.
-            patience: message.saturating_mul(4 * u64::from(design.terminals())).max(PATIENCE),
+            patience: patience(design, &design.background, longest_bits),
             waiting_since: 0,
         })
     }
 
-    /// Sources that never let up could hold a trace back for ever. Says whether they seem to.
     pub fn starves_the_trace(&mut self, now: Cycle, trace_waits: bool) -> bool {
         if !trace_waits {
             self.waiting_since = now;

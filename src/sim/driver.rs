@@ -6,6 +6,7 @@ use super::background::Background;
 use super::backlog::Backlog;
 use super::meter::{Ending, Meter};
 use super::observer::Watcher;
+use super::patience::patience;
 use super::record::Record;
 use super::settling::Settling;
 use super::simulation::Simulation;
@@ -186,13 +187,26 @@ impl Driver<'_> {
         }
     }
 
-    /// Measures until every message of a batch has been delivered, or answered.
+    /// Measures until every message of a batch has been delivered, or answered, unless endless
+    /// sources starve it.
     fn batch(&mut self) -> Flow<Ending> {
         self.meter.open(&mut self.simulation);
-        let total = self.simulation.terminals.sources.unfinished();
+        let Simulation { design, terminals, .. } = &self.simulation;
+        let total = terminals.sources.unfinished();
+        let has_rival = design.traffic.iter().any(|traffic| traffic.batch.is_none());
+        let period = if has_rival { patience(design, &design.traffic, 0) } else { NEVER };
+        let (mut next_look, mut left_waiting) = (period, None);
         while let left @ 1.. = self.simulation.terminals.sources.unfinished()
             && self.skip_silence(NEVER)
         {
+            let now = self.simulation.now;
+            if now >= next_look {
+                if left_waiting == Some(left) {
+                    return Ok(Ending::Saturated);
+                }
+                left_waiting = self.simulation.terminals.sources.batch_waits(now).then_some(left);
+                next_look = now.saturating_add(period);
+            }
             self.tick()?;
             self.report(|| Progress { phase: "sending", done: total - left, total })?;
         }

@@ -21,6 +21,7 @@ mod meter;
 mod network;
 mod observer;
 mod operations;
+mod patience;
 #[cfg(test)]
 pub mod properties;
 mod record;

@@ -62,6 +62,11 @@ impl Sources {
         self.generators.iter().map(|generator| generator.unfinished).sum()
     }
 
+    /// Whether one of those has been created.
+    pub fn batch_waits(&self, now: Cycle) -> bool {
+        self.generators.iter().any(|generator| generator.batch_waits(now))
+    }
+
     /// Says whether the terminal had no other offered message.
     pub fn offer(&mut self, message: Message) -> bool {
         push(&mut self.offered, message) == 1

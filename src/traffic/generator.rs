@@ -146,6 +146,14 @@ impl Generator {
         self.traffic.load == Load::Saturating
     }
 
+    /// Whether a message of its batch is queued, under way or unanswered.
+    pub fn batch_waits(&self, now: Cycle) -> bool {
+        let is_queued = |source: &Source| source.next_created < now;
+        self.unfinished > 0
+            && (self.sources.iter().any(is_queued)
+                || self.unfinished > self.sources.iter().map(|it| it.left).sum())
+    }
+
     /// When the terminal's next message was, or will be, created, if it may be taken.
     #[inline(always)]
     pub fn next_created(&self, terminal: TerminalId) -> Cycle {

@@ -82,6 +82,27 @@ fn a_terminal_can_be_offered_a_flit_a_cycle_for_each_link() {
     assert!(refused("interface.ports=2 traffic.load=2.1").contains("from 0 to 2,"));
     let in_turn = "interface.ports=2 interface.one_at_a_time=true traffic.load=1.1";
     assert!(refused(in_turn).contains("from 0 to 1,"));
+    let two_queues = "interface.ports=3 interface.send_queues.by_class=[0,1] traffic.load=2.1";
+    assert!(refused(&format!("{in_turn} {two_queues}")).contains("from 0 to 2,"));
+}
+
+#[test]
+fn a_batch_that_another_class_starves_ends_as_saturated() {
+    let beside = |batch_load: f64, rival_load: f64| {
+        let keys = format!(
+            "network.ports=2 switch.fifo.priority_classes=2 traffic={{pattern='neighbor',batch=3,\
+            load={batch_load},message_flits=1,classes=[{{pattern='neighbor',load={rival_load},\
+            message_flits=1}}]}}"
+        );
+        run(CROSSBAR, &keys)
+    };
+    let starved = beside(0.1, 1.0);
+    assert_eq!(starved["verdict"], "saturated");
+    assert_numbers(&starved, &[("classes.0.delivered", 0.0)]);
+    // Long gaps between its own messages are no starvation.
+    let sparse = beside(0.000_002, 0.001);
+    assert_eq!(sparse["verdict"], "steady");
+    assert_numbers(&sparse, &[("classes.0.delivered", 6.0)]);
 }
 
 /// The cycles in which two messages of four flits arrive, which one terminal has in cycle 0.

@@ -14,8 +14,8 @@ use crate::netlist::Design;
 use crate::switch::output_channels::OutputChannels;
 use crate::switch::site::{InFlight, LinkPlan, Side, Site};
 
-/// Sends one packet at a time, a flit a cycle while its channel has room. Each packet takes the
-/// first channel with room after the one that the last packet took.
+/// Sends one packet at a time from each queue, a flit a cycle while its channel has room. Each
+/// packet takes the first channel with room after the one that the last packet took.
 #[derive(Debug, Clone)]
 pub struct Interface {
     link: OutputChannels,
