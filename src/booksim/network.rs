@@ -118,7 +118,8 @@ fn torus(options: &Options) -> Result<Network> {
     torus.link_cycles = if options.get("use_noc_latency").flag()? { 2 } else { 1 };
     if torus.routing == "dimension-order" {
         let datelines = (torus.grid[0] == 3).then_some("every-ring");
-        torus.refinements = Keys::default().with("ties", "random").maybe("datelines", datelines);
+        torus.refinements =
+            Keys::default().with("ties", "random-by-ring").maybe("datelines", datelines);
     }
     if torus.grid[0] == 2 {
         options.note("a ring of two is one link; in BookSim it is two, each with half the VCs");

@@ -30,8 +30,8 @@ pub struct DimensionOrder {
     exits: Vec<u64>,
     /// The lower and the upper channels. A single channel, where deadlock is no threat, is both.
     halves: [u64; 2],
-    /// 1 if the header's `via` is a coin for when both ways round a ring are as long, or else 0.
-    coin: u32,
+    /// The bits of the header's `via`: coins for when both ways round a ring are as long.
+    coins: u32,
     /// Whether a ring of three has a dateline too, which it does not need.
     splits_short_rings: bool,
 }
@@ -126,15 +126,15 @@ impl DimensionOrder {
             addresses,
             ports,
             halves: if channels > 1 { [lower_half, !lower_half] } else { [u64::MAX; 2] },
-            coin: 0,
+            coins: 0,
             splits_short_rings: false,
         }
     }
 
-    /// Each packet's source settles its ties, by a coin.
-    pub fn with_random_ties(self) -> Self {
+    /// Each packet's source settles its ties, by so many coins, which the axes take in turn.
+    pub fn with_random_ties(self, coins: u32) -> Self {
         let has_ties = self.axes.iter().any(|axis| axis.ring > 0 && axis.ring % 2 == 0);
-        Self { coin: has_ties.into(), ..self }
+        Self { coins: if has_ties { coins.min(self.axes.len() as u32) } else { 0 }, ..self }
     }
 
     pub fn splitting_short_rings(self, splits_short_rings: bool) -> Self {
@@ -174,7 +174,8 @@ impl DimensionOrder {
         let (axis, ports) = (self.axes[dimension], self.ports(at.switch, dimension));
         let here = axis.coordinate(self.addresses[at.switch as usize]);
         let goal = self.exits[header.destination as usize];
-        let up = self.goes_up(axis, here, goal, header.via & self.coin);
+        let coin = (dimension as u32).checked_rem(self.coins).map_or(0, |it| header.via >> it & 1);
+        let up = self.goes_up(axis, here, goal, coin);
         let output = ports[usize::from(up)];
         if axis.ring <= 3 && !self.splits_short_rings {
             return Route::on_any_channel(output);
@@ -214,7 +215,7 @@ impl Routing for DimensionOrder {
     }
 
     fn vias(&self) -> u32 {
-        1 + self.coin
+        1 << self.coins
     }
 
     fn draw(&self, _: TerminalId, _: TerminalId, stream: &mut Stream) -> u32 {
@@ -247,6 +248,21 @@ mod tests {
         let (_, graph, routing) = routed(&[3, 3], false);
         let switches: Vec<_> = walk(&graph, &routing, 8, 0).iter().map(|hop| hop.0).collect();
         assert_eq!(switches, [7, 6, 3, 0]);
+    }
+
+    #[test]
+    fn a_coin_for_each_ring_spreads_a_double_tie_over_four_paths() {
+        for (coins, expected) in [(0, 1), (1, 2), (3, 4)] {
+            let (_, graph, routing) = routed(&[4, 4], true);
+            let routing = routing.with_random_ties(coins);
+            let path = |via| {
+                let header = Header { destination: 10, via, ..Header::default() };
+                let hops = super::super::hops(&graph, &routing, 0, header);
+                hops.iter().map(|hop| hop.0).collect::<Vec<_>>()
+            };
+            let paths: std::collections::BTreeSet<_> = (0..routing.vias()).map(path).collect();
+            assert_eq!(paths.len(), expected);
+        }
     }
 
     #[test]

@@ -13,7 +13,7 @@ fn every_compiled_size_gives_what_the_general_forms_do() {
     let cases = [
         (mesh, 1, "switch.router.input_buffer.depth=9"),
         (&single(64), 1, "traffic.message_flits=1"),
-        (torus, 2, "routing.ties=random interface.setup_cycles=3"),
+        (torus, 2, "routing.ties=random-by-ring interface.setup_cycles=3"),
         (&single(32), 2, "traffic.arrivals=periodic"),
         (mesh, 4, "traffic.load=0.9 switch.router.input_buffer.depth=255"),
         (&single(16), 4, "link.cycles=3"),

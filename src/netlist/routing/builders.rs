@@ -32,7 +32,8 @@ pub struct Ground<'a> {
     /// Whether a flit may be sent the wrong way, and so must find a route from anywhere.
     pub deflects: bool,
     pub ugal_bias: u32,
-    pub has_random_ties: bool,
+    /// How many coins a source tosses for the ties on its packet's way.
+    pub tie_coins: u32,
     pub splits_short_rings: bool,
     /// Whether a detour keeps to the dimensions that its packet must cross.
     pub keeps_dimensions: bool,
@@ -189,8 +190,7 @@ fn in_order(
 
 fn dimension_order(ground: Ground) -> Built {
     Ok(match ground.graph.shape() {
-        Shape::Grid(_) if ground.has_random_ties => Arc::new(on_grid(ground)?.with_random_ties()),
-        Shape::Grid(_) => Arc::new(on_grid(ground)?),
+        Shape::Grid(_) => Arc::new(on_grid(ground)?.with_random_ties(ground.tie_coins)),
         Shape::ExpressMesh(mesh) => Arc::new(Express::new(ground.graph, *mesh)),
         Shape::GeneralizedHypercube(cube) => Arc::new(RowByRow::new(ground.graph, &cube.dims)),
         Shape::Family(Family::PrunedTorus { .. })
@@ -198,7 +198,7 @@ fn dimension_order(ground: Ground) -> Built {
         {
             return Err(Unfit::Channels(PrunedOrder::CHANNELS_NEEDED));
         }
-        Shape::Family(Family::PrunedTorus { .. }) if ground.has_random_ties => {
+        Shape::Family(Family::PrunedTorus { .. }) if ground.tie_coins > 0 => {
             return Err(Unfit::Other(Fault::clash("routing.ties", "a pruned torus")));
         }
         Shape::Family(Family::PrunedTorus { dims }) => {

@@ -29,7 +29,8 @@ pub use builders::{ROUTINGS, is_built_in};
 use control::{CentralPlan, CentralSpec, RecoverySpec};
 pub use control::{RecoveryPlan, Resend};
 
-const TIES: [(&str, bool); 2] = [("by-destination", false), ("random", true)];
+/// With their coins. Each doubles the routes that a proof or a twin must list, so three is the most.
+const TIES: [(&str, u32); 3] = [("by-destination", 0), ("random", 1), ("random-by-ring", 3)];
 const DATELINES: [(&str, bool); 2] = [("where-needed", false), ("every-ring", true)];
 const WAYPOINTS: [(&str, bool); 2] = [("anywhere", false), ("crossed-dimensions", true)];
 
@@ -179,7 +180,7 @@ impl RoutingSpec {
             waits: design.can_deadlock() && self.recovery.is_none(),
             deflects,
             ugal_bias: self.bias.map_or(2, |bias| bias.0),
-            has_random_ties: choice("routing.ties", &self.ties, &TIES)?,
+            tie_coins: kind_or_first("routing.ties", "choice", &self.ties, &TIES)?,
             splits_short_rings: choice("routing.datelines", &self.datelines, &DATELINES)?,
             keeps_dimensions: choice("routing.waypoints", &self.waypoints, &WAYPOINTS)?,
         };

@@ -217,7 +217,7 @@ impl<'a> Tracer<'a> {
         waiter: Option<u32>,
     ) -> Result<(), Flaw> {
         let (next, allowed) =
-            self.lead(at, route, needed, header).ok_or_else(|| Flaw::Stranded(at, *header))?;
+            self.lead(at, route, needed, header).ok_or(Flaw::Stranded(at, *header))?;
         self.visit(next, allowed, header);
         waiter.into_iter().for_each(|waiter| self.depend(waiter, next, allowed));
         Ok(())
