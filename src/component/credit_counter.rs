@@ -54,11 +54,7 @@ impl<N: Number> CreditCounter<N> {
 
     pub fn describe(&self, reader: &mut dyn Reader, credits: u32) {
         reader.instance("credits", Cell::CreditCounter { credits }, |reader| {
-            Register::reset_to(self.count()).describe(
-                reader,
-                "count",
-                bits_for(credits as usize + 1),
-            );
+            self.count.describe(reader, "count", bits_for(credits as usize + 1));
         });
     }
 }

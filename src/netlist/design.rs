@@ -122,10 +122,12 @@ impl SendQueuesDesign {
     pub fn count(&self) -> usize {
         self.by_class.iter().max().map_or(1, |&last| usize::from(last) + 1)
     }
+}
 
-    pub fn of_class(&self, class: u8) -> u8 {
-        self.by_class[usize::from(class).min(self.by_class.len() - 1)]
-    }
+/// The send queue of a class, which is 0 if there is only one.
+pub fn queue_of(send_queues: &Option<SendQueuesDesign>, class: u8) -> u8 {
+    let last = |it: &SendQueuesDesign| it.by_class.len() - 1;
+    send_queues.as_ref().map_or(0, |it| it.by_class[usize::from(class).min(last(it))])
 }
 
 /// What each message costs its sender's processor, and its receiver's.

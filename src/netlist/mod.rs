@@ -41,7 +41,7 @@ use std::path::{Path, PathBuf};
 
 pub use design::{
     Backpressure, Design, InterfaceDesign, LinkDesign, Overhead, RetryDesign, RunPlan,
-    SendQueuesDesign, Settle,
+    SendQueuesDesign, Settle, queue_of,
 };
 pub use outline::Outline;
 

@@ -139,7 +139,7 @@ impl<'a> Network<'a> {
         self.design.interface.stamps_creation && self.design.flit_format().stamp > 0
     }
 
-    pub fn terminal_pins(&self) -> impl Iterator<Item = TerminalPin> + use<> {
+    pub fn terminal_pins(&self) -> impl DoubleEndedIterator<Item = TerminalPin> + use<> {
         TERMINAL_PINS.into_iter().chain(self.takes_stamps().then_some(STAMP_PIN))
     }
 
@@ -261,9 +261,11 @@ impl<'a> Network<'a> {
             None => instance,
         };
         let instance = self.routes.give_to_interface(plan.link.channels, instance);
-        let instance = instance.set_if(self.takes_stamps(), "TAKES_STAMPS", 1);
-        let instance =
-            if self.takes_stamps() { instance } else { instance.pin(STAMP_PIN.name, "'0") };
+        let instance = if self.takes_stamps() {
+            instance.set("TAKES_STAMPS", 1)
+        } else {
+            instance.pin(STAMP_PIN.name, "'0")
+        };
         let instance = self.terminal_pins().fold(instance, |instance, pin| {
             instance.pin(pin.name, format_args!("{}{}", pin.name, pin.part(part)))
         });

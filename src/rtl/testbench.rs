@@ -72,11 +72,7 @@ impl Probe {
             Place::Delivered(terminal) => {
                 let received =
                     network.terminal_pins().filter(|pin| pin.name.starts_with("receive"));
-                vector(
-                    Vec::from_iter(received)
-                        .into_iter()
-                        .map(|pin| format!("{}{}", pin.stem(), pin.part(terminal))),
-                )
+                vector(received.map(|pin| format!("{}{}", pin.stem(), pin.part(terminal))))
             }
         }
     }

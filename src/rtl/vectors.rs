@@ -13,6 +13,7 @@ use crate::base::packet::Header;
 use crate::base::{Channel, Cycle};
 use crate::component::link::FlowControl;
 use crate::netlist::Design;
+use crate::netlist::queue_of;
 use crate::sim::Observer;
 use crate::sim::frame::{Frame, Watch};
 use crate::switch::site::LinkPlan;
@@ -76,7 +77,7 @@ impl<'a> Vectors<'a> {
         let first = endpoint as usize * design.queues_each();
         if let Some((_, flit)) = frame.flit(design.graph.leaving(End::Terminal(endpoint)), 0) {
             let class = frame.message(flit).1.class;
-            let queue = design.send_queues.as_ref().map_or(0, |it| it.of_class(class));
+            let queue = queue_of(&design.send_queues, class);
             let source = first + usize::from(queue);
             let after = Source { is_sending: !flit.is_tail(), waits_since: None };
             let before = std::mem::replace(&mut self.sources[source], after);

@@ -55,6 +55,11 @@ impl Outgoing {
         self.length - self.sent
     }
 
+    /// The flits of its message that have not left, in this packet and in those to come.
+    pub fn unsent_of_message(&self) -> u64 {
+        self.flits_left + u64::from(self.unsent())
+    }
+
     /// Whether its head has left, and its tail has not.
     pub fn has_begun(&self) -> bool {
         self.sent > 0 && self.is_sending()

@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 
 use super::processors::Processor;
 use super::sending::{Endpoint, Reach};
-use super::{Terminals, carries, of_class, queue_of};
+use super::{Terminals, carries, of_class};
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::{Header, Packet, Verb};
 use crate::base::{Cycle, TerminalId, rarely};
+use crate::netlist::queue_of;
 use crate::sim::interface::{Interface, Outgoing};
 use crate::sim::journeys::Journey;
 use crate::traffic::message::Message;

@@ -48,11 +48,7 @@ impl Terminals {
             self.sources.one_entered(message, now);
         }
         for waiting in sender.queues().filter(|it| it.is_sending()) {
-            self.journeys.hold(
-                waiting.journey,
-                waiting.flits_left + u64::from(waiting.unsent()),
-                now,
-            );
+            self.journeys.hold(waiting.journey, waiting.unsent_of_message(), now);
         }
         sender.queues().any(|it| it.is_busy())
     }

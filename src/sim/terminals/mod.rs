@@ -202,7 +202,3 @@ fn of_class<T: Copy>(entries: &[T], class: u8) -> Option<T> {
 fn carries(class_copies: &[u32], copy: usize, class: u8) -> bool {
     of_class(class_copies, class).is_none_or(|own| own as usize == copy)
 }
-
-fn queue_of(send_queues: &Option<SendQueuesDesign>, class: u8) -> u8 {
-    send_queues.as_ref().map_or(0, |it| it.of_class(class))
-}

@@ -2,11 +2,12 @@
 
 use std::mem::take;
 
-use super::{Terminals, of_class, queue_of};
+use super::{Terminals, of_class};
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::{Packets, Trail, Verb};
 use crate::base::random::{Purpose, Stream};
 use crate::base::{Channel, Cycle, TerminalId};
+use crate::netlist::queue_of;
 use crate::routing::Routing;
 use crate::sim::interface::Interface;
 use crate::sim::network::Network;
@@ -145,8 +146,7 @@ impl Terminals {
             self.begin_packet(at, sender, (channel, packet), reach);
         }
         if self.gate.holds(at.terminal) {
-            let unsent = sender.outgoing.flits_left + u64::from(sender.outgoing.unsent());
-            self.journeys.hold(sender.outgoing.journey, unsent, now);
+            self.journeys.hold(sender.outgoing.journey, sender.outgoing.unsent_of_message(), now);
         } else if sender.outgoing.is_sending() && self.send_flit(at, sender, reach) {
             self.sources.entered(at.terminal, now);
         }
