@@ -39,6 +39,7 @@ module flitwise_interface #(
     parameter int   QUEUES          = 1,
     parameter int   TOP_CLASS       = 0,
     parameter logic HOLD_FOR_PACKET = 0,
+    parameter logic POLLED          = 0,
 
     localparam int VIA_PINS    = VIA_BITS > 0 ? VIA_BITS : 1,
     localparam int LENGTH_PINS = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
@@ -86,7 +87,7 @@ module flitwise_interface #(
 
     flitwise_send_queues #(
         .QUEUES(QUEUES), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS), .CLASS_PINS(CLASS_PINS),
-        .TOP_CLASS(TOP_CLASS), .HOLD_FOR_PACKET(HOLD_FOR_PACKET)
+        .TOP_CLASS(TOP_CLASS), .HOLD_FOR_PACKET(HOLD_FOR_PACKET), .POLLED(POLLED)
     ) queues (
         .clk_i, .rst_ni,
         .valid_i(send_valid_i), .tail_i(send_tail_i), .class_i(send_class_i), .allowed_i(allowed),
@@ -95,7 +96,7 @@ module flitwise_interface #(
     );
     assign {send_ready_o, send} = {chosen, chosen != 0};
   end else begin : in_order
-    wire unused = |{TOP_CLASS, HOLD_FOR_PACKET};
+    wire unused = |{TOP_CLASS, HOLD_FOR_PACKET, POLLED};
     logic sending_q, waiting_q, waits;
     logic [CHANNEL_BITS-1:0] channel_q;
     logic [CHANNELS-1:0] open, later, next;

@@ -2,13 +2,15 @@
 // flit. Of those that can send, the highest class goes first, and then the first from a pointer.
 //
 // A head picks the first open channel after the one that its queue took last. If a higher class
-// then goes first, it keeps to that channel, which others may use meanwhile.
+// then goes first, it keeps to that channel, which others may use meanwhile. If the queues are
+// POLLED, it picks one only if it outranks all that are nearer the pointer.
 module flitwise_send_queues #(
     parameter int   QUEUES          = 2,  // at least 2
     parameter int   CHANNELS        = 2,
     parameter int   CHANNEL_BITS    = 1,
     parameter int   CLASS_PINS      = 1,
     parameter int   TOP_CLASS       = 0,
+    parameter logic POLLED          = 0,
     parameter logic HOLD_FOR_PACKET = 0   // whether the pointer stays on a packet until its tail
 ) (
     input  logic                         clk_i,
@@ -27,7 +29,7 @@ module flitwise_send_queues #(
 
   logic [QUEUES*CHANNELS-1:0] lasts, channels;
   logic [CHANNELS-1:0] held;
-  logic [QUEUES-1:0] bids, urgent;
+  logic [QUEUES-1:0] bids, urgent, skipped;
   logic [BITS-1:0] pointer_q, winner, after;
 
   for (genvar q = 0; q < QUEUES; q++) begin : queue
@@ -46,7 +48,7 @@ module flitwise_send_queues #(
     assign channel = sending_q || kept_q ? last : next;
     assign channels[q*CHANNELS+:CHANNELS] = channel;
     assign bids[q] = valid_i[q] && (channel & (sending_q ? has_slot_i : open)) != 0;
-    assign outranked = bids[q] && !urgent[q] && !sending_q;
+    assign outranked = bids[q] && !urgent[q] && !skipped[q] && !sending_q;
 
     flitwise_encoder #(.WAYS(CHANNELS), .BITS(CHANNEL_BITS)) channel_number (
         .chosen_i(channel), .number_o(picked)
@@ -63,6 +65,21 @@ module flitwise_send_queues #(
   always_comb begin
     held = 0;
     for (int q = 0; q < QUEUES; q++) held |= sending_o[q] ? lasts[q*CHANNELS+:CHANNELS] : 0;
+  end
+
+  function automatic int rank(input logic [CLASS_PINS-1:0] its_class);
+    rank = 32'(its_class) > TOP_CLASS ? TOP_CLASS : 32'(its_class);
+  endfunction
+
+  always_comb begin
+    skipped = 0;
+    for (int q = 0; q < QUEUES; q++) begin
+      for (int p = 0; p < QUEUES; p++) begin
+        skipped[q] |= POLLED && bids[p] &&
+            {BITS'(p) < pointer_q, BITS'(p)} < {BITS'(q) < pointer_q, BITS'(q)} &&
+            rank(class_i[p*CLASS_PINS+:CLASS_PINS]) >= rank(class_i[q*CLASS_PINS+:CLASS_PINS]);
+      end
+    end
   end
 
   flitwise_precedence #(

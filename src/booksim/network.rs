@@ -185,7 +185,8 @@ fn flattened_butterfly(options: &Options) -> Result<Network> {
     let functions = [("ran_min", "dimension-order"), ("ugal", "ugal"), ("valiant", "valiant")];
     let mut network = concentrated(options, "flattened-butterfly", routing(options, &functions)?)?;
     if network.routing == "ugal" {
-        network.refinements = Keys::default().with("waypoints", "crossed-dimensions");
+        network.refinements =
+            Keys::default().with("waypoints", "crossed-dimensions").with("choose_once", true);
     }
     if options.get("use_noc_latency").flag()? && options.get("xr").whole(1..=MAX_PORTS)? > 3 {
         options.note("every node's channel takes one cycle; BookSim's outer ones take more");
@@ -211,7 +212,10 @@ fn dragonfly(options: &Options) -> Result<Network> {
         .with("local_cycles", 10)
         .with("global_cycles", 100);
     let nodes = vec![(2 * k * k + 1) * 2 * k * k];
-    let refinements = Keys::default().maybe("bias", (routing == "dragonfly-ugal").then_some(30));
+    let refinements = match routing {
+        "dragonfly-ugal" => Keys::default().with("bias", 30).with("choose_once", true),
+        _ => Keys::default(),
+    };
     Ok(Network { refinements, ..Network::new("dragonfly", keys, nodes, routing) })
 }
 

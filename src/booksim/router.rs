@@ -19,7 +19,7 @@ const ALLOCATORS: [(&str, &str); 8] = [
     ("separable_output_first", "separable-output-first"),
     ("wavefront", "stepping-wavefront"),
     ("rr_wavefront", "wavefront"),
-    ("max_size", "maximum"),
+    ("max_size", "stepping-maximum"),
 ];
 const ARBITERS: [(&str, &str); 2] = [("round_robin", "round-robin"), ("matrix", "matrix")];
 
@@ -72,7 +72,7 @@ fn speedup(options: &Options, name: &str) -> Result<u32> {
 
 fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
     let value = options.get(name);
-    let kind = value.choice(&ALLOCATORS)?;
+    let mut kind = value.choice(&ALLOCATORS)?;
     let (mut iterations, mut arbiter) = (1u8, ARBITERS[0].1);
     if matches!(kind, "islip" | "pim") {
         iterations = value.argument(0).unwrap_or(options.get("alloc_iters")).whole(1..=64)?;
@@ -89,24 +89,26 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
         }
     }
     let is_blind = matches!(value.word().as_str(), "islip" | "pim" | "max_size");
-    if matches!(Priority::read(options)?, Priority::Age | Priority::NetworkAge) && !is_blind {
+    let is_by_age = matches!(Priority::read(options)?, Priority::Age | Priority::NetworkAge);
+    if is_by_age && !is_blind {
         arbiter = "oldest-first";
-        if kind.ends_with("wavefront") {
-            options.note(
-                "a wavefront matches ports whatever their ages; BookSim's takes the oldest first",
-            );
-        }
     }
     let speculates = name == "sw_allocator" && options.get("speculative").flag()?;
+    let has_tiers = classes.ranks > 1 || speculates;
+    // One iteration of it is that allocator, whose arbiters can heed tiers.
+    if value.word() == "select" && has_tiers && iterations == 1 {
+        kind = "separable-output-first";
+    }
     let precedence = match kind {
-        _ if classes.ranks == 1 && !speculates => None,
+        "wavefront" | "stepping-wavefront" if has_tiers || is_by_age => Some("in-waves"),
+        _ if !has_tiers => None,
         _ if is_blind => Some("in-pairs"),
         _ => kind.starts_with("separable").then_some("in-arbiters"),
     };
     // Its allocators see only outputs: the channels of all ports, or else the ports.
     let spans = match name {
         "vc_allocator" => {
-            channels(options)? > 1 && !kind.ends_with("wavefront") && kind != "maximum"
+            channels(options)? > 1 && !kind.ends_with("wavefront") && kind != "stepping-maximum"
         }
         _ => {
             kind.starts_with("separable")
@@ -147,6 +149,9 @@ pub fn write(options: &Options, classes: &Classes, sheet: &mut Sheet) -> Result<
     let (input_speedup, output_speedup) =
         (speedup(options, "input_speedup")?, speedup(options, "output_speedup")?);
     let clock_speedup = (options.get("internal_speedup").real(1.0..=64.0)? * 1e3).round() / 1e3;
+    if input_speedup > 1 || clock_speedup > 1.0 {
+        options.note("a link carries one credit a cycle; BookSim's carries any number");
+    }
     // An output queues only flits that have a credit, so it never holds more than the next input.
     let is_queued = output_speedup > 1 || clock_speedup > 1.0;
     let queue = match options.get("output_buffer_size").whole(-1..=MAX_DEPTH)? {
@@ -203,7 +208,8 @@ fn send_queues(options: &Options, classes: &Classes) -> Result<Keys> {
     }
     let holds =
         options.get("hold_switch_for_packet").flag()? || Priority::read(options)? == Priority::Age;
-    Ok(Keys::default().with("by_class", by_class).unless("hold_for_packet", holds, false))
+    let keys = Keys::default().with("by_class", by_class).unless("hold_for_packet", holds, false);
+    Ok(keys.unless("polled", classes.ranks > 1, false))
 }
 
 /// A node is a pipeline stage, for flits and credits alike, and looks at arrivals only after it

@@ -24,6 +24,14 @@ pub struct Ranking {
     pub body_first: bool,
 }
 
+impl Ranking {
+    /// The bits of a tier that come from a [`Claim`].
+    pub fn claim_bits(self) -> u32 {
+        let flags = u32::from(self.speculative) + u32::from(self.body_first);
+        flags + bits_for(usize::from(self.top_class) + 1)
+    }
+}
+
 /// Where an allocator lets the higher tier go first. A holder always does so before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sifting {
@@ -33,11 +41,17 @@ pub enum Sifting {
     InArbiters,
     /// Only among an input's requests for one output, so that the matching is blind to tiers.
     InPairs,
+    /// A wavefront makes a wave for each tier and, if its arbiters read ages, for each age.
+    InWaves,
 }
 
 impl Sifting {
-    pub const NAMED: [(&str, Self); 3] =
-        [("before", Self::Before), ("in-arbiters", Self::InArbiters), ("in-pairs", Self::InPairs)];
+    pub const NAMED: [(&str, Self); 4] = [
+        ("before", Self::Before),
+        ("in-arbiters", Self::InArbiters),
+        ("in-pairs", Self::InPairs),
+        ("in-waves", Self::InWaves),
+    ];
 }
 
 /// What a request says of its flit.
@@ -94,7 +108,7 @@ impl Precedence {
     /// The bits of a tier that are left to the allocator's arbiters.
     fn for_arbiters(&self) -> u16 {
         match self.sifting {
-            Sifting::InArbiters => !HOLDS,
+            Sifting::InArbiters | Sifting::InWaves => !HOLDS,
             _ => u16::from(self.ranking.guesses_reach_arbiters) * IS_SURE,
         }
     }
@@ -147,13 +161,12 @@ impl Precedence {
     }
 
     pub fn describe(&self, reader: &mut dyn Reader, name: &str, queues: usize) {
-        let Ranking { hold_for_packet, speculative, top_class, body_first, .. } = self.ranking;
-        let flags: u32 = [hold_for_packet, speculative, body_first].map(u32::from).iter().sum();
-        let tier_bits = flags + bits_for(usize::from(top_class) + 1);
+        let holds = self.ranking.hold_for_packet;
+        let tier_bits = u32::from(holds) + self.ranking.claim_bits();
         if tier_bits == 0 {
             return;
         }
-        let cell = Cell::Precedence { size: self.size, tier_bits, holds: hold_for_packet };
+        let cell = Cell::Precedence { size: self.size, tier_bits, holds };
         reader.instance(name, cell, |reader| {
             for (output, holder) in self.holders.iter().enumerate() {
                 reader.register(("held", output), 1u32, || holder.q().is_some().into());

@@ -116,6 +116,8 @@ pub struct SendQueuesDesign {
     pub by_class: Vec<u8>,
     /// Whether a packet keeps its turn for as long as it can send.
     pub holds_for_packet: bool,
+    /// Whether a head picks no channel when a queue of its class or a higher one bids ahead of it.
+    pub is_polled: bool,
 }
 
 impl SendQueuesDesign {

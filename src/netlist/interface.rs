@@ -50,6 +50,8 @@ struct SendQueuesSpec {
     by_class: Vec<Whole<u8, 0, 63>>,
     #[serde(default)]
     hold_for_packet: bool,
+    #[serde(default)]
+    polled: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -96,7 +98,11 @@ impl InterfaceSpec {
                 .remedy("give each class its queue, as in `[0, 1]`"));
         }
         let by_class = spec.by_class.iter().map(|queue| queue.0).collect();
-        let design = SendQueuesDesign { by_class, holds_for_packet: spec.hold_for_packet };
+        let design = SendQueuesDesign {
+            by_class,
+            holds_for_packet: spec.hold_for_packet,
+            is_polled: spec.polled,
+        };
         Ok((design.count() > 1).then_some(design))
     }
 

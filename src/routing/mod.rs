@@ -109,7 +109,7 @@ pub struct Alternative {
 /// Enough for one in each dimension of any grid.
 pub type Alternatives = ArrayVec<Alternative, 24>;
 
-/// How a switch picks among a head's alternatives, anew in each cycle. Of equals it takes the first.
+/// How a switch picks among a head's alternatives. Of equals it takes the first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Selection {
     /// There are none.

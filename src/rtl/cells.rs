@@ -38,6 +38,7 @@ const CELLS: &[(&str, &str)] = embedded![
     "allocator/separable",
     "allocator/port_separable",
     "allocator/iterative",
+    "allocator/wave",
     "allocator/wavefront",
     "allocator/allocator",
     "credit_counter",

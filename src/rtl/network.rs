@@ -257,7 +257,8 @@ impl<'a> Network<'a> {
         let instance = match &self.design.send_queues {
             Some(queues) => (instance.inherit(&["QUEUES"]))
                 .set("TOP_CLASS", self.design.top_class())
-                .set("HOLD_FOR_PACKET", u8::from(queues.holds_for_packet)),
+                .set("HOLD_FOR_PACKET", u8::from(queues.holds_for_packet))
+                .set_if(queues.is_polled, "POLLED", 1),
             None => instance,
         };
         let instance = self.routes.give_to_interface(plan.link.channels, instance);

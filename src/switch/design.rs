@@ -27,6 +27,8 @@ pub struct SwitchDesign {
     pub route_cycles: u8,
     /// How it picks among the ways that an adaptive routing offers.
     pub selection: Selection,
+    /// Whether a head that weighs queues keeps to its first choice.
+    pub chooses_once: bool,
     /// Whether the routing wants a head to take a channel only when its whole packet has room.
     pub clears_packets: bool,
     /// Needed with more than one virtual channel.

@@ -204,6 +204,39 @@ fn a_batch_takes_as_long_as_in_booksim() {
 }
 
 #[test]
+fn overloaded_networks_rank_and_choose_as_booksims_do() {
+    let ranked = "classes=2 priority=class class_priority={0,1} injection_rate=0.3 packet_size=2";
+    let waves = "vc_allocator=wavefront sw_allocator=wavefront";
+    let ugal = "topology=flatfly k=2 c=4 x=2 y=2 xr=2 yr=2 routing_function=ugal num_vcs=8";
+    let largest = "vc_allocator=max_size sw_allocator=separable_input_first";
+    // Each with what its first class accepts. A low class's share varies by 7% with the seed.
+    let cases = [
+        (format!("{ranked} num_vcs=2 vc_buf_size=2"), 0.0374),
+        (format!("{ranked} vc_buf_size=8 {waves}"), 0.2037),
+        (
+            format!(
+                "{ranked} topology=torus routing_function=dim_order num_vcs=8 vc_buf_size=8 sw_allocator=select"
+            ),
+            0.2204,
+        ),
+        (
+            format!(
+                "priority=age traffic=bitcomp vc_buf_size=8 packet_size=2 injection_rate=0.47 {waves}"
+            ),
+            0.4904,
+        ),
+        (format!("{ugal} packet_size=2 injection_rate=0.47 {largest}"), 0.3815),
+    ];
+    for (options, accepted) in cases {
+        let run = "sim_type=throughput sample_period=2000";
+        let output = text(&format!("booksim {CONFIG} {SHORT} {run} {options}"));
+        let first_class = output.split("Traffic class 1").next().unwrap();
+        println!("{options}");
+        assert_near(figure(first_class, "Accepted flit rate average"), accepted, 8.0);
+    }
+}
+
+#[test]
 fn the_imported_netlist_is_the_one_that_runs() {
     let scratch = Scratch::new();
     let options =

@@ -11,7 +11,8 @@ module flitwise_allocator #(
     parameter int           CHOICES     = 2,
     parameter int           OUTPUTS     = 3,
     parameter int           AGE_BITS    = 1,
-    parameter int           TIERED      = 0,  // for a separable one's arbiters
+    parameter int           TIERED      = 0,  // the top bits of an age that are a tier
+    parameter logic         IN_WAVES    = 0,  // a wavefront makes a wave for each rank
     parameter logic         SPANS       = 0,  // an input's arbiter is over the outputs
     parameter int           SEED        = 0
 ) (
@@ -23,7 +24,7 @@ module flitwise_allocator #(
     output logic [         OUTPUTS*INPUTS-1:0] match_o     // [output][input]
 );
   // No kind needs every parameter.
-  wire unused = |{ITERATIONS, OVERLAPPING, TIERED, SPANS};
+  wire unused = |{ITERATIONS, OVERLAPPING, TIERED, IN_WAVES, SPANS};
 
   localparam logic SEPARABLE = KIND == "separable-input-first" || KIND == "separable-output-first";
 
@@ -47,6 +48,7 @@ module flitwise_allocator #(
   end else if (KIND == "wavefront" || KIND == "stepping-wavefront") begin : wavefront
     flitwise_wavefront #(
         .STEPS(KIND == "stepping-wavefront"), .ARBITER(ARBITER), .OVERLAPPING(OVERLAPPING),
+        .IN_WAVES(IN_WAVES), .TIERED(TIERED),
         .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
     ) core (.*);
   end else begin : unknown

@@ -1,14 +1,14 @@
-// The wavefront allocator: a square of cells, one for each input and output. A cell that is asked
-// for takes its row and its column if both are left. No two cells of a diagonal share either, so
-// each diagonal decides at once. The next wave starts past the first diagonal that had a request
-// or, if it STEPS, past the one that this wave started with.
+// The wavefront allocator. The next cycle starts past the first diagonal that had a request or, if
+// it STEPS, past the one that this cycle started with.
 //
-// A ring of diagonals would be a combinational loop, so the square is laid out twice: the first lap
-// runs from the starting diagonal to the last, and the second has those before it.
+// If IN_WAVES, each wave has the requests of the highest rank among those that the waves before it
+// have left. A rank is a tier and, below that, an age if the arbiter reads ages.
 module flitwise_wavefront #(
     parameter logic         STEPS       = 0,
     parameter logic [255:0] ARBITER     = "round-robin",
     parameter logic         OVERLAPPING = 1,
+    parameter logic         IN_WAVES    = 0,
+    parameter int           TIERED      = 0,
     parameter int           INPUTS      = 3,
     parameter int           CHOICES     = 2,
     parameter int           OUTPUTS     = 3,
@@ -24,45 +24,47 @@ module flitwise_wavefront #(
 );
   localparam int SIDE = INPUTS > OUTPUTS ? INPUTS : OUTPUTS;
   localparam int START_BITS = SIDE > 1 ? $clog2(SIDE) : 1;
+  localparam int CELLS = OUTPUTS * INPUTS;
+  localparam int PAIRS = INPUTS + OUTPUTS - SIDE;  // the most that a matching has
+  localparam int RANKED = !IN_WAVES ? 0 : ARBITER == "oldest-first" ? AGE_BITS : TIERED;
+  localparam int RANK_BITS = RANKED > 0 ? RANKED : 1;
+  localparam int WAVES = RANKED < $clog2(PAIRS) ? 2 ** RANKED : PAIRS;
 
-  logic [OUTPUTS*INPUTS-1:0] bids, unused_ages;
+  logic [INPUTS*CHOICES*RANK_BITS-1:0] ranks;
+  logic [CELLS*RANK_BITS-1:0] cell_ranks;
+  logic [CELLS-1:0] bids, first_bids;
   logic [START_BITS-1:0] start_d, start_q;
   logic [SIDE-1:0] asking, unused_first;
-  logic [2*SIDE-2:0] live;
-  logic [INPUTS-1:0] row_left;
-  logic [OUTPUTS-1:0] column_left;
-  logic takes;
 
-  flitwise_pair_bids #(.INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS)) pairs (
-      .request_i, .age_i({INPUTS * CHOICES{1'b0}}), .bid_o(bids), .age_o(unused_ages)
-  );
-
-  // The cell of input i on diagonal d, in either lap, is in this column. The square may lack it.
-  function automatic int column(input int d, input int i);
-    column = (d + SIDE - i) % SIDE;
-  endfunction
-
-  // In the second lap, a cell that was live in the first finds its row or its column gone.
-  assign live = {2 * SIDE - 1{1'b1}} << start_q;
-
-  always_comb begin
-    {match_o, takes} = 0;
-    {row_left, column_left} = {INPUTS + OUTPUTS{1'b1}};
-    for (int d = 0; d < 2 * SIDE - 1; d++) begin
-      for (int i = 0; i < INPUTS; i++) begin
-        if (column(d, i) < OUTPUTS) begin
-          takes = live[d] && bids[column(d, i)*INPUTS+i] && row_left[i] && column_left[column(d, i)];
-          match_o[column(d, i)*INPUTS+i] |= takes;
-          row_left[i] &= !takes;
-          column_left[column(d, i)] &= !takes;
-        end
-      end
-    end
+  for (genvar c = 0; c < INPUTS * CHOICES; c++) begin : choice
+    assign ranks[c*RANK_BITS+:RANK_BITS] = RANKED > 0 ? age_i[(c+1)*AGE_BITS-1-:RANK_BITS] : 0;
   end
+  flitwise_pair_bids #(
+      .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(RANK_BITS)
+  ) pairs (.request_i, .age_i(ranks), .bid_o(bids), .age_o(cell_ranks));
+
+  for (genvar w = 0; w < WAVES; w++) begin : wave
+    logic [CELLS-1:0] open, best, added, left, matched;
+
+    if (w == 0) begin : first
+      assign {open, first_bids, matched} = {bids, best, added};
+    end else begin : later
+      assign open = wave[w-1].open & wave[w-1].left;
+      assign matched = wave[w-1].matched | added;
+    end
+    flitwise_sieve #(.REQUESTERS(CELLS), .BITS(RANK_BITS)) sieve (
+        .request_i(open), .tier_i(cell_ranks), .request_o(best)
+    );
+    flitwise_wave #(.INPUTS(INPUTS), .OUTPUTS(OUTPUTS)) square (
+        .start_i(start_q), .bid_i(best), .match_o(added), .left_o(left)
+    );
+  end
+  assign match_o = wave[WAVES-1].matched;
+  wire unused = |wave[WAVES-1].left;
 
   always_comb begin
     asking = 0;
-    for (int p = 0; p < OUTPUTS * INPUTS; p++) asking[(p/INPUTS+p%INPUTS)%SIDE] |= bids[p];
+    for (int p = 0; p < CELLS; p++) asking[(p/INPUTS+p%INPUTS)%SIDE] |= first_bids[p];
   end
 
   // The diagonals take turns just as a round-robin arbiter's requesters do.
@@ -75,7 +77,7 @@ module flitwise_wavefront #(
   );
 
   flitwise_matched_choices #(
-      .ARBITER(ARBITER), .OVERLAPPING(OVERLAPPING),
+      .ARBITER(ARBITER), .OVERLAPPING(OVERLAPPING), .TIERED(TIERED),
       .INPUTS(INPUTS), .CHOICES(CHOICES), .OUTPUTS(OUTPUTS), .AGE_BITS(AGE_BITS), .SEED(SEED)
   ) choices (.clk_i, .rst_ni, .request_i, .age_i, .match_i(match_o), .grant_o);
 endmodule

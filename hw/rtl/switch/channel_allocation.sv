@@ -22,9 +22,10 @@ module flitwise_channel_allocation #(
     output logic [               EXITS-1:0] claim_o
 );
   localparam int BIDDERS = LANES * CHANNELS;
+  localparam logic IN_WAVES = PRECEDENCE == "in-waves";
   localparam int TOP_BEFORE = PRECEDENCE == "before" ? TOP_CLASS : 0;
-  localparam int TOP_IN_ARBITERS = PRECEDENCE == "in-arbiters" ? TOP_CLASS : 0;
-  localparam int TIER_BITS = $clog2(TOP_IN_ARBITERS + 1);
+  localparam int TOP_WITHIN = PRECEDENCE == "in-arbiters" || IN_WAVES ? TOP_CLASS : 0;
+  localparam int TIER_BITS = $clog2(TOP_WITHIN + 1);
   localparam int RANK_BITS = TIER_BITS + AGE_BITS;
 
   logic [ BIDDERS*RANK_BITS-1:0] ranks;
@@ -48,14 +49,14 @@ module flitwise_channel_allocation #(
       .guess_i(BIDDERS'(0)), .head_i(BIDDERS'(0)), .tail_i(BIDDERS'(0)), .crossed_i(BIDDERS'(0))
   );
   flitwise_ranks #(
-      .BIDDERS(BIDDERS), .AGE_BITS(AGE_BITS), .CLASS_PINS(CLASS_PINS), .TOP_CLASS(TOP_IN_ARBITERS)
+      .BIDDERS(BIDDERS), .AGE_BITS(AGE_BITS), .CLASS_PINS(CLASS_PINS), .TOP_CLASS(TOP_WITHIN)
   ) ranking (
       .guess_i(BIDDERS'(0)), .class_i(classes), .head_i(BIDDERS'(0)), .age_i(ages), .rank_o(ranks)
   );
   flitwise_allocator #(
       .KIND(KIND), .ARBITER(ARBITER), .ITERATIONS(ITERATIONS), .SPANS(ACROSS_PORTS),
       .INPUTS(LANES), .CHOICES(CHANNELS), .OUTPUTS(EXITS), .AGE_BITS(RANK_BITS),
-      .TIERED(TIER_BITS), .SEED(SEED)
+      .TIERED(TIER_BITS), .IN_WAVES(IN_WAVES), .SEED(SEED)
   ) allocator (
       .clk_i, .rst_ni, .request_i(urgent), .age_i(ranks), .grant_o, .match_o(match)
   );

@@ -226,8 +226,9 @@ module flitwise_input_buffered #(
     assign claims = sends;
   end
 
-  // Each part of a tier counts either before the allocator or in its arbiters.
-  localparam logic IN_ARBITERS = SWITCH_PRECEDENCE == "in-arbiters";
+  // Each part of a tier counts either before the allocator or in its arbiters and waves.
+  localparam logic IN_WAVES = SWITCH_PRECEDENCE == "in-waves";
+  localparam logic IN_ARBITERS = SWITCH_PRECEDENCE == "in-arbiters" || IN_WAVES;
   localparam logic ARBITERS_SURE = SPECULATIVE && (IN_ARBITERS || GUESS_IN_ARBITERS);
   localparam int ARBITERS_TOP = IN_ARBITERS ? TOP_CLASS : 0;
   localparam logic ARBITERS_BODY = IN_ARBITERS && BODY_FIRST;
@@ -258,7 +259,7 @@ module flitwise_input_buffered #(
       .KIND(SWITCH_ALLOCATOR), .ARBITER(SWITCH_ARBITER), .ITERATIONS(SWITCH_ITERATIONS),
       .OVERLAPPING(CHOICES > 1), .INPUTS(ROWS), .CHOICES(CHOICES), .OUTPUTS(COLUMNS),
       .AGE_BITS(RANK_BITS), .TIERED(TIER_BITS), .SPANS(SWITCH_ACROSS_PORTS && CHOICES > 1),
-      .SEED(SEED)
+      .IN_WAVES(IN_WAVES), .SEED(SEED)
   ) switch_allocator (
       .clk_i, .rst_ni,
       .request_i(urgent_bids), .age_i(seat_ranks), .grant_o(switch_grants), .match_o(granted)

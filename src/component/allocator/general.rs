@@ -2,6 +2,7 @@
 
 use std::iter::repeat_n;
 
+use super::wavefront::Waves;
 use super::{
     Allocate, AllocatorDesign, AllocatorKind, AllocatorShape, Matching, Request, Shaping, Size,
 };
@@ -22,7 +23,8 @@ pub struct Allocator {
     pub(super) kind: AllocatorKind,
     pub(super) overlapping: bool,
     pub(super) spans_outputs: bool,
-    pub(super) iterations: u8,
+    pub(super) iterations: u16,
+    pub(super) waves: Option<Waves>,
     pub(super) inputs: u32,
     pub(super) outputs: u32,
     /// The diagonal with which a wavefront starts, or the input with which a maximum matching does.
@@ -37,7 +39,8 @@ impl Allocate for Allocator {
     type ForChannels = Self;
 
     fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
-        let AllocatorDesign { kind, iterations, spans_outputs, .. } = *design;
+        let AllocatorDesign { kind, spans_outputs, .. } = *design;
+        let (iterations, waves) = (design.rounds(size), Waves::of(design));
         let Size { inputs, choices, outputs, overlapping } = size;
         let seconds = if (kind.iterates() || spans_outputs) && overlapping { inputs } else { 0 };
         let sizes = repeat_n(if spans_outputs { outputs } else { choices }, inputs)
@@ -45,7 +48,17 @@ impl Allocate for Allocator {
             .chain(repeat_n(if spans_outputs { choices } else { outputs }, seconds));
         let arbiters = ArbiterBank::new(design.arbiter, sizes, seed);
         let (inputs, outputs, start) = (inputs as u32, outputs as u32, Register::default());
-        Self { kind, overlapping, spans_outputs, iterations, inputs, outputs, start, arbiters }
+        Self {
+            kind,
+            overlapping,
+            spans_outputs,
+            iterations,
+            waves,
+            inputs,
+            outputs,
+            start,
+            arbiters,
+        }
     }
 
     #[inline(always)]
@@ -120,7 +133,15 @@ impl Allocate for Allocator {
             grant.map_or(Value::Idle, |it| Value::Lane(it.port, channel(it)))
         };
         let Self { kind, iterations, .. } = *self;
-        let cell = Cell::Allocator(AllocatorShape { kind, size, iterations, cycles, per_packet });
+        let wave_bits = self.waves.map(|it| it.tier_bits.into());
+        let cell = Cell::Allocator(AllocatorShape {
+            kind,
+            size,
+            iterations,
+            wave_bits,
+            cycles,
+            per_packet,
+        });
         let ranked = kind.is_separable() || kind.iterates();
         reader.instance(name, cell, |reader| {
             for input in 0..inputs {
@@ -174,18 +195,31 @@ impl Allocator {
         Entry { arbiter: first as usize + usize::from(request.input), requester: request.choice }
     }
 
+    /// As [`allocate`](Allocate::allocate), where a separable one or a wavefront heeds tiers itself.
+    pub fn allocate_by_tier(
+        &self,
+        matching: &mut Matching,
+        age: impl Fn(Request) -> u16,
+        tier: impl Fn(Request) -> u16,
+    ) {
+        match self.kind.is_separable() {
+            true => self.rank_by_rank(matching, age, tier),
+            false => self.sweep(matching, age, tier),
+        }
+    }
+
     #[inline(never)]
     fn match_listed(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
         let Matching { requests, contest, .. } = matching;
         match self.kind {
-            _ if self.matches_ports_first() => self.allocate_by_tier(matching, age, |_| 0),
+            _ if self.matches_ports_first() => self.rank_by_rank(matching, age, |_| 0),
             AllocatorKind::SeparableInputFirst => self.input_first(requests, contest, age),
             AllocatorKind::SeparableOutputFirst => self.output_first(requests, contest, age),
             AllocatorKind::Islip | AllocatorKind::Pim => self.iterate(matching, age),
             AllocatorKind::Wavefront | AllocatorKind::SteppingWavefront => {
-                self.sweep(matching, age)
+                self.sweep(matching, age, |_| 0)
             }
-            AllocatorKind::Maximum => self.augment(matching, age),
+            AllocatorKind::Maximum | AllocatorKind::SteppingMaximum => self.augment(matching, age),
         }
     }
 
@@ -216,6 +250,9 @@ impl Allocator {
             }
             AllocatorKind::Maximum => {
                 self.start.clock(self.wrap(u32::from(first.input) + 1) as u16)
+            }
+            AllocatorKind::SteppingMaximum => {
+                self.start.clock(((u32::from(self.start.q()) + 1) % self.inputs) as u16)
             }
             _ => matching.moves.iter().for_each(|&entry| self.arbiters.granted(entry)),
         }

@@ -35,10 +35,11 @@ pub enum AllocatorKind {
     Wavefront,
     SteppingWavefront,
     Maximum,
+    SteppingMaximum,
 }
 
 impl AllocatorKind {
-    pub const NAMED: [(&str, Self); 7] = [
+    pub const NAMED: [(&str, Self); 8] = [
         ("separable-input-first", Self::SeparableInputFirst),
         ("separable-output-first", Self::SeparableOutputFirst),
         ("islip", Self::Islip),
@@ -46,6 +47,7 @@ impl AllocatorKind {
         ("wavefront", Self::Wavefront),
         ("stepping-wavefront", Self::SteppingWavefront),
         ("maximum", Self::Maximum),
+        ("stepping-maximum", Self::SteppingMaximum),
     ];
 
     #[inline(always)]
@@ -55,6 +57,10 @@ impl AllocatorKind {
 
     pub fn iterates(self) -> bool {
         matches!(self, Self::Islip | Self::Pim)
+    }
+
+    pub fn is_wavefront(self) -> bool {
+        matches!(self, Self::Wavefront | Self::SteppingWavefront)
     }
 }
 
@@ -68,6 +74,8 @@ pub struct AllocatorDesign {
     /// Whether its inputs' arbiters are over all outputs, and not over the choices.
     pub spans_outputs: bool,
     pub precedence: Sifting,
+    /// The bits of the tiers that reach it.
+    pub tier_bits: u32,
 }
 
 impl AllocatorDesign {
@@ -80,6 +88,17 @@ impl AllocatorDesign {
             cycles: 0,
             spans_outputs: false,
             precedence: Sifting::Before,
+            tier_bits: 0,
+        }
+    }
+
+    /// How often its logic is laid out: for each iteration, or for each wave that can add a pair.
+    fn rounds(&self, size: Size) -> u16 {
+        let pairs = size.inputs.min(size.outputs) as u16;
+        match self.precedence {
+            Sifting::InWaves if self.arbiter.reads_age => pairs,
+            Sifting::InWaves => pairs.min(1 << self.tier_bits),
+            _ => self.iterations.into(),
         }
     }
 }
@@ -105,7 +124,10 @@ impl Size {
 pub struct AllocatorShape {
     pub kind: AllocatorKind,
     pub size: Size,
-    pub iterations: u8,
+    /// Or, in a wavefront, the waves.
+    pub iterations: u16,
+    /// The bits by which each wave picks its requests, less those of an age.
+    pub wave_bits: Option<u32>,
     /// None if it works beside the next allocator, in that one's cycle.
     pub cycles: Option<u8>,
     /// Whether a grant is for a whole packet, and not for one flit.

@@ -4,8 +4,8 @@ use super::{Allocator, AllocatorKind, Matching, Request};
 use crate::component::arbiter::Contest;
 
 impl Allocator {
-    /// As [`allocate`](super::Allocate::allocate), where each arbiter hears only its requests of the best tier.
-    pub fn allocate_by_tier(
+    /// Either order, where each arbiter hears only its requests of the best tier.
+    pub(super) fn rank_by_rank(
         &self,
         Matching { requests, contest, .. }: &mut Matching,
         age: impl Fn(Request) -> u16,

@@ -68,7 +68,7 @@ pub fn grants<const CYCLES: usize>(
 fn wavefronts_and_many_iterations_leave_no_pair_out_and_nothing_beats_the_maximum() {
     use AllocatorKind::*;
     let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
-    let mut allocators = [Islip, Pim, Wavefront, Maximum].map(|kind| {
+    let mut allocators = [Islip, Pim, Wavefront, Maximum, SteppingMaximum].map(|kind| {
         Allocator::new(&AllocatorDesign { iterations: 4, ..AllocatorDesign::new(kind) }, SIZE, 0)
     });
     /// The largest matching, by trying every one.
@@ -83,7 +83,7 @@ fn wavefronts_and_many_iterations_leave_no_pair_out_and_nothing_beats_the_maximu
         for (grants, asked) in all.iter().flat_map(|it| std::iter::repeat(it).zip(&requests)) {
             assert!(grants.iter().any(|it| it.input == asked.input || it.output == asked.output));
         }
-        assert_eq!(all[3].len(), most(&requests));
+        assert_eq!([all[3].len(), all[4].len()], [most(&requests); 2]);
     }
 }
 

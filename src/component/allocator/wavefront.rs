@@ -4,7 +4,22 @@
 //! what is left on to the next. The next wave starts past the first diagonal that had a request
 //! or, in a stepping one, past the one that this wave started with.
 
-use super::{Allocator, Matching, Request};
+use super::{Allocator, AllocatorDesign, Matching, Request};
+use crate::component::precedence::Sifting;
+
+/// What tells its waves apart, if it makes one for each rank of request, the highest first.
+#[derive(Debug, Clone, Copy)]
+pub struct Waves {
+    pub tier_bits: u8,
+    by_age: bool,
+}
+
+impl Waves {
+    pub fn of(design: &AllocatorDesign) -> Option<Self> {
+        let waves = Self { tier_bits: design.tier_bits as u8, by_age: design.arbiter.reads_age };
+        (design.precedence == Sifting::InWaves).then_some(waves)
+    }
+}
 
 impl Allocator {
     fn side(&self) -> u32 {
@@ -22,10 +37,21 @@ impl Allocator {
         self.wrap(u32::from(request.input) + u32::from(request.output))
     }
 
-    pub(super) fn sweep(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
+    pub(super) fn sweep(
+        &self,
+        matching: &mut Matching,
+        age: impl Fn(Request) -> u16,
+        tier: impl Fn(Request) -> u16,
+    ) {
         let Matching { requests, contest, pairs, .. } = matching;
         let behind = self.side() - u32::from(self.start.q());
-        requests.sort_unstable_by_key(|&request| self.wrap(self.diagonal(request) + behind));
+        let turn = |request| self.wrap(self.diagonal(request) + behind);
+        match self.waves {
+            None => requests.sort_unstable_by_key(|&it| turn(it)),
+            Some(Waves { by_age, .. }) => {
+                requests.sort_unstable_by_key(|&it| (!tier(it), by_age.then(|| !age(it)), turn(it)))
+            }
+        }
         pairs.begin(self.inputs, self.outputs);
         requests.retain(|&request| {
             if pairs.are_free(request) {
@@ -33,6 +59,9 @@ impl Allocator {
             }
             pairs.are_joined(request)
         });
+        if self.waves.is_some() {
+            contest.keep_best(requests, self.inputs as usize, |it| (it.input.into(), tier(it)));
+        }
         self.choose(requests, contest, age);
     }
 }
@@ -47,6 +76,18 @@ mod tests {
         let (first, second) = (vec![(0, 0), (2, 2)], vec![(0, 2)]);
         let grants = tests::grants(design, &[(0, 0), (0, 2), (2, 2)]);
         assert_eq!(grants, [first.clone(), first.clone(), second, first]);
+    }
+
+    #[test]
+    fn a_later_wave_takes_what_the_earlier_ones_left() {
+        let plain = AllocatorDesign::new(AllocatorKind::Wavefront);
+        let oldest = AllocatorDesign { arbiter: crate::component::arbiter::OLDEST_FIRST, ..plain };
+        // Their ages are 0, 2, 4 and 1.
+        let wanted = [(0, 0), (1, 1), (1, 0), (2, 1)];
+        let first = |design| tests::grants::<1>(design, &wanted)[0].clone();
+        let in_waves = |design| first(AllocatorDesign { precedence: Sifting::InWaves, ..design });
+        assert_eq!([first(oldest), in_waves(plain)], [[(0, 0), (2, 1)]; 2]);
+        assert_eq!(in_waves(oldest), [(1, 0), (2, 1)]);
     }
 
     #[test]

@@ -19,9 +19,9 @@ impl Context {
         // An age is a subtraction away from its stamp.
         let (ages, age_depth) = match kind {
             _ if age == 0.0 => (0.0, 0.0),
-            AllocatorKind::Wavefront
-            | AllocatorKind::SteppingWavefront
-            | AllocatorKind::Maximum => (0.0, 0.0),
+            _ if !kind.is_separable() && !kind.iterates() && shape.wave_bits.is_none() => {
+                (0.0, 0.0)
+            }
             AllocatorKind::SeparableInputFirst => {
                 (age * selector(if per_packet { 1.0 } else { choices }), carry_depth(age))
             }
@@ -35,7 +35,7 @@ impl Context {
         let grants = outputs * 2.0 * GATE + encoder(choices);
         // An output learns that it is taken, and the channel and tail mark of the flit that took it.
         let marks = if per_packet { 0.0 } else { GATE + 2.0 * GATE * (1.0 + log2(ways)) };
-        let (matcher, matcher_depth) = matcher(shape);
+        let (matcher, matcher_depth) = matcher(shape, age);
         let area = inputs * (requests + grants + outputs * marks + ages) + matcher;
         let depth = contents.depth + 2.0 * log2(outputs) + log2(ways) + age_depth + matcher_depth;
         let event = if per_packet { Event::Packet } else { Event::Flit };
@@ -66,7 +66,8 @@ impl Context {
 }
 
 /// The area and depth that a kind adds to the two ranks of a separable allocator.
-fn matcher(AllocatorShape { kind, size, iterations, .. }: AllocatorShape) -> (f64, f64) {
+fn matcher(shape: AllocatorShape, age_bits: f64) -> (f64, f64) {
+    let AllocatorShape { kind, size, iterations, wave_bits, .. } = shape;
     let (inputs, outputs) = (size.inputs as f64, size.outputs as f64);
     let (pairs, side) = (inputs * outputs, inputs.max(outputs));
     match kind {
@@ -84,10 +85,15 @@ fn matcher(AllocatorShape { kind, size, iterations, .. }: AllocatorShape) -> (f6
                 _ => counter(log2(side)),
             };
             let start = turns + pairs * GATE;
-            (diagonals * pairs / side * WAVEFRONT_CELL + start, 2.0 * diagonals)
+            // Each of several waves first sieves the pairs that are left.
+            let bits = wave_bits.map_or(0.0, |bits| f64::from(bits) + age_bits);
+            let wave = diagonals * pairs / side * WAVEFRONT_CELL + pairs * bits * 3.0 * GATE;
+            let (waves, depth) =
+                (f64::from(iterations), 2.0 * diagonals + bits * (2.0 + log2(pairs)));
+            (waves * wave + start, waves * depth)
         }
         // A search for each pair of the matching, one after another, each at least a wave.
-        AllocatorKind::Maximum => {
+        AllocatorKind::Maximum | AllocatorKind::SteppingMaximum => {
             let searches = inputs.min(outputs);
             (searches * pairs * WAVEFRONT_CELL, searches * 2.0 * side)
         }

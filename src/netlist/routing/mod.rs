@@ -39,6 +39,7 @@ const WAYPOINTS: [(&str, bool); 2] = [("anywhere", false), ("crossed-dimensions"
 pub struct RoutingSpec {
     class_channels: Option<Vec<Vec<Whole<Channel, 0, { MAX_CHANNELS as u64 - 1 }>>>>,
     bias: Option<Whole<u32, 0, 1_000_000>>,
+    choose_once: Option<bool>,
     #[schemars(transform = one_of(&TIES))]
     ties: Option<String>,
     #[schemars(transform = one_of(&DATELINES))]
@@ -109,6 +110,7 @@ impl RoutingSpec {
         };
         let options: [(_, _, &[&str]); _] = [
             ("bias", self.bias.is_some(), &["ugal", "dragonfly-ugal"]),
+            ("choose_once", self.choose_once.is_some(), &["ugal", "dragonfly-ugal"]),
             ("ties", self.ties.is_some(), &["dimension-order"]),
             ("datelines", self.datelines.is_some(), &["dimension-order"]),
             ("waypoints", self.waypoints.is_some(), &["valiant", "ugal"]),
@@ -144,6 +146,7 @@ impl RoutingSpec {
         design.routes.clears_packets = clears_packets;
         for switch in &mut design.switch_designs {
             (switch.selection, switch.clears_packets) = (selection, clears_packets);
+            switch.chooses_once = self.choose_once == Some(true);
         }
         check_switches(design, selection)?;
         if is_default { deadlock::check_buses(design) } else { Ok(()) }

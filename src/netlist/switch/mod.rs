@@ -161,6 +161,11 @@ impl SwitchSpec {
         if switching == Switching::Deflection {
             switch_allocator.arbiter = OLDEST_FIRST;
         }
+        let (ranking, mut vc_allocator) =
+            (self.ranking(), part("vc_allocator", &self.vc_allocator, |it| it.check(arbiters))?);
+        let by_class = Ranking { top_class: ranking.top_class, ..Ranking::default() };
+        vc_allocator.iter_mut().for_each(|it| it.tier_bits = by_class.claim_bits());
+        switch_allocator.tier_bits = ranking.claim_bits();
         let of_crossbar = self.crossbar.as_ref().map(|it| (it.cycles.0, it.turnaround.0));
         let of_bus = self.bus.as_ref().map(|it| (it.cycles.0, it.turnaround.0));
         let (cycles, turnaround) = of_bus.or(of_crossbar).unwrap_or_default();
@@ -171,15 +176,16 @@ impl SwitchSpec {
             input_latch: self.input_latch.as_ref().map(|it| InputLatch { cycles: it.cycles.0 }),
             input_buffer: input_buffer.filter(|(_, per_output)| !per_output).map(|it| it.0),
             selection: Selection::Oblivious,
+            chooses_once: false,
             clears_packets: false,
             route_cycles: self.route_lookup.as_ref().map_or(0, |lookup| lookup.cycles.0),
-            vc_allocator: part("vc_allocator", &self.vc_allocator, |it| it.check(arbiters))?,
+            vc_allocator,
             waits_for_tail_credit: self
                 .vc_allocator
                 .as_ref()
                 .is_some_and(|it| it.wait_for_tail_credit),
             switch_allocator,
-            ranking: self.ranking(),
+            ranking,
             crossbar: Crossbar { cycles },
             turnaround,
             speedup: part("crossbar", &self.crossbar, CrossbarSpec::speedup)?

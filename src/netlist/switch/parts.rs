@@ -243,6 +243,9 @@ fn sifting(word: &Option<String>, kind: AllocatorKind) -> Checked<Sifting> {
             Err(Fault::new("precedence", "`in-arbiters` takes a separable allocator")
                 .remedy("remove it"))
         }
+        Sifting::InWaves if !kind.is_wavefront() => {
+            Err(Fault::new("precedence", "`in-waves` takes a wavefront").remedy("remove it"))
+        }
         sifting => Ok(sifting),
     }
 }

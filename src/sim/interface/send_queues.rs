@@ -14,6 +14,7 @@ use crate::netlist::SendQueuesDesign;
 
 /// Of the queues that can send, the highest class goes first, and then the first from a pointer.
 /// A head that a higher class beats keeps to the channel that it picked, which others may use meanwhile.
+/// If the queues are polled, it picks one only if it outranks all that are nearer the pointer.
 ///
 /// State: each queue's channel and whether its packet has begun or keeps to that, and the pointer. Timing:
 /// combinational. Cost: an arbiter of channels for each queue, one of queues, and a multiplexer.
@@ -26,6 +27,7 @@ pub struct SendQueues {
     /// The queues whose heads keep to their channels.
     keeping: u64,
     holds_for_packet: bool,
+    is_polled: bool,
     top_class: u8,
 }
 
@@ -38,13 +40,13 @@ struct Bid {
 
 impl SendQueues {
     pub fn new(design: &SendQueuesDesign, top_class: u8, at_reset: Outgoing) -> Self {
-        let (queues, holds_for_packet) = (vec![at_reset; design.count()], design.holds_for_packet);
         Self {
-            queues: queues.into(),
+            queues: vec![at_reset; design.count()].into(),
             current: 0,
             pointer: 0,
             keeping: 0,
-            holds_for_packet,
+            holds_for_packet: design.holds_for_packet,
+            is_polled: design.is_polled,
             top_class,
         }
     }
@@ -72,9 +74,13 @@ impl Interface {
         let Some(mut own) = self.send_queues.take() else { return false };
         own.queues[own.current] = self.outgoing;
         let bids = self.bids(&own, now, terms);
-        let best = bids.iter().copied().min_by_key(|bid| (!bid.rank, bid.queue < own.pointer));
+        let turn = |bid: &Bid| (bid.queue < own.pointer, bid.queue);
+        let best = bids.iter().copied().min_by_key(|bid| (!bid.rank, turn(bid)));
+        let is_skipped = |bid: &Bid| {
+            own.is_polled && bids.iter().any(|it| turn(it) < turn(bid) && it.rank >= bid.rank)
+        };
         if let Some(Bid { queue, rank, channel }) = best {
-            for beaten in bids.iter().filter(|it| it.rank < rank) {
+            for beaten in bids.iter().filter(|it| it.rank < rank && !is_skipped(it)) {
                 let outgoing = &mut own.queues[beaten.queue];
                 outgoing.channel = beaten.channel;
                 own.keeping |= u64::from(!outgoing.has_begun()) << beaten.queue;

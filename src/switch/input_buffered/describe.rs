@@ -1,25 +1,24 @@
 //! The description of the input-buffered switch.
 
-use super::{InputBuffered, allocator_sizes, selector};
+use super::{InputBuffered, allocator_sizes};
 use crate::component::allocator::Allocate;
 use crate::component::describe::Reader;
 use crate::switch::Wires;
 use crate::switch::view::View;
 
 impl<A: Allocate> InputBuffered<A> {
-    /// `filter` adds whatever stands before the channel allocator, or else the switch's.
+    /// `selector` adds to each lane, and `filter` adds whatever stands before the channel allocator, or else the switch's.
     pub(super) fn describe_with(
         &self,
         reader: &mut dyn Reader,
         view: &View,
         wires: &Wires,
+        selector: impl Fn(&mut dyn Reader, usize),
         filter: impl Fn(&mut dyn Reader, bool),
     ) {
         let View { design, site, lookup, .. } = *view;
         let (switch_size, channel_size) = allocator_sizes(design, site);
-        self.inputs.describe(reader, view, |reader, lane| {
-            selector::describe(reader, view, (&self.inputs, lane), &self.outputs);
-        });
+        self.inputs.describe(reader, view, selector);
         if let Some(allocator) = &self.vc_allocator {
             filter(reader, true);
             // With speculation it works beside the switch allocator, and adds no edge of its own.

@@ -308,6 +308,6 @@ impl<A: Allocate> Machine for InputBuffered<A> {
     fn describe(&self, reader: &mut dyn Reader, view: &View) {
         let mut wires = Wires::default();
         self.evaluate(&Rehearsal::new(view.lookup), &mut wires);
-        self.describe_with(reader, view, &wires, |_, _| ());
+        self.describe_with(reader, view, &wires, |_, _| (), |_, _| ());
     }
 }

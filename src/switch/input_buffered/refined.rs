@@ -13,7 +13,7 @@
 //! cut-throughs are a gate and a clearance. Adaptive routing adds a selector after the lookup. With speed-up, a lane's channel picks among its input's
 //! crossbar ports, and its input picks among its output's, each by the remainder.
 
-use super::selector::select;
+use super::selector::Selector;
 use super::{InputBuffered, allocator_sizes};
 use crate::base::flit::Flit;
 use crate::base::{Channel, Cycle, Port};
@@ -34,7 +34,7 @@ pub struct Refined {
     core: InputBuffered<Allocator>,
     for_channels: Precedence,
     for_switch: Precedence,
-    selection: Selection,
+    selector: Selector,
     ranking: Ranking,
     read_ports: u16,
     write_ports: u16,
@@ -48,12 +48,12 @@ impl Refined {
             core.outputs = core.outputs.counting(&design.crossbar_outputs(site));
         }
         Self {
+            selector: Selector::new(design, core.inputs.lanes.count()),
             core,
             for_channels: Precedence::new(design.ranking_for_channels(), channel_size)
                 .sifting(design.vc_allocator.map_or(Sifting::Before, |it| it.precedence)),
             for_switch: Precedence::new(design.ranking, switch_size)
                 .sifting(design.switch_allocator.precedence),
-            selection: design.selection,
             ranking: design.ranking,
             read_ports: design.read_ports() as u16,
             write_ports: design.write_ports(site) as u16,
@@ -93,7 +93,7 @@ impl Refined {
                     .extend(bid(lane, output, channel).or_else(|| in_vain().filter(is_holder)));
                 continue;
             }
-            let route = select(self.selection, (inputs, lane), outputs, lookup);
+            let route = self.selector.select((inputs, lane), outputs, lookup);
             let cleared = route.channels;
             core.bid_for_channel(lane, route.output, cleared, channels);
             if cleared != 0 && vc_allocator.is_none() {
@@ -140,6 +140,7 @@ impl Refined {
         let (core, now) = (&mut self.core, pins.lookup().now);
         core.inputs.clock(wires);
         core.take_channels(pins, &wires.channels);
+        self.selector.clock((&core.inputs, &wires.ready), &core.outputs, pins.lookup());
         core.switch_allocator.clock(&wires.crossbar);
         for &grant in wires.crossbar.grants() {
             let lane = grant.queue as usize;
@@ -197,7 +198,10 @@ impl Machine for Refined {
     fn describe(&self, reader: &mut dyn Reader, view: &View) {
         let (mut wires, lanes) = (Wires::default(), self.core.inputs.lanes.count());
         self.evaluate(view.lookup, &mut wires);
-        self.core.describe_with(reader, view, &wires, |reader, is_for_channels| {
+        let selector = |reader: &mut dyn Reader, lane| {
+            self.selector.describe(reader, view, (&self.core.inputs, lane), &self.core.outputs);
+        };
+        self.core.describe_with(reader, view, &wires, selector, |reader, is_for_channels| {
             if is_for_channels {
                 self.for_channels.describe(reader, "vc_precedence", lanes);
             } else {

@@ -34,6 +34,14 @@ fn allocators_that_are_blind_to_tiers_match() {
 }
 
 #[test]
+#[ignore = "needs Verilator and Yosys"]
+fn waves_by_class_and_by_age_match() {
+    let waves = "classes=2 injection_rate=0.12 vc_allocator=wavefront sw_allocator=rr_wavefront";
+    assert_yosys_reads_it_alike(&verify(&format!("{waves} priority=class class_priority={{0,1}}")));
+    verify(&format!("{waves} priority=age speculative=1 num_vcs=2"));
+}
+
+#[test]
 #[ignore = "needs Verilator"]
 fn subnets_and_output_speedup_match() {
     verify(

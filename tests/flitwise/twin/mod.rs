@@ -97,9 +97,16 @@ fn the_random_netlists_know_every_kind() {
         known("switch_allocator.arbiter")
             .ends_with(&listed(&[&ARBITERS[..], &["random-start"]].concat()))
     );
-    assert!(known("switch_allocator.kind").ends_with(&listed(
-        &[&ALLOCATORS[..], &allocators::MATCHERS, &["stepping-wavefront", "maximum"]].concat()
-    )));
+    assert!(
+        known("switch_allocator.kind").ends_with(&listed(
+            &[
+                &ALLOCATORS[..],
+                &allocators::MATCHERS,
+                &["stepping-wavefront", "maximum", "stepping-maximum"]
+            ]
+            .concat()
+        ))
+    );
 }
 
 #[test]
