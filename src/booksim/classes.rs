@@ -63,6 +63,9 @@ impl Classes {
         if is_ranked && treatments.windows(2).any(|pair| pair[0].order == pair[1].order) {
             options.note("among packets of one priority, those on higher VCs or subnets go first");
         }
+        if is_ranked && network.has_fixed_channels() {
+            options.note("a node takes any open VC; BookSim's draws one, which lets low classes in");
+        }
         let ranks = if is_ranked { treatments.len() as u32 } else { 1 };
         Ok(Self { treatments, packets, channels, ranks, copies })
     }

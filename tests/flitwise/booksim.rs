@@ -338,6 +338,13 @@ fn a_difference_from_booksim_is_told() {
         ("routing_function=valiant", "`valiant`", "valiant"),
         ("vc_alloc_delay=2", "aborts", "cycles = 2"),
         ("st_final_delay=2", "pipelined", "crossbar = { cycles = 2 }"),
+        ("input_speedup=2", "one credit a cycle", "input_speedup = 2"),
+        (
+            "topology=dragonflynew k=1 n=1 routing_function=min classes=2 priority=class \
+             class_priority={0,1}",
+            "lets low classes in",
+            "dragonfly",
+        ),
         ("packet_size={5} packet_size=2", "last `packet_size`", "message_flits = 2"),
     ];
     for (options, note, part) in cases {
