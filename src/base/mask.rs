@@ -19,9 +19,14 @@ impl<C: Capacity> Mask<C> {
         1 + self.rest.as_ref().len()
     }
 
+    /// Tells the compiler which bits are in use, so that it needs no check of their positions.
     #[inline(always)]
     pub fn word(&self, index: usize) -> u64 {
-        if C::FITS_A_WORD || index == 0 { self.first } else { self.rest.as_ref()[index - 1] }
+        if C::FITS_A_WORD || index == 0 {
+            self.first & low_bits(C::ENTRIES as u8)
+        } else {
+            self.rest.as_ref()[index - 1]
+        }
     }
 
     #[inline(always)]

@@ -64,7 +64,8 @@ impl Classes {
             options.note("among packets of one priority, those on higher VCs or subnets go first");
         }
         if is_ranked && network.has_fixed_channels() {
-            options.note("a node takes any open VC; BookSim's draws one, which lets low classes in");
+            options
+                .note("a node takes any open VC; BookSim's draws one, which lets low classes in");
         }
         let ranks = if is_ranked { treatments.len() as u32 } else { 1 };
         Ok(Self { treatments, packets, channels, ranks, copies })

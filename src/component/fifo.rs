@@ -94,11 +94,11 @@ impl FifoShape {
 /// at one edge is at the front, if the queue was empty, in the next cycle. Credits keep a queue
 /// from overflowing. Cost: the slots, a write decoder and a read multiplexer.
 ///
-/// The model holds the first few flits of a queue in a ring, and finds room for the others
-/// as they come, so that memory follows the flits held and not the depth.
+/// The model holds the first few flits of a queue in a shift register, and finds room for the
+/// others as they come, so that memory follows the flits held and not the depth.
 #[derive(Debug, Clone)]
 pub struct FifoBank<C: Capacity = Any> {
-    rings: C::Array<Ring>,
+    near: C::Array<Near>,
     pointers: C::Array<Pointers<C::Pointers, C::Count>>,
     occupied: Mask<C>,
     /// By queue, as far as any has had more than `NEAR` flits.
@@ -107,9 +107,10 @@ pub struct FifoBank<C: Capacity = Any> {
 
 const NEAR: u32 = 4;
 
+/// The oldest first.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(16))]
-struct Ring([Flit; NEAR as usize]);
+struct Near([Flit; NEAR as usize]);
 
 /// A queue's count in the low bits, and above them the flits read, which wrap at 2^24 or more.
 #[derive(Debug, Clone, Copy, Default)]
@@ -136,19 +137,13 @@ impl<Word: Number, Count: Number> Pointers<Word, Count> {
     fn popped(self) -> Self {
         self.plus((1 << Count::BITS) - 1)
     }
-
-    /// Where the flit at some place from the front is, if that is near.
-    #[inline(always)]
-    fn slot(self, place: u32) -> usize {
-        (self.read().wrapping_add(place) % NEAR) as usize
-    }
 }
 
 impl<C: Capacity> FifoBank<C> {
     pub fn new(queues: usize) -> Self {
-        let rings = std::iter::repeat_n(Ring::default(), queues).collect();
+        let near = std::iter::repeat_n(Near::default(), queues).collect();
         let pointers = std::iter::repeat_n(Pointers::default(), queues).collect();
-        Self { rings, pointers, occupied: Mask::new(queues), behind: Vec::new() }
+        Self { near, pointers, occupied: Mask::new(queues), behind: Vec::new() }
     }
 
     /// The queues that hold a flit.
@@ -170,7 +165,7 @@ impl<C: Capacity> FifoBank<C> {
     #[inline(always)]
     fn flit(&self, queue: usize, place: u32) -> Flit {
         match place.checked_sub(NEAR) {
-            None => self.rings[queue].0[self.pointers[queue].slot(place)],
+            None => self.near[queue].0[place as usize],
             Some(place) => self.behind[queue][place as usize],
         }
     }
@@ -184,12 +179,12 @@ impl<C: Capacity> FifoBank<C> {
     /// A word that depends on each line of the host's cache that some queues take, and so fetches them.
     #[inline(always)]
     pub fn warm(&self, queues: usize) -> u32 {
-        const RINGS_IN_A_LINE: usize = 4;
+        const QUEUES_IN_A_LINE: usize = 4;
         let mut word = self.len(0) ^ self.len(queues - 1) ^ self.occupied.word(0) as u32;
-        for line in 0..queues.div_ceil(RINGS_IN_A_LINE) {
-            word ^= self.rings[line * RINGS_IN_A_LINE].0[0].packet();
+        for line in 0..queues.div_ceil(QUEUES_IN_A_LINE) {
+            word ^= self.near[line * QUEUES_IN_A_LINE].0[0].packet();
         }
-        word ^ self.rings[queues - 1].0[0].packet()
+        word ^ self.near[queues - 1].0[0].packet()
     }
 
     /// Whether another packet stands behind the one at the front of an occupied queue.
@@ -210,7 +205,7 @@ impl<C: Capacity> FifoBank<C> {
         self.pointers[queue] = before.plus(1);
         self.occupied.insert(queue);
         if before.count() < NEAR {
-            self.rings[queue].0[before.slot(before.count())] = flit;
+            self.near[queue].0[before.count() as usize] = flit;
         } else {
             Self::push_behind(&mut self.behind, queue, flit);
         }
@@ -228,12 +223,12 @@ impl<C: Capacity> FifoBank<C> {
     /// The clock edge that takes the front flit of an occupied queue.
     #[inline(always)]
     pub fn pop(&mut self, queue: usize) -> Flit {
-        let before = self.pointers[queue];
-        let (slot, after) = (&mut self.rings[queue].0[before.slot(0)], before.popped());
-        let flit = *slot;
+        let (near, after) = (&mut self.near[queue].0, self.pointers[queue].popped());
+        let [flit, second, third, fourth] = *near;
+        *near = [second, third, fourth, flit];
         self.pointers[queue] = after;
         if after.count() >= NEAR {
-            *slot = Self::pop_behind(&mut self.behind[queue]);
+            near[NEAR as usize - 1] = Self::pop_behind(&mut self.behind[queue]);
         }
         self.occupied.flip_if(queue, after.count() == 0);
         flit

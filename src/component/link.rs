@@ -215,12 +215,12 @@ impl<T: Copy> Arrival<T> {
     /// The switch or terminal that it reaches.
     #[inline(always)]
     pub fn node(&self) -> u32 {
-        u32::from_le_bytes([self.word[4], self.word[5], self.word[6], self.word[7]])
+        u32::from_le_bytes(self.word.as_chunks().0[1])
     }
 
     #[inline(always)]
     pub fn port(&self) -> Port {
-        Port::from_le_bytes([self.word[2], self.word[3]])
+        Port::from_le_bytes(self.word.as_chunks().0[1])
     }
 
     #[inline(always)]
@@ -248,18 +248,17 @@ impl<T: Copy> Arrival<T> {
 pub struct Calendar<T> {
     /// A ring of two lists a cycle, one for each kind of sink.
     lists: Box<[Vec<Arrival<T>>]>,
-    last_list: usize,
 }
 
 impl<T: Copy> Calendar<T> {
     pub fn new(longest_delay: Cycle) -> Self {
         let cycles = (longest_delay as usize + 1).next_power_of_two();
-        Self { lists: vec![Vec::new(); 2 * cycles].into(), last_list: 2 * cycles - 1 }
+        Self { lists: vec![Vec::new(); 2 * cycles].into() }
     }
 
     #[inline(always)]
     fn list(&self, now: Cycle, lists_ahead: usize) -> usize {
-        (2 * now as usize + lists_ahead) & self.last_list
+        (2 * now as usize + lists_ahead) & (self.lists.len() - 1)
     }
 
     #[inline(always)]

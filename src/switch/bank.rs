@@ -9,14 +9,17 @@ use super::design::SwitchDesign;
 use super::input_buffered::{InputBuffered, plain_size};
 use super::io::{Io, Links, Socket};
 use super::site::Site;
+use super::stalls::Stalls;
 use super::{Machine, Switch, Wires};
 use crate::base::Cycle;
 use crate::base::capacity::Plain;
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
+use crate::base::packet::Packets;
 use crate::base::roster::Roster;
 use crate::component::allocator::Compact;
 use crate::component::link::Arrival;
+use crate::routing::Routing;
 
 /// A switch that is to be built.
 pub struct Order<'a> {
@@ -36,16 +39,22 @@ pub trait Bank: Debug + Send + Sync {
 
     fn switch_mut(&mut self, index: usize) -> (&mut dyn Machine, Socket);
 
-    /// Writes flits and credits into their switches. A flit wakes its switch.
-    fn receive(
-        &mut self,
-        arrivals: (&[Arrival<Flit>], &[Arrival<()>]),
-        now: Cycle,
-        awake: &mut Roster,
-    );
+    /// Writes flits and credits into their switches. Gives a bit for each that got a flit, by its
+    /// place in its block.
+    fn receive(&mut self, flits: &[Arrival<Flit>], credits: &[Arrival<()>], now: Cycle) -> u64;
 
-    /// Ticks the switches of one block that are awake, and says how many they were.
-    fn tick(&mut self, block: usize, awake: &mut u64, io: &mut Io, wires: &mut Wires) -> u64;
+    /// Ticks some switches of one block, and gives those that have more to do.
+    ///
+    /// The parts of their [`Io`] come one by one, which tells the compiler that they do not overlap.
+    fn tick(
+        &mut self,
+        block_and_awake: (usize, u64),
+        now_and_routing: (Cycle, &dyn Routing),
+        packets: &Packets,
+        links: &mut Links,
+        stalls: &mut [Stalls],
+        wires: &mut Wires,
+    ) -> u64;
 
     /// Brings some switches of a block into the host's cache.
     fn warm(&mut self, block: usize, awake: u64, links: &Links);
@@ -143,34 +152,38 @@ impl<H: Holder> Bank for Vec<(H, Socket)> {
         (switch.as_any_kind_mut(), *socket)
     }
 
-    fn receive(
-        &mut self,
-        (flits, credits): (&[Arrival<Flit>], &[Arrival<()>]),
-        now: Cycle,
-        awake: &mut Roster,
-    ) {
-        let switches = &mut self[..];
+    fn receive(&mut self, flits: &[Arrival<Flit>], credits: &[Arrival<()>], now: Cycle) -> u64 {
+        let (switches, mut woken) = (&mut self[..], 0);
         for flit in flits {
             let switch = flit.node() as usize;
             switches[switch].0.held().receive_flit(flit.port(), flit.channel(), flit.item());
-            awake.insert(switch);
+            woken |= 1 << (switch % BLOCK);
         }
         for credit in credits {
             let (switch, _) = &mut switches[credit.node() as usize];
             switch.held().receive_credit(credit.port(), credit.channel(), now);
         }
+        woken
     }
 
-    fn tick(&mut self, block: usize, awake: &mut u64, io: &mut Io, wires: &mut Wires) -> u64 {
-        let (switches, ticked, mut still_awake) =
-            (&mut self[block * BLOCK..], awake.count_ones(), 0);
-        for index in ones(*awake) {
+    fn tick(
+        &mut self,
+        (block, awake): (usize, u64),
+        (now, routing): (Cycle, &dyn Routing),
+        packets: &Packets,
+        links: &mut Links,
+        stalls: &mut [Stalls],
+        wires: &mut Wires,
+    ) -> u64 {
+        // Checked once here, it need not be for each flit.
+        assert!(links.flits.horizon() > 0 && links.credits.horizon() > 0);
+        let (switches, mut still_awake) = (&mut self[block * BLOCK..], 0);
+        for index in ones(awake) {
             let (switch, socket) = &mut switches[index];
-            let io = &mut Io { socket, links: io.links, stalls: io.stalls, ..*io };
+            let io = &mut Io { now, socket, routing, packets, links, stalls };
             still_awake |= u64::from(switch.held().tick_in_network(io, wires)) << index;
         }
-        *awake = still_awake;
-        ticked.into()
+        still_awake
     }
 
     fn warm(&mut self, block: usize, awake: u64, links: &Links) {

@@ -12,7 +12,7 @@ use crate::netlist::Design;
 use crate::routing::Routing;
 use crate::switch::Wires;
 use crate::switch::bank::{self, BLOCK, Bank, Order};
-use crate::switch::io::{Forward, Io, Links, Socket};
+use crate::switch::io::{Forward, Links, Socket};
 use crate::switch::stalls::Stalls;
 use crate::topology::{End, LinkId};
 
@@ -118,7 +118,10 @@ impl Region {
         let Self { switches, awake, links, .. } = self;
         let flits = links.flits.arriving(now, Sink::Switch);
         let credits = links.credits.arriving(now, Sink::Switch);
-        switches.receive((flits, credits), now, awake);
+        match (switches.receive(flits, credits, now), &mut *awake.words) {
+            (woken, [only_block]) => *only_block |= woken,
+            _ => flits.iter().for_each(|flit| awake.insert(flit.node() as usize)),
+        }
         flits.clear();
         credits.clear();
     }
@@ -127,10 +130,10 @@ impl Region {
     #[inline]
     pub fn tick(&mut self, now: Cycle, routing: &dyn Routing, packets: &Packets) {
         let Self { switches, awake, links, stalls, wires, .. } = self;
-        let mut io = Io { now, socket: &Socket::default(), routing, packets, links, stalls };
         let mut ticked = 0;
         for (block, awake) in awake.words.iter_mut().enumerate().filter(|it| *it.1 != 0) {
-            ticked += switches.tick(block, awake, &mut io, wires);
+            ticked += u64::from(awake.count_ones());
+            *awake = switches.tick((block, *awake), (now, routing), packets, links, stalls, wires);
         }
         self.ticked = ticked;
     }
@@ -142,23 +145,27 @@ impl Region {
         let Self { switches, awake, links, stalls, wires, blocks, .. } = self;
         for arrival in links.flits.arrivals(now, Sink::Switch) {
             blocks[arrival.node() as usize / BLOCK].flits.push(arrival);
-            awake.insert(arrival.node() as usize);
         }
         for arrival in links.credits.arrivals(now, Sink::Switch) {
             blocks[arrival.node() as usize / BLOCK].credits.push(arrival);
         }
-        let mut io = Io { now, socket: &Socket::default(), routing, packets, links, stalls };
         let mut ticked = 0;
-        for (block, Arrivals { flits, credits }) in blocks.iter_mut().enumerate() {
-            if awake.words[block] == 0 && credits.is_empty() {
+        for (block, (Arrivals { flits, credits }, awake)) in
+            blocks.iter_mut().zip(&mut awake.words).enumerate()
+        {
+            for flit in &*flits {
+                *awake |= 1 << (flit.node() as usize % BLOCK);
+                packets.warm(flit.item());
+            }
+            if *awake == 0 && credits.is_empty() {
                 continue;
             }
-            switches.warm(block, awake.words[block], io.links);
-            flits.iter().for_each(|it| packets.warm(it.item()));
-            switches.receive((flits, credits), now, awake);
+            switches.warm(block, *awake, links);
+            switches.receive(flits, credits, now);
             flits.clear();
             credits.clear();
-            ticked += switches.tick(block, &mut awake.words[block], &mut io, wires);
+            ticked += u64::from(awake.count_ones());
+            *awake = switches.tick((block, *awake), (now, routing), packets, links, stalls, wires);
         }
         self.ticked = ticked;
     }
@@ -166,6 +173,8 @@ impl Region {
     /// Ticks every switch, awake or not, from the last to the first.
     #[cfg(test)]
     pub fn tick_all_in_reverse(&mut self, now: Cycle, routing: &dyn Routing, packets: &Packets) {
+        use crate::switch::io::Io;
+
         let Self { switches, links, wires, .. } = self;
         for index in (0..switches.len()).rev() {
             let (switch, socket) = switches.switch_mut(index);

@@ -82,8 +82,12 @@ impl Staged {
         if !core.is_idle() {
             core.tick(&mut Within { pins, returns, output_buffers, ticks: *ticks }, wires);
         }
-        returns.iter_mut().for_each(Returns::clock);
-        output_buffers.iter_mut().for_each(|buffers| buffers.clock(pins.lookup()));
+        if let Some(returns) = returns {
+            returns.clock();
+        }
+        if let Some(buffers) = output_buffers {
+            buffers.clock(pins.lookup());
+        }
     }
 }
 
@@ -180,10 +184,10 @@ impl Machine for Staged {
     }
 
     fn is_idle(&self) -> bool {
-        self.core.is_idle()
+        self.output_buffers.as_ref().is_none_or(OutputBuffers::is_idle)
             && self.bypass.as_ref().is_none_or(Bypass::is_idle)
             && self.returns.as_ref().is_none_or(Returns::is_idle)
-            && self.output_buffers.as_ref().is_none_or(OutputBuffers::is_idle)
+            && self.core.is_idle()
     }
 
     fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {

@@ -69,9 +69,7 @@ impl<C: Capacity> Allocate for CompactChannels<C> {
         if let Some(Request { port, choice, .. }) = (choices != 0).then(first).and_then(wants) {
             let exit = C::fields(self.ports).number(port.into(), choice.into());
             let mut led = leaders.led;
-            leaders.challenge(&mut led, (lane, exit), || {
-                self.arbiters[exit].at_output.renumbered(|lane| lane)
-            });
+            leaders.challenge(&mut led, (lane, exit), self.arbiters[exit].at_output);
             leaders.led = led;
         }
     }
@@ -82,7 +80,7 @@ impl<C: Capacity> Allocate for CompactChannels<C> {
     #[inline(always)]
     fn grants<'m>(&self, matching: &'m Matching) -> impl Iterator<Item = Request> + use<'m, C> {
         let (ports, channels) = (C::fields(self.ports), self.channels);
-        matching.leaders.grants().map(move |(lane, exit)| {
+        matching.leaders.grants::<C>().map(move |(lane, exit)| {
             let (port, choice) = ports.place(exit);
             let [input, output] = [lane, exit].map(|it| packed(ports, channels, it) as u16);
             Request { input, choice: choice as u16, output, port: port as u16, queue: lane as u32 }

@@ -3,17 +3,20 @@
 //! [`Allocator`].
 //!
 //! Each input picks a choice as it asks, and that challenges the leader at its output. So all of an
-//! input's requests must come in one call, and the rivals for an output in the order of their lanes.
+//! input's requests must come in one call.
 
 mod channels;
 mod ports;
+
+use std::hint::select_unpredictable;
 
 pub use ports::Compact;
 
 use super::{
     Allocate, Allocator, AllocatorDesign, AllocatorKind, Matching, Request, Shaping, Size,
 };
-use crate::base::mask::ones;
+use crate::base::capacity::Capacity;
+use crate::base::mask::{low_bits, ones};
 use crate::component::arbiter::{ArbiterBank, ROUND_ROBIN, RoundRobin};
 use crate::component::describe::Reader;
 
@@ -45,33 +48,28 @@ impl Leaders {
         self.led = Led::default();
     }
 
-    /// The lane comes after the leader, so it wins only if the output's pointer is between the two.
+    /// The output's arbiter decides between a lane and the leader. With none, the lane meets itself.
     #[inline(always)]
     fn challenge(
         &mut self,
         led: &mut Led,
         (lane, output): (usize, usize),
-        arbiter: impl FnOnce() -> RoundRobin,
+        arbiter: RoundRobin<u8>,
     ) {
-        let leader = &mut self.by_output[output % WORD];
-        let before = led.outputs;
+        let (lane, leader) = (lane as u16, &mut self.by_output[output % WORD]);
+        let rival = select_unpredictable(led.outputs & 1 << output != 0, (*leader).into(), lane);
+        let winner = select_unpredictable(arbiter.rank(lane) > arbiter.rank(rival), lane, rival);
         led.outputs |= 1 << output;
-        if led.outputs != before {
-            led.lanes |= 1 << lane;
-            *leader = lane as u8;
-        } else {
-            let arbiter = arbiter();
-            let wins = arbiter.has_passed((*leader).into()) & !arbiter.has_passed(lane);
-            let winner = std::hint::select_unpredictable(wins, lane as u8, *leader);
-            led.lanes = (led.lanes ^ 1 << *leader) | 1 << winner;
-            *leader = winner;
-        }
+        led.lanes = led.lanes & !(1 << rival) | 1 << winner;
+        *leader = winner as u8;
     }
 
     /// Each as its lane and output.
     #[inline(always)]
-    fn grants(&self) -> impl Iterator<Item = (usize, usize)> {
-        ones(self.led.outputs).map(|output| (self.by_output[output].into(), output))
+    fn grants<C: Capacity>(&self) -> impl Iterator<Item = (usize, usize)> {
+        let leader = |output| usize::from(self.by_output[output]) % C::ENTRIES;
+        ones(self.led.outputs & low_bits(C::ENTRIES as u8))
+            .map(move |output| (leader(output), output))
     }
 }
 

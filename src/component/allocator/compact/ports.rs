@@ -15,19 +15,10 @@ use crate::component::describe::Reader;
 #[derive(Debug, Clone)]
 pub struct Compact<C: Capacity> {
     at_inputs: RoundRobinWord,
-    /// Their pointers count lanes.
+    /// Their pointers count lanes, and pass all of a winning input's.
     at_outputs: C::Array<RoundRobin<u8>>,
     inputs: C::Fields,
     kind: AllocatorKind,
-}
-
-impl<C: Capacity> Compact<C> {
-    /// An output's arbiter, with its pointer past all lanes of its last winner.
-    #[inline(always)]
-    fn at_output(&self, output: usize) -> RoundRobin {
-        let others = C::fields(self.inputs).width() - 1;
-        self.at_outputs[output].renumbered(|lane| (lane + others) & !others)
-    }
 }
 
 impl<C: Capacity> Allocate for Compact<C> {
@@ -67,8 +58,7 @@ impl<C: Capacity> Allocate for Compact<C> {
             let lane = picks.trailing_zeros() as usize;
             picks &= picks - 1;
             if let Some(Request { output, .. }) = wants(lane) {
-                leaders
-                    .challenge(&mut led, (lane, output.into()), || self.at_output(output.into()));
+                leaders.challenge(&mut led, (lane, output.into()), self.at_outputs[output.into()]);
             } else {
                 lanes ^= 1 << lane;
                 picks |= self.at_inputs.pick(inputs, lanes & inputs.around(lane));
@@ -83,7 +73,7 @@ impl<C: Capacity> Allocate for Compact<C> {
     #[inline(always)]
     fn grants<'m>(&self, matching: &'m Matching) -> impl Iterator<Item = Request> + use<'m, C> {
         let inputs = C::fields(self.inputs);
-        matching.leaders.grants().map(move |(lane, output)| {
+        matching.leaders.grants::<C>().map(move |(lane, output)| {
             let ((input, choice), output) = (inputs.place(lane), output as u16);
             let (input, choice) = (input as u16, choice as u16);
             Request { input, choice, output, port: output, queue: lane as u32 }
@@ -99,7 +89,7 @@ impl<C: Capacity> Allocate for Compact<C> {
     fn granted(&mut self, Request { output, queue, .. }: Request) {
         let (inputs, lane) = (C::fields(self.inputs), queue as usize);
         self.at_inputs.granted(inputs, lane);
-        self.at_outputs[output.into()].pass(lane);
+        self.at_outputs[output.into()].pass(lane | (inputs.width() - 1));
     }
 
     #[inline(always)]
@@ -115,7 +105,7 @@ impl<C: Capacity> Allocate for Compact<C> {
         let inputs = C::fields(self.inputs);
         let at_inputs = (0..shaping.0.inputs).map(|input| self.at_inputs.arbiter(inputs, input));
         let at_outputs = (0..shaping.0.outputs)
-            .map(|it| self.at_output(it).renumbered(|lane| inputs.place(lane).0));
+            .map(|it| self.at_outputs[it].renumbered(|lane| inputs.place(lane).0));
         let arbiters = at_inputs.chain(at_outputs);
         describe((reader, name), (self.kind, shaping), arbiters, self.grants(matching));
     }
