@@ -168,6 +168,7 @@ impl Driver<'_> {
 
     fn run_until(&mut self, limit: Cycle, phase: &'static str, span: Range<Cycle>) -> Flow {
         while self.skip_silence(limit) {
+            self.begin_pair(limit)?;
             self.tick()?;
             let done = self.simulation.now - span.start;
             self.report(|| Progress { phase, done, total: span.end - span.start })?;
@@ -181,6 +182,10 @@ impl Driver<'_> {
             let (done, total) = (self.meter.ended(), self.meter.created());
             if done == total || !self.skip_silence(limit) {
                 return Ok(done == total);
+            }
+            if self.begin_pair(limit)? && self.meter.ended() == total {
+                self.simulation.network.catch_up(self.simulation.now);
+                return Ok(true);
             }
             self.tick()?;
             self.report(|| Progress { phase: "draining", done, total })?;
@@ -285,6 +290,32 @@ impl Driver<'_> {
             }
             _ => self.simulation.step(),
         }
+        self.sample()?;
+        if self.simulation.now.is_multiple_of(DEADLOCK_PERIOD)
+            && let Some(circle) = self.simulation.find_deadlock()
+        {
+            return Err(Stop::Early(Ending::Deadlocked(circle)));
+        }
+        Self::obey(flow)
+    }
+
+    /// Runs the first cycle of a pair, if nothing will look at the switches before the second ends,
+    /// and says whether it did. A pair starts on an even cycle, so no search for a deadlock splits it.
+    #[inline]
+    fn begin_pair(&mut self, limit: Cycle) -> Flow<bool> {
+        let Simulation { network, supervision, now, .. } = &self.simulation;
+        let pairs = network.can_pair
+            && (now.is_multiple_of(2) && now + 1 < limit)
+            && (supervision.is_none() && !self.meter.has_gauges());
+        if pairs {
+            self.simulation.step_terminals();
+            self.sample()?;
+        }
+        Ok(pairs)
+    }
+
+    #[inline(always)]
+    fn sample(&mut self) -> Flow {
         self.meter.sample(&self.simulation);
         self.background.iter_mut().for_each(|it| it.meter.sample(&self.simulation));
         self.settling.iter_mut().for_each(|settling| settling.sample(&self.simulation));
@@ -296,12 +327,7 @@ impl Driver<'_> {
                 .try_for_each(|it| record.add(&it.journey, Some(it.arrived)))?;
             journeys.losses.iter().try_for_each(|journey| record.add(journey, None))?;
         }
-        if self.simulation.now.is_multiple_of(DEADLOCK_PERIOD)
-            && let Some(circle) = self.simulation.find_deadlock()
-        {
-            return Err(Stop::Early(Ending::Deadlocked(circle)));
-        }
-        Self::obey(flow)
+        Ok(())
     }
 
     #[inline]

@@ -123,6 +123,14 @@ impl Simulation {
         self.advance();
     }
 
+    /// One whose switches are [put off](Network::put_off).
+    pub(super) fn step_terminals(&mut self) {
+        self.receive();
+        self.tick_terminals();
+        self.network.put_off();
+        self.now += 1;
+    }
+
     /// The messages that the last tick lost for good, because a switch or a failed link dropped a packet.
     pub fn dropped(&self) -> impl Iterator<Item = Message> {
         self.terminals.journeys.losses.iter().map(|journey| journey.message)

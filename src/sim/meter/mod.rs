@@ -149,6 +149,11 @@ impl Meter {
         }
     }
 
+    /// Whether it looks at more than the terminals in each cycle.
+    pub fn has_gauges(&self) -> bool {
+        self.occupancy.is_some() || self.series.is_some() || self.extremes.is_some()
+    }
+
     /// Takes note of the cycle that has just been simulated.
     #[inline]
     pub fn sample(&mut self, simulation: &Simulation) {

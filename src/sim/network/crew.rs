@@ -1,7 +1,8 @@
 //! The threads that tick a network's regions side by side.
 //!
-//! A region is handed to its thread for one cycle and handed back, so nothing is ever locked.
+//! A region is handed to its thread for one shift and handed back, so nothing is ever locked.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::thread;
 
@@ -12,10 +13,10 @@ use crate::base::Cycle;
 use crate::base::packet::Packets;
 use crate::routing::Routing;
 
-/// What every region reads in one cycle.
+/// What every region reads in one cycle, or in a pair.
 #[derive(Debug)]
 pub struct Shift {
-    pub now: Cycle,
+    pub cycles: Range<Cycle>,
     pub routing: Arc<dyn Routing>,
     pub packets: Packets,
 }
@@ -34,7 +35,7 @@ struct Worker {
 
 impl Shift {
     pub fn work(&self, region: &mut Region) {
-        region.receive_and_tick(self.now, &*self.routing, &self.packets);
+        region.receive_and_tick(self.cycles.clone(), &*self.routing, &self.packets);
     }
 }
 
@@ -80,7 +81,7 @@ impl Crew {
         self.workers.get((region % (self.workers.len() + 1)).checked_sub(1)?)
     }
 
-    /// One cycle of every region.
+    /// One shift of every region.
     #[expect(clippy::vec_box, reason = "a region changes hands twice a cycle")]
     pub fn work(&self, shift: Shift, regions: &mut Vec<Box<Region>>) -> Shift {
         const FAILED: &str = "a worker ends only with its crew";

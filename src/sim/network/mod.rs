@@ -35,13 +35,17 @@ pub struct Network {
     span: u32,
     /// Whether switches take what arrives only as they tick.
     is_split: bool,
+    /// Whether a cycle's switches can be [put off](Self::put_off).
+    pub can_pair: bool,
+    /// The cycles that have been put off: none, or the last.
+    owed: Cycle,
     crew: Crew,
     pub packets: Packets,
     pub routing: Arc<dyn Routing>,
     /// Both by switch, without the mirrors. Empty unless switches do more than switch.
     pub wait_buffers: Vec<WaitBuffer>,
     contributors: Vec<u16>,
-    /// By terminal: the delay of the link to it. Empty if all are alike, or there is one region.
+    /// By terminal: the delay of the link to it. Empty if all are alike, or the network is whole.
     exit_delays: Vec<u32>,
 }
 
@@ -58,10 +62,16 @@ impl Network {
         let root = design.switch_designs[0].front.root;
         let delay =
             |terminal| design.link_plan(graph.reaching(End::Terminal(terminal))).flit_delay();
-        let may_differ = regions.len() > 1 && design.switch_designs.len() > 1;
+        let may_differ = is_split && design.switch_designs.len() > 1;
         Self {
             span,
             is_split,
+            // Terminals hear of a dropped packet in the same cycle.
+            can_pair: is_split
+                && design.bufferless().is_none()
+                && design.switch_designs.iter().all(|it| it.fabric().is_none())
+                && regions.iter().all(|it| it.can_pair()),
+            owed: 0,
             crew: Crew::for_regions(regions.len()),
             regions,
             packets: Packets::default(),
@@ -92,11 +102,11 @@ impl Network {
         if self.regions.len() > 1 {
             self.carry_over(now, |links| &mut links.flits);
             self.carry_over(now, |links| &mut links.credits);
-            // In one region they would stand in the order in which they were sent.
-            if !self.exit_delays.is_empty() {
-                let arrivals = self.regions[0].links.flits.arriving(now, Sink::Terminal);
-                arrivals.sort_by_key(|it| Reverse(self.exit_delays[it.node() as usize]));
-            }
+        }
+        // In a whole network they would stand in the order in which they were sent.
+        if !self.exit_delays.is_empty() {
+            let arrivals = self.regions[0].links.flits.arriving(now, Sink::Terminal);
+            arrivals.sort_by_key(|it| Reverse(self.exit_delays[it.node() as usize]));
         }
     }
 
@@ -147,7 +157,8 @@ impl Network {
     #[inline]
     pub fn tick(&mut self, now: Cycle) -> u64 {
         let ticked = if self.is_split {
-            self.tick_regions(now);
+            self.put_off();
+            self.catch_up(now + 1);
             self.ticked()
         } else {
             self.regions[0].tick(now, &*self.routing, &self.packets);
@@ -166,10 +177,18 @@ impl Network {
         self.regions.iter().map(|region| region.ticked).sum()
     }
 
+    /// Leaves this cycle's switches to tick with the next one's, so that each is fetched once for
+    /// both. Until then, only terminals may use the network.
+    pub fn put_off(&mut self) {
+        self.owed += 1;
+    }
+
+    /// Ticks the regions through the cycles that are owed, which end before `now`.
     #[inline(never)]
-    fn tick_regions(&mut self, now: Cycle) {
+    pub fn catch_up(&mut self, now: Cycle) {
+        let cycles = now - std::mem::take(&mut self.owed)..now;
         let (routing, packets) = (self.routing.clone(), std::mem::take(&mut self.packets));
-        let mut shift = Shift { now, routing, packets };
+        let mut shift = Shift { cycles, routing, packets };
         if self.ticked() < TICKS_FOR_A_THREAD * self.regions.len() as u64 {
             self.regions.iter_mut().for_each(|region| shift.work(region));
         } else {

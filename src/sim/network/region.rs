@@ -33,7 +33,8 @@ pub struct Region {
     /// How many switches its last tick had.
     pub ticked: u64,
     wires: Wires,
-    blocks: Vec<Arrivals>,
+    /// By block, for each cycle of a pair.
+    blocks: Vec<[Arrivals; 2]>,
 }
 
 /// What arrives at a block in one cycle.
@@ -76,7 +77,7 @@ impl Region {
             stalls: Vec::new(),
             ticked: 0,
             wires: Wires::default(),
-            blocks: vec![Arrivals::default(); switches.len().div_ceil(BLOCK)],
+            blocks: vec![Default::default(); switches.len().div_ceil(BLOCK)],
         }
     }
 
@@ -138,34 +139,55 @@ impl Region {
         self.ticked = ticked;
     }
 
-    /// Both of those, a block at a time, for a network that is larger than the host's cache. Each
-    /// block is fetched once in a cycle, with all of its misses under way together.
+    /// Whether nothing that its switches send arrives in the next cycle, and its terminals can be a
+    /// cycle ahead of them without lapping a calendar.
+    pub fn can_pair(&self) -> bool {
+        let Links { forward, backward, flits, credits, .. } = &self.links;
+        let fits = |(place, pipe): (usize, Pipe), of_switches, horizon| {
+            if place < of_switches { pipe.delay() > 1 } else { pipe.delay() + 1 < horizon }
+        };
+        let (forward, backward) = (forward.iter().map(|link| link.pipe), backward.iter().copied());
+        forward.enumerate().all(|it| fits(it, self.outputs.len(), flits.horizon()))
+            && backward.enumerate().all(|it| fits(it, self.inputs.len(), credits.horizon()))
+    }
+
+    /// Both of those for one cycle or a pair, a block at a time, in a network that is larger than
+    /// the host's cache. Each block is fetched once, with all of its misses under way together.
     #[inline(never)]
-    pub fn receive_and_tick(&mut self, now: Cycle, routing: &dyn Routing, packets: &Packets) {
+    pub fn receive_and_tick(
+        &mut self,
+        cycles: Range<Cycle>,
+        routing: &dyn Routing,
+        packets: &Packets,
+    ) {
         let Self { switches, awake, links, stalls, wires, blocks, .. } = self;
-        for arrival in links.flits.arrivals(now, Sink::Switch) {
-            blocks[arrival.node() as usize / BLOCK].flits.push(arrival);
-        }
-        for arrival in links.credits.arrivals(now, Sink::Switch) {
-            blocks[arrival.node() as usize / BLOCK].credits.push(arrival);
+        for (turn, now) in cycles.clone().enumerate() {
+            for arrival in links.flits.arrivals(now, Sink::Switch) {
+                blocks[arrival.node() as usize / BLOCK][turn].flits.push(arrival);
+            }
+            for arrival in links.credits.arrivals(now, Sink::Switch) {
+                blocks[arrival.node() as usize / BLOCK][turn].credits.push(arrival);
+            }
         }
         let mut ticked = 0;
-        for (block, (Arrivals { flits, credits }, awake)) in
-            blocks.iter_mut().zip(&mut awake.words).enumerate()
-        {
-            for flit in &*flits {
-                *awake |= 1 << (flit.node() as usize % BLOCK);
+        for (block, (turns, awake)) in blocks.iter_mut().zip(&mut awake.words).enumerate() {
+            let mut needed = *awake;
+            for flit in turns.iter().flat_map(|turn| &turn.flits) {
+                needed |= 1 << (flit.node() as usize % BLOCK);
                 packets.warm(flit.item());
             }
-            if *awake == 0 && credits.is_empty() {
+            if needed == 0 && turns.iter().all(|turn| turn.credits.is_empty()) {
                 continue;
             }
-            switches.warm(block, *awake, links);
-            switches.receive(flits, credits, now);
-            flits.clear();
-            credits.clear();
-            ticked += u64::from(awake.count_ones());
-            *awake = switches.tick((block, *awake), (now, routing), packets, links, stalls, wires);
+            switches.warm(block, needed, links);
+            for (now, Arrivals { flits, credits }) in cycles.clone().zip(turns) {
+                *awake |= switches.receive(flits, credits, now);
+                flits.clear();
+                credits.clear();
+                ticked += u64::from(awake.count_ones());
+                *awake =
+                    switches.tick((block, *awake), (now, routing), packets, links, stalls, wires);
+            }
         }
         self.ticked = ticked;
     }
