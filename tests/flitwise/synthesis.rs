@@ -75,7 +75,7 @@ const SINGLE: &str = "network={topology=\"single\",ports=3}";
 const SQUARE: &str = "network.dims=[2,2]";
 
 /// An example of `hw/kinds`, its network, and the keys of its switch that are made smaller.
-const KINDS: [(&str, &str, &str); 20] = [
+const KINDS: [(&str, &str, &str); 22] = [
     ("store-and-forward-output", SINGLE, "output_buffer.depth=5"),
     ("virtual-cut-through", SINGLE, "input_buffer.depth=6"),
     ("circuit-back-off", SINGLE, ""),
@@ -93,6 +93,16 @@ const KINDS: [(&str, &str, &str); 20] = [
     ("speculative", SINGLE, "input_buffer.virtual_channels=2"),
     ("bypass", SINGLE, "input_buffer.virtual_channels=2"),
     ("priority", SINGLE, "input_buffer.virtual_channels=2"),
+    (
+        "priority",
+        SINGLE,
+        "input_buffer.virtual_channels=2 switch_allocator={kind='wavefront',precedence='in-waves'}",
+    ),
+    (
+        "priority",
+        "network={topology='single',ports=3} interface.send_queues={by_class=[0,1],polled=true}",
+        "input_buffer.virtual_channels=2",
+    ),
     ("ready-valid", SQUARE, ""),
     ("hold-for-packet", SINGLE, "input_buffer.virtual_channels=2"),
     ("wormhole", "network.dims=[2,2] network.routing=west-first", ""),

@@ -7,13 +7,17 @@ use crate::support::*;
 /// Busy enough for the regions to be handed to other threads.
 const LARGE: &str = "network.dims=[14,14] traffic.load=0.15 run.warmup=100 run.cycles=400";
 
+/// Cycles are ticked in pairs, unless the queues are looked at in each.
 fn assert_alike(arguments: &str) {
-    let [one, two, five] = [1, 2, 5].map(|threads| {
-        let outcome = flitwise(&format!("run {arguments} --json --queues --threads {threads}"));
-        assert!(outcome.status < 2 && !outcome.stderr.contains("one thread"), "{}", outcome.stderr);
-        outcome.stdout
-    });
-    assert!(one == two && one == five, "{arguments}");
+    for flag in ["", "--queues"] {
+        let [one, two, five] = [1, 2, 5].map(|threads| {
+            let Outcome { status, stdout, stderr } =
+                flitwise(&format!("run {arguments} --json {flag} --threads {threads}"));
+            assert!(status < 2 && !stderr.contains("one thread"), "{stderr}");
+            stdout
+        });
+        assert!(one == two && one == five, "{arguments} {flag}");
+    }
 }
 
 #[test]
@@ -36,6 +40,22 @@ fn so_is_a_large_network_with_all_that_watches_over_it() {
     ] {
         assert_alike(&format!("{MESH} {}", set(&format!("{LARGE} {changes}"))));
     }
+}
+
+#[test]
+fn a_pair_of_cycles_ends_with_its_phase_and_laps_no_link() {
+    for case in 0..12 {
+        let (warmup, cycles, terminal_link) = (20 + case % 2, 100 + case / 2 % 2, 1 + case / 2);
+        let changes = format!(
+            "network.dims=[4,4] run={{warmup={warmup},cycles={cycles},seed={case}}} \
+            interface.link_cycles={terminal_link}"
+        );
+        assert_alike(&format!("{MESH} {}", set(&changes)));
+    }
+    // Here the link into a switch is the longest, and fills the calendar.
+    let changes = "network.dims=[4,4] run={warmup=20,cycles=100} interface.send_cycles=";
+    (1..=6)
+        .for_each(|cycles| assert_alike(&format!("{MESH} {}", set(&format!("{changes}{cycles}")))));
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn the_compact_form_gives_the_same_grants() {
     assert_eq!(suited.len(), 1);
     for design in suited {
         let mut listed = Allocator::new(&design, SIZE, 0);
-        let mut compact = Compact::<UpTo<16>>::new(&design, SIZE, 0);
+        let mut compact = Compact::<UpTo<32>>::new(&design, SIZE, 0);
         for _ in 0..200 {
             let requests = random_requests(&mut random);
             let expected = cycle(&mut listed, &mut wires, &requests);
