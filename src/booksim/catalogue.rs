@@ -35,6 +35,7 @@ pub const READ: &[Entry] = &[
     ("output_speedup", "1"),
     ("internal_speedup", "1"),
     ("speculative", "0"),
+    ("spec_check_cred", "1"),
     ("wait_for_tail_credit", "0"),
     ("hold_switch_for_packet", "0"),
     ("priority", "none"),
@@ -105,12 +106,8 @@ pub const FIXED: &[Entry] = &[
 ];
 
 /// The same, in a speculative router.
-pub const FIXED_IF_SPECULATIVE: &[Entry] = &[
-    ("spec_check_elig", "1"),
-    ("spec_check_cred", "1"),
-    ("spec_mask_by_reqs", "0"),
-    ("spec_sw_allocator", "prio"),
-];
+pub const FIXED_IF_SPECULATIVE: &[Entry] =
+    &[("spec_check_elig", "1"), ("spec_mask_by_reqs", "0"), ("spec_sw_allocator", "prio")];
 
 /// Those that ask for further output, or only matter beside an unsupported one. Any value but the
 /// default is named as unused, as are all options that are listed nowhere.

@@ -79,6 +79,9 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
         if iterations > 1 && value.argument(0).is_none() {
             options.note("`alloc_iters` takes effect; BookSim would make one iteration");
         }
+        if iterations > 1 && value.word() == "select" {
+            options.note("`select` iterates as iSLIP does; BookSim's can match an input twice");
+        }
         if kind == "pim" {
             arbiter = "random-start";
         }
@@ -91,7 +94,7 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
     let is_blind = matches!(value.word().as_str(), "islip" | "pim" | "max_size");
     let is_by_age = matches!(Priority::read(options)?, Priority::Age | Priority::NetworkAge);
     if is_by_age && !is_blind {
-        arbiter = "oldest-first";
+        arbiter = "oldest-in-turn";
     }
     let speculates = name == "sw_allocator" && options.get("speculative").flag()?;
     let has_tiers = classes.ranks > 1 || speculates;
@@ -168,6 +171,7 @@ pub fn write(options: &Options, classes: &Classes, sheet: &mut Sheet) -> Result<
     let switch_allocator = allocator(options, "sw_allocator", classes)?
         .unless("cycles", for_switch, 1)
         .unless("speculative", speculates, false)
+        .unless("guess_needs_credit", speculates && options.get("spec_check_cred").flag()?, false)
         .unless("hold_for_packet", holds, false)
         .unless("release_at_gap", holds && channels > 1, false)
         .unless("link_credits", is_queued, false);

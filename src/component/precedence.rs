@@ -18,6 +18,8 @@ pub struct Ranking {
     pub speculative: bool,
     /// It does so in each arbiter of the allocator, and not in the filter before that.
     pub guesses_reach_arbiters: bool,
+    /// It guesses only if a channel that it may take has a credit.
+    pub guesses_need_credit: bool,
     /// A higher class goes first, up to this one.
     pub top_class: u8,
     /// A flit that follows a head goes before a head.

@@ -25,6 +25,7 @@ const CELLS: &[(&str, &str)] = embedded![
     "arbiter/fixed_priority",
     "arbiter/matrix",
     "arbiter/oldest_first",
+    "arbiter/oldest_in_turn",
     "arbiter/random",
     "arbiter/round_robin",
     "arbiter/random_start",

@@ -215,7 +215,7 @@ impl Driver<'_> {
             self.tick()?;
             self.report(|| Progress { phase: "sending", done: total - left, total })?;
         }
-        Ok(Ending::Replayed)
+        Ok(if has_rival && self.meter.fell_behind() { Ending::Saturated } else { Ending::Replayed })
     }
 
     fn replay(&mut self, mut replay: Replay) -> Flow<Ending> {

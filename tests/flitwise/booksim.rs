@@ -167,6 +167,20 @@ fn heads_crowd_onto_the_first_channel_as_in_booksim() {
 }
 
 #[test]
+fn a_guess_needs_a_credit_and_equal_ages_take_turns() {
+    let guessing =
+        "speculative=1 topology=fly k=8 n=1 routing_function=dest_tag sw_allocator=max_size";
+    let by_age = "k=3 credit_delay=2 priority=age vc_allocator=separable_output_first \
+        sw_allocator=wavefront";
+    let careless = format!("{guessing} spec_check_cred=0");
+    for (options, accepted) in [(guessing, 0.695), (&careless, 0.618), (by_age, 0.726)] {
+        let run = "sim_type=throughput injection_rate=0.95 packet_size=1 vc_buf_size=2";
+        let results = booksim(&format!("{run} sample_period=1000 {options}"));
+        assert_near(number(&results, "throughput.accepted"), accepted, 4.0);
+    }
+}
+
+#[test]
 fn an_age_from_creation_shares_an_overloaded_network_better_than_one_from_entry() {
     let options = "sim_type=throughput injection_rate=0.475 packet_size=2 traffic=bitcomp";
     for (priority, accepted) in [("age", 0.483), ("network_age", 0.397)] {
@@ -336,6 +350,7 @@ fn a_difference_from_booksim_is_told() {
         ),
         ("routing_function=min_adapt", "`min_adapt`", "minimal-adaptive"),
         ("routing_function=valiant", "`valiant`", "valiant"),
+        ("sw_allocator=select(2)", "an input twice", "iterations = 2"),
         ("vc_alloc_delay=2", "aborts", "cycles = 2"),
         ("st_final_delay=2", "pipelined", "crossbar = { cycles = 2 }"),
         ("input_speedup=2", "one credit a cycle", "input_speedup = 2"),

@@ -331,6 +331,7 @@ fn combinations_that_make_no_sense_are_refused_with_the_reason() {
         ("wormhole", "N.crossbar.output_speedup=2", "output_buffer: is missing"),
         ("wormhole", "N.crossbar.input_speedup=2", "has one flit to give"),
         ("wormhole", "N.switch_allocator.speculative=true", "takes a `vc_allocator` of one cycle"),
+        ("wormhole", "N.switch_allocator.guess_needs_credit=true", "takes `speculative`"),
         ("wormhole", "N.input_buffer.bypass=true", "has no `cycles` to skip"),
         ("wormhole", "N.input_buffer.depth=infinite", "or \"unbounded\""),
         ("shared-pool", "N.switching=virtual-cut-through", "cannot promise room"),

@@ -75,7 +75,7 @@ const SINGLE: &str = "network={topology=\"single\",ports=3}";
 const SQUARE: &str = "network.dims=[2,2]";
 
 /// An example of `hw/kinds`, its network, and the keys of its switch that are made smaller.
-const KINDS: [(&str, &str, &str); 22] = [
+const KINDS: [(&str, &str, &str); 23] = [
     ("store-and-forward-output", SINGLE, "output_buffer.depth=5"),
     ("virtual-cut-through", SINGLE, "input_buffer.depth=6"),
     ("circuit-back-off", SINGLE, ""),
@@ -91,6 +91,12 @@ const KINDS: [(&str, &str, &str); 22] = [
     ("bus", SINGLE, ""),
     ("buses", SINGLE, "bus.count=2"),
     ("speculative", SINGLE, "input_buffer.virtual_channels=2"),
+    (
+        "speculative",
+        SINGLE,
+        "input_buffer.virtual_channels=2 switch_allocator.guess_needs_credit=true \
+        switch_allocator.arbiter=oldest-in-turn",
+    ),
     ("bypass", SINGLE, "input_buffer.virtual_channels=2"),
     ("priority", SINGLE, "input_buffer.virtual_channels=2"),
     (

@@ -105,6 +105,13 @@ fn a_batch_that_another_class_starves_ends_as_saturated() {
     assert_numbers(&sparse, &[("classes.0.delivered", 6.0)]);
 }
 
+#[test]
+fn a_batch_beside_a_class_that_falls_behind_is_saturated() {
+    let keys = "traffic={batch=50,load=0.01,message_flits=1,classes=[{load=0.95,message_flits=1}]}";
+    assert_eq!(run(CROSSBAR, keys)["verdict"], "saturated");
+    assert_eq!(run(CROSSBAR, &keys.replace("0.95", "0.3"))["verdict"], "steady");
+}
+
 /// The cycles in which two messages of four flits arrive, which one terminal has in cycle 0.
 fn two_classes(assignments: &str) -> [f64; 2] {
     let classes = "traffic={pattern='neighbor',load='saturating',batch=1,message_flits=4,\

@@ -26,7 +26,7 @@ module flitwise_wavefront #(
   localparam int START_BITS = SIDE > 1 ? $clog2(SIDE) : 1;
   localparam int CELLS = OUTPUTS * INPUTS;
   localparam int PAIRS = INPUTS + OUTPUTS - SIDE;  // the most that a matching has
-  localparam int RANKED = !IN_WAVES ? 0 : ARBITER == "oldest-first" ? AGE_BITS : TIERED;
+  localparam int RANKED = !IN_WAVES ? 0 : flitwise_priorities::reads_age(ARBITER) ? AGE_BITS : TIERED;
   localparam int RANK_BITS = RANKED > 0 ? RANKED : 1;
   localparam int WAVES = RANKED < $clog2(PAIRS) ? 2 ** RANKED : PAIRS;
 

@@ -36,6 +36,8 @@ module flitwise_pick #(
   end else if (KIND == "oldest-first") begin : oldest_first
     flitwise_oldest_first #(.REQUESTERS(REQUESTERS), .AGE_BITS(AGE_BITS)) core (.*);
     assign after_o = 0;
+  end else if (KIND == "oldest-in-turn") begin : oldest_in_turn
+    flitwise_oldest_in_turn #(.REQUESTERS(REQUESTERS), .AGE_BITS(AGE_BITS)) core (.*);
   end else begin : unknown
     $error("no such kind of arbiter");
   end

@@ -4,10 +4,14 @@ package flitwise_priorities;
     draws = kind == "random" || kind == "random-start";
   endfunction
 
+  function automatic logic reads_age(input logic [255:0] kind);
+    reads_age = kind == "oldest-first" || kind == "oldest-in-turn";
+  endfunction
+
   // A kind that remembers nothing has one bit, which is always zero.
   function automatic int bits(input logic [255:0] kind, input int requesters);
     if (requesters == 1) bits = 1;
-    else if (kind == "round-robin") bits = $clog2(requesters);
+    else if (kind == "round-robin" || kind == "oldest-in-turn") bits = $clog2(requesters);
     else if (kind == "matrix") bits = requesters * (requesters - 1) / 2;
     else if (draws(kind)) bits = 16;
     else bits = 1;

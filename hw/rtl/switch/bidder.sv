@@ -11,6 +11,8 @@ module flitwise_bidder #(
     parameter logic [255:0] HEAD_BIDS = "after",
     // Whether a flit that holds a channel bids even without a credit.
     parameter logic BIDS_IN_VAIN = 0,
+    // Whether a head guesses only if a channel that it may take can send.
+    parameter logic GUESS_NEEDS_CREDIT = 0,
 
     localparam int EXITS = OUTPUTS * CHANNELS
 ) (
@@ -28,7 +30,8 @@ module flitwise_bidder #(
     output logic                      pop_o,
     output logic [  CHANNEL_BITS-1:0] channel_o         // on which the flit leaves
 );
-  logic [OUTPUTS-1:0] routed, holder_may_go, winner_may_go;
+  logic [OUTPUTS-1:0] routed, may_guess, holder_may_go, winner_may_go;
+  logic [EXITS-1:0] open;
   logic [CHANNELS-1:0] held, won;
   logic [CHANNEL_BITS-1:0] won_number;
 
@@ -37,12 +40,14 @@ module flitwise_bidder #(
     for (int e = 0; e < EXITS; e++) channel_bid_o[e%CHANNELS*EXITS+e] = cleared_i[e];
   end
 
+  assign open = cleared_i & can_send_i;
   assign held = CHANNELS'(1) << held_i;
   assign won  = HEAD_BIDS == "instead" ? 1 : channel_grant_i;
 
   always_comb begin
     for (int o = 0; o < OUTPUTS; o++) begin
       routed[o]        = |cleared_i[o*CHANNELS+:CHANNELS];
+      may_guess[o]     = GUESS_NEEDS_CREDIT ? |open[o*CHANNELS+:CHANNELS] : routed[o];
       holder_may_go[o] = crossing_i[o] && |(can_send_i[o*CHANNELS+:CHANNELS] & held);
     end
   end
@@ -57,7 +62,7 @@ module flitwise_bidder #(
   );
 
   assign switch_bid_o = (BIDS_IN_VAIN ? crossing_i : holder_may_go) |
-      (HEAD_BIDS == "after" ? 0 : HEAD_BIDS == "beside" ? routed : winner_may_go);
+      (HEAD_BIDS == "after" ? 0 : HEAD_BIDS == "beside" ? may_guess : winner_may_go);
   assign in_vain_o = BIDS_IN_VAIN && crossing_i != 0 && holder_may_go == 0;
   assign guess_o   = HEAD_BIDS == "beside" && crossing_i == 0;
   assign hold_o    = HEAD_BIDS == "instead" ? CHANNELS'(switch_grant_i && routed != 0) : won;

@@ -36,6 +36,7 @@ module flitwise_input_buffered #(
     parameter logic         RELEASE_AT_GAP          = 0,
     parameter logic         SPECULATIVE             = 0,
     parameter logic         GUESS_IN_ARBITERS       = 0,
+    parameter logic         GUESS_NEEDS_CREDIT      = 0,
     parameter int           TOP_CLASS               = 0,
     parameter logic         BODY_FIRST              = 0,
     parameter logic [255:0] SWITCH_ALLOCATOR        = "separable-input-first",
@@ -173,7 +174,7 @@ module flitwise_input_buffered #(
       end
       flitwise_bidder #(
           .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS), .HEAD_BIDS(HEAD_BIDS),
-          .BIDS_IN_VAIN(RELEASE_AT_GAP)
+          .BIDS_IN_VAIN(RELEASE_AT_GAP), .GUESS_NEEDS_CREDIT(GUESS_NEEDS_CREDIT)
       ) bidder (
           .cleared_i      (cleared),
           .crossing_i     (crossing[LANE*OUTPUTS+:OUTPUTS]),

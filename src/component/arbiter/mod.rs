@@ -7,6 +7,7 @@ mod bank;
 mod fixed_priority;
 mod matrix;
 mod oldest_first;
+mod oldest_in_turn;
 mod random;
 mod random_start;
 mod round_robin;
@@ -63,8 +64,15 @@ pub const RANDOM: ArbiterKind = random::KIND;
 pub const RANDOM_START: ArbiterKind = random_start::KIND;
 pub const OLDEST_FIRST: ArbiterKind = oldest_first::KIND;
 
-pub const KINDS: [ArbiterKind; 6] =
-    [ROUND_ROBIN, fixed_priority::KIND, matrix::KIND, RANDOM, OLDEST_FIRST, RANDOM_START];
+pub const KINDS: [ArbiterKind; 7] = [
+    ROUND_ROBIN,
+    fixed_priority::KIND,
+    matrix::KIND,
+    RANDOM,
+    OLDEST_FIRST,
+    RANDOM_START,
+    oldest_in_turn::KIND,
+];
 
 /// The winners of `rounds` contests among the same requesters.
 #[cfg(test)]

@@ -65,15 +65,18 @@ fn turns(seat: Seat) -> (f64, f64) {
 fn logic_in(seat: Seat, arbiter: &str, n: f64) -> Logic {
     let alone = logic(arbiter, n);
     match seat {
-        _ if arbiter != "oldest-first" => alone,
-        // One head's choices are all of one age, and of equals the first wins.
-        Seat::Input(Cell::Allocator(shape)) if shape.per_packet => logic("fixed-priority", n),
+        // One head's choices are all of one age, which leaves only the rule for equals.
+        Seat::Input(Cell::Allocator(shape)) if shape.per_packet => match arbiter {
+            "oldest-first" => logic("fixed-priority", n),
+            "oldest-in-turn" => logic("round-robin", n),
+            _ => alone,
+        },
         // All outputs see the same ages, so they share the first round of matches.
         Seat::Output(Cell::Allocator(AllocatorShape {
             kind: AllocatorKind::SeparableInputFirst,
             size,
             ..
-        })) => {
+        })) if arbiter == "oldest-first" => {
             let first_round = (n / 2.0).floor() * comparator(Header::STAMP_BITS.into());
             Logic { pick: alone.pick - first_round + first_round / size.outputs as f64, ..alone }
         }
@@ -115,16 +118,21 @@ pub fn logic(kind: &str, requesters: f64) -> Logic {
             let sums = f64::from((n as u32).count_ones().saturating_sub(1));
             Logic { pick: search.pick + sums * LFSR_BITS * FULL_ADDER, update: LFSR_STEP, ..search }
         }
-        // A knock-out, in which each match but the final passes on the greater age.
-        "oldest-first" => {
-            let age = f64::from(Header::STAMP_BITS);
-            let round = carry_depth(age) + mux_depth(2.0, age);
-            let matches = (n - 1.0) * comparator(age) + (n - 2.0) * age * MUX2;
-            let depth = log2(n) * round - mux_depth(2.0, age);
-            Logic { pick: matches + decoder(n), update: 0.0, depth }
+        "oldest-first" => knock_out(n, Header::STAMP_BITS.into()),
+        // The side of the pointer on which a requester stands is one more bit of its age.
+        "oldest-in-turn" => {
+            let Logic { pick, depth, .. } = knock_out(n, (Header::STAMP_BITS + 1).into());
+            Logic { pick: pick + GATE * n, depth, ..logic("round-robin", n) }
         }
         _ => unreachable!("a test holds that every arbiter has a formula"),
     }
+}
+
+/// Each match but the final passes on the greater age.
+fn knock_out(n: f64, age: f64) -> Logic {
+    let round = carry_depth(age) + mux_depth(2.0, age);
+    let matches = (n - 1.0) * comparator(age) + (n - 2.0) * age * MUX2;
+    Logic { pick: matches + decoder(n), update: 0.0, depth: log2(n) * round - mux_depth(2.0, age) }
 }
 
 #[cfg(test)]

@@ -132,6 +132,7 @@ impl SwitchSpec {
             releases_at_gap: is(|it| it.release_at_gap),
             speculative: is(|it| it.speculative),
             guesses_reach_arbiters: is(|it| it.guess_in_arbiters),
+            guesses_need_credit: is(|it| it.guess_needs_credit),
             body_first: is(|it| it.body_first),
             top_class,
         }

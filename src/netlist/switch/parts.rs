@@ -124,6 +124,8 @@ pub struct SwitchAllocatorSpec {
     #[serde(default)]
     pub guess_in_arbiters: bool,
     #[serde(default)]
+    pub guess_needs_credit: bool,
+    #[serde(default)]
     pub across_ports: bool,
     #[schemars(transform = one_of(&Sifting::NAMED))]
     precedence: Option<String>,

@@ -144,6 +144,8 @@ pub fn check(spec: &SwitchSpec, design: &SwitchDesign) -> Checked<()> {
     let release = ("switch_allocator.release_at_gap", ranking.releases_at_gap);
     let reason = "it takes `hold_for_packet` and a `vc_allocator`";
     forbid(!hold.1 || !vc_allocator.1, &[release], reason)?;
+    let careful = ("switch_allocator.guess_needs_credit", ranking.guesses_need_credit);
+    forbid(!speculative.1, &[careful], "it takes `speculative`")?;
     let guess = ("switch_allocator.guess_in_arbiters", ranking.guesses_reach_arbiters);
     forbid(
         !speculative.1 || matcher.1,

@@ -17,6 +17,7 @@ pub fn instance(placed: &Placed) -> Result<Instance> {
         .set_if(design.switch_allocator.spans_outputs, "SWITCH_ACROSS_PORTS", 1)
         .set("SPECULATIVE", u8::from(design.ranking.speculative))
         .set("GUESS_IN_ARBITERS", u8::from(design.ranking.guesses_reach_arbiters))
+        .set("GUESS_NEEDS_CREDIT", u8::from(design.ranking.guesses_need_credit))
         .set("TOP_CLASS", design.ranking.top_class)
         .set_if(design.ranking.releases_at_gap, "RELEASE_AT_GAP", 1)
         .set("BODY_FIRST", u8::from(design.ranking.body_first))

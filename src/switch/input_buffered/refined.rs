@@ -16,11 +16,12 @@
 use super::selector::Selector;
 use super::{InputBuffered, allocator_sizes};
 use crate::base::flit::Flit;
+use crate::base::mask::ones;
 use crate::base::{Channel, Cycle, Port};
 use crate::component::allocator::{Allocate, Allocator, Request};
 use crate::component::describe::Reader;
 use crate::component::precedence::{Claim, Precedence, Ranking, Sifting};
-use crate::routing::Selection;
+use crate::routing::{Route, Selection};
 use crate::switch::design::SwitchDesign;
 use crate::switch::inputs::Occupancy;
 use crate::switch::io::{Io, Lookup, Pins};
@@ -77,6 +78,13 @@ impl Refined {
         }
     }
 
+    /// Whether a head bids for the switch before it knows which of some channels it gets.
+    #[inline]
+    fn may_guess(&self, Route { output, channels }: Route, now: Cycle) -> bool {
+        let can_send = |channel| self.core.outputs.can_send(output, channel as Channel, now);
+        ones(channels).any(|channel| !self.ranking.guesses_need_credit || can_send(channel))
+    }
+
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
         let core @ InputBuffered { inputs, outputs, vc_allocator, .. } = &self.core;
         inputs.survey(lookup, wires);
@@ -98,7 +106,7 @@ impl Refined {
             core.bid_for_channel(lane, route.output, cleared, channels);
             if cleared != 0 && vc_allocator.is_none() {
                 crossbar.requests.extend(bid(lane, route.output, 0));
-            } else if cleared != 0 && self.ranking.speculative {
+            } else if self.ranking.speculative && self.may_guess(route, lookup.now) {
                 crossbar.requests.push(self.crossing(lane, route.output));
             }
         }

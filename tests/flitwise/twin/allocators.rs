@@ -33,15 +33,17 @@ fn iterations_and_wavefronts_match_as_either_tool_reads_them() {
 #[ignore = "needs Verilator"]
 fn the_allocators_of_booksim_imports_match() {
     let mut dice = Dice::new(21);
-    let designs = [2, 3, 2, 3].map(|channels| dice.design(channels, true));
+    let designs = [2, 3, 2, 3, 2].map(|channels| dice.design(channels, true));
     let across = |kind| format!("{{kind='separable-{kind}-first',across_ports=true}}");
     let drawing = "{kind='pim',arbiter='random-start',iterations=2}";
     let stepping = "{kind='stepping-wavefront'}";
+    let by_age = "{kind='separable-output-first',arbiter='oldest-in-turn'}";
     let pairs = [
         (&*across("input"), drawing),
         (&*across("output"), stepping),
         (stepping, "{kind='separable-input-first',arbiter='random-start'}"),
         (drawing, stepping),
+        (by_age, by_age),
     ];
     let assign = |(design, (for_channels, for_switch))| {
         let key = format!("switch.d{design}");
@@ -49,6 +51,6 @@ fn the_allocators_of_booksim_imports_match() {
     };
     let assignments: String = pairs.into_iter().enumerate().map(assign).collect();
     let top = verify_tree(&mut dice, &designs, &assignments).read("a twin/flitwise_network.sv");
-    let parts = ["random-start", "stepping-wavefront", "VC_ACROSS_PORTS(1)"];
+    let parts = ["random-start", "oldest-in-turn", "stepping-wavefront", "VC_ACROSS_PORTS(1)"];
     assert!(parts.iter().all(|part| top.contains(part)));
 }

@@ -95,7 +95,7 @@ fn the_random_netlists_know_every_kind() {
     let listed = |kinds: &[&str]| format!("expected one of `{}`\n", kinds.join("`, `"));
     assert!(
         known("switch_allocator.arbiter")
-            .ends_with(&listed(&[&ARBITERS[..], &["random-start"]].concat()))
+            .ends_with(&listed(&[&ARBITERS[..], &["random-start", "oldest-in-turn"]].concat()))
     );
     assert!(
         known("switch_allocator.kind").ends_with(&listed(
