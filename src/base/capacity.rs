@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 use std::ops::{Index, IndexMut};
 
+use super::flit::Flit;
 use super::mask::Fields;
 
 pub trait Entry: Debug + Copy + Default + Send + Sync {}
@@ -53,6 +54,9 @@ pub trait Capacity: Debug + Clone + Send + Sync + 'static {
     /// That with the queue's read pointer above it.
     type Pointers: Number;
 
+    /// The first few flits of a queue, which stand in the switch itself.
+    type Near: Entry + AsRef<[Flit]> + AsMut<[Flit]>;
+
     /// The words of a mask after its first.
     type Rest: AsRef<[u64]> + AsMut<[u64]> + Default + Debug + Clone + Send + Sync;
 
@@ -74,7 +78,7 @@ pub struct UpTo<const N: usize>;
 /// The same for a plain switch with `1 << CHANNEL_BITS` channels: a flit needs only a credit, no
 /// queue holds over 255, and no lane has a gate or a stage of several cycles.
 #[derive(Debug, Clone)]
-pub struct Plain<const N: usize, const CHANNEL_BITS: u8>;
+pub struct Plain<const N: usize, const CHANNEL_BITS: u8, const NEAR: usize = 4>;
 
 impl Capacity for Any {
     const FITS_A_WORD: bool = false;
@@ -82,6 +86,7 @@ impl Capacity for Any {
     type Lane = u16;
     type Count = u32;
     type Pointers = u64;
+    type Near = [Flit; 4];
     type Rest = Box<[u64]>;
 
     fn rest(words: usize) -> Self::Rest {
@@ -102,6 +107,7 @@ impl<const N: usize> Capacity for UpTo<N> {
     type Lane = u8;
     type Count = u32;
     type Pointers = u64;
+    type Near = [Flit; 4];
     type Array<T: Entry> = Inline<T, N>;
     type Rest = [u64; 0];
 
@@ -117,13 +123,18 @@ impl<const N: usize> Capacity for UpTo<N> {
     }
 }
 
-impl<const N: usize, const CHANNEL_BITS: u8> Capacity for Plain<N, CHANNEL_BITS> {
+impl<const N: usize, const CHANNEL_BITS: u8, const NEAR: usize> Capacity
+    for Plain<N, CHANNEL_BITS, NEAR>
+where
+    [Flit; NEAR]: Default,
+{
     const FITS_A_WORD: bool = true;
     const CHANNELS: Option<u8> = Some(1 << CHANNEL_BITS);
     const ENTRIES: usize = N;
     type Lane = u8;
     type Count = u8;
     type Pointers = u32;
+    type Near = [Flit; NEAR];
     type Array<T: Entry> = Inline<T, N>;
     type Rest = [u64; 0];
 

@@ -98,19 +98,17 @@ impl FifoShape {
 /// others as they come, so that memory follows the flits held and not the depth.
 #[derive(Debug, Clone)]
 pub struct FifoBank<C: Capacity = Any> {
-    near: C::Array<Near>,
+    near: C::Array<Near<C::Near>>,
     pointers: C::Array<Pointers<C::Pointers, C::Count>>,
     occupied: Mask<C>,
     /// By queue, as far as any has had more than `NEAR` flits.
     behind: Vec<VecDeque<Flit>>,
 }
 
-const NEAR: u32 = 4;
-
 /// The oldest first.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(16))]
-struct Near([Flit; NEAR as usize]);
+struct Near<Flits>(Flits);
 
 /// A queue's count in the low bits, and above them the flits read, which wrap at 2^24 or more.
 #[derive(Debug, Clone, Copy, Default)]
@@ -140,6 +138,8 @@ impl<Word: Number, Count: Number> Pointers<Word, Count> {
 }
 
 impl<C: Capacity> FifoBank<C> {
+    const NEAR: u32 = (size_of::<C::Near>() / size_of::<Flit>()) as u32;
+
     pub fn new(queues: usize) -> Self {
         let near = std::iter::repeat_n(Near::default(), queues).collect();
         let pointers = std::iter::repeat_n(Pointers::default(), queues).collect();
@@ -164,8 +164,8 @@ impl<C: Capacity> FifoBank<C> {
 
     #[inline(always)]
     fn flit(&self, queue: usize, place: u32) -> Flit {
-        match place.checked_sub(NEAR) {
-            None => self.near[queue].0[place as usize],
+        match place.checked_sub(Self::NEAR) {
+            None => self.near[queue].0.as_ref()[place as usize],
             Some(place) => self.behind[queue][place as usize],
         }
     }
@@ -179,12 +179,12 @@ impl<C: Capacity> FifoBank<C> {
     /// A word that depends on each line of the host's cache that some queues take, and so fetches them.
     #[inline(always)]
     pub fn warm(&self, queues: usize) -> u32 {
-        const QUEUES_IN_A_LINE: usize = 4;
+        let in_a_line = 64 / size_of::<C::Near>();
         let mut word = self.len(0) ^ self.len(queues - 1) ^ self.occupied.word(0) as u32;
-        for line in 0..queues.div_ceil(QUEUES_IN_A_LINE) {
-            word ^= self.near[line * QUEUES_IN_A_LINE].0[0].packet();
+        for line in 0..queues.div_ceil(in_a_line) {
+            word ^= self.front(line * in_a_line).packet();
         }
-        word ^ self.near[queues - 1].0[0].packet()
+        word ^ self.front(queues - 1).packet()
     }
 
     /// Whether another packet stands behind the one at the front of an occupied queue.
@@ -204,8 +204,8 @@ impl<C: Capacity> FifoBank<C> {
         let before = self.pointers[queue];
         self.pointers[queue] = before.plus(1);
         self.occupied.insert(queue);
-        if before.count() < NEAR {
-            self.near[queue].0[before.count() as usize] = flit;
+        if before.count() < Self::NEAR {
+            self.near[queue].0.as_mut()[before.count() as usize] = flit;
         } else {
             Self::push_behind(&mut self.behind, queue, flit);
         }
@@ -223,15 +223,17 @@ impl<C: Capacity> FifoBank<C> {
     /// The clock edge that takes the front flit of an occupied queue.
     #[inline(always)]
     pub fn pop(&mut self, queue: usize) -> Flit {
-        let (near, after) = (&mut self.near[queue].0, self.pointers[queue].popped());
-        let [flit, second, third, fourth] = *near;
-        *near = [second, third, fourth, flit];
+        let (before, after) = (self.near[queue].0, self.pointers[queue].popped());
+        let (before, near) = (before.as_ref(), self.near[queue].0.as_mut());
+        for place in 0..near.len() {
+            near[place] = before[(place + 1) % before.len()];
+        }
         self.pointers[queue] = after;
-        if after.count() >= NEAR {
-            near[NEAR as usize - 1] = Self::pop_behind(&mut self.behind[queue]);
+        if after.count() >= Self::NEAR {
+            near[near.len() - 1] = Self::pop_behind(&mut self.behind[queue]);
         }
         self.occupied.flip_if(queue, after.count() == 0);
-        flit
+        before[0]
     }
 
     #[cold]

@@ -247,7 +247,9 @@ impl Driver<'_> {
             }
             self.tick()?;
             let is_own = |message: &Message| message.origin == Origin::Offered;
-            for delivery in self.simulation.deliveries().iter().filter(|it| is_own(&it.message())) {
+            for delivery in
+                self.simulation.terminals.journeys.deliveries().filter(|it| is_own(&it.message()))
+            {
                 let (destination, value) = (delivery.receiver(), delivery.value());
                 workload.delivered(Message { destination, value, ..delivery.message() }, now);
                 under_way -= 1;
@@ -270,7 +272,7 @@ impl Driver<'_> {
     }
 
     /// Says whether the clock is still short of `limit`.
-    #[inline]
+    #[inline(always)]
     fn skip_silence(&mut self, limit: Cycle) -> bool {
         let now = self.simulation.now;
         self.simulation.skip_silence(match &self.watcher {
@@ -320,12 +322,11 @@ impl Driver<'_> {
         self.background.iter_mut().for_each(|it| it.meter.sample(&self.simulation));
         self.settling.iter_mut().for_each(|settling| settling.sample(&self.simulation));
         if let Some(record) = &mut self.record {
-            let journeys = &self.simulation.terminals.journeys;
-            journeys
-                .deliveries
-                .iter()
-                .try_for_each(|it| record.add(&it.journey, Some(it.arrived)))?;
-            journeys.losses.iter().try_for_each(|journey| record.add(journey, None))?;
+            self.simulation
+                .terminals
+                .journeys
+                .ended()
+                .try_for_each(|journey| record.add(journey))?;
         }
         Ok(())
     }

@@ -121,11 +121,10 @@ impl Extremes {
     pub fn sample(&mut self, simulation: &Simulation, window: &Range<Cycle>) {
         self.sample_departures(simulation, window);
         self.sample_arrivals(simulation, window);
-        for delivery in simulation.deliveries() {
-            let journey = &delivery.journey;
+        for journey in simulation.delivered() {
             for times in self.class(journey).times(journey, window) {
-                times.latency.add(delivery.latency());
-                times.network_latency.add(delivery.arrived - journey.entered);
+                times.latency.add(journey.latency());
+                times.network_latency.add(journey.ended - journey.entered);
                 times.hops.add(journey.hops.into());
             }
         }

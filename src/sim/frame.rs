@@ -5,7 +5,6 @@
 use std::collections::HashMap;
 
 use super::interface::Interface;
-use super::journeys::Journeys;
 use super::simulation::Simulation;
 use super::watch::Node;
 pub use super::watch::Watch;
@@ -115,8 +114,7 @@ impl Frame<'_> {
 
     /// Whether a message, by its number, arrived or was lost in this cycle.
     pub fn ends(&self, message: u64) -> bool {
-        let Journeys { deliveries, losses, .. } = &self.simulation.terminals.journeys;
-        deliveries.iter().map(|it| &it.journey).chain(losses).any(|it| it.number == message)
+        self.simulation.terminals.journeys.ended().any(|journey| journey.number == message)
     }
 
     /// The flit that was granted a link `age` cycles ago.

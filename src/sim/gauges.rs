@@ -103,7 +103,7 @@ impl Series {
         }
         if let Some((_, sum, latencies)) = self.steps.last_mut() {
             *sum += flits;
-            simulation.deliveries().iter().for_each(|delivery| latencies.add(delivery.latency()));
+            simulation.delivered().for_each(|journey| latencies.add(journey.latency()));
         }
     }
 

@@ -1,7 +1,7 @@
 //! The messages that are in the network, from their first flit's entry to their last one's end.
 
 use crate::base::packet::{Packet, Trail};
-use crate::base::{Cycle, TerminalId, rarely};
+use crate::base::{Cycle, TerminalId};
 use crate::traffic::message::Message;
 
 /// A message that has entered the network.
@@ -12,6 +12,8 @@ pub struct Journey {
     /// The terminals that receive it.
     pub receivers: u32,
     pub entered: Cycle,
+    /// When its last flit arrived or was lost, once it has.
+    pub ended: Cycle,
     /// How many messages entered before it.
     pub number: u64,
     /// Of its last packet.
@@ -22,6 +24,7 @@ pub struct Journey {
     receiver: TerminalId,
     /// The flits that have neither arrived nor been lost.
     left: u64,
+    /// Whether a packet of it was dropped for good.
     pub has_lost: bool,
 }
 
@@ -31,13 +34,18 @@ impl Journey {
     pub fn all_flits(&self) -> u64 {
         self.flits * u64::from(self.receivers)
     }
+
+    /// Of one that has ended.
+    #[inline]
+    pub fn latency(&self) -> Cycle {
+        self.ended - self.message.created
+    }
 }
 
 /// A message whose last flit has arrived.
 #[derive(Debug, Clone, Copy)]
 pub struct Delivery {
     pub(super) journey: Journey,
-    pub(super) arrived: Cycle,
 }
 
 impl Delivery {
@@ -58,7 +66,7 @@ impl Delivery {
 
     /// The cycles from its creation until its last flit arrived.
     pub fn latency(&self) -> u64 {
-        self.arrived - self.journey.message.created
+        self.journey.latency()
     }
 }
 
@@ -69,9 +77,6 @@ pub struct Journeys {
     unused: Vec<u32>,
     /// Those that ended in this cycle, which keep their names to its end for those who watch.
     ended: Vec<u32>,
-    pub deliveries: Vec<Delivery>,
-    /// The messages of which a packet was dropped for good.
-    pub losses: Vec<Journey>,
     /// Since reset.
     pub entered: u64,
     pub flits_entered: u64,
@@ -91,6 +96,7 @@ impl Journeys {
             value: 0,
             receiver: 0,
             entered: now,
+            ended: now,
             number,
             hops,
             propagation,
@@ -133,26 +139,35 @@ impl Journeys {
             (journey.hops, journey.propagation) = (trail.hops, trail.propagation);
             (journey.value, journey.receiver) = (packet.header.value, packet.header.destination);
         }
-        if journey.left == 0 {
-            self.ended.push(packet.journey);
-            if journey.has_lost {
-                rarely();
-                self.losses.push(*journey);
-            } else {
-                // Made in place, where `push` would copy it twice.
-                let delivery = || Delivery { journey: *journey, arrived: now };
-                self.deliveries.extend(std::iter::once_with(delivery));
-            }
+        if journey.left > 0 {
+            return None;
         }
-        (journey.left == 0).then_some(journey)
+        journey.ended = now;
+        self.ended.push(packet.journey);
+        Some(journey)
     }
 
     /// Forgets those that ended in the last cycle.
     #[inline]
     pub fn begin_cycle(&mut self) {
         self.unused.append(&mut self.ended);
-        self.deliveries.clear();
-        self.losses.clear();
+    }
+
+    /// Those that ended in this cycle.
+    #[inline]
+    pub fn ended(&self) -> impl ExactSizeIterator<Item = &Journey> {
+        self.ended.iter().map(|&journey| self.get(journey))
+    }
+
+    /// Those of them that arrived whole.
+    #[inline]
+    pub fn delivered(&self) -> impl Iterator<Item = &Journey> {
+        self.ended().filter(|journey| !journey.has_lost)
+    }
+
+    /// The same, as a host sees them.
+    pub fn deliveries(&self) -> impl Iterator<Item = Delivery> {
+        self.delivered().map(|&journey| Delivery { journey })
     }
 
     pub fn are_all_over(&self) -> bool {

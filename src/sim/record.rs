@@ -46,7 +46,8 @@ impl Record {
     }
 
     /// A message that arrived in some cycle, or was lost.
-    pub fn add(&mut self, journey: &Journey, arrived: Option<Cycle>) -> Result<()> {
+    pub fn add(&mut self, journey: &Journey) -> Result<()> {
+        let arrived = (!journey.has_lost).then_some(journey.ended);
         self.early.insert(journey.number, (journey.message, arrived));
         while let Some((message, delivered)) = self.early.remove(&self.written) {
             self.recorder.write(&message, delivered)?;

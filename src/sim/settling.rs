@@ -18,7 +18,7 @@ pub struct Settling {
 
 impl Settling {
     pub fn sample(&mut self, simulation: &Simulation) {
-        simulation.deliveries().iter().for_each(|delivery| self.latency.add(delivery.latency()));
+        simulation.delivered().for_each(|journey| self.latency.add(journey.latency()));
     }
 
     fn figures(&self, simulation: &Simulation) -> Option<[f64; 2]> {

@@ -28,6 +28,8 @@ pub struct Simulation {
     pub(super) effort: u64,
     /// Unless a [`Run`](super::Run) measures it.
     meter: Option<Box<Meter>>,
+    /// What the last [`tick`](Self::tick) gave.
+    handed_out: Vec<Delivery>,
 }
 
 impl Simulation {
@@ -47,7 +49,16 @@ impl Simulation {
         let network = Network::new(&design, regions);
         let terminals = Terminals::new(&design, sources, &network.regions[0]);
         let supervision = Supervision::of(&design);
-        Self { design, now: 0, network, terminals, supervision, effort: 0, meter: None }
+        Self {
+            design,
+            now: 0,
+            network,
+            terminals,
+            supervision,
+            effort: 0,
+            meter: None,
+            handed_out: Vec::new(),
+        }
     }
 
     /// The cycle that the next [`tick`](Self::tick) simulates.
@@ -89,7 +100,9 @@ impl Simulation {
             meter.sample(self);
             self.meter = Some(meter);
         }
-        self.deliveries()
+        self.handed_out.clear();
+        self.handed_out.extend(self.terminals.journeys.deliveries());
+        &self.handed_out
     }
 
     /// The messages offered at a terminal that have not begun to enter the network.
@@ -117,7 +130,7 @@ impl Simulation {
     }
 
     /// One cycle, unmeasured.
-    #[inline]
+    #[inline(always)]
     pub(super) fn step(&mut self) {
         self.receive();
         self.advance();
@@ -133,15 +146,19 @@ impl Simulation {
 
     /// The messages that the last tick lost for good, because a switch or a failed link dropped a packet.
     pub fn dropped(&self) -> impl Iterator<Item = Message> {
-        self.terminals.journeys.losses.iter().map(|journey| journey.message)
+        self.terminals
+            .journeys
+            .ended()
+            .filter(|journey| journey.has_lost)
+            .map(|journey| journey.message)
     }
 
-    pub(super) fn deliveries(&self) -> &[Delivery] {
-        &self.terminals.journeys.deliveries
+    pub(super) fn delivered(&self) -> impl Iterator<Item = &Journey> {
+        self.terminals.journeys.delivered()
     }
 
     /// The start of a cycle: whatever the links deliver stands in its receiver's registers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn receive(&mut self) {
         self.terminals.begin_cycle(&mut self.network.packets);
         self.network.gather(self.now);
@@ -154,18 +171,18 @@ impl Simulation {
     }
 
     /// The rest of a cycle: terminals and switches decide, and the clock edge follows.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self) {
         self.tick_terminals();
         self.tick_switches();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn tick_terminals(&mut self) {
         self.terminals.tick(&mut self.network, self.now);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn tick_switches(&mut self) {
         self.effort += 1 + self.network.tick(self.now);
         self.end_cycle();
@@ -180,7 +197,7 @@ impl Simulation {
     }
 
     /// Moves the clock over cycles in which nothing would happen, but not past `limit`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn skip_silence(&mut self, limit: Cycle) {
         if self.network.is_asleep() {
             let limit = self.supervision.as_ref().map_or(limit, |it| it.next_due().min(limit));

@@ -12,7 +12,7 @@ use super::site::Site;
 use super::stalls::Stalls;
 use super::{Machine, Switch, Wires};
 use crate::base::Cycle;
-use crate::base::capacity::Plain;
+use crate::base::capacity::{Capacity, Plain};
 use crate::base::flit::Flit;
 use crate::base::mask::ones;
 use crate::base::packet::Packets;
@@ -67,27 +67,29 @@ pub fn build<'a>(
 ) -> Box<dyn Bank> {
     let first = orders.clone().next().and_then(|it| plain_size(it.design, &it.site, widest));
     let plain = match first {
-        Some((..=16, 0)) => all_plain::<16, 0>(orders.clone(), widest),
-        Some((..=64, 0)) => all_plain::<64, 0>(orders.clone(), widest),
-        Some((..=16, 1)) => all_plain::<16, 1>(orders.clone(), widest),
-        Some((..=64, 1)) => all_plain::<64, 1>(orders.clone(), widest),
-        Some((..=32, 2)) => all_plain::<32, 2>(orders.clone(), widest),
-        Some((..=64, 2)) => all_plain::<64, 2>(orders.clone(), widest),
-        Some((..=64, 3)) => all_plain::<64, 3>(orders.clone(), widest),
+        Some((..=16, 0)) => all_plain::<Plain<16, 0>>(orders.clone(), widest),
+        // A wide switch with one channel blocks early, and so has long queues.
+        Some((..=64, 0)) => all_plain::<Plain<64, 0, 8>>(orders.clone(), widest),
+        Some((..=16, 1)) => all_plain::<Plain<16, 1>>(orders.clone(), widest),
+        Some((..=64, 1)) => all_plain::<Plain<64, 1>>(orders.clone(), widest),
+        Some((..=32, 2)) => all_plain::<Plain<32, 2>>(orders.clone(), widest),
+        Some((..=64, 2)) => all_plain::<Plain<64, 2>>(orders.clone(), widest),
+        Some((..=64, 3)) => all_plain::<Plain<64, 3>>(orders.clone(), widest),
         _ => None,
     };
     let boxed = |it: Order| (super::build(it.design, &it.site, widest, it.seed), it.socket);
     plain.unwrap_or_else(|| Box::new(Vec::from_iter(orders.map(boxed))))
 }
 
-fn all_plain<'a, const N: usize, const CHANNEL_BITS: u8>(
+fn all_plain<'a, C: Capacity>(
     orders: impl ExactSizeIterator<Item = Order<'a>>,
     widest: usize,
 ) -> Option<Box<dyn Bank>> {
     let mut switches = Vec::with_capacity(orders.len());
     for Order { design, site, seed, socket } in orders {
-        plain_size(design, &site, widest).filter(|size| size.0 <= N && size.1 == CHANNEL_BITS)?;
-        let switch = InputBuffered::<Compact<Plain<N, CHANNEL_BITS>>>::new(design, &site, seed);
+        plain_size(design, &site, widest)
+            .filter(|size| size.0 <= C::ENTRIES && Some(1 << size.1) == C::CHANNELS)?;
+        let switch = InputBuffered::<Compact<C>>::new(design, &site, seed);
         switches.push((switch, socket));
     }
     Some(Box::new(switches))

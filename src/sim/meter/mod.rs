@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::extremes::Extremes;
 use super::gauges::{Detail, Occupancy, Series};
 use super::hotspots::busiest_links;
-use super::journeys::{Delivery, Journey};
+use super::journeys::Journey;
 use super::latency::{Latencies, Sum};
 use super::results::*;
 use super::simulation::Simulation;
@@ -155,16 +155,19 @@ impl Meter {
     }
 
     /// Takes note of the cycle that has just been simulated.
-    #[inline]
+    #[inline(always)]
     pub fn sample(&mut self, simulation: &Simulation) {
-        simulation.deliveries().iter().for_each(|delivery| self.add(delivery, simulation));
-        for journey in &simulation.terminals.journeys.losses {
-            let (message, flits) = (journey.message, journey.all_flits());
-            if self.window.contains(&message.created) && self.scope.holds(&message) {
-                self.dropped += 1;
-                if self.window.end == Cycle::MAX {
-                    self.shares(&message).for_each(|share| share.offered_flits += flits);
-                }
+        if simulation.terminals.journeys.ended().len() > 0 || self.has_gauges() {
+            self.take_note(simulation);
+        }
+    }
+
+    fn take_note(&mut self, simulation: &Simulation) {
+        for journey in simulation.terminals.journeys.ended() {
+            match journey.has_lost {
+                _ if !self.scope.holds(&journey.message) => {}
+                false => self.add(journey, simulation),
+                true => self.add_loss(journey),
             }
         }
         if let Some(occupancy) = &mut self.occupancy
@@ -183,23 +186,31 @@ impl Meter {
         std::iter::once(sender).chain(self.classes.get_mut(usize::from(message.class)))
     }
 
-    #[inline]
-    fn add(&mut self, delivery: &Delivery, simulation: &Simulation) {
-        let Journey { ref message, flits, receivers, entered, hops, propagation, .. } =
-            delivery.journey;
-        if !self.scope.holds(message) {
-            return;
+    #[cold]
+    fn add_loss(&mut self, journey: &Journey) {
+        if self.window.contains(&journey.message.created) {
+            self.dropped += 1;
+            if self.window.end == Cycle::MAX {
+                let flits = journey.all_flits();
+                self.shares(&journey.message).for_each(|share| share.offered_flits += flits);
+            }
         }
-        let (design, all_flits) = (&simulation.design, delivery.journey.all_flits());
-        self.last_delivery = Some(delivery.arrived);
-        let in_window = self.window.contains(&delivery.arrived);
+    }
+
+    #[inline]
+    fn add(&mut self, journey: &Journey, simulation: &Simulation) {
+        let Journey { ref message, flits, receivers, entered, ended, hops, propagation, .. } =
+            *journey;
+        let (design, all_flits) = (&simulation.design, journey.all_flits());
+        self.last_delivery = Some(ended);
+        let in_window = self.window.contains(&ended);
         if in_window {
             self.shares(message).for_each(|share| share.accepted_flits += all_flits);
             let overhead = flits * u64::from(design.link.width) - message.bits;
             self.overhead += u128::from(overhead) * u128::from(receivers);
             match message.origin {
-                Origin::Reply { .. } => self.round_trips.add(delivery.arrived - message.tag),
-                _ if message.verb == Verb::Request => self.round_trips.add(delivery.latency()),
+                Origin::Reply { .. } => self.round_trips.add(ended - message.tag),
+                _ if message.verb == Verb::Request => self.round_trips.add(journey.latency()),
                 _ => {}
             }
         }
@@ -208,14 +219,14 @@ impl Meter {
         }
         self.shares(message).for_each(|share| {
             share.offered_flits += if in_window { all_flits } else { 0 };
-            share.latency.add(delivery.latency());
+            share.latency.add(journey.latency());
         });
         if message.is_multicast() {
-            self.multicasts.add(delivery.latency());
+            self.multicasts.add(journey.latency());
         }
-        self.latencies.add(message.created - self.window.start, delivery.latency());
+        self.latencies.add(message.created - self.window.start, journey.latency());
         let (setup, pipeline) = (design.interface.setup_cycles, flits - 1);
-        let travel = delivery.arrived - entered - pipeline;
+        let travel = ended - entered - pipeline;
         // Under a faster internal clock, a lone flit's time depends on the phase that it meets.
         let propagation = propagation.min(travel);
         self.parts.setup += u128::from(setup);

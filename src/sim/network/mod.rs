@@ -127,7 +127,7 @@ impl Network {
 
     /// Writes this cycle's flits and credits into their switches. A split network does that
     /// as its regions [tick](Self::tick).
-    #[inline]
+    #[inline(always)]
     pub fn receive(&mut self, now: Cycle) {
         if !self.is_split {
             self.regions[0].receive(now);
@@ -154,7 +154,7 @@ impl Network {
     }
 
     /// Ticks the switches that are awake, and says how many they were.
-    #[inline]
+    #[inline(always)]
     pub fn tick(&mut self, now: Cycle) -> u64 {
         let ticked = if self.is_split {
             self.put_off();

@@ -114,7 +114,7 @@ impl Region {
     }
 
     /// Writes the flits and credits that arrive in this cycle into their switches.
-    #[inline]
+    #[inline(always)]
     pub fn receive(&mut self, now: Cycle) {
         let Self { switches, awake, links, .. } = self;
         let flits = links.flits.arriving(now, Sink::Switch);
@@ -128,7 +128,7 @@ impl Region {
     }
 
     /// Ticks the switches that are awake.
-    #[inline]
+    #[inline(always)]
     pub fn tick(&mut self, now: Cycle, routing: &dyn Routing, packets: &Packets) {
         let Self { switches, awake, links, stalls, wires, .. } = self;
         let mut ticked = 0;

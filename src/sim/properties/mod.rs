@@ -61,8 +61,8 @@ impl Case {
         let mut run_until = |simulation: &mut Simulation, limit, enough| {
             while simulation.now < limit && ended.len() < enough {
                 step(simulation, limit - 1);
-                deliveries.extend(simulation.deliveries());
-                let delivered = simulation.deliveries().iter().map(Delivery::message);
+                deliveries.extend(simulation.terminals.journeys.deliveries());
+                let delivered = simulation.delivered().map(|journey| journey.message);
                 ended.extend(delivered.chain(simulation.dropped()).map(|message| message.tag));
                 assert_eq!(simulation.find_deadlock(), None);
             }
@@ -267,7 +267,7 @@ proptest! {
             simulation.end_cycle();
         });
         let arrivals = |deliveries: Vec<Delivery>| -> Vec<_> {
-            deliveries.into_iter().map(|it| (it.message().tag, it.arrived)).collect()
+            deliveries.into_iter().map(|it| (it.message().tag, it.journey.ended)).collect()
         };
         prop_assert_eq!(arrivals(case.run(skipping).1), arrivals(plodding));
     }
@@ -278,7 +278,7 @@ proptest! {
             let mut story = Vec::new();
             case.run_in(regions, |simulation, limit| {
                 skipping(simulation, limit);
-                story.extend(simulation.deliveries().iter().map(|it| format!("{it:?}")));
+                story.extend(simulation.delivered().map(|it| format!("{it:?}")));
             });
             story
         };

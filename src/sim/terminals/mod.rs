@@ -103,11 +103,12 @@ impl Terminals {
         let mut sending = Roster::new(count as usize);
         (0..count as usize).for_each(|terminal| sending.insert(terminal));
         let deflects = design.bufferless() == Some(Switching::Deflection);
+        let flow = design.link_plan(graph.reaching(End::Terminal(0))).link.flow;
         Self {
             senders: (0..graph.terminals()).map(sender).collect(),
             links_each: (graph.terminals() / count) as usize,
             send_queues: design.send_queues.clone(),
-            plain_flits: plain::flits(design, &mut sources),
+            plain_flits: plain::flits(design, flow, &mut sources),
             begun: vec![0; count as usize],
             gate: Gate::new(count, design.routes.central.is_some()),
             detours: design.routes.recovery.map(|RecoveryPlan { resend, .. }| Detours {
@@ -139,7 +140,7 @@ impl Terminals {
             flits_arrived: 0,
             arrivals: None,
             design: interface,
-            flow: design.link_plan(graph.reaching(End::Terminal(0))).link.flow,
+            flow,
             last_class: design.last_class(),
             entry_channels: design.routes.entry_channels(),
             via_streams: (0..if design.routing.vias() > 1 { count } else { 0 })

@@ -8,16 +8,18 @@ use super::sending::Reach;
 use crate::base::TerminalId;
 use crate::base::flit::Flit;
 use crate::base::packet::{Header, Packet, Trail};
+use crate::component::link::FlowControl;
 use crate::netlist::Design;
 use crate::sim::sources::Sources;
 use crate::traffic::synthetic::NEVER;
 
 /// If a design's terminals are plain, the flits of each message.
-pub fn flits(design: &Design, sources: &mut Sources) -> Option<u32> {
+pub fn flits(design: &Design, flow: FlowControl, sources: &mut Sources) -> Option<u32> {
     let interface = &design.interface;
     let flits = interface.packing.flits(sources.sole_generator()?.plain_bits()?);
     let is_plain = design.graph.terminals() == design.terminals()
         && design.send_queues.is_none()
+        && flow != FlowControl::Handshake
         && (interface.retry.is_none()
             && interface.overhead.is_none()
             && !interface.stamps_creation)
@@ -54,6 +56,7 @@ impl Terminals {
                         via,
                         length: flits,
                         class,
+                        stamp: now as u16,
                         ..Header::default()
                     };
                     let packet = packets.insert(Packet {
@@ -62,6 +65,10 @@ impl Terminals {
                         goal: destination,
                         is_last: true,
                     });
+                    // Its head leaves in this cycle.
+                    let link = &mut links.forward[link];
+                    link.packets += 1;
+                    packets.set_trail(packet, Trail { hops: 0, propagation: link.pipe.delay() });
                     self.begun[number] += 1;
                     sender.outgoing.journey = journey;
                     sender.begin(channel, packet, flits);
@@ -69,13 +76,6 @@ impl Terminals {
                 if sender.outgoing.is_sending()
                     && let Some((channel, flit)) = sender.send(now)
                 {
-                    if flit.is_head() {
-                        let link = &mut links.forward[link];
-                        link.packets += 1;
-                        packets[flit].header.stamp = now as u16;
-                        let propagation = link.pipe.delay() + sender.call_cycles();
-                        packets.set_trail(flit.packet(), Trail { hops: 0, propagation });
-                    }
                     links.send(now, link, channel, flit);
                 }
                 if !sender.outgoing.is_sending()

@@ -38,7 +38,7 @@ impl Endpoint {
 }
 
 impl Terminals {
-    #[inline]
+    #[inline(always)]
     pub fn tick(&mut self, network: &mut Network, now: Cycle) {
         self.agenda.wake(now, &mut self.sending);
         if !self.sending.is_empty() {

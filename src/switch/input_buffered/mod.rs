@@ -148,7 +148,9 @@ impl<A: Allocate> InputBuffered<A> {
                     self.bid_for_switch((first_lane, free << bit), |_| (output, 0), now, crossbar);
                 }
             }
-            self.bid_for_switch((first_lane, cross), |lane| lanes.target(lane), now, crossbar);
+            if cross != 0 {
+                self.bid_for_switch((first_lane, cross), |lane| lanes.target(lane), now, crossbar);
+            }
         }
         let age = |request| self.inputs.age(request, pins.lookup());
         if let Some(vc_allocator) = &self.vc_allocator {

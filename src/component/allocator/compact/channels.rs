@@ -65,11 +65,15 @@ impl<C: Capacity> Allocate for CompactChannels<C> {
         choices: u64,
         wants: impl Fn(usize) -> Option<Request>,
     ) {
-        let first = || self.arbiters[lane].at_input.first_of(choices).into();
-        if let Some(Request { port, choice, .. }) = (choices != 0).then(first).and_then(wants) {
+        // With several channels, it is too rare that none is free for the host to mispredict often.
+        if choices == 0 && C::CHANNELS != Some(1) {
+            return;
+        }
+        let first = self.arbiters[lane].at_input.first_of(choices.max(1));
+        if let Some(Request { port, choice, .. }) = wants(first.into()) {
             let exit = C::fields(self.ports).number(port.into(), choice.into());
             let mut led = leaders.led;
-            leaders.challenge(&mut led, (lane, exit), self.arbiters[exit].at_output);
+            leaders.challenge(&mut led, (lane, exit), choices != 0, self.arbiters[exit].at_output);
             leaders.led = led;
         }
     }

@@ -49,18 +49,22 @@ impl Leaders {
     }
 
     /// The output's arbiter decides between a lane and the leader. With none, the lane meets itself.
+    /// One that does not ask takes the same steps to no effect, which spares the host a branch.
     #[inline(always)]
     fn challenge(
         &mut self,
         led: &mut Led,
         (lane, output): (usize, usize),
+        asks: bool,
         arbiter: RoundRobin<u8>,
     ) {
         let (lane, leader) = (lane as u16, &mut self.by_output[output % WORD]);
-        let rival = select_unpredictable(led.outputs & 1 << output != 0, (*leader).into(), lane);
-        let winner = select_unpredictable(arbiter.rank(lane) > arbiter.rank(rival), lane, rival);
-        led.outputs |= 1 << output;
-        led.lanes = led.lanes & !(1 << rival) | 1 << winner;
+        let is_led = led.outputs & 1 << output != 0;
+        let rival = select_unpredictable(is_led, (*leader).into(), lane);
+        let wins = asks & (arbiter.rank(lane) > arbiter.rank(rival));
+        let winner = select_unpredictable(wins, lane, rival);
+        led.outputs |= u64::from(asks) << output;
+        led.lanes = led.lanes & !(1 << rival) | u64::from(asks | is_led) << winner;
         *leader = winner as u8;
     }
 

@@ -58,7 +58,12 @@ impl<C: Capacity> Allocate for Compact<C> {
             let lane = picks.trailing_zeros() as usize;
             picks &= picks - 1;
             if let Some(Request { output, .. }) = wants(lane) {
-                leaders.challenge(&mut led, (lane, output.into()), self.at_outputs[output.into()]);
+                leaders.challenge(
+                    &mut led,
+                    (lane, output.into()),
+                    true,
+                    self.at_outputs[output.into()],
+                );
             } else {
                 lanes ^= 1 << lane;
                 picks |= self.at_inputs.pick(inputs, lanes & inputs.around(lane));
