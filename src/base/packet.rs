@@ -133,10 +133,13 @@ impl Packets {
         &self.records[id as usize].packet
     }
 
-    /// Brings what a switch will read of a flit's packet into the host's cache.
+    /// Brings a head's record into the host's cache, and gives its destination. For any other flit
+    /// it reads the first record, which is cheaper than a branch.
     #[inline(always)]
-    pub fn warm(&self, flit: Flit) {
-        std::hint::black_box(self[flit].header.destination);
+    pub fn warm(&self, flit: Flit) -> TerminalId {
+        self.get(std::hint::select_unpredictable(flit.is_head(), flit.packet(), 0))
+            .header
+            .destination
     }
 
     #[inline]

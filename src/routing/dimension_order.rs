@@ -1,9 +1,9 @@
 //! Dimension-order routing on a mesh or torus.
 
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 
 use super::{Position, Route, RouteLogic, Routing};
-use crate::base::mask::low_bits;
+use crate::base::mask::{low_bits, ones};
 use crate::base::packet::Header;
 use crate::base::random::Stream;
 use crate::base::{Port, SwitchId, TerminalId, bits_for};
@@ -212,6 +212,14 @@ impl Routing for DimensionOrder {
             (goal >> ADDRESS_BITS) as Port,
             onward,
         ))
+    }
+
+    fn warm(&self, first: SwitchId, switches: u64, destinations: &[TerminalId]) {
+        let of_switch =
+            |switch| self.addresses[switch] ^ u64::from(self.ports(switch as SwitchId, 0)[0]);
+        let here = ones(switches).map(|bit| of_switch(first as usize + bit));
+        let there = destinations.iter().filter_map(|&it| self.exits.get(it as usize).copied());
+        black_box(here.chain(there).fold(0, |all, word| all ^ word));
     }
 
     fn vias(&self) -> u32 {

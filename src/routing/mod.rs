@@ -162,6 +162,10 @@ pub trait Routing: Debug + Send + Sync {
     fn possible_vias(&self, _source: TerminalId, _destination: TerminalId) -> Vec<u32> {
         (0..self.vias()).collect()
     }
+
+    /// Brings into the host's cache what some switches, a bit for each from `first`, will read to
+    /// route to some destinations.
+    fn warm(&self, _first: SwitchId, _switches: u64, _destinations: &[TerminalId]) {}
 }
 
 /// The links that a packet takes from a position to a terminal, each with its route, if it meets

@@ -6,7 +6,7 @@ use super::Network;
 use crate::base::flit::Flit;
 use crate::base::packet::Packets;
 use crate::base::roster::Roster;
-use crate::base::{Cycle, SwitchId};
+use crate::base::{Cycle, SwitchId, TerminalId};
 use crate::component::link::{Arrival, Calendar, Pipe, Sink};
 use crate::netlist::Design;
 use crate::routing::Routing;
@@ -35,6 +35,8 @@ pub struct Region {
     wires: Wires,
     /// By block, for each cycle of a pair.
     blocks: Vec<[Arrivals; 2]>,
+    /// Working space: where the flits that arrive at a block are going.
+    goals: Vec<TerminalId>,
 }
 
 /// What arrives at a block in one cycle.
@@ -78,6 +80,7 @@ impl Region {
             ticked: 0,
             wires: Wires::default(),
             blocks: vec![Default::default(); switches.len().div_ceil(BLOCK)],
+            goals: Vec::new(),
         }
     }
 
@@ -160,7 +163,7 @@ impl Region {
         routing: &dyn Routing,
         packets: &Packets,
     ) {
-        let Self { switches, awake, links, stalls, wires, blocks, .. } = self;
+        let Self { first, switches, awake, links, stalls, wires, blocks, goals, .. } = self;
         for (turn, now) in cycles.clone().enumerate() {
             for arrival in links.flits.arrivals(now, Sink::Switch) {
                 blocks[arrival.node() as usize / BLOCK][turn].flits.push(arrival);
@@ -172,13 +175,15 @@ impl Region {
         let mut ticked = 0;
         for (block, (turns, awake)) in blocks.iter_mut().zip(&mut awake.words).enumerate() {
             let mut needed = *awake;
-            for flit in turns.iter().flat_map(|turn| &turn.flits) {
-                needed |= 1 << (flit.node() as usize % BLOCK);
-                packets.warm(flit.item());
+            goals.clear();
+            for Arrivals { flits, .. } in &*turns {
+                needed |= flits.iter().fold(0, |all, it| all | 1 << (it.node() as usize % BLOCK));
+                goals.extend(flits.iter().map(|flit| packets.warm(flit.item())));
             }
             if needed == 0 && turns.iter().all(|turn| turn.credits.is_empty()) {
                 continue;
             }
+            routing.warm(*first + (block * BLOCK) as SwitchId, needed, goals);
             switches.warm(block, needed, links);
             for (now, Arrivals { flits, credits }) in cycles.clone().zip(turns) {
                 *awake |= switches.receive(flits, credits, now);
