@@ -133,15 +133,6 @@ impl Packets {
         &self.records[id as usize].packet
     }
 
-    /// Brings a head's record into the host's cache, and gives its destination. For any other flit
-    /// it reads the first record, which is cheaper than a branch.
-    #[inline(always)]
-    pub fn warm(&self, flit: Flit) -> TerminalId {
-        self.get(std::hint::select_unpredictable(flit.is_head(), flit.packet(), 0))
-            .header
-            .destination
-    }
-
     #[inline]
     pub fn trail(&self, id: PacketId) -> Trail {
         let word = self.records[id as usize].trail.load(Relaxed);

@@ -2,7 +2,7 @@
 //!
 //! They stand in one [`Region`] or, to be ticked on several threads, in several. All that a switch
 //! sends takes a cycle or more, so regions need to meet only between cycles, and the results do not
-//! depend on how many there are.
+//! depend on how many there are. Where it all takes two or more, they meet between pairs of cycles.
 
 mod crew;
 mod region;

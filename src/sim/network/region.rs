@@ -35,7 +35,7 @@ pub struct Region {
     wires: Wires,
     /// By block, for each cycle of a pair.
     blocks: Vec<[Arrivals; 2]>,
-    /// Working space: where the flits that arrive at a block are going.
+    /// Working space: where the heads that arrive at a block are going.
     goals: Vec<TerminalId>,
 }
 
@@ -44,6 +44,24 @@ pub struct Region {
 struct Arrivals {
     flits: Vec<Arrival<Flit>>,
     credits: Vec<Arrival<()>>,
+}
+
+/// Gives a bit for each switch that gets a flit, and lists the heads' `goals`. The heads are picked
+/// out first, so that their packets' cache misses are under way together.
+#[inline(always)]
+fn survey(turns: &[Arrivals; 2], packets: &Packets, goals: &mut Vec<TerminalId>) -> u64 {
+    let (mut reached, mut heads) = (0, 0);
+    goals.resize(turns.iter().map(|turn| turn.flits.len()).sum(), 0);
+    for Arrivals { flits, .. } in turns {
+        for flit in flits {
+            reached |= 1 << (flit.node() as usize % BLOCK);
+            goals[heads] = flit.item().packet();
+            heads += usize::from(flit.item().is_head());
+        }
+    }
+    goals.truncate(heads);
+    goals.iter_mut().for_each(|it| *it = packets.get(*it).header.destination);
+    reached
 }
 
 impl Region {
@@ -174,12 +192,7 @@ impl Region {
         }
         let mut ticked = 0;
         for (block, (turns, awake)) in blocks.iter_mut().zip(&mut awake.words).enumerate() {
-            let mut needed = *awake;
-            goals.clear();
-            for Arrivals { flits, .. } in &*turns {
-                needed |= flits.iter().fold(0, |all, it| all | 1 << (it.node() as usize % BLOCK));
-                goals.extend(flits.iter().map(|flit| packets.warm(flit.item())));
-            }
+            let needed = *awake | survey(turns, packets, goals);
             if needed == 0 && turns.iter().all(|turn| turn.credits.is_empty()) {
                 continue;
             }
