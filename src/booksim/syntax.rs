@@ -18,7 +18,7 @@ pub fn read(path: &Path) -> Result<String> {
             .remedy("save the file as UTF-8"));
     }
     let text = String::from_utf8_lossy(&bytes);
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use super::sheet::header::Schema;
 use crate::base::TerminalId;
 use crate::base::error::{Error, Result};
 
-const SCHEMA: Schema = Schema { names: &["source", "destination"], required: 2 };
+const SCHEMA: Schema = Schema { names: &["source", "destination"], required: 2, synonyms: &[] };
 
 pub fn read_connections(
     path: &Path,

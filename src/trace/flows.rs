@@ -9,12 +9,32 @@ use super::feed::{BATCH, Batch, Decoder, Entry, Position, Positions};
 use super::input::Input;
 use super::reading::Endpoints;
 use super::sheet::header::Schema;
+use super::sheet::totals::Totals;
 use super::sheet::{Column, Sheet};
 use crate::base::error::{Error, Result};
 use crate::base::{Cycle, LAST_CYCLE, MAX_MESSAGE_BYTES, TerminalId};
 
-pub const SCHEMA: Schema =
-    Schema { names: &["source", "destination", "rate", "bytes", "start", "stop"], required: 4 };
+pub const SCHEMA: Schema = Schema {
+    names: &["source", "destination", "rate", "bytes", "start", "stop"],
+    required: 4,
+    synonyms: &[
+        ("start", &["begin", "beginning", "since", "firstcycle", "fromcycle", "ton", "offset"]),
+        (
+            "stop",
+            &[
+                "end",
+                "endtime",
+                "endcycle",
+                "finish",
+                "until",
+                "lastcycle",
+                "tocycle",
+                "toff",
+                "duration",
+            ],
+        ),
+    ],
+};
 const SOURCE: Column = 0;
 const DESTINATION: Column = 1;
 const RATE: Column = 2;
@@ -48,12 +68,18 @@ impl Flow {
 
     fn read_all(input: &Input, endpoints: Endpoints) -> Result<Vec<Self>> {
         let mut sheet = Sheet::open(input, &SCHEMA)?;
-        let flows = std::iter::from_fn(|| sheet.next(|row| Self::read(row, endpoints)).transpose());
-        let flows = flows.take(MAX_FLOWS + 1).collect::<Result<Vec<_>>>()?;
-        if flows.len() > MAX_FLOWS {
-            let error = Error::new(format!("there are more than {MAX_FLOWS} flows"));
-            return Err(error.in_file(&input.path).remedy("give the traffic as a matrix"));
+        let (mut flows, mut totals) = (Vec::new(), Totals::default());
+        while let Some(flow) = sheet.next(|row| Self::read(row, endpoints))? {
+            if flows.len() == MAX_FLOWS {
+                let error = Error::new(format!("there are more than {MAX_FLOWS} flows"));
+                return Err(error.in_file(&input.path).remedy("give the traffic as a matrix"));
+            }
+            let values =
+                [flow.source.into(), flow.destination.into(), flow.rate, flow.bytes.into()];
+            totals.add(values, &sheet);
+            flows.push(flow);
         }
+        totals.finish()?;
         Ok(flows)
     }
 

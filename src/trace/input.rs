@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use crate::base::error::{Error, Result};
+use crate::base::input::decoded;
 
 pub type Bytes = Box<dyn Read + Send>;
 
-pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Enough to tell every packing apart.
 const SIGNATURE: usize = 4;
 /// How much a packed file may give, past an allowance, for each byte of its own.
@@ -44,6 +44,11 @@ impl Input {
         let place = Place { store: self.store.clone(), offset: packed.clone() };
         let bytes = unpack(Box::new(place)).map_err(|cause| self.failed(cause))?;
         Ok(Box::new(Unpacked { bytes, packed, given: 0 }))
+    }
+
+    /// A new reading of a format that is text.
+    pub fn text(&self) -> Result<Bytes> {
+        Ok(Box::new(decoded(self.bytes()?)))
     }
 
     /// The first `count` bytes, or all if there are fewer.

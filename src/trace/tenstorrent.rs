@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -12,7 +12,7 @@ use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
 use super::Facts;
 use super::feed::{Decoder, Entry};
-use super::input::{BYTE_ORDER_MARK, Bytes, Input, cannot_read};
+use super::input::{Bytes, Input, cannot_read};
 use super::reading::Target;
 use super::sheet::shown;
 use super::sorter::Sorter;
@@ -28,8 +28,7 @@ const MAX_EVENT_BYTES: usize = 1 << 20;
 
 /// Whether a text starts as an object or an array of them does.
 pub fn is_json(head: &[u8]) -> bool {
-    let text = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head);
-    let mut marks = text.iter().filter(|byte| !byte.is_ascii_whitespace());
+    let mut marks = head.iter().filter(|byte| !byte.is_ascii_whitespace());
     matches!((marks.next(), marks.next()), (Some(b'['), Some(b'{' | b']') | None) | (Some(b'{'), _))
 }
 
@@ -107,11 +106,8 @@ impl Read for Rationed {
 
 impl Events {
     fn read(&mut self, input: &Input) -> Result<()> {
-        let text = Rationed { bytes: input.bytes()?, taken: self.taken.clone() };
-        let mut text = BufReader::with_capacity(1 << 16, text);
-        if text.fill_buf().map_err(cannot_read)?.starts_with(BYTE_ORDER_MARK) {
-            text.consume(BYTE_ORDER_MARK.len());
-        }
+        let text = Rationed { bytes: input.text()?, taken: self.taken.clone() };
+        let text = BufReader::with_capacity(1 << 16, text);
         let mut json = serde_json::Deserializer::from_reader(text);
         let Err(cause) = json.deserialize_seq(&mut *self).and_then(|()| json.end()) else {
             return Ok(());

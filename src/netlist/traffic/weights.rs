@@ -12,7 +12,7 @@ use crate::traffic::weights::{Flows, Weights};
 pub type Reader = fn(&Path, terminals: u32, Packing) -> Result<Weights>;
 
 pub fn matrix(path: &Path, terminals: u32, _: Packing) -> Result<Weights> {
-    let matrix = Matrix::load(path)?;
+    let matrix = Matrix::load(path, terminals)?;
     let side = matrix.rows.len();
     if side > terminals as usize {
         let message = format!("the matrix has {side} rows, but there are {terminals} terminals");

@@ -1,16 +1,43 @@
 //! One reading of a native trace, row by row, with every cell checked.
 
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::{LAST_CYCLE, MAX_MESSAGE_BYTES};
 use crate::trace::feed::{Entry, Position};
 use crate::trace::input::Input;
 use crate::trace::reading::Endpoints;
-use crate::trace::sheet::header::{self, Schema};
+use crate::trace::sheet::header::Schema;
+use crate::trace::sheet::totals::Totals;
 use crate::trace::sheet::{Column, Sheet};
 use crate::traffic::message::Message;
 
-pub const SCHEMA: Schema =
-    Schema { names: &["cycle", "source", "destination", "bytes", "id", "after"], required: 4 };
+pub const SCHEMA: Schema = Schema {
+    names: &["cycle", "source", "destination", "bytes", "id", "after"],
+    required: 4,
+    synonyms: &[("after", &OTHER_WORDS_FOR_AFTER)],
+};
+const OTHER_WORDS_FOR_AFTER: [&str; 21] = [
+    "dep",
+    "deps",
+    "depend",
+    "depends",
+    "dependson",
+    "dependency",
+    "dependencies",
+    "waitfor",
+    "waitsfor",
+    "waiton",
+    "waitson",
+    "pred",
+    "preds",
+    "predecessor",
+    "parent",
+    "parents",
+    "prereq",
+    "prerequisite",
+    "requires",
+    "follows",
+    "blockedby",
+];
 const CYCLE: Column = 0;
 const SOURCE: Column = 1;
 const DESTINATION: Column = 2;
@@ -31,13 +58,17 @@ pub struct Table {
     pub sheet: Sheet,
     endpoints: Endpoints,
     position: Position,
-    /// The sum of each required column so far.
-    sums: [u64; 4],
+    totals: Totals,
 }
 
 impl Table {
     pub fn open(input: &Input, endpoints: Endpoints) -> Result<Self> {
-        Ok(Self { sheet: Sheet::open(input, &SCHEMA)?, endpoints, position: 0, sums: [0; 4] })
+        Ok(Self {
+            sheet: Sheet::open(input, &SCHEMA)?,
+            endpoints,
+            position: 0,
+            totals: Totals::default(),
+        })
     }
 
     /// The next message. Its row is then the sheet's current one.
@@ -52,24 +83,14 @@ impl Table {
                 bytes: row.at_most(BYTES, MAX_MESSAGE_BYTES)? as u32,
             })
         })?;
-        if let Some(entry) = entry {
-            self.refuse_totals(entry)?;
-            self.position += 1;
+        match entry {
+            Some(Entry { cycle, source, destination, bytes, .. }) => {
+                let values = [cycle as f64, source.into(), destination.into(), bytes.into()];
+                self.totals.add(values, &self.sheet);
+                self.position += 1;
+            }
+            None => self.totals.finish()?,
         }
         Ok(entry)
-    }
-
-    /// A spreadsheet's row of totals can pass for a message: it has the label and all four sums.
-    fn refuse_totals(&mut self, entry: Entry) -> Result<()> {
-        let values =
-            [entry.cycle, entry.source.into(), entry.destination.into(), entry.bytes.into()];
-        let label = |cell| ["total", "sum"].iter().any(|label| header::is(cell, label));
-        let rows = &self.sheet.rows;
-        if self.position > 1 && values == self.sums && rows.row.iter().any(label) {
-            let error = Error::new("this looks like a row of totals, not a message");
-            return Err(rows.locate(error.remedy("delete the row, or give it another name")));
-        }
-        self.sums = std::array::from_fn(|column| self.sums[column].saturating_add(values[column]));
-        Ok(())
     }
 }

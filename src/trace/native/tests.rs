@@ -107,6 +107,32 @@ fn numeric_ids_survive_a_spreadsheet() {
 #[test]
 fn a_row_of_totals_is_not_replayed() {
     let rows = format!("{WAITING}a,0,0,1,8,\nb,2,1,0,8,\n");
-    assert_refused(format!("{rows}Total,2,1,1,16,\n"), "trace:4: this looks like a row of totals");
+    let says = "trace:4: this looks like a row of totals";
+    for label in ["Total", "Gesamtergebnis", "合計"] {
+        assert_refused(format!("{rows}{label},2,1,1,16,\n"), says);
+    }
+    assert_refused(format!("{PLAIN}1,1,2,8\n2,3,4,8\n3,4,6,16\n"), says);
+    assert_refused(
+        "name,source,destination,rate,bytes\na,0,1,0.1,8\nb,1,2,0.2,8\nSumme,1,3,0.3,16",
+        says,
+    );
+    assert_eq!(created(format!("{PLAIN}0,0,1,8\n0,0,2,8\n0,0,3,16\n")).len(), 3);
+    assert_eq!(created(format!("{rows}c,2,1,1,16,\nd,2,1,1,16,\n")).len(), 4);
     assert_eq!(created(format!("{rows}total,2,1,0,16,\n")).len(), 3);
+}
+
+#[test]
+fn a_column_that_may_mean_an_optional_one_is_not_dropped() {
+    for column in
+        ["afer", "Afetr", "after_ids", "afterId", "depends_on", "Dependancies", "wait for"]
+    {
+        let says = format!("trace:1: the column `{column}` would be ignored, and may mean `after`");
+        assert_refused(format!("id,cycle,source,destination,bytes,{column}\n"), &says);
+    }
+    for (column, meant) in [("strat", "start"), ("Start (cycles)", "start"), ("end", "stop")] {
+        let header = format!("source,destination,rate,bytes,{column}\n");
+        assert_refused(header, &format!("may mean `{meant}`"));
+    }
+    let others = "delivered,note,pid,type,depth,latency,address,waiting,time";
+    assert_eq!(created(format!("cycle,source,destination,bytes,{others}\n5,0,1,8\n")), [(5, 0)]);
 }

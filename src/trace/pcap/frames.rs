@@ -3,14 +3,17 @@
 use std::io::{ErrorKind, Read};
 
 use pcap_parser::traits::PcapNGPacketBlock;
-use pcap_parser::{Block, InterfaceDescriptionBlock, PcapError, PcapHeader, nom};
+use pcap_parser::{Block, InterfaceDescriptionBlock, LegacyPcapBlock, PcapError, PcapHeader, nom};
 
 use crate::base::error::{Error, Result};
 use crate::trace::input::{Input, cannot_read};
 
 const PCAPNG: [u8; 4] = *b"\n\r\r\n";
-/// With microseconds, with nanoseconds, and with the longer frame header of some old Linuxes.
-const PCAP: [u32; 3] = [0xa1b2_c3d4, 0xa1b2_3c4d, 0xa1b2_cd34];
+const MICROSECOND_PCAP: u32 = 0xa1b2_c3d4;
+const NANOSECOND_PCAP: u32 = 0xa1b2_3c4d;
+/// Some old Linuxes wrote this kind, whose frames have a longer header.
+const MODIFIED_PCAP: u32 = 0xa1b2_cd34;
+const MODIFIED_HEADER_BYTES: usize = 24;
 /// The block that held frames in early pcapng files.
 const OBSOLETE_PACKET: u32 = 2;
 const CHUNK_BYTES: u64 = 1 << 20;
@@ -26,9 +29,18 @@ pub struct Frame<'a> {
     pub data: &'a [u8],
 }
 
+impl<'a> Frame<'a> {
+    /// `unit` is that of the fraction of a second, in nanoseconds.
+    fn of_pcap(block: &LegacyPcapBlock<'a>, unit: u64, link_type: u16) -> Self {
+        let seconds = u64::from(block.ts_sec) * NANOSECONDS as u64;
+        let nanoseconds = Some(seconds + u64::from(block.ts_usec) * unit);
+        Self { nanoseconds, link_type, wire_bytes: block.origlen, data: block.data }
+    }
+}
+
 pub fn is_magic(start: &[u8]) -> bool {
     let is = |magic: u32| start == magic.to_le_bytes() || start == magic.to_be_bytes();
-    start == PCAPNG || PCAP.into_iter().any(is)
+    start == PCAPNG || [MICROSECOND_PCAP, NANOSECOND_PCAP, MODIFIED_PCAP].into_iter().any(is)
 }
 
 /// Shows every frame, in the order of the file.
@@ -69,7 +81,14 @@ pub fn damaged(message: String) -> Error {
 enum State {
     Start,
     Pcap(PcapHeader),
-    Section { big_endian: bool, interfaces: Vec<Interface> },
+    /// The parser knows the modified kind only in the other byte order.
+    BigEndianModified {
+        link_type: u16,
+    },
+    Section {
+        big_endian: bool,
+        interfaces: Vec<Interface>,
+    },
 }
 
 enum Halt {
@@ -101,6 +120,20 @@ impl State {
                 *self = Self::Section { big_endian: false, interfaces: Vec::new() };
                 Ok(None)
             }
+            Self::Start if bytes.starts_with(&MODIFIED_PCAP.to_be_bytes()) => {
+                let ([.., high, low], rest) =
+                    bytes.split_first_chunk::<24>().ok_or(Halt::Hungry)?;
+                let link_type = u16::from_be_bytes([*high, *low]);
+                (*bytes, *self) = (rest, Self::BigEndianModified { link_type });
+                Ok(None)
+            }
+            Self::BigEndianModified { link_type } => {
+                let (_, frame) = pcap_parser::parse_pcap_frame_be(bytes)?;
+                let body = bytes.get(MODIFIED_HEADER_BYTES..).ok_or(Halt::Hungry)?;
+                let data;
+                (data, *bytes) = body.split_at_checked(frame.data.len()).ok_or(Halt::Hungry)?;
+                Ok(Some(Frame { data, ..Frame::of_pcap(&frame, 1000, *link_type) }))
+            }
             Self::Start => {
                 let (rest, header) = pcap_parser::parse_pcap_header(bytes)?;
                 (*bytes, *self) = (rest, Self::Pcap(header));
@@ -114,14 +147,8 @@ impl State {
                     (false, false) => pcap_parser::parse_pcap_frame(bytes)?,
                 };
                 let unit = if header.is_nanosecond_precision() { 1 } else { 1000 };
-                let seconds = u64::from(frame.ts_sec) * NANOSECONDS as u64;
-                Ok(Some(Frame {
-                    nanoseconds: Some(seconds + u64::from(frame.ts_usec) * unit),
-                    // The upper half tells whether frames end in their checksum.
-                    link_type: header.network.0 as u16,
-                    wire_bytes: frame.origlen,
-                    data: frame.data,
-                }))
+                // The upper half of the link type tells whether frames end in their checksum.
+                Ok(Some(Frame::of_pcap(&frame, unit, header.network.0 as u16)))
             }
             Self::Section { big_endian, interfaces } => {
                 let block;

@@ -1,9 +1,8 @@
 //! Finds who sent a frame and whom it is for.
 
-use std::net::IpAddr;
+use etherparse::{EtherType, Ethernet2Slice};
 
-use etherparse::{EtherType, Ethernet2Slice, LaxNetSlice, LaxSlicedPacket};
-
+use super::packet::{Packet, Purpose};
 use super::station::Station;
 
 /// Which of a frame's addresses name its stations.
@@ -22,6 +21,10 @@ pub struct Ends {
     pub destination: Station,
     /// Whether it is for a group.
     pub multicast: bool,
+    /// Whether the link header hides if it is for a group, as a cooked one does for what is sent.
+    pub hides_group: bool,
+    /// Whether the destination is an IP packet's, and not the subject of an ARP message.
+    pub carries_ip: bool,
 }
 
 impl Ends {
@@ -62,15 +65,13 @@ impl Link {
         if stations == Stations::Link && on_link.destination != Station::Unknown {
             return on_link;
         }
-        let packet = match ether_type {
-            Some(ether_type) => Some(LaxSlicedPacket::from_ether_type(ether_type, payload)),
-            None => LaxSlicedPacket::from_ip(payload).ok(),
-        };
-        let Some(addresses) = packet.and_then(|packet| ip_addresses(packet.net?)) else {
+        let Some(Packet { addresses, purpose }) = Packet::find(ether_type, payload) else {
             return on_link;
         };
         let [source, destination] = addresses.map(Station::Ip);
-        Ends { source, destination, multicast: on_link.multicast || destination.is_group() }
+        let is_broadcast = on_link.hides_group && purpose == Purpose::ArpRequest;
+        let multicast = on_link.multicast || destination.is_group() || is_broadcast;
+        Ends { source, destination, multicast, carries_ip: purpose == Purpose::Ip, ..on_link }
     }
 
     /// What the header says of the ends, and the type and the bytes of what follows it.
@@ -80,7 +81,12 @@ impl Link {
                 let frame = Ethernet2Slice::from_slice_without_fcs(frame).ok()?;
                 let [source, destination] =
                     [frame.source(), frame.destination()].map(Station::Link);
-                let ends = Ends { source, destination, multicast: destination.is_group() };
+                let ends = Ends {
+                    source,
+                    destination,
+                    multicast: destination.is_group(),
+                    ..Ends::default()
+                };
                 Some((ends, Some(frame.ether_type()), frame.payload_slice()))
             }
             Self::Cooked => {
@@ -107,22 +113,13 @@ fn cooked<'a>(
 ) -> (Ends, Option<EtherType>, &'a [u8]) {
     const BROADCAST: u8 = 1;
     const MULTICAST: u8 = 2;
+    const OUTGOING: u8 = 4;
     let source = sender.get(..length.into()).map_or(Station::Unknown, Station::link);
-    let ends = Ends { source, multicast: matches!(kind, BROADCAST | MULTICAST), ..Ends::default() };
+    let ends = Ends {
+        source,
+        multicast: matches!(kind, BROADCAST | MULTICAST),
+        hides_group: kind == OUTGOING,
+        ..Ends::default()
+    };
     (ends, Some(u16::from_be_bytes(protocol).into()), payload)
-}
-
-fn ip_addresses(packet: LaxNetSlice) -> Option<[IpAddr; 2]> {
-    Some(match packet {
-        LaxNetSlice::Ipv4(it) => {
-            [it.header().source(), it.header().destination()].map(IpAddr::from)
-        }
-        LaxNetSlice::Ipv6(it) => {
-            [it.header().source(), it.header().destination()].map(IpAddr::from)
-        }
-        LaxNetSlice::Arp(it) => {
-            let ip = |address| <[u8; 4]>::try_from(address).ok().map(IpAddr::from);
-            [ip(it.sender_protocol_addr())?, ip(it.target_protocol_addr())?]
-        }
-    })
 }

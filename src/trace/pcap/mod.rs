@@ -1,10 +1,12 @@
 //! Packet captures, pcap and pcapng. One frame is one message, of its length on the wire.
 //!
-//! `frames` reads the file, `link` finds each frame's two `station`s, and `seating` gives those
-//! their terminals.
+//! `frames` reads the file, `link` finds each frame's two `station`s, in its header or in its
+//! `packet`, and `seating` gives those their terminals.
 
+mod broadcast;
 mod frames;
 mod link;
+mod packet;
 mod seating;
 mod station;
 #[cfg(test)]
@@ -22,6 +24,7 @@ use super::sorter::Sorter;
 use super::time::Factor;
 use crate::base::MAX_MESSAGE_BYTES;
 use crate::base::error::{Error, Result};
+use broadcast::Broadcasts;
 use link::Link;
 use seating::Seating;
 use station::Station;
@@ -36,7 +39,7 @@ pub fn open(
     let mut seating = Seating::new(endpoints, reading.station_map.as_deref())?;
     let by_default = if seating.maps_only_ip() { Stations::Ip } else { Stations::Link };
     let stations = reading.stations.unwrap_or(by_default);
-    let mut sorter = Sorter::default();
+    let (mut sorter, mut broadcasts) = (Sorter::default(), Broadcasts::new(input));
     let (mut earliest, mut time) = (u64::MAX, 0);
     let (mut unaddressed, mut understood, mut foreign) = (0u64, false, None);
     frames::read(input, |frame| {
@@ -49,7 +52,8 @@ pub fn open(
         let link = Link::of(frame.link_type);
         understood |= link.is_some();
         foreign = foreign.or(link.is_none().then_some(frame.link_type));
-        let ends = link.map(|link| link.ends(frame.data, stations)).unwrap_or_default();
+        let mut ends = link.map(|link| link.ends(frame.data, stations)).unwrap_or_default();
+        ends.multicast |= broadcasts.is_hidden_in(ends)?;
         unaddressed += u64::from(ends.has_unknown());
         sorter.add(time, seating.terminals(ends)?, frame.wire_bytes)
     })?;

@@ -16,7 +16,7 @@ use crate::trace::sheet::{Column, Sheet};
 use crate::traffic::message::Message;
 
 const MAX_STATIONS: usize = 1 << 20;
-const SCHEMA: Schema = Schema { names: &["station", "terminal"], required: 2 };
+const SCHEMA: Schema = Schema { names: &["station", "terminal"], required: 2, synonyms: &[] };
 const STATION: Column = 0;
 const TERMINAL: Column = 1;
 
@@ -51,7 +51,7 @@ impl Seating {
     /// A group is every other terminal, unless the map names it.
     pub fn terminals(
         &mut self,
-        Ends { source, destination, multicast }: Ends,
+        Ends { source, destination, multicast, .. }: Ends,
     ) -> Result<[TerminalId; 2]> {
         let source = self.terminal(source)?;
         let is_named = |map: &Map| map.terminals.contains_key(&Some(destination));

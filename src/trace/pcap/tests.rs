@@ -10,6 +10,7 @@ const ETHERNET: u16 = 1;
 const RAW_IP: u16 = 101;
 const IPV4: [u8; 2] = [0x08, 0x00];
 const IPV6: [u8; 2] = [0x86, 0xdd];
+const MODIFIED: u64 = 0xa1b2_cd34;
 const EPOCH: u32 = 1_700_000_000;
 
 #[derive(Clone, Copy)]
@@ -35,6 +36,7 @@ impl Order {
         for (seconds, fraction, data) in frames {
             let header = [EPOCH + seconds, *fraction, data.len() as u32, 100];
             file.extend(self.pack(&header.map(|word| (word.into(), 4))));
+            file.extend(vec![0; if magic == MODIFIED { 8 } else { 0 }]);
             file.extend(data);
         }
         file
@@ -104,7 +106,7 @@ fn open(capture: &[u8], target: &Target) -> Trace {
 #[test]
 fn both_byte_orders_and_both_units_give_the_length_on_the_wire_from_the_earliest_frame() {
     for order in [Order::Little, Order::Big] {
-        for (magic, unit) in [(0xa1b2_c3d4, 1000), (0xa1b2_3c4d, 1)] {
+        for (magic, unit) in [(0xa1b2_c3d4, 1000), (0xa1b2_3c4d, 1), (MODIFIED, 1000)] {
             let frames = [(0, 7, plain(9, 4)), (0, 5, plain(4, 0xff)), (2, 5, plain(6, 9))];
             let file = order.pcap(magic, ETHERNET, &frames);
             let expected = [[0, 1, ALL, 100], [2 * unit, 0, 1, 100], [2_000_000_000, 2, 0, 100]];
@@ -189,6 +191,50 @@ fn links_without_a_destination_go_by_ip_at_both_ends() {
         };
         let found = ends(&capture(link_type, packets.iter().map(frame)), &Reading::default());
         assert_eq!(found, [[0, 1], [2, 3], [1, ALL], [0, ALL]], "{link_type}");
+    }
+}
+
+#[test]
+fn ip_addresses_are_found_behind_mpls_pppoe_and_snap() {
+    let (v4, v6) = (ipv4("10.0.0.1", "10.0.0.2"), ipv6("2001:db8::1", "2001:db8::2"));
+    let (labels, session) = ([0, 1, 0, 64, 0, 2, 1, 64], [0x88, 0x64, 0x11, 0, 0, 1, 0, 88]);
+    let frames: [&[&[u8]]; 8] = [
+        &[&IPV4, &v4],
+        &[&IPV6, &v6],
+        &[&[0x88, 0x47], &labels, &v4],
+        &[&[0x81, 0x00, 0, 5, 0x88, 0x47], &labels[4..], &v6],
+        &[&session, &[0, 0x21], &v4],
+        &[&[0x81, 0x00, 0, 5], &session, &[0x57], &v6],
+        &[&[0, 94, 0xaa, 0xaa, 3, 0, 0, 0], &IPV4, &v4],
+        &[&session, &[2, 0x81], &labels, &v6],
+    ];
+    let capture = capture(ETHERNET, frames.map(|rest| ethernet(1, 2, rest)));
+    let by_ip = Reading { stations: Some(Stations::Ip), ..Reading::default() };
+    assert_eq!(ends(&capture, &by_ip), [[0, 1], [2, 3]].repeat(4));
+}
+
+#[test]
+fn an_outgoing_cooked_broadcast_is_for_everyone() {
+    let (for_us, broadcast, outgoing) = (0, 1, 4);
+    let cooked = |kind, rest: &[u8]| [&[0, kind, 0, 1, 0, 6][..], &mac(9), &[0, 0], rest].concat();
+    let ip = |kind, from, to| cooked(kind, &[&IPV4[..], &ipv4(from, to)].concat());
+    let arp = |operation| {
+        let start = [0x08, 0x06, 0, 1, 8, 0, 6, 4, 0, operation];
+        cooked(outgoing, &[&start[..], &mac(9), &[10, 0, 0, 1], &[0; 6], &[10, 0, 0, 2]].concat())
+    };
+    let sent_to = |address| ip(outgoing, "10.0.0.1", address);
+    for (frames, is_broadcast) in [
+        (vec![sent_to("10.0.0.255")], true),
+        (vec![sent_to("10.0.255.255")], true),
+        (vec![sent_to("10.0.0.63"), ip(broadcast, "10.0.0.2", "10.0.0.63")], true),
+        (vec![arp(1)], true),
+        (vec![arp(2)], false),
+        (vec![sent_to("10.0.0.63")], false),
+        (vec![sent_to("10.9.0.255")], false),
+        (vec![sent_to("10.0.0.255"), ip(for_us, "10.0.0.255", "10.0.0.1")], false),
+    ] {
+        let first = ends(&capture(113, frames.clone()), &Reading::default())[0];
+        assert_eq!(first, [0, if is_broadcast { ALL } else { 1 }], "{frames:?}");
     }
 }
 

@@ -10,6 +10,8 @@ pub struct Schema {
     pub names: &'static [&'static str],
     /// This many of the first names must be there.
     pub required: usize,
+    /// Optional columns that change the traffic, each with other words that people have for it.
+    pub synonyms: &'static [(&'static str, &'static [&'static str])],
 }
 
 /// Where the header is.
@@ -65,8 +67,28 @@ impl Schema {
         }
         match columns[..self.required].iter().position(Option::is_none) {
             Some(column) => Err(self.missing(self.names[column], &others)),
-            None => Ok(columns),
+            None => others.iter().try_for_each(|it| self.refuse_look_alike(it)).map(|()| columns),
         }
+    }
+
+    /// A required column that is misnamed is missed, but an optional one would just be dropped.
+    fn refuse_look_alike(&self, other: &str) -> Result<()> {
+        // Shorter synonyms are one letter away from too many unrelated words.
+        const MISSPELT_FROM: usize = 7;
+        let lower = other.to_lowercase();
+        let words: Vec<_> = lower.split(|c: char| !c.is_alphabetic()).collect();
+        let joined = words.concat();
+        let holds = |word: &str| joined == word || words.contains(&word);
+        let misspells = |word: &str| strsim::osa_distance(&joined, word) < 2;
+        let meant = self.synonyms.iter().find(|(name, synonyms)| {
+            holds(name)
+                || joined.starts_with(name)
+                || misspells(name)
+                || synonyms.iter().any(|it| holds(it) || it.len() >= MISSPELT_FROM && misspells(it))
+        });
+        let Some((name, _)) = meant else { return Ok(()) };
+        Err(Error::new(format!("the column `{other}` would be ignored, and may mean `{name}`"))
+            .remedy(format!("name it `{name}`, or something unlike that if it is to be ignored")))
     }
 
     /// The error for a file in which [`find`](Self::find) finds nothing.

@@ -4,6 +4,7 @@ pub mod header;
 mod lines;
 pub mod number;
 pub mod rows;
+pub mod totals;
 
 use super::input::Input;
 use super::reading::Endpoints;

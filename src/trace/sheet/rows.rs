@@ -17,12 +17,14 @@ const FAILED_FORMULAS: [&[u8]; 7] =
 
 /// The start of a text, in which to look for its first row. Every line ends in LF.
 pub fn head(input: &Input) -> Result<Vec<u8>> {
-    let text = Box::new(LineFeeds::new(input.bytes()?));
+    let text = Box::new(LineFeeds::new(input.text()?));
     let (head, _) = peek(text, MAX_ROW_BYTES).map_err(|cause| input.failed(cause))?;
     if head.contains(&0) {
-        return Err(Error::new("this is a binary or UTF-16 file of no known format")
-            .in_file(&input.path)
-            .remedy("save a workbook as \"CSV UTF-8\"; unpack a zip, tar, xz or zstd file"));
+        return Err(Error::new(
+            "this is a binary file of no known format, or UTF-16 with no byte-order mark",
+        )
+        .in_file(&input.path)
+        .remedy("save a workbook as \"CSV UTF-8\"; unpack a zip, tar, xz or zstd file"));
     }
     Ok(head)
 }
@@ -36,7 +38,7 @@ pub struct Rows {
 
 impl Rows {
     pub fn open(input: &Input, start: Start) -> Result<Self> {
-        let mut text = Box::new(LineFeeds::new(input.bytes()?));
+        let mut text = Box::new(LineFeeds::new(input.text()?));
         io::copy(&mut text.by_ref().take(start.offset as u64), &mut io::sink())
             .map_err(|cause| input.failed(cause))?;
         let csv = csv::ReaderBuilder::new()

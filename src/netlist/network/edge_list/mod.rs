@@ -1,5 +1,6 @@
 //! A network read from a file that has a link on each line.
 
+mod counts;
 mod rows;
 #[cfg(test)]
 mod tests;

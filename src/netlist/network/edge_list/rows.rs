@@ -3,7 +3,7 @@
 use std::num::NonZeroU16;
 use std::path::Path;
 
-use super::Row;
+use super::{Row, counts};
 use crate::base::error::{Error, Result};
 use crate::netlist::fault::shown;
 use crate::netlist::settings::MAX_LINK_CYCLES;
@@ -30,19 +30,16 @@ struct Layout {
 }
 
 pub fn read(path: &Path, text: &str) -> Result<Vec<Row>> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let text = text.replace("\r\n", "\n");
     let lines = (1..).zip(text.split(['\n', '\r']).map(without_comment));
     let has_text = |line: &str| line.contains(|c: char| !c.is_whitespace() && !",;|\"".contains(c));
     let lines: Vec<(u64, &str)> = lines.filter(|line| has_text(line.1)).collect();
     let mut top = lines.iter().take(MAX_TITLE_LINES).enumerate();
     let (titles, layout) = match top.find_map(|(at, line)| Some((at, Layout::of_header(line.1)?))) {
         Some((at, layout)) => (at, layout.map_err(|error| error.at_line(path, lines[at].0))?),
-        None => (0, Layout::plain(&lines)),
+        None => return read_without_header(path, &lines),
     };
-    let mut rows = Vec::new();
-    for &(line, text) in &lines[titles..] {
-        rows.extend(layout.row(line, text).map_err(|error| error.at_line(path, line))?);
-    }
+    let rows = layout.rows(path, &lines[titles..])?;
     for &(line, text) in &lines[..titles] {
         let cells = cells(text, layout.separator);
         let is_switch = |cell: &String| rows.iter().any(|row| row.ends.contains(cell));
@@ -53,6 +50,20 @@ pub fn read(path: &Path, text: &str) -> Result<Vec<Row>> {
         }
     }
     Ok(rows)
+}
+
+fn read_without_header(path: &Path, lines: &[(u64, &str)]) -> Result<Vec<Row>> {
+    if let [first @ (line, text), below @ ..] = lines {
+        let cells = cells(text, Layout::plain(&[*first]).separator);
+        let numbers = cells.iter().filter(|cell| !cell.is_empty()).map(|cell| whole(cell));
+        if let Some(numbers) = numbers.collect::<Option<Vec<_>>>() {
+            let rows = Layout::plain(below).rows(path, below)?;
+            if counts::are_of(&numbers, &rows).map_err(|error| error.at_line(path, *line))? {
+                return Ok(rows);
+            }
+        }
+    }
+    Layout::plain(lines).rows(path, lines)
 }
 
 /// A number as a script may print it: `7`, `7.0` or `7.000e+00`.
@@ -139,6 +150,11 @@ impl Layout {
                     .remedy("have one column each of `from`, `to` and `cycles`; rename any other"))
             }
         }
+    }
+
+    fn rows(&self, path: &Path, lines: &[(u64, &str)]) -> Result<Vec<Row>> {
+        let row = |&(line, text)| self.row(line, text).map_err(|error| error.at_line(path, line));
+        lines.iter().map(row).filter_map(Result::transpose).collect()
     }
 
     /// The link on a line, unless that is the header.

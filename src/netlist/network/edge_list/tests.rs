@@ -17,7 +17,7 @@ fn links(text: &str, one_way: bool) -> String {
 fn a_list_saved_any_way_is_the_same() {
     for text in [
         "a b\nb c 3\n",
-        "\u{feff}# a chain\r\n\r\na,b,\r\nb, c, 3.0 # slow\r\n,,\r\n",
+        "# a chain\r\n\r\na,b,\r\nb, c, 3.0 # slow\r\n,,\r\n",
         "a\t\tb\rb\tc\t3",
         "a\tb\n  b   c 3\n",
         "% both ways\na;b\nb;c;3\nb;a\nc;b;3\n",
@@ -44,6 +44,18 @@ fn numbered_switches_keep_their_order() {
 }
 
 #[test]
+fn a_first_line_of_counts_is_no_link() {
+    let list = "1 2\n2 3\n3 4\n4 1\n1 3\n";
+    for counts in ["4 5", "5 4", "4", "5", "%%MatrixMarket matrix coordinate\n4 4 5", "4,5,"] {
+        assert_eq!(links(&format!("{counts}\n{list}"), false), links(list, false), "{counts}");
+    }
+    assert_eq!(links("3 3\na b\nb c\nc a\n", true), "a b -, b c -, c a -");
+    for link in ["2 4", "5 1", "from to\n4 5"] {
+        assert_eq!(links(&format!("{link}\n{list}"), false).split(", ").count(), 6, "{link}");
+    }
+}
+
+#[test]
 fn a_doubtful_line_is_named() {
     for (text, message) in [
         ("# nothing\n", "f: the file lists no links"),
@@ -60,6 +72,8 @@ fn a_doubtful_line_is_named() {
         ("left,right\n0,1\n", "f:2: no path leads from `left` to `0`"),
         ("from,to,cycels\na,b,2\n", "f:1: the column `cycels` would be ignored"),
         ("from,to,delay_ns\na,b,2\n", "f:1: the column `delay_ns` would be ignored"),
+        ("3 2\n2 1\n1 0\n", "f:1: this line may be a link, or count the switches and the links"),
+        ("3 9\n0 1\n1 2\n", "f:1: this line may be a link, or count the switches and the links"),
         ("a b\nsrc dst\nb src\n", "f:1: this line above the header may be a title or a link"),
     ] {
         let error = read(Path::new("f"), text, false).err().expect(message).to_string();

@@ -1,0 +1,114 @@
+//! Traffic matrices: a row for each source and a column for each destination.
+//!
+//! `lines` reads the file, `table` finds its labels and totals, and `labels` turns those into terminals.
+
+mod labels;
+mod lines;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+pub use lines::find;
+
+use super::Facts;
+use super::feed::Decoder;
+use super::input::Input;
+use super::reading::Endpoints;
+use super::sorter::Sorter;
+use super::{flows, native};
+use crate::base::MAX_MESSAGE_BYTES;
+use crate::base::error::{Error, Result};
+use table::Table;
+
+const MAX_SIDE: usize = 4096;
+
+/// A square of numbers, 0 or more, with a row and a column for each terminal.
+pub struct Matrix {
+    pub rows: Vec<Vec<f64>>,
+    labelled: bool,
+    /// How its labels and totals were read.
+    notes: Vec<String>,
+}
+
+impl Matrix {
+    /// `terminals` are the network's, which tell whether labels count from 1.
+    pub fn load(path: &Path, terminals: u32) -> Result<Self> {
+        Self::read(&Input::open(path)?, terminals).map_err(|error| error.in_file(path))
+    }
+
+    fn read(input: &Input, terminals: u32) -> Result<Self> {
+        let (heading, lines) = lines::read(input)?;
+        let mut table = Table::new(&input.path, heading, lines)?;
+        let dropped = table.drop_totals()?.then(|| "the totals are left out".into());
+        let (placement, labelled) = (table.placement(terminals)?, table.is_labelled());
+        let side = placement.rows.iter().chain(&placement.columns).max().map_or(0, |last| last + 1);
+        let mut rows = vec![vec![0.0; side]; side];
+        for (line, &source) in table.lines.into_iter().zip(&placement.rows) {
+            for (value, &destination) in line.values.into_iter().zip(&placement.columns) {
+                rows[source][destination] = value;
+            }
+        }
+        Ok(Self { rows, labelled, notes: dropped.into_iter().chain(placement.note).collect() })
+    }
+
+    /// Each cell above 0, with its source and destination.
+    pub fn cells(&self) -> impl Iterator<Item = ([u32; 2], f64)> {
+        let cells = (0..).zip(&self.rows).flat_map(|(source, row)| {
+            (0..).zip(row).map(move |(destination, &value)| ([source, destination], value))
+        });
+        cells.filter(|&(_, value)| value > 0.0)
+    }
+}
+
+fn not_square(message: String) -> Error {
+    Error::new(message).remedy(format!(
+        "a file with no header is a square matrix; a trace starts with `{}`, a flow list with `{}`",
+        native::SCHEMA.header(),
+        flows::SCHEMA.header()
+    ))
+}
+
+/// One exchange: each cell is a message of so many bytes, created in cycle 0.
+pub fn open(input: &Input, endpoints: Endpoints, facts: &mut Facts) -> Result<Box<dyn Decoder>> {
+    let matrix = Matrix::read(input, endpoints.terminals)?;
+    let (side, terminals) = (matrix.rows.len(), endpoints.terminals);
+    let has_diagonal = matrix.cells().any(|([source, destination], _)| source == destination);
+    if side == native::SCHEMA.required && has_diagonal && !matrix.labelled {
+        return Err(Error::new("this may be a 4x4 matrix, or four messages with no header")
+            .remedy(format!(
+                "label the matrix's rows, or start the trace with `{}`",
+                native::SCHEMA.header()
+            )));
+    }
+    if !endpoints.hold(side as u64) {
+        let message =
+            format!("the matrix has {side} rows, but the netlist has {terminals} terminals");
+        return Err(Error::new(message).remedy("add terminals, or `--fold`"));
+    }
+    facts.warnings.push(format!("read as a {side}x{side} matrix of bytes, all sent in cycle 0"));
+    facts.warnings.extend(matrix.notes);
+    let mut sorter = Sorter::default();
+    for source in 0..side {
+        // Each starts with its next neighbour, or all would send to terminal 0 at once.
+        for destination in (1..=side).map(|step| (source + step) % side) {
+            let bytes = matrix.rows[source][destination];
+            if bytes.fract() != 0.0 || bytes > MAX_MESSAGE_BYTES as f64 {
+                return Err(Error::new(format!(
+                    "{bytes} from {source} to {destination} is not a whole number of bytes \
+                     up to {MAX_MESSAGE_BYTES}"
+                ))
+                .remedy("for weights, give the netlist's traffic `pattern = \"matrix\"`"));
+            }
+            if bytes > 0.0 {
+                sorter.add(
+                    0,
+                    [source, destination].map(|it| it as u32 % terminals),
+                    bytes as u32,
+                )?;
+            }
+        }
+    }
+    sorter.finish(Ok)
+}
