@@ -1,8 +1,10 @@
 //! Synthesizes the twin in Yosys, and sets what that finds beside the bill.
 
+use std::collections::BTreeMap;
 use std::fs;
 
-use serde::Serialize;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::Twin;
 use super::network::PART_MODULE;
@@ -12,9 +14,12 @@ use crate::base::output::cannot_write;
 use crate::cost::{Bill, Size};
 use crate::topology::End;
 
-/// Leaves only NANDs, NORs, inverters and plain flip-flops, whose transistors `stat` knows.
+/// Leaves only NANDs, NORs, inverters and plain flip-flops, whose transistors `stat` knows. Newer
+/// versions also leave a `$scopeinfo` for each module that they flatten, which is no hardware.
 const SCRIPT: &str = "synth -flatten -nordff -nofsm -noabc -top TOP; dffunmap; abc -g cmos2; opt_clean; \
-     stat -tech cmos; ltp -noff";
+     delete t:$scopeinfo; stat -json -tech cmos; ltp -noff";
+const FLIP_FLOP: &str = "$_DFF_P_";
+const GATES: [&str; 4] = ["$_NAND_", "$_NOR_", "$_NOT_", "$_BUF_"];
 const TRANSISTORS_IN_A_GATE: f64 = 4.0;
 
 #[derive(Debug, Clone, Serialize)]
@@ -81,33 +86,81 @@ impl Twin<'_> {
         let mut yosys = YOSYS.command();
         yosys.args(["-f", "verilog -sv -defer", "-p", &SCRIPT.replace("TOP", PART_MODULE)]);
         let log = output_of(yosys.args(&self.below_top).arg(top).current_dir(self.folder))?;
-        read(&log.stdout).ok_or_else(|| {
-            let name = self.network.design.graph.node_name(node);
-            Error::new(format!("Yosys could not reduce {name} to gates and flip-flops"))
-                .remedy("a cell may have no latch, asynchronous reset or black box")
-        })
+        read(&log.stdout).map_err(|error| error.at(self.network.design.graph.node_name(node)))
     }
 }
 
-/// A count of transistors that ends in `+` leaves some cells out, and is no number.
-fn read(log: &str) -> Option<Size> {
-    let last = |label: &str| {
-        let (_, rest) = log.rsplit_once(label)?;
-        rest.trim_start().split(['\r', '\n', ')']).next()?.parse::<f64>().ok()
+/// What `stat -json` prints.
+#[derive(Deserialize)]
+struct Statistics {
+    design: Circuit,
+}
+
+#[derive(Deserialize)]
+struct Circuit {
+    num_cells_by_type: BTreeMap<String, f64>,
+    /// Ends in `+` if it leaves some cells out.
+    estimated_num_transistors: String,
+}
+
+fn read(log: &str) -> Result<Size> {
+    let unreadable = || {
+        Error::new("Yosys ran, but flitwise cannot read its statistics")
+            .remedy("this is no fault of the design; Yosys 0.23 and 0.69 are known to work")
     };
-    let gates = last("Estimated number of transistors:")? / TRANSISTORS_IN_A_GATE;
-    Some(Size::new(last("$_DFF_P_")?, gates, Some(last("(length=")?)))
+    let json = &log[log.rfind("\n{").ok_or_else(unreadable)?..];
+    let Statistics { design } =
+        Statistics::deserialize(&mut serde_json::Deserializer::from_str(json))
+            .map_err(|_| unreadable())?;
+    let kinds = design.num_cells_by_type.keys();
+    let others = kinds.filter(|it| *it != FLIP_FLOP && !GATES.contains(&it.as_str())).join("`, `");
+    let transistors: f64 = match design.estimated_num_transistors.parse() {
+        Ok(transistors) => transistors,
+        Err(_) if others.is_empty() => return Err(unreadable()),
+        Err(_) => {
+            return Err(Error::new(format!("Yosys left `{others}`, whose area it does not know"))
+                .remedy(
+                    "a cell from `--cells` may have no latch, asynchronous reset or black box; \
+                    with the built-in cells, try another version of Yosys",
+                ));
+        }
+    };
+    let depth =
+        json.rsplit_once("(length=").and_then(|(_, rest)| rest.split_once(')')?.0.parse().ok());
+    let flip_flops = design.num_cells_by_type.get(FLIP_FLOP).copied().unwrap_or(0.0);
+    Ok(Size::new(
+        flip_flops,
+        transistors / TRANSISTORS_IN_A_GATE,
+        Some(depth.ok_or_else(unreadable)?),
+    ))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const LOG: &str = r#"9. Printing statistics.
+{
+   "design": {
+      "num_cells_by_type": { "$_DFF_P_": 7, "$_NAND_": 3 },
+      "estimated_num_transistors": "124"
+   }
+}
+Longest topological path in top (length=2):
+"#;
+
     #[test]
-    fn the_last_figures_count_and_only_if_they_are_whole() {
-        let log = "  $_DFF_P_  9\n  $_DFF_P_   7\n  $_NAND_  3\n\n\
-            Estimated number of transistors:  124\nLongest topological path in top (length=2):\n";
-        assert_eq!(read(log), Some(Size::new(7.0, 31.0, Some(2.0))));
-        assert_eq!(read(&log.replace("124", "124+")), None);
+    fn the_figures_count_only_if_they_are_whole() {
+        assert_eq!(read(LOG), Ok(Size::new(7.0, 31.0, Some(2.0))));
+        let latched = LOG.replace("124", "124+").replace("NAND", "DLATCH_P");
+        assert!(read(&latched).unwrap_err().to_string().starts_with("Yosys left `$_DLATCH_P_`"));
+    }
+
+    #[test]
+    fn statistics_in_another_form_are_not_blamed_on_the_design() {
+        for log in [String::new(), LOG.replace("num_cells", "cells"), LOG.replace("length", "size")]
+        {
+            assert!(read(&log).unwrap_err().to_string().contains("no fault of the design"));
+        }
     }
 }

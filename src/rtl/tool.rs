@@ -53,7 +53,9 @@ pub fn output_of(command: &mut Command) -> Result<Printed> {
         return Ok(Printed { stdout, stderr });
     }
     let said = if stderr.is_empty() { stdout } else { stderr };
-    let said: Vec<_> = said.lines().take(SHOWN_LINES).collect();
+    // Warnings may come first, and fill the lines that are shown.
+    let first_error = said.lines().position(|line| line.to_lowercase().contains("error"));
+    let said: Vec<_> = said.lines().skip(first_error.unwrap_or(0)).take(SHOWN_LINES).collect();
     Err(Error::new(format!("`{program}` failed ({}):\n{}", output.status, said.join("\n"))))
 }
 

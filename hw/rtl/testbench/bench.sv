@@ -54,7 +54,7 @@ module flitwise_bench #(
     longint number, index;
   } line_t;
 
-  longint cycle = -1, cycles, flits = 0, credits = 0, mismatches = 0;
+  longint cycle, cycles, flits, credits, mismatches;
   longint due[$], destinations[$], vias[$], lengths[$], classes[$], numbers[$], stamps[$];
   int next_message[TERMINALS], end_message[TERMINALS];
   longint sent[TERMINALS];
@@ -142,6 +142,8 @@ module flitwise_bench #(
     int file, source;
     longint first, destination, via, length, rank, number, stamp;
 
+    cycle = -1;
+    {flits, credits, mismatches} = 0;
     file        = $fopen("messages.txt", "r");
     flit_file   = $fopen("flits.txt", "r");
     credit_file = $fopen("credits.txt", "r");

@@ -16,7 +16,9 @@ use std::fs;
 use checks::assert_clean;
 use dice::{ALLOCATORS, ARBITERS};
 
-use crate::support::{CROSSBAR, MESH, Scratch, command, flitwise, json, refusal, set, text};
+use crate::support::{
+    CROSSBAR, MESH, Scratch, assert_near, command, flitwise, json, number, refusal, set, text,
+};
 
 /// Two switches whose names would break SystemVerilog, and would be alike once made safe.
 const AWKWARD_NAMES: &str = r#"
@@ -87,6 +89,22 @@ fn extreme_netlists_and_their_testbenches_are_clean() {
         assert_clean(&out, &["-f", "files.f", "-f", "testbench.f"]);
     }
     assert_clean(&scratch.path("twin"), &["-f", "files.f"]);
+}
+
+/// CI runs this a second time, with the newest Verilator and Yosys first in `PATH`.
+#[test]
+#[ignore = "needs Verilator and Yosys"]
+fn one_twin_verifies_without_warnings_and_synthesizes_as_billed() {
+    let small = set("network.dims=[2] link.width=16 run={warmup=0,cycles=300}");
+    let report = json(&format!(
+        "rtl {MESH} {small} --verify --synthesize --out {}",
+        Scratch::new().path("")
+    ));
+    assert_eq!(report["verify"]["warnings"], serde_json::json!([]));
+    assert_eq!(number(&report, "verify.mismatches"), 0.0);
+    assert!(number(&report, "verify.flits") > 100.0);
+    assert_near(number(&report, "synthesis.storage_ratio"), 1.0, 3.0);
+    assert_near(number(&report, "synthesis.area_ratio"), 1.0, 12.0);
 }
 
 #[test]
