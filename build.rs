@@ -1,9 +1,13 @@
-//! Lists the examples in `hw/` and `traces/`, for `src/cli/examples/` to build into the program.
+//! Lists the examples in `hw/` and `traces/`, for `src/cli/examples/` to build into the program, and
+//! takes a digest of the source, by which a sweep tells this build's points from another's.
 
-use std::path::PathBuf;
-use std::{env, fs};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 use walkdir::WalkDir;
+
+#[path = "build/digest.rs"]
+mod digest;
 
 const FOLDERS: [&str; 2] = ["hw", "traces"];
 /// The cells, which `src/rtl/cells.rs` builds in, and pages of the manual.
@@ -11,7 +15,15 @@ const NOT_EXAMPLES: [&str; 2] = [".sv", ".md"];
 /// Keeps out a capture that was left in one of the folders.
 const MOST_BYTES: u64 = 1 << 20;
 
-fn main() -> std::io::Result<()> {
+fn main() -> io::Result<()> {
+    for source in digest::SOURCES.iter().filter(|source| Path::new(source).exists()) {
+        println!("cargo::rerun-if-changed={source}");
+    }
+    println!("cargo::rustc-env=FLITWISE_SOURCE_DIGEST={}", digest::of(Path::new("."))?);
+    list_examples()
+}
+
+fn list_examples() -> io::Result<()> {
     let mut list = String::new();
     for folder in FOLDERS {
         println!("cargo::rerun-if-changed={folder}");

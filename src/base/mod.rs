@@ -1,11 +1,13 @@
 //! The vocabulary that every other module shares.
 
 pub mod capacity;
+pub mod digest;
 pub mod error;
 pub mod flit;
 pub mod input;
 pub mod mask;
 pub mod output;
+pub mod output_set;
 pub mod packet;
 pub mod random;
 pub mod roster;

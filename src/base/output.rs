@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+use super::digest;
 use super::error::{Error, Result};
 
 const DRAFT_PREFIX: &str = ".flitwise-";
@@ -42,6 +43,17 @@ impl OutputFile {
         written.map_err(|cause| cannot_write(&self.path, cause)).map(|()| self)
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Of all that has been written. A device or a pipe has none.
+    pub fn digest(&mut self) -> Result<Option<String>> {
+        let digest = |(draft, _): &(TempPath, _)| digest::of_file(draft);
+        let found = self.writer.flush().and_then(|()| self.draft.as_ref().map(digest).transpose());
+        found.map_err(|cause| cannot_write(&self.path, cause))
+    }
+
     /// Finishes the file and gives it its name.
     pub fn commit(self) -> Result<()> {
         let failed = |cause| cannot_write(&self.path, cause);
@@ -76,6 +88,11 @@ pub fn make_folder(path: &Path) -> Result<()> {
 /// Whether a file is one that has not been given its name.
 pub fn is_draft(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DRAFT_PREFIX))
+}
+
+/// Whether a path leads to a device, a pipe or anything else that is not replaced as a file is.
+pub fn is_device(path: &Path) -> bool {
+    matches!(replaceable_file(path), Ok(None))
 }
 
 /// The error for a failed write to `path`.

@@ -10,7 +10,7 @@ use super::run::warn_of_deadlock;
 use super::{Status, progress};
 use crate::analysis::ideal;
 use crate::base::error::Result;
-use crate::base::output::{refuse_overwriting, write_whole};
+use crate::base::output_set::OutputSet;
 use crate::booksim::{Summary, Translation};
 use crate::sim::{Detail, Run};
 
@@ -36,6 +36,10 @@ pub struct ImportArguments {
     /// The netlist to write, in place of standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+
+    /// Replace that file even if you have made or edited it
+    #[arg(long, requires = "out")]
+    force: bool,
 }
 
 #[derive(Debug, Args)]
@@ -96,6 +100,6 @@ pub fn import(arguments: ImportArguments) -> Result<Status> {
         tell("note: the netlist is one run or batch; for the others, raise `run.seed`");
     }
     let Some(path) = &arguments.out else { return print(&translation.text).map(|()| Status::Done) };
-    refuse_overwriting(path, &translation.files)?;
-    write_whole(path, translation.text.as_bytes()).map(|()| Status::Done)
+    OutputSet::write_alone(path, translation.text.into(), translation.files, arguments.force)?;
+    Ok(Status::Done)
 }

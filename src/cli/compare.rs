@@ -10,11 +10,11 @@ use rayon::prelude::*;
 use super::netlist::{load_netlist, name_of};
 use super::print::{print, print_json};
 use super::replay::TraceArguments;
-use super::study::{REPORT, RESULTS, check_output, use_threads};
+use super::study::{REPORT, RESULTS, outputs, use_threads};
 use super::{Status, progress};
 use crate::base::error::{Error, Result};
 use crate::base::output::make_folder;
-use crate::report::page::{self, PageFile, Recipe};
+use crate::report::page::{self, Recipe};
 use crate::study::compare::{Budget, Knob, Lineup, Metric, Question, Resource};
 use crate::study::point::Point;
 use crate::study::row::Row;
@@ -72,6 +72,10 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
+    /// Replace files in that folder that you have made or edited
+    #[arg(long, requires = "out")]
+    force: bool,
+
     /// The most runs at once [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -89,16 +93,15 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     let files: Vec<_> = lineup.contenders.iter().flat_map(|it| it.design.files.clone()).collect();
     let recipe = Recipe::new(lineup.seeds.clone(), &files);
     let inputs: Vec<_> = files.into_iter().chain(arguments.trace.files()).collect();
-    if let Some(folder) = &arguments.out {
-        make_folder(folder)?;
-        [RESULTS, REPORT].iter().try_for_each(|name| check_output(&folder.join(name), &inputs))?;
-    }
+    arguments.out.as_deref().map(make_folder).transpose()?;
+    let outputs = arguments.out.as_deref().map(|folder| outputs(folder, inputs, arguments.force));
+    outputs.iter().try_for_each(|outputs| outputs.check(&[RESULTS, REPORT]))?;
     use_threads(arguments.threads)?;
     let comparison = lineup.simulate(&evaluate)?;
-    if let Some(folder) = &arguments.out {
-        table::write(&folder.join(RESULTS), &comparison.entries())?;
-        let page = page::comparison::page(&comparison, recipe);
-        PageFile::create(&folder.join(REPORT), inputs)?.write(&page)?;
+    if let Some(outputs) = outputs {
+        let mut files = page::comparison::page(&comparison, recipe).files(REPORT);
+        files.push((RESULTS.into(), table::csv(&comparison.entries())));
+        outputs.replace(files)?;
     }
     if arguments.json { print_json(&comparison.findings) } else { print(&comparison) }?;
     Ok(Status::of_run(comparison.findings.shows_a_fault(), false))

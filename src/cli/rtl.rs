@@ -27,6 +27,10 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
+    /// Replace files in that folder that you have made or edited
+    #[arg(long)]
+    force: bool,
+
     /// Run the twin in Verilator, and compare every link with the model's on every cycle
     #[arg(long)]
     verify: bool,
@@ -66,7 +70,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     }
     let sources =
         Sources { cells: arguments.cells.as_deref(), trace: arguments.trace.trace.as_deref() };
-    let twin = Twin::write(&design, sources, &arguments.out)?;
+    let twin = Twin::write(&design, sources, &arguments.out, arguments.force)?;
     let verify = || {
         twin.verify(arguments.max_cycles.get(), |observer| {
             arguments.trace.run(design.clone()).observer(observer).simulate()

@@ -11,10 +11,11 @@ use super::replay::TraceArguments;
 use super::{Status, progress};
 use crate::analysis::ideal;
 use crate::base::error::Result;
-use crate::base::output::{refuse_overwriting, refuse_sharing};
+use crate::base::output::{is_device, refuse_overwriting, refuse_sharing};
+use crate::base::output_set::OutputSet;
 use crate::netlist::Design;
 use crate::report::energy::WithEnergy;
-use crate::report::page::{self, PageFile, Recipe};
+use crate::report::page::{self, Recipe};
 use crate::sim::Detail;
 use crate::sim::safety::Safety;
 use crate::sim::threads;
@@ -108,8 +109,9 @@ pub fn main(arguments: Arguments) -> Result<Status> {
             .iter()
             .try_for_each(|it| refuse_sharing(file, it.as_deref()))?;
         let inputs = design.files.iter().cloned().chain(arguments.trace.files()).collect();
+        // Like a record or waves, it replaces whatever has its name.
         report = Some((
-            PageFile::create(file, inputs)?,
+            OutputSet::around(file, inputs, true)?,
             Recipe::new(vec![design.run.seed], &design.files),
         ));
     }
@@ -134,8 +136,13 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     if let Some(note) = waves.map(|waves| waves.finish(results.cycles)).transpose()?.flatten() {
         tell(format_args!("note: {note}"));
     }
-    if let Some((file, recipe)) = report {
-        file.write(&page::run::page(&arguments.netlist.name(), &design, &results, recipe))?;
+    if let Some(((outputs, name), recipe)) = report {
+        let page = page::run::page(&arguments.netlist.name(), &design, &results, recipe);
+        let mut files = page.files(&name);
+        if is_device(&outputs.path(&name)) {
+            files.truncate(1);
+        }
+        outputs.replace(files)?;
         // What only the page needed is not printed.
         results.activity.take_if(|_| !energy);
         results.series.take_if(|_| series.is_none());

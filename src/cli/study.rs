@@ -4,15 +4,14 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
-use crate::base::output::{OutputFile, refuse_overwriting};
+use crate::base::output_set::OutputSet;
 
 pub const RESULTS: &str = "results.csv";
 pub const REPORT: &str = "report.html";
 
-/// Finds before the work what would keep a result from being written.
-pub fn check_output(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    refuse_overwriting(path, inputs)?;
-    OutputFile::create(path).map(drop)
+/// `sweep` and `compare` have one set, since each replaces the other's tables and plots.
+pub fn outputs(folder: &Path, inputs: Vec<PathBuf>, force: bool) -> OutputSet {
+    OutputSet::new(folder, "study", inputs, force)
 }
 
 /// How many runs of a study go on at once. More than the cores would only hold memory.

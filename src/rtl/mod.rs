@@ -24,7 +24,8 @@ use cells::Library;
 use network::Network;
 
 use crate::base::error::Result;
-use crate::base::output::{OutputFile, make_folder, refuse_overwriting};
+use crate::base::output::make_folder;
+use crate::base::output_set::OutputSet;
 use crate::netlist::Design;
 
 /// Lists the synthesizable files.
@@ -36,8 +37,7 @@ const TESTBENCH_LIST: &str = "testbench.f";
 pub struct Twin<'a> {
     network: Network<'a>,
     folder: &'a Path,
-    /// The files that no output may replace.
-    inputs: Vec<PathBuf>,
+    outputs: OutputSet,
     /// The synthesizable files but the top level.
     below_top: Vec<String>,
     /// What was written, relative to the folder.
@@ -53,7 +53,13 @@ pub struct Sources<'a> {
 }
 
 impl<'a> Twin<'a> {
-    pub fn write(design: &'a Design, sources: Sources, folder: &'a Path) -> Result<Self> {
+    /// With `force`, it also replaces files that the user has made or edited.
+    pub fn write(
+        design: &'a Design,
+        sources: Sources,
+        folder: &'a Path,
+        force: bool,
+    ) -> Result<Self> {
         let library = Library::open(sources.cells)?;
         let network = Network::new(design)?;
         let (top, testbench) = (network.top_level(), testbench::module(&network));
@@ -73,21 +79,10 @@ impl<'a> Twin<'a> {
 
         let mut inputs = [&design.files[..], &library.files].concat();
         inputs.extend(sources.trace.map(PathBuf::from));
-        for (name, _) in &files {
-            refuse_overwriting(&folder.join(name), &inputs)?;
-        }
         make_folder(&folder.join(cells::FOLDER))?;
         let names = files.iter().map(|(name, _)| name.clone()).collect();
-        let twin = Self { network, folder, inputs, below_top, files: names };
-        // All are written before any is named, or a full disk would leave a mix of two twins.
-        let drafts = files.iter().map(|(name, text)| twin.create(name)?.fill(text.as_bytes()));
-        drafts.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(OutputFile::commit)?;
-        Ok(twin)
-    }
-
-    fn create(&self, name: &str) -> Result<OutputFile> {
-        let path = self.folder.join(name);
-        refuse_overwriting(&path, &self.inputs)?;
-        OutputFile::create(&path)
+        let outputs = OutputSet::new(folder, "rtl", inputs, force);
+        outputs.replace(files.into_iter().map(|(name, text)| (name, text.into())).collect())?;
+        Ok(Self { network, folder, outputs, below_top, files: names })
     }
 }

@@ -67,8 +67,8 @@ impl<'a> Vectors<'a> {
                 Source::default();
                 design.graph.terminals() as usize * design.queues_each()
             ],
-            flits: twin.create("flits.txt")?,
-            credits: twin.create("credits.txt")?,
+            flits: twin.outputs.create("flits.txt")?,
+            credits: twin.outputs.create("credits.txt")?,
         })
     }
 
@@ -146,7 +146,7 @@ impl<'a> Vectors<'a> {
     }
 
     pub fn finish(self, cycles: Cycle) -> Result<()> {
-        let mut file = self.twin.create("messages.txt")?;
+        let mut file = self.twin.outputs.create("messages.txt")?;
         let mut offers: Vec<_> = self.offers.iter().enumerate().collect();
         offers.sort_by_key(|(_, offer)| offer.source);
         let mut write = || {
@@ -160,7 +160,7 @@ impl<'a> Vectors<'a> {
             })
         };
         write().map_err(|cause| cannot_write(self.twin.folder, cause))?;
-        [file, self.flits, self.credits].into_iter().try_for_each(OutputFile::commit)
+        self.twin.outputs.add(vec![file, self.flits, self.credits])
     }
 }
 

@@ -1,17 +1,16 @@
 //! The folder of finished points, each in a file that is named by all that decides its result.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use super::point::{Point, Replayed};
 use super::row::Row;
+use crate::base::digest;
 use crate::base::error::{Error, Result};
 use crate::base::output::{is_draft, make_folder, write_whole};
 use crate::trace::Reading;
@@ -22,6 +21,8 @@ const VERSION: u32 = 1;
 #[derive(Debug)]
 pub struct Store {
     folder: PathBuf,
+    /// The digest of the program's source, since builds of one version may differ in their results.
+    build: &'static str,
     /// So that a file is read once, unless it changes.
     digests: Mutex<HashMap<Edition, String>>,
 }
@@ -35,7 +36,11 @@ pub struct Key(String);
 impl Store {
     /// The store inside a sweep's folder.
     pub fn new(out: &Path) -> Self {
-        Self { folder: out.join("points"), digests: Mutex::default() }
+        Self {
+            folder: out.join("points"),
+            build: env!("FLITWISE_SOURCE_DIGEST"),
+            digests: Mutex::default(),
+        }
     }
 
     /// Makes its folder, or checks the version of one that is there.
@@ -57,8 +62,8 @@ impl Store {
         let trace = point.trace.as_ref().map(|trace| self.contents(trace)).transpose()?;
         let (netlist, files) = point.resolved()?.contents();
         let files: Vec<_> = files.iter().map(|file| self.digest(file)).collect::<Result<_>>()?;
-        let all = json!([VERSION, env!("CARGO_PKG_VERSION"), netlist, files, trace]);
-        Ok(Key(hex(&Sha256::digest(all.to_string())[..16])))
+        let all = json!([VERSION, self.build, netlist, files, trace]);
+        Ok(Key(digest::of_bytes(all.to_string().as_bytes())[..32].into()))
     }
 
     /// A file that is not whole, as after a loss of power, counts as none.
@@ -96,27 +101,30 @@ impl Store {
         let state = (file.into(), found.len(), found.modified().ok());
         let mut digests = self.digests.lock().expect("nothing panics while it is held");
         if !digests.contains_key(&state) {
-            let mut sink = Sink(Sha256::new());
-            File::open(file).and_then(|mut it| io::copy(&mut it, &mut sink)).map_err(unreadable)?;
-            digests.insert(state.clone(), hex(&sink.0.finalize()));
+            digests.insert(state.clone(), digest::of_file(file).map_err(unreadable)?);
         }
         Ok(digests[&state].clone())
     }
 }
 
-struct Sink(Sha256);
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::netlist::Netlist;
 
-impl Write for Sink {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.update(bytes);
-        Ok(bytes.len())
+    #[test]
+    fn a_point_of_another_build_is_kept_but_never_recalled() {
+        let folder = tempfile::tempdir().unwrap();
+        let netlist = Netlist::load(Path::new("hw/crossbar16.toml")).unwrap().into();
+        let assignments = vec!["run={warmup=0,cycles=20}".into()];
+        let point = Point { netlist, assignments, seed: None, trace: None };
+        let (this, other) =
+            (Store::new(folder.path()), Store { build: "other", ..Store::new(folder.path()) });
+        let recalls = |store: &Store| store.recall(&store.key(&point).unwrap()).is_some();
+        other.make().unwrap();
+        other.keep(&other.key(&point).unwrap(), &point.evaluate()).unwrap();
+        this.make().unwrap();
+        this.tidy();
+        assert_eq!([recalls(&this), recalls(&other)], [false, true]);
     }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

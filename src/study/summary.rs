@@ -1,7 +1,6 @@
 //! Each case's figures as means over its seeds.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::{Serialize, Serializer};
 
@@ -79,7 +78,7 @@ impl<'a> Summary<'a> {
         Ok(Self { points: rows.count(), failed, verdicts, metrics, cases })
     }
 
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub fn csv(&self) -> Vec<u8> {
         let first = &self.cases[0];
         let mut header: Vec<_> = first.parameters.iter().map(|it| it.0.clone()).collect();
         header.extend(["seeds".into(), "verdict".into()]);
@@ -95,7 +94,7 @@ impl<'a> Summary<'a> {
             cells.extend(line.confident.map(|it| it.to_string()));
             cells
         });
-        table::write_lines(path, std::iter::once(header).chain(lines))
+        table::csv_of(std::iter::once(header).chain(lines))
     }
 }
 

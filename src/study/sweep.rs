@@ -136,8 +136,10 @@ impl<'a> Sweep<'a> {
         let names: String = missing.iter().take(NAMED).map(name).collect();
         let more = if missing.len() > NAMED { "\n  ..." } else { "" };
         let noun = if self.plan.confidence.is_some() { "cases" } else { "points" };
-        Error::new(format!("missing {} of {jobs} {noun}:{names}{more}", missing.len()))
-            .remedy("run the sweep again into this folder; it does only what is missing")
+        Error::new(format!("missing {} of {jobs} {noun}:{names}{more}", missing.len())).remedy(
+            "run the sweep again into this folder; it does only what is missing, \
+                or what another build of flitwise made",
+        )
     }
 
     fn rows(&self, job: &Job, if_absent: IfAbsent) -> Result<Option<Vec<Row>>> {
@@ -202,11 +204,11 @@ pub fn inputs(cases: &[Case]) -> Vec<PathBuf> {
 }
 
 /// A line for each point.
-pub fn write_results(path: &Path, finished: &[Finished]) -> Result<()> {
+pub fn results(finished: &[Finished]) -> Vec<u8> {
     let entries = finished.iter().flat_map(|Finished { case, rows }| {
         rows.iter().map(|row| Entry { parameters: case.parameters.clone(), row })
     });
-    table::write(path, &entries.collect_vec())
+    table::csv(&entries.collect_vec())
 }
 
 impl Job {

@@ -1,13 +1,12 @@
 //! Rows as a CSV file.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use serde_json::Value;
 
 use super::row::Row;
 use crate::base::error::{Error, Result};
-use crate::base::output::{OutputFile, as_text, cannot_write};
+use crate::base::output::as_text;
 use crate::cost::Tally;
 use crate::netlist::shown;
 
@@ -69,8 +68,8 @@ pub struct Entry<'a> {
     pub row: &'a Row,
 }
 
-/// Writes a line for each entry: parameters, seed, verdict, performance, bill and error.
-pub fn write(path: &Path, entries: &[Entry]) -> Result<()> {
+/// A line for each entry: parameters, seed, verdict, performance, bill and error.
+pub fn csv(entries: &[Entry]) -> Vec<u8> {
     let figures = figure_columns(entries.iter().map(|entry| entry.row));
     let names = entries.iter().take(1).flat_map(|entry| &entry.parameters).map(|it| it.0.as_str());
     let header = names.chain(["seed", "verdict"]).chain(figures.iter().map(String::as_str));
@@ -82,20 +81,18 @@ pub fn write(path: &Path, entries: &[Entry]) -> Result<()> {
         cells.push(row.error.as_deref().unwrap_or("").replace("\n ", ";"));
         cells
     });
-    write_lines(path, std::iter::once(header).chain(lines))
+    csv_of(std::iter::once(header).chain(lines))
 }
 
-/// Writes the whole file or none of it.
-pub fn write_lines(path: &Path, lines: impl Iterator<Item = Vec<String>>) -> Result<()> {
-    let mut file = OutputFile::create(path)?;
-    let mut writer = csv::Writer::from_writer(&mut file);
+/// The lines must be of one length.
+pub fn csv_of(lines: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
     for line in lines {
-        let written = writer.write_record(line.iter().map(|cell| as_text(cell)));
-        written.map_err(|cause| cannot_write(path, cause.into()))?;
+        writer
+            .write_record(line.iter().map(|cell| as_text(cell)))
+            .expect("each is as long as the header");
     }
-    writer.flush().map_err(|cause| cannot_write(path, cause))?;
-    drop(writer);
-    file.commit()
+    writer.into_inner().expect("memory takes every write")
 }
 
 /// Refuses a column in which no row has a number.

@@ -1,27 +1,25 @@
 //! `flitwise sweep`.
 
+mod folder;
 mod question;
 
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{ArgMatches, Args, ValueEnum, value_parser};
 
 use super::print::{print_answer, print_json, tell};
-use super::study::{REPORT, RESULTS, check_output, use_threads};
+use super::study::{REPORT, RESULTS, use_threads};
 use super::{Status, progress};
 use crate::base::error::Result;
-use crate::base::output::refuse_overwriting;
-use crate::report::page::{self, PageFile};
+use crate::base::output_set::OutputSet;
+use crate::report::page;
 use crate::study::plan::Plan;
-use crate::study::slurm::{self, Array};
+use crate::study::slurm::Array;
 use crate::study::summary::Summary;
 use crate::study::sweep::{self, Finished, Job, Shard, Sweep};
+use folder::{Folder, PLAN, SUMMARY};
 use question::Question;
-
-const SUMMARY: &str = "summary.csv";
-const PLAN: &str = "plan.toml";
 
 /// Run netlists over a grid of values and seeds, and tabulate performance and cost
 #[derive(Debug, Args)]
@@ -39,6 +37,10 @@ pub struct Arguments {
     /// Also write the sweep as a file that reruns it
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     save: Option<PathBuf>,
+
+    /// Replace files of these names that you have made or edited
+    #[arg(long, help_heading = "Output")]
+    force: bool,
 
     /// Print the summary as one JSON document
     #[arg(long, help_heading = "Output")]
@@ -84,8 +86,7 @@ pub fn main(arguments: Arguments, written: &ArgMatches) -> Result<Status> {
     let sweep = Sweep::open(&plan, &cases, &arguments.out)?;
     use_threads(arguments.threads)?;
     if let Some(file) = &arguments.save {
-        refuse_overwriting(file, &inputs)?;
-        plan.save(file)?;
+        OutputSet::write_alone(file, plan.text(file)?.into(), inputs.clone(), arguments.force)?;
     }
     if let Some(shard) = arguments.shard {
         let mut jobs = sweep.jobs();
@@ -97,17 +98,17 @@ pub fn main(arguments: Arguments, written: &ArgMatches) -> Result<Status> {
         }
         return Ok(Status::Done);
     }
-    arguments.check_outputs(&plan, &inputs)?;
+    let folder = Folder::open(&arguments.out, &plan, inputs.clone(), arguments.force)?;
     match arguments.on {
         Some(Scheduler::Slurm) => {
             let tell = |note: &str| tell(note);
             let array = Array { tasks: arguments.tasks.into(), options: &arguments.sbatch, tell };
-            array.run(&sweep, &arguments.out)?;
+            array.run(&sweep, &arguments.out, inputs, arguments.force)?;
         }
         None if arguments.merge => {}
         None => run(&sweep, &sweep.jobs())?,
     }
-    arguments.conclude(&plan, &sweep.merge()?, inputs)?;
+    arguments.conclude(&plan, &sweep.merge()?, folder)?;
     Ok(Status::Done)
 }
 
@@ -120,24 +121,13 @@ fn run(sweep: &Sweep, jobs: &[Job]) -> Result<()> {
 }
 
 impl Arguments {
-    fn check_outputs(&self, plan: &Plan, inputs: &[PathBuf]) -> Result<()> {
-        let own_plan = self.out.join(PLAN);
-        let is_unchanged = fs::read_to_string(&own_plan).ok() == Some(plan.text(&own_plan)?);
-        let mut names =
-            [RESULTS, SUMMARY, REPORT].into_iter().chain((!is_unchanged).then_some(PLAN));
-        names.try_for_each(|name| check_output(&self.out.join(name), inputs))?;
-        let mut for_slurm = slurm::FILES.iter().filter(|_| self.on.is_some());
-        for_slurm.try_for_each(|name| refuse_overwriting(&self.out.join(name), inputs))
-    }
-
-    fn conclude(&self, plan: &Plan, finished: &[Finished], inputs: Vec<PathBuf>) -> Result<()> {
+    fn conclude(&self, plan: &Plan, finished: &[Finished], folder: Folder) -> Result<()> {
         let summary = Summary::new(plan, finished)?;
-        sweep::write_results(&self.out.join(RESULTS), finished)?;
-        summary.write(&self.out.join(SUMMARY))?;
-        plan.save(&self.out.join(PLAN))?;
         let warn = |note: &str| tell(format_args!("warning: {note}"));
         let page = page::sweep::page(plan, finished, &summary, &self.out.join(PLAN), warn);
-        PageFile::create(&self.out.join(REPORT), inputs)?.write(&page)?;
+        let tables =
+            vec![(RESULTS.into(), sweep::results(finished)), (SUMMARY.into(), summary.csv())];
+        folder.write([tables, page.files(REPORT)].concat())?;
         let mut errors = finished.iter().filter_map(|it| {
             it.rows.iter().find_map(|row| row.error.as_ref()).map(|error| (it.case.name(), error))
         });

@@ -11,13 +11,13 @@ mod plot;
 pub mod run;
 pub mod sweep;
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use itertools::Itertools;
 
-use crate::base::error::Result;
-use crate::base::output::{OutputFile, refuse_overwriting, write_whole};
+use crate::base::input::read_whole;
+use crate::base::output_set::Contents;
 use plot::Plot;
 
 #[derive(Debug, Default)]
@@ -82,7 +82,7 @@ impl Recipe {
     fn of(command: String, seeds: Vec<u64>, files: &[PathBuf]) -> Self {
         let read = |file: &PathBuf| {
             let name = file.file_name()?.to_string_lossy().into_owned();
-            Some((name, fs::read_to_string(file).ok()?))
+            Some((name, String::from_utf8(read_whole(file).ok()?).ok()?))
         };
         // A pipe cannot be read twice.
         let files = files.iter().filter(|file| file.is_file()).filter_map(read).unique().collect();
@@ -90,33 +90,19 @@ impl Recipe {
     }
 }
 
-/// A page's file, opened before the work so that a path that cannot be written is found early.
-pub struct PageFile {
-    path: PathBuf,
-    file: OutputFile,
-    inputs: Vec<PathBuf>,
-}
-
-impl PageFile {
-    pub fn create(path: &Path, inputs: Vec<PathBuf>) -> Result<Self> {
-        refuse_overwriting(path, &inputs)?;
-        Ok(Self { path: path.into(), file: OutputFile::create(path)?, inputs })
-    }
-
-    /// The plots of `report.html` stand beside it, as `report-latency.svg` and so on.
-    pub fn write(self, page: &Page) -> Result<()> {
-        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        let is_a_device = self.path.exists() && !self.path.is_file();
-        for figure in page.figures().filter(|_| !is_a_device) {
-            let path = self.path.with_file_name(format!("{stem}-{}.svg", figure.name));
-            refuse_overwriting(&path, &self.inputs)?;
-            write_whole(&path, figure.svg.as_bytes())?;
-        }
-        self.file.fill(html::of(page).as_bytes())?.commit()
-    }
+/// How the names of a page's plots start.
+pub fn plot_prefix(page: &str) -> String {
+    format!("{}-", Path::new(page).file_stem().unwrap_or_default().display())
 }
 
 impl Page {
+    /// The page as the file `name`, and its plots: for `report.html`, `report-latency.svg` and so on.
+    pub fn files(&self, name: &str) -> Vec<Contents> {
+        let plot =
+            |it: &Figure| (format!("{}{}.svg", plot_prefix(name), it.name), it.svg.clone().into());
+        [(name.into(), html::of(self).into())].into_iter().chain(self.figures().map(plot)).collect()
+    }
+
     /// A section with nothing in it is left out.
     fn add(&mut self, heading: &'static str, blocks: impl IntoIterator<Item = Option<Block>>) {
         let blocks: Vec<_> = blocks.into_iter().flatten().collect();

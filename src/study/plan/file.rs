@@ -7,7 +7,6 @@ use serde::Deserialize;
 use super::paths::{folder_of, move_assignment, seen_from};
 use super::{Plan, Subject};
 use crate::base::error::{Error, Result};
-use crate::base::output::write_whole;
 use crate::netlist::{Document, Fault, Netlist, Whole};
 
 /// The newest version of the format that this program reads.
@@ -68,10 +67,6 @@ impl Plan {
         plan.varied().for_each(|varied| varied.rewrite(&to));
         plan.version = Some(VERSION);
         toml::to_string_pretty(&plan).map_err(|cause| Error::new(cause.to_string()).in_file(path))
-    }
-
-    pub fn save(&self, path: &Path) -> Result<()> {
-        write_whole(path, self.text(path)?.as_bytes())
     }
 
     /// Of the netlists, and in the assignments that do not vary.

@@ -12,11 +12,16 @@ const GRID: &str = "--vary traffic.load=0.1,0.9,2 --vary switch.router.input_buf
 const ODD_FOLDER: &str = "it's 100%a; $(exit)";
 
 fn on_cluster(scratch: &Scratch, out: &str) -> (Option<i32>, String) {
+    on_cluster_with(scratch, out, &["--time=5"])
+}
+
+fn on_cluster_with(scratch: &Scratch, out: &str, sbatch: &[&str]) -> (Option<i32>, String) {
     let mut cluster = Command::new("bash");
     cluster.args(["tests/flitwise/sweeps/cluster.sh", &scratch.path("")]);
     cluster.arg(env!("CARGO_BIN_EXE_flitwise"));
     cluster.args(format!("sweep {SMALL} {GRID} --on slurm --tasks 3").split_whitespace());
-    let output = cluster.args(["--sbatch=--time=5", "--out", &scratch.path(out)]).output().unwrap();
+    cluster.args(sbatch.iter().map(|option| format!("--sbatch={option}")));
+    let output = cluster.args(["--out", &scratch.path(out)]).output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
 }
 
@@ -65,6 +70,17 @@ fn slurm_names_what_a_task_that_keeps_failing_leaves_and_resumes_there() {
     fs::remove_file(fault).unwrap();
     let (status, notes) = on_cluster(&scratch, "out");
     assert_eq!((status, started(&scratch)), (Some(0), "3".into()), "{notes}");
+    assert_eq!(tables(&scratch, "out"), local(&scratch));
+}
+
+#[test]
+#[ignore = "needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2"]
+fn slurm_takes_the_users_folder_silence_and_throttle() {
+    let scratch = Scratch::new();
+    scratch.write("fail-once-2", "");
+    let options = [&format!("--chdir={}", scratch.path("")), "--quiet", "--array=%1"];
+    let (status, notes) = on_cluster_with(&scratch, "out", &options);
+    assert_eq!((status, started(&scratch)), (Some(0), "1 2 2 3".into()), "{notes}");
     assert_eq!(tables(&scratch, "out"), local(&scratch));
 }
 

@@ -1,22 +1,28 @@
 //! A sweep as a Slurm job array, with a shard for each task.
 
+mod options;
+
 use std::env;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use itertools::Itertools;
 
 use super::sweep::Sweep;
 use crate::base::error::{Error, Result};
-use crate::base::output::{make_folder, write_whole};
+use crate::base::output::make_folder;
+use crate::base::output_set::OutputSet;
+use options::{Options, ranges};
 
-/// What a task reads and writes, inside the sweep's folder.
-pub const FILES: [&str; 2] = ["slurm/plan.toml", "slurm/task.sh"];
+/// What a task reads, in `slurm/` inside the sweep's folder.
+const PLAN: &str = "plan.toml";
+const TASK: &str = "task.sh";
 
 /// No text of the user's stands in it, so none can break it.
 const SCRIPT: &str = r#"#!/bin/sh
-# One task of a sweep. The arguments are the program and the number of shards.
+# One task of a sweep. The arguments are the program, the number of shards and this script's folder.
+cd "$3" || exit
 exec "$1" sweep plan.toml --out .. --shard "$SLURM_ARRAY_TASK_ID/$2" --threads "${SLURM_CPUS_ON_NODE:-1}"
 "#;
 
@@ -34,44 +40,55 @@ pub struct Array<'a> {
 impl Array<'_> {
     /// Submits the shards that lack a point, and waits. What is in the store says whether a task did
     /// its work, so a lost node is treated as a crash is, and no accounting is needed.
-    pub fn run(&self, sweep: &Sweep, out: &Path) -> Result<()> {
-        let [plan, script] = FILES.map(|name| out.join(name));
+    pub fn run(&self, sweep: &Sweep, out: &Path, inputs: Vec<PathBuf>, force: bool) -> Result<()> {
+        let options = Options::new(self.options, env::var("SBATCH_ARRAY_INX").ok())?;
         let folder = out.join("slurm");
         make_folder(&folder)?;
-        sweep.plan.save(&plan)?;
-        write_whole(&script, SCRIPT.as_bytes())?;
+        let plan = sweep.plan.text(&folder.join(PLAN))?;
+        let files = vec![(PLAN.into(), plan.into()), (TASK.into(), SCRIPT.into())];
+        OutputSet::new(&folder, "slurm", inputs, force).replace(files)?;
         let shards = self.tasks.min(sweep.jobs().len());
         for submission in 0..=SUBMISSIONS {
             let missing = sweep.missing()?;
             let tasks =
-                missing.iter().map(|job| job.shard(shards).index).sorted().dedup().join(",");
+                missing.iter().map(|job| job.shard(shards).index).sorted().dedup().collect_vec();
             if tasks.is_empty() {
                 break;
             }
             if submission > 0 {
                 (self.tell)(&format!(
-                    "unfinished tasks: {tasks}; logs are in {}",
+                    "unfinished tasks: {}; logs are in {}",
+                    ranges(&tasks, 0),
                     folder.display()
                 ));
             }
             if submission < SUBMISSIONS {
-                self.submit(&folder, &tasks, shards)?;
+                self.submit(&options, &folder, &tasks, shards)?;
             }
         }
         Ok(())
     }
 
-    fn submit(&self, folder: &Path, tasks: &str, shards: usize) -> Result<()> {
+    fn submit(
+        &self,
+        options: &Options,
+        folder: &Path,
+        tasks: &[usize],
+        shards: usize,
+    ) -> Result<()> {
         let failed = |cause| Error::new(format!("cannot run `sbatch`: {cause}"));
-        // Slurm reads the whole path as a pattern, with the working folder before a relative one.
-        let logs = folder.canonicalize().map_err(failed)?.to_string_lossy().replace('%', "%%");
+        // The user's options may start a task in any folder.
+        let folder = folder.canonicalize().map_err(failed)?;
+        // Slurm reads the whole path as a pattern.
+        let logs = folder.to_string_lossy().replace('%', "%%");
         let mut sbatch = Command::new("sbatch")
             .args(["--job-name=flitwise", &format!("--output={logs}/%A_%a.log")])
-            .args(self.options)
-            .args(["--parsable", "--wait", &format!("--array={tasks}"), "task.sh"])
+            .args(&options.passed_on)
+            .args(["--parsable", "--wait", &options.array(tasks)])
+            .arg(folder.join(TASK))
             .arg(env::current_exe().map_err(failed)?)
             .arg(shards.to_string())
-            .current_dir(folder)
+            .arg(&folder)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .spawn()
@@ -87,8 +104,13 @@ impl Array<'_> {
                 "waiting for Slurm job {job}; to stop, Ctrl-C and `scancel {job}`"
             ));
         });
-        let is_submitted = submitted.count() > 0;
-        sbatch.wait().map_err(failed)?;
-        if is_submitted { Ok(()) } else { Err(Error::new("Slurm did not take the job")) }
+        let has_number = submitted.count() > 0;
+        // A failure may also be that of a task, which the next submission runs again.
+        let has_succeeded = sbatch.wait().map_err(failed)?.success();
+        if has_number || has_succeeded {
+            Ok(())
+        } else {
+            Err(Error::new("Slurm did not take the job"))
+        }
     }
 }
