@@ -9,7 +9,7 @@ const SHORT: &str = "--set network.dims=[2,2] --set run.warmup=0 --set run.cycle
 
 fn folder() -> Scratch {
     let scratch = Scratch::new();
-    scratch.text(&format!("examples {MESH} hw/booksim/mesh.cfg"));
+    scratch.text(&format!("examples {MESH} hw/kinds/bus.toml hw/booksim/mesh.cfg"));
     fs::create_dir(scratch.path("out")).unwrap();
     scratch
 }
@@ -63,7 +63,7 @@ fn no_stale_plot_or_cell_is_left_and_no_other_file_is_removed() {
     for (earlier, later) in [
         (format!("{sweep} --vary link.width=16,32"), sweep.clone()),
         (format!("compare {MESH} {MESH} {SHORT} --seeds 1"), sweep),
-        (format!("{rtl} --set package.chip.link_width=32"), rtl),
+        ("rtl hw/kinds/bus.toml".into(), rtl),
     ] {
         let scratch = folder();
         scratch.text(&format!("{earlier} --out out"));
