@@ -12,7 +12,7 @@ use super::{Cycle, TerminalId};
 pub struct Header {
     pub destination: TerminalId,
     pub source: TerminalId,
-    /// What the source drew for the routing: a terminal to pass on the way, or a coin.
+    /// What the source drew for the routing: a terminal to pass on the way, a coin, or a turn among parallel links.
     pub via: u32,
     /// The packet's flits.
     pub length: u32,

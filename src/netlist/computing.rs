@@ -78,7 +78,8 @@ pub fn check(design: &Design, copies: u32) -> Checked<()> {
     let is_adaptive = (design.routing.selection() != Selection::Oblivious, "adaptive routing");
     let has_copies = (copies * design.interface.ports > 1, "terminals that have several links");
     if design.has_operations() {
-        let is_circuitous = design.routes.name == "valiant" || design.routes.is_users;
+        let is_circuitous =
+            matches!(design.routes.name, "valiant" | "hierarchical") || design.routes.is_users;
         let may_loop = (is_circuitous, "routes that may pass a switch twice");
         let sets_copies = (!design.routes.class_copies.is_empty(), "`routing.class_copies`");
         refuse_any("traffic.operation", &[is_adaptive, has_copies, may_loop, sets_copies])?;

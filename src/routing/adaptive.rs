@@ -24,7 +24,7 @@ enum Compass {
     /// The escape is minimal too, so a packet may leave it again.
     Grid(Arc<DimensionOrder>),
     /// For each terminal, each switch's hops to it. A packet that has escaped stays so.
-    Distances(Graph, Vec<u16>),
+    Distances(Box<Graph>, Vec<u16>),
 }
 
 impl MinimalAdaptive {
@@ -37,7 +37,7 @@ impl MinimalAdaptive {
     pub fn anywhere(graph: &Graph, escape: Band) -> Self {
         let goals = (0..graph.terminals()).map(|terminal| graph.exit(terminal).0);
         let distances = goals.flat_map(|goal| graph.distances_to(goal)).collect();
-        Self { escape, compass: Compass::Distances(graph.clone(), distances) }
+        Self { escape, compass: Compass::Distances(graph.clone().into(), distances) }
     }
 }
 

@@ -53,6 +53,10 @@ impl Routing for InCopies {
         routing.alternatives(within, header)
     }
 
+    fn takes_turns(&self) -> bool {
+        self.routings[0].takes_turns()
+    }
+
     fn vias(&self) -> u32 {
         self.routings[0].vias()
     }

@@ -5,6 +5,7 @@
 //! packet must remember on its way, such as a dateline that it will cross, is in its channel.
 
 mod adaptive;
+mod adaptive_up_down;
 pub mod central;
 mod channels;
 mod common_ancestor;
@@ -19,6 +20,8 @@ mod express;
 #[cfg(test)]
 mod family_tests;
 mod fastest;
+mod hierarchical;
+mod parallel;
 pub mod proof;
 mod pruned_order;
 mod retrace;
@@ -33,6 +36,7 @@ mod xy_yx;
 use std::fmt::Debug;
 
 pub use adaptive::MinimalAdaptive;
+pub use adaptive_up_down::AdaptiveUpDown;
 use arrayvec::ArrayVec;
 pub use channels::{Band, ByClass};
 pub use common_ancestor::{BinaryAncestor, CommonAncestor};
@@ -44,6 +48,8 @@ pub use dimension_order::DimensionOrder;
 pub use dragonfly::DragonflyMinimal;
 pub use dragonfly_phases::DragonflyPhases;
 pub use express::Express;
+pub use hierarchical::{Hierarchical, Member, Shortfall, Timing};
+pub use parallel::{OverParallelLinks, Share};
 pub use pruned_order::PrunedOrder;
 pub use retrace::Retrace;
 pub use row_by_row::RowByRow;
@@ -151,6 +157,11 @@ pub trait Routing: Debug + Send + Sync {
     /// How many values a header's `via` can take.
     fn vias(&self) -> u32 {
         1
+    }
+
+    /// Whether a source gives its packets to one destination each `via` in turn, and draws none.
+    fn takes_turns(&self) -> bool {
+        false
     }
 
     /// The `via` that a source writes into a new packet's header.

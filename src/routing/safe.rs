@@ -2,7 +2,10 @@
 
 use super::proof::Fabric;
 use super::search::Found;
-use super::{Rules, Search, Table};
+use super::{Position, Route, Routing, Rules, Search, Table};
+use crate::base::Port;
+use crate::base::packet::Header;
+use crate::topology::{Graph, LinkId};
 
 /// More layers are tried only to shorten paths while a search stays within this many steps.
 const AFFORDABLE_STEPS: u64 = 1 << 28;
@@ -16,14 +19,35 @@ pub struct Safe {
     pub table: Table,
     /// False if it leaves terminals apart that the links join, for want of channels.
     pub is_complete: bool,
+    /// By link, the pairs of terminals that take it.
+    pub loads: Vec<u64>,
+}
+
+/// A table whose packets all take the first of parallel links. If that is safe, any spread is.
+#[derive(Debug)]
+struct Merged<'a> {
+    graph: &'a Graph,
+    table: &'a Table,
+    firsts: Vec<LinkId>,
+}
+
+impl Routing for Merged<'_> {
+    fn route(&self, at: Position, header: &Header) -> Route {
+        let (route, links) = (self.table.route(at, header), self.graph.outputs(at.switch));
+        let link = links.clone().nth(route.output.into());
+        link.map_or(route, |link| Route {
+            output: (self.firsts[link] - links.start) as Port,
+            ..route
+        })
+    }
 }
 
 impl Search<'_> {
     /// Shortest paths if they are safe as they are, or else up/down.
     pub fn safe(self, channels: u8) -> Safe {
-        let Found { table, pairs, hops, .. } = self.fill(Rules::Balanced);
+        let Found { table, pairs, hops, loads, .. } = self.fill(Rules::Balanced);
         if self.begins_safely(Rules::Balanced) && self.is_safe(&table) {
-            return Safe { table, is_complete: true };
+            return Safe { table, is_complete: true, loads };
         }
         drop(table);
         let layered = self.layered(channels, (pairs, hops));
@@ -31,13 +55,13 @@ impl Search<'_> {
         let plain = plain.filter(|it| self.is_safe(&it.table));
         let rank = |found: &Found| (pairs - found.pairs, found.hops, found.busiest);
         let best = plain.filter(|plain| rank(plain) <= rank(&layered)).unwrap_or(layered);
-        Safe { is_complete: best.pairs == pairs, table: best.table }
+        Safe { is_complete: best.pairs == pairs, table: best.table, loads: best.loads }
     }
 
     pub fn up_down(self, channels: u8) -> Safe {
         let Found { pairs, hops, .. } = self.fill(Rules::Balanced);
         let found = self.layered(channels, (pairs, hops));
-        Safe { is_complete: found.pairs == pairs, table: found.table }
+        Safe { is_complete: found.pairs == pairs, table: found.table, loads: found.loads }
     }
 
     /// The fewest layers that join all terminals, if a table of a bearable size has them.
@@ -85,6 +109,7 @@ impl Search<'_> {
             has_faults: true,
             answers: None,
         };
-        fabric.prove(table).flaw.is_none()
+        let firsts = self.graph.first_parallel_links();
+        fabric.prove(&Merged { graph: self.graph, table, firsts }).flaw.is_none()
     }
 }

@@ -38,6 +38,8 @@ pub struct Found {
     pub pairs: u64,
     pub hops: u64,
     pub busiest: u64,
+    /// By link, the pairs that take it.
+    pub loads: Vec<u64>,
 }
 
 /// How a packet gets to the goal from one switch in one phase. The lesser of two is the better.
@@ -116,7 +118,7 @@ impl Search<'_> {
             loads: vec![(0, 0); graph.links().len()],
             ways: vec![NO_WAY; table.row(0).len()],
             reached: Vec::new(),
-            found: Found { table, pairs: 0, hops: 0, busiest: 0 },
+            found: Found { table, pairs: 0, hops: 0, busiest: 0, loads: Vec::new() },
         };
         let mut senders = vec![0; graph.switches() as usize];
         for terminal in (0..graph.terminals()).filter(|&it| self.can_send(it)) {
@@ -127,8 +129,8 @@ impl Search<'_> {
             searcher.write(destination);
             searcher.load(&senders);
         }
-        let busiest = searcher.loads.iter().map(|load| load.0).max().unwrap_or(0);
-        Found { busiest, ..searcher.found }
+        let loads: Vec<_> = searcher.loads.iter().map(|load| load.0).collect();
+        Found { busiest: loads.iter().copied().max().unwrap_or(0), loads, ..searcher.found }
     }
 
     fn works(&self, link: LinkId) -> bool {

@@ -41,6 +41,13 @@ impl Ranking {
         if is_down { phase | 1 } else { phase.next_multiple_of(2) }
     }
 
+    /// The phase of a head that has taken a hop.
+    pub fn phase_at(&self, at: Position) -> Option<usize> {
+        let input = (at.input != Position::FRESH).then_some(End::Switch(at.switch, at.input))?;
+        let last_hop = self.hop(self.graph.reaching(input))?;
+        Some(self.after(2 * usize::from(self.layers.of(at.channel)), last_hop))
+    }
+
     fn hop(&self, link: usize) -> Option<(SwitchId, SwitchId)> {
         self.graph.links()[link].hop()
     }
@@ -65,6 +72,11 @@ impl Table {
         let routes = entries.map(|(switch, destination)| route(switch, destination));
         let (outputs, channels) = routes.map(|route| (route.output, route.channels)).unzip();
         Self { switches: graph.switches() as usize, outputs, channels, ranking: None }
+    }
+
+    /// Those of up/down routing, if it is of that.
+    pub fn layers(&self) -> Option<u8> {
+        self.ranking.as_ref().map(|ranking| ranking.count)
     }
 
     pub(super) fn phases(&self) -> usize {
@@ -95,16 +107,14 @@ impl Table {
     #[inline(never)]
     fn ranked_route(&self, ranking: &Ranking, at: Position, entry: usize) -> Route {
         let Ranking { graph, layers, .. } = ranking;
-        let input = (at.input != Position::FRESH).then_some(End::Switch(at.switch, at.input));
-        let last_hop = input.and_then(|input| ranking.hop(graph.reaching(input)));
-        let layer = usize::from(layers.of(at.channel));
-        let phase = last_hop.map_or(0, |hop| ranking.after(2 * layer, hop));
+        let under_way = ranking.phase_at(at);
+        let phase = under_way.unwrap_or(0);
         let output = self.outputs[entry * self.phases() + phase];
         match graph.outputs(at.switch).nth(output.into()).and_then(|link| ranking.hop(link)) {
             None => Route::on_any_channel(output),
             Some(hop) => {
                 let layer = (ranking.after(phase, hop) / 2) as u8;
-                let spare = if last_hop.is_none() { ranking.spare[entry] } else { 0 };
+                let spare = if under_way.is_none() { ranking.spare[entry] } else { 0 };
                 Route { output, channels: layers.mask(layer..layer + spare + 1) }
             }
         }

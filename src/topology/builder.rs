@@ -109,7 +109,8 @@ impl GraphBuilder {
         for (id, link) in links.iter().enumerate() {
             by_receiver[Graph::number(&first_input, link.to)] = id as u32;
         }
-        Graph { links, first_output, first_input, by_receiver, shape, names, original: None }
+        let (subnetworks, original) = (Vec::new(), None);
+        Graph { links, first_output, first_input, by_receiver, shape, names, subnetworks, original }
     }
 }
 

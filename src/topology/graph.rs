@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Shape;
 use super::grid::Grid;
+use super::{Shape, Subnetwork};
 use crate::base::{Port, SwitchId, TerminalId};
 
 /// A one-way link's number. Those that leave switches come first, in the order of their switches
@@ -54,6 +54,8 @@ pub struct Graph {
     pub(super) shape: Shape,
     /// Those of an irregular network's switches. A generator's follow from its shape.
     pub(super) names: Vec<String>,
+    /// The generated networks that are placed in it, in the order of their switches.
+    pub(super) subnetworks: Vec<Subnetwork>,
     /// If it is made of copies, or its terminals have several ports.
     pub(super) original: Option<Arc<Graph>>,
 }

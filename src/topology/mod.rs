@@ -14,14 +14,17 @@ pub mod generalized_hypercube;
 mod graph;
 pub mod grid;
 pub mod multistage;
+mod parallel;
 pub mod partition;
 mod shape;
+mod subnetwork;
 #[cfg(test)]
 mod tests;
 
 pub use builder::{GraphBuilder, Own};
 pub use graph::{End, Graph, Link, LinkId};
 pub use shape::{Concentration, Shape};
+pub use subnetwork::Subnetwork;
 
 /// How many switches have each number of links to other switches, as `(links, switches)`.
 type Degrees = Vec<(u32, u32)>;

@@ -64,8 +64,9 @@ fn a_crossbar_has_the_documented_area_and_table() {
 fn one_way_and_long_links_and_skid_registers_are_counted() {
     let clusters = bill("hw/clusters.toml", "");
     assert_numbers(&clusters, &[("total.links", 6.0), ("total.payload_wires", 11.0 * 64.0)]);
-    // Three stages in each direction of one link and one in another, for 71 + 1 wires.
-    assert_eq!(component(&clusters, "link", "storage_bits"), 7.0 * 72.0);
+    // Three stages in each direction of one link and one in another, for 72 + 1 wires. One of
+    // them picks between the parallel links.
+    assert_eq!(component(&clusters, "link", "storage_bits"), 7.0 * 73.0);
 
     let design = r#"switch.fifo={input_latch={},switch_allocator={kind="separable-input-first"},crossbar={}}"#;
     // The round trip is the link, the latch, the allocator and the credit's link.

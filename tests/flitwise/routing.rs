@@ -39,6 +39,20 @@ fn each_routing_is_proved_free_of_deadlock_and_keeps_moving() {
     }
 }
 
+/// An escape of one channel under up/down routing carried a quarter of the table's traffic.
+#[test]
+fn adaptive_routing_keeps_up_with_an_overloaded_table() {
+    let network =
+        "network={topology='cube-connected-cycles',order=4} run.warmup=600 run.cycles=600";
+    let adaptive = format!("{network} network.routing=minimal-adaptive");
+    let ratio = accepted(&adaptive) / accepted(network);
+    assert!(ratio > 0.75, "{ratio}");
+    let hops = |changes| {
+        number(&run(MESH, &format!("{changes} traffic.load=0.02 run.cycles=300")), "hops.mean")
+    };
+    assert_eq!(hops(adaptive), hops(network.into()));
+}
+
 #[test]
 fn the_proof_names_the_ring_that_a_run_then_finds() {
     let changes = format!("{RING} network.routing=shortest-path {ONE_CHANNEL}");

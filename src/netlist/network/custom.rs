@@ -17,7 +17,7 @@ use crate::netlist::settings::LinkCycles;
 use crate::netlist::terminals::TerminalNumber;
 use crate::netlist::values::{NumberOrList, Whole, check_name, required};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
-use crate::topology::Own;
+use crate::topology::{Own, Subnetwork};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -57,9 +57,11 @@ pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'
             .map_err(|fault| fault.under(item).under("nodes"))?;
     }
     renumber(&mut wiring.terminals, nodes)?;
+    let placed_wires = wiring.wires.len();
     for (index, link) in spec.links.iter().flatten().enumerate() {
         wiring.wires.push(link.wire(&wiring).map_err(|fault| fault.under(index).under("links"))?);
     }
+    wiring.forget_altered_subnetworks(placed_wires);
     Ok(wiring)
 }
 
@@ -157,6 +159,11 @@ impl NodeSpec {
         for node in &inner.nodes {
             wiring.nodes.push(self.copy(node, design.or(inner.design), item)?);
         }
+        wiring.subnetworks.extend(inner.subnetworks.iter().map(|placed| Subnetwork {
+            graph: placed.graph.clone(),
+            first_switch: first + placed.first_switch,
+            first_terminal: wiring.terminals.len() as u32 + placed.first_terminal,
+        }));
         wiring.terminals.extend(inner.terminals.iter().map(|switch| first + switch));
         let moved = |wire: &Wire| Wire { from: first + wire.from, to: first + wire.to, ..*wire };
         wiring.wires.extend(inner.wires.iter().map(moved));

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::topologies::Maker;
 use super::wiring::{Place, Wiring};
@@ -12,7 +13,7 @@ use crate::netlist::fault::{Checked, Fault, shown};
 use crate::netlist::limits::{MAX_LISTED_LINKS, MAX_LISTED_SWITCHES, MAX_NESTING};
 use crate::netlist::values::{NumberOrList, check_name};
 use crate::switch::design::SwitchDesign;
-use crate::topology::Shape;
+use crate::topology::{Shape, Subnetwork};
 
 pub type Subnetworks = BTreeMap<String, NetworkSpec>;
 
@@ -85,7 +86,9 @@ impl<'a> Library<'a> {
                 // Only its wiring is kept, so any design will do.
                 let plan = regular::plan(spec, shape, topology.keys[0], || Ok(&self.designs[0]))?;
                 self.admit(topology.keys[0], plan.switches(), plan.links())?;
-                Wiring::of(&(plan.graph)())
+                let graph = Arc::new((plan.graph)());
+                let whole = Subnetwork { graph: graph.clone(), first_switch: 0, first_terminal: 0 };
+                Wiring { subnetworks: vec![whole], ..Wiring::of(&graph) }
             }
         };
         let design = spec.switch.as_ref().map(|name| design_named(name, self.designs));

@@ -10,7 +10,7 @@ use crate::base::SwitchId;
 use crate::netlist::fault::{Checked, Fault, shown};
 use crate::netlist::limits::Batch;
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
-use crate::topology::{Graph, GraphBuilder, Link, Own};
+use crate::topology::{Graph, GraphBuilder, Link, Own, Subnetwork};
 
 #[derive(Default)]
 pub struct Wiring<'a> {
@@ -18,6 +18,8 @@ pub struct Wiring<'a> {
     /// Each terminal's switch.
     pub terminals: Vec<SwitchId>,
     pub wires: Vec<Wire>,
+    /// The generated networks that it is, or that it places at any depth.
+    pub subnetworks: Vec<Subnetwork>,
     /// What each name stands for.
     pub places: BTreeMap<String, Place<'a>>,
     /// The design of the nodes that have none.
@@ -77,6 +79,24 @@ impl<'a> Wiring<'a> {
         self.nodes.push(Node { name, design, item });
     }
 
+    /// A subnetwork is no longer of its family if one of the wires from `first` on is a short cut
+    /// inside it, which its own routing would never take.
+    pub fn forget_altered_subnetworks(&mut self, first: usize) {
+        let mut is_altered = vec![false; self.subnetworks.len()];
+        for &Wire { from, to, back, .. } in &self.wires[first..] {
+            let after = self.subnetworks.partition_point(|it| it.first_switch <= from.min(to));
+            let Some(home) = after.checked_sub(1) else { continue };
+            let Subnetwork { graph, first_switch, .. } = &self.subnetworks[home];
+            let (from, to) = (from - first_switch, to - first_switch);
+            let has =
+                |hop: (_, _)| graph.outputs(hop.0).any(|it| graph.links()[it].hop() == Some(hop));
+            is_altered[home] |= from.max(to) < graph.switches()
+                && !(has((from, to)) && back.is_none_or(|_| has((to, from))));
+        }
+        let mut is_altered = is_altered.into_iter();
+        self.subnetworks.retain(|_| is_altered.next() == Some(false));
+    }
+
     /// The switch at a path such as `hub` or `west.s0_0`.
     pub fn find(&self, path: &str) -> Checked<SwitchId> {
         let (first, rest) = path.split_once('.').unwrap_or((path, ""));
@@ -119,10 +139,10 @@ impl<'a> Wiring<'a> {
                 .remedy("add a link: every switch must reach every other");
             return Err(blame(&self.nodes[stray], fault));
         }
-        let Self { nodes, terminals, wires, .. } = self;
+        let Self { nodes, terminals, wires, subnetworks, .. } = self;
         let names = nodes.into_iter().map(|node| node.name).collect();
         let count = terminals.len() as u32;
-        let graph = Box::new(move || build(names, terminals, wires));
+        let graph = Box::new(move || build(names, terminals, wires).with_subnetworks(subnetworks));
         Ok(Plan { batches, terminals: count, terminal_dims: vec![count], graph })
     }
 

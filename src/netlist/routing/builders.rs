@@ -6,16 +6,17 @@ use std::sync::Arc;
 
 use bitvec::slice::BitSlice;
 
+use super::subnetworks;
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::values::kind_named;
 use crate::routing::{
-    Band, BinaryAncestor, CommonAncestor, DestinationTag, Detour, DimensionOrder, DragonflyMinimal,
-    DragonflyPhases, Express, MinimalAdaptive, PrunedOrder, Routing, RowByRow, Rules, Safe, Search,
-    Spread, Table, TurnModel, Turns, Waypoints, XyYx,
+    AdaptiveUpDown, Band, BinaryAncestor, CommonAncestor, DestinationTag, Detour, DimensionOrder,
+    DragonflyMinimal, DragonflyPhases, Express, MinimalAdaptive, PrunedOrder, Routing, RowByRow,
+    Rules, Safe, Search, Spread, Table, TurnModel, Turns, Waypoints, XyYx,
 };
 use crate::topology::family::Family;
 use crate::topology::grid::Grid;
-use crate::topology::{Graph, Shape};
+use crate::topology::{Graph, LinkId, Shape};
 
 pub const KEY: &str = "network.routing";
 
@@ -27,6 +28,8 @@ pub struct Ground<'a> {
     pub channels: u8,
     /// The `cycles` of a link that has none of its own.
     pub link_cycles: u16,
+    /// The cycles for which a flit has a link.
+    pub beats: &'a dyn Fn(LinkId) -> u16,
     /// Whether a packet can wait while it holds a link. If not, nothing can deadlock.
     pub waits: bool,
     /// Whether a flit may be sent the wrong way, and so must find a route from anywhere.
@@ -69,6 +72,7 @@ pub const ROUTINGS: &[(&str, Build)] = &[
     ("ugal", |ground| detour(ground, ground.waypoints()?, Some(ground.ugal_bias))),
     ("up-down", up_down),
     ("table", table),
+    (subnetworks::NAME, subnetworks::hierarchical),
     ("shortest-path", shortest_path),
     ("fastest-path", fastest_path),
 ];
@@ -121,7 +125,23 @@ impl<'a> Ground<'a> {
     }
 
     fn default_routing(self) -> Built {
-        named(None, self.graph, self.channels).map_err(Unfit::Other)?.1(self)
+        let plain = || named(None, self.graph, self.channels).map_err(Unfit::Other)?.1(self);
+        subnetworks::unless_worse(self).or_else(|_| plain())
+    }
+
+    /// Whether the default routing is its family's own, and no table.
+    pub fn has_own_routing(self) -> bool {
+        default_for(self.graph, self.channels) != "table"
+    }
+
+    /// A family's own routing on as few channels as it needs, and their number.
+    pub fn on_fewest_channels(self) -> Result<(Arc<dyn Routing>, u8), Unfit> {
+        let (_, build) = named(None, self.graph, self.channels).map_err(Unfit::Other)?;
+        let with = |channels| Ok((build(Self { channels, ..self })?, channels));
+        match with(1) {
+            Err(Unfit::Channels(needed)) => with(needed),
+            built => built,
+        }
     }
 
     /// A routing on each half of the channels, built for its half's number.
@@ -163,10 +183,19 @@ impl<'a> Ground<'a> {
         }
     }
 
-    fn table(self, choose: impl Fn(Search<'a>, u8) -> Safe) -> Built {
+    /// Where nothing waits, any shortest paths are safe.
+    pub fn generated_table(self) -> Result<Safe, Unfit> {
+        if self.waits {
+            return self.table(Search::safe);
+        }
+        let found = self.search(Rules::Balanced)?.fill(Rules::Balanced);
+        Ok(Safe { table: found.table, is_complete: true, loads: found.loads })
+    }
+
+    fn table(self, choose: impl Fn(Search<'a>, u8) -> Safe) -> Result<Safe, Unfit> {
         let search = self.search(Rules::UpDown { layers: 1, channels: 1 })?;
         match choose(search, self.channels) {
-            Safe { table, is_complete: true } => Ok(Arc::new(table)),
+            safe if safe.is_complete => Ok(safe),
             _ => Err(search
                 .layers_needed()
                 .map_or(Unfit::Network("fewer one-way links"), Unfit::Channels)),
@@ -273,6 +302,13 @@ fn turn_model(ground: Ground, turns: Turns) -> Built {
 /// The escape has as few channels as it needs, and the rest are adaptive.
 fn minimal_adaptive(ground: Ground) -> Built {
     let narrow = |channels| Ground { channels, ..ground };
+    // One channel of up/down routing is too weak an escape: under load, all traffic queues for it.
+    if !narrow(1).has_own_routing()
+        && !subnetworks::is_seamless(narrow(1))
+        && narrow(1).generated_table().ok().is_none_or(|safe| safe.table.layers().is_some())
+    {
+        return Ok(Arc::new(AdaptiveUpDown::new(ground.table(Search::up_down)?.table)));
+    }
     let escape_channels = match narrow(1).default_routing() {
         Ok(_) => 1,
         Err(Unfit::Channels(needed)) => needed,
@@ -304,14 +340,11 @@ fn up_down(ground: Ground) -> Built {
         let fault = Fault::new(KEY, "`up-down` has no route for a flit that was deflected down");
         return Err(Unfit::Other(fault.remedy("remove the key: deflection cannot deadlock")));
     }
-    ground.table(Search::up_down)
+    Ok(Arc::new(ground.table(Search::up_down)?.table))
 }
 
 fn table(ground: Ground) -> Built {
-    if ground.waits {
-        return ground.table(Search::safe);
-    }
-    Ok(Arc::new(ground.search(Rules::Balanced)?.fill(Rules::Balanced).table))
+    Ok(Arc::new(ground.generated_table()?.table))
 }
 
 fn shortest_path(ground: Ground) -> Built {

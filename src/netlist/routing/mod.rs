@@ -4,7 +4,9 @@
 mod builders;
 mod control;
 mod deadlock;
+mod parallel;
 mod rerouting;
+mod subnetworks;
 mod table;
 
 use std::ops::Range;
@@ -133,8 +135,10 @@ impl RoutingSpec {
             recovery: self.recovery.as_ref().map(|it| it.check(design)).transpose()?,
             central: self.central.as_ref().map(CentralSpec::check).transpose()?,
         };
-        design.routing =
-            design.routes.for_each_class(|channels| self.build(design, &build, channels))?;
+        if !(is_default && self.try_own_routings(design)) {
+            design.routes.name = name;
+            design.routing = self.for_each_class(design, &build)?;
+        }
         control::check(design)?;
         if self.central.is_some() {
             design.routing = Arc::new(Planned(design.routing.clone()));
@@ -149,7 +153,27 @@ impl RoutingSpec {
             switch.chooses_once = self.choose_once == Some(true);
         }
         check_switches(design, selection)?;
+        if defined.is_none() && !self.table.as_ref().is_some_and(table::TableSpec::names_outputs) {
+            design.spread_routing(matches!(name, "shortest-path" | "fastest-path"));
+        }
         if is_default { deadlock::check_buses(design) } else { Ok(()) }
+    }
+
+    /// Lets subnetworks keep their own routings, and says whether that suits the design.
+    fn try_own_routings(&self, design: &mut Design) -> bool {
+        // A reply that retraces its request, and a reduction, need the tree that a table's paths form.
+        if design.has_operations() || design.reduces() {
+            return false;
+        }
+        let Ok(routing) = self.for_each_class(design, &subnetworks::unless_worse) else {
+            return false;
+        };
+        (design.routes.name, design.routing) = (subnetworks::NAME, routing);
+        deadlock::check_buses(design).is_ok()
+    }
+
+    fn for_each_class(&self, design: &Design, build: &AnyBuild) -> Checked<Arc<dyn Routing>> {
+        design.routes.for_each_class(|channels| self.build(design, build, channels))
     }
 
     fn class_channels(&self, channels: u8) -> Checked<Vec<Range<Channel>>> {
@@ -180,6 +204,7 @@ impl RoutingSpec {
             graph: &design.graph,
             channels,
             link_cycles: design.link.cycles,
+            beats: &|link| design.beats(design.graph.links()[link]),
             waits: design.can_deadlock() && self.recovery.is_none(),
             deflects,
             ugal_bias: self.bias.map_or(2, |bias| bias.0),

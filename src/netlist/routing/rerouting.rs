@@ -20,7 +20,7 @@ impl Design {
                 search.fill(Rules::Balanced).table
             }))
         });
-        routing
+        self.over_parallel_links(routing, failed, false)
     }
 
     /// Refuses a network with faults that is too large for those tables.

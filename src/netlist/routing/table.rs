@@ -108,6 +108,11 @@ impl<'de> Deserialize<'de> for TableSpec {
 }
 
 impl TableSpec {
+    /// Whether it picks links by their outputs' numbers, and not only by where they lead.
+    pub fn names_outputs(&self) -> bool {
+        self.0.values().flat_map(BTreeMap::values).any(|entry| entry.output.is_some())
+    }
+
     /// Refuses a table by which some packet would not arrive. If the switches deflect, a packet may
     /// turn up at any of them.
     pub fn check(&self, graph: &Graph, channels: u8, deflects: bool) -> Checked<Table> {

@@ -52,7 +52,7 @@ impl Terminals {
     #[inline(always)]
     fn cut(
         &mut self,
-        Endpoint { terminal: source, .. }: Endpoint,
+        Endpoint { terminal: source, number, .. }: Endpoint,
         (message, (flits, receivers)): (&Message, (u64, u32)),
         outgoing: &mut Outgoing,
         &mut Reach { now, ref mut packets, routing, .. }: &mut Reach,
@@ -70,11 +70,10 @@ impl Terminals {
         outgoing.flits_left -= u64::from(length);
         let destination = self.groups.receiver(message, receiver);
         let is_copied = receivers > 1 && self.switches_copy;
-        let draw = |stream| routing.draw(source, destination, stream);
         let header = Header {
             destination,
             source,
-            via: self.via_streams.get_mut(source as usize).map_or(0, draw),
+            via: self.vias.next(routing, number, destination),
             length,
             stamp: message.created as u16,
             class: message.class.min(self.last_class),

@@ -10,6 +10,7 @@ mod processors;
 mod reassembly;
 mod receiving;
 mod sending;
+mod vias;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use intakes::Intakes;
 use memories::Memories;
 use reassembly::Reassembly;
+use vias::Vias;
 
 use super::agenda::Agenda;
 use super::gate::Gate;
@@ -29,7 +31,6 @@ use super::supervision::Detours;
 use crate::base::Cycle;
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::Packets;
-use crate::base::random::{Purpose, Stream};
 use crate::base::roster::Roster;
 use crate::component::link::FlowControl;
 use crate::netlist::{Design, InterfaceDesign, RecoveryPlan, SendQueuesDesign};
@@ -85,8 +86,7 @@ pub struct Terminals {
     entry_channels: Vec<u64>,
     /// By class, the copy of the network that it takes, or empty if all may take any.
     class_copies: Vec<u32>,
-    /// By terminal, or empty if the routing draws nothing.
-    via_streams: Vec<Stream>,
+    vias: Vias,
     seed: u64,
     first_link: usize,
     first_receiver: usize,
@@ -143,9 +143,7 @@ impl Terminals {
             flow,
             last_class: design.last_class(),
             entry_channels: design.routes.entry_channels(),
-            via_streams: (0..if design.routing.vias() > 1 { count } else { 0 })
-                .map(|terminal| Stream::new(design.run.seed, Purpose::Routes, terminal))
-                .collect(),
+            vias: Vias::new(design),
             seed: design.run.seed,
             first_link: home.outputs.len(),
             first_receiver: home.inputs.len(),

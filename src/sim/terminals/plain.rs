@@ -31,7 +31,7 @@ pub fn flits(design: &Design, flow: FlowControl, sources: &mut Sources) -> Optio
 impl Terminals {
     #[inline(never)]
     pub(super) fn tick_plain(&mut self, flits: u32, Reach { now, packets, routing, links }: Reach) {
-        let Self { sending, senders, sources, journeys, agenda, via_streams, .. } = self;
+        let Self { sending, senders, sources, journeys, agenda, vias, .. } = self;
         let Some(generator) = sources.sole_generator() else { return };
         let setup_cycles = self.design.setup_cycles;
         let set_up = (now + 1).saturating_sub(setup_cycles);
@@ -48,8 +48,7 @@ impl Terminals {
                     let (destination, class) =
                         (message.destination, message.class.min(self.last_class));
                     let journey = journeys.begin(message, (flits.into(), 1), now);
-                    let draw = |stream| routing.draw(source, destination, stream);
-                    let via = via_streams.get_mut(number).map_or(0, draw);
+                    let via = vias.next(routing, number, destination);
                     let header = Header {
                         destination,
                         source,

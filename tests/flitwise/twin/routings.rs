@@ -54,6 +54,27 @@ fn an_adaptive_routing_matches_where_its_escape_is_a_table() {
 
 #[test]
 #[ignore = "needs Verilator"]
+fn an_adaptive_routing_matches_across_the_layers_of_a_table() {
+    verify(
+        BUSY,
+        "network.topology=chordal-ring network.nodes=7 network.chords=2 \
+        network.routing=minimal-adaptive",
+    );
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn subnetworks_match_with_parallel_links_between_them() {
+    verify(
+        BUSY,
+        "subnetwork.die={topology='mesh',dims=[3]} network={topology='custom',\
+        routing='hierarchical',nodes=[{name='a',network='die'},{name='b',network='die'}],\
+        links=[{between=['a.s0','b.s0'],count=2},{between=['a.s2','b.s2']}]}",
+    );
+}
+
+#[test]
+#[ignore = "needs Verilator"]
 fn turn_models_match() {
     let mesh = "network.topology=mesh network.dims=[2,3]";
     let stored = "switch.a.switching=virtual-cut-through switch.a.route_lookup.cycles=1";
