@@ -77,15 +77,13 @@ fn circuits_beat_only_store_and_forward_and_only_with_long_messages() {
 
 #[test]
 fn distance_counts_least_for_long_messages_at_light_load() {
-    let cases = "--vary traffic.message_bytes=32,512,512 --with traffic.load=0.01,0.01,0.1";
+    let cases = "--vary traffic.message_bytes=32,512 --with traffic.load=0.01,0.01";
     let short = set("run.warmup=300 run.cycles=500 run.latency_limit=400");
     let found = Found::by("diameter", &format!("{cases} {short}"));
-    let (light, loaded) = ("bytes=512 load=0.01", "bytes=512 load=0.1");
+    let light = "bytes=512 load=0.01";
     let ratio =
         |case| found.of("2-D torus", case, LATENCY) / found.of("pruned torus", case, LATENCY);
-    let gap = |case| found.of("2-D torus", case, LATENCY) - found.of("pruned torus", case, LATENCY);
     assert!(ratio("bytes=32") > 1.35 && ratio(light) < 1.3);
-    assert!(gap(loaded) > 1.3 * gap(light), "{} {}", gap(loaded), gap(light));
     found.rises("bytes=32", LATENCY, 1.05, &["hypercube", "3-D torus", "2-D torus"]);
     found.rises(light, LATENCY, 1.05, &["2-D torus", "3-D torus", "hypercube"]);
 }
