@@ -296,6 +296,17 @@ impl SwitchDesign {
         stages.map(u32::from).sum()
     }
 
+    /// From the front of its queue until a lone head wins the switch.
+    pub fn head_cycles(&self) -> u32 {
+        let allocator = self.vc_allocator.filter(|_| !self.ranking.speculative);
+        let stages = [
+            if self.routes_on_entry() { 0 } else { self.route_cycles },
+            allocator.map_or(0, |it| it.cycles),
+            self.switch_allocator.cycles - self.grant_cycles(),
+        ];
+        stages.map(u32::from).iter().sum()
+    }
+
     /// From winning the switch until a flit starts across. On a bus or a circuit only the head wins.
     pub fn grant_cycles(&self) -> u8 {
         match self.core() {

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use itertools::iproduct;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -110,9 +111,29 @@ fn the_zero_load_latency_is_that_of_lone_messages_in_every_kind_of_switch() {
         let measured = json(&format!("run {file} {} --trace {trace}", set(changes)));
         let [ideal, measured] =
             [number(&ideal, "zero_load_latency"), number(&measured, "latency.mean")];
-        // A faster clock is met in any phase.
-        let slack = if file.contains("clock-speedup") { 1.0 } else { 1e-6 };
-        assert!((-1e-6..slack).contains(&(ideal - measured)), "{file}: {ideal}, {measured}");
+        // These messages meet a faster clock in only one of its phases.
+        let slack = if file.contains("clock-speedup") { 0.5 } else { 1e-6 };
+        assert!((ideal - measured).abs() < slack, "{file}: {ideal}, {measured}");
+    }
+}
+
+#[test]
+fn the_zero_load_latency_follows_the_phases_of_a_fractional_speedup() {
+    let scratch = Scratch::new();
+    // Every pair, in each of ten phases.
+    let row = |it: u32| format!("{},{},{},48 ", 101 * it, it / 10 / 6, it / 10 % 6);
+    let trace = scratch.trace(&(0..360).map(row).collect::<String>());
+    let routers = ["vc_allocator.cycles=1", "vc_allocator.cycles=0"];
+    // The first has a closed form, and the second is traced.
+    let routings = ["dimension-order", "shortest-path"];
+    for (speedup, router, routing) in iproduct!([1.2, 1.5, 2.5], routers, routings) {
+        let keys = format!(
+            "network.dims=[3,2] network.routing={routing} traffic.message_flits=3 switch.router.{router} \
+             switch.router.output_buffer.depth=4 switch.router.crossbar.clock_speedup={speedup}"
+        );
+        let measured = json(&format!("run {MESH} {} --trace {trace}", set(&keys)));
+        let ideal = number(&inspect(MESH, &keys), "zero_load_latency");
+        assert!((ideal - number(&measured, "latency.mean")).abs() < 1e-6, "{keys}: {ideal}");
     }
 }
 

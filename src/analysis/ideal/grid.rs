@@ -1,6 +1,7 @@
 //! Uniform traffic in dimension order, on a mesh or torus whose switches and links are all alike.
 
 use super::bottleneck::Busiest;
+use super::phases::{Crossing, Train};
 use super::streams;
 use super::timing::{Leg, Timing, link_pace};
 use crate::netlist::Design;
@@ -28,6 +29,34 @@ fn row(grid: &Grid, dimension: usize) -> Row {
     let odd_one =
         if size % 4 == 2 && beyond % 2 == 1 { 1.0 / (k * f64::from(beyond)) } else { 0.0 };
     Row { mean_hops: across, busiest: ((across + odd_one) / 2.0, 1) }
+}
+
+/// For each number of hops, the share of all pairs of switches that are so far apart.
+fn distances(grid: &Grid) -> Vec<f64> {
+    let mut shares = vec![1.0];
+    for (dimension, size) in grid.dims.iter().map(|&it| it as usize).enumerate() {
+        let mut longer = vec![0.0; shares.len() + size - 1];
+        for offset in 0..size {
+            let hops = if grid.wraps(dimension) { offset.min(size - offset) } else { offset };
+            let pairs = if offset == 0 { size } else { 2 * (size - offset) };
+            for (before, share) in shares.iter().enumerate() {
+                longer[before + hops] += share * pairs as f64 / (size * size) as f64;
+            }
+        }
+        shares = longer;
+    }
+    shares
+}
+
+/// The mean path of a `train` that has entered its first switch. `crowding` is the pairs of
+/// terminals over those that talk.
+fn phased_path(grid: &Grid, mut train: Train, [hop, exit]: [Crossing; 2], crowding: f64) -> Leg {
+    let mut cycles = (1.0 - crowding) * train.clone().pass(exit).as_leg().cycles;
+    for share in distances(grid) {
+        cycles += crowding * share * train.clone().pass(exit).as_leg().cycles;
+        train = train.pass(hop);
+    }
+    Leg { cycles, pace: 1.0 }
 }
 
 pub fn closed_form(design: &Design) -> Option<Ideal> {
@@ -59,6 +88,10 @@ pub fn closed_form(design: &Design) -> Option<Ideal> {
         if flits * senders * crowding > busiest.0 {
             busiest = (flits * senders * crowding, link);
         }
+    }
+    if let Some(train) = timing.train() {
+        let last = [graph.hops().next()?, exit].map(|link| timing.crossing(link));
+        path = phased_path(grid, train.pass(timing.crossing(entry)), last, crowding);
     }
     let bottleneck = Busiest::Link(busiest.1).named(graph, 0);
     Some(super::figures(timing.latency(path), 1.0 / busiest.0, Some(bottleneck)))

@@ -3,10 +3,14 @@
 mod bottleneck;
 mod demand;
 mod grid;
+mod phases;
 mod streams;
 #[cfg(test)]
 mod tests;
 mod timing;
+
+use std::collections::HashMap;
+use std::iter::successors;
 
 use itertools::Itertools;
 
@@ -119,6 +123,7 @@ fn follow(
     let timing = Timing::new(design, stream.flits);
     let legs = timing.legs();
     budget.spend(STEPS_PER_LINK * legs.len());
+    let (train, mut phased) = (timing.train(), HashMap::new());
     for destination in 0..design.terminals() {
         let header = Header { destination, class: stream.class, ..Header::default() };
         for (header, shares) in by_via(&*design.routing, header, demand.senders(destination)) {
@@ -128,8 +133,17 @@ fn follow(
                 starts.into_iter().zip(shares.iter().map(|it| it.1 * stream.load)).collect_vec();
             let onward = timing::onward(&tracer.routes, first, &legs);
             for &(start, flits) in &flits {
+                let mut path = onward[start - first];
+                if let Some(train) = &train {
+                    let steps = successors(Some(start), |&it| tracer.routes.nexts(it).next());
+                    let crossings = steps.map(|it| timing.crossing(tracer.routes.link(it)));
+                    path = *phased.entry(crossings.collect_vec()).or_insert_with_key(|crossings| {
+                        budget.spend(train.steps() * crossings.len());
+                        crossings.iter().fold(train.clone(), |train, &it| train.pass(it)).as_leg()
+                    });
+                }
                 latency.messages += flits / stream.flits;
-                latency.cycles += flits / stream.flits * timing.latency(onward[start - first]);
+                latency.cycles += flits / stream.flits * timing.latency(path);
             }
             flows.add(&mut tracer.routes, first, flits);
             if tracer.routes.is_full() {

@@ -1,5 +1,6 @@
 //! A lone message's latency, by the rules of `docs/switches.md`, link by link.
 
+use super::phases::{Crossing, Train};
 use crate::analysis::routes::Routes;
 use crate::netlist::Design;
 use crate::switch::design::{Core, Speedup, SwitchDesign, Switching};
@@ -59,6 +60,24 @@ impl<'a> Timing<'a> {
         }
     }
 
+    /// The same leg, for a message that is followed through the phases of the clocks.
+    pub fn crossing(&self, link: LinkId) -> Crossing {
+        let Leg { cycles, pace } = self.leg(link);
+        let (cycles, pace) = (cycles as u32, pace as u32);
+        let End::Switch(switch, _) = self.design.graph.links()[link].from else {
+            return Crossing { ticks: [0, 0], clock: Speedup::CYCLES, cycles, pace };
+        };
+        let sender = self.design.switch_design(switch);
+        let (ticks, clock) = (switch_ticks(sender), sender.speedup.ticks);
+        Crossing { ticks, clock, cycles: cycles - head_cycles(sender), pace }
+    }
+
+    /// A message that has not left its terminal. There is none if every clock ticks equally often
+    /// in each cycle, as then the legs tell all.
+    pub fn train(&self) -> Option<Train> {
+        Train::new(self.design.switch_designs.iter().map(|it| it.speedup.ticks), self.flits)
+    }
+
     pub fn legs(&self) -> Vec<Leg> {
         (0..self.design.graph.links().len()).map(|link| self.leg(link)).collect()
     }
@@ -82,16 +101,16 @@ pub fn link_pace(design: &Design, link: Link) -> f64 {
     .max(design.beats(link).into())
 }
 
-/// What a switch adds for a head beyond the stages that count with its links.
+/// The ticks of its own clock that a switch adds beyond the stages that count with its links: for
+/// a head, and for a later flit.
+fn switch_ticks(design: &SwitchDesign) -> [u32; 2] {
+    let crossing = design.output_buffer.map_or(0, |_| design.crossing_cycles());
+    [design.head_cycles() + crossing, crossing]
+}
+
+/// The cycles that a head's ticks take in the worst phase of its switch's clock.
 fn head_cycles(design: &SwitchDesign) -> u32 {
-    let allocator = design.vc_allocator.filter(|_| !design.ranking.speculative);
-    let stages = [
-        if design.routes_on_entry() { 0 } else { design.route_cycles.into() },
-        allocator.map_or(0, |it| it.cycles.into()),
-        u32::from(design.switch_allocator.cycles - design.grant_cycles()),
-        design.output_buffer.map_or(0, |_| design.crossing_cycles()),
-    ];
-    (stages.iter().sum::<u32>() * Speedup::CYCLES).div_ceil(design.speedup.ticks)
+    (switch_ticks(design)[0] * Speedup::CYCLES).div_ceil(design.speedup.ticks)
 }
 
 /// For each step from `first` on, the rest of its path through an empty network.
