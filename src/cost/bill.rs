@@ -11,6 +11,7 @@ use super::sheet::{Sheet, place_of};
 use super::stages::{Stage, slowest};
 use super::survey::{Instance, Reach, Survey};
 use super::tally::{Figure, Tally};
+use super::undescribed::{self, has_controller, has_ejection_buffer};
 use crate::base::SwitchId;
 use crate::netlist::Design;
 use crate::sim::at_rest::{describe_switch, describe_terminal};
@@ -64,6 +65,8 @@ pub struct Clock {
     pub ghz: Figure,
     pub stated: bool,
     pub estimated_ghz: Figure,
+    /// Whether the stated clock is faster than the estimate.
+    pub beyond_estimate: bool,
     /// The switch and the stage that set the estimate.
     pub switch: String,
     pub stage: String,
@@ -154,22 +157,35 @@ impl<'a> Bill<'a> {
         };
         let switches = Alike::sort(
             graph.switches(),
-            |it| (design.placements[it as usize], design.site(it), reaches(design, it)),
+            |it| {
+                let placed = (design.placements[it as usize], has_controller(design, it));
+                (placed, design.site(it), reaches(design, it))
+            },
             |it| {
                 let (links, speedup) = (reaches(design, it), design.switch_design(it).speedup);
                 Sheet::new(&context, weights, &links, speedup, |reader| {
                     describe_switch(design, it, reader)
                 })
+                .with(
+                    &context,
+                    weights,
+                    undescribed::of_switch(&context, design, it),
+                )
             },
         );
         let terminals = Alike::sort(
             graph.terminals(),
-            |it| design.terminal_site(it),
+            |it| (design.terminal_site(it), has_ejection_buffer(design, it)),
             |it| {
                 let links = [Reach::Terminal];
                 Sheet::new(&context, weights, &links, Speedup::NONE, |reader| {
                     describe_terminal(design, it, reader)
                 })
+                .with(
+                    &context,
+                    weights,
+                    undescribed::of_terminal(&context, design, it),
+                )
             },
         );
         Self { design, context, switches, terminals }
@@ -189,6 +205,13 @@ impl<'a> Bill<'a> {
         sum
     }
 
+    /// All the hardware: the total and the terminals' interfaces. Its wires are the hops'.
+    pub fn with_terminals(&self) -> Tally {
+        let mut sum = self.total();
+        sum.add(&self.terminals.sum(|sheet| &sheet.total), 1.0);
+        sum
+    }
+
     /// One switch, with the hops that it drives.
     pub fn switch(&self, switch: SwitchId) -> &Tally {
         &self.switches.sheet(switch).total
@@ -201,6 +224,9 @@ impl<'a> Bill<'a> {
         let mut survey = Survey::new(&self.context, &self.design.cost.weights, &links, note);
         describe_switch(self.design, switch, &mut survey);
         drop(survey);
+        let parts = undescribed::of_switch(&self.context, self.design, switch);
+        let rest = Sheet::default().with(&self.context, &self.design.cost.weights, parts);
+        lines.extend(rest.components.into_iter().map(|it| Line { name: it.name, tally: it.tally }));
         lines.retain(|line| line.tally != Tally::default());
         lines
     }
@@ -237,6 +263,7 @@ impl<'a> Bill<'a> {
             ghz: Figure(stated.unwrap_or(estimated)),
             stated: stated.is_some(),
             estimated_ghz: Figure(estimated),
+            beyond_estimate: stated.is_some_and(|ghz| ghz > Figure(estimated).tidy()),
             switch: self.design.graph.switch_name(switch),
             stage: stage.name.clone(),
         }

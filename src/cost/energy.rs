@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::bill::{Bill, link_mm};
+use super::logic::FLIP_FLOP;
 use super::sheet::{Component, Sheet, place_of};
-use super::tally::Figure;
-use crate::base::SwitchId;
+use super::tally::{Figure, Tally};
 use crate::netlist::cost::Measure;
 use crate::sim::Results;
 use crate::sim::results::Carried;
@@ -13,6 +13,9 @@ use crate::topology::{End, LinkId};
 
 /// The component that a hop's wires are billed to.
 const LINK: &str = "link";
+/// The component that carries the flits that skip their buffers, and the group of those buffers.
+const BYPASS: &str = "bypass";
+const INPUTS: &str = "in";
 
 /// What a run's measured window took.
 #[derive(Debug, Clone, Serialize)]
@@ -46,6 +49,14 @@ struct Spent {
 struct Window {
     cycles: f64,
     ns: f64,
+}
+
+/// The flits that bypassed one switch's input buffers.
+#[derive(Debug, Clone, Copy, Default)]
+struct Bypassed {
+    flits: f64,
+    /// Each passes a pipeline register in each of these, in place of waiting in a slot.
+    cycles: f64,
 }
 
 /// What each component has spent.
@@ -93,12 +104,22 @@ impl Bill<'_> {
         let (mut switches, mut terminals) = (Account::default(), Account::default());
         for switch in 0..graph.switches() {
             let traffic = graph.outputs(switch).map(|link| (link, carried[link]));
-            self.charge(&mut switches, self.switches.sheet(switch), traffic, window);
+            let bypassed = Bypassed {
+                flits: graph.inputs(switch).map(|link| carried[link].bypassed as f64).sum(),
+                cycles: self.design.switch_design(switch).head_cycles().into(),
+            };
+            self.charge(&mut switches, self.switches.sheet(switch), traffic, bypassed, window);
         }
         for terminal in 0..graph.terminals() {
             let link = graph.leaving(End::Terminal(terminal));
             let traffic = std::iter::once((link, carried[link]));
-            self.charge(&mut terminals, self.terminals.sheet(terminal), traffic, window);
+            self.charge(
+                &mut terminals,
+                self.terminals.sheet(terminal),
+                traffic,
+                Bypassed::default(),
+                window,
+            );
         }
         let total = switches.total().draw("total", window);
         let bits = 8.0 * results.throughput.accepted_bytes * self.context.terminals * cycles;
@@ -110,23 +131,36 @@ impl Bill<'_> {
         }
     }
 
-    /// The power of one switch and its hops when every output sends a one-flit packet in every
-    /// cycle of a clock.
-    pub fn peak_watts(&self, switch: SwitchId, ghz: f64) -> f64 {
-        self.peak_watts_of(self.switches.sheet(switch), switch, ghz)
+    /// The power of all switches and hops at a clock, when every output sends a one-flit packet in
+    /// every cycle.
+    pub fn peak_watts(&self, ghz: f64) -> f64 {
+        let graph = &self.design.graph;
+        let watts = |it| self.peak_watts_of(self.switches.sheet(it), graph.outputs(it), ghz);
+        (0..graph.switches()).map(watts).sum()
     }
 
-    /// The same for the whole network, at its clock.
-    pub fn total_peak_watts(&self) -> f64 {
-        let ghz = self.clock().ghz.0;
-        (0..self.design.graph.switches()).map(|switch| self.peak_watts(switch, ghz)).sum()
+    /// The same with the terminals' interfaces.
+    pub fn peak_watts_with_terminals(&self, ghz: f64) -> f64 {
+        let graph = &self.design.graph;
+        let link = |terminal| std::iter::once(graph.leaving(End::Terminal(terminal)));
+        let watts = |it| self.peak_watts_of(self.terminals.sheet(it), link(it), ghz);
+        self.peak_watts(ghz) + (0..graph.terminals()).map(watts).sum::<f64>()
     }
 
-    pub(super) fn peak_watts_of(&self, sheet: &Sheet, switch: SwitchId, ghz: f64) -> f64 {
+    /// The part of any power that no clock changes.
+    pub fn leakage_watts(&self, of: &Tally) -> f64 {
+        of[Measure::Gates] * self.context.technology.gate_leakage_nw / 1e9
+    }
+
+    pub(super) fn peak_watts_of(
+        &self,
+        sheet: &Sheet,
+        outputs: impl Iterator<Item = LinkId>,
+        ghz: f64,
+    ) -> f64 {
         let (mut account, window) = (Account::default(), Window { cycles: 1.0, ns: 1.0 / ghz });
-        let busy = |link| (link, Carried { flits: 1, packets: 1 });
-        let traffic = self.design.graph.outputs(switch).map(busy);
-        self.charge(&mut account, sheet, traffic, window);
+        let busy = |link| (link, Carried { flits: 1, packets: 1, bypassed: 0 });
+        self.charge(&mut account, sheet, outputs.map(busy), Bypassed::default(), window);
         account.total().draw("", window).watts.0
     }
 
@@ -136,6 +170,7 @@ impl Bill<'_> {
         account: &mut Account<'a>,
         sheet: &'a Sheet,
         traffic: impl Iterator<Item = (LinkId, Carried)>,
+        bypassed: Bypassed,
         window: Window,
     ) {
         let (mut flits, mut packets, mut wire_mm) = (0.0, 0.0, 0.0);
@@ -145,13 +180,24 @@ impl Bill<'_> {
             wire_mm += carried.flits as f64 * wires * link_mm(self.design, link);
         }
         let technology = &self.context.technology;
-        for Component { name, tally, clocked_bits, flit_fj, packet_fj, .. } in &sheet.components {
-            let wires_fj = if name == LINK { self.context.switching_fj(0.0, wire_mm) } else { 0.0 };
+        let register = FLIP_FLOP * f64::from(self.context.format.stored());
+        for Component { name, group, tally, clocked_bits, flit_fj, packet_fj, .. } in
+            &sheet.components
+        {
+            let is_input_buffer = group == INPUTS && tally[Measure::BufferSlots] > 0.0;
+            let flits = if is_input_buffer { f64::max(0.0, flits - bypassed.flits) } else { flits };
+            let further_fj = match name.as_str() {
+                LINK => self.context.switching_fj(0.0, wire_mm),
+                BYPASS => {
+                    self.context.switching_fj(bypassed.flits * bypassed.cycles * register, 0.0)
+                }
+                _ => 0.0,
+            };
             let spent = Spent {
-                switching: flits * flit_fj + packets * packet_fj + wires_fj,
+                switching: flits * flit_fj + packets * packet_fj + further_fj,
                 clock: clocked_bits * technology.clock_fj * window.cycles,
-                // A nanowatt for a nanosecond is a thousandth of a femtojoule.
-                leakage: tally[Measure::Gates] * technology.gate_leakage_nw * window.ns / 1e3,
+                // A watt for a nanosecond is a million femtojoules.
+                leakage: self.leakage_watts(tally) * window.ns * 1e6,
             };
             account.charge(name, spent);
         }

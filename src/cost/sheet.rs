@@ -4,6 +4,7 @@ use super::cells::{Context, Event};
 use super::stages::{Path, Stage};
 use super::survey::{Instance, Reach, Survey};
 use super::tally::Tally;
+use super::undescribed::Part;
 use crate::component::describe::Reader;
 use crate::netlist::cost::Measure;
 use crate::switch::design::Speedup;
@@ -27,7 +28,8 @@ pub struct Component {
     pub name: String,
     pub tally: Tally,
     stem: String,
-    group: String,
+    /// The outermost group that its instances are in, if any.
+    pub group: String,
     /// Its flip-flops, each for as many edges as it has in a cycle of the links.
     pub clocked_bits: f64,
     /// What the deepest of them adds to the credit loop.
@@ -90,6 +92,25 @@ impl Sheet {
         path.speed_up(ticks);
         sheet.speed_up(ticks);
         Self { stages: path.stages(&context.technology), ..sheet }
+    }
+
+    /// Adds parts that the description leaves out. None is on a flit's path.
+    pub fn with(mut self, context: &Context, weights: &[(Measure, f64)], parts: Vec<Part>) -> Self {
+        for Part { name, price } in parts {
+            let (clocked_bits, event_fj) = (price.hidden_bits, price.event_fj.unwrap_or(0.0));
+            let mut tally = price.tally(clocked_bits, &context.technology);
+            tally.weigh(weights);
+            self.total.add(&tally, 1.0);
+            let (flit_fj, packet_fj) = match price.event {
+                Some(Event::Packet) => (0.0, event_fj),
+                Some(Event::Flit) | None => (event_fj, 0.0),
+            };
+            let name = name.into();
+            let part =
+                Component { name, tally, clocked_bits, flit_fj, packet_fj, ..Component::default() };
+            self.components.push(part);
+        }
+        self
     }
 
     /// A faster clock drives all between the first buffers and the last.

@@ -120,13 +120,8 @@ impl<'a, F: FnMut(Instance)> Survey<'a, F> {
     }
 
     fn tally(&self, open: &Open, price: &Price) -> Tally {
-        let mut tally = price.counts;
-        let gates = (price.area + open.register_bits * FLIP_FLOP).round();
-        for measure in price.billed_as.into_iter().chain([Measure::Gates]) {
-            tally[measure] = gates;
-        }
-        tally[Measure::AreaMm2] = gates * self.context.technology.gate_um2 / 1e6;
-        tally[Measure::StorageBits] += open.register_bits + open.memory_bits;
+        let mut tally = price.tally(open.register_bits, &self.context.technology);
+        tally[Measure::StorageBits] += open.memory_bits;
         if open.component.is_none() {
             tally[Measure::Pins] = open.port_bits;
         }

@@ -99,7 +99,7 @@ impl<'a> Statement<'a> {
         Ok(Self {
             total: bill.total(),
             terminals: bill.terminals(),
-            peak_watts: Figure(bill.total_peak_watts()),
+            peak_watts: Figure(bill.peak_watts(clock.ghz.0)),
             clock,
             packages,
             components: bill.components(),
@@ -157,7 +157,7 @@ impl Display for Statement<'_> {
 impl Display for Clock {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         if self.stated {
-            let doubt = if self.ghz.0 > self.estimated_ghz.0 { "but only" } else { "and" };
+            let doubt = if self.beyond_estimate { "but only" } else { "and" };
             write!(out, "{} GHz as stated, {doubt} ", self.ghz)?;
         }
         let estimate = significant(self.estimated_ghz);

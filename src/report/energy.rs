@@ -1,4 +1,4 @@
-//! A run's results with the energy that it took.
+//! A run's results with the bill's clock, and the energy that it took.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -10,21 +10,25 @@ use crate::cost::{Bill, Clock, Energy};
 use crate::netlist::Design;
 use crate::sim::Results;
 
-/// What `flitwise run --energy` prints.
+/// What `flitwise run` prints with `--energy` or a stated clock.
 #[derive(Debug, Serialize)]
 pub struct WithEnergy {
     #[serde(flatten)]
     results: Results,
     clock: Clock,
-    energy: Energy,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    energy: Option<Energy>,
 }
 
 impl WithEnergy {
-    /// There is none unless the run counted its activity.
+    /// There is none unless the design has a bill, and a clock is stated or the run counted its
+    /// activity.
     pub fn new(design: &Design, results: &Results) -> Option<Self> {
-        let carried = results.activity.as_ref()?;
-        let bill = Bill::new(design);
-        let (clock, energy) = (bill.clock(), bill.energy(results, carried));
+        let is_wanted = results.activity.is_some() || design.cost.clock_ghz.is_some();
+        let bill =
+            (is_wanted && design.refuse_unbounded("bill").is_ok()).then(|| Bill::new(design))?;
+        let energy = results.activity.as_ref().map(|carried| bill.energy(results, carried));
+        let clock = bill.clock();
         let results = results.clone().at_clock(clock.ghz.0, design.terminals());
         Some(Self { results, clock, energy })
     }
@@ -34,9 +38,11 @@ impl Display for WithEnergy {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         write!(out, "{}", self.results)?;
         section(out, "clock", [self.clock.to_string()])?;
-        let per_bit = self.energy.pj_per_bit.map(significant);
+        let Some(Energy { components, total, terminals, pj_per_bit }) = &self.energy else {
+            return Ok(());
+        };
+        let per_bit = pj_per_bit.map(significant);
         section(out, "energy", per_bit.map(|pj| format!("{pj} pJ for each bit delivered")))?;
-        let Energy { components, total, terminals, .. } = &self.energy;
         let rows = components.iter().chain([total, terminals]).map(|it| {
             let figures = [it.switching_nj, it.clock_nj, it.leakage_nj, it.nj, it.watts];
             [it.name.clone()].into_iter().chain(figures.map(significant)).collect()

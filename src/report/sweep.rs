@@ -4,15 +4,41 @@ use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
 
-use super::numbers::with_interval;
+use super::numbers::{number, with_interval};
 use super::table::table_of;
+use super::words::beyond_estimate;
 use crate::netlist::shown;
 use crate::study::summary::{Line, Summary};
 
 /// Longer tables are for the files.
 const MAX_LINES: usize = 100;
 
+/// The figures that grow with the clock.
+const POWERS: [&str; 4] = [
+    "energy.total.watts",
+    "energy.terminals.watts",
+    "bill.peak_watts",
+    "bill.with_terminals.peak_watts",
+];
+
 impl Summary<'_> {
+    fn power_clocks(&self) -> Option<String> {
+        let clocks = self.cases.iter().filter_map(|it| it.clock_ghz);
+        let (least, most) = clocks.minmax().into_option()?;
+        (least < most && self.metrics.iter().any(|it| POWERS.contains(it))).then(|| {
+            let [least, most] = [least, most].map(number);
+            format!("power is at each case's own clock, {least} to {most} GHz; set cost.clock_ghz for one")
+        })
+    }
+
+    /// A clause on the cases whose stated clock is faster than their estimate.
+    pub fn clock_beyond_estimate(&self) -> Option<String> {
+        let clocks = self.cases.iter().filter_map(|it| it.clock_beyond_estimate).collect_vec();
+        let worst = clocks.iter().max_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])))?;
+        let (count, all, worst) = (clocks.len(), self.cases.len(), beyond_estimate(*worst));
+        Some(format!("in {count} of {all} cases the clock is too fast; at worst, {worst}"))
+    }
+
     /// A header, and the first cases.
     pub fn rows(&self, most: usize) -> Vec<Vec<String>> {
         let first = &self.cases[0];
@@ -43,6 +69,8 @@ impl Display for Summary<'_> {
         if self.cases.iter().any(|line| line.confident == Some(false)) {
             writeln!(out, "* the confidence was not reached")?;
         }
+        let notes = [self.power_clocks(), self.clock_beyond_estimate()];
+        notes.iter().flatten().try_for_each(|it| writeln!(out, "{it}"))?;
         let counts = self.verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}"));
         writeln!(out, "points: {}", counts.format(", "))
     }

@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
+use super::numbers::number;
+
 /// "a, b and c". A long list is cut short.
 pub fn listed(names: impl Iterator<Item = impl Display>) -> Option<String> {
     const MOST: usize = 8;
@@ -38,6 +40,12 @@ pub fn percent(share: f64) -> String {
 /// What must follow the praise of a design that drops messages for good.
 pub fn but_loses(share: f64) -> String {
     if share > 0.0 { format!(", but loses {} of its messages", percent(share)) } else { "".into() }
+}
+
+/// What must be said of a stated clock that is faster than the bill's estimate.
+pub fn beyond_estimate(clocks: [f64; 2]) -> String {
+    let [stated, estimated] = clocks.map(number);
+    format!("the stated clock of {stated} GHz is beyond the estimate of {estimated} GHz")
 }
 
 /// One figure over another, as in "12% above".

@@ -113,10 +113,12 @@ pub struct Nanoseconds {
     pub max: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Carried {
     pub flits: u64,
     pub packets: u64,
+    /// The flits that bypassed the buffer at the link's far end.
+    pub bypassed: u64,
 }
 
 /// How a run went.

@@ -9,7 +9,7 @@ pub mod compare;
 pub mod plan;
 pub mod point;
 pub mod row;
-mod saturation;
+pub mod saturation;
 pub mod slurm;
 mod store;
 pub mod summary;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::base::error::Error;
-use crate::cost::{Bill, Figure};
+use crate::cost::{Bill, Figure, Line, Tally};
 use crate::netlist::Design;
 use crate::sim::{Results, results};
 
@@ -80,6 +80,12 @@ impl Row {
         self.get(key)?.as_f64()
     }
 
+    /// The stated clock and the estimate, if the stated one is the faster.
+    pub fn clock_beyond_estimate(&self) -> Option<[f64; 2]> {
+        self.get("clock.beyond_estimate")?.as_bool().filter(|&it| it)?;
+        Some([self.number("clock.ghz")?, self.number("clock.estimated_ghz")?])
+    }
+
     /// The share of its messages that were dropped for good.
     pub fn lost(&self) -> f64 {
         let count = |key| self.number(key).unwrap_or(0.0);
@@ -87,15 +93,23 @@ impl Row {
     }
 }
 
-/// The totals of `flitwise cost`, with its `components`, `package` and `peak_watts`, and the number
-/// of limits that are not met.
+/// The totals of `flitwise cost`, with its `components`, `terminals`, `package` and `peak_watts`, and the number
+/// of limits that are not met. `with_terminals` has the totals again, with the terminals' interfaces.
 fn statement(bill: &Bill) -> Value {
-    let packages = bill.packages();
-    let mut statement = json!(bill.total());
-    statement["peak_watts"] = json!(Figure(bill.total_peak_watts()));
+    let (packages, ghz) = (bill.packages(), bill.clock().ghz.0);
+    let totals = |tally: Tally, peak_watts| {
+        let mut totals = json!(tally);
+        totals["peak_watts"] = json!(Figure(peak_watts));
+        totals["leakage_watts"] = json!(Figure(bill.leakage_watts(&tally)));
+        totals
+    };
+    let mut statement = totals(bill.total(), bill.peak_watts(ghz));
+    statement["with_terminals"] =
+        totals(bill.with_terminals(), bill.peak_watts_with_terminals(ghz));
     statement["over_limit"] = json!(packages.over_limit.len());
     statement["package"] = json!(packages)["package"].take();
     statement["components"] = json!(bill.components());
+    statement["terminals"] = json!(Line { name: "terminals".into(), tally: bill.terminals() });
     statement
 }
 

@@ -39,6 +39,12 @@ pub struct Line<'a> {
     /// Whether the confidence was reached, if one is asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confident: Option<bool>,
+    /// The stated clock and the estimate, if the stated one is the faster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock_beyond_estimate: Option<[f64; 2]>,
+    /// The clock of its figures of power.
+    #[serde(skip)]
+    pub clock_ghz: Option<f64>,
 }
 
 fn by_name<S: Serializer>(
@@ -66,6 +72,8 @@ impl<'a> Summary<'a> {
         let line = |Finished { case, rows }: &'a Finished| Line {
             parameters: &case.parameters,
             seeds: rows.len(),
+            clock_ghz: rows[0].number("clock.ghz"),
+            clock_beyond_estimate: rows[0].clock_beyond_estimate(),
             verdict: Verdict::worst(rows),
             estimates: metrics.iter().filter_map(|&it| Some((it, estimate(rows, it)?))).collect(),
             confident: plan.confidence.map(|within| {

@@ -11,7 +11,7 @@ use crate::cost::Tally;
 use crate::netlist::shown;
 
 /// The columns that every table has.
-const PERFORMANCE: [&str; 28] = [
+const PERFORMANCE: [&str; 31] = [
     "terminals",
     "link_width",
     "throughput.offered",
@@ -38,7 +38,10 @@ const PERFORMANCE: [&str; 28] = [
     "real_time.clock_ghz",
     "real_time.latency_ns.mean",
     "real_time.accepted_gbps",
+    "clock.estimated_ghz",
+    "clock.beyond_estimate",
     "energy.total.watts",
+    "energy.terminals.watts",
     "energy.pj_per_bit",
 ];
 
@@ -118,6 +121,8 @@ fn figure_columns<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> Vec<String
     columns.extend(OCCASIONAL.into_iter().flat_map(present));
     columns.extend(Tally::default().figures().map(|(name, _)| format!("bill.{name}")));
     columns.extend(["bill.peak_watts", "bill.over_limit"].map(String::from));
+    let whole = ["area_mm2", "buffer_bits", "peak_watts", "weighted"];
+    columns.extend(whole.map(|name| format!("bill.with_terminals.{name}")));
     columns.extend(present("bill.package"));
     columns
 }

@@ -60,6 +60,11 @@ pub trait Machine: Debug + Send + Sync + dyn_clone::DynClone {
         self.inputs().queued(input, channel)
     }
 
+    /// The flits from an input that have bypassed its buffer since reset.
+    fn bypassed(&self, _input: Port) -> u64 {
+        0
+    }
+
     /// The last edge of a link's backward wires, at the start of cycle `now`.
     fn receive_credit(&mut self, _output: Port, _channel: Channel, _now: Cycle) {}
 

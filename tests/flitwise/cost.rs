@@ -1,5 +1,6 @@
 //! The bill, held to counts and formulas worked by hand.
 
+use itertools::iproduct;
 use serde_json::Value;
 
 use crate::support::*;
@@ -75,8 +76,9 @@ fn one_way_and_long_links_and_skid_registers_are_counted() {
 
 #[test]
 fn every_view_adds_up_to_the_total() {
-    for by in ["component", "design", "switch", "instance"] {
-        let line = format!("cost hw/clusters.toml --set cost.weights.pins=3 --by {by} --csv");
+    let netlists = ["hw/clusters.toml", "hw/mesh8x8.toml --set routing.central={}"];
+    for (netlist, by) in iproduct!(netlists, ["component", "design", "switch", "instance"]) {
+        let line = format!("cost {netlist} --set cost.weights.pins=3 --by {by} --csv");
         let printed = text(&line);
         let mut reader = csv::Reader::from_reader(printed.as_bytes());
         let rows: Vec<(String, Vec<f64>)> = reader.deserialize().map(Result::unwrap).collect();
@@ -136,7 +138,7 @@ fn cycles_divide_a_stage_but_not_its_loop() {
     assert_eq!(credit_loop(&eight), credit_loop(&one) + 1.0);
     let slowest = eight["clock"]["stage"].as_str().unwrap();
     assert!(slowest.ends_with("loop"), "{slowest}");
-    let period = 14.0 * (stage(&eight, slowest, "gates") + 5.0);
+    let period = 14.5 * (stage(&eight, slowest, "gates") + 5.0);
     assert_near(number(&eight, "clock.ghz"), 1e3 / period, 1e-6);
 }
 
@@ -178,7 +180,7 @@ fn energy_follows_the_flits_and_packets_that_passed() {
     // One flit and ten flits, each over seven hops.
     let (short, long) = (energy("0,0,7,16"), energy("0,0,7,160"));
     let switching = |run: &Value, name| component(&run["energy"], name, "switching_nj");
-    assert_near(switching(&short, "link"), 7.0 * 142.0 * 0.5 * 59e-6, 1e-6);
+    assert_near(switching(&short, "link"), 7.0 * 142.0 * 0.5 * 78.5e-6, 1e-6);
     for name in ["fifo", "switch_allocator", "crossbar", "link"] {
         assert_near(switching(&long, name), 10.0 * switching(&short, name), 1e-6);
     }
@@ -189,7 +191,7 @@ fn energy_follows_the_flits_and_packets_that_passed() {
     let clocked = number(&bill, "total.storage_bits") - number(&bill, "total.buffer_bits");
     let total = |key| number(&long["energy"]["total"], key);
     assert_near(total("clock_nj"), clocked * 3e-6 * ns, 1e-6);
-    assert_near(total("leakage_nj"), number(&bill, "total.gates") * 50e-9 * ns, 1e-6);
+    assert_near(total("leakage_nj"), number(&bill, "total.gates") * 251e-9 * ns, 1e-6);
     assert_near(total("watts"), total("nj") / ns, 1e-6);
     assert_near(number(&long, "energy.pj_per_bit"), 1e3 * total("nj") / 1280.0, 1e-6);
 }
@@ -201,13 +203,48 @@ fn energy_is_of_the_window_alone_and_changes_no_result() {
     let flits = 16.0 * 2000.0 * number(&plain, "throughput.accepted");
     // A flit passes one output: 16 crosspoints, their control and a register, and both its wires.
     let (gates, wire_mm) = (71.0 * 32.0 + 32.0 + 24.0 + 71.0 * 4.0, 71.0 * 32.0 * 71.0 * 0.32e-3);
-    let expected = flits * 0.5 * (gates * 2.5 + wire_mm * 59.0) / 1e6;
+    let expected = flits * 0.5 * (gates * 2.6 + wire_mm * 78.5) / 1e6;
     assert_near(component(&metered["energy"], "crossbar", "switching_nj"), expected, 0.2);
     assert!(number(&metered, "energy.total.watts") < number(&bill(CROSSBAR, ""), "peak_watts"));
     for key in ["energy", "clock", "real_time"] {
         metered.as_object_mut().unwrap().remove(key).unwrap();
     }
     assert_eq!(metered, plain);
+}
+
+#[test]
+fn a_flit_that_bypasses_its_buffer_spends_nothing_there() {
+    let scratch = Scratch::new();
+    let fifos = |bypass: bool, rows| {
+        let buffer = format!("switch.router.input_buffer={{depth=16,cycles=1,bypass={bypass}}}");
+        let run =
+            json(&format!("run {MESH} --energy --set {buffer} --trace {}", scratch.trace(rows)));
+        component(&run["energy"], "fifo", "switching_nj")
+    };
+    assert_eq!(fifos(true, "0,0,7,64"), 0.0);
+    // Two packets pass two switches each, and meet in the second. One of them waits there.
+    let rivals = "0,0,1,64 0,2,1,64";
+    assert_near(fifos(true, rivals), fifos(false, rivals) / 4.0, 1e-6);
+}
+
+#[test]
+fn recovery_a_controller_and_ejection_buffers_are_billed() {
+    let more = |keys: &str, key| number(&bill(MESH, keys), key) - number(&bill(MESH, ""), key);
+    // A timer of 7 bits for each of the 4 virtual channels of 288 ports.
+    let recovering = bill(MESH, "routing.recovery={period=64}");
+    assert_eq!(component(&recovering, "deadlock_timers", "storage_bits"), 288.0 * 4.0 * 7.0);
+    assert_eq!(more("routing.recovery={}", "terminals.buffer_slots"), 64.0 * 16.0);
+
+    let central = |keys: &str| bill(MESH, &format!("routing.central={{{keys}}}"));
+    // 64 requests of 12 bits with 19 bits of pointers, and a mark for each of 352 links.
+    assert_eq!(component(&central(""), "controller", "storage_bits"), 64.0 * 12.0 + 19.0 + 352.0);
+    let settings = 36.0 * 5.0 * 3.0 + 24.0 * 4.0 * 2.0 + 4.0 * 3.0 * 2.0;
+    assert_eq!(component(&central(""), "switch_settings", "storage_bits"), settings);
+    let tables = |keys| component(&central(keys), "controller", "routing_table_bits");
+    assert_eq!(tables("step_cycles=0.25"), 4.0 * tables(""));
+
+    let slow = "interface={accept_cycles=2,credits=5,slow_terminals=[3,9]}";
+    assert_eq!(more(slow, "terminals.buffer_slots"), 2.0 * 4.0 * 5.0);
 }
 
 #[test]
@@ -218,6 +255,20 @@ fn a_technology_file_replaces_the_default_and_keys_beside_it_win() {
     assert_near(number(&with("22nm.toml"), "total.area_mm2"), gates * 0.25e-6, 1e-6);
     let edited = with("22nm.toml cost.technology.gate_um2=2");
     assert_near(number(&edited, "total.area_mm2"), gates * 2e-6, 1e-6);
+}
+
+#[test]
+fn wires_have_fringe_capacitance_and_gates_leak_as_at_340_kelvin() {
+    // Farads of a millimetre, the mean off current at 300 K, and the supply, from DSENT's models.
+    for (file, farads, amperes, volts) in
+        [("45", 156.9e-15, 100e-9, 1.0), ("22", 145.7e-15, 75e-9, 0.8)]
+    {
+        let text = std::fs::read_to_string(format!("hw/tech/{file}nm.toml")).unwrap();
+        let constants: Value = toml::from_str(&text).unwrap();
+        assert_near(number(&constants, "wire_fj_per_mm"), 0.5e15 * farads * volts * volts, 0.2);
+        let warmer = 10f64.powf((340.0 - 300.0) / 100.0);
+        assert_near(number(&constants, "gate_leakage_nw"), 1e9 * amperes * warmer * volts, 0.3);
+    }
 }
 
 #[test]

@@ -131,7 +131,8 @@ const DEPTH: &str = "switch.router.input_buffer.depth";
 fn a_sweep_of_the_load_has_a_curve_for_each_other_value() {
     let (page, plots) = swept(&format!("--vary traffic.load=0.05,0.1,0.95 --vary {DEPTH}=1,0,8"));
     assert_eq!(plots, "area cost latency latency-parts links-1 power throughput");
-    let found = ["Throughput is highest with depth 8: ", "At a load of 0.1, latency is lowest"];
+    let found =
+        ["differ in throughput by no more than noise", "At a load of 0.1, latency is lowest"];
     assert_says(&page, &found);
     assert_says(&page, &["Latency against load", "\ndepth 1\n", "depth=0 is invalid", "plan.toml"]);
 }

@@ -120,6 +120,14 @@ impl Context {
             .on_path(Step::new(2.0 + fan_out(queues), 0))
     }
 
+    /// Each queue is written from the link or from the last stage. A grant that empties a queue
+    /// lets the next flit skip, so the choice follows the grant. A flit works one queue's share.
+    pub(super) fn bypass(&self, queues: f64, width: f64, cycles: f64) -> Price {
+        let area = queues * (width * MUX2 + 2.0 * GATE) + cycles * decoder(queues);
+        let event_fj = Some(self.switching_fj(area / queues, 0.0));
+        Price { check_depth: mux_depth(2.0, width), event_fj, ..Price::of(area) }
+    }
+
     /// It compares its queue's count with the length in the head.
     pub(super) fn gate(&self) -> Price {
         let length = f64::from(self.format.length);
@@ -132,12 +140,4 @@ pub fn read_port(queues: u16, slots: u32, width: u32) -> Price {
     let (queues, width) = (f64::from(queues), f64::from(width));
     let depth = mux_depth(queues * f64::from(slots), width);
     Price::of(width * selector(queues) + decoder(queues)).on_path(Step::new(depth, 0))
-}
-
-/// Each queue is written from the link or from the last stage. A grant that empties a queue lets
-/// the next flit skip, so the choice follows the grant.
-pub fn bypass(queues: u8, width: u32, cycles: u8) -> Price {
-    let (queues, width) = (f64::from(queues), f64::from(width));
-    let area = queues * (width * MUX2 + 2.0 * GATE) + f64::from(cycles) * decoder(queues);
-    Price { check_depth: mux_depth(2.0, width), ..Price::of(area) }
 }

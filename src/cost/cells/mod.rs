@@ -8,9 +8,13 @@ mod computing;
 mod control;
 mod data_path;
 mod schedulers;
+mod supervision;
 
 use smallvec::SmallVec;
 
+pub use supervision::ControllerShape;
+
+use super::logic::FLIP_FLOP;
 use super::stages::Step;
 use super::tally::Tally;
 use crate::base::flit::FlitFormat;
@@ -88,6 +92,18 @@ impl Price {
         Self { area, ..Self::default() }
     }
 
+    /// Its counts and area, with some flip-flops that are in no bank.
+    pub fn tally(&self, register_bits: f64, technology: &Technology) -> Tally {
+        let mut tally = self.counts;
+        let gates = (self.area + register_bits * FLIP_FLOP).round();
+        for measure in self.billed_as.into_iter().chain([Measure::Gates]) {
+            tally[measure] = gates;
+        }
+        tally[Measure::AreaMm2] = gates * technology.gate_um2 / 1e6;
+        tally[Measure::StorageBits] += register_bits;
+        tally
+    }
+
     fn count(mut self, measure: Measure, count: f64) -> Self {
         self.counts[measure] = count;
         self
@@ -125,7 +141,9 @@ impl Context {
             Cell::Fifo(shape) => self.fifo(shape),
             Cell::Store(shape) => self.store(shape),
             Cell::ReadPort { queues, slots, width } => buffers::read_port(queues, slots, width),
-            Cell::Bypass { queues, width, cycles } => buffers::bypass(queues, width, cycles),
+            Cell::Bypass { queues, width, cycles } => {
+                self.bypass(queues.into(), width.into(), cycles.into())
+            }
             Cell::Steering { queues, depth } => self.steering(queues as f64, depth),
             Cell::Gate => self.gate(),
 

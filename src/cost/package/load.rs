@@ -8,6 +8,7 @@ use crate::cost::Bill;
 use crate::cost::bill::reaches;
 use crate::cost::cells::Context;
 use crate::cost::sheet::Sheet;
+use crate::cost::undescribed;
 use crate::netlist::cost::Measure;
 use crate::sim::at_rest::describe_switch_at;
 
@@ -30,7 +31,8 @@ impl Bill<'_> {
             };
             Load {
                 area_mm2: f64::from(slices) * sheet.total[Measure::AreaMm2],
-                watts: f64::from(slices) * self.peak_watts_of(sheet, switch, ghz),
+                watts: f64::from(slices)
+                    * self.peak_watts_of(sheet, self.design.graph.outputs(switch), ghz),
             }
         };
         (0..).zip(slices).map(load).collect()
@@ -48,5 +50,6 @@ impl Bill<'_> {
         Sheet::new(&context, &[], &reaches(self.design, switch), speedup, |reader| {
             describe_switch_at(self.design, switch, &site, reader)
         })
+        .with(&context, &[], undescribed::of_switch(&context, self.design, switch))
     }
 }

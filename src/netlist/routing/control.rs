@@ -81,6 +81,10 @@ impl CentralSpec {
 }
 
 impl CentralPlan {
+    pub fn steps_per_cycle(&self) -> f64 {
+        self.step_cycles.recip()
+    }
+
     pub fn setup_cycles(&self, steps: u64) -> Cycle {
         (steps as f64 * self.step_cycles).ceil() as Cycle + self.load_cycles
     }

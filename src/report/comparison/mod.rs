@@ -2,10 +2,13 @@
 
 pub mod sentences;
 pub mod tables;
+pub mod terms;
 
 use std::fmt::{self, Display, Formatter};
 
 use super::table::table_of;
+use super::words::listed;
+use crate::study::compare::findings::Standing;
 use crate::study::compare::{Comparison, Metric};
 
 impl Display for Comparison {
@@ -15,8 +18,13 @@ impl Display for Comparison {
         let mut filled = tables.iter().filter(|rows| rows.len() > 1);
         filled.try_for_each(|rows| writeln!(out, "\n{}", table_of(rows)))?;
         writeln!(out)?;
-        sentences::terms(self).iter().try_for_each(|it| writeln!(out, "{it}"))
+        terms::terms(self).iter().try_for_each(|it| writeln!(out, "{it}"))
     }
+}
+
+fn names_where(it: &Comparison, is: impl Fn(usize, &Standing) -> bool) -> Option<String> {
+    let designs = it.findings.designs.iter().enumerate().filter(|&(place, it)| is(place, it));
+    listed(designs.map(|(_, it)| it.name.as_str()))
 }
 
 /// A metric's name in a sentence.

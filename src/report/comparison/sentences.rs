@@ -1,19 +1,15 @@
-//! What a comparison concludes, and on what terms.
+//! What a comparison concludes.
 
 use itertools::Itertools;
 
-use super::noun;
+use super::{names_where, noun};
 use crate::report::numbers::number;
-use crate::report::words::{but_loses, lead, listed, percent};
-use crate::study::compare::findings::{Choice, PER_COST, Ranking, Standing, Weight};
+use crate::report::words::{beyond_estimate, but_loses, lead, listed, percent};
+use crate::study::compare::findings::{Choice, PER_COST, Standing, Weight};
 use crate::study::compare::score::Tipping;
-use crate::study::compare::{Comparison, Contender, Metric};
+use crate::study::compare::{Comparison, Metric, Ranking};
 use crate::study::row::Verdict;
-
-fn names_where(it: &Comparison, is: impl Fn(usize, &Standing) -> bool) -> Option<String> {
-    let designs = it.findings.designs.iter().enumerate().filter(|&(place, it)| is(place, it));
-    listed(designs.map(|(_, it)| it.name.as_str()))
-}
+use crate::study::saturation::collapses;
 
 /// The answer first.
 pub fn conclusion(it: &Comparison) -> Vec<String> {
@@ -29,43 +25,94 @@ pub fn conclusion(it: &Comparison) -> Vec<String> {
         Some(load) => format!("At {} {} per terminal", number(load), it.lineup.units.of_rate()),
         None => "Under this traffic".into(),
     };
-    let latency = leader(it, Metric::LATENCY).filter(|_| findings.performance != Metric::LATENCY);
     let mut sentences = vec![format!("{opening}, {answer}.")];
+    sentences.extend(padding(it, findings.performance));
     sentences.extend(faults(it));
+    sentences.extend(clocks(it));
+    sentences.extend(findings.designs.iter().filter_map(|design| collapse(it, design)));
     sentences.extend(losses(it));
-    sentences.extend(latency.map(|clause| format!("{at_load}, {clause}.")));
+    sentences.extend(overloads(it));
+    if findings.performance != Metric::LATENCY {
+        sentences.extend(leader(it, Metric::LATENCY).map(|clause| format!("{at_load}, {clause}.")));
+        sentences.extend(padding(it, Metric::LATENCY));
+    }
     sentences.extend(value_for_cost(it));
     sentences.extend(findings.score.iter().flat_map(|choice| score(it, choice)));
     sentences
 }
 
+/// The best of a ranking with those that it does not clearly lead, and what could explain the
+/// differences. There is none if the best leads all others.
+fn tie(it: &Comparison, ranking: &Ranking) -> Option<(String, &'static str)> {
+    let best = *ranking.order.first()?;
+    let ties = ranking.ties.iter().filter(|pair| pair[0] == best).collect_vec();
+    let cause = match ties.iter().filter(|pair| ranking.within_rounding.contains(pair)).count() {
+        _ if ties.is_empty() => return None,
+        0 => "noise",
+        rounded if rounded == ties.len() => "the budget's rounding",
+        _ => "noise or the budget's rounding",
+    };
+    Some((names_where(it, |place, _| place == best || ties.contains(&&[best, place]))?, cause))
+}
+
 /// Who is best in a metric, and by how much.
 fn leader(it: &Comparison, metric: Metric) -> Option<String> {
-    let designs = &it.findings.designs;
-    let value = |place: usize| Some(designs[place].metrics.get(metric.name)?.mean);
-    let order = (0..designs.len()).filter_map(|place| Some((place, value(place)?)));
-    let order =
-        order.sorted_by(|a, b| metric.merit(b.1).total_cmp(&metric.merit(a.1))).collect_vec();
-    let (&(best, top), noun) = (order.first()?, noun(metric));
-    let (name, unit) = (&designs[best].name, metric.unit(it.lineup.units));
+    let (designs, ranking) = (&it.findings.designs, it.findings.rankings.get(metric.name)?);
+    let value = |place: usize| designs[place].metrics[metric.name].mean;
+    let (&best, noun) = (ranking.order.first()?, noun(metric));
+    let (name, top, unit) = (&designs[best].name, value(best), metric.unit(it.lineup.units));
     let amount = format!("{} {unit}", number(top)).trim_end().to_string();
-    let Some(&(next, second)) = order.get(1) else {
+    let Some(&next) = ranking.order.get(1) else {
         return Some(format!("only {name} has a {noun} to show: {amount}"));
     };
-    let pairs = it.findings.rankings.get(metric.name).and_then(|it| it.within_noise.as_ref());
-    let is_close =
-        |place| pairs.is_some_and(|it| it.contains(&[best, place])) || value(place) == Some(top);
-    let most = if metric.is_throughput() { "highest" } else { "lowest" };
-    if !is_close(next) {
-        let (lead, next) = (lead(top / second), &designs[next].name);
+    let Some((close, cause)) = tie(it, ranking) else {
+        let most = if metric.is_throughput() { "highest" } else { "lowest" };
+        let (lead, next) = (lead(top / value(next)), &designs[next].name);
         let but = but_loses(designs[best].lost);
         return Some(format!("{name} has the {most} {noun}: {amount}, {lead} {next}{but}"));
-    }
-    let close = names_where(it, |place, _| is_close(place))?;
-    Some(match top == second {
+    };
+    Some(match ranking.ties.iter().all(|pair| pair[0] != best || value(pair[1]) == top) {
         true => format!("{close} are equal in {noun}: {amount}"),
-        false => format!("{close} differ in {noun} by no more than noise; the best is {amount}"),
+        false => format!("{close} differ in {noun} by no more than {cause}; the best is {amount}"),
     })
+}
+
+fn padding(it: &Comparison, metric: Metric) -> Option<String> {
+    let ranking = it.findings.rankings.get(metric.name).filter(|it| it.decided_by_padding)?;
+    let [best, next] = [0, 1].map(|rank| &it.findings.designs[ranking.order[rank]]);
+    Some(format!(
+        "Rounding messages up to whole flits decides that: padding fills {} of the flits of {}, \
+         and {} of those of {}.",
+        percent(next.padding),
+        next.name,
+        percent(best.padding),
+        best.name
+    ))
+}
+
+fn clocks(it: &Comparison) -> impl Iterator<Item = String> {
+    it.findings.designs.iter().filter(|it| it.clock_beyond_estimate).filter_map(|it| {
+        Some(format!("In {}, {}.", it.name, beyond_estimate([it.clock_ghz?, it.estimated_ghz?])))
+    })
+}
+
+/// Some networks carry less when they are overloaded than just before.
+fn collapse(it: &Comparison, design: &Standing) -> Option<String> {
+    let sustained = design.metrics.get(Metric::THROUGHPUT.name)?;
+    let overloaded = design.metrics.get(Metric::OVERLOAD_THROUGHPUT.name)?;
+    collapses(*sustained, *overloaded).then(|| {
+        let [from, to] = [sustained.mean, overloaded.mean].map(number);
+        let unit = Metric::THROUGHPUT.unit(it.lineup.units);
+        format!(
+            "Under overload, the throughput of {} falls from {from} to {to} {unit}.",
+            design.name
+        )
+    })
+}
+
+fn overloads(it: &Comparison) -> Option<String> {
+    let names = names_where(it, |_, it| it.verdict == Verdict::Saturated)?;
+    Some(format!("This traffic overloads {names}, whose latency is therefore not compared."))
 }
 
 fn faults(it: &Comparison) -> impl Iterator<Item = String> {
@@ -80,31 +127,31 @@ fn faults(it: &Comparison) -> impl Iterator<Item = String> {
 fn losses(it: &Comparison) -> Option<String> {
     let losers = it.findings.designs.iter().filter(|it| it.lost > 0.0);
     let shares = listed(losers.map(|it| format!("{} in {}", percent(it.lost), it.name)))?;
-    Some(format!("Messages are lost: {shares}. Times count only those that arrive."))
+    let rule = match it.lineup.is_a_job() {
+        true => "A design that loses over 1% more than another has no time to finish",
+        false => "A design does not sustain a load of which it loses over 1%",
+    };
+    Some(format!("Messages are lost: {shares}. {rule}, and latency counts only those that arrive."))
 }
 
 fn value_for_cost(it: &Comparison) -> Option<String> {
-    let Ranking { order, within_noise } = &it.findings.rankings[PER_COST];
-    let [best, next, ..] = order[..] else { return None };
-    let is_close = within_noise.as_ref().is_some_and(|pairs| pairs.contains(&[best, next]));
+    let ranking = &it.findings.rankings[PER_COST];
+    let [best, next, ..] = ranking.order[..] else { return None };
     let [best, next] = [best, next].map(|place| &it.findings.designs[place]);
-    let lead = match is_close {
-        true => format!("is within the noise of {}", next.name),
-        false => format!(
-            "performs {} {}",
-            lead(best.performance_per_cost? / next.performance_per_cost?),
-            next.name
-        ),
-    };
     let (cost, front) = (noun(it.findings.cost), names_where(it, |_, it| it.pareto)?);
-    let but = but_loses(best.lost);
-    Some(format!("For its {cost}, {} {lead}{but}. The Pareto front holds {front}.", best.name))
+    let value = match tie(it, ranking) {
+        Some((close, cause)) => format!("For their {cost}, {close} differ by no more than {cause}"),
+        None => {
+            let lead = lead(best.performance_per_cost? / next.performance_per_cost?);
+            let but = but_loses(best.lost);
+            format!("For its {cost}, {} performs {lead} {}{but}", best.name, next.name)
+        }
+    };
+    Some(format!("{value}. The Pareto front holds {front}."))
 }
 
 fn score(it: &Comparison, choice: &Choice) -> Vec<String> {
     let name = |place: usize| &it.findings.designs[place].name;
-    let close = names_where(it, |place, _| choice.within_noise.iter().flatten().contains(&place));
-    let close = close.map(|names| format!(", within the noise of {names}")).unwrap_or_default();
     let tippings = |&Weight { metric, weight, below, above }: &Weight| {
         let clause = |(tipping, side): (Option<Tipping>, &str)| {
             tipping.map(|it| format!("{} wins {side} {}", name(it.design), number(it.weight)))
@@ -115,119 +162,14 @@ fn score(it: &Comparison, choice: &Choice) -> Vec<String> {
         (!clauses.is_empty()).then(|| format!("You gave {noun} a weight of {weight}; {clauses}."))
     };
     let but = but_loses(it.findings.designs[choice.winner].lost);
-    let winner = format!("By your weights {} wins{close}{but}.", name(choice.winner));
+    let close = names_where(it, |place, _| place == choice.winner || choice.ties.contains(&place));
+    let winner = match close.filter(|_| !choice.ties.is_empty()) {
+        Some(close) => format!("By your weights {close} differ by no more than noise or rounding."),
+        None => format!("By your weights {} wins{but}.", name(choice.winner)),
+    };
     let idle = choice.weights.iter().filter(|it| it.below.or(it.above).is_none());
     let idle = idle.map(|it| noun(it.metric)).join(" or ");
-    let idle = (!idle.is_empty() && choice.weights.len() > 1)
+    let idle = (!idle.is_empty() && choice.ties.is_empty() && choice.weights.len() > 1)
         .then(|| format!("No weight on {idle} would change that."));
     std::iter::once(winner).chain(idle).chain(choice.weights.iter().filter_map(tippings)).collect()
-}
-
-/// What was changed to make the designs comparable, and what the figures rest on.
-pub fn terms(it: &Comparison) -> Vec<String> {
-    let contenders = &it.lineup.contenders;
-    let mut sentences = Vec::from_iter(budget(it));
-    sentences.extend(contenders[1..].iter().filter_map(|contender| scaling(it, contender)));
-    sentences.extend(contenders.iter().filter_map(|it| {
-        let ([lower, upper], name) = (it.bisection_doubt?, &it.name);
-        Some(format!(
-            "The bisection of {name} cuts from {lower} to {upper} links; {upper} were counted."
-        ))
-    }));
-    sentences.extend(traffic(it).into_iter().flatten());
-    let is_estimated = |place: usize, it: &Standing| {
-        it.clock_ghz.is_some() && contenders[place].design.cost.clock_ghz.is_none()
-    };
-    sentences.extend(
-        names_where(it, is_estimated)
-            .map(|names| format!("The clock is the bill's estimate for {names}.")),
-    );
-    let unbilled = names_where(it, |_, it| !it.metrics.contains_key(Metric::AREA.name));
-    sentences
-        .extend(unbilled.map(|names| format!("Unbounded buffers leave {names} with no bill.")));
-    sentences.extend((0..contenders.len()).filter_map(|place| overload(it, place)));
-    sentences.extend(noise(it));
-    sentences
-}
-
-fn budget(it: &Comparison) -> Option<String> {
-    let (budget, first) = (it.findings.budget?, &it.findings.designs[0]);
-    let (amount, unit) = (number(first.fit.as_ref()?.spent.0), budget.resource.unit());
-    let counted = if budget.payload_only { " of payload" } else { "" };
-    Some(format!(
-        "The budget is the {} of {}: {amount} {unit}{counted}.",
-        budget.resource.noun(),
-        first.name
-    ))
-}
-
-fn scaling(it: &Comparison, contender: &Contender) -> Option<String> {
-    let (fit, unit) = (contender.fit.as_ref()?, it.findings.budget?.resource.unit());
-    let changes =
-        fit.changes.iter().map(|it| format!("{} went from {} to {}", it.key, it.from, it.to));
-    let changes = listed(changes);
-    let left = match fit.remainder.0 {
-        0.0 => "it spends the whole budget".into(),
-        left => format!(
-            "that leaves {} {unit} ({:.1}%)",
-            number(left),
-            100.0 * left / (left + fit.spent.0)
-        ),
-    };
-    Some(format!("In {}, {}; {left}.", contender.name, changes.unwrap_or("nothing changed".into())))
-}
-
-fn traffic(it: &Comparison) -> [Option<String>; 4] {
-    let (lineup, load) = (&it.lineup, it.findings.load);
-    let replaced = names_where(it, |place, _| lineup.contenders[place].had_other_traffic);
-    let first = &lineup.contenders[0].name;
-    let saturates = |place: usize, _: &_| {
-        it.trials[place].stated.as_ref().is_some_and(|it| it.verdict() == Verdict::Saturated)
-    };
-    let lowered = names_where(it, saturates).zip(load.stated).map(|(names, stated)| {
-        let stated = format!("{} {}", number(stated), lineup.units.of_rate());
-        format!("The netlist's load of {stated} saturates {names}, so a lower one is compared.")
-    });
-    let is_in_cycles = lineup.units.in_ns && lineup.contenders[0].design.traffic.is_empty();
-    let are_of_one_size = it.findings.designs.iter().map(|it| it.terminals).all_equal();
-    [
-        replaced.map(|names| format!("The traffic of {first} replaces that of {names}.")),
-        lowered,
-        is_in_cycles.then(|| "The traffic's own cycles pass at each design's clock.".into()),
-        (!are_of_one_size).then(|| "The designs differ in their number of terminals.".into()),
-    ]
-}
-
-/// Some networks carry less when their sources saturate than just before.
-fn overload(it: &Comparison, place: usize) -> Option<String> {
-    let (design, units) = (&it.findings.designs[place], it.lineup.units);
-    let saturated = design.metrics.get(Metric::THROUGHPUT.name)?;
-    let rows = it.trials[place].curve.iter().flat_map(|trial| &trial.rows);
-    let steady = rows.filter(|row| row.verdict == Verdict::Steady);
-    let most = steady.filter_map(|row| Metric::THROUGHPUT.of(row, units)).reduce(f64::max)?;
-    (most > 1.03 * (saturated.mean + saturated.ci95.unwrap_or(0.0))).then(|| {
-        let (name, most, unit) = (&design.name, number(most), units.of_rate());
-        format!("Overload costs {name} throughput: before it saturates, it carries {most} {unit}.")
-    })
-}
-
-fn noise(it: &Comparison) -> Vec<String> {
-    let findings = &it.findings;
-    if findings.seeds.len() == 1 {
-        return vec!["One seed cannot tell a difference from noise.".into()];
-    }
-    let name = |place: usize| &findings.designs[place].name;
-    let metrics = [findings.performance, Metric::LATENCY, Metric::P99, Metric::WATTS];
-    let close = metrics.into_iter().unique_by(|it| it.name).filter_map(|metric| {
-        let pairs = findings.rankings.get(metric.name)?.within_noise.as_ref()?;
-        let mut names = pairs.iter().map(|&[a, b]| format!("{} and {}", name(a), name(b)));
-        (!pairs.is_empty())
-            .then(|| format!("Within the noise in {}: {}.", noun(metric), names.join("; ")))
-    });
-    let method = match it.lineup.is_a_job() {
-        true => "",
-        false => " Throughput is at saturation.",
-    };
-    let intervals = format!("± is a 95% interval over {} seeds.{method}", findings.seeds.len());
-    std::iter::once(intervals).chain(close).collect()
 }

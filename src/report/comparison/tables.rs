@@ -50,9 +50,13 @@ pub fn results(it: &Comparison) -> Rows {
     if findings.designs.iter().any(|it| it.lost > 0.0) {
         rows.push(row(it, "messages lost", |it| Some(percent(it.lost))));
     }
+    if findings.designs.iter().any(|it| it.padding > 0.0) {
+        rows.push(row(it, "padding in flits", |it| Some(percent(it.padding))));
+    }
     let usual = [
         Metric::THROUGHPUT,
         findings.performance,
+        Metric::OVERLOAD_THROUGHPUT,
         Metric::LATENCY,
         Metric::P99,
         Metric::WATTS,

@@ -3,7 +3,7 @@
 use super::figures::{self, Curve, Runs};
 use super::plot::{Axis, Chart, Guide, Mark, Series};
 use super::{Block, Page, Recipe};
-use crate::report::comparison::{noun, sentences, tables, title};
+use crate::report::comparison::{noun, sentences, tables, terms, title};
 use crate::report::numbers::number;
 use crate::report::words::listed;
 use crate::study::compare::findings::{Standing, Weight};
@@ -48,13 +48,13 @@ pub fn page(it: &Comparison, recipe: Recipe) -> Page {
                 differences
                     .map_or(Block::Text("The designs differ in no key.".into()), Block::Table),
             ),
-            Some(Block::List(sentences::terms(it))),
+            Some(Block::List(terms::terms(it))),
             Some(all),
         ],
     );
     let weights = it.findings.score.iter().flat_map(|choice| &choice.weights);
     page.add("Your weights", weights.enumerate().map(|(place, weight)| scores(it, place, weight)));
-    page.add("Cost", figures::bill(&runs));
+    page.add("Cost", figures::bill(&runs, units));
     page.add("The networks", figures::link_use(&maps));
     page.add_recipe(recipe);
     page
@@ -74,11 +74,10 @@ fn value_for_cost(it: &Comparison) -> Option<Block> {
         Series { name: design.name.clone(), marks: mark.into_iter().collect(), scattered: true }
     };
     let axes = [cost, performance].map(|metric| Axis::new(title(metric, it)));
-    figures::cost_against_performance(
-        axes,
-        it.findings.designs.iter().map(series).collect(),
-        performance.is_throughput(),
-    )
+    let designs = &it.findings.designs;
+    let front = designs.iter().filter(|it| it.pareto).flat_map(|it| series(it).marks).collect();
+    let series = designs.iter().map(series).collect();
+    figures::cost_against_performance(axes, series, front, performance.is_throughput())
 }
 
 /// Each design's score as one weight changes.

@@ -6,6 +6,7 @@ use super::Block;
 use super::plot::{Axis, Bars, Chart, Guide, MOST_SERIES, Mark, NetworkMap, Series};
 use crate::analysis::estimate::Estimate;
 use crate::netlist::Design;
+use crate::report::numbers::number;
 use crate::study::compare::score::pareto;
 use crate::study::row::{Row, Verdict};
 use crate::study::units::Units;
@@ -171,21 +172,28 @@ pub fn latency_parts(at: &str, designs: &[(String, Runs)], units: Units) -> Opti
 /// What each component of each design takes.
 type Account<'a> = Vec<(&'a String, Vec<(&'a str, f64)>)>;
 
-fn account<'a>(designs: &'a [(String, Runs)], list: &str, measure: &str) -> Account<'a> {
+/// `amount` reads the figure of the line under a key.
+fn account<'a>(
+    designs: &'a [(String, Runs)],
+    list: &str,
+    amount: impl Fn(&Row, &str) -> Option<f64>,
+) -> Account<'a> {
     let lines = |(name, runs): &'a (String, Runs)| {
-        let line = |(place, line): (usize, &'a serde_json::Value)| {
-            let mean = runs.mean(|row| row.number(&format!("{list}.{place}.{measure}")));
-            Some((line["name"].as_str()?, mean.or(line[measure].as_f64()).filter(|&it| it > 0.0)?))
+        let first: &'a Row = runs.0.first()?;
+        let line = |key: String| {
+            let mean = runs.mean(|row| amount(row, &key)).or(amount(first, &key));
+            Some((first.get(&key)?["name"].as_str()?, mean.filter(|&it| it > 0.0)?))
         };
-        let lines = runs.0.first()?.get(list)?.as_array()?.iter().enumerate();
-        Some((name, lines.filter_map(line).collect()))
+        let places = 0..first.get(&format!("{list}.components"))?.as_array()?.len();
+        let keys = places.map(|place| format!("{list}.components.{place}"));
+        Some((name, keys.chain([format!("{list}.terminals")]).filter_map(line).collect()))
     };
     designs.iter().filter_map(lines).collect()
 }
 
-pub fn bill(designs: &[(String, Runs)]) -> [Option<Block>; 2] {
-    let area = account(designs, "bill.components", "area_mm2");
-    let power = account(designs, "energy.components", "watts");
+pub fn bill(designs: &[(String, Runs)], units: Units) -> [Option<Block>; 2] {
+    let area = account(designs, "bill", |row, line| row.number(&format!("{line}.area_mm2")));
+    let power = account(designs, "energy", |row, line| units.watts(row, line));
     // Both plots name the same components, so that each keeps its colour.
     let shares = area.iter().chain(&power).flat_map(|(_, lines)| {
         let total: f64 = lines.iter().map(|it| it.1).sum();
@@ -210,10 +218,12 @@ pub fn bill(designs: &[(String, Runs)]) -> [Option<Block>; 2] {
             Bars::stacked(title, parts, account.iter().map(stack).collect())
         }
     };
-    let of_area = "The switches' cells, with no room for wires.";
+    let of_area =
+        "The cells of the switches and the terminals' interfaces, with no room for wires.";
+    let at = units.power_ghz.map_or("its own clock".into(), |ghz| format!("{} GHz", number(ghz)));
     let of_power = match designs {
-        [(name, _)] => format!("Of switches and hops, as simulated: {name}."),
-        _ => "Of switches and hops, under the traffic that was simulated.".into(),
+        [(name, _)] => format!("Of switches, hops and interfaces, as simulated: {name}, at {at}."),
+        _ => format!("Of switches, hops and interfaces, as simulated, with each design at {at}."),
     };
     [
         Block::figure("area", "Area by component", of_area, &bars("area (mm²)", &area)),
@@ -221,16 +231,28 @@ pub fn bill(designs: &[(String, Runs)]) -> [Option<Block>; 2] {
     ]
 }
 
-/// The marks of `series` have a cost across and a performance up.
+/// The marks, each a cost across and a performance up, that no other beats by more than noise, and
+/// than the share by which a budget's `rounding` may have moved them.
+pub fn pareto_front(series: &[Series], more_is_better: bool, rounding: f64) -> Vec<Mark> {
+    let marks = series.iter().flat_map(|it| &it.marks).collect_vec();
+    let sign = if more_is_better { 1.0 } else { -1.0 };
+    let is_cheaper = |[a, b]: [usize; 2]| marks[a].x * (1.0 + rounding + 1e-8) < marks[b].x;
+    let is_better = |pair: [usize; 2]| {
+        let [a, b] = pair.map(|it| marks[it]);
+        let noise = libm::hypot(a.error.unwrap_or(0.0), b.error.unwrap_or(0.0));
+        sign * (a.y - b.y) > noise.max(rounding * a.y.min(b.y))
+    };
+    let front = pareto(&(0..marks.len()).collect_vec(), [&is_cheaper, &is_better]);
+    front.into_iter().map(|it| *marks[it]).collect()
+}
+
 pub fn cost_against_performance(
     [x, y]: [Axis; 2],
     series: Vec<Series>,
+    front: Vec<Mark>,
     more_is_better: bool,
 ) -> Option<Block> {
-    let marks: Vec<_> = series.iter().flat_map(|it| &it.marks).collect();
-    let sign = if more_is_better { 1.0 } else { -1.0 };
-    let on_front = pareto(&marks.iter().map(|it| Some((it.x, sign * it.y))).collect::<Vec<_>>());
-    let front = marks.iter().zip(on_front).filter(|it| it.1).map(|(it, _)| (it.x, it.y));
+    let front = front.into_iter().map(|it| (it.x, it.y));
     let front = front.sorted_by(|a, b| a.0.total_cmp(&b.0)).chain([(EDGE, 0.0)]);
     let corners = front.tuple_windows().flat_map(|(a, b)| [a, (b.0, a.1)]).collect();
     let guides = vec![Guide { series: None, corners }];

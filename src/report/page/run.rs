@@ -7,8 +7,10 @@ use super::plot::{Axis, Bars, Chart, Mark, Series};
 use super::{Block, Page, Recipe};
 use crate::netlist::Design;
 use crate::report::numbers::number;
+use crate::report::words::{beyond_estimate, capitalized};
 use crate::sim::Results;
 use crate::sim::results::{Interval, Latency, Verdict};
+use crate::study::compare::Metric;
 use crate::study::row::Row;
 use crate::study::units::Units;
 
@@ -33,7 +35,7 @@ pub fn page(name: &str, design: &Design, results: &Results, recipe: Recipe) -> P
     let title = format!("A run of {name}");
     let mut page = Page { title, conclusion: conclusion(results, &row), ..Page::default() };
     page.add("Performance", against_load.chain(latency).chain(over_time(results)));
-    page.add("Cost", figures::bill(&runs));
+    page.add("Cost", figures::bill(&runs, units));
     let summary = Block::Listing(Results { series: None, ..results.clone() }.to_string());
     page.add("The network", figures::link_use(&[(name, design, &row)]));
     page.add("All figures", [Some(summary)]);
@@ -71,14 +73,16 @@ fn conclusion(results: &Results, row: &Row) -> Vec<String> {
     });
     let cost = || {
         let figure = |key| row.number(key).map(number);
-        let (area, watts) = (figure("bill.area_mm2")?, figure("energy.total.watts")?);
+        let [area, watts] = [Metric::AREA, Metric::WATTS].map(|it| it.of(row, Units::default()));
+        let (area, watts) = (number(area?), number(watts?));
         let source = if row.get("clock.stated")? == true { "the stated" } else { "an estimated" };
         Some(format!(
             "The network takes {area} mm² and {watts} W at {source} {} GHz.",
             figure("clock.ghz")?
         ))
     };
-    [Some(verdict), bound, kernel, busiest, cost()].into_iter().flatten().collect()
+    let clock = row.clock_beyond_estimate().map(|it| capitalized(&beyond_estimate(it)) + ".");
+    [Some(verdict), bound, kernel, busiest, cost(), clock].into_iter().flatten().collect()
 }
 
 fn percentiles(latency: &Latency) -> Option<Block> {

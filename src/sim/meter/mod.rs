@@ -17,6 +17,7 @@ use super::simulation::Simulation;
 use crate::base::Cycle;
 use crate::base::packet::Verb;
 use crate::switch::stalls::Stalls;
+use crate::topology::End;
 use crate::traffic::message::{Message, Origin};
 
 #[derive(Debug)]
@@ -141,9 +142,14 @@ impl Meter {
     /// Takes each link's counts, less those taken before.
     fn count_activity(&mut self, simulation: &Simulation) {
         let Some(activity) = &mut self.activity else { return };
-        let links = simulation.network.links();
-        activity.resize(simulation.design.graph.links().len(), Carried { flits: 0, packets: 0 });
-        for (count, link) in activity.iter_mut().zip(links) {
+        let Simulation { design, network, .. } = simulation;
+        activity.resize(design.graph.links().len(), Carried::default());
+        for ((count, link), ends) in
+            activity.iter_mut().zip(network.links()).zip(design.graph.links())
+        {
+            if let End::Switch(switch, input) = ends.to {
+                count.bypassed = network.switch(switch).bypassed(input) - count.bypassed;
+            }
             count.flits = link.carried - count.flits;
             count.packets = link.packets - count.packets;
         }

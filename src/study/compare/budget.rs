@@ -20,12 +20,12 @@ pub enum Resource {
     Bisection,
     /// The pins of the largest switch or, if there are packages, of the worst innermost one
     Pins,
-    /// The bits that all queues hold
+    /// The bits that all buffers hold, the terminals' too
     #[value(alias = "buffer_bits")]
     BufferBits,
-    /// The area of all switches
+    /// The area of all switches and of the terminals' interfaces
     Area,
-    /// The peak power of all switches and hops
+    /// The peak power of all switches, hops and terminals' interfaces
     Power,
 }
 
@@ -51,6 +51,50 @@ impl Budget {
         };
         Err(Error::new(message).remedy(format!("leave `{option}` out")))
     }
+
+    /// The hardware that it counts.
+    pub fn counted(self) -> &'static str {
+        match self.resource {
+            Resource::Wires => "the links between switches",
+            Resource::Bisection => "the links across the narrowest cut into halves",
+            Resource::Pins => "the links of the switch or innermost package that has the most",
+            Resource::BufferBits => "the buffers of the switches and of the terminals' interfaces",
+            Resource::Area | Resource::Power => {
+                "the switches, the links between them, the terminals' interfaces with their \
+                 buffers, and any deadlock recovery or central controller"
+            }
+        }
+    }
+
+    /// Refuses to set two designs against each other if one would have a reply queue for nothing.
+    pub fn check_reply_queues(self, designs: [&Design; 2]) -> Result<()> {
+        let counts_storage =
+            matches!(self.resource, Resource::BufferBits | Resource::Area | Resource::Power);
+        let [a, b] = designs;
+        if !counts_storage || !(has_free_reply_queue(a, b) || has_free_reply_queue(b, a)) {
+            return Ok(());
+        }
+        let noun = self.resource.noun();
+        Err(Error::new(format!(
+            "only one of this design and the first bounds its reply queue, and an unbounded \
+             queue has no {noun}"
+        ))
+        .remedy("give `interface.reply_queue` in both or in neither"))
+    }
+}
+
+/// Whether a design may hold any number of replies, while a rival pays for each place. If none
+/// bounds them, they wait in the source queues, which belong to the traffic.
+pub fn has_free_reply_queue(design: &Design, rival: &Design) -> bool {
+    design.interface.reply_queue.is_none()
+        && rival.interface.reply_queue.is_some()
+        && design.all_traffic().any(|it| it.is_answered())
+}
+
+/// The bill's estimate, unless a buffer is unbounded.
+pub fn estimated_ghz(design: &Design) -> Result<f64> {
+    design.refuse_unbounded("estimated clock")?;
+    Ok(Bill::new(design).clock().estimated_ghz.0)
 }
 
 impl Resource {
@@ -67,6 +111,8 @@ impl Resource {
 pub struct Meter {
     budget: Budget,
     cut: Cut,
+    /// The clock at which power is taken, unless each design has its own.
+    power_ghz: Option<f64>,
 }
 
 /// What a bisection cuts.
@@ -103,9 +149,9 @@ impl Cut {
 }
 
 impl Meter {
-    pub fn new(budget: Budget, design: &Design) -> Self {
+    pub fn new(budget: Budget, design: &Design, power_ghz: Option<f64>) -> Self {
         let cut = (budget.resource == Resource::Bisection).then(|| Cut::of(design));
-        Self { budget, cut: cut.unwrap_or_default() }
+        Self { budget, cut: cut.unwrap_or_default(), power_ghz }
     }
 
     /// The least and the most that the bisection width can be, if it is not known exactly.
@@ -123,10 +169,13 @@ impl Meter {
             (Resource::Bisection, false) => self.cut.wires(design) as f64,
             (Resource::Pins, true) => most_pins(design, |wires| wires.payload) as f64,
             (Resource::Pins, false) => most_pins(design, LinkWires::all) as f64,
-            (Resource::BufferBits, true) => bill()?.total()[Measure::BufferSlots] * width,
-            (Resource::BufferBits, false) => bill()?.total()[Measure::BufferBits],
-            (Resource::Area, _) => bill()?.total()[Measure::AreaMm2],
-            (Resource::Power, _) => bill()?.total_peak_watts(),
+            (Resource::BufferBits, true) => bill()?.with_terminals()[Measure::BufferSlots] * width,
+            (Resource::BufferBits, false) => bill()?.with_terminals()[Measure::BufferBits],
+            (Resource::Area, _) => bill()?.with_terminals()[Measure::AreaMm2],
+            (Resource::Power, _) => {
+                let bill = bill()?;
+                bill.peak_watts_with_terminals(self.power_ghz.unwrap_or(bill.clock().ghz.0))
+            }
         })
     }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Question;
-use super::budget::Meter;
+use super::budget::{Meter, estimated_ghz};
 use super::scale::{self, Change, Fit};
 use super::traffic;
 use crate::base::error::{Error, Result};
-use crate::cost::Bill;
 use crate::netlist::{Design, Netlist};
+use crate::study::units::Units;
 
 #[derive(Debug)]
 pub struct Contender {
@@ -31,8 +31,8 @@ pub struct Contender {
     pub tree: Value,
 }
 
-/// Also says whether the unit of time is the nanosecond.
-pub fn prepare(question: &Question) -> Result<(Vec<Contender>, bool)> {
+/// Also gives the units in which they are compared.
+pub fn prepare(question: &Question) -> Result<(Vec<Contender>, Units)> {
     let as_run = |netlist| traffic::as_run(netlist, question.trace.is_some());
     let stated = |netlist| {
         as_run(netlist).tree().map(|mut it| ["traffic", "background"].map(|key| it[key].take()))
@@ -43,24 +43,27 @@ pub fn prepare(question: &Question) -> Result<(Vec<Contender>, bool)> {
         return Err(Error::new("the first netlist has no traffic")
             .remedy("give it a `[traffic]` table, or use `--trace`"));
     }
-    let mut contenders: Vec<Contender> = Vec::new();
+    let mut in_ns = question.estimates_clocks;
+    for (_, netlist) in &question.netlists {
+        in_ns |= !netlist.tree()?["cost"]["clock_ghz"].is_null();
+    }
+    let (mut contenders, mut power_ghz) = (Vec::<Contender>::new(), None);
     for (name, netlist) in &question.netlists {
         let amount = contenders.first().and_then(|first| Some(first.fit.as_ref()?.spent.0));
-        let contender = Contender::new(name, netlist, traffic.clone(), question, amount)?;
-        contenders
-            .push(Contender { had_other_traffic: stated(netlist)? != stated(first)?, ..contender });
+        let mut it = Contender::new(name, netlist, traffic.clone(), question, amount, power_ghz)?;
+        it.had_other_traffic = stated(netlist)? != stated(first)?;
+        if let Some(((budget, _), first)) = question.budget.zip(contenders.first()) {
+            let checked = budget.check_reply_queues([&first.design, &it.design]);
+            checked.map_err(|error| error.within(name))?;
+        }
+        if in_ns {
+            it.clock = it.design.cost.clock_ghz.map_or_else(|| estimated_ghz(&it.design), Ok)?;
+        } else {
+            power_ghz = power_ghz.or_else(|| estimated_ghz(&it.design).ok());
+        }
+        contenders.push(it);
     }
-    let in_ns =
-        question.estimates_clocks || contenders.iter().any(|it| it.design.cost.clock_ghz.is_some());
-    for Contender { design, clock, .. } in contenders.iter_mut().filter(|_| in_ns) {
-        *clock = match design.cost.clock_ghz {
-            Some(stated) => stated,
-            None => design
-                .refuse_unbounded("estimated clock")
-                .map(|()| Bill::new(design).clock().ghz.0)?,
-        };
-    }
-    Ok((contenders, in_ns))
+    Ok((contenders, Units { in_bytes: true, in_ns, power_ghz }))
 }
 
 impl Contender {
@@ -71,6 +74,7 @@ impl Contender {
         traffic: Option<String>,
         question: &Question,
         amount: Option<f64>,
+        power_ghz: Option<f64>,
     ) -> Result<Self> {
         let (mut netlist, mut assignments) = (own.clone(), Vec::from_iter(traffic));
         netlist.drop_traffic();
@@ -79,7 +83,7 @@ impl Contender {
         let (mut fit, mut bisection_doubt) = (None, None);
         let hardware = netlist.clone().check_hardware().map_err(|it| it.within(name))?;
         if let Some((budget, knob)) = question.budget {
-            let meter = Meter::new(budget, &hardware);
+            let meter = Meter::new(budget, &hardware, power_ghz);
             let fitted = match amount {
                 Some(amount) => scale::fit(&netlist, &hardware, &meter, knob, amount),
                 None => scale::whole_budget(meter.spent(&hardware), budget),

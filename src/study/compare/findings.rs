@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
+use super::padding::{self, Padding};
+use super::samples::{Ranking, Samples};
 use super::scale::Fit;
 use super::score::{self, Criterion, Scores, Tipping};
 use super::tree::{self, Difference};
 use super::trials::{Loads, Trials};
-use super::{Budget, Knob, Lineup, Metric};
+use super::{Budget, Contender, Knob, Lineup, Metric};
 use crate::analysis::estimate::Estimate;
+use crate::cost::Figure;
 use crate::study::row::Verdict;
 
 /// The name of the ranking by performance over cost.
@@ -21,8 +24,12 @@ pub struct Findings {
     #[serde(flatten)]
     pub budget: Option<Budget>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub counted: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<Knob>,
     pub time_unit: &'static str,
+    /// If time is in cycles: the one clock at which all power is given.
+    pub power_clock_ghz: Option<Figure>,
     pub load: Loads,
     pub seeds: Vec<u64>,
     pub performance: Metric,
@@ -43,6 +50,9 @@ pub struct Standing {
     pub terminals: u32,
     /// If time is in nanoseconds.
     pub clock_ghz: Option<f64>,
+    pub estimated_ghz: Option<f64>,
+    /// Whether its netlist states a faster clock than that.
+    pub clock_beyond_estimate: bool,
     #[serde(flatten)]
     pub fit: Option<Fit>,
     pub assignments: Vec<String>,
@@ -51,19 +61,12 @@ pub struct Standing {
     pub over_limit: bool,
     /// The share of its messages that it drops for good at the common load.
     pub lost: f64,
+    /// The share of its flits' bits that only fills the last flit of a message.
+    pub padding: f64,
     pub metrics: BTreeMap<&'static str, Estimate>,
     pub performance_per_cost: Option<f64>,
     pub pareto: bool,
     pub score: Option<f64>,
-}
-
-/// Designs are given by their places.
-#[derive(Debug, Serialize)]
-pub struct Ranking {
-    /// From the best to the worst of those that have a value.
-    pub order: Vec<usize>,
-    /// The pairs whose difference chance could explain. One seed cannot tell.
-    pub within_noise: Option<Vec<[usize; 2]>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -71,6 +74,8 @@ pub struct Choice {
     pub winner: usize,
     /// The designs whose scores differ from the winner's by no more than chance could explain.
     pub within_noise: Option<Vec<usize>>,
+    /// Those, and the designs that the winner clearly leads in no weighted metric.
+    pub ties: Vec<usize>,
     pub weights: Vec<Weight>,
 }
 
@@ -82,59 +87,6 @@ pub struct Weight {
     pub above: Option<Tipping>,
 }
 
-/// For each design, a metric's value with each seed.
-struct Samples(Vec<Option<Vec<f64>>>);
-
-impl Samples {
-    fn of(metric: Metric, lineup: &Lineup, trials: &[Trials]) -> Self {
-        let values = |it: &Trials| {
-            let trial = if metric.is_throughput() { it.saturated.as_ref()? } else { &it.common };
-            let is_sound = metric.is_billed() || trial.verdict() <= Verdict::Saturated;
-            let values = trial.rows.iter().map(|row| metric.of(row, lineup.units));
-            values.collect::<Option<_>>().filter(|_| is_sound)
-        };
-        Self(trials.iter().map(values).collect())
-    }
-
-    fn estimate(&self, design: usize) -> Option<Estimate> {
-        Estimate::of(self.0[design].as_ref()?)
-    }
-
-    fn means(&self) -> Vec<Option<f64>> {
-        (0..self.0.len()).map(|it| Some(self.estimate(it)?.mean)).collect()
-    }
-
-    /// Their merits, each over a cost.
-    fn per(&self, metric: Metric, costs: &Self) -> Self {
-        let ratios = |(values, costs): (&Option<Vec<f64>>, &Option<Vec<f64>>)| {
-            let ratios = values
-                .as_ref()?
-                .iter()
-                .zip(costs.as_ref()?)
-                .map(|(&it, cost)| metric.merit(it) / cost);
-            ratios.map(|it| it.is_finite().then_some(it)).collect()
-        };
-        Self(self.0.iter().zip(&costs.0).map(ratios).collect())
-    }
-
-    fn ranking(&self, merit: impl Fn(f64) -> f64) -> Ranking {
-        let merits: Vec<_> = self.means().iter().map(|it| it.map(&merit)).collect();
-        let mut order: Vec<_> = (0..merits.len()).filter(|&it| merits[it].is_some()).collect();
-        order.sort_by(|&a, &b| merits[b].unwrap_or(0.0).total_cmp(&merits[a].unwrap_or(0.0)));
-        let mut within_noise = Some(Vec::new());
-        for pair in order.iter().copied().tuple_combinations().map(|(a, b)| [a, b]) {
-            let [a, b] = pair.map(|it| self.0[it].as_deref().unwrap_or_default());
-            match (Estimate::of_difference(a, b).and_then(Estimate::may_be_zero), &mut within_noise)
-            {
-                (Some(true), Some(pairs)) => pairs.push(pair),
-                (None, _) => within_noise = None,
-                _ => {}
-            }
-        }
-        Ranking { order, within_noise }
-    }
-}
-
 impl Findings {
     pub fn of(lineup: &Lineup, trials: &[Trials], load: Loads) -> Self {
         let Lineup { question, contenders, units, seeds } = lineup;
@@ -143,23 +95,26 @@ impl Findings {
         let metrics: Vec<_> = metrics.map(|it| (it, samples(it))).collect();
 
         let (performance, cost) = (performance_metric(lineup), cost_metric(lineup));
-        let points = samples(cost).means().into_iter().zip(samples(performance).means());
-        let points: Vec<_> =
-            points.map(|(cost, it)| cost.zip(it.map(|it| performance.merit(it)))).collect();
-        let front = score::pareto(&points);
-        let ratios = samples(performance).per(performance, &samples(cost));
-        let weigh = |values: &dyn Fn(Samples) -> Vec<Option<f64>>| {
-            let criterion =
-                |&(metric, weight)| Criterion::new(metric, weight, &values(samples(metric)));
-            Scores(question.weights.iter().map(criterion).collect())
-        };
-        let scores = (!question.weights.is_empty()).then(|| weigh(&|it| it.means()));
-        let with_seed =
-            |seed: usize| weigh(&|it| it.0.iter().map(|it| Some(it.as_ref()?[seed])).collect());
-        let by_seed: Vec<_> = (0..seeds.len()).map(with_seed).collect();
+        let (gains, costs) = (samples(performance), samples(cost));
+        let has_both = |&it: &usize| gains.estimate(it).and(costs.estimate(it)).is_some();
+        let rivals = (0..contenders.len()).filter(has_both).collect_vec();
+        let front = score::pareto(&rivals, [&|it| gains.leads(it), &|it| costs.leads(it)]);
+        let ratios = gains.per(&costs);
 
-        let standing = |(place, it): (usize, &super::Contender)| {
-            let worst = trials[place].all().map(|it| it.1.verdict()).max();
+        let weighed = question.weights.iter().map(|it| samples(it.0)).collect_vec();
+        let weigh = |values: &dyn Fn(&Samples) -> Vec<Option<f64>>| {
+            let criteria = question.weights.iter().zip(&weighed);
+            Scores(
+                criteria
+                    .map(|(it, samples)| Criterion::new(it.0, it.1, &values(samples)))
+                    .collect(),
+            )
+        };
+        let scores = (!question.weights.is_empty()).then(|| weigh(&Samples::means));
+        let by_seed = (0..seeds.len()).map(|seed| weigh(&|it| it.with_seed(seed))).collect_vec();
+
+        let standing = |(place, it): (usize, &Contender)| {
+            let (common, row) = (&trials[place].common, &trials[place].common.rows[0]);
             let estimate = |(metric, samples): &(Metric, Samples)| {
                 Some((metric.name, samples.estimate(place)?))
             };
@@ -168,34 +123,47 @@ impl Findings {
                 link_width: it.design.link.width,
                 terminals: it.design.terminals(),
                 clock_ghz: units.in_ns.then_some(it.clock),
+                estimated_ghz: row.number("clock.estimated_ghz"),
+                clock_beyond_estimate: row.clock_beyond_estimate().is_some(),
                 fit: it.fit.clone(),
-                assignments: [&it.assignments[..], &trials[place].common.loads].concat(),
-                verdict: worst
-                    .filter(|&it| it > Verdict::Saturated)
-                    .unwrap_or(trials[place].common.verdict()),
-                over_limit: trials[place].common.rows[0].number("bill.over_limit") > Some(0.0),
-                lost: trials[place].common.lost(),
+                assignments: [&it.assignments[..], &common.loads].concat(),
+                verdict: trials[place].fault().unwrap_or(common.verdict()),
+                over_limit: row.number("bill.over_limit") > Some(0.0),
+                lost: common.lost(),
+                padding: Padding::of(it, common).share,
                 metrics: metrics.iter().filter_map(estimate).collect(),
                 performance_per_cost: ratios.estimate(place).map(|it| it.mean),
-                pareto: front[place],
+                pareto: front.contains(&place),
                 score: scores.as_ref().map(|it| it.of(place, None)),
             }
         };
-        let measured = metrics.iter().filter(|it| !it.0.is_billed());
-        let rankings =
-            measured.map(|(metric, it)| (metric.name, it.ranking(|it| metric.merit(it))));
+        let ranking = |(metric, samples): &(Metric, Samples)| {
+            let mut ranking = samples.ranking();
+            if let [best, next, ..] = ranking.order[..] {
+                let side = |it: usize| {
+                    let mean = samples.estimate(it).map_or(0.0, |it| it.mean);
+                    (Padding::of(&contenders[it], &trials[it].common), mean)
+                };
+                ranking.decided_by_padding = samples.leads([best, next])
+                    && padding::decides(*metric, side(best), side(next));
+            }
+            (metric.name, ranking)
+        };
+        let ranked = metrics.iter().filter(|it| !it.0.is_billed() || it.0 == performance);
         Self {
             budget: question.budget.map(|it| it.0),
+            counted: question.budget.map(|it| it.0.counted()),
             by: question.budget.map(|it| it.1),
             time_unit: units.of_time(),
+            power_clock_ghz: units.power_ghz.map(Figure),
             load,
             seeds: seeds.clone(),
             performance,
             cost,
             designs: contenders.iter().enumerate().map(standing).collect(),
             differences: tree::differences(contenders.iter().map(|it| it.tree.clone()).collect()),
-            rankings: rankings.chain([(PER_COST, ratios.ranking(|it| it))]).collect(),
-            score: scores.as_ref().map(|it| Choice::of(it, &by_seed, contenders.len())),
+            rankings: ranked.map(ranking).chain([(PER_COST, ratios.ranking())]).collect(),
+            score: scores.as_ref().map(|it| Choice::of(it, &by_seed, &weighed, contenders.len())),
             scores,
         }
     }
@@ -206,19 +174,25 @@ impl Findings {
 }
 
 impl Choice {
-    fn of(scores: &Scores, by_seed: &[Scores], designs: usize) -> Self {
+    fn of(scores: &Scores, by_seed: &[Scores], weighed: &[Samples], designs: usize) -> Self {
         let winner = scores.winner();
         let samples = |design| by_seed.iter().map(|it| it.of(design, None)).collect::<Vec<_>>();
         let is_close = |&it: &usize| {
             let lead = Estimate::of_difference(&samples(winner), &samples(it));
             it != winner && lead.and_then(Estimate::may_be_zero) == Some(true)
         };
+        let trails = |design: usize| {
+            let mut counted = weighed.iter().zip(&scores.0).filter(|it| it.1.weight > 0.0);
+            counted.any(|(it, _)| it.leads([winner, design]) || it.estimate(design).is_none())
+        };
+        let is_tied = |&it: &usize| is_close(&it) || (it != winner && !trails(it));
         let weight = |(place, it): (usize, &Criterion)| {
             let [below, above] = scores.tippings(place);
             Weight { metric: it.metric, weight: it.weight, below, above }
         };
         Self {
             winner,
+            ties: (0..designs).filter(is_tied).collect(),
             within_noise: (by_seed.len() > 1).then(|| (0..designs).filter(is_close).collect()),
             weights: scores.0.iter().enumerate().map(weight).collect(),
         }

@@ -5,6 +5,9 @@ use crate::netlist::cost::Measure;
 use crate::study::row::Row;
 use crate::study::units::Units;
 
+/// Every cost is of all the hardware, with the terminals' interfaces.
+const BILL: &str = "bill.with_terminals";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Metric {
     pub name: &'static str,
@@ -13,25 +16,32 @@ pub struct Metric {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Kind {
-    /// Accepted at saturation, by one terminal or by all.
-    Throughput {
+    /// Accepted at the highest load that is sustained, by one terminal or by all.
+    Sustained {
         total: bool,
     },
+    /// Accepted by one terminal when the sources never let up.
+    Overloaded,
+    /// The cycles until a job ends.
+    Time,
     /// The key of some cycles.
-    Time(&'static str),
-    /// A key, and its unit.
-    Measured(&'static str, &'static str),
+    Latency(&'static str),
+    Hops,
+    Power,
+    Energy,
+    PeakPower,
     Billed,
 }
 
 impl Metric {
-    pub const THROUGHPUT: Self = Self::new("throughput", Kind::Throughput { total: false });
+    pub const THROUGHPUT: Self = Self::new("throughput", Kind::Sustained { total: false });
     pub const TOTAL_THROUGHPUT: Self =
-        Self::new("total_throughput", Kind::Throughput { total: true });
-    pub const LATENCY: Self = Self::new("latency", Kind::Time("latency.mean"));
-    pub const P99: Self = Self::new("p99", Kind::Time("latency.p99"));
-    pub const TIME: Self = Self::new("time", Kind::Time("last_delivery"));
-    pub const WATTS: Self = Self::new("watts", Kind::Measured("energy.total.watts", "W"));
+        Self::new("total_throughput", Kind::Sustained { total: true });
+    pub const OVERLOAD_THROUGHPUT: Self = Self::new("overload_throughput", Kind::Overloaded);
+    pub const LATENCY: Self = Self::new("latency", Kind::Latency("latency.mean"));
+    pub const P99: Self = Self::new("p99", Kind::Latency("latency.p99"));
+    pub const TIME: Self = Self::new("time", Kind::Time);
+    pub const WATTS: Self = Self::new("watts", Kind::Power);
     pub const AREA: Self = Self::new("area_mm2", Kind::Billed);
     pub const WEIGHTED: Self = Self::new("weighted", Kind::Billed);
 
@@ -40,18 +50,20 @@ impl Metric {
     }
 
     pub fn all() -> impl Iterator<Item = Self> {
-        let measured = [
+        let named = [
             Self::THROUGHPUT,
             Self::TOTAL_THROUGHPUT,
+            Self::OVERLOAD_THROUGHPUT,
             Self::TIME,
             Self::LATENCY,
             Self::P99,
-            Self::new("hops", Kind::Measured("hops.mean", "")),
+            Self::new("hops", Kind::Hops),
             Self::WATTS,
-            Self::new("pj_per_bit", Kind::Measured("energy.pj_per_bit", "pJ/bit")),
+            Self::new("pj_per_bit", Kind::Energy),
+            Self::new("peak_watts", Kind::PeakPower),
         ];
-        let billed = Measure::NAMED.iter().map(|it| it.0).chain(["peak_watts", "weighted"]);
-        measured.into_iter().chain(billed.map(|name| Self::new(name, Kind::Billed)))
+        let billed = Measure::NAMED.iter().map(|it| it.0).chain(["weighted"]);
+        named.into_iter().chain(billed.map(|name| Self::new(name, Kind::Billed)))
     }
 
     pub fn named(word: &str) -> Result<Self> {
@@ -67,41 +79,76 @@ impl Metric {
         })
     }
 
-    /// Those are taken at saturation, and are the only ones in which more is better.
+    /// Those are the only ones in which more is better.
     pub fn is_throughput(self) -> bool {
-        matches!(self.kind, Kind::Throughput { .. })
+        self.is_sustained() || self.kind == Kind::Overloaded
+    }
+
+    pub fn is_sustained(self) -> bool {
+        matches!(self.kind, Kind::Sustained { .. })
+    }
+
+    pub fn is_latency(self) -> bool {
+        matches!(self.kind, Kind::Latency(_))
     }
 
     /// Those depend on neither the traffic nor the seed.
     pub fn is_billed(self) -> bool {
-        self.kind == Kind::Billed
+        matches!(self.kind, Kind::Billed | Kind::PeakPower)
+    }
+
+    /// Those grow with the hardware.
+    pub fn is_cost(self) -> bool {
+        self.is_billed() || matches!(self.kind, Kind::Power | Kind::Energy)
     }
 
     pub fn unit(self, units: Units) -> String {
-        match (self.kind, self.name) {
-            (Kind::Throughput { total: false }, _) => format!("{} per terminal", units.of_rate()),
-            (Kind::Throughput { total: true }, _) => units.of_rate().into(),
-            (Kind::Time(_), _) => units.of_time().into(),
-            (Kind::Measured(_, unit), _) => unit.into(),
-            (Kind::Billed, "area_mm2") => "mm²".into(),
-            (Kind::Billed, "peak_watts") => "W".into(),
-            (Kind::Billed, _) => String::new(),
+        match self.kind {
+            Kind::Sustained { total: true } => units.of_rate().into(),
+            Kind::Sustained { .. } | Kind::Overloaded => {
+                format!("{} per terminal", units.of_rate())
+            }
+            Kind::Time | Kind::Latency(_) => units.of_time().into(),
+            Kind::Power | Kind::PeakPower => "W".into(),
+            Kind::Energy => "pJ/bit".into(),
+            Kind::Billed if self == Self::AREA => "mm²".into(),
+            Kind::Billed | Kind::Hops => String::new(),
         }
     }
 
     pub fn of(self, row: &Row, units: Units) -> Option<f64> {
+        let accepted = || units.rate(row, "throughput.accepted");
+        let watts =
+            || Some(units.watts(row, "energy.total")? + units.watts(row, "energy.terminals")?);
         match self.kind {
-            Kind::Throughput { total } => {
-                let terminals = if total { row.number("terminals")? } else { 1.0 };
-                Some(terminals * units.rate(row, "throughput.accepted")?)
-            }
+            Kind::Sustained { .. } if row.number("saturation.load") == Some(0.0) => Some(0.0),
+            Kind::Sustained { total: true } => Some(row.number("terminals")? * accepted()?),
+            Kind::Sustained { .. } | Kind::Overloaded => accepted(),
             // A kernel goes on working after its last message.
-            _ if self == Self::TIME && row.get("kernel").is_some() => {
-                units.time(row, "kernel.cycles")
-            }
-            Kind::Time(key) => units.time(row, key),
-            Kind::Measured(key, _) => row.number(key),
-            Kind::Billed => row.number(&format!("bill.{}", self.name)),
+            Kind::Time if row.get("kernel").is_some() => units.time(row, "kernel.cycles"),
+            Kind::Time => units.time(row, "last_delivery"),
+            Kind::Latency(key) => units.time(row, key),
+            Kind::Hops => row.number("hops.mean"),
+            Kind::Power => watts(),
+            Kind::Energy => units.pj_per_bit(row, watts()?),
+            Kind::PeakPower => units.peak_watts(row, BILL),
+            Kind::Billed => row.number(&format!("{BILL}.{}", self.name)),
+        }
+    }
+
+    /// The share of its value by which the search for the highest load may have fallen short.
+    pub fn search_step(self, row: &Row) -> Option<f64> {
+        let [load, below] = ["saturation.load", "saturation.below"].map(|key| row.number(key));
+        Some(below? / load.filter(|&it| it > 0.0 && self.is_sustained())? - 1.0)
+    }
+
+    /// The 95% interval that a run gives by itself, as a share of its value: that of its mean
+    /// latency, or else of a Poisson count of its messages.
+    pub fn noise_of_one_run(self, row: &Row) -> Option<f64> {
+        match self.kind {
+            Kind::Billed | Kind::PeakPower => None,
+            Kind::Latency(_) => Some(row.number("latency.ci95")? / row.number("latency.mean")?),
+            _ => Some(1.96 / row.number("messages.delivered")?.max(1.0).sqrt()),
         }
     }
 

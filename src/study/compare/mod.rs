@@ -1,7 +1,8 @@
 //! Designs side by side, at equal cost and under the same traffic.
 //!
 //! Each netlist becomes a `contender`: it takes the first one's `traffic` in bytes, and is `scale`d
-//! to its `budget`. The `trials` simulate them, and the `findings` judge them by each `metric`.
+//! to its `budget`. The `trials` simulate them, and the `findings` judge them by each `metric`,
+//! whose `samples` tell a lead from noise and rounding.
 //! The `leveller` does the same scaling for a sweep.
 
 mod budget;
@@ -9,6 +10,8 @@ mod contender;
 pub mod findings;
 mod leveller;
 mod metric;
+mod padding;
+mod samples;
 mod scale;
 pub mod score;
 mod traffic;
@@ -19,6 +22,7 @@ pub use budget::{Budget, Resource};
 pub use contender::Contender;
 pub use leveller::Leveller;
 pub use metric::Metric;
+pub use samples::Ranking;
 pub use scale::Knob;
 pub use trials::Trials;
 
@@ -69,10 +73,10 @@ impl Lineup {
     /// Finds all bad input but a trace's.
     pub fn new(question: Question) -> Result<Self> {
         question.check()?;
-        let (contenders, in_ns) = contender::prepare(&question)?;
+        let (contenders, units) = contender::prepare(&question)?;
         let first_seed = contenders[0].design.run.seed;
         let seeds = (0..question.seeds).map(|it| first_seed.wrapping_add(it)).collect();
-        let lineup = Self { question, contenders, units: Units { in_bytes: true, in_ns }, seeds };
+        let lineup = Self { question, contenders, units, seeds };
         lineup.check_metrics().map(|()| lineup)
     }
 
@@ -84,6 +88,12 @@ impl Lineup {
 
     fn measures(&self, metric: Metric) -> bool {
         if self.is_a_job() { !metric.is_throughput() } else { metric != Metric::TIME }
+    }
+
+    /// Whether a design's bill would leave out a reply queue that another design pays for.
+    pub fn has_free_reply_queue(&self, design: usize) -> bool {
+        let own = &self.contenders[design].design;
+        self.contenders.iter().any(|rival| budget::has_free_reply_queue(own, &rival.design))
     }
 
     fn check_metrics(&self) -> Result<()> {
@@ -147,7 +157,11 @@ impl Comparison {
                     ("traffic.load", loads.collect::<Vec<_>>().join(" ")),
                 ];
                 let parameters: Vec<_> = parameters.map(|it| (it.0.to_string(), it.1)).into();
-                let entry = |row| Entry { parameters: parameters.clone(), row };
+                let entry = |row| {
+                    let watts = Metric::WATTS.of(row, self.lineup.units);
+                    let watts = ("watts".into(), watts.map_or(String::new(), |it| it.to_string()));
+                    Entry { parameters: [&parameters[..], &[watts]].concat(), row }
+                };
                 entries.extend(trial.rows.iter().map(entry));
             }
         }

@@ -29,6 +29,9 @@ pub struct Fit {
     pub spent: Figure,
     /// What is left of the budget: too little for one more step.
     pub remainder: Figure,
+    /// The share by which the design could grow if the knob had no steps.
+    #[serde(skip)]
+    pub rounding: f64,
 }
 
 impl Change {
@@ -73,7 +76,12 @@ pub fn whole_budget(spent: Result<f64>, budget: Budget) -> Result<Fit> {
     match spent? {
         0.0 => Err(Error::new(format!("the first design has no {noun} to serve as a budget"))
             .remedy("name another design first, or choose another budget")),
-        spent => Ok(Fit { changes: Vec::new(), spent: Figure(spent), remainder: Figure(0.0) }),
+        spent => Ok(Fit {
+            changes: Vec::new(),
+            spent: Figure(spent),
+            remainder: Figure(0.0),
+            rounding: 0.0,
+        }),
     }
 }
 
@@ -118,7 +126,9 @@ pub fn fit(
     // A step that costs nothing would be a gift.
     let setting = if at_setting == at_own { own } else { setting };
     let (spent, remainder) = (Figure(at_setting), Figure(amount - at_setting));
-    Ok(Fit { changes: changes(setting).collect(), spent, remainder })
+    // More is left than one step's worth only if the next setting is refused.
+    let rounding = (remainder.0 / at_setting).min(1.0 / f64::from(setting));
+    Ok(Fit { changes: changes(setting).collect(), spent, remainder, rounding })
 }
 
 /// The last number before those that are over, or 0, by doubling from `start` and then halving.

@@ -4,11 +4,15 @@ use serde::Serialize;
 
 use super::metric::Metric;
 
-/// For each pair of a cost and a merit, whether no other is as good in both and better in one.
-pub fn pareto(points: &[Option<(f64, f64)>]) -> Vec<bool> {
-    let beats = |a: (f64, f64), b: (f64, f64)| a.0 <= b.0 && a.1 >= b.1 && a != b;
-    let is_unbeaten = |it| !points.iter().flatten().any(|&other| beats(other, it));
-    points.iter().map(|point| point.is_some_and(is_unbeaten)).collect()
+/// Whether the first of two designs is clearly the better in some respect.
+pub type Leads<'a> = &'a dyn Fn([usize; 2]) -> bool;
+
+/// Those of some designs that no other beats: by leading in one respect, and trailing in neither.
+pub fn pareto(designs: &[usize], respects: [Leads; 2]) -> Vec<usize> {
+    let leads = |a, b| respects.iter().any(|leads| leads([a, b]));
+    let is_unbeaten =
+        |&it: &usize| !designs.iter().any(|&other| leads(other, it) && !leads(it, other));
+    designs.iter().copied().filter(is_unbeaten).collect()
 }
 
 #[derive(Debug, Clone)]
@@ -87,9 +91,14 @@ mod tests {
 
     #[test]
     fn the_front_keeps_ties_and_drops_the_beaten() {
-        let points = [(1.0, 1.0), (2.0, 3.0), (2.0, 2.0), (3.0, 3.0), (1.0, 1.0)].map(Some);
-        let front = pareto(&[&points[..], &[None]].concat());
-        assert_eq!(front, [true, true, false, false, true, false]);
+        let points = [(1.0, 1.0), (2.0, 3.0), (2.0, 2.0), (3.0, 3.0), (1.0, 1.0), (3.0, 3.4)];
+        let front = |noise: f64| {
+            let is_cheaper = |[a, b]: [usize; 2]| points[a].0 < points[b].0;
+            let is_faster = |[a, b]: [usize; 2]| points[a].1 > points[b].1 + noise;
+            pareto(&[0, 1, 2, 3, 4, 5], [&is_cheaper, &is_faster])
+        };
+        assert_eq!(front(0.0), [0, 1, 4, 5]);
+        assert_eq!(front(0.5), [0, 1, 4]);
     }
 
     #[test]

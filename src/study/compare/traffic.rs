@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::tree::toml;
 use crate::base::error::Result;
 use crate::netlist::{Design, Netlist};
+use crate::traffic::arrivals::Arrivals;
 use crate::traffic::packing::Packing;
 use crate::traffic::synthetic::{Load, Traffic};
 
@@ -97,7 +98,7 @@ impl Demand {
         let is_silent = sources.iter().all(|it| it.load == Load::Flits(0.0));
         let rate = |source: &Traffic| match source.load {
             Load::Flits(load) if !is_silent => load / source.mean_flits(packing),
-            _ => most_load(source, packing) / source.mean_flits(packing),
+            _ => most_load(source, design) / source.mean_flits(packing),
         };
         let bytes: f64 = sources.iter().map(|it| rate(it) * mean_bytes(it)).sum();
         let is_stated = !is_silent && sources.iter().all(|it| it.load != Load::Saturating);
@@ -111,9 +112,9 @@ impl Demand {
         flits.zip(&self.rates).map(|(flits, rate)| level * rate * flits / clock).collect()
     }
 
-    /// The level that fills a terminal's link.
+    /// The level that fills all of a terminal's links.
     pub fn ceiling(&self, design: Clocked) -> f64 {
-        1.0 / self.loads(design, 1.0).iter().sum::<f64>()
+        f64::from(design.0.links_at_once()) / self.loads(design, 1.0).iter().sum::<f64>()
     }
 
     /// A source that is asked for all that it can create, or more, saturates.
@@ -121,7 +122,7 @@ impl Demand {
         let (section, sources) = sources(design.0);
         let assignment = |(source, load): (&Traffic, f64)| {
             let (key, load) = (source_key(section, source), (load * 1e12).round() / 1e12);
-            let most = most_load(source, design.0.interface.packing);
+            let most = most_load(source, design.0);
             // Saturating sources would lose the proportions of a matrix.
             match load < most || (load == most && source.pattern.weights().is_some()) {
                 true => format!("{key}.load={load}"),
@@ -132,8 +133,15 @@ impl Demand {
     }
 }
 
-fn most_load(source: &Traffic, packing: Packing) -> f64 {
-    (source.mean_flits(packing) * source.arrivals.share_on()).min(1.0)
+/// A burst has at most a message in each cycle.
+fn most_load(source: &Traffic, design: &Design) -> f64 {
+    let links = f64::from(design.links_at_once());
+    match source.arrivals {
+        Arrivals::Bursty { .. } => {
+            links.min(source.mean_flits(design.interface.packing) * source.arrivals.share_on())
+        }
+        _ => links,
+    }
 }
 
 /// A message of no bytes still makes a load.

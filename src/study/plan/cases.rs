@@ -16,6 +16,8 @@ pub struct Case {
     pub parameters: Vec<(String, String)>,
     /// With the netlist's own seed.
     pub point: Point,
+    /// The share by which it could grow within its budget, if it was scaled to one.
+    pub rounding: f64,
 }
 
 impl Case {
@@ -95,6 +97,7 @@ impl Plan {
         let name = [("netlist".into(), subject.name.clone())];
         let netlist = subject.netlist.clone().expect("loading a plan loads its netlists");
         let case = Case {
+            rounding: 0.0,
             parameters: name.into_iter().chain(keys.iter().map(parameter)).collect(),
             point: Point { netlist, assignments, seed: None, trace },
         };

@@ -52,7 +52,8 @@ impl Plan {
             if let Some(terms) = terms {
                 let more =
                     leveller.assignments(&resolved(&case)?, terms, case.point.trace.is_some());
-                let more = more.map_err(|error| error.within(case.name()))?;
+                let (more, rounding) = more.map_err(|error| error.within(case.name()))?;
+                case.rounding = rounding;
                 case.point.assignments.extend(more);
             }
             Ok(case)

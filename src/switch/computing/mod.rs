@@ -250,6 +250,10 @@ impl Machine for Computing {
         self.arrived.push((input, channel, flit));
     }
 
+    fn bypassed(&self, input: Port) -> u64 {
+        self.switch.bypassed(input)
+    }
+
     fn admit(&mut self, admission: &mut Admission) {
         admission.wait_buffer.free(std::mem::take(&mut self.ledger.freed_entries));
         let mut arrived = std::mem::take(&mut self.arrived);

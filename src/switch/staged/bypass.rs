@@ -1,5 +1,6 @@
 //! The bypass of an input buffer's write stages.
 
+use super::bypass_meter::BypassMeter;
 use crate::base::flit::Flit;
 use crate::base::{Channel, Port};
 use crate::component::delay::Delay;
@@ -16,6 +17,7 @@ pub struct Bypass {
     /// For each lane that a link leads to, its flits in those stages.
     delayed: Box<[u32]>,
     channels: usize,
+    pub meter: BypassMeter,
 }
 
 impl Bypass {
@@ -28,7 +30,8 @@ impl Bypass {
             (design.input_buffer.map_or(0, |it| it.cycles), design.channels().into());
         let linked = site.inputs.iter().filter(|plan| !plan.is_internal()).count();
         let delayed = vec![0; linked * channels].into();
-        Self { writing: Delay::new(cycles.into()), delayed, channels }
+        let meter = BypassMeter::new(linked, channels, design.head_cycles());
+        Self { writing: Delay::new(cycles.into()), delayed, channels, meter }
     }
 
     fn delayed(&mut self, input: Port, channel: Channel) -> &mut u32 {
@@ -40,6 +43,7 @@ impl Bypass {
     }
 
     pub fn receive(&mut self, core: &mut dyn Machine, input: Port, channel: Channel, flit: Flit) {
+        self.meter.arrived(input, channel);
         let is_internal = usize::from(input) * self.channels >= self.delayed.len();
         if is_internal || *self.delayed(input, channel) + core.inputs().queued(input, channel) == 0
         {

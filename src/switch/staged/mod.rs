@@ -13,6 +13,7 @@
 //! ticks once with the links, and has its further ticks after them.
 
 mod bypass;
+mod bypass_meter;
 mod output_buffers;
 mod returns;
 
@@ -78,10 +79,11 @@ impl Staged {
 
     #[inline(always)]
     fn tick_core(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
-        let Self { core, returns, output_buffers, ticks, .. } = self;
+        let Self { bypass, core, returns, output_buffers, ticks } = self;
         if !core.is_idle() {
-            core.tick(&mut Within { pins, returns, output_buffers, ticks: *ticks }, wires);
+            core.tick(&mut Within { pins, bypass, returns, output_buffers, ticks: *ticks }, wires);
         }
+        bypass.iter_mut().for_each(|bypass| bypass.meter.tick());
         if let Some(returns) = returns {
             returns.clock();
         }
@@ -94,6 +96,7 @@ impl Staged {
 /// The pins that the core sees.
 struct Within<'a, P: ?Sized> {
     pins: &'a mut P,
+    bypass: &'a mut Option<Bypass>,
     returns: &'a mut Option<Returns>,
     output_buffers: &'a mut Option<OutputBuffers>,
     ticks: u32,
@@ -116,6 +119,7 @@ impl<P: Pins + ?Sized> Pins for Within<'_, P> {
     }
 
     fn return_credit(&mut self, input: Port, channel: Channel) {
+        self.bypass.iter_mut().for_each(|bypass| bypass.meter.left(input, channel));
         match self.returns {
             Some(returns) => returns.releasing.enter((input, channel)),
             None => self.pins.return_credit(input, channel),
@@ -174,6 +178,10 @@ impl Machine for Staged {
             Some(bypass) => bypass.receive(&mut *self.core, input, channel, flit),
             None => self.core.receive_flit(input, channel, flit),
         }
+    }
+
+    fn bypassed(&self, input: Port) -> u64 {
+        self.bypass.as_ref().map_or(0, |bypass| bypass.meter.bypassed(input))
     }
 
     fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {

@@ -3,11 +3,13 @@
 use super::grid::Cell;
 use crate::analysis::estimate::Estimate;
 use crate::report::numbers::number;
-use crate::study::row::Verdict;
+use crate::study::row::{Row, Verdict};
 use crate::study::units::Units;
 
 pub const LATENCY: &str = "latency.mean";
 pub const THROUGHPUT: &str = "throughput.accepted";
+pub const AREA: &str = "bill.with_terminals.area_mm2";
+pub const WEIGHTED: &str = "bill.with_terminals.weighted";
 const OFFERED: &str = "throughput.offered";
 
 #[derive(Debug, Clone, Copy)]
@@ -27,6 +29,8 @@ impl Gauge<'_> {
             "last_delivery" => "time of the last delivery",
             "bill.area_mm2" => "area",
             "bill.weighted" => "weighted cost",
+            AREA => "area with terminals",
+            WEIGHTED => "weighted cost with terminals",
             "bill.peak_watts" => "peak power",
             "energy.total.watts" => "power",
             "energy.pj_per_bit" => "energy",
@@ -94,7 +98,21 @@ impl Gauge<'_> {
         match self.key {
             LATENCY => cell.runs.latency(self.units),
             THROUGHPUT | OFFERED => cell.runs.rate(self.units, self.key),
+            _ if self.at_one_clock(cell.runs.0[0]).is_some() => {
+                cell.runs.estimate(|row| self.at_one_clock(row))
+            }
             key => Some(cell.summary.estimates.get(key).copied().unwrap_or(own)),
+        }
+    }
+
+    /// A row's figure of power or energy, if the cases' clocks differ and must not count.
+    pub fn at_one_clock(&self, row: &Row) -> Option<f64> {
+        let units = Some(self.units).filter(|it| it.power_ghz.is_some())?;
+        match self.key.rsplit_once('.')? {
+            (line @ ("energy.total" | "energy.terminals"), "watts") => units.watts(row, line),
+            (bill, "peak_watts") => units.peak_watts(row, bill),
+            ("energy", "pj_per_bit") => units.pj_per_bit(row, units.watts(row, "energy.total")?),
+            _ => None,
         }
     }
 
@@ -116,6 +134,12 @@ impl Gauge<'_> {
         let sign = if self.more_is_better() { -1.0 } else { 1.0 };
         ranked.sort_by(|a, b| (sign * a.1.mean).total_cmp(&(sign * b.1.mean)));
         ranked
+    }
+
+    /// The best of those whose load the network sustained.
+    pub fn best_sustained<'c, 'r>(&self, cells: &'c [Cell<'r>]) -> Option<&'c Cell<'r>> {
+        let sustained = cells.iter().filter(|it| it.is_sustained());
+        self.ranked(sustained.map(|it| (it, it))).first().map(|it| it.0)
     }
 
     pub fn best<'c, 'r>(&self, cells: &'c [Cell<'r>]) -> Option<&'c Cell<'r>> {

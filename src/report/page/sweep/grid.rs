@@ -10,6 +10,7 @@ use crate::report::page::figures::Runs;
 use crate::report::page::plot::Axis;
 use crate::report::sweep::short;
 use crate::study::row::Verdict;
+use crate::study::saturation::sustains;
 use crate::study::summary::{self, Summary};
 use crate::study::sweep::Finished;
 
@@ -52,6 +53,11 @@ struct Column {
 }
 
 impl Cell<'_> {
+    /// Whether the network delivered what it was offered, with every seed.
+    pub fn is_sustained(&self) -> bool {
+        self.runs.0.iter().copied().all(sustains)
+    }
+
     /// Its value of `netlist`, or of a key that the sweep varies.
     pub fn parameter(&self, key: &str) -> Option<&str> {
         self.finished.case.parameters.iter().find(|it| it.0 == key).map(|it| it.1.as_str())
@@ -167,6 +173,11 @@ impl<'a> Grid<'a> {
             None => Axis::of_names(title, steps.clone()),
         };
         Self { noun: across.noun.clone(), axis, is_load, is_numeric: numbers.is_some(), lines }
+    }
+
+    /// The most that any case leaves of its budget, as a share of what it spends.
+    pub fn rounding(&self) -> f64 {
+        self.cells().map(|it| it.finished.case.rounding).fold(0.0, f64::max)
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &Cell<'a>> + Clone {

@@ -18,7 +18,7 @@ use crate::study::row::Verdict;
 use crate::study::summary::Summary;
 use crate::study::sweep::Finished;
 use crate::study::units::Units;
-use gauge::{Gauge, LATENCY, THROUGHPUT};
+use gauge::{AREA, Gauge, LATENCY, THROUGHPUT, WEIGHTED};
 use grid::{Cell, Grid, Line};
 
 /// What one page can hold and still be read.
@@ -62,7 +62,7 @@ pub fn page(
     page.add("Performance", performance);
     let is_one_design = grid.is_load && grid.lines.len() == 1;
     let billed = if is_one_design { &runs[runs.len().saturating_sub(1)..] } else { &runs };
-    page.add("Cost", figures::bill(billed));
+    page.add("Cost", figures::bill(billed, headline.units));
     page.add("The network", maps(&grid, &shown, headline));
     page.add("Every case", cases(finished, summary));
     page.add_recipe(recipe(finished, saved));
@@ -74,7 +74,11 @@ fn gauges<'a>(plan: &Plan, summary: &Summary<'a>, grid: &Grid) -> Vec<Gauge<'a>>
     let rows = || grid.cells().map(|it| it.runs.0[0]);
     let is_stated = rows().all(|row| row.get("clock.stated").is_some_and(|it| it == true));
     let in_ns = is_stated && !rows().map(|row| row.get("clock.ghz")).all_equal();
-    let units = Units { in_bytes: !rows().map(|row| row.get("link_width")).all_equal(), in_ns };
+    let in_bytes = !rows().map(|row| row.get("link_width")).all_equal();
+    // Cases that are compared in cycles have one clock, which is the first one's.
+    let clocks = || summary.cases.iter().filter_map(|it| it.clock_ghz);
+    let power_ghz = clocks().next().filter(|_| !in_ns && !clocks().all_equal());
+    let units = Units { in_bytes, in_ns, power_ghz };
     let mut gauges = summary.metrics.iter().map(|&key| Gauge { key, units }).collect_vec();
     if plan.metrics.is_empty() && grid.cells().all(|it| it.runs.verdict() >= Verdict::Saturated) {
         gauges.retain(|it| it.key != LATENCY);
@@ -82,16 +86,18 @@ fn gauges<'a>(plan: &Plan, summary: &Summary<'a>, grid: &Grid) -> Vec<Gauge<'a>>
     gauges
 }
 
-/// The highest load at which every line is steady or, failing that, the lowest.
+/// The highest load at which every line is steady or, failing that, the lowest, unless even that
+/// overloads a line.
 fn common_step<'g>(grid: &'g Grid) -> Option<&'g str> {
     let steps = grid.lines.first()?.cells.iter().map(|it| it.step.as_str());
     let is_steady = |step: &&str| {
-        let holds = |line: &Line| {
-            line.cells.iter().any(|it| it.step == *step && it.runs.verdict() == Verdict::Steady)
-        };
-        grid.lines.iter().all(holds)
+        let holds = |it: &Cell| it.runs.verdict() == Verdict::Steady && it.is_sustained();
+        grid.lines.iter().all(|line| line.cells.iter().any(|it| it.step == *step && holds(it)))
     };
-    steps.clone().rfind(is_steady).or(steps.clone().next())
+    let overloads_none = |step: &&str| {
+        grid.cells().all(|it| it.step != *step || it.runs.verdict() != Verdict::Saturated)
+    };
+    steps.clone().rfind(is_steady).or(steps.clone().next().filter(overloads_none))
 }
 
 /// The cases that get a bar each: all if they are few, and else one of each line, or some of the one.
@@ -189,8 +195,7 @@ fn along_the_axis(
 
 fn value_for_cost(grid: &Grid, gauges: &[Gauge], headline: Gauge) -> Option<Block> {
     let is_weighted = grid.cells().all(|it| it.runs.0[0].number("bill.weighted") > Some(0.0));
-    let usual =
-        Gauge { key: if is_weighted { "bill.weighted" } else { "bill.area_mm2" }, ..headline };
+    let usual = Gauge { key: if is_weighted { WEIGHTED } else { AREA }, ..headline };
     let cost = gauges.iter().copied().find(Gauge::is_cost).unwrap_or(usual);
     let gain = if grid.is_load { Gauge { key: THROUGHPUT, ..headline } } else { headline };
     // Networks of different sizes are set against their cost by what all their terminals carry.
@@ -204,7 +209,9 @@ fn value_for_cost(grid: &Grid, gauges: &[Gauge], headline: Gauge) -> Option<Bloc
     let series = |name: &String, marks, scattered| Series { name: name.clone(), marks, scattered };
     let series = match &grid.lines[..] {
         lines if grid.is_load => {
-            let peak = |line: &Line| gain.best(&line.cells).and_then(point).into_iter().collect();
+            let peak = |line: &Line| {
+                gain.best_sustained(&line.cells).and_then(point).into_iter().collect()
+            };
             lines.iter().map(|line| series(&line.name, peak(line), true)).collect_vec()
         }
         [line] if line.cells.len() <= MOST_SERIES => line
@@ -226,10 +233,11 @@ fn value_for_cost(grid: &Grid, gauges: &[Gauge], headline: Gauge) -> Option<Bloc
         }],
         false => series,
     };
-    let up = if grid.is_load { format!("peak {}", gain.title()) } else { gain.title() };
+    let up = if grid.is_load { format!("sustained {}", gain.title()) } else { gain.title() };
     let up = if is_summed { up.replace(PER_TERMINAL, "in all") } else { up };
     let axes = [Axis::new(cost.title()), Axis::new(up)];
-    figures::cost_against_performance(axes, series, gain.more_is_better())
+    let front = figures::pareto_front(&series, gain.more_is_better(), grid.rounding());
+    figures::cost_against_performance(axes, series, front, gain.more_is_better())
         .filter(|_| costs_differ && !gain.is_cost())
 }
 

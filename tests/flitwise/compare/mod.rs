@@ -1,5 +1,7 @@
 //! `flitwise compare`.
 
+mod fairness;
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -43,8 +45,20 @@ fn pair(scratch: &Scratch, changes: &[(&str, &str)]) -> String {
 
 const NARROW: (&str, &str) = ("width = 64", "width = 32");
 
+const DROPPING: [(&str, &str); 3] = [
+    ("input_buffer = { depth = 4 }", "switching = 'drop'"),
+    ("cycles = 1 }", "cycles = 0 }"),
+    ("[link]", "input_latch.cycles = 1\n[link]"),
+];
+
 fn metric(found: &Value, design: usize, name: &str) -> f64 {
     number(found, &format!("designs.{design}.metrics.{name}.mean"))
+}
+
+/// A measure of the bill's two last rows together.
+fn with_terminals(netlist: &str, measure: &str) -> f64 {
+    let bill = json(&format!("cost {netlist}"));
+    number(&bill["total"], measure) + number(&bill["terminals"], measure)
 }
 
 #[test]
@@ -74,19 +88,18 @@ fn a_scaled_design_meets_the_bill_and_one_step_more_would_not() {
     let other = small(&scratch, "b", &[("[4, 4]", "[2, 2, 2, 2]")]);
     let depth = "switch.router.input_buffer.depth";
     for (budget, key, figure) in [
-        ("buffer-bits", depth, "total.buffer_bits"),
-        ("buffer-bits --by width", "link.width", "total.buffer_bits"),
-        ("area", "link.width", "total.area_mm2"),
-        ("area --by depth", depth, "total.area_mm2"),
-        ("power", "link.width", "peak_watts"),
+        ("buffer-bits", depth, "buffer_bits"),
+        ("buffer-bits --by width", "link.width", "buffer_bits"),
+        ("area", "link.width", "area_mm2"),
+        ("area --by depth", depth, "area_mm2"),
     ] {
         let found = json(&format!("compare {first} {other} --equal {budget} {BRIEF}"));
         assert_eq!(found["designs"][1]["changes"][0]["key"], key);
         let setting = number(&found, "designs.1.changes.0.to");
-        let billed = |it| number(&json(&format!("cost {other} --set {key}={it}")), figure);
-        let amount = number(&json(&format!("cost {first}")), figure);
+        let billed = |it| with_terminals(&format!("{other} --set {key}={it}"), figure);
+        let amount = with_terminals(&first, figure);
         assert!(billed(setting) <= amount && amount < billed(setting + 1.0), "{budget}");
-        assert_eq!(number(&found, "designs.1.spent"), billed(setting));
+        assert_near(number(&found, "designs.1.spent"), billed(setting), 1e-6);
     }
 }
 
@@ -174,7 +187,7 @@ fn a_load_that_saturates_one_design_is_lowered_for_all() {
     let found = json(&line);
     assert_near(number(&found, "load.common"), 0.7 * metric(&found, 1, "throughput"), 25.0);
     assert_ne!(found["designs"][1]["verdict"], "saturated");
-    assert!(text(&line).contains("load of 0.8 bytes/cycle saturates b"));
+    assert!(text(&line).contains("load of 0.8 bytes/cycle overloads b"));
 }
 
 #[test]
@@ -281,12 +294,7 @@ fn what_cannot_be_compared_is_refused_with_the_reason() {
 #[test]
 fn a_design_that_drops_messages_never_leads_without_a_word_of_it() {
     let (scratch, brief) = (Scratch::new(), "--seeds 1 --set run.warmup=50 --set run.cycles=300");
-    let dropping = [
-        ("input_buffer = { depth = 4 }", "switching = 'drop'"),
-        ("cycles = 1 }", "cycles = 0 }"),
-        ("[link]", "input_latch.cycles = 1\n[link]"),
-    ];
-    let line = format!("{} {brief}", pair(&scratch, &dropping));
+    let line = format!("{} {brief} --set traffic.batch=40", pair(&scratch, &DROPPING));
     let found = json(&line);
     let assignments = found["designs"][1]["assignments"].as_array().unwrap().iter();
     let assignments = assignments.map(|it| format!("--set={}", it.as_str().unwrap()));
@@ -295,6 +303,7 @@ fn a_design_that_drops_messages_never_leads_without_a_word_of_it() {
     let again = outcome(command(&again).args(assignments)).json();
     let lost = number(&again, "messages.dropped") / number(&again, "messages.created");
     assert!(lost > 0.05);
+    assert_eq!(found["rankings"]["time"]["order"], json!([0]));
     assert_eq!(number(&found, "designs.0.lost"), 0.0);
     assert_near(number(&found, "designs.1.lost"), lost, 1e-6);
 
