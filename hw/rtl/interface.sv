@@ -3,7 +3,7 @@
 // It sends one packet at a time, a flit a cycle while the packet's channel has room. Each packet
 // takes the first channel with room after the last packet's. It receives a flit in any cycle.
 //
-// A class may be kept to some channels. If only others have room, its packet waits on the lowest.
+// A class may be kept to some channels. Its packet then waits until one of those has room.
 //
 // With several QUEUES, each has its own part of the sending pins, and flitwise_send_queues picks.
 //
@@ -97,17 +97,16 @@ module flitwise_interface #(
     assign {send_ready_o, send} = {chosen, chosen != 0};
   end else begin : in_order
     wire unused = |{TOP_CLASS, HOLD_FOR_PACKET, POLLED};
-    logic sending_q, waiting_q, waits;
+    logic sending_q;
     logic [CHANNEL_BITS-1:0] channel_q;
     logic [CHANNELS-1:0] open, later, next;
 
     assign open = takes_head & allowed;
     assign later = open & ({CHANNELS{1'b1}} << 1 << channel_q);
-    assign waits = CLASSES > 1 && send_valid_i[0] && !sending_q && takes_head != 0 && !send;
     flitwise_fixed_priority #(.REQUESTERS(CHANNELS)) next_channel (
-        .request_i(later != 0 ? later : open != 0 || CLASSES == 1 ? open : allowed), .grant_o(next)
+        .request_i(later != 0 ? later : open), .grant_o(next)
     );
-    assign channel = sending_q || CLASSES > 1 && waiting_q ? CHANNELS'(1) << channel_q : next;
+    assign channel = sending_q ? CHANNELS'(1) << channel_q : next;
     assign send_ready_o = |(channel & (sending_q ? has_slot : takes_head));
     assign send = send_valid_i[0] && send_ready_o[0] || probe;
     assign {sending, chosen} = {sending_q, 1'b1};
@@ -116,9 +115,6 @@ module flitwise_interface #(
       if (!rst_ni) {sending_q, channel_q} <= {1'b0, CHANNEL_BITS'(CHANNELS - 1)};
       else if (send) {sending_q, channel_q} <= {!flit[0], channel_d};
       else if (refused) sending_q <= 0;
-      else if (waits) channel_q <= channel_d;
-
-      waiting_q <= rst_ni && !send && (waiting_q || waits);
     end
   end
 

@@ -200,6 +200,18 @@ fn classes_keep_to_their_own_channels() {
 }
 
 #[test]
+fn a_class_kept_to_two_channels_carries_as_much_as_a_network_of_two() {
+    let [kept, narrow] =
+        ["routing.class_channels=[[0,1]]", "switch.router.input_buffer.virtual_channels=2"].map(
+            |it| {
+                let slow = "interface.wait_for_tail_credit=true traffic.message_flits=1";
+                accepted(&format!("network.dims=[4,4] {slow} {it}"))
+            },
+        );
+    assert_eq!(kept, narrow);
+}
+
+#[test]
 fn a_users_table_is_followed_and_checked() {
     let scratch = Scratch::new();
     let clockwise = "[s0]\nrest = 's1'\n[s1]\nrest = 's2'\n[s2]\nrest = 's0'\n";

@@ -21,6 +21,8 @@ pub struct Interface {
     link: OutputChannels,
     channels: u8,
     pub outgoing: Outgoing,
+    /// The channels of which the outgoing head waits for any, or 0 if it has one.
+    awaited: u64,
     /// Whether a credit is all that any flit needs.
     is_plain: bool,
     caller: Option<Box<Caller>>,
@@ -105,6 +107,7 @@ impl Interface {
             link: OutputChannels::new(&[*plan], channels),
             channels,
             outgoing,
+            awaited: 0,
             send_queues: design.send_queues.as_ref().map(send_queues),
             is_plain: !<OutputChannels>::need_rules(&[*plan]),
             caller: (plan.link.flow == FlowControl::Handshake).then(|| caller().into()),
@@ -139,11 +142,22 @@ impl Interface {
         None
     }
 
-    /// The same among some channels. If none of them has room, the packet waits on the first.
+    /// The same among some channels. If none of them has room, this is the last packet's channel,
+    /// and the head waits for [one of them](Self::has_channel).
     #[cold]
-    pub fn channel_among(&self, allowed: u64, now: Cycle) -> Channel {
+    pub fn channel_among(&mut self, allowed: u64, now: Cycle) -> Channel {
         let open = self.open_channel_after(self.outgoing.channel, allowed, now);
-        open.unwrap_or(allowed.trailing_zeros() as Channel)
+        self.awaited = if open.is_some() { 0 } else { allowed };
+        open.unwrap_or(self.outgoing.channel)
+    }
+
+    /// Whether the outgoing packet has a channel. A head that waits takes the first to have room.
+    #[inline(always)]
+    pub fn has_channel(&mut self, now: Cycle) -> bool {
+        if self.awaited != 0 {
+            self.outgoing.channel = self.channel_among(self.awaited, now);
+        }
+        self.awaited == 0
     }
 
     fn open_channel_after(&self, last: Channel, allowed: u64, now: Cycle) -> Option<Channel> {
@@ -158,9 +172,13 @@ impl Interface {
     }
 
     /// The channels of which one must move before it can send again.
-    pub fn awaited_channels(&self) -> std::ops::Range<Channel> {
-        let channel = self.outgoing.channel;
-        if self.outgoing.is_sending() { channel..channel + 1 } else { 0..self.channels }
+    pub fn awaited_channels(&self) -> impl Iterator<Item = Channel> {
+        let awaited = match self.awaited {
+            0 if self.outgoing.is_sending() => 1 << self.outgoing.channel,
+            0 => u64::MAX,
+            awaited => awaited,
+        };
+        (0..self.channels).filter(move |channel| awaited >> channel & 1 == 1)
     }
 
     #[inline(always)]

@@ -147,7 +147,10 @@ impl Terminals {
         }
         if self.gate.holds(at.terminal) {
             self.journeys.hold(sender.outgoing.journey, sender.outgoing.unsent_of_message(), now);
-        } else if sender.outgoing.is_sending() && self.send_flit(at, sender, reach) {
+        } else if sender.outgoing.is_sending()
+            && sender.has_channel(now)
+            && self.send_flit(at, sender, reach)
+        {
             self.sources.entered(at.terminal, now);
         }
         sender.outgoing.is_busy()
