@@ -7,7 +7,7 @@ use crate::base::packet::Header;
 use crate::base::random::Stream;
 use crate::base::{SwitchId, TerminalId};
 use crate::topology::grid::Grid;
-use crate::topology::{End, Graph, strides};
+use crate::topology::{End, Graph, Shape, strides};
 
 /// Where a source may draw its packet's `via` from.
 #[derive(Debug, Clone)]
@@ -36,11 +36,15 @@ pub struct Detour {
     waypoints: Waypoints,
     /// If the first switch may send a packet straight: what speaks for that, in flits times hops.
     bias: Option<u32>,
+    /// Whether a packet that meets its destination's switch on the first leg leaves there, as under
+    /// Valiant's routing on a flattened butterfly.
+    stops_early: bool,
 }
 
 impl Detour {
     pub fn new(graph: &Graph, legs: [Band; 2], waypoints: Waypoints, bias: Option<u32>) -> Self {
-        Self { graph: graph.clone(), legs, waypoints, bias }
+        let stops_early = bias.is_none() && matches!(graph.shape(), Shape::GeneralizedHypercube(_));
+        Self { graph: graph.clone(), legs, waypoints, bias, stops_early }
     }
 
     fn home(&self, terminal: TerminalId) -> SwitchId {
@@ -48,7 +52,8 @@ impl Detour {
     }
 
     fn outward(&self, at: Position, header: &Header) -> Route {
-        if at.switch == self.home(header.via) {
+        let has_arrived = self.stops_early && at.switch == self.home(header.destination);
+        if has_arrived || at.switch == self.home(header.via) {
             return self.onward(Position::fresh(at.switch), header);
         }
         self.legs[0].route(at, &Header { destination: header.via, ..*header })

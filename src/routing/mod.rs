@@ -57,7 +57,7 @@ pub use safe::Safe;
 pub use search::{Rules, Search};
 pub use table::Table;
 pub use turn_model::{TurnModel, Turns};
-pub use xy_yx::XyYx;
+pub use xy_yx::{AdaptiveXyYx, XyYx};
 
 use crate::base::packet::Header;
 use crate::base::random::Stream;

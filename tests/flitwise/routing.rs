@@ -21,9 +21,13 @@ fn accepted(changes: &str) -> f64 {
 fn each_routing_is_proved_free_of_deadlock_and_keeps_moving() {
     let general = "minimal-adaptive valiant ugal up-down table";
     let networks = [
-        ("topology='mesh',dims=[5,4]", "dimension-order xy-yx west-first negative-first romm"),
+        (
+            "topology='mesh',dims=[5,4]",
+            "dimension-order xy-yx adaptive-xy-yx west-first negative-first romm",
+        ),
         ("topology='mesh',dims=[3,2,3],concentration=2", "xy-yx negative-first romm"),
-        ("topology='torus',dims=[6,5]", "dimension-order xy-yx romm"),
+        ("topology='torus',dims=[6,5]", "dimension-order xy-yx adaptive-xy-yx romm"),
+        ("topology='flattened-butterfly',dims=[3,4,2]", "xy-yx adaptive-xy-yx"),
         ("topology='cube-connected-cycles',order=3", ""),
         ("topology='fat-tree',ports=16", ""),
     ];
@@ -155,6 +159,21 @@ fn adaptive_routing_beats_dimension_order_on_transpose() {
         assert_near(number(&results, "throughput.accepted"), 0.25, 3.0);
         assert_near(number(&results, "hops.mean"), 5.25, 3.0);
     }
+}
+
+#[test]
+fn adaptive_xy_yx_leaves_by_the_link_that_is_not_busy() {
+    // Terminal 0 fills its link along x, and terminal 1, on the same switch, may start along y.
+    let network = "network={topology='mesh',dims=[2,2],concentration=2}";
+    let rows: String = (0..200).map(|_| "0,0,2,64\n0,1,6,64\n").collect();
+    let [oblivious, adaptive] = ["xy-yx", "adaptive-xy-yx"].map(|routing| {
+        number(
+            &replay(MESH, &format!("{network} network.routing={routing}"), &rows),
+            "last_delivery",
+        )
+    });
+    // Each sends 800 flits, and by the coin half of terminal 1's share the busy link.
+    assert!(oblivious > 1100.0 && adaptive < 1000.0, "{oblivious} {adaptive}");
 }
 
 #[test]

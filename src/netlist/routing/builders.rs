@@ -10,9 +10,9 @@ use super::subnetworks;
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::values::kind_named;
 use crate::routing::{
-    AdaptiveUpDown, Band, BinaryAncestor, CommonAncestor, DestinationTag, Detour, DimensionOrder,
-    DragonflyMinimal, DragonflyPhases, Express, MinimalAdaptive, PrunedOrder, Routing, RowByRow,
-    Rules, Safe, Search, Spread, Table, TurnModel, Turns, Waypoints, XyYx,
+    AdaptiveUpDown, AdaptiveXyYx, Band, BinaryAncestor, CommonAncestor, DestinationTag, Detour,
+    DimensionOrder, DragonflyMinimal, DragonflyPhases, Express, MinimalAdaptive, PrunedOrder,
+    Routing, RowByRow, Rules, Safe, Search, Spread, Table, TurnModel, Turns, Waypoints, XyYx,
 };
 use crate::topology::family::Family;
 use crate::topology::grid::Grid;
@@ -63,7 +63,8 @@ pub const ROUTINGS: &[(&str, Build)] = &[
     ("dragonfly-minimal", dragonfly_minimal),
     ("dragonfly-phased", |ground| dragonfly_phases(ground, None)),
     ("dragonfly-ugal", |ground| dragonfly_phases(ground, Some(ground.ugal_bias))),
-    ("xy-yx", xy_yx),
+    ("xy-yx", |ground| Ok(Arc::new(xy_yx(ground)?))),
+    ("adaptive-xy-yx", adaptive_xy_yx),
     ("west-first", |ground| turn_model(ground, Turns::WestFirst)),
     ("negative-first", |ground| turn_model(ground, Turns::NegativeFirst)),
     ("minimal-adaptive", minimal_adaptive),
@@ -280,12 +281,20 @@ fn romm(ground: Ground) -> Built {
     }
 }
 
-fn xy_yx(ground: Ground) -> Built {
-    let order = |ground, half| -> Built {
+fn xy_yx(ground: Ground) -> Result<XyYx, Unfit> {
+    let order = |ground: Ground, half| -> Built {
+        if let Shape::GeneralizedHypercube(cube) = ground.graph.shape() {
+            let build = if half == 0 { RowByRow::new } else { RowByRow::backwards };
+            return Ok(Arc::new(build(ground.graph, &cube.dims)));
+        }
         let build = if half == 0 { DimensionOrder::new } else { DimensionOrder::backwards };
         Ok(Arc::new(in_order(ground, build)?))
     };
-    Ok(Arc::new(XyYx { orders: ground.halves(order)?, exits: ground.graph.exits() }))
+    Ok(XyYx { orders: ground.halves(order)?, exits: ground.graph.exits() })
+}
+
+fn adaptive_xy_yx(ground: Ground) -> Built {
+    Ok(Arc::new(AdaptiveXyYx { graph: ground.graph.clone(), oblivious: xy_yx(ground)? }))
 }
 
 fn turn_model(ground: Ground, turns: Turns) -> Built {

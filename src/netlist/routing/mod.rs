@@ -112,7 +112,11 @@ impl RoutingSpec {
         };
         let options: [(_, _, &[&str]); _] = [
             ("bias", self.bias.is_some(), &["ugal", "dragonfly-ugal"]),
-            ("choose_once", self.choose_once.is_some(), &["ugal", "dragonfly-ugal"]),
+            (
+                "choose_once",
+                self.choose_once.is_some(),
+                &["ugal", "dragonfly-ugal", "adaptive-xy-yx"],
+            ),
             ("ties", self.ties.is_some(), &["dimension-order"]),
             ("datelines", self.datelines.is_some(), &["dimension-order"]),
             ("waypoints", self.waypoints.is_some(), &["valiant", "ugal"]),

@@ -21,6 +21,7 @@ const ANY: &[Topology] = &[
 /// Each topology's own comes as its default.
 pub const ROUTINGS: &[Routing] = &[
     ("xy-yx", GRIDS),
+    ("adaptive-xy-yx", GRIDS),
     ("west-first", GRIDS),
     ("negative-first", GRIDS),
     ("minimal-adaptive", GRIDS),
