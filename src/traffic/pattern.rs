@@ -21,7 +21,7 @@ pub enum Pattern {
     Broadcast,
     /// To one of the netlist's groups, each equally likely.
     Multicast { groups: u32 },
-    /// As a matrix or a list of flows says.
+    /// By a weight for each pair, as from a matrix or a list of flows.
     Weighted(Arc<Weights>),
     /// A pattern of one part's terminals, in each part or `only` in one.
     Within { partition: Arc<Partition>, only: Option<u32>, pattern: Box<Pattern> },
@@ -37,6 +37,25 @@ pub struct Drawn {
 }
 
 impl Pattern {
+    /// Two thirds to the terminal's own number, and a third to the next.
+    pub fn diagonal(terminals: u32) -> Self {
+        Self::of_pairs(terminals, |source| [(source, 2.0), ((source + 1) % terminals, 1.0)])
+    }
+
+    /// To the terminal's own place in either half of the terminals.
+    pub fn asymmetric(terminals: u32) -> Self {
+        let half = terminals / 2;
+        let place = |source: u32| source.checked_rem(half).unwrap_or(0);
+        Self::of_pairs(terminals, |source| [(place(source), 1.0), (place(source) + half, 1.0)])
+    }
+
+    /// From each terminal's two destinations and their weights.
+    fn of_pairs(terminals: u32, pair: impl Fn(TerminalId) -> [(TerminalId, f64); 2]) -> Self {
+        let cells =
+            (0..terminals).flat_map(|from| pair(from).map(|(to, weight)| ([from, to], weight)));
+        Self::Weighted(Arc::new(Weights::of_matrix(cells).expect("a network has a terminal")))
+    }
+
     #[inline(always)]
     pub fn draw(&self, source: TerminalId, random: &mut Stream) -> Drawn {
         let destination = match self {

@@ -20,7 +20,7 @@ pub enum Kind {
 }
 
 /// The first is the default.
-pub const PATTERNS: [(&str, Kind); 13] = [
+pub const PATTERNS: [(&str, Kind); 15] = [
     ("uniform", Kind::Drawn(TrafficSpec::uniform, &["exclude_self"])),
     (
         "hot-spot",
@@ -36,6 +36,8 @@ pub const PATTERNS: [(&str, Kind); 13] = [
     ("tornado", Kind::Fixed(permutation::tornado)),
     ("neighbor", Kind::Fixed(permutation::neighbor)),
     ("random-permutation", Kind::Fixed(permutation::random)),
+    ("diagonal", Kind::Drawn(|_, setting| Ok(Pattern::diagonal(setting.terminals)), &[])),
+    ("asymmetric", Kind::Drawn(|_, setting| Ok(Pattern::asymmetric(setting.terminals)), &[])),
     ("broadcast", Kind::Drawn(|_, _| Ok(Pattern::Broadcast), &[])),
     ("multicast", Kind::Drawn(TrafficSpec::multicast, &[])),
     ("matrix", Kind::Read(weights::matrix)),
