@@ -62,11 +62,12 @@ impl Design {
 
     /// A link has the channels that both of its ends have.
     fn wires(&self, link: Link, [sender, receiver]: Ends) -> PipelinedLink {
-        let (cycles, credit_cycles) = match link.hop() {
-            Some(_) => (link.cycles.map_or(self.link.cycles, u16::from), self.link.credit_cycles),
+        let (usual_cycles, credit_cycles) = match link.hop() {
+            Some(_) => (self.link.cycles, self.link.credit_cycles),
             None if receiver.is_some() => (self.interface.link_cycles, 0),
             None => (self.interface.link_cycles, self.interface.credit_cycles),
         };
+        let cycles = link.cycles.map_or(usual_cycles, u16::from);
         let channels =
             sender.into_iter().chain(receiver).map(SwitchDesign::channels).min().unwrap_or(1);
         let flow = match self.bufferless() {

@@ -43,7 +43,12 @@ impl Graph {
                 }
             }
         }
-        Self { original: Some(Arc::new(self.clone())), ..builder.finish() }
+        let mut graph = Self { original: Some(Arc::new(self.clone())), ..builder.finish() };
+        for endpoint in 0..graph.terminals() {
+            let own = self.links[self.leaving(End::Terminal(endpoint % terminals))];
+            graph.set_terminal_cycles(endpoint, own.cycles);
+        }
+        graph
     }
 
     /// One copy, with one link each way for each terminal.

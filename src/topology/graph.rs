@@ -77,6 +77,18 @@ impl Graph {
         self.links[link].cycles = cycles;
     }
 
+    /// Sets the delay of a terminal's two links.
+    pub fn set_terminal_cycles(
+        &mut self,
+        terminal: TerminalId,
+        cycles: Option<std::num::NonZeroU16>,
+    ) {
+        let end = End::Terminal(terminal);
+        for link in [self.leaving(end), self.reaching(end)] {
+            self.set_cycles(link, cycles);
+        }
+    }
+
     /// The links that leave a switch, in the order of its outputs.
     #[inline]
     pub fn outputs(&self, switch: SwitchId) -> Range<LinkId> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::iter::repeat_n;
 use std::num::NonZeroU16;
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -24,6 +25,7 @@ use crate::topology::{Own, Subnetwork};
 pub struct NodeSpec {
     name: String,
     terminals: Option<NumberOrList<Ports<0>, TerminalNumber>>,
+    terminal_cycles: Option<NumberOrList<LinkCycles>>,
     switch: Option<String>,
     pub network: Option<String>,
 }
@@ -136,6 +138,30 @@ impl NodeSpec {
         }
     }
 
+    /// In the order of the switch's ports, which is that of the terminals' numbers.
+    fn terminal_cycles(&self) -> Checked<Vec<u16>> {
+        let (count, key) = (self.terminals(), "terminal_cycles");
+        let cycles = match &self.terminal_cycles {
+            None => return Ok(Vec::new()),
+            Some(_) if count == 0 => {
+                return Err(Fault::new(key, "the node has no `terminals`").remedy("remove the key"));
+            }
+            Some(NumberOrList::Number(all)) => return Ok(vec![all.0; count]),
+            Some(NumberOrList::List(each)) if each.len() == count => each.iter().map(|it| it.0),
+            Some(NumberOrList::List(each)) => {
+                return Err(Fault::new(
+                    key,
+                    format!("has {} items for {count} terminals", each.len()),
+                )
+                .remedy("give one number, or a list with one for each terminal"));
+            }
+        };
+        let Some(NumberOrList::List(numbers)) = &self.terminals else {
+            return Ok(cycles.collect());
+        };
+        Ok(numbers.iter().map(|it| it.0).zip(cycles).sorted().map(|it| it.1).collect())
+    }
+
     fn admit(&self, library: &Library) -> Checked<()> {
         let (switches, links) = match self.network.as_ref().map(|name| library.subnetwork(name)) {
             Some(inner) => (inner.nodes.len(), inner.terminals.len() + inner.wires.len()),
@@ -147,8 +173,10 @@ impl NodeSpec {
     fn add_to<'a>(&self, wiring: &mut Wiring<'a>, item: u32, library: &Library<'a>) -> Checked<()> {
         let design = self.switch.as_ref().map(|name| design_named(name, library.designs));
         let (design, first) = (design.transpose()?, wiring.nodes.len() as SwitchId);
+        let terminal_cycles = self.terminal_cycles()?;
         let Some(inner) = self.network.as_ref().map(|name| library.subnetwork(name)) else {
             wiring.add(self.name.clone(), design, Some(item));
+            wiring.nodes[first as usize].terminal_cycles = terminal_cycles;
             wiring.terminals.extend(repeat_n(first, self.terminals()));
             return Ok(());
         };
@@ -185,7 +213,8 @@ impl NodeSpec {
                 Fault::new("name", message).remedy("use shorter names, or nest less deeply")
             );
         }
-        Ok(Node { name, design: node.design.or(usual), item: Some(item) })
+        let terminal_cycles = node.terminal_cycles.clone();
+        Ok(Node { name, design: node.design.or(usual), item: Some(item), terminal_cycles })
     }
 }
 

@@ -1,6 +1,7 @@
 //! A network that is known link by link, whoever wrote the list.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU16;
 use std::rc::Rc;
 
 use bitvec::bitvec;
@@ -31,6 +32,8 @@ pub struct Node<'a> {
     pub design: Option<&'a SwitchDesign>,
     /// The item of `nodes` that made it, if one did.
     pub item: Option<u32>,
+    /// The delays of its terminals' links in the order of their ports, or empty for the usual one.
+    pub terminal_cycles: Vec<u16>,
 }
 
 /// Parallel links.
@@ -76,7 +79,7 @@ impl<'a> Wiring<'a> {
 
     pub fn add(&mut self, name: String, design: Option<&'a SwitchDesign>, item: Option<u32>) {
         self.places.insert(name.clone(), Place::Switch(self.nodes.len() as SwitchId));
-        self.nodes.push(Node { name, design, item });
+        self.nodes.push(Node { name, design, item, terminal_cycles: Vec::new() });
     }
 
     /// A subnetwork is no longer of its family if one of the wires from `first` on is a short cut
@@ -140,9 +143,12 @@ impl<'a> Wiring<'a> {
             return Err(blame(&self.nodes[stray], fault));
         }
         let Self { nodes, terminals, wires, subnetworks, .. } = self;
-        let names = nodes.into_iter().map(|node| node.name).collect();
+        let (names, delays): (_, Vec<_>) =
+            nodes.into_iter().map(|node| (node.name, node.terminal_cycles)).unzip();
         let count = terminals.len() as u32;
-        let graph = Box::new(move || build(names, terminals, wires).with_subnetworks(subnetworks));
+        let graph = Box::new(move || {
+            time_terminals(build(names, terminals, wires), &delays).with_subnetworks(subnetworks)
+        });
         Ok(Plan { batches, terminals: count, terminal_dims: vec![count], graph })
     }
 
@@ -219,4 +225,14 @@ fn build(names: Vec<String>, terminals: Vec<SwitchId>, mut wires: Vec<Wire>) -> 
         }
     }
     builder.finish()
+}
+
+/// `delays` are by switch and port. A switch's first ports are those of its terminals.
+fn time_terminals(mut graph: Graph, delays: &[Vec<u16>]) -> Graph {
+    for terminal in 0..graph.terminals() {
+        let (switch, port) = graph.entry(terminal);
+        let cycles = delays[switch as usize].get(usize::from(port));
+        graph.set_terminal_cycles(terminal, cycles.copied().and_then(NonZeroU16::new));
+    }
+    graph
 }

@@ -159,6 +159,18 @@ fn a_custom_network_numbers_terminals_then_two_way_then_one_way_links() {
 }
 
 #[test]
+fn every_port_of_a_terminal_takes_its_nodes_terminal_cycles() {
+    let nodes =
+        "network.nodes=[{name='a',terminals=[2,0],terminal_cycles=[5,3]},{name='b',terminals=[1]}]";
+    let design = mesh(&[PAIR, nodes, "interface.link_cycles=2", "interface.ports=2"]);
+    for (endpoint, cycles) in (0..).map(End::Terminal).zip([3, 2, 5, 3, 2, 5]) {
+        let links = [design.graph.leaving(endpoint), design.graph.reaching(endpoint)];
+        assert_eq!(links.map(|link| design.link_plan(link).link.cycles), [cycles; 2]);
+    }
+    assert!(check(Netlist::parse(MESH), &[PAIR, &nodes.replace("[5,3]", "[5]")]).is_err());
+}
+
+#[test]
 fn each_node_gets_its_design_and_unused_designs_are_left_out() {
     let names = |sets| -> (usize, Vec<String>) {
         let design = check(Netlist::load("hw/clusters.toml"), sets).unwrap();
