@@ -16,7 +16,8 @@ pub struct Anynet {
     homes: BTreeMap<u32, u32>,
     /// The cycles from one router to another. Each link is there both ways.
     links: BTreeMap<(u32, u32), u32>,
-    pub has_node_delays: bool,
+    /// The cycles of the two links of each node that is given more than one.
+    node_cycles: BTreeMap<u32, u32>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -44,6 +45,10 @@ impl Anynet {
 
     pub fn nodes(&self) -> u32 {
         self.homes.len() as u32
+    }
+
+    pub fn has_node_delays(&self) -> bool {
+        !self.node_cycles.is_empty()
     }
 
     fn add_line(&mut self, line: &str) -> Result<()> {
@@ -87,7 +92,7 @@ impl Anynet {
             }
             (Party::Router(router), Party::Node(node))
             | (Party::Node(node), Party::Router(router)) => {
-                self.has_node_delays |= cycles > 1;
+                self.node_cycles.extend((cycles > 1).then_some((node, cycles)));
                 if let Some(home) = self.homes.insert(node, router).filter(|&home| home != router) {
                     return Err(Error::new(format!("node {node} is already on router {home}")));
                 }
@@ -103,7 +108,9 @@ impl Anynet {
     pub fn keys(&self) -> Keys {
         let name = |router: u32| format!("r{router}");
         let switch = |(&router, nodes): (&u32, &Vec<u32>)| {
-            Keys::default().with("name", name(router)).with("terminals", nodes.clone())
+            let cycles = nodes.iter().map(|node| self.node_cycles.get(node).map_or(1, |it| *it));
+            let keys = Keys::default().with("name", name(router)).with("terminals", nodes.clone());
+            keys.unless("terminal_cycles", cycles.collect(), vec![1; nodes.len()])
         };
         let link = |(&(low, high), &there): (&(u32, u32), &u32)| {
             let link = Keys::default().with("between", vec![name(low), name(high)]);

@@ -1,4 +1,4 @@
-//! BookSim's options, by what becomes of them, each with its default.
+//! BookSim's options, as far as the translation looks at them, each with its default.
 
 pub type Entry = (&'static str, &'static str);
 
@@ -97,7 +97,6 @@ pub const FIXED: &[Entry] = &[
     ("buffer_policy", "private"),
     ("link_failures", "0"),
     ("noq", "0"),
-    ("vct", "0"),
     ("vc_busy_when_full", "0"),
     ("vc_prioritize_empty", "0"),
     ("vc_priority_donation", "0"),
@@ -109,23 +108,10 @@ pub const FIXED: &[Entry] = &[
 pub const FIXED_IF_SPECULATIVE: &[Entry] =
     &[("spec_check_elig", "1"), ("spec_mask_by_reqs", "0"), ("spec_sw_allocator", "prio")];
 
-/// Those that ask for further output, or only matter beside an unsupported one. Any value but the
-/// default is named as unused, as are all options that are listed nowhere.
-pub const IDLE: &[Entry] = &[
-    ("output_delay", "0"),
-    ("print_activity", "0"),
-    ("pair_stats", "0"),
-    ("viewer_trace", "0"),
-    ("sim_power", "0"),
-    ("deadlock_warn_timeout", "256"),
-    ("perm_seed", "0"),
-    ("fail_seed", "0"),
-];
-
 pub fn all() -> impl Iterator<Item = Entry> {
-    [READ, FIXED, FIXED_IF_SPECULATIVE, IDLE].into_iter().flatten().copied()
+    [READ, FIXED, FIXED_IF_SPECULATIVE].into_iter().flatten().copied()
 }
 
-pub fn default_in(entries: impl IntoIterator<Item = Entry>, name: &str) -> Option<&'static str> {
-    entries.into_iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+pub fn default_of(name: &str) -> Option<&'static str> {
+    all().find(|entry| entry.0 == name).map(|entry| entry.1)
 }

@@ -1,6 +1,8 @@
 //! The netlist's message classes. BookSim picks a packet's priority by its traffic class, and its
 //! channels and subnet by its type; a netlist picks all three by one number.
 
+use itertools::iproduct;
+
 use super::network::Network;
 use super::options::Options;
 use super::router::{self, Priority};
@@ -32,10 +34,12 @@ impl Classes {
     pub fn of(options: &Options, network: &Network, sources: &[Source]) -> Result<Self> {
         let (channels, copies) =
             (router::channels(options)?, options.get("subnets").whole(1..=64)?);
-        let priority = |class| options.get("class_priority").item(class).whole(i32::MIN..=i32::MAX);
-        let priorities = (0..sources.len()).map(priority).collect::<Result<Vec<_>>>()?;
-        let is_ranked = Priority::read(options)? == Priority::Class
-            && priorities.iter().any(|priority| *priority != priorities[0]);
+        let priority = |class| options.of_class("class_priority", class).whole(i32::MIN..=i32::MAX);
+        let priorities = match Priority::read(options)? {
+            Priority::Class => (0..sources.len()).map(priority).collect::<Result<Vec<_>>>()?,
+            _ => Vec::new(),
+        };
+        let is_ranked = priorities.iter().any(|priority| *priority != priorities[0]);
 
         let mut packets = Vec::new();
         for (class, source) in sources.iter().enumerate() {
@@ -66,6 +70,24 @@ impl Classes {
         if is_ranked && network.has_fixed_channels() {
             options
                 .note("a node takes any open VC; BookSim's draws one, which lets low classes in");
+        }
+        if sources.iter().any(Source::is_answered) {
+            options.note(
+                "a reply passes a request while no VC has room; BookSim's waits behind it, which \
+                 changes what an overloaded network accepts",
+            );
+        }
+        let changes_range = |[a, b]: [&(usize, _, Treatment); 2]| {
+            let (from, to) = (a.2.channels, b.2.channels);
+            (a.0, a.2.subnet) == (b.0, b.2.subnet)
+                && to.0 < to.1
+                && (from.0 < to.0 || from.1 > to.1)
+        };
+        if iproduct!(&packets, &packets).any(|(a, b)| changes_range([a, b])) {
+            options.note(
+                "a node tries every VC of a packet's range; after a packet on a VC outside that \
+                 range BookSim tries only the first, which changes what an overloaded network accepts",
+            );
         }
         let ranks = if is_ranked { treatments.len() as u32 } else { 1 };
         Ok(Self { treatments, packets, channels, ranks, copies })
@@ -105,7 +127,7 @@ fn range(options: &Options, class: usize, name: Option<&str>, channels: u8) -> R
             (["begin", "end"].map(|end| format!("{name}_{end}_vc")), half)
         }
     };
-    let [first, second] = names.map(|name| options.get(&name).item(class));
+    let [first, second] = names.map(|name| options.of_class(&name, class));
     let begin = first.whole(-1..=i16::from(last))?.try_into().unwrap_or(usual[0]);
     let end = second.whole(-1..=i16::from(last))?.try_into().unwrap_or(usual[1]);
     if end < begin {

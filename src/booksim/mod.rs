@@ -7,6 +7,7 @@
 mod anynet;
 mod catalogue;
 mod classes;
+mod floor;
 mod network;
 mod options;
 mod router;
@@ -37,7 +38,7 @@ pub struct Translation {
     pub plan: Plan,
     /// The files that were read.
     pub files: Vec<PathBuf>,
-    /// A sentence that names what has no meaning here.
+    /// A sentence that names the options that were given and have no effect.
     pub unused: Option<String>,
     /// Where the result differs from BookSim's on purpose.
     pub notes: Vec<String>,
@@ -46,11 +47,12 @@ pub struct Translation {
 }
 
 impl Translation {
-    /// `words` are files and `name=value`, which apply in order.
-    pub fn of(words: &[String]) -> Result<Self> {
+    /// `words` are files and `name=value`, which apply in order. Options that only shape
+    /// BookSim's summary are used only if that is printed.
+    pub fn of(words: &[String], prints_summary: bool) -> Result<Self> {
         let options = &mut Options::read(words)?;
         options.refuse_unsupported()?;
-        let plan = Plan::read(options)?;
+        let plan = Plan::read(options, prints_summary)?;
         let network = Network::read(options)?;
         let sources = Source::read_all(options, &network, &plan)?;
         let classes = Classes::of(options, &network, &sources)?;

@@ -2,13 +2,14 @@
 
 use super::anynet::Anynet;
 use super::classes::Classes;
+use super::floor::Floor;
 use super::options::Options;
 use super::router;
 use super::sheet::{Keys, Sheet};
 use crate::base::error::Result;
 use crate::switch::design::MAX_PORTS;
 
-const MAX_NODES: u32 = 1 << 24;
+pub const MAX_NODES: u32 = 1 << 24;
 
 pub struct Network {
     /// `[network]`, less its routing.
@@ -41,7 +42,9 @@ impl Network {
         let has_halves = match options.get("topology").word().as_str() {
             "torus" => network.grid[0] > 2,
             "fattree" => false,
-            _ => matches!(network.routing, "xy-yx" | "romm" | "valiant" | "ugal"),
+            _ => {
+                matches!(network.routing, "xy-yx" | "adaptive-xy-yx" | "romm" | "valiant" | "ugal")
+            }
         };
         if has_halves && router::channels(options)? % 2 == 1 {
             options
@@ -53,7 +56,10 @@ impl Network {
     fn new(topology: &str, sizes: Keys, grid: Vec<u32>, routing: &'static str) -> Self {
         let shape = Keys::default().with("topology", topology).and(sizes);
         let nodes = grid.iter().product();
-        Self { shape, routing, refinements: Keys::default(), link_cycles: 1, nodes, grid }
+        // BookSim routes a head once at each router.
+        let weighs_queues = matches!(routing, "ugal" | "dragonfly-ugal" | "adaptive-xy-yx");
+        let refinements = Keys::default().unless("choose_once", weighs_queues, false);
+        Self { shape, routing, refinements, link_cycles: 1, nodes, grid }
     }
 
     /// Whether its routing gives each channel a use of its own, whatever the kind of packet.
@@ -70,7 +76,7 @@ impl Network {
 }
 
 /// The `k` and `n` of k^n routers, each with some nodes.
-fn sizes(options: &Options, nodes_each: u32) -> Result<(u32, u32)> {
+pub fn sizes(options: &Options, nodes_each: u32) -> Result<(u32, u32)> {
     let (k, n) = (options.get("k").whole(2..=MAX_NODES)?, options.get("n").whole(1..=24)?);
     match k.checked_pow(n).and_then(|routers| routers.checked_mul(nodes_each)) {
         Some(..=MAX_NODES) => Ok((k, n)),
@@ -98,11 +104,12 @@ fn grid(options: &Options, topology: &str, functions: &[(&str, &'static str)]) -
     Ok(Network::new(topology, Keys::default().with("dims", dims.clone()), dims, routing))
 }
 
-const ON_GRIDS: [(&str, &str); 7] = [
+const ON_GRIDS: [(&str, &str); 8] = [
     ("dor", "dimension-order"),
     ("dim_order", "dimension-order"),
     ("dor_dateline", "dimension-order"),
     ("xy_yx", "xy-yx"),
+    ("adaptive_xy_yx", "adaptive-xy-yx"),
     ("romm", "romm"),
     ("valiant", "valiant"),
     ("min_adapt", "minimal-adaptive"),
@@ -127,44 +134,34 @@ fn torus(options: &Options) -> Result<Network> {
     Ok(torus)
 }
 
-/// Routers in a grid, each with a block of nodes, one cycle apart for each node between them.
-fn concentrated(options: &Options, topology: &str, routing: &'static str) -> Result<Network> {
-    let nodes_each = options.get("c").whole(1..=MAX_PORTS)?;
-    let (k, n) = sizes(options, nodes_each)?;
-    let side = |name| options.get(name).whole(1..=MAX_PORTS);
-    let (dims, block) = (vec![k; n as usize], [side("xr")?, side("yr")?]);
-    let keys = Keys::default().with("dims", dims.clone());
-    // Rows of k routers lie one beneath another, so each further dimension's steps are k times as long.
-    let step = |dimension: u32| {
-        if dimension == 0 { block[0] } else { block[1].saturating_mul(k.pow(dimension - 1)) }
-    };
-    let steps = options.get("use_noc_latency").flag()?.then(|| Vec::from_iter((0..n).map(step)));
-    let keys = keys.maybe("step_cycles", steps);
-    if n != 2 {
+/// Routers in a grid, each with a block of nodes.
+fn concentrated(
+    options: &Options,
+    topology: &str,
+    routing: &'static str,
+    (floor, nodes_each): (&Floor, u32),
+) -> Result<Network> {
+    let steps = options.get("use_noc_latency").flag()?.then(|| floor.step_cycles(options));
+    let keys =
+        Keys::default().with("dims", floor.dims.clone()).maybe("step_cycles", steps.transpose()?);
+    let [columns, rows] = floor.dims[..] else {
         if nodes_each > 1 {
             options
                 .note("nodes are numbered router by router; BookSim's grid of them is for n = 2");
         }
-        let grid = if nodes_each == 1 { dims } else { vec![nodes_each * k.pow(n)] };
-        return Ok(Network::new(
-            topology,
-            keys.unless("concentration", nodes_each, 1),
-            grid,
-            routing,
-        ));
-    }
-    if block[0] * block[1] != nodes_each {
-        let message =
-            format!("a router has {nodes_each} nodes, in a block of {} x {}", block[0], block[1]);
+        let nodes = nodes_each * floor.dims.iter().product::<u32>();
+        let grid = if nodes_each == 1 { floor.dims.clone() } else { vec![nodes] };
+        let keys = keys.unless("concentration", nodes_each, 1);
+        return Ok(Network::new(topology, keys, grid, routing));
+    };
+    let side = |name| options.get(name).whole(1..=MAX_PORTS);
+    let (across, down) = (side("xr")?, side("yr")?);
+    if across * down != nodes_each {
+        let message = format!("a router has {nodes_each} nodes, in a block of {across} x {down}");
         return Err(options.get("c").fault(message).remedy("make `xr` times `yr` equal to `c`"));
     }
-    for name in ["x", "y"] {
-        if options.is_given(name) && side(name)? != k {
-            options.note(format!("`{name}` is taken to be `k`, which sets the routers of a row"));
-        }
-    }
-    let keys = keys.unless("concentration", block.to_vec(), vec![1, 1]);
-    Ok(Network::new(topology, keys, block.map(|side| k * side).into(), routing))
+    let keys = keys.unless("concentration", vec![across, down], vec![1, 1]);
+    Ok(Network::new(topology, keys, vec![columns * across, rows * down], routing))
 }
 
 fn concentrated_mesh(options: &Options) -> Result<Network> {
@@ -175,18 +172,28 @@ fn concentrated_mesh(options: &Options) -> Result<Network> {
     ];
     let (routing, has_express) = routing(options, &functions)?;
     options.get("n").whole(2..=2)?;
-    let mesh = concentrated(options, "mesh", routing)?;
+    let nodes_each = options.get("c").whole(1..=MAX_PORTS)?;
+    let floor = Floor::read(options, nodes_each)?;
+    let mesh = concentrated(options, "mesh", routing, (&floor, nodes_each))?;
     // Below that, half an edge is no further than the next router.
-    let has_express = has_express && sizes(options, 1)?.0 >= 4;
+    let has_express = has_express && floor.dims.iter().any(|&side| side >= 4);
     Ok(Network { shape: mesh.shape.unless("express", has_express, false), ..mesh })
 }
 
 fn flattened_butterfly(options: &Options) -> Result<Network> {
-    let functions = [("ran_min", "dimension-order"), ("ugal", "ugal"), ("valiant", "valiant")];
-    let mut network = concentrated(options, "flattened-butterfly", routing(options, &functions)?)?;
-    if network.routing == "ugal" {
-        network.refinements =
-            Keys::default().with("waypoints", "crossed-dimensions").with("choose_once", true);
+    let functions = [
+        ("ran_min", "dimension-order"),
+        ("xyyx", "xy-yx"),
+        ("adaptive_xyyx", "adaptive-xy-yx"),
+        ("ugal", "ugal"),
+        ("valiant", "valiant"),
+    ];
+    let routing = routing(options, &functions)?;
+    let nodes_each = options.get("c").whole(1..=MAX_PORTS)?;
+    let floor = Floor::read(options, nodes_each)?.in_rows_of_x(options, nodes_each)?;
+    let mut network = concentrated(options, "flattened-butterfly", routing, (&floor, nodes_each))?;
+    if routing == "ugal" {
+        network.refinements = network.refinements.with("waypoints", "crossed-dimensions");
     }
     if options.get("use_noc_latency").flag()? && options.get("xr").whole(1..=MAX_PORTS)? > 3 {
         options.note("every node's channel takes one cycle; BookSim's outer ones take more");
@@ -212,18 +219,16 @@ fn dragonfly(options: &Options) -> Result<Network> {
         .with("local_cycles", 10)
         .with("global_cycles", 100);
     let nodes = vec![(2 * k * k + 1) * 2 * k * k];
-    let refinements = match routing {
-        "dragonfly-ugal" => Keys::default().with("bias", 30).with("choose_once", true),
-        _ => Keys::default(),
-    };
-    Ok(Network { refinements, ..Network::new("dragonfly", keys, nodes, routing) })
+    let network = Network::new("dragonfly", keys, nodes, routing);
+    let bias = (routing == "dragonfly-ugal").then_some(30);
+    Ok(Network { refinements: network.refinements.maybe("bias", bias), ..network })
 }
 
 fn anynet(options: &Options) -> Result<Network> {
     let routing = routing(options, &[("min", "fastest-path")])?;
     let anynet = Anynet::read(&options.get("network_file").file()?)?;
-    if anynet.has_node_delays {
-        options.note("every node's channel takes one cycle, whatever follows the node in the file");
+    if anynet.has_node_delays() {
+        options.note("a node's latency takes effect; BookSim applies it only in a line `node N router N latency`");
     }
     Ok(Network::new("custom", anynet.keys(), vec![anynet.nodes()], routing))
 }

@@ -1,6 +1,9 @@
 //! The options of a config, with their defaults, their types and where each was given.
+//!
+//! An option that is given and never read is named as unused. So the translation reads an option
+//! only where its value takes effect.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -19,7 +22,7 @@ pub struct Options {
     /// The configs, and then the files that they name.
     files: RefCell<Vec<PathBuf>>,
     notes: RefCell<Vec<String>>,
-    /// Values of forks, in options that are otherwise read.
+    /// Assignments that were read, and turned out to have no effect.
     unused: RefCell<Vec<String>>,
 }
 
@@ -28,6 +31,8 @@ struct Given {
     /// The config's number and the line, unless it is from the command line.
     place: Option<(usize, u64)>,
     replaces_a_list: bool,
+    /// How many items of its outer list have been read. A plain value is one item.
+    items_read: Cell<usize>,
 }
 
 /// An option's value, or a part of it.
@@ -75,7 +80,7 @@ impl Options {
         let was_a_list = |it: &Given| it.replaces_a_list || it.text.starts_with('{');
         let replaces_a_list =
             !text.starts_with('{') && self.given.get(&name).is_some_and(was_a_list);
-        self.given.insert(name, Given { text, place, replaces_a_list });
+        self.given.insert(name, Given { text, place, replaces_a_list, items_read: Cell::new(0) });
     }
 
     pub fn is_given(&self, name: &str) -> bool {
@@ -83,11 +88,30 @@ impl Options {
     }
 
     pub fn get(&self, name: &str) -> Value<'_> {
-        let default = catalogue::default_in(catalogue::all(), name).expect("a listed option");
-        let given = self.given.get(name);
-        if given.is_some_and(|given| given.replaces_a_list) {
-            self.note(format!("the last `{name}` applies; BookSim would keep the earlier list"));
+        self.read_items(name, usize::MAX)
+    }
+
+    /// A traffic class's item of an option.
+    pub fn of_class(&self, name: &str, class: usize) -> Value<'_> {
+        self.read_items(name, class + 1).item(class)
+    }
+
+    fn read_items(&self, name: &str, items: usize) -> Value<'_> {
+        if let Some(Given { items_read, replaces_a_list, .. }) = self.given.get(name) {
+            items_read.set(items_read.get().max(items));
+            if *replaces_a_list {
+                self.note(format!(
+                    "the last `{name}` applies; BookSim would keep the earlier list"
+                ));
+            }
         }
+        self.peek(name)
+    }
+
+    /// Looks at an option without counting it as used.
+    pub fn peek(&self, name: &str) -> Value<'_> {
+        let default = catalogue::default_of(name).expect("a listed option");
+        let given = self.given.get(name);
         let text = given.map_or(default, |given| &given.text);
         Value { options: self, name: name.into(), term: Term::parse(text), text }
     }
@@ -115,14 +139,15 @@ impl Options {
 
     /// A sentence on what was not used, the notes, and the files that were read.
     pub fn remarks(&self) -> (Option<String>, Vec<String>, Vec<PathBuf>) {
-        let is_unused = |(name, given): &(&String, &Given)| match catalogue::default_in(
-            catalogue::IDLE.iter().copied(),
-            name,
-        ) {
-            Some(default) => !are_alike(&given.text, default),
-            None => catalogue::default_in(catalogue::all(), name).is_none(),
+        let unread = |(name, given): (&String, &Given)| {
+            let items = Term::parse(&given.text).map_or(1, |term| term.as_list().len());
+            match given.items_read.get() {
+                0 => Some(with_a_guess(name)),
+                read if read < items => Some(format!("`{name}` beyond class {}", read - 1)),
+                _ => None,
+            }
         };
-        let names = self.given.iter().filter(is_unused).map(|(name, _)| with_a_guess(name));
+        let names = self.given.iter().filter_map(unread);
         let unused: Vec<_> = names.chain(self.unused.take()).collect();
         let sentence = format!("not used here: {}", unused.join(", "));
         ((!unused.is_empty()).then_some(sentence), self.notes.take(), self.files.take())
@@ -140,7 +165,8 @@ fn with_a_guess(name: &str) -> String {
             && known.len().abs_diff(name.len()) <= 1
             && strsim::osa_distance(name, known) == 1
     };
-    match catalogue::all().find(|(known, _)| is_near(known)) {
+    let is_unknown = catalogue::default_of(name).is_none();
+    match catalogue::all().find(|(known, _)| is_unknown && is_near(known)) {
         Some((known, _)) => format!("`{}` (did you mean `{known}`?)", shown(name)),
         None => format!("`{}`", shown(name)),
     }
@@ -199,6 +225,11 @@ impl Value<'_> {
     pub fn item(&self, index: usize) -> Self {
         let Some(items) = self.term.as_ref().map(Term::as_list) else { return self.clone() };
         self.part(&items[index.min(items.len() - 1)])
+    }
+
+    /// An argument, or the option that stands in for it.
+    pub fn argument_or(&self, index: usize, name: &str) -> Self {
+        self.argument(index).unwrap_or_else(|| self.options.get(name))
     }
 
     pub fn argument(&self, index: usize) -> Option<Self> {

@@ -2,7 +2,7 @@
 
 use super::classes::Classes;
 use super::network::Network;
-use super::options::Options;
+use super::options::{Options, Value};
 use super::sheet::{Keys, Sheet};
 use super::traffic::Source;
 use crate::base::error::Result;
@@ -66,8 +66,12 @@ fn credit_delay(options: &Options) -> Result<u32> {
 
 /// With one channel, a port has one packet at a time.
 fn speedup(options: &Options, name: &str) -> Result<u32> {
-    let given = options.get(name).whole(1..=MAX_PORTS)?;
-    Ok(if channels(options)? > 1 { given } else { 1 })
+    if channels(options)? > 1 { options.get(name).whole(1..=MAX_PORTS) } else { Ok(1) }
+}
+
+/// Whether an allocator pays no heed to priorities.
+fn is_blind(allocator: &Value) -> bool {
+    matches!(allocator.word().as_str(), "islip" | "pim" | "max_size")
 }
 
 fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
@@ -75,7 +79,7 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
     let mut kind = value.choice(&ALLOCATORS)?;
     let (mut iterations, mut arbiter) = (1u8, ARBITERS[0].1);
     if matches!(kind, "islip" | "pim") {
-        iterations = value.argument(0).unwrap_or(options.get("alloc_iters")).whole(1..=64)?;
+        iterations = value.argument_or(0, "alloc_iters").whole(1..=64)?;
         if iterations > 1 && value.argument(0).is_none() {
             options.note("`alloc_iters` takes effect; BookSim would make one iteration");
         }
@@ -86,12 +90,12 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
             arbiter = "random-start";
         }
     } else if kind.starts_with("separable") {
-        arbiter = value.argument(0).unwrap_or(options.get("arb_type")).choice(&ARBITERS)?;
+        arbiter = value.argument_or(0, "arb_type").choice(&ARBITERS)?;
         if arbiter != ARBITERS[0].1 && value.argument(0).is_none() {
             options.note("`arb_type` takes effect; BookSim would use round-robin arbiters");
         }
     }
-    let is_blind = matches!(value.word().as_str(), "islip" | "pim" | "max_size");
+    let is_blind = is_blind(&value);
     let is_by_age = matches!(Priority::read(options)?, Priority::Age | Priority::NetworkAge);
     if is_by_age && !is_blind {
         arbiter = "oldest-in-turn";
@@ -157,12 +161,18 @@ pub fn write(options: &Options, classes: &Classes, sheet: &mut Sheet) -> Result<
     }
     // An output queues only flits that have a credit, so it never holds more than the next input.
     let is_queued = output_speedup > 1 || clock_speedup > 1.0;
-    let queue = match options.get("output_buffer_size").whole(-1..=MAX_DEPTH)? {
-        size if is_queued && (0..depth * i32::from(channels)).contains(&size) => {
-            return Err(options.get("output_buffer_size").unsupported().remedy("remove it"));
+    if is_queued {
+        let size = options.get("output_buffer_size");
+        if (0..depth * i32::from(channels)).contains(&size.whole(-1..=MAX_DEPTH)?) {
+            return Err(size.unsupported().remedy("remove it"));
         }
-        _ => Keys::default().maybe("depth", is_queued.then_some(depth)),
-    };
+    }
+    let queue = Keys::default().maybe("depth", is_queued.then_some(depth));
+    if Priority::read(options)? == Priority::NetworkAge
+        && ["vc_allocator", "sw_allocator"].iter().all(|name| is_blind(&options.get(name)))
+    {
+        options.get("priority").pass_over();
+    }
     let (speculates, holds) = (flag("speculative")?, flag("hold_switch_for_packet")?);
 
     let vc_allocator = allocator(options, "vc_allocator", classes)?

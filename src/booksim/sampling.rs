@@ -26,12 +26,13 @@ pub struct Plan {
     /// `sim_count`, and the batches in each.
     pub samples: u64,
     pub batches: u64,
+    pub prints_summary: bool,
     pub prints_csv: bool,
     run: Keys,
 }
 
 impl Plan {
-    pub fn read(options: &Options) -> Result<Self> {
+    pub fn read(options: &Options, prints_summary: bool) -> Result<Self> {
         let trace = trace(options)?;
         let mode = if trace.is_some() { Mode::Replay } else { mode(options)? };
         let count =
@@ -43,7 +44,8 @@ impl Plan {
             samples: count("sim_count", trace.is_none())?,
             batches: count("batch_count", mode == Mode::Batch)?,
             trace,
-            prints_csv: options.get("print_csv_results").flag()?,
+            prints_summary,
+            prints_csv: prints_summary && options.get("print_csv_results").flag()?,
             run: run.with("seed", seed(options)?),
         })
     }
@@ -90,7 +92,9 @@ fn trace(options: &Options) -> Result<Option<PathBuf>> {
 
 fn seed(options: &Options) -> Result<i64> {
     if options.get("seed").word() != "time" {
-        return options.get("seed").whole(0..=i64::MAX / 2);
+        let seed = options.get("seed").whole(i32::MIN.into()..=i64::MAX / 2)?;
+        // A negative one stands for the same 32 bits without a sign.
+        return Ok(if seed < 0 { seed + (1 << 32) } else { seed });
     }
     let seed = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as i64);
     options.note(format!("the seed is {seed}"));
@@ -105,8 +109,8 @@ fn periods(options: &Options, mode: Mode) -> Result<Keys> {
     let cycles = |periods: i64| periods.saturating_mul(period).min(MAX_CYCLES);
     // A negative threshold is not looked at.
     let threshold = |name, applies: bool| {
-        let share = options.get(name).item(0).real(f64::MIN..=f64::MAX)?;
-        Ok((applies && share >= 0.0).then_some(share))
+        let share = applies.then(|| options.of_class(name, 0).real(f64::MIN..=f64::MAX));
+        Ok(share.transpose()?.filter(|&share| share >= 0.0))
     };
     let rule = |times: i64, latency, accepted| -> Result<Keys> {
         Ok((Keys::default().with("period", period).unless("times", times, 1))
@@ -123,8 +127,11 @@ fn periods(options: &Options, mode: Mode) -> Result<Keys> {
             .table("warmup_settle", rule(1, "warmup_thres", "acc_warmup_thres")?),
         _ => Keys::default().with("warmup", cycles(warmup)),
     };
-    let settle = rule(CALM_PERIODS, "stopping_thres", "acc_stopping_thres")?;
+    let settle = match measured > CALM_PERIODS {
+        true => rule(CALM_PERIODS, "stopping_thres", "acc_stopping_thres")?,
+        false => Keys::default(),
+    };
     Ok((run.with("cycles", cycles(measured.max(1))))
-        .table("settle", if measured > CALM_PERIODS { settle } else { Keys::default() })
+        .table("settle", settle)
         .maybe("latency_limit", threshold("latency_thres", mode == Mode::Latency)?))
 }

@@ -1,5 +1,7 @@
 //! Traffic classes: their patterns, packets, rates and bursts.
 
+use std::collections::BTreeSet;
+
 use super::classes::Classes;
 use super::network::Network;
 use super::options::{Options, Value};
@@ -11,7 +13,7 @@ use crate::base::error::Result;
 const MAX_FLITS: u32 = 1 << 20;
 const MAX_WEIGHT: u32 = i32::MAX as u32;
 
-const PATTERNS: [(&str, &str); 9] = [
+const PATTERNS: [(&str, &str); 12] = [
     ("uniform", "uniform"),
     ("hotspot", "hot-spot"),
     ("transpose", "transpose"),
@@ -21,7 +23,15 @@ const PATTERNS: [(&str, &str); 9] = [
     ("tornado", "tornado"),
     ("neighbor", "neighbor"),
     ("randperm", "random-permutation"),
+    ("diagonal", "diagonal"),
+    ("asymmetric", "asymmetric"),
+    ("background", "hot-spot"),
 ];
+
+/// BookSim draws unnamed hot spots before it applies its seed, so always from these numbers, each
+/// modulo the count of nodes.
+const UNSEEDED_DRAWS: [u32; 4] = [512_263_819, 254_049_029, 667_424_266, 250_983_279];
+type Draws = std::array::IntoIter<u32, 4>;
 
 /// One traffic class.
 pub struct Source {
@@ -55,23 +65,35 @@ impl Source {
             return Ok(Vec::new());
         }
         let classes = 0..options.get("classes").whole(1..=64)?;
-        classes.map(|class| Self::read(options, class, network, plan)).collect()
+        let mut draws = UNSEEDED_DRAWS.into_iter();
+        classes.map(|class| Self::read(options, class, network, plan, &mut draws)).collect()
     }
 
-    fn read(options: &Options, class: usize, network: &Network, plan: &Plan) -> Result<Self> {
-        let own = |name: &str| options.get(name).item(class);
+    fn read(
+        options: &Options,
+        class: usize,
+        network: &Network,
+        plan: &Plan,
+        draws: &mut Draws,
+    ) -> Result<Self> {
+        let own = |name: &str| options.of_class(name, class);
         let is_answered = own("use_read_write").flag()?;
         let kinds = if is_answered { transactions(own)? } else { sizes(own)? };
         let weights: f64 = kinds.iter().map(|kind| kind.weight).sum();
         let flits =
             kinds.iter().map(|it| it.weight * f64::from(it.packet.flits)).sum::<f64>() / weights;
-        let mut rate = own("injection_rate").real(0.0..=f64::MAX)?;
-        if options.get("injection_rate_uses_flits").flag()? {
+        // A batch has no rate, but its CSV line repeats the option.
+        let has_rate = plan.mode != Mode::Batch || plan.prints_csv;
+        let mut rate = if has_rate { own("injection_rate").real(0.0..=f64::MAX)? } else { 0.0 };
+        if has_rate && options.get("injection_rate_uses_flits").flag()? {
             let both = kinds.iter().flat_map(|kind| [Some(kind.packet), kind.reply]).flatten();
             rate /=
                 if is_answered { (both.map(|it| it.flits).sum::<u32>() / 2).into() } else { flits };
         }
-        let cap = options.get("max_outstanding_requests").whole(0..=1_000_000_000u32)?;
+        let cap = match plan.mode {
+            Mode::Batch => options.get("max_outstanding_requests").whole(0..=1_000_000_000u32)?,
+            _ => 0,
+        };
         let pace = match plan.mode {
             Mode::Batch => batch(options, is_answered)?.unless("outstanding", cap, 0),
             _ => arrivals(options, &own("injection_process"), rate, flits)?,
@@ -79,7 +101,7 @@ impl Source {
         if is_answered && plan.mode == Mode::Batch && kinds[0].weight != kinds[1].weight {
             options.note("`write_fraction` takes effect; half of a batch in BookSim is writes");
         }
-        let is_reported = own("measure_stats").flag()?;
+        let is_reported = !plan.prints_summary || own("measure_stats").flag()?;
         if !is_reported {
             options.note("a class without `measure_stats` still counts when a run is judged");
         }
@@ -87,9 +109,9 @@ impl Source {
             traffic: own("traffic").written(),
             rate,
             is_reported,
-            keys: pattern(options, &own("traffic"), network)?.and(pace),
+            keys: pattern(options, &own("traffic"), network, draws)?.and(pace),
             kinds: kinds.into_iter().filter(|kind| kind.weight > 0.0).collect(),
-            is_capped: plan.mode == Mode::Batch && cap > 0,
+            is_capped: cap > 0,
         })
     }
 
@@ -108,15 +130,20 @@ impl Source {
 
 /// The last weight stands for all later ones.
 fn sizes<'a>(own: impl Fn(&str) -> Value<'a>) -> Result<Vec<Kind>> {
-    let weights = own("packet_size_rate");
+    let sizes = own("packet_size").list();
+    let weight = |index| match sizes.len() {
+        1 => Ok(1.0),
+        _ => own("packet_size_rate").item(index).real(0.0..=MAX_WEIGHT.into()),
+    };
     let kind = |(index, size): (usize, &Value)| {
         let packet = Packet { name: None, flits: size.whole(1..=MAX_FLITS)? };
-        Ok(Kind { weight: weights.item(index).real(0.0..=MAX_WEIGHT.into())?, packet, reply: None })
+        Ok(Kind { weight: weight(index)?, packet, reply: None })
     };
-    let kinds =
-        own("packet_size").list().iter().enumerate().map(kind).collect::<Result<Vec<_>>>()?;
+    let kinds = sizes.iter().enumerate().map(kind).collect::<Result<Vec<_>>>()?;
     if kinds.iter().all(|kind| kind.weight == 0.0) {
-        return Err(weights.fault("leaves no size of packet").remedy("give one a weight above 0"));
+        return Err(own("packet_size_rate")
+            .fault("leaves no size of packet")
+            .remedy("give one a weight above 0"));
     }
     Ok(kinds)
 }
@@ -135,13 +162,21 @@ fn transactions<'a>(own: impl Fn(&str) -> Value<'a>) -> Result<Vec<Kind>> {
         .collect()
 }
 
-fn pattern(options: &Options, traffic: &Value, network: &Network) -> Result<Keys> {
+fn pattern(
+    options: &Options,
+    traffic: &Value,
+    network: &Network,
+    draws: &mut Draws,
+) -> Result<Keys> {
     let name = traffic.choice(&PATTERNS)?;
     let keys = Keys::default().with("pattern", name);
     Ok(match name {
-        "hot-spot" => keys.and(hot_spots(traffic, network.nodes)?),
+        "hot-spot" if traffic.word() == "background" => {
+            keys.and(background(traffic, network.nodes)?)
+        }
+        "hot-spot" => keys.and(hot_spots(options, traffic, network.nodes, draws)?),
         "tornado" | "neighbor" => {
-            let size = |place, name| traffic.argument(place).unwrap_or(options.get(name));
+            let size = |place, name| traffic.argument_or(place, name);
             let radix =
                 size(0, "k").whole(1..=1u64 << 24)? * size(2, "xr").whole(1..=1u64 << 24)?;
             let digits = size(1, "n").whole(1..=24)?;
@@ -163,11 +198,37 @@ fn pattern(options: &Options, traffic: &Value, network: &Network) -> Result<Keys
     })
 }
 
-/// `hotspot({nodes,weights})`, where each is a number or a list.
-fn hot_spots(traffic: &Value, nodes: u32) -> Result<Keys> {
-    let lacking = || traffic.fault("`hotspot` names no node").remedy("write `hotspot({{0,3}})`");
+/// `background({nodes})` is uniform over all other nodes.
+fn background(traffic: &Value, nodes: u32) -> Result<Keys> {
+    let lacking =
+        || traffic.fault("`background` names no node").remedy("write `background({{0,3}})`");
     let listed = traffic.argument(0).ok_or_else(lacking)?.list();
-    let hot = listed.iter().map(|node| node.whole(0..=nodes - 1)).collect::<Result<Vec<_>>>()?;
+    let spared =
+        listed.iter().map(|node| node.whole(0..=nodes - 1)).collect::<Result<BTreeSet<_>>>()?;
+    let others = Vec::from_iter((0..nodes).filter(|node| !spared.contains(node)));
+    if others.is_empty() {
+        return Err(traffic.fault("`background` leaves no node to send to").remedy("list fewer"));
+    }
+    Ok(Keys::default().with("hot_terminals", others).with("hot_fraction", 1))
+}
+
+/// `hotspot({nodes,weights})`, where each is a number or a list. A node that is negative or left
+/// out is drawn.
+fn hot_spots(options: &Options, traffic: &Value, nodes: u32, draws: &mut Draws) -> Result<Keys> {
+    let mut draw = || -> Result<u32> {
+        let too_many =
+            || traffic.fault("leaves too many hot spots unnamed").remedy("name the nodes");
+        let node = draws.next().ok_or_else(too_many)? % nodes;
+        options.note(format!("an unnamed hot spot is node {node}, whatever the seed"));
+        Ok(node)
+    };
+    let node = |value: &Value| value.whole(-1..=i64::from(nodes) - 1).map(u32::try_from);
+    let hot = match traffic.argument(0) {
+        None => vec![draw()?],
+        Some(listed) => {
+            listed.list().iter().map(|it| node(it)?.or_else(|_| draw())).collect::<Result<_>>()?
+        }
+    };
     let given = traffic.argument(1);
     let weight = |index| given.as_ref().map_or(Ok(1), |it| it.item(index).whole(1..=MAX_WEIGHT));
     let weights = (0..hot.len()).map(weight).collect::<Result<Vec<_>>>()?;
@@ -204,8 +265,7 @@ fn arrivals(options: &Options, process: &Value, rate: f64, flits: f64) -> Result
 /// In each cycle a source turns on with the chance alpha or off with beta, and while it is on it
 /// makes a packet with r1. The one that is negative follows from the rate.
 fn bursts(options: &Options, process: &Value, rate: f64) -> Result<(f64, Keys)> {
-    let chance =
-        |(place, name)| process.argument(place).unwrap_or(options.get(name)).real(f64::MIN..=1.0);
+    let chance = |(place, name)| process.argument_or(place, name).real(f64::MIN..=1.0);
     let [alpha, beta, r1] = [(0, "burst_alpha"), (1, "burst_beta"), (2, "burst_r1")].map(chance);
     let (alpha, beta) = match (alpha?, beta?, r1?) {
         (alpha @ 0.0.., beta @ 0.0.., ..0.0) => (alpha, beta),

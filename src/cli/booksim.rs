@@ -50,8 +50,8 @@ struct ConfigArguments {
 }
 
 impl ConfigArguments {
-    fn translate(&self) -> Result<Translation> {
-        let translation = Translation::of(&self.words)?;
+    fn translate(&self, prints_summary: bool) -> Result<Translation> {
+        let translation = Translation::of(&self.words, prints_summary)?;
         translation.unused.iter().for_each(|names| tell(format_args!("warning: {names}")));
         translation.notes.iter().for_each(|note| tell(format_args!("note: {note}")));
         Ok(translation)
@@ -60,7 +60,7 @@ impl ConfigArguments {
 
 pub fn main(arguments: Arguments) -> Result<Status> {
     let started = Instant::now();
-    let translation = arguments.config.translate()?;
+    let translation = arguments.config.translate(!arguments.json)?;
     warn_of_deadlock(&translation.design);
     let repeats = if arguments.json { 1 } else { translation.plan.repeats() };
     if repeats < translation.plan.repeats() {
@@ -92,7 +92,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
 }
 
 pub fn import(arguments: ImportArguments) -> Result<Status> {
-    let translation = arguments.config.translate()?;
+    let translation = arguments.config.translate(false)?;
     if let Some(trace) = &translation.plan.trace {
         tell(format_args!("note: run the netlist with `--trace {}`", trace.display()));
     }

@@ -11,6 +11,8 @@ const DETOUR: &str = "router 0 node 0 node 1 node 2 router 1 2 router 2 9
     router 1 node 3 node 4 router 0 2 router 2 3
     router 2 node 5 node 6 router 0 4 router 1 3 router 3 5
     router 3 node 7 node 8 node 9 router 2";
+const FLATFLY: &str = "topology=flatfly routing_function=ran_min k=4 c=4 xr=2 yr=2 vc_buf_size=8 \
+    packet_size=1 injection_rate=0.1";
 
 fn booksim(options: &str) -> Value {
     json(&format!("booksim {CONFIG} {SHORT} {options}"))
@@ -73,8 +75,10 @@ fn each_topology_has_booksims_numbering_and_delays() {
         "topology=anynet routing_function=min network_file={}",
         scratch.write("a.net", DETOUR)
     );
-    let (cmesh, flatfly) =
-        ("topology=cmesh k=4 c=4 xr=2 yr=2", "topology=flatfly routing_function=ran_min k=4");
+    let (cmesh, flatfly) = (
+        "topology=cmesh k=4 c=4 xr=2 yr=2",
+        "topology=flatfly routing_function=ran_min k=4 x=4 y=4",
+    );
     // Each with a source, a destination, the routers between them and the cycles of the links.
     let cases = [
         (cmesh, 0, 9, 1, 0),
@@ -331,7 +335,8 @@ fn a_forks_file_is_read_and_its_own_options_are_named_once() {
     let outcome = flitwise(&format!("import {}", scratch.write("fork.icnt", config)));
     assert_eq!(
         outcome.stderr,
-        "warning: not used here: `num_vc` (did you mean `num_vcs`?), `use_map`, `sim_type = gpgpusim`\n"
+        "warning: not used here: `num_vc` (did you mean `num_vcs`?), `packet_size` beyond class 0, \
+        `use_map`, `sim_type = gpgpusim`\n"
     );
     for part in ["width = 320", "cycles = [9, 4]", "message_flits = 3", "load = \"saturating\""] {
         assert!(outcome.stdout.contains(part), "{part} in {}", outcome.stdout);
@@ -339,8 +344,108 @@ fn a_forks_file_is_read_and_its_own_options_are_named_once() {
 }
 
 #[test]
+fn an_option_either_changes_the_netlist_or_is_named() {
+    let options = "c=2 x=2 y=2 xr=2 yr=2 use_noc_latency=0 network_file=a.net vc_buf_size=3 \
+        output_buffer_size=2 arb_type=matrix alloc_iters=2 input_speedup=2 spec_check_cred=0 \
+        spec_mask_by_reqs=1 priority=network_age class_priority=3 injection_rate=0.01 \
+        injection_rate_uses_flits=1 burst_alpha=0.2 packet_size=2 packet_size_rate=2 \
+        write_fraction=0.2 read_reply_size=3 read_reply_subnet=1 write_request_begin_vc=3 \
+        sample_period=70 latency_thres=90 warmup_thres=0.2 stopping_thres=0.2 measure_stats=0 \
+        batch_size=7 max_outstanding_requests=2 print_csv_results=1 vct=1 perm_seed=3";
+    let configs = [
+        "max_samples=5",
+        "sim_type=batch num_vcs=1 buf_size=8",
+        "sim_type=throughput topology=dragonflynew k=1 n=1 routing_function=min use_read_write=1",
+    ];
+    for config in configs {
+        let plain = import(config);
+        for option in options.split_whitespace() {
+            let outcome = flitwise(&format!("import {CONFIG} {config} {option}"));
+            let warning = outcome.stderr.lines().find(|it| it.starts_with("warning: not used"));
+            let name = option.split('=').next().unwrap();
+            let is_named = [format!("`{name}`"), format!("`{option}`").replace('=', " = ")]
+                .iter()
+                .any(|it| warning.is_some_and(|warning| warning.contains(it)));
+            assert_eq!(outcome.status, 0, "{config} {option}: {}", outcome.stderr);
+            assert_eq!(is_named, outcome.stdout == plain, "{config} {option}");
+        }
+    }
+}
+
+#[test]
+fn a_dropped_option_is_named_even_with_its_default_value() {
+    assert_eq!(
+        notes("subnets=2 read_request_subnet=0 read_request_begin_vc=0"),
+        "warning: not used here: `read_request_begin_vc`, `read_request_subnet`\n"
+    );
+}
+
+#[test]
+fn a_flatfly_takes_the_ways_that_booksims_does() {
+    // Each with the hops and the latency of uniform traffic, and the most that transpose carries.
+    let cases = [
+        ("valiant", 2.749, 27.8, 0.537),
+        ("xyyx", 1.5, 18.2, 0.488),
+        ("adaptive_xyyx", 1.5, 18.2, 0.493),
+    ];
+    for (routing, hops, latency, accepted) in cases {
+        let options = format!("{FLATFLY} x=4 y=4 routing_function={routing}");
+        let results = booksim(&options);
+        assert_near(number(&results, "hops.mean"), hops, 2.0);
+        assert_near(number(&results, "latency.mean"), latency, 2.0);
+        let results =
+            booksim(&format!("{options} traffic=transpose sim_type=throughput injection_rate=1"));
+        assert_near(number(&results, "throughput.accepted"), accepted, 5.0);
+    }
+}
+
+#[test]
+fn a_flatfly_without_x_and_y_stands_in_rows_of_eight() {
+    assert_near(number(&booksim(FLATFLY), "latency.mean"), 20.7, 2.0);
+    assert!(notes(FLATFLY).contains("rows of `x` = 8"));
+    assert_eq!(notes(&format!("{FLATFLY} x=4 y=4")), "");
+}
+
+#[test]
+fn a_cmesh_need_not_be_square() {
+    let cmesh = "topology=cmesh routing_function=dor_no_express c=4 xr=2 yr=2 x=5 y=2";
+    // From corner to corner of 10 x 4 nodes: six routers, and five links of two cycles.
+    assert_eq!(lone(cmesh, (0, 39, 1)), f64::from(4 * 6 + 2 * 5 + 3));
+    assert!(import(cmesh).contains("dims = [5, 2]"));
+    assert!(notes(cmesh).contains("not used here: `k`"));
+}
+
+#[test]
+fn an_anynet_node_has_its_own_latency() {
+    let scratch = Scratch::new();
+    let file = scratch.write("a.net", "router 0 node 2 5 node 0 router 1\nnode 1 router 1 3");
+    let anynet = format!("topology=anynet routing_function=min network_file={file}");
+    // With links of one cycle, these take 7, 12 and 12.
+    for (source, destination, cycles) in [(0, 0, 7), (0, 1, 12 + 2), (1, 2, 12 + 2 + 4)] {
+        assert_eq!(lone(&anynet, (source, destination, 1)), f64::from(cycles));
+    }
+}
+
+#[test]
+fn further_patterns_travel_as_far_as_booksims() {
+    let cases = [
+        ("diagonal vct=1 seed=-1", 0.625),
+        ("asymmetric", 1.0),
+        ("background({{0,3,12,15}})", 7.0 / 3.0),
+        ("hotspot", 2.5),
+    ];
+    for (traffic, hops) in cases {
+        let results = booksim(&format!(
+            "packet_size=1 injection_rate=0.05 sample_period=5000 traffic={traffic}"
+        ));
+        assert_near(number(&results, "hops.mean"), hops, 4.0);
+    }
+    assert!(import("k=5 traffic=hotspot seed=7").contains("hot_terminals = [19]"));
+}
+
+#[test]
 fn a_difference_from_booksim_is_told() {
-    assert_eq!(notes("alloc_iters=1 arb_type=matrix sw_allocator=islip(2)"), "");
+    assert_eq!(notes("alloc_iters=1 sw_allocator=islip(2)"), "");
     let cases = [
         ("alloc_iters=2", "`alloc_iters`", "iterations = 2"),
         (
@@ -360,6 +465,8 @@ fn a_difference_from_booksim_is_told() {
             "lets low classes in",
             "dragonfly",
         ),
+        ("num_vcs=16 use_read_write=1", "tries only the first", "class_channels"),
+        ("num_vcs=16 use_read_write=1", "a reply passes a request", "reply = "),
         ("packet_size={5} packet_size=2", "last `packet_size`", "message_flits = 2"),
     ];
     for (options, note, part) in cases {
@@ -381,7 +488,7 @@ fn bad_input_is_refused_by_the_name_of_its_option() {
         ("topology=fly", "mesh.cfg:5: routing_function: `dor` is not supported"),
         ("topology=torus num_vcs=1", "command line: num_vcs"),
         ("k=3 traffic=bitcomp", "command line: traffic"),
-        ("traffic=hotspot(64)", "from 0 to 63"),
+        ("traffic=hotspot(64)", "from -1 to 63"),
         ("use_read_write=1", "read_request_end_vc: cannot be `5`, its default"),
         ("injection_process=on_off({0.1,0.1,0.5})", "exactly one"),
         (
