@@ -17,7 +17,7 @@ pub struct Header {
     /// The packet's flits.
     pub length: u32,
     /// The low bits of the cycle in which the head entered the network, or the message was created.
-    pub stamp: u16,
+    pub stamp: u32,
     pub class: u8,
     pub verb: Verb,
     /// These two are in the head's payload.
@@ -44,8 +44,6 @@ impl Verb {
 }
 
 impl Header {
-    pub const STAMP_BITS: u32 = u16::BITS;
-
     /// That of a request's reply.
     pub fn reply(self, value: u64) -> Self {
         Self {
@@ -57,9 +55,9 @@ impl Header {
         }
     }
 
-    /// Cycles since the stamp, as far as that can tell.
-    pub fn age(&self, now: Cycle) -> u16 {
-        (now as u16).wrapping_sub(self.stamp)
+    /// Cycles since the stamp.
+    pub fn age(&self, now: Cycle) -> u32 {
+        (now as u32).wrapping_sub(self.stamp)
     }
 }
 
@@ -71,6 +69,8 @@ pub struct Packet {
     pub journey: u32,
     /// The terminal that it is for, wherever recovery sends it first.
     pub goal: TerminalId,
+    /// The low bits of the place of its first flit in that message.
+    pub offset: u32,
     /// Whether it holds the end of that message.
     pub is_last: bool,
 }

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::Status;
-use super::netlist::NetlistArguments;
+use super::netlist::{NetlistArguments, warn_of_unread_keys};
 use super::print::print_answer;
 use crate::base::error::Result;
 use crate::sim::safety::Safety;
@@ -21,7 +21,9 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: Arguments) -> Result<Status> {
-    let safety = Safety::of(&arguments.netlist.load()?.check()?)?;
+    let design = arguments.netlist.load()?.check()?;
+    warn_of_unread_keys(&design);
+    let safety = Safety::of(&design)?;
     print_answer(&safety, arguments.json)?;
     Ok(if safety.deadlock_free || safety.recovers { Status::Done } else { Status::DesignAtFault })
 }

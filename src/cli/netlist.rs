@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::print::tell;
 use crate::base::error::Result;
-use crate::netlist::Netlist;
+use crate::netlist::{Design, Netlist};
 
 #[derive(Debug, Args)]
 pub struct NetlistArguments {
@@ -31,6 +32,10 @@ pub fn load_netlist(path: &Path, assignments: &[String]) -> Result<Netlist> {
     let mut netlist = Netlist::load(path)?;
     assignments.iter().try_for_each(|assignment| netlist.set(assignment))?;
     Ok(netlist)
+}
+
+pub fn warn_of_unread_keys(design: &Design) {
+    design.unread_keys().for_each(|key| tell(format_args!("warning: {key}")));
 }
 
 /// What a report calls a netlist.

@@ -26,9 +26,7 @@ pub struct TraceArguments {
 impl TraceArguments {
     /// Checks a netlist, less its `[traffic]` if a trace replaces that.
     pub fn check(&self, mut netlist: Netlist) -> Result<Arc<Design>> {
-        if self.trace.is_some() {
-            netlist.drop_traffic();
-        }
+        netlist.set_replayed(self.trace.is_some());
         let mut design = netlist.check()?;
         design.files.extend(self.reading.station_map().cloned());
         Ok(Arc::new(design))

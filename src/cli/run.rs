@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::netlist::NetlistArguments;
+use super::netlist::{NetlistArguments, warn_of_unread_keys};
 use super::print::{print_answer, tell};
 use super::replay::TraceArguments;
 use super::{Status, progress};
@@ -91,6 +91,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     {
         tell(format_args!("note: {obstacle} takes one thread"));
     }
+    warn_of_unread_keys(&design);
     warn_of_deadlock(&design);
     if arguments.energy {
         design.refuse_unbounded("bill, and so no energy")?;

@@ -121,7 +121,7 @@ impl Precedence {
         &self,
         (allocator, matching): (&Allocator, &mut Matching),
         claim: impl Fn(Request) -> Claim,
-        age: impl Fn(Request) -> u16,
+        age: impl Fn(Request) -> u32,
     ) {
         let has_rivals = matching.requests.len() > 1;
         if has_rivals {

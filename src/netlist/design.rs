@@ -7,6 +7,7 @@ use super::cost::CostPlan;
 use super::faults::Outage;
 use super::fit::PacketLimit;
 use super::routing::RoutingPlan;
+use super::unread::UnreadKey;
 use crate::base::{Cycle, SwitchId, TerminalId};
 use crate::kernel;
 use crate::package::Packaging;
@@ -33,6 +34,8 @@ pub struct Design {
     pub(crate) link: LinkDesign,
     pub(crate) packaging: Packaging,
     pub(crate) interface: InterfaceDesign,
+    /// The width of the header's stamp, if an arbiter reads ages.
+    pub(super) stamp_bits: u32,
     pub(crate) send_queues: Option<SendQueuesDesign>,
     /// A source for each class.
     pub(crate) traffic: Vec<Traffic>,
@@ -50,6 +53,7 @@ pub struct Design {
     pub(super) original: Option<Arc<Design>>,
     pub(crate) run: RunPlan,
     pub(crate) cost: CostPlan,
+    pub(super) unread: Vec<UnreadKey>,
     /// The files that it was read from, which no output may replace.
     pub(crate) files: Vec<PathBuf>,
 }

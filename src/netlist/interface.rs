@@ -7,11 +7,13 @@ use super::fault::{Checked, Fault};
 use super::obstacles::{refuse_any, refuse_supervision};
 use super::settings::LinkCycles;
 use super::terminals::{TerminalList, terminals_in};
+use super::tracked::{Optional, Tracked};
 use super::values::Whole;
 use super::{Design, InterfaceDesign, Overhead, RetryDesign, SendQueuesDesign};
 use crate::base::{Cycle, TerminalId};
 use crate::switch::design::{SwitchDesign, Switching};
 use crate::traffic::packing::Packing;
+use crate::traffic::synthetic::Traffic;
 
 type Flits = Whole<u32, 1, { 1 << 20 }>;
 
@@ -26,21 +28,19 @@ pub struct InterfaceSpec {
     credits: Option<Flits>,
     #[serde(default)]
     wait_for_tail_credit: bool,
-    notice_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
-    #[serde(default)]
-    one_at_a_time: bool,
-    send_queues: Option<SendQueuesSpec>,
-    #[serde(default)]
-    age_from_creation: bool,
+    notice_cycles: Option<Tracked<Whole<Cycle, 0, 1_000_000>>>,
+    one_at_a_time: Option<Tracked<bool>>,
+    send_queues: Option<Tracked<SendQueuesSpec>>,
+    age_from_creation: Option<Tracked<bool>>,
     packet_flits: Option<Flits>,
     header_bits: Option<Whole<u32, 0, 65_536>>,
     retry: Option<RetrySpec>,
     backoff_cycles: Option<Whole<u16, 2, 32_768>>,
     reassembly_flits: Option<Flits>,
     accept_cycles: Option<Whole<u16, 1, 10_000>>,
-    slow_terminals: Option<TerminalList>,
-    reply_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
-    reply_queue: Option<Whole<u32, 1, { 1 << 20 }>>,
+    slow_terminals: Option<Tracked<TerminalList>>,
+    reply_cycles: Option<Tracked<Whole<Cycle, 0, 1_000_000>>>,
+    reply_queue: Option<Tracked<Flits>>,
     overhead: Option<OverheadSpec>,
 }
 
@@ -77,7 +77,7 @@ impl InterfaceSpec {
     pub fn links_at_once(&self, copies: u32) -> Checked<u32> {
         let links = self.ports() * copies;
         let queues = self.send_queues()?.map_or(1, |queues| queues.count() as u32);
-        Ok(if self.one_at_a_time { links.min(queues) } else { links })
+        Ok(if self.one_at_a_time.as_deref() == Some(&true) { links.min(queues) } else { links })
     }
 
     /// As the keys give it, whatever the switches.
@@ -103,7 +103,7 @@ impl InterfaceSpec {
             holds_for_packet: spec.hold_for_packet,
             is_polled: spec.polled,
         };
-        Ok((design.count() > 1).then_some(design))
+        Ok(self.send_queues.read_if(design.count() > 1).map(|_| design))
     }
 
     /// Those to which `accept_cycles` applies, unless it does to all.
@@ -115,10 +115,16 @@ impl InterfaceSpec {
         }
         let mut slow = terminals_in("interface.slow_terminals", list, terminals)?;
         slow.sort_unstable();
-        Ok(Some(slow))
+        let are_slow = self.accept_cycles.is_some_and(|cycles| cycles.0 > 1);
+        Ok(self.slow_terminals.read_if(are_slow).map(|_| slow))
     }
 
-    pub fn check(&self, width: u32, designs: &[SwitchDesign]) -> Checked<InterfaceDesign> {
+    pub fn check<'a>(
+        &self,
+        (width, copies): (u32, u32),
+        designs: &[SwitchDesign],
+        mut traffic: impl Iterator<Item = &'a Traffic> + Clone,
+    ) -> Checked<InterfaceDesign> {
         let switching = designs[0].switching;
         let is_lone = designs.iter().any(SwitchDesign::takes_lone_flits);
         let deflects = switching == Switching::Deflection;
@@ -163,7 +169,7 @@ impl InterfaceSpec {
             ("send_cycles", self.send_cycles.is_some()),
             ("credit_cycles", self.credit_cycles.is_some()),
             ("send_queues", self.send_queues.is_some()),
-            ("age_from_creation", self.age_from_creation),
+            ("age_from_creation", self.age_from_creation.as_deref() == Some(&true)),
             ("credits", self.credits.is_some()),
             ("overhead", self.overhead.is_some()),
             ("wait_for_tail_credit", self.wait_for_tail_credit),
@@ -178,6 +184,13 @@ impl InterfaceSpec {
         let packing = self.packing(width)?;
         let packing = if is_lone { Packing { packet_flits: 1, ..packing } } else { packing };
         check_header(packing)?;
+        let is_answered = traffic.clone().any(Traffic::is_answered);
+        let has_operations = traffic.clone().any(|it| it.operation.is_some());
+        let notices = traffic.any(|it| it.replies().next().is_some() || it.outstanding.is_some());
+        let has_links = self.ports() * copies > 1 || has_operations;
+        let reads_age = designs.iter().any(SwitchDesign::reads_age);
+        // The bill has the queue, whatever the traffic.
+        self.reply_queue.read_if(is_answered);
         Ok(InterfaceDesign {
             ports: self.ports(),
             link_cycles: self.link_cycles.map_or(1, |cycles| cycles.0),
@@ -186,13 +199,13 @@ impl InterfaceSpec {
             credit_cycles: self.credit_cycles.map_or(0, |cycles| cycles.0),
             credits: self.credits.map(|flits| flits.0),
             waits_for_tail_credit: self.wait_for_tail_credit,
-            notice_cycles: self.notice_cycles.map_or(0, |cycles| cycles.0),
-            one_at_a_time: self.one_at_a_time,
-            stamps_creation: self.age_from_creation,
+            notice_cycles: self.notice_cycles.read_if(notices).map_or(0, |cycles| cycles.0),
+            one_at_a_time: self.one_at_a_time.read_if(has_links) == Some(&true),
+            stamps_creation: self.age_from_creation.read_if(reads_age) == Some(&true),
             packing,
             accept_cycles: self.accept_cycles.map_or(1, |cycles| cycles.0),
-            reply_cycles: self.reply_cycles.map_or(0, |cycles| cycles.0),
-            reply_queue: self.reply_queue.map(|requests| requests.0),
+            reply_cycles: self.reply_cycles.read_if(is_answered).map_or(0, |cycles| cycles.0),
+            reply_queue: self.reply_queue.as_ref().map(|requests| requests.0),
             overhead: self.overhead.as_ref().map(|it| Overhead {
                 send_cycles: it.send_cycles.map_or(0, |cycles| cycles.0),
                 receive_cycles: it.receive_cycles.map_or(0, |cycles| cycles.0),

@@ -34,7 +34,9 @@ mod switch;
 mod terminals;
 #[cfg(test)]
 mod tests;
+mod tracked;
 mod traffic;
+mod unread;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -56,6 +58,7 @@ use crate::base::error::Result;
 use definitions::Definitions;
 use limits::Purpose;
 use settings::RunSpec;
+use unread::{Stimulus, UnreadKey};
 
 /// A netlist that has been read and can still be changed.
 ///
@@ -69,6 +72,7 @@ use settings::RunSpec;
 pub struct Netlist {
     document: Document,
     definitions: Definitions,
+    stimulus: Stimulus,
 }
 
 impl Netlist {
@@ -105,7 +109,7 @@ impl Netlist {
     /// The bill builds no simulation and depends on no traffic but operations, whose replies have
     /// wires of their own. So nothing else need fit.
     pub(crate) fn hardware(mut self) -> Self {
-        if !self.document.holds("traffic", "operation") {
+        if self.stimulus == Stimulus::Trace || !self.document.holds("traffic", "operation") {
             self.drop_traffic();
         }
         self.drop_background();
@@ -129,17 +133,24 @@ impl Netlist {
 
     fn check_for(&self, purpose: Purpose) -> Result<Design> {
         let document = self.document.with_design_files()?;
-        spec::check(&document, &self.definitions, purpose).map_err(|fault| document.locate(fault))
+        let check = || spec::check(&document, &self.definitions, purpose, self.stimulus);
+        let (design, unread) = tracked::unread_by(check);
+        let design = design.map_err(|fault| document.locate(fault))?;
+        Ok(Design { unread: UnreadKey::list(unread, &document, self.stimulus), ..design })
     }
 
     pub(crate) fn of(document: Document) -> Self {
-        Self { document, definitions: Definitions::default() }
+        Self { document, definitions: Definitions::default(), stimulus: Stimulus::Either }
     }
 
     /// A value and some files. Two netlists give the same results if the value and the files'
     /// contents are equal.
     pub(crate) fn contents(&self) -> (serde_json::Value, Vec<PathBuf>) {
-        self.document.contents()
+        let mut document = self.document.clone();
+        if self.stimulus == Stimulus::Trace {
+            document.remove("traffic");
+        }
+        document.contents()
     }
 
     /// Its own file and those that it names.
@@ -150,14 +161,19 @@ impl Netlist {
     /// `run.seed`, if `[run]` is valid.
     pub(crate) fn seed(&self) -> Option<u64> {
         let run: RunSpec = self.document.read_keys(Some("run"), |key| key == "seed").ok()?;
-        Some(run.plan().seed)
+        Some(run.plan(true).seed)
     }
 
     pub(crate) fn drop_background(&mut self) {
         self.document.remove("background");
     }
 
-    /// Forgets `[traffic]`, which need not fit the network when a trace replaces it.
+    /// Says whether a trace replaces `[traffic]`, which then need not fit the network.
+    pub(crate) fn set_replayed(&mut self, is_replayed: bool) {
+        self.stimulus = if is_replayed { Stimulus::Trace } else { Stimulus::OwnTraffic };
+    }
+
+    /// Forgets `[traffic]`, for a job that needs none.
     pub(crate) fn drop_traffic(&mut self) {
         self.document.remove("traffic");
     }

@@ -15,15 +15,33 @@ impl Design {
     pub(super) fn answers(&self) -> Option<Answers> {
         self.interface.reply_queue?;
         let classes = |forms: &mut dyn Iterator<Item = Form>| forms.map(|it| it.class).collect();
-        let requests: Vec<u8> = classes(&mut self.traffic.iter().flat_map(Traffic::requests));
+        let operations = self.traffic.iter().filter(|it| it.operation.is_some());
+        let requests = self.traffic.iter().flat_map(Traffic::requests);
+        let requests: Vec<u8> = classes(&mut requests.chain(operations.flat_map(Traffic::forms)));
         let replies: Vec<u8> = classes(&mut self.traffic.iter().flat_map(Traffic::replies));
         let copies = &self.routes.class_copies;
         let copy = |class: &u8| copies.get(usize::from(*class)).or(copies.last());
         let share_a_copy = |request| replies.iter().any(|reply| copy(reply) == copy(request));
         let carried =
             |classes: &[u8]| classes.iter().map(|it| self.last_class().min(*it)).collect();
-        let answers = Answers { requests: carried(&requests), replies: carried(&replies) };
+        // A reply also waits for whatever message is stalled in its terminal's interface.
+        let all: Vec<u8> = classes(&mut self.traffic.iter().flat_map(Traffic::forms));
+        let awaited = if self.messages_can_stall_on_entry() { &all } else { &replies };
+        let answers = Answers { requests: carried(&requests), awaited: carried(awaited) };
         requests.iter().any(share_a_copy).then_some(answers)
+    }
+
+    /// The flits of the longest message that is not a reply.
+    fn longest_request(&self) -> u64 {
+        let sizes = self.traffic.iter().flat_map(|it| &it.mix).map(|kind| kind.form.size);
+        sizes.map(|size| self.interface.packing.flits(size.most_bits())).max().unwrap_or(0)
+    }
+
+    /// Whether a message that has room in its switch may still wait: each of its later packets
+    /// needs a virtual channel that is empty.
+    fn messages_can_stall_on_entry(&self) -> bool {
+        self.interface.waits_for_tail_credit
+            && self.longest_request() > self.interface.packing.packet_flits.into()
     }
 
     /// The room that a message other than a reply must find at its switch before it starts.
@@ -31,9 +49,15 @@ impl Design {
         if self.answers().is_none() || self.routes.class_channels.is_empty() {
             return 0;
         }
-        let sizes = self.traffic.iter().flat_map(|it| &it.mix).map(|kind| kind.form.size);
-        let flits = sizes.map(|size| self.interface.packing.flits(size.most_bits())).max();
-        flits.unwrap_or(0).try_into().unwrap_or(u32::MAX)
+        self.longest_request().try_into().unwrap_or(u32::MAX)
+    }
+
+    /// Whether a reply interrupts a request, which it must if the two have a network each and their
+    /// terminal sends on one link at a time.
+    pub(crate) fn replies_preempt(&self) -> bool {
+        self.interface.one_at_a_time
+            && self.interface.reply_queue.is_some()
+            && self.answers().is_none()
     }
 
     /// The slots that a channel from a terminal has to itself, at the least.

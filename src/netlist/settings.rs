@@ -5,9 +5,11 @@ use serde::Deserialize;
 
 use super::fault::Checked;
 use super::schema::one_of;
+use super::tracked::{Optional, Tracked};
 use super::values::{Real, Whole, kind_or_first};
 use super::{Backpressure, LinkDesign, RunPlan, Settle};
 use crate::base::Cycle;
+use crate::topology::Graph;
 
 /// With the longest credit delay and pipeline, this stays within what a link's model can hold.
 pub const MAX_LINK_CYCLES: u64 = 20_000;
@@ -25,21 +27,26 @@ const FLOW_CONTROLS: [(&str, Backpressure); 3] = [
 #[serde(deny_unknown_fields)]
 pub struct LinkSpec {
     width: Whole<u32, 1, 65_536>,
-    #[serde(default)]
-    cycles: LinkCycles,
-    #[serde(default)]
-    credit_cycles: Whole<u16, 0, 10_000>,
+    cycles: Option<Tracked<LinkCycles>>,
+    credit_cycles: Option<Tracked<Whole<u16, 0, 10_000>>>,
     #[schemars(transform = one_of(&FLOW_CONTROLS))]
     flow_control: Option<String>,
 }
 
 impl LinkSpec {
-    pub fn check(&self) -> Checked<LinkDesign> {
+    pub fn width(&self) -> u32 {
+        self.width.0
+    }
+
+    pub fn check(&self, graph: &Graph) -> Checked<LinkDesign> {
+        let hops = || graph.links().iter().filter(|link| link.hop().is_some());
+        let cycles = self.cycles.read_if(hops().any(|link| link.cycles.is_none()));
+        let credit_cycles = self.credit_cycles.read_if(hops().next().is_some());
         let word = self.flow_control.as_ref().map(|word| word.replace('/', "-"));
         Ok(LinkDesign {
             width: self.width.0,
-            cycles: self.cycles.0,
-            credit_cycles: self.credit_cycles.0,
+            cycles: cycles.map_or(1, |it| it.0),
+            credit_cycles: credit_cycles.map_or(0, |it| it.0),
             backpressure: kind_or_first(
                 "link.flow_control",
                 "flow control",
@@ -50,15 +57,15 @@ impl LinkSpec {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct RunSpec {
-    warmup: Whole<Cycle, 0, MAX_RUN_CYCLES>,
-    cycles: Whole<Cycle, 1, MAX_RUN_CYCLES>,
-    seed: Whole<u64, 0, { u64::MAX }>,
-    warmup_settle: Option<SettleSpec>,
-    settle: Option<SettleSpec>,
-    latency_limit: Option<Real<true>>,
+    warmup: Option<Tracked<Whole<Cycle, 0, MAX_RUN_CYCLES>>>,
+    cycles: Option<Tracked<Whole<Cycle, 1, MAX_RUN_CYCLES>>>,
+    seed: Option<Whole<u64, 0, { u64::MAX }>>,
+    warmup_settle: Option<Tracked<SettleSpec>>,
+    settle: Option<Tracked<SettleSpec>>,
+    latency_limit: Option<Tracked<Real<true>>>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -71,34 +78,22 @@ struct SettleSpec {
     accepted: Option<Real<true>>,
 }
 
-impl Default for RunSpec {
-    fn default() -> Self {
-        Self {
-            warmup: Whole(2_000),
-            cycles: Whole(20_000),
-            seed: Whole(1),
-            warmup_settle: None,
-            settle: None,
-            latency_limit: None,
-        }
-    }
-}
-
 impl RunSpec {
-    pub fn plan(&self) -> RunPlan {
-        let settle = |spec: SettleSpec| Settle {
+    /// A trace, a kernel or a batch runs to its end, and so has no window.
+    pub fn plan(&self, has_window: bool) -> RunPlan {
+        let settle = |spec: &SettleSpec| Settle {
             period: spec.period.0,
             times: spec.times.0,
             latency: spec.latency.map(|share| share.0),
             accepted: spec.accepted.map(|share| share.0),
         };
         RunPlan {
-            warmup: self.warmup.0,
-            cycles: self.cycles.0,
-            seed: self.seed.0,
-            warmup_settle: self.warmup_settle.map(settle),
-            settle: self.settle.map(settle),
-            latency_limit: self.latency_limit.map(|cycles| cycles.0),
+            warmup: self.warmup.read_if(has_window).map_or(2_000, |it| it.0),
+            cycles: self.cycles.read_if(has_window).map_or(20_000, |it| it.0),
+            seed: self.seed.map_or(1, |it| it.0),
+            warmup_settle: self.warmup_settle.read_if(has_window).map(settle),
+            settle: self.settle.read_if(has_window).map(settle),
+            latency_limit: self.latency_limit.read_if(has_window).map(|cycles| cycles.0),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Backpressure, Design};
 use crate::base::flit::FlitFormat;
-use crate::base::packet::{Header, Verb};
+use crate::base::packet::Verb;
 use crate::base::{SwitchId, TerminalId, bits_for};
 use crate::component::fifo::UNBOUNDED;
 use crate::component::link::{FlowControl, PipelinedLink};
@@ -24,6 +24,25 @@ impl Design {
         self.top_class().max(self.routes.class_channels.len().saturating_sub(1) as u8)
     }
 
+    /// The width of a stamp whose ages do not wrap: 16 bits, unless a packet can be held up for
+    /// longer than those count, in its source queue or behind all that the buffers can hold.
+    pub(super) fn size_stamps(&mut self) {
+        let graph = &self.graph;
+        let reads_age = self.switch_designs.iter().any(SwitchDesign::reads_age);
+        let slots = |switch| {
+            let (inputs, outputs) = (graph.inputs(switch).len(), graph.outputs(switch).len());
+            self.switch_design(switch).buffer_slots(inputs as u64, outputs as u64)
+        };
+        let longest_wait = || {
+            let beats = graph.links().iter().map(|&link| self.beats(link)).max().unwrap_or(1);
+            let slots = (0..graph.switches()).map(slots).fold(0, u64::saturating_add);
+            slots.saturating_mul(beats.max(self.interface.accept_cycles).into())
+        };
+        let is_long =
+            reads_age && (self.interface.stamps_creation || longest_wait() > u16::MAX.into());
+        self.stamp_bits = if is_long { u32::BITS } else { u16::BITS };
+    }
+
     pub(crate) fn flit_format(&self) -> FlitFormat {
         let designs = || self.switch_designs.iter();
         let bits_if = |is_read: bool, bits| if is_read { bits } else { 0 };
@@ -39,7 +58,7 @@ impl Design {
         FlitFormat {
             payload: self.link.width,
             destination: address,
-            stamp: bits_if(designs().any(SwitchDesign::reads_age), Header::STAMP_BITS),
+            stamp: bits_if(designs().any(SwitchDesign::reads_age), self.stamp_bits),
             length: bits_for(longest as usize),
             class: bits_for(usize::from(self.last_class()) + 1),
             via: bits_for(self.routing.vias() as usize),

@@ -26,10 +26,13 @@ use super::routing::{RoutingPlan, RoutingSpec};
 use super::schema::either;
 use super::settings::{LinkSpec, RunSpec};
 use super::switch::{self, SwitchSpec};
+use super::tracked::{Optional, Tracked};
 use super::traffic::{Setting, TrafficSpec};
+use super::unread::Stimulus;
 use super::values::Whole;
 use super::{fit, kernel};
 use crate::routing::ByClass;
+use crate::traffic::pattern::Pattern;
 
 /// The newest version of the format that this program reads.
 const VERSION: u64 = 1;
@@ -50,7 +53,7 @@ pub struct NetlistSpec {
     #[schemars(with = "Whole<u64, 1, VERSION>")]
     _version: Option<IgnoredAny>,
     /// Designs of switches, by name. A component that is not listed is not there.
-    switch: BTreeMap<String, SwitchSpec>,
+    switch: BTreeMap<String, Tracked<SwitchSpec>>,
     /// What every link has, unless it gives its own.
     link: LinkSpec,
     /// How a terminal sends and receives.
@@ -76,13 +79,12 @@ pub struct NetlistSpec {
     #[serde(default)]
     fault: Vec<OutageSpec>,
     /// Groups of terminals that one message may go to.
-    #[serde(default)]
-    multicast: MulticastSpec,
+    multicast: Option<Tracked<MulticastSpec>>,
     /// Synthetic messages or, with `kernel`, a parallel program.
     #[schemars(schema_with = "either::<TrafficSpec, kernel::KernelSpec>")]
     traffic: Option<TrafficSpec>,
     /// Synthetic messages beside a trace.
-    background: Option<TrafficSpec>,
+    background: Option<Tracked<TrafficSpec>>,
     /// How long to warm up and to measure, and the seed.
     #[serde(default)]
     run: RunSpec,
@@ -90,17 +92,24 @@ pub struct NetlistSpec {
     cost: CostSpec,
 }
 
-pub fn check(document: &Document, definitions: &Definitions, purpose: Purpose) -> Checked<Design> {
+pub fn check(
+    document: &Document,
+    definitions: &Definitions,
+    purpose: Purpose,
+    stimulus: Stimulus,
+) -> Checked<Design> {
     let Versioned { version: Whole(version) } = document.read()?;
     if version > VERSION {
         let message =
             format!("the netlist is of version {version}, and this program reads {VERSION}");
         return Err(Fault::new("version", message).remedy("install a newer flitwise"));
     }
-    let has_kernel = kernel::is_named(document);
-    let spec: NetlistSpec =
-        document.read_keys(None, |section| section != "traffic" || !has_kernel)?;
-    let (link, run) = (spec.link.check()?, spec.run.plan());
+    let is_replayed = stimulus == Stimulus::Trace;
+    let has_kernel = !is_replayed && kernel::is_named(document);
+    let is_synthetic = !is_replayed && !has_kernel;
+    let spec: NetlistSpec = document.read_keys(None, |it| it != "traffic" || is_synthetic)?;
+    let has_window = spec.traffic.as_ref().is_some_and(|it| !it.has_batch());
+    let run = spec.run.plan(has_window);
     let cost = spec.cost.check()?;
     let designs = switch::check_all(&spec.switch, &definitions.arbiters, document)?;
     let plan = spec.network.check(&spec.subnetwork, &designs, document, purpose)?;
@@ -109,20 +118,24 @@ pub fn check(document: &Document, definitions: &Definitions, purpose: Purpose) -
     let partition =
         spec.partition.map(|it| it.check(&plan.terminal_dims)).transpose()?.map(Arc::new);
     let placement = spec.placement.placement(cost.technology.hop_mm);
-    let packaging = package::check(&spec.package, placement, link.width)?;
-    let groups = Arc::new(spec.multicast.check(plan.terminals)?);
+    let packaging = package::check(&spec.package, placement, spec.link.width())?;
+    let groups =
+        spec.multicast.as_ref().map_or(&MulticastSpec::default(), |it| it).check(plan.terminals)?;
     let setting = Setting {
         terminals: plan.terminals,
         links: spec.interface.links_at_once(copies)?,
         dims: &plan.terminal_dims,
-        packing: spec.interface.packing(link.width)?,
+        packing: spec.interface.packing(spec.link.width())?,
         groups: groups.listed.len() as u32,
         seed: run.seed,
         partition: partition.as_ref(),
         document,
     };
     let traffic = spec.traffic.map(|traffic| traffic.check("traffic", setting)).transpose()?;
-    let background = spec.background.map(|it| it.check_background(setting)).transpose()?;
+    let background = spec.background.as_ref().map(|it| it.check_background(setting)).transpose()?;
+    spec.background.read_if(stimulus != Stimulus::OwnTraffic);
+    let sources = || traffic.iter().chain(&background).flatten();
+    spec.multicast.read_if(sources().any(|it| matches!(it.pattern, Pattern::Multicast { .. })));
 
     let terminal_dims = plan.terminal_dims.clone();
     if traffic.iter().flatten().any(|traffic| traffic.operation.is_some()) {
@@ -131,9 +144,11 @@ pub fn check(document: &Document, definitions: &Definitions, purpose: Purpose) -
 
     // Only now is the network's memory taken.
     let (mut graph, switch_designs, placements) = plan.build();
+    switch_designs.iter().for_each(|placed| _ = spec.switch[&placed.name].read());
+    let link = spec.link.check(&graph)?;
     fit::check_widths(&graph, link.width)?;
     package::time_links(&packaging, &mut graph, link.cycles)?;
-    let interface = spec.interface.check(link.width, &switch_designs)?;
+    let interface = spec.interface.check((link.width, copies), &switch_designs, sources())?;
     let slow_terminals = spec.interface.slow_terminals(graph.terminals())?;
     let mut design = Design {
         routing: Arc::new(ByClass(Vec::new())),
@@ -146,22 +161,25 @@ pub fn check(document: &Document, definitions: &Definitions, purpose: Purpose) -
         link,
         packaging,
         interface,
+        stamp_bits: 0,
         send_queues: spec.interface.send_queues()?,
         traffic: traffic.unwrap_or_default(),
         background: background.unwrap_or_default(),
         kernel: None,
-        groups,
+        groups: Arc::new(groups),
         slow_terminals,
         partition,
         outages: Vec::new(),
         original: None,
         run,
         cost,
+        unread: Vec::new(),
         files: document.files(),
     };
     let files: Vec<_> = design.all_traffic().filter_map(|it| it.file.clone()).collect();
     design.files.extend(files);
     fit::check(&design)?;
+    design.size_stamps();
     if has_kernel && design.interface.overhead.is_some() {
         return Err(Fault::new("interface.overhead", "a kernel pays overheads of its own")
             .remedy("give `traffic.send_cycles` and `traffic.receive_cycles` in its place"));
@@ -173,6 +191,7 @@ pub fn check(document: &Document, definitions: &Definitions, purpose: Purpose) -
     }
     spec.routing.apply(spec.network.routing.as_deref(), definitions, &mut design)?;
     design.outages = faults::check(&spec.fault, &design)?;
+    design.routes.reroutes = spec.routing.reroutes(&design);
     design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;
     replies::bound_memories(&mut design);
     check_features(&design, copies)?;

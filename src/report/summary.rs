@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use itertools::Itertools;
+
 use super::numbers::{number, rate};
 use super::table::{section, table};
 use crate::sim::Results;
@@ -55,13 +57,23 @@ fn background(
     [count].into_iter().chain(latency).chain(classes).collect()
 }
 
-fn reassembly(&ReassemblyUse { peak_flits, buffer_flits }: &ReassemblyUse) -> String {
-    let fit = if peak_flits > buffer_flits.into() {
-        "raise interface.reassembly_flits from"
-    } else {
-        "the buffer has"
-    };
-    format!("at most {peak_flits} flits waited at one terminal; {fit} {buffer_flits}")
+fn reassembly(it: &ReassemblyUse) -> impl Iterator<Item = String> {
+    let ReassemblyUse { peak_flits, buffer_flits, resent_flits } = *it;
+    let peak =
+        format!("at most {peak_flits} flits waited at one terminal; the buffer has {buffer_flits}");
+    let resent = format!("{resent_flits} flits found it full and were sent again");
+    [peak].into_iter().chain((resent_flits > 0).then_some(resent))
+}
+
+fn starved(terminals: &[u32]) -> Option<String> {
+    const NAMED: usize = 16;
+    let more = terminals
+        .len()
+        .checked_sub(NAMED + 1)
+        .map(|_| format!(" and {} more", terminals.len() - NAMED));
+    let names = terminals.iter().take(NAMED).join(", ") + &more.unwrap_or_default();
+    let noun = if terminals.len() == 1 { "terminal" } else { "terminals" };
+    terminals.first().map(|_| format!("{noun} {names} got under a tenth of a fair share"))
 }
 
 fn multicast(it: &Multicast) -> String {
@@ -146,6 +158,9 @@ impl Results {
             Verdict::Saturated => "saturated: more is offered than the network takes",
             Verdict::NotConverged if self.interrupted => "not converged: interrupted",
             Verdict::NotConverged => "not converged: the mean latency is unsure; raise run.cycles",
+            Verdict::Deadlocked if self.stalled_since.is_some() => {
+                "deadlocked: nothing moves any more, and these channels hold flits"
+            }
             Verdict::Deadlocked => "deadlocked: each of these channels waits for the next",
         }
     }
@@ -198,7 +213,7 @@ impl Display for Results {
         section(out, "control", self.supervised.control.iter().map(control))?;
         let recovered = self.supervised.recovered_packets;
         section(out, "recovery", recovered.map(|it| format!("{it} packets left deadlocks")))?;
-        section(out, "reassembly", self.reassembly.iter().map(reassembly))?;
+        section(out, "reassembly", self.reassembly.iter().flat_map(reassembly))?;
         if let Some(time) = &self.real_time {
             let latency = time.latency_ns.mean.zip(time.latency_ns.p99);
             let latency = latency
@@ -211,10 +226,11 @@ impl Display for Results {
 
         let slow = worst_served.by_latency.iter();
         let slow = slow.map(|it| format!("terminal {}: latency {:.2}", it.terminal, it.latency));
-        let starved = worst_served.by_throughput.iter().filter(|_| self.saturated);
-        let starved =
-            starved.map(|it| format!("terminal {}: {} accepted", it.terminal, rate(it.accepted)));
-        section(out, "worst served", slow.chain(starved))?;
+        let least = worst_served.by_throughput.iter().filter(|_| self.saturated);
+        let least =
+            least.map(|it| format!("terminal {}: {} accepted", it.terminal, rate(it.accepted)));
+        section(out, "worst served", slow.chain(least))?;
+        section(out, "starved", starved(&worst_served.starved))?;
 
         let links = self.busiest_links.iter().take(LINKS_SHOWN);
         let links =

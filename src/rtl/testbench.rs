@@ -90,7 +90,7 @@ pub fn module(network: &Network) -> String {
     );
     text += &format!("  {FLIT_WIRES} flits[{}];\n  {BACK_WIRES} backs[{links}];\n", probes.len());
     if !network.takes_stamps() {
-        text += "  logic [TERMINALS*QUEUES*16-1:0] send_stamp;\n  wire unused = |send_stamp;\n";
+        text += "  logic [TERMINALS*QUEUES*32-1:0] send_stamp;\n  wire unused = |send_stamp;\n";
     }
     text += &format!("  logic credited[{links}];\n");
 

@@ -2,15 +2,16 @@
 
 use super::journeys::Journeys;
 use super::simulation::Simulation;
-use crate::component::fifo::UNBOUNDED;
 
 /// Each terminal's messages at one moment.
 #[derive(Debug)]
 pub struct Backlog {
     terminals: Vec<Tally>,
-    /// The flits in buffers that have no bound, as messages of the mean length, and the replies
-    /// to operations that are ready and cannot leave.
-    unbounded: u64,
+    /// The flits that wait behind another message in a switch, as messages of the mean length, and
+    /// the replies to operations that are ready and cannot leave.
+    buffered: u64,
+    /// The fullest queue of any switch, as if its link had always been busy.
+    fullest: Tally,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -40,17 +41,23 @@ impl Backlog {
             let queued = simulation.terminals.sources.queued(terminal, set_up).count() as u64;
             Tally { created: simulation.terminals.begun[terminal as usize] + queued, queued }
         };
-        let mut flits = 0;
-        simulation.queues(|_, _, held, depth| {
-            flits += if depth == UNBOUNDED { u64::from(held) } else { 0 }
-        });
         let Journeys { entered, flits_entered, .. } = simulation.terminals.journeys;
-        let buffered =
-            (u128::from(flits) * u128::from(entered) / u128::from(flits_entered.max(1))) as u64;
+        let messages = |flits| {
+            (u128::from(flits) * u128::from(entered) / u128::from(flits_entered.max(1))) as u64
+        };
+        let message_flits = flits_entered.div_ceil(entered.max(1));
+        let (mut flits, mut most) = (0, 0);
+        simulation.queues(|_, _, held, _| {
+            let behind = u64::from(held).saturating_sub(message_flits);
+            (flits, most) = (flits + behind, most.max(behind));
+        });
         let at_memories = simulation.terminals.memories.iter().map(|it| it.ready(simulation.now));
         let split = simulation.network.wait_buffers.iter().map(|it| u64::from(it.answered));
-        let unbounded = buffered + at_memories.chain(split).sum::<u64>();
-        Self { terminals: (0..simulation.design.terminals()).map(tally).collect(), unbounded }
+        Self {
+            terminals: (0..simulation.design.terminals()).map(tally).collect(),
+            buffered: messages(flits) + at_memories.chain(split).sum::<u64>(),
+            fullest: Tally { created: messages(simulation.now), queued: messages(most) },
+        }
     }
 
     /// Whether it has grown beyond chance since an earlier moment, or since reset.
@@ -60,13 +67,14 @@ impl Backlog {
         let mut terminals = self.terminals.iter().zip(&earlier.terminals);
         whole.outgrew(earlier.whole(), Self::WHOLE)
             || mean.outgrew(reset, Self::WHOLE)
+            || self.fullest.outgrew(reset, Self::WORST)
             || terminals.any(|(now, &then)| {
                 now.outgrew(then, Self::WORST) || now.outgrew(reset, Self::WORST)
             })
     }
 
     fn whole(&self) -> Tally {
-        self.terminals.iter().fold(Tally { created: 0, queued: self.unbounded }, |sum, tally| {
+        self.terminals.iter().fold(Tally { created: 0, queued: self.buffered }, |sum, tally| {
             Tally { created: sum.created + tally.created, queued: sum.queued + tally.queued }
         })
     }
@@ -78,7 +86,7 @@ mod tests {
 
     fn backlog(created: u64, queued: impl Fn(usize) -> u64) -> Backlog {
         let terminals = (0..1000).map(|terminal| Tally { created, queued: queued(terminal) });
-        Backlog { terminals: terminals.collect(), unbounded: 0 }
+        Backlog { terminals: terminals.collect(), buffered: 0, fullest: Tally::default() }
     }
 
     #[test]

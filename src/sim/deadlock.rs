@@ -30,7 +30,7 @@ impl Simulation {
     }
 
     /// The channels of such a circle, unless recovery will break it.
-    pub(super) fn find_deadlock(&self) -> Option<Vec<WaitingChannel>> {
+    pub(super) fn waiting_cycle(&self) -> Option<Vec<WaitingChannel>> {
         let circle = self.stuck_circle()?;
         let is_breakable = |&(switch, queue): &Queue| {
             let inputs = self.network.switch(switch).inputs();
@@ -42,9 +42,7 @@ impl Simulation {
         let graph = &self.design.graph;
         let name = |&(switch, queue): &Queue| {
             let queue::Queue::Input(input, channel) = queue else { return None };
-            let from =
-                graph.node_name(graph.links()[graph.reaching(End::Switch(switch, input))].from);
-            Some(WaitingChannel { from, to: graph.switch_name(switch), input, channel })
+            Some(WaitingChannel::ending_at(graph, End::Switch(switch, input), channel))
         };
         // A queue that only holds an output of its waiter's switch stands for that output's channel,
         // which comes next.
@@ -81,7 +79,7 @@ impl Simulation {
         let (next, input) = match graph.links()[graph.leaving(End::Switch(switch, output))].to {
             End::Switch(next, input) => (next, input),
             End::Terminal(endpoint) => {
-                let held = self.terminals.intakes.as_ref()?.stuck(endpoint as usize, channel)?;
+                let held = self.terminals.ejection.as_ref()?.stuck(endpoint as usize, channel)?;
                 return self.awaited_by_replies(endpoint).filter(|_| held == claimed);
             }
         };

@@ -10,6 +10,7 @@ use super::patience::patience;
 use super::record::Record;
 use super::settling::Settling;
 use super::simulation::Simulation;
+use super::watchdog::DEADLOCK_PERIOD;
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::netlist::Settle;
@@ -18,8 +19,6 @@ use crate::traffic::message::{Message, Origin};
 use crate::traffic::synthetic::NEVER;
 use crate::traffic::workload::Workload;
 
-/// Cycles between two searches for a deadlock. Not ticks, of which a watched run has more.
-pub(super) const DEADLOCK_PERIOD: u64 = 1024;
 /// Switch ticks between two reports of progress: a few milliseconds.
 const PROGRESS_PERIOD: u64 = 1 << 16;
 /// Sources that never let up are drained for at most this long, or the window's length.
@@ -294,9 +293,9 @@ impl Driver<'_> {
         }
         self.sample()?;
         if self.simulation.now.is_multiple_of(DEADLOCK_PERIOD)
-            && let Some(circle) = self.simulation.find_deadlock()
+            && let Some(deadlock) = self.simulation.find_deadlock()
         {
-            return Err(Stop::Early(Ending::Deadlocked(circle)));
+            return Err(Stop::Early(Ending::Deadlocked(deadlock)));
         }
         Self::obey(flow)
     }

@@ -106,14 +106,30 @@ impl Latencies {
         reached.map(|(latency, _)| latency.clamp(min, max))
     }
 
-    /// Half the width of the mean's 95% confidence interval, by the method of batch means.
+    /// Half the width of the mean's 95% confidence interval, by the method of batch means. Batches
+    /// that are too short to be independent give too narrow an interval, so it is the widest of
+    /// those from the batches, their pairs and their fours.
     pub fn ci95(&self) -> Option<f64> {
-        let (total, used) = (self.total(), self.batches.iter().filter(|batch| batch.messages > 0));
-        let (mean, batches) = (total.mean()?, used.clone().count() as f64);
-        let t = StudentsT::new(0.0, 1.0, batches - 1.0).ok()?.inverse_cdf(0.975);
+        const FEWEST_MERGED: usize = 4;
+        let merged = [2, 4].into_iter().filter_map(|size| self.interval(size, FEWEST_MERGED));
+        Some(merged.fold(self.finest_interval()?, f64::max))
+    }
+
+    /// The interval from the shortest batches, which varies least from run to run.
+    pub fn finest_interval(&self) -> Option<f64> {
+        self.interval(1, 2)
+    }
+
+    /// Student's interval from groups of `size` batches, if at least `fewest` have a message.
+    fn interval(&self, size: usize, fewest: usize) -> Option<f64> {
+        let (total, mean) = (self.total(), self.total().mean()?);
         let error = |batch: &Sum| batch.cycles as f64 - mean * batch.messages as f64;
-        let squares: f64 = used.map(|batch| error(batch) * error(batch)).sum();
-        Some(t * (squares * batches / (batches - 1.0)).sqrt() / total.messages as f64)
+        let used = self.batches.chunks(size).filter(|it| it.iter().any(|it| it.messages > 0));
+        let errors: Vec<f64> = used.map(|group| group.iter().map(error).sum()).collect();
+        let count = Some(errors.len()).filter(|&count| count >= fewest)? as f64;
+        let t = StudentsT::new(0.0, 1.0, count - 1.0).ok()?.inverse_cdf(0.975);
+        let squares: f64 = errors.iter().map(|error| error * error).sum();
+        Some(t * (squares * count / (count - 1.0)).sqrt() / total.messages as f64)
     }
 }
 

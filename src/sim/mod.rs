@@ -36,6 +36,7 @@ mod supervision;
 mod terminals;
 pub mod threads;
 mod watch;
+mod watchdog;
 
 pub use driver::Progress;
 pub use gauges::Detail;

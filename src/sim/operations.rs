@@ -1,8 +1,8 @@
 //! The check that ends a run of reads and fetch-adds.
 
-use super::driver::DEADLOCK_PERIOD;
 use super::results::Operations;
 use super::simulation::Simulation;
+use crate::base::Cycle;
 
 impl Simulation {
     /// Lets the operations under way finish, unmeasured, and holds all of them to a sequential run.
@@ -11,13 +11,7 @@ impl Simulation {
             return;
         }
         operations.combined = Some(self.network.wait_buffers.iter().map(|it| it.combined).sum());
-        self.terminals.sources.silence();
-        while !self.terminals.journeys.are_all_over() {
-            if self.now.is_multiple_of(DEADLOCK_PERIOD) && self.find_deadlock().is_some() {
-                break;
-            }
-            self.tick();
-        }
+        self.empty_out(Cycle::MAX);
         let is_over = self.terminals.journeys.are_all_over();
         operations.verified =
             self.terminals.memories.as_ref().map(|it| is_over && it.are_sequential());

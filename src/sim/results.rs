@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::base::{Channel, Cycle, Port, TerminalId};
 use crate::kernel::outcome::Outcome;
 use crate::switch::stalls::Stalls;
+use crate::topology::{End, Graph};
 
 /// What a run measured. It serializes to the document that `flitwise run --json` prints.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -31,6 +32,9 @@ pub struct Results {
     pub(crate) worst_served: WorstServed,
     pub(crate) busiest_links: Vec<LinkUse>,
     pub(crate) waiting_channels: Vec<WaitingChannel>,
+    /// If the watchdog found the deadlock: a cycle since which no flit has moved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stalled_since: Option<Cycle>,
     pub(crate) stalls: StallCauses,
     /// If there are several.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -73,6 +77,11 @@ impl Results {
     /// Whether the network deadlocked or, in a whole run, gave a wrong result.
     pub(crate) fn shows_a_fault(&self) -> bool {
         self.deadlock || (!self.interrupted && self.kernel.as_ref().is_some_and(|it| !it.verified))
+    }
+
+    pub(super) fn set_deadlocked(&mut self, Deadlock { channels, stalled_since }: Deadlock) {
+        (self.verdict, self.saturated, self.deadlock) = (Verdict::Deadlocked, false, true);
+        (self.waiting_channels, self.stalled_since) = (channels, stalled_since);
     }
 
     /// Adds the figures that need a clock.
@@ -132,7 +141,7 @@ pub enum Verdict {
     Saturated,
     /// The run was too short to tell, or was ended early.
     NotConverged,
-    /// Some channels wait for each other in a circle.
+    /// Some flits can never move again.
     Deadlocked,
 }
 
@@ -297,9 +306,11 @@ pub struct ControlCounts {
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ReassemblyUse {
-    /// The most that waited at one terminal, and what the bill counts for each.
-    pub peak_flits: u64,
+    /// The most that waited at one terminal, and the room that each has.
+    pub peak_flits: u32,
     pub buffer_flits: u32,
+    /// Those that found the buffer full, in the whole run.
+    pub resent_flits: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -348,6 +359,8 @@ pub struct ClassExtremes {
 pub struct WorstServed {
     pub by_latency: Option<SlowTerminal>,
     pub by_throughput: Option<StarvedTerminal>,
+    /// Those that got under a tenth of their fair share.
+    pub starved: Vec<TerminalId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -372,11 +385,27 @@ pub struct LinkUse {
     pub utilization: f64,
 }
 
-/// One virtual channel of a link, whose queue at the receiving switch cannot move.
+/// One virtual channel of a link, whose queue at the receiver cannot move.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct WaitingChannel {
     pub from: String,
     pub to: String,
     pub input: Port,
     pub channel: Channel,
+}
+
+impl WaitingChannel {
+    /// A virtual channel of the link that arrives at `end`.
+    pub fn ending_at(graph: &Graph, end: End, channel: Channel) -> Self {
+        let from = graph.node_name(graph.links()[graph.reaching(end)].from);
+        let input = if let End::Switch(_, input) = end { input } else { 0 };
+        Self { from, to: graph.node_name(end), input, channel }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Deadlock {
+    /// A cycle in which each waits for the next or, from the watchdog, some that hold flits.
+    pub channels: Vec<WaitingChannel>,
+    pub stalled_since: Option<Cycle>,
 }

@@ -161,6 +161,11 @@ impl<'a> Run<'a> {
         results.background = background.map(|background| background.results(&mut simulation));
         record.map_or(Ok(()), |record| record.finish(&simulation))?;
         results.operations.iter_mut().for_each(|operations| simulation.verify(operations));
+        if results.saturated
+            && let Some(deadlock) = simulation.hidden_deadlock()
+        {
+            results.set_deadlocked(deadlock);
+        }
         Ok(match simulation.design.cost.clock_ghz {
             Some(ghz) => results.at_clock(ghz, simulation.design.terminals()),
             None => results,

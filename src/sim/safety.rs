@@ -74,10 +74,8 @@ impl Safety {
     fn from(design: &Design, Proof { headers, channels, by_legs, flaw }: Proof) -> Result<Self> {
         let (graph, deadlock_free) = (&design.graph, flaw.is_none());
         let named = |(link, channel): (usize, u8)| {
-            let link = graph.links()[link];
-            let End::Switch(_, input) = link.to else { return None };
-            let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
-            Some(WaitingChannel { from, to, input, channel })
+            let end = graph.links()[link].to;
+            matches!(end, End::Switch(..)).then(|| WaitingChannel::ending_at(graph, end, channel))
         };
         let ends_at_bus = |&(link, _): &(usize, u8)| matches!(graph.links()[link].to, End::Switch(it, _) if design.switch_design(it).holds_bus());
         let through_bus =

@@ -10,6 +10,7 @@ use super::results::Results;
 use super::sources::Sources;
 use super::supervision::Supervision;
 use super::terminals::Terminals;
+use super::watchdog::Watchdog;
 use crate::base::error::{Error, Result};
 use crate::base::flit::Flit;
 use crate::base::{Cycle, MAX_MESSAGE_BYTES};
@@ -24,6 +25,7 @@ pub struct Simulation {
     pub(super) network: Network,
     pub(super) terminals: Terminals,
     pub(super) supervision: Option<Box<Supervision>>,
+    pub(super) watchdog: Watchdog,
     /// Switches ticked since reset, as a measure of the time spent.
     pub(super) effort: u64,
     /// Unless a [`Run`](super::Run) measures it.
@@ -55,6 +57,7 @@ impl Simulation {
             network,
             terminals,
             supervision,
+            watchdog: Watchdog::default(),
             effort: 0,
             meter: None,
             handed_out: Vec::new(),
@@ -111,7 +114,8 @@ impl Simulation {
     }
 
     /// Whether some packets can never move again. It looks at every switch that holds a flit, so
-    /// ask it every thousand cycles, not in each.
+    /// ask it every thousand cycles, not in each. Some deadlocks show only when a later call finds
+    /// that nothing has moved.
     pub fn is_deadlocked(&mut self) -> bool {
         self.find_deadlock().is_some()
     }
@@ -122,7 +126,7 @@ impl Simulation {
         meter.close(&mut self);
         let has_queue = (0..self.design.terminals()).any(|terminal| self.queued(terminal) > 0);
         let ending = match self.find_deadlock() {
-            Some(circle) => Ending::Deadlocked(circle),
+            Some(deadlock) => Ending::Deadlocked(deadlock),
             None if has_queue || meter.ended() < meter.created() => Ending::Interrupted,
             None => Ending::Replayed,
         };

@@ -35,9 +35,7 @@ impl Point {
         if let Some(seed) = self.seed {
             netlist.set(&format!("run.seed={seed}"))?;
         }
-        if self.trace.is_some() {
-            netlist.drop_traffic();
-        }
+        netlist.set_replayed(self.trace.is_some());
         Ok(netlist)
     }
 

@@ -75,9 +75,12 @@ impl<'a> Summary<'a> {
             clock_ghz: rows[0].number("clock.ghz"),
             clock_beyond_estimate: rows[0].clock_beyond_estimate(),
             verdict: Verdict::worst(rows),
-            estimates: metrics.iter().filter_map(|&it| Some((it, estimate(rows, it)?))).collect(),
+            estimates: metrics
+                .iter()
+                .filter_map(|&it| Some((it, estimate(plan, rows, it)?)))
+                .collect(),
             confident: plan.confidence.map(|within| {
-                let found = estimate(rows, headline(plan, rows));
+                let found = estimate(plan, rows, headline(plan, rows));
                 found.is_some_and(|it| is_within(it, within))
             }),
         };
@@ -108,7 +111,7 @@ impl<'a> Summary<'a> {
 
 /// Whether further seeds could bring a case to the confidence that the plan asks for.
 pub fn wants_seeds(plan: &Plan, rows: &[Row]) -> bool {
-    let found = over_seeds(rows, headline(plan, rows))
+    let found = over_seeds(plan, rows, headline(plan, rows))
         .filter(|_| Verdict::worst(rows) <= Verdict::Saturated);
     plan.confidence.zip(found).is_some_and(|(within, found)| !is_within(found, within))
 }
@@ -125,12 +128,13 @@ fn is_within(estimate: Estimate, share: Share) -> bool {
     estimate.ci95.is_some_and(|ci95| ci95 <= share.of(estimate.mean))
 }
 
-fn over_seeds(rows: &[Row], metric: &str) -> Option<Estimate> {
-    Estimate::of(&rows.iter().map(|row| row.number(metric)).collect::<Option<Vec<_>>>()?)
+fn over_seeds(plan: &Plan, rows: &[Row], metric: &str) -> Option<Estimate> {
+    let estimate = if plan.confidence.is_some() { Estimate::of_sequential } else { Estimate::of };
+    estimate(&rows.iter().map(|row| row.number(metric)).collect::<Option<Vec<_>>>()?)
 }
 
-fn estimate(rows: &[Row], metric: &str) -> Option<Estimate> {
-    let Estimate { mean, ci95 } = over_seeds(rows, metric)?;
+fn estimate(plan: &Plan, rows: &[Row], metric: &str) -> Option<Estimate> {
+    let Estimate { mean, ci95 } = over_seeds(plan, rows, metric)?;
     let step = |row: &Row| Some(row.number("saturation.below")? - row.number(SATURATION)?);
     let ci95 = match metric {
         LATENCY => ci95.or(rows[0].number("latency.ci95")),

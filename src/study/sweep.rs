@@ -1,5 +1,6 @@
 //! Runs the points of a plan that its folder does not hold yet.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use super::store::Store;
 use super::summary::wants_seeds;
 use super::table::{self, Entry};
 use crate::base::error::{Error, Result};
+use crate::netlist::{Design, shown};
 
 pub struct Sweep<'a> {
     pub plan: &'a Plan,
@@ -62,11 +64,12 @@ impl<'a> Sweep<'a> {
         let check = |case: &Case| {
             let probe = plan.search().map(|search| search.probe(&case.point, 0.5));
             let point = probe.as_ref().unwrap_or(&case.point);
-            point.design().and_then(|_| store.key(point)).map(drop)
+            point.design().and_then(|design| store.key(point).map(|_| design))
         };
         if !cases.iter().any(|case| check(case).is_ok()) {
             check(&cases[0])?;
         }
+        refuse_unread_keys(plan, cases, |case| check(case).ok())?;
         store.make()?;
         Ok(Self { plan, cases, store, simulated: AtomicUsize::new(0) })
     }
@@ -189,6 +192,28 @@ impl<'a> Sweep<'a> {
         }
         Ok(Some(row))
     }
+}
+
+/// Refuses a key that the sweep varies, or searches, if it has no effect in any valid case.
+fn refuse_unread_keys(
+    plan: &Plan,
+    cases: &[Case],
+    design: impl Fn(&Case) -> Option<Design>,
+) -> Result<()> {
+    let (mut read, mut unread) = (BTreeSet::new(), BTreeSet::new());
+    for case in cases {
+        let varied =
+            case.parameters[1..].iter().filter(|it| !it.1.is_empty()).map(|it| it.0.as_str());
+        let keys = varied.chain(plan.search().map(|search| search.key));
+        let open: Vec<_> = keys.filter(|key| !read.contains(key)).collect();
+        let Some(design) = open.first().and_then(|_| design(case)) else { continue };
+        for key in open {
+            if design.ignores(key) { &mut unread } else { &mut read }.insert(key);
+        }
+    }
+    let Some(key) = unread.difference(&read).next() else { return Ok(()) };
+    Err(Error::new(format!("`{}` is varied, but no run would read it", shown(key)))
+        .remedy("vary a key that this design and its traffic or trace use"))
 }
 
 /// Every file that the cases read.

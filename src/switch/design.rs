@@ -258,6 +258,16 @@ impl SwitchDesign {
         self.pair_buffer().is_none() && self.output_buffer.is_none()
     }
 
+    /// The flits that all of its buffers hold.
+    pub fn buffer_slots(&self, inputs: u64, outputs: u64) -> u64 {
+        let channels = u64::from(self.channels());
+        let depth = |buffer: Option<BufferDesign>| buffer.map_or(0, |it| u64::from(it.depth));
+        let shared = self.input_buffer.map_or(0, |it| u64::from(it.shared));
+        inputs
+            * (channels * depth(self.input_buffer) + shared + outputs * depth(self.pair_buffer()))
+            + outputs * channels * depth(self.output_buffer)
+    }
+
     pub fn unbounded_buffer(&self) -> Option<&'static str> {
         self.buffers().find(|(_, buffer)| buffer.depth == UNBOUNDED).map(|(key, _)| key)
     }
@@ -328,6 +338,14 @@ impl SwitchDesign {
         let slow_bus = if let Core::Bus(buses) = self.core() { buses.flit_cycles - 1 } else { 0 };
         let written = self.output_buffer.map_or(0, |buffer| buffer.cycles);
         [self.grant_cycles(), self.crossbar.cycles, slow_bus, written].map(u32::from).iter().sum()
+    }
+
+    /// The longest that a flit can spend in its stages, or wait for a resting output.
+    pub fn longest_pause(&self) -> u64 {
+        let allocators = self.vc_allocator.iter().chain([&self.switch_allocator]);
+        let head = allocators.map(|it| it.cycles).chain([self.route_cycles]);
+        let stages = head.chain(self.buffers().map(|it| it.1.cycles)).map(u32::from);
+        u64::from(stages.sum::<u32>() + self.crossing_cycles() + u32::from(self.turnaround))
     }
 
     /// Whether one input can free more slots in a cycle than its link can carry credits.

@@ -86,7 +86,7 @@ impl Lookup<'_> {
     }
 
     #[inline(always)]
-    pub fn age(&self, flit: Flit) -> u16 {
+    pub fn age(&self, flit: Flit) -> u32 {
         self.packets[flit].header.age(self.now)
     }
 }

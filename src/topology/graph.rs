@@ -176,6 +176,18 @@ impl Graph {
         }
     }
 
+    /// The length of each ring, if it is a torus.
+    pub fn rings(&self) -> impl Iterator<Item = u32> {
+        let grid = if let Shape::Grid(grid) = self.shape() { Some(grid) } else { None };
+        let wrapped = |grid: &Grid| {
+            (0..grid.dims.len())
+                .filter(|&it| grid.wraps(it))
+                .map(|it| grid.dims[it])
+                .collect::<Vec<_>>()
+        };
+        grid.into_iter().flat_map(wrapped)
+    }
+
     pub fn shape(&self) -> &Shape {
         &self.shape
     }

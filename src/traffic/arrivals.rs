@@ -106,6 +106,14 @@ impl Arrivals {
         }
     }
 
+    /// The mean cycles from the start of one burst to that of the next, or 0 if there are none.
+    pub fn burst_period(self) -> f64 {
+        match self {
+            Self::Bursty { on_cycles, off_cycles } => on_cycles + off_cycles,
+            _ => 0.0,
+        }
+    }
+
     /// For a process that many terminals share. It draws the same.
     pub fn shared_at(self, rate: f64) -> Process {
         match self.at(rate) {

@@ -122,3 +122,25 @@ fn a_trace_that_outruns_the_network_is_saturated() {
     assert_eq!(replay(CROSSBAR, "", &rows(2))["verdict"], "saturated");
     assert_eq!(replay(CROSSBAR, "", &rows(4))["verdict"], "steady");
 }
+
+#[test]
+fn a_backlog_that_grows_inside_deep_buffers_is_saturation() {
+    let deep = "switch.fifo.input_buffer.depth=16384 traffic.message_flits=1";
+    assert_eq!(run(CROSSBAR, &format!("{deep} traffic.load=0.9"))["verdict"], "saturated");
+    assert_eq!(run(CROSSBAR, &format!("{deep} traffic.load=0.4"))["verdict"], "steady");
+}
+
+#[test]
+fn the_interval_of_a_steady_run_covers_the_mean_under_long_bursts() {
+    let bursts =
+        "network.dims=[3,3] traffic.load=0.15 traffic.arrivals=bursty traffic.on_cycles=300
+        traffic.off_cycles=600 run={warmup=500,cycles=5000}";
+    let runs: Vec<_> =
+        (0..100).map(|seed| run(MESH, &format!("{bursts} run.seed={seed}"))).collect();
+    let mean = runs.iter().map(|it| number(it, "latency.mean")).sum::<f64>() / 100.0;
+    let steady = runs.iter().filter(|it| it["verdict"] == "steady");
+    let misses = |it: &&_| (number(it, "latency.mean") - mean).abs() > number(it, "latency.ci95");
+    let (steady, missed) = (steady.clone().count(), steady.filter(misses).count());
+    assert!(steady > 0 && 10 * missed <= steady, "{missed} of {steady}");
+    assert_eq!(run(MESH, &format!("{bursts} run.cycles=4000"))["verdict"], "not-converged");
+}

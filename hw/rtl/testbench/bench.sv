@@ -37,7 +37,7 @@ module flitwise_bench #(
     output logic [        TERMINALS*VIA_PINS-1:0] send_via_o,
     output logic [     TERMINALS*LENGTH_PINS-1:0] send_length_o,
     output logic [      TERMINALS*CLASS_PINS-1:0] send_class_o,
-    output logic [              TERMINALS*16-1:0] send_stamp_o,
+    output logic [              TERMINALS*32-1:0] send_stamp_o,
     output logic [                 TERMINALS-1:0] send_tail_o,
     output logic [    TERMINALS*PAYLOAD_BITS-1:0] send_payload_o,
     input  logic [      FLIT_BITS+CHANNEL_BITS:0] flits_i   [FLIT_PROBES],
@@ -193,7 +193,7 @@ module flitwise_bench #(
       send_length_o[t*LENGTH_PINS+:LENGTH_PINS] <=
           lengths[m] > 64'd1 << LENGTH_PINS ? '1 : LENGTH_PINS'(lengths[m] - 1);
       send_class_o[t*CLASS_PINS+:CLASS_PINS] <= CLASS_PINS'(classes[m]);
-      send_stamp_o[t*16+:16] <= 16'(stamps[m]);
+      send_stamp_o[t*32+:32] <= 32'(stamps[m]);
       send_tail_o[t] <= sent[t] + 1 == lengths[m];
       send_payload_o[t*PAYLOAD_BITS+:PAYLOAD_BITS] <= PAYLOAD_BITS'(payload(numbers[m], sent[t]));
     end

@@ -87,7 +87,7 @@ impl Allocate for Allocator {
     }
 
     #[inline(always)]
-    fn allocate(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
+    fn allocate(&self, matching: &mut Matching, age: impl Fn(Request) -> u32) {
         // A separable allocator has nothing to decide about a lone request.
         if matching.requests.len() > usize::from(self.kind.is_separable()) {
             self.match_listed(matching, age);
@@ -199,7 +199,7 @@ impl Allocator {
     pub fn allocate_by_tier(
         &self,
         matching: &mut Matching,
-        age: impl Fn(Request) -> u16,
+        age: impl Fn(Request) -> u32,
         tier: impl Fn(Request) -> u16,
     ) {
         match self.kind.is_separable() {
@@ -209,7 +209,7 @@ impl Allocator {
     }
 
     #[inline(never)]
-    fn match_listed(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
+    fn match_listed(&self, matching: &mut Matching, age: impl Fn(Request) -> u32) {
         let Matching { requests, contest, .. } = matching;
         match self.kind {
             _ if self.matches_ports_first() => self.rank_by_rank(matching, age, |_| 0),
@@ -228,7 +228,7 @@ impl Allocator {
         &self,
         grants: &mut Vec<Request>,
         contest: &mut Contest,
-        age: impl Fn(Request) -> u16,
+        age: impl Fn(Request) -> u32,
     ) {
         if self.overlapping {
             self.arbiters.arbitrate(grants, contest, |it| self.at_chooser(it), age);

@@ -19,7 +19,7 @@ impl Allocator {
         Entry { arbiter, requester: request.output }
     }
 
-    pub(super) fn iterate(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
+    pub(super) fn iterate(&self, matching: &mut Matching, age: impl Fn(Request) -> u32) {
         let Matching { requests, contest, pairs, moves, .. } = matching;
         let [mut offers, mut grants] = take(&mut pairs.lists);
         pairs.begin(self.inputs, self.outputs);

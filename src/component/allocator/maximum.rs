@@ -8,7 +8,7 @@ use super::pairs::{Marks, Pairs};
 use super::{Allocator, AllocatorKind, Matching, Request};
 
 impl Allocator {
-    pub(super) fn augment(&self, matching: &mut Matching, age: impl Fn(Request) -> u16) {
+    pub(super) fn augment(&self, matching: &mut Matching, age: impl Fn(Request) -> u32) {
         let Matching { requests, contest, pairs, .. } = matching;
         requests.sort_unstable_by_key(|it| (it.input.wrapping_sub(self.start.q()), it.output));
         // Here an output is marked with the place of its input's first request.

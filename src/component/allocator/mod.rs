@@ -226,7 +226,7 @@ pub trait Allocate: Debug + Clone + Send + Sync + 'static {
     );
 
     /// Cuts the requests down to the grants.
-    fn allocate(&self, matching: &mut Matching, age: impl Fn(Request) -> u16);
+    fn allocate(&self, matching: &mut Matching, age: impl Fn(Request) -> u32);
 
     fn grants<'m>(&self, matching: &'m Matching) -> impl Iterator<Item = Request> + use<'m, Self>;
 

@@ -8,7 +8,7 @@ impl Allocator {
     pub(super) fn rank_by_rank(
         &self,
         Matching { requests, contest, .. }: &mut Matching,
-        age: impl Fn(Request) -> u16,
+        age: impl Fn(Request) -> u32,
         tier: impl Fn(Request) -> u16,
     ) {
         let inputs_first = self.kind == AllocatorKind::SeparableInputFirst;
@@ -30,7 +30,7 @@ impl Allocator {
         &self,
         requests: &mut Vec<Request>,
         contest: &mut Contest,
-        age: impl Fn(Request) -> u16,
+        age: impl Fn(Request) -> u32,
     ) {
         self.arbiters.arbitrate(requests, contest, |it| self.at_input(it), &age);
         self.arbiters.arbitrate(requests, contest, |request| self.at_output(request), &age);
@@ -42,7 +42,7 @@ impl Allocator {
         &self,
         requests: &mut Vec<Request>,
         contest: &mut Contest,
-        age: impl Fn(Request) -> u16,
+        age: impl Fn(Request) -> u32,
     ) {
         self.arbiters.arbitrate(requests, contest, |request| self.at_output(request), &age);
         self.arbiters.arbitrate(requests, contest, |it| self.at_input(it), &age);

@@ -39,7 +39,7 @@ pub fn cycle<A: Allocate>(
     let lanes = all.iter().fold(0, |lanes, it| lanes | 1 << it.queue);
     allocator
         .request(wires, 0, lanes, |lane| all.iter().find(|it| it.queue as usize == lane).copied());
-    allocator.allocate(wires, |request| request.queue as u16 * 7 % 5);
+    allocator.allocate(wires, |request| request.queue * 7 % 5);
     let mut grants: Vec<_> = allocator.grants(wires).collect();
     assert_eq!(A::queues(wires), grants.iter().fold(0, |all, it| all | 1 << it.queue));
     grants.sort_by_key(|grant| grant.input);

@@ -40,7 +40,7 @@ impl Allocator {
     pub(super) fn sweep(
         &self,
         matching: &mut Matching,
-        age: impl Fn(Request) -> u16,
+        age: impl Fn(Request) -> u32,
         tier: impl Fn(Request) -> u16,
     ) {
         let Matching { requests, contest, pairs, .. } = matching;

@@ -26,7 +26,7 @@ pub struct Contest {
     /// The best score at each arbiter. Scores rise with `round`, so none needs clearing.
     best: Vec<u64>,
     round: u64,
-    sorted: Vec<(usize, u16, u16)>,
+    sorted: Vec<(usize, u16, u32)>,
     bids: Vec<Bid>,
 }
 
@@ -79,7 +79,7 @@ impl ArbiterBank {
         requests: &mut Vec<R>,
         contest: &mut Contest,
         entry: impl Fn(R) -> Entry,
-        age: impl Fn(R) -> u16,
+        age: impl Fn(R) -> u32,
     ) {
         match self {
             _ if requests.len() < 2 => {}
@@ -99,7 +99,7 @@ impl ArbiterBank {
         requests: &mut Vec<R>,
         contest: &mut Contest,
         entry: impl Fn(R) -> Entry,
-        age: impl Fn(R) -> u16,
+        age: impl Fn(R) -> u32,
     ) {
         let round = contest.begin(arbiters.len()) + 1;
         let Contest { best, sorted, bids, .. } = contest;

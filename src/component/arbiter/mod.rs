@@ -27,8 +27,8 @@ use super::describe::Reader;
 pub struct Bid {
     /// Its number at this arbiter, from 0.
     pub requester: usize,
-    /// The cycles since its packet entered the network, modulo 65,536.
-    pub age: u16,
+    /// The cycles since its packet entered the network.
+    pub age: u32,
 }
 
 /// Picks one of the requesters that want the same thing. Any type that is `Clone` can be one.

@@ -1,7 +1,6 @@
 //! The logic of each kind of arbiter.
 
 use super::{Context, Price, Seat};
-use crate::base::packet::Header;
 use crate::component::allocator::{AllocatorKind, AllocatorShape};
 use crate::component::describe::Cell;
 use crate::cost::logic::*;
@@ -30,7 +29,8 @@ impl Logic {
 
 impl Context {
     pub(super) fn arbiter(&self, kind: &str, requesters: usize, seat: Seat) -> Price {
-        let Logic { pick, update, depth } = logic_in(seat, kind, requesters as f64);
+        let Logic { pick, update, depth } =
+            logic_in(seat, kind, requesters as f64, self.format.stamp.into());
         let (picks, updates) = turns(seat);
         // Of several winners in a cycle, each is an event of its own.
         let worked = picks * pick / updates + update;
@@ -62,8 +62,16 @@ fn turns(seat: Seat) -> (f64, f64) {
 }
 
 /// As [`logic`], less the comparators that its place in an allocator makes needless.
-fn logic_in(seat: Seat, arbiter: &str, n: f64) -> Logic {
-    let alone = logic(arbiter, n);
+fn logic_in(seat: Seat, arbiter: &str, n: f64, age_bits: f64) -> Logic {
+    let alone = match arbiter {
+        "oldest-first" => knock_out(n, age_bits),
+        // The side of the pointer on which a requester stands is one more bit of its age.
+        "oldest-in-turn" => {
+            let Logic { pick, depth, .. } = knock_out(n, age_bits + 1.0);
+            Logic { pick: pick + GATE * n, depth, ..logic("round-robin", n) }
+        }
+        _ => logic(arbiter, n),
+    };
     match seat {
         // One head's choices are all of one age, which leaves only the rule for equals.
         Seat::Input(Cell::Allocator(shape)) if shape.per_packet => match arbiter {
@@ -77,7 +85,7 @@ fn logic_in(seat: Seat, arbiter: &str, n: f64) -> Logic {
             size,
             ..
         })) if arbiter == "oldest-first" => {
-            let first_round = (n / 2.0).floor() * comparator(Header::STAMP_BITS.into());
+            let first_round = (n / 2.0).floor() * comparator(age_bits);
             Logic { pick: alone.pick - first_round + first_round / size.outputs as f64, ..alone }
         }
         _ => alone,
@@ -118,12 +126,6 @@ pub fn logic(kind: &str, requesters: f64) -> Logic {
             let sums = f64::from((n as u32).count_ones().saturating_sub(1));
             Logic { pick: search.pick + sums * LFSR_BITS * FULL_ADDER, update: LFSR_STEP, ..search }
         }
-        "oldest-first" => knock_out(n, Header::STAMP_BITS.into()),
-        // The side of the pointer on which a requester stands is one more bit of its age.
-        "oldest-in-turn" => {
-            let Logic { pick, depth, .. } = knock_out(n, (Header::STAMP_BITS + 1).into());
-            Logic { pick: pick + GATE * n, depth, ..logic("round-robin", n) }
-        }
         _ => unreachable!("a test holds that every arbiter has a formula"),
     }
 }
@@ -143,7 +145,7 @@ mod tests {
     #[test]
     fn every_arbiter_grows_with_its_requesters() {
         for kind in KINDS {
-            let (small, large) = (logic(kind.name, 2.0), logic(kind.name, 9.0));
+            let [small, large] = [2.0, 9.0].map(|n| logic_in(Seat::Alone, kind.name, n, 16.0));
             assert!(0.0 < small.area() && small.area() < large.area(), "{}", kind.name);
             assert!(small.depth < large.depth, "{}", kind.name);
         }

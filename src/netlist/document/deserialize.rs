@@ -9,6 +9,7 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Unex
 
 use super::{Node, Value};
 use crate::netlist::fault::{Checked, Fault};
+use crate::netlist::tracked;
 
 impl Node {
     fn is_not(&self, expected: &str) -> Fault {
@@ -83,7 +84,9 @@ impl<'de> SeqAccess<'de> for Items<'_> {
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Checked<Option<S::Value>> {
         let Some((index, item)) = self.0.next() else { return Ok(None) };
-        seed.deserialize(item).map(Some).map_err(|fault| fault.under(index))
+        tracked::under(index, || seed.deserialize(item))
+            .map(Some)
+            .map_err(|fault| fault.under(index))
     }
 }
 
@@ -105,6 +108,6 @@ impl<'de> MapAccess<'de> for Entries<'_> {
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Checked<S::Value> {
         let (key, value) = self.current.expect("serde asks for a key before its value");
-        seed.deserialize(value).map_err(|fault| fault.under(key))
+        tracked::under(key, || seed.deserialize(value)).map_err(|fault| fault.under(key))
     }
 }

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 use super::fault::{Checked, Fault, dotted, shown};
+use super::tracked;
 use crate::base::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -155,7 +156,8 @@ impl Document {
         if let Value::Table(table) = &mut node.value {
             table.retain(|key, _| keep(key));
         }
-        T::deserialize(&node).map_err(|fault| section.into_iter().fold(fault, Fault::under))
+        let Some(section) = section else { return T::deserialize(&node) };
+        tracked::under(section, || T::deserialize(&node)).map_err(|fault| fault.under(section))
     }
 
     /// Which `--set` wrote a dotted key, if one did. A later one has a greater number.
@@ -183,14 +185,33 @@ impl Document {
         self.sources.iter().filter_map(path).collect()
     }
 
-    /// Places a fault at its key or, if that is missing, at the nearest table round it.
+    /// The keys under one, itself included, whose values a `--set` gave.
+    pub fn assigned_under(&self, key: &[String]) -> Vec<Vec<String>> {
+        let Some(node) = key.iter().try_fold(&self.root, |node, it| node.child(it)) else {
+            return Vec::new();
+        };
+        match &node.value {
+            _ if node.assigned => vec![key.into()],
+            Value::Table(table) => (table.keys())
+                .flat_map(|name| self.assigned_under(&[key, std::slice::from_ref(name)].concat()))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Places a fault at its key.
     pub fn locate(&self, fault: Fault) -> Error {
+        fault.error.at(self.place(&fault.key))
+    }
+
+    /// A key, with the place that gives it or, if it is missing, the nearest table round it.
+    pub fn place(&self, key: &[String]) -> String {
         let mut node = &self.root;
-        for segment in &fault.key {
+        for segment in key {
             let Some(child) = node.child(segment) else { break };
             node = child;
         }
         let place = self.sources[node.origin.source].place(node.origin.line);
-        fault.error.at(format_args!("{place}: {}", dotted(&fault.key)))
+        format!("{place}: {}", dotted(key))
     }
 }

@@ -11,11 +11,12 @@ use super::{NetworkSpec, design_named, regular};
 use crate::netlist::document::Document;
 use crate::netlist::fault::{Checked, Fault, shown};
 use crate::netlist::limits::{MAX_LISTED_LINKS, MAX_LISTED_SWITCHES, MAX_NESTING};
+use crate::netlist::tracked::Tracked;
 use crate::netlist::values::{NumberOrList, check_name};
 use crate::switch::design::SwitchDesign;
 use crate::topology::{Shape, Subnetwork};
 
-pub type Subnetworks = BTreeMap<String, NetworkSpec>;
+pub type Subnetworks = BTreeMap<String, Tracked<NetworkSpec>>;
 
 /// What a network may be made of.
 pub struct Library<'a> {
@@ -38,7 +39,14 @@ impl<'a> Library<'a> {
         check_known(top, specs).map_err(|fault| fault.under("network"))?;
         let subnetworks = BTreeMap::new();
         let mut library = Self { designs, document, subnetworks, listed: Cell::default() };
-        for name in inner_first(specs)? {
+        let order = inner_first(specs)?;
+        let mut used: BTreeSet<_> = placed(top).map(|it| it.1).collect();
+        for name in order.iter().rev() {
+            if used.contains(name) {
+                used.extend(placed(specs[*name].read()).map(|it| it.1));
+            }
+        }
+        for name in order {
             let wiring = library.define(name, &specs[name]).map_err(|it| within(name, it))?;
             library.subnetworks.insert(name, Rc::new(wiring));
         }

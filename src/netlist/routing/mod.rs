@@ -19,6 +19,7 @@ use super::copies::MAX_COPIES;
 use super::definitions::Definitions;
 use super::fault::{Checked, Fault};
 use super::schema::one_of;
+use super::tracked::{Optional, Tracked};
 use super::values::{Whole, kind_or_first};
 use super::{Backpressure, Design};
 use crate::base::Channel;
@@ -43,15 +44,15 @@ pub struct RoutingSpec {
     bias: Option<Whole<u32, 0, 1_000_000>>,
     choose_once: Option<bool>,
     #[schemars(transform = one_of(&TIES))]
-    ties: Option<String>,
+    ties: Option<Tracked<String>>,
     #[schemars(transform = one_of(&DATELINES))]
-    datelines: Option<String>,
+    datelines: Option<Tracked<String>>,
     #[schemars(transform = one_of(&WAYPOINTS))]
     waypoints: Option<String>,
     table: Option<table::TableSpec>,
     #[serde(default)]
     class_copies: Vec<Whole<u32, 0, { MAX_COPIES - 1 }>>,
-    reroute: Option<bool>,
+    reroute: Option<Tracked<bool>>,
     recovery: Option<RecoverySpec>,
     central: Option<CentralSpec>,
 }
@@ -81,6 +82,11 @@ impl RoutingSpec {
         let shapes_routes = self.class_channels.is_some() || self.bias.is_some();
         let is_supervised = self.recovery.is_some() || self.central.is_some();
         shapes_routes || is_supervised || self.table.is_some() || !self.class_copies.is_empty()
+    }
+
+    /// Whether the routes of a design change when something in it fails.
+    pub fn reroutes(&self, design: &Design) -> bool {
+        self.reroute.read_if(!design.outages.is_empty()) != Some(&false)
     }
 
     /// Gives a design its routing.
@@ -135,7 +141,7 @@ impl RoutingSpec {
             channels,
             clears_packets: false,
             class_copies: self.class_copies.iter().map(|copy| copy.0).collect(),
-            reroutes: self.reroute.unwrap_or(true),
+            reroutes: true,
             recovery: self.recovery.as_ref().map(|it| it.check(design)).transpose()?,
             central: self.central.as_ref().map(CentralSpec::check).transpose()?,
         };
@@ -204,6 +210,14 @@ impl RoutingSpec {
             return Ok(Arc::new(table.map_err(|fault| fault.under("table").under("routing"))?));
         }
         let choice = |key, word, choices| kind_or_first(key, "choice", word, choices);
+        let rings = || design.graph.rings();
+        let ties =
+            self.ties.read_if(rings().any(|it| it % 2 == 0)).or(self.ties.as_deref()).cloned();
+        let datelines = self
+            .datelines
+            .read_if(rings().any(|it| it <= 3))
+            .or(self.datelines.as_deref())
+            .cloned();
         let ground = Ground {
             graph: &design.graph,
             channels,
@@ -212,8 +226,8 @@ impl RoutingSpec {
             waits: design.can_deadlock() && self.recovery.is_none(),
             deflects,
             ugal_bias: self.bias.map_or(2, |bias| bias.0),
-            tie_coins: kind_or_first("routing.ties", "choice", &self.ties, &TIES)?,
-            splits_short_rings: choice("routing.datelines", &self.datelines, &DATELINES)?,
+            tie_coins: kind_or_first("routing.ties", "choice", &ties, &TIES)?,
+            splits_short_rings: choice("routing.datelines", &datelines, &DATELINES)?,
             keeps_dimensions: choice("routing.waypoints", &self.waypoints, &WAYPOINTS)?,
         };
         build(ground).map_err(|unfit| match unfit {

@@ -17,6 +17,7 @@ use super::document::Document;
 use super::fault::{Checked, Fault};
 use super::limits::MAX_DESIGNS;
 use super::schema::one_of;
+use super::tracked::Tracked;
 use super::values::{Whole, check_name, kind_named, kind_or_first};
 use crate::component::allocator::{AllocatorDesign, AllocatorKind};
 use crate::component::arbiter::OLDEST_FIRST;
@@ -76,7 +77,7 @@ pub struct SwitchSpec {
 
 /// Every design, placed or not, in the order of their names.
 pub fn check_all(
-    specs: &BTreeMap<String, SwitchSpec>,
+    specs: &BTreeMap<String, Tracked<SwitchSpec>>,
     arbiters: Arbiters,
     document: &Document,
 ) -> Checked<Vec<SwitchDesign>> {
@@ -84,7 +85,7 @@ pub fn check_all(
         return Err(Fault::new("switch", format!("has {} designs", specs.len()))
             .remedy(format!("give 1 to {MAX_DESIGNS} tables such as `[switch.router]`")));
     }
-    let check = |(name, spec): (&String, &SwitchSpec)| {
+    let check = |(name, spec): (&String, &Tracked<SwitchSpec>)| {
         let design = spec
             .compose(name, arbiters)
             .and_then(|design| rules::check(spec, &design).map(|()| design));
@@ -122,13 +123,16 @@ impl SwitchSpec {
         Ok(named.transpose()?.map(|(_, fabric)| fabric))
     }
 
-    fn ranking(&self) -> Ranking {
+    fn ranking(&self, organisation: Organisation) -> Ranking {
         let top_class = (self.priority_classes.0 - 1) as u8;
         let is = |flag: fn(&SwitchAllocatorSpec) -> bool| {
             self.switch_allocator.as_ref().is_some_and(flag)
         };
+        // An output is taken for a whole packet, so it idles if its input turns to another queue.
+        let has_voqs = matches!(organisation, Organisation::PerOutput(_));
+        let holds = self.switch_allocator.as_ref().and_then(|it| it.hold_for_packet);
         Ranking {
-            hold_for_packet: is(|it| it.hold_for_packet),
+            hold_for_packet: holds.unwrap_or(has_voqs),
             releases_at_gap: is(|it| it.release_at_gap),
             speculative: is(|it| it.speculative),
             guesses_reach_arbiters: is(|it| it.guess_in_arbiters),
@@ -162,8 +166,10 @@ impl SwitchSpec {
         if switching == Switching::Deflection {
             switch_allocator.arbiter = OLDEST_FIRST;
         }
-        let (ranking, mut vc_allocator) =
-            (self.ranking(), part("vc_allocator", &self.vc_allocator, |it| it.check(arbiters))?);
+        let (ranking, mut vc_allocator) = (
+            self.ranking(organisation),
+            part("vc_allocator", &self.vc_allocator, |it| it.check(arbiters))?,
+        );
         let by_class = Ranking { top_class: ranking.top_class, ..Ranking::default() };
         vc_allocator.iter_mut().for_each(|it| it.tier_bits = by_class.claim_bits());
         switch_allocator.tier_bits = ranking.claim_bits();

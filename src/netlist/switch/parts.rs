@@ -9,6 +9,7 @@ use crate::component::fifo::{Storage, UNBOUNDED};
 use crate::component::precedence::Sifting;
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::schema::{describe, one_of, or_word};
+use crate::netlist::tracked::{Optional, Tracked};
 use crate::netlist::values::{Real, Whole, kind_named, kind_or_first, whole_or};
 use crate::switch::design::{BufferDesign, MAX_CHANNELS, MAX_PORTS, Speedup};
 
@@ -89,14 +90,13 @@ pub struct VcAllocatorSpec {
     #[schemars(transform = one_of(&AllocatorKind::NAMED))]
     kind: String,
     #[schemars(transform = one_of(&built_in_arbiters()))]
-    arbiter: Option<String>,
-    iterations: Option<Whole<u8, 1, 64>>,
+    arbiter: Option<Tracked<String>>,
+    iterations: Option<Tracked<Whole<u8, 1, 64>>>,
     #[serde(default = "one_cycle")]
     cycles: Cycles,
     #[serde(default)]
     pub wait_for_tail_credit: bool,
-    #[serde(default)]
-    across_ports: bool,
+    across_ports: Option<Tracked<bool>>,
     #[schemars(transform = one_of(&Sifting::NAMED))]
     precedence: Option<String>,
 }
@@ -107,14 +107,13 @@ pub struct SwitchAllocatorSpec {
     #[schemars(transform = one_of(&AllocatorKind::NAMED))]
     pub kind: Option<String>,
     #[schemars(transform = one_of(&built_in_arbiters()))]
-    pub arbiter: Option<String>,
-    iterations: Option<Whole<u8, 1, 64>>,
+    pub arbiter: Option<Tracked<String>>,
+    iterations: Option<Tracked<Whole<u8, 1, 64>>>,
     #[serde(default = "one_cycle")]
     cycles: Cycles,
     #[serde(default)]
     pub speculative: bool,
-    #[serde(default)]
-    pub hold_for_packet: bool,
+    pub hold_for_packet: Option<bool>,
     #[serde(default)]
     pub body_first: bool,
     #[serde(default)]
@@ -125,8 +124,7 @@ pub struct SwitchAllocatorSpec {
     pub guess_in_arbiters: bool,
     #[serde(default)]
     pub guess_needs_credit: bool,
-    #[serde(default)]
-    pub across_ports: bool,
+    pub across_ports: Option<Tracked<bool>>,
     #[schemars(transform = one_of(&Sifting::NAMED))]
     precedence: Option<String>,
 }
@@ -149,7 +147,7 @@ pub struct BusSpec {
     #[serde(default)]
     pub count: Whole<u16, 1, { MAX_PORTS as u64 }>,
     #[schemars(transform = one_of(&built_in_arbiters()))]
-    arbiter: Option<String>,
+    arbiter: Option<Tracked<String>>,
     #[serde(default)]
     arbitration_cycles: Cycles,
     #[serde(default)]
@@ -216,8 +214,8 @@ pub type Arbiters<'a> = &'a [(&'static str, arbiter::ArbiterKind)];
 
 fn allocator(
     kind: Option<&str>,
-    (arbiter, arbiters): (&Option<String>, Arbiters),
-    iterations: Option<u8>,
+    (arbiter, arbiters): (&Option<Tracked<String>>, Arbiters),
+    iterations: &Option<Tracked<Whole<u8, 1, 64>>>,
     Whole(cycles): Cycles,
 ) -> Checked<AllocatorDesign> {
     let (name, kind) = kind_named(
@@ -227,15 +225,16 @@ fn allocator(
         &AllocatorKind::NAMED,
     )?;
     // One iteration is true of every kind, so a `--set` of the kind alone may leave the key behind.
-    if iterations.is_some_and(|it| it > 1) && !kind.iterates() {
+    if iterations.as_ref().is_some_and(|it| it.0 > 1) && !kind.iterates() {
         return Err(Fault::new("iterations", format!("`{name}` does not iterate"))
             .remedy("remove the key, or use `islip` or `pim`"));
     }
-    let named = kind_or_first("arbiter", "arbiter", arbiter, arbiters)?;
+    let named = kind_or_first("arbiter", "arbiter", &arbiter.as_deref().cloned(), arbiters)?;
     // PIM is random by definition, whatever arbiter a design had before its kind was changed.
     let must_draw = kind == AllocatorKind::Pim && named.name != arbiter::RANDOM_START.name;
+    arbiter.read_if(!must_draw || named.name == arbiter::RANDOM.name);
     let arbiter = if must_draw { arbiter::RANDOM } else { named };
-    let iterations = iterations.unwrap_or(1);
+    let iterations = iterations.read_if(kind.iterates()).map_or(1, |it| it.0);
     Ok(AllocatorDesign { arbiter, iterations, cycles, ..AllocatorDesign::new(kind) })
 }
 
@@ -254,12 +253,12 @@ fn sifting(word: &Option<String>, kind: AllocatorKind) -> Checked<Sifting> {
 
 impl VcAllocatorSpec {
     pub fn check(&self, arbiters: Arbiters) -> Checked<AllocatorDesign> {
-        let iterations = self.iterations.map(|it| it.0);
         let design =
-            allocator(Some(&self.kind), (&self.arbiter, arbiters), iterations, self.cycles)?;
+            allocator(Some(&self.kind), (&self.arbiter, arbiters), &self.iterations, self.cycles)?;
         // No other kind has such arbiters, so a `--set` of the kind alone may leave the key behind.
         let spans_outputs =
-            self.across_ports && (design.kind.is_separable() || design.kind.iterates());
+            self.across_ports.read_if(design.kind.is_separable() || design.kind.iterates())
+                == Some(&true);
         Ok(AllocatorDesign {
             spans_outputs,
             precedence: sifting(&self.precedence, design.kind)?,
@@ -270,18 +269,18 @@ impl VcAllocatorSpec {
 
 impl SwitchAllocatorSpec {
     pub fn check(&self, arbiters: Arbiters) -> Checked<AllocatorDesign> {
-        let (kind, iterations) = (self.kind.as_deref(), self.iterations.map(|it| it.0));
+        let (kind, iterations) = (self.kind.as_deref(), &self.iterations);
         let design = allocator(kind, (&self.arbiter, arbiters), iterations, self.cycles)?;
         let precedence = sifting(&self.precedence, design.kind)?;
         // The other kinds match ports anyway.
-        let spans_outputs = self.across_ports && design.kind.is_separable();
+        let spans_outputs = self.across_ports.read_if(design.kind.is_separable()) == Some(&true);
         Ok(AllocatorDesign { precedence, spans_outputs, ..design })
     }
 }
 
 impl BusSpec {
     pub fn arbitration(&self, arbiters: Arbiters) -> Checked<AllocatorDesign> {
-        allocator(None, (&self.arbiter, arbiters), None, self.arbitration_cycles)
+        allocator(None, (&self.arbiter, arbiters), &None, self.arbitration_cycles)
     }
 }
 

@@ -157,7 +157,10 @@ pub fn check(spec: &SwitchSpec, design: &SwitchDesign) -> Checked<()> {
     let matches_channels = matches!(core, Core::InputBuffered | Core::Refined);
     let precedence = ("switch_allocator.precedence", is_sifted_later);
     forbid(!matches_channels, &[precedence], "it takes an input-buffered switch with a crossbar")?;
-    let across = ("switch_allocator.across_ports", given.is_some_and(|it| it.across_ports));
+    let across = (
+        "switch_allocator.across_ports",
+        given.is_some_and(|it| it.across_ports.as_deref() == Some(&true)),
+    );
     let shares_ports = matches_channels && usize::from(design.channels()) > design.read_ports();
     forbid(!shares_ports, &[across], "no two virtual channels share a port of the crossbar")?;
     let link_credits = ("switch_allocator.link_credits", design.counts_link_credits);

@@ -16,6 +16,7 @@ use super::limits::MAX_TERMINALS;
 use super::partition::MAX_PARTS;
 use super::schema::{one_of, or_word};
 use super::terminals::TerminalList;
+use super::tracked::{Optional, Tracked};
 use super::values::{Fraction, Real, UpTo, Whole, kind_named, kind_or_first};
 use crate::traffic::arrivals::Arrivals;
 use crate::traffic::packing::Packing;
@@ -39,22 +40,20 @@ const OPERATIONS: [(&str, u32); 2] = [("read", 0), ("fetch-add", 16)];
 pub struct TrafficSpec {
     #[schemars(transform = one_of(&PATTERNS))]
     pattern: Option<String>,
-    #[serde(default)]
-    exclude_self: bool,
-    hot_terminals: Option<TerminalList>,
-    hot_weights: Option<Vec<Whole<u32, 1, { u32::MAX as u64 }>>>,
-    hot_fraction: Option<Fraction>,
-    dims: Option<Vec<Whole<u32, 1, MAX_TERMINALS>>>,
-    file: Option<String>,
+    exclude_self: Option<Tracked<bool>>,
+    hot_terminals: Option<Tracked<TerminalList>>,
+    hot_weights: Option<Tracked<Vec<Whole<u32, 1, { u32::MAX as u64 }>>>>,
+    hot_fraction: Option<Tracked<Fraction>>,
+    dims: Option<Tracked<Vec<Whole<u32, 1, MAX_TERMINALS>>>>,
+    file: Option<Tracked<String>>,
     #[serde(default, deserialize_with = "load")]
     #[schemars(schema_with = "load_schema")]
     load: Option<Load>,
-    #[serde(default)]
-    eager: bool,
+    eager: Option<Tracked<bool>>,
     #[schemars(transform = one_of(&ARRIVALS))]
-    arrivals: Option<String>,
-    on_cycles: Option<Real<false>>,
-    off_cycles: Option<Real<false>>,
+    arrivals: Option<Tracked<String>>,
+    on_cycles: Option<Tracked<Real<false>>>,
+    off_cycles: Option<Tracked<Real<false>>>,
     message_flits: Option<FlitsSpec>,
     message_bytes: Option<BytesSpec>,
     #[serde(default)]
@@ -65,8 +64,7 @@ pub struct TrafficSpec {
     words: Option<Whole<u16, 1, 65_535>>,
     outstanding: Option<Whole<u32, 1, 1_000_000_000>>,
     batch: Option<Whole<u64, 1, 1_000_000_000>>,
-    #[serde(default)]
-    batch_counts_replies: bool,
+    batch_counts_replies: Option<Tracked<bool>>,
     part: Option<Whole<u32, 0, { MAX_PARTS - 1 }>>,
     /// Further sources, of classes 1 and up.
     #[serde(default)]
@@ -125,6 +123,11 @@ impl TrafficSpec {
         std::iter::once(self).chain(&self.classes).enumerate().map(check).collect()
     }
 
+    /// Whether any source sends a batch, whose end is the run's.
+    pub fn has_batch(&self) -> bool {
+        self.batch.is_some() || self.classes.iter().any(Self::has_batch)
+    }
+
     /// Replies need channels or a network of their own, which would change what the trace meets.
     pub fn check_background(&self, setting: Setting) -> Checked<Vec<Traffic>> {
         let sources = self.check("background", setting)?;
@@ -152,17 +155,20 @@ impl TrafficSpec {
                 .remedy("remove `message_flits`, `message_bytes` and `mix`"));
         }
         let size = flows.map(|flows| flows.sizes).or(size);
+        let mix = Defaults { size, class, reply: self.reply.as_ref(), width }.mix(&self.mix)?;
+        let counts_replies = self.batch.is_some() && mix.iter().any(|kind| kind.reply.is_some());
+        let is_saturating = self.load == Some(Load::Saturating);
         let traffic = Traffic {
-            mix: Defaults { size, class, reply: self.reply.as_ref(), width }.mix(&self.mix)?,
+            mix,
             file: table.file.clone(),
             pattern,
             load: self.load.map_or_else(|| weights::own_load(flows), Ok)?,
-            is_eager: self.eager,
-            arrivals: self.arrivals()?,
+            is_eager: self.eager.read_if(is_saturating) == Some(&true),
+            arrivals: self.arrivals(!is_saturating)?,
             class,
             outstanding: self.outstanding.map(|it| it.0),
             batch: self.batch.map(|it| it.0),
-            batch_counts_replies: self.batch_counts_replies && self.batch.is_some(),
+            batch_counts_replies: self.batch_counts_replies.read_if(counts_replies) == Some(&true),
             operation: self.operation()?,
         };
         if traffic.pattern.is_multicast() && traffic.is_answered() {
@@ -180,18 +186,26 @@ impl TrafficSpec {
         Ok(traffic)
     }
 
-    fn arrivals(&self) -> Checked<Arrivals> {
-        let spell = |key, cycles: Option<Real<false>>| match cycles {
-            Some(Real(cycles)) if cycles >= 1.0 => Ok(cycles),
+    /// A saturating source is not timed by its arrival process.
+    fn arrivals(&self, is_timed: bool) -> Checked<Arrivals> {
+        let spell = |key, cycles: &Option<Tracked<Real<false>>>| match cycles
+            .read_if(is_timed)
+            .or(cycles.as_deref())
+        {
+            Some(&Real(cycles)) if cycles >= 1.0 => Ok(cycles),
             _ => Err(Fault::new(key, "bursty arrivals need a mean of 1 cycle or more here")
                 .remedy(format!("give one, as in `{key} = 20`"))),
         };
-        match kind_or_first("arrivals", "arrival process", &self.arrivals, &ARRIVALS)? {
+        let word = self.arrivals.read_if(is_timed).or(self.arrivals.as_deref()).cloned();
+        match kind_or_first("arrivals", "arrival process", &word, &ARRIVALS)? {
             None => Ok(Arrivals::Bursty {
-                on_cycles: spell("on_cycles", self.on_cycles)?,
-                off_cycles: spell("off_cycles", self.off_cycles)?,
+                on_cycles: spell("on_cycles", &self.on_cycles)?,
+                off_cycles: spell("off_cycles", &self.off_cycles)?,
             }),
-            Some(_) if self.arrivals.is_none() && self.on_cycles.or(self.off_cycles).is_some() => {
+            Some(_)
+                if self.arrivals.is_none()
+                    && (self.on_cycles.is_some() || self.off_cycles.is_some()) =>
+            {
                 Err(Fault::new("arrivals", "is missing, and only bursts are on and off")
                     .remedy("add `arrivals = \"bursty\"`"))
             }

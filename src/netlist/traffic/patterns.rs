@@ -6,6 +6,7 @@ use super::{Setting, Table, TrafficSpec, weights};
 use crate::base::TerminalId;
 use crate::netlist::fault::{Checked, Fault};
 use crate::netlist::terminals::terminals_in;
+use crate::netlist::tracked::Optional;
 use crate::netlist::values::{Fraction, Whole, kind_named};
 use crate::traffic::pattern::Pattern;
 use crate::traffic::permutation::{self, Permutation, Terminals};
@@ -94,10 +95,13 @@ impl TrafficSpec {
         let (seed, dims) = (setting.seed, &self.dims(setting)?);
         match kind {
             Kind::Drawn(draw, _) => draw(self, setting),
-            Kind::Fixed(_) => permutation_named(name, Terminals { dims, seed }).map(Pattern::Fixed),
+            Kind::Fixed(_) => {
+                self.dims.read();
+                permutation_named(name, Terminals { dims, seed }).map(Pattern::Fixed)
+            }
             Kind::Read(read) => {
                 let lacks = || Fault::new("file", format!("pattern `{name}` needs a file here"));
-                let file = table.file.as_deref().ok_or_else(lacks)?;
+                let file = self.file.read().and(table.file.as_deref()).ok_or_else(lacks)?;
                 let weights = read(file, setting.terminals, setting.packing)
                     .map_err(|error| Fault::new("file", error.to_string()))?;
                 Ok(Pattern::Weighted(Arc::new(weights)))
@@ -116,7 +120,7 @@ impl TrafficSpec {
 
     fn pattern_keys(&self) -> impl Iterator<Item = &'static str> {
         let keys = [
-            ("exclude_self", self.exclude_self),
+            ("exclude_self", self.exclude_self.as_deref() == Some(&true)),
             ("hot_terminals", self.hot_terminals.is_some()),
             ("hot_weights", self.hot_weights.is_some()),
             ("hot_fraction", self.hot_fraction.is_some()),
@@ -126,11 +130,12 @@ impl TrafficSpec {
     }
 
     fn uniform(&self, Setting { terminals, .. }: Setting) -> Checked<Pattern> {
-        if self.exclude_self && terminals == 1 {
+        let exclude_self = self.exclude_self.read() == Some(&true);
+        if exclude_self && terminals == 1 {
             return Err(Fault::new("exclude_self", "leaves the only terminal nowhere to send")
                 .remedy("remove the key, or add terminals"));
         }
-        Ok(Pattern::Uniform { terminals, exclude_self: self.exclude_self })
+        Ok(Pattern::Uniform { terminals, exclude_self })
     }
 
     fn hot_spot(&self, setting: Setting) -> Checked<Pattern> {
@@ -138,11 +143,12 @@ impl TrafficSpec {
             Fault::new(key, "pattern `hot-spot` needs a value here")
                 .remedy(format!("give one, as in `{key} = {example}`"))
         };
-        let listed = self.hot_terminals.as_ref().filter(|list| !list.is_empty());
+        let listed = self.hot_terminals.read().filter(|list| !list.is_empty());
         let listed = listed.ok_or_else(|| lacks("hot_terminals", "[0]"))?;
         let hot = terminals_in("hot_terminals", listed, setting.terminals)?;
-        let Fraction(fraction) = self.hot_fraction.ok_or_else(|| lacks("hot_fraction", "0.05"))?;
-        let weights = self.hot_weights.clone().unwrap_or(vec![Whole(1); hot.len()]);
+        let &Fraction(fraction) =
+            self.hot_fraction.read().ok_or_else(|| lacks("hot_fraction", "0.05"))?;
+        let weights = self.hot_weights.read().cloned().unwrap_or(vec![Whole(1); hot.len()]);
         let sums: Vec<_> = (weights.iter())
             .scan(0u32, |sum, weight| sum.checked_add(weight.0).inspect(|&next| *sum = next))
             .collect();

@@ -32,11 +32,13 @@ pub struct Fabric<'a> {
     pub answers: Option<Answers>,
 }
 
-/// Terminals that take a request only once a reply has left, with the classes of each.
+/// Terminals that take a request only once a reply has left.
 #[derive(Debug, Clone)]
 pub struct Answers {
+    /// The classes of requests.
     pub requests: Vec<u8>,
-    pub replies: Vec<u8>,
+    /// The classes that must be able to enter the network before a reply has left.
+    pub awaited: Vec<u8>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -231,7 +233,7 @@ impl<'a> Tracer<'a> {
         let band = |class: &u8| usize::from(*class).min(classes.len() - 1);
         if answers.requests.iter().any(|request| band(request) == usize::from(class)) {
             let link = graph.leaving(End::Terminal(terminal));
-            let allowed = answers.replies.iter().fold(0, |all, it| all | classes[band(it)]);
+            let allowed = answers.awaited.iter().fold(0, |all, it| all | classes[band(it)]);
             self.depend(waiter, link, allowed & low_bits(channels[link]));
         }
     }

@@ -165,9 +165,11 @@ impl Interface {
         in_turn.find(|&it| allowed >> it & 1 == 1 && self.takes_a_head(it, now))
     }
 
-    /// Those of some channels that can take some flits without a stall.
-    pub fn channels_with_room(&self, allowed: u64, flits: u32) -> u64 {
-        let roomy = (0..self.channels).filter(|&it| self.link.own_room(0, it) >= flits);
+    /// Those of some channels that can take a packet's head now, and some flits without a stall.
+    pub fn channels_with_room(&self, allowed: u64, flits: u32, now: Cycle) -> u64 {
+        let has_room =
+            |&it: &Channel| self.link.own_room(0, it) >= flits && self.takes_a_head(it, now);
+        let roomy = (0..self.channels).filter(has_room);
         roomy.fold(0, |mask, channel| mask | 1 << channel) & allowed
     }
 

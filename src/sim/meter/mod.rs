@@ -77,6 +77,8 @@ struct Share {
     offered_flits: u64,
     /// Of the messages that were delivered in the window.
     accepted_flits: u64,
+    /// Whether a message was still queued or under way when the window closed.
+    has_pending: bool,
 }
 
 /// Why a run ended.
@@ -89,7 +91,7 @@ pub enum Ending {
     Saturated,
     /// The mean latency is sure to exceed the netlist's limit.
     OverLimit,
-    Deadlocked(Vec<WaitingChannel>),
+    Deadlocked(Deadlock),
     Interrupted,
 }
 
@@ -309,6 +311,12 @@ impl Meter {
         self.count_activity(simulation);
 
         self.created = self.ended();
+        simulation
+            .under_way()
+            .for_each(|it| self.senders[it.message.source as usize].has_pending = true);
+        for (terminal, sender) in (0..).zip(&mut self.senders) {
+            sender.has_pending |= terminals.sources.queued(terminal, *now).next().is_some();
+        }
         for message in Self::pending((self.window.clone(), self.scope), simulation) {
             self.created += 1;
             let flits = design.interface.packing.flits(message.bits)

@@ -7,24 +7,46 @@ use crate::sim::latency::Sum;
 use crate::sim::results::*;
 use crate::sim::simulation::Simulation;
 use crate::topology::End;
+use crate::traffic::synthetic::Traffic;
 
 /// A mean counts as settled when its confidence interval is within this share of it.
 const SETTLED: f64 = 0.05;
+const FEWEST_BURSTS: f64 = 5.0;
 
 impl Meter {
     fn per_cycle(&self, amount: f64) -> f64 {
         amount / (self.window.end - self.window.start).max(1) as f64
     }
 
-    fn worst_served(&self) -> WorstServed {
+    /// The senders that got under a tenth of their fair share: the mean of all senders or, if it
+    /// is less, what they offered. A saturating source always wants more.
+    fn starved(&self, are_saturating: bool) -> Vec<TerminalId> {
+        /// In a smaller share, chance alone could leave a sender so short.
+        const LEAST_MESSAGES: u64 = 20;
+        let senders =
+            (0..).zip(&self.senders).filter(|(_, it)| it.has_pending || it.offered_flits > 0);
+        let accepted: u64 = self.senders.iter().map(|it| it.accepted_flits).sum();
+        let mean = accepted / senders.clone().count().max(1) as u64;
+        let message_flits = self.mean(self.parts.pipeline).map_or(1, |it| 1 + it as u64);
+        let is_starved = |it: &Share| {
+            let fair = if are_saturating { mean } else { mean.min(it.offered_flits) };
+            it.has_pending
+                && fair >= LEAST_MESSAGES * message_flits
+                && 10 * it.accepted_flits < fair
+        };
+        senders.filter(|(_, it)| is_starved(it)).map(|(terminal, _)| terminal).collect()
+    }
+
+    fn worst_served(&self, are_saturating: bool) -> WorstServed {
         let senders = || (0..).zip(&self.senders);
         let slow = senders().filter_map(|(terminal, it)| {
             Some(SlowTerminal { terminal, latency: it.latency.mean()? })
         });
         let starved = senders()
-            .filter(|(_, it)| it.offered_flits > 0)
+            .filter(|(_, it)| it.offered_flits > 0 || it.has_pending)
             .min_by_key(|(_, it)| it.accepted_flits);
         WorstServed {
+            starved: self.starved(are_saturating),
             by_latency: slow.min_by(|a, b| b.latency.total_cmp(&a.latency)),
             by_throughput: starved.map(|(terminal, it)| StarvedTerminal {
                 terminal,
@@ -77,9 +99,12 @@ impl Meter {
     }
 
     /// Batches that are shorter than a message's wait meet the same queues, and so agree too well.
-    fn has_settled(&self, latency: &Latency) -> bool {
+    /// So do those of a window that sees only a few bursts of each source.
+    fn has_settled(&self, mean: Option<f64>, traffic: &[Traffic]) -> bool {
         let wait = self.mean(self.parts.source_queue + self.parts.waiting);
-        latency.ci95.zip(latency.mean).is_some_and(|(ci95, mean)| ci95 <= SETTLED * mean)
+        let window = (self.window.end - self.window.start) as f64;
+        self.latencies.finest_interval().zip(mean).is_some_and(|(it, mean)| it <= SETTLED * mean)
+            && traffic.iter().all(|it| window >= FEWEST_BURSTS * it.arrivals.burst_period())
             && wait.is_some_and(|wait| wait < self.latencies.stretch() as f64)
     }
 
@@ -87,7 +112,7 @@ impl Meter {
         self.close(simulation);
         let design = &simulation.design;
         let latency = self.latency();
-        let settled = self.has_settled(&latency);
+        let settled = self.has_settled(latency.mean, &design.traffic);
         let verdict = match ending {
             Ending::Deadlocked(_) => Verdict::Deadlocked,
             Ending::Saturated | Ending::OverLimit => Verdict::Saturated,
@@ -107,9 +132,7 @@ impl Meter {
         };
         let members = design.partition.iter().flat_map(|partition| &partition.members);
         let parts = (0..).zip(members).map(|(part, members)| self.part(part, members)).collect();
-        let reassembly = (simulation.terminals.reassembly.as_ref())
-            .zip(design.interface.reassembly_flits)
-            .map(|(it, buffer_flits)| ReassemblyUse { peak_flits: it.peak, buffer_flits });
+        let reassembly = simulation.terminals.reassembly.as_ref().map(|it| it.usage.clone());
         let operations = simulation.terminals.sources.are_answered().then(|| Operations {
             completed: self.round_trips.messages,
             rate: rate(self.round_trips.messages as f64),
@@ -120,7 +143,7 @@ impl Meter {
         let measured_cycles = self.window.end - self.window.start;
         let from_switches = simulation.network.links().take(design.graph.leaving(End::Terminal(0)));
         let Parts { propagation, waiting, pipeline, .. } = self.parts;
-        Results {
+        let mut results = Results {
             verdict,
             saturated: verdict == Verdict::Saturated,
             deadlock: verdict == Verdict::Deadlocked,
@@ -149,7 +172,7 @@ impl Meter {
                 goodput: rate(accepted_bits as f64 / f64::from(design.link.width)),
             },
             ideal: None,
-            worst_served: self.worst_served(),
+            worst_served: self.worst_served(simulation.terminals.sources.are_saturating()),
             classes: self.classes.iter().enumerate().map(class).collect(),
             stalls: stall_causes(design, &self.stalls, self.occupancy.is_some()),
             busiest_links: self.busiest_links,
@@ -171,11 +194,12 @@ impl Meter {
             real_time: None,
             kernel: None,
             activity: self.activity,
-            waiting_channels: if let Ending::Deadlocked(circle) = ending {
-                circle
-            } else {
-                Vec::new()
-            },
+            waiting_channels: Vec::new(),
+            stalled_since: None,
+        };
+        if let Ending::Deadlocked(deadlock) = ending {
+            results.set_deadlocked(deadlock);
         }
+        results
     }
 }

@@ -1,5 +1,6 @@
 //! What must hold in every network, tried on seeded random ones.
 
+mod liveness;
 pub mod netlists;
 mod networks;
 

@@ -199,6 +199,62 @@ impl Draft {
     }
 }
 
+impl Draft {
+    fn with_a_batch(&mut self, family: Family) -> String {
+        self.text = "traffic.load = 'saturating'\ntraffic.batch = 12\n".into();
+        self.key("traffic.message_flits", "1 2 4 {min=1,max=6}");
+        self.key("traffic.outstanding", "- - 3");
+        self.key("interface.reply_cycles", "- - 3");
+        let mut copies = "";
+        match self.below(8) {
+            0 => {
+                self.key("routing.recovery", "- {kind='drain',period=5} {kind='retry',period=5}");
+                self.key("fault", "- [{random_links=1,at=9,lasts=40}]");
+                self.key("interface.send_queues", "- - {by_class=[0,1]}");
+                self.key("traffic.classes", "- [{load=0.2,message_flits=3,batch=5}]");
+            }
+            1 => {
+                self.key("traffic.operation", "- 'fetch-add'");
+                self.key("traffic.pattern", "- 'broadcast'");
+                self.key("routing.central", "- - {step_cycles=0.1}");
+            }
+            _ if matches!(family, Circuit | Deflection | Drop) => {
+                self.key("traffic.reply", "- {message_flits=2}");
+                self.key(
+                    "interface.reassembly_flits",
+                    if family == Deflection { "- 1" } else { "-" },
+                );
+            }
+            _ => {
+                self.key(
+                    "traffic.reply",
+                    "{message_flits=1,class=1} {message_flits=5,class=1} {class=0}",
+                );
+                self.key("interface.reply_queue", "1 1 2 4");
+                self.key("interface.one_at_a_time", "- true");
+                self.key("interface.ports", "- - - 2");
+                self.key("interface.wait_for_tail_credit", "- - - true");
+                self.key("interface.accept_cycles", "- - 2");
+                self.key("interface.overhead", "- - - {send_cycles=2,receive_cycles=3}");
+                copies = self.pick(&["", "", "copies = 2\n"]);
+                self.key(
+                    "routing.class_copies",
+                    if copies.is_empty() { "-" } else { "- [0,1] [0,1]" },
+                );
+            }
+        }
+        let (terminals, routing) = (std::mem::take(&mut self.text), self.pick(ROUTINGS));
+        let routing = Some(routing).filter(|_| self.below(2) == 0);
+        let netlist =
+            self.netlist(family, routing).replace("[network]\n", &format!("[network]\n{copies}"));
+        let classes = self.pick(&["", "[[0],[1]]", "[[0,1],[2,3]]"]);
+        let is_free = !classes.is_empty() && !netlist.contains("class_channels");
+        let classes =
+            if is_free { format!("routing.class_channels = {classes}\n") } else { String::new() };
+        terminals + &classes + &netlist
+    }
+}
+
 fn is_valid(netlist: &str, bytes: u64) -> bool {
     let design = Netlist::parse(netlist).expect("the draft is TOML").check();
     design.is_ok_and(|design| design.check_fits(8 * bytes).is_ok())
@@ -224,6 +280,18 @@ pub fn any_kind() -> impl Strategy<Value = String> {
     any::<u64>()
         .no_shrink()
         .prop_map(|seed| of_family(FAMILIES[seed as usize % FAMILIES.len()], seed, ""))
+}
+
+/// With a batch of its own traffic and any mix of the terminals' features. It may well deadlock.
+pub fn any_with_a_batch() -> impl Strategy<Value = String> {
+    any::<u64>().no_shrink().prop_map(|seed| {
+        let random = Stream::new(seed, Purpose::Permutation, 0);
+        let mut draft = Draft { random, text: String::new() };
+        // Replies need virtual channels or copies, which these families have.
+        let family = draft.pick(&[&FAMILIES[..], &FAMILIES[..3], &FAMILIES[..3]].concat());
+        let mut netlists = std::iter::repeat_with(|| draft.with_a_batch(family));
+        netlists.find(|it| is_valid(it, 0)).unwrap()
+    })
 }
 
 /// With recovery or centralised control, and so perhaps too few channels to avoid deadlock.

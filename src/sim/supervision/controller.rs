@@ -22,6 +22,10 @@ impl Controller {
         Self { planner: Planner::new(&design.graph), setting: None, counts: Default::default() }
     }
 
+    pub fn is_setting(&self) -> bool {
+        self.setting.is_some()
+    }
+
     pub fn act(&mut self, simulation: &mut Simulation) {
         let gate = &simulation.terminals.gate;
         if self.setting.is_none() && !gate.asking.is_empty() && simulation.is_drained() {

@@ -44,6 +44,11 @@ impl Supervision {
         self.faults.as_ref().map_or(NEVER, Faults::next_due)
     }
 
+    /// Whether the network is held still while the central controller sets its switches.
+    pub fn is_setting_switches(&self) -> bool {
+        self.controller.as_ref().is_some_and(Controller::is_setting)
+    }
+
     pub fn results(&self) -> Supervised {
         Supervised {
             faults: self.faults.as_ref().map(|faults| faults.counts),

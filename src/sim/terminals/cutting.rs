@@ -12,6 +12,7 @@ use crate::netlist::queue_of;
 use crate::sim::interface::{Interface, Outgoing};
 use crate::sim::journeys::Journey;
 use crate::traffic::message::Message;
+use crate::traffic::synthetic::NEVER;
 
 impl Terminals {
     #[inline(always)]
@@ -75,14 +76,15 @@ impl Terminals {
             source,
             via: self.vias.next(routing, number, destination),
             length,
-            stamp: message.created as u16,
+            stamp: message.created as u32,
             class: message.class.min(self.last_class),
             verb: if is_copied { Verb::Multicast } else { message.verb },
             address: message.address,
             value: message.value.unwrap_or(0),
         };
         let (journey, is_last) = (outgoing.journey, left == u64::from(length));
-        let id = packets.insert(Packet { header, journey, goal: destination, is_last });
+        let offset = (flits - left) as u32;
+        let id = packets.insert(Packet { header, journey, goal: destination, offset, is_last });
         if is_copied {
             rarely();
             packets.list(id).extend(self.groups.receivers(message));
@@ -94,8 +96,18 @@ impl Terminals {
     #[cold]
     pub(super) fn has_returned(&self, terminal: TerminalId, now: Cycle) -> bool {
         self.retries.as_ref().is_some_and(|it| it.next_due(terminal) <= now)
+            || self.reassembly.as_ref().is_some_and(|it| it.next_due(terminal) <= now)
             || self.detours.as_ref().is_some_and(|it| !it.waiting[terminal as usize].is_empty())
             || self.memories.as_ref().is_some_and(|it| it.has_reply(terminal, now))
+    }
+
+    /// Whether a packet that has come back must wait for a later cycle, however quiet the network is.
+    pub fn awaits_resend(&self, now: Cycle) -> bool {
+        let detours = self.detours.iter().flat_map(|it| it.waiting.iter().flatten()).map(|it| it.0);
+        let terminals = 0..self.begun.len() as TerminalId;
+        let refused =
+            self.reassembly.iter().flat_map(|it| terminals.clone().map(|at| it.next_due(at)));
+        detours.chain(refused).any(|due| (now..NEVER).contains(&due))
     }
 
     /// Breaks if no new packet may go before one that has come back, and gives that if it is due.
@@ -107,8 +119,8 @@ impl Terminals {
             && at.number >= self.begun.len()
         {
             let reply = memories.take_reply(terminal, now);
-            if let Some(intakes) = self.intakes.as_mut().filter(|_| reply.is_some()) {
-                intakes.replied(terminal);
+            if let Some(ejection) = self.ejection.as_mut().filter(|_| reply.is_some()) {
+                ejection.replied(terminal);
             }
             return ControlFlow::Break(reply);
         }
@@ -120,7 +132,8 @@ impl Terminals {
                 (due <= now).then(|| waiting.pop_front()).flatten().map(|it| it.1),
             );
         }
-        match self.retries.as_mut().and_then(|it| it.take_due(terminal, now)) {
+        let refused = self.reassembly.as_mut().and_then(|it| it.take_due(terminal, now));
+        match refused.or_else(|| self.retries.as_mut()?.take_due(terminal, now)) {
             None => ControlFlow::Continue(()),
             again => ControlFlow::Break(again),
         }
@@ -166,7 +179,7 @@ impl Terminals {
         now: Cycle,
     ) -> Option<Message> {
         let (copy, noticed) = (self.copy_of(number), self.noticed(now));
-        let mut processor = self.intakes.as_mut().and_then(|it| it.processor(terminal));
+        let mut processor = self.ejection.as_mut().and_then(|it| it.processor(terminal));
         if let Some(processor) = &mut processor
             && (self.sources.next_created(terminal) >= set_up || !processor.prepare(now))
         {
@@ -177,14 +190,14 @@ impl Terminals {
         };
         let has_room = |class| {
             let allowed = of_class(&self.entry_channels, class).filter(|_| self.request_room > 0);
-            allowed.is_none_or(|it| interface.channels_with_room(it, self.request_room) != 0)
+            allowed.is_none_or(|it| interface.channels_with_room(it, self.request_room, now) != 0)
         };
         let reply = self.sources.take_reply(terminal, noticed, is_carried);
         let is_wanted = |class| is_carried(class) && has_room(class);
         let message = reply.or_else(|| self.sources.take(terminal, set_up, is_wanted))?;
         processor.into_iter().for_each(Processor::sent);
         if reply.is_some() {
-            self.intakes.iter_mut().for_each(|intakes| intakes.replied(terminal));
+            self.ejection.iter_mut().for_each(|ejection| ejection.replied(terminal));
         }
         Some(message)
     }

@@ -2,7 +2,7 @@
 //! takes whatever arrives.
 
 mod cutting;
-mod intakes;
+mod ejection;
 mod interleaving;
 mod memories;
 mod plain;
@@ -15,7 +15,7 @@ mod vias;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use intakes::Intakes;
+use ejection::EjectionQueues;
 use memories::Memories;
 use reassembly::Reassembly;
 use vias::Vias;
@@ -34,7 +34,6 @@ use crate::base::packet::Packets;
 use crate::base::roster::Roster;
 use crate::component::link::FlowControl;
 use crate::netlist::{Design, InterfaceDesign, RecoveryPlan, SendQueuesDesign};
-use crate::switch::design::Switching;
 use crate::topology::End;
 use crate::traffic::groups::Groups;
 use crate::traffic::message::Message;
@@ -56,16 +55,19 @@ pub struct Terminals {
     pub journeys: Journeys,
     pub retries: Option<Retries>,
     pub reassembly: Option<Reassembly>,
-    pub intakes: Option<Box<Intakes>>,
+    pub ejection: Option<Box<EjectionQueues>>,
     pub memories: Option<Memories>,
-    /// Whether a packet can come back to be sent again: as a retry, a detour or a memory's reply.
+    /// Whether a packet can come back to be sent again: dropped, refused, diverted, or as a memory's reply.
     packets_return: bool,
     groups: Arc<Groups>,
     /// Whether switches copy a multicast. Otherwise it is sent to one receiver after another.
     switches_copy: bool,
     /// Whether any source waits for its messages to end, or has them answered.
     hears_of_ends: bool,
+    /// The free slots that a message other than a reply needs before it starts.
     request_room: u32,
+    /// Whether a terminal that sends one message at a time interrupts a request for a reply.
+    replies_preempt: bool,
     /// Whether any link may take any message as soon as it is set up.
     takes_any: bool,
     /// The terminals that have something to send. The others rest until the agenda wakes them.
@@ -102,7 +104,6 @@ impl Terminals {
         // Each terminal finds out for itself when its first message is due.
         let mut sending = Roster::new(count as usize);
         (0..count as usize).for_each(|terminal| sending.insert(terminal));
-        let deflects = design.bufferless() == Some(Switching::Deflection);
         let flow = design.link_plan(graph.reaching(End::Terminal(0))).link.flow;
         Self {
             senders: (0..graph.terminals()).map(sender).collect(),
@@ -119,10 +120,11 @@ impl Terminals {
             sources,
             journeys: Journeys::default(),
             retries: interface.retry.map(|it| Retries::new(it, interface.backoff_cycles, count)),
-            reassembly: deflects.then(|| Reassembly::new(count)),
-            intakes: Intakes::of(design).map(Box::new),
+            reassembly: interface.reassembly_flits.map(|flits| Reassembly::new(count, flits)),
+            ejection: EjectionQueues::of(design).map(Box::new),
             memories: design.has_operations().then(|| Memories::new(count)),
             packets_return: interface.retry.is_some()
+                || interface.reassembly_flits.is_some()
                 || design.routes.recovery.is_some()
                 || design.has_operations(),
             groups: design.groups.clone(),
@@ -130,6 +132,7 @@ impl Terminals {
             hears_of_ends: (design.all_traffic())
                 .any(|it| it.is_answered() || it.outstanding.is_some() || it.batch.is_some()),
             request_room: design.request_room(),
+            replies_preempt: design.replies_preempt(),
             takes_any: design.routes.class_copies.is_empty()
                 && design.send_queues.is_none()
                 && design.request_room() == 0
@@ -161,7 +164,7 @@ impl Terminals {
     #[inline]
     pub fn next_due(&self, now: Cycle) -> Option<Cycle> {
         let is_resting =
-            self.sending.is_empty() && self.intakes.as_ref().is_none_or(|it| it.is_empty());
+            self.sending.is_empty() && self.ejection.as_ref().is_none_or(|it| it.is_empty());
         if is_resting { self.agenda.next_due(now) } else { Some(now) }
     }
 

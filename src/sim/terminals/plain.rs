@@ -55,13 +55,14 @@ impl Terminals {
                         via,
                         length: flits,
                         class,
-                        stamp: now as u16,
+                        stamp: now as u32,
                         ..Header::default()
                     };
                     let packet = packets.insert(Packet {
                         header,
                         journey,
                         goal: destination,
+                        offset: 0,
                         is_last: true,
                     });
                     // Its head leaves in this cycle.

@@ -1,6 +1,7 @@
 //! What a terminal does with the flits that reach it, and with the news of lost packets.
 
 use super::Terminals;
+use super::ejection::RequestPacket;
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::{Header, Packet, Packets, Trail, Verb};
 use crate::base::{Channel, Cycle};
@@ -24,7 +25,7 @@ impl Terminals {
                 flits.arriving(now, Sink::Terminal).iter().map(|it| (it.node(), it.item())),
             );
         }
-        let Some(mut intakes) = self.intakes.take() else {
+        let Some(mut ejection) = self.ejection.take() else {
             for it in flits.arrivals(now, Sink::Terminal) {
                 self.accept(
                     (it.channel(), it.item()),
@@ -37,16 +38,21 @@ impl Terminals {
         };
         for it in flits.arrivals(now, Sink::Terminal) {
             let packet = &packets[it.item()];
-            let is_request = packet.header.verb == Verb::Request
-                || (packet.is_last
-                    && self.sources.is_answered(&self.journeys.get(packet.journey).message));
+            let (journey, flits) = (self.journeys.get(packet.journey), packet.header.length);
+            let request =
+                RequestPacket { message: packet.journey, message_flits: journey.flits, flits };
+            let request = match packet.header.verb {
+                // A memory answers each packet.
+                Verb::Request => Some(RequestPacket { message_flits: flits.into(), ..request }),
+                _ => self.sources.is_answered(&journey.message).then_some(request),
+            };
             let is_paid_for = packet.is_last && packet.header.verb != Verb::Request;
-            intakes.receive(it.node() as usize, it.channel(), it.item(), (is_request, is_paid_for));
+            ejection.receive(it.node() as usize, it.channel(), it.item(), request, is_paid_for);
         }
-        intakes.take(now, |endpoint, channel, flit| {
+        ejection.take(now, |endpoint, channel, flit| {
             self.accept((channel, flit), (credits, backward[endpoint]), packets, now);
         });
-        self.intakes = Some(intakes);
+        self.ejection = Some(ejection);
     }
 
     #[inline(always)]
@@ -72,9 +78,7 @@ impl Terminals {
 
     #[inline(always)]
     fn arrived(&mut self, id: PacketId, packets: &mut Packets, now: Cycle) {
-        let is_plain = packets.get(id).header.verb == Verb::Deliver
-            && !self.packets_return
-            && self.reassembly.is_none();
+        let is_plain = packets.get(id).header.verb == Verb::Deliver && !self.packets_return;
         if is_plain || self.attend_to(id, packets, now) {
             self.end_packet(id, packets, false, now);
         }
@@ -105,8 +109,16 @@ impl Terminals {
         if let Some(retries) = &mut self.retries {
             retries.arrived(source, length, now);
         }
-        if let Some(reassembly) = &mut self.reassembly {
-            reassembly.arrived(self.journeys.get(packets.get(id).journey), destination);
+        if let Some(reassembly) = &mut self.reassembly
+            && let packet = packets.get(id)
+            && !reassembly.accept(packet, self.journeys.get(packet.journey).flits)
+        {
+            // The refusal takes as long to reach the sender as the flit took to come.
+            let due = now + packets.trail(id).propagation;
+            reassembly.resend(source, id, due);
+            self.agenda.book(now, due, source);
+            self.flits_arrived -= 1;
+            return false;
         }
         true
     }

@@ -12,6 +12,7 @@ use crate::routing::Routing;
 use crate::sim::interface::Interface;
 use crate::sim::network::Network;
 use crate::switch::io::Links;
+use crate::traffic::message::Origin;
 use crate::traffic::synthetic::NEVER;
 
 /// What a terminal can reach while it ticks.
@@ -97,6 +98,12 @@ impl Terminals {
     ) -> bool {
         let (terminals, first) = (self.begun.len(), self.begun[terminal as usize] as usize);
         let (links, one_at_a_time) = (self.links_each, self.design.one_at_a_time);
+        let reply = self.replies_preempt.then(|| self.reply_endpoint(terminal, senders, reach.now));
+        if let Some(number) = reply.flatten() {
+            tick(self, Endpoint { terminal, number, queue }, &mut senders[number], reach);
+            // The message that the reply interrupted may still have flits to send.
+            return true;
+        }
         let only = one_at_a_time
             .then(|| self.only_endpoint((terminal, queue), senders, reach.now))
             .flatten();
@@ -110,6 +117,28 @@ impl Terminals {
             }
         }
         is_busy
+    }
+
+    /// The endpoint that is sending a reply, or else the one that a reply is due on.
+    fn reply_endpoint(
+        &self,
+        terminal: TerminalId,
+        senders: &[Interface],
+        now: Cycle,
+    ) -> Option<usize> {
+        let mut endpoints = (terminal as usize..senders.len()).step_by(self.begun.len());
+        let sends_reply = |&endpoint: &usize| {
+            let outgoing = &senders[endpoint].outgoing;
+            outgoing.is_busy()
+                && matches!(
+                    self.journeys.get(outgoing.journey).message.origin,
+                    Origin::Reply { .. }
+                )
+        };
+        endpoints.clone().find(sends_reply).or_else(|| {
+            let class = self.sources.due_reply(terminal, self.noticed(now))?.class;
+            endpoints.find(|&it| self.carries(it, class))
+        })
     }
 
     /// Where a terminal sends one message at a time: the endpoint of the one under way, of a reply
@@ -190,7 +219,15 @@ impl Terminals {
     ) {
         let header = &reach.packets.get(packet).header;
         let channel = of_class(&self.entry_channels, header.class).map_or(channel, |allowed| {
-            let roomy = interface.channels_with_room(allowed, self.request_room);
+            // The later packets of a message need room only for the rest of it.
+            let rest = interface.outgoing.flits_left + u64::from(header.length);
+            let is_first = reach.packets.get(packet).offset == 0;
+            let room = if is_first {
+                self.request_room
+            } else {
+                rest.min(self.request_room.into()) as u32
+            };
+            let roomy = interface.channels_with_room(allowed, room, reach.now);
             interface.channel_among(if roomy == 0 { allowed } else { roomy }, reach.now)
         });
         interface.begin(channel, packet, header.length);
@@ -202,7 +239,7 @@ impl Terminals {
     fn log_entry(&self, head: Flit, link: usize, sender: &Interface, reach: &mut Reach) {
         let (link, header) = (&mut reach.links.forward[link], &mut reach.packets[head].header);
         link.packets += 1;
-        header.stamp = if self.design.stamps_creation { header.stamp } else { reach.now as u16 };
+        header.stamp = if self.design.stamps_creation { header.stamp } else { reach.now as u32 };
         let step = Trail { hops: 0, propagation: link.pipe.delay() + sender.call_cycles() };
         if self.detours.is_some() || header.verb == Verb::Reply {
             reach.packets.extend_trail(head.packet(), step);

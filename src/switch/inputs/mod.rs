@@ -114,7 +114,7 @@ impl<C: Capacity> Inputs<C> {
     }
 
     #[inline(always)]
-    pub fn age(&self, request: Request, lookup: Lookup) -> u16 {
+    pub fn age(&self, request: Request, lookup: Lookup) -> u32 {
         lookup.age(self.buffer.front(request.queue as usize))
     }
 

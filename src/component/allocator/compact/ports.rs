@@ -73,7 +73,7 @@ impl<C: Capacity> Allocate for Compact<C> {
     }
 
     #[inline(always)]
-    fn allocate(&self, _: &mut Matching, _age: impl Fn(Request) -> u16) {}
+    fn allocate(&self, _: &mut Matching, _age: impl Fn(Request) -> u32) {}
 
     #[inline(always)]
     fn grants<'m>(&self, matching: &'m Matching) -> impl Iterator<Item = Request> + use<'m, C> {

@@ -1,6 +1,6 @@
 //! The receiving side of terminals that cannot always take a flit.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::processors::Processor;
 use crate::base::flit::Flit;
@@ -10,12 +10,14 @@ use crate::netlist::Design;
 
 /// Flits wait here, on their credits, for a slow or busy terminal or for room in its reply queue.
 #[derive(Debug)]
-pub struct Intakes {
+pub struct EjectionQueues {
     /// By endpoint.
-    intakes: Vec<Intake>,
+    queues: Vec<EjectionQueue>,
     occupied: Mask,
     /// By terminal: the places left in its reply queue.
     places: Vec<u32>,
+    /// By message, for requests of which some packets have been taken: the flits of the others.
+    untaken: HashMap<u32, u64>,
     /// By terminal, or empty if messages cost no overhead.
     processors: Vec<Processor>,
 }
@@ -24,20 +26,37 @@ pub struct Intakes {
 struct Waiting {
     channel: Channel,
     flit: Flit,
-    /// The head of a request does.
-    takes_a_place: bool,
+    /// For the head of a request's packet.
+    request: Option<RequestPacket>,
     /// The last flit of a message does, unless it is for a memory.
     takes_the_processor: bool,
 }
 
+/// The last of a request's packets to be taken claims the place in the reply queue. If an earlier
+/// one did, the rest could be stuck behind another request that waits for that place.
+#[derive(Debug, Clone, Copy)]
+pub struct RequestPacket {
+    pub message: u32,
+    pub message_flits: u64,
+    pub flits: u32,
+}
+
+impl Waiting {
+    /// If it heads a request's packet, the flits of the other packets that have not been taken.
+    fn rest_of_request(&self, untaken: &HashMap<u32, u64>) -> Option<u64> {
+        let RequestPacket { message, message_flits, flits } = self.request?;
+        Some(untaken.get(&message).unwrap_or(&message_flits) - u64::from(flits))
+    }
+}
+
 #[derive(Debug, Clone)]
-struct Intake {
+struct EjectionQueue {
     flits: VecDeque<Waiting>,
     ready: Cycle,
     accept_cycles: u16,
 }
 
-impl Intakes {
+impl EjectionQueues {
     /// `None` if every terminal takes whatever comes.
     pub fn of(design: &Design) -> Option<Self> {
         let (interface, terminals) = (design.interface, design.terminals() as usize);
@@ -48,16 +67,20 @@ impl Intakes {
             return None;
         }
         let usual = if design.slow_terminals.is_some() { 1 } else { interface.accept_cycles };
-        let mut intakes =
-            vec![Intake { flits: VecDeque::new(), ready: 0, accept_cycles: usual }; terminals];
+        let mut queues =
+            vec![
+                EjectionQueue { flits: VecDeque::new(), ready: 0, accept_cycles: usual };
+                terminals
+            ];
         for &slow in design.slow_terminals.iter().flatten() {
-            intakes[slow as usize].accept_cycles = interface.accept_cycles;
+            queues[slow as usize].accept_cycles = interface.accept_cycles;
         }
         let endpoints = design.graph.terminals() as usize;
         Some(Self {
-            intakes: intakes.into_iter().cycle().take(endpoints).collect(),
+            queues: queues.into_iter().cycle().take(endpoints).collect(),
             occupied: Mask::new(endpoints),
             places: vec![interface.reply_queue.unwrap_or(u32::MAX); terminals],
+            untaken: HashMap::new(),
             processors: interface
                 .overhead
                 .map_or(Vec::new(), |it| vec![Processor::new(it); terminals]),
@@ -77,14 +100,15 @@ impl Intakes {
         endpoint: usize,
         channel: Channel,
         flit: Flit,
-        (is_request, is_paid_for): (bool, bool),
+        request: Option<RequestPacket>,
+        is_paid_for: bool,
     ) {
-        let (takes_a_place, takes_the_processor) =
-            (is_request && flit.is_head(), is_paid_for && flit.is_tail());
-        self.intakes[endpoint].flits.push_back(Waiting {
+        let (request, takes_the_processor) =
+            (request.filter(|_| flit.is_head()), is_paid_for && flit.is_tail());
+        self.queues[endpoint].flits.push_back(Waiting {
             channel,
             flit,
-            takes_a_place,
+            request,
             takes_the_processor,
         });
         self.occupied.insert(endpoint);
@@ -92,30 +116,44 @@ impl Intakes {
 
     /// Each endpoint that is ready takes the oldest flit that no waiting one of its channel stands before.
     pub fn take(&mut self, now: Cycle, mut taken: impl FnMut(usize, Channel, Flit)) {
-        let Self { intakes, occupied, places, processors } = self;
+        let Self { queues, occupied, places, untaken, processors } = self;
         let terminals = places.len();
         occupied.retain(|endpoint| {
-            let (intake, places) = (&mut intakes[endpoint], &mut places[endpoint % terminals]);
+            let (queue, places) = (&mut queues[endpoint], &mut places[endpoint % terminals]);
             let mut blocked = 0u64;
             let processor = processors.get_mut(endpoint % terminals);
             let is_busy = processor.as_ref().is_some_and(|it| !it.is_free(now));
             let may_go = |it: &Waiting| {
-                let waits =
-                    (it.takes_a_place && *places == 0) || (it.takes_the_processor && is_busy);
+                let waits = (*places == 0 && it.rest_of_request(untaken) == Some(0))
+                    || (it.takes_the_processor && is_busy);
                 blocked |= u64::from(waits) << it.channel;
                 blocked >> it.channel & 1 == 0
             };
-            let next = intake.flits.iter().position(may_go).filter(|_| intake.ready <= now);
-            if let Some(next) = next.and_then(|it| intake.flits.remove(it)) {
-                *places -= u32::from(next.takes_a_place);
+            let next = queue.flits.iter().position(may_go).filter(|_| queue.ready <= now);
+            if let Some(next) = next.and_then(|it| queue.flits.remove(it)) {
+                match next.request.zip(next.rest_of_request(untaken)) {
+                    Some((request, 0)) => {
+                        *places -= 1;
+                        untaken.remove(&request.message);
+                    }
+                    Some((request, rest)) => _ = untaken.insert(request.message, rest),
+                    None => {}
+                }
                 if let Some(processor) = processor.filter(|_| next.takes_the_processor) {
                     processor.receive(now);
                 }
-                intake.ready = now + Cycle::from(intake.accept_cycles);
+                queue.ready = now + Cycle::from(queue.accept_cycles);
                 taken(endpoint, next.channel, next.flit);
             }
-            !intake.flits.is_empty()
+            !queue.flits.is_empty()
         });
+    }
+
+    /// Each endpoint's virtual channels that hold a flit.
+    pub fn occupied(&self) -> BTreeSet<(u32, Channel)> {
+        let flits = |endpoint: usize| self.queues[endpoint].flits.iter();
+        let channels = |endpoint| flits(endpoint).map(move |it| (endpoint as u32, it.channel));
+        self.occupied.ones().flat_map(channels).collect()
     }
 
     /// A terminal has begun a reply.
@@ -127,9 +165,9 @@ impl Intakes {
     /// The flits of a channel, if its first waits for a place in the reply queue.
     pub fn stuck(&self, endpoint: usize, channel: Channel) -> Option<u32> {
         let mut flits =
-            self.intakes[endpoint].flits.iter().filter(|it| it.channel == channel).peekable();
-        let is_stuck =
-            flits.peek()?.takes_a_place && self.places[endpoint % self.places.len()] == 0;
+            self.queues[endpoint].flits.iter().filter(|it| it.channel == channel).peekable();
+        let is_stuck = flits.peek()?.rest_of_request(&self.untaken) == Some(0)
+            && self.places[endpoint % self.places.len()] == 0;
         is_stuck.then(|| flits.count() as u32)
     }
 }

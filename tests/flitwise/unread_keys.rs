@@ -1,0 +1,70 @@
+//! Keys that have no effect.
+
+use crate::support::*;
+
+fn warnings(line: &str) -> Vec<String> {
+    let outcome = flitwise(line);
+    assert_eq!(outcome.status, 0, "{line}\n{}", outcome.stderr);
+    outcome.stderr.lines().filter(|it| it.contains("has no effect")).map(String::from).collect()
+}
+
+#[test]
+fn run_and_check_name_a_key_only_where_nothing_uses_it() {
+    let cases = [
+        ("interface.reply_cycles=40", "traffic.reply={message_flits=1}"),
+        ("interface.notice_cycles=3", "traffic.outstanding=2"),
+        ("interface.one_at_a_time=true", "network.copies=2"),
+        ("interface.age_from_creation=true", "switch.router.vc_allocator.arbiter=oldest-first"),
+        ("routing.datelines=every-ring", "network.topology=torus network.dims=[3,3]"),
+        ("routing.ties=random", "network.topology=torus network.dims=[4,4]"),
+        ("routing.reroute=false", "fault=[{random_links=1,at=5}]"),
+        ("traffic.eager=true", "traffic.load=saturating"),
+        ("traffic.dims=[4,1]", "traffic.pattern=tornado"),
+        ("multicast={groups=[[0,1]]}", "traffic.pattern=multicast"),
+        ("switch.router.vc_allocator.iterations=1", "switch.router.vc_allocator.kind=islip"),
+    ];
+    for (assignment, its_use) in cases {
+        let (key, _) = assignment.split_once('=').unwrap();
+        let small = set(&format!("network.dims=[2,2] run.cycles=50 {assignment}"));
+        for command in ["run", "check"] {
+            let named = warnings(&format!("{command} {MESH} {small}"));
+            assert!(named.len() == 1 && named[0].contains(key), "{command} {key}: {named:?}");
+        }
+        assert_eq!(warnings(&format!("check {MESH} {small} {}", set(its_use))), [""; 0]);
+    }
+}
+
+#[test]
+fn a_trace_displaces_the_files_traffic_silently_but_not_a_set() {
+    let scratch = Scratch::new();
+    let line = format!("run {MESH} --trace {}", scratch.trace("0,0,1,8"));
+    assert_eq!(warnings(&line), [""; 0]);
+    assert_eq!(warnings(&format!("{line} {}", set("traffic.load=0.2 run.cycles=9"))).len(), 2);
+}
+
+#[test]
+fn no_example_has_such_a_key() {
+    for netlist in example_netlists() {
+        let outcome = flitwise(&format!("check {netlist}"));
+        assert!(!outcome.stderr.contains("has no effect"), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_sweep_refuses_to_vary_what_no_run_reads() {
+    let scratch = Scratch::new();
+    let sweep = format!("sweep {MESH} --out {} {}", scratch.path("out"), set("network.dims=[2,2]"));
+    let trace = format!("--trace {}", scratch.trace("0,0,1,8"));
+    for (key, more) in
+        [("traffic.load", &*trace), ("run.cycles", &trace), ("interface.reply_cycles", "")]
+    {
+        assert!(
+            refusal(&format!("{sweep} {more} --vary {key}=1,2"))
+                .contains(&format!("`{key}` is varied"))
+        );
+    }
+    // One case that reads it is enough.
+    let patterns = "--vary traffic.pattern=uniform,hot-spot --vary traffic.hot_fraction=0.1,0.2";
+    let sweep = format!("{sweep} {} {patterns}", set("traffic.hot_terminals=[0] run.cycles=50"));
+    assert_numbers(&json(&sweep), &[("points", 4.0), ("failed", 0.0)]);
+}
