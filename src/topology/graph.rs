@@ -176,16 +176,20 @@ impl Graph {
         }
     }
 
-    /// The length of each ring, if it is a torus.
+    /// The length of each ring, if it is a torus or has one as a subnetwork.
     pub fn rings(&self) -> impl Iterator<Item = u32> {
-        let grid = if let Shape::Grid(grid) = self.shape() { Some(grid) } else { None };
+        let graphs = self.subnetworks().iter().map(|it| &*it.graph).chain([self]);
+        let grids = graphs.filter_map(|graph| match graph.shape() {
+            Shape::Grid(grid) => Some(grid),
+            _ => None,
+        });
         let wrapped = |grid: &Grid| {
             (0..grid.dims.len())
                 .filter(|&it| grid.wraps(it))
                 .map(|it| grid.dims[it])
                 .collect::<Vec<_>>()
         };
-        grid.into_iter().flat_map(wrapped)
+        grids.flat_map(wrapped)
     }
 
     pub fn shape(&self) -> &Shape {
