@@ -47,7 +47,9 @@ impl Simulation {
         // A queue that only holds an output of its waiter's switch stands for that output's channel,
         // which comes next.
         let waiters = circle.iter().cycle().skip(circle.len() - 1);
-        let channels = circle.iter().zip(waiters).filter(|(queue, waiter)| queue.0 != waiter.0);
+        let is_in_one_switch = circle.iter().all(|queue| queue.0 == circle[0].0);
+        let is_named = |(queue, waiter): &(&Queue, &Queue)| is_in_one_switch || queue.0 != waiter.0;
+        let channels = circle.iter().zip(waiters).filter(is_named);
         Some(channels.filter_map(|(queue, _)| name(queue)).collect())
     }
 
