@@ -16,11 +16,13 @@
 //! # Ok::<(), flitwise::Error>(())
 //! ```
 //!
-//! A program can add [arbiters](Netlist::define_arbiter) and [routings](Netlist::define_routing) of
-//! its own. The crate's `examples` folder shows each use.
+//! A program can build switches of its own from the [`kit`], and add them, allocators, arbiters and
+//! routings as [`Extensions`]. The crate's `examples` folder shows each use.
 
 // A module uses only those above it in this list; `tests/flitwise/layers.rs` holds that rule.
 mod base;
+
+mod config;
 
 mod component;
 
@@ -31,6 +33,10 @@ mod package;
 mod routing;
 
 mod switch;
+
+pub mod kit;
+
+mod architecture;
 
 mod traffic;
 
@@ -62,7 +68,7 @@ pub use base::error::Error;
 #[doc(hidden)]
 pub use cli::main;
 pub use component::arbiter::{Arbiter, Bid};
-pub use netlist::{Design, Netlist};
+pub use netlist::{Design, Extensions, Netlist};
 pub use report::Bill;
 pub use routing::{Head, Way};
 pub use sim::results::Verdict;

@@ -8,7 +8,7 @@ use super::ideal;
 use crate::netlist::{Design, Outline};
 use crate::routing::Selection;
 use crate::sim::results::Ideal;
-use crate::switch::design::Switching;
+use crate::switch::architecture::Bufferless;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Inspection {
@@ -27,7 +27,7 @@ impl Inspection {
         let has_fixed_paths = routing.selection() == Selection::Oblivious
             && routing.vias() == 1
             && design.routes.central.is_none()
-            && design.bufferless() != Some(Switching::Deflection);
+            && design.bufferless() != Some(Bufferless::Misroute);
         let theory = Theory::of(&figures, design.interface.ports as usize, has_fixed_paths);
         Self { figures, theory, routing: Some(design.routes.name), ideal: ideal::of(design) }
     }

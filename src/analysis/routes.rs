@@ -125,7 +125,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn follow(&mut self, first: Lane, header: &Header, budget: &mut Budget) -> Option<usize> {
-        // A detour takes a link twice at most, so a longer path is a circle.
+        // A detour takes a link twice at most, so a longer path is a dependency cycle.
         let longest = 2 * self.latest.len();
         let mut lane = first;
         loop {
@@ -173,7 +173,7 @@ impl<'a> Tracer<'a> {
         step
     }
 
-    /// The links that can follow a lane, the preferred one last.
+    /// The links that can follow a VC, the preferred one last.
     fn onward(
         &self,
         (link, channels): Lane,

@@ -11,13 +11,25 @@ pub struct Error {
     remedy: Option<String>,
     /// The reader of an output has gone away, which needs no message.
     pub(crate) is_closed_pipe: bool,
+    /// The input was fine, and a switch broke a rule.
+    pub(crate) is_design_at_fault: bool,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), place: None, remedy: None, is_closed_pipe: false }
+        Self {
+            message: message.into(),
+            place: None,
+            remedy: None,
+            is_closed_pipe: false,
+            is_design_at_fault: false,
+        }
+    }
+
+    pub(crate) fn of_design(message: impl Into<String>) -> Self {
+        Self { is_design_at_fault: true, ..Self::new(message) }
     }
 
     /// Says where the fault is, unless a more exact place is already known.

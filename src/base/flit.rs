@@ -17,12 +17,10 @@ impl Flit {
     const SEQUENCE_SHIFT: u32 = 2;
     const PACKET_SHIFT: u32 = 5;
 
-    /// Fills a slot that holds no flit.
-    pub const NOTHING: Self = Self(0);
     /// A flit knows its place in its packet modulo this.
-    pub const SEQUENCE_PERIOD: u32 = 1 << (Self::PACKET_SHIFT - Self::SEQUENCE_SHIFT);
+    pub(crate) const SEQUENCE_PERIOD: u32 = 1 << (Self::PACKET_SHIFT - Self::SEQUENCE_SHIFT);
     /// How many packets can be named at once.
-    pub const PACKETS: usize = 1 << (u32::BITS - Self::PACKET_SHIFT);
+    pub(crate) const PACKETS: usize = 1 << (u32::BITS - Self::PACKET_SHIFT);
 
     /// Flit number `index` of a packet of `length` flits.
     #[inline]
@@ -33,21 +31,24 @@ impl Flit {
         Self(packet << Self::PACKET_SHIFT | sequence | tail | head)
     }
 
+    /// Names its packet while that is in the network.
     #[inline]
     pub fn packet(self) -> PacketId {
         self.0 >> Self::PACKET_SHIFT
     }
 
     #[inline]
-    pub fn sequence(self) -> u32 {
+    pub(crate) fn sequence(self) -> u32 {
         (self.0 >> Self::SEQUENCE_SHIFT) % Self::SEQUENCE_PERIOD
     }
 
+    /// Whether it is the first of its packet.
     #[inline]
     pub fn is_head(self) -> bool {
         self.0 & Self::HEAD != 0
     }
 
+    /// Whether it is the last of its packet.
     #[inline]
     pub fn is_tail(self) -> bool {
         self.0 & Self::TAIL != 0
@@ -58,13 +59,19 @@ impl Flit {
 /// reads has no wires.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct FlitFormat {
+    /// The data.
     pub payload: u32,
+    /// The terminal that it is for.
     pub destination: u32,
+    /// The time stamp from which ages are found.
     pub stamp: u32,
     /// The packet's flits, less one, or as many as the field can hold.
     pub length: u32,
+    /// The message class.
     pub class: u32,
+    /// The terminal that sent it.
     pub source: u32,
+    /// What the source drew for the routing.
     pub via: u32,
     /// What only a copier, combiner or reducer reads: a verb, and a bit for each receiver.
     pub extension: u32,
@@ -83,7 +90,7 @@ impl FlitFormat {
     }
 
     /// The value and width of each routing field, lowest first.
-    pub fn fields(self, header: &Header) -> [(u64, u32); 6] {
+    pub(crate) fn fields(self, header: &Header) -> [(u64, u32); 6] {
         let field = |value: u32, width: u32| (u64::from(value) % (1 << width), width);
         [
             field(header.destination, self.destination),

@@ -1,6 +1,6 @@
 //! The vocabulary that every other module shares.
 
-pub mod capacity;
+pub mod active_set;
 pub mod digest;
 pub mod error;
 pub mod flit;
@@ -10,7 +10,7 @@ pub mod output;
 pub mod output_set;
 pub mod packet;
 pub mod random;
-pub mod roster;
+pub mod verilog;
 
 /// A tick of the global clock, counted from 0.
 pub type Cycle = u64;
@@ -21,17 +21,12 @@ pub type SwitchId = u32;
 /// An input or an output of one switch.
 pub type Port = u16;
 /// A virtual channel of one link.
-pub type Channel = u8;
+pub type Vc = u8;
 
 /// The latest cycle that an input may name, which leaves the clock room to finish the run.
 pub const LAST_CYCLE: Cycle = 1 << 62;
 /// The largest message that an input may ask for.
 pub const MAX_MESSAGE_BYTES: u64 = 1 << 28;
-
-/// Marks a branch that the plain switch and its traffic do not take, so that they get the registers.
-#[cold]
-#[inline]
-pub fn rarely() {}
 
 /// The wires needed to tell `values` values apart.
 pub fn bits_for(values: usize) -> u32 {

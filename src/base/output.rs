@@ -156,7 +156,7 @@ fn identity(path: &Path) -> Option<PathBuf> {
 fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
     match fs::metadata(path) {
         Ok(found) if !found.is_file() => return Ok(None),
-        // This includes a circle of links, so the walk below ends.
+        // This includes a dependency cycle of links, so the walk below ends.
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
         _ => {}
     }

@@ -10,7 +10,9 @@ use super::{Cycle, TerminalId};
 /// The fields that wires carry beside the payload. Nothing else may steer a switch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Header {
+    /// The terminal that it is for.
     pub destination: TerminalId,
+    /// The terminal that sent it.
     pub source: TerminalId,
     /// What the source drew for the routing: a terminal to pass on the way, a coin, or a turn among parallel links.
     pub via: u32,
@@ -18,10 +20,12 @@ pub struct Header {
     pub length: u32,
     /// The low bits of the cycle in which the head entered the network, or the message was created.
     pub stamp: u32,
+    /// Its message class.
     pub class: u8,
-    pub verb: Verb,
-    /// These two are in the head's payload.
-    pub address: u16,
+    pub(crate) verb: Verb,
+    /// The word of memory that an operation names.
+    pub(crate) address: u16,
+    /// The number in the head's payload, for switches that compute.
     pub value: u64,
 }
 
@@ -45,7 +49,7 @@ impl Verb {
 
 impl Header {
     /// That of a request's reply.
-    pub fn reply(self, value: u64) -> Self {
+    pub(crate) fn reply(self, value: u64) -> Self {
         Self {
             destination: self.source,
             source: self.destination,
@@ -66,7 +70,7 @@ impl Header {
 pub struct Packet {
     pub header: Header,
     /// Names the message that it is part of.
-    pub journey: u32,
+    pub message_record: u32,
     /// The terminal that it is for, wherever recovery sends it first.
     pub goal: TerminalId,
     /// The low bits of the place of its first flit in that message.
@@ -77,13 +81,13 @@ pub struct Packet {
 
 /// What is measured along a packet's way.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Trail {
+pub struct PathLength {
     pub hops: u32,
     /// The cycles that the path so far takes when nothing is in the way.
     pub propagation: Cycle,
 }
 
-impl Trail {
+impl PathLength {
     /// It is kept in one word, the hops above these bits.
     const CYCLE_BITS: u32 = 40;
 
@@ -107,14 +111,14 @@ pub struct Packets {
 #[repr(align(64))]
 struct Record {
     packet: Packet,
-    /// Only the switch that has a packet's head adds to its trail, so threads never meet on one.
-    trail: AtomicU64,
+    /// Only the switch that has a packet's head adds to its path length, so threads never meet on one.
+    path_length: AtomicU64,
 }
 
 impl Packets {
     #[inline(always)]
     pub fn insert(&mut self, packet: Packet) -> PacketId {
-        let record = Record { packet, trail: AtomicU64::default() };
+        let record = Record { packet, path_length: AtomicU64::default() };
         if let Some(id) = self.unused.pop() {
             self.records[id as usize] = record;
             return id;
@@ -134,23 +138,23 @@ impl Packets {
     }
 
     #[inline]
-    pub fn trail(&self, id: PacketId) -> Trail {
-        let word = self.records[id as usize].trail.load(Relaxed);
-        Trail {
-            hops: (word >> Trail::CYCLE_BITS) as u32,
-            propagation: word % (1 << Trail::CYCLE_BITS),
+    pub fn path_length(&self, id: PacketId) -> PathLength {
+        let word = self.records[id as usize].path_length.load(Relaxed);
+        PathLength {
+            hops: (word >> PathLength::CYCLE_BITS) as u32,
+            propagation: word % (1 << PathLength::CYCLE_BITS),
         }
     }
 
     #[inline]
-    pub fn set_trail(&mut self, id: PacketId, trail: Trail) {
-        *self.records[id as usize].trail.get_mut() = trail.word();
+    pub fn set_path_length(&mut self, id: PacketId, path_length: PathLength) {
+        *self.records[id as usize].path_length.get_mut() = path_length.word();
     }
 
     #[inline(always)]
-    pub fn extend_trail(&self, id: PacketId, step: Trail) {
-        let trail = &self.records[id as usize].trail;
-        trail.store(trail.load(Relaxed).wrapping_add(step.word()), Relaxed);
+    pub fn extend_path_length(&self, id: PacketId, step: PathLength) {
+        let path_length = &self.records[id as usize].path_length;
+        path_length.store(path_length.load(Relaxed).wrapping_add(step.word()), Relaxed);
     }
 
     pub fn get_mut(&mut self, id: PacketId) -> &mut Packet {

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::sheet::Keys;
 use super::syntax;
 use crate::base::error::{Error, Result};
-use crate::netlist::shown;
+use crate::config::error::shown;
 
 #[derive(Debug, Default)]
 pub struct Anynet {

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use super::catalogue;
 use super::syntax::{self, Assignments, Term, unquoted};
 use crate::base::error::{Error, Result};
-use crate::netlist::shown;
+use crate::config::error::shown;
 
 const MAX_VALUE_BYTES: usize = 1 << 20;
 

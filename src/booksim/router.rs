@@ -6,7 +6,7 @@ use super::options::{Options, Value};
 use super::sheet::{Keys, Sheet};
 use super::traffic::Source;
 use crate::base::error::Result;
-use crate::switch::design::{MAX_CHANNELS, MAX_PORTS};
+use crate::switch::design::{MAX_PORTS, MAX_VCS};
 
 const MAX_DEPTH: i32 = 1 << 20;
 
@@ -44,7 +44,7 @@ impl Priority {
 }
 
 pub fn channels(options: &Options) -> Result<u8> {
-    options.get("num_vcs").whole(1..=MAX_CHANNELS)
+    options.get("num_vcs").whole(1..=MAX_VCS)
 }
 
 /// Of each channel. A `buf_size` is shared out equally.
@@ -102,7 +102,7 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
     }
     let speculates = name == "sw_allocator" && options.get("speculative").flag()?;
     let has_tiers = classes.ranks > 1 || speculates;
-    // One iteration of it is that allocator, whose arbiters can heed tiers.
+    // One iteration of it is that allocator, whose arbiters can heed priorities.
     if value.word() == "select" && has_tiers && iterations == 1 {
         kind = "separable-output-first";
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::base::error::{Error, Result};
 use crate::base::input::read_whole;
-use crate::netlist::shown;
+use crate::config::error::shown;
 
 const MAX_NESTING: usize = 8;
 

@@ -27,6 +27,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::netlist::Extensions;
+
 /// A cycle-accurate model of hardware switches and the networks built from them.
 #[derive(Debug, Parser)]
 #[command(
@@ -84,6 +86,14 @@ impl Status {
     }
 }
 
+impl Extensions {
+    /// Runs the whole `flitwise` command line, with all that has been added.
+    pub fn main(&self) -> ExitCode {
+        self.install();
+        main()
+    }
+}
+
 /// The `flitwise` program.
 pub fn main() -> ExitCode {
     let written = Arguments::command().get_matches();
@@ -113,7 +123,7 @@ pub fn main() -> ExitCode {
             return Status::PipeClosed;
         }
         print::tell(format_args!("error: {error}"));
-        Status::BadInput
+        if error.is_design_at_fault { Status::DesignAtFault } else { Status::BadInput }
     });
     ExitCode::from(status as u8)
 }

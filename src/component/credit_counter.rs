@@ -1,62 +1,60 @@
-//! The credit counter.
+//! The credit counter. RTL: `flitwise_credit_counter`.
 
-use super::describe::{Cell, Reader};
-use super::register::Register;
+use super::cost::Price;
+use super::cost::logic::*;
+use super::describe::{Cell, Class, Reader, Value};
 use crate::base::bits_for;
-use crate::base::capacity::Number;
 
 /// Counts the free slots of one queue at the far end of a link.
 ///
-/// State: the count, which resets to the queue's depth. Timing: the counter is the last register
-/// of the credit's way back, so a credit can be spent in the cycle in which it arrives.
-/// Cost: an up-down counter and a test for zero.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct CreditCounter<N = u32> {
-    count: Register<N>,
+/// It is the last register of a credit's way back, so a credit can be spent in the cycle in which
+/// it arrives.
+#[derive(Debug, Clone, Copy)]
+pub struct CreditCounter {
+    count: u32,
 }
 
-impl<N: Number> CreditCounter<N> {
-    pub fn new(credits: u32) -> Self {
-        Self { count: Register::reset_to(N::of(credits.into())) }
+impl CreditCounter {
+    /// At reset it has a credit for each slot.
+    pub fn new(slots: u32) -> Self {
+        Self { count: slots }
     }
 
-    #[inline(always)]
+    /// The credits in hand.
+    #[inline]
     pub fn count(&self) -> u32 {
-        self.count.q().into() as u32
+        self.count
     }
 
-    #[inline(always)]
-    fn clock(&mut self, count: u32) {
-        self.count.clock(N::of(count.into()));
-    }
-
-    #[inline(always)]
-    pub fn has_credit(&self) -> bool {
-        self.count() > 0
-    }
-
-    /// The clock edge at which a flit claims a slot.
-    #[inline(always)]
-    pub fn spend(&mut self) {
-        self.clock(self.count() - 1);
-    }
-
-    /// The clock edge at which a head claims the slots of its whole packet.
-    pub fn spend_many(&mut self, slots: u32) {
-        self.clock(self.count() - slots);
+    /// The clock edge at which some slots are claimed.
+    #[inline]
+    pub fn spend(&mut self, credits: u32) {
+        self.count = self.count.checked_sub(credits).expect("a flit was sent without a credit");
     }
 
     /// The clock edge at which a credit comes back.
-    #[inline(always)]
+    #[inline]
     pub fn refund(&mut self) {
-        self.clock(self.count() + 1);
+        self.count += 1;
     }
 
-    pub fn describe(&self, reader: &mut dyn Reader, credits: u32) {
-        reader.instance("credits", Cell::CreditCounter { credits }, |reader| {
-            self.count.describe(reader, "count", bits_for(credits as usize + 1));
-        });
+    /// Describes it as the instance `credits`, for a queue of `slots`.
+    pub fn describe(&self, reader: &mut dyn Reader, slots: u32) {
+        reader.instance(
+            "credits",
+            Cell::new(&|_, _| price(slots)).of_class(Class::Counter),
+            |reader| {
+                let count = || Value::Number(self.count.into());
+                reader.register("count", bits_for(slots as usize + 1), count);
+            },
+        );
     }
+}
+
+/// The test for zero comes before the grant, and the choice of the new count after it.
+fn price(slots: u32) -> Price {
+    let bits = log2(f64::from(slots) + 1.0);
+    Price { check_depth: log2(bits) + MUX2_DEPTH, ..Price::of(up_down_counter(bits)) }
 }
 
 #[cfg(test)]
@@ -66,11 +64,11 @@ mod tests {
 
     #[test]
     fn it_runs_dry_and_recovers() {
-        let mut counter = <CreditCounter>::new(2);
-        counter.spend();
-        assert!(counter.has_credit());
-        counter.spend();
-        assert!(!counter.has_credit());
+        let mut counter = CreditCounter::new(2);
+        counter.spend(1);
+        assert_eq!(counter.count(), 1);
+        counter.spend(1);
+        assert_eq!(counter.count(), 0);
         counter.refund();
         assert_eq!(registers(|reader| counter.describe(reader, 2)), ["credits.count[2]=Number(1)"]);
     }

@@ -16,18 +16,22 @@ pub struct Delay<T> {
 }
 
 impl<T: Copy> Delay<T> {
+    /// An empty line of `cycles` stages.
     pub fn new(cycles: u32) -> Self {
         Self { cycles, edges: 0, items: VecDeque::new() }
     }
 
+    /// Its stages.
     pub fn cycles(&self) -> u32 {
         self.cycles
     }
 
+    /// Whether no stage holds anything.
     pub fn is_empty(&self) -> bool {
         self.items.is_empty()
     }
 
+    /// Puts an item before the first stage.
     #[inline]
     pub fn enter(&mut self, item: T) {
         self.items.push_back((self.edges, item));
@@ -43,6 +47,7 @@ impl<T: Copy> Delay<T> {
         })
     }
 
+    /// The clock edge, which moves every item on by a stage.
     #[inline]
     pub fn clock(&mut self) {
         self.edges = self.edges.wrapping_add(1);

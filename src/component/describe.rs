@@ -7,16 +7,16 @@ use std::fmt;
 
 use bitvec::vec::BitVec;
 
-use super::allocator::{AllocatorShape, Size};
-use super::cascade::CascadeShape;
-use super::fifo::FifoShape;
+use super::cost::{Contents, Context, Measure, Price};
 use crate::base::flit::Flit;
-use crate::base::{Channel, Port};
+use crate::base::{Port, Vc};
 
 /// The name of an instance or a signal, with its index if it is one of several.
 #[derive(Debug, Clone, Copy)]
 pub struct Name<'a> {
+    /// The name without its index.
     pub stem: &'a str,
+    /// Its place among like ones.
     pub index: Option<usize>,
 }
 
@@ -39,166 +39,97 @@ impl fmt::Display for Name<'_> {
     }
 }
 
-/// What an instance is, with the parameters that size it. A switch describes its cells in the
-/// order in which a flit passes them, which is how the bill finds its pipeline stages.
+/// What an instance is: its cost, and how it shows in a cycle table.
+///
+/// A switch describes its cells in the order in which a flit passes them, which is how the bill
+/// finds its pipeline stages.
+#[derive(Clone, Copy)]
+pub struct Cell<'a> {
+    pub(crate) price: &'a dyn Fn(&Context, Contents) -> Price,
+    pub(crate) appearance: Appearance,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cell {
-    /// Only gathers other instances under one name.
+pub struct Appearance {
+    pub class: Class,
+    pub shown: Shown,
+    /// How many virtual channels a [`Value::Target`] in it tells apart.
+    pub vcs: Option<usize>,
+}
+
+/// The cells that a reader must recognise.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Logic,
     Group,
-    Switch {
-        inputs: usize,
-        outputs: usize,
-    },
-    Interface {
-        channels: u8,
-    },
-    /// A further one of an interface.
-    SendQueue {
-        channels: u8,
-    },
-    InputLatch {
-        width: u32,
-        cycles: u8,
-    },
-    Fifo(FifoShape),
-    /// Slots that the model only counts, and so describes no registers for.
-    Store(FifoShape),
-    Lfsr,
-    /// Chooses between a flit that has just arrived and one that has passed the write stages.
-    Bypass {
-        queues: u8,
-        width: u32,
-        cycles: u8,
-    },
-    /// Holds a head back until enough of its packet has arrived.
-    Gate,
-    /// Leads one input's flits to the queues of their outputs.
-    Steering {
-        queues: usize,
-        depth: u32,
-    },
-    /// Keeps only the most urgent requests at each input and output of an allocator.
-    Precedence {
-        size: Size,
-        tier_bits: u32,
-        /// Whether it remembers the packet that holds each output.
-        holds: bool,
-    },
-    /// Asks each of its arbiters `picks` times in a cycle, each time without the last winner.
-    Scheduler {
-        inputs: usize,
-        outputs: usize,
-        picks: usize,
-        cycles: u8,
-    },
-    /// Asks one arbiter once for each bus, each time without the heads whose output is taken.
-    BusScheduler {
-        inputs: usize,
-        outputs: usize,
-        buses: usize,
-        cycles: u8,
-    },
-    /// Orders the flits by age, and gives each in turn the best output that is left.
-    Deflector {
-        inputs: usize,
-        /// The inputs that come from switches, and so go first whatever their age.
-        hops: usize,
-        outputs: usize,
-        cycles: u8,
-    },
-    /// Reads a lane's packet out once for each output that has receivers of it.
-    Copier {
-        outputs: usize,
-        pointer_bits: u32,
-    },
-    /// Compares each arriving request with those in `slots`, and adds it to one that matches.
-    Combiner {
-        inputs: usize,
-        slots: u32,
-    },
-    /// Compares each arriving reply with a wait buffer's entries, and answers those that match.
-    Splitter {
-        inputs: usize,
-        entries: u32,
-    },
-    Reducer {
-        inputs: usize,
-    },
-    /// Columns of two-by-two cells, which it holds line by line.
-    Cascade(CascadeShape),
-    CascadeLine(CascadeShape),
-    /// Gives each line another priority in each cycle.
-    Turns {
-        lines: usize,
-    },
-    /// One of `buses`.
-    Bus {
-        inputs: usize,
-        outputs: usize,
-        buses: usize,
-        width: u32,
-        cycles: u16,
-    },
-    /// Counts up and down to `limit`.
-    Counter {
-        limit: u32,
-    },
-    /// Hands the crossbar one input's granted flit, from among `slots` of each queue.
-    ReadPort {
-        queues: u16,
-        slots: u32,
-        width: u32,
-    },
-    /// The state that steers one virtual channel's packet through its switch.
-    LaneControl {
-        outputs: usize,
-        channels: u8,
-    },
-    /// Counts cycles, and takes the stamp at the front of each queue from that count.
-    Ages {
-        queues: usize,
-    },
-    RouteLookup {
-        outputs: usize,
-        cycles: u8,
-    },
-    /// Finds a head's alternatives, and takes the one with the most open channels.
-    Selector {
-        outputs: usize,
-        channels: u8,
-    },
-    /// Takes the one of two ways whose hops times queued flits are fewer.
-    Weigher {
-        outputs: usize,
-        /// The most flits that can be queued beyond one.
-        flits: u32,
-    },
-    CreditCounter {
-        credits: u32,
-    },
-    Arbiter {
-        kind: &'static str,
-        requesters: usize,
-    },
-    Allocator(AllocatorShape),
-    Crossbar {
-        inputs: usize,
-        outputs: usize,
-        width: u32,
-        cycles: u8,
-    },
-    /// The shift registers at both ends of a link that is narrower than a flit.
-    Serializer {
-        width: u32,
-        beats: u16,
-    },
-    Link {
-        width: u32,
-        channels: u8,
-        /// The wires that run the other way.
-        backward: u32,
-        cycles: u16,
-    },
+    Switch,
+    Counter,
+    Fifo { width: u32 },
+    Link { width: u32, vcs: u8, backward: u32 },
+}
+
+/// The signals of a cell that a cycle table shows unless it is asked for more.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shown {
+    /// Every register and port.
+    All,
+    /// Only inputs and outputs.
+    Ports,
+    /// Ports, and registers that are not numbered, as pipeline stages are.
+    Unnumbered,
+    /// None.
+    Nothing,
+}
+
+impl Cell<'static> {
+    /// Only gathers other instances under one name.
+    pub const GROUP: Self = Self::new(&|_, _| Price::default()).of_class(Class::Group);
+
+    pub(crate) const SWITCH: Self =
+        Self::new(&|_, _| Price::default().count(Measure::Switches, 1.0))
+            .of_class(Class::Switch)
+            .showing(Shown::Unnumbered);
+}
+
+impl<'a> Cell<'a> {
+    /// A cell with a cost formula. Its registers are billed besides.
+    pub const fn new(price: &'a dyn Fn(&Context, Contents) -> Price) -> Self {
+        Self { price, appearance: Appearance { class: Class::Logic, shown: Shown::All, vcs: None } }
+    }
+
+    /// Hides some of its signals from a cycle table.
+    pub const fn showing(mut self, shown: Shown) -> Self {
+        self.appearance.shown = shown;
+        self
+    }
+
+    /// Says how many virtual channels a [`Value::Target`] in it tells apart.
+    pub const fn among_vcs(mut self, vcs: usize) -> Self {
+        self.appearance.vcs = Some(vcs);
+        self
+    }
+
+    pub(crate) const fn of_class(mut self, class: Class) -> Self {
+        self.appearance.class = class;
+        self
+    }
+}
+
+/// A component that can describe itself with no knowledge of the switch round it, and so can be a
+/// field of any switch.
+pub trait Component {
+    /// Gives the instance `name`, with its registers and ports, to a reader.
+    fn describe(&self, reader: &mut dyn Reader, name: Name);
+
+    /// Whether it has work to do in later cycles. A switch with none is not ticked until a flit arrives.
+    fn is_busy(&self) -> bool {
+        false
+    }
+
+    /// The rule that its owner has broken, if any, as in "overflows".
+    fn misuse(&self) -> Option<&'static str> {
+        None
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -220,17 +151,18 @@ pub struct Signal<'a> {
 pub enum Value {
     /// Its valid bit is low, or it is an empty slot.
     Idle,
+    /// An unsigned number.
     Number(u64),
     /// A value too wide for a number, lowest bit first.
     Bits(BitVec),
     /// A flit in a buffer slot.
     Stored(Flit),
     /// A flit on its way, with its virtual channel.
-    Moving(Channel, Flit),
+    Moving(Vc, Flit),
     /// A credit on its way back to a virtual channel.
-    Credit(Channel),
+    Credit(Vc),
     /// One virtual channel of one port.
-    Lane(Port, Channel),
+    Target(Port, Vc),
 }
 
 impl From<bool> for Value {
@@ -244,8 +176,10 @@ pub trait Reader {
     /// Opens an instance. If this says no, its contents and its `leave` are skipped.
     fn enter(&mut self, name: Name, cell: Cell) -> bool;
 
-    fn leave(&mut self);
+    /// Closes the instance that was opened last.
+    fn leave(&mut self, cell: Cell);
 
+    /// One register or port of the open instance.
     fn signal(&mut self, signal: Signal, value: &dyn Fn() -> Value);
 
     /// A bank of `words` like registers.
@@ -257,8 +191,8 @@ pub trait Reader {
     }
 }
 
-/// The words that components describe themselves in.
 impl dyn Reader + '_ {
+    /// An instance of a cell, with the registers, ports and instances that `contents` gives.
     pub fn instance<'a>(
         &mut self,
         name: impl Into<Name<'a>>,
@@ -267,10 +201,11 @@ impl dyn Reader + '_ {
     ) {
         if self.enter(name.into(), cell) {
             contents(self);
-            self.leave();
+            self.leave(cell);
         }
     }
 
+    /// A register, which is billed and appears in waveforms.
     pub fn register<'a>(
         &mut self,
         name: impl Into<Name<'a>>,
@@ -280,10 +215,12 @@ impl dyn Reader + '_ {
         self.wires(Role::Register, name.into(), width.into(), &value);
     }
 
+    /// An input port.
     pub fn input<'a>(&mut self, name: impl Into<Name<'a>>, width: u32, value: impl Fn() -> Value) {
         self.wires(Role::Input, name.into(), width.into(), &value);
     }
 
+    /// An output port.
     pub fn output<'a>(&mut self, name: impl Into<Name<'a>>, width: u32, value: impl Fn() -> Value) {
         self.wires(Role::Output, name.into(), width.into(), &value);
     }
@@ -316,7 +253,7 @@ pub fn registers(describe: impl FnOnce(&mut dyn Reader)) -> Vec<String> {
             self.path.push(format!("{name}."));
             true
         }
-        fn leave(&mut self) {
+        fn leave(&mut self, _: Cell) {
             self.path.pop();
         }
         fn signal(&mut self, Signal { role, name, width }: Signal, value: &dyn Fn() -> Value) {

@@ -1,8 +1,10 @@
 //! The gate that keeps a packet in its queue until enough of it has arrived.
+//! RTL: `flitwise_gate`.
 
+use super::cost::logic::*;
+use super::cost::{Context, Event, Price, Step};
 use super::describe::{Cell, Reader};
 use crate::base::mask::Mask;
-use crate::base::rarely;
 
 /// How much of a packet must have arrived before its head may leave.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,6 +29,7 @@ pub struct Gate {
 }
 
 impl Gate {
+    /// The gates of `queues` queues.
     pub fn new(threshold: Threshold, queues: usize) -> Self {
         let remembers = threshold == Threshold::WholeIfBlocked;
         Self { threshold, blocked: remembers.then(|| Mask::new(queues).into()) }
@@ -37,6 +40,7 @@ impl Gate {
         self.blocked.as_ref().is_some_and(|it| it.contains(queue))
     }
 
+    /// Whether it must be [told](Self::note) of heads that are blocked.
     #[inline(always)]
     pub fn remembers(&self) -> bool {
         self.blocked.is_some()
@@ -48,7 +52,7 @@ impl Gate {
         self.threshold == Threshold::Head
     }
 
-    /// Whether the head at the front of a queue may bid.
+    /// Whether the head at the front of a queue may make requests.
     #[inline]
     pub fn admits(&self, queue: usize, is_whole: impl FnOnce() -> bool) -> bool {
         match self.threshold {
@@ -58,23 +62,31 @@ impl Gate {
         }
     }
 
-    /// The clock edge of a cycle in which a head bid for its way, and was or was not blocked.
+    /// The clock edge of a cycle in which a head asked for its way, and was or was not blocked.
     #[inline]
     pub fn note(&mut self, queue: usize, blocked: bool) {
         if let Some(all) = &mut self.blocked {
-            rarely();
             all.set(queue, blocked);
         }
     }
 
+    /// Describes the gate of one queue, unless it is always open.
     pub fn describe(&self, reader: &mut dyn Reader, queue: usize) {
         if self.threshold != Threshold::Head {
-            reader.instance("gate", Cell::Gate, |reader| {
+            reader.instance("gate", Cell::new(&|context, _| price(context)), |reader| {
                 let width = u32::from(self.threshold == Threshold::WholeIfBlocked);
                 reader.register("blocked", width, || self.is_blocked(queue).into());
             });
         }
     }
+}
+
+/// It compares its queue's count with the length in the head.
+fn price(context: &Context) -> Price {
+    let length = f64::from(context.format.length);
+    Price::of(comparator(length) + MUX2)
+        .switching_on(Event::Packet)
+        .on_path(Step::new(carry_depth(length), 0))
 }
 
 #[cfg(test)]

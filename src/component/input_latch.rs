@@ -1,5 +1,6 @@
-//! The input latch.
+//! The input latch. RTL: `flitwise_input_latch`.
 
+use super::cost::{Price, Step};
 use super::describe::{Cell, Reader, Value};
 
 /// Registers between a link and the rest of its switch.
@@ -9,13 +10,15 @@ use super::describe::{Cell, Reader, Value};
 /// Cost: a flit's width of flip-flops for each stage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct InputLatch {
+    /// Its stages.
     pub cycles: u8,
 }
 
 impl InputLatch {
     /// `passing(n)` is the flit that entered the latch `n` cycles ago.
     pub fn describe(&self, reader: &mut dyn Reader, width: u32, passing: impl Fn(usize) -> Value) {
-        reader.instance("latch", Cell::InputLatch { width, cycles: self.cycles }, |reader| {
+        let price = |_: &_, _| Price::default().on_path(Step::new(0.0, self.cycles));
+        reader.instance("latch", Cell::new(&price), |reader| {
             reader.stages("stage", self.cycles.into(), width, passing);
         });
     }

@@ -1,4 +1,4 @@
-//! The pacer.
+//! The pacer. RTL: `flitwise_pacer`.
 
 use super::describe::{Reader, Value};
 use crate::base::{Cycle, bits_for};
@@ -17,11 +17,13 @@ pub struct Pacer {
 }
 
 impl Pacer {
+    /// For flits that take `beats` cycles each, with `turnaround` idle cycles after a tail.
     pub fn new(beats: u16, turnaround: u16) -> Self {
         Self { beats, turnaround, ready: 0 }
     }
 
-    #[inline(always)]
+    /// Whether a flit may go in cycle `now`.
+    #[inline]
     pub fn is_ready(&self, now: Cycle) -> bool {
         self.ready <= now
     }
@@ -38,6 +40,7 @@ impl Pacer {
         }
     }
 
+    /// Describes its counter as the register `rest`.
     pub fn describe(&self, reader: &mut dyn Reader, now: Cycle) {
         let rest = || Value::Number(self.ready.saturating_sub(now));
         reader.register("rest", bits_for(self.rest(true) as usize + 1), rest);

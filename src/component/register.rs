@@ -1,35 +1,39 @@
 //! The register.
 
-use super::describe::{Reader, Value};
+use super::describe::{Component, Name, Reader, Value};
 
-/// Holds a value from one clock edge to the next.
+/// Holds a number from one clock edge to the next.
 ///
-/// State: the value. Timing: what an edge writes is read from the next cycle on.
-/// Cost: a flip-flop for each bit.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Register<T>(T);
+/// Timing: what an edge writes is read from the next cycle on. Cost: a flip-flop for each bit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Register<T> {
+    value: T,
+    width: u8,
+}
 
-impl<T: Copy> Register<T> {
-    pub fn reset_to(value: T) -> Self {
-        Self(value)
+impl<T: Copy + Into<u64>> Register<T> {
+    /// A register of `width` bits, with its reset value.
+    pub fn new(width: u32, value: T) -> Self {
+        Self { value, width: width as u8 }
     }
 
-    #[inline(always)]
+    /// Its value in this cycle.
+    #[inline]
     pub fn q(&self) -> T {
-        self.0
+        self.value
     }
 
     /// The clock edge, with the write enabled.
-    #[inline(always)]
+    #[inline]
     pub fn clock(&mut self, d: T) {
-        self.0 = d;
+        debug_assert!(d.into().unbounded_shr(self.width.into()) == 0, "a register overflows");
+        self.value = d;
     }
+}
 
-    pub fn describe(&self, reader: &mut dyn Reader, name: &str, width: u32)
-    where
-        T: Into<u64>,
-    {
-        reader.register(name, width, || Value::Number(self.0.into()));
+impl<T: Copy + Into<u64>> Component for Register<T> {
+    fn describe(&self, reader: &mut dyn Reader, name: Name) {
+        reader.register(name, self.width, || Value::Number(self.value.into()));
     }
 }
 
@@ -40,9 +44,9 @@ mod tests {
 
     #[test]
     fn it_holds_its_reset_value_until_written() {
-        let mut register = Register::reset_to(5u8);
+        let mut register = Register::new(3, 5u8);
         assert_eq!(register.q(), 5);
         register.clock(2);
-        assert_eq!(registers(|reader| register.describe(reader, "n", 3)), ["n[3]=Number(2)"]);
+        assert_eq!(registers(|reader| register.describe(reader, "n".into())), ["n[3]=Number(2)"]);
     }
 }

@@ -5,14 +5,14 @@ use std::hash::Hash;
 
 use serde::Serialize;
 
-use super::cells::Context;
 use super::package::on_chip_mm;
 use super::sheet::{Sheet, place_of};
 use super::stages::{Stage, slowest};
 use super::survey::{Instance, Reach, Survey};
-use super::tally::{Figure, Tally};
 use super::undescribed::{self, has_controller, has_ejection_buffer};
 use crate::base::SwitchId;
+use crate::component::cost::Context;
+use crate::component::cost::{Figure, Tally};
 use crate::netlist::Design;
 use crate::sim::at_rest::{describe_switch, describe_terminal};
 use crate::switch::design::Speedup;
@@ -159,7 +159,7 @@ impl<'a> Bill<'a> {
             graph.switches(),
             |it| {
                 let placed = (design.placements[it as usize], has_controller(design, it));
-                (placed, design.site(it), reaches(design, it))
+                (placed, design.port_config(it), reaches(design, it))
             },
             |it| {
                 let (links, speedup) = (reaches(design, it), design.switch_design(it).speedup);
@@ -175,7 +175,7 @@ impl<'a> Bill<'a> {
         );
         let terminals = Alike::sort(
             graph.terminals(),
-            |it| (design.terminal_site(it), has_ejection_buffer(design, it)),
+            |it| (design.terminal_port_config(it), has_ejection_buffer(design, it)),
             |it| {
                 let links = [Reach::Terminal];
                 Sheet::new(&context, weights, &links, Speedup::NONE, |reader| {

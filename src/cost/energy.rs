@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::bill::{Bill, link_mm};
-use super::logic::FLIP_FLOP;
 use super::sheet::{Component, Sheet, place_of};
-use super::tally::{Figure, Tally};
-use crate::netlist::cost::Measure;
+use crate::component::cost::Measure;
+use crate::component::cost::logic::FLIP_FLOP;
+use crate::component::cost::{Figure, Tally};
 use crate::sim::Results;
 use crate::sim::results::Carried;
 use crate::topology::{End, LinkId};

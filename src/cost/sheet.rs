@@ -1,12 +1,12 @@
 //! The bill of one switch or terminal.
 
-use super::cells::{Context, Event};
 use super::stages::{Path, Stage};
 use super::survey::{Instance, Reach, Survey};
-use super::tally::Tally;
 use super::undescribed::Part;
+use crate::component::cost::Measure;
+use crate::component::cost::Tally;
+use crate::component::cost::{Context, Event};
 use crate::component::describe::Reader;
-use crate::netlist::cost::Measure;
 use crate::switch::design::Speedup;
 
 #[derive(Debug, Default)]

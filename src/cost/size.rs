@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::bill::{Bill, Kind};
-use super::tally::Figure;
-use crate::netlist::cost::Measure;
+use crate::component::cost::Figure;
+use crate::component::cost::Measure;
 use crate::topology::End;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

@@ -2,48 +2,13 @@
 
 use serde::Serialize;
 
-use super::tally::Figure;
-use crate::netlist::cost::Technology;
-
-/// What one component adds to a flit's path.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Step {
-    /// Follows the component's name, if it has several steps.
-    pub action: &'static str,
-    pub gates: f64,
-    pub wire_mm: f64,
-    /// It is cut into this many equal pieces, and a clock edge follows the first `edges` of them.
-    pub pieces: u16,
-    pub edges: u16,
-    /// The gates of a loop through it, which must close in one cycle however it is cut.
-    pub feedback: Option<f64>,
-    pub part: Part,
-}
-
-/// How a step joins those round it.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Part {
-    InLine,
-    /// A flit that has waited in a queue starts here, `from_slots` gates after the edge.
-    Read {
-        from_slots: f64,
-    },
-    /// It works at the same time as the rest of its stage.
-    Beside,
-    /// It is inside the loop of the step that follows.
-    Filter,
-}
+use crate::component::cost::Figure;
+use crate::component::cost::{Joint, Step, Technology};
 
 impl Step {
-    pub fn new(gates: f64, cycles: u8) -> Self {
-        let edges = u16::from(cycles);
-        let (pieces, part) = (edges.max(1), Part::InLine);
-        Self { action: "", gates, wire_mm: 0.0, pieces, edges, feedback: None, part }
-    }
-
     /// The gates that a signal from its own registers has passed when it starts.
     fn lead(&self) -> f64 {
-        if let Part::Read { from_slots } = self.part { from_slots } else { 0.0 }
+        if let Joint::Read { from_slots } = self.joint { from_slots } else { 0.0 }
     }
 
     fn piece_ps(&self, technology: &Technology) -> f64 {
@@ -80,7 +45,7 @@ impl Stage {
         let (mut gates, mut beside, mut wire_mm, mut ticks) = (0.0_f64, 0.0_f64, 0.0, 1.0_f64);
         for Leg { step, ticks: own_ticks, .. } in steps {
             let end = gates.max(step.lead()) + step.gates / f64::from(step.pieces);
-            *if step.part == Part::Beside { &mut beside } else { &mut gates } = end;
+            *if step.joint == Joint::Beside { &mut beside } else { &mut gates } = end;
             wire_mm += step.wire_mm / f64::from(step.pieces);
             ticks = ticks.max(*own_ticks);
         }
@@ -123,7 +88,7 @@ impl Path {
 
     /// Puts all from the read of the first queue to that of the last on a faster clock.
     pub fn speed_up(&mut self, ticks: f64) {
-        let is_read = |leg: &Leg| matches!(leg.step.part, Part::Read { .. });
+        let is_read = |leg: &Leg| matches!(leg.step.joint, Joint::Read { .. });
         let first = self.steps.iter().position(is_read).unwrap_or_default();
         let last = self.steps.iter().rposition(is_read).unwrap_or_default();
         self.steps[first..last].iter_mut().for_each(|leg| leg.ticks = ticks);
@@ -153,7 +118,7 @@ impl Path {
 
     fn loops(&self, technology: &Technology) -> impl Iterator<Item = Stage> {
         let loops = self.steps.iter().enumerate().filter_map(|(place, leg)| {
-            let filter = self.steps[..place].last().filter(|it| it.step.part == Part::Filter);
+            let filter = self.steps[..place].last().filter(|it| it.step.joint == Joint::Filter);
             Some((leg, leg.step.feedback? + filter.map_or(0.0, |it| it.step.gates)))
         });
         let check = loops.clone().next_back().filter(|_| self.check_depth > 0.0);

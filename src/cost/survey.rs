@@ -4,13 +4,12 @@ use std::fmt::Write;
 
 use smallvec::SmallVec;
 
-use super::cells::{Contents, Context, Event, Price, Seat};
-use super::logic::FLIP_FLOP;
-use super::tally::Tally;
 use crate::base::flit::FlitFormat;
-use crate::component::arbiter::KINDS;
-use crate::component::describe::{Cell, Name, Reader, Role, Signal, Value};
-use crate::netlist::cost::Measure;
+use crate::component::cost::Measure;
+use crate::component::cost::Tally;
+use crate::component::cost::logic::FLIP_FLOP;
+use crate::component::cost::{Contents, Context, Event, Price};
+use crate::component::describe::{Cell, Class, Name, Reader, Role, Signal, Value};
 
 /// Where a link leads, which decides whose bill its wires are on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,7 +57,6 @@ pub struct Survey<'a, F> {
 
 /// An instance that has been entered and not yet left.
 struct Open {
-    cell: Cell,
     /// Where its name starts in `path` and in `family`, with the dot before it.
     starts: (usize, usize),
     component: Option<std::ops::Range<usize>>,
@@ -67,8 +65,8 @@ struct Open {
     memory_bits: f64,
     port_bits: f64,
     reads_age: bool,
-    /// The deepest child of each name.
-    ranks: SmallVec<[(String, f64); 2]>,
+    /// The deepest child of each rank.
+    ranks: SmallVec<[f64; 3]>,
 }
 
 impl<'a, F: FnMut(Instance)> Survey<'a, F> {
@@ -86,18 +84,10 @@ impl<'a, F: FnMut(Instance)> Survey<'a, F> {
         self.open.last_mut().expect("a description starts with an instance")
     }
 
-    /// Of the instance that is being left, if it is an arbiter.
-    fn seat(&self) -> Seat {
-        match self.open.last().map(|parent| parent.cell) {
-            None | Some(Cell::Group | Cell::Switch { .. }) => Seat::Alone,
-            Some(cell) if self.family.ends_with(".output_arbiter") => Seat::Output(cell),
-            Some(cell) if self.family.ends_with(".accept_arbiter") => Seat::Accept(cell),
-            Some(cell) => Seat::Input(cell),
-        }
-    }
-
     fn link_wires(&self, reach: Reach, cell: Cell) -> Option<(Reach, Tally)> {
-        let Cell::Link { width, channels, backward, .. } = cell else { return None };
+        let Class::Link { width, vcs: channels, backward } = cell.appearance.class else {
+            return None;
+        };
         let [forward, header, marks, backward] =
             [width, self.context.format.header(), FlitFormat::credit(channels), backward]
                 .map(f64::from);
@@ -137,13 +127,13 @@ impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
         if let Some(parent) = self.open.last() {
             _ = write!(self.path, ".{name}");
             self.family.extend([".", name.stem]);
-            let own = (cell != Cell::Group).then(|| starts.1 + 1..self.family.len());
+            let own =
+                (cell.appearance.class != Class::Group).then(|| starts.1 + 1..self.family.len());
             component = parent.component.clone().or(own);
-            event = self.context.price(cell, Contents::default()).event.unwrap_or(parent.event);
+            event = (cell.price)(self.context, Contents::default()).event.unwrap_or(parent.event);
         }
         let ((register_bits, memory_bits, port_bits), reads_age, ranks) = Default::default();
         let open = Open {
-            cell,
             starts,
             component,
             event,
@@ -157,25 +147,23 @@ impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
         true
     }
 
-    fn leave(&mut self) {
+    fn leave(&mut self, cell: Cell) {
         let mut open = self.open.pop().expect("each instance is left once");
-        let reach = matches!(open.cell, Cell::Link { .. }).then(|| self.links.next()).flatten();
+        let reach = matches!(cell.appearance.class, Class::Link { .. })
+            .then(|| self.links.next())
+            .flatten();
         let contents = Contents {
-            depth: open.ranks.iter().map(|rank| rank.1).sum(),
+            depth: open.ranks.iter().sum(),
             reads_age: open.reads_age,
-            seat: self.seat(),
             is_hop: reach.is_some_and(|&reach| reach != Reach::Terminal),
         };
-        let price = self.context.price(open.cell, contents);
+        let price = (cell.price)(self.context, contents);
         open.register_bits += price.hidden_bits;
-        if let Cell::Arbiter { kind, .. } = open.cell {
-            self.innermost().reads_age |= KINDS.iter().any(|it| it.name == kind && it.reads_age);
-        }
-        if let Some(Open { ranks, .. }) = self.open.last_mut().filter(|_| price.depth > 0.0) {
-            match ranks.iter_mut().find(|rank| rank.0 == self.family) {
-                Some(rank) => rank.1 = rank.1.max(price.depth),
-                None => ranks.push((self.family.clone(), price.depth)),
-            }
+        if let Some(parent) = self.open.last_mut() {
+            parent.reads_age |= price.reads_age;
+            let rank = usize::from(price.rank);
+            parent.ranks.resize(parent.ranks.len().max(rank + 1), 0.0);
+            parent.ranks[rank] = parent.ranks[rank].max(price.depth);
         }
         let logic_fj = price.event_fj.unwrap_or(self.context.switching_fj(price.area, 0.0));
         let instance = Instance {
@@ -190,7 +178,7 @@ impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
             event: open.event,
             event_fj: logic_fj + self.context.switching_fj(open.register_bits * FLIP_FLOP, 0.0),
             clocked_bits: open.register_bits,
-            link_wires: reach.and_then(|&reach| self.link_wires(reach, open.cell)),
+            link_wires: reach.and_then(|&reach| self.link_wires(reach, cell)),
             price,
         };
         (self.found)(instance);

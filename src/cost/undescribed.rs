@@ -1,10 +1,10 @@
 //! Hardware that a design needs, but that the simulation models without components. No description
 //! lists it, so it is added to the bill here.
 
-use super::cells::{Contents, Context, ControllerShape, Price};
-use super::logic::log2;
+use super::supervision::ControllerShape;
 use crate::base::{SwitchId, TerminalId};
-use crate::component::describe::Cell;
+use crate::component::cost::logic::log2;
+use crate::component::cost::{Context, Price};
 use crate::component::fifo::FifoShape;
 use crate::netlist::{Design, Resend};
 use crate::topology::End;
@@ -58,7 +58,7 @@ pub fn of_terminal(context: &Context, design: &Design, endpoint: TerminalId) -> 
         let each = plan.credits - plan.shared;
         let slots = each.saturating_mul(plan.link.channels.into()).saturating_add(plan.shared);
         let shape = FifoShape::new(context.format.stored(), slots);
-        context.price(Cell::Store(shape), Contents::default())
+        shape.price_as_store(context)
     };
     if has_ejection_buffer(design, endpoint) {
         parts.push(Part { name: "ejection_buffer", price: buffer(design.graph.reaching(end)) });

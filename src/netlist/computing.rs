@@ -1,13 +1,13 @@
 //! What copiers, combiners, reducers and memories ask of the rest of a network.
 
 use super::Design;
-use super::fault::{Checked, Fault};
 use super::obstacles::{refuse_any, refuse_stop_wires, refuse_supervision};
 use super::terminals::check_terminal;
 use crate::base::error::Result;
 use crate::base::mask::{low_bits, ones};
 use crate::base::packet::Header;
-use crate::base::{Channel, TerminalId};
+use crate::base::{TerminalId, Vc};
+use crate::config::error::{Checked, ConfigError};
 use crate::routing::{Position, Selection};
 use crate::switch::design::{Front, SwitchDesign};
 use crate::topology::End;
@@ -24,7 +24,7 @@ impl Design {
 
     /// Refuses a multicast that a copier could not hold while it reads it out again.
     pub(crate) fn check_copies_fit(&self, bits: u64) -> Result<()> {
-        self.copy_fault(bits).map_err(Fault::at_key)
+        self.copy_fault(bits).map_err(ConfigError::at_key)
     }
 
     pub(super) fn copy_fault(&self, bits: u64) -> Checked<()> {
@@ -40,7 +40,7 @@ impl Design {
                     "raise it to {flits}, or cut messages up with `interface.packet_flits = {}`",
                     depth(design)
                 );
-                Err(Fault::new("input_buffer.depth", message)
+                Err(ConfigError::new("input_buffer.depth", message)
                     .remedy(remedy)
                     .in_switch(&design.name))
             }
@@ -62,7 +62,7 @@ impl Design {
             let (inputs, output) = &mut switches[switch as usize];
             *inputs += u16::from(taken[link] == 0);
             taken[link] |= new;
-            for channel in ones(new).map(|channel| channel as Channel) {
+            for channel in ones(new).map(|channel| channel as Vc) {
                 let route = self.routing.route(Position { switch, input, channel }, &header);
                 if *output.get_or_insert(route.output) != route.output {
                     return None;
@@ -94,12 +94,12 @@ pub fn check(design: &Design, copies: u32) -> Checked<()> {
             refuse_any(key, &[is_adaptive])
                 .and_then(|()| refuse_stop_wires(key, design))
                 .and_then(|()| refuse_supervision(key, design))
-                .map_err(|fault| fault.in_switch(&switch.name))?;
+                .map_err(|refusal| refusal.in_switch(&switch.name))?;
         }
         if (copies, root) != (first.front.copies, first.front.root) {
             let key = if copies == first.front.copies { "reducer" } else { "copier" };
-            let fault = Fault::new(key, format!("differs from that of `{}`", first.name));
-            return Err(fault
+            let refusal = ConfigError::new(key, format!("differs from that of `{}`", first.name));
+            return Err(refusal
                 .remedy("give every design the same one, or none")
                 .in_switch(&switch.name));
         }
@@ -107,7 +107,7 @@ pub fn check(design: &Design, copies: u32) -> Checked<()> {
     if let Some(root) = first.front.root {
         refuse_any("reducer", &[has_copies])
             .and_then(|()| check_root(design, root))
-            .map_err(|fault| fault.in_switch(&first.name))?;
+            .map_err(|refusal| refusal.in_switch(&first.name))?;
     }
     let multicasts = design.all_traffic().filter(|traffic| traffic.pattern.is_multicast());
     multicasts.flat_map(|it| it.forms()).try_for_each(|it| design.copy_fault(it.size.most_bits()))
@@ -116,7 +116,7 @@ pub fn check(design: &Design, copies: u32) -> Checked<()> {
 fn check_root(design: &Design, root: TerminalId) -> Checked<()> {
     check_terminal("reducer.root", root, design.terminals())?;
     if design.routing.vias() > 1 || design.contributors(root).is_none() {
-        return Err(Fault::new("reducer", "the routes to its root do not form a tree")
+        return Err(ConfigError::new("reducer", "the routes to its root do not form a tree")
             .remedy("use a routing that leaves each switch by one output for each destination"));
     }
     Ok(())
@@ -127,7 +127,7 @@ fn check_operations(design: &Design) -> Checked<()> {
     let forms = design.traffic.iter().filter(|it| it.operation.is_some()).flat_map(|it| it.forms());
     let longest = forms.map(|form| packing.flits(form.size.most_bits())).max().unwrap_or(1);
     if longest > packing.packet_flits.into() {
-        return Err(Fault::new("interface.packet_flits", "cuts an operation up")
+        return Err(ConfigError::new("interface.packet_flits", "cuts an operation up")
             .remedy(format!("give {longest} or more")));
     }
     // An absorbed request's tail could otherwise be overtaken by its own reply.
@@ -135,8 +135,9 @@ fn check_operations(design: &Design) -> Checked<()> {
     match design.switch_designs.iter().find(interleaves).filter(|_| longest > 1) {
         None => Ok(()),
         Some(switch) => {
-            let fault = Fault::new("combiner", "with virtual channels it merges only single flits");
-            Err(fault.remedy("widen the link, or shorten the messages").in_switch(&switch.name))
+            let refusal =
+                ConfigError::new("combiner", "with virtual channels it merges only single flits");
+            Err(refusal.remedy("widen the link, or shorten the messages").in_switch(&switch.name))
         }
     }
 }

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use super::Design;
-use super::fault::{Checked, Fault};
 use super::obstacles::{refuse_any, refuse_supervision};
+use crate::config::error::{Checked, ConfigError};
 use crate::routing::{InCopies, Retrace};
 use crate::switch::design::{Front, MAX_PORTS, SwitchDesign};
 use crate::topology::copies::Orientation;
@@ -29,11 +29,11 @@ impl Design {
         let ports = self.interface.ports;
         if let Some(class) = self.routes.class_copies.iter().position(|&it| it >= copies) {
             let message = format!("the network's copies are 0 to {}", copies - 1);
-            return Err(Fault::new(&format!("routing.class_copies.{class}"), message)
+            return Err(ConfigError::new(&format!("routing.class_copies.{class}"), message)
                 .remedy("raise `network.copies`"));
         }
         if self.interface.one_at_a_time && self.has_operations() {
-            return Err(Fault::clash("interface.one_at_a_time", "`traffic.operation`"));
+            return Err(ConfigError::clash("interface.one_at_a_time", "`traffic.operation`"));
         }
         let keys = [
             ("traffic.operation", self.has_operations()),
@@ -46,7 +46,7 @@ impl Design {
         let most = self.graph.most_ports_with(ports);
         if most > MAX_PORTS.into() {
             let message = format!("makes a switch of {most} ports, and the limit is {MAX_PORTS}");
-            return Err(Fault::new("interface.ports", message).remedy("give fewer"));
+            return Err(ConfigError::new("interface.ports", message).remedy("give fewer"));
         }
         if self.has_operations() {
             self.check_splitters()?;
@@ -72,8 +72,8 @@ impl Design {
             if design.front.combiner.is_some() && inputs > MAX_PORTS as usize {
                 let message =
                     format!("gives a mirror {inputs} inputs, and the limit is {MAX_PORTS}");
-                let fault = Fault::new("combiner", message).remedy("use smaller switches");
-                return Err(fault.in_switch(&design.name));
+                let refusal = ConfigError::new("combiner", message).remedy("use smaller switches");
+                return Err(refusal.in_switch(&design.name));
             }
         }
         Ok(())

@@ -12,7 +12,8 @@ use crate::base::{Cycle, SwitchId, TerminalId};
 use crate::kernel;
 use crate::package::Packaging;
 use crate::routing::Routing;
-use crate::switch::design::{SwitchDesign, Switching};
+use crate::switch::architecture::Bufferless;
+use crate::switch::design::SwitchDesign;
 use crate::topology::Graph;
 use crate::traffic::groups::Groups;
 use crate::traffic::packing::Packing;
@@ -102,7 +103,7 @@ pub struct InterfaceDesign {
     pub retry: Option<RetryDesign>,
     /// A sender that must try again first waits for fewer cycles than this, by chance.
     pub backoff_cycles: u16,
-    /// The buffer in which a terminal puts deflected flits back in order.
+    /// The buffer in which a terminal puts misrouted flits back in order.
     pub reassembly_flits: Option<u32>,
     /// The cycles that a slow terminal takes for each flit.
     pub accept_cycles: u16,
@@ -120,7 +121,7 @@ pub struct SendQueuesDesign {
     pub by_class: Vec<u8>,
     /// Whether a packet keeps its turn for as long as it can send.
     pub holds_for_packet: bool,
-    /// Whether a head picks no channel when a queue of its class or a higher one bids ahead of it.
+    /// Whether a head picks no channel when a queue of its class or a higher one requests ahead of it.
     pub is_polled: bool,
 }
 
@@ -185,9 +186,9 @@ impl Design {
         self.traffic.iter().chain(&self.background)
     }
 
-    /// The switching method, if it is one without buffers, which a whole network must share.
-    pub(crate) fn bufferless(&self) -> Option<Switching> {
-        Some(self.switch_designs[0].switching).filter(|switching| switching.is_bufferless())
+    /// How conflicts are resolved if the switches have no buffers, which a whole network must agree on.
+    pub(crate) fn bufferless(&self) -> Option<Bufferless> {
+        self.switch_designs[0].needs.bufferless
     }
 
     /// What the netlist asks for that the simulation does outside the switches, if anything.

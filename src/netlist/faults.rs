@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Design;
-use super::fault::{Checked, Fault};
 use super::limits::MAX_SWITCHES;
 use super::obstacles::refuse_any;
 use super::settings::MAX_RUN_CYCLES;
 use super::spec::check_features;
-use super::values::Whole;
 use crate::base::error::Result;
 use crate::base::{Cycle, SwitchId};
-use crate::switch::design::Switching;
+use crate::config::error::{Checked, ConfigError};
+use crate::config::values::Whole;
+use crate::switch::architecture::Bufferless;
 use crate::topology::{Graph, LinkId};
 
 type Cycles = Whole<Cycle, 1, MAX_RUN_CYCLES>;
@@ -62,15 +62,18 @@ pub fn check(specs: &[OutageSpec], design: &Design) -> Checked<Vec<Outage>> {
     let switches = (0..graph.switches()).filter(|_| is_named);
     let names = switches.map(|switch| (graph.switch_name(switch), switch)).collect();
     let check = |(place, spec): (usize, &OutageSpec)| {
-        spec.check(graph, &names).map_err(|fault| fault.under(place).under("fault"))
+        spec.check(graph, &names).map_err(|refusal| refusal.under(place).under("fault"))
     };
     specs.iter().enumerate().map(check).collect()
 }
 
 fn check_obstacles(design: &Design) -> Checked<()> {
     let obstacles = [
-        (matches!(design.bufferless(), Some(Switching::Circuit { .. })), "circuit switching"),
-        (design.bufferless() == Some(Switching::Deflection), "deflection"),
+        (matches!(design.bufferless(), Some(Bufferless::Circuit { .. })), "circuit switching"),
+        (
+            design.switch_designs.iter().any(|it| it.needs.lone_flits),
+            "switches whose flits travel alone",
+        ),
         (design.routes.central.is_some(), "centralised control"),
         (design.original.is_some(), "several links for each terminal"),
     ];
@@ -84,7 +87,7 @@ impl Design {
             Outage { victims: Victims::These(links), at: 0, lasts: None, mean_interval: None };
         let design = Self { outages: vec![outage], ..self.clone() };
         let checked = check_obstacles(&design).and_then(|()| check_features(&design, 1));
-        checked.map(|()| design).map_err(Fault::at_key)
+        checked.map(|()| design).map_err(ConfigError::at_key)
     }
 }
 
@@ -92,8 +95,9 @@ impl OutageSpec {
     fn check(&self, graph: &Graph, names: &HashMap<String, SwitchId>) -> Checked<Outage> {
         let (lasts, mean_interval) = (self.lasts.map(|it| it.0), self.mean_interval.map(|it| it.0));
         if mean_interval.is_some() && lasts.is_none() {
-            let fault = Fault::new("mean_interval", "a fault that is never mended cannot recur");
-            return Err(fault.remedy("add `lasts`, in cycles"));
+            let refusal =
+                ConfigError::new("mean_interval", "a fault that is never mended cannot recur");
+            return Err(refusal.remedy("add `lasts`, in cycles"));
         }
         Ok(Outage { victims: self.victims(graph, names)?, at: self.at.0, lasts, mean_interval })
     }
@@ -103,24 +107,24 @@ impl OutageSpec {
             names.get(name).copied().ok_or_else(|| {
                 let mut known: Vec<_> = names.iter().collect();
                 known.sort_by_key(|it| it.1);
-                Fault::unknown(key, "switch", name, known.into_iter().map(|it| it.0.as_str()))
+                ConfigError::unknown(key, "switch", name, known.into_iter().map(|it| it.0.as_str()))
             })
         };
         let at_most = |key, count: u32, most: usize| {
-            let fault = || Fault::new(key, format!("the network has only {most}"));
-            if count as usize <= most { Ok(count) } else { Err(fault().remedy("give fewer")) }
+            let refusal = || ConfigError::new(key, format!("the network has only {most}"));
+            if count as usize <= most { Ok(count) } else { Err(refusal().remedy("give fewer")) }
         };
         match (&self.link, &self.switch, self.random_links, self.random_switches) {
             (Some(ends), None, None, None) => {
                 let [from, to] = &ends[..] else {
                     let remedy = "name its two switches, as in `[\"s0_0\", \"s1_0\"]`";
-                    return Err(Fault::new("link", "must have two ends").remedy(remedy));
+                    return Err(ConfigError::new("link", "must have two ends").remedy(remedy));
                 };
                 let hop = (named("link.0", from)?, named("link.1", to)?);
                 let mut links = graph.outputs(hop.0);
                 let link = links.find(|&link| graph.links()[link].hop() == Some(hop)).ok_or_else(
                     || {
-                        Fault::new("link", format!("no link leads from {from} to {to}"))
+                        ConfigError::new("link", format!("no link leads from {from} to {to}"))
                             .remedy("name two neighbours, the sender first")
                     },
                 )?;
@@ -136,7 +140,7 @@ impl OutageSpec {
                 let most = graph.switches() as usize;
                 at_most("random_switches", count.0, most).map(Victims::Switches)
             }
-            _ => Err(Fault::new("", "must say once what fails")
+            _ => Err(ConfigError::new("", "must say once what fails")
                 .remedy("give one of `link`, `switch`, `random_links` and `random_switches`")),
         }
     }

@@ -1,11 +1,12 @@
 //! Whether the parts of a built network fit each other: switches, links, and packets.
 
-use super::fault::{Checked, Fault};
 use super::package::MAX_BEATS;
 use super::{Backpressure, Design, InterfaceDesign};
 use crate::base::error::{Error, Result};
 use crate::component::fifo::UNBOUNDED;
-use crate::switch::design::{SwitchDesign, Switching};
+use crate::config::error::{Checked, ConfigError};
+use crate::switch::architecture::Bufferless;
+use crate::switch::design::SwitchDesign;
 use crate::topology::{End, Graph};
 
 /// The smallest buffer that must hold a whole packet.
@@ -31,7 +32,7 @@ impl Design {
     /// Refuses a message whose packets no buffer could take.
     #[inline]
     pub(crate) fn check_fits(&self, bits: u64) -> Result<()> {
-        self.packet_fault(bits).map_err(Fault::at_key)
+        self.packet_fault(bits).map_err(ConfigError::at_key)
     }
 
     #[inline]
@@ -42,12 +43,14 @@ impl Design {
         if flits <= *room {
             return Ok(());
         }
-        let fault =
-            Fault::new("", format!("a packet of {flits} flits can never fit a buffer of {room}"));
+        let refusal = ConfigError::new(
+            "",
+            format!("a packet of {flits} flits can never fit a buffer of {room}"),
+        );
         let remedy = format!(
             "raise it to {flits}, or cut messages up with `interface.packet_flits = {room}`"
         );
-        Err(Fault { key: key.clone(), ..fault.remedy(remedy) })
+        Err(ConfigError { key: key.clone(), ..refusal.remedy(remedy) })
     }
 
     /// `what` is something that only real hardware has.
@@ -63,14 +66,12 @@ impl Design {
 }
 
 pub fn check(design: &Design) -> Checked<()> {
-    let method = |it: &SwitchDesign| {
-        it.switching.is_bufferless().then(|| std::mem::discriminant(&it.switching))
-    };
+    let method = |it: &SwitchDesign| it.needs.bufferless.as_ref().map(std::mem::discriminant);
     let first = &design.switch_designs[0];
     if let Some(other) = design.switch_designs.iter().find(|it| method(it) != method(first)) {
         let message = format!("its links cannot be joined to those of `{}`", first.name);
-        let remedy = "use circuit switching, deflection or dropping in every switch or in none";
-        return Err(Fault::new("switching", message).remedy(remedy).in_switch(&other.name));
+        let remedy = "use one bufferless switching method in every switch or in none";
+        return Err(ConfigError::new("switching", message).remedy(remedy).in_switch(&other.name));
     }
     if design.link.backpressure != Backpressure::Credits {
         check_stop_wires(design)?;
@@ -90,7 +91,7 @@ pub fn check_widths(graph: &Graph, flit: u32) -> Checked<()> {
         None => Ok(()),
         Some((link, width)) => {
             let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
-            Err(Fault::new(
+            Err(ConfigError::new(
                 "network.links",
                 format!("the link from {from} to {to} cannot be {width} bits wide"),
             )
@@ -102,7 +103,7 @@ pub fn check_widths(graph: &Graph, flit: u32) -> Checked<()> {
 fn check_stop_wires(design: &Design) -> Checked<()> {
     for switch in &design.switch_designs {
         let reasons = [
-            (switch.switching.is_bufferless(), "has no buffers to guard"),
+            (switch.needs.bufferless.is_some(), "has no buffers to guard"),
             (
                 switch.switching.stores_packets() && switch.stores_at_inputs(),
                 "must count the room for a whole packet",
@@ -113,7 +114,7 @@ fn check_stop_wires(design: &Design) -> Checked<()> {
             (switch.input_buffer.is_some_and(|it| it.shared > 0), "must count the slots of a pool"),
         ];
         if let Some((_, reason)) = reasons.into_iter().find(|it| it.0) {
-            return Err(Fault::new(
+            return Err(ConfigError::new(
                 "link.flow_control",
                 format!("makes no sense here: `{}` {reason}", switch.name),
             )
@@ -131,12 +132,12 @@ fn check_stop_wires(design: &Design) -> Checked<()> {
         None => Ok(()),
         Some((plan, switch)) => {
             let needed = plan.round_trip();
-            let fault = Fault::new(
+            let refusal = ConfigError::new(
                 "input_buffer.depth",
                 format!("cannot take the {needed} flits that may follow an `off`"),
             )
             .remedy(format!("give {needed} or more, or {} for the link's full rate", 2 * needed));
-            Err(fault.in_switch(&design.switch_design(switch).name))
+            Err(refusal.in_switch(&design.switch_design(switch).name))
         }
     }
 }
@@ -144,9 +145,9 @@ fn check_stop_wires(design: &Design) -> Checked<()> {
 fn check_bufferless(design: &Design) -> Checked<()> {
     let graph = &design.graph;
     if (0..graph.links().len()).any(|link| design.link_plan(link).link.beats > 1) {
-        let fault =
-            Fault::new("switching", "a flit without a buffer cannot wait for a narrow link");
-        return Err(fault
+        let refusal =
+            ConfigError::new("switching", "a flit without a buffer cannot wait for a narrow link");
+        return Err(refusal
             .remedy("make every link as wide as `link.width`")
             .in_switch(&design.switch_designs[0].name));
     }
@@ -156,15 +157,15 @@ fn check_bufferless(design: &Design) -> Checked<()> {
     };
     match (0..graph.switches())
         .find(is_short)
-        .filter(|_| design.bufferless() == Some(Switching::Deflection))
+        .filter(|_| design.bufferless() == Some(Bufferless::Misroute))
     {
         None => Ok(()),
         Some(switch) => {
             let message =
-                format!("`{}` has nowhere to deflect a flit to", graph.switch_name(switch));
-            let fault =
-                Fault::new("switching", message).remedy("give every switch as many hops out as in");
-            Err(fault.in_switch(&design.switch_design(switch).name))
+                format!("`{}` has nowhere to misroute a flit to", graph.switch_name(switch));
+            let refusal = ConfigError::new("switching", message)
+                .remedy("give every switch as many hops out as in");
+            Err(refusal.in_switch(&design.switch_design(switch).name))
         }
     }
 }

@@ -3,15 +3,16 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fault::{Checked, Fault};
 use super::obstacles::{refuse_any, refuse_supervision};
 use super::settings::LinkCycles;
 use super::terminals::{TerminalList, terminals_in};
-use super::tracked::{Optional, Tracked};
-use super::values::Whole;
 use super::{Design, InterfaceDesign, Overhead, RetryDesign, SendQueuesDesign};
 use crate::base::{Cycle, TerminalId};
-use crate::switch::design::{SwitchDesign, Switching};
+use crate::config::error::{Checked, ConfigError};
+use crate::config::tracked::{Optional, Tracked};
+use crate::config::values::Whole;
+use crate::switch::architecture::Bufferless;
+use crate::switch::design::SwitchDesign;
 use crate::traffic::packing::Packing;
 use crate::traffic::synthetic::Traffic;
 
@@ -94,7 +95,7 @@ impl InterfaceSpec {
     pub fn send_queues(&self) -> Checked<Option<SendQueuesDesign>> {
         let Some(spec) = &self.send_queues else { return Ok(None) };
         if spec.by_class.is_empty() {
-            return Err(Fault::new("interface.send_queues.by_class", "is empty")
+            return Err(ConfigError::new("interface.send_queues.by_class", "is empty")
                 .remedy("give each class its queue, as in `[0, 1]`"));
         }
         let by_class = spec.by_class.iter().map(|queue| queue.0).collect();
@@ -110,8 +111,11 @@ impl InterfaceSpec {
     pub fn slow_terminals(&self, terminals: u32) -> Checked<Option<Vec<TerminalId>>> {
         let Some(list) = &self.slow_terminals else { return Ok(None) };
         if self.accept_cycles.is_none() {
-            return Err(Fault::new("interface.accept_cycles", "is missing for the slow terminals")
-                .remedy("give the cycles that they take for each flit"));
+            return Err(ConfigError::new(
+                "interface.accept_cycles",
+                "is missing for the slow terminals",
+            )
+            .remedy("give the cycles that they take for each flit"));
         }
         let mut slow = terminals_in("interface.slow_terminals", list, terminals)?;
         slow.sort_unstable();
@@ -125,14 +129,15 @@ impl InterfaceSpec {
         designs: &[SwitchDesign],
         mut traffic: impl Iterator<Item = &'a Traffic> + Clone,
     ) -> Checked<InterfaceDesign> {
-        let switching = designs[0].switching;
-        let is_lone = designs.iter().any(SwitchDesign::takes_lone_flits);
-        let deflects = switching == Switching::Deflection;
-        let tries_again = self.retry.is_some() || matches!(switching, Switching::Circuit { .. });
+        let bufferless = designs[0].needs.bufferless;
+        let is_lone = designs.iter().any(|it| it.needs.lone_flits);
+        let misroutes = bufferless == Some(Bufferless::Misroute);
+        let tries_again =
+            self.retry.is_some() || matches!(bufferless, Some(Bufferless::Circuit { .. }));
         let misplaced = [
             (
                 "retry",
-                self.retry.is_some() && switching != Switching::Drop,
+                self.retry.is_some() && bufferless != Some(Bufferless::Drop),
                 "no switch drops packets",
             ),
             (
@@ -142,26 +147,22 @@ impl InterfaceSpec {
             ),
             (
                 "reassembly_flits",
-                self.reassembly_flits.is_some() && !deflects,
-                "no switch deflects flits",
+                self.reassembly_flits.is_some() && !misroutes,
+                "no switch misroutes flits",
             ),
             (
                 "packet_flits",
                 is_lone && self.packet_flits.is_some_and(|it| it.0 > 1),
-                if deflects {
-                    "deflected flits travel alone"
-                } else {
-                    "flits cross a fabric alone"
-                },
+                "the flits of these switches travel alone",
             ),
             (
                 "accept_cycles",
-                switching.is_bufferless() && self.accept_cycles.is_some_and(|it| it.0 > 1),
+                bufferless.is_some() && self.accept_cycles.is_some_and(|it| it.0 > 1),
                 "a switch without buffers cannot wait for a terminal",
             ),
             (
                 "reply_queue",
-                switching.is_bufferless() && self.reply_queue.is_some(),
+                bufferless.is_some() && self.reply_queue.is_some(),
                 "a switch without buffers cannot wait for a terminal",
             ),
         ];
@@ -175,11 +176,11 @@ impl InterfaceSpec {
             ("wait_for_tail_credit", self.wait_for_tail_credit),
         ];
         let for_buffers = for_buffers.map(|(key, is_given)| {
-            (key, is_given && switching.is_bufferless(), "it is for switches with buffers")
+            (key, is_given && bufferless.is_some(), "it is for switches with buffers")
         });
         if let Some((key, _, reason)) = misplaced.into_iter().chain(for_buffers).find(|it| it.1) {
-            let fault = Fault::new(key, format!("makes no sense here: {reason}"));
-            return Err(fault.remedy("remove it").under("interface"));
+            let refusal = ConfigError::new(key, format!("makes no sense here: {reason}"));
+            return Err(refusal.remedy("remove it").under("interface"));
         }
         let packing = self.packing(width)?;
         let packing = if is_lone { Packing { packet_flits: 1, ..packing } } else { packing };
@@ -188,7 +189,7 @@ impl InterfaceSpec {
         let has_operations = traffic.clone().any(|it| it.operation.is_some());
         let notices = traffic.any(|it| it.replies().next().is_some() || it.outstanding.is_some());
         let has_links = self.ports() * copies > 1 || has_operations;
-        let reads_age = designs.iter().any(SwitchDesign::reads_age);
+        let reads_age = designs.iter().any(|it| it.needs.reads_age);
         // The bill has the queue, whatever the traffic.
         self.reply_queue.read_if(is_answered);
         Ok(InterfaceDesign {
@@ -215,7 +216,7 @@ impl InterfaceSpec {
                 .as_ref()
                 .map(|it| RetryDesign { cycles: it.cycles.0, flits: it.flits.0 }),
             backoff_cycles: self.backoff_cycles.map_or(16, |cycles| cycles.0),
-            reassembly_flits: deflects.then(|| self.reassembly_flits.map_or(64, |flits| flits.0)),
+            reassembly_flits: misroutes.then(|| self.reassembly_flits.map_or(64, |flits| flits.0)),
         })
     }
 }
@@ -241,6 +242,6 @@ fn check_header(Packing { width, header_bits, packet_flits }: Packing) -> Checke
     if u64::from(header_bits) < packet_bits {
         return Ok(());
     }
-    Err(Fault::new("interface.header_bits", format!("fills a packet of {packet_bits} bits"))
+    Err(ConfigError::new("interface.header_bits", format!("fills a packet of {packet_bits} bits"))
         .remedy("shorten the header, or raise `interface.packet_flits` or `link.width`"))
 }

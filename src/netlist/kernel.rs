@@ -5,11 +5,11 @@ use serde::Deserialize;
 
 use super::Design;
 use super::document::Document;
-use super::fault::{Checked, Fault};
-use super::schema::one_of;
 use super::terminals::{TerminalList, TerminalNumber, check_terminal, terminals_in};
-use super::values::{NumberOrList, Whole, kind_named, kind_or_first, plain, required};
 use crate::base::{Cycle, MAX_MESSAGE_BYTES, TerminalId, bits_for};
+use crate::config::error::{Checked, ConfigError};
+use crate::config::schema::one_of;
+use crate::config::values::{NumberOrList, Whole, kind_named, kind_or_first, plain, required};
 use crate::kernel::collective::Operation;
 use crate::kernel::image::ImageWindow;
 use crate::kernel::mimd::Messaging;
@@ -102,24 +102,25 @@ struct Named {
 }
 
 pub fn is_named(document: &Document) -> bool {
-    document.keys("traffic").contains(&"kernel")
+    document.keys(&["traffic"]).contains(&"kernel")
 }
 
 pub fn check(document: &Document, design: &Design) -> Checked<Plan> {
-    let in_traffic = |fault: Fault| fault.under("traffic");
-    let Named { kernel } = document.read_keys(Some("traffic"), |_| true)?;
+    let in_traffic = |refusal: ConfigError| refusal.under("traffic");
+    let Named { kernel } = document.read_at(&["traffic"], |key| key == "kernel")?;
     let (name, (job, own_keys)) = kind_named("traffic.kernel", "kernel", &kernel, &KERNELS)?;
     let belongs = |key: &str| SHARED_KEYS.contains(&key) || own_keys.contains(&key);
     // A `--set` of the kernel cannot take the file's other keys away.
     let is_set = |key: &str| document.set_order(&format!("traffic.{key}")).is_some();
     let counts = |key: &str| belongs(key) || is_set(key) || !is_set("kernel");
-    if let Some(key) = document.keys("traffic").into_iter().find(|key| counts(key) && !belongs(key))
+    if let Some(key) =
+        document.keys(&["traffic"]).into_iter().find(|key| counts(key) && !belongs(key))
     {
-        let fault = Fault::new("", format!("means nothing to kernel `{name}`"));
+        let refusal = ConfigError::new("", format!("means nothing to kernel `{name}`"));
         let known = own_keys.iter().chain(&SHARED_KEYS).copied();
-        return Err(in_traffic(fault.expected_one_of(key, known).under(key)));
+        return Err(in_traffic(refusal.expected_one_of(key, known).under(key)));
     }
-    let spec: KernelSpec = document.read_keys(Some("traffic"), belongs)?;
+    let spec: KernelSpec = document.read_at(&["traffic"], belongs)?;
     let job = job(&spec, design).map_err(in_traffic)?;
     Ok(Plan { name, job, messaging: spec.messaging(design)? })
 }
@@ -127,8 +128,10 @@ pub fn check(document: &Document, design: &Design) -> Checked<Plan> {
 fn check_size(key: &str, factors: [u64; 2]) -> Checked<()> {
     match factors[0].saturating_mul(factors[1]) {
         ..=MAX_WORDS => Ok(()),
-        words => Err(Fault::new(key, format!("makes {words} words, and the limit is {MAX_WORDS}"))
-            .remedy("use less data, or a smaller network")),
+        words => {
+            Err(ConfigError::new(key, format!("makes {words} words, and the limit is {MAX_WORDS}"))
+                .remedy("use less data, or a smaller network"))
+        }
     }
 }
 
@@ -136,7 +139,7 @@ fn check_one_each(key: &str, given: usize, tasks: u32) -> Checked<()> {
     if given == tasks as usize {
         return Ok(());
     }
-    Err(Fault::new(key, format!("lists {given}, and there are {tasks} tasks"))
+    Err(ConfigError::new(key, format!("lists {given}, and there are {tasks} tasks"))
         .remedy("give one for each task"))
 }
 
@@ -189,15 +192,18 @@ impl KernelSpec {
         let image = required(&self.image, "image", "4096")?.0;
         let side = self.window.map_or(3, |side| side.0);
         if side.is_multiple_of(2) {
-            return Err(Fault::new(
+            return Err(ConfigError::new(
                 "window",
                 format!("a window of {side} has no pixel at its centre"),
             )
             .remedy("give an odd number"));
         }
         if side > image {
-            return Err(Fault::new("window", format!("a window of {side} does not fit the image"))
-                .remedy(format!("give at most {image}, or raise `image`")));
+            return Err(ConfigError::new(
+                "window",
+                format!("a window of {side} does not fit the image"),
+            )
+            .remedy(format!("give at most {image}, or raise `image`")));
         }
         let (elements, root) = (design.terminals(), design.terminals().isqrt());
         let layouts = [("squares", [root, root]), ("rows", [1, elements])];
@@ -205,10 +211,12 @@ impl KernelSpec {
         if tiles[0] * tiles[1] != elements {
             let message =
                 format!("`squares` needs a square number of terminals, and there are {elements}");
-            return Err(Fault::new("layout", message).remedy("use `rows`, or resize the network"));
+            return Err(
+                ConfigError::new("layout", message).remedy("use `rows`, or resize the network")
+            );
         }
         if tiles[1] > image {
-            return Err(Fault::new(
+            return Err(ConfigError::new(
                 "image",
                 format!("cannot be cut into {} rows of tiles", tiles[1]),
             )
@@ -222,7 +230,9 @@ impl KernelSpec {
         }
         if design.graph.grid().is_none() || design.graph.switches() != elements {
             let message = "`simd` needs a ring, mesh or torus with one terminal on each switch";
-            return Err(Fault::new("mode", message).remedy("use `mimd`, which runs on any network"));
+            return Err(
+                ConfigError::new("mode", message).remedy("use `mimd`, which runs on any network")
+            );
         }
         Ok(Job::SimdImage(window))
     }
@@ -236,7 +246,7 @@ impl KernelSpec {
         ])?;
         if !fits {
             let message = format!("needs a power of two of terminals, and there are {terminals}");
-            return Err(Fault::new("method", message).remedy("use `shift`"));
+            return Err(ConfigError::new("method", message).remedy("use `shift`"));
         }
         check_size("words", [u64::from(terminals).pow(2), self.words().into()])?;
         Ok(Job::TotalExchange { schedule, words: self.words() })
@@ -291,7 +301,7 @@ impl KernelSpec {
             return Ok(None);
         }
         self.rounds_of_flits(design)?;
-        let lack = Fault::new("method", format!("`{IN_NETWORK}` needs switches that add"))
+        let lack = ConfigError::new("method", format!("`{IN_NETWORK}` needs switches that add"))
             .remedy("give each design a `reducer = {}`");
         design.switch_designs[0].front.root.map(Some).ok_or(lack)
     }
@@ -299,7 +309,7 @@ impl KernelSpec {
     /// The rounds of a kernel in which each terminal sends one flit in each.
     fn rounds_of_flits(&self, design: &Design) -> Checked<u32> {
         if design.interface.packing.flits(8 * self.word_bytes(design)) > 1 {
-            return Err(Fault::new("word_bytes", "a word must fit one flit")
+            return Err(ConfigError::new("word_bytes", "a word must fit one flit")
                 .remedy("give fewer, or raise `link.width`"));
         }
         check_size("rounds", [design.terminals().into(), self.rounds().into()])?;
@@ -314,8 +324,11 @@ impl KernelSpec {
         let (rounds, bits) = (self.rounds_of_flits(design)?, 8 * self.word_bytes(design));
         let numbers = rounds * design.terminals();
         if u64::from(bits_for(numbers as usize)) > bits {
-            return Err(Fault::new("rounds", format!("{bits} bits cannot hold {numbers} numbers"))
-                .remedy("give fewer, or use wider words"));
+            return Err(ConfigError::new(
+                "rounds",
+                format!("{bits} bits cannot hold {numbers} numbers"),
+            )
+            .remedy("give fewer, or use wider words"));
         }
         Ok(Job::Count { rounds, skew_cycles: self.skew_cycles() })
     }
@@ -337,13 +350,13 @@ impl KernelSpec {
         )?;
         if self.search && design.terminals() > MAX_SEARCHED_TERMINALS {
             let message = format!("takes a network of at most {MAX_SEARCHED_TERMINALS} terminals");
-            return Err(Fault::new("search", message).remedy("remove the key"));
+            return Err(ConfigError::new("search", message).remedy("remove the key"));
         }
         let graph = TaskGraph { work, mapping, edges, rounds, search: self.search };
         match graph.order() {
             Ok(_) => Ok(Job::Tasks(graph)),
             Err(task) => {
-                Err(Fault::new("edges", format!("task {task} waits for itself, in a circle"))
+                Err(ConfigError::new("edges", format!("task {task} waits for itself, in a circle"))
                     .remedy("list tasks that talk both ways in `exchanges`"))
             }
         }
@@ -378,15 +391,17 @@ impl KernelSpec {
             [from, to, words @ Whole(1..)] => (from.0, to.0, words.0),
             _ => {
                 let remedy = "write `[from, to]`, or `[from, to, words]` with a word or more";
-                return Err(Fault::new("", "is not an edge").remedy(remedy));
+                return Err(ConfigError::new("", "is not an edge").remedy(remedy));
             }
         };
         if from.max(to) >= tasks {
-            return Err(Fault::new("", format!("there is no task {}", from.max(to)))
+            return Err(ConfigError::new("", format!("there is no task {}", from.max(to)))
                 .remedy(format!("the tasks are 0 to {}", tasks - 1)));
         }
         if from == to {
-            return Err(Fault::new("", format!("joins task {from} to itself")).remedy("remove it"));
+            return Err(
+                ConfigError::new("", format!("joins task {from} to itself")).remedy("remove it")
+            );
         }
         Ok(Edge { from, to, words, precedes })
     }

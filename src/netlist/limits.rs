@@ -1,7 +1,7 @@
 //! How large a netlist and its network may be. Each limit is applied before the memory is taken.
 
-use super::fault::{Checked, Fault};
 use crate::component::allocator::AllocatorDesign;
+use crate::config::error::{Checked, ConfigError};
 use crate::switch::design::SwitchDesign;
 
 /// Of a netlist and its design files together.
@@ -9,7 +9,6 @@ pub const MAX_TEXT_BYTES: usize = 16 << 20;
 /// Of one file's tables and values, once they are read.
 pub const MAX_TREE_BYTES: u64 = 1 << 30;
 pub const MAX_NESTING: usize = 16;
-pub const MAX_NAME_CHARACTERS: usize = 128;
 pub const MAX_DESIGNS: usize = u16::MAX as usize;
 pub const MAX_SWITCHES: u64 = 1 << 24;
 pub const MAX_TERMINALS: u64 = 1 << 24;
@@ -56,7 +55,7 @@ impl Batch<'_> {
             let among = if allocator.spans_outputs { outputs * channels } else { channels };
             inputs * lanes * bytes(among) + outputs * lanes * bytes(inputs * lanes)
         };
-        let has_pairs = self.design.pair_buffer().is_some() || self.design.speedup.output > 1;
+        let has_pairs = self.design.pair_queues().is_some() || self.design.speedup.output > 1;
         SWITCH_BYTES
             + u64::from(has_pairs) * inputs * outputs.next_power_of_two() * QUEUE_BYTES
             + u64::from(self.design.output_buffer.is_some()) * outputs * channels * QUEUE_BYTES
@@ -71,8 +70,10 @@ pub fn check_counts(key: &str, switches: u64, terminals: u64) -> Checked<()> {
     let counts = [("switches", switches, MAX_SWITCHES), ("terminals", terminals, MAX_TERMINALS)];
     match counts.into_iter().find(|(_, count, limit)| count > limit) {
         None => Ok(()),
-        Some((noun, _, limit)) => Err(Fault::new(key, format!("makes more than {limit} {noun}"))
-            .remedy("use a smaller network")),
+        Some((noun, _, limit)) => {
+            Err(ConfigError::new(key, format!("makes more than {limit} {noun}"))
+                .remedy("use a smaller network"))
+        }
     }
 }
 
@@ -113,7 +114,7 @@ pub fn check_memory(key: &str, batches: &[Batch], terminals: u32, purpose: Purpo
         return Ok(());
     }
     let (needed, limit) = (bytes.div_ceil(1 << 30), MAX_MODEL_BYTES >> 30);
-    Err(Fault::new(
+    Err(ConfigError::new(
         key,
         format!("the model would take about {needed} GiB, and the limit is {limit}"),
     )

@@ -3,16 +3,15 @@
 //! A [`Netlist`] holds a `document`: a tree of values that each know where they were written.
 //! Checking reads the tree into one spec for each section (`switch`, `network`, `traffic`,
 //! `settings`), holds them to each other and to the `limits`, and only then builds the graph. Each
-//! step reports a `fault` by its key, and the document adds the file and line.
+//! step reports an error by its key, and the document adds the file and line.
 
 mod computing;
 mod copies;
 pub mod cost;
-mod definitions;
 mod design;
 mod document;
+mod extensions;
 mod fabric;
-mod fault;
 pub mod faults;
 mod fit;
 mod interface;
@@ -24,20 +23,18 @@ mod obstacles;
 mod outline;
 mod package;
 mod partition;
+mod ports;
 mod replies;
 mod routing;
 mod schema;
 mod settings;
-mod site;
 mod spec;
 mod switch;
 mod terminals;
 #[cfg(test)]
 mod tests;
-mod tracked;
 mod traffic;
 mod unread;
-mod values;
 
 use std::path::{Path, PathBuf};
 
@@ -48,14 +45,13 @@ pub use design::{
 pub use outline::Outline;
 
 pub use document::Document;
-pub use fault::{Fault, shown};
+pub use extensions::Extensions;
 pub use routing::{RecoveryPlan, Resend};
 pub use schema::schema;
 pub use settings::MAX_RUN_CYCLES;
-pub use values::Whole;
 
 use crate::base::error::Result;
-use definitions::Definitions;
+use crate::config::tracked;
 use limits::Purpose;
 use settings::RunSpec;
 use unread::{Stimulus, UnreadKey};
@@ -71,7 +67,7 @@ use unread::{Stimulus, UnreadKey};
 #[derive(Debug, Clone)]
 pub struct Netlist {
     document: Document,
-    definitions: Definitions,
+    extensions: Extensions,
     stimulus: Stimulus,
 }
 
@@ -102,7 +98,7 @@ impl Netlist {
     pub(crate) fn check_for_bill(self) -> Result<Design> {
         let design = self.check_hardware()?;
         design.refuse_unbounded("bill")?;
-        design.refuse_defined_arbiters()?;
+        design.refuse_arbiters_without_cost()?;
         Ok(design)
     }
 
@@ -123,7 +119,7 @@ impl Netlist {
     /// Every key and value, with those of the design and technology files that it names.
     pub(crate) fn tree(&self) -> Result<serde_json::Value> {
         let document = self.document.with_design_files()?;
-        document.read().map_err(|fault| document.locate(fault))
+        document.read().map_err(|refusal| document.locate(refusal))
     }
 
     /// Which `--set` wrote a key, if one did. A later one has a greater number.
@@ -133,14 +129,14 @@ impl Netlist {
 
     fn check_for(&self, purpose: Purpose) -> Result<Design> {
         let document = self.document.with_design_files()?;
-        let check = || spec::check(&document, &self.definitions, purpose, self.stimulus);
+        let check = || spec::check(&document, &self.extensions, purpose, self.stimulus);
         let (design, unread) = tracked::unread_by(check);
-        let design = design.map_err(|fault| document.locate(fault))?;
+        let design = design.map_err(|refusal| document.locate(refusal))?;
         Ok(Design { unread: UnreadKey::list(unread, &document, self.stimulus), ..design })
     }
 
     pub(crate) fn of(document: Document) -> Self {
-        Self { document, definitions: Definitions::default(), stimulus: Stimulus::Either }
+        Self { document, extensions: Extensions::installed().clone(), stimulus: Stimulus::Either }
     }
 
     /// A value and some files. Two netlists give the same results if the value and the files'
@@ -160,7 +156,7 @@ impl Netlist {
 
     /// `run.seed`, if `[run]` is valid.
     pub(crate) fn seed(&self) -> Option<u64> {
-        let run: RunSpec = self.document.read_keys(Some("run"), |key| key == "seed").ok()?;
+        let run: RunSpec = self.document.read_at(&["run"], |key| key == "seed").ok()?;
         Some(run.plan(true).seed)
     }
 

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fault::{Checked, Fault};
 use super::terminals::{TerminalList, terminals_in};
+use crate::config::error::{Checked, ConfigError};
 use crate::traffic::groups::Groups;
 
 const MAX_GROUPS: usize = 1 << u16::BITS;
@@ -18,7 +18,10 @@ pub struct MulticastSpec {
 impl MulticastSpec {
     pub fn check(&self, terminals: u32) -> Checked<Groups> {
         if self.groups.len() > MAX_GROUPS {
-            return Err(Fault::new("multicast.groups", format!("has over {MAX_GROUPS} groups")));
+            return Err(ConfigError::new(
+                "multicast.groups",
+                format!("has over {MAX_GROUPS} groups"),
+            ));
         }
         let check = |(index, list)| {
             let key = format!("multicast.groups.{index}");
@@ -26,7 +29,7 @@ impl MulticastSpec {
             members.sort_unstable();
             members.dedup();
             if members.is_empty() {
-                return Err(Fault::new(&key, "has no member").remedy("list its terminals"));
+                return Err(ConfigError::new(&key, "has no member").remedy("list its terminals"));
             }
             Ok(members)
         };

@@ -1,14 +1,14 @@
 //! The features of a netlist that some keys cannot be combined with.
 
-use super::fault::{Checked, Fault};
 use super::{Backpressure, Design};
+use crate::config::error::{Checked, ConfigError};
 
 /// Whether a netlist has a feature, and what an error calls that.
 pub type Obstacle = (bool, &'static str);
 
 /// Refuses `key` for the first obstacle that is there.
 pub fn refuse_any(key: &str, obstacles: &[Obstacle]) -> Checked<()> {
-    obstacles.iter().find(|it| it.0).map_or(Ok(()), |it| Err(Fault::clash(key, it.1)))
+    obstacles.iter().find(|it| it.0).map_or(Ok(()), |it| Err(ConfigError::clash(key, it.1)))
 }
 
 /// For a key that needs credits.

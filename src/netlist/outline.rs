@@ -9,7 +9,7 @@ use super::{Design, Netlist};
 use crate::base::SwitchId;
 use crate::base::error::Result;
 use crate::routing::settings::Connection;
-use crate::switch::design::{BusDesign, Core};
+use crate::switch::architecture::BusDesign;
 use crate::topology::Graph;
 use crate::traffic::permutation::Terminals;
 
@@ -30,7 +30,7 @@ impl Outline {
     /// The connections of a traffic pattern in which each terminal has one destination.
     pub fn permutation(&self, name: &str) -> Result<Vec<Connection>> {
         let terminals = Terminals { dims: &self.terminal_dims, seed: self.seed };
-        let destinations = permutation_named(name, terminals).map_err(|fault| fault.error)?;
+        let destinations = permutation_named(name, terminals).map_err(|refusal| refusal.error)?;
         Ok((0..).zip(destinations).collect())
     }
 }
@@ -54,9 +54,7 @@ impl Netlist {
 impl Design {
     /// The switches that are buses.
     pub(crate) fn buses(&self) -> impl Iterator<Item = (SwitchId, BusDesign)> {
-        (0..self.graph.switches()).filter_map(|switch| match self.switch_design(switch).core() {
-            Core::Bus(bus) => Some((switch, bus)),
-            _ => None,
-        })
+        (0..self.graph.switches())
+            .filter_map(|switch| Some((switch, self.switch_design(switch).needs.buses?)))
     }
 }

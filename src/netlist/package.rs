@@ -6,10 +6,10 @@ use std::num::NonZeroU16;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fault::{Checked, Fault, shown};
 use super::limits::MAX_SWITCHES;
 use super::settings::{LinkCycles, MAX_LINK_CYCLES};
-use super::values::{Real, Whole, check_name};
+use crate::config::error::{Checked, ConfigError, shown};
+use crate::config::values::{Real, Whole, check_name};
 use crate::package::{Level, Limits, Packaging, Placement};
 use crate::topology::Graph;
 
@@ -53,11 +53,11 @@ pub fn check(
     width: u32,
 ) -> Checked<Packaging> {
     if specs.len() > MAX_LEVELS {
-        return Err(Fault::new("package", format!("has {} levels", specs.len()))
+        return Err(ConfigError::new("package", format!("has {} levels", specs.len()))
             .remedy(format!("use at most {MAX_LEVELS}")));
     }
     let level = |(name, spec): (&String, &LevelSpec)| {
-        spec.check(name, width).map_err(|fault| fault.under(name).under("package"))
+        spec.check(name, width).map_err(|refusal| refusal.under(name).under("package"))
     };
     let mut levels = specs.iter().map(level).collect::<Checked<Vec<_>>>()?;
     levels.sort_by_key(|level| (level.switches, rank(level)));
@@ -74,20 +74,20 @@ fn rank(level: &Level) -> Option<usize> {
 
 fn check_nesting(inner: &Level, outer: &Level) -> Checked<()> {
     let (name, other) = (shown(&inner.name), shown(&outer.name));
-    let fault = match rank(inner).zip(rank(outer)) {
+    let refusal = match rank(inner).zip(rank(outer)) {
         Some((inside, outside)) if inside < outside => return Ok(()),
         Some((inside, outside)) if inside > outside => {
             let message = format!(
                 "a {name} of {} cannot hold a {other} of {} switches",
                 inner.switches, outer.switches
             );
-            Fault::new("switches", message).remedy(format!("give {} or more", outer.switches))
+            ConfigError::new("switches", message).remedy(format!("give {} or more", outer.switches))
         }
         _ if inner.switches < outer.switches => return Ok(()),
-        _ => Fault::new("switches", format!("`{name}` and `{other}` are of one size"))
+        _ => ConfigError::new("switches", format!("`{name}` and `{other}` are of one size"))
             .remedy("levels nest by size: give the outer one more `switches`"),
     };
-    Err(fault.under(&inner.name).under("package"))
+    Err(refusal.under(&inner.name).under("package"))
 }
 
 impl LevelSpec {
@@ -97,7 +97,7 @@ impl LevelSpec {
         if link_width.is_some_and(|wires| wires < narrowest) {
             let message = format!("a flit of {width} bits would take over {MAX_BEATS} cycles");
             return Err(
-                Fault::new("link_width", message).remedy(format!("give {narrowest} or more"))
+                ConfigError::new("link_width", message).remedy(format!("give {narrowest} or more"))
             );
         }
         Ok(Level {
@@ -140,7 +140,7 @@ pub fn time_links(packaging: &Packaging, graph: &mut Graph, usual_cycles: u16) -
             let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
             let message =
                 format!("the link from {from} to {to} would take over {MAX_LINK_CYCLES} cycles");
-            return Err(Fault::new("placement.mm_per_cycle", message)
+            return Err(ConfigError::new("placement.mm_per_cycle", message)
                 .remedy("raise it, or place the switches closer"));
         }
         graph.set_cycles(id, NonZeroU16::new(cycles as u16));

@@ -4,10 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Design;
-use super::fault::{Checked, Fault};
-use super::schema::one_of;
-use super::values::{NumberOrList, Whole, kind_or_first};
-use crate::switch::design::Core;
+use crate::config::error::{Checked, ConfigError};
+use crate::config::schema::one_of;
+use crate::config::values::{NumberOrList, Whole, kind_or_first};
 use crate::topology::End;
 use crate::traffic::partition::Partition;
 
@@ -30,7 +29,7 @@ impl PartitionSpec {
     pub fn check(&self, dims: &[u32]) -> Checked<Partition> {
         let interleaved = kind_or_first("partition.by", "way to cut", &self.by, &CUTS)?;
         let refuse = |message: String, remedy: &str| {
-            Err(Fault::new("partition.parts", message).remedy(remedy))
+            Err(ConfigError::new("partition.parts", message).remedy(remedy))
         };
         let parts = match &self.parts {
             NumberOrList::List(list) => list.iter().map(|parts| parts.0).collect(),
@@ -71,7 +70,7 @@ pub fn check_independence(partition: &Partition, design: &Design) -> Checked<()>
     let each_header = graph.links().len() / partition.members.len();
     if steps.saturating_mul(each_header as u64) > MAX_STEPS {
         let message = format!("showing the parts independent would take over {MAX_STEPS} steps");
-        return Err(Fault::new("partition", message).remedy("use a smaller network"));
+        return Err(ConfigError::new("partition", message).remedy("use a smaller network"));
     }
     let (mut link_users, mut bus_users) =
         (vec![None; graph.links().len()], vec![None; graph.switches() as usize]);
@@ -79,7 +78,7 @@ pub fn check_independence(partition: &Partition, design: &Design) -> Checked<()>
         for id in fabric.links_among(&*design.routing, members) {
             let link = graph.links()[id];
             let user = match link.from {
-                End::Switch(it, _) if matches!(design.switch_design(it).core(), Core::Bus(_)) => {
+                End::Switch(it, _) if design.switch_design(it).needs.buses.is_some() => {
                     &mut bus_users[it as usize]
                 }
                 _ => &mut link_users[id],
@@ -87,7 +86,7 @@ pub fn check_independence(partition: &Partition, design: &Design) -> Checked<()>
             if let Some(other) = user.replace(part).filter(|&other| other != part) {
                 let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
                 let message = format!("parts {other} and {part} can meet between {from} and {to}");
-                return Err(Fault::new("partition", message)
+                return Err(ConfigError::new("partition", message)
                     .remedy("change `parts`, `by` or the routing, so that they share no link"));
             }
         }

@@ -4,8 +4,8 @@
 //! replies, and a request must never hold up a reply at their common interface.
 
 use super::Design;
-use super::fault::{Checked, Fault};
 use super::obstacles::{refuse_any, refuse_stop_wires, refuse_supervision};
+use crate::config::error::{Checked, ConfigError};
 use crate::routing::proof::Answers;
 use crate::topology::End;
 use crate::traffic::synthetic::{Form, Traffic};
@@ -93,7 +93,7 @@ pub fn check(design: &Design) -> Checked<()> {
         let message = format!(
             "a message of {needed} flits would hold up replies while it enters a buffer of {slots}"
         );
-        return Err(Fault::new(KEY, message)
+        return Err(ConfigError::new(KEY, message)
             .remedy("deepen the buffers, or give replies a copy of the network"));
     }
     Ok(())

@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fault::Checked;
-use super::schema::one_of;
-use super::tracked::{Optional, Tracked};
-use super::values::{Real, Whole, kind_or_first};
 use super::{Backpressure, LinkDesign, RunPlan, Settle};
 use crate::base::Cycle;
+use crate::config::error::Checked;
+use crate::config::schema::one_of;
+use crate::config::tracked::{Optional, Tracked};
+use crate::config::values::{Real, Whole, kind_or_first};
 use crate::topology::Graph;
 
 /// With the longest credit delay and pipeline, this stays within what a link's model can hold.

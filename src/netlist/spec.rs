@@ -10,10 +10,9 @@ use serde::de::IgnoredAny;
 use super::Design;
 use super::computing;
 use super::cost::CostSpec;
-use super::definitions::Definitions;
 use super::document::Document;
+use super::extensions::Extensions;
 use super::fabric;
-use super::fault::{Checked, Fault};
 use super::faults::{self, OutageSpec};
 use super::interface::{self, InterfaceSpec};
 use super::limits::{self, Purpose};
@@ -23,14 +22,15 @@ use super::package::{self, LevelSpec, PlacementSpec};
 use super::partition::{self, PartitionSpec};
 use super::replies;
 use super::routing::{RoutingPlan, RoutingSpec};
-use super::schema::either;
 use super::settings::{LinkSpec, RunSpec};
 use super::switch::{self, SwitchSpec};
-use super::tracked::{Optional, Tracked};
 use super::traffic::{Setting, TrafficSpec};
 use super::unread::Stimulus;
-use super::values::Whole;
 use super::{fit, kernel};
+use crate::config::error::{Checked, ConfigError};
+use crate::config::schema::either;
+use crate::config::tracked::{Optional, Tracked};
+use crate::config::values::Whole;
 use crate::routing::ByClass;
 use crate::traffic::pattern::Pattern;
 
@@ -53,7 +53,8 @@ pub struct NetlistSpec {
     #[schemars(with = "Whole<u64, 1, VERSION>")]
     _version: Option<IgnoredAny>,
     /// Designs of switches, by name. A component that is not listed is not there.
-    switch: BTreeMap<String, Tracked<SwitchSpec>>,
+    #[schemars(with = "BTreeMap<String, SwitchSpec>")]
+    switch: BTreeMap<String, Tracked<IgnoredAny>>,
     /// What every link has, unless it gives its own.
     link: LinkSpec,
     /// How a terminal sends and receives.
@@ -94,24 +95,24 @@ pub struct NetlistSpec {
 
 pub fn check(
     document: &Document,
-    definitions: &Definitions,
+    extensions: &Extensions,
     purpose: Purpose,
     stimulus: Stimulus,
 ) -> Checked<Design> {
-    let Versioned { version: Whole(version) } = document.read()?;
+    let Versioned { version: Whole(version) } = document.read_at(&[], |key| key == "version")?;
     if version > VERSION {
         let message =
             format!("the netlist is of version {version}, and this program reads {VERSION}");
-        return Err(Fault::new("version", message).remedy("install a newer flitwise"));
+        return Err(ConfigError::new("version", message).remedy("install a newer flitwise"));
     }
     let is_replayed = stimulus == Stimulus::Trace;
     let has_kernel = !is_replayed && kernel::is_named(document);
     let is_synthetic = !is_replayed && !has_kernel;
-    let spec: NetlistSpec = document.read_keys(None, |it| it != "traffic" || is_synthetic)?;
+    let spec: NetlistSpec = document.read_at(&[], |it| it != "traffic" || is_synthetic)?;
     let has_window = spec.traffic.as_ref().is_some_and(|it| !it.has_batch());
     let run = spec.run.plan(has_window);
     let cost = spec.cost.check()?;
-    let designs = switch::check_all(&spec.switch, &definitions.arbiters, document)?;
+    let designs = switch::check_all(document, extensions)?;
     let plan = spec.network.check(&spec.subnetwork, &designs, document, purpose)?;
     let copies = spec.network.copies.map_or(1, |copies| copies.0);
     limits::check_copies(&plan.batches, plan.terminals, [copies, spec.interface.ports()], purpose)?;
@@ -181,7 +182,7 @@ pub fn check(
     fit::check(&design)?;
     design.size_stamps();
     if has_kernel && design.interface.overhead.is_some() {
-        return Err(Fault::new("interface.overhead", "a kernel pays overheads of its own")
+        return Err(ConfigError::new("interface.overhead", "a kernel pays overheads of its own")
             .remedy("give `traffic.send_cycles` and `traffic.receive_cycles` in its place"));
     }
     design.kernel = has_kernel.then(|| kernel::check(document, &design)).transpose()?;
@@ -189,7 +190,7 @@ pub fn check(
         faults::check(&spec.fault, &design)?;
         return design.copied(copies);
     }
-    spec.routing.apply(spec.network.routing.as_deref(), definitions, &mut design)?;
+    spec.routing.apply(spec.network.routing.as_deref(), extensions, &mut design)?;
     design.outages = faults::check(&spec.fault, &design)?;
     design.routes.reroutes = spec.routing.reroutes(&design);
     design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;

@@ -1,9 +1,9 @@
 //! Keys that name terminals, which must be among those that the network has.
 
-use super::fault::{Checked, Fault};
 use super::limits::MAX_TERMINALS;
-use super::values::Whole;
 use crate::base::TerminalId;
+use crate::config::error::{Checked, ConfigError};
+use crate::config::values::Whole;
 
 pub type TerminalNumber = Whole<TerminalId, 0, { MAX_TERMINALS - 1 }>;
 pub type TerminalList = Vec<TerminalNumber>;
@@ -12,13 +12,14 @@ pub fn check_terminal(key: &str, terminal: TerminalId, terminals: u32) -> Checke
     if terminal < terminals {
         return Ok(terminal);
     }
-    Err(Fault::new(key, format!("there is no terminal {terminal}"))
+    Err(ConfigError::new(key, format!("there is no terminal {terminal}"))
         .remedy(format!("the terminals are 0 to {}", terminals - 1)))
 }
 
 pub fn terminals_in(key: &str, list: &TerminalList, terminals: u32) -> Checked<Vec<TerminalId>> {
     let check = |(index, terminal): (usize, &TerminalNumber)| {
-        check_terminal("", terminal.0, terminals).map_err(|fault| fault.under(index).within(key))
+        check_terminal("", terminal.0, terminals)
+            .map_err(|refusal| refusal.under(index).within(key))
     };
     list.iter().enumerate().map(check).collect()
 }

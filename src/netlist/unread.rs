@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::Design;
 use super::document::Document;
-use super::fault::dotted;
+use crate::config::error::dotted;
 
 /// What a design is checked for. `check` cannot know, and so allows for both.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

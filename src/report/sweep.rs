@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::numbers::{number, with_interval};
 use super::table::table_of;
 use super::words::beyond_estimate;
-use crate::netlist::shown;
+use crate::config::error::shown;
 use crate::study::summary::{Line, Summary};
 
 /// Longer tables are for the files.

@@ -7,7 +7,7 @@ use super::{Alternatives, Position, Route, RouteLogic, Routing, Selection};
 use crate::base::mask::low_bits;
 use crate::base::packet::Header;
 use crate::base::random::Stream;
-use crate::base::{Channel, TerminalId};
+use crate::base::{TerminalId, Vc};
 
 /// Channels in ranked layers of nearly one size, the lower ones the larger.
 #[derive(Debug, Clone, Copy)]
@@ -22,7 +22,7 @@ impl Layers {
     }
 
     /// The layer that a channel is in.
-    pub fn of(self, channel: Channel) -> u8 {
+    pub fn of(self, channel: Vc) -> u8 {
         (u16::from(channel) * self.count / self.channels).min(self.count - 1) as u8
     }
 
@@ -39,7 +39,7 @@ impl Layers {
 /// A routing that keeps to a range of channels, which it knows as 0 and up.
 #[derive(Debug, Clone)]
 pub struct Band {
-    pub channels: Range<Channel>,
+    pub channels: Range<Vc>,
     pub routing: Arc<dyn Routing>,
 }
 

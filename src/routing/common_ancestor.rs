@@ -1,5 +1,5 @@
 //! Nearest-common-ancestor routing: up until the destination is beneath, then down. No packet
-//! climbs after descending, so no circle closes.
+//! climbs after descending, so no dependency cycle closes.
 
 use super::destination_tag::Spread;
 use super::{Position, Route, RouteLogic, Routing};

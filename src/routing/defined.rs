@@ -2,15 +2,38 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::{Position, Route, Routing};
+use super::{Alternative, Alternatives, Position, Route, Routing, Selection};
 use crate::base::mask::low_bits;
 use crate::base::packet::Header;
-use crate::base::{Channel, Port, SwitchId, TerminalId};
+use crate::base::{Port, SwitchId, TerminalId, Vc};
 use crate::topology::{End, Graph};
 
-/// Picks one of a head's [ways](Head::ways). The same head must always get the same answer.
-pub type RoutingFunction = dyn for<'a> Fn(Head<'a>) -> Way<'a> + Send + Sync;
+type OneWay = dyn for<'a> Fn(Head<'a>) -> Way<'a> + Send + Sync;
+type SomeWays = dyn for<'a> Fn(Head<'a>) -> Vec<Way<'a>> + Send + Sync;
+
+/// Picks among a head's [ways](Head::ways). The same head must always get the same answer.
+#[derive(Clone)]
+pub enum RoutingFunction {
+    Oblivious(Arc<OneWay>),
+    Adaptive { ways: Arc<SomeWays>, escape_vcs: u8 },
+}
+
+impl RoutingFunction {
+    pub fn fewest_vcs(&self) -> u8 {
+        match self {
+            Self::Oblivious(_) => 1,
+            Self::Adaptive { escape_vcs, .. } => escape_vcs.saturating_add(1),
+        }
+    }
+}
+
+impl std::fmt::Debug for RoutingFunction {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("RoutingFunction")
+    }
+}
 
 /// A packet's first flit, in a switch that is not its last. Switches count from 0 as terminals do.
 #[derive(Debug, Clone, Copy)]
@@ -76,31 +99,69 @@ impl Way<'_> {
     }
 
     /// The same link, with only some of those channels. `None` if that leaves none.
-    pub fn on_channels(self, channels: Range<Channel>) -> Option<Self> {
-        let below = |channel: Channel| low_bits(channel.min(u64::BITS as u8));
+    pub fn on_channels(self, channels: Range<Vc>) -> Option<Self> {
+        let below = |channel: Vc| low_bits(channel.min(u64::BITS as u8));
         let channels = self.route.channels & below(channels.end) & !below(channels.start);
         (channels != 0).then_some(Self { route: Route { channels, ..self.route }, ..self })
     }
 }
 
+#[derive(Debug)]
 pub struct Defined {
     pub graph: Graph,
     pub channels: u8,
-    pub function: std::sync::Arc<RoutingFunction>,
+    pub function: RoutingFunction,
 }
 
-impl std::fmt::Debug for Defined {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("Defined")
+impl Defined {
+    /// The head that the function is asked about, unless it is at its last switch.
+    fn head(&self, at: Position, destination: TerminalId) -> Option<Head<'_>> {
+        let Self { graph, channels, .. } = self;
+        (graph.exit(destination).0 != at.switch).then_some(Head {
+            graph,
+            channels: *channels,
+            at,
+            destination,
+        })
     }
 }
 
 impl Routing for Defined {
     fn route(&self, at: Position, &Header { destination, .. }: &Header) -> Route {
-        let Self { graph, channels, function } = self;
-        match graph.exit(destination) {
-            (last, exit) if last == at.switch => Route::on_any_channel(exit),
-            _ => function(Head { graph, channels: *channels, at, destination }).route,
+        match (self.head(at, destination), &self.function) {
+            (None, _) => Route::on_any_channel(self.graph.exit(destination).1),
+            (Some(head), RoutingFunction::Oblivious(way)) => way(head).route,
+            (Some(head), &RoutingFunction::Adaptive { ref ways, escape_vcs }) => {
+                let first = ways(head).first().expect("an adaptive routing offers a way").route;
+                let allowed = if escape_vcs == 0 { u64::MAX } else { low_bits(escape_vcs) };
+                Route { channels: first.channels & allowed, ..first }
+            }
         }
+    }
+
+    fn selection(&self) -> Selection {
+        match self.function {
+            RoutingFunction::Oblivious(_) => Selection::Oblivious,
+            RoutingFunction::Adaptive { escape_vcs, .. } => {
+                Selection::MostFree { escape: low_bits(escape_vcs) }
+            }
+        }
+    }
+
+    fn alternatives(&self, at: Position, header: &Header) -> Alternatives {
+        let (Some(head), RoutingFunction::Adaptive { ways, escape_vcs }) =
+            (self.head(at, header.destination), &self.function)
+        else {
+            return Alternatives::new();
+        };
+        let adaptive = |Way { route, .. }| Route {
+            channels: route.channels & !low_bits(*escape_vcs),
+            ..route
+        };
+        let routes = ways(head).into_iter().map(adaptive).filter(|route| route.channels != 0);
+        routes
+            .map(|route| Alternative { route, hops: 0 })
+            .take(Alternatives::new().capacity())
+            .collect()
     }
 }

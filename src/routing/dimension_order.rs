@@ -1,9 +1,9 @@
 //! Dimension-order routing on a mesh or torus.
 
-use std::hint::{black_box, select_unpredictable};
+use std::hint::select_unpredictable;
 
 use super::{Position, Route, RouteLogic, Routing};
-use crate::base::mask::{low_bits, ones};
+use crate::base::mask::low_bits;
 use crate::base::packet::Header;
 use crate::base::random::Stream;
 use crate::base::{Port, SwitchId, TerminalId, bits_for};
@@ -14,7 +14,7 @@ use crate::topology::{End, Graph};
 ///
 /// On a ring, packets that will cross its dateline (the link from the last switch to the first)
 /// and packets that will not take different halves of the channels, chosen as they enter the ring.
-/// Neither half closes a circle: one never uses the dateline, and the other, going the shorter
+/// Neither half closes a dependency cycle: one never uses the dateline, and the other, going the shorter
 /// way, never passes through the switch opposite it.
 #[derive(Debug)]
 pub struct DimensionOrder {
@@ -212,14 +212,6 @@ impl Routing for DimensionOrder {
             (goal >> ADDRESS_BITS) as Port,
             onward,
         ))
-    }
-
-    fn warm(&self, first: SwitchId, switches: u64, destinations: &[TerminalId]) {
-        let of_switch =
-            |switch| self.addresses[switch] ^ u64::from(self.ports(switch as SwitchId, 0)[0]);
-        let here = ones(switches).map(|bit| of_switch(first as usize + bit));
-        let there = destinations.iter().filter_map(|&it| self.exits.get(it as usize).copied());
-        black_box(here.chain(there).fold(0, |all, word| all ^ word));
     }
 
     fn vias(&self) -> u32 {

@@ -2,7 +2,7 @@
 
 use super::{Alternative, Alternatives, DragonflyMinimal, Position, Route, Routing, Selection};
 use crate::base::packet::Header;
-use crate::base::{Channel, Port, SwitchId, TerminalId};
+use crate::base::{Port, SwitchId, TerminalId, Vc};
 use crate::topology::Graph;
 use crate::topology::dragonfly::Dragonfly;
 
@@ -19,7 +19,7 @@ pub struct DragonflyPhases {
 }
 
 impl DragonflyPhases {
-    const DETOUR: Channel = 0;
+    const DETOUR: Vc = 0;
 
     pub fn new(graph: &Graph, dragonfly: Dragonfly, bias: Option<u32>) -> Self {
         let minimal = DragonflyMinimal::new(graph, dragonfly, 1);

@@ -7,7 +7,7 @@ use crate::topology::express::ExpressMesh;
 use crate::topology::{Graph, digits};
 
 /// Takes an express link wherever it does not overshoot. A packet still moves only one way in each
-/// dimension, so no circle closes.
+/// dimension, so no dependency cycle closes.
 #[derive(Debug)]
 pub struct Express {
     mesh: ExpressMesh,

@@ -61,7 +61,8 @@ pub use xy_yx::{AdaptiveXyYx, XyYx};
 
 use crate::base::packet::Header;
 use crate::base::random::Stream;
-use crate::base::{Channel, Port, SwitchId, TerminalId};
+use crate::base::{Port, SwitchId, TerminalId, Vc};
+pub use crate::component::cost::RouteLogic;
 use crate::topology::{End, Graph, LinkId};
 
 /// The queue at whose front a head waits.
@@ -69,7 +70,7 @@ use crate::topology::{End, Graph, LinkId};
 pub struct Position {
     pub switch: SwitchId,
     pub input: Port,
-    pub channel: Channel,
+    pub channel: Vc,
 }
 
 impl Position {
@@ -90,8 +91,9 @@ impl Position {
 /// An output, and the virtual channels that the packet may take on it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Route {
+    /// The output.
     pub output: Port,
-    /// A mask. Bits beyond the link's channels mean nothing.
+    /// A bit for each VC. Bits beyond the link's VCs mean nothing.
     pub channels: u64,
 }
 
@@ -99,7 +101,7 @@ impl Route {
     /// The output of a packet whose destination cannot be reached.
     pub const NOWHERE: Port = Port::MAX;
 
-    pub fn on_any_channel(output: Port) -> Self {
+    pub(crate) fn on_any_channel(output: Port) -> Self {
         Self { output, channels: u64::MAX }
     }
 }
@@ -125,17 +127,6 @@ pub enum Selection {
     MostFree { escape: u64 },
     /// The least hops times flits queued beyond the output. All but the first start at `bias`.
     ShortestQueue { bias: u32 },
-}
-
-/// The hardware that finds a route.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum RouteLogic {
-    /// An entry for each destination.
-    Table,
-    /// The destination's fields, each compared with the switch's own.
-    Comparisons { fields: u32 },
-    /// Some bits of the header, as they are.
-    Tag,
 }
 
 pub trait Routing: Debug + Send + Sync {
@@ -173,10 +164,6 @@ pub trait Routing: Debug + Send + Sync {
     fn possible_vias(&self, _source: TerminalId, _destination: TerminalId) -> Vec<u32> {
         (0..self.vias()).collect()
     }
-
-    /// Brings into the host's cache what some switches, a bit for each from `first`, will read to
-    /// route to some destinations.
-    fn warm(&self, _first: SwitchId, _switches: u64, _destinations: &[TerminalId]) {}
 }
 
 /// The links that a packet takes from a position to a terminal, each with its route, if it meets

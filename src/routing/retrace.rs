@@ -1,13 +1,13 @@
 //! Leads a reply back along its request's path, in the mirror of a network.
 
 use super::{Position, Route, RouteLogic, Routing, start, walk};
-use crate::base::Channel;
+use crate::base::Vc;
 use crate::base::mask::low_bits;
 use crate::base::packet::Header;
 use crate::topology::{End, Graph};
 
 /// A reply takes channels that its request could have taken, in reverse. Its dependencies are then
-/// those of requests turned round, and close a circle only if those do.
+/// those of requests turned round, and close a dependency cycle only if those do.
 #[derive(Debug)]
 pub struct Retrace {
     /// Those of the requests.
@@ -40,8 +40,7 @@ impl Routing for Retrace {
             is_free &= *usual.get_or_insert(channels) == channels;
             if is_free && channels.count_ones() > 1 {
                 let onward = |channel: u32| {
-                    self.routing
-                        .route(Position { switch, input, channel: channel as Channel }, &request)
+                    self.routing.route(Position { switch, input, channel: channel as Vc }, &request)
                 };
                 is_free = onward(channels.trailing_zeros()) == onward(channels.ilog2());
             }

@@ -10,7 +10,7 @@ use crate::topology::{Graph, LinkId};
 /// More layers are tried only to shorten paths while a search stays within this many steps.
 const AFFORDABLE_STEPS: u64 = 1 << 28;
 
-/// One in so many destinations is tried for a circle before the rest.
+/// One in so many destinations is tried for a dependency cycle before the rest.
 const EARLY_SHARE: u32 = 16;
 
 /// A table that cannot deadlock.

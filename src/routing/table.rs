@@ -21,7 +21,7 @@ pub struct Table {
 /// Up/down routing in layers of channels.
 ///
 /// The switches are ranked, so each hop leads up or down. Within one layer no hop up follows a hop
-/// down, so no circle can close. A packet that turns from down to up moves to the next layer. Its
+/// down, so no dependency cycle can close. A packet that turns from down to up moves to the next layer. Its
 /// *phase* is twice its layer, and one more if its last hop led down.
 #[derive(Debug)]
 pub(super) struct Ranking {

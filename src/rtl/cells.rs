@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use crate::base::error::{Error, Result};
 use crate::base::input::read_whole;
+use crate::netlist::Design;
 
 /// Where the cells go in a twin's folder.
 pub const FOLDER: &str = "cells";
@@ -98,12 +101,6 @@ const CELLS: &[(&str, &str)] = embedded![
     "testbench/bench",
 ];
 
-/// Whether the cell that chooses among arbiters, or among allocators, has a branch for a kind.
-pub fn offers(chooser: &str, kind: &str) -> bool {
-    let branch = format!("KIND == \"{kind}\"");
-    CELLS.iter().any(|(path, text)| path.starts_with(chooser) && text.contains(&branch))
-}
-
 fn stem(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -116,11 +113,12 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn open(replacements: Option<&Path>) -> Result<Self> {
+    pub fn open(design: &Design, replacements: Option<&Path>) -> Result<Self> {
         let mut library = Self { modules: Vec::new(), files: Vec::new() };
-        for (path, built_in) in CELLS {
-            let module = format!("flitwise_{}", stem(path));
-            let mut text = built_in.to_string();
+        let built_in = CELLS.iter().map(|&(path, text)| (format!("flitwise_{}", stem(path)), text));
+        let brought = design.switch_designs.iter().flat_map(|it| it.architecture.cells()).unique();
+        for (module, text) in built_in.chain(brought.map(|&(module, text)| (module.into(), text))) {
+            let mut text = text.to_string();
             let file = replacements.map(|folder| folder.join(format!("{module}.sv")));
             if let Some(file) = file.filter(|file| file.exists()) {
                 text = String::from_utf8(read_whole(&file)?)
@@ -169,8 +167,15 @@ mod tests {
     }
 
     #[test]
-    fn a_kind_is_offered_only_by_its_own_chooser() {
-        assert!(offers("arbiter", "matrix"));
-        assert!(!offers("allocator", "matrix") && !offers("arbiter", "lottery"));
+    fn a_kind_has_rtl_if_its_chooser_has_a_branch_for_it() {
+        use crate::component::{allocator, arbiter};
+        let arbiters = arbiter::KINDS.map(|it| ("arbiter", it.name, it.has_rtl));
+        let allocators = allocator::KINDS.map(|it| ("allocator", it.name, it.has_rtl));
+        for (chooser, kind, has_rtl) in arbiters.into_iter().chain(allocators) {
+            let branch = format!("KIND == \"{kind}\"");
+            let has_branch =
+                CELLS.iter().any(|it| it.0.starts_with(chooser) && it.1.contains(&branch));
+            assert_eq!(has_branch, has_rtl, "{kind}");
+        }
     }
 }

@@ -4,19 +4,18 @@
 //! wiring and tables are generated: the `network`, its `routes` and a `testbench`. `verify` runs
 //! the twin against the model's `vectors`, and `synthesis` holds the bill to it.
 //!
-//! A new component is a cell and its line in `cells`. A new switch also has its parameters in
-//! `switches`.
+//! A new component is a cell and its line in `cells`. An architecture gives its own parameters,
+//! and may bring its own cells.
 
 mod cells;
 mod network;
+mod output_buffers;
 mod routes;
-mod switches;
 pub mod synthesis;
 mod testbench;
 mod tool;
 mod vectors;
 pub mod verify;
-mod verilog;
 
 use std::path::{Path, PathBuf};
 
@@ -60,7 +59,7 @@ impl<'a> Twin<'a> {
         folder: &'a Path,
         force: bool,
     ) -> Result<Self> {
-        let library = Library::open(sources.cells)?;
+        let library = Library::open(design, sources.cells)?;
         let network = Network::new(design)?;
         let (top, testbench) = (network.top_level(), testbench::module(&network));
 

@@ -2,16 +2,17 @@
 //!
 //! A link's wires are named after the port that drives it. Those at its other end add `far`.
 
+use super::output_buffers::OutputBuffers;
 use super::routes::Routes;
-use super::switches::{self, OutputBuffers, Placed};
-use super::verilog::{GENERATED, Instance, lines, plain, vector};
 use crate::base::error::{Error, Result};
 use crate::base::flit::FlitFormat;
+use crate::base::verilog::{GENERATED, Instance, lines, plain, vector};
 use crate::base::{SwitchId, TerminalId, bits_for};
 use crate::component::link::FlowControl;
 use crate::netlist::Design;
 use crate::sim;
-use crate::switch::design::SwitchDesign;
+use crate::switch::architecture::Placed;
+use crate::switch::design::{Speedup, SwitchDesign};
 use crate::topology::{End, LinkId};
 
 pub const MODULE: &str = "flitwise_network";
@@ -126,9 +127,9 @@ impl<'a> Network<'a> {
         };
         let names: Vec<_> = (0..graph.switches()).map(name).collect();
         let place = |(switch, name): (SwitchId, &String)| {
-            let (site, seed) = (&design.site(switch), sim::Network::seed(switch));
-            let placed = Placed { name, design: design.switch_design(switch), site, seed };
-            Ok((switches::instance(&placed)?, OutputBuffers::new(&placed)))
+            let (ports, seed) = (&design.port_config(switch), sim::Network::seed(switch));
+            let placed = Placed { design: design.switch_design(switch), ports, seed };
+            Ok((switch_instance(placed)?.named(name), OutputBuffers::new(name, placed)))
         };
         let (switches, output_buffers) = (0..).zip(&names).map(place).collect::<Result<_>>()?;
         let routes = Routes::new(design, &names)?;
@@ -310,6 +311,19 @@ impl<'a> Network<'a> {
             .pin("back_i", format_args!("{wire}_far_back"))
             .pin("back_o", format_args!("{wire}_back"))
     }
+}
+
+/// The instance of a switch, without its name, routes and pins.
+fn switch_instance(placed @ Placed { design, .. }: Placed) -> Result<Instance> {
+    let instance = if design.speedup.ticks > Speedup::CYCLES {
+        Err(Error::new("a faster internal clock has no twin"))
+    } else if design.input_buffer.is_some_and(|buffer| buffer.shared > 0) {
+        Err(Error::new("a shared pool has no twin"))
+    } else {
+        design.architecture.rtl(placed).map_err(|refusal| refusal.error)
+    };
+    let at_design = |error: Error| error.at(format_args!("switch.{}", design.name));
+    instance.map_err(|error| at_design(error).remedy("docs/rtl.md lists what has a twin"))
 }
 
 /// A destination and a channel have a wire even where there is only one.

@@ -4,16 +4,16 @@ use std::collections::HashMap;
 
 use bitvec::prelude::*;
 
-use super::verilog::{GENERATED, Instance, numbers, vector};
 use crate::base::error::{Error, Result};
 use crate::base::mask::{low_bits, ones};
 use crate::base::packet::Header;
+use crate::base::verilog::{GENERATED, Instance, numbers, vector};
 use crate::base::{Port, SwitchId, bits_for};
 use crate::netlist::Design;
 use crate::routing::{Position, Route, Selection};
 
 pub const PACKAGE: &str = "flitwise_routes";
-/// Of lanes x keys, each of which is one question to the routing.
+/// Of VCs x keys, each of which is one question to the routing.
 const MAX_ENTRIES: u64 = 1 << 27;
 
 /// For each output and then each channel, a bit for each key whose packets may take it.

@@ -1,8 +1,8 @@
 //! The testbench: the network, the bench that drives its terminals, and a probe on every link.
 
 use super::network::{self, BACK_WIRES, FLIT_WIRES, Network, WIDTHS};
-use super::verilog::{GENERATED, Instance, vector};
 use crate::base::TerminalId;
+use crate::base::verilog::{GENERATED, Instance, vector};
 use crate::component::link::FlowControl;
 use crate::netlist::Design;
 use crate::topology::{End, LinkId};

@@ -10,13 +10,13 @@ use crate::base::error::Result;
 use crate::base::flit::{Flit, PacketId};
 use crate::base::output::{OutputFile, cannot_write};
 use crate::base::packet::Header;
-use crate::base::{Channel, Cycle};
+use crate::base::{Cycle, Vc};
 use crate::component::link::FlowControl;
 use crate::netlist::Design;
 use crate::netlist::queue_of;
 use crate::sim::Observer;
 use crate::sim::frame::{Frame, Watch};
-use crate::switch::site::LinkPlan;
+use crate::switch::ports::LinkPlan;
 use crate::topology::End;
 use crate::traffic::message::Origin;
 
@@ -27,7 +27,7 @@ pub struct Vectors<'a> {
     probes: Vec<Probe>,
     plans: Vec<LinkPlan>,
     /// For each probe and channel, the place in its packet of the next flit.
-    places: HashMap<(usize, Channel), u32>,
+    places: HashMap<(usize, Vc), u32>,
     /// In the order in which they entered, which numbers them.
     offers: Vec<Offer>,
     numbers: HashMap<PacketId, usize>,

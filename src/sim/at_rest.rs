@@ -1,41 +1,45 @@
 //! One switch or terminal described at reset, with no network built round it.
 
+use super::engine::Network;
 use super::interface::Interface;
-use super::network::Network;
 use crate::base::packet::Packets;
 use crate::base::{SwitchId, TerminalId};
 use crate::component::describe::{Cell, Reader};
 use crate::netlist::Design;
 use crate::switch;
-use crate::switch::io::Lookup;
-use crate::switch::site::{Quiet, Site};
+use crate::switch::lookup::Lookup;
+use crate::switch::ports::{PortConfig, Quiet};
 use crate::switch::view::View;
 use crate::topology::End;
 
 pub fn describe_switch(design: &Design, switch: SwitchId, reader: &mut dyn Reader) {
-    describe_switch_at(design, switch, &design.site(switch), reader);
+    describe_switch_at(design, switch, &design.port_config(switch), reader);
 }
 
 /// As it would be with other links round it.
-pub fn describe_switch_at(design: &Design, switch: SwitchId, site: &Site, reader: &mut dyn Reader) {
+pub fn describe_switch_at(
+    design: &Design,
+    switch: SwitchId,
+    port_config: &PortConfig,
+    reader: &mut dyn Reader,
+) {
     let built_as = design.switch_design(switch);
-    let cell = Cell::Switch { inputs: site.inputs.len(), outputs: site.outputs.len() };
+    let cell = Cell::SWITCH;
     let lookup = Lookup { now: 0, switch, routing: &*design.routing, packets: &Packets::default() };
     reader.instance(design.graph.switch_name(switch).as_str(), cell, |reader| {
-        let built = switch::build(built_as, site, 0, Network::seed(switch));
-        built.describe(reader, &View::new((built_as, site), lookup, &Quiet));
+        let built = switch::build(built_as, port_config, Network::seed(switch));
+        built.describe(reader, &View::new(built_as, port_config, lookup, &Quiet));
     });
 }
 
 pub fn describe_terminal(design: &Design, terminal: TerminalId, reader: &mut dyn Reader) {
-    let site = design.terminal_site(terminal);
-    let cell = Cell::Interface { channels: site.outputs[0].link.channels };
-    reader.instance(design.graph.node_name(End::Terminal(terminal)).as_str(), cell, |reader| {
-        Interface::new(design, terminal, &site.outputs[0]).describe(
-            reader,
-            (design, &site),
-            0,
-            &Quiet,
-        );
-    });
+    let port_config = design.terminal_port_config(terminal);
+    let name = design.graph.node_name(End::Terminal(terminal));
+    Interface::new(design, terminal, &port_config.outputs[0]).describe(
+        reader,
+        &name,
+        (design, &port_config),
+        0,
+        &Quiet,
+    );
 }

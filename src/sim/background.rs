@@ -2,16 +2,16 @@
 
 use super::gauges::Detail;
 use super::meter::{Ending, Meter, Scope};
-use super::patience::patience;
 use super::results::{self, Results};
 use super::simulation::Simulation;
+use super::starvation::starvation_timeout;
 use crate::base::Cycle;
 use crate::netlist::Design;
 use crate::traffic::synthetic::Traffic;
 
 pub struct Background {
     pub meter: Meter,
-    patience: Cycle,
+    starvation_timeout: Cycle,
     /// When one of the trace's messages last ended, or one was created with none under way.
     waiting_since: Cycle,
 }
@@ -23,7 +23,7 @@ impl Background {
         let classes = usize::from(forms.map(|form| form.class).max()?) + 1;
         Some(Self {
             meter: Meter::new(design.terminals(), classes, Detail::default()).of(Scope::Drawn),
-            patience: patience(design, &design.background, longest_bits),
+            starvation_timeout: starvation_timeout(design, &design.background, longest_bits),
             waiting_since: 0,
         })
     }
@@ -32,7 +32,7 @@ impl Background {
         if !trace_waits {
             self.waiting_since = now;
         }
-        now - self.waiting_since > self.patience
+        now - self.waiting_since > self.starvation_timeout
     }
 
     pub fn results(self, simulation: &mut Simulation) -> Box<results::Background> {

@@ -1,6 +1,6 @@
 //! Tells a backlog that keeps growing from one that only fluctuates.
 
-use super::journeys::Journeys;
+use super::message_records::MessageRecords;
 use super::simulation::Simulation;
 
 /// Each terminal's messages at one moment.
@@ -41,7 +41,7 @@ impl Backlog {
             let queued = simulation.terminals.sources.queued(terminal, set_up).count() as u64;
             Tally { created: simulation.terminals.begun[terminal as usize] + queued, queued }
         };
-        let Journeys { entered, flits_entered, .. } = simulation.terminals.journeys;
+        let MessageRecords { entered, flits_entered, .. } = simulation.terminals.message_records;
         let messages = |flits| {
             (u128::from(flits) * u128::from(entered) / u128::from(flits_entered.max(1))) as u64
         };

@@ -6,11 +6,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::results::WaitingChannel;
 use super::simulation::Simulation;
-use crate::base::{Channel, Port, SwitchId};
+use crate::base::{Port, SwitchId, Vc};
 use crate::component::link::FlowControl;
 use crate::netlist::Backpressure;
+use crate::switch::ports::Quiet;
 use crate::switch::queue::{self, Obstacle};
-use crate::switch::site::Quiet;
 use crate::switch::view::View;
 use crate::topology::End;
 
@@ -21,22 +21,22 @@ type Waits = BTreeMap<Queue, Awaited>;
 type Awaited = SmallVec<[Queue; 4]>;
 
 /// For each channel of each switch's output, how many stages of its backward wires name it.
-type Signals = BTreeMap<(SwitchId, Port, Channel), u32>;
+type Signals = BTreeMap<(SwitchId, Port, Vc), u32>;
 
 impl Simulation {
-    /// A circle of queues of which each waits for the next, if any can never move by themselves.
-    pub(super) fn stuck_circle(&self) -> Option<Vec<Queue>> {
-        circle(&without_the_hopeful(self.waits()))
+    /// A dependency cycle of queues of which each waits for the next, if any can never move by themselves.
+    pub(super) fn stuck_cycle(&self) -> Option<Vec<Queue>> {
+        dependency_cycle(&without_those_that_can_move(self.waits()))
     }
 
-    /// The channels of such a circle, unless recovery will break it.
+    /// The channels of such a dependency cycle, unless recovery will break it.
     pub(super) fn waiting_cycle(&self) -> Option<Vec<WaitingChannel>> {
-        let circle = self.stuck_circle()?;
+        let dependency_cycle = self.stuck_cycle()?;
         let is_breakable = |&(switch, queue): &Queue| {
             let inputs = self.network.switch(switch).inputs();
             matches!(queue, queue::Queue::Input(port, it) if inputs.waiting_head(port, it).is_some())
         };
-        if self.design.routes.recovery.is_some() && circle.iter().any(is_breakable) {
+        if self.design.routes.recovery.is_some() && dependency_cycle.iter().any(is_breakable) {
             return None;
         }
         let graph = &self.design.graph;
@@ -46,10 +46,9 @@ impl Simulation {
         };
         // A queue that only holds an output of its waiter's switch stands for that output's channel,
         // which comes next.
-        let waiters = circle.iter().cycle().skip(circle.len() - 1);
-        let is_in_one_switch = circle.iter().all(|queue| queue.0 == circle[0].0);
-        let is_named = |(queue, waiter): &(&Queue, &Queue)| is_in_one_switch || queue.0 != waiter.0;
-        let channels = circle.iter().zip(waiters).filter(is_named);
+        let waiters = dependency_cycle.iter().cycle().skip(dependency_cycle.len() - 1);
+        let channels =
+            dependency_cycle.iter().zip(waiters).filter(|(queue, waiter)| queue.0 != waiter.0);
         Some(channels.filter_map(|(queue, _)| name(queue)).collect())
     }
 
@@ -59,8 +58,10 @@ impl Simulation {
             self.network.signals(self.now).for_each(|it| *signals.entry(it).or_default() += 1);
         }
         for switch in self.network.awake() {
-            let (design, site) = (self.design.switch_design(switch), self.design.site(switch));
-            let view = View::new((design, &site), self.network.lookup(self.now, switch), &Quiet);
+            let (design, port_config) =
+                (self.design.switch_design(switch), self.design.port_config(switch));
+            let view =
+                View::new(design, &port_config, self.network.lookup(self.now, switch), &Quiet);
             self.network.switch(switch).obstacles(&view, &mut |queue, obstacles| {
                 let awaited = obstacles.into_iter().map(|it| self.awaited(&view, it, &signals));
                 waits.extend(awaited.collect::<Option<_>>().map(|awaited: Vec<_>| {
@@ -86,7 +87,7 @@ impl Simulation {
             }
         };
         let queued = self.network.switch(next).slots_in_use(input, channel);
-        let plan = &view.site.outputs[usize::from(output)];
+        let plan = &view.ports.outputs[usize::from(output)];
         let lasts = match plan.link.flow {
             FlowControl::Credits => queued == claimed,
             FlowControl::Stop => {
@@ -123,7 +124,7 @@ impl Simulation {
 }
 
 /// Removes each queue that waits, at any remove, for one that can move.
-fn without_the_hopeful(mut waits: Waits) -> Waits {
+fn without_those_that_can_move(mut waits: Waits) -> Waits {
     let mut waiters: BTreeMap<Queue, Vec<Queue>> = BTreeMap::new();
     for (&waiter, awaited) in &waits {
         awaited.iter().for_each(|&queue| waiters.entry(queue).or_default().push(waiter));
@@ -136,7 +137,7 @@ fn without_the_hopeful(mut waits: Waits) -> Waits {
     waits
 }
 
-fn circle(stuck: &Waits) -> Option<Vec<Queue>> {
+fn dependency_cycle(stuck: &Waits) -> Option<Vec<Queue>> {
     let (mut path, mut places) = (Vec::new(), BTreeMap::new());
     let mut queue = *stuck.keys().next()?;
     loop {
@@ -156,8 +157,8 @@ mod tests {
         let queue = |&switch: &u32| (switch, queue::Queue::Input(0, 0));
         let waits =
             waits.iter().map(|(waiter, any)| (queue(waiter), any.iter().map(queue).collect()));
-        let circle = circle(&without_the_hopeful(waits.collect()))?;
-        Some(circle.into_iter().map(|queue| queue.0).collect())
+        let dependency_cycle = dependency_cycle(&without_those_that_can_move(waits.collect()))?;
+        Some(dependency_cycle.into_iter().map(|queue| queue.0).collect())
     }
 
     #[test]

@@ -6,10 +6,10 @@ use super::background::Background;
 use super::backlog::Backlog;
 use super::meter::{Ending, Meter};
 use super::observer::Watcher;
-use super::patience::patience;
 use super::record::Record;
 use super::settling::Settling;
 use super::simulation::Simulation;
+use super::starvation::starvation_timeout;
 use super::watchdog::DEADLOCK_PERIOD;
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
@@ -167,7 +167,6 @@ impl Driver<'_> {
 
     fn run_until(&mut self, limit: Cycle, phase: &'static str, span: Range<Cycle>) -> Flow {
         while self.skip_silence(limit) {
-            self.begin_pair(limit)?;
             self.tick()?;
             let done = self.simulation.now - span.start;
             self.report(|| Progress { phase, done, total: span.end - span.start })?;
@@ -182,10 +181,6 @@ impl Driver<'_> {
             if done == total || !self.skip_silence(limit) {
                 return Ok(done == total);
             }
-            if self.begin_pair(limit)? && self.meter.ended() == total {
-                self.simulation.network.catch_up(self.simulation.now);
-                return Ok(true);
-            }
             self.tick()?;
             self.report(|| Progress { phase: "draining", done, total })?;
         }
@@ -198,7 +193,7 @@ impl Driver<'_> {
         let Simulation { design, terminals, .. } = &self.simulation;
         let total = terminals.sources.unfinished();
         let has_rival = design.traffic.iter().any(|traffic| traffic.batch.is_none());
-        let period = if has_rival { patience(design, &design.traffic, 0) } else { NEVER };
+        let period = if has_rival { starvation_timeout(design, &design.traffic, 0) } else { NEVER };
         let (mut next_look, mut left_waiting) = (period, None);
         while let left @ 1.. = self.simulation.terminals.sources.unfinished()
             && self.skip_silence(NEVER)
@@ -246,8 +241,12 @@ impl Driver<'_> {
             }
             self.tick()?;
             let is_own = |message: &Message| message.origin == Origin::Offered;
-            for delivery in
-                self.simulation.terminals.journeys.deliveries().filter(|it| is_own(&it.message()))
+            for delivery in self
+                .simulation
+                .terminals
+                .message_records
+                .deliveries()
+                .filter(|it| is_own(&it.message()))
             {
                 let (destination, value) = (delivery.receiver(), delivery.value());
                 workload.delivered(Message { destination, value, ..delivery.message() }, now);
@@ -291,6 +290,7 @@ impl Driver<'_> {
             }
             _ => self.simulation.step(),
         }
+        self.simulation.violation()?;
         self.sample()?;
         if self.simulation.now.is_multiple_of(DEADLOCK_PERIOD)
             && let Some(deadlock) = self.simulation.find_deadlock()
@@ -298,21 +298,6 @@ impl Driver<'_> {
             return Err(Stop::Early(Ending::Deadlocked(deadlock)));
         }
         Self::obey(flow)
-    }
-
-    /// Runs the first cycle of a pair, if nothing will look at the switches before the second ends,
-    /// and says whether it did. A pair starts on an even cycle, so no search for a deadlock splits it.
-    #[inline]
-    fn begin_pair(&mut self, limit: Cycle) -> Flow<bool> {
-        let Simulation { network, supervision, now, .. } = &self.simulation;
-        let pairs = network.can_pair
-            && (now.is_multiple_of(2) && now + 1 < limit)
-            && (supervision.is_none() && !self.meter.has_gauges());
-        if pairs {
-            self.simulation.step_terminals();
-            self.sample()?;
-        }
-        Ok(pairs)
     }
 
     #[inline(always)]
@@ -323,9 +308,9 @@ impl Driver<'_> {
         if let Some(record) = &mut self.record {
             self.simulation
                 .terminals
-                .journeys
+                .message_records
                 .ended()
-                .try_for_each(|journey| record.add(journey))?;
+                .try_for_each(|message_record| record.add(message_record))?;
         }
         Ok(())
     }

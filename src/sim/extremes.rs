@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::journeys::Journey;
 use super::latency::Sum;
+use super::message_records::MessageRecord;
 use super::results::{ClassExtremes, Spread};
 use super::simulation::Simulation;
 use crate::base::Cycle;
@@ -82,10 +82,10 @@ impl Count {
 }
 
 impl Class {
-    fn times(&mut self, journey: &Journey, window: &Range<Cycle>) -> &mut [Times] {
-        match journey.message.created {
+    fn times(&mut self, message_record: &MessageRecord, window: &Range<Cycle>) -> &mut [Times] {
+        match message_record.message.created {
             created if window.contains(&created) => &mut self.times,
-            created if created < window.start && journey.entered >= window.start => {
+            created if created < window.start && message_record.entered >= window.start => {
                 &mut self.times[1..]
             }
             _ => &mut [],
@@ -110,8 +110,8 @@ impl Extremes {
         &mut self.passages[packet as usize]
     }
 
-    fn class(&mut self, journey: &Journey) -> &mut Class {
-        &mut self.classes[match journey.message.origin {
+    fn class(&mut self, message_record: &MessageRecord) -> &mut Class {
+        &mut self.classes[match message_record.message.origin {
             Origin::Drawn { generator, .. } | Origin::Reply { generator } => usize::from(generator),
             Origin::Offered => 0,
         }]
@@ -121,11 +121,11 @@ impl Extremes {
     pub fn sample(&mut self, simulation: &Simulation, window: &Range<Cycle>) {
         self.sample_departures(simulation, window);
         self.sample_arrivals(simulation, window);
-        for journey in simulation.delivered() {
-            for times in self.class(journey).times(journey, window) {
-                times.latency.add(journey.latency());
-                times.network_latency.add(journey.ended - journey.entered);
-                times.hops.add(journey.hops.into());
+        for message_record in simulation.delivered() {
+            for times in self.class(message_record).times(message_record, window) {
+                times.latency.add(message_record.latency());
+                times.network_latency.add(message_record.ended - message_record.entered);
+                times.hops.add(message_record.hops.into());
             }
         }
     }
@@ -145,8 +145,10 @@ impl Extremes {
             }
             departures.push_back(now);
             if window.contains(&now) {
-                let journey = terminals.journeys.get(network.packets.get(packet).journey);
-                self.class(journey).sent[endpoint % design.terminals() as usize].add(is_head);
+                let message_record =
+                    terminals.message_records.get(network.packets.get(packet).message_record);
+                self.class(message_record).sent[endpoint % design.terminals() as usize]
+                    .add(is_head);
             }
         }
     }
@@ -160,12 +162,12 @@ impl Extremes {
             }
             let (departure, since_head) =
                 (passage.departures.pop_front(), now - passage.head_arrived);
-            let journey = simulation.journey_of(flit);
-            let class = self.class(journey);
+            let message_record = simulation.record_of(flit);
+            let class = self.class(message_record);
             if window.contains(&now) {
                 class.received[(endpoint % terminals) as usize].add(flit.is_tail());
             }
-            for times in class.times(journey, window) {
+            for times in class.times(message_record, window) {
                 departure.into_iter().for_each(|sent| times.flit_latency.add(now - sent));
                 if flit.is_tail() {
                     let length = simulation.network.packets[flit].header.length;

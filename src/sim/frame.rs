@@ -10,11 +10,11 @@ use super::watch::Node;
 pub use super::watch::Watch;
 use crate::base::flit::Flit;
 use crate::base::packet::Header;
-use crate::base::{Channel, Cycle, Port};
+use crate::base::{Cycle, Port, Vc};
 use crate::component::describe::{Cell, Reader, Value};
-use crate::component::link::Place;
-use crate::switch::Switch;
-use crate::switch::site::{InFlight, Side};
+use crate::sim::engine::calendar::Place;
+use crate::switch::logic::Clocked;
+use crate::switch::ports::{InFlight, Side};
 use crate::switch::view::View;
 use crate::topology::{End, LinkId};
 use crate::traffic::message::Message;
@@ -25,9 +25,9 @@ pub struct Frame<'a> {
     simulation: &'a Simulation,
     watch: &'a Watch,
     /// By place in the watch.
-    switches: HashMap<usize, Switch>,
+    switches: HashMap<usize, Box<dyn Clocked>>,
     interfaces: HashMap<usize, Interface>,
-    flits: HashMap<Place, (Channel, Flit)>,
+    flits: HashMap<Place, (Vc, Flit)>,
     /// The channels that the backward wires name, as masks.
     credits: HashMap<Place, u64>,
 }
@@ -65,7 +65,7 @@ impl Simulation {
         Frame { cycle, simulation: self, watch, switches, interfaces, flits, credits }
     }
 
-    fn copy_switches(&self, watch: &Watch) -> HashMap<usize, Switch> {
+    fn copy_switches(&self, watch: &Watch) -> HashMap<usize, Box<dyn Clocked>> {
         let copy = |(place, node): (usize, &Node)| match node.end {
             End::Switch(id, _) => Some((place, dyn_clone::clone_box(self.network.switch(id)))),
             End::Terminal(_) => None,
@@ -91,34 +91,43 @@ impl Frame<'_> {
     /// Describes the switch or terminal at one place among the [`names`](Self::names).
     pub fn describe(&self, place: usize, reader: &mut dyn Reader) {
         let Simulation { design, network, .. } = self.simulation;
-        let Node { end, name, site } = &self.watch.nodes[place];
+        let Node { end, name, port_config } = &self.watch.nodes[place];
         match *end {
             End::Switch(id, _) => {
-                let cell = Cell::Switch { inputs: site.inputs.len(), outputs: site.outputs.len() };
+                let cell = Cell::SWITCH;
                 let around = Around { frame: self, end: |port| End::Switch(id, port) };
                 reader.instance(name.as_str(), cell, |reader| {
-                    let placed = (design.switch_design(id), site);
                     let lookup = network.lookup(self.cycle, id);
-                    self.switches[&place].describe(reader, &View::new(placed, lookup, &around));
+                    self.switches[&place].describe(
+                        reader,
+                        &View::new(design.switch_design(id), port_config, lookup, &around),
+                    );
                 });
             }
             End::Terminal(_) => {
-                let cell = Cell::Interface { channels: site.outputs[0].link.channels };
                 let around = Around { frame: self, end: |_| *end };
-                reader.instance(name.as_str(), cell, |reader| {
-                    self.interfaces[&place].describe(reader, (design, site), self.cycle, &around)
-                });
+                self.interfaces[&place].describe(
+                    reader,
+                    name,
+                    (design, port_config),
+                    self.cycle,
+                    &around,
+                );
             }
         }
     }
 
     /// Whether a message, by its number, arrived or was lost in this cycle.
     pub fn ends(&self, message: u64) -> bool {
-        self.simulation.terminals.journeys.ended().any(|journey| journey.number == message)
+        self.simulation
+            .terminals
+            .message_records
+            .ended()
+            .any(|message_record| message_record.number == message)
     }
 
     /// The flit that was granted a link `age` cycles ago.
-    pub fn flit(&self, link: LinkId, age: usize) -> Option<(Channel, Flit)> {
+    pub fn flit(&self, link: LinkId, age: usize) -> Option<(Vc, Flit)> {
         let pipe = self.simulation.network.home().forward[link].pipe;
         self.flits.get(&pipe.place(age)).copied()
     }
@@ -141,8 +150,8 @@ impl Frame<'_> {
 
     /// A flit's message, and how many messages entered the network before it.
     pub fn message(&self, flit: Flit) -> (u64, Message) {
-        let journey = self.simulation.journey_of(flit);
-        (journey.number, journey.message)
+        let message_record = self.simulation.record_of(flit);
+        (message_record.number, message_record.message)
     }
 
     /// For each of an endpoint's send queues, whether it has a packet whose head could not leave.
@@ -153,7 +162,7 @@ impl Frame<'_> {
 
     /// The cycle in which its terminal took that message from its queue.
     pub fn begun(&self, flit: Flit) -> Cycle {
-        self.simulation.journey_of(flit).entered
+        self.simulation.record_of(flit).entered
     }
 }
 

@@ -33,7 +33,7 @@ impl Simulation {
                     Queue::Input(port, _) => {
                         design.link_plan(design.graph.reaching(End::Switch(switch, port))).credits
                     }
-                    Queue::Pair(..) => built_as.pair_buffer().map_or(0, |buffer| buffer.depth),
+                    Queue::Pair(..) => built_as.pair_queues().map_or(0, |buffer| buffer.depth),
                     Queue::Output(..) => built_as.output_buffer.map_or(0, |buffer| buffer.depth),
                 };
                 visit(switch, queue, held, depth);
@@ -103,7 +103,9 @@ impl Series {
         }
         if let Some((_, sum, latencies)) = self.steps.last_mut() {
             *sum += flits;
-            simulation.delivered().for_each(|journey| latencies.add(journey.latency()));
+            simulation
+                .delivered()
+                .for_each(|message_record| latencies.add(message_record.latency()));
         }
     }
 

@@ -12,7 +12,7 @@ impl Simulation {
         }
         operations.combined = Some(self.network.wait_buffers.iter().map(|it| it.combined).sum());
         self.empty_out(Cycle::MAX);
-        let is_over = self.terminals.journeys.are_all_over();
+        let is_over = self.terminals.message_records.are_all_over();
         operations.verified =
             self.terminals.memories.as_ref().map(|it| is_over && it.are_sequential());
     }

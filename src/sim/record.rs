@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::journeys::Journey;
+use super::message_records::MessageRecord;
 use super::simulation::Simulation;
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
@@ -46,9 +46,9 @@ impl Record {
     }
 
     /// A message that arrived in some cycle, or was lost.
-    pub fn add(&mut self, journey: &Journey) -> Result<()> {
-        let arrived = (!journey.has_lost).then_some(journey.ended);
-        self.early.insert(journey.number, (journey.message, arrived));
+    pub fn add(&mut self, message_record: &MessageRecord) -> Result<()> {
+        let arrived = (!message_record.has_lost).then_some(message_record.ended);
+        self.early.insert(message_record.number, (message_record.message, arrived));
         while let Some((message, delivered)) = self.early.remove(&self.written) {
             self.recorder.write(&message, delivered)?;
             self.written += 1;

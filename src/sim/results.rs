@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::{Channel, Cycle, Port, TerminalId};
+use crate::base::{Cycle, Port, TerminalId, Vc};
 use crate::kernel::outcome::Outcome;
 use crate::switch::stalls::Stalls;
 use crate::topology::{End, Graph};
@@ -50,7 +50,7 @@ pub struct Results {
     /// If dropped packets are sent again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) retries: Option<u64>,
-    /// If flits are deflected.
+    /// If flits are misrouted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) reassembly: Option<ReassemblyUse>,
     /// If the network is partitioned.
@@ -391,12 +391,12 @@ pub struct WaitingChannel {
     pub from: String,
     pub to: String,
     pub input: Port,
-    pub channel: Channel,
+    pub channel: Vc,
 }
 
 impl WaitingChannel {
     /// A virtual channel of the link that arrives at `end`.
-    pub fn ending_at(graph: &Graph, end: End, channel: Channel) -> Self {
+    pub fn ending_at(graph: &Graph, end: End, channel: Vc) -> Self {
         let from = graph.node_name(graph.links()[graph.reaching(end)].from);
         let input = if let End::Switch(_, input) = end { input } else { 0 };
         Self { from, to: graph.node_name(end), input, channel }

@@ -78,11 +78,10 @@ impl Safety {
             matches!(end, End::Switch(..)).then(|| WaitingChannel::ending_at(graph, end, channel))
         };
         let ends_at_bus = |&(link, _): &(usize, u8)| matches!(graph.links()[link].to, End::Switch(it, _) if design.switch_design(it).holds_bus());
-        let through_bus =
-            matches!(&flaw, Some(Flaw::Circle(lanes)) if lanes.iter().any(ends_at_bus));
+        let through_bus = matches!(&flaw, Some(Flaw::Cycle(vcs)) if vcs.iter().any(ends_at_bus));
         let cycle = match flaw {
             None => Vec::new(),
-            Some(Flaw::Circle(lanes)) => lanes.into_iter().filter_map(named).collect(),
+            Some(Flaw::Cycle(vcs)) => vcs.into_iter().filter_map(named).collect(),
             Some(Flaw::Stranded(at, header)) => {
                 let (switch, terminal) = (graph.switch_name(at.switch), header.destination);
                 let message = format!("at {switch}, no route leads on to terminal {terminal}");

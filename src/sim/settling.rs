@@ -18,7 +18,9 @@ pub struct Settling {
 
 impl Settling {
     pub fn sample(&mut self, simulation: &Simulation) {
-        simulation.delivered().for_each(|journey| self.latency.add(journey.latency()));
+        simulation
+            .delivered()
+            .for_each(|message_record| self.latency.add(message_record.latency()));
     }
 
     fn figures(&self, simulation: &Simulation) -> Option<[f64; 2]> {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::engine::Network;
 use super::gauges::Detail;
-use super::journeys::{Delivery, Journey};
+use super::message_records::{Delivery, MessageRecord};
 use super::meter::{Ending, Meter};
-use super::network::Network;
 use super::results::Results;
 use super::sources::Sources;
 use super::supervision::Supervision;
@@ -15,6 +15,7 @@ use crate::base::error::{Error, Result};
 use crate::base::flit::Flit;
 use crate::base::{Cycle, MAX_MESSAGE_BYTES};
 use crate::netlist::Design;
+use crate::switch::rules::Violation;
 use crate::traffic::message::{Message, Origin};
 
 /// A network that its owner drives cycle by cycle.
@@ -97,14 +98,17 @@ impl Simulation {
     }
 
     /// Simulates one cycle, and gives the messages whose last flits arrived in it.
+    ///
+    /// Panics if a switch from outside the crate breaks a rule, with its instance and the cycle.
     pub fn tick(&mut self) -> &[Delivery] {
         self.step();
+        self.violation().unwrap_or_else(|error| panic!("{error}"));
         if let Some(mut meter) = self.meter.take() {
             meter.sample(self);
             self.meter = Some(meter);
         }
         self.handed_out.clear();
-        self.handed_out.extend(self.terminals.journeys.deliveries());
+        self.handed_out.extend(self.terminals.message_records.deliveries());
         &self.handed_out
     }
 
@@ -140,25 +144,25 @@ impl Simulation {
         self.advance();
     }
 
-    /// One whose switches are [put off](Network::put_off).
-    pub(super) fn step_terminals(&mut self) {
-        self.receive();
-        self.tick_terminals();
-        self.network.put_off();
-        self.now += 1;
+    /// The first rule that a switch has broken, if any has.
+    pub(super) fn violation(&self) -> Result<()> {
+        let found = self.network.regions.iter().find_map(|region| region.violation.as_ref());
+        let Some((switch, cycle, Violation { part, rule })) = found else { return Ok(()) };
+        let switch = self.design.graph.switch_name(*switch);
+        Err(Error::of_design(format!("{switch}.{part} {rule}, in cycle {cycle}")))
     }
 
     /// The messages that the last tick lost for good, because a switch or a failed link dropped a packet.
     pub fn dropped(&self) -> impl Iterator<Item = Message> {
         self.terminals
-            .journeys
+            .message_records
             .ended()
-            .filter(|journey| journey.has_lost)
-            .map(|journey| journey.message)
+            .filter(|message_record| message_record.has_lost)
+            .map(|message_record| message_record.message)
     }
 
-    pub(super) fn delivered(&self) -> impl Iterator<Item = &Journey> {
-        self.terminals.journeys.delivered()
+    pub(super) fn delivered(&self) -> impl Iterator<Item = &MessageRecord> {
+        self.terminals.message_records.delivered()
     }
 
     /// The start of a cycle: whatever the links deliver stands in its receiver's registers.
@@ -211,11 +215,11 @@ impl Simulation {
     }
 
     /// The messages in the network after the last tick.
-    pub(super) fn under_way(&self) -> impl Iterator<Item = &Journey> {
-        self.terminals.journeys.under_way()
+    pub(super) fn under_way(&self) -> impl Iterator<Item = &MessageRecord> {
+        self.terminals.message_records.under_way()
     }
 
-    pub(super) fn journey_of(&self, flit: Flit) -> &Journey {
-        self.terminals.journeys.get(self.network.packets[flit].journey)
+    pub(super) fn record_of(&self, flit: Flit) -> &MessageRecord {
+        self.terminals.message_records.get(self.network.packets[flit].message_record)
     }
 }

@@ -6,7 +6,7 @@ use super::simulation::Simulation;
 use crate::base::SwitchId;
 use crate::base::flit::Flit;
 use crate::netlist::Design;
-use crate::switch::site::Site;
+use crate::switch::ports::PortConfig;
 use crate::topology::{End, LinkId};
 
 /// The switches and terminals that frames describe. Each keeps its place in the list.
@@ -21,7 +21,7 @@ pub(super) struct Node {
     /// For a switch, its port 0.
     pub end: End,
     pub name: String,
-    pub site: Site,
+    pub port_config: PortConfig,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -33,11 +33,11 @@ struct Followed {
 
 impl Node {
     fn new(design: &Design, end: End) -> Self {
-        let site = match end {
-            End::Switch(switch, _) => design.site(switch),
-            End::Terminal(terminal) => design.terminal_site(terminal),
+        let port_config = match end {
+            End::Switch(switch, _) => design.port_config(switch),
+            End::Terminal(terminal) => design.terminal_port_config(terminal),
         };
-        Self { end, name: design.graph.node_name(end), site }
+        Self { end, name: design.graph.node_name(end), port_config }
     }
 }
 
@@ -55,8 +55,8 @@ impl Watch {
 
     /// False while the followed message cannot yet enter, so that the wait costs no frames.
     pub(super) fn is_due(&self, simulation: &Simulation) -> bool {
-        let entering =
-            simulation.terminals.journeys.entered + u64::from(simulation.design.graph.terminals());
+        let entering = simulation.terminals.message_records.entered
+            + u64::from(simulation.design.graph.terminals());
         self.followed.as_ref().is_none_or(|followed| followed.message < entering)
     }
 
@@ -70,12 +70,12 @@ impl Watch {
         let Some(Followed { message, reached, watched }) = &mut self.followed else { return };
         let (design, graph) = (&*simulation.design, &simulation.design.graph);
         let far_switch = |link: LinkId| graph.links()[link].hop().map(|(_, to)| to);
-        let is_followed = |flit: Flit| simulation.journey_of(flit).number == *message;
+        let is_followed = |flit: Flit| simulation.record_of(flit).number == *message;
         let ahead: Vec<_> = if reached.is_empty() {
-            let journey = simulation.under_way().find(|it| it.number == *message);
+            let message_record = simulation.under_way().find(|it| it.number == *message);
             let endpoints =
                 |source| (source..graph.terminals()).step_by(design.terminals() as usize);
-            let endpoints = journey.into_iter().flat_map(|it| endpoints(it.message.source));
+            let endpoints = message_record.into_iter().flat_map(|it| endpoints(it.message.source));
             endpoints.map(|endpoint| graph.entry(endpoint).0).collect()
         } else {
             let outputs = reached.iter().flat_map(|&switch| graph.outputs(switch));

@@ -50,7 +50,7 @@ impl Simulation {
     fn find_stall(&mut self) -> Option<Deadlock> {
         let is_waiting = self.terminals.awaits_resend(self.now)
             || self.supervision.as_ref().is_some_and(|it| it.is_setting_switches());
-        let is_loaded = !self.terminals.journeys.are_all_over() && !is_waiting;
+        let is_loaded = !self.terminals.message_records.are_all_over() && !is_waiting;
         let state = is_loaded.then(|| self.digest());
         if state.is_none() || state != self.watchdog.state {
             self.watchdog = Watchdog { state, unchanged_since: self.now };
@@ -92,7 +92,7 @@ impl Simulation {
     pub(super) fn empty_out(&mut self, cycles: Cycle) -> Option<Deadlock> {
         self.terminals.sources.silence();
         let limit = self.now.saturating_add(cycles);
-        while self.now < limit && !self.terminals.journeys.are_all_over() {
+        while self.now < limit && !self.terminals.message_records.are_all_over() {
             if self.now.is_multiple_of(DEADLOCK_PERIOD)
                 && let Some(deadlock) = self.find_deadlock()
             {

@@ -13,6 +13,7 @@ use super::row::Row;
 use crate::base::digest;
 use crate::base::error::{Error, Result};
 use crate::base::output::{is_draft, make_folder, write_whole};
+use crate::netlist::Extensions;
 use crate::trace::Reading;
 
 /// Of the folder's layout, its keys and its rows.
@@ -62,8 +63,18 @@ impl Store {
         let trace = point.trace.as_ref().map(|trace| self.contents(trace)).transpose()?;
         let (netlist, files) = point.resolved()?.contents();
         let files: Vec<_> = files.iter().map(|file| self.digest(file)).collect::<Result<_>>()?;
-        let all = json!([VERSION, self.build, netlist, files, trace]);
+        let program = self.extended_program()?;
+        let all = json!([VERSION, self.build, program, netlist, files, trace]);
         Ok(Key(digest::of_bytes(all.to_string().as_bytes())[..32].into()))
+    }
+
+    /// The digest of a program that adds parts of its own, whose source the build's digest leaves out.
+    fn extended_program(&self) -> Result<Option<String>> {
+        let digest = || {
+            let unknown = |error| Error::new(format!("cannot find this program: {error}"));
+            self.digest(&std::env::current_exe().map_err(unknown)?)
+        };
+        Extensions::installed().has_additions().then(digest).transpose()
     }
 
     /// A file that is not whole, as after a loss of power, counts as none.

@@ -17,7 +17,8 @@ use super::store::Store;
 use super::summary::wants_seeds;
 use super::table::{self, Entry};
 use crate::base::error::{Error, Result};
-use crate::netlist::{Design, shown};
+use crate::config::error::shown;
+use crate::netlist::Design;
 
 pub struct Sweep<'a> {
     pub plan: &'a Plan,

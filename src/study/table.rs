@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::row::Row;
 use crate::base::error::{Error, Result};
 use crate::base::output::as_text;
+use crate::config::error::shown;
 use crate::cost::Tally;
-use crate::netlist::shown;
 
 /// The columns that every table has.
 const PERFORMANCE: [&str; 31] = [

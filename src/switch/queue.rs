@@ -4,14 +4,17 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
-use crate::base::{Channel, Port};
+use crate::base::{Port, Vc};
 
+/// One queue of a switch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Queue {
-    Input(Port, Channel),
+    /// One VC of an input.
+    Input(Port, Vc),
     /// What one input holds for one output.
     Pair(Port, Port),
-    Output(Port, Channel),
+    /// One VC of an output buffer.
+    Output(Port, Vc),
 }
 
 /// Its instance's path.
@@ -31,7 +34,14 @@ pub enum Obstacle {
     /// One in the same switch, which is full or whose packet holds what is wanted.
     Here(Queue),
     /// The one at the far end of an output, of which the sender has claimed some slots.
-    Beyond { output: Port, channel: Channel, claimed: u32 },
+    Beyond {
+        /// The output.
+        output: Port,
+        /// Its virtual channel.
+        channel: Vc,
+        /// The credits that are spent.
+        claimed: u32,
+    },
 }
 
 /// Once any one of these has moved, their waiter may.

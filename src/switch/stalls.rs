@@ -1,6 +1,5 @@
 //! Why flits wait.
 
-use std::hint::select_unpredictable;
 use std::ops::AddAssign;
 
 use serde::Serialize;
@@ -8,32 +7,38 @@ use serde::Serialize;
 /// Why the flit at the front of a queue did not move in a cycle in which it was ready to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
+    /// There is no room beyond its output.
     NoCredit,
+    /// Other packets hold all the output VCs that it may take.
     NoChannel,
+    /// Another flit won.
     LostArbitration,
 }
 
 /// Cycles, summed over a switch's queues.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Stalls {
+    /// For want of a credit.
     pub no_credit: u64,
+    /// For want of an output VC.
     pub no_channel: u64,
+    /// Because another flit won.
     pub lost_arbitration: u64,
     /// Those of the above in which another packet stood behind the stalled one.
     pub head_of_line: u64,
 }
 
 impl Stalls {
-    #[inline(always)]
+    /// Counts one cycle of one flit, which may have another packet behind it.
+    #[inline]
     pub fn count(&mut self, cause: Cause, blocks_another: bool) {
-        let [no_credit, no_channel] = [Cause::NoCredit, Cause::NoChannel].map(|it| cause == it);
-        let other =
-            select_unpredictable(no_channel, &mut self.no_channel, &mut self.lost_arbitration);
-        *select_unpredictable(no_credit, &mut self.no_credit, other) += 1;
+        self.no_credit += u64::from(cause == Cause::NoCredit);
+        self.no_channel += u64::from(cause == Cause::NoChannel);
+        self.lost_arbitration += u64::from(cause == Cause::LostArbitration);
         self.head_of_line += u64::from(blocks_another);
     }
 
-    pub fn cycles(&self) -> u64 {
+    pub(crate) fn cycles(&self) -> u64 {
         self.no_credit + self.no_channel + self.lost_arbitration
     }
 }

@@ -124,11 +124,6 @@ impl Graph {
         std::iter::once(link).chain(back)
     }
 
-    /// Every link, in the order of their [`receiver`](Self::receiver) numbers.
-    pub fn by_receiver(&self) -> impl Iterator<Item = LinkId> {
-        self.by_receiver.iter().map(|&link| link as usize)
-    }
-
     /// Numbers the ends at which links arrive: every switch's inputs, then the terminals.
     #[inline]
     pub fn receiver(&self, end: End) -> usize {

@@ -1,7 +1,7 @@
 //! Netrace 1.0, decoded in one pass. `docs/traces.md` has the layout.
 //!
 //! A packet lists the later packets that wait for it. [`Listed`] turns those lists round, so that
-//! each packet comes out with the earlier ones that it waits for, and no circle can form.
+//! each packet comes out with the earlier ones that it waits for, and no dependency cycle can form.
 
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read};

@@ -213,7 +213,7 @@ mod tests {
             draws in prop::collection::vec((any::<u32>(), any::<u8>(), -60..60isize), 0..9000),
             disorder in prop::sample::select(vec![1, 50, 100_000]),
         ) {
-            // A row waits only for rows of a lower rank, before or after it, so no circle forms.
+            // A row waits only for rows of a lower rank, before or after it, so no dependency cycle forms.
             let rows_with = |disorder: u32, forward: bool| -> Vec<(Cycle, Vec<usize>)> {
                 let rows = draws.iter().enumerate().map(|(row, &(jitter, rank, reach))| {
                     let after = [reach, reach * 40].into_iter()

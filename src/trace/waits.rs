@@ -1,4 +1,4 @@
-//! Who waits for whom: the bookkeeping of both the replay and the search for circles.
+//! Who waits for whom: the bookkeeping of both the replay and the search for dependency cycles.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -45,7 +45,7 @@ impl<T> Waits<T> {
         }
     }
 
-    /// Once every message that can be done is, some that wait in a circle: each waits for the
+    /// Once every message that can be done is, some that wait in a dependency cycle: each waits for the
     /// next, and the last for the first, which is the earliest in the file. Empty if none waits.
     pub fn circle(&self) -> Vec<Position> {
         let awaits: BTreeMap<Position, Position> = self
@@ -54,7 +54,7 @@ impl<T> Waits<T> {
             .flat_map(|(&awaited, waiters)| waiters.iter().map(move |&waiter| (waiter, awaited)))
             .collect();
         let walk = |from: Position| std::iter::successors(Some(from), |at| awaits.get(at).copied());
-        // A walk with as many steps as there are waiters has entered a circle.
+        // A walk with as many steps as there are waiters has entered a dependency cycle.
         let inside = awaits.keys().next().and_then(|&waiter| walk(waiter).nth(awaits.len()));
         let Some(first) = inside.and_then(|at| walk(at).take(awaits.len()).min()) else {
             return Vec::new();

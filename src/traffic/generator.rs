@@ -7,10 +7,10 @@ use super::arrivals::{Arrivals, Process, Timer};
 use super::message::{Message, Origin};
 use super::packing::Packing;
 use super::pattern::Drawn;
-use super::synthetic::{Form, Kind, Load, NEVER, Operation, Traffic};
+use super::synthetic::{Form, Load, NEVER, Operation, Traffic};
 use crate::base::packet::Verb;
 use crate::base::random::{Purpose, Stream};
-use crate::base::{Cycle, TerminalId, rarely};
+use crate::base::{Cycle, TerminalId};
 
 /// One class's sources at all terminals.
 #[derive(Debug)]
@@ -67,7 +67,6 @@ impl Source {
         if let [all_but_last @ .., _] = &traffic.mix[..]
             && !all_but_last.is_empty()
         {
-            rarely();
             let mut rest = self.contents.fraction();
             let passed = all_but_last.iter().take_while(|kind| {
                 rest -= kind.share;
@@ -91,7 +90,6 @@ impl Source {
             ..Message::new(terminal, destination, 0)
         };
         if let Some(Operation { most_added, words }) = traffic.operation {
-            rarely();
             let added = most_added.min(1 + self.contents.below(most_added));
             let address = 1 + self.contents.below(words.into()) as u16;
             (message.verb, message.value) = (Verb::Request, Some(added.into()));
@@ -173,32 +171,6 @@ impl Generator {
         source.draw(terminal, &self.traffic, self.processes.of(terminal))
     }
 
-    /// If it is plain, the size of every message: they are all of one kind, have one receiver each,
-    /// and wait for nothing.
-    pub fn plain_bits(&self) -> Option<u64> {
-        let Traffic { mix, pattern, operation, outstanding, batch, .. } = &self.traffic;
-        let [Kind { form: Form { size, .. }, reply: None, .. }] = mix[..] else { return None };
-        let is_plain = size.is_fixed()
-            && !self.is_saturating()
-            && (operation.is_none() && outstanding.is_none() && batch.is_none())
-            && (!pattern.is_multicast() && pattern.weights().is_none());
-        is_plain.then(|| size.most_bits())
-    }
-
-    /// As [`take`](Self::take) for a plain one, unless the message is not from before `cycle`.
-    #[inline(always)]
-    pub fn take_plain(&mut self, terminal: TerminalId, cycle: Cycle) -> Option<Message> {
-        let Self { traffic, processes, sources, .. } = self;
-        let source = &mut sources[terminal as usize];
-        let created = Some(source.next_created).filter(|&created| created < cycle)?;
-        source.next_created = source.timer.next(&processes.0[0], created + 1);
-        let destination = traffic.pattern.draw(terminal, &mut source.destinations).destination;
-        let Form { ref size, class } = traffic.mix[0].form;
-        let (bits, origin) =
-            (size.most_bits(), Origin::Drawn { generator: traffic.class, kind: 0 });
-        Some(Message { created, class, bits, origin, ..Message::new(terminal, destination, 0) })
-    }
-
     /// The last flit of a terminal's message entered the network in cycle `now`.
     #[inline]
     pub fn entered(&mut self, terminal: TerminalId, now: Cycle) {
@@ -261,6 +233,7 @@ impl Generator {
 
 #[cfg(test)]
 mod tests {
+    use super::super::synthetic::Kind;
     use super::*;
     use crate::traffic::pattern::Pattern;
     use crate::traffic::size::Size;
@@ -291,14 +264,6 @@ mod tests {
         };
         assert_eq!(first(1.0), [0, 1, 2]);
         assert_eq!(first(0.0), [0; 0]);
-    }
-
-    #[test]
-    fn a_plain_one_draws_the_same_either_way() {
-        let (mut one, mut other) = (generator(0.1, 1), generator(0.1, 1));
-        assert_eq!((one.plain_bits(), generator(0.1, 2).plain_bits()), (Some(8), None));
-        assert_eq!(one.take_plain(2, 0), None);
-        assert!((0..20).all(|_| one.take_plain(2, NEVER) == Some(other.take(2))));
     }
 
     #[test]

@@ -7,8 +7,8 @@ use bitvec::vec::BitVec;
 use super::survey::{Detail, Survey};
 use crate::base::flit::Flit;
 use crate::base::packet::Header;
-use crate::base::{Channel, Port};
-use crate::component::describe::{Cell, Name, Reader, Signal, Value};
+use crate::base::{Port, Vc};
+use crate::component::describe::{Cell, Class, Name, Reader, Signal, Value};
 use crate::netlist::Design;
 use crate::sim::frame::Frame;
 use crate::traffic::message::Message;
@@ -22,8 +22,8 @@ pub enum Reading {
     Number(u64),
     Bits(BitVec),
     Flit(Sighting),
-    Credit(Channel),
-    Lane(Port, Channel),
+    Credit(Vc),
+    Target(Port, Vc),
     /// The oldest flits of a queue that has any, and how many more slots are taken.
     Queue(Vec<Sighting>, usize),
 }
@@ -33,7 +33,7 @@ pub enum Reading {
 pub struct Sighting {
     pub flit: Flit,
     /// None in a buffer slot.
-    pub channel: Option<Channel>,
+    pub channel: Option<Vc>,
     /// How many messages entered the network before its own.
     pub message: u64,
     pub sent: Message,
@@ -53,7 +53,7 @@ impl Reading {
             Value::Stored(flit) => sighting(None, flit),
             Value::Moving(channel, flit) => sighting(Some(channel), flit),
             Value::Credit(channel) => Self::Credit(channel),
-            Value::Lane(port, channel) => Self::Lane(port, channel),
+            Value::Target(port, channel) => Self::Target(port, channel),
         }
     }
 
@@ -80,7 +80,7 @@ impl Notation {
 
     /// `name` gives what stands before a flit's index.
     pub fn write(self, reading: &Reading, name: impl Fn(u64) -> String) -> String {
-        let on = |channel: Option<Channel>| {
+        let on = |channel: Option<Vc>| {
             channel.filter(|_| self.channels).map_or(String::new(), |it| format!("/{it}"))
         };
         let flit = |&Sighting { flit, channel, message, .. }: &Sighting| {
@@ -96,7 +96,7 @@ impl Notation {
             }
             Reading::Flit(sighting) => flit(sighting),
             Reading::Credit(channel) => format!("+{}", on(Some(*channel))),
-            Reading::Lane(port, channel) => format!(">{port}{}", on(Some(*channel))),
+            Reading::Target(port, channel) => format!(">{port}{}", on(Some(*channel))),
             Reading::Queue(oldest, behind) => {
                 let more = (*behind > 0).then(|| format!("({behind} more)"));
                 oldest.iter().map(flit).chain(more).collect::<Vec<_>>().join(" ")
@@ -137,13 +137,16 @@ impl Sampler<'_> {
 impl Reader for Sampler<'_> {
     fn enter(&mut self, _: Name, cell: Cell) -> bool {
         let wanted = self.step();
-        if wanted && self.detail == Detail::Outline && matches!(cell, Cell::Fifo { .. }) {
+        if wanted
+            && self.detail == Detail::Outline
+            && matches!(cell.appearance.class, Class::Fifo { .. })
+        {
             self.queue = Some(Pointers::default());
         }
         wanted
     }
 
-    fn leave(&mut self) {
+    fn leave(&mut self, _: Cell) {
         self.queue = None;
     }
 

@@ -1,8 +1,9 @@
 //! One walk over a switch or terminal, which settles the signals that later frames are read for.
 
 use super::paths::Inside;
-use crate::component::describe::{Cell, Name, Reader, Role, Signal, Value};
-use crate::component::fifo::FifoShape;
+use crate::component::describe::{
+    Appearance, Cell, Class, Name, Reader, Role, Shown, Signal, Value,
+};
 use crate::sim::frame::Frame;
 
 /// A signal that is read in every frame.
@@ -11,7 +12,9 @@ pub struct Probe {
     /// From inside its switch or terminal.
     pub path: String,
     /// The nearest instance round it that is more than a group.
-    pub cell: Cell,
+    pub cell: Appearance,
+    /// Whether it is in no instance inside that.
+    pub is_top_level: bool,
     pub role: Role,
     pub width: u64,
 }
@@ -32,21 +35,14 @@ pub struct Survey {
     pub steps: Vec<bool>,
 }
 
-/// Pins, queues, grants, held channels and credits, but not the stages that only pass them on.
-/// A cell that is not named here shows all that it has.
-fn tell_the_story(cell: Cell, signal: Signal) -> bool {
+/// Pins, queues, grants, held VCs and credits, but not the stages that only pass them on.
+fn tell_the_story(cell: Appearance, signal: Signal) -> bool {
     let is_port = signal.role != Role::Register;
-    match cell {
-        Cell::Switch { .. } | Cell::Interface { .. } => is_port || signal.name.index.is_none(),
-        Cell::Allocator(_) => is_port,
-        Cell::Bus { .. } => signal.name.index.is_none(),
-        Cell::Arbiter { .. }
-        | Cell::Bypass { .. }
-        | Cell::Lfsr
-        | Cell::Crossbar { .. }
-        | Cell::Link { .. }
-        | Cell::RouteLookup { .. } => false,
-        _ => true,
+    match cell.shown {
+        Shown::All => true,
+        Shown::Ports => is_port,
+        Shown::Unnumbered => is_port || signal.name.index.is_none(),
+        Shown::Nothing => false,
     }
 }
 
@@ -76,7 +72,7 @@ struct Surveyor<'a> {
 
 /// An instance that has been entered, and the lengths of things from before.
 struct Open {
-    cell: Cell,
+    cell: Appearance,
     path: usize,
     steps: usize,
     probes: usize,
@@ -87,13 +83,13 @@ impl Surveyor<'_> {
         self.survey.probes.len() > self.room
     }
 
-    fn cell(&self) -> Cell {
+    fn cell(&self) -> Appearance {
         let mut cells = self.open.iter().rev().map(|open| open.cell);
-        cells.find(|&cell| cell != Cell::Group).unwrap_or(Cell::Group)
+        cells.find(|&cell| cell.class != Class::Group).unwrap_or(Cell::GROUP.appearance)
     }
 
     /// Takes one step, and says whether it is followed up.
-    fn decide(&mut self, cell: Cell, signal: Signal) -> bool {
+    fn decide(&mut self, cell: Appearance, signal: Signal) -> bool {
         let Self { asked, path, .. } = self;
         let picked = asked.has_parts() && asked.picks(&format!("{path}{}", signal.name));
         let belongs = self.survey.detail == Detail::Signals || tell_the_story(cell, signal);
@@ -105,17 +101,23 @@ impl Surveyor<'_> {
     fn add(&mut self, Signal { role, name, width }: Signal) {
         if !self.is_overfull() {
             let path = format!("{}{name}", self.path);
-            self.survey.probes.push(Probe { path, cell: self.cell(), role, width });
+            self.survey.probes.push(Probe {
+                path,
+                cell: self.cell(),
+                is_top_level: self.path.is_empty(),
+                role,
+                width,
+            });
         }
     }
 }
 
 impl Reader for Surveyor<'_> {
-    fn enter(&mut self, name: Name, cell: Cell) -> bool {
+    fn enter(&mut self, name: Name, Cell { appearance: cell, .. }: Cell) -> bool {
         if self.is_overfull() {
             return false;
         }
-        if let (Cell::Fifo(FifoShape { width, .. }), Detail::Outline) = (cell, self.survey.detail) {
+        if let (Class::Fifo { width }, Detail::Outline) = (cell.class, self.survey.detail) {
             let queue = Signal { role: Role::Register, name, width: width.into() };
             if self.decide(cell, queue) {
                 self.add(queue);
@@ -132,7 +134,7 @@ impl Reader for Surveyor<'_> {
         true
     }
 
-    fn leave(&mut self) {
+    fn leave(&mut self, _: Cell) {
         let open = self.open.pop().expect("a description leaves only what it entered");
         self.path.truncate(open.path);
         if self.survey.probes.len() == open.probes {

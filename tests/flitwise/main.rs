@@ -11,6 +11,7 @@ mod computing;
 mod cost;
 mod cycles;
 mod deadlock;
+mod extensions;
 mod fabrics;
 mod fairness;
 mod family_routing;

@@ -6,7 +6,6 @@ use super::streams;
 use super::timing::{Leg, Timing, link_pace};
 use crate::netlist::Design;
 use crate::sim::results::Ideal;
-use crate::switch::design::Core;
 use crate::topology::grid::Grid;
 use crate::topology::{End, Link, strides};
 use crate::traffic::pattern::Pattern;
@@ -66,7 +65,7 @@ pub fn closed_form(design: &Design) -> Option<Ideal> {
     };
     let Pattern::Uniform { terminals, exclude_self } = traffic.pattern else { return None };
     let is_plain = |link: &Link| link.cycles.is_none() && link_pace(design, *link) == 1.0;
-    let has_bus = matches!(switch.core(), Core::Bus(_));
+    let has_bus = switch.needs.buses.is_some();
     let is_in_order = design.routes.name == "dimension-order";
     if !is_in_order || has_bus || !graph.links().iter().all(is_plain) {
         return None;

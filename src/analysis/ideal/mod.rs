@@ -19,7 +19,7 @@ use super::routes::{Tracer, by_via};
 use crate::base::packet::Header;
 use crate::netlist::Design;
 use crate::sim::results::{Bottleneck, Ideal};
-use crate::switch::design::Switching;
+use crate::switch::architecture::Bufferless;
 use crate::traffic::synthetic::Traffic;
 use bottleneck::Flows;
 use demand::Demand;
@@ -71,8 +71,8 @@ fn within(design: &Design, steps: u64, if_too_few: &'static str) -> Ideal {
     match steps.and_then(|it| grid::closed_form(design).or_else(|| traced(design, &mut Budget(it))))
     {
         None => Ideal::left_out(if_too_few),
-        // A deflected flit leaves its route, and so relieves the busiest link.
-        Some(ideal) if design.bufferless() == Some(Switching::Deflection) => {
+        // A misrouted flit leaves its route, and so relieves the busiest link.
+        Some(ideal) if design.bufferless() == Some(Bufferless::Misroute) => {
             Ideal { zero_load_latency: ideal.zero_load_latency, ..Ideal::default() }
         }
         Some(ideal) => ideal,

@@ -3,7 +3,8 @@
 use super::phases::{Crossing, Train};
 use crate::analysis::routes::Routes;
 use crate::netlist::Design;
-use crate::switch::design::{Core, Speedup, SwitchDesign, Switching};
+use crate::switch::architecture::Bufferless;
+use crate::switch::design::{Speedup, SwitchDesign, Switching};
 use crate::topology::{End, Link, LinkId};
 
 /// Part of a path.
@@ -44,13 +45,10 @@ impl<'a> Timing<'a> {
             End::Switch(switch, _) => Some(self.design.switch_design(switch)),
             End::Terminal(_) => None,
         });
-        let is_circuit = matches!(self.design.bufferless(), Some(Switching::Circuit { .. }));
+        let is_circuit = matches!(self.design.bufferless(), Some(Bufferless::Circuit { .. }));
         let call = if is_circuit { plan.round_trip() } else { 0 };
         let cycles = f64::from(sender.map_or(0, head_cycles) + plan.flit_delay() + call);
-        let bus_pace = match sender.map(SwitchDesign::core) {
-            Some(Core::Bus(bus)) => bus.flit_cycles,
-            _ => 1,
-        };
+        let bus_pace = sender.and_then(|it| it.needs.buses).map_or(1, |buses| buses.flit_cycles);
         let pace = link_pace(self.design, ends).max(bus_pace.into());
         match receiver.map(|it| it.switching) {
             Some(Switching::StoreAndForward) => {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::base::error::{Error, Result};
-use crate::netlist::shown;
+use crate::config::error::shown;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Example {

@@ -1,45 +1,77 @@
 //! iSLIP and parallel iterative matching (PIM): request, grant, accept, and again for the rest.
-//!
-//! Only the first iteration moves an arbiter. In iSLIP an output's pointer moves only if its grant
-//! was accepted, which is what drives the pointers apart. In PIM every draw is used up.
+//! RTL: `flitwise_iterative`.
 
 use std::mem::{swap, take};
 
-use super::{Allocator, AllocatorKind, Matching, Request};
-use crate::component::arbiter::Entry;
+use super::ranks::Ranks;
+use super::{
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Family, Matching, Request, Size,
+};
+use crate::component::arbiter::{Duty, Entry};
+use crate::component::cost::logic::*;
+use crate::component::describe::Reader;
 
-impl Allocator {
-    /// Where no two choices want one output, the arbiter over the choices also accepts.
-    #[inline(always)]
-    fn at_acceptor(&self, request: Request) -> Entry {
-        if !self.overlapping {
-            return self.at_input(request);
-        }
-        let arbiter = (self.inputs + self.outputs) as usize + usize::from(request.input);
-        Entry { arbiter, requester: request.output }
+pub const ISLIP: AllocatorKind = AllocatorKind {
+    name: "islip",
+    build: Iterative::build,
+    family: Family::Iterative,
+    is_random: false,
+    has_rtl: true,
+};
+
+pub const PIM: AllocatorKind = AllocatorKind { name: "pim", is_random: true, ..ISLIP };
+
+/// Only the first iteration moves an arbiter. In iSLIP an output's pointer moves only if its grant
+/// was accepted, which is what drives the pointers apart. In PIM every draw is used up.
+#[derive(Debug, Clone)]
+struct Iterative {
+    ranks: Ranks,
+    iterations: u8,
+    moves_unaccepted: bool,
+}
+
+impl Iterative {
+    fn build(design: &AllocatorDesign, size: Size, seed: u32) -> Box<dyn Allocator> {
+        let ranks = Ranks::new(design, size, seed);
+        Box::new(Self {
+            ranks,
+            iterations: design.iterations,
+            moves_unaccepted: design.kind.is_random,
+        })
     }
 
-    pub(super) fn iterate(&self, matching: &mut Matching, age: impl Fn(Request) -> u32) {
-        let Matching { requests, contest, pairs, moves, .. } = matching;
+    /// Where no two choices want one output, the arbiter over the choices also accepts.
+    #[inline]
+    fn at_acceptor(&self, request: Request) -> Entry {
+        if !self.ranks.size.overlapping {
+            return self.ranks.at_input(request);
+        }
+        Entry { arbiter: self.ranks.second(request.input.into()), requester: request.output }
+    }
+}
+
+impl Allocator for Iterative {
+    fn allocate(&self, Matching { requests, scratch, pairs, moves, .. }: &mut Matching) {
+        let ranks = &self.ranks;
         let [mut offers, mut grants] = take(&mut pairs.lists);
-        pairs.begin(self.inputs, self.outputs);
+        pairs.begin(ranks.size.inputs, ranks.size.outputs);
         grants.clear();
         moves.clear();
         for iteration in 1..=self.iterations {
             offers.clone_from(requests);
-            self.arbiters.arbitrate(&mut offers, contest, |it| self.at_output(it), &age);
-            if iteration == 1 && self.kind == AllocatorKind::Pim {
-                moves.extend(offers.iter().map(|&offer| self.at_output(offer)));
+            ranks.arbitrate(&mut offers, scratch, |it| ranks.at_output(it));
+            if iteration == 1 && self.moves_unaccepted {
+                moves.extend(offers.iter().map(|&offer| ranks.at_output(offer)));
                 moves.sort_unstable();
                 moves.dedup();
             }
-            self.arbiters.arbitrate(&mut offers, contest, |it| self.at_acceptor(it), &age);
-            self.choose(&mut offers, contest, &age);
+            ranks.arbitrate(&mut offers, scratch, |it| self.at_acceptor(it));
+            ranks.choose(&mut offers, scratch);
             if iteration == 1 {
                 moves.extend(offers.iter().map(|&grant| self.at_acceptor(grant)));
             }
-            if iteration == 1 && self.kind == AllocatorKind::Islip {
-                moves.extend(offers.iter().map(|&grant| self.at_output(grant)));
+            if iteration == 1 && !self.moves_unaccepted {
+                moves.extend(offers.iter().map(|&grant| ranks.at_output(grant)));
             }
             grants.extend(&offers);
             if iteration == self.iterations || offers.len() == requests.len() {
@@ -50,6 +82,41 @@ impl Allocator {
         }
         swap(requests, &mut grants);
         pairs.lists = [offers, grants];
+    }
+
+    fn commit(&mut self, matching: &Matching) {
+        self.ranks.commit_choices(matching.grants());
+        matching.moves.iter().for_each(|&entry| self.ranks.arbiters.granted(entry));
+    }
+
+    /// Each later iteration finds the matched rows and columns, masks them, and adds its pairs.
+    fn cost(&self, age_bits: f64) -> AllocatorCost {
+        let (inputs, outputs) =
+            (f64::from(self.ranks.size.inputs), f64::from(self.ranks.size.outputs));
+        let (later, ages) =
+            (f64::from(self.iterations - 1), self.ranks.cost_of_oldest_choices(age_bits));
+        AllocatorCost {
+            area: ages.area + later * inputs * outputs * 5.0 * GATE,
+            depth: ages.depth + later * (2.0 + log2(inputs.max(outputs))),
+        }
+    }
+
+    fn describe_input(&self, reader: &mut dyn Reader, input: usize) {
+        let (ranks, picks) = (&self.ranks, self.iterations.into());
+        ranks.describe_input(reader, input, picks);
+        if ranks.size.overlapping {
+            let duty = Duty { rank: Some(2), picks, ..Duty::alone(ranks.size.outputs as usize) };
+            ranks.arbiters.describe(
+                reader,
+                ("accept_arbiter", input).into(),
+                ranks.second(input),
+                duty,
+            );
+        }
+    }
+
+    fn describe(&self, reader: &mut dyn Reader) {
+        self.ranks.describe_outputs(reader, self.iterations.into(), 1);
     }
 }
 
@@ -62,15 +129,13 @@ mod tests {
 
     #[test]
     fn islip_drifts_to_a_full_match_and_stays_there() {
-        let sizes =
-            tests::grants(AllocatorDesign::new(AllocatorKind::Islip), &ALL).map(|it| it.len());
+        let sizes = tests::grants(AllocatorDesign::new(super::ISLIP), &ALL).map(|it| it.len());
         assert_eq!(sizes, [1, 2, 3, 3, 3]);
     }
 
     #[test]
     fn a_second_iteration_adds_a_pair_but_moves_no_pointer() {
-        let design =
-            AllocatorDesign { iterations: 2, ..AllocatorDesign::new(AllocatorKind::Islip) };
+        let design = AllocatorDesign { iterations: 2, ..AllocatorDesign::new(super::ISLIP) };
         let expected = [vec![(0, 0), (1, 1)], vec![(0, 1), (1, 0), (2, 2)]];
         assert_eq!(tests::grants(design, &ALL), expected);
     }

@@ -1,28 +1,62 @@
-//! A matching of the greatest size, by augmenting paths: a bound that no hardware reaches in a
-//! cycle. The inputs take turns to be matched first: the next turn is that of the input after this
-//! cycle's first or, in a stepping one, of the next input, whether it asks or not.
+//! Maximum-size matching, by augmenting paths: a bound that no hardware reaches in a cycle.
 
 use smallvec::SmallVec;
 
 use super::pairs::{Marks, Pairs};
-use super::{Allocator, AllocatorKind, Matching, Request};
+use super::ranks::Ranks;
+use super::{
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Family, Matching, Request, Size,
+    wavefront,
+};
+use crate::base::bits_for;
+use crate::component::describe::{Component, Reader};
+use crate::component::register::Register;
 
-impl Allocator {
-    pub(super) fn augment(&self, matching: &mut Matching, age: impl Fn(Request) -> u32) {
-        let Matching { requests, contest, pairs, .. } = matching;
+pub const MAXIMUM: AllocatorKind = AllocatorKind {
+    name: "maximum",
+    build: |design, size, seed| Box::new(Maximum::new(design, size, seed, false)),
+    family: Family::Other,
+    is_random: false,
+    has_rtl: false,
+};
+
+pub const STEPPING: AllocatorKind = AllocatorKind {
+    name: "stepping-maximum",
+    build: |design, size, seed| Box::new(Maximum::new(design, size, seed, true)),
+    ..MAXIMUM
+};
+
+/// The inputs take turns to be matched first. The next turn is that of the input after this cycle's
+/// first or, if it steps, of the next input, whether that asks or not.
+#[derive(Debug, Clone)]
+struct Maximum {
+    ranks: Ranks,
+    start: Register<u16>,
+    steps: bool,
+}
+
+impl Maximum {
+    fn new(design: &AllocatorDesign, size: Size, seed: u32, steps: bool) -> Self {
+        let start = Register::new(bits_for(size.inputs.max(size.outputs) as usize), 0);
+        Self { ranks: Ranks::new(design, size, seed), start, steps }
+    }
+}
+
+impl Allocator for Maximum {
+    fn allocate(&self, Matching { requests, scratch, pairs, .. }: &mut Matching) {
         requests.sort_unstable_by_key(|it| (it.input.wrapping_sub(self.start.q()), it.output));
         // Here an output is marked with the place of its input's first request.
         let Pairs { of_input: visited, of_output: owners, .. } = pairs;
-        owners.begin(self.outputs);
+        owners.begin(self.ranks.size.outputs);
         let mut firsts = (0..requests.len())
             .filter(|&it| it == 0 || requests[it - 1].input != requests[it].input)
             .collect::<SmallVec<[usize; 32]>>();
-        if self.kind == AllocatorKind::SteppingMaximum {
+        if self.steps {
             // It moves nobody until all that can have a free output have one.
             firsts.retain(|first| !settle(requests, *first, owners));
         }
         for first in firsts {
-            visited.begin(self.outputs);
+            visited.begin(self.ranks.size.outputs);
             place(requests, first, owners, visited);
         }
         let owner = |output| owners.get(output).map(|first| requests[first as usize].input);
@@ -30,7 +64,38 @@ impl Allocator {
         grants.clear();
         grants.extend(requests.iter().filter(|it| owner(it.output) == Some(it.input)));
         pairs.lists[0] = std::mem::replace(requests, grants);
-        self.choose(requests, contest, age);
+        self.ranks.choose(requests, scratch);
+    }
+
+    fn commit(&mut self, matching: &Matching) {
+        self.ranks.commit_choices(matching.grants());
+        let Size { inputs, outputs, .. } = self.ranks.size;
+        let next = match self.steps {
+            true => (u32::from(self.start.q()) + 1) % inputs,
+            false => (u32::from(matching.grants()[0].input) + 1) % inputs.max(outputs),
+        };
+        self.start.clock(next as u16);
+    }
+
+    /// A search for each pair of the matching, one after another, each at least a wavefront.
+    fn cost(&self, _age_bits: f64) -> AllocatorCost {
+        let (inputs, outputs) =
+            (f64::from(self.ranks.size.inputs), f64::from(self.ranks.size.outputs));
+        let searches = inputs.min(outputs);
+        AllocatorCost {
+            area: searches * inputs * outputs * wavefront::CELL_AREA,
+            depth: searches * 2.0 * inputs.max(outputs),
+        }
+    }
+
+    fn describe_input(&self, reader: &mut dyn Reader, input: usize) {
+        if self.ranks.size.overlapping {
+            self.ranks.describe_input(reader, input, 1);
+        }
+    }
+
+    fn describe(&self, reader: &mut dyn Reader) {
+        self.start.describe(reader, "start".into());
     }
 }
 

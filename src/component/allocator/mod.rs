@@ -1,13 +1,15 @@
 //! Allocators: each matches inputs to outputs, at most one of either to the other.
+//! RTL: `flitwise_allocator`.
 //!
-//! An input asks through one of its *choices*: at a switch allocator a choice is one of the port's
-//! virtual channels, and at a channel allocator it is one of the channels that a head could take.
+//! An input asks through one of its *choices*. At a switch allocator a choice is one of the port's
+//! virtual channels, and at a VC allocator it is one of the output VCs that a head could take.
+//!
+//! A new allocator is one file and one line in [`KINDS`].
 
-mod compact;
-mod general;
 mod iterative;
 mod maximum;
 mod pairs;
+mod ranks;
 mod separable;
 #[cfg(test)]
 mod tests;
@@ -15,246 +17,231 @@ mod wavefront;
 
 use std::fmt::Debug;
 
-pub use compact::Compact;
-use compact::Leaders;
-pub use general::Allocator;
 use pairs::Pairs;
 
-use super::arbiter::{ArbiterKind, Contest, Entry, ROUND_ROBIN};
+use super::arbiter::{ArbiterKind, Entry, ROUND_ROBIN, Scratch};
 use super::describe::{Reader, Value};
-use super::precedence::Sifting;
-use crate::base::capacity::Capacity;
+use super::priority_mask::Masking;
 use crate::base::{Port, bits_for};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum AllocatorKind {
-    SeparableInputFirst,
-    SeparableOutputFirst,
-    Islip,
-    Pim,
+/// The first is the default.
+pub const KINDS: [AllocatorKind; 8] = [
+    separable::INPUT_FIRST,
+    separable::OUTPUT_FIRST,
+    iterative::ISLIP,
+    iterative::PIM,
+    wavefront::WAVEFRONT,
+    wavefront::STEPPING,
+    maximum::MAXIMUM,
+    maximum::STEPPING,
+];
+
+/// Matches inputs to outputs. Any type that is `Clone` can be one.
+pub trait Allocator: Debug + Send + Sync + dyn_clone::DynClone {
+    /// Cuts [`Matching::requests`], of which there is at least one, down to the grants: at most one
+    /// for each input and one for each output.
+    fn allocate(&self, matching: &mut Matching);
+
+    /// The clock edge of a cycle in which it made grants.
+    fn commit(&mut self, matching: &Matching);
+
+    /// What it costs beyond the wires that carry requests and grants, and beyond the registers and
+    /// arbiters that it describes. `age_bits` is 0 unless one of those arbiters reads ages.
+    fn cost(&self, age_bits: f64) -> AllocatorCost;
+
+    /// Gives the registers and arbiters that belong to one input to the bill and the waveforms.
+    fn describe_input(&self, _reader: &mut dyn Reader, _input: usize) {}
+
+    /// Gives its other registers and arbiters.
+    fn describe(&self, _reader: &mut dyn Reader) {}
+
+    /// Those of an input's choices, all of one age and priority, that it needs to see. An allocator
+    /// that starts by picking among them can do so here, and spare the requests for the rest.
+    fn shortlist(&self, _input: u16, choices: u64) -> u64 {
+        choices
+    }
+}
+
+dyn_clone::clone_trait_object!(Allocator);
+
+/// The cost of an allocator's own logic.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct AllocatorCost {
+    /// In gate equivalents.
+    pub area: f64,
+    /// The gates that a signal passes, beyond those of the arbiters.
+    pub depth: f64,
+}
+
+/// One kind of allocator, as a netlist names it.
+#[derive(Debug, Clone, Copy)]
+pub struct AllocatorKind {
+    pub(crate) name: &'static str,
+    /// Its arbiters take their seeds from `seed` upwards.
+    pub(crate) build: fn(design: &AllocatorDesign, size: Size, seed: u32) -> Box<dyn Allocator>,
+    pub(crate) family: Family,
+    /// Whether its arbiters are random by definition.
+    pub(crate) is_random: bool,
+    /// Whether `flitwise_allocator` has a branch for it.
+    pub(crate) has_rtl: bool,
+}
+
+/// Decides which of an allocator's keys mean something.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    Separable,
+    Iterative,
     Wavefront,
-    SteppingWavefront,
-    Maximum,
-    SteppingMaximum,
+    Other,
+    /// From outside the crate.
+    Defined,
 }
 
 impl AllocatorKind {
-    pub const NAMED: [(&str, Self); 8] = [
-        ("separable-input-first", Self::SeparableInputFirst),
-        ("separable-output-first", Self::SeparableOutputFirst),
-        ("islip", Self::Islip),
-        ("pim", Self::Pim),
-        ("wavefront", Self::Wavefront),
-        ("stepping-wavefront", Self::SteppingWavefront),
-        ("maximum", Self::Maximum),
-        ("stepping-maximum", Self::SteppingMaximum),
-    ];
+    /// A rank of arbiters at the inputs, and then one at the outputs.
+    pub const INPUT_FIRST: Self = separable::INPUT_FIRST;
+    /// A rank of arbiters at the outputs, and then one at the inputs.
+    pub const OUTPUT_FIRST: Self = separable::OUTPUT_FIRST;
 
-    #[inline(always)]
-    pub fn is_separable(self) -> bool {
-        matches!(self, Self::SeparableInputFirst | Self::SeparableOutputFirst)
-    }
-
-    pub fn iterates(self) -> bool {
-        matches!(self, Self::Islip | Self::Pim)
-    }
-
-    pub fn is_wavefront(self) -> bool {
-        matches!(self, Self::Wavefront | Self::SteppingWavefront)
+    /// Whether it is two ranks of arbiters, and nothing more.
+    pub fn is_separable(&self) -> bool {
+        self.family == Family::Separable
     }
 }
 
 /// An allocator as a netlist gives it.
 #[derive(Debug, Clone, Copy)]
 pub struct AllocatorDesign {
+    /// Its algorithm.
     pub kind: AllocatorKind,
+    /// The kind of its arbiters.
     pub arbiter: ArbiterKind,
+    /// How often an iterative one adds to its matching.
     pub iterations: u8,
+    /// The clock edges from a request until its grant takes effect.
     pub cycles: u8,
     /// Whether its inputs' arbiters are over all outputs, and not over the choices.
     pub spans_outputs: bool,
-    pub precedence: Sifting,
-    /// The bits of the tiers that reach it.
-    pub tier_bits: u32,
+    /// Where requests of a higher priority go first.
+    pub masking: Masking,
+    /// The bits of the priorities that reach it.
+    pub(crate) priority_bits: u32,
+    /// Whether a grant is for a whole packet, and not for one flit.
+    pub per_packet: bool,
 }
 
 impl AllocatorDesign {
+    /// Whether its requests need their ages. An allocator from outside the crate always gets them.
+    pub(crate) fn reads_age(&self) -> bool {
+        self.arbiter.reads_age() || self.kind.family == Family::Defined
+    }
+
     /// With round-robin arbiters and one iteration, in no time.
-    pub fn new(kind: AllocatorKind) -> Self {
+    pub(crate) fn new(kind: AllocatorKind) -> Self {
         Self {
             kind,
             arbiter: ROUND_ROBIN,
             iterations: 1,
             cycles: 0,
             spans_outputs: false,
-            precedence: Sifting::Before,
-            tier_bits: 0,
-        }
-    }
-
-    /// How often its logic is laid out: for each iteration, or for each wave that can add a pair.
-    fn rounds(&self, size: Size) -> u16 {
-        let pairs = size.inputs.min(size.outputs) as u16;
-        match self.precedence {
-            Sifting::InWaves if self.arbiter.reads_age => pairs,
-            Sifting::InWaves => pairs.min(1 << self.tier_bits),
-            _ => self.iterations.into(),
+            masking: Masking::Before,
+            priority_bits: 0,
+            per_packet: false,
         }
     }
 }
 
+/// The size of an allocator.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Size {
-    pub inputs: usize,
-    pub choices: usize,
-    pub outputs: usize,
+    /// How many inputs it has.
+    pub inputs: u32,
+    /// How many choices each input has.
+    pub choices: u32,
+    /// How many outputs it has.
+    pub outputs: u32,
     /// Whether two choices of one input can want the same output.
     pub overlapping: bool,
 }
 
 impl Size {
     /// For inputs that each ask for one output.
-    pub fn of_ports((inputs, outputs): (usize, usize)) -> Self {
-        Self { inputs, choices: 1, outputs, overlapping: false }
+    pub fn of_ports(inputs: usize, outputs: usize) -> Self {
+        Self { inputs: inputs as u32, choices: 1, outputs: outputs as u32, overlapping: false }
     }
 }
 
-/// All that sizes one allocator.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct AllocatorShape {
-    pub kind: AllocatorKind,
-    pub size: Size,
-    /// Or, in a wavefront, the waves.
-    pub iterations: u16,
-    /// The bits by which each wave picks its requests, less those of an age.
-    pub wave_bits: Option<u32>,
-    /// None if it works beside the next allocator, in that one's cycle.
-    pub cycles: Option<u8>,
-    /// Whether a grant is for a whole packet, and not for one flit.
-    pub per_packet: bool,
-}
-
 /// One input's request for one output; after allocation, a grant.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Request {
+    /// The allocator's input.
     pub input: u16,
+    /// Which of that input's choices asks.
     pub choice: u16,
+    /// The allocator's output.
     pub output: u16,
-    /// The switch's output that is behind `output`.
+    /// The switch's output port that is behind `output`.
     pub port: Port,
     /// The queue that is behind `input` and `choice`.
     pub queue: u32,
+    /// The cycles since its packet entered the network, if the allocator's arbiters read ages.
+    pub age: u32,
+    /// A higher one goes first, if the design leaves priorities to the allocator.
+    pub priority: u16,
+    /// Whether it is made for a head that has no output VC yet.
+    pub is_speculative: bool,
+}
+
+impl Request {
+    /// The request of an input that has one queue, for an output that has one port.
+    #[inline]
+    pub fn new(input: usize, output: Port) -> Self {
+        Self { input: input as u16, output, port: output, queue: input as u32, ..Self::default() }
+    }
 }
 
 /// An allocator's wires in one cycle: first the requests, then the grants.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Matching {
+    /// The requests, which allocation cuts down to the grants.
     pub requests: Vec<Request>,
-    contest: Contest,
-    leaders: Leaders,
+    /// Whether the requests' priorities can differ.
+    pub(crate) has_priorities: bool,
+    /// The grants whose packets keep their outputs, or give them up, at the clock edge.
+    pub(crate) holds: Vec<(Request, bool)>,
+    pub(crate) scratch: Scratch,
     pairs: Pairs,
     /// The arbiters that an iterative allocator moves at the clock edge, with their winners.
     moves: Vec<Entry>,
 }
 
 impl Matching {
-    #[inline(always)]
-    pub fn begin(&mut self) {
+    #[inline]
+    pub(crate) fn begin(&mut self) {
         self.requests.clear();
+        self.holds.clear();
+        self.has_priorities = false;
     }
 
-    #[inline(always)]
+    /// The requests that are left after allocation.
+    #[inline]
     pub fn grants(&self) -> &[Request] {
         &self.requests
     }
 
-    /// The output that each of some inputs is granted.
+    /// Describes the output that each of some inputs is granted.
     pub fn describe_grants(&self, reader: &mut dyn Reader, inputs: usize, outputs: usize) {
         for input in 0..inputs {
             reader.output(("grant", input), 1 + bits_for(outputs), || {
                 let grant = self.requests.iter().find(|it| usize::from(it.input) == input);
-                grant.map_or(Value::Idle, |it| Value::Lane(it.port, 0))
+                grant.map_or(Value::Idle, |it| Value::Target(it.port, 0))
             });
         }
     }
 
     /// Keeps the requests that have the best score in their group. `score` gives both.
-    pub fn keep_best(&mut self, groups: usize, score: impl Fn(Request) -> (usize, u16)) {
-        self.contest.keep_best(&mut self.requests, groups, score);
+    #[inline]
+    pub(crate) fn keep_best(&mut self, groups: u32, score: impl Fn(Request) -> (usize, u16)) {
+        self.scratch.keep_best(&mut self.requests, groups as usize, score);
     }
-
-    /// The same where a group is an input's requests for one output.
-    pub fn keep_best_of_each_pair(&mut self, score: impl Fn(Request) -> u16) {
-        self.requests.sort_unstable_by_key(|&it| (it.input, it.output, !score(it), it.choice));
-        let pair = |it: &Request| (it.input, it.output);
-        self.requests
-            .dedup_by(|next, kept| pair(next) == pair(kept) && score(*next) < score(*kept));
-    }
-}
-
-/// What an allocator is sized by, the cycles that it takes, and whether it grants whole packets.
-pub type Shaping<Cycles> = (Size, Cycles, bool);
-
-/// What a switch asks of an allocator in each cycle, in this order.
-pub trait Allocate: Debug + Clone + Send + Sync + 'static {
-    /// How many queues and outputs it serves.
-    type Capacity: Capacity;
-    /// The channel allocator that goes with it.
-    type ForChannels: Allocate<Capacity = Self::Capacity>;
-
-    fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self;
-
-    /// Brings its arbiters into the host's cache.
-    fn warm(&self) {}
-
-    /// Whether the whole clock edge for a lone request is to [grant](Self::granted) it.
-    #[inline(always)]
-    fn is_separable(&self) -> bool {
-        true
-    }
-
-    fn begin(matching: &mut Matching);
-
-    /// Asks for each bit of a mask for which `wants` gives a request. At a switch allocator the bits
-    /// are the lanes from `lane` up, and at a channel allocator that lane's choices.
-    fn request(
-        &self,
-        matching: &mut Matching,
-        lane: usize,
-        bits: u64,
-        wants: impl Fn(usize) -> Option<Request>,
-    );
-
-    /// Cuts the requests down to the grants.
-    fn allocate(&self, matching: &mut Matching, age: impl Fn(Request) -> u32);
-
-    fn grants<'m>(&self, matching: &'m Matching) -> impl Iterator<Item = Request> + use<'m, Self>;
-
-    /// The granted queues as a mask, where there are at most 64.
-    #[inline(always)]
-    fn queues(matching: &Matching) -> u64 {
-        matching.grants().iter().fold(0, |queues, grant| queues | 1 << (grant.queue % 64))
-    }
-
-    /// The clock edge, but for the part that goes with each grant.
-    fn matched(&mut self, matching: &Matching);
-
-    /// That part, for a switch that walks the grants anyway.
-    fn granted(&mut self, grant: Request);
-
-    /// The whole clock edge.
-    #[inline(always)]
-    fn clock(&mut self, matching: &Matching) {
-        self.matched(matching);
-        self.grants(matching).for_each(|grant| self.granted(grant));
-    }
-
-    /// `matching` holds this cycle's grants.
-    fn describe(
-        &self,
-        reader: &mut dyn Reader,
-        name: &str,
-        shaping: Shaping<impl Into<Option<u8>>>,
-        matching: &Matching,
-    );
 }

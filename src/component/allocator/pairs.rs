@@ -3,7 +3,7 @@
 use super::Request;
 
 /// A value for some of many places, all of which are forgotten at once.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Marks {
     marks: Vec<(u64, u32)>,
     round: u64,
@@ -29,7 +29,7 @@ impl Marks {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Pairs {
     pub of_input: Marks,
     pub of_output: Marks,

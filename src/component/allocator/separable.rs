@@ -1,57 +1,115 @@
-//! Separable allocation: two ranks of arbiters, one after the other.
+//! Separable allocation: two ranks of arbiters, one after the other. RTL: `flitwise_separable`.
 
-use super::{Allocator, AllocatorKind, Matching, Request};
-use crate::component::arbiter::Contest;
+use super::ranks::Ranks;
+use super::{Allocator, AllocatorCost, AllocatorKind, Family, Matching, Request};
+use crate::component::arbiter::{Duty, Entry};
+use crate::component::cost::logic::*;
+use crate::component::describe::Reader;
 
-impl Allocator {
-    /// Either order, where each arbiter hears only its requests of the best tier.
-    pub(super) fn rank_by_rank(
-        &self,
-        Matching { requests, contest, .. }: &mut Matching,
-        age: impl Fn(Request) -> u32,
-        tier: impl Fn(Request) -> u16,
-    ) {
-        let inputs_first = self.kind == AllocatorKind::SeparableInputFirst;
-        for is_at_inputs in [inputs_first, !inputs_first] {
-            let entry = |it| if is_at_inputs { self.at_input(it) } else { self.at_output(it) };
-            let arbiters = (self.inputs + self.outputs) as usize;
-            contest.keep_best(requests, arbiters, |it| (entry(it).arbiter, tier(it)));
-            self.arbiters.arbitrate(requests, contest, entry, &age);
+pub const INPUT_FIRST: AllocatorKind = AllocatorKind {
+    name: "separable-input-first",
+    build: |design, size, seed| {
+        Box::new(Separable { ranks: Ranks::new(design, size, seed), is_input_first: true })
+    },
+    family: Family::Separable,
+    is_random: false,
+    has_rtl: true,
+};
+
+pub const OUTPUT_FIRST: AllocatorKind = AllocatorKind {
+    name: "separable-output-first",
+    build: |design, size, seed| {
+        Box::new(Separable { ranks: Ranks::new(design, size, seed), is_input_first: false })
+    },
+    ..INPUT_FIRST
+};
+
+/// Input first, each input picks one of its choices, and each output then picks one of the inputs
+/// that chose it. Output first, each output picks an input, and each input then picks one of its
+/// choices that were granted. Only the arbiters on the path of a grant move their priority.
+#[derive(Debug, Clone)]
+struct Separable {
+    ranks: Ranks,
+    is_input_first: bool,
+}
+
+impl Separable {
+    /// Whether it picks among an input's choices only once that input has an output.
+    fn matches_ports_first(&self) -> bool {
+        self.ranks.spans_outputs && self.ranks.size.overlapping
+    }
+
+    /// One rank, in which each arbiter hears only its requests of the highest priority.
+    #[inline]
+    fn rank(&self, matching: &mut Matching, entry: impl Fn(Request) -> Entry) {
+        if matching.has_priorities {
+            let arbiters = 2 * self.ranks.size.inputs + self.ranks.size.outputs;
+            matching.keep_best(arbiters, |it| (entry(it).arbiter, it.priority));
+        }
+        self.ranks.arbitrate(&mut matching.requests, &mut matching.scratch, entry);
+    }
+}
+
+impl Allocator for Separable {
+    fn allocate(&self, matching: &mut Matching) {
+        let at_inputs = |matching: &mut _| self.rank(matching, |it| self.ranks.at_input(it));
+        if self.is_input_first {
+            at_inputs(matching);
+        }
+        self.rank(matching, |it| self.ranks.at_output(it));
+        if !self.is_input_first {
+            at_inputs(matching);
         }
         if self.matches_ports_first() {
-            contest.keep_best(requests, self.inputs as usize, |it| (it.input.into(), tier(it)));
-            self.choose(requests, contest, age);
+            self.rank(matching, |it| self.ranks.at_chooser(it));
         }
     }
 
-    /// Each input picks one of its choices; each output then picks one of the inputs that chose it.
-    #[inline(always)]
-    pub(super) fn input_first(
-        &self,
-        requests: &mut Vec<Request>,
-        contest: &mut Contest,
-        age: impl Fn(Request) -> u32,
-    ) {
-        self.arbiters.arbitrate(requests, contest, |it| self.at_input(it), &age);
-        self.arbiters.arbitrate(requests, contest, |request| self.at_output(request), &age);
+    fn commit(&mut self, matching: &Matching) {
+        for &grant in matching.grants() {
+            self.ranks.arbiters.granted(self.ranks.at_input(grant));
+            self.ranks.arbiters.granted(self.ranks.at_output(grant));
+            if self.matches_ports_first() {
+                self.ranks.arbiters.granted(self.ranks.at_chooser(grant));
+            }
+        }
     }
 
-    /// Each output picks an input; each input then picks one of its choices that were granted.
-    #[inline(always)]
-    pub(super) fn output_first(
-        &self,
-        requests: &mut Vec<Request>,
-        contest: &mut Contest,
-        age: impl Fn(Request) -> u32,
-    ) {
-        self.arbiters.arbitrate(requests, contest, |request| self.at_output(request), &age);
-        self.arbiters.arbitrate(requests, contest, |it| self.at_input(it), &age);
+    fn shortlist(&self, input: u16, choices: u64) -> u64 {
+        let picks_first = self.is_input_first && !self.ranks.spans_outputs;
+        let winner = self.ranks.arbiters.first_of(input.into(), choices).filter(|_| picks_first);
+        winner.map_or(choices, |choice| 1 << choice)
+    }
+
+    fn cost(&self, age_bits: f64) -> AllocatorCost {
+        if !self.is_input_first || age_bits == 0.0 {
+            return self.ranks.cost_of_oldest_choices(age_bits);
+        }
+        // Each input passes on the age of the choice that it picked.
+        let choices = if self.ranks.per_packet { 1 } else { self.ranks.size.choices };
+        let area = f64::from(self.ranks.size.inputs) * age_bits * selector(choices.into());
+        AllocatorCost { area, depth: carry_depth(age_bits) }
+    }
+
+    fn describe_input(&self, reader: &mut dyn Reader, input: usize) {
+        self.ranks.describe_input(reader, input, 1);
+        if self.matches_ports_first() {
+            let duty = Duty { rank: Some(2), ..Duty::alone(self.ranks.size.choices as usize) };
+            let name = ("channel_arbiter", input).into();
+            self.ranks.arbiters.describe(reader, name, self.ranks.second(input), duty);
+        }
+    }
+
+    fn describe(&self, reader: &mut dyn Reader) {
+        let peers = if self.is_input_first { self.ranks.size.outputs } else { 1 };
+        self.ranks.describe_outputs(reader, 1, peers as usize);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::*;
+    use super::{INPUT_FIRST, OUTPUT_FIRST};
 
     fn grants(kind: AllocatorKind, wanted: &[(u16, u16)]) -> [Vec<(u16, u16)>; 2] {
         tests::grants(AllocatorDesign::new(kind), wanted)
@@ -60,13 +118,13 @@ mod tests {
     #[test]
     fn the_order_of_the_ranks_decides_which_match_is_missed() {
         let wanted = [(0, 0), (0, 1), (1, 1)];
-        assert_eq!(grants(AllocatorKind::SeparableInputFirst, &wanted)[0], [(0, 0), (1, 1)]);
-        assert_eq!(grants(AllocatorKind::SeparableOutputFirst, &wanted)[0], [(0, 0)]);
+        assert_eq!(grants(INPUT_FIRST, &wanted)[0], [(0, 0), (1, 1)]);
+        assert_eq!(grants(OUTPUT_FIRST, &wanted)[0], [(0, 0)]);
     }
 
     #[test]
     fn across_ports_an_input_takes_turns_among_outputs_however_many_channels_want_each() {
-        let design = AllocatorDesign::new(AllocatorKind::SeparableInputFirst);
+        let design = AllocatorDesign::new(INPUT_FIRST);
         let size = Size { inputs: 1, choices: 4, outputs: 2, overlapping: true };
         let wanted = [0, 1, 2, 3].map(|choice: u16| Request {
             input: 0,
@@ -74,12 +132,14 @@ mod tests {
             output: choice / 3,
             port: choice / 3,
             queue: choice.into(),
+            ..Request::default()
         });
         let turns = |spans_outputs| {
             let mut allocator =
-                Allocator::new(&AllocatorDesign { spans_outputs, ..design }, size, 0);
-            [(); 4]
-                .map(|()| tests::cycle(&mut allocator, &mut Matching::default(), &wanted)[0].output)
+                (INPUT_FIRST.build)(&AllocatorDesign { spans_outputs, ..design }, size, 0);
+            [(); 4].map(|()| {
+                tests::cycle(&mut *allocator, &mut Matching::default(), &wanted)[0].output
+            })
         };
         assert_eq!([turns(false), turns(true)], [[0, 0, 0, 1], [0, 1, 0, 1]]);
     }
@@ -88,7 +148,7 @@ mod tests {
     fn a_loser_keeps_its_priority_so_the_arbiters_drift_apart() {
         let all = [(0, 0), (0, 1), (1, 0), (1, 1)];
         let expected = [vec![(0, 0)], vec![(0, 1), (1, 0)]];
-        assert_eq!(grants(AllocatorKind::SeparableInputFirst, &all), expected);
-        assert_eq!(grants(AllocatorKind::SeparableOutputFirst, &all), expected);
+        assert_eq!(grants(INPUT_FIRST, &all), expected);
+        assert_eq!(grants(OUTPUT_FIRST, &all), expected);
     }
 }

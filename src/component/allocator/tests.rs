@@ -3,47 +3,48 @@
 use std::collections::BTreeSet;
 
 use super::*;
-use crate::base::capacity::UpTo;
 use crate::base::random::{Purpose, Stream};
-use crate::component::arbiter::KINDS;
+use crate::component::arbiter;
 
 const SIZE: Size = Size { inputs: 5, choices: 3, outputs: 4, overlapping: true };
 
 fn designs() -> impl Iterator<Item = AllocatorDesign> {
-    let with = |(_, kind)| {
-        KINDS.map(|arbiter| AllocatorDesign {
+    let with = |kind| {
+        arbiter::KINDS.map(|arbiter| AllocatorDesign {
             arbiter,
             iterations: 2,
             ..AllocatorDesign::new(kind)
         })
     };
-    AllocatorKind::NAMED.into_iter().flat_map(with)
+    KINDS.into_iter().flat_map(with)
+}
+
+pub fn oldest_first() -> ArbiterKind {
+    arbiter::KINDS.into_iter().find(|kind| kind.name == "oldest-first").unwrap()
+}
+
+fn request(input: u16, choice: u16, output: u16, queue: u32) -> Request {
+    Request { choice, queue, age: queue * 7 % 5, ..Request::new(input.into(), output) }
 }
 
 fn random_requests(random: &mut Stream) -> Vec<Request> {
-    let request = |queue: u16| {
+    let draw = |queue: u16| {
         let (input, choice, output) = (queue / 4, queue % 4, random.below(9) as u16);
-        let request = Request { input, choice, output, port: output, queue: queue.into() };
-        (choice < 3 && output < 4).then_some(request)
+        (choice < 3 && output < 4).then(|| request(input, choice, output, queue.into()))
     };
-    (0..20).filter_map(request).collect()
+    (0..20).filter_map(draw).collect()
 }
 
 /// One cycle of an allocator. Gives the grants in the order of their inputs.
-pub fn cycle<A: Allocate>(
-    allocator: &mut A,
-    wires: &mut Matching,
-    all: &[Request],
-) -> Vec<Request> {
-    A::begin(wires);
-    let lanes = all.iter().fold(0, |lanes, it| lanes | 1 << it.queue);
-    allocator
-        .request(wires, 0, lanes, |lane| all.iter().find(|it| it.queue as usize == lane).copied());
-    allocator.allocate(wires, |request| request.queue * 7 % 5);
-    let mut grants: Vec<_> = allocator.grants(wires).collect();
-    assert_eq!(A::queues(wires), grants.iter().fold(0, |all, it| all | 1 << it.queue));
+pub fn cycle(allocator: &mut dyn Allocator, wires: &mut Matching, all: &[Request]) -> Vec<Request> {
+    wires.begin();
+    wires.requests.extend(all);
+    if !all.is_empty() {
+        allocator.allocate(wires);
+        allocator.commit(wires);
+    }
+    let mut grants = wires.grants().to_vec();
     grants.sort_by_key(|grant| grant.input);
-    allocator.clock(wires);
     grants
 }
 
@@ -52,24 +53,29 @@ pub fn grants<const CYCLES: usize>(
     design: AllocatorDesign,
     wanted: &[(u16, u16)],
 ) -> [Vec<(u16, u16)>; CYCLES] {
-    let ports = wanted.iter().map(|pair| usize::from(pair.0.max(pair.1)) + 1).max().unwrap();
+    let ports = wanted.iter().map(|pair| u32::from(pair.0.max(pair.1)) + 1).max().unwrap();
     let size = Size { inputs: ports, choices: ports, outputs: ports, overlapping: false };
-    let mut allocator = Allocator::new(&design, size, 0);
-    let request =
-        |(queue, &(input, output))| Request { input, choice: output, output, port: output, queue };
+    let mut allocator = (design.kind.build)(&design, size, 0);
+    let request = |(queue, &(input, output))| request(input, output, output, queue);
     let requests: Vec<_> = (0..).zip(wanted).map(request).collect();
     [(); CYCLES].map(|()| {
-        let grants = cycle(&mut allocator, &mut Matching::default(), &requests);
+        let grants = cycle(&mut *allocator, &mut Matching::default(), &requests);
         grants.iter().map(|grant| (grant.input, grant.output)).collect()
     })
 }
 
 #[test]
 fn wavefronts_and_many_iterations_leave_no_pair_out_and_nothing_beats_the_maximum() {
-    use AllocatorKind::*;
     let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
-    let mut allocators = [Islip, Pim, Wavefront, Maximum, SteppingMaximum].map(|kind| {
-        Allocator::new(&AllocatorDesign { iterations: 4, ..AllocatorDesign::new(kind) }, SIZE, 0)
+    let kinds = [
+        iterative::ISLIP,
+        iterative::PIM,
+        wavefront::WAVEFRONT,
+        maximum::MAXIMUM,
+        maximum::STEPPING,
+    ];
+    let mut allocators = kinds.map(|kind| {
+        (kind.build)(&AllocatorDesign { iterations: 4, ..AllocatorDesign::new(kind) }, SIZE, 0)
     });
     /// The largest matching, by trying every one.
     fn most(requests: &[Request]) -> usize {
@@ -79,7 +85,7 @@ fn wavefronts_and_many_iterations_leave_no_pair_out_and_nothing_beats_the_maximu
     }
     for _ in 0..300 {
         let requests = random_requests(&mut random);
-        let all = allocators.each_mut().map(|it| cycle(it, &mut wires, &requests));
+        let all = allocators.each_mut().map(|it| cycle(&mut **it, &mut wires, &requests));
         for (grants, asked) in all.iter().flat_map(|it| std::iter::repeat(it).zip(&requests)) {
             assert!(grants.iter().any(|it| it.input == asked.input || it.output == asked.output));
         }
@@ -91,32 +97,16 @@ fn wavefronts_and_many_iterations_leave_no_pair_out_and_nothing_beats_the_maximu
 fn every_kind_gives_a_matching_of_what_was_asked_and_never_nothing() {
     let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
     for design in designs() {
-        let mut allocator = Allocator::new(&design, SIZE, 0);
+        let mut allocator = (design.kind.build)(&design, SIZE, 0);
         for _ in 0..200 {
             let requests = random_requests(&mut random);
-            let grants = cycle(&mut allocator, &mut wires, &requests);
+            let grants = cycle(&mut *allocator, &mut wires, &requests);
             let distinct = |side: fn(&Request) -> u16| {
                 grants.iter().map(side).collect::<BTreeSet<_>>().len() == grants.len()
             };
             assert!(distinct(|grant| grant.input) && distinct(|grant| grant.output));
             assert!(grants.iter().all(|grant| requests.contains(grant)));
             assert_eq!(grants.is_empty(), requests.is_empty());
-        }
-    }
-}
-
-#[test]
-fn the_compact_form_gives_the_same_grants() {
-    let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
-    let suited: Vec<_> = designs().filter(|design| design.can_be_compact(SIZE)).collect();
-    assert_eq!(suited.len(), 1);
-    for design in suited {
-        let mut listed = Allocator::new(&design, SIZE, 0);
-        let mut compact = Compact::<UpTo<32>>::new(&design, SIZE, 0);
-        for _ in 0..200 {
-            let requests = random_requests(&mut random);
-            let expected = cycle(&mut listed, &mut wires, &requests);
-            assert_eq!(cycle(&mut compact, &mut wires, &requests), expected);
         }
     }
 }

@@ -1,58 +1,100 @@
 //! The wavefront allocator: a square of cells, one for each input and output.
-//!
-//! No two cells of a diagonal share a row or a column, so each diagonal decides at once and passes
-//! what is left on to the next. The next wave starts past the first diagonal that had a request
-//! or, in a stepping one, past the one that this wave started with.
+//! RTL: `flitwise_wavefront`.
 
-use super::{Allocator, AllocatorDesign, Matching, Request};
-use crate::component::precedence::Sifting;
+use super::ranks::Ranks;
+use super::{
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Family, Matching, Request, Size,
+};
+use crate::base::bits_for;
+use crate::component::arbiter::RoundRobin;
+use crate::component::cost::logic::*;
+use crate::component::describe::{Component, Reader};
+use crate::component::priority_mask::Masking;
+use crate::component::register::Register;
 
-/// What tells its waves apart, if it makes one for each rank of request, the highest first.
+pub const WAVEFRONT: AllocatorKind = AllocatorKind {
+    name: "wavefront",
+    build: |design, size, seed| Box::new(Wavefront::new(design, size, seed, false)),
+    family: Family::Wavefront,
+    is_random: false,
+    has_rtl: true,
+};
+
+pub const STEPPING: AllocatorKind = AllocatorKind {
+    name: "stepping-wavefront",
+    build: |design, size, seed| Box::new(Wavefront::new(design, size, seed, true)),
+    ..WAVEFRONT
+};
+
+/// One cell: an and of its request and both tokens, and a gate to pass each on.
+pub(super) const CELL_AREA: f64 = 2.0 * GATE + 2.0 * GATE;
+
+/// No two cells of a diagonal share a row or a column, so each diagonal decides at once and passes
+/// what is left on to the next. The next wave starts past the first diagonal that had a request
+/// or, if it steps, past the one that this wave started with.
+#[derive(Debug, Clone)]
+struct Wavefront {
+    ranks: Ranks,
+    start: Register<u32>,
+    steps: bool,
+    waves: Option<Waves>,
+}
+
+/// What tells the waves apart, if there is one for each priority or age, the highest first.
 #[derive(Debug, Clone, Copy)]
-pub struct Waves {
-    pub tier_bits: u8,
+struct Waves {
+    priority_bits: u32,
     by_age: bool,
 }
 
-impl Waves {
-    pub fn of(design: &AllocatorDesign) -> Option<Self> {
-        let waves = Self { tier_bits: design.tier_bits as u8, by_age: design.arbiter.reads_age };
-        (design.precedence == Sifting::InWaves).then_some(waves)
+impl Wavefront {
+    fn new(design: &AllocatorDesign, size: Size, seed: u32, steps: bool) -> Self {
+        let waves =
+            || Waves { priority_bits: design.priority_bits, by_age: design.arbiter.reads_age() };
+        Self {
+            ranks: Ranks::new(design, size, seed),
+            start: Register::new(bits_for(size.inputs.max(size.outputs) as usize), 0),
+            steps,
+            waves: (design.masking == Masking::InWaves).then(waves),
+        }
     }
-}
 
-impl Allocator {
     fn side(&self) -> u32 {
-        self.inputs.max(self.outputs)
+        self.ranks.size.inputs.max(self.ranks.size.outputs)
     }
 
     /// Brings a number below twice the side within it.
-    #[inline(always)]
-    pub(super) fn wrap(&self, number: u32) -> u32 {
+    #[inline]
+    fn wrap(&self, number: u32) -> u32 {
         number.min(number.wrapping_sub(self.side()))
     }
 
-    #[inline(always)]
-    pub(super) fn diagonal(&self, request: Request) -> u32 {
+    #[inline]
+    fn diagonal(&self, request: Request) -> u32 {
         self.wrap(u32::from(request.input) + u32::from(request.output))
     }
 
-    pub(super) fn sweep(
-        &self,
-        matching: &mut Matching,
-        age: impl Fn(Request) -> u32,
-        tier: impl Fn(Request) -> u16,
-    ) {
-        let Matching { requests, contest, pairs, .. } = matching;
-        let behind = self.side() - u32::from(self.start.q());
+    /// How often the square is laid out: once for each wave that can add a pair.
+    fn rounds(&self) -> u32 {
+        let pairs = self.ranks.size.inputs.min(self.ranks.size.outputs);
+        match self.waves {
+            None => 1,
+            Some(Waves { by_age: true, .. }) => pairs,
+            Some(Waves { priority_bits, .. }) => pairs.min(1 << priority_bits),
+        }
+    }
+}
+
+impl Allocator for Wavefront {
+    fn allocate(&self, matching: &mut Matching) {
+        let Matching { requests, pairs, .. } = matching;
+        let behind = self.side() - self.start.q();
         let turn = |request| self.wrap(self.diagonal(request) + behind);
         match self.waves {
             None => requests.sort_unstable_by_key(|&it| turn(it)),
-            Some(Waves { by_age, .. }) => {
-                requests.sort_unstable_by_key(|&it| (!tier(it), by_age.then(|| !age(it)), turn(it)))
-            }
+            Some(_) => requests.sort_unstable_by_key(|&it| (!it.priority, !it.age, turn(it))),
         }
-        pairs.begin(self.inputs, self.outputs);
+        pairs.begin(self.ranks.size.inputs, self.ranks.size.outputs);
         requests.retain(|&request| {
             if pairs.are_free(request) {
                 pairs.join(request);
@@ -60,9 +102,42 @@ impl Allocator {
             pairs.are_joined(request)
         });
         if self.waves.is_some() {
-            contest.keep_best(requests, self.inputs as usize, |it| (it.input.into(), tier(it)));
+            matching.keep_best(self.ranks.size.inputs, |it| (it.input.into(), it.priority));
         }
-        self.choose(requests, contest, age);
+        self.ranks.choose(&mut matching.requests, &mut matching.scratch);
+    }
+
+    fn commit(&mut self, matching: &Matching) {
+        self.ranks.commit_choices(matching.grants());
+        let first = if self.steps { self.start.q() } else { self.diagonal(matching.grants()[0]) };
+        self.start.clock(self.wrap(first + 1));
+    }
+
+    /// The diagonals are laid out twice over, less one, and take turns to start. Each of several
+    /// waves first masks the requests that are left.
+    fn cost(&self, age_bits: f64) -> AllocatorCost {
+        let (Size { inputs, outputs, .. }, side) = (self.ranks.size, f64::from(self.side()));
+        let (pairs, diagonals) = (f64::from(inputs) * f64::from(outputs), 2.0 * side - 1.0);
+        let turns = if self.steps { counter(log2(side)) } else { RoundRobin::logic(side).area() };
+        let bits = self.waves.map_or(0.0, |it| f64::from(it.priority_bits) + age_bits);
+        let wave = diagonals * pairs / side * CELL_AREA + pairs * bits * 3.0 * GATE;
+        let depth = 2.0 * diagonals + bits * (2.0 + log2(pairs));
+        let ages = self.ranks.cost_of_oldest_choices(self.waves.map_or(0.0, |_| age_bits));
+        let rounds = f64::from(self.rounds());
+        AllocatorCost {
+            area: ages.area + rounds * wave + turns + pairs * GATE,
+            depth: ages.depth + rounds * depth,
+        }
+    }
+
+    fn describe_input(&self, reader: &mut dyn Reader, input: usize) {
+        if self.ranks.size.overlapping {
+            self.ranks.describe_input(reader, input, 1);
+        }
+    }
+
+    fn describe(&self, reader: &mut dyn Reader) {
+        self.start.describe(reader, "start".into());
     }
 }
 
@@ -72,7 +147,7 @@ mod tests {
 
     #[test]
     fn the_diagonals_that_have_requests_take_turns_to_go_first() {
-        let design = AllocatorDesign::new(AllocatorKind::Wavefront);
+        let design = AllocatorDesign::new(super::WAVEFRONT);
         let (first, second) = (vec![(0, 0), (2, 2)], vec![(0, 2)]);
         let grants = tests::grants(design, &[(0, 0), (0, 2), (2, 2)]);
         assert_eq!(grants, [first.clone(), first.clone(), second, first]);
@@ -80,19 +155,19 @@ mod tests {
 
     #[test]
     fn a_later_wave_takes_what_the_earlier_ones_left() {
-        let plain = AllocatorDesign::new(AllocatorKind::Wavefront);
-        let oldest = AllocatorDesign { arbiter: crate::component::arbiter::OLDEST_FIRST, ..plain };
+        let plain = AllocatorDesign::new(super::WAVEFRONT);
+        let oldest = AllocatorDesign { arbiter: tests::oldest_first(), ..plain };
         // Their ages are 0, 2, 4 and 1.
         let wanted = [(0, 0), (1, 1), (1, 0), (2, 1)];
         let first = |design| tests::grants::<1>(design, &wanted)[0].clone();
-        let in_waves = |design| first(AllocatorDesign { precedence: Sifting::InWaves, ..design });
+        let in_waves = |design| first(AllocatorDesign { masking: Masking::InWaves, ..design });
         assert_eq!([first(oldest), in_waves(plain)], [[(0, 0), (2, 1)]; 2]);
         assert_eq!(in_waves(oldest), [(1, 0), (2, 1)]);
     }
 
     #[test]
     fn a_stepping_one_gives_idle_diagonals_their_turns_too() {
-        let design = AllocatorDesign::new(AllocatorKind::SteppingWavefront);
+        let design = AllocatorDesign::new(super::STEPPING);
         let (first, second) = (vec![(0, 0)], vec![(2, 0)]);
         let grants = tests::grants(design, &[(0, 0), (2, 0)]);
         assert_eq!(grants, [first.clone(), second.clone(), second, first]);

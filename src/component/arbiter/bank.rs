@@ -3,26 +3,33 @@
 //! A list costs time for the requests that are made, not for the ports that could make them.
 
 use super::round_robin::RoundRobin;
-use super::{Arbiter, ArbiterKind, Bid, ROUND_ROBIN};
-use crate::component::describe::{Cell, Name, Reader};
+use super::{Arbiter, ArbiterKind, ArbiterSize, Bid, ROUND_ROBIN};
+use crate::component::cost::{Context, Measure, Price, Step};
+use crate::component::describe::{Cell, Name, Reader, Shown};
 
 /// Which arbiter a request goes to, and which of its requesters it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Entry {
+    /// The arbiter's place in its bank.
     pub arbiter: usize,
+    /// The requester's number at that arbiter.
     pub requester: u16,
 }
 
-/// Arbiters of one kind. The usual kind is held unboxed, and ranks requests without a branch.
+/// Some arbiters of one kind.
 #[derive(Debug, Clone)]
-pub enum ArbiterBank {
+pub struct ArbiterBank(Arbiters);
+
+/// The usual kind is held unboxed.
+#[derive(Debug, Clone)]
+enum Arbiters {
     RoundRobin(Box<[RoundRobin]>),
-    Other(&'static str, Box<[Box<dyn Arbiter>]>),
+    Other(Box<[Box<dyn Arbiter>]>),
 }
 
 /// Working space for [`ArbiterBank::arbitrate`]. It carries nothing from one call to the next.
-#[derive(Debug, Default)]
-pub struct Contest {
+#[derive(Debug, Clone, Default)]
+pub struct Scratch {
     /// The best score at each arbiter. Scores rise with `round`, so none needs clearing.
     best: Vec<u64>,
     round: u64,
@@ -30,8 +37,8 @@ pub struct Contest {
     bids: Vec<Bid>,
 }
 
-impl Contest {
-    #[inline(always)]
+impl Scratch {
+    #[inline]
     fn begin(&mut self, arbiters: usize) -> u64 {
         if self.best.len() < arbiters {
             self.best.resize(arbiters, 0);
@@ -41,7 +48,7 @@ impl Contest {
     }
 
     /// Keeps the requests that have the best score in their group. `score` gives both.
-    #[inline(always)]
+    #[inline]
     pub fn keep_best<R: Copy>(
         &mut self,
         requests: &mut Vec<R>,
@@ -50,9 +57,14 @@ impl Contest {
     ) {
         let round = self.begin(groups);
         let best = &mut self.best[..groups];
+        let mut has_rivals = false;
         for &request in &*requests {
             let (group, score) = score(request);
+            has_rivals |= best[group] >= round;
             best[group] = best[group].max(round + u64::from(score));
+        }
+        if !has_rivals {
+            return;
         }
         keep(requests, |request| {
             let (group, score) = score(request);
@@ -65,44 +77,43 @@ impl ArbiterBank {
     /// One arbiter for each of `sizes`, with seeds that count up from `seed`.
     pub fn new(kind: ArbiterKind, sizes: impl Iterator<Item = usize>, seed: u32) -> Self {
         if kind.name == ROUND_ROBIN.name {
-            return Self::RoundRobin(sizes.map(|_| RoundRobin::default()).collect());
+            return Self(Arbiters::RoundRobin(sizes.map(|_| RoundRobin::default()).collect()));
         }
         let build = |(index, size)| (kind.build)(size, seed.wrapping_add(index as u32));
-        Self::Other(kind.name, sizes.enumerate().map(build).collect())
+        Self(Arbiters::Other(sizes.enumerate().map(build).collect()))
     }
 
     /// Keeps the requests that win at their arbiters. Several that are one requester to their
     /// arbiter win or lose together, at the age of the oldest.
-    #[inline(always)]
+    #[inline]
     pub fn arbitrate<R: Copy>(
         &self,
         requests: &mut Vec<R>,
-        contest: &mut Contest,
+        scratch: &mut Scratch,
         entry: impl Fn(R) -> Entry,
         age: impl Fn(R) -> u32,
     ) {
-        match self {
+        match &self.0 {
             _ if requests.len() < 2 => {}
-            Self::RoundRobin(arbiters) => {
-                contest.keep_best(requests, arbiters.len(), |request| {
+            Arbiters::RoundRobin(arbiters) => {
+                scratch.keep_best(requests, arbiters.len(), |request| {
                     let Entry { arbiter, requester } = entry(request);
                     (arbiter, arbiters[arbiter].rank(requester))
                 });
             }
-            Self::Other(_, arbiters) => Self::consult(arbiters, requests, contest, entry, age),
+            Arbiters::Other(arbiters) => Self::consult(arbiters, requests, scratch, entry, age),
         }
     }
 
-    #[inline(never)]
     fn consult<R: Copy>(
         arbiters: &[Box<dyn Arbiter>],
         requests: &mut Vec<R>,
-        contest: &mut Contest,
+        scratch: &mut Scratch,
         entry: impl Fn(R) -> Entry,
         age: impl Fn(R) -> u32,
     ) {
-        let round = contest.begin(arbiters.len()) + 1;
-        let Contest { best, sorted, bids, .. } = contest;
+        let round = scratch.begin(arbiters.len()) + 1;
+        let Scratch { best, sorted, bids, .. } = scratch;
         let is_first =
             |&it: &R| std::mem::replace(&mut best[entry(it).arbiter], round - 1) != round - 1;
         if requests.iter().all(is_first) {
@@ -128,13 +139,13 @@ impl ArbiterBank {
     /// the requesters' order, and the call for each `place` in turn puts the next winner there.
     #[inline]
     pub fn rank(&self, arbiter: usize, bids: &mut [Bid], place: usize) {
-        match self {
-            Self::RoundRobin(arbiters) if place == 0 => {
+        match &self.0 {
+            Arbiters::RoundRobin(arbiters) if place == 0 => {
                 let first = bids.partition_point(|bid| arbiters[arbiter].has_passed(bid.requester));
                 bids.rotate_left(first);
             }
-            Self::RoundRobin(_) => {}
-            Self::Other(_, arbiters) => {
+            Arbiters::RoundRobin(_) => {}
+            Arbiters::Other(arbiters) => {
                 let rest = &mut bids[place..];
                 let at = place_of_winner(&*arbiters[arbiter], rest);
                 rest[..=at].rotate_right(1);
@@ -142,36 +153,99 @@ impl ArbiterBank {
         }
     }
 
-    /// The clock edge of an arbiter whose winner used its grant.
-    #[inline(always)]
-    pub fn granted(&mut self, Entry { arbiter, requester }: Entry) {
-        match self {
-            Self::RoundRobin(arbiters) => arbiters[arbiter].granted(requester.into()),
-            Self::Other(_, arbiters) => arbiters[arbiter].granted(requester.into()),
+    /// The winner among a mask of requesters, if the arbiters can tell it without their ages.
+    #[inline]
+    pub(crate) fn first_of(&self, arbiter: usize, requests: u64) -> Option<usize> {
+        match &self.0 {
+            Arbiters::RoundRobin(arbiters) => Some(arbiters[arbiter].first_of(requests)),
+            Arbiters::Other(_) => None,
         }
     }
 
-    /// An arbiter with one requester is a wire, and is left out.
-    pub fn describe(&self, reader: &mut dyn Reader, name: Name, index: usize, requesters: usize) {
-        let (kind, arbiter): (_, &dyn Arbiter) = match self {
-            Self::RoundRobin(arbiters) => (ROUND_ROBIN.name, &arbiters[index]),
-            Self::Other(kind, arbiters) => (*kind, &*arbiters[index]),
-        };
-        if requesters > 1 {
-            let cell = Cell::Arbiter { kind, requesters };
-            reader.instance(name, cell, |reader| arbiter.describe(reader, requesters));
+    /// The clock edge of an arbiter whose winner used its grant.
+    #[inline]
+    pub fn granted(&mut self, Entry { arbiter, requester }: Entry) {
+        match &mut self.0 {
+            Arbiters::RoundRobin(arbiters) => arbiters[arbiter].granted(requester.into()),
+            Arbiters::Other(arbiters) => arbiters[arbiter].granted(requester.into()),
         }
+    }
+
+    /// Describes the arbiter at `index`. One with a single requester is a wire, and is left out.
+    pub fn describe(&self, reader: &mut dyn Reader, name: Name, index: usize, duty: Duty) {
+        let arbiter: &dyn Arbiter = match &self.0 {
+            Arbiters::RoundRobin(arbiters) => &arbiters[index],
+            Arbiters::Other(arbiters) => &*arbiters[index],
+        };
+        duty.describe(reader, name, arbiter);
+    }
+}
+
+/// How an arbiter is used, which its cost depends on.
+#[derive(Debug, Clone, Copy)]
+pub struct Duty {
+    /// How many requesters it has.
+    pub requesters: usize,
+    /// Its rank within the allocator or scheduler round it. `None` if it stands alone.
+    pub rank: Option<u8>,
+    /// How often it picks in a cycle, one pick after another.
+    pub picks: usize,
+    /// How many of those picks move its priority.
+    pub updates: usize,
+    /// Whether its requests can differ in age.
+    pub has_ages: bool,
+    /// How many arbiters see the same ages.
+    pub peers: usize,
+}
+
+impl Duty {
+    /// An arbiter that stands alone, and picks once in a cycle.
+    pub fn alone(requesters: usize) -> Self {
+        Self { requesters, rank: None, picks: 1, updates: 1, has_ages: true, peers: 1 }
+    }
+
+    /// The only rank of a scheduler, which picks several winners in a cycle.
+    pub fn repeated(requesters: usize, picks: usize) -> Self {
+        Self { rank: Some(0), picks, updates: picks, ..Self::alone(requesters) }
+    }
+
+    /// Describes an arbiter with this duty, unless it has a single requester.
+    pub fn describe(self, reader: &mut dyn Reader, name: Name, arbiter: &dyn Arbiter) {
+        if self.requesters > 1 {
+            let price = |context: &Context, _| self.price(context, arbiter);
+            let cell = Cell::new(&price).showing(Shown::Nothing);
+            reader.instance(name, cell, |reader| arbiter.describe(reader, self.requesters));
+        }
+    }
+
+    fn price(self, context: &Context, arbiter: &dyn Arbiter) -> Price {
+        let age_bits = if self.has_ages { context.format.stamp.into() } else { 0.0 };
+        let size =
+            ArbiterSize { requesters: self.requesters as f64, age_bits, peers: self.peers as f64 };
+        let Some(cost) = arbiter.cost(size) else { return Price::default() };
+        let (picks, updates) = (self.picks as f64, self.updates as f64);
+        // Of several winners in a cycle, each is an event of its own.
+        let worked = picks * cost.pick / updates + cost.update;
+        let price = Price {
+            depth: picks * cost.depth,
+            rank: self.rank.unwrap_or(0),
+            reads_age: arbiter.reads_age(),
+            billed_as: Some(Measure::ArbiterGates),
+            ..Price::of(picks * cost.pick + updates * cost.update)
+        };
+        let price = price.spending(context.switching_fj(worked, 0.0)).count(Measure::Arbiters, 1.0);
+        if self.rank.is_none() { price.on_path(Step::new(cost.depth, 0)) } else { price }
     }
 }
 
 fn place_of_winner(arbiter: &dyn Arbiter, bids: &[Bid]) -> usize {
     let winner = arbiter.pick(bids);
     let place = bids.binary_search_by_key(&winner, |bid| bid.requester);
-    place.unwrap_or_else(|_| panic!("{arbiter:?} picked {winner}, which made no bid"))
+    place.unwrap_or_else(|_| panic!("{arbiter:?} picked {winner}, which made no request"))
 }
 
 /// `Vec::retain` without its branch, which the outcome of an arbitration would defeat.
-#[inline(always)]
+#[inline]
 fn keep<R: Copy>(requests: &mut Vec<R>, won: impl Fn(R) -> bool) {
     let mut kept = 0;
     let list = &mut requests[..];
@@ -194,14 +268,14 @@ mod tests {
         let mut banks =
             [ROUND_ROBIN, boxed].map(|kind| ArbiterBank::new(kind, [5; 3].into_iter(), 0));
         let mut random = Stream::new(1, Purpose::Arrivals, 0);
-        let mut contest = Contest::default();
+        let mut scratch = Scratch::default();
         let entry = |(arbiter, requester)| Entry { arbiter, requester };
         for _ in 0..500 {
             let mut draw = |_| (random.below(3) as usize, random.below(5) as u16);
             let requests: Vec<_> = (0..6).map(&mut draw).collect();
             let [fast, general] = banks.each_mut().map(|bank| {
                 let mut winners = requests.clone();
-                bank.arbitrate(&mut winners, &mut contest, entry, |_| 0);
+                bank.arbitrate(&mut winners, &mut scratch, entry, |_| 0);
                 winners.iter().for_each(|&winner| bank.granted(entry(winner)));
                 winners
             });

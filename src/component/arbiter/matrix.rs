@@ -1,12 +1,13 @@
-//! The matrix arbiter.
+//! The matrix arbiter. RTL: `flitwise_matrix`.
 
-use super::{Arbiter, ArbiterKind, Bid};
+use super::{Arbiter, ArbiterCost, ArbiterKind, ArbiterSize, Bid};
+use crate::component::cost::logic::*;
 use crate::component::describe::{Reader, Value};
 
 pub const KIND: ArbiterKind = ArbiterKind {
     name: "matrix",
     build: |requesters, _| Box::new(Matrix::new(requesters)),
-    reads_age: false,
+    has_rtl: true,
     model_bytes: |requesters| 64 + 8 * requesters,
 };
 
@@ -44,6 +45,17 @@ impl Arbiter for Matrix {
         let lower_wins = pairs.map(|(low, high)| self.places[low] < self.places[high]);
         let width = (requesters * (requesters - 1) / 2) as u64;
         reader.register("lower_wins", width, || Value::Bits(lower_wins.clone().collect()));
+    }
+
+    /// Each pair's bit blocks either of the two, and is set, cleared and reset.
+    fn cost(&self, ArbiterSize { requesters: n, .. }: ArbiterSize) -> Option<ArbiterCost> {
+        let pairs = n * (n - 1.0) / 2.0;
+        let (pick, update) = (pairs * 3.0 * GATE + GATE * n, pairs * (MUX2 + 2.0 * GATE));
+        Some(ArbiterCost { pick, update, depth: 2.0 + log2(n) })
+    }
+
+    fn reads_age(&self) -> bool {
+        false
     }
 }
 

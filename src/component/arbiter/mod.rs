@@ -11,17 +11,15 @@ mod oldest_in_turn;
 mod random;
 mod random_start;
 mod round_robin;
-mod round_robin_word;
 
 use std::fmt::Debug;
 
-pub use bank::{ArbiterBank, Contest, Entry};
+pub use bank::{ArbiterBank, Duty, Entry, Scratch};
 pub use round_robin::RoundRobin;
-pub use round_robin_word::RoundRobinWord;
 
 use super::describe::Reader;
 
-/// One requester's claim.
+/// One requester's request at an [`Arbiter`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Bid {
@@ -31,18 +29,70 @@ pub struct Bid {
     pub age: u32,
 }
 
+impl Bid {
+    /// The request of a packet of some age.
+    pub fn new(requester: usize, age: u32) -> Self {
+        Self { requester, age }
+    }
+}
+
 /// Picks one of the requesters that want the same thing. Any type that is `Clone` can be one.
 pub trait Arbiter: Debug + Send + Sync + dyn_clone::DynClone {
-    /// The winning requester. There is at least one bid, and they are in the requesters' order.
+    /// The winning requester. There is at least one request, and they are in the requesters' order.
     ///
-    /// The simulation panics at a winner that made no bid.
+    /// The simulation panics at a winner that made no request.
     fn pick(&self, bids: &[Bid]) -> usize;
 
     /// The clock edge of a cycle in which `winner` used its grant.
     fn granted(&mut self, _winner: usize) {}
 
-    #[doc(hidden)]
+    /// Gives its registers to the bill and the waveforms.
     fn describe(&self, _reader: &mut dyn Reader, _requesters: usize) {}
+
+    /// The cost of its logic. A design has no bill if one of its arbiters gives none.
+    fn cost(&self, _size: ArbiterSize) -> Option<ArbiterCost> {
+        None
+    }
+
+    /// Whether it looks at [`Bid::age`], for which every flit must then carry a stamp.
+    fn reads_age(&self) -> bool {
+        true
+    }
+}
+
+/// What an arbiter's cost depends on.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct ArbiterSize {
+    /// How many requesters it has.
+    pub requesters: f64,
+    /// The width of an age, or 0 if all of its requests are of one age.
+    pub age_bits: f64,
+    /// How many arbiters see the same ages, and so can share their first comparisons.
+    pub peers: f64,
+}
+
+impl ArbiterSize {
+    pub(crate) fn of(requesters: f64) -> Self {
+        Self { requesters, age_bits: 0.0, peers: 1.0 }
+    }
+}
+
+/// The cost of an arbiter's logic, without its registers.
+#[derive(Debug, Clone, Copy)]
+pub struct ArbiterCost {
+    /// The gate equivalents that pick a winner.
+    pub pick: f64,
+    /// Those that then move the priority.
+    pub update: f64,
+    /// The logic depth from the requests to the grant.
+    pub depth: f64,
+}
+
+impl ArbiterCost {
+    pub(crate) fn area(self) -> f64 {
+        self.pick + self.update
+    }
 }
 
 dyn_clone::clone_trait_object!(Arbiter);
@@ -50,31 +100,40 @@ dyn_clone::clone_trait_object!(Arbiter);
 /// One kind of arbiter, as a netlist names it.
 #[derive(Debug, Clone, Copy)]
 pub struct ArbiterKind {
-    pub name: &'static str,
+    pub(crate) name: &'static str,
     /// Makes one for a number of requesters. The seed tells it from the others in the network.
-    pub build: fn(requesters: usize, seed: u32) -> Box<dyn Arbiter>,
-    /// Whether flits must carry a stamp for it.
-    pub reads_age: bool,
+    pub(crate) build: fn(requesters: usize, seed: u32) -> Box<dyn Arbiter>,
+    /// Whether `flitwise_arbiter` has a branch for it.
+    pub(crate) has_rtl: bool,
     /// The memory that the model of one takes, for refusing a netlist before it is built.
-    pub model_bytes: fn(requesters: u64) -> u64,
+    pub(crate) model_bytes: fn(requesters: u64) -> u64,
+}
+
+impl ArbiterKind {
+    pub(crate) fn reads_age(&self) -> bool {
+        (self.build)(2, 0).reads_age()
+    }
+
+    pub(crate) fn has_cost(&self) -> bool {
+        (self.build)(2, 0).cost(ArbiterSize::of(2.0)).is_some()
+    }
 }
 
 pub const ROUND_ROBIN: ArbiterKind = round_robin::KIND;
 pub const RANDOM: ArbiterKind = random::KIND;
 pub const RANDOM_START: ArbiterKind = random_start::KIND;
-pub const OLDEST_FIRST: ArbiterKind = oldest_first::KIND;
 
 pub const KINDS: [ArbiterKind; 7] = [
     ROUND_ROBIN,
     fixed_priority::KIND,
     matrix::KIND,
     RANDOM,
-    OLDEST_FIRST,
+    oldest_first::KIND,
     RANDOM_START,
     oldest_in_turn::KIND,
 ];
 
-/// The winners of `rounds` contests among the same requesters.
+/// The winners of `rounds` arbitrations among the same requesters.
 #[cfg(test)]
 fn winners(arbiter: &mut dyn Arbiter, requesters: &[usize], rounds: usize) -> Vec<usize> {
     let bids: Vec<Bid> = requesters.iter().map(|&requester| Bid { requester, age: 0 }).collect();
@@ -90,6 +149,16 @@ fn winners(arbiter: &mut dyn Arbiter, requesters: &[usize], rounds: usize) -> Ve
 mod tests {
     use super::*;
     use crate::base::mask::ones;
+
+    #[test]
+    fn every_kinds_cost_grows_with_its_requesters() {
+        for kind in KINDS {
+            let size = |requesters| ArbiterSize { age_bits: 16.0, ..ArbiterSize::of(requesters) };
+            let [small, large] = [2.0, 9.0].map(|it| (kind.build)(2, 0).cost(size(it)).unwrap());
+            assert!(0.0 < small.area() && small.area() < large.area(), "{}", kind.name);
+            assert!(small.depth < large.depth, "{}", kind.name);
+        }
+    }
 
     #[test]
     fn every_kind_picks_a_requester_for_every_set_of_requests() {

@@ -1,12 +1,13 @@
-//! The oldest-first arbiter whose equals take turns.
+//! The oldest-first arbiter whose equals take turns. RTL: `flitwise_oldest_in_turn`.
 
-use super::{Arbiter, ArbiterKind, Bid, RoundRobin};
+use super::{Arbiter, ArbiterCost, ArbiterKind, ArbiterSize, Bid, RoundRobin};
+use crate::component::cost::logic::*;
 use crate::component::describe::Reader;
 
 pub const KIND: ArbiterKind = ArbiterKind {
     name: "oldest-in-turn",
     build: |_, _| Box::new(OldestInTurn::default()),
-    reads_age: true,
+    has_rtl: true,
     model_bytes: |_| 32,
 };
 
@@ -30,6 +31,21 @@ impl Arbiter for OldestInTurn {
 
     fn describe(&self, reader: &mut dyn Reader, requesters: usize) {
         self.turns.describe(reader, requesters);
+    }
+
+    /// The side of the pointer on which a requester stands is one more bit of its age.
+    fn cost(
+        &self,
+        ArbiterSize { requesters: n, age_bits, .. }: ArbiterSize,
+    ) -> Option<ArbiterCost> {
+        let turns = RoundRobin::logic(n);
+        let ArbiterCost { pick, depth, .. } =
+            super::oldest_first::comparator_tree(n, age_bits + 1.0);
+        Some(if age_bits == 0.0 {
+            turns
+        } else {
+            ArbiterCost { pick: pick + GATE * n, depth, ..turns }
+        })
     }
 }
 

@@ -1,13 +1,14 @@
-//! The random arbiter.
+//! The random arbiter. RTL: `flitwise_random`.
 
-use super::{Arbiter, ArbiterKind, Bid};
+use super::{Arbiter, ArbiterCost, ArbiterKind, ArbiterSize, Bid};
+use crate::component::cost::logic::*;
 use crate::component::describe::Reader;
 use crate::component::lfsr::Lfsr;
 
 pub const KIND: ArbiterKind = ArbiterKind {
     name: "random",
     build: |_, seed| Box::new(Random(Lfsr::new(seed))),
-    reads_age: false,
+    has_rtl: true,
     model_bytes: |_| 48,
 };
 
@@ -29,7 +30,24 @@ impl Arbiter for Random {
     }
 
     fn describe(&self, reader: &mut dyn Reader, _requesters: usize) {
-        self.0.describe(reader);
+        self.0.describe_state(reader);
+    }
+
+    /// It counts the requests, scales the LFSR to that count, and finds the request of that rank.
+    fn cost(&self, ArbiterSize { requesters: n, .. }: ArbiterSize) -> Option<ArbiterCost> {
+        let bits = log2(n + 1.0);
+        // A count of n = 2^k only shifts, and the last sum is needed only for its carry.
+        let (rows, sums) = (log2(n), log2(n) - 1.0);
+        let adders = sums * FULL_ADDER - sums.min(1.0) * (FULL_ADDER - HALF_ADDER);
+        let scale = Lfsr::BITS * (rows * GATE + adders);
+        let rank = n * bits * (HALF_ADDER + XOR + GATE);
+        let carry = sums.min(1.0) * carry_depth(Lfsr::BITS);
+        let depth = 2.0 * MUX2_DEPTH * (rows + sums) + carry + carry_depth(bits);
+        Some(ArbiterCost { pick: scale + rank, update: Lfsr::STEP_AREA, depth })
+    }
+
+    fn reads_age(&self) -> bool {
+        false
     }
 }
 

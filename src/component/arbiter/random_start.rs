@@ -1,13 +1,14 @@
-//! The arbiter that searches from a random place.
+//! The arbiter that searches from a random place. RTL: `flitwise_random_start`.
 
-use super::{Arbiter, ArbiterKind, Bid};
+use super::{Arbiter, ArbiterCost, ArbiterKind, ArbiterSize, Bid};
+use crate::component::cost::logic::*;
 use crate::component::describe::Reader;
 use crate::component::lfsr::Lfsr;
 
 pub const KIND: ArbiterKind = ArbiterKind {
     name: "random-start",
     build: |requesters, seed| Box::new(RandomStart { lfsr: Lfsr::new(seed), requesters }),
-    reads_age: false,
+    has_rtl: true,
     model_bytes: |_| 48,
 };
 
@@ -32,7 +33,19 @@ impl Arbiter for RandomStart {
     }
 
     fn describe(&self, reader: &mut dyn Reader, _requesters: usize) {
-        self.lfsr.describe(reader);
+        self.lfsr.describe_state(reader);
+    }
+
+    /// The LFSR times a constant stands in for a pointer, and is ready before the requests.
+    fn cost(&self, ArbiterSize { requesters: n, .. }: ArbiterSize) -> Option<ArbiterCost> {
+        let search = super::RoundRobin::logic(n);
+        let sums = f64::from((n as u32).count_ones().saturating_sub(1));
+        let pick = search.pick + sums * Lfsr::BITS * FULL_ADDER;
+        Some(ArbiterCost { pick, update: Lfsr::STEP_AREA, ..search })
+    }
+
+    fn reads_age(&self) -> bool {
+        false
     }
 }
 

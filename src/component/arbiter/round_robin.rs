@@ -1,61 +1,56 @@
-//! The round-robin arbiter.
+//! The round-robin arbiter. RTL: `flitwise_round_robin`.
 
-use super::{Arbiter, ArbiterKind, Bid};
+use super::{Arbiter, ArbiterCost, ArbiterKind, ArbiterSize, Bid};
 use crate::base::bits_for;
-use crate::base::capacity::Number;
+use crate::component::cost::logic::*;
 use crate::component::describe::{Reader, Value};
-use crate::component::register::Register;
 
 pub const KIND: ArbiterKind = ArbiterKind {
     name: "round-robin",
-    build: |_, _| Box::new(<RoundRobin>::default()),
-    reads_age: false,
+    build: |_, _| Box::new(RoundRobin::default()),
+    has_rtl: true,
     model_bytes: |_| size_of::<RoundRobin>() as u64,
 };
 
 /// The first requester at or after a pointer wins, and the pointer moves past it.
-///
-/// State: the pointer, 0 at reset. Timing: combinational. Cost: two priority encoders.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct RoundRobin<N = u16> {
-    pointer: Register<N>,
+pub struct RoundRobin {
+    /// One past the last requester ranks them as 0 does, so it need not wrap.
+    pointer: u16,
 }
 
-impl<N: Number> RoundRobin<N> {
-    #[inline(always)]
-    fn pointer(&self) -> u16 {
-        self.pointer.q().into() as u16
-    }
-
-    /// A pointer one past the last requester ranks them as 0 does, so it need not wrap.
-    #[inline(always)]
-    pub fn pass(&mut self, winner: usize) {
-        self.pointer.clock(N::of(winner as u64 + 1));
-    }
-
+impl RoundRobin {
     /// Highest for the requester at the pointer, and falling round the ring from there.
-    #[inline(always)]
-    pub fn rank(&self, requester: u16) -> u16 {
-        !requester.wrapping_sub(self.pointer())
+    #[inline]
+    pub(super) fn rank(&self, requester: u16) -> u16 {
+        !requester.wrapping_sub(self.pointer)
     }
 
     /// Whether a requester is before the pointer, and so comes after all that are not.
-    #[inline(always)]
-    pub fn has_passed(&self, requester: usize) -> bool {
-        requester < self.pointer().into()
-    }
-
-    /// The same where the requesters have other numbers, in the same order.
-    #[inline(always)]
-    pub fn renumbered(self, number: impl Fn(usize) -> usize) -> RoundRobin {
-        RoundRobin { pointer: Register::reset_to(number(self.pointer().into()) as u16) }
+    #[inline]
+    pub(crate) fn has_passed(&self, requester: usize) -> bool {
+        requester < self.pointer.into()
     }
 
     /// The winner among up to 64 requesters, given as a mask that is not empty.
-    #[inline(always)]
-    pub fn first_of(&self, requests: u64) -> u16 {
-        let pointer = u32::from(self.pointer());
-        ((requests.rotate_right(pointer).trailing_zeros() + pointer) % u64::BITS) as u16
+    #[inline]
+    pub fn first_of(&self, requests: u64) -> usize {
+        let pointer = u32::from(self.pointer);
+        ((requests.rotate_right(pointer).trailing_zeros() + pointer) % u64::BITS) as usize
+    }
+
+    /// The clock edge at which a winner keeps the highest priority.
+    pub fn keep(&mut self, winner: usize) {
+        self.pointer = winner as u16;
+    }
+
+    /// Two priority encoders: for the first request from the pointer on, and for the first of all.
+    pub(crate) fn logic(n: f64) -> ArbiterCost {
+        ArbiterCost {
+            pick: 2.0 * GATE * n + 2.0 * first_of(n) + MUX2 * n,
+            update: encoder(n) + log2(n) * (MUX2 + GATE),
+            depth: 1.0 + first_of_depth(n) + MUX2_DEPTH,
+        }
     }
 }
 
@@ -65,14 +60,22 @@ impl Arbiter for RoundRobin {
         requesters.max_by_key(|&requester| self.rank(requester as u16)).unwrap_or_default()
     }
 
-    #[inline(always)]
+    #[inline]
     fn granted(&mut self, winner: usize) {
-        self.pass(winner);
+        self.pointer = (winner + 1) as u16;
     }
 
     fn describe(&self, reader: &mut dyn Reader, requesters: usize) {
-        let pointer = u64::from(self.pointer.q()) % requesters as u64;
+        let pointer = u64::from(self.pointer) % requesters as u64;
         reader.register("pointer", bits_for(requesters), || Value::Number(pointer));
+    }
+
+    fn cost(&self, size: ArbiterSize) -> Option<ArbiterCost> {
+        Some(Self::logic(size.requesters))
+    }
+
+    fn reads_age(&self) -> bool {
+        false
     }
 }
 

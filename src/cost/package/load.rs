@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use crate::base::SwitchId;
 use crate::base::flit::FlitFormat;
+use crate::component::cost::Context;
+use crate::component::cost::Measure;
 use crate::cost::Bill;
 use crate::cost::bill::reaches;
-use crate::cost::cells::Context;
 use crate::cost::sheet::Sheet;
 use crate::cost::undescribed;
-use crate::netlist::cost::Measure;
 use crate::sim::at_rest::describe_switch_at;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -40,15 +40,18 @@ impl Bill<'_> {
 
     /// A slice is the same switch with a narrower payload, so it has all of the control.
     fn slice(&self, switch: SwitchId, slices: u32) -> Sheet {
-        let mut site = self.design.site(switch);
-        site.format = FlitFormat { payload: site.format.payload.div_ceil(slices), ..site.format };
-        for plan in site.inputs.iter_mut().chain(&mut site.outputs) {
+        let mut port_config = self.design.port_config(switch);
+        port_config.format = FlitFormat {
+            payload: port_config.format.payload.div_ceil(slices),
+            ..port_config.format
+        };
+        for plan in port_config.inputs.iter_mut().chain(&mut port_config.outputs) {
             plan.link.payload = plan.link.payload.div_ceil(slices);
         }
-        let context = Context { format: site.format, ..self.context.clone() };
+        let context = Context { format: port_config.format, ..self.context.clone() };
         let speedup = self.design.switch_design(switch).speedup;
         Sheet::new(&context, &[], &reaches(self.design, switch), speedup, |reader| {
-            describe_switch_at(self.design, switch, &site, reader)
+            describe_switch_at(self.design, switch, &port_config, reader)
         })
         .with(&context, &[], undescribed::of_switch(&context, self.design, switch))
     }

@@ -64,7 +64,7 @@ impl TaskGraph {
                 order.extend((awaited[edge.to as usize] == 0).then_some(edge.to));
             }
         }
-        // Going back from a task that is left over leads into a circle.
+        // Going back from a task that is left over leads into a dependency cycle.
         let Some(mut task) = tasks.into_iter().find(|&it| awaited[it as usize] > 0) else {
             return Ok(order);
         };

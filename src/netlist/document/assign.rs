@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::parse::Parser;
 use super::{Document, Node, Source, Value};
 use crate::base::error::{Error, Result};
-use crate::netlist::fault::{Checked, Fault, dotted};
+use crate::config::error::{Checked, ConfigError, dotted};
 
 impl Document {
     /// An assignment that fails changes nothing.
@@ -23,8 +23,8 @@ impl Document {
             return Err(malformed("there is no value"));
         }
         let value = Parser::new(value.trim(), &source, self.sources.len()).value_or_word()?;
-        assign(&mut self.root, &key, Node { assigned: true, ..value }).map_err(|fault| {
-            fault.error.at(format_args!("{}: {}", source.place(0), dotted(&fault.key)))
+        assign(&mut self.root, &key, Node { assigned: true, ..value }).map_err(|refusal| {
+            refusal.error.at(format_args!("{}: {}", source.place(0), dotted(&refusal.key)))
         })?;
         self.sources.push(source);
         Ok(())
@@ -55,16 +55,15 @@ fn assign(node: &mut Node, key: &[String], value: Node) -> Checked<()> {
         Value::List(items) => {
             let length = items.len();
             segment.parse().ok().and_then(|index: usize| items.get_mut(index)).ok_or_else(|| {
-                Fault::new("", format!("no such item in a list of {length}"))
+                ConfigError::new("", format!("no such item in a list of {length}"))
                     .remedy("number the item from 0, or set the whole list")
                     .under(segment)
             })?
         }
         _ => {
-            return Err(
-                Fault::new("", "is one value, with no keys inside it").remedy("end the key here")
-            );
+            return Err(ConfigError::new("", "is one value, with no keys inside it")
+                .remedy("end the key here"));
         }
     };
-    assign(child, rest, value).map_err(|fault| fault.under(segment))
+    assign(child, rest, value).map_err(|refusal| refusal.under(segment))
 }

@@ -8,11 +8,11 @@ use serde::de::value::StrDeserializer;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
 use super::{Node, Value};
-use crate::netlist::fault::{Checked, Fault};
-use crate::netlist::tracked;
+use crate::config::error::{Checked, ConfigError};
+use crate::config::tracked;
 
 impl Node {
-    fn is_not(&self, expected: &str) -> Fault {
+    fn is_not(&self, expected: &str) -> ConfigError {
         let found = match &self.value {
             Value::Boolean(value) => Unexpected::Bool(*value),
             Value::Unsigned(number) => Unexpected::Unsigned(*number),
@@ -22,7 +22,7 @@ impl Node {
             Value::List(_) => Unexpected::Seq,
             Value::Table(_) => Unexpected::Map,
         };
-        Fault::invalid_type(found, &expected)
+        ConfigError::invalid_type(found, &expected)
     }
 }
 
@@ -39,7 +39,7 @@ macro_rules! only {
 }
 
 impl<'de> Deserializer<'de> for &Node {
-    type Error = Fault;
+    type Error = ConfigError;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Checked<V::Value> {
         match &self.value {
@@ -49,7 +49,9 @@ impl<'de> Deserializer<'de> for &Node {
             Value::Float(number) => visitor.visit_f64(*number),
             Value::Text(text) => visitor.visit_str(text),
             Value::List(items) => visitor.visit_seq(Items(items.iter().enumerate())),
-            Value::Table(table) => visitor.visit_map(Entries { rest: table.iter(), current: None }),
+            Value::Table(table) => {
+                visitor.visit_map(Entries { rest: table.iter(), current: None, known: None })
+            }
         }
     }
 
@@ -58,13 +60,21 @@ impl<'de> Deserializer<'de> for &Node {
     only!(deserialize_seq, List, "a list, as in `[a, b]`");
     only!(deserialize_map, Table, "a table, as in `{ key = value }`");
 
+    /// An unknown key is an error, whether or not the struct asks for that.
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         _name: &'static str,
-        _fields: &'static [&'static str],
+        fields: &'static [&'static str],
         visitor: V,
     ) -> Checked<V::Value> {
-        self.deserialize_map(visitor)
+        match &self.value {
+            Value::Table(table) => visitor.visit_map(Entries {
+                rest: table.iter(),
+                current: None,
+                known: Some(fields),
+            }),
+            _ => self.deserialize_map(visitor),
+        }
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Checked<V::Value> {
@@ -80,34 +90,38 @@ impl<'de> Deserializer<'de> for &Node {
 struct Items<'a>(Enumerate<slice::Iter<'a, Node>>);
 
 impl<'de> SeqAccess<'de> for Items<'_> {
-    type Error = Fault;
+    type Error = ConfigError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Checked<Option<S::Value>> {
         let Some((index, item)) = self.0.next() else { return Ok(None) };
         tracked::under(index, || seed.deserialize(item))
             .map(Some)
-            .map_err(|fault| fault.under(index))
+            .map_err(|refusal| refusal.under(index))
     }
 }
 
 struct Entries<'a> {
     rest: btree_map::Iter<'a, String, Node>,
     current: Option<(&'a String, &'a Node)>,
+    known: Option<&'static [&'static str]>,
 }
 
 impl<'de> MapAccess<'de> for Entries<'_> {
-    type Error = Fault;
+    type Error = ConfigError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Checked<Option<S::Value>> {
         self.current = self.rest.next();
         let Some((key, _)) = self.current else { return Ok(None) };
-        seed.deserialize(StrDeserializer::<Fault>::new(key))
+        if let Some(known) = self.known.filter(|known| !known.contains(&key.as_str())) {
+            return Err(ConfigError::unknown_field(key, known).under(key));
+        }
+        seed.deserialize(StrDeserializer::<ConfigError>::new(key))
             .map(Some)
-            .map_err(|fault| fault.under(key))
+            .map_err(|refusal| refusal.under(key))
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Checked<S::Value> {
         let (key, value) = self.current.expect("serde asks for a key before its value");
-        tracked::under(key, || seed.deserialize(value)).map_err(|fault| fault.under(key))
+        tracked::under(key, || seed.deserialize(value)).map_err(|refusal| refusal.under(key))
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::parse::{self, Parser};
 use super::{Document, Node, Source, Value};
 use crate::base::error::{Error, Result};
-use crate::netlist::fault::{dotted, shown};
+use crate::config::error::{dotted, shown};
 
 const TECHNOLOGY: [&str; 2] = ["cost", "technology"];
 const BUILT_IN_TECHNOLOGY: &str = include_str!("../../../hw/tech/45nm.toml");
@@ -15,11 +15,11 @@ impl Document {
     /// A copy in which each table that names a `file` also has that file's keys.
     pub fn with_design_files(&self) -> Result<Self> {
         let mut whole = self.clone();
-        for name in self.keys("switch") {
+        for name in self.keys(&["switch"]) {
             whole.add_file(["switch", name], "design")?;
         }
         whole.add_edge_list(&["network"])?;
-        for name in self.keys("subnetwork") {
+        for name in self.keys(&["subnetwork"]) {
             whole.add_edge_list(&["subnetwork", name])?;
         }
         whole.add_file(["routing", "table"], "table")?;

@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use super::fault::{Checked, Fault, dotted, shown};
-use super::tracked;
 use crate::base::error::{Error, Result};
+use crate::config::error::{Checked, ConfigError, dotted, shown};
+use crate::config::tracked;
 
 #[derive(Debug, Clone)]
 pub struct Document {
@@ -63,6 +63,11 @@ struct Origin {
 impl Node {
     fn new(value: Value, origin: Origin) -> Self {
         Self { value, origin, assigned: false }
+    }
+
+    fn read_under<T: DeserializeOwned>(&self, path: &[&str]) -> Checked<T> {
+        let [outer, inner @ ..] = path else { return T::deserialize(self) };
+        tracked::under(outer, || self.read_under(inner)).map_err(|error| error.under(outer))
     }
 
     fn holds(&self, key: &str) -> bool {
@@ -133,9 +138,9 @@ impl Document {
         self.root.child(section).is_some()
     }
 
-    /// The keys of a top-level table.
-    pub fn keys(&self, section: &str) -> Vec<&str> {
-        match self.root.child(section).map(|node| &node.value) {
+    /// The keys of a table.
+    pub fn keys(&self, path: &[&str]) -> Vec<&str> {
+        match self.node_at(path.iter().copied()).map(|node| &node.value) {
             Some(Value::Table(table)) => table.keys().map(String::as_str).collect(),
             _ => Vec::new(),
         }
@@ -146,18 +151,30 @@ impl Document {
         self.root.child(section).is_some_and(|node| node.holds(key))
     }
 
-    /// Reads some of the keys of the whole tree, or of one top-level table, into a spec.
-    pub fn read_keys<T: DeserializeOwned>(
+    fn node_at<'a>(&self, path: impl IntoIterator<Item = &'a str>) -> Option<&Node> {
+        path.into_iter().try_fold(&self.root, Node::child)
+    }
+
+    pub fn has_at<'a>(&self, path: impl IntoIterator<Item = &'a str>) -> bool {
+        self.node_at(path).is_some()
+    }
+
+    /// Reads some of the keys of one table into a spec. A table that is missing has no keys.
+    pub fn read_at<T: DeserializeOwned>(
         &self,
-        section: Option<&str>,
+        path: &[&str],
         keep: impl Fn(&str) -> bool,
     ) -> Checked<T> {
-        let mut node = section.and_then(|it| self.root.child(it)).unwrap_or(&self.root).clone();
-        if let Value::Table(table) = &mut node.value {
-            table.retain(|key, _| keep(key));
-        }
-        let Some(section) = section else { return T::deserialize(&node) };
-        tracked::under(section, || T::deserialize(&node)).map_err(|fault| fault.under(section))
+        let empty = Node::new(Value::Table(BTreeMap::new()), self.root.origin);
+        let node = self.node_at(path.iter().copied()).unwrap_or(&empty);
+        let value = match &node.value {
+            Value::Table(table) => {
+                let kept = table.iter().filter(|(key, _)| keep(key));
+                Value::Table(kept.map(|(key, node)| (key.clone(), node.clone())).collect())
+            }
+            other => other.clone(),
+        };
+        Node { value, ..*node }.read_under(path)
     }
 
     /// Which `--set` wrote a dotted key, if one did. A later one has a greater number.
@@ -200,8 +217,8 @@ impl Document {
     }
 
     /// Places a fault at its key.
-    pub fn locate(&self, fault: Fault) -> Error {
-        fault.error.at(self.place(&fault.key))
+    pub fn locate(&self, refusal: ConfigError) -> Error {
+        refusal.error.at(self.place(&refusal.key))
     }
 
     /// A key, with the place that gives it or, if it is missing, the nearest table round it.

@@ -10,7 +10,7 @@ use toml_parser::lexer::TokenKind;
 use super::{Node, Origin, Source, Value};
 use crate::base::error::{Error, Result};
 use crate::base::input::read_start;
-use crate::netlist::fault::shown;
+use crate::config::error::shown;
 use crate::netlist::limits::{MAX_NESTING, MAX_TEXT_BYTES, MAX_TREE_BYTES};
 
 /// A file's text, if it keeps the netlist within its size after `bytes_before`.
@@ -166,7 +166,7 @@ mod tests {
     fn load(assignment: &str) -> Result<f64, String> {
         let mut document = Document::parse("").unwrap();
         document.set(assignment).unwrap();
-        document.read::<Spec>().map(|spec| spec.load).map_err(|fault| fault.to_string())
+        document.read::<Spec>().map(|spec| spec.load).map_err(|refusal| refusal.to_string())
     }
 
     #[test]

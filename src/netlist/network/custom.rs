@@ -12,11 +12,11 @@ use super::hierarchy::Library;
 use super::wiring::{Node, Place, Wire, Wiring};
 use super::{NetworkSpec, Ports, design_named};
 use crate::base::SwitchId;
-use crate::netlist::fault::{Checked, Fault};
-use crate::netlist::limits::MAX_NAME_CHARACTERS;
+use crate::config::error::{Checked, ConfigError};
+use crate::config::values::MAX_NAME_CHARACTERS;
+use crate::config::values::{NumberOrList, Whole, check_name, required};
 use crate::netlist::settings::LinkCycles;
 use crate::netlist::terminals::TerminalNumber;
-use crate::netlist::values::{NumberOrList, Whole, check_name, required};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use crate::topology::{Own, Subnetwork};
 
@@ -45,23 +45,27 @@ pub struct LinkSpec {
 pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'a>> {
     let example = "[{ name = \"a\", terminals = 2 }]";
     let NumberOrList::List(nodes) = required(&spec.nodes, "nodes", example)? else {
-        return Err(Fault::new("nodes", "cannot be a number in a custom network")
+        return Err(ConfigError::new("nodes", "cannot be a number in a custom network")
             .remedy(format!("list the switches, as in `nodes = {example}`")));
     };
     if nodes.is_empty() {
-        return Err(Fault::new("nodes", "is empty").remedy(format!("give some, as in `{example}`")));
+        return Err(
+            ConfigError::new("nodes", "is empty").remedy(format!("give some, as in `{example}`"))
+        );
     }
     check_names(nodes)?;
     nodes.iter().try_for_each(|node| node.admit(library))?;
     let mut wiring = Wiring::default();
     for (item, node) in (0..).zip(nodes) {
         node.add_to(&mut wiring, item, library)
-            .map_err(|fault| fault.under(item).under("nodes"))?;
+            .map_err(|refusal| refusal.under(item).under("nodes"))?;
     }
     renumber(&mut wiring.terminals, nodes)?;
     let placed_wires = wiring.wires.len();
     for (index, link) in spec.links.iter().flatten().enumerate() {
-        wiring.wires.push(link.wire(&wiring).map_err(|fault| fault.under(index).under("links"))?);
+        wiring
+            .wires
+            .push(link.wire(&wiring).map_err(|refusal| refusal.under(index).under("links"))?);
     }
     wiring.forget_altered_subnetworks(placed_wires);
     Ok(wiring)
@@ -70,7 +74,7 @@ pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'
 fn check_names(nodes: &[NodeSpec]) -> Checked<()> {
     let mut items = BTreeMap::new();
     let refusal = |index: usize, message| {
-        Err(Fault::new(&format!("nodes.{index}.name"), message)
+        Err(ConfigError::new(&format!("nodes.{index}.name"), message)
             .remedy("give each node its own name"))
     };
     for (index, NodeSpec { name, .. }) in nodes.iter().enumerate() {
@@ -83,7 +87,7 @@ fn check_names(nodes: &[NodeSpec]) -> Checked<()> {
         let Some((outer, _)) = name.split_once('.') else { continue };
         if network.is_some() {
             let key = format!("nodes.{index}.name");
-            return Err(Fault::new(&key, "a placed network's name cannot hold a dot")
+            return Err(ConfigError::new(&key, "a placed network's name cannot hold a dot")
                 .remedy("use `_` or `-`: a dot leads to the switches inside"));
         }
         if items.get(outer).is_some_and(|&item| nodes[item].network.is_some()) {
@@ -109,8 +113,11 @@ fn renumber(terminals: &mut Vec<SwitchId>, nodes: &[NodeSpec]) -> Checked<()> {
     match listed.clone().count() {
         0 => return Ok(()),
         some if some < count => {
-            return Err(Fault::new("nodes", format!("lists {some} of its {count} terminals"))
-                .remedy("list the numbers of all of them, or give each node only a count"));
+            return Err(ConfigError::new(
+                "nodes",
+                format!("lists {some} of its {count} terminals"),
+            )
+            .remedy("list the numbers of all of them, or give each node only a count"));
         }
         _ => {}
     }
@@ -122,7 +129,7 @@ fn renumber(terminals: &mut Vec<SwitchId>, nodes: &[NodeSpec]) -> Checked<()> {
             None => "leaves a gap",
         };
         let key = format!("nodes.{index}.terminals");
-        return Err(Fault::new(&key, format!("terminal {number} {flaw}"))
+        return Err(ConfigError::new(&key, format!("terminal {number} {flaw}"))
             .remedy(format!("use each number from 0 to {} once", count - 1)));
     }
     *terminals = homes.into_iter().flatten().collect();
@@ -144,12 +151,14 @@ impl NodeSpec {
         let cycles = match &self.terminal_cycles {
             None => return Ok(Vec::new()),
             Some(_) if count == 0 => {
-                return Err(Fault::new(key, "the node has no `terminals`").remedy("remove the key"));
+                return Err(
+                    ConfigError::new(key, "the node has no `terminals`").remedy("remove the key")
+                );
             }
             Some(NumberOrList::Number(all)) => return Ok(vec![all.0; count]),
             Some(NumberOrList::List(each)) if each.len() == count => each.iter().map(|it| it.0),
             Some(NumberOrList::List(each)) => {
-                return Err(Fault::new(
+                return Err(ConfigError::new(
                     key,
                     format!("has {} items for {count} terminals", each.len()),
                 )
@@ -181,7 +190,7 @@ impl NodeSpec {
             return Ok(());
         };
         if self.terminals.is_some() {
-            return Err(Fault::new("terminals", "a placed network brings its own terminals")
+            return Err(ConfigError::new("terminals", "a placed network brings its own terminals")
                 .remedy("remove the key"));
         }
         for node in &inner.nodes {
@@ -210,7 +219,7 @@ impl NodeSpec {
         if name.chars().count() > MAX_NAME_CHARACTERS {
             let message = format!("`{name}` would be over {MAX_NAME_CHARACTERS} characters long");
             return Err(
-                Fault::new("name", message).remedy("use shorter names, or nest less deeply")
+                ConfigError::new("name", message).remedy("use shorter names, or nest less deeply")
             );
         }
         let terminal_cycles = node.terminal_cycles.clone();
@@ -220,22 +229,22 @@ impl NodeSpec {
 
 impl LinkSpec {
     fn wire(&self, wiring: &Wiring) -> Checked<Wire> {
-        let find = |name: &str, key: &str| wiring.find(name).map_err(|fault| fault.under(key));
+        let find = |name: &str, key: &str| wiring.find(name).map_err(|refusal| refusal.under(key));
         let (from, to) = match (self.between.as_deref(), &self.from, &self.to) {
             (Some([a, b]), None, None) => {
-                let end = |name, key| find(name, key).map_err(|fault| fault.under("between"));
+                let end = |name, key| find(name, key).map_err(|refusal| refusal.under("between"));
                 (end(a, "0")?, end(b, "1")?)
             }
             (None, Some(from), Some(to)) => (find(from, "from")?, find(to, "to")?),
             _ => {
-                return Err(Fault::new("", "a link needs exactly two ends").remedy(
+                return Err(ConfigError::new("", "a link needs exactly two ends").remedy(
                     "give `between = [\"a\", \"b\"]` for both ways, or `from` and `to` for one",
                 ));
             }
         };
         if from == to {
             let name = &wiring.nodes[from as usize].name;
-            return Err(Fault::new("", format!("joins `{name}` to itself"))
+            return Err(ConfigError::new("", format!("joins `{name}` to itself"))
                 .remedy("name two different nodes"));
         }
         let two_way = self.between.is_some();
@@ -244,8 +253,11 @@ impl LinkSpec {
             Some(NumberOrList::Number(both)) => [both.0; 2],
             Some(NumberOrList::List(list)) if two_way && list.len() == 2 => [list[0].0, list[1].0],
             Some(NumberOrList::List(_)) => {
-                return Err(Fault::new("cycles", "does not have one item for each direction")
-                    .remedy("give one number or, with `between`, `[there, back]`"));
+                return Err(ConfigError::new(
+                    "cycles",
+                    "does not have one item for each direction",
+                )
+                .remedy("give one number or, with `between`, `[there, back]`"));
             }
         };
         let width = self.width.and_then(|width| NonZeroU16::new(width.0));

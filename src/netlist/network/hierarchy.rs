@@ -8,11 +8,11 @@ use std::sync::Arc;
 use super::topologies::Maker;
 use super::wiring::{Place, Wiring};
 use super::{NetworkSpec, design_named, regular};
+use crate::config::error::{Checked, ConfigError, shown};
+use crate::config::tracked::Tracked;
+use crate::config::values::{NumberOrList, check_name};
 use crate::netlist::document::Document;
-use crate::netlist::fault::{Checked, Fault, shown};
 use crate::netlist::limits::{MAX_LISTED_LINKS, MAX_LISTED_SWITCHES, MAX_NESTING};
-use crate::netlist::tracked::Tracked;
-use crate::netlist::values::{NumberOrList, check_name};
 use crate::switch::design::SwitchDesign;
 use crate::topology::{Shape, Subnetwork};
 
@@ -36,7 +36,7 @@ impl<'a> Library<'a> {
         designs: &'a [SwitchDesign],
         document: &'a Document,
     ) -> Checked<Self> {
-        check_known(top, specs).map_err(|fault| fault.under("network"))?;
+        check_known(top, specs).map_err(|refusal| refusal.under("network"))?;
         let subnetworks = BTreeMap::new();
         let mut library = Self { designs, document, subnetworks, listed: Cell::default() };
         let order = inner_first(specs)?;
@@ -69,14 +69,15 @@ impl<'a> Library<'a> {
         };
         let message =
             format!("the network and its subnetworks have more than {limit} {noun} in all");
-        Err(Fault::new(key, message).remedy("use a smaller network, or one generated `topology`"))
+        Err(ConfigError::new(key, message)
+            .remedy("use a smaller network, or one generated `topology`"))
     }
 
     fn define(&self, name: &str, spec: &NetworkSpec) -> Checked<Wiring<'a>> {
         check_name("", name)?;
         let of_the_whole = [("routing", spec.routing.is_some()), ("copies", spec.copies.is_some())];
         if let Some((key, _)) = of_the_whole.into_iter().find(|it| it.1) {
-            return Err(Fault::new(key, "applies only to the whole network")
+            return Err(ConfigError::new(key, "applies only to the whole network")
                 .remedy("move the key to `[network]`"));
         }
         let topology = spec.topology()?;
@@ -85,7 +86,7 @@ impl<'a> Library<'a> {
             Maker::Generator(shape) => {
                 let shape = shape(spec)?;
                 if let Shape::Multistage(_) = shape {
-                    return Err(Fault::new(
+                    return Err(ConfigError::new(
                         "topology",
                         "a one-way multistage network cannot be placed",
                     )
@@ -112,15 +113,15 @@ impl<'a> Library<'a> {
 fn add_gateway(wiring: &mut Wiring, name: &str, path: &str) -> Checked<()> {
     check_name("", name)?;
     if name.contains('.') || wiring.places.contains_key(name) {
-        return Err(Fault::new("", "may be taken for the name of a node")
+        return Err(ConfigError::new("", "may be taken for the name of a node")
             .remedy("give the gateway a name of its own, with no dot"));
     }
     wiring.places.insert(name.into(), Place::Switch(wiring.find(path)?));
     Ok(())
 }
 
-fn within(name: &str, fault: Fault) -> Fault {
-    fault.under(name).under("subnetwork")
+fn within(name: &str, refusal: ConfigError) -> ConfigError {
+    refusal.under(name).under("subnetwork")
 }
 
 /// The key and the name of each subnetwork that a network places.
@@ -138,15 +139,15 @@ fn check_known(spec: &NetworkSpec, specs: &Subnetworks) -> Checked<()> {
     let Some((key, name)) = placed(spec).find(|it| !specs.contains_key(it.1)) else {
         return Ok(());
     };
-    let fault = Fault::new(&key, format!("unknown subnetwork `{}`", shown(name)));
-    let fault = fault.remedy(format!("define it in a table `[subnetwork.{}]`", shown(name)));
-    Err(fault.expected_one_of(name, specs.keys().map(String::as_str)))
+    let refusal = ConfigError::new(&key, format!("unknown subnetwork `{}`", shown(name)));
+    let refusal = refusal.remedy(format!("define it in a table `[subnetwork.{}]`", shown(name)));
+    Err(refusal.expected_one_of(name, specs.keys().map(String::as_str)))
 }
 
 /// The subnetworks, each after those that it places.
 fn inner_first(specs: &Subnetworks) -> Checked<Vec<&str>> {
     for (name, spec) in specs {
-        check_known(spec, specs).map_err(|fault| within(name, fault))?;
+        check_known(spec, specs).map_err(|refusal| within(name, refusal))?;
     }
     let (mut order, mut done) = (Vec::new(), BTreeSet::<&str>::new());
     let mut waiting: Vec<&str> = specs.keys().map(String::as_str).collect();
@@ -158,15 +159,15 @@ fn inner_first(specs: &Subnetworks) -> Checked<Vec<&str>> {
         order.extend(ready);
     }
     let Some(mut name) = waiting.first().copied() else { return Ok(order) };
-    // Follows what is still waiting, to a circle or to its end.
+    // Follows what is still waiting, to a dependency cycle or to its end.
     let mut passed = BTreeSet::new();
     while let Some((key, inner)) = placed(&specs[name]).find(|it| !done.contains(it.1)) {
         if !passed.insert(name) {
-            let fault = Fault::new(&key, format!("`{}` would contain itself", shown(name)));
-            return Err(within(name, fault.remedy("place another network here")));
+            let refusal = ConfigError::new(&key, format!("`{}` would contain itself", shown(name)));
+            return Err(within(name, refusal.remedy("place another network here")));
         }
         name = inner;
     }
-    let fault = Fault::new("", format!("nests more than {MAX_NESTING} subnetworks deep"));
-    Err(within(name, fault.remedy("merge some of the levels")))
+    let refusal = ConfigError::new("", format!("nests more than {MAX_NESTING} subnetworks deep"));
+    Err(within(name, refusal.remedy("merge some of the levels")))
 }

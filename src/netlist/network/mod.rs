@@ -17,12 +17,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::document::Document;
-use super::fault::{Checked, Fault};
 use super::limits::{self, MAX_DIMENSIONS, MAX_SWITCHES, MAX_TERMINALS, Purpose};
 use super::routing::ROUTINGS;
-use super::schema::one_of;
 use super::settings::LinkCycles;
-use super::values::{NumberOrList, Whole, kind_named};
+use crate::config::error::{Checked, ConfigError};
+use crate::config::schema::one_of;
+use crate::config::values::{NumberOrList, Whole, kind_named};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use hierarchy::Library;
 pub use hierarchy::Subnetworks;
@@ -94,12 +94,12 @@ impl NetworkSpec {
         purpose: Purpose,
     ) -> Checked<Plan<'a>> {
         let library = Library::new(subnetworks, self, designs, document)?;
-        self.plan(&library, purpose).map_err(|fault| fault.under("network"))
+        self.plan(&library, purpose).map_err(|refusal| refusal.under("network"))
     }
 
     fn plan<'a>(&self, library: &Library<'a>, purpose: Purpose) -> Checked<Plan<'a>> {
         if self.gateways.is_some() {
-            return Err(Fault::new("gateways", "nothing lies outside the whole network")
+            return Err(ConfigError::new("gateways", "nothing lies outside the whole network")
                 .remedy("move the key to a `[subnetwork.NAME]`"));
         }
         let Topology { maker, keys, .. } = self.topology()?;
@@ -119,17 +119,18 @@ impl NetworkSpec {
     fn topology(&self) -> Checked<Topology> {
         let word = self.topology.as_deref().ok_or_else(|| {
             let names = TOPOLOGIES.iter().map(|topology| topology.0);
-            Fault::new("topology", "is missing").expected_one_of("", names)
+            ConfigError::new("topology", "is missing").expected_one_of("", names)
         })?;
         let (name, topology) = kind_named("topology", "topology", word, TOPOLOGIES)?;
         let is_foreign =
             |key: &&str| !topology.keys.contains(key) && !topology.options.contains(key);
         if let Some(key) = self.topology_keys().find(is_foreign) {
             let taken = topology.keys.join("` and `");
-            return Err(Fault::new(key, format!("topology `{name}` takes `{taken}`, not `{key}`"))
-                .remedy(
-                    "remove the key, or replace the whole table with `--set 'network={...}'`",
-                ));
+            return Err(ConfigError::new(
+                key,
+                format!("topology `{name}` takes `{taken}`, not `{key}`"),
+            )
+            .remedy("remove the key, or replace the whole table with `--set 'network={...}'`"));
         }
         Ok(topology)
     }
@@ -139,8 +140,10 @@ impl NetworkSpec {
         match (&self.switch, designs) {
             (Some(name), _) => design_named(name, designs),
             (None, [only]) => Ok(only),
-            (None, _) => Err(Fault::new("switch", "is missing, and there are several designs")
-                .remedy(format!("name one, as in `switch = \"{}\"`", designs[0].name))),
+            (None, _) => {
+                Err(ConfigError::new("switch", "is missing, and there are several designs")
+                    .remedy(format!("name one, as in `switch = \"{}\"`", designs[0].name)))
+            }
         }
     }
 }
@@ -149,6 +152,6 @@ fn design_named<'a>(name: &str, designs: &'a [SwitchDesign]) -> Checked<&'a Swit
     let names = designs.iter().map(|design| design.name.as_str());
     match designs.binary_search_by(|design| design.name.as_str().cmp(name)) {
         Ok(place) => Ok(&designs[place]),
-        Err(_) => Err(Fault::unknown("switch", "switch design", name, names)),
+        Err(_) => Err(ConfigError::unknown("switch", "switch design", name, names)),
     }
 }

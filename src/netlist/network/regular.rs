@@ -5,10 +5,10 @@ use std::num::NonZeroU16;
 use super::hierarchy::Library;
 use super::wiring::Wiring;
 use super::{NetworkSpec, Plan};
-use crate::netlist::fault::{Checked, Fault};
+use crate::config::error::{Checked, ConfigError};
+use crate::config::values::{NumberOrList, Whole, required};
 use crate::netlist::limits::{self, Batch};
 use crate::netlist::settings::MAX_LINK_CYCLES;
-use crate::netlist::values::{NumberOrList, Whole, required};
 use crate::package::Hop;
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use crate::topology::grid::Grid;
@@ -55,8 +55,11 @@ fn check_ports(key: &str, ports: u64) -> Checked<()> {
     if ports <= MAX_PORTS.into() {
         return Ok(());
     }
-    Err(Fault::new(key, format!("makes a switch of {ports} ports, and the limit is {MAX_PORTS}"))
-        .remedy("give each switch fewer terminals or links"))
+    Err(ConfigError::new(
+        key,
+        format!("makes a switch of {ports} ports, and the limit is {MAX_PORTS}"),
+    )
+    .remedy("give each switch fewer terminals or links"))
 }
 
 pub fn concentration(spec: &NetworkSpec, shape: &Shape) -> Checked<Concentration> {
@@ -66,10 +69,11 @@ pub fn concentration(spec: &NetworkSpec, shape: &Shape) -> Checked<Concentration
         (Some(NumberOrList::List(block)), Some(grid)) => {
             Ok(Concentration::Block(for_each_dimension("concentration", block, &grid)?))
         }
-        (Some(NumberOrList::List(_)), None) => {
-            Err(Fault::new("concentration", "cannot be a list, as the switches stand in no grid")
-                .remedy("give the number of terminals on each switch"))
-        }
+        (Some(NumberOrList::List(_)), None) => Err(ConfigError::new(
+            "concentration",
+            "cannot be a list, as the switches stand in no grid",
+        )
+        .remedy("give the number of terminals on each switch")),
     }
 }
 
@@ -80,8 +84,11 @@ fn for_each_dimension<T: Copy, const MAX: u64>(
 ) -> Checked<Vec<T>> {
     let (items, dimensions) = (list.len(), grid.dims.len());
     if items != dimensions {
-        return Err(Fault::new(key, format!("has {items} items for {dimensions} dimensions"))
-            .remedy("give one number, or a list with one for each dimension"));
+        return Err(ConfigError::new(
+            key,
+            format!("has {items} items for {dimensions} dimensions"),
+        )
+        .remedy("give one number, or a list with one for each dimension"));
     }
     Ok(list.iter().map(|item| item.0).collect())
 }
@@ -107,7 +114,7 @@ fn timing(spec: &NetworkSpec, shape: &Shape) -> Checked<Option<Timing>> {
         if u64::from(span) * u64::from(step) > MAX_LINK_CYCLES {
             let message =
                 format!("a link of {span} steps would take over {MAX_LINK_CYCLES} cycles");
-            return Err(Fault::new("step_cycles", message).remedy("give fewer"));
+            return Err(ConfigError::new("step_cycles", message).remedy("give fewer"));
         }
     }
     Ok(Some(Box::new(move |(from, to)| {

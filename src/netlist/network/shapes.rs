@@ -1,9 +1,9 @@
 //! From each topology's size keys to its [`Shape`].
 
 use super::NetworkSpec;
-use crate::netlist::fault::{Checked, Fault};
+use crate::config::error::{Checked, ConfigError};
+use crate::config::values::{NumberOrList, Whole, required};
 use crate::netlist::limits::MAX_DIMENSIONS;
-use crate::netlist::values::{NumberOrList, Whole, required};
 use crate::topology::Shape;
 use crate::topology::dragonfly::Dragonfly;
 use crate::topology::express::ExpressMesh;
@@ -25,13 +25,17 @@ fn size<const MIN: u64, const MAX: u64>(
 
 /// Refuses a size that the topology cannot have.
 fn demand(holds: bool, key: &str, found: u32, remedy: impl Into<String>) -> Checked<()> {
-    if holds { Ok(()) } else { Err(Fault::new(key, format!("cannot be {found}")).remedy(remedy)) }
+    if holds {
+        Ok(())
+    } else {
+        Err(ConfigError::new(key, format!("cannot be {found}")).remedy(remedy))
+    }
 }
 
 fn dims(spec: &NetworkSpec) -> Checked<Vec<u32>> {
     let dims = required(&spec.dims, "dims", "[8, 8]")?;
     if !(1..=MAX_DIMENSIONS).contains(&dims.len()) {
-        return Err(Fault::new("dims", format!("has {} dimensions", dims.len()))
+        return Err(ConfigError::new("dims", format!("has {} dimensions", dims.len()))
             .remedy(format!("give 1 to {MAX_DIMENSIONS} sizes, as in `[8, 8]`")));
     }
     Ok(dims.iter().map(|size| size.0).collect())
@@ -40,7 +44,7 @@ fn dims(spec: &NetworkSpec) -> Checked<Vec<u32>> {
 fn exact_dims<const N: usize>(spec: &NetworkSpec, what: &str) -> Checked<[u32; N]> {
     required(&spec.dims, "dims", &format!("{:?}", [8; N]))?;
     dims(spec)?.try_into().map_err(|dims: Vec<u32>| {
-        Fault::new("dims", format!("has {} dimensions, and {what} has {N}", dims.len()))
+        ConfigError::new("dims", format!("has {} dimensions, and {what} has {N}", dims.len()))
             .remedy(format!("give {N} sizes, as in `{:?}`", [8; N]))
     })
 }
@@ -48,7 +52,7 @@ fn exact_dims<const N: usize>(spec: &NetworkSpec, what: &str) -> Checked<[u32; N
 fn nodes(spec: &NetworkSpec) -> Checked<u32> {
     match required(&spec.nodes, "nodes", "16")? {
         NumberOrList::Number(nodes) => Ok(nodes.0),
-        NumberOrList::List(_) => Err(Fault::new("nodes", "cannot be a list")
+        NumberOrList::List(_) => Err(ConfigError::new("nodes", "cannot be a list")
             .remedy("give the number of switches, or use `topology = \"custom\"`")),
     }
 }
@@ -104,7 +108,7 @@ pub fn chordal_ring(spec: &NetworkSpec) -> Checked<Shape> {
     chords.sort_unstable();
     if let Some(pair) = chords.windows(2).find(|pair| pair[0] == pair[1]) {
         let message = format!("two of them join the switches that are {} apart", pair[0]);
-        return Err(Fault::new("chords", message).remedy("remove one"));
+        return Err(ConfigError::new("chords", message).remedy("remove one"));
     }
     Ok(Shape::Family(Family::ChordalRing { nodes, chords }))
 }

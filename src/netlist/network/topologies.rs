@@ -2,7 +2,7 @@
 
 use super::hierarchy::Library;
 use super::{NetworkSpec, custom, edge_list, regular, shapes, wiring};
-use crate::netlist::fault::Checked;
+use crate::config::error::Checked;
 use crate::topology::Shape;
 use crate::topology::multistage::Wiring;
 

@@ -8,7 +8,7 @@ use bitvec::bitvec;
 
 use super::Plan;
 use crate::base::SwitchId;
-use crate::netlist::fault::{Checked, Fault, shown};
+use crate::config::error::{Checked, ConfigError, shown};
 use crate::netlist::limits::Batch;
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use crate::topology::{Graph, GraphBuilder, Link, Own, Subnetwork};
@@ -107,11 +107,13 @@ impl<'a> Wiring<'a> {
             (Some(Place::Switch(switch)), _) => Ok(*switch),
             (Some(Place::Network(inner, _)), _) => {
                 let example = format!("{path}.{}", inner.nodes[0].name);
-                Err(Fault::new("", format!("`{path}` is a whole network"))
+                Err(ConfigError::new("", format!("`{path}` is a whole network"))
                     .remedy(format!("name a switch or gateway in it, as in `{example}`")))
             }
             (None, Some(Place::Network(inner, first))) => Ok(first + inner.find(rest)?),
-            (None, _) => Err(Fault::unknown("", "node", first, self.places.keys().map(|it| &**it))),
+            (None, _) => {
+                Err(ConfigError::unknown("", "node", first, self.places.keys().map(|it| &**it)))
+            }
         }
     }
 
@@ -123,12 +125,12 @@ impl<'a> Wiring<'a> {
         usual: impl Fn() -> Checked<&'a SwitchDesign>,
     ) -> Checked<Plan<'a>> {
         let Some(&home) = self.terminals.first() else {
-            return Err(Fault::new(key, "the network has no terminals")
+            return Err(ConfigError::new(key, "the network has no terminals")
                 .remedy("give a node `terminals = 1`"));
         };
-        let blame = |node: &Node, fault: Fault| match node.item {
-            Some(item) => fault.under(item).under("nodes"),
-            None => fault.under(key),
+        let blame = |node: &Node, refusal: ConfigError| match node.item {
+            Some(item) => refusal.under(item).under("nodes"),
+            None => refusal.under(key),
         };
         let mut batches = Vec::new();
         for (node, ports) in self.nodes.iter().zip(self.count_ports()) {
@@ -138,9 +140,9 @@ impl<'a> Wiring<'a> {
         }
         if let Some([stray, from, to]) = self.gap(home as usize) {
             let [from, to] = [from, to].map(|node| shown(&self.nodes[node].name));
-            let fault = Fault::new("", format!("no path leads from `{from}` to `{to}`"))
+            let refusal = ConfigError::new("", format!("no path leads from `{from}` to `{to}`"))
                 .remedy("add a link: every switch must reach every other");
-            return Err(blame(&self.nodes[stray], fault));
+            return Err(blame(&self.nodes[stray], refusal));
         }
         let Self { nodes, terminals, wires, subnetworks, .. } = self;
         let (names, delays): (_, Vec<_>) =
@@ -180,12 +182,12 @@ impl<'a> Wiring<'a> {
 fn check_ports(name: &str, ports: [u64; 2]) -> Checked<[u32; 2]> {
     for (count, (noun, way)) in ports.into_iter().zip([("inputs", "to"), ("outputs", "from")]) {
         if count == 0 {
-            return Err(Fault::new("", format!("`{name}` has no {noun}"))
+            return Err(ConfigError::new("", format!("`{name}` has no {noun}"))
                 .remedy(format!("add a link {way} it, or remove it")));
         }
         if count > MAX_PORTS.into() {
             let message = format!("`{name}` has {count} {noun}, and the limit is {MAX_PORTS}");
-            return Err(Fault::new("", message).remedy("give it fewer terminals or links"));
+            return Err(ConfigError::new("", message).remedy("give it fewer terminals or links"));
         }
     }
     Ok(ports.map(|count| count as u32))

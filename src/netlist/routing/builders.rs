@@ -7,8 +7,8 @@ use std::sync::Arc;
 use bitvec::slice::BitSlice;
 
 use super::subnetworks;
-use crate::netlist::fault::{Checked, Fault};
-use crate::netlist::values::kind_named;
+use crate::config::error::{Checked, ConfigError};
+use crate::config::values::kind_named;
 use crate::routing::{
     AdaptiveUpDown, AdaptiveXyYx, Band, BinaryAncestor, CommonAncestor, DestinationTag, Detour,
     DimensionOrder, DragonflyMinimal, DragonflyPhases, Express, MinimalAdaptive, PrunedOrder,
@@ -33,7 +33,7 @@ pub struct Ground<'a> {
     /// Whether a packet can wait while it holds a link. If not, nothing can deadlock.
     pub waits: bool,
     /// Whether a flit may be sent the wrong way, and so must find a route from anywhere.
-    pub deflects: bool,
+    pub misroutes: bool,
     pub ugal_bias: u32,
     /// How many coins a source tosses for the ties on its packet's way.
     pub tie_coins: u32,
@@ -48,7 +48,7 @@ pub enum Unfit {
     Network(&'static str),
     /// The virtual channels that it needs to be free of deadlock.
     Channels(u8),
-    Other(Fault),
+    Other(ConfigError),
 }
 
 pub type Built = Result<Arc<dyn Routing>, Unfit>;
@@ -170,7 +170,7 @@ impl<'a> Ground<'a> {
                 let message =
                     format!("its table would take {size} {noun}, and the limit is {limit}");
                 let remedy = "use a smaller network, or a routing that needs no table";
-                Err(Unfit::Other(Fault::new(KEY, message).remedy(remedy)))
+                Err(Unfit::Other(ConfigError::new(KEY, message).remedy(remedy)))
             }
         }
     }
@@ -229,7 +229,7 @@ fn dimension_order(ground: Ground) -> Built {
             return Err(Unfit::Channels(PrunedOrder::CHANNELS_NEEDED));
         }
         Shape::Family(Family::PrunedTorus { .. }) if ground.tie_coins > 0 => {
-            return Err(Unfit::Other(Fault::clash("routing.ties", "a pruned torus")));
+            return Err(Unfit::Other(ConfigError::clash("routing.ties", "a pruned torus")));
         }
         Shape::Family(Family::PrunedTorus { dims }) => {
             Arc::new(PrunedOrder::new(ground.graph, *dims, ground.channels))
@@ -345,9 +345,12 @@ fn detour(ground: Ground, waypoints: Waypoints, bias: Option<u32>) -> Built {
 }
 
 fn up_down(ground: Ground) -> Built {
-    if ground.deflects {
-        let fault = Fault::new(KEY, "`up-down` has no route for a flit that was deflected down");
-        return Err(Unfit::Other(fault.remedy("remove the key: deflection cannot deadlock")));
+    if ground.misroutes {
+        let refusal =
+            ConfigError::new(KEY, "`up-down` has no route for a flit that was misrouted down");
+        return Err(Unfit::Other(
+            refusal.remedy("remove the key: switches that misroute cannot deadlock"),
+        ));
     }
     Ok(Arc::new(ground.table(Search::up_down)?.table))
 }

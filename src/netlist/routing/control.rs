@@ -4,12 +4,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::Cycle;
+use crate::config::error::{Checked, ConfigError};
+use crate::config::schema::one_of;
+use crate::config::values::{Real, Whole, kind_or_first};
 use crate::netlist::Design;
-use crate::netlist::fault::{Checked, Fault};
-use crate::netlist::schema::one_of;
-use crate::netlist::values::{Real, Whole, kind_or_first};
 use crate::routing::Selection;
-use crate::switch::design::Core;
 
 const RECOVERIES: [(&str, Resend); 2] =
     [("drain", Resend::FromThere), ("retry", Resend::FromSource)];
@@ -47,7 +46,7 @@ impl RecoverySpec {
         if let Some(switch) = has_terminal.iter().position(|has| !has) {
             let name = graph.switch_name(switch as u32);
             let message = format!("{name} has no terminal to take a deadlocked packet");
-            return Err(Fault::new("routing.recovery", message)
+            return Err(ConfigError::new("routing.recovery", message)
                 .remedy("remove the key, or give every switch a terminal"));
         }
         Ok(RecoveryPlan { resend, period: self.period.map_or(64, |period| period.0) })
@@ -73,8 +72,8 @@ impl CentralSpec {
     pub fn check(&self) -> Checked<CentralPlan> {
         let step_cycles = self.step_cycles.map_or(1.0, |cycles| cycles.0);
         if step_cycles > 1000.0 {
-            let fault = Fault::new("routing.central.step_cycles", "is too large");
-            return Err(fault.remedy("give a number from 0 to 1000"));
+            let refusal = ConfigError::new("routing.central.step_cycles", "is too large");
+            return Err(refusal.remedy("give a number from 0 to 1000"));
         }
         Ok(CentralPlan { step_cycles, load_cycles: self.load_cycles.map_or(1, |cycles| cycles.0) })
     }
@@ -95,7 +94,7 @@ pub fn check(design: &Design) -> Checked<()> {
     let (recovers, is_central) =
         (design.routes.recovery.is_some(), design.routes.central.is_some());
     let is_adaptive = design.routing.selection() != Selection::Oblivious;
-    let has_bus = design.switch_designs.iter().any(|it| matches!(it.core(), Core::Bus(_)));
+    let has_bus = design.switch_designs.iter().any(|it| it.needs.buses.is_some());
     let obstacles = [
         (recovers && is_central, "recovery", "centralised control"),
         (recovers && design.routing.vias() > 1, "recovery", "a routing that draws its way"),
@@ -107,6 +106,6 @@ pub fn check(design: &Design) -> Checked<()> {
     ];
     match obstacles.into_iter().find(|it| it.0) {
         None => Ok(()),
-        Some((_, key, obstacle)) => Err(Fault::clash(key, obstacle).under("routing")),
+        Some((_, key, obstacle)) => Err(ConfigError::clash(key, obstacle).under("routing")),
     }
 }

@@ -2,18 +2,17 @@
 
 use super::builders::KEY;
 use crate::component::fifo::UNBOUNDED;
+use crate::config::error::{Checked, ConfigError};
 use crate::netlist::Design;
-use crate::netlist::fault::{Checked, Fault};
 use crate::routing::proof::Fabric;
 use crate::switch::design::SwitchDesign;
-use crate::switch::site::Clearance;
+use crate::switch::ports::VcReallocation;
 use crate::topology::{End, Shape};
 
 impl Design {
     /// Whether a packet can wait for another while it holds a link.
     pub(crate) fn can_deadlock(&self) -> bool {
-        let never_blocks =
-            |it: &SwitchDesign| it.switching.never_waits() || it.absorbs_everything();
+        let never_blocks = |it: &SwitchDesign| it.never_waits() || it.absorbs_everything();
         !self.switch_designs.iter().all(never_blocks) && self.routes.central.is_none()
     }
 
@@ -27,7 +26,7 @@ impl Design {
                 End::Terminal(_) => false,
             };
             let can_refuse =
-                !drains && (plan.credits < UNBOUNDED || plan.clearance == Clearance::Empty);
+                !drains && (plan.credits < UNBOUNDED || plan.reallocation == VcReallocation::Empty);
             (plan.link.channels, (plan.is_hop || is_answered) && waits && can_refuse)
         };
         let (channels, fills) = (0..self.graph.links().len()).map(channels_and_fills).unzip();
@@ -63,5 +62,5 @@ pub fn check_buses(design: &Design) -> Checked<()> {
         "give `virtual-cut-through` and buffers that hold a packet, or accept the risk with `{KEY} = \"{}\"`",
         design.routes.name
     );
-    Err(Fault::new("switching", message).remedy(remedy).in_switch(&bus.name))
+    Err(ConfigError::new("switching", message).remedy(remedy).in_switch(&bus.name))
 }

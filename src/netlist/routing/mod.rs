@@ -16,17 +16,18 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::copies::MAX_COPIES;
-use super::definitions::Definitions;
-use super::fault::{Checked, Fault};
-use super::schema::one_of;
-use super::tracked::{Optional, Tracked};
-use super::values::{Whole, kind_or_first};
+use super::extensions::Extensions;
 use super::{Backpressure, Design};
-use crate::base::Channel;
+use crate::base::Vc;
 use crate::base::mask::low_bits;
+use crate::config::error::{Checked, ConfigError};
+use crate::config::schema::one_of;
+use crate::config::tracked::{Optional, Tracked};
+use crate::config::values::{Whole, kind_or_first};
 use crate::routing::central::Planned;
 use crate::routing::{Band, ByClass, Defined, Routing, Selection};
-use crate::switch::design::{Core, MAX_CHANNELS, SwitchDesign, Switching};
+use crate::switch::architecture::Bufferless;
+use crate::switch::design::{MAX_VCS, SwitchDesign};
 use builders::{AnyBuild, Ground, KEY, Unfit};
 pub use builders::{ROUTINGS, is_built_in};
 use control::{CentralPlan, CentralSpec, RecoverySpec};
@@ -40,7 +41,7 @@ const WAYPOINTS: [(&str, bool); 2] = [("anywhere", false), ("crossed-dimensions"
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RoutingSpec {
-    class_channels: Option<Vec<Vec<Whole<Channel, 0, { MAX_CHANNELS as u64 - 1 }>>>>,
+    class_channels: Option<Vec<Vec<Whole<Vc, 0, { MAX_VCS as u64 - 1 }>>>>,
     bias: Option<Whole<u32, 0, 1_000_000>>,
     choose_once: Option<bool>,
     #[schemars(transform = one_of(&TIES))]
@@ -64,7 +65,7 @@ pub struct RoutingPlan {
     /// Whether its table or function is the user's own.
     pub is_users: bool,
     /// For each message class, or empty if all share the channels.
-    pub class_channels: Vec<Range<Channel>>,
+    pub class_channels: Vec<Range<Vc>>,
     /// The virtual channels that every hop has.
     pub channels: u8,
     /// Whether a head takes a hop's channel only when its whole packet has room there.
@@ -93,7 +94,7 @@ impl RoutingSpec {
     pub fn apply(
         &self,
         name: Option<&str>,
-        definitions: &Definitions,
+        extensions: &Extensions,
         design: &mut Design,
     ) -> Checked<()> {
         let name = name.or(self.table.as_ref().map(|_| "table"));
@@ -101,11 +102,14 @@ impl RoutingSpec {
         let channels = narrowest(design).channels();
         let class_channels = self.class_channels(channels)?;
         let fewest = class_channels.iter().map(|it| it.len() as u8).min().unwrap_or(channels);
-        let defined = definitions.routings.iter().find(|it| Some(it.0) == name);
+        let defined = extensions.routings.iter().find(|it| Some(it.0) == name);
         let (name, build): (_, Box<AnyBuild>) = match defined {
             Some((name, function)) => (
                 *name,
                 Box::new(|Ground { graph, channels, .. }| {
+                    if channels < function.fewest_vcs() {
+                        return Err(Unfit::Channels(function.fewest_vcs()));
+                    }
                     Ok(Arc::new(Defined {
                         graph: graph.clone(),
                         channels,
@@ -130,9 +134,9 @@ impl RoutingSpec {
         ];
         if let Some((key, _, owners)) = options.into_iter().find(|it| it.1 && !it.2.contains(&name))
         {
-            let fault = Fault::new(key, format!("means nothing to routing `{name}`"));
+            let refusal = ConfigError::new(key, format!("means nothing to routing `{name}`"));
             let remedy = format!("remove the key, or use `{}`", owners[0]);
-            return Err(fault.remedy(remedy).under("routing"));
+            return Err(refusal.remedy(remedy).under("routing"));
         }
         design.routes = RoutingPlan {
             name,
@@ -159,7 +163,7 @@ impl RoutingSpec {
             matches!(selection, Selection::MostFree { escape: 1.. }) || self.recovery.is_some();
         design.routes.clears_packets = clears_packets;
         for switch in &mut design.switch_designs {
-            (switch.selection, switch.clears_packets) = (selection, clears_packets);
+            switch.selection = selection;
             switch.chooses_once = self.choose_once == Some(true);
         }
         check_switches(design, selection)?;
@@ -186,17 +190,20 @@ impl RoutingSpec {
         design.routes.for_each_class(|channels| self.build(design, build, channels))
     }
 
-    fn class_channels(&self, channels: u8) -> Checked<Vec<Range<Channel>>> {
-        let range = |(class, listed): (usize, &Vec<Whole<Channel, 0, _>>)| {
-            let fault =
-                |message: &str| Fault::new(&format!("routing.class_channels.{class}"), message);
-            let first = listed.first().ok_or_else(|| fault("has no channel"))?.0;
+    fn class_channels(&self, channels: u8) -> Checked<Vec<Range<Vc>>> {
+        let range = |(class, listed): (usize, &Vec<Whole<Vc, 0, _>>)| {
+            let refusal = |message: &str| {
+                ConfigError::new(&format!("routing.class_channels.{class}"), message)
+            };
+            let first = listed.first().ok_or_else(|| refusal("has no channel"))?.0;
             if !listed.iter().zip(first..).all(|(channel, expected)| channel.0 == expected) {
-                return Err(fault("leaves a gap").remedy("list channels in a row, as in `[2, 3]`"));
+                return Err(
+                    refusal("leaves a gap").remedy("list channels in a row, as in `[2, 3]`")
+                );
             }
             match first + listed.len() as u8 {
                 end if end <= channels => Ok(first..end),
-                _ => Err(fault(&format!("goes beyond channel {}, the last", channels - 1))
+                _ => Err(refusal(&format!("goes beyond channel {}, the last", channels - 1))
                     .remedy("raise `input_buffer.virtual_channels`")),
             }
         };
@@ -204,10 +211,10 @@ impl RoutingSpec {
     }
 
     fn build(&self, design: &Design, build: &AnyBuild, channels: u8) -> Checked<Arc<dyn Routing>> {
-        let deflects = design.bufferless() == Some(Switching::Deflection);
+        let misroutes = design.bufferless() == Some(Bufferless::Misroute);
         if let Some(table) = &self.table {
-            let table = table.check(&design.graph, channels, deflects);
-            return Ok(Arc::new(table.map_err(|fault| fault.under("table").under("routing"))?));
+            let table = table.check(&design.graph, channels, misroutes);
+            return Ok(Arc::new(table.map_err(|refusal| refusal.under("table").under("routing"))?));
         }
         let choice = |key, word, choices| kind_or_first(key, "choice", word, choices);
         let rings = || design.graph.rings();
@@ -224,16 +231,16 @@ impl RoutingSpec {
             link_cycles: design.link.cycles,
             beats: &|link| design.beats(design.graph.links()[link]),
             waits: design.can_deadlock() && self.recovery.is_none(),
-            deflects,
+            misroutes,
             ugal_bias: self.bias.map_or(2, |bias| bias.0),
             tie_coins: kind_or_first("routing.ties", "choice", &ties, &TIES)?,
             splits_short_rings: choice("routing.datelines", &datelines, &DATELINES)?,
             keeps_dimensions: choice("routing.waypoints", &self.waypoints, &WAYPOINTS)?,
         };
         build(ground).map_err(|unfit| match unfit {
-            Unfit::Other(fault) => fault,
+            Unfit::Other(refusal) => refusal,
             Unfit::Network(needed) => {
-                Fault::new(KEY, format!("`{}` needs {needed}", design.routes.name))
+                ConfigError::new(KEY, format!("`{}` needs {needed}", design.routes.name))
                     .remedy("remove the key, for a routing that suits the topology")
             }
             Unfit::Channels(needed) => too_few_channels(design, ground, needed),
@@ -242,29 +249,29 @@ impl RoutingSpec {
 }
 
 /// Blames the key whose change would give a routing the channels that it needs.
-fn too_few_channels(design: &Design, ground: Ground, needed: u8) -> Fault {
+fn too_few_channels(design: &Design, ground: Ground, needed: u8) -> ConfigError {
     let (name, switch) = (design.routes.name, narrowest(design));
-    if switch.switching.never_waits() {
-        return Fault::new(KEY, format!("`{name}` needs virtual channels, and so buffers"))
+    if switch.never_waits() {
+        return ConfigError::new(KEY, format!("`{name}` needs virtual channels, and so buffers"))
             .remedy("remove the key");
     }
-    if switch.switching.is_bufferless() {
-        return Fault::new("blocked_probe", "probes that wait can deadlock here")
+    if switch.needs.bufferless.is_some() {
+        return ConfigError::new("blocked_probe", "probes that wait can deadlock here")
             .remedy("add `blocked_probe = \"back-off\"`")
             .in_switch(&switch.name);
     }
     let message =
         format!("`{name}` needs {needed} virtual channels to be free of deadlock in this network");
     if !design.routes.class_channels.is_empty() {
-        return Fault::new("routing.class_channels", message)
+        return ConfigError::new("routing.class_channels", message)
             .remedy(format!("give each class {needed} or more"));
     }
     let other = if ground.has_a_table() { "set `network.routing = \"table\"`, or " } else { "" };
-    if !switch.could_have_channels() {
-        return Fault::new(KEY, format!("{message}, and `{}` can have none", switch.name))
+    if !switch.needs.selects_vcs {
+        return ConfigError::new(KEY, format!("{message}, and `{}` can have none", switch.name))
             .remedy(format!("{other}use a crossbar behind plain input buffers"));
     }
-    Fault::new("input_buffer.virtual_channels", message)
+    ConfigError::new("input_buffer.virtual_channels", message)
         .remedy(format!("{other}give the design {needed} or more and a `vc_allocator`"))
         .in_switch(&switch.name)
 }
@@ -292,7 +299,7 @@ impl RoutingPlan {
 
     /// For each class, the channels on which it may leave a terminal.
     pub fn entry_channels(&self) -> Vec<u64> {
-        let mask = |range: &Range<Channel>| low_bits(range.end) & !low_bits(range.start);
+        let mask = |range: &Range<Vc>| low_bits(range.end) & !low_bits(range.start);
         self.class_channels.iter().map(mask).collect()
     }
 }
@@ -312,7 +319,7 @@ fn check_switches(design: &Design, selection: Selection) -> Checked<()> {
     let asks_more = selection != Selection::Oblivious || counts_room;
     for switch in design.switch_designs.iter().filter(|_| asks_more) {
         let lacks = [
-            (!matches!(switch.core(), Core::Refined), "a crossbar behind input buffers"),
+            (!switch.needs.selects_vcs, "a crossbar behind input buffers"),
             (
                 (counts_room || weighs_queues) && design.link.backpressure != Backpressure::Credits,
                 "credits",
@@ -328,7 +335,7 @@ fn check_switches(design: &Design, selection: Selection) -> Checked<()> {
         ];
         if let Some((_, needed)) = lacks.into_iter().find(|lack| lack.0) {
             let message = format!("`{feature}` needs `{}` to have {needed}", switch.name);
-            return Err(Fault::new(key, message).remedy("change the switch or the routing"));
+            return Err(ConfigError::new(key, message).remedy("change the switch or the routing"));
         }
     }
     Ok(())

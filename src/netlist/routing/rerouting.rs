@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use bitvec::slice::BitSlice;
 
+use crate::config::error::{Checked, ConfigError};
 use crate::netlist::Design;
-use crate::netlist::fault::{Checked, Fault};
 use crate::routing::{Routing, Rules, Search};
 
 impl Design {
@@ -28,8 +28,11 @@ impl Design {
         let search = Search { graph: &self.graph, link_cycles: 1, failed: BitSlice::empty() };
         let is_needed = self.routes.reroutes && !self.outages.is_empty();
         if is_needed && !search.fits(Rules::UpDown { layers: 1, channels: 1 }) {
-            return Err(Fault::new("fault", "the tables that avoid a fault would be too large")
-                .remedy("use a smaller network, or add `routing.reroute = false`"));
+            return Err(ConfigError::new(
+                "fault",
+                "the tables that avoid a fault would be too large",
+            )
+            .remedy("use a smaller network, or add `routing.reroute = false`"));
         }
         Ok(())
     }

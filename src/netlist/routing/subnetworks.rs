@@ -46,8 +46,8 @@ fn busiest(Ground { graph, beats, .. }: Ground, loads: &[u64]) -> f64 {
 }
 
 fn build(ground: Ground) -> Result<Hierarchical, Unfit> {
-    if ground.deflects {
-        return Err(Unfit::Network("switches that do not deflect"));
+    if ground.misroutes {
+        return Err(Unfit::Network("switches that do not misroute"));
     }
     let members = members(ground)?;
     if members.is_empty() {

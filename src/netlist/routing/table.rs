@@ -10,12 +10,12 @@ use serde::{Deserialize, Deserializer};
 
 use crate::base::mask::low_bits;
 use crate::base::packet::Header;
-use crate::base::{Channel, Port, SwitchId, TerminalId};
-use crate::netlist::fault::{Checked, Fault, shown};
-use crate::netlist::schema::describe;
-use crate::netlist::values::Whole;
+use crate::base::{Port, SwitchId, TerminalId, Vc};
+use crate::config::error::{Checked, ConfigError, shown};
+use crate::config::schema::describe;
+use crate::config::values::Whole;
 use crate::routing::{Position, Route, Routing, Table};
-use crate::switch::design::MAX_CHANNELS;
+use crate::switch::design::MAX_VCS;
 use crate::topology::{End, Graph};
 
 /// Stands for each destination that has no entry of its own.
@@ -32,7 +32,7 @@ pub struct TableSpec(BTreeMap<String, BTreeMap<String, Entry>>);
 struct Entry {
     to: Option<String>,
     output: Option<Output>,
-    channels: Option<Vec<Whole<Channel, 0, { MAX_CHANNELS as u64 - 1 }>>>,
+    channels: Option<Vec<Whole<Vc, 0, { MAX_VCS as u64 - 1 }>>>,
 }
 
 /// An entry as a table, or as only its `to` or its `output`.
@@ -113,25 +113,32 @@ impl TableSpec {
         self.0.values().flat_map(BTreeMap::values).any(|entry| entry.output.is_some())
     }
 
-    /// Refuses a table by which some packet would not arrive. If the switches deflect, a packet may
+    /// Refuses a table by which some packet would not arrive. If the switches misroute, a packet may
     /// turn up at any of them.
-    pub fn check(&self, graph: &Graph, channels: u8, deflects: bool) -> Checked<Table> {
+    pub fn check(&self, graph: &Graph, channels: u8, misroutes: bool) -> Checked<Table> {
         if u64::from(graph.switches()) * u64::from(graph.terminals()) > MAX_ENTRIES {
-            return Err(Fault::new("", format!("would have more than {MAX_ENTRIES} entries"))
-                .remedy("remove it, and let the table be generated"));
+            return Err(ConfigError::new(
+                "",
+                format!("would have more than {MAX_ENTRIES} entries"),
+            )
+            .remedy("remove it, and let the table be generated"));
         }
         let numbers: BTreeMap<_, _> =
             (0..graph.switches()).map(|switch| (graph.switch_name(switch), switch)).collect();
         let mut routes = BTreeMap::new();
         for (name, entries) in &self.0 {
-            let unknown = || Fault::unknown("", "switch", name, numbers.keys().map(String::as_str));
+            let unknown =
+                || ConfigError::unknown("", "switch", name, numbers.keys().map(String::as_str));
             let &switch = numbers.get(name).ok_or_else(|| unknown().under(name))?;
             for (key, entry) in entries {
-                let in_entry = |fault: Fault| fault.under(key).under(name);
+                let in_entry = |refusal: ConfigError| refusal.under(key).under(name);
                 let destination = destination(key, graph).map_err(in_entry)?;
                 let route = entry.route(graph, switch, channels).map_err(in_entry)?;
                 if routes.insert((switch, destination), route).is_some() {
-                    return Err(in_entry(Fault::new("", "names a destination a second time")));
+                    return Err(in_entry(ConfigError::new(
+                        "",
+                        "names a destination a second time",
+                    )));
                 }
             }
         }
@@ -142,7 +149,7 @@ impl TableSpec {
                 .or(routes.get(&(switch, None)).copied())
                 .unwrap_or(Route::on_any_channel(Route::NOWHERE))
         });
-        (0..graph.terminals()).try_for_each(|it| check_arrives(graph, &table, it, deflects))?;
+        (0..graph.terminals()).try_for_each(|it| check_arrives(graph, &table, it, misroutes))?;
         Ok(table)
     }
 }
@@ -152,7 +159,7 @@ fn destination(key: &str, graph: &Graph) -> Checked<Option<TerminalId>> {
     match key.parse() {
         Ok(terminal) if terminal < graph.terminals() => Ok(Some(terminal)),
         _ if key.eq_ignore_ascii_case(REST) => Ok(None),
-        _ => Err(Fault::new("", "is no destination")
+        _ => Err(ConfigError::new("", "is no destination")
             .remedy(format!("give a terminal from 0 to {}, or `{REST}`", graph.terminals() - 1))),
     }
 }
@@ -163,22 +170,22 @@ impl Entry {
         let names: Vec<_> = ends.map(|link| graph.node_name(link.to)).collect();
         let output = match (&self.to, self.output) {
             (Some(to), None) => names.iter().position(|name| name == to).ok_or_else(|| {
-                Fault::new("", format!("no link leads from here to `{}`", shown(to)))
+                ConfigError::new("", format!("no link leads from here to `{}`", shown(to)))
                     .expected_one_of(to, names.iter().map(String::as_str))
             })? as Port,
             (None, Some(Whole(output))) if usize::from(output) < names.len() => output,
             (None, Some(Whole(output))) => {
-                return Err(Fault::new("", format!("there is no output {output}"))
+                return Err(ConfigError::new("", format!("there is no output {output}"))
                     .remedy(format!("the outputs are 0 to {}", names.len() - 1)));
             }
-            _ => return Err(Fault::new("", "needs either `to` or `output`")),
+            _ => return Err(ConfigError::new("", "needs either `to` or `output`")),
         };
         let Some(listed) = &self.channels else { return Ok(Route::on_any_channel(output)) };
         match listed.iter().fold(0, |mask, channel| mask | 1 << channel.0) {
             mask if mask != 0 && mask & !low_bits(channels) == 0 => {
                 Ok(Route { output, channels: mask })
             }
-            _ => Err(Fault::new("channels", "must name channels that every hop has")
+            _ => Err(ConfigError::new("channels", "must name channels that every hop has")
                 .remedy(format!("those are 0 to {}", channels - 1))),
         }
     }
@@ -188,13 +195,13 @@ fn check_arrives(
     graph: &Graph,
     table: &Table,
     destination: TerminalId,
-    deflects: bool,
+    misroutes: bool,
 ) -> Checked<()> {
     let header = Header { destination, ..Header::default() };
     // By switch, the first source whose packets passed it. Those of earlier sources arrived.
     let mut passed = vec![None; graph.switches() as usize];
     let entries = (0..graph.terminals()).map(|terminal| graph.entry(terminal).0);
-    let elsewhere = (0..graph.switches()).filter(|_| deflects);
+    let elsewhere = (0..graph.switches()).filter(|_| misroutes);
     for (source, mut switch) in (0..).zip(entries.chain(elsewhere)) {
         let flaw = loop {
             match passed[switch as usize] {
@@ -214,10 +221,12 @@ fn check_arrives(
             let message = if source < graph.terminals() {
                 format!("packets from terminal {source} to terminal {destination} {flaw}")
             } else {
-                format!("deflected flits for terminal {destination} {flaw}")
+                format!("misrouted flits for terminal {destination} {flaw}")
             };
             let remedy = format!("give `{destination}` an entry that leads to it");
-            return Err(Fault::new("", message).remedy(remedy).under(graph.switch_name(switch)));
+            return Err(ConfigError::new("", message)
+                .remedy(remedy)
+                .under(graph.switch_name(switch)));
         }
     }
     Ok(())

@@ -59,7 +59,7 @@ fn keys_left_out_take_their_defaults() {
     assert_eq!((run.warmup, run.cycles, run.seed), (2000, 20_000, 1));
     let router = &switch_designs[0];
     assert_eq!((router.channels(), router.entry_cycles(), router.route_cycles), (1, 0, 0));
-    assert_eq!((router.switch_allocator.cycles, router.crossbar.cycles), (1, 1));
+    assert_eq!((router.switch_allocator.cycles, router.crossbar_cycles), (1, 1));
     assert_eq!(router.switch_allocator.arbiter.name, "round-robin");
     assert_eq!(traffic(&[]).pattern, Pattern::Uniform { terminals: 16, exclude_self: false });
 }

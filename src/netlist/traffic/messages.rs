@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::MAX_MESSAGE_BYTES;
-use crate::netlist::fault::{Checked, Fault};
-use crate::netlist::values::{NumberOrTable, Real, Whole};
+use crate::config::error::{Checked, ConfigError};
+use crate::config::values::{NumberOrTable, Real, Whole};
 use crate::traffic::size::Size;
 use crate::traffic::synthetic::{Form, Kind};
 
@@ -56,17 +56,17 @@ pub fn size(
     Ok(Some(match (flits, bytes, order) {
         (None, None, _) => return Ok(None),
         (Some(flits), None, _) | (Some(flits), _, Ordering::Greater) => {
-            in_units(flits, width.into()).map_err(|fault| fault.under("message_flits"))?
+            in_units(flits, width.into()).map_err(|refusal| refusal.under("message_flits"))?
         }
         (None, Some(bytes), _) | (_, Some(bytes), Ordering::Less) => {
-            in_units(bytes, 8).map_err(|fault| fault.under("message_bytes"))?
+            in_units(bytes, 8).map_err(|refusal| refusal.under("message_bytes"))?
         }
         _ => return Err(needs_one_size("message_bytes", "the messages have two sizes")),
     }))
 }
 
-fn needs_one_size(key: &str, message: &str) -> Fault {
-    Fault::new(key, message).remedy("give either `message_flits` or `message_bytes`")
+fn needs_one_size(key: &str, message: &str) -> ConfigError {
+    ConfigError::new(key, message).remedy("give either `message_flits` or `message_bytes`")
 }
 
 fn in_units<const MAX: u64>(spec: SizeSpec<MAX>, unit_bits: u64) -> Checked<Size> {
@@ -78,11 +78,11 @@ fn in_units<const MAX: u64>(spec: SizeSpec<MAX>, unit_bits: u64) -> Checked<Size
     };
     let most = MAX_MESSAGE_BITS / unit_bits;
     if max > most {
-        return Err(Fault::new("", format!("makes more than {MAX_MESSAGE_BYTES} bytes"))
+        return Err(ConfigError::new("", format!("makes more than {MAX_MESSAGE_BYTES} bytes"))
             .remedy(format!("give at most {most} flits of {unit_bits} bits")));
     }
     if min > max || mean.is_some_and(|mean| !(min as f64..=max as f64).contains(&mean)) {
-        return Err(Fault::new("", "is out of order").remedy("keep `min` <= `mean` <= `max`"));
+        return Err(ConfigError::new("", "is out of order").remedy("keep `min` <= `mean` <= `max`"));
     }
     Ok(Size { unit_bits, min, max, mean })
 }
@@ -91,7 +91,7 @@ impl ReplySpec {
     fn check(&self, request: Form, width: u32) -> Checked<Form> {
         let size = size((self.message_flits, self.message_bytes), Ordering::Equal, width);
         Ok(Form {
-            size: size.map_err(|fault| fault.under("reply"))?.unwrap_or(request.size),
+            size: size.map_err(|refusal| refusal.under("reply"))?.unwrap_or(request.size),
             class: self.class.map_or(request.class, |class| class.0),
         })
     }
@@ -126,13 +126,16 @@ impl Defaults<'_> {
             return Ok(vec![self.kind(None)?]);
         }
         let check = |(index, spec): (usize, _)| {
-            self.kind(Some(spec)).map_err(|fault| fault.under(index).under("mix"))
+            self.kind(Some(spec)).map_err(|refusal| refusal.under(index).under("mix"))
         };
         let mut kinds = specs.iter().enumerate().map(check).collect::<Checked<Vec<_>>>()?;
         kinds.retain(|kind| kind.share > 0.0);
         if !(1..=MAX_KINDS).contains(&kinds.len()) {
-            return Err(Fault::new("mix", format!("has {} kinds with a weight", kinds.len()))
-                .remedy(format!("give 1 to {MAX_KINDS}")));
+            return Err(ConfigError::new(
+                "mix",
+                format!("has {} kinds with a weight", kinds.len()),
+            )
+            .remedy(format!("give 1 to {MAX_KINDS}")));
         }
         let total: f64 = kinds.iter().map(|kind| kind.share).sum();
         kinds.iter_mut().for_each(|kind| kind.share /= total);

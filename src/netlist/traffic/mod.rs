@@ -11,13 +11,13 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 
 use super::document::Document;
-use super::fault::{Checked, Fault};
 use super::limits::MAX_TERMINALS;
 use super::partition::MAX_PARTS;
-use super::schema::{one_of, or_word};
 use super::terminals::TerminalList;
-use super::tracked::{Optional, Tracked};
-use super::values::{Fraction, Real, UpTo, Whole, kind_named, kind_or_first};
+use crate::config::error::{Checked, ConfigError};
+use crate::config::schema::{one_of, or_word};
+use crate::config::tracked::{Optional, Tracked};
+use crate::config::values::{Fraction, Real, UpTo, Whole, kind_named, kind_or_first};
 use crate::traffic::arrivals::Arrivals;
 use crate::traffic::packing::Packing;
 use crate::traffic::partition::Partition;
@@ -107,8 +107,9 @@ impl TrafficSpec {
     /// One source for each class.
     pub fn check(&self, section: &str, setting: Setting) -> Checked<Vec<Traffic>> {
         if self.classes.len() > u8::MAX.into() {
-            let fault = Fault::new("classes", format!("has {} classes", self.classes.len()));
-            return Err(fault.under(section).remedy("give at most 255"));
+            let refusal =
+                ConfigError::new("classes", format!("has {} classes", self.classes.len()));
+            return Err(refusal.under(section).remedy("give at most 255"));
         }
         let check = |(class, spec): (usize, &Self)| {
             let key = match class {
@@ -118,7 +119,7 @@ impl TrafficSpec {
             let order = |name: &str| setting.document.set_order(&format!("{key}.{name}"));
             let file = setting.document.path_at(&format!("{key}.file"));
             let traffic = spec.source(class as u8, setting, &Table { order: &order, file });
-            traffic.map_err(|fault| fault.within(&key))
+            traffic.map_err(|refusal| refusal.within(&key))
         };
         std::iter::once(self).chain(&self.classes).enumerate().map(check).collect()
     }
@@ -132,7 +133,7 @@ impl TrafficSpec {
     pub fn check_background(&self, setting: Setting) -> Checked<Vec<Traffic>> {
         let sources = self.check("background", setting)?;
         if sources.iter().any(Traffic::is_answered) {
-            return Err(Fault::new("background", "background traffic is not answered")
+            return Err(ConfigError::new("background", "background traffic is not answered")
                 .remedy("remove `reply` and `operation`"));
         }
         Ok(sources)
@@ -140,7 +141,7 @@ impl TrafficSpec {
 
     fn source(&self, class: u8, setting: Setting, table: &Table) -> Checked<Traffic> {
         if class > 0 && !self.classes.is_empty() {
-            return Err(Fault::new("classes", "a class has no classes of its own")
+            return Err(ConfigError::new("classes", "a class has no classes of its own")
                 .remedy("list them all in the `classes` above"));
         }
         let (keys, width) = ((self.message_flits, self.message_bytes), setting.packing.width);
@@ -151,7 +152,7 @@ impl TrafficSpec {
         let flows = pattern.flows();
         if flows.is_some() && (!self.mix.is_empty() || size.is_some() && order("pattern").is_none())
         {
-            return Err(Fault::new("pattern", "flows have sizes of their own")
+            return Err(ConfigError::new("pattern", "flows have sizes of their own")
                 .remedy("remove `message_flits`, `message_bytes` and `mix`"));
         }
         let size = flows.map(|flows| flows.sizes).or(size);
@@ -172,14 +173,16 @@ impl TrafficSpec {
             operation: self.operation()?,
         };
         if traffic.pattern.is_multicast() && traffic.is_answered() {
-            return Err(Fault::clash("pattern", "replies"));
+            return Err(ConfigError::clash("pattern", "replies"));
         }
         if traffic.operation.is_some() && traffic.replies().next().is_some() {
-            return Err(Fault::new("operation", "has a reply of its own").remedy("remove `reply`"));
+            return Err(
+                ConfigError::new("operation", "has a reply of its own").remedy("remove `reply`")
+            );
         }
         let links = setting.links;
         if matches!(self.load, Some(Load::Flits(load)) if load > links.into()) {
-            return Err(Fault::new("load", "is more than a terminal's links can take")
+            return Err(ConfigError::new("load", "is more than a terminal's links can take")
                 .remedy(format!("give a number from 0 to {links}, or \"saturating\"")));
         }
         check_bursts(&traffic, setting.packing)?;
@@ -193,7 +196,7 @@ impl TrafficSpec {
             .or(cycles.as_deref())
         {
             Some(&Real(cycles)) if cycles >= 1.0 => Ok(cycles),
-            _ => Err(Fault::new(key, "bursty arrivals need a mean of 1 cycle or more here")
+            _ => Err(ConfigError::new(key, "bursty arrivals need a mean of 1 cycle or more here")
                 .remedy(format!("give one, as in `{key} = 20`"))),
         };
         let word = self.arrivals.read_if(is_timed).or(self.arrivals.as_deref()).cloned();
@@ -206,7 +209,7 @@ impl TrafficSpec {
                 if self.arrivals.is_none()
                     && (self.on_cycles.is_some() || self.off_cycles.is_some()) =>
             {
-                Err(Fault::new("arrivals", "is missing, and only bursts are on and off")
+                Err(ConfigError::new("arrivals", "is missing, and only bursts are on and off")
                     .remedy("add `arrivals = \"bursty\"`"))
             }
             Some(arrivals) => Ok(arrivals),
@@ -215,8 +218,8 @@ impl TrafficSpec {
 
     fn operation(&self) -> Checked<Option<Operation>> {
         let Some(word) = &self.operation else {
-            let fault = Fault::new("words", "means nothing without an `operation`");
-            return self.words.map_or(Ok(None), |_| Err(fault.remedy("remove it")));
+            let refusal = ConfigError::new("words", "means nothing without an `operation`");
+            return self.words.map_or(Ok(None), |_| Err(refusal.remedy("remove it")));
         };
         let (_, most_added) = kind_named("operation", "operation", word, &OPERATIONS)?;
         Ok(Some(Operation { most_added, words: self.words.map_or(1024, |words| words.0) }))
@@ -234,11 +237,11 @@ fn check_bursts(traffic: &Traffic, packing: Packing) -> Checked<()> {
     let (least, most) = traffic.pattern.weights().map_or((1.0, 1.0), |weights| weights.paces());
     if load * most > highest * (1.0 + 1e-9) {
         let highest = highest / most;
-        return Err(Fault::new("load", "needs more than a message a cycle during a burst")
+        return Err(ConfigError::new("load", "needs more than a message a cycle during a burst")
             .remedy(format!("give at most {highest:.4}, or raise `on_cycles`")));
     }
     if load > 0.0 && on_cycles * load * least / highest < LEAST_IN_A_BURST {
-        return Err(Fault::new("load", "leaves nearly every burst empty")
+        return Err(ConfigError::new("load", "leaves nearly every burst empty")
             .remedy("raise it, or lengthen `on_cycles` and `off_cycles`"));
     }
     Ok(())

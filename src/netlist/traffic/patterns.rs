@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{Setting, Table, TrafficSpec, weights};
 use crate::base::TerminalId;
-use crate::netlist::fault::{Checked, Fault};
+use crate::config::error::{Checked, ConfigError};
+use crate::config::tracked::Optional;
+use crate::config::values::{Fraction, Whole, kind_named};
 use crate::netlist::terminals::terminals_in;
-use crate::netlist::tracked::Optional;
-use crate::netlist::values::{Fraction, Whole, kind_named};
 use crate::traffic::pattern::Pattern;
 use crate::traffic::permutation::{self, Permutation, Terminals};
 
@@ -55,7 +55,7 @@ pub fn permutation_named(word: &str, terminals: Terminals) -> Checked<Vec<Termin
     permute(terminals).map_err(|needed| {
         let count: u32 = terminals.dims.iter().product();
         let message = format!("`{name}` needs {needed} of terminals, and there are {count}");
-        Fault::new("pattern", message).remedy("change the pattern or the network's size")
+        ConfigError::new("pattern", message).remedy("change the pattern or the network's size")
     })
 }
 
@@ -65,14 +65,14 @@ impl TrafficSpec {
         let (only, parts) =
             (self.part.map(|it| it.0), setting.partition.map(|it| it.members.len()));
         if let Some(part) = only.filter(|&part| part as usize >= parts.unwrap_or(0)) {
-            return Err(Fault::new("part", format!("there is no part {part}"))
+            return Err(ConfigError::new("part", format!("there is no part {part}"))
                 .remedy("parts count from 0; `partition.parts` says how many there are"));
         }
         let Some(partition) = setting.partition else { return self.pattern(setting, table) };
         let (terminals, dims) = (partition.members[0].len() as u32, &partition.dims[..]);
         let pattern = Box::new(self.pattern(Setting { terminals, dims, ..setting }, table)?);
         if pattern.is_multicast() {
-            return Err(Fault::clash("pattern", "a partition"));
+            return Err(ConfigError::clash("pattern", "a partition"));
         }
         Ok(Pattern::Within { partition: partition.clone(), only, pattern })
     }
@@ -89,7 +89,7 @@ impl TrafficSpec {
         if (table.order)("pattern").is_none()
             && let Some(key) = self.pattern_keys().find(|key| !own_keys.contains(key))
         {
-            return Err(Fault::new(key, format!("means nothing to pattern `{name}`"))
+            return Err(ConfigError::new(key, format!("means nothing to pattern `{name}`"))
                 .remedy("remove the key, or change `pattern`"));
         }
         let (seed, dims) = (setting.seed, &self.dims(setting)?);
@@ -100,10 +100,11 @@ impl TrafficSpec {
                 permutation_named(name, Terminals { dims, seed }).map(Pattern::Fixed)
             }
             Kind::Read(read) => {
-                let lacks = || Fault::new("file", format!("pattern `{name}` needs a file here"));
+                let lacks =
+                    || ConfigError::new("file", format!("pattern `{name}` needs a file here"));
                 let file = self.file.read().and(table.file.as_deref()).ok_or_else(lacks)?;
                 let weights = read(file, setting.terminals, setting.packing)
-                    .map_err(|error| Fault::new("file", error.to_string()))?;
+                    .map_err(|error| ConfigError::new("file", error.to_string()))?;
                 Ok(Pattern::Weighted(Arc::new(weights)))
             }
         }
@@ -112,8 +113,11 @@ impl TrafficSpec {
     fn dims(&self, Setting { terminals, dims, .. }: Setting) -> Checked<Vec<u32>> {
         let Some(own) = &self.dims else { return Ok(dims.to_vec()) };
         if own.iter().try_fold(1u32, |count, size| count.checked_mul(size.0)) != Some(terminals) {
-            return Err(Fault::new("dims", format!("is not a grid of {terminals} terminals"))
-                .remedy("give sizes with that product"));
+            return Err(ConfigError::new(
+                "dims",
+                format!("is not a grid of {terminals} terminals"),
+            )
+            .remedy("give sizes with that product"));
         }
         Ok(own.iter().map(|size| size.0).collect())
     }
@@ -132,15 +136,18 @@ impl TrafficSpec {
     fn uniform(&self, Setting { terminals, .. }: Setting) -> Checked<Pattern> {
         let exclude_self = self.exclude_self.read() == Some(&true);
         if exclude_self && terminals == 1 {
-            return Err(Fault::new("exclude_self", "leaves the only terminal nowhere to send")
-                .remedy("remove the key, or add terminals"));
+            return Err(ConfigError::new(
+                "exclude_self",
+                "leaves the only terminal nowhere to send",
+            )
+            .remedy("remove the key, or add terminals"));
         }
         Ok(Pattern::Uniform { terminals, exclude_self })
     }
 
     fn hot_spot(&self, setting: Setting) -> Checked<Pattern> {
         let lacks = |key, example| {
-            Fault::new(key, "pattern `hot-spot` needs a value here")
+            ConfigError::new(key, "pattern `hot-spot` needs a value here")
                 .remedy(format!("give one, as in `{key} = {example}`"))
         };
         let listed = self.hot_terminals.read().filter(|list| !list.is_empty());
@@ -153,7 +160,7 @@ impl TrafficSpec {
             .scan(0u32, |sum, weight| sum.checked_add(weight.0).inspect(|&next| *sum = next))
             .collect();
         if weights.len() != hot.len() || sums.len() != hot.len() {
-            return Err(Fault::new("hot_weights", "does not fit `hot_terminals`")
+            return Err(ConfigError::new("hot_weights", "does not fit `hot_terminals`")
                 .remedy("give one for each terminal, with a sum below 2^32"));
         }
         let hot = hot.into_iter().zip(sums).collect();
@@ -162,7 +169,7 @@ impl TrafficSpec {
 
     fn multicast(&self, Setting { groups, .. }: Setting) -> Checked<Pattern> {
         if groups == 0 {
-            return Err(Fault::new("pattern", "there is no group to send to")
+            return Err(ConfigError::new("pattern", "there is no group to send to")
                 .remedy("add some, as in `multicast.groups = [[0, 1, 2], [3, 4]]`"));
         }
         Ok(Pattern::Multicast { groups })

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
-use crate::netlist::fault::{Checked, Fault};
+use crate::config::error::{Checked, ConfigError};
 use crate::trace::{Flow, Matrix};
 use crate::traffic::packing::Packing;
 use crate::traffic::synthetic::Load;
@@ -39,12 +39,13 @@ fn nothing_is_sent(path: &Path) -> Error {
 /// The load of a source that states none.
 pub fn own_load(flows: Option<Flows>) -> Checked<Load> {
     match flows.map(|flows| flows.load) {
-        None => Err(Fault::new("load", "is missing")
+        None => Err(ConfigError::new("load", "is missing")
             .remedy("give flits per terminal per cycle, as in `load = 0.3`")),
-        Some(load) if load > 1.0 + 1e-9 => {
-            Err(Fault::new("file", format!("one terminal's flows come to {load:.3} flits a cycle"))
-                .remedy("widen the links, or give a `load` to scale the rates to"))
-        }
+        Some(load) if load > 1.0 + 1e-9 => Err(ConfigError::new(
+            "file",
+            format!("one terminal's flows come to {load:.3} flits a cycle"),
+        )
+        .remedy("widen the links, or give a `load` to scale the rates to")),
         Some(load) => Ok(Load::Flits(load.min(1.0))),
     }
 }

@@ -1,18 +1,18 @@
-//! Proves a routing free of deadlock, or finds channels that can wait for each other in a circle.
+//! Proves a routing free of deadlock, or finds channels that can wait for each other in a dependency cycle.
 //!
 //! Every header is followed from every terminal through every channel that the routing offers it.
 //! A channel *depends* on those that a packet in it may ask for next. If the dependencies close no
-//! circle, there is no deadlock (Dally and Seitz, 1987). With escape channels only those count, but
+//! dependency cycle, there is no deadlock (Dally and Seitz, 1987). With escape channels only those count, but
 //! also where a packet reaches one from another by way of adaptive channels (Duato, 1993).
 
-mod circle;
+mod cycle;
 
 use smallvec::SmallVec;
 
 use super::{Position, Route, Routing, Selection, start};
 use crate::base::mask::{low_bits, ones};
 use crate::base::packet::Header;
-use crate::base::{Channel, SwitchId, TerminalId};
+use crate::base::{SwitchId, TerminalId, Vc};
 use crate::topology::{End, Graph, LinkId};
 
 /// What the proof must know of the hardware.
@@ -54,7 +54,7 @@ pub struct Proof {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Flaw {
     /// Each can wait for the next, and the last for the first.
-    Circle(Vec<(LinkId, Channel)>),
+    Cycle(Vec<(LinkId, Vc)>),
     /// A packet gets here, and finds no way on to its terminal.
     Stranded(Position, Header),
 }
@@ -70,8 +70,8 @@ impl Fabric<'_> {
     }
 
     fn steps_of_one_via(&self) -> u64 {
-        let lanes: u64 = self.channels.iter().map(|&channels| u64::from(channels)).sum();
-        (lanes * self.classes.len() as u64).saturating_mul(self.graph.terminals().into())
+        let vcs: u64 = self.channels.iter().map(|&channels| u64::from(channels)).sum();
+        (vcs * self.classes.len() as u64).saturating_mul(self.graph.terminals().into())
     }
 
     /// A first leg reads only `via`, a second only the destination, and no packet goes back from
@@ -100,7 +100,7 @@ impl Fabric<'_> {
             tracer.trace(header, 0..terminals, |source| source)
         });
         let (headers, channels) = (tracer.header.into(), tracer.channels_taken());
-        Proof { headers, channels, by_legs, flaw: traced.err().or_else(|| tracer.circle()) }
+        Proof { headers, channels, by_legs, flaw: traced.err().or_else(|| tracer.cycle()) }
     }
 
     /// The links that packets among some terminals can take.
@@ -135,7 +135,7 @@ struct Tracer<'a> {
     links: Vec<Visits>,
     /// Counts the headers.
     header: u32,
-    pending: Vec<(LinkId, Channel, Header)>,
+    pending: Vec<(LinkId, Vc, Header)>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -195,7 +195,7 @@ impl<'a> Tracer<'a> {
             let (switch, input) = match graph.links()[link].to {
                 End::Switch(switch, input) => (switch, input),
                 End::Terminal(terminal) => {
-                    self.await_reply(self.lane(link, channel.into()), terminal, header.class);
+                    self.await_reply(self.vc(link, channel.into()), terminal, header.class);
                     continue;
                 }
             };
@@ -268,28 +268,28 @@ impl<'a> Tracer<'a> {
             (visits.header, visits.channels, visits.adaptive) = (self.header, 0, None);
         }
         for channel in ones(channels & !visits.channels) {
-            self.pending.push((link, channel as Channel, *header));
+            self.pending.push((link, channel as Vc, *header));
         }
         visits.channels |= channels;
         visits.ever |= channels;
     }
 
-    fn lane(&self, link: LinkId, channel: usize) -> u32 {
+    fn vc(&self, link: LinkId, channel: usize) -> u32 {
         (link * self.stride + channel) as u32
     }
 
     /// The node that waits while a head in this channel does, if anything can wait for that.
-    fn waiter(&mut self, link: LinkId, channel: Channel, switch: SwitchId) -> Option<u32> {
-        let lane = self.lane(link, channel.into());
+    fn waiter(&mut self, link: LinkId, channel: Vc, switch: SwitchId) -> Option<u32> {
+        let vc = self.vc(link, channel.into());
         if self.fabric.holds_bus[switch as usize] {
-            let bus = self.lane(self.links.len(), switch as usize);
-            self.add(lane, bus);
+            let bus = self.vc(self.links.len(), switch as usize);
+            self.add(vc, bus);
             return Some(bus);
         }
         if self.fabric.answers.is_none() {
             self.fabric.graph.links()[link].hop()?;
         }
-        Some(if self.escape_on(link) >> channel & 1 == 1 { lane } else { self.adaptive_node(link) })
+        Some(if self.escape_on(link) >> channel & 1 == 1 { vc } else { self.adaptive_node(link) })
     }
 
     fn adaptive_node(&mut self, link: LinkId) -> u32 {
@@ -322,7 +322,7 @@ impl<'a> Tracer<'a> {
     fn new_set(&mut self, link: LinkId, channels: u64) -> u32 {
         let set = self.new_node();
         self.links[link].sets.push((channels, set));
-        ones(channels).for_each(|channel| self.edges.push((set, self.lane(link, channel))));
+        ones(channels).for_each(|channel| self.edges.push((set, self.vc(link, channel))));
         set
     }
 
@@ -346,13 +346,13 @@ impl<'a> Tracer<'a> {
         links.filter(|it| it.0.hop().is_some()).map(|it| u64::from(it.1.ever.count_ones())).sum()
     }
 
-    fn circle(mut self) -> Option<Flaw> {
+    fn cycle(mut self) -> Option<Flaw> {
         for (from, nodes) in (0..).zip(&self.shared) {
             self.edges.extend(nodes.iter().map(|&to| (from, to)));
         }
-        let circle = circle::find(self.nodes as usize, self.edges)?.into_iter();
-        let lanes = circle.map(|it| (it as usize / self.stride, it as usize % self.stride));
-        let lanes = lanes.filter(|lane| lane.0 < self.links.len());
-        Some(Flaw::Circle(lanes.map(|(link, channel)| (link, channel as Channel)).collect()))
+        let cycle = cycle::find(self.nodes as usize, self.edges)?.into_iter();
+        let vcs = cycle.map(|it| (it as usize / self.stride, it as usize % self.stride));
+        let vcs = vcs.filter(|vc| vc.0 < self.links.len());
+        Some(Flaw::Cycle(vcs.map(|(link, channel)| (link, channel as Vc)).collect()))
     }
 }

@@ -5,11 +5,12 @@ use smallvec::SmallVec;
 use super::{Interface, Outgoing};
 use crate::base::flit::PacketId;
 use crate::base::mask::low_bits;
-use crate::base::{Channel, Cycle, bits_for};
+use crate::base::{Cycle, Vc};
 use crate::component::allocator::Size;
-use crate::component::arbiter::ROUND_ROBIN;
-use crate::component::describe::{Cell, Reader, Value};
-use crate::component::precedence::{Precedence, Ranking};
+use crate::component::arbiter::{Arbiter, Duty, RoundRobin};
+use crate::component::describe::{Cell, Reader};
+use crate::component::fifo::{ReadPort, describe_read_port};
+use crate::component::priority_mask::{Masking, Priorities, PriorityMask};
 use crate::netlist::SendQueuesDesign;
 
 /// Of the queues that can send, the highest class goes first, and then the first from a pointer.
@@ -23,7 +24,7 @@ pub struct SendQueues {
     /// That of `current` is out of date: the interface has it.
     queues: Box<[Outgoing]>,
     current: usize,
-    pointer: usize,
+    arbiter: RoundRobin,
     /// The queues whose heads keep to their channels.
     keeping: u64,
     holds_for_packet: bool,
@@ -32,10 +33,10 @@ pub struct SendQueues {
 }
 
 #[derive(Clone, Copy)]
-struct Bid {
+struct Request {
     queue: usize,
     rank: u8,
-    channel: Channel,
+    channel: Vc,
 }
 
 impl SendQueues {
@@ -43,7 +44,7 @@ impl SendQueues {
         Self {
             queues: vec![at_reset; design.count()].into(),
             current: 0,
-            pointer: 0,
+            arbiter: RoundRobin::default(),
             keeping: 0,
             holds_for_packet: design.holds_for_packet,
             is_polled: design.is_polled,
@@ -73,14 +74,15 @@ impl Interface {
     pub fn take_turn(&mut self, now: Cycle, terms: impl Fn(PacketId) -> (u8, u64)) -> bool {
         let Some(mut own) = self.send_queues.take() else { return false };
         own.queues[own.current] = self.outgoing;
-        let bids = self.bids(&own, now, terms);
-        let turn = |bid: &Bid| (bid.queue < own.pointer, bid.queue);
-        let best = bids.iter().copied().min_by_key(|bid| (!bid.rank, turn(bid)));
-        let is_skipped = |bid: &Bid| {
-            own.is_polled && bids.iter().any(|it| turn(it) < turn(bid) && it.rank >= bid.rank)
+        let requests = self.requests(&own, now, terms);
+        let turn = |request: &Request| (own.arbiter.has_passed(request.queue), request.queue);
+        let best = requests.iter().copied().min_by_key(|request| (!request.rank, turn(request)));
+        let is_skipped = |request: &Request| {
+            own.is_polled
+                && requests.iter().any(|it| turn(it) < turn(request) && it.rank >= request.rank)
         };
-        if let Some(Bid { queue, rank, channel }) = best {
-            for beaten in bids.iter().filter(|it| it.rank < rank && !is_skipped(it)) {
+        if let Some(Request { queue, rank, channel }) = best {
+            for beaten in requests.iter().filter(|it| it.rank < rank && !is_skipped(it)) {
                 let outgoing = &mut own.queues[beaten.queue];
                 outgoing.channel = beaten.channel;
                 own.keeping |= u64::from(!outgoing.has_begun()) << beaten.queue;
@@ -88,35 +90,35 @@ impl Interface {
             own.keeping &= !(1 << queue);
             (self.outgoing, own.current) = (Outgoing { channel, ..own.queues[queue] }, queue);
             let stays = own.holds_for_packet && self.outgoing.unsent() > 1;
-            own.pointer = (queue + usize::from(!stays)) % own.queues.len();
+            if stays { own.arbiter.keep(queue) } else { own.arbiter.granted(queue) }
         }
         self.send_queues = Some(own);
         best.is_some()
     }
 
-    fn bids(
+    fn requests(
         &self,
         own: &SendQueues,
         now: Cycle,
         terms: impl Fn(PacketId) -> (u8, u64),
-    ) -> SmallVec<[Bid; 4]> {
+    ) -> SmallVec<[Request; 4]> {
         let held = own.queues.iter().filter(|it| it.has_begun());
         let free = held.fold(low_bits(self.channels), |free, it| free & !(1 << it.channel));
-        let bid = |(queue, it): (usize, &Outgoing)| {
+        let request = |(queue, it): (usize, &Outgoing)| {
             let (class, allowed) = terms(it.packet);
             let allowed = if own.keeping >> queue & 1 == 1 { 1 << it.channel } else { allowed };
             let channel = match it.has_begun() {
                 true => self.link.can_send(0, it.channel, now).then_some(it.channel)?,
                 false => self.open_channel_after(it.channel, allowed & free, now)?,
             };
-            Some(Bid { queue, rank: class.min(own.top_class), channel })
+            Some(Request { queue, rank: class.min(own.top_class), channel })
         };
-        own.queues.iter().enumerate().filter(|it| it.1.is_sending()).filter_map(bid).collect()
+        own.queues.iter().enumerate().filter(|it| it.1.is_sending()).filter_map(request).collect()
     }
 
     /// `width` is that of a flit.
     pub(super) fn describe_queues(&self, reader: &mut dyn Reader, width: u32) {
-        let Some(SendQueues { queues, pointer, keeping, top_class, .. }) =
+        let Some(SendQueues { queues, arbiter, keeping, top_class, .. }) =
             self.send_queues.as_deref()
         else {
             return self.outgoing.describe(reader, self.channels);
@@ -124,7 +126,8 @@ impl Interface {
         let (count, channels) = (queues.len(), self.channels);
         for (queue, outgoing) in self.queues().enumerate() {
             // The interface is billed with its first.
-            let cell = if queue == 0 { Cell::Group } else { Cell::SendQueue { channels } };
+            let price = |context: &_, _| super::cost::send_queue(context, channels.into());
+            let cell = if queue == 0 { Cell::GROUP } else { Cell::new(&price) };
             reader.instance(("queue", queue), cell, |reader| {
                 outgoing.describe(reader, channels);
                 reader.register("kept", u32::from(*top_class > 0), || {
@@ -132,16 +135,13 @@ impl Interface {
                 });
             });
         }
-        let ranking = Ranking { top_class: *top_class, ..Ranking::default() };
-        Precedence::new(ranking, Size::of_ports((count, 1))).describe(reader, "precedence", count);
-        let arbiter = Cell::Arbiter { kind: ROUND_ROBIN.name, requesters: count };
-        reader.instance("queue_arbiter", arbiter, |reader| {
-            reader.register("pointer", bits_for(count), || Value::Number(*pointer as u64));
-        });
-        reader.instance(
-            "link_port",
-            Cell::ReadPort { queues: count as u16, slots: 1, width },
-            |_| (),
-        );
+        let priorities = Priorities { top_class: *top_class, ..Priorities::default() };
+        if let Some(mask) =
+            PriorityMask::new(priorities, Masking::Before, Size::of_ports(count, 1), count)
+        {
+            mask.describe(reader, "precedence");
+        }
+        Duty::alone(count).describe(reader, "queue_arbiter".into(), arbiter);
+        describe_read_port(reader, "link_port", ReadPort { queues: count as u32, slots: 1, width });
     }
 }

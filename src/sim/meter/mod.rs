@@ -10,8 +10,8 @@ use std::ops::Range;
 use super::extremes::Extremes;
 use super::gauges::{Detail, Occupancy, Series};
 use super::hotspots::busiest_links;
-use super::journeys::Journey;
 use super::latency::{Latencies, Sum};
+use super::message_records::MessageRecord;
 use super::results::*;
 use super::simulation::Simulation;
 use crate::base::Cycle;
@@ -165,17 +165,17 @@ impl Meter {
     /// Takes note of the cycle that has just been simulated.
     #[inline(always)]
     pub fn sample(&mut self, simulation: &Simulation) {
-        if simulation.terminals.journeys.ended().len() > 0 || self.has_gauges() {
+        if simulation.terminals.message_records.ended().len() > 0 || self.has_gauges() {
             self.take_note(simulation);
         }
     }
 
     fn take_note(&mut self, simulation: &Simulation) {
-        for journey in simulation.terminals.journeys.ended() {
-            match journey.has_lost {
-                _ if !self.scope.holds(&journey.message) => {}
-                false => self.add(journey, simulation),
-                true => self.add_loss(journey),
+        for message_record in simulation.terminals.message_records.ended() {
+            match message_record.has_lost {
+                _ if !self.scope.holds(&message_record.message) => {}
+                false => self.add(message_record, simulation),
+                true => self.add_loss(message_record),
             }
         }
         if let Some(occupancy) = &mut self.occupancy
@@ -195,21 +195,22 @@ impl Meter {
     }
 
     #[cold]
-    fn add_loss(&mut self, journey: &Journey) {
-        if self.window.contains(&journey.message.created) {
+    fn add_loss(&mut self, message_record: &MessageRecord) {
+        if self.window.contains(&message_record.message.created) {
             self.dropped += 1;
             if self.window.end == Cycle::MAX {
-                let flits = journey.all_flits();
-                self.shares(&journey.message).for_each(|share| share.offered_flits += flits);
+                let flits = message_record.all_flits();
+                self.shares(&message_record.message).for_each(|share| share.offered_flits += flits);
             }
         }
     }
 
     #[inline]
-    fn add(&mut self, journey: &Journey, simulation: &Simulation) {
-        let Journey { ref message, flits, receivers, entered, ended, hops, propagation, .. } =
-            *journey;
-        let (design, all_flits) = (&simulation.design, journey.all_flits());
+    fn add(&mut self, message_record: &MessageRecord, simulation: &Simulation) {
+        let MessageRecord {
+            ref message, flits, receivers, entered, ended, hops, propagation, ..
+        } = *message_record;
+        let (design, all_flits) = (&simulation.design, message_record.all_flits());
         self.last_delivery = Some(ended);
         let in_window = self.window.contains(&ended);
         if in_window {
@@ -218,7 +219,9 @@ impl Meter {
             self.overhead += u128::from(overhead) * u128::from(receivers);
             match message.origin {
                 Origin::Reply { .. } => self.round_trips.add(ended - message.tag),
-                _ if message.verb == Verb::Request => self.round_trips.add(journey.latency()),
+                _ if message.verb == Verb::Request => {
+                    self.round_trips.add(message_record.latency())
+                }
                 _ => {}
             }
         }
@@ -227,12 +230,12 @@ impl Meter {
         }
         self.shares(message).for_each(|share| {
             share.offered_flits += if in_window { all_flits } else { 0 };
-            share.latency.add(journey.latency());
+            share.latency.add(message_record.latency());
         });
         if message.is_multicast() {
-            self.multicasts.add(journey.latency());
+            self.multicasts.add(message_record.latency());
         }
-        self.latencies.add(message.created - self.window.start, journey.latency());
+        self.latencies.add(message.created - self.window.start, message_record.latency());
         let (setup, pipeline) = (design.interface.setup_cycles, flits - 1);
         let travel = ended - entered - pipeline;
         // Under a faster internal clock, a lone flit's time depends on the phase that it meets.
@@ -268,7 +271,8 @@ impl Meter {
         let (sources, until) = (&simulation.terminals.sources, window.end.min(simulation.now));
         let queued =
             (0..simulation.design.terminals()).flat_map(move |it| sources.queued(it, until));
-        let messages = simulation.under_way().map(|journey| journey.message).chain(queued);
+        let messages =
+            simulation.under_way().map(|message_record| message_record.message).chain(queued);
         messages.filter(move |message| window.contains(&message.created) && scope.holds(message))
     }
 

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 
 use super::networks::{ROUTINGS, Routing};
 use crate::base::random::{Purpose, Stream};
-use crate::component::allocator::AllocatorKind;
+use crate::component::allocator;
 use crate::component::arbiter::KINDS;
 use crate::netlist::Netlist;
 
@@ -71,10 +71,14 @@ impl Draft {
     }
 
     fn allocator(&mut self, key: &str, matches: bool) {
-        let (name, kind) = self.pick(&AllocatorKind::NAMED[..if matches { 7 } else { 2 }]);
+        let kind = self.pick(&allocator::KINDS[..if matches { 7 } else { 2 }]);
+        let name = kind.name;
         let arbiter = self.pick(&KINDS).name;
         self.text += &format!("{key}.kind = '{name}'\n{key}.arbiter = '{arbiter}'\n");
-        self.key(&format!("{key}.iterations"), if kind.iterates() { "1 2 3" } else { "-" });
+        self.key(
+            &format!("{key}.iterations"),
+            if kind.family == allocator::Family::Iterative { "1 2 3" } else { "-" },
+        );
         self.key(&format!("{key}.cycles"), "0 1 1 2");
     }
 

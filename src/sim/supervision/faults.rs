@@ -8,11 +8,12 @@ use std::collections::BTreeSet;
 
 use super::outages::Outages;
 use crate::base::flit::Flit;
-use crate::base::{Channel, Cycle};
-use crate::component::link::{FlowControl, Sink};
+use crate::base::{Cycle, Vc};
+use crate::component::link::FlowControl;
 use crate::netlist::Design;
 use crate::routing::{Position, Route};
-use crate::sim::network::Network;
+use crate::sim::engine::Network;
+use crate::sim::engine::calendar::Sink;
 use crate::sim::results::FaultCounts;
 use crate::sim::simulation::Simulation;
 use crate::topology::{End, LinkId};
@@ -21,7 +22,7 @@ use crate::topology::{End, LinkId};
 pub struct Faults {
     outages: Outages,
     /// The channels that are part-way through losing a packet.
-    losing: BTreeSet<(LinkId, Channel)>,
+    losing: BTreeSet<(LinkId, Vc)>,
     /// Since when the routes have been out of date.
     stale_since: Option<Cycle>,
     is_rerouted: bool,

@@ -18,20 +18,20 @@ pub struct Detours {
     pub waiting: Vec<VecDeque<(Cycle, PacketId)>>,
 }
 
-/// Says how many packets it turned aside. Each is the youngest of its circle, so the oldest move on.
+/// Says how many packets it turned aside. Each is the youngest of its dependency cycle, so the oldest move on.
 pub fn act(simulation: &mut Simulation) -> u64 {
     let Some(plan) = simulation.design.routes.recovery else { return 0 };
     if !simulation.now.is_multiple_of(plan.period) {
         return 0;
     }
     let mut victims = 0;
-    while let Some(circle) = simulation.stuck_circle() {
-        let heads = circle.into_iter().filter_map(|(switch, queue)| {
+    while let Some(dependency_cycle) = simulation.stuck_cycle() {
+        let heads = dependency_cycle.into_iter().filter_map(|(switch, queue)| {
             let Queue::Input(input, channel) = queue else { return None };
             let inputs = simulation.network.switch(switch).inputs();
             Some((switch, inputs.waiting_head(input, channel)?))
         });
-        let Some((switch, head)) = heads.max_by_key(|it| simulation.journey_of(it.1).number) else {
+        let Some((switch, head)) = heads.max_by_key(|it| simulation.record_of(it.1).number) else {
             break;
         };
         simulation.network.packets[head].header.destination = terminal_at(simulation, switch);

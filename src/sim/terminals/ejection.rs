@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::processors::Processor;
+use crate::base::active_set::ActiveSet;
 use crate::base::flit::Flit;
-use crate::base::mask::Mask;
-use crate::base::{Channel, Cycle, TerminalId};
+use crate::base::{Cycle, TerminalId, Vc};
 use crate::netlist::Design;
 
 /// Flits wait here, on their credits, for a slow or busy terminal or for room in its reply queue.
@@ -13,7 +13,7 @@ use crate::netlist::Design;
 pub struct EjectionQueues {
     /// By endpoint.
     queues: Vec<EjectionQueue>,
-    occupied: Mask,
+    occupied: ActiveSet,
     /// By terminal: the places left in its reply queue.
     places: Vec<u32>,
     /// By message, for requests of which some packets have been taken: the flits of the others.
@@ -24,7 +24,7 @@ pub struct EjectionQueues {
 
 #[derive(Debug, Clone, Copy)]
 struct Waiting {
-    channel: Channel,
+    channel: Vc,
     flit: Flit,
     /// For the head of a request's packet.
     request: Option<RequestPacket>,
@@ -78,7 +78,7 @@ impl EjectionQueues {
         let endpoints = design.graph.terminals() as usize;
         Some(Self {
             queues: queues.into_iter().cycle().take(endpoints).collect(),
-            occupied: Mask::new(endpoints),
+            occupied: ActiveSet::new(endpoints),
             places: vec![interface.reply_queue.unwrap_or(u32::MAX); terminals],
             untaken: HashMap::new(),
             processors: interface
@@ -98,7 +98,7 @@ impl EjectionQueues {
     pub fn receive(
         &mut self,
         endpoint: usize,
-        channel: Channel,
+        channel: Vc,
         flit: Flit,
         request: Option<RequestPacket>,
         is_paid_for: bool,
@@ -115,7 +115,7 @@ impl EjectionQueues {
     }
 
     /// Each endpoint that is ready takes the oldest flit that no waiting one of its channel stands before.
-    pub fn take(&mut self, now: Cycle, mut taken: impl FnMut(usize, Channel, Flit)) {
+    pub fn take(&mut self, now: Cycle, mut taken: impl FnMut(usize, Vc, Flit)) {
         let Self { queues, occupied, places, untaken, processors } = self;
         let terminals = places.len();
         occupied.retain(|endpoint| {
@@ -150,10 +150,10 @@ impl EjectionQueues {
     }
 
     /// Each endpoint's virtual channels that hold a flit.
-    pub fn occupied(&self) -> BTreeSet<(u32, Channel)> {
+    pub fn occupied(&self) -> BTreeSet<(u32, Vc)> {
         let flits = |endpoint: usize| self.queues[endpoint].flits.iter();
         let channels = |endpoint| flits(endpoint).map(move |it| (endpoint as u32, it.channel));
-        self.occupied.ones().flat_map(channels).collect()
+        self.occupied.members().flat_map(channels).collect()
     }
 
     /// A terminal has begun a reply.
@@ -163,7 +163,7 @@ impl EjectionQueues {
     }
 
     /// The flits of a channel, if its first waits for a place in the reply queue.
-    pub fn stuck(&self, endpoint: usize, channel: Channel) -> Option<u32> {
+    pub fn stuck(&self, endpoint: usize, channel: Vc) -> Option<u32> {
         let mut flits =
             self.queues[endpoint].flits.iter().filter(|it| it.channel == channel).peekable();
         let is_stuck = flits.peek()?.rest_of_request(&self.untaken) == Some(0)

@@ -44,11 +44,11 @@ impl Terminals {
             (class, of_class(&self.entry_channels, class).unwrap_or(u64::MAX))
         };
         if sender.take_turn(now, terms) && self.send_flit(at, sender, reach) {
-            let message = &self.journeys.get(sender.outgoing.journey).message;
+            let message = &self.message_records.get(sender.outgoing.message_record).message;
             self.sources.one_entered(message, now);
         }
         for waiting in sender.queues().filter(|it| it.is_sending()) {
-            self.journeys.hold(waiting.journey, waiting.unsent_of_message(), now);
+            self.message_records.hold(waiting.message_record, waiting.unsent_of_message(), now);
         }
         sender.queues().any(|it| it.is_busy())
     }

@@ -1,11 +1,10 @@
 //! The terminals: each takes messages from its sources, cuts them into packets and sends them, and
 //! takes whatever arrives.
 
-mod cutting;
 mod ejection;
 mod interleaving;
 mod memories;
-mod plain;
+mod packetization;
 mod processors;
 mod reassembly;
 mod receiving;
@@ -21,17 +20,17 @@ use reassembly::Reassembly;
 use vias::Vias;
 
 use super::agenda::Agenda;
+use super::engine::Region;
 use super::gate::Gate;
 use super::interface::Interface;
-use super::journeys::Journeys;
-use super::network::Region;
+use super::message_records::MessageRecords;
 use super::retries::Retries;
 use super::sources::Sources;
 use super::supervision::Detours;
 use crate::base::Cycle;
+use crate::base::active_set::ActiveSet;
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::Packets;
-use crate::base::roster::Roster;
 use crate::component::link::FlowControl;
 use crate::netlist::{Design, InterfaceDesign, RecoveryPlan, SendQueuesDesign};
 use crate::topology::End;
@@ -45,14 +44,12 @@ pub struct Terminals {
     /// The endpoints of one terminal.
     links_each: usize,
     send_queues: Option<SendQueuesDesign>,
-    /// If they are plain, the flits of each message.
-    plain_flits: Option<u32>,
     /// By terminal, the messages begun so far.
     pub begun: Vec<u64>,
     pub gate: Gate,
     detours: Option<Detours>,
     pub sources: Sources,
-    pub journeys: Journeys,
+    pub message_records: MessageRecords,
     pub retries: Option<Retries>,
     pub reassembly: Option<Reassembly>,
     pub ejection: Option<Box<EjectionQueues>>,
@@ -71,7 +68,7 @@ pub struct Terminals {
     /// Whether any link may take any message as soon as it is set up.
     takes_any: bool,
     /// The terminals that have something to send. The others rest until the agenda wakes them.
-    sending: Roster,
+    sending: ActiveSet,
     agenda: Agenda,
     /// The packets that ended in this cycle, which keep their names to its end for those who watch.
     ended: Vec<PacketId>,
@@ -95,21 +92,20 @@ pub struct Terminals {
 }
 
 impl Terminals {
-    pub fn new(design: &Design, mut sources: Sources, home: &Region) -> Self {
+    pub fn new(design: &Design, sources: Sources, home: &Region) -> Self {
         let (count, graph, interface) = (design.terminals(), &design.graph, design.interface);
         let sender = |terminal| {
             let plan = design.link_plan(graph.leaving(End::Terminal(terminal)));
             Interface::new(design, terminal, &plan)
         };
         // Each terminal finds out for itself when its first message is due.
-        let mut sending = Roster::new(count as usize);
+        let mut sending = ActiveSet::new(count as usize);
         (0..count as usize).for_each(|terminal| sending.insert(terminal));
         let flow = design.link_plan(graph.reaching(End::Terminal(0))).link.flow;
         Self {
             senders: (0..graph.terminals()).map(sender).collect(),
             links_each: (graph.terminals() / count) as usize,
             send_queues: design.send_queues.clone(),
-            plain_flits: plain::flits(design, flow, &mut sources),
             begun: vec![0; count as usize],
             gate: Gate::new(count, design.routes.central.is_some()),
             detours: design.routes.recovery.map(|RecoveryPlan { resend, .. }| Detours {
@@ -118,7 +114,7 @@ impl Terminals {
             }),
             class_copies: design.routes.class_copies.clone(),
             sources,
-            journeys: Journeys::default(),
+            message_records: MessageRecords::default(),
             retries: interface.retry.map(|it| Retries::new(it, interface.backoff_cycles, count)),
             reassembly: interface.reassembly_flits.map(|flits| Reassembly::new(count, flits)),
             ejection: EjectionQueues::of(design).map(Box::new),
@@ -154,7 +150,6 @@ impl Terminals {
     }
 
     pub fn offer(&mut self, message: Message, now: Cycle) {
-        self.plain_flits = None;
         if self.sources.offer(Message { created: now, ..message }) {
             self.agenda.book(now, now + self.design.setup_cycles, message.source);
         }
@@ -188,7 +183,7 @@ impl Terminals {
     pub fn begin_cycle(&mut self, packets: &mut Packets) {
         if !self.ended.is_empty() {
             packets.remove_all(&mut self.ended);
-            self.journeys.begin_cycle();
+            self.message_records.begin_cycle();
         }
         self.arrivals.iter_mut().for_each(Vec::clear);
     }

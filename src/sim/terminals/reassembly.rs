@@ -1,4 +1,4 @@
-//! The buffers in which terminals put deflected flits back in order.
+//! The buffers in which terminals put misrouted flits back in order.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap, HashMap};
@@ -46,7 +46,7 @@ impl Reassembly {
             return true;
         }
         let terminal = packet.header.destination;
-        let (key, held) = ((packet.journey, terminal), &mut self.held[terminal as usize]);
+        let (key, held) = ((packet.message_record, terminal), &mut self.held[terminal as usize]);
         let message = self.partial.entry(key).or_default();
         if packet.offset != message.taken as u32 {
             let has_room = *held < self.usage.buffer_flits;

@@ -3,13 +3,14 @@
 use super::Terminals;
 use super::ejection::RequestPacket;
 use crate::base::flit::{Flit, PacketId};
-use crate::base::packet::{Header, Packet, Packets, Trail, Verb};
-use crate::base::{Channel, Cycle};
-use crate::component::link::{Calendar, FlowControl, Pipe, Sink};
+use crate::base::packet::{Header, Packet, Packets, PathLength, Verb};
+use crate::base::{Cycle, Vc};
+use crate::component::link::FlowControl;
 use crate::netlist::Resend;
-use crate::sim::network::Network;
+use crate::sim::engine::Links;
+use crate::sim::engine::Network;
+use crate::sim::engine::calendar::{Calendar, Pipe, Sink};
 use crate::sim::supervision::Detours;
-use crate::switch::io::Links;
 
 impl Terminals {
     /// Each takes what its links deliver.
@@ -38,13 +39,17 @@ impl Terminals {
         };
         for it in flits.arrivals(now, Sink::Terminal) {
             let packet = &packets[it.item()];
-            let (journey, flits) = (self.journeys.get(packet.journey), packet.header.length);
-            let request =
-                RequestPacket { message: packet.journey, message_flits: journey.flits, flits };
+            let (message_record, flits) =
+                (self.message_records.get(packet.message_record), packet.header.length);
+            let request = RequestPacket {
+                message: packet.message_record,
+                message_flits: message_record.flits,
+                flits,
+            };
             let request = match packet.header.verb {
                 // A memory answers each packet.
                 Verb::Request => Some(RequestPacket { message_flits: flits.into(), ..request }),
-                _ => self.sources.is_answered(&journey.message).then_some(request),
+                _ => self.sources.is_answered(&message_record.message).then_some(request),
             };
             let is_paid_for = packet.is_last && packet.header.verb != Verb::Request;
             ejection.receive(it.node() as usize, it.channel(), it.item(), request, is_paid_for);
@@ -58,7 +63,7 @@ impl Terminals {
     #[inline(always)]
     fn accept(
         &mut self,
-        (channel, flit): (Channel, Flit),
+        (channel, flit): (Vc, Flit),
         (credits, back): (&mut Calendar<()>, Pipe),
         packets: &mut Packets,
         now: Cycle,
@@ -94,8 +99,8 @@ impl Terminals {
         {
             let (sender, pause) = match resend {
                 Resend::FromThere => (destination, 0),
-                // Longer with each try. Sent at once, it could close the same circle forever.
-                Resend::FromSource => (source, packets.trail(id).propagation),
+                // Longer with each try. Sent at once, it could close the same dependency cycle forever.
+                Resend::FromSource => (source, packets.path_length(id).propagation),
             };
             packets.get_mut(id).header.destination = goal;
             waiting[sender as usize].push_back((now + pause, id));
@@ -111,10 +116,10 @@ impl Terminals {
         }
         if let Some(reassembly) = &mut self.reassembly
             && let packet = packets.get(id)
-            && !reassembly.accept(packet, self.journeys.get(packet.journey).flits)
+            && !reassembly.accept(packet, self.message_records.get(packet.message_record).flits)
         {
             // The refusal takes as long to reach the sender as the flit took to come.
-            let due = now + packets.trail(id).propagation;
+            let due = now + packets.path_length(id).propagation;
             reassembly.resend(source, id, due);
             self.agenda.book(now, due, source);
             self.flits_arrived -= 1;
@@ -132,13 +137,19 @@ impl Terminals {
                 let ready = now + self.design.reply_cycles;
                 memories.serve(&mut packet.header);
                 memories.replies[destination as usize].push_back((ready, id));
-                packets.extend_trail(id, Trail { hops: 0, propagation: self.design.reply_cycles });
+                packets.extend_path_length(
+                    id,
+                    PathLength { hops: 0, propagation: self.design.reply_cycles },
+                );
                 self.agenda.book(now, ready, destination);
                 self.flits_arrived -= u64::from(length);
                 return false;
             }
             (Verb::Reply, Some(memories)) => {
-                memories.check(&self.journeys.get(packet.journey).message, &packet.header);
+                memories.check(
+                    &self.message_records.get(packet.message_record).message,
+                    &packet.header,
+                );
             }
             (Verb::Contribute, _) => {
                 for absorbed in std::mem::take(packets.list(id)) {
@@ -155,15 +166,20 @@ impl Terminals {
     #[inline(always)]
     fn end_packet(&mut self, id: PacketId, packets: &Packets, is_lost: bool, now: Cycle) {
         self.ended.push(id);
-        let Some(journey) =
-            self.journeys.end_packet((packets.get(id), packets.trail(id)), is_lost, now)
-        else {
+        let Some(message_record) = self.message_records.end_packet(
+            (packets.get(id), packets.path_length(id)),
+            is_lost,
+            now,
+        ) else {
             return;
         };
-        let reply_cycle = (!journey.has_lost).then_some(now + self.design.reply_cycles);
+        let reply_cycle = (!message_record.has_lost).then_some(now + self.design.reply_cycles);
         if self.hears_of_ends
-            && let Some(terminal) =
-                self.sources.ended(&journey.message, now + self.design.notice_cycles, reply_cycle)
+            && let Some(terminal) = self.sources.ended(
+                &message_record.message,
+                now + self.design.notice_cycles,
+                reply_cycle,
+            )
         {
             self.sending.insert(terminal as usize);
         }

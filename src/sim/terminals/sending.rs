@@ -4,14 +4,14 @@ use std::mem::take;
 
 use super::{Terminals, of_class};
 use crate::base::flit::{Flit, PacketId};
-use crate::base::packet::{Packets, Trail, Verb};
+use crate::base::packet::{Packets, PathLength, Verb};
 use crate::base::random::{Purpose, Stream};
-use crate::base::{Channel, Cycle, TerminalId};
+use crate::base::{Cycle, TerminalId, Vc};
 use crate::netlist::queue_of;
 use crate::routing::Routing;
+use crate::sim::engine::Links;
+use crate::sim::engine::Network;
 use crate::sim::interface::Interface;
-use crate::sim::network::Network;
-use crate::switch::io::Links;
 use crate::traffic::message::Origin;
 use crate::traffic::synthetic::NEVER;
 
@@ -46,10 +46,7 @@ impl Terminals {
             let Network { regions, packets, routing, .. } = network;
             let links = &mut regions[0].links;
             let reach = Reach { now, packets, routing: &**routing, links };
-            match self.plain_flits {
-                Some(flits) => self.tick_plain(flits, reach),
-                None => self.tick_sending(reach),
-            }
+            self.tick_sending(reach);
         }
     }
 
@@ -131,7 +128,7 @@ impl Terminals {
             let outgoing = &senders[endpoint].outgoing;
             outgoing.is_busy()
                 && matches!(
-                    self.journeys.get(outgoing.journey).message.origin,
+                    self.message_records.get(outgoing.message_record).message.origin,
                     Origin::Reply { .. }
                 )
         };
@@ -175,7 +172,11 @@ impl Terminals {
             self.begin_packet(at, sender, (channel, packet), reach);
         }
         if self.gate.holds(at.terminal) {
-            self.journeys.hold(sender.outgoing.journey, sender.outgoing.unsent_of_message(), now);
+            self.message_records.hold(
+                sender.outgoing.message_record,
+                sender.outgoing.unsent_of_message(),
+                now,
+            );
         } else if sender.outgoing.is_sending()
             && sender.has_channel(now)
             && self.send_flit(at, sender, reach)
@@ -214,7 +215,7 @@ impl Terminals {
         &mut self,
         at: Endpoint,
         interface: &mut Interface,
-        (channel, packet): (Channel, PacketId),
+        (channel, packet): (Vc, PacketId),
         reach: &Reach,
     ) {
         let header = &reach.packets.get(packet).header;
@@ -234,17 +235,18 @@ impl Terminals {
         self.gate.ask(at.terminal, || header.destination);
     }
 
-    /// A head enters the network. A packet that was turned round keeps its trail.
+    /// A head enters the network. A packet that was turned round keeps its path length.
     #[inline(always)]
     fn log_entry(&self, head: Flit, link: usize, sender: &Interface, reach: &mut Reach) {
         let (link, header) = (&mut reach.links.forward[link], &mut reach.packets[head].header);
         link.packets += 1;
         header.stamp = if self.design.stamps_creation { header.stamp } else { reach.now as u32 };
-        let step = Trail { hops: 0, propagation: link.pipe.delay() + sender.call_cycles() };
+        let step =
+            PathLength { hops: 0, propagation: link.pipe.delay() + sender.circuit_setup_cycles() };
         if self.detours.is_some() || header.verb == Verb::Reply {
-            reach.packets.extend_trail(head.packet(), step);
+            reach.packets.extend_path_length(head.packet(), step);
         } else {
-            reach.packets.set_trail(head.packet(), step);
+            reach.packets.set_path_length(head.packet(), step);
         }
     }
 }

@@ -5,10 +5,10 @@ use serde::Serialize;
 use super::Knob;
 use crate::analysis::graph::bisection;
 use crate::base::error::{Error, Result};
+use crate::component::cost::Measure;
 use crate::cost::Bill;
 use crate::cost::package::{LinkWires, most_pins};
 use crate::netlist::Design;
-use crate::netlist::cost::Measure;
 use crate::topology::{End, LinkId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]

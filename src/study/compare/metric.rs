@@ -1,7 +1,7 @@
 //! The figures by which designs are judged.
 
 use crate::base::error::{Error, Result};
-use crate::netlist::cost::Measure;
+use crate::component::cost::Measure;
 use crate::study::row::Row;
 use crate::study::units::Units;
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::paths::moved;
 use super::values::expand;
 use crate::base::error::{Error, Result};
-use crate::netlist::shown;
+use crate::config::error::shown;
 
 /// One or more keys that take their values in step.
 #[derive(Debug, Clone, Deserialize, Serialize)]

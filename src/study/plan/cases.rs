@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::equal::{self, Terms};
 use super::{Axis, MAX_POINTS, Plan, Subject, trace};
 use crate::base::error::{Error, Result};
-use crate::netlist::shown;
+use crate::config::error::shown;
 use crate::study::point::Point;
 
 /// One netlist at one step of every axis. Each of its seeds makes a point.

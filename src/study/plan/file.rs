@@ -7,7 +7,9 @@ use serde::Deserialize;
 use super::paths::{folder_of, move_assignment, seen_from};
 use super::{Plan, Subject};
 use crate::base::error::{Error, Result};
-use crate::netlist::{Document, Fault, Netlist, Whole};
+use crate::config::error::ConfigError;
+use crate::config::values::Whole;
+use crate::netlist::{Document, Netlist};
 
 /// The newest version of the format that this program reads.
 pub const VERSION: u32 = 1;
@@ -40,15 +42,18 @@ impl Plan {
 
     fn read(document: &Document, folder: &Path) -> Result<Self> {
         let located = |fault| document.locate(fault);
-        let Versioned { version } = document.read().map_err(located)?;
+        let Versioned { version } =
+            document.read_at(&[], |key| key == "version").map_err(located)?;
         if let Some(Whole(version)) = version.filter(|it| it.0 > VERSION) {
             let message =
                 format!("the sweep is of version {version}, and this program reads {VERSION}");
-            return Err(located(Fault::new("version", message).remedy("install a newer flitwise")));
+            return Err(located(
+                ConfigError::new("version", message).remedy("install a newer flitwise"),
+            ));
         }
         let mut plan: Self = document.read().map_err(located)?;
         if plan.netlist.is_empty() {
-            let fault = Fault::new("netlist", "is missing");
+            let fault = ConfigError::new("netlist", "is missing");
             return Err(located(fault.remedy("add a [[netlist]] table with a `file`")));
         }
         plan.set.splice(..0, plan.trace.take().map(|file| Self::trace_assignment(&file)));

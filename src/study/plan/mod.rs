@@ -19,7 +19,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::saturation::Search;
 use crate::base::error::{Error, Result};
-use crate::netlist::{Netlist, Whole, shown};
+use crate::config::error::shown;
+use crate::config::values::Whole;
+use crate::netlist::Netlist;
 pub use axis::{Axis, Varied};
 pub use cases::Case;
 pub use plot::{Edge, Plot};

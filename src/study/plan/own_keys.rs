@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 
 use crate::base::error::{Error, Result};
-use crate::netlist::shown;
+use crate::config::error::shown;
 
 /// Takes the assignments under a prefix out of a list, and hands each to `read`. Says whether there
 /// was any.

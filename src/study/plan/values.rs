@@ -2,7 +2,7 @@
 
 use super::MAX_POINTS;
 use crate::base::error::{Error, Result};
-use crate::netlist::shown;
+use crate::config::error::shown;
 
 /// Each item between commas, with every range written out.
 pub fn expand(list: &str, has_ranges: bool) -> Result<Vec<String>> {

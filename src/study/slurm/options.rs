@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use itertools::Itertools;
 
 use crate::base::error::{Error, Result};
-use crate::netlist::shown;
+use crate::config::error::shown;
 
 /// Slurm takes 4,096 characters in `--array`. This leaves room for a throttle.
 const MAX_LIST_BYTES: usize = 4000;

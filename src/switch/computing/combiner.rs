@@ -7,10 +7,12 @@ use std::collections::HashMap;
 
 use smallvec::SmallVec;
 
-use super::{Admission, Fate};
+use super::{Admission, Fate, beside, word_bits};
 use crate::base::flit::PacketId;
 use crate::base::packet::{Header, Packets};
 use crate::base::{TerminalId, bits_for};
+use crate::component::cost::logic::*;
+use crate::component::cost::{Context, Price};
 use crate::component::describe::{Cell, Reader, Value};
 use crate::component::fifo::FifoShape;
 use crate::routing::{Position, Route};
@@ -68,24 +70,25 @@ impl Combiner {
     }
 
     pub(super) fn describe(&self, reader: &mut dyn Reader, view: &View, entries: u32) {
-        let View { design, site, .. } = view;
+        let View { design, ports, .. } = view;
         let at_inputs =
-            site.inputs.iter().map(|it| f64::from(it.credits) * f64::from(it.link.channels));
-        let (inputs, outputs) = site.ports();
+            ports.inputs.iter().map(|it| f64::from(it.credits) * f64::from(it.link.channels));
+        let (inputs, outputs) = ports.counts();
         let later = [
-            (design.pair_buffer(), inputs * outputs),
+            (design.pair_queues(), inputs * outputs),
             (design.output_buffer, outputs * usize::from(design.channels())),
         ];
         let later = later
             .into_iter()
             .filter_map(|(buffer, count)| Some(f64::from(buffer?.depth) * count as f64));
         let slots = at_inputs.chain(later).sum::<f64>() as u32;
-        reader.instance("combiner", Cell::Combiner { inputs, slots }, |reader| {
+        let price = |context: &Context, _| matcher_price(context, inputs as f64, slots.into());
+        reader.instance("combiner", Cell::new(&price), |reader| {
             let queued = || Value::Number(self.queued.len() as u64);
             reader.output("words_queued", bits_for(slots as usize + 1), queued);
             // The absorbed request's header, whose reply it waits for, and what was added before it.
-            let width = site.format.stored() + site.format.source;
-            reader.instance("wait_buffer", Cell::Store(FifoShape::new(width, entries)), |_| ());
+            let width = ports.format.stored() + ports.format.source;
+            FifoShape::new(width, entries).describe_store(reader, "wait_buffer");
         });
     }
 }
@@ -107,4 +110,13 @@ impl WaitBuffer {
         self.in_use -= entries;
         self.answered -= entries;
     }
+}
+
+/// Each input compares a terminal and an address with some slots', and adds to a match's word.
+pub(super) fn matcher_price(context: &Context, inputs: f64, slots: f64) -> Price {
+    let (key, word) = (f64::from(context.format.destination + u16::BITS), word_bits(context));
+    let search = slots * key * (XOR + GATE) + first_of(slots);
+    let sum = word * (selector(slots) + FULL_ADDER);
+    let depth = MUX2_DEPTH + log2(key) + first_of_depth(slots) + log2(slots) + carry_depth(word);
+    beside(inputs * (search + sum), depth)
 }

@@ -5,10 +5,12 @@
 
 use smallvec::SmallVec;
 
-use super::{Admission, Fate, Followers};
+use super::{Admission, Fate, Followers, beside};
 use crate::base::flit::PacketId;
 use crate::base::packet::{Header, Packet};
-use crate::base::{Channel, bits_for};
+use crate::base::{Vc, bits_for};
+use crate::component::cost::logic::*;
+use crate::component::cost::{Context, Price};
 use crate::component::describe::{Cell, Reader};
 use crate::routing::{Position, Route};
 
@@ -27,7 +29,7 @@ pub(super) fn copy(at: Position, id: PacketId, admission: &mut Admission) -> Fat
             None => {
                 let copy = Packet { header, goal: destination, ..original };
                 let copy = if branches.is_empty() { id } else { packets.insert(copy) };
-                packets.set_trail(copy, packets.trail(id));
+                packets.set_path_length(copy, packets.path_length(id));
                 branches.push((route, copy));
                 copy
             }
@@ -40,16 +42,24 @@ pub(super) fn copy(at: Position, id: PacketId, admission: &mut Admission) -> Fat
 
 pub(super) fn describe(
     reader: &mut dyn Reader,
-    channel: Channel,
+    channel: Vc,
     (outputs, depth): (usize, u32),
     keeps_slots: bool,
 ) {
     let pointer_bits = bits_for(depth as usize);
     reader.instance(
         ("vc", usize::from(channel)),
-        Cell::Copier { outputs, pointer_bits },
+        Cell::new(&|context, _| price(context, outputs as f64, pointer_bits.into())),
         |reader| {
             reader.register("keeps_slots", 1u32, || keeps_slots.into());
         },
     );
+}
+
+/// It gathers each output's receivers, masks the header for one output at a time, and remembers
+/// which outputs are done and where the packet starts.
+fn price(context: &Context, outputs: f64, pointer_bits: f64) -> Price {
+    let area = 2.0 * GATE * context.terminals + first_of(outputs) + (outputs + pointer_bits) * MUX2;
+    let depth = log2(context.terminals) + first_of_depth(outputs);
+    beside(area, depth).with_flip_flops(outputs + pointer_bits)
 }

@@ -10,8 +10,8 @@
 //! credit out ◄── one for each flit that arrived ◄────────────────┘
 //! ```
 //!
-//! A unit decides a packet's [`Fate`] as its head enters a lane. A packet's copies stand behind it in
-//! that lane and are routed as any other, so no packet ever waits for one of its own copies.
+//! A unit decides a packet's [`Fate`] as its head enters a vc. A packet's copies stand behind it in
+//! that vc and are routed as any other, so no packet ever waits for one of its own copies.
 
 mod combiner;
 mod copier;
@@ -24,21 +24,23 @@ use combiner::Combiner;
 pub use combiner::WaitBuffer;
 use reducer::Reducer;
 use smallvec::SmallVec;
-pub use splitter::inner_site;
+pub use splitter::inner_ports;
 use splitter::with_inner_view;
 
 use super::design::{Front, SwitchDesign};
-use super::inputs::Occupancy;
-use super::io::{Lookup, Pins};
+use super::logic::Clocked;
+use super::lookup::Lookup;
+use super::ports::PortConfig;
 use super::queue::{Obstacles, Queue};
-use super::site::Site;
-use super::stalls::Stalls;
+use super::unit::InputUnits;
 use super::view::View;
-use super::{Machine, Wires};
+use super::wires::{Transfers, Wires};
 use crate::base::flit::{Flit, PacketId};
 use crate::base::mask::Mask;
 use crate::base::packet::{Packets, Verb};
-use crate::base::{Channel, Cycle, Port, SwitchId};
+use crate::base::{Cycle, Port, SwitchId, Vc};
+use crate::component::cost::{Context, Event, Joint, Price, Step};
+use crate::component::crossbar::Departure;
 use crate::component::describe::{Cell, Reader};
 use crate::routing::{Position, Routing};
 
@@ -66,7 +68,7 @@ enum Fate {
     Split(Followers),
 }
 
-/// What a flit gives back as it leaves its lane.
+/// What a flit gives back as it leaves its vc.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Frees {
     Slot,
@@ -75,7 +77,7 @@ enum Frees {
 }
 
 #[derive(Debug, Clone, Default)]
-struct Lane {
+struct InputVc {
     /// Of the packet that is arriving.
     fate: Fate,
     /// For each flit that the switch has been given.
@@ -85,11 +87,11 @@ struct Lane {
 
 #[derive(Debug, Clone)]
 pub struct Computing {
-    switch: Box<dyn Machine>,
+    switch: Box<dyn Clocked>,
     front: Front,
     /// The splitter's inputs come after these.
     linked_inputs: Port,
-    arrived: Vec<(Port, Channel, Flit)>,
+    arrived: Vec<(Port, Vc, Flit)>,
     ledger: Ledger,
     reducer: Reducer,
 }
@@ -97,25 +99,26 @@ pub struct Computing {
 /// What must learn of the flits that leave the switch.
 #[derive(Debug, Clone)]
 struct Ledger {
-    lanes: Box<[Lane]>,
+    vcs: Box<[InputVc]>,
     channels: usize,
     /// Credits, of which a link carries one a cycle.
-    owed: VecDeque<(Port, Channel)>,
+    owed: VecDeque<(Port, Vc)>,
     freed_entries: u32,
     combiner: Combiner,
 }
 
 impl Ledger {
-    fn lane(&self, input: Port, channel: Channel) -> usize {
+    fn vc(&self, input: Port, channel: Vc) -> usize {
         usize::from(input) * self.channels + usize::from(channel)
     }
 }
 
 impl Computing {
-    pub fn new(switch: Box<dyn Machine>, design: &SwitchDesign, site: &Site) -> Self {
+    pub(super) fn new(switch: Box<dyn Clocked>, design: &SwitchDesign, ports: &PortConfig) -> Self {
         let channels = usize::from(design.channels());
         let ledger = Ledger {
-            lanes: vec![Lane::default(); inner_site(design, site).inputs.len() * channels].into(),
+            vcs: vec![InputVc::default(); inner_ports(design, ports).inputs.len() * channels]
+                .into(),
             channels,
             owed: VecDeque::new(),
             freed_entries: 0,
@@ -124,7 +127,7 @@ impl Computing {
         Self {
             switch,
             front: design.front,
-            linked_inputs: site.inputs.len() as Port,
+            linked_inputs: ports.inputs.len() as Port,
             arrived: Vec::new(),
             ledger,
             reducer: Reducer::default(),
@@ -146,18 +149,14 @@ impl Computing {
         }
     }
 
-    fn admit_flit(
-        &mut self,
-        (input, channel, flit): (Port, Channel, Flit),
-        admission: &mut Admission,
-    ) {
-        let lane = self.ledger.lane(input, channel);
+    fn admit_flit(&mut self, (input, channel, flit): (Port, Vc, Flit), admission: &mut Admission) {
+        let vc = self.ledger.vc(input, channel);
         if flit.is_head() {
             let at = Position { switch: admission.switch, input, channel };
-            self.ledger.lanes[lane].fate = self.decide(at, flit, admission);
+            self.ledger.vcs[vc].fate = self.decide(at, flit, admission);
         }
         let at = (input, channel);
-        let Lane { fate, slots_in_use, .. } = &mut self.ledger.lanes[lane];
+        let InputVc { fate, slots_in_use, .. } = &mut self.ledger.vcs[vc];
         let freed = match fate {
             Fate::Absorbed => return self.ledger.owed.push_back(at),
             Fate::Copied(_) => Frees::Nothing,
@@ -189,11 +188,22 @@ impl Computing {
         }
     }
 
-    fn give(&mut self, (input, channel): (Port, Channel), flit: Flit, freed: Frees) {
+    fn give(&mut self, (input, channel): (Port, Vc), flit: Flit, freed: Frees) {
         self.switch.receive_flit(input, channel, flit);
-        let lane = self.ledger.lane(input, channel);
-        self.ledger.lanes[lane].frees.push_back(freed);
+        let vc = self.ledger.vc(input, channel);
+        self.ledger.vcs[vc].frees.push_back(freed);
     }
+}
+
+/// The price of a unit, which works while a flit is written into its queue.
+fn beside(area: f64, depth: f64) -> Price {
+    let step = Step { joint: Joint::Beside, ..Step::new(depth, 0) };
+    Price::of(area).switching_on(Event::Packet).on_path(step)
+}
+
+/// The bits of a payload that count as a number.
+fn word_bits(context: &Context) -> f64 {
+    context.format.payload.min(u64::BITS).into()
 }
 
 fn flits_of(id: PacketId, packets: &Packets) -> impl Iterator<Item = Flit> {
@@ -201,52 +211,41 @@ fn flits_of(id: PacketId, packets: &Packets) -> impl Iterator<Item = Flit> {
     (0..length).map(move |index| Flit::new(id, index, length))
 }
 
-/// The pins that the switch sees.
-struct Within<'a> {
-    pins: &'a mut dyn Pins,
-    ledger: &'a mut Ledger,
-}
-
-impl Pins for Within<'_> {
-    fn lookup(&self) -> Lookup<'_> {
-        self.pins.lookup()
-    }
-
-    fn send(&mut self, output: Port, channel: Channel, flit: Flit) {
-        if flit.is_head() {
-            self.ledger.combiner.left(flit.packet(), self.pins.lookup().header(flit));
+impl Ledger {
+    /// Takes the switch's credits off its wires, and puts on those that the links carry.
+    fn settle(&mut self, lookup: Lookup, transfers: &mut Transfers) {
+        for Departure { flit, .. } in transfers.departures.iter().filter(|it| it.flit.is_head()) {
+            self.combiner.left(flit.packet(), lookup.header(*flit));
         }
-        self.pins.send(output, channel, flit);
-    }
-
-    fn return_credit(&mut self, input: Port, channel: Channel) {
-        let lane = self.ledger.lane(input, channel);
-        let Ledger { lanes, owed, freed_entries, .. } = self.ledger;
-        match lanes[lane].frees.pop_front() {
-            Some(Frees::Slot) => {
-                lanes[lane].slots_in_use -= 1;
-                owed.push_back((input, channel));
+        for (input, channel) in transfers.credits.drain(..) {
+            let vc = self.vc(input, channel);
+            match self.vcs[vc].frees.pop_front() {
+                Some(Frees::Slot) => {
+                    self.vcs[vc].slots_in_use -= 1;
+                    self.owed.push_back((input, channel));
+                }
+                Some(Frees::WaitEntry) => self.freed_entries += 1,
+                _ => {}
             }
-            Some(Frees::WaitEntry) => *freed_entries += 1,
-            _ => {}
         }
-    }
-
-    fn log_hop(&mut self, head: Flit, output: Port, head_cycles: Cycle) {
-        self.pins.log_hop(head, output, head_cycles);
-    }
-
-    fn stalls(&mut self) -> Option<&mut Stalls> {
-        self.pins.stalls()
+        let mut signalled = Mask::new(self.vcs.len() / self.channels);
+        self.owed.retain(|&(input, channel)| {
+            let must_wait = signalled.contains(input.into());
+            if !must_wait {
+                signalled.insert(input.into());
+                transfers.return_credit(input, channel);
+            }
+            must_wait
+        });
     }
 }
 
-impl Machine for Computing {
-    fn inputs(&self) -> &dyn Occupancy {
+impl Clocked for Computing {
+    fn inputs(&self) -> &InputUnits {
         self.switch.inputs()
     }
 
-    fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
+    fn receive_flit(&mut self, input: Port, channel: Vc, flit: Flit) {
         self.arrived.push((input, channel, flit));
     }
 
@@ -262,29 +261,26 @@ impl Machine for Computing {
         self.arrived = arrived;
     }
 
-    fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
+    fn receive_credit(&mut self, output: Port, channel: Vc, now: Cycle) {
         self.switch.receive_credit(output, channel, now);
     }
 
-    fn is_idle(&self) -> bool {
-        self.switch.is_idle() && self.ledger.owed.is_empty() && self.ledger.freed_entries == 0
+    fn is_busy(&self) -> bool {
+        self.switch.is_busy() || !self.ledger.owed.is_empty() || self.ledger.freed_entries > 0
     }
 
-    fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
-        self.switch.tick(&mut Within { pins, ledger: &mut self.ledger }, wires);
-        let mut signalled: Mask = Mask::new(self.ledger.lanes.len() / self.ledger.channels);
-        self.ledger.owed.retain(|&(input, channel)| {
-            let must_wait = signalled.contains(input.into());
-            if !must_wait {
-                signalled.insert(input.into());
-                pins.return_credit(input, channel);
-            }
-            must_wait
-        });
+    fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
+        self.switch.evaluate(lookup, wires);
     }
 
-    fn slots_in_use(&self, input: Port, channel: Channel) -> u32 {
-        let in_use = self.ledger.lanes[self.ledger.lane(input, channel)].slots_in_use;
+    fn tick(&mut self, lookup: Lookup, wires: &mut Wires) -> bool {
+        self.switch.tick(lookup, wires);
+        self.ledger.settle(lookup, &mut wires.transfers);
+        self.is_busy()
+    }
+
+    fn slots_in_use(&self, input: Port, channel: Vc) -> u32 {
+        let in_use = self.ledger.vcs[self.ledger.vc(input, channel)].slots_in_use;
         in_use.min(self.switch.slots_in_use(input, channel))
     }
 
@@ -302,12 +298,12 @@ impl Machine for Computing {
 
     fn describe(&self, reader: &mut dyn Reader, view: &View) {
         let Front { copies, combiner, splitter, root, .. } = self.front;
-        let (inputs, outputs) = view.site.ports();
-        for (input, plan) in view.site.inputs.iter().enumerate().filter(|_| copies) {
-            reader.instance(("copier", input), Cell::Group, |reader| {
+        let (inputs, outputs) = view.ports.counts();
+        for (input, plan) in view.ports.inputs.iter().enumerate().filter(|_| copies) {
+            reader.instance(("copier", input), Cell::GROUP, |reader| {
                 for channel in 0..plan.link.channels {
-                    let lane = &self.ledger.lanes[self.ledger.lane(input as Port, channel)];
-                    let keeps_slots = lane.frees.front() == Some(&Frees::Nothing);
+                    let vc = &self.ledger.vcs[self.ledger.vc(input as Port, channel)];
+                    let keeps_slots = vc.frees.front() == Some(&Frees::Nothing);
                     copier::describe(reader, channel, (outputs, plan.credits), keeps_slots);
                 }
             });
@@ -316,7 +312,10 @@ impl Machine for Computing {
             self.ledger.combiner.describe(reader, view, entries);
         }
         if let Some(entries) = splitter {
-            reader.instance("splitter", Cell::Splitter { inputs, entries }, |_| ());
+            let price = |context: &Context, _| {
+                combiner::matcher_price(context, inputs as f64, entries.into())
+            };
+            reader.instance("splitter", Cell::new(&price), |_| ());
         }
         if root.is_some() {
             self.reducer.describe(reader, view);

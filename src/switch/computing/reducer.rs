@@ -1,8 +1,10 @@
 //! Adds up the contributions to a reduction, and sends one on when all of them have come.
 
-use super::{Admission, Fate};
+use super::{Admission, Fate, beside, word_bits};
 use crate::base::bits_for;
 use crate::base::flit::PacketId;
+use crate::component::cost::logic::*;
+use crate::component::cost::{Context, Price};
 use crate::component::describe::{Cell, Reader, Value};
 use crate::switch::view::View;
 
@@ -33,10 +35,24 @@ impl Reducer {
     }
 
     pub(super) fn describe(&self, reader: &mut dyn Reader, view: &View) {
-        let (inputs, width) = (view.site.inputs.len(), view.site.format.payload.min(u64::BITS));
-        reader.instance("reducer", Cell::Reducer { inputs }, |reader| {
-            reader.register("sum", width, || Value::Number(self.sum));
-            reader.register("arrived", bits_for(inputs + 1), || Value::Number(self.arrived.into()));
-        });
+        let (inputs, width) = (view.ports.inputs.len(), view.ports.format.payload.min(u64::BITS));
+        reader.instance(
+            "reducer",
+            Cell::new(&|context, _| price(context, inputs as f64)),
+            |reader| {
+                reader.register("sum", width, || Value::Number(self.sum));
+                reader.register("arrived", bits_for(inputs + 1), || {
+                    Value::Number(self.arrived.into())
+                });
+            },
+        );
     }
+}
+
+/// An adder for each input, and the count of those that take part.
+fn price(context: &Context, inputs: f64) -> Price {
+    let (word, count) = (word_bits(context), log2(inputs + 1.0));
+    let area = inputs * (word * (FULL_ADDER + GATE) + counter(count)) + comparator(count);
+    let depth = 2.0 * MUX2_DEPTH * log2(inputs) + carry_depth(word);
+    beside(area, depth).with_flip_flops(count)
 }

@@ -8,13 +8,13 @@ use std::borrow::Cow;
 use crate::component::describe::Value;
 use crate::component::link::PipelinedLink;
 use crate::switch::design::SwitchDesign;
-use crate::switch::site::{InFlight, LinkPlan, Side, Site};
+use crate::switch::ports::{InFlight, LinkPlan, PortConfig, Side};
 use crate::switch::view::View;
 
-/// The site as the switch behind the units has it.
-pub fn inner_site<'a>(design: &SwitchDesign, site: &'a Site) -> Cow<'a, Site> {
-    let (Some(_), Some(&real)) = (design.front.splitter, site.inputs.first()) else {
-        return Cow::Borrowed(site);
+/// The ports as the switch behind the units has them.
+pub fn inner_ports<'a>(design: &SwitchDesign, ports: &'a PortConfig) -> Cow<'a, PortConfig> {
+    let (Some(_), Some(&real)) = (design.front.splitter, ports.inputs.first()) else {
+        return Cow::Borrowed(ports);
     };
     let internal = LinkPlan {
         link: PipelinedLink { cycles: 0, channels: design.channels(), ..real.link },
@@ -24,15 +24,15 @@ pub fn inner_site<'a>(design: &SwitchDesign, site: &'a Site) -> Cow<'a, Site> {
         is_hop: false,
         ..real
     };
-    let mut site = site.clone();
-    site.inputs.extend(std::iter::repeat_n(internal, site.outputs.len()));
-    Cow::Owned(site)
+    let mut ports = ports.clone();
+    ports.inputs.extend(std::iter::repeat_n(internal, ports.outputs.len()));
+    Cow::Owned(ports)
 }
 
 /// Shows that switch its surroundings.
 pub(super) fn with_inner_view(view: &View, look: impl FnOnce(&View)) {
-    let (site, in_flight) = (inner_site(view.design, view.site), Linked(view));
-    look(&View::new((view.design, &site), view.lookup, &in_flight));
+    let (ports, in_flight) = (inner_ports(view.design, view.ports), Linked(view));
+    look(&View::new(view.design, &ports, view.lookup, &in_flight));
 }
 
 /// What is in flight on the ports that have links.
@@ -40,7 +40,7 @@ struct Linked<'a>(&'a View<'a>);
 
 impl Linked<'_> {
     fn has(&self, side: Side) -> bool {
-        !matches!(side, Side::Input(input) if input >= self.0.site.inputs.len())
+        !matches!(side, Side::Input(input) if input >= self.0.ports.inputs.len())
     }
 }
 

@@ -2,19 +2,21 @@
 
 use super::bypass_meter::BypassMeter;
 use crate::base::flit::Flit;
-use crate::base::{Channel, Port};
+use crate::base::{Port, Vc};
+use crate::component::cost::logic::*;
+use crate::component::cost::{Context, Price};
 use crate::component::delay::Delay;
-use crate::component::describe::{Cell, Reader, Value};
-use crate::switch::Machine;
+use crate::component::describe::{Cell, Reader, Shown, Value};
 use crate::switch::design::SwitchDesign;
-use crate::switch::site::Site;
+use crate::switch::logic::Clocked;
+use crate::switch::ports::PortConfig;
 use crate::switch::view::View;
 
-/// Lets a flit skip the write stages when no flit of its lane is in them or in its queue.
+/// Lets a flit skip the write stages when no flit of its VC is in them or in its queue.
 #[derive(Debug, Clone)]
 pub struct Bypass {
-    writing: Delay<(Port, Channel, Flit)>,
-    /// For each lane that a link leads to, its flits in those stages.
+    writing: Delay<(Port, Vc, Flit)>,
+    /// For each VC that a link leads to, its flits in those stages.
     delayed: Box<[u32]>,
     channels: usize,
     pub meter: BypassMeter,
@@ -25,16 +27,16 @@ impl Bypass {
         design.input_buffer.is_some_and(|buffer| buffer.bypass)
     }
 
-    pub fn new(design: &SwitchDesign, site: &Site) -> Self {
+    pub fn new(design: &SwitchDesign, ports: &PortConfig) -> Self {
         let (cycles, channels) =
             (design.input_buffer.map_or(0, |it| it.cycles), design.channels().into());
-        let linked = site.inputs.iter().filter(|plan| !plan.is_internal()).count();
+        let linked = ports.inputs.iter().filter(|plan| !plan.is_internal()).count();
         let delayed = vec![0; linked * channels].into();
         let meter = BypassMeter::new(linked, channels, design.head_cycles());
         Self { writing: Delay::new(cycles.into()), delayed, channels, meter }
     }
 
-    fn delayed(&mut self, input: Port, channel: Channel) -> &mut u32 {
+    fn delayed(&mut self, input: Port, channel: Vc) -> &mut u32 {
         &mut self.delayed[usize::from(input) * self.channels + usize::from(channel)]
     }
 
@@ -42,7 +44,7 @@ impl Bypass {
         self.writing.is_empty()
     }
 
-    pub fn receive(&mut self, core: &mut dyn Machine, input: Port, channel: Channel, flit: Flit) {
+    pub fn receive(&mut self, core: &mut dyn Clocked, input: Port, channel: Vc, flit: Flit) {
         self.meter.arrived(input, channel);
         let is_internal = usize::from(input) * self.channels >= self.delayed.len();
         if is_internal || *self.delayed(input, channel) + core.inputs().queued(input, channel) == 0
@@ -53,7 +55,7 @@ impl Bypass {
         self.writing.enter((input, channel, flit));
     }
 
-    pub fn clock(&mut self, core: &mut dyn Machine) {
+    pub fn clock(&mut self, core: &mut dyn Clocked) {
         self.writing.clock();
         while let Some((input, channel, flit)) = self.writing.leave() {
             *self.delayed(input, channel) -= 1;
@@ -62,15 +64,29 @@ impl Bypass {
     }
 
     pub fn describe(&self, reader: &mut dyn Reader, view: &View) {
-        for (input, plan) in view.site.inputs.iter().enumerate().filter(|it| !it.1.is_internal()) {
-            let width = view.site.format.on_link(plan.link.channels);
-            let (queues, cycles) = (plan.link.channels, self.writing.cycles() as u8);
-            reader.instance(("bypass", input), Cell::Bypass { queues, width, cycles }, |reader| {
-                reader.stages("write_stage", self.writing.cycles() as usize, width, |stage| {
-                    let flit = self.writing.aged(stage - 1).find(|it| usize::from(it.0) == input);
-                    flit.map_or(Value::Idle, |(_, channel, flit)| Value::Moving(channel, flit))
-                });
-            });
+        for (input, plan) in view.ports.inputs.iter().enumerate().filter(|it| !it.1.is_internal()) {
+            let width = view.ports.format.on_link(plan.link.channels);
+            let (queues, cycles) = (plan.link.channels.into(), self.writing.cycles().into());
+            let price = |context: &Context, _| price(context, queues, width.into(), cycles);
+            reader.instance(
+                ("bypass", input),
+                Cell::new(&price).showing(Shown::Nothing),
+                |reader| {
+                    reader.stages("write_stage", self.writing.cycles() as usize, width, |stage| {
+                        let flit =
+                            self.writing.aged(stage - 1).find(|it| usize::from(it.0) == input);
+                        flit.map_or(Value::Idle, |(_, channel, flit)| Value::Moving(channel, flit))
+                    });
+                },
+            );
         }
     }
+}
+
+/// Each queue is written from the link or from the last stage. A grant that empties a queue lets the
+/// next flit skip, so the choice follows the grant. A flit works one queue's share.
+fn price(context: &Context, queues: f64, width: f64, cycles: f64) -> Price {
+    let area = queues * (width * MUX2 + 2.0 * GATE) + cycles * decoder(queues);
+    let price = Price { check_depth: mux_depth(2.0, width), ..Price::of(area) };
+    price.spending(context.switching_fj(area / queues, 0.0))
 }

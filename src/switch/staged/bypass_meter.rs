@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::base::{Channel, Port};
+use crate::base::{Port, Vc};
 
 /// A flit bypasses the buffer if it leaves as soon as a lone head would, and so never waits.
 #[derive(Debug, Clone)]
@@ -28,16 +28,16 @@ impl BypassMeter {
         }
     }
 
-    fn queue(&mut self, input: Port, channel: Channel) -> Option<&mut VecDeque<u64>> {
+    fn queue(&mut self, input: Port, channel: Vc) -> Option<&mut VecDeque<u64>> {
         self.arrivals.get_mut(usize::from(input) * self.channels + usize::from(channel))
     }
 
-    pub fn arrived(&mut self, input: Port, channel: Channel) {
+    pub fn arrived(&mut self, input: Port, channel: Vc) {
         let now = self.now;
         self.queue(input, channel).into_iter().for_each(|queue| queue.push_back(now));
     }
 
-    pub fn left(&mut self, input: Port, channel: Channel) {
+    pub fn left(&mut self, input: Port, channel: Vc) {
         if let Some(arrival) = self.queue(input, channel).and_then(VecDeque::pop_front) {
             self.bypassed[usize::from(input)] += u64::from(self.now - arrival <= self.head_ticks);
         }

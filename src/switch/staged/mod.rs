@@ -9,8 +9,9 @@
 //!              └─────────┘  └──────────────────┘
 //! ```
 //!
-//! The core does not know that they are there: they take the place of its pins. A faster core
-//! ticks once with the links, and has its further ticks after them.
+//! The core does not know that they are there: they take what it sends off its wires. A flit can
+//! fall through an output buffer, so the links' two phases follow the core's within a cycle. A faster
+//! core ticks once before the links, and has its further ticks after them.
 
 mod bypass;
 mod bypass_meter;
@@ -22,39 +23,45 @@ use output_buffers::OutputBuffers;
 use returns::Returns;
 
 use super::design::{Speedup, SwitchDesign};
-use super::inputs::Occupancy;
-use super::io::{Io, Lookup, Pins, Rehearsal};
+use super::logic::Clocked;
+use super::lookup::Lookup;
+use super::ports::{InFlight, PortConfig, Side};
 use super::queue::{Obstacle, Obstacles, Queue};
-use super::site::{InFlight, Side, Site};
-use super::stalls::Stalls;
+use super::unit::InputUnits;
 use super::view::View;
-use super::{Machine, Wires};
+use super::wires::Wires;
 use crate::base::flit::Flit;
-use crate::base::{Channel, Cycle, Port};
+use crate::base::{Cycle, Port, Vc};
+use crate::component::crossbar::Departure;
 use crate::component::describe::{Reader, Value};
 
 #[derive(Debug, Clone)]
 pub struct Staged {
     bypass: Option<Bypass>,
-    core: Box<dyn Machine>,
+    core: Box<dyn Clocked>,
     returns: Option<Returns>,
     output_buffers: Option<OutputBuffers>,
     /// The core's ticks in [`Speedup::CYCLES`] cycles.
     ticks: u32,
-}
-
-pub fn is_needed(design: &SwitchDesign, site: &Site) -> bool {
-    Bypass::is_needed(design) || Returns::is_needed(design, site) || design.output_buffer.is_some()
+    /// The core's wires in its further ticks, while the links' stand.
+    further: Option<Box<Wires>>,
 }
 
 impl Staged {
-    pub fn new(core: Box<dyn Machine>, design: &SwitchDesign, site: &Site) -> Self {
+    pub fn is_needed(design: &SwitchDesign, ports: &PortConfig) -> bool {
+        Bypass::is_needed(design)
+            || Returns::is_needed(design, ports)
+            || design.output_buffer.is_some()
+    }
+
+    pub fn new(core: Box<dyn Clocked>, design: &SwitchDesign, ports: &PortConfig) -> Self {
         Self {
-            bypass: Bypass::is_needed(design).then(|| Bypass::new(design, site)),
+            bypass: Bypass::is_needed(design).then(|| Bypass::new(design, ports)),
             core,
-            returns: Returns::is_needed(design, site).then(|| Returns::new(design, site)),
-            output_buffers: design.output_buffer.map(|_| OutputBuffers::new(design, site)),
+            returns: Returns::is_needed(design, ports).then(|| Returns::new(design, ports)),
+            output_buffers: design.output_buffer.map(|_| OutputBuffers::new(design, ports)),
             ticks: design.speedup.ticks,
+            further: (design.speedup.ticks > Speedup::CYCLES).then(Box::default),
         }
     }
 
@@ -64,83 +71,47 @@ impl Staged {
         ticks_before(cycle + 1) - ticks_before(cycle)
     }
 
-    #[inline(always)]
-    fn cycle(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
-        self.tick_core(pins, wires);
-        self.returns.iter_mut().for_each(|returns| returns.signal(pins));
-        self.output_buffers.iter_mut().for_each(|buffers| buffers.send(pins, &mut *self.core));
-        if self.ticks > Speedup::CYCLES {
-            for _ in 1..self.ticks_in(pins.lookup().now) {
-                self.tick_core(pins, wires);
+    /// One tick of the core's clock. Leaves on the wires only what goes straight to the links.
+    fn tick_core(&mut self, lookup: Lookup, wires: &mut Wires) {
+        if self.core.is_busy() {
+            self.core.tick(lookup, wires);
+        } else {
+            wires.begin(lookup.now);
+        }
+        let transfers = &mut wires.transfers;
+        if let Some(Bypass { meter, .. }) = &mut self.bypass {
+            transfers.credits.iter().for_each(|&(input, vc)| meter.left(input, vc));
+            meter.tick();
+        }
+        if let Some(returns) = &mut self.returns {
+            returns.clock(transfers.credits.drain(..));
+        }
+        if let Some(buffers) = &mut self.output_buffers {
+            for claim in &mut transfers.claims {
+                let edges = (claim.head_cycles + buffers.crossing.cycles()) * Speedup::CYCLES;
+                claim.head_cycles = edges.div_ceil(self.ticks);
             }
+            buffers.write(transfers.departures.drain(..), lookup);
         }
-        self.bypass.iter_mut().for_each(|bypass| bypass.clock(&mut *self.core));
     }
 
-    #[inline(always)]
-    fn tick_core(&mut self, pins: &mut (impl Pins + ?Sized), wires: &mut Wires) {
-        let Self { bypass, core, returns, output_buffers, ticks } = self;
-        if !core.is_idle() {
-            core.tick(&mut Within { pins, bypass, returns, output_buffers, ticks: *ticks }, wires);
+    fn tick_further(&mut self, lookup: Lookup, wires: &mut Wires) {
+        let Some(mut further) = self.further.take() else { return };
+        further.counts_stalls = wires.counts_stalls;
+        for _ in 1..self.ticks_in(lookup.now) {
+            self.tick_core(lookup, &mut further);
+            wires.transfers.claims.append(&mut further.transfers.claims);
+            wires.transfers.stalls += further.transfers.stalls;
+            wires.violation = wires.violation.take().or(further.violation.take());
         }
-        bypass.iter_mut().for_each(|bypass| bypass.meter.tick());
-        if let Some(returns) = returns {
-            returns.clock();
-        }
-        if let Some(buffers) = output_buffers {
-            buffers.clock(pins.lookup());
-        }
+        self.further = Some(further);
     }
 }
 
-/// The pins that the core sees.
-struct Within<'a, P: ?Sized> {
-    pins: &'a mut P,
-    bypass: &'a mut Option<Bypass>,
-    returns: &'a mut Option<Returns>,
-    output_buffers: &'a mut Option<OutputBuffers>,
-    ticks: u32,
-}
-
-impl<P: Pins + ?Sized> Pins for Within<'_, P> {
-    fn lookup(&self) -> Lookup<'_> {
-        self.pins.lookup()
-    }
-
-    fn send(&mut self, output: Port, channel: Channel, flit: Flit) {
-        self.send_by(0, output, channel, flit);
-    }
-
-    fn send_by(&mut self, write_port: u16, output: Port, channel: Channel, flit: Flit) {
-        match self.output_buffers {
-            Some(buffers) => buffers.crossing.enter((write_port, output, channel, flit)),
-            None => self.pins.send(output, channel, flit),
-        }
-    }
-
-    fn return_credit(&mut self, input: Port, channel: Channel) {
-        self.bypass.iter_mut().for_each(|bypass| bypass.meter.left(input, channel));
-        match self.returns {
-            Some(returns) => returns.releasing.enter((input, channel)),
-            None => self.pins.return_credit(input, channel),
-        }
-    }
-
-    fn log_hop(&mut self, head: Flit, output: Port, head_cycles: Cycle) {
-        let crossing = self.output_buffers.as_ref().map_or(0, |buffers| buffers.crossing.cycles());
-        let edges = (head_cycles as u32 + crossing) * Speedup::CYCLES;
-        self.pins.log_hop(head, output, edges.div_ceil(self.ticks).into());
-    }
-
-    fn stalls(&mut self) -> Option<&mut Stalls> {
-        self.pins.stalls()
-    }
-}
-
-/// What the core has granted and the stages hold, with what it is about to grant.
+/// What the core has granted and the stages hold, with what it grants in this cycle.
 struct Granted<'a> {
     switch: &'a Staged,
-    coming: Rehearsal<'a>,
+    coming: &'a [Departure],
     write_ports: usize,
     on_links: &'a dyn InFlight,
 }
@@ -150,13 +121,12 @@ impl InFlight for Granted<'_> {
         let Some(buffers) = &self.switch.output_buffers else {
             return self.on_links.flit(side, age);
         };
-        let coming = self.coming.sent.iter().copied().filter(|_| age == 0);
-        let mut flits = buffers.crossing.aged(age).chain(coming);
+        let coming = self.coming.iter().copied().filter(|_| age == 0);
         let port =
-            |write_port, output| usize::from(output) * self.write_ports + usize::from(write_port);
+            |it: &Departure| usize::from(it.output) * self.write_ports + usize::from(it.write_port);
         let found =
-            flits.find(|&(write_port, output, ..)| side == Side::Output(port(write_port, output)));
-        found.map_or(Value::Idle, |(.., channel, flit)| Value::Moving(channel, flit))
+            buffers.crossing.aged(age).chain(coming).find(|it| side == Side::Output(port(it)));
+        found.map_or(Value::Idle, |it| Value::Moving(it.vc, it.flit))
     }
 
     fn credit(&self, side: Side, age: usize) -> u64 {
@@ -167,44 +137,57 @@ impl InFlight for Granted<'_> {
     }
 }
 
-impl Machine for Staged {
-    fn inputs(&self) -> &dyn Occupancy {
+impl Clocked for Staged {
+    fn inputs(&self) -> &InputUnits {
         self.core.inputs()
     }
 
-    fn receive_flit(&mut self, input: Port, channel: Channel, flit: Flit) {
-        self.returns.iter_mut().for_each(|returns| returns.arrived(input, channel));
+    fn receive_flit(&mut self, input: Port, vc: Vc, flit: Flit) {
+        self.returns.iter_mut().for_each(|returns| returns.arrived(input, vc));
         match &mut self.bypass {
-            Some(bypass) => bypass.receive(&mut *self.core, input, channel, flit),
-            None => self.core.receive_flit(input, channel, flit),
+            Some(bypass) => bypass.receive(&mut *self.core, input, vc, flit),
+            None => self.core.receive_flit(input, vc, flit),
         }
+    }
+
+    fn receive_credit(&mut self, output: Port, vc: Vc, now: Cycle) {
+        self.output_buffers.iter_mut().for_each(|it| it.links.receive(output, vc, now));
+        if self.output_buffers.as_ref().is_none_or(|buffers| buffers.passes_credits) {
+            self.core.receive_credit(output, vc, now);
+        }
+    }
+
+    fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
+        self.core.evaluate(lookup, wires);
+    }
+
+    fn tick(&mut self, lookup: Lookup, wires: &mut Wires) -> bool {
+        self.tick_core(lookup, wires);
+        if let Some(returns) = &mut self.returns {
+            returns.evaluate(&mut wires.transfers.credits);
+            returns.commit(&wires.transfers.credits);
+        }
+        if let Some(buffers) = &mut self.output_buffers {
+            let blocked = buffers.evaluate(lookup, &mut wires.transfers);
+            buffers.commit(blocked, wires);
+            for sent in wires.transfers.departures.iter().filter(|_| !buffers.passes_credits) {
+                self.core.receive_credit(sent.output, sent.vc, lookup.now);
+            }
+        }
+        self.tick_further(lookup, wires);
+        self.bypass.iter_mut().for_each(|bypass| bypass.clock(&mut *self.core));
+        self.is_busy()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.core.is_busy()
+            || self.output_buffers.as_ref().is_some_and(|it| !it.is_idle())
+            || self.bypass.as_ref().is_some_and(|it| !it.is_idle())
+            || self.returns.as_ref().is_some_and(|it| !it.is_idle())
     }
 
     fn bypassed(&self, input: Port) -> u64 {
         self.bypass.as_ref().map_or(0, |bypass| bypass.meter.bypassed(input))
-    }
-
-    fn receive_credit(&mut self, output: Port, channel: Channel, now: Cycle) {
-        self.output_buffers.iter_mut().for_each(|it| it.links.receive(output, channel, now));
-        if self.output_buffers.as_ref().is_none_or(|buffers| buffers.passes_credits) {
-            self.core.receive_credit(output, channel, now);
-        }
-    }
-
-    fn is_idle(&self) -> bool {
-        self.output_buffers.as_ref().is_none_or(OutputBuffers::is_idle)
-            && self.bypass.as_ref().is_none_or(Bypass::is_idle)
-            && self.returns.as_ref().is_none_or(Returns::is_idle)
-            && self.core.is_idle()
-    }
-
-    fn tick(&mut self, pins: &mut dyn Pins, wires: &mut Wires) {
-        self.cycle(pins, wires);
-    }
-
-    fn tick_in_network(&mut self, io: &mut Io, wires: &mut Wires) -> bool {
-        self.cycle(io, wires);
-        !self.is_idle()
     }
 
     fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {
@@ -229,9 +212,10 @@ impl Machine for Staged {
     }
 
     fn describe(&self, reader: &mut dyn Reader, view: &View) {
-        let mut coming = Rehearsal::new(view.lookup);
-        self.core.clone().tick(&mut coming, &mut Wires::default());
-        let write_ports = view.design.write_ports(view.site);
+        let mut wires = Wires::default();
+        self.core.evaluate(view.lookup, &mut wires);
+        let (coming, write_ports) =
+            (&wires.transfers.departures, view.design.write_ports(view.ports));
         let granted = Granted { switch: self, coming, write_ports, on_links: view.in_flight };
         let view = &View { granted: &granted, ..*view };
         self.bypass.iter().for_each(|bypass| bypass.describe(reader, view));

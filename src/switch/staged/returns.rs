@@ -1,16 +1,17 @@
 //! What tells senders of freed slots, where one credit for each grant will not do.
 
 use crate::base::mask::{Mask, ones};
-use crate::base::{Channel, Port, bits_for};
+use crate::base::{Port, Vc, bits_for};
+use crate::component::cost::Price;
+use crate::component::cost::logic::*;
 use crate::component::delay::Delay;
-use crate::component::describe::{Cell, Reader, Value};
+use crate::component::describe::{Cell, Class, Reader, Value};
 use crate::component::link::FlowControl;
 use crate::switch::design::SwitchDesign;
-use crate::switch::io::Pins;
-use crate::switch::site::{LinkPlan, Site};
+use crate::switch::ports::{LinkPlan, PortConfig};
 use crate::switch::view::View;
 
-/// A counter for each lane.
+/// A counter for each input VC.
 ///
 /// Under stop wires it counts the slots in use, and its wire is high while the rest could not take
 /// a round trip of flits. Under credits it counts those that are owed, of which a link carries one
@@ -18,7 +19,7 @@ use crate::switch::view::View;
 #[derive(Debug, Clone)]
 pub struct Returns {
     /// The slots that have been granted away and are still being read.
-    pub releasing: Delay<(Port, Channel)>,
+    pub releasing: Delay<(Port, Vc)>,
     counts: Box<[u32]>,
     /// For each input, the channels that have something to signal.
     signalling: Box<[u64]>,
@@ -29,18 +30,18 @@ pub struct Returns {
 }
 
 impl Returns {
-    pub fn is_needed(design: &SwitchDesign, site: &Site) -> bool {
-        design.queues_credits() || site.inputs.iter().any(|it| it.link.flow == FlowControl::Stop)
+    pub fn is_needed(design: &SwitchDesign, ports: &PortConfig) -> bool {
+        design.queues_credits() || ports.inputs.iter().any(|it| it.link.flow == FlowControl::Stop)
     }
 
-    pub fn new(design: &SwitchDesign, site: &Site) -> Self {
-        let (inputs, channels) = (site.inputs.len(), usize::from(design.channels()));
+    pub fn new(design: &SwitchDesign, ports: &PortConfig) -> Self {
+        let (inputs, channels) = (ports.inputs.len(), usize::from(design.channels()));
         Self {
             releasing: Delay::new(design.release_cycles()),
             counts: vec![0; inputs * channels].into(),
             signalling: vec![0; inputs].into(),
             active: Mask::new(inputs),
-            plans: site.inputs.as_slice().into(),
+            plans: ports.inputs.as_slice().into(),
             channels,
         }
     }
@@ -66,15 +67,15 @@ impl Returns {
         self.releasing.is_empty() && self.active.is_empty()
     }
 
-    pub fn arrived(&mut self, input: Port, channel: Channel) {
+    pub fn arrived(&mut self, input: Port, channel: Vc) {
         if self.stops(input.into()) {
             self.count(input.into(), channel.into(), 1);
         }
     }
 
-    /// An edge of the core's clock.
-    #[inline]
-    pub fn clock(&mut self) {
+    /// An edge of the core's clock, at which it has granted some slots away.
+    pub fn clock(&mut self, granted: impl Iterator<Item = (Port, Vc)>) {
+        granted.for_each(|slot| self.releasing.enter(slot));
         while let Some((input, channel)) = self.releasing.leave() {
             self.count(input.into(), channel.into(), if self.stops(input.into()) { -1 } else { 1 });
         }
@@ -82,30 +83,34 @@ impl Returns {
     }
 
     /// Drives the backward wires for one cycle.
-    pub fn signal(&mut self, pins: &mut (impl Pins + ?Sized)) {
-        for word in 0..self.active.words() {
-            for input in ones(self.active.word(word)).map(|bit| 64 * word + bit) {
-                for channel in ones(self.signalling[input]) {
-                    pins.return_credit(input as Port, channel as Channel);
-                    if !self.stops(input) {
-                        self.count(input, channel, -1);
-                        break;
-                    }
-                }
+    pub fn evaluate(&self, signals: &mut Vec<(Port, Vc)>) {
+        for input in self.active.ones() {
+            let most = if self.stops(input) { usize::MAX } else { 1 };
+            signals.extend(
+                ones(self.signalling[input]).take(most).map(|vc| (input as Port, vc as Vc)),
+            );
+        }
+    }
+
+    /// The edge of the links' clock, after which a credit that was sent is no longer owed.
+    pub fn commit(&mut self, signals: &[(Port, Vc)]) {
+        for &(input, vc) in signals {
+            if !self.stops(input.into()) {
+                self.count(input.into(), vc.into(), -1);
             }
         }
     }
 
     pub fn describe(&self, reader: &mut dyn Reader, view: &View) {
-        for (input, plan) in view.site.inputs.iter().enumerate() {
+        for (input, plan) in view.ports.inputs.iter().enumerate() {
             let name = if self.stops(input) { "in_use" } else { "owed" };
-            reader.instance(("returns", input), Cell::Group, |reader| {
+            reader.instance(("returns", input), Cell::GROUP, |reader| {
                 for channel in 0..usize::from(plan.link.channels) {
                     let count =
                         || Value::Number(self.counts[input * self.channels + channel].into());
                     reader.instance(
                         (name, channel),
-                        Cell::Counter { limit: plan.credits },
+                        Cell::new(&|_, _| counter_price(plan.credits)).of_class(Class::Counter),
                         |reader| {
                             reader.register("count", bits_for(plan.credits as usize + 1), count);
                         },
@@ -114,4 +119,10 @@ impl Returns {
             });
         }
     }
+}
+
+/// Its count is tested against a constant, at a gate for each bit.
+fn counter_price(limit: u32) -> Price {
+    let bits = log2(f64::from(limit) + 1.0);
+    Price::of(up_down_counter(bits) + GATE * bits)
 }

@@ -126,7 +126,7 @@ impl File {
             .remedy(ids::remedy(id.as_bytes(), "give each row an id of its own")))
     }
 
-    /// Plays the file through without time: whatever still waits at the end, waits on a circle.
+    /// Plays the file through without time: whatever still waits at the end, waits on a dependency cycle.
     /// The strays get their lists on the way.
     fn follow_waits(&self, ids: &Ids, order: &mut Order) -> Result<()> {
         let mut table = self.table()?;

@@ -4,7 +4,6 @@ use vcd::Value::{self as Bit, V0, V1, X, Z};
 
 use crate::base::bits_for;
 use crate::base::flit::{Flit, FlitFormat};
-use crate::component::describe::Cell;
 use crate::wave::reading::{Reading, Sighting};
 use crate::wave::survey::Probe;
 
@@ -17,7 +16,7 @@ pub fn bits(reading: &Reading, probe: &Probe, format: FlitFormat) -> Vec<Bit> {
         Reading::Number(number) => pack(&[(*number, width)]),
         Reading::Bits(bits) => bits.iter().map(|bit| Bit::from(*bit)).collect(),
         Reading::Credit(channel) => pack(&[(1, 1), ((*channel).into(), width - 1)]),
-        Reading::Lane(port, channel) => match channels(probe.cell).map(bits_for) {
+        Reading::Target(port, channel) => match probe.cell.vcs.map(bits_for) {
             Some(low) => pack(&[(1, 1), ((*channel).into(), low), ((*port).into(), u16::BITS)]),
             None => vec![V1, X],
         },
@@ -29,19 +28,6 @@ pub fn bits(reading: &Reading, probe: &Probe, format: FlitFormat) -> Vec<Bit> {
         bits.pop();
     }
     bits
-}
-
-/// How many channels a cell's lanes tell apart.
-fn channels(cell: Cell) -> Option<usize> {
-    match cell {
-        Cell::LaneControl { channels, .. } => Some(channels.into()),
-        Cell::Allocator(shape) => Some(shape.size.choices),
-        Cell::Scheduler { .. }
-        | Cell::BusScheduler { .. }
-        | Cell::Deflector { .. }
-        | Cell::Bus { .. } => Some(1),
-        _ => None,
-    }
 }
 
 fn flit(sighting: &Sighting, width: u32, format: FlitFormat) -> Vec<Bit> {

@@ -7,7 +7,7 @@ use super::sheet::{Sheet, Subject};
 use super::{CycleTable, MAX_CELLS, MAX_COLUMNS, too_many_columns};
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
-use crate::component::describe::{Cell, Role};
+use crate::component::describe::{Class, Role};
 use crate::netlist::Design;
 use crate::sim::frame::{Frame, Watch};
 use crate::sim::{Observer, Results};
@@ -71,7 +71,7 @@ fn shows(reading: &Reading, message: u64) -> bool {
 }
 
 fn tail_leaves(probe: &Probe, reading: &Reading, message: u64) -> bool {
-    matches!((probe.cell, probe.role), (Cell::Switch { .. }, Role::Output))
+    matches!((probe.cell.class, probe.role), (Class::Switch, Role::Output))
         && reading.flits().iter().any(|it| it.message == message && it.flit.is_tail())
 }
 

@@ -54,9 +54,13 @@ impl Sheet {
         self.rows.iter().map(move |(_, row)| &row[probe])
     }
 
-    /// The probes that are ever out of their rest.
+    /// The probes that are ever out of their rest and, if there are any, those that are in no port
+    /// or unit: what sets a switch apart is shown even while it is idle.
     pub fn lively(&self, subject: &Subject) -> Vec<usize> {
         let stirs = |&probe: &usize| self.column(probe).any(|it| *it != subject.at_rest[probe]);
-        (0..subject.at_rest.len()).filter(stirs).collect()
+        let is_own = |&probe: &usize| subject.survey.probes[probe].is_top_level;
+        let all = 0..subject.at_rest.len();
+        let any_stirs = all.clone().any(|probe| stirs(&probe));
+        all.filter(|probe| stirs(probe) || (any_stirs && is_own(probe))).collect()
     }
 }

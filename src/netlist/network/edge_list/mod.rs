@@ -15,8 +15,8 @@ use super::wiring::{Wire, Wiring};
 use super::{NetworkSpec, regular};
 use crate::base::SwitchId;
 use crate::base::error::{Error, Result};
-use crate::netlist::fault::{Checked, Fault, shown};
-use crate::netlist::values::{check_name, required};
+use crate::config::error::{Checked, ConfigError, shown};
+use crate::config::values::{check_name, required};
 use crate::topology::{Own, Shape};
 
 /// One line of the file.
@@ -35,7 +35,7 @@ pub fn wiring<'a>(
     required(&spec.file, "file", "\"links.csv\"")?;
     let each = regular::concentration(spec, &Shape::Irregular)?.on_each_switch();
     let (path, text) = library.document.edge_list(table);
-    let in_file = |error| Fault { key: vec!["file".into()], error };
+    let in_file = |error| ConfigError { key: vec!["file".into()], error };
     let mut wiring = read(path, text, spec.one_way == Some(true)).map_err(in_file)?;
     let switches = wiring.nodes.len() as u64;
     library.admit("file", switches, wiring.wires.len() as u64 + switches * each)?;
@@ -89,7 +89,7 @@ fn number(path: &Path, rows: &[Row]) -> Result<(Vec<String>, Vec<[SwitchId; 2]>)
     }
     let (mut names, mut known) = (Vec::<String>::new(), BTreeMap::new());
     let mut number = |name: &String| {
-        check_name("", name).map_err(|fault| fault.error)?;
+        check_name("", name).map_err(|refusal| refusal.error)?;
         let likeness = name.trim_end_matches(['.', ',', ';']).to_lowercase();
         let number = *known.entry(likeness).or_insert_with(|| {
             names.push(name.clone());

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use crate::netlist::shown;
+use crate::config::error::shown;
 use crate::report::page::figures::Runs;
 use crate::report::page::plot::Axis;
 use crate::report::sweep::short;

@@ -6,7 +6,7 @@ use super::gauge::Gauge;
 use super::grid::{Cell, Grid, numeric};
 use super::{PER_TERMINAL, mark};
 use crate::base::error::{Error, Result};
-use crate::netlist::shown;
+use crate::config::error::shown;
 use crate::report::page::Block;
 use crate::report::page::figures::INTERVALS;
 use crate::report::page::plot::{Axis, Chart, Mark, Series};

@@ -1,0 +1,85 @@
+//! The allocator of the deflection switch. RTL: `flitwise_deflector`.
+
+use std::cmp::Reverse;
+
+use crate::kit::logic::*;
+use crate::kit::*;
+
+/// In order of age, and among equals of source, each flit takes its route's output or else the
+/// lowest hop that is left. So the oldest flit in the network is never deflected, and none wanders
+/// forever. Terminals' flits come last, and wait if nothing is left. It has no state.
+#[derive(Debug, Clone)]
+pub struct Deflector {
+    from_terminal: Mask,
+    /// The outputs that lead to other switches: at least as many as the inputs that come from them.
+    hops: Box<[Port]>,
+    outputs: usize,
+}
+
+impl Deflector {
+    pub fn new(ports: &PortConfig) -> Self {
+        let mut from_terminal = Mask::new(ports.inputs.len());
+        ports.inputs.iter().enumerate().for_each(|(it, plan)| from_terminal.set(it, !plan.is_hop));
+        let hops = (0..).zip(&ports.outputs).filter(|(_, plan)| plan.is_hop).map(|(it, _)| it);
+        Self { from_terminal, hops: hops.collect(), outputs: ports.outputs.len() }
+    }
+
+    pub fn allocate(
+        &self,
+        inputs: &InputUnits,
+        lookup: Lookup,
+        Wires { ready, flits, transfers, .. }: &mut Wires,
+    ) {
+        ready.sort_unstable_by_key(|&input| {
+            let flit = inputs.front(input);
+            (
+                self.from_terminal.contains(input),
+                Reverse(lookup.age(flit)),
+                lookup.header(flit).source,
+                input,
+            )
+        });
+        let (mut taken, mut hops) = (Mask::new(self.outputs), self.hops.iter().copied());
+        for &input in &*ready {
+            let mut output = Some(inputs.route(input, lookup).output);
+            if output.is_some_and(|output| taken.contains(output.into())) {
+                output = hops.find(|&hop| !taken.contains(hop.into()));
+                let blocks = output.is_none() && inputs.holds_several_packets(input);
+                transfers
+                    .stalls
+                    .count(output.map_or(Cause::NoChannel, |_| Cause::LostArbitration), blocks);
+            }
+            if let Some(output) = output {
+                taken.insert(output.into());
+                flits.requests.push(Request::new(input, output));
+            }
+        }
+    }
+}
+
+impl Part for Deflector {
+    fn describe(
+        &self,
+        reader: &mut dyn Reader,
+        name: Name,
+        View { design, ports, wires, .. }: &View,
+    ) {
+        let (inputs, outputs) = ports.counts();
+        // It compares the ages and sources of every two flits from hops, and of every two from
+        // terminals. Then, rank by rank, a flit takes its output or the first that is left.
+        let price = |context: &Context, _| {
+            let [inputs, hops, outputs] = [inputs, ports.input_hops(), outputs].map(|it| it as f64);
+            let key = f64::from(context.format.stamp + context.format.source);
+            let pairs = |rivals: f64| rivals * (rivals - 1.0) / 2.0;
+            let order = (pairs(hops) + pairs(inputs - hops)) * comparator(key);
+            let area = order + inputs * (first_of(outputs) + outputs * selector(inputs));
+            let depth = carry_depth(key) + inputs * first_of_depth(outputs);
+            context
+                .arbitration(area, inputs, Event::Flit)
+                .on_path(Step::new(depth, design.pipeline.switch_allocation))
+        };
+        reader.instance(name, Cell::new(&price).among_vcs(1), |reader| {
+            wires.flits.describe_grants(reader, inputs, outputs)
+        });
+    }
+}

@@ -1,0 +1,133 @@
+//! The parts that only the output-queued switch has.
+
+use std::ops::{Deref, DerefMut};
+
+use crate::kit::logic::*;
+use crate::kit::*;
+
+/// With full speed-up, each input is wired to a write port of its own.
+fn is_full(view: &View) -> bool {
+    view.design.write_ports(view.ports) == view.ports.inputs.len()
+}
+
+/// The input units, each with the write port that its packet holds.
+#[derive(Debug, Clone)]
+pub struct Inputs {
+    pub units: InputUnits,
+    pub write_ports: Box<[u16]>,
+}
+
+impl Deref for Inputs {
+    type Target = InputUnits;
+
+    fn deref(&self) -> &InputUnits {
+        &self.units
+    }
+}
+
+impl DerefMut for Inputs {
+    fn deref_mut(&mut self) -> &mut InputUnits {
+        &mut self.units
+    }
+}
+
+impl Part for Inputs {
+    fn describe(&self, reader: &mut dyn Reader, _: Name, view: &View) {
+        let width = if is_full(view) { 0 } else { bits_for(view.design.write_ports(view.ports)) };
+        self.units.describe_with(reader, view, |reader, input| {
+            reader.register("write_port", width, || Value::Number(self.write_ports[input].into()));
+        });
+    }
+
+    fn clock(&mut self, wires: &Wires) {
+        self.units.clock(wires);
+        wires
+            .heads
+            .grants()
+            .iter()
+            .for_each(|it| self.write_ports[usize::from(it.input)] = it.choice);
+    }
+
+    fn is_busy(&self) -> bool {
+        self.units.is_busy()
+    }
+
+    fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {
+        self.units.queues(visit);
+    }
+}
+
+/// An arbiter for each output, which picks once for each write port. RTL: `flitwise_admission`.
+#[derive(Debug, Clone)]
+pub struct Scheduler(pub ArbiterBank);
+
+impl Part for Scheduler {
+    fn describe(
+        &self,
+        reader: &mut dyn Reader,
+        name: Name,
+        View { design, ports, wires, .. }: &View,
+    ) {
+        let ((inputs, outputs), picks) = (ports.counts(), design.write_ports(ports));
+        // After each pick an output drops the winner's request, takes its packet's length from the
+        // room that is left, and gives it a write port.
+        let price = |context: &Context, contents: Contents| {
+            let [inputs, outputs, picks] = [inputs, outputs, picks].map(|it| it as f64);
+            let length = f64::from(context.format.length);
+            let each_pick =
+                3.0 * GATE * inputs + length * selector(inputs) + (length + 1.0) * FULL_ADDER;
+            let write_ports =
+                if picks < inputs { first_of(picks) + picks * 2.0 * GATE } else { 0.0 };
+            let depth = contents.depth + picks + log2(inputs) + carry_depth(length + 1.0);
+            context
+                .arbitration(outputs * picks * (each_pick + write_ports), inputs, Event::Packet)
+                .on_path(Step::arbitrating(depth, design.pipeline.switch_allocation))
+        };
+        reader.instance(name, Cell::new(&price).among_vcs(1), |reader| {
+            wires.flits.describe_grants(reader, inputs, outputs);
+            for output in 0..outputs {
+                self.0.describe(
+                    reader,
+                    ("output_arbiter", output).into(),
+                    output,
+                    Duty::repeated(inputs, picks),
+                );
+            }
+        });
+    }
+
+    fn clock(&mut self, wires: &Wires) {
+        for grant in wires.heads.grants() {
+            self.0.granted(Entry { arbiter: grant.port.into(), requester: grant.input });
+        }
+    }
+}
+
+/// What an output knows of its buffer.
+#[derive(Debug, Clone)]
+pub struct Output {
+    /// The slots that are not reserved.
+    pub room: CreditCounter,
+    /// The write ports that packets hold.
+    pub busy: Mask,
+}
+
+#[derive(Debug, Clone)]
+pub struct Outputs(pub Box<[Output]>);
+
+impl Part for Outputs {
+    fn describe(&self, reader: &mut dyn Reader, _: Name, view: &View) {
+        let plans = view.design.crossbar_outputs(view.ports);
+        view.describe_outputs(reader, |reader, output| {
+            let Output { room, busy } = &self.0[usize::from(output)];
+            for port in (0..view.design.write_ports(view.ports)).filter(|_| !is_full(view)) {
+                reader.register(("busy", port), 1u32, || busy.contains(port).into());
+            }
+            room.describe(reader, plans[usize::from(output)].credits);
+        });
+    }
+
+    fn receive_credit(&mut self, output: Port, _: Vc, _: Cycle) {
+        self.0[usize::from(output)].room.refund();
+    }
+}

@@ -1,0 +1,236 @@
+//! The virtual-channel router.
+//!
+//! ```text
+//!                        head ┌──────────────┐      ┌──────────────────┐
+//!                     ┌───────► vc_allocator ├──────► switch_allocator │
+//!                     │       └──────▲───────┘      └───▲─────────┬────┘
+//!               ┌─────┴──┐      free │ ┌─────────┐      │ credit  │ grant
+//!    flit in ───► inputs │           └─┤ outputs ├──────┘         │
+//! credit out ◄──┤        │             └────▲────┘           ┌────▼─────┐
+//!               └─────┬──┘        credit in ┘                │ crossbar ├──► flit out
+//!                     └──────────────────────────────────────►          │
+//!                                                            └──────────┘
+//! ```
+//!
+//! A head at the front of its queue is routed, requests an output VC, and holds that VC until its
+//! tail leaves. Each flit then requests the crossbar when the VC has a credit. With speed-up, a
+//! flit's VC picks among its input's crossbar ports, and its input among its output's, each by the
+//! remainder.
+
+use crate::kit::*;
+
+structure! {
+    pub struct VcRouter {
+        inputs: InputUnits,
+        /// Without one there is a single VC, which a head takes by winning the switch.
+        vc_allocator: Option<AllocationUnit>,
+        switch_allocator: AllocationUnit,
+        crossbar: SwitchTraversal,
+        outputs: OutputUnits,
+    }
+    parameters {
+        priorities: Priorities,
+        vc_allocator_cycles: u8,
+        read_ports: u16,
+        write_ports: u16,
+    }
+}
+
+impl VcRouter {
+    pub fn new(placed @ Placed { design, ports, seed }: Placed) -> Self {
+        let (units, priorities) = (InputUnits::new(placed), design.priorities);
+        let [inputs, outputs, vcs, read_ports, write_ports] = [
+            ports.inputs.len(),
+            ports.outputs.len(),
+            design.channels().into(),
+            design.read_ports(),
+            design.write_ports(ports),
+        ]
+        .map(|count| count as u32);
+
+        let crossbar_ports = Size {
+            inputs: inputs * read_ports,
+            choices: vcs.div_ceil(read_ports),
+            outputs: outputs * write_ports,
+            overlapping: vcs > read_ports,
+        };
+        let queues = units.queue_numbers();
+        let switch_allocator = AllocationUnit::with_priorities(
+            &design.switch_allocator,
+            crossbar_ports,
+            seed,
+            priorities,
+            queues,
+        );
+
+        let vc_allocator = design.vc_allocator.as_ref().map(|allocator| {
+            let size = Size {
+                inputs: inputs * vcs,
+                choices: vcs,
+                outputs: outputs * vcs,
+                overlapping: false,
+            };
+            let seed = seed.wrapping_add(crossbar_ports.inputs + crossbar_ports.outputs);
+            // A head's requests are all of one class, so nothing tells those of one pair apart.
+            let top_class =
+                if allocator.masking == Masking::InPairs { 0 } else { priorities.top_class };
+            let by_class = Priorities { top_class, ..Priorities::default() };
+            let unit = AllocationUnit::with_priorities(allocator, size, seed, by_class, queues);
+            if priorities.speculative { unit.beside_next_stage() } else { unit }
+        });
+
+        Self {
+            inputs: units,
+            vc_allocator,
+            switch_allocator,
+            crossbar: SwitchTraversal::new(placed, crossbar_ports.inputs as usize).reading_inputs(),
+            outputs: OutputUnits::new(placed),
+            priorities,
+            vc_allocator_cycles: design.vc_allocator.map_or(0, |allocator| allocator.cycles),
+            read_ports: read_ports as u16,
+            write_ports: write_ports as u16,
+        }
+    }
+
+    /// A queue's request for the crossbar.
+    #[inline]
+    fn crossing(&self, queue: usize, port: Port) -> Request {
+        let (input, vc) = self.inputs.place(queue);
+        let request = Request { input, choice: vc.into(), ..Request::new(queue, port) };
+        if (self.read_ports, self.write_ports) == (1, 1) {
+            return request;
+        }
+        Request {
+            input: input * self.read_ports + request.choice % self.read_ports,
+            choice: request.choice / self.read_ports,
+            output: port * self.write_ports + input % self.write_ports,
+            ..request
+        }
+    }
+
+    /// A flit whose packet has an output VC requests the crossbar if that VC has a credit.
+    #[inline]
+    fn request_switch(
+        &self,
+        queue: usize,
+        (output, vc): (Port, Vc),
+        now: Cycle,
+        flits: &mut Matching,
+    ) {
+        let request = self.crossing(queue, output);
+        // In BookSim's router a holder without a credit still wins, and wastes the cycle.
+        let is_null_request =
+            || self.priorities.booksim.releases_at_gap && self.switch_allocator.is_holder(request);
+        if self.outputs.can_send(output, vc, now) || is_null_request() {
+            flits.requests.push(request);
+        }
+    }
+
+    /// A head requests each output VC that it could take and, if it speculates, the crossbar too.
+    #[inline]
+    fn request_vc(
+        &self,
+        queue: usize,
+        lookup: Lookup,
+        heads: &mut Matching,
+        flits: &mut Matching,
+        transfers: &mut Transfers,
+    ) {
+        let Route { output: port, channels } =
+            self.inputs.select_route(queue, &self.outputs, lookup, transfers);
+        let Some(vc_allocator) = &self.vc_allocator else {
+            if channels != 0 {
+                self.request_switch(queue, (port, 0), lookup.now, flits);
+            }
+            return;
+        };
+        let (input, vc) = self.inputs.place(queue);
+        let input = self.outputs.index(input, vc) as u16;
+        for choice in ones(vc_allocator.shortlist(input, channels)) {
+            let output = self.outputs.index(port, choice as Vc) as u16;
+            heads.requests.push(Request {
+                input,
+                choice: choice as u16,
+                output,
+                ..Request::new(queue, port)
+            });
+        }
+        let may_speculate = |vc| {
+            !self.priorities.booksim.speculation_needs_credit
+                || self.outputs.can_send(port, vc as Vc, lookup.now)
+        };
+        if self.priorities.speculative && ones(channels).any(may_speculate) {
+            flits.requests.push(Request { is_speculative: true, ..self.crossing(queue, port) });
+        }
+    }
+
+    #[inline]
+    fn allocate_vcs(&self, lookup: Lookup, Wires { heads, flits, transfers, .. }: &mut Wires) {
+        let Some(vc_allocator) = &self.vc_allocator else { return };
+        vc_allocator.allocate(heads, lookup, |queue| self.inputs.front(queue));
+        for grant in heads.grants() {
+            let (queue, output, vc) = (grant.queue as usize, grant.port, grant.choice as Vc);
+            self.inputs
+                .acquire(transfers, Hold { queue, output, vc, cycles: self.vc_allocator_cycles });
+            if self.vc_allocator_cycles == 0 {
+                self.request_switch(queue, (output, vc), lookup.now, flits);
+            }
+        }
+    }
+
+    /// Sends a flit that has won the switch, and says whether its packet keeps its claim on the output.
+    #[inline]
+    fn traverse(&self, grant: Request, now: Cycle, transfers: &mut Transfers) -> bool {
+        let (queue, output) = (grant.queue as usize, grant.port);
+        if self.vc_allocator.is_none() && self.inputs.held(queue).is_none() {
+            self.inputs.acquire(transfers, Hold { queue, output, vc: 0, cycles: 0 });
+        }
+        // Speculation fails if the head got no VC, or one that has no credit.
+        let target = self.inputs.held(queue).or_else(|| transfers.acquired_by(queue));
+        let Some((_, vc)) = target.filter(|&(_, vc)| self.outputs.can_send(output, vc, now)) else {
+            return false;
+        };
+        let (flit, write_port) =
+            (self.inputs.read(transfers, queue), grant.output - output * self.write_ports);
+        self.crossbar.send_on_held_vc(transfers, Departure { flit, output, vc, write_port });
+        let is_at_gap = self.priorities.booksim.releases_at_gap && self.inputs.count(queue) == 1;
+        !flit.is_tail() && !is_at_gap
+    }
+
+    #[inline]
+    fn why_stalled(&self, queue: usize, lookup: Lookup) -> Cause {
+        match self.inputs.held(queue) {
+            None if self.vc_allocator.is_some() && self.outputs.need_only_credits() => {
+                Cause::NoChannel
+            }
+            _ => self.inputs.why_stalled(queue, &self.outputs, lookup),
+        }
+    }
+}
+
+impl Logic for VcRouter {
+    type Next = ();
+
+    #[inline]
+    fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
+        let Wires { ready, heads, flits, transfers, .. } = wires;
+        for &queue in &*ready {
+            match self.inputs.held(queue) {
+                Some(target) => self.request_switch(queue, target, lookup.now, flits),
+                None => self.request_vc(queue, lookup, heads, flits, transfers),
+            }
+        }
+        self.allocate_vcs(lookup, wires);
+        self.switch_allocator.allocate(&mut wires.flits, lookup, |queue| self.inputs.front(queue));
+        for place in 0..wires.flits.grants().len() {
+            let grant = wires.flits.grants()[place];
+            let keeps = self.traverse(grant, lookup.now, &mut wires.transfers);
+            self.switch_allocator.keep_output(&mut wires.flits, grant, keeps);
+        }
+        self.inputs.count_stalls(wires, |queue| self.why_stalled(queue, lookup));
+    }
+
+    fn obstacles(&self, view: &View, stalled: &mut dyn FnMut(Queue, Obstacles)) {
+        self.inputs.obstacles(&self.outputs, view, stalled);
+    }
+}

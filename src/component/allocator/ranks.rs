@@ -1,0 +1,133 @@
+//! The ranks of arbiters that the built-in allocators are made of.
+
+use std::iter::repeat_n;
+
+use super::{AllocatorCost, AllocatorDesign, Family, Request, Size};
+use crate::component::arbiter::{ArbiterBank, Duty, Entry, Scratch};
+use crate::component::cost::logic::*;
+use crate::component::describe::Reader;
+
+/// An arbiter for each input, and one for each output, over the inputs. Where two choices of an
+/// input can want one output, some allocators have a second arbiter for each input.
+#[derive(Debug, Clone)]
+pub struct Ranks {
+    pub size: Size,
+    /// Whether an input's first arbiter is over the outputs, and its second over the choices.
+    pub spans_outputs: bool,
+    pub per_packet: bool,
+    /// The inputs' first arbiters, then the outputs', then the inputs' second ones.
+    pub arbiters: ArbiterBank,
+}
+
+impl Ranks {
+    pub fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
+        let AllocatorDesign { spans_outputs, per_packet, .. } = *design;
+        let [inputs, choices, outputs] =
+            [size.inputs, size.choices, size.outputs].map(|it| it as usize);
+        let has_seconds =
+            (design.kind.family == Family::Iterative || spans_outputs) && size.overlapping;
+        let (first, second) = if spans_outputs { (outputs, choices) } else { (choices, outputs) };
+        let sizes = repeat_n(first, inputs)
+            .chain(repeat_n(inputs, outputs))
+            .chain(repeat_n(second, if has_seconds { inputs } else { 0 }));
+        Self {
+            size,
+            spans_outputs,
+            per_packet,
+            arbiters: ArbiterBank::new(design.arbiter, sizes, seed),
+        }
+    }
+
+    #[inline]
+    pub fn at_input(&self, request: Request) -> Entry {
+        let requester = if self.spans_outputs { request.output } else { request.choice };
+        Entry { arbiter: request.input.into(), requester }
+    }
+
+    #[inline]
+    pub fn at_output(&self, request: Request) -> Entry {
+        let arbiter = self.size.inputs as usize + usize::from(request.output);
+        Entry { arbiter, requester: request.input }
+    }
+
+    /// The place of an input's second arbiter.
+    #[inline]
+    pub fn second(&self, input: usize) -> usize {
+        (self.size.inputs + self.size.outputs) as usize + input
+    }
+
+    /// The arbiter that picks among an input's choices for one output.
+    #[inline]
+    pub fn at_chooser(&self, request: Request) -> Entry {
+        let input = usize::from(request.input);
+        let arbiter = if self.spans_outputs { self.second(input) } else { input };
+        Entry { arbiter, requester: request.choice }
+    }
+
+    /// Keeps the requests that win at the arbiters that `entry` sends them to.
+    #[inline]
+    pub fn arbitrate(
+        &self,
+        requests: &mut Vec<Request>,
+        scratch: &mut Scratch,
+        entry: impl Fn(Request) -> Entry,
+    ) {
+        self.arbiters.arbitrate(requests, scratch, entry, |request| request.age);
+    }
+
+    /// Of the choices that asked for the output that an input was matched with, keeps one.
+    pub fn choose(&self, grants: &mut Vec<Request>, scratch: &mut Scratch) {
+        if self.size.overlapping {
+            self.arbitrate(grants, scratch, |it| self.at_chooser(it));
+        }
+    }
+
+    /// The clock edge of the arbiters that [chose](Self::choose).
+    pub fn commit_choices(&mut self, grants: &[Request]) {
+        if self.size.overlapping {
+            grants.iter().for_each(|&grant| self.arbiters.granted(self.at_input(grant)));
+        }
+    }
+
+    /// An input's first arbiter, in an allocator whose logic is laid out for some `rounds`.
+    pub fn describe_input(&self, reader: &mut dyn Reader, input: usize, rounds: usize) {
+        let Size { choices, outputs, overlapping, .. } = self.size;
+        let duty = Duty {
+            rank: Some(0),
+            // Where choices overlap, it only keeps one of those that want the matched output.
+            picks: if overlapping { 1 } else { rounds },
+            // One head's choices are all of one age.
+            has_ages: !self.per_packet,
+            ..Duty::alone(if self.spans_outputs { outputs } else { choices } as usize)
+        };
+        self.arbiters.describe(reader, ("input_arbiter", input).into(), input, duty);
+    }
+
+    /// The outputs' arbiters, of which `peers` share their first comparisons of ages.
+    pub fn describe_outputs(&self, reader: &mut dyn Reader, picks: usize, peers: usize) {
+        let inputs = self.size.inputs as usize;
+        let duty = Duty { rank: Some(1), picks, peers, ..Duty::alone(inputs) };
+        for output in 0..self.size.outputs as usize {
+            self.arbiters.describe(
+                reader,
+                ("output_arbiter", output).into(),
+                inputs + output,
+                duty,
+            );
+        }
+    }
+
+    /// For each output, an input finds its oldest choice by one comparison after another. An age
+    /// is a subtraction away from its stamp.
+    pub fn cost_of_oldest_choices(&self, age_bits: f64) -> AllocatorCost {
+        if age_bits == 0.0 {
+            return AllocatorCost::default();
+        }
+        let Size { inputs, choices, outputs, overlapping } = self.size;
+        let comparisons = if overlapping { f64::from(choices - 1) } else { 0.0 };
+        let each_input =
+            f64::from(outputs) * comparisons * (comparator(age_bits) + age_bits * MUX2);
+        let chain = comparisons * (carry_depth(age_bits) + mux_depth(2.0, age_bits));
+        AllocatorCost { area: f64::from(inputs) * each_input, depth: carry_depth(age_bits) + chain }
+    }
+}

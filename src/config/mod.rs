@@ -1,0 +1,6 @@
+//! What reads a netlist's keys: the kinds of value, their schema, and errors that know their key.
+
+pub mod error;
+pub mod schema;
+pub mod tracked;
+pub mod values;

@@ -1,0 +1,183 @@
+//! How the designs at the two ends of each link settle its timing and size.
+
+use super::{Backpressure, Design};
+use crate::base::flit::FlitFormat;
+use crate::base::packet::Verb;
+use crate::base::{SwitchId, TerminalId, bits_for};
+use crate::component::fifo::UNBOUNDED;
+use crate::component::link::{FlowControl, PipelinedLink};
+use crate::switch::architecture::Bufferless;
+use crate::switch::design::SwitchDesign;
+use crate::switch::ports::{LinkPlan, PortConfig, VcReallocation};
+use crate::topology::{End, Link, LinkId};
+
+/// The designs of a link's sender and receiver. A terminal has none.
+type Ends<'a> = [Option<&'a SwitchDesign>; 2];
+
+impl Design {
+    /// The highest class that any switch tells apart.
+    pub(crate) fn top_class(&self) -> u8 {
+        self.switch_designs.iter().map(|design| design.priorities.top_class).max().unwrap_or(0)
+    }
+
+    /// The highest class that a header carries: for that, or to pick its channels.
+    pub(crate) fn last_class(&self) -> u8 {
+        self.top_class().max(self.routes.class_channels.len().saturating_sub(1) as u8)
+    }
+
+    /// The width of a stamp whose ages do not wrap: 16 bits, unless a packet can be held up for
+    /// longer than those count, in its source queue or behind all that the buffers can hold.
+    pub(super) fn size_stamps(&mut self) {
+        let graph = &self.graph;
+        let reads_age = self.switch_designs.iter().any(|it| it.needs.reads_age);
+        let slots = |switch| {
+            let (inputs, outputs) = (graph.inputs(switch).len(), graph.outputs(switch).len());
+            self.switch_design(switch).buffer_slots(inputs as u64, outputs as u64)
+        };
+        let longest_wait = || {
+            let beats = graph.links().iter().map(|&link| self.beats(link)).max().unwrap_or(1);
+            let slots = (0..graph.switches()).map(slots).fold(0, u64::saturating_add);
+            slots.saturating_mul(beats.max(self.interface.accept_cycles).into())
+        };
+        let is_long =
+            reads_age && (self.interface.stamps_creation || longest_wait() > u16::MAX.into());
+        self.stamp_bits = if is_long { u32::BITS } else { u16::BITS };
+    }
+
+    pub(crate) fn flit_format(&self) -> FlitFormat {
+        let designs = || self.switch_designs.iter();
+        let bits_if = |is_read: bool, bits| if is_read { bits } else { 0 };
+        let address = bits_for(self.terminals() as usize);
+        let limit = self.packet_limit.as_ref().filter(|_| self.bufferless().is_none());
+        let longest = limit.map_or(1, |limit| limit.flits.min(self.interface.packing.packet_flits));
+        // A packet that is longer than every queue says only that.
+        let queues = designs().filter_map(|design| design.input_buffer).map(|buffer| buffer.depth);
+        let deepest = queues.filter(|_| self.routes.clears_packets).max().unwrap_or(1);
+        let longest = longest.max(deepest.min(self.interface.packing.packet_flits));
+        let is_traced_back =
+            self.bufferless() == Some(Bufferless::Misroute) || self.has_operations();
+        FlitFormat {
+            payload: self.link.width,
+            destination: address,
+            stamp: bits_if(designs().any(|it| it.needs.reads_age), self.stamp_bits),
+            length: bits_for(longest as usize),
+            class: bits_for(usize::from(self.last_class()) + 1),
+            via: bits_for(self.routing.vias() as usize),
+            source: bits_if(is_traced_back, address),
+            extension: bits_if(self.computes() || self.has_operations(), Verb::BITS)
+                + bits_if(self.switch_designs[0].front.copies, self.terminals()),
+        }
+    }
+
+    fn payload_wires(&self, link: Link) -> u32 {
+        let between_packages = || self.packaging.link_width(&self.graph, link.hop()?);
+        let narrowed = link.width.map(|wires| wires.get().into()).or_else(between_packages);
+        narrowed.map_or(self.link.width, |wires| wires.min(self.link.width))
+    }
+
+    /// The cycles for which a flit has a link.
+    pub(crate) fn beats(&self, link: Link) -> u16 {
+        self.link.width.div_ceil(self.payload_wires(link)) as u16
+    }
+
+    /// A link has the channels that both of its ends have.
+    fn wires(&self, link: Link, [sender, receiver]: Ends) -> PipelinedLink {
+        let (usual_cycles, credit_cycles) = match link.hop() {
+            Some(_) => (self.link.cycles, self.link.credit_cycles),
+            None if receiver.is_some() => (self.interface.link_cycles, 0),
+            None => (self.interface.link_cycles, self.interface.credit_cycles),
+        };
+        let cycles = link.cycles.map_or(usual_cycles, u16::from);
+        let channels =
+            sender.into_iter().chain(receiver).map(SwitchDesign::channels).min().unwrap_or(1);
+        let flow = match self.bufferless() {
+            Some(Bufferless::Circuit { .. }) => FlowControl::Handshake,
+            Some(Bufferless::Misroute) if sender.is_none() => FlowControl::Credits,
+            Some(_) => FlowControl::None,
+            None if receiver.is_some() && self.link.backpressure != Backpressure::Credits => {
+                FlowControl::Stop
+            }
+            None => FlowControl::Credits,
+        };
+        let (payload, beats) = (self.payload_wires(link), self.beats(link));
+        PipelinedLink { cycles, credit_cycles, channels, flow, payload, beats }
+    }
+
+    /// Where the receiver has no buffer of a stated depth (a bare latch, or a terminal), it takes
+    /// as many flits as the round trip needs.
+    pub(crate) fn link_plan(&self, link: LinkId) -> LinkPlan {
+        let link = self.graph.links()[link];
+        let ends @ [sender, receiver] = [link.from, link.to].map(|end| match end {
+            End::Switch(switch, _) => Some(self.switch_design(switch)),
+            End::Terminal(_) => None,
+        });
+        let wires = self.wires(link, ends);
+        // Behind an output buffer, or a counter of freed slots, a link starts afresh.
+        let from_crossbar = sender.filter(|design| design.output_buffer.is_none());
+        let is_counted =
+            wires.flow == FlowControl::Stop || receiver.is_some_and(SwitchDesign::queues_credits);
+        let release = receiver.map_or(0, SwitchDesign::release_cycles);
+        let buffer = receiver.and_then(|design| design.input_buffer);
+        let shared = buffer.map_or(0, |buffer| buffer.shared);
+        let holds_packets =
+            buffer.is_some() && shared == 0 && receiver.is_some_and(SwitchDesign::stores_at_inputs);
+        let plan = LinkPlan {
+            link: wires,
+            exit_cycles: match sender {
+                Some(_) => from_crossbar.map_or(0, SwitchDesign::crossing_cycles),
+                None => self.interface.send_cycles.into(),
+            },
+            entry_cycles: receiver.map_or(0, SwitchDesign::entry_cycles),
+            release_cycles: if is_counted { 0 } else { release },
+            credits: 0,
+            shared,
+            reallocation: match sender {
+                Some(design) if design.waits_for_tail_credit => VcReallocation::Empty,
+                None if self.interface.waits_for_tail_credit => VcReallocation::Empty,
+                Some(design)
+                    if (design.switching.stores_packets() || self.routes.clears_packets)
+                        && holds_packets
+                        && wires.flow == FlowControl::Credits =>
+                {
+                    VcReallocation::Packet
+                }
+                _ => VcReallocation::Flit,
+            },
+            turnaround: from_crossbar.map_or(0, |design| design.turnaround),
+            is_hop: link.hop().is_some(),
+        };
+        let stated =
+            receiver.map_or(self.interface.credits, |_| buffer.map(|it| it.depth + shared));
+        let before = sender.filter(|it| it.counts_link_credits);
+        let unseen =
+            release - plan.release_cycles + before.map_or(0, SwitchDesign::crossing_cycles);
+        let depth = stated.unwrap_or(plan.round_trip() + unseen);
+        let credits = match wires.flow {
+            FlowControl::Handshake | FlowControl::None => 1,
+            FlowControl::Stop
+                if buffer.is_none() || self.link.backpressure == Backpressure::ReadyValid =>
+            {
+                UNBOUNDED.min(depth + plan.round_trip() - 1)
+            }
+            FlowControl::Stop | FlowControl::Credits => depth,
+        };
+        LinkPlan { credits, ..plan }
+    }
+
+    pub(crate) fn port_config(&self, switch: SwitchId) -> PortConfig {
+        PortConfig {
+            format: self.flit_format(),
+            inputs: self.graph.inputs(switch).map(|link| self.link_plan(link)).collect(),
+            outputs: self.graph.outputs(switch).map(|link| self.link_plan(link)).collect(),
+        }
+    }
+
+    pub(crate) fn terminal_port_config(&self, terminal: TerminalId) -> PortConfig {
+        let end = End::Terminal(terminal);
+        PortConfig {
+            format: self.flit_format(),
+            inputs: vec![self.link_plan(self.graph.reaching(end))],
+            outputs: vec![self.link_plan(self.graph.leaving(end))],
+        }
+    }
+}

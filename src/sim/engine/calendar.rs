@@ -1,0 +1,210 @@
+//! The calendar, which carries what is in flight on all links.
+
+use crate::base::{Cycle, Port, Vc};
+
+/// Whether a pipe ends at a switch or at a terminal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sink {
+    Switch = 0,
+    Terminal = 1,
+}
+
+/// A fixed delay that ends at one port: a link with the stall-free stages before and after it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Pipe {
+    /// An [`Arrival`]'s word, with twice the delay plus the kind of sink in place of a channel: how
+    /// far ahead in the calendar its list is.
+    word: u64,
+}
+
+impl Pipe {
+    pub const MAX_DELAY: u32 = u16::MAX as u32 / 2;
+    /// Marks a switch that another thread ticks. What it is sent is filed with the terminals'.
+    pub const FAR: u32 = 1 << 31;
+
+    pub fn new(sink: Sink, node: u32, port: Port, delay: u32) -> Self {
+        assert!((1..=Self::MAX_DELAY).contains(&delay), "the netlist's limits bound each delay");
+        Self { word: word(node, port, 2 * delay as u16 + sink as u16) }
+    }
+
+    #[inline]
+    fn lists_ahead(self) -> usize {
+        usize::from(self.word as u16)
+    }
+
+    #[inline]
+    fn arrival<T>(self, channel: Vc, item: T) -> Arrival<T> {
+        let word = self.word - self.lists_ahead() as u64 + u64::from(channel);
+        Arrival { word: word.to_le_bytes(), item }
+    }
+
+    #[inline]
+    pub fn delay(self) -> Cycle {
+        self.lists_ahead() as Cycle / 2
+    }
+
+    #[inline]
+    pub fn ends_at_switch(self) -> bool {
+        self.lists_ahead().is_multiple_of(2) | ((self.word >> 32) as u32 >= Self::FAR)
+    }
+
+    /// The key under which [`Calendar::in_flight`] gives what was sent `age` cycles ago.
+    pub fn place(self, age: usize) -> Place {
+        self.arrival(0, ()).place(self.lists_ahead() - 2 * age)
+    }
+}
+
+/// One stage of one pipe.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Place {
+    lists_ahead: usize,
+    node: u32,
+    port: Port,
+}
+
+impl Place {
+    pub fn sink(self) -> Sink {
+        if self.lists_ahead.is_multiple_of(2) { Sink::Switch } else { Sink::Terminal }
+    }
+}
+
+fn word(node: u32, port: Port, low: u16) -> u64 {
+    u64::from(node) << 32 | u64::from(port) << 16 | u64::from(low)
+}
+
+/// Something that comes out of a pipe.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Arrival<T> {
+    /// Written as one word, and read field by field.
+    word: [u8; 8],
+    item: T,
+}
+
+impl<T: Copy> Arrival<T> {
+    /// The switch or terminal that it reaches.
+    #[inline]
+    pub fn node(&self) -> u32 {
+        u32::from_le_bytes(self.word.as_chunks().0[1])
+    }
+
+    #[inline]
+    pub fn port(&self) -> Port {
+        Port::from_le_bytes(self.word.as_chunks().0[1])
+    }
+
+    #[inline]
+    pub fn channel(&self) -> Vc {
+        self.word[0]
+    }
+
+    #[inline]
+    pub fn item(&self) -> T {
+        self.item
+    }
+
+    pub fn for_node(self, node: u32) -> Self {
+        Self { word: word(node, self.port(), self.channel().into()).to_le_bytes(), item: self.item }
+    }
+
+    fn place(self, lists_ahead: usize) -> Place {
+        Place { lists_ahead, node: self.node(), port: self.port() }
+    }
+}
+
+/// Everything in flight, filed under the cycle in which it arrives, so that an idle link or a long
+/// one costs nothing.
+#[derive(Debug)]
+pub struct Calendar<T> {
+    /// A ring of two lists a cycle, one for each kind of sink.
+    lists: Box<[Vec<Arrival<T>>]>,
+}
+
+impl<T: Copy> Calendar<T> {
+    pub fn new(longest_delay: Cycle) -> Self {
+        let cycles = (longest_delay as usize + 1).next_power_of_two();
+        Self { lists: vec![Vec::new(); 2 * cycles].into() }
+    }
+
+    #[inline]
+    fn list(&self, now: Cycle, lists_ahead: usize) -> usize {
+        (2 * now as usize + lists_ahead) & (self.lists.len() - 1)
+    }
+
+    #[inline]
+    pub fn send(&mut self, now: Cycle, pipe: Pipe, channel: Vc, item: T) {
+        let list = self.list(now, pipe.lists_ahead());
+        self.lists[list].push(pipe.arrival(channel, item));
+    }
+
+    /// Takes out what reaches one kind of sink in this cycle.
+    #[inline]
+    pub fn arrivals(
+        &mut self,
+        now: Cycle,
+        sink: Sink,
+    ) -> impl ExactSizeIterator<Item = Arrival<T>> {
+        let list = self.list(now, sink as usize);
+        self.lists[list].drain(..)
+    }
+
+    /// What reaches one kind of sink in this cycle, left in place.
+    pub fn arriving(&mut self, now: Cycle, sink: Sink) -> &mut Vec<Arrival<T>> {
+        let list = self.list(now, sink as usize);
+        &mut self.lists[list]
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lists.iter().all(Vec::is_empty)
+    }
+
+    /// How far ahead anything can be filed.
+    pub fn horizon(&self) -> Cycle {
+        self.lists.len() as Cycle / 2
+    }
+
+    /// Whether anything arrives in a cycle within the horizon.
+    #[inline]
+    pub fn has_arrivals(&self, cycle: Cycle) -> bool {
+        (0..2).any(|sink| !self.lists[self.list(cycle, sink)].is_empty())
+    }
+
+    pub fn in_flight(&self, now: Cycle) -> impl Iterator<Item = (Place, Arrival<T>)> {
+        (0..self.lists.len()).flat_map(move |lists_ahead| {
+            self.lists[self.list(now, lists_ahead)]
+                .iter()
+                .map(move |&arrival| (arrival.place(lists_ahead), arrival))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn items_come_out_after_the_delay_one_a_cycle() {
+        let pipe = Pipe::new(Sink::Terminal, 7, 0, 3);
+        let mut calendar = Calendar::new(3);
+        let mut seen = Vec::new();
+        for now in 0..12 {
+            assert_eq!(calendar.arrivals(now, Sink::Switch).len(), 0);
+            seen.extend(
+                calendar.arrivals(now, Sink::Terminal).map(|arrival| (now, arrival.item())),
+            );
+            if [0, 1, 6].contains(&now) {
+                calendar.send(now, pipe, 0, now);
+            }
+        }
+        assert_eq!(seen, [(3, 0), (4, 1), (9, 6)]);
+        assert_eq!(calendar.in_flight(12).count(), 0);
+    }
+
+    #[test]
+    fn an_item_in_flight_is_found_at_its_stage() {
+        let pipe = Pipe::new(Sink::Switch, 7, 2, 5);
+        let mut calendar = Calendar::new(5);
+        calendar.send(10, pipe, 1, ());
+        assert_eq!((12..20).find(|&cycle| calendar.has_arrivals(cycle)), Some(15));
+        assert!(calendar.in_flight(12).map(|(place, _)| place).eq([pipe.place(2)]));
+    }
+}

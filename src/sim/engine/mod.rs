@@ -1,0 +1,277 @@
+//! The engine: the switches and links of a design, built, and all that is about the host.
+//!
+//! They stand in one [`Region`] or, to be ticked on several threads, in several. All that a switch
+//! sends takes a cycle or more, so regions need to meet only between cycles, and the results do not
+//! depend on how many there are.
+
+pub mod calendar;
+mod links;
+mod region;
+mod workers;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use calendar::{Calendar, Pipe, Sink};
+pub use links::{Forward, Links};
+pub use region::Region;
+use workers::{Job, WorkerPool};
+
+use crate::base::packet::Packets;
+use crate::base::{Cycle, Port, SwitchId, Vc};
+use crate::netlist::Design;
+use crate::routing::Routing;
+use crate::switch::computing::{Admission, WaitBuffer};
+use crate::switch::logic::Clocked;
+use crate::switch::lookup::Lookup;
+use crate::switch::stalls::Stalls;
+use crate::topology::{End, Graph, LinkId};
+
+/// A cycle with fewer ticks than this for each region is not worth handing out.
+const TICKS_FOR_A_THREAD: u64 = 32;
+
+#[derive(Debug)]
+pub struct Network {
+    #[expect(clippy::vec_box, reason = "a region changes hands twice a cycle")]
+    pub regions: Vec<Box<Region>>,
+    /// The switches of each region but the last.
+    span: u32,
+    /// Whether switches take what arrives only as they tick.
+    is_split: bool,
+    workers: WorkerPool,
+    pub packets: Packets,
+    pub routing: Arc<dyn Routing>,
+    /// Both by switch, without the mirrors. Empty unless switches do more than switch.
+    pub wait_buffers: Vec<WaitBuffer>,
+    contributors: Vec<u16>,
+    /// By terminal: the delay of the link to it. Empty if all are alike, or the network is whole.
+    exit_delays: Vec<u32>,
+}
+
+impl Network {
+    /// With no number of `regions` it is whole, and can be looked at between receiving and ticking.
+    pub fn new(design: &Design, regions: Option<u32>) -> Self {
+        let (is_split, regions) = (regions.is_some(), regions.unwrap_or(1));
+        let (graph, original) = (&design.graph, design.original());
+        let span = graph.switches().div_ceil(regions);
+        let region =
+            |first: u32| Box::new(Region::new(design, first..graph.switches().min(first + span)));
+        let regions: Vec<_> = (0..graph.switches()).step_by(span as usize).map(region).collect();
+        let computing = if design.computes() { original.graph.switches() as usize } else { 0 };
+        let root = design.switch_designs[0].front.root;
+        let delay =
+            |terminal| design.link_plan(graph.reaching(End::Terminal(terminal))).flit_delay();
+        let may_differ = is_split && design.switch_designs.len() > 1;
+        Self {
+            span,
+            is_split,
+            workers: WorkerPool::for_regions(regions.len()),
+            regions,
+            packets: Packets::default(),
+            routing: design.routing.clone(),
+            wait_buffers: vec![WaitBuffer::default(); computing],
+            contributors: root
+                .and_then(|it| original.contributors(it))
+                .unwrap_or(vec![0; computing]),
+            exit_delays: (0..if may_differ { graph.terminals() } else { 0 }).map(delay).collect(),
+        }
+    }
+
+    /// The seed of a switch's first arbiter. Reset values are hardware, so `run.seed` has no part.
+    pub fn seed(switch: SwitchId) -> u32 {
+        const PRIME: u32 = 101;
+        switch * PRIME
+    }
+
+    /// The links of the first region, which has the terminals'.
+    #[inline(always)]
+    pub fn home(&self) -> &Links {
+        &self.regions[0].links
+    }
+
+    /// Files what arrives in this cycle, and was sent from another region, with its receiver's.
+    #[inline]
+    pub fn gather(&mut self, now: Cycle) {
+        if self.regions.len() > 1 {
+            self.carry_over(now, |links| &mut links.flits);
+            self.carry_over(now, |links| &mut links.credits);
+        }
+        // In a whole network they would stand in the order in which they were sent.
+        if !self.exit_delays.is_empty() {
+            let arrivals = self.regions[0].links.flits.arriving(now, Sink::Terminal);
+            arrivals.sort_by_key(|it| Reverse(self.exit_delays[it.node() as usize]));
+        }
+    }
+
+    fn carry_over<T: Copy>(&mut self, now: Cycle, calendar: fn(&mut Links) -> &mut Calendar<T>) {
+        for sender in 0..self.regions.len() {
+            let outside = calendar(&mut self.regions[sender].links).arriving(now, Sink::Terminal);
+            let leaving = std::mem::replace(outside, Vec::with_capacity(outside.len()));
+            for arrival in leaving {
+                let (region, sink, node) = match arrival.node().checked_sub(Pipe::FAR) {
+                    Some(switch) => (switch / self.span, Sink::Switch, switch % self.span),
+                    None => (0, Sink::Terminal, arrival.node()),
+                };
+                let receiver = calendar(&mut self.regions[region as usize].links);
+                receiver.arriving(now, sink).push(arrival.for_node(node));
+            }
+        }
+    }
+
+    /// Writes this cycle's flits and credits into their switches. A split network does that
+    /// as its regions [tick](Self::tick).
+    #[inline(always)]
+    pub fn receive(&mut self, now: Cycle) {
+        if !self.is_split {
+            self.regions[0].receive(now);
+            if !self.wait_buffers.is_empty() {
+                self.admit();
+            }
+        }
+    }
+
+    /// A switch comes before its mirror, and so learns of a freed wait entry a cycle later.
+    #[inline(never)]
+    fn admit(&mut self) {
+        let Region { awake, switches, .. } = &mut *self.regions[0];
+        for switch in awake.members() {
+            let original = switch % self.wait_buffers.len();
+            switches[switch].0.admit(&mut Admission {
+                switch: switch as SwitchId,
+                routing: &*self.routing,
+                packets: &mut self.packets,
+                wait_buffer: &mut self.wait_buffers[original],
+                contributors: self.contributors[original],
+            });
+        }
+    }
+
+    /// Ticks the switches that are awake, and says how many they were.
+    #[inline(always)]
+    pub fn tick(&mut self, now: Cycle) -> u64 {
+        let ticked = if self.is_split {
+            self.tick_regions(now);
+            self.ticked()
+        } else {
+            self.regions[0].tick(now, &*self.routing, &self.packets);
+            self.regions[0].ticked
+        };
+        let Self { regions, packets, .. } = self;
+        if let rewritten = &mut regions[0].links.rewritten
+            && !rewritten.is_empty()
+        {
+            rewritten.drain(..).for_each(|(flit, it)| packets[flit].header = it);
+        }
+        ticked
+    }
+
+    fn ticked(&self) -> u64 {
+        self.regions.iter().map(|region| region.ticked).sum()
+    }
+
+    fn tick_regions(&mut self, now: Cycle) {
+        let (routing, packets) = (self.routing.clone(), std::mem::take(&mut self.packets));
+        let mut job = Job { now, routing, packets };
+        if self.ticked() < TICKS_FOR_A_THREAD * self.regions.len() as u64 {
+            self.regions.iter_mut().for_each(|region| job.work(region));
+        } else {
+            job = self.workers.work(job, &mut self.regions);
+        }
+        self.packets = job.packets;
+        if let [home, others @ ..] = &mut self.regions[..] {
+            for Region { links, .. } in others.iter_mut().map(|region| &mut **region) {
+                home.links.discarded.append(&mut links.discarded);
+                home.links.rewritten.append(&mut links.rewritten);
+            }
+        }
+    }
+
+    pub fn switch(&self, switch: SwitchId) -> &(dyn Clocked + 'static) {
+        &*self.regions[(switch / self.span) as usize].switches[(switch % self.span) as usize].0
+    }
+
+    /// The switches that have something to do.
+    pub fn awake(&self) -> impl Iterator<Item = SwitchId> {
+        self.regions
+            .iter()
+            .flat_map(|region| region.awake.members().map(|it| region.first + it as u32))
+    }
+
+    #[inline]
+    pub fn is_asleep(&self) -> bool {
+        self.regions.iter().all(|region| region.awake.is_empty())
+    }
+
+    /// Every link, in the order of their numbers.
+    pub fn links(&self) -> impl Iterator<Item = &Forward> {
+        let from_switches =
+            self.regions.iter().flat_map(|it| &it.links.forward[..it.outputs.len()]);
+        from_switches.chain(self.links_from_terminals())
+    }
+
+    pub fn links_from_terminals(&self) -> &[Forward] {
+        &self.home().forward[self.regions[0].outputs.len()..]
+    }
+
+    pub fn link(&self, link: LinkId) -> &Forward {
+        let place = self.regions.partition_point(|region| region.outputs.end <= link);
+        match self.regions.get(place) {
+            Some(region) => &region.links.forward[link - region.outputs.start],
+            None => &self.links_from_terminals()[link - self.regions[place - 1].outputs.end],
+        }
+    }
+
+    /// Returns a credit from the end at which a link arrives.
+    pub fn return_credit(&mut self, now: Cycle, graph: &Graph, end: End, channel: Vc) {
+        let (region, receiver) = match end {
+            End::Switch(switch, _) => {
+                let region = &mut self.regions[(switch / self.span) as usize];
+                let receiver = graph.receiver(end) - region.inputs.start;
+                (region, receiver)
+            }
+            End::Terminal(terminal) => {
+                let receiver = self.regions[0].inputs.len() + terminal as usize;
+                (&mut self.regions[0], receiver)
+            }
+        };
+        region.links.return_credit(now, receiver, channel);
+    }
+
+    /// Each signal on a link's backward wires, by the switch's output that it is heading for.
+    pub fn signals(&self, now: Cycle) -> impl Iterator<Item = (SwitchId, Port, Vc)> {
+        self.regions.iter().flat_map(move |region| {
+            region.links.credits.in_flight(now).filter_map(|(place, it)| {
+                let switch = match place.sink() {
+                    Sink::Switch => region.first + it.node(),
+                    Sink::Terminal => it.node().checked_sub(Pipe::FAR)?,
+                };
+                Some((switch, it.port(), it.channel()))
+            })
+        })
+    }
+
+    pub fn count_stalls(&mut self) {
+        for region in &mut self.regions {
+            region.stalls = vec![Stalls::default(); region.switches.len()];
+        }
+    }
+
+    /// Stops counting, and gives each switch's.
+    pub fn take_stalls(&mut self) -> Vec<Stalls> {
+        let mut stalls = std::mem::take(&mut self.regions[0].stalls);
+        self.regions
+            .iter_mut()
+            .for_each(|region| stalls.extend(std::mem::take(&mut region.stalls)));
+        stalls
+    }
+
+    pub fn lookup(&self, now: Cycle, switch: SwitchId) -> Lookup<'_> {
+        Lookup { now, switch, routing: &*self.routing, packets: &self.packets }
+    }
+
+    /// The first cycle from `now` until `limit` in which a flit or credit arrives, or else `limit`.
+    #[inline]
+    pub fn next_arrival(&self, now: Cycle, limit: Cycle) -> Cycle {
+        self.regions.iter().fold(limit, |limit, region| region.next_arrival(now, limit))
+    }
+}

@@ -1,0 +1,158 @@
+//! A switch's port configuration: the links round it, and what is on them.
+
+use crate::base::flit::FlitFormat;
+use crate::component::describe::{Reader, Value};
+use crate::component::link::PipelinedLink;
+
+/// One link, with the stall-free stages at its two ends.
+///
+/// ```text
+///  flit:    grant ── exit_cycles ──► link ── entry_cycles ──► queue
+///  credit:  counter ◄── link ◄── release_cycles ── the flit's next grant
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct LinkPlan {
+    /// Its wires.
+    pub link: PipelinedLink,
+    pub(crate) exit_cycles: u32,
+    pub(crate) entry_cycles: u32,
+    pub(crate) release_cycles: u32,
+    /// The most flits that one VC can have at the far end.
+    pub credits: u32,
+    /// How many of those slots all the VCs share.
+    pub shared: u32,
+    pub(crate) reallocation: VcReallocation,
+    /// The cycles that it rests after a tail.
+    pub turnaround: u16,
+    /// Whether both of its ends are switches.
+    pub is_hop: bool,
+}
+
+/// The VC reallocation policy: the room that a head needs at the far end before it takes a VC.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum VcReallocation {
+    /// None: each flit waits for its own slot.
+    Flit,
+    /// For its whole packet, or as much as there can be.
+    Packet,
+    /// The whole queue, which shows that the last tail has left it.
+    Empty,
+}
+
+impl LinkPlan {
+    /// Whether it leads from one part of a switch to another, and so has no pins and no stages.
+    pub fn is_internal(&self) -> bool {
+        self.link.cycles == 0
+    }
+
+    /// From the sender's grant until the flit stands in the receiver's queue.
+    pub fn flit_delay(&self) -> u32 {
+        self.exit_cycles + self.link.flit_cycles() + self.entry_cycles
+    }
+
+    /// From the receiver's grant until the sender can claim the slot again.
+    pub fn credit_delay(&self) -> u32 {
+        self.release_cycles + u32::from(self.link.cycles + self.link.credit_cycles)
+    }
+
+    /// The most flits that can arrive after the receiver has last let its stop wire rest.
+    pub fn round_trip(&self) -> u32 {
+        self.flit_delay() + self.credit_delay()
+    }
+
+    /// Whether a queue that holds this many flits must stop its sender.
+    pub fn must_stop(&self, held: u32) -> bool {
+        held + self.round_trip() > self.credits
+    }
+}
+
+/// All that sizes a switch besides its design.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct PortConfig {
+    /// The width of each field of a flit.
+    pub format: FlitFormat,
+    /// The link that reaches each input.
+    pub inputs: Vec<LinkPlan>,
+    /// The link that leaves each output.
+    pub outputs: Vec<LinkPlan>,
+}
+
+/// One of the links of a switch or terminal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Input(usize),
+    Output(usize),
+}
+
+/// What is in flight round one switch or terminal, by the cycles since the grant that sent it.
+pub trait InFlight {
+    fn flit(&self, side: Side, age: usize) -> Value;
+    /// The channels that the backward wires name, as a mask.
+    fn credit(&self, side: Side, age: usize) -> u64;
+}
+
+/// Links with nothing on them.
+pub struct Quiet;
+
+impl InFlight for Quiet {
+    fn flit(&self, _: Side, _: usize) -> Value {
+        Value::Idle
+    }
+
+    fn credit(&self, _: Side, _: usize) -> u64 {
+        0
+    }
+}
+
+impl PortConfig {
+    /// How many inputs come from other switches.
+    pub fn input_hops(&self) -> usize {
+        self.inputs.iter().filter(|plan| plan.is_hop).count()
+    }
+
+    /// How many inputs and outputs there are.
+    pub fn counts(&self) -> (usize, usize) {
+        (self.inputs.len(), self.outputs.len())
+    }
+
+    /// The flit that left an input's link `cycles` ago. At 0 it is on the input's pins.
+    pub(crate) fn received(&self, in_flight: &dyn InFlight, input: usize, cycles: usize) -> Value {
+        let plan = &self.inputs[input];
+        let on_pins = (plan.exit_cycles + plan.link.flit_cycles()) as usize - 1;
+        in_flight.flit(Side::Input(input), on_pins + cycles)
+    }
+
+    /// An input's pins.
+    pub(crate) fn describe_input(
+        &self,
+        reader: &mut dyn Reader,
+        in_flight: &dyn InFlight,
+        input: usize,
+    ) {
+        let LinkPlan { link, release_cycles, .. } = self.inputs[input];
+        let credit =
+            || link.flow.value(in_flight.credit(Side::Input(input), release_cycles as usize));
+        reader.input("flit", self.format.on_link(link.channels), || {
+            self.received(in_flight, input, 0)
+        });
+        reader.output(link.flow.names().0, link.backward_wires(), credit);
+    }
+
+    /// An output's pins, and the link that it drives.
+    pub(crate) fn describe_output(
+        &self,
+        reader: &mut dyn Reader,
+        in_flight: &dyn InFlight,
+        output: usize,
+    ) {
+        let plan = &self.outputs[output];
+        let (side, link) = (Side::Output(output), plan.link);
+        let flit = |cycles| in_flight.flit(side, plan.exit_cycles as usize + cycles);
+        let credit =
+            |cycles| link.flow.value(in_flight.credit(side, plan.release_cycles as usize + cycles));
+        let on_pins = usize::from(link.cycles + link.credit_cycles) - 1;
+        reader.output("flit", self.format.on_link(link.channels), || flit(0));
+        reader.input(link.flow.names().0, link.backward_wires(), || credit(on_pins));
+        link.describe(reader, self.format, flit, credit);
+    }
+}

@@ -1,0 +1,177 @@
+//! VC allocation and switch allocation. RTL: `flitwise_allocator`, behind `flitwise_precedence`.
+
+use crate::base::bits_for;
+use crate::base::flit::Flit;
+use crate::component::allocator::{Allocator, AllocatorDesign, Matching, Request, Size};
+use crate::component::cost::logic::*;
+use crate::component::cost::{Contents, Context, Event, Joint, Price, Step};
+use crate::component::describe::{Cell, Name, Reader, Shown, Value};
+use crate::component::priority_mask::{Priorities, PriorityMask, Urgency};
+use crate::switch::lookup::Lookup;
+use crate::switch::structure::Part;
+use crate::switch::view::View;
+use crate::switch::wires::Wires;
+
+/// An allocator, behind a priority mask if some requests outrank others.
+///
+/// One that grants whole packets works on [`Wires::heads`], and any other on [`Wires::flits`].
+#[derive(Debug, Clone)]
+pub struct AllocationUnit {
+    mask: Option<Box<PriorityMask>>,
+    allocator: Box<dyn Allocator>,
+    size: Size,
+    /// `None` if it works beside another stage.
+    cycles: Option<u8>,
+    per_packet: bool,
+    reads_age: bool,
+}
+
+impl AllocationUnit {
+    /// One without priorities, whose arbiters take their seeds from `seed` upwards.
+    pub fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
+        Self {
+            mask: None,
+            allocator: (design.kind.build)(design, size, seed),
+            size,
+            cycles: Some(design.cycles),
+            per_packet: design.per_packet,
+            reads_age: design.reads_age(),
+        }
+    }
+
+    /// One with a mask for some priorities, among a number of `queues`.
+    pub fn with_priorities(
+        design: &AllocatorDesign,
+        size: Size,
+        seed: u32,
+        priorities: Priorities,
+        queues: usize,
+    ) -> Self {
+        let mask = PriorityMask::new(priorities, design.masking, size, queues).map(Box::new);
+        Self { mask, ..Self::new(design, size, seed) }
+    }
+
+    /// Makes it work beside the next stage, so that it adds no clock edge of its own.
+    pub fn beside_next_stage(self) -> Self {
+        Self { cycles: None, ..self }
+    }
+
+    /// Those of one head's choices that need to be requested.
+    #[inline]
+    pub fn shortlist(&self, input: u16, choices: u64) -> u64 {
+        if self.mask.is_some() || choices == 0 {
+            choices
+        } else {
+            self.allocator.shortlist(input, choices)
+        }
+    }
+
+    /// Cuts the requests down to the grants. `front` gives the flit at the front of a queue.
+    #[inline]
+    pub fn allocate(&self, matching: &mut Matching, lookup: Lookup, front: impl Fn(usize) -> Flit) {
+        if matching.requests.is_empty() {
+            return;
+        }
+        if self.reads_age {
+            matching
+                .requests
+                .iter_mut()
+                .for_each(|it| it.age = lookup.age(front(it.queue as usize)));
+        }
+        if let Some(mask) = self.mask.as_ref().filter(|_| matching.requests.len() > 1) {
+            mask.apply(matching, |Request { queue, is_speculative, .. }| {
+                let flit = front(queue as usize);
+                Urgency {
+                    class: lookup.header(flit).class,
+                    is_head: flit.is_head(),
+                    is_speculative,
+                }
+            });
+        }
+        self.allocator.allocate(matching);
+    }
+
+    /// Whether a request's packet has the first claim on its output.
+    #[inline]
+    pub fn is_holder(&self, request: Request) -> bool {
+        self.mask.as_ref().is_some_and(|mask| mask.is_holder(request))
+    }
+
+    /// Says whether a granted packet keeps that claim, where the switch is scheduled by packet.
+    #[inline]
+    pub fn keep_output(&self, matching: &mut Matching, grant: Request, keeps: bool) {
+        if self.mask.as_ref().is_some_and(|mask| mask.holds_outputs()) {
+            matching.holds.push((grant, keeps));
+        }
+    }
+
+    #[inline]
+    fn matching<'a>(&self, wires: &'a Wires) -> &'a Matching {
+        if self.per_packet { &wires.heads } else { &wires.flits }
+    }
+
+    /// The logic that steers requests to the arbiters and grants back, and the allocator's own.
+    fn price(&self, context: &Context, contents: Contents) -> Price {
+        let [inputs, choices, outputs] =
+            [self.size.inputs, self.size.choices, self.size.outputs].map(f64::from);
+        // How many of an input's choices can ask for one output.
+        let ways = if self.size.overlapping { choices } else { 1.0 };
+        let own =
+            self.allocator.cost(if contents.reads_age { context.format.stamp.into() } else { 0.0 });
+        let requests = if choices > 1.0 { outputs * ways * 2.0 * GATE } else { 0.0 };
+        let grants = outputs * 2.0 * GATE + encoder(choices);
+        // An output learns that it is taken, and the VC and tail mark of the flit that took it.
+        let marks = if self.per_packet { 0.0 } else { GATE + 2.0 * GATE * (1.0 + log2(ways)) };
+        let area = inputs * (requests + grants + outputs * marks) + own.area;
+        let depth = contents.depth + 2.0 * log2(outputs) + log2(ways) + own.depth;
+        let event = if self.per_packet { Event::Packet } else { Event::Flit };
+        let joint = if self.cycles.is_some() { Joint::InLine } else { Joint::Beside };
+        context
+            .arbitration(area, inputs, event)
+            .on_path(Step { joint, ..Step::arbitrating(depth, self.cycles.unwrap_or(0)) })
+    }
+}
+
+impl Part for AllocationUnit {
+    fn describe(&self, reader: &mut dyn Reader, name: Name, view: &View) {
+        if let Some(mask) = &self.mask {
+            mask.describe(reader, if self.per_packet { "vc_precedence" } else { "precedence" });
+        }
+        let [inputs, choices, outputs] =
+            [self.size.inputs, self.size.choices, self.size.outputs].map(|it| it as usize);
+        // A choice that is an output says nothing more.
+        let vc = |it: &Request| {
+            if self.size.overlapping || self.per_packet { it.choice as u8 } else { 0 }
+        };
+        let grant = |input| {
+            let grant =
+                self.matching(view.wires).grants().iter().find(|it| usize::from(it.input) == input);
+            grant.map_or(Value::Idle, |it| Value::Target(it.port, vc(it)))
+        };
+        let price = |context: &Context, contents| self.price(context, contents);
+        reader.instance(
+            name,
+            Cell::new(&price).showing(Shown::Ports).among_vcs(choices),
+            |reader| {
+                for input in 0..inputs {
+                    reader.output(
+                        ("grant", input),
+                        1 + bits_for(outputs) + bits_for(choices),
+                        || grant(input),
+                    );
+                    self.allocator.describe_input(reader, input);
+                }
+                self.allocator.describe(reader);
+            },
+        );
+    }
+
+    #[inline]
+    fn clock(&mut self, wires: &Wires) {
+        let matching = self.matching(wires);
+        if !matching.grants().is_empty() {
+            self.allocator.commit(matching);
+            self.mask.iter_mut().for_each(|mask| mask.commit(matching));
+        }
+    }
+}
