@@ -75,3 +75,8 @@ pub use sim::results::Verdict;
 pub use sim::{Delivery, Results, Run, Simulation};
 pub use traffic::message::Message;
 pub use wave::CycleTable;
+
+/// Compiles and runs the manual's example of a switch.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/own-switch.md")]
+struct OwnSwitch;

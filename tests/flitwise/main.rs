@@ -32,7 +32,6 @@ mod reports;
 mod routing;
 mod saved_files;
 mod schema;
-mod short_cuts;
 mod source_digest;
 mod studies;
 mod subnetwork_routing;
