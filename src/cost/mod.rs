@@ -1,4 +1,4 @@
-//! The bill: what a design takes in parts, area, time and energy. `docs/cost.md` has the formulas.
+//! The bill: what a design takes in parts, area, time and energy. `docs/cost.md` has the method.
 //!
 //! A `survey` reads one switch's description, in which each instance states its own price. A `sheet`
 //! adds those up and finds the switch's pipeline `stages`. The [`Bill`] makes one sheet for each kind

@@ -194,7 +194,7 @@ fn links_take_their_cycles_from_length_and_from_packages() {
 fn the_example_prints_its_packages() {
     let bill = text(&format!("cost {CHIPLETS}"));
     let (from, to) = (bill.find("\npackage").unwrap(), bill.find("\nclock").unwrap());
-    assert!(include_str!("../../docs/packaging.md").contains(&bill[from..to]), "{bill}");
+    assert!(include_str!("../../docs/cost.md").contains(&bill[from..to]), "{bill}");
     assert_eq!(run(CHIPLETS, "run.cycles=2000")["saturated"], false);
 }
 

@@ -1,4 +1,4 @@
-//! The studies of `docs/studies.md`. Shortened runs hold their conclusions, and whole ones the page.
+//! The studies of `docs/evidence.md`. Shortened runs hold their conclusions, and whole ones the page.
 
 use std::collections::HashMap;
 use std::fs;
@@ -152,7 +152,7 @@ fn a_second_channel_gets_most_of_the_gain() {
 /// Holds a study's plots, and its table: each column is a case, a figure and its decimals.
 fn is_as_the_page_shows(study: &str, columns: &[(&str, &str, usize)]) {
     let found = Found::by(study, "");
-    let page = fs::read_to_string("docs/studies.md").unwrap();
+    let page = fs::read_to_string("docs/evidence.md").unwrap();
     assert!(page.contains(&format!("flitwise sweep hw/studies/{study}.toml --out {study}")));
     for netlist in found.rows.iter().map(|row| &row["netlist"]).unique() {
         let cell = |&(case, column, decimals): &(&str, &str, usize)| {
@@ -165,7 +165,7 @@ fn is_as_the_page_shows(study: &str, columns: &[(&str, &str, usize)]) {
             }
         };
         let line = format!("| {netlist} | {} |", columns.iter().map(cell).join(" | "));
-        assert!(page.lines().any(|it| it == line), "docs/studies.md lacks\n{line}");
+        assert!(page.lines().any(|it| it == line), "docs/evidence.md lacks\n{line}");
     }
     let plots = fs::read_to_string(format!("hw/studies/{study}.toml")).unwrap();
     for number in 1..=plots.matches("[[plot]]").count() {

@@ -1,4 +1,4 @@
-//! Each row of `docs/validation.md`: a closed form or a published figure, and what is measured.
+//! Each row of `docs/evidence.md`: a closed form or a published figure, and what is measured.
 
 use std::fs;
 
@@ -28,7 +28,7 @@ impl Rows {
 
     #[track_caller]
     fn are_a_table_of_the_page(self) {
-        let page = fs::read_to_string("docs/validation.md").unwrap().replace('\r', "") + "\n";
+        let page = fs::read_to_string("docs/evidence.md").unwrap().replace('\r', "") + "\n";
         assert!(page.contains(&format!("-|\n{}\n", self.0)), "the page lacks\n{}", self.0);
     }
 }

@@ -1,4 +1,4 @@
-//! The bill by package, held to its limits. `docs/packaging.md` has the formulas.
+//! The bill by package, held to its limits. `docs/cost.md` has the method.
 
 mod load;
 mod pins;

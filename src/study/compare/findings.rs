@@ -1,4 +1,4 @@
-//! What a comparison found. The fields are the keys of its JSON; `docs/compare.md` defines them.
+//! What a comparison found. The fields are the keys of its JSON; `docs/sweeps.md` defines them.
 
 use std::collections::BTreeMap;
 

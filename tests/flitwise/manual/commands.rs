@@ -28,7 +28,7 @@ impl Trial {
         let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
         let needs_a_file = words.iter().any(|it| NEEDS_A_FILE.iter().any(|end| it.ends_with(end)));
         // `studies.rs` runs these.
-        let is_a_study = page.path.ends_with("studies.md");
+        let is_a_study = page.path.ends_with("evidence.md");
         if has(&NEEDS_A_PROGRAM) || needs_a_file || is_a_study {
             Self::OnlyParsed
         } else if has(&TAKES_LONG) {
