@@ -6,6 +6,8 @@ use std::fmt;
 use itertools::Itertools;
 use serde::de::{self, Expected, Unexpected};
 
+use super::terms;
+use super::values::plain;
 use crate::base::error::Error;
 
 /// What is wrong with one key of a netlist.
@@ -33,6 +35,11 @@ impl ConfigError {
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         Self::new(key, format!("unknown {noun} `{}`", shown(found))).expected_one_of(found, known)
+    }
+
+    /// The key at hand, `found`, is none of those `known`.
+    pub(crate) fn unknown_key<'a>(found: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::new("", "unknown key").expected_one_of(found, known).or_equivalent(found)
     }
 
     /// A key that does not go with something else in the netlist.
@@ -69,6 +76,14 @@ impl ConfigError {
     /// Says what the user can do about it.
     pub fn remedy(self, remedy: impl Into<String>) -> Self {
         Self { error: self.error.remedy(remedy), ..self }
+    }
+
+    /// If `found` is the field's word for something, makes the netlist's equivalent the remedy.
+    pub(crate) fn or_equivalent(self, found: &str) -> Self {
+        match terms::remedy(&plain(found)) {
+            Some(remedy) => self.remedy(remedy),
+            None => self,
+        }
     }
 
     pub(crate) fn expected_one_of<'a>(
@@ -119,8 +134,8 @@ impl de::Error for ConfigError {
     }
 
     fn invalid_type(found: Unexpected, expected: &dyn Expected) -> Self {
-        let is_quoted_number =
-            matches!(found, Unexpected::Str(text) if text.trim().parse::<f64>().is_ok());
+        let text = if let Unexpected::Str(text) = found { text } else { "" };
+        let is_quoted_number = text.trim().parse::<f64>().is_ok();
         let quotes = if is_quoted_number { ", without quotes" } else { "" };
         let found: Cow<str> = match found {
             Unexpected::Bool(value) => value.to_string().into(),
@@ -132,7 +147,9 @@ impl de::Error for ConfigError {
             Unexpected::Map => "a table".into(),
             other => other.to_string().into(),
         };
-        Self::new("", format!("cannot be {found}")).remedy(format!("give {expected}{quotes}"))
+        Self::new("", format!("cannot be {found}"))
+            .remedy(format!("give {expected}{quotes}"))
+            .or_equivalent(text)
     }
 
     fn invalid_value(found: Unexpected, expected: &dyn Expected) -> Self {
@@ -140,7 +157,7 @@ impl de::Error for ConfigError {
     }
 
     fn unknown_field(found: &str, known: &'static [&'static str]) -> Self {
-        Self::new("", "unknown key").expected_one_of(found, known.iter().copied())
+        Self::unknown_key(found, known.iter().copied())
     }
 
     fn missing_field(key: &'static str) -> Self {

@@ -2,5 +2,6 @@
 
 pub mod error;
 pub mod schema;
+mod terms;
 pub mod tracked;
 pub mod values;

@@ -12,12 +12,19 @@ pub fn one_of<T>(kinds: &[(&'static str, T)]) -> impl Transform + use<T> {
     }
 }
 
-/// For a table whose keys are among `kinds`.
-pub fn keyed_by<T>(kinds: &[(&'static str, T)]) -> impl Transform + use<T> {
+/// For a table whose keys are among `kinds`, each with the description that `describe` gives it.
+pub fn keyed_by<T>(
+    kinds: &[(&'static str, T)],
+    describe: fn(&str) -> String,
+) -> impl Transform + use<T> {
     let names: Vec<_> = kinds.iter().map(|kind| kind.0).collect();
     move |schema: &mut Schema| {
         let value = schema.insert("additionalProperties".into(), false.into());
-        let keys = names.iter().map(|&name| (name, json!(value)));
+        let keys = names.iter().map(|&name| {
+            let mut key = json!(value);
+            key["description"] = describe(name).into();
+            (name, key)
+        });
         schema.insert("properties".into(), keys.collect());
     }
 }

@@ -209,7 +209,9 @@ pub fn kind_named<T: Copy>(
 ) -> Checked<(&'static str, T)> {
     let name = plain(word);
     let found = kinds.iter().find(|kind| kind.0 == name).copied();
-    found.ok_or_else(|| ConfigError::unknown(key, noun, word, kinds.iter().map(|kind| kind.0)))
+    found.ok_or_else(|| {
+        ConfigError::unknown(key, noun, word, kinds.iter().map(|kind| kind.0)).or_equivalent(word)
+    })
 }
 
 /// The kind that `word` names or, if there is no word, the first.

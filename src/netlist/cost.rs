@@ -21,12 +21,19 @@ pub struct CostPlan {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CostSpec {
+    /// What one of each measure adds to the cost `weighted`, as in `{ links = 2, crosspoints = 1
+    /// }`.
     #[serde(default)]
-    #[schemars(transform = keyed_by(&Measure::NAMED))]
+    #[schemars(transform = keyed_by(&Measure::NAMED, describe_weight))]
     weights: BTreeMap<String, Real<true>>,
+    /// The clock frequency, if you know it. Default: the estimate from the slowest pipeline stage.
     clock_ghz: Option<Real<false>>,
-    /// Keys that are not given come from `file`, or from the built-in 45 nm process.
+    /// The constants of the process. Each defaults to its value in `file`.
     technology: Technology,
+}
+
+fn describe_weight(measure: &str) -> String {
+    format!("The weight of the measure `{measure}`. Default: 0.")
 }
 
 impl CostSpec {

@@ -22,13 +22,22 @@ type Cycles = Whole<Cycle, 1, MAX_RUN_CYCLES>;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OutageSpec {
+    /// The link that fails, as the names of its two switches, the sender first. A two-way link
+    /// fails both ways; of parallel links, the first fails.
     link: Option<Vec<String>>,
+    /// The switch that fails, with all its links and those of its terminals.
     switch: Option<String>,
+    /// How many links fail, drawn from `run.seed` each time.
     random_links: Option<Whole<u32, 1, MAX_SWITCHES>>,
+    /// How many switches fail, drawn from `run.seed` each time.
     random_switches: Option<Whole<u32, 1, MAX_SWITCHES>>,
+    /// The cycle of the failure. Default: 0.
     #[serde(default)]
     at: Whole<Cycle, 0, MAX_RUN_CYCLES>,
+    /// The cycles until the repair. Default: the fault is permanent.
     lasts: Option<Cycles>,
+    /// Makes the fault recur: the mean of a geometric wait, from `at` and from each repair.
+    /// Default: it happens once.
     mean_interval: Option<Cycles>,
 }
 

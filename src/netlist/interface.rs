@@ -21,36 +21,78 @@ type Flits = Whole<u32, 1, { 1 << 20 }>;
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct InterfaceSpec {
+    /// The links each way between a terminal and its switch; several give the all-port model.
+    /// Default: 1.
     ports: Option<Whole<u32, 1, 64>>,
+    /// The latency of a terminal's injection and ejection links. Default: 1.
     link_cycles: Option<LinkCycles>,
+    /// The cycles from a message's creation until it may be injected. The terminal stays free
+    /// meanwhile. Default: 0.
     setup_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    /// The pipeline stages between a terminal and its injection link. Default: 0.
     send_cycles: Option<Whole<u8, 0, 255>>,
+    /// How many cycles longer a terminal's credit takes than a flit. Default: 0.
     credit_cycles: Option<Whole<u16, 0, 10_000>>,
+    /// The credits that a terminal gives its switch for each VC. Default: enough for the link's
+    /// full rate.
     credits: Option<Flits>,
+    /// Whether a terminal starts a packet only on a VC whose credits are all back. Default: false.
     #[serde(default)]
     wait_for_tail_credit: bool,
-    notice_cycles: Option<Tracked<Whole<Cycle, 0, 1_000_000>>>,
-    one_at_a_time: Option<Tracked<bool>>,
+    /// Several injection queues, each with a packet under way on a VC of its own. They take turns
+    /// by flit. Default: one queue.
     send_queues: Option<Tracked<SendQueuesSpec>>,
+    /// Whether age-based arbiters count from a message's creation, instead of from its packet's
+    /// injection. Default: false.
     age_from_creation: Option<Tracked<bool>>,
+    /// Packetization: the flits of each packet that a message is cut into; the last has the rest.
+    /// Default: a message is one packet.
     packet_flits: Option<Flits>,
+    /// The bits of each packet that are header, in place of payload. Default: 0.
     header_bits: Option<Whole<u32, 0, 65_536>>,
+    /// Retransmission of the packets that a dropping switch loses. Default: none.
     retry: Option<RetrySpec>,
+    /// The bound on the first random back-off of a refused probe or a dropped packet, which waits
+    /// for fewer cycles than this. Default: 16.
     backoff_cycles: Option<Whole<u16, 2, 32_768>>,
+    /// The size of the reassembly buffer, for flits that deflection delivers out of order. Default:
+    /// 64.
     reassembly_flits: Option<Flits>,
+    /// The cycles that a terminal takes to eject each flit, which models a memory's bandwidth.
+    /// Default: 1.
     accept_cycles: Option<Whole<u16, 1, 10_000>>,
+    /// The terminals to which `accept_cycles` applies. Default: all.
     slow_terminals: Option<Tracked<TerminalList>>,
+    /// The cycles from a request's arrival until its reply is created, which models a memory's
+    /// latency. Default: 0.
     reply_cycles: Option<Tracked<Whole<Cycle, 0, 1_000_000>>>,
+    /// The requests that a terminal holds until their replies start; it then takes no more.
+    /// Default: no bound, or if only operations have replies, `reply_cycles` plus one for each VC.
     reply_queue: Option<Tracked<Flits>>,
+    /// The software overhead: how long a terminal's processor is busy with each message. For
+    /// switches with buffers. Default: none.
     overhead: Option<OverheadSpec>,
+    /// To match BookSim: the cycles that a terminal takes to notice an arrival. They delay a
+    /// `reply`, in whose latency they count, and a saturating source that `outstanding` held.
+    /// Default: 0.
+    notice_cycles: Option<Tracked<Whole<Cycle, 0, 1_000_000>>>,
+    /// To match BookSim: whether each injection queue sends one message at a time over all of a
+    /// terminal's links, on its class's copy of the network or else on a random link. Default:
+    /// false.
+    one_at_a_time: Option<Tracked<bool>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct SendQueuesSpec {
+    /// The injection queue of each message class, as in `[0, 1]`. Classes beyond the list take its
+    /// last item. Required.
     by_class: Vec<Whole<u8, 0, 63>>,
+    /// Whether a packet keeps its turn for as long as it can send. Default: false.
     #[serde(default)]
     hold_for_packet: bool,
+    /// To match BookSim: whether the queues are polled in turn, so that a head picks no VC if a
+    /// queue of its class or a higher one answers before it. Default: false.
     #[serde(default)]
     polled: bool,
 }
@@ -58,14 +100,18 @@ struct SendQueuesSpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct OverheadSpec {
+    /// The cycles that the processor spends on sending a message. Default: 0.
     send_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    /// The cycles that the processor spends on receiving a message. Default: 0.
     receive_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RetrySpec {
+    /// The cycles until a sender learns that a packet arrived or was lost. Required.
     cycles: Whole<Cycle, 1, 1_000_000>,
+    /// The size of the sender's retransmission buffer. Required.
     flits: Flits,
 }
 

@@ -64,34 +64,72 @@ const SHARED_KEYS: [&str; 5] =
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct KernelSpec {
+    /// The parallel program that runs in place of synthetic traffic. `sort` and `count` need a
+    /// `fabric` that does that. Required.
     #[serde(rename = "kernel")]
     #[schemars(transform = one_of(&KERNELS))]
     _kernel: String,
+    /// A word's size on the wire; the arithmetic is always 64 bits wide. Default: `link.width`, in
+    /// whole bytes.
     word_bytes: Option<Whole<u64, 1, 65_536>>,
+    /// The most words in one message. Default: a whole block, or as much as fits the buffers that
+    /// must hold a whole packet.
     message_words: Option<Words>,
+    /// The software overhead of sending a message, which SIMD mode does not pay. Default: 0.
     send_cycles: Option<Delay>,
+    /// The software overhead of receiving a message, which SIMD mode does not pay. Default: 0.
     receive_cycles: Option<Delay>,
 
+    /// How `image-window` runs: `mimd` on any network, or `simd` (in lock-step) on a ring, mesh or
+    /// torus with one terminal on each switch. Default: mimd.
     #[schemars(transform = one_of(&MODES))]
     mode: Option<String>,
+    /// The side of the image of `image-window`, in pixels. If it does not divide, the last tiles
+    /// are smaller. No default.
     image: Option<Whole<u32, 1, MAX_IMAGE>>,
+    /// The side of the window of `image-window`, an odd number. It may reach past the next tile.
+    /// Default: 3.
     window: Option<Whole<u32, 1, MAX_IMAGE>>,
+    /// The tiles of `image-window`: `squares`, for a square number of terminals, or `rows`, a band
+    /// of whole rows for each. Default: squares.
     layout: Option<String>,
+    /// The cycles that `image-window` takes to compute one pixel. Pixels whose windows would cross
+    /// the image's edge are skipped. Default: 0.
     pixel_cycles: Option<Delay>,
 
+    /// The algorithm of a collective. For `total-exchange`: `shift`, `pairwise` or `all-at-once`.
+    /// For `broadcast`: `tree`, `unicast`, `ring` or `multicast`. For `all-reduce`: `tree`, `ring`
+    /// or `in-network`. For `barrier`: `dissemination`, `tree`, `ring` or `in-network`. Default:
+    /// the first of each.
     method: Option<String>,
+    /// The words of each terminal's vector, of each block of a `total-exchange`, or of a
+    /// `task-graph`'s edge or exchange that gives none. Default: 1.
     words: Option<Words>,
+    /// The terminal that sends a `broadcast`. Default: 0.
     root: Option<TerminalNumber>,
+    /// The longest random delay before a terminal arrives at a `barrier`, or takes a number in
+    /// `count`. Default: 0.
     skew_cycles: Option<Whole<u32, 0, 1_000_000_000>>,
 
+    /// The tasks of a `task-graph`, which are numbered from 0. No default.
     tasks: Option<Whole<u32, 1, MAX_TASKS>>,
+    /// A task's work in one round: one number, or one for each task. Default: 0.
     work_cycles: Option<NumberOrList<Work>>,
+    /// The dependences of a `task-graph`, each `[from, to]` or `[from, to, words]`: `to` cannot
+    /// work until `from` has worked and sent. A cycle is an error. Default: none.
     #[serde(default)]
     edges: Vec<EdgeSpec>,
+    /// Pairs of tasks, written like `edges`. After working, each sends to the other and waits for
+    /// its words. Default: none.
     #[serde(default)]
     exchanges: Vec<EdgeSpec>,
+    /// The terminal of each task. Default: task i runs on terminal i modulo the number of
+    /// terminals.
     mapping: Option<TerminalList>,
+    /// How often a `task-graph`, `sort` or `count` repeats. A task that waits for nothing runs
+    /// ahead. Default: 1.
     rounds: Option<Words>,
+    /// Whether simulated annealing improves the `mapping` before the run. Default: false.
     #[serde(default)]
     search: bool,
 }

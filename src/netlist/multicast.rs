@@ -12,6 +12,8 @@ const MAX_GROUPS: usize = 1 << u16::BITS;
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MulticastSpec {
+    /// Up to 65,536 multicast groups, each a list of terminals, as in `[[0, 1, 2], [3, 4]]`.
+    /// Required.
     groups: Vec<TerminalList>,
 }
 

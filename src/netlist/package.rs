@@ -25,24 +25,41 @@ type Positive = Real<false>;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LevelSpec {
+    /// The most switches in a unit. Default: 1.
     #[serde(default)]
     switches: Whole<u32, 1, MAX_SWITCHES>,
+    /// The limit on a unit's signal pins. Default: none.
     pins: Option<Whole<u64, 0, { u64::MAX }>>,
+    /// The limit on a unit's area. Default: none.
     area_mm2: Option<Positive>,
+    /// The limit on a unit's peak power. Default: none.
     watts: Option<Positive>,
+    /// Whether terminals are in their switch's unit, here and in all outer levels, so that their
+    /// links take no pins. Default: false.
     #[serde(default)]
     holds_terminals: bool,
+    /// The most payload wires of a link between switches that leaves a unit. A wider flit is
+    /// serialised. Default: `link.width`.
     link_width: Option<Whole<u32, 1, 65_536>>,
+    /// The least latency of a link between switches that leaves a unit. Default: `link.cycles`.
     link_cycles: Option<LinkCycles>,
+    /// The space between neighbouring units. Default: 20.
     gap_mm: Option<Real<true>>,
+    /// The wires that one layer inside a unit carries across a millimetre. Default: the
+    /// technology's.
     wires_per_mm: Option<Positive>,
 }
 
 #[derive(Deserialize, Default, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PlacementSpec {
+    /// The distance from one switch to the next in a unit. Default: the technology's `hop_mm`.
     pitch_mm: Option<Positive>,
+    /// How far a signal travels in a cycle. A link then takes its length over this, rounded up, and
+    /// at least `link.cycles`. Default: length adds no latency.
     mm_per_cycle: Option<Positive>,
+    /// The wires that one layer outside all units carries across a millimetre. Default: the
+    /// technology's.
     wires_per_mm: Option<Positive>,
 }
 

@@ -19,7 +19,11 @@ const CUTS: [(&str, bool); 2] = [("blocks", false), ("interleaving", true)];
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PartitionSpec {
+    /// The number of equal parts, up to 256 in all; or, in a grid, a list with one for each
+    /// dimension. Required.
     parts: NumberOrList<Whole<u32, 1, MAX_PARTS>>,
+    /// How terminals are assigned to parts: in `blocks` of neighbours, or by `interleaving`, which
+    /// puts terminal t in part t modulo `parts`. Default: blocks.
     #[schemars(transform = one_of(&CUTS))]
     by: Option<String>,
 }

@@ -9,6 +9,7 @@ use crate::config::error::Checked;
 use crate::config::schema::one_of;
 use crate::config::tracked::{Optional, Tracked};
 use crate::config::values::{Real, Whole, kind_or_first};
+use crate::switch::architecture::Bufferless;
 use crate::topology::Graph;
 
 /// With the longest credit delay and pipeline, this stays within what a link's model can hold.
@@ -26,9 +27,13 @@ const FLOW_CONTROLS: [(&str, Backpressure); 3] = [
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LinkSpec {
+    /// The bits of payload in a flit. Required.
     width: Whole<u32, 1, 65_536>,
+    /// The latency of a link between switches. Default: 1.
     cycles: Option<Tracked<LinkCycles>>,
+    /// How many cycles longer a credit takes than a flit on a link between switches. Default: 0.
     credit_cycles: Option<Tracked<Whole<u16, 0, 10_000>>>,
+    /// The backpressure by which a switch holds its senders back. Default: credits.
     #[schemars(transform = one_of(&FLOW_CONTROLS))]
     flow_control: Option<String>,
 }
@@ -38,10 +43,12 @@ impl LinkSpec {
         self.width.0
     }
 
-    pub fn check(&self, graph: &Graph) -> Checked<LinkDesign> {
+    pub fn check(&self, graph: &Graph, bufferless: Option<Bufferless>) -> Checked<LinkDesign> {
         let hops = || graph.links().iter().filter(|link| link.hop().is_some());
         let cycles = self.cycles.read_if(hops().any(|link| link.cycles.is_none()));
-        let credit_cycles = self.credit_cycles.read_if(hops().next().is_some());
+        let has_backward_wires = matches!(bufferless, None | Some(Bufferless::Circuit { .. }));
+        let credit_cycles =
+            self.credit_cycles.read_if(has_backward_wires && hops().next().is_some());
         let word = self.flow_control.as_ref().map(|word| word.replace('/', "-"));
         Ok(LinkDesign {
             width: self.width.0,
@@ -60,21 +67,31 @@ impl LinkSpec {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RunSpec {
+    /// The cycles of warm-up, before measuring starts. Default: 2,000.
     warmup: Option<Tracked<Whole<Cycle, 0, MAX_RUN_CYCLES>>>,
+    /// The cycles of the measurement window. Default: 20,000.
     cycles: Option<Tracked<Whole<Cycle, 1, MAX_RUN_CYCLES>>>,
+    /// The seed of the random streams. Default: 1.
     seed: Option<Whole<u64, 0, { u64::MAX }>>,
+    /// Ends the warm-up early, once the results have converged. Default: never.
     warmup_settle: Option<Tracked<SettleSpec>>,
+    /// Ends the measurement window early, once the results have converged. Default: never.
     settle: Option<Tracked<SettleSpec>>,
+    /// The mean latency, in cycles, above which a run is given up as saturated. Default: none.
     latency_limit: Option<Tracked<Real<true>>>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct SettleSpec {
+    /// The cycles from one test of convergence to the next. Required.
     period: Whole<Cycle, 1, MAX_RUN_CYCLES>,
+    /// How many tests in a row must pass. Default: 1.
     #[serde(default)]
     times: Whole<u64, 1, 1_000_000>,
+    /// The fraction by which the mean latency may change in a period. Default: not tested.
     latency: Option<Real<true>>,
+    /// The fraction by which the accepted throughput may change in a period. Default: not tested.
     accepted: Option<Real<true>>,
 }
 

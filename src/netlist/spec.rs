@@ -49,47 +49,54 @@ struct Versioned {
 #[serde(deny_unknown_fields)]
 #[schemars(title = "flitwise netlist")]
 pub struct NetlistSpec {
+    /// The version of the netlist format. A newer one than the program reads is refused. Default:
+    /// 1.
     #[serde(rename = "version")]
     #[schemars(with = "Whole<u64, 1, VERSION>")]
     _version: Option<IgnoredAny>,
-    /// Designs of switches, by name. A component that is not listed is not there.
+    /// The designs of switches (routers), by name. A component that is not listed is not there. A
+    /// switch takes its radix from its place in the network.
     #[schemars(with = "BTreeMap<String, SwitchSpec>")]
     switch: BTreeMap<String, Tracked<IgnoredAny>>,
-    /// What every link has, unless it gives its own.
+    /// The links (channels) between switches.
     link: LinkSpec,
-    /// How a terminal sends and receives.
+    /// The network interface, by which each terminal sends and receives.
     #[serde(default)]
     interface: InterfaceSpec,
-    /// Which switches there are, and how they are wired.
+    /// The topology, and its routing algorithm. A key of another topology is an error.
     network: NetworkSpec,
-    /// Networks, by name, that the nodes of a `custom` one may place.
+    /// Networks, by name, that the nodes of a `custom` one may place. Each takes the keys of
+    /// `[network]`, except `routing` and `copies`.
     #[serde(default)]
     subnetwork: Subnetworks,
-    /// Options of the routing, a table of your own, recovery and central control.
+    /// The options of the routing algorithm, which `network.routing` names.
     #[serde(default)]
     routing: RoutingSpec,
-    /// Chips, boards and cabinets, by name.
+    /// The levels of packaging, such as `chip`, `board` and `cabinet`, by name. Up to 8 levels nest
+    /// by their `switches`. One package of a level is a unit.
     #[serde(default)]
     package: BTreeMap<String, LevelSpec>,
-    /// The distances between switches.
+    /// The floorplan: the distances between switches.
     #[serde(default)]
     placement: PlacementSpec,
-    /// Cuts the terminals into independent parts.
+    /// A partition of the terminals into independent parts.
     partition: Option<PartitionSpec>,
-    /// Links and switches that fail.
+    /// Links and switches that fail. Each entry has one of `link`, `switch`, `random_links` and
+    /// `random_switches`.
     #[serde(default)]
     fault: Vec<OutageSpec>,
-    /// Groups of terminals that one message may go to.
+    /// The groups of terminals that one message may go to.
     multicast: Option<Tracked<MulticastSpec>>,
-    /// Synthetic messages or, with `kernel`, a parallel program.
+    /// The workload: synthetic traffic or, with `kernel`, a parallel program. A trace replaces it.
     #[schemars(schema_with = "either::<TrafficSpec, kernel::KernelSpec>")]
     traffic: Option<TrafficSpec>,
-    /// Synthetic messages beside a trace.
+    /// Synthetic traffic that is sent beside a trace. It takes the keys of `[traffic]`, except
+    /// `reply` and `operation`.
     background: Option<Tracked<TrafficSpec>>,
-    /// How long to warm up and to measure, and the seed.
+    /// The warm-up, the measurement window and the seed.
     #[serde(default)]
     run: RunSpec,
-    /// The weights, the clock and the technology of the bill.
+    /// The weights, the clock and the technology of the cost model.
     cost: CostSpec,
 }
 
@@ -146,7 +153,7 @@ pub fn check(
     // Only now is the network's memory taken.
     let (mut graph, switch_designs, placements) = plan.build();
     switch_designs.iter().for_each(|placed| _ = spec.switch[&placed.name].read());
-    let link = spec.link.check(&graph)?;
+    let link = spec.link.check(&graph, switch_designs[0].needs.bufferless)?;
     fit::check_widths(&graph, link.width)?;
     package::time_links(&packaging, &mut graph, link.cycles)?;
     let interface = spec.interface.check((link.width, copies), &switch_designs, sources())?;

@@ -25,14 +25,14 @@ pub fn one_cycle() -> Cycles {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BufferSpec {
-    /// The flits in each queue, or "unbounded".
+    /// The flits in each queue. Required.
     #[serde(deserialize_with = "depth")]
     #[schemars(schema_with = "depth_schema")]
     pub(crate) depth: u32,
-    /// What the slots are made of, which only the bill tells apart. Default: flip-flops.
+    /// What the slots are made of, which changes only the cost. Default: flip-flops.
     #[schemars(transform = one_of(&Storage::NAMED))]
     pub(crate) storage: Option<String>,
-    /// The stages before a flit is written. Default: 0.
+    /// The pipeline stages before a flit is written to its queue. Default: 0.
     #[serde(default)]
     pub(crate) cycles: Cycles,
 }

@@ -41,6 +41,7 @@ mod sweeps;
 mod synthesis;
 mod synthetic;
 mod terminals;
+mod terms;
 mod threads;
 mod timing;
 mod topologies;

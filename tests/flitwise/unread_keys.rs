@@ -68,3 +68,58 @@ fn a_sweep_refuses_to_vary_what_no_run_reads() {
     let sweep = format!("{sweep} {} {patterns}", set("traffic.hot_terminals=[0] run.cycles=50"));
     assert_numbers(&json(&sweep), &[("points", 4.0), ("failed", 0.0)]);
 }
+
+#[test]
+fn a_credits_delay_is_named_where_hops_have_no_backward_wires() {
+    for (kind, count) in [("deflection", 1), ("drop", 1), ("circuit", 0), ("wormhole", 0)] {
+        let keys = set("network={topology='mesh',dims=[2,2]} link.credit_cycles=3");
+        let named = warnings(&format!("check hw/kinds/{kind}.toml {keys}"));
+        assert_eq!(named.len(), count, "{kind}: {named:?}");
+        assert!(named.iter().all(|it| it.contains("link.credit_cycles")), "{named:?}");
+    }
+}
+
+#[test]
+fn a_precedence_is_named_where_there_is_nothing_to_rank() {
+    for (allocator, place, others, count) in [
+        ("switch_allocator", "in-arbiters", "", 1),
+        ("switch_allocator", "in-arbiters", "switch_allocator.hold_for_packet=true", 1),
+        ("switch_allocator", "in-arbiters", "switch_allocator.arbiter=oldest-first", 1),
+        ("switch_allocator", "in-arbiters", "switch_allocator.speculative=true", 0),
+        ("switch_allocator", "in-arbiters", "switch_allocator.body_first=true", 0),
+        ("switch_allocator", "in-pairs", "priority_classes=2", 0),
+        ("vc_allocator", "in-arbiters", "switch_allocator.speculative=true", 1),
+        ("vc_allocator", "in-arbiters", "priority_classes=2", 0),
+        ("vc_allocator", "in-waves", "vc_allocator.kind=wavefront", 1),
+        ("vc_allocator", "in-waves", "vc_allocator={kind='wavefront',arbiter='oldest-first'}", 0),
+    ] {
+        let key = format!("{allocator}.precedence");
+        let keys = format!("{others} {key}={place}");
+        let keys: String =
+            keys.split_whitespace().map(|it| format!(" switch.router.{it}")).collect();
+        let named =
+            warnings(&format!("check {MESH} {}", set(&format!("network.dims=[2,2] {keys}"))));
+        assert_eq!(named.len(), count, "{keys}: {named:?}");
+        assert!(named.iter().all(|it| it.contains(&key)), "{named:?}");
+    }
+}
+
+#[test]
+fn no_precedence_of_a_booksim_import_is_named() {
+    let scratch = Scratch::new();
+    for allocator in ["separable_input_first", "wavefront", "islip"] {
+        for ranking in [
+            "speculative = 1;",
+            "priority = age;",
+            "classes = 2; priority = class; class_priority = {0,1};",
+        ] {
+            let config = format!(
+                "topology = mesh; k = 2; n = 2; routing_function = dor; num_vcs = 2; {ranking}
+                 vc_allocator = {allocator}; sw_allocator = {allocator};"
+            );
+            let netlist = text(&format!("import {}", scratch.write("config", &config)));
+            let line = format!("check {}", scratch.write("imported.toml", &netlist));
+            assert!(!warnings(&line).concat().contains("precedence"), "{config}");
+        }
+    }
+}

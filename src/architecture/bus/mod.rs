@@ -20,7 +20,8 @@ struct BusSpec {
     /// How many buses there are. Default: 1.
     #[serde(default)]
     count: Whole<u16, 1, { MAX_PORTS as u64 }>,
-    /// The kind of arbiter that picks among the heads. Default: round-robin.
+    /// The kind of arbiter that picks among the heads, as for `switch_allocator.arbiter`.
+    /// Default: round-robin.
     arbiter: Option<String>,
     /// The cycles that a head takes to win a bus. Default: 0.
     #[serde(default)]

@@ -40,12 +40,21 @@ macro_rules! network_spec {
         #[derive(Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub struct NetworkSpec {
+            /// The family of the topology. `custom` lists its own nodes and links, and `edge-list`
+            /// reads them from a file. Required.
             #[schemars(transform = one_of(TOPOLOGIES))]
             topology: Option<String>,
+            /// The design of each switch that names none of its own. Default: the only design.
             switch: Option<String>,
+            /// The routing algorithm. `dimension-order` is XY or e-cube routing, and `xy-yx` is
+            /// O1TURN. Default: the topology's own, which is free of deadlock.
             #[schemars(transform = one_of(ROUTINGS))]
             pub routing: Option<String>,
+            /// The separate physical networks, each with a link to and from every terminal.
+            /// Default: 1.
             pub copies: Option<Whole<u32, 1, { super::copies::MAX_COPIES }>>,
+            /// In a subnetwork: further names for its switches, which links from outside may use,
+            /// as in `{ uplink = "s1_0" }`. Default: none.
             gateways: Option<BTreeMap<String, String>>,
             $($(#[$attribute])* $key: Option<$kind>,)*
         }
@@ -59,28 +68,61 @@ macro_rules! network_spec {
 }
 
 network_spec! {
+    /// The terminals of `single` (up to 1,024) or of an indirect network: a power of `radix`, or in
+    /// `clos` any multiple of it. No default.
     ports: Whole<u32, 2, MAX_TERMINALS>,
+    /// The switches along each dimension of a grid, as in `[8, 8]`: for `mesh`, `torus`,
+    /// `generalized-hypercube`, `flattened-butterfly`, `pruned-torus` and `manhattan-street`.
+    /// No default.
     dims: Vec<Switches>,
+    /// The number of switches in a `ring` or `chordal-ring`, or the list of a `custom` network's
+    /// nodes. No default.
     nodes: NumberOrList<Switches, custom::NodeSpec>,
+    /// The links of a `custom` network.
     links: Vec<custom::LinkSpec>,
+    /// The file of an `edge-list`, relative to the netlist. Each line has two switches and,
+    /// optionally, the link's cycles. No default.
     file: String,
+    /// Whether each line of an `edge-list` is a one-way link. Default: false.
     one_way: bool,
+    /// The dimensions of a `hypercube`, `cube-connected-cycles` or `twisted-cube` (odd), or the
+    /// symbols of a `star-graph`. No default.
     order: Exponent,
+    /// The levels of a `binary-tree` or `pyramid`. No default.
     levels: Exponent,
+    /// The leaves along each side of a `mesh-of-trees`, a power of 2. No default.
     side: Switches<2>,
+    /// The blocks of symbols in a `macro-star`. No default.
     blocks: Exponent,
+    /// The symbols in each block of a `macro-star`. No default.
     block_size: Exponent,
+    /// The length of a `chordal-ring`'s chords, or a list of lengths. No default.
     #[serde(alias = "chord")]
     chords: NumberOrList<Switches>,
+    /// The inputs of each switch in a multistage network, its ports down in a `fat-tree`, or its
+    /// terminals in the outer stages of `clos`. Default: 2.
     radix: Ports<2>,
+    /// The middle-stage switches of a `clos` network. Default: `radix`.
     middle: Ports,
+    /// The groups of a `dragonfly`. Default, and at most: `group_size` x `global_links` + 1.
     groups: Switches<2>,
+    /// The switches in each group of a `dragonfly`. No default.
     group_size: Ports,
+    /// The most links from one switch of a `dragonfly` to other groups. No default.
     global_links: Ports,
+    /// The terminals on each switch of a direct network or an `edge-list`. In a grid, a list such
+    /// as `[2, 2]` gives each switch a box of terminals, all numbered as one larger grid. Default:
+    /// 1.
     concentration: NumberOrList<Ports>,
+    /// Whether a `mesh` of two dimensions has express links along each edge, between switches half
+    /// its length apart. Default: false.
     express: bool,
+    /// In a grid: a link's latency for each step that it spans, or a list with one for each
+    /// dimension. The link that closes a ring is one step. Default: every link takes `link.cycles`.
     step_cycles: NumberOrList<LinkCycles>,
+    /// The latency of a link within a group of a `dragonfly`. Default: `link.cycles`.
     local_cycles: LinkCycles,
+    /// The latency of a link between groups of a `dragonfly`. Default: `link.cycles`.
     global_cycles: LinkCycles,
 }
 

@@ -16,8 +16,11 @@ const RECOVERIES: [(&str, Resend); 2] =
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RecoverySpec {
+    /// Who sends a packet on once it is taken out of a deadlock: the terminal of that switch
+    /// (`drain`) or its source (`retry`). Default: drain.
     #[schemars(transform = one_of(&RECOVERIES))]
     kind: Option<String>,
+    /// The cycles from one search for a deadlock to the next. Default: 64.
     period: Option<Whole<Cycle, 1, 1_000_000>>,
 }
 
@@ -56,7 +59,9 @@ impl RecoverySpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CentralSpec {
+    /// The cycles for each step of the controller's search for paths. Default: 1.
     step_cycles: Option<Real<true>>,
+    /// The cycles that the controller takes to set the switches. Default: 1.
     load_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
 }
 

@@ -41,21 +41,44 @@ const WAYPOINTS: [(&str, bool); 2] = [("anywhere", false), ("crossed-dimensions"
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RoutingSpec {
+    /// Virtual networks: the consecutive VCs of each message class, as in `[[0, 1], [2, 3]]`.
+    /// Classes beyond the list take its last item. Default: all classes share all VCs.
     class_channels: Option<Vec<Vec<Whole<Vc, 0, { MAX_VCS as u64 - 1 }>>>>,
+    /// What `ugal` and `dragonfly-ugal` add to the estimate of the non-minimal path, which is its
+    /// hops times the flits queued. Default: 2.
     bias: Option<Whole<u32, 0, 1_000_000>>,
-    choose_once: Option<bool>,
+    /// Which way `dimension-order` goes round a ring when both are as long. `by-destination` lets
+    /// the destination decide, and `random` draws once at the source. `random-by-ring` draws for
+    /// each of three dimensions, and further ones reuse those draws in order. Default:
+    /// by-destination.
     #[schemars(transform = one_of(&TIES))]
     ties: Option<Tracked<String>>,
-    #[schemars(transform = one_of(&DATELINES))]
-    datelines: Option<Tracked<String>>,
-    #[schemars(transform = one_of(&WAYPOINTS))]
-    waypoints: Option<String>,
+    /// A routing table of your own. Each switch's name has a table from a destination terminal, or
+    /// `rest`, to an entry: the next switch, an output's number, or a table. Default: none.
     table: Option<table::TableSpec>,
+    /// The physical network of each message class, among `network.copies`, as in `[0, 1]`. Default:
+    /// messages take the copies in turn.
     #[serde(default)]
     class_copies: Vec<Whole<u32, 0, { MAX_COPIES - 1 }>>,
+    /// Whether routes are recomputed to avoid the links and switches that have failed. Default:
+    /// true.
     reroute: Option<Tracked<bool>>,
+    /// Deadlock recovery, in place of avoidance. Default: none.
     recovery: Option<RecoverySpec>,
+    /// Centralised control: one controller sets all switches at once. Default: none.
     central: Option<CentralSpec>,
+    /// To match BookSim: whether a waiting head keeps its first choice under `ugal`,
+    /// `dragonfly-ugal` or `adaptive-xy-yx`. Default: false.
+    choose_once: Option<bool>,
+    /// To match BookSim: the rings whose VCs `dimension-order` splits at a dateline. `where-needed`
+    /// means those of four or more switches. Default: where-needed.
+    #[schemars(transform = one_of(&DATELINES))]
+    datelines: Option<Tracked<String>>,
+    /// To match BookSim: where `valiant` and `ugal` draw the intermediate switch. With
+    /// `crossed-dimensions`, in a grid, it differs from the source's only in dimensions that the
+    /// packet must cross. Default: anywhere.
+    #[schemars(transform = one_of(&WAYPOINTS))]
+    waypoints: Option<String>,
 }
 
 /// What a design keeps of its `[routing]`.

@@ -30,8 +30,11 @@ pub struct TableSpec(BTreeMap<String, BTreeMap<String, Entry>>);
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Entry {
+    /// The name of the next switch. An entry has this or `output`.
     to: Option<String>,
+    /// The number of the output port.
     output: Option<Output>,
+    /// The VCs that a packet may take there. Default: all.
     channels: Option<Vec<Whole<Vc, 0, { MAX_VCS as u64 - 1 }>>>,
 }
 
@@ -46,7 +49,12 @@ describe!([] Shorthand, |generator| {
 describe!([] TableSpec, |generator| {
     json_schema!({
         "type": "object",
-        "properties": { "file": { "type": "string" } },
+        "properties": {
+            "file": {
+                "description": "A file that holds the switches' tables. Default: none.",
+                "type": "string",
+            },
+        },
         "additionalProperties": generator.subschema_for::<BTreeMap<String, Shorthand>>(),
     })
 });

@@ -71,11 +71,14 @@ impl<'a> Table<'a> {
         let own = self.extensions.architectures.iter().flat_map(|it| it.1.keys.iter());
         let known = STANDARD_KEYS.iter().chain(own).map(String::as_str);
         if let Some(key) = self.keys().into_iter().find(|key| !known.clone().contains(key)) {
-            let error = ConfigError::new("", "unknown key").expected_one_of(key, known);
-            return Err(error.under(key).in_switch(self.name));
+            return Err(ConfigError::unknown_key(key, known).under(key).in_switch(self.name));
         }
         self.document
             .read_at(&["switch", self.name], |key| STANDARD_KEYS.iter().any(|it| it == key))
+            // A key directly under `[switch]`, such as `vcs = 4`, is taken for a design's name.
+            .map_err(
+                |error| if self.keys().is_empty() { error.or_equivalent(self.name) } else { error },
+            )
     }
 
     pub(super) fn choose_architecture(

@@ -30,37 +30,42 @@ use crate::switch::pipeline::Pipeline;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SwitchSpec {
-    /// A file of further keys, which those beside it override.
+    /// A file that holds the design's keys, relative to the netlist. Keys beside this one override
+    /// the file's. Default: none.
     #[serde(rename = "file")]
     _file: Option<String>,
     /// The kind of switch. Default: the built-in one that the other keys imply.
     #[schemars(transform = one_of(&Extensions::installed().architectures))]
     architecture: Option<String>,
-    /// The flow control method. Default: wormhole.
+    /// The flow control method. What most texts call virtual cut-through is `partial-cut-through`;
+    /// under `virtual-cut-through`, a blocked packet is stored whole before it goes on. Default:
+    /// wormhole.
     #[schemars(transform = one_of(&architecture::methods(Extensions::installed())))]
     switching: Option<String>,
-    /// How many message classes the allocators tell apart, the highest first. Default: 1.
+    /// How many message classes the allocators tell apart. A higher class goes first, and classes
+    /// beyond these count as the highest. Default: 1.
     #[serde(default)]
     priority_classes: Whole<u16, 1, 256>,
-    /// Registers between each link and the rest of the switch.
+    /// Registers between each link and the rest of the switch. A switch with buffers needs this or
+    /// an `input_buffer`.
     input_latch: Option<LatchSpec>,
     /// The queues at each input.
     input_buffer: Option<InputBufferSpec>,
     /// Route computation.
     route_lookup: Option<LookupSpec>,
-    /// Gives each head an output virtual channel.
+    /// The virtual-channel allocator, which gives each head an output VC.
     vc_allocator: Option<VcAllocatorSpec>,
-    /// Matches inputs to outputs in each cycle.
+    /// The switch allocator, which matches inputs to outputs in each cycle.
     switch_allocator: Option<SwitchAllocatorSpec>,
-    /// Switch traversal, and speed-up.
+    /// The crossbar and its speedup. A design needs this, a `bus` or a `fabric`.
     crossbar: Option<CrossbarSpec>,
-    /// The queues at each output.
+    /// The queues at each output, one for each VC.
     output_buffer: Option<BufferSpec>,
-    /// Copies a multicast where its receivers' routes part.
+    /// The unit that replicates a multicast where its receivers' routes part.
     copier: Option<LookupSpec>,
-    /// Merges requests for one word of memory.
+    /// The unit that merges requests for one word of memory, as in a combining network.
     combiner: Option<CombinerSpec>,
-    /// Adds up the contributions to a reduction.
+    /// The unit that adds up the contributions to an in-network reduction.
     reducer: Option<ReducerSpec>,
 }
 
@@ -103,12 +108,13 @@ impl SwitchSpec {
         check_name("", name)?;
         let method = architecture::method(&self.switching, extensions)?;
         let input_buffer = part("input_buffer", &self.input_buffer, InputBufferSpec::check)?;
-        let switch_allocator =
-            part("switch_allocator", &self.switch_allocator, |it| it.check(extensions))?
-                .unwrap_or(AllocatorDesign::new(AllocatorKind::INPUT_FIRST));
+        let top_class = (self.priority_classes.0 - 1) as u8;
+        let switch_allocator = part("switch_allocator", &self.switch_allocator, |it| {
+            it.check(extensions, top_class > 0)
+        })?
+        .unwrap_or(AllocatorDesign::new(AllocatorKind::INPUT_FIRST));
         let speedup =
             part("crossbar", &self.crossbar, CrossbarSpec::speedup)?.unwrap_or(Speedup::NONE);
-        let top_class = (self.priority_classes.0 - 1) as u8;
         let priorities = Priorities {
             top_class,
             ..self
@@ -134,7 +140,8 @@ impl SwitchSpec {
         let architecture = table.read_own_keys(architecture_name, kind, &given)?;
 
         let by_class = Priorities { top_class, ..Priorities::default() };
-        let vc_allocator = part("vc_allocator", &self.vc_allocator, |it| it.check(extensions))?;
+        let vc_allocator =
+            part("vc_allocator", &self.vc_allocator, |it| it.check(extensions, top_class > 0))?;
         let mut design = SwitchDesign {
             name: name.into(),
             architecture: architecture.clone(),

@@ -24,6 +24,7 @@ const QUEUES: [(&str, bool); 2] = [("per-channel", false), ("per-output", true)]
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LatchSpec {
+    /// The pipeline stages of the latch. Default: 1.
     #[serde(default = "one_cycle")]
     pub cycles: Cycles,
 }
@@ -31,6 +32,7 @@ pub struct LatchSpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LookupSpec {
+    /// The pipeline stages of this unit. Default: 0.
     #[serde(default)]
     pub cycles: Cycles,
 }
@@ -38,7 +40,9 @@ pub struct LookupSpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CombinerSpec {
+    /// The entries of the combiner's wait buffer; 0 leaves the combiner out. Required.
     pub entries: Whole<u32, 0, MAX_DEPTH>,
+    /// The pipeline stages of the combiner. Default: 0.
     #[serde(default)]
     pub cycles: Cycles,
 }
@@ -46,8 +50,10 @@ pub struct CombinerSpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReducerSpec {
+    /// The terminal towards which contributions are added up. Default: 0.
     #[serde(default)]
     pub root: Whole<u32, 0, { u32::MAX as u64 }>,
+    /// The pipeline stages of the reducer. Default: 0.
     #[serde(default)]
     pub cycles: Cycles,
 }
@@ -55,19 +61,27 @@ pub struct ReducerSpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct InputBufferSpec {
+    /// The virtual channels (VCs) of each input. More than one needs a `vc_allocator`. Default: 1.
     #[serde(default)]
     virtual_channels: Whole<u8, 1, { MAX_VCS as u64 }>,
+    /// How an input's queues are organised: one for each VC, or `per-output` for virtual output
+    /// queues (VOQ). Default: per-channel.
     #[schemars(transform = one_of(&QUEUES))]
     queues: Option<String>,
+    /// The flits in each queue. Required.
     #[serde(deserialize_with = "depth")]
     #[schemars(schema_with = "depth_schema")]
     depth: u32,
+    /// The further slots that an input's VCs share, beyond the `depth` of each. Default: 0.
     #[serde(default)]
     shared: Whole<u32, 0, MAX_DEPTH>,
+    /// What the slots are made of, which changes only the cost. Default: flip-flops.
     #[schemars(transform = one_of(&Storage::NAMED))]
     storage: Option<String>,
+    /// The pipeline stages before a flit is written to its queue. Default: 0.
     #[serde(default)]
     cycles: Cycles,
+    /// Whether a flit that finds its queue empty skips the buffer's `cycles`. Default: false.
     #[serde(default)]
     bypass: bool,
 }
@@ -75,57 +89,101 @@ pub struct InputBufferSpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct VcAllocatorSpec {
+    /// The algorithm of VC allocation. Required.
     #[schemars(transform = one_of(&Extensions::installed().allocators))]
     kind: String,
+    /// The kind of the allocator's arbiters, as for `switch_allocator.arbiter`. Default:
+    /// round-robin.
     #[schemars(transform = one_of(&Extensions::installed().arbiters))]
     arbiter: Option<Tracked<String>>,
+    /// The iterations of `islip` or `pim`. Default: 1.
     iterations: Option<Tracked<Whole<u8, 1, 64>>>,
+    /// The pipeline stages of VC allocation. Default: 1.
     #[serde(default = "one_cycle")]
     cycles: Cycles,
+    /// Whether an output VC is reallocated only once all its credits are back (conservative, or
+    /// atomic, reallocation). Default: false.
     #[serde(default)]
     pub wait_for_tail_credit: bool,
+    /// To match BookSim: whether a head's arbiter spans the VCs of all outputs, so that a change of
+    /// output starts it at VC 0. For a separable allocator, `islip` or `pim`. Default: false.
     across_ports: Option<Tracked<bool>>,
+    /// To match BookSim: where a higher class takes priority, as for `switch_allocator.precedence`.
+    /// Default: before.
     #[schemars(transform = one_of(&Masking::NAMED))]
-    precedence: Option<String>,
+    precedence: Option<Tracked<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SwitchAllocatorSpec {
+    /// The algorithm of switch allocation. Required, except with crosspoint buffers, deflection,
+    /// or output speedup on one VC.
     #[schemars(transform = one_of(&Extensions::installed().allocators))]
     pub kind: Option<String>,
+    /// The kind of the allocator's arbiters. Among equal ages, `oldest-first` takes the
+    /// lowest-numbered requester and `oldest-in-turn` goes round. `random-start` takes the first
+    /// requester after a random place. Default: round-robin, or random for `pim`.
     #[schemars(transform = one_of(&Extensions::installed().arbiters))]
     pub arbiter: Option<Tracked<String>>,
+    /// The iterations of `islip` or `pim`. Default: 1.
     iterations: Option<Tracked<Whole<u8, 1, 64>>>,
+    /// The pipeline stages of switch allocation. Default: 1.
     #[serde(default = "one_cycle")]
     cycles: Cycles,
+    /// Speculative switch allocation: whether a head requests the switch while it requests a VC.
+    /// Non-speculative requests go first. Default: false.
     #[serde(default)]
     pub speculative: bool,
+    /// Whether a packet that has begun to cross keeps the first claim on its output until its tail.
+    /// Default: false, but true with `per-output` queues.
     pub hold_for_packet: Option<bool>,
+    /// Whether body and tail flits have priority over heads. Default: false.
     #[serde(default)]
     pub body_first: bool,
+    /// To match BookSim: whether a flit spends its link's credit as it wins the switch, so that the
+    /// output buffer holds only flits that have room downstream. Default: false.
     #[serde(default)]
     pub link_credits: bool,
+    /// To match BookSim: whether `hold_for_packet` ends in the first cycle in which the packet has
+    /// no flit or no credit. The latter costs its input and output that cycle. Default: false.
     #[serde(default)]
     pub release_at_gap: bool,
+    /// To match BookSim: whether speculative requests give way in each arbiter of a separable
+    /// allocator, instead of being masked before it. Default: false.
     #[serde(default)]
     pub guess_in_arbiters: bool,
+    /// To match BookSim: whether a head speculates only if a free VC that it may take has a credit.
+    /// Default: false.
     #[serde(default)]
     pub guess_needs_credit: bool,
+    /// To match BookSim: whether an input of a separable allocator arbitrates first among the
+    /// outputs that its VCs request, and then among those VCs. Default: false.
     pub across_ports: Option<Tracked<bool>>,
+    /// To match BookSim: where priorities apply. `before` masks requests ahead of the allocator.
+    /// `in-arbiters` applies them in each arbiter of a separable one. `in-waves` gives a wavefront
+    /// one wave for each priority level and, if its arbiter reads ages, for each age. `in-pairs`
+    /// applies them only among an input's VCs that request the same output. Default: before.
     #[schemars(transform = one_of(&Masking::NAMED))]
-    precedence: Option<String>,
+    precedence: Option<Tracked<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CrossbarSpec {
+    /// The pipeline stages of switch traversal. Default: 1.
     #[serde(default = "one_cycle")]
     pub cycles: Cycles,
+    /// The idle cycles of an output after a tail. Default: 0.
     #[serde(default)]
     pub turnaround: Turnaround,
+    /// Input speedup: the crossbar ports of each input. Default: 1.
     input_speedup: Option<Ports>,
+    /// Output speedup: the crossbar ports of each output; `full` makes an output-queued switch.
+    /// More than 1 needs an `output_buffer`. Default: 1.
     output_speedup: Option<Ports>,
+    /// Internal speedup: the ticks of the switch's core in each cycle of its links, from 1 to 64,
+    /// to three decimals. More than 1 needs an `output_buffer`. Default: 1.
     clock_speedup: Option<Real<false>>,
 }
 
@@ -193,8 +251,14 @@ fn allocator(
     Ok(AllocatorDesign { arbiter, iterations, cycles, ..AllocatorDesign::new(kind) })
 }
 
-fn masking(word: &Option<String>, kind: AllocatorKind) -> Checked<Masking> {
-    match kind_or_first("precedence", "place", word, &Masking::NAMED)? {
+fn masking(
+    word: &Option<Tracked<String>>,
+    AllocatorDesign { kind, arbiter, .. }: AllocatorDesign,
+    has_priorities: bool,
+) -> Checked<Masking> {
+    // Only a wavefront can rank ages anywhere but in its arbiters.
+    word.read_if(has_priorities || (kind.family == Family::Wavefront && arbiter.reads_age()));
+    match kind_or_first("precedence", "place", &word.as_deref().cloned(), &Masking::NAMED)? {
         Masking::InArbiters if !kind.is_separable() => {
             Err(ConfigError::new("precedence", "`in-arbiters` takes a separable allocator")
                 .remedy("remove it"))
@@ -207,7 +271,7 @@ fn masking(word: &Option<String>, kind: AllocatorKind) -> Checked<Masking> {
 }
 
 impl VcAllocatorSpec {
-    pub fn check(&self, extensions: &Extensions) -> Checked<AllocatorDesign> {
+    pub fn check(&self, extensions: &Extensions, has_classes: bool) -> Checked<AllocatorDesign> {
         let design =
             allocator(Some(&self.kind), extensions, &self.arbiter, &self.iterations, self.cycles)?;
         // No other kind has such arbiters, so a `--set` of the kind alone may leave the key behind.
@@ -218,7 +282,7 @@ impl VcAllocatorSpec {
         Ok(AllocatorDesign {
             spans_outputs,
             per_packet: true,
-            masking: masking(&self.precedence, design.kind)?,
+            masking: masking(&self.precedence, design, has_classes)?,
             ..design
         })
     }
@@ -239,10 +303,12 @@ impl SwitchAllocatorSpec {
         }
     }
 
-    pub fn check(&self, extensions: &Extensions) -> Checked<AllocatorDesign> {
+    pub fn check(&self, extensions: &Extensions, has_classes: bool) -> Checked<AllocatorDesign> {
         let (kind, iterations) = (self.kind.as_deref(), &self.iterations);
         let design = allocator(kind, extensions, &self.arbiter, iterations, self.cycles)?;
-        let masking = masking(&self.precedence, design.kind)?;
+        // `hold_for_packet` does not count, as a holder always wins before the allocator.
+        let has_priorities = has_classes || self.speculative || self.body_first;
+        let masking = masking(&self.precedence, design, has_priorities)?;
         // The other kinds match ports anyway.
         let spans_outputs = self.across_ports.read_if(design.kind.is_separable()) == Some(&true);
         Ok(AllocatorDesign { masking, spans_outputs, ..design })

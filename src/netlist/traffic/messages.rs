@@ -22,8 +22,12 @@ type Class = Whole<u8, 0, 255>;
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Spread<const MAX: u64> {
+    /// The smallest size. Default: 1.
     min: Option<Whole<u64, 1, MAX>>,
+    /// The largest size. Required.
     max: Whole<u64, 1, MAX>,
+    /// The mean of a geometric distribution from `min`, which is cut off at `max`. Default: all
+    /// sizes are equally likely.
     mean: Option<Real<false>>,
 }
 
@@ -31,10 +35,15 @@ pub struct Spread<const MAX: u64> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct KindSpec {
+    /// This kind's share of the messages, relative to the other kinds. Default: 1.
     weight: Option<Real<true>>,
+    /// This kind's size in flits. Default: the source's size.
     message_flits: Option<FlitsSpec>,
+    /// This kind's size in bytes. Default: the source's size.
     message_bytes: Option<BytesSpec>,
+    /// This kind's message class. Default: the source's.
     class: Option<Class>,
+    /// The reply to this kind. Default: the source's.
     reply: Option<ReplySpec>,
 }
 
@@ -42,8 +51,11 @@ pub struct KindSpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReplySpec {
+    /// The reply's size in flits. Default: the request's size.
     message_flits: Option<FlitsSpec>,
+    /// The reply's size in bytes. Default: the request's size.
     message_bytes: Option<BytesSpec>,
+    /// The reply's message class. Default: the request's.
     class: Option<Class>,
 }
 

@@ -38,37 +38,75 @@ const OPERATIONS: [(&str, u32); 2] = [("read", 0), ("fetch-add", 16)];
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TrafficSpec {
+    /// The traffic pattern, which gives each message its destination. Default: uniform.
     #[schemars(transform = one_of(&PATTERNS))]
     pattern: Option<String>,
+    /// Whether the uniform draws of `uniform` and `hot-spot` leave the sender out. Default: false.
     exclude_self: Option<Tracked<bool>>,
+    /// The hot spots of the pattern `hot-spot`. No default.
     hot_terminals: Option<Tracked<TerminalList>>,
+    /// The share of the hot traffic for each of `hot_terminals`. Default: all alike.
     hot_weights: Option<Tracked<Vec<Whole<u32, 1, { u32::MAX as u64 }>>>>,
+    /// The chance that a message of `hot-spot` goes to one of `hot_terminals`. No default.
     hot_fraction: Option<Tracked<Fraction>>,
+    /// The grid in which `tornado` and `neighbor` see the terminals. Default: the network's, or one
+    /// ring if it is no grid.
     dims: Option<Tracked<Vec<Whole<u32, 1, MAX_TERMINALS>>>>,
+    /// The CSV file of the pattern `matrix` or `flows`. No default.
     file: Option<Tracked<String>>,
+    /// The injection rate (offered load), in flits per terminal per cycle, up to 1 for each of a
+    /// terminal's links. Headers count, and replies do not. `saturating` creates a message as soon
+    /// as the last has entered. Required, unless `flows` gives the rates.
     #[serde(default, deserialize_with = "load")]
     #[schemars(schema_with = "load_schema")]
     load: Option<Load>,
-    eager: Option<Tracked<bool>>,
+    /// The injection process. `periodic` has even intervals from a random phase, and `bursty` is an
+    /// on-off process with the same mean load. Default: bernoulli.
     #[schemars(transform = one_of(&ARRIVALS))]
     arrivals: Option<Tracked<String>>,
+    /// The mean length of a burst of `bursty` arrivals. No default.
     on_cycles: Option<Tracked<Real<false>>>,
+    /// The mean length of the pause between bursts of `bursty` arrivals. No default.
     off_cycles: Option<Tracked<Real<false>>>,
+    /// A message's size in flits, or a distribution of sizes. This or `message_bytes` is required,
+    /// unless `mix` or `flows` gives the sizes.
     message_flits: Option<FlitsSpec>,
+    /// A message's size in bytes, or a distribution of sizes. Bytes round up to whole flits.
     message_bytes: Option<BytesSpec>,
+    /// Up to 256 kinds of message, such as reads and writes, among which each message is drawn.
+    /// Default: one kind.
     #[serde(default)]
     mix: Vec<KindSpec>,
+    /// Request-reply traffic: the message with which a destination answers each request. Default:
+    /// none.
     reply: Option<ReplySpec>,
+    /// Makes each message a request to a word of memory at its destination. `fetch-add` adds a
+    /// number from 1 to 16 and fetches what was there. Default: none.
     #[schemars(transform = one_of(&OPERATIONS))]
     operation: Option<String>,
+    /// The words of each memory among which an `operation` draws. Hot requests share one more.
+    /// Default: 1,024.
     words: Option<Whole<u16, 1, 65_535>>,
+    /// Closed-loop traffic: the most messages of a terminal that may be unanswered or, without
+    /// replies, undelivered. Default: no limit.
     outstanding: Option<Whole<u32, 1, 1_000_000_000>>,
+    /// Batch mode: the messages that each terminal sends. The run measures them all, with no
+    /// warm-up. It ends with the last, or as `saturated` if other classes starve it or fall behind.
+    /// Default: none.
     batch: Option<Whole<u64, 1, 1_000_000_000>>,
-    batch_counts_replies: Option<Tracked<bool>>,
+    /// The part of the `[partition]` that sends this traffic. Default: every part.
     part: Option<Whole<u32, 0, { MAX_PARTS - 1 }>>,
-    /// Further sources, of classes 1 and up.
+    /// Up to 255 further sources, of message classes 1 and up. Each takes the keys of `[traffic]`
+    /// and has its own results. Default: none.
     #[serde(default)]
     classes: Vec<TrafficSpec>,
+    /// To match BookSim: whether a saturating source counts a message as created one cycle after
+    /// the one before, or when `outstanding` frees an idle terminal. Latency then includes the wait
+    /// for its turn. Default: false.
+    eager: Option<Tracked<bool>>,
+    /// To match BookSim: whether each reply that a terminal sends takes the place of one message of
+    /// its `batch`. Default: false.
+    batch_counts_replies: Option<Tracked<bool>>,
 }
 
 fn load<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Load>, D::Error> {

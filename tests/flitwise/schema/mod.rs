@@ -1,14 +1,44 @@
-//! `flitwise schema`, as a validator that shares nothing with the program reads it.
+//! `flitwise schema`, as a validator that shares nothing with the program reads it, and the
+//! reference page that is made from it.
 
-use std::fs;
+mod page;
+
+use std::{env, fs};
 
 use jsonschema::Validator;
 use serde_json::Value;
 
 use crate::support::*;
 
+fn schema() -> Value {
+    serde_json::from_str(&text("schema")).unwrap()
+}
+
 fn validator() -> Validator {
-    jsonschema::draft7::new(&serde_json::from_str(&text("schema")).unwrap()).unwrap()
+    jsonschema::draft7::new(&schema()).unwrap()
+}
+
+#[test]
+fn every_key_has_a_description() {
+    let schema = schema();
+    let mut keys = Vec::new();
+    for table in tables_of_keys(&schema, "").iter().filter(|it| it.ends_with("/properties")) {
+        let properties = schema.pointer(table).unwrap().as_object().unwrap();
+        keys.extend(properties.iter().map(|(name, key)| (format!("{table}/{name}"), key)));
+    }
+    assert!(keys.len() > 250);
+    let bare: Vec<_> = keys.iter().filter(|it| !it.1["description"].is_string()).collect();
+    assert!(bare.is_empty(), "these need a doc comment: {bare:#?}");
+}
+
+#[test]
+fn the_page_of_keys_is_up_to_date() {
+    let (path, page) = ("docs/keys.md", page::render(&schema()));
+    if env::var_os("UPDATE_KEYS").is_some() {
+        fs::write(path, &page).unwrap();
+    }
+    let is_current = fs::read_to_string(path).unwrap().lines().eq(page.lines());
+    assert!(is_current, "{path} is stale: run `{}`", page::UPDATE);
 }
 
 #[test]
