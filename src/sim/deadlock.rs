@@ -31,12 +31,12 @@ impl Simulation {
 
     /// The channels of such a dependency cycle, unless recovery will break it.
     pub(super) fn waiting_cycle(&self) -> Option<Vec<WaitingChannel>> {
-        let dependency_cycle = self.stuck_cycle()?;
+        let stuck = self.stuck_cycle()?;
         let is_breakable = |&(switch, queue): &Queue| {
             let inputs = self.network.switch(switch).inputs();
             matches!(queue, queue::Queue::Input(port, it) if inputs.waiting_head(port, it).is_some())
         };
-        if self.design.routes.recovery.is_some() && dependency_cycle.iter().any(is_breakable) {
+        if self.design.routes.recovery.is_some() && stuck.iter().any(is_breakable) {
             return None;
         }
         let graph = &self.design.graph;
@@ -46,9 +46,10 @@ impl Simulation {
         };
         // A queue that only holds an output of its waiter's switch stands for that output's channel,
         // which comes next.
-        let waiters = dependency_cycle.iter().cycle().skip(dependency_cycle.len() - 1);
-        let channels =
-            dependency_cycle.iter().zip(waiters).filter(|(queue, waiter)| queue.0 != waiter.0);
+        let waiters = stuck.iter().cycle().skip(stuck.len() - 1);
+        let is_in_one_switch = stuck.iter().all(|queue| queue.0 == stuck[0].0);
+        let is_named = |(queue, waiter): &(&Queue, &Queue)| is_in_one_switch || queue.0 != waiter.0;
+        let channels = stuck.iter().zip(waiters).filter(is_named);
         Some(channels.filter_map(|(queue, _)| name(queue)).collect())
     }
 

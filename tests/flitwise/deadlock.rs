@@ -36,9 +36,9 @@ fn a_network_for_replies_cures_terminals_that_send_one_message_at_a_time() {
 
 #[test]
 fn the_proof_knows_that_a_stalled_request_holds_its_interface() {
-    let stalls =
-        "traffic.message_flits=8 interface.packet_flits=1 interface.wait_for_tail_credit=true";
-    let changes = set(&format!("{REQUESTS} {OWN_CHANNELS} {stalls}"));
+    let stalls = "routing.class_channels=[[0],[2,3]] switch.router.input_buffer.depth=16
+        traffic.message_flits=16 interface.packet_flits=1 interface.wait_for_tail_credit=true";
+    let changes = set(&format!("{REQUESTS} {stalls}"));
     assert_eq!(flitwise(&format!("check {MESH} {changes}")).status, 1);
     assert_eq!(flitwise(&format!("run {MESH} {changes} --json")).json()["verdict"], "deadlocked");
 }

@@ -44,7 +44,8 @@ fn a_trace_displaces_the_files_traffic_silently_but_not_a_set() {
 
 #[test]
 fn no_example_has_such_a_key() {
-    for netlist in example_netlists() {
+    // A study's netlist also holds the designs that its other cases place.
+    for netlist in example_netlists().into_iter().filter(|it| !it.starts_with("hw/studies")) {
         let outcome = flitwise(&format!("check {netlist}"));
         assert!(!outcome.stderr.contains("has no effect"), "{}", outcome.stderr);
     }

@@ -92,7 +92,11 @@ impl Allocator for Wavefront {
         let turn = |request| self.wrap(self.diagonal(request) + behind);
         match self.waves {
             None => requests.sort_unstable_by_key(|&it| turn(it)),
-            Some(_) => requests.sort_unstable_by_key(|&it| (!it.priority, !it.age, turn(it))),
+            Some(Waves { by_age, .. }) => {
+                requests.sort_unstable_by_key(|&it| {
+                    (!it.priority, by_age.then_some(!it.age), turn(it))
+                });
+            }
         }
         pairs.begin(self.ranks.size.inputs, self.ranks.size.outputs);
         requests.retain(|&request| {

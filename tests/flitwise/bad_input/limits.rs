@@ -37,7 +37,7 @@ fn a_small_file_cannot_unpack_to_fill_memory_or_the_day() {
         ("", "\0", "no known format"),
         (HEADER, "1", "the row is longer"),
         (HEADER, &comment, "more than 200 times"),
-        ("", "0,0,0,0,0\n", "more rows than columns"),
+        ("", "0,0,0,0,0\n", "more than 4096 rows"),
         ("[{\"type\":\"", "a", "event 1: it is longer"),
         ("[{\"other\":", "[", "event 1: it is longer"),
     ] {
