@@ -17,4 +17,13 @@ module flitwise_credit_counter #(
     if (!rst_ni) count_q <= BITS'(CREDITS);
     else if (spend_i != refund_i) count_q <= refund_i ? count_q + 1'b1 : count_q - 1'b1;
   end
+
+`ifdef FLITWISE_ASSERTIONS
+  always @(posedge clk_i) if (rst_ni) begin
+    assert (!(refund_i && !spend_i && count_q == BITS'(CREDITS)))
+    else $error("overflow: more credits than buffer slots");
+    assert (!(spend_i && !refund_i && count_q == 0))
+    else $error("underflow: a flit is sent without a credit");
+  end
+`endif
 endmodule

@@ -48,4 +48,13 @@ module flitwise_fifo #(
       if (push_i != pop_i) count_q <= push_i ? count_q + 1'b1 : count_q - 1'b1;
     end
   end
+
+`ifdef FLITWISE_ASSERTIONS
+  // A push and a pop at one edge are allowed even when empty: flitwise_through_fifo does that.
+  always @(posedge clk_i) if (rst_ni) begin
+    assert (!(push_i && !pop_i && count_q == COUNT_BITS'(DEPTH)))
+    else $error("overflow: a push into a full FIFO");
+    assert (!(pop_i && !push_i && count_q == 0)) else $error("underflow: a pop from an empty FIFO");
+  end
+`endif
 endmodule

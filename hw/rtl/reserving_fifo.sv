@@ -81,4 +81,12 @@ module flitwise_reserving_fifo #(
       if (pop_i) read_pointer_q <= behind(read_pointer_q, 1);
     end
   end
+
+`ifdef FLITWISE_ASSERTIONS
+  always @(posedge clk_i) if (rst_ni) begin
+    assert ($countones(written & ~written_q) == $countones(push_i))
+    else $error("overflow: a push into an occupied slot");
+    assert (!pop_i || present_o) else $error("underflow: a pop from an empty FIFO");
+  end
+`endif
 endmodule

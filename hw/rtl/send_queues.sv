@@ -100,4 +100,10 @@ module flitwise_send_queues #(
   flitwise_select #(.WAYS(QUEUES), .WIDTH(CHANNELS)) winners_channel (
       .chosen_i(grant_o), .words_i(channels), .word_o(channel_o)
   );
+
+`ifdef FLITWISE_ASSERTIONS
+  always @(posedge clk_i) if (rst_ni) begin
+    assert ($onehot0(grant_o)) else $error("the grant is not one-hot");
+  end
+`endif
 endmodule

@@ -29,4 +29,14 @@ module flitwise_through_fifo #(
   );
   assign count_o = stored_o + COUNT_BITS'(push_i);
   assign flit_o  = stored_o != 0 ? front : flit_i;
+
+`ifdef FLITWISE_ASSERTIONS
+  // These hold even if flitwise_fifo is replaced by a cell without assertions.
+  always @(posedge clk_i) if (rst_ni) begin
+    assert (!(push_i && !pop_i && stored_o == COUNT_BITS'(DEPTH)))
+    else $error("overflow: a push into a full FIFO");
+    assert (!(pop_i && !push_i && stored_o == 0))
+    else $error("underflow: a pop from an empty FIFO");
+  end
+`endif
 endmodule

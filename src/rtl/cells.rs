@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
+use super::references::references;
 use crate::base::error::{Error, Result};
 use crate::base::input::read_whole;
 use crate::netlist::Design;
@@ -118,6 +119,10 @@ impl Library {
         let built_in = CELLS.iter().map(|&(path, text)| (format!("flitwise_{}", stem(path)), text));
         let brought = design.switch_designs.iter().flat_map(|it| it.architecture.cells()).unique();
         for (module, text) in built_in.chain(brought.map(|&(module, text)| (module.into(), text))) {
+            if library.modules.iter().any(|(taken, _)| *taken == module) {
+                return Err(Error::new(format!("two cells are named `{module}`"))
+                    .remedy("rename the one that your architecture brings"));
+            }
             let mut text = text.to_string();
             let file = replacements.map(|folder| folder.join(format!("{module}.sv")));
             if let Some(file) = file.filter(|file| file.exists()) {
@@ -140,9 +145,9 @@ impl Library {
         let mut used = vec![false; self.modules.len()];
         let mut unread = vec![top];
         while let Some(parent) = unread.pop() {
+            let names = references(parent);
             for ((module, text), used) in self.modules.iter().zip(&mut used) {
-                let names = |after| parent.contains(&format!("{module}{after}"));
-                if !*used && (names(" #(") || names("::")) {
+                if !*used && names.contains(&module.as_str()) {
                     *used = true;
                     unread.push(text);
                 }

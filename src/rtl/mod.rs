@@ -7,9 +7,11 @@
 //! A new component is a cell and its line in `cells`. An architecture gives its own parameters,
 //! and may bring its own cells.
 
+mod assertions;
 mod cells;
 mod network;
 mod output_buffers;
+mod references;
 mod routes;
 pub mod synthesis;
 mod testbench;

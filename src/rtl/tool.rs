@@ -43,12 +43,18 @@ pub struct Printed {
 
 /// Runs a program to its end, and gives what it printed.
 pub fn output_of(command: &mut Command) -> Result<Printed> {
+    checked_output_of(command, |_| Ok(()))
+}
+
+/// The same, but `check` reads the standard output first, even if the program failed.
+pub fn checked_output_of(command: &mut Command, check: fn(&str) -> Result<()>) -> Result<Printed> {
     const SHOWN_LINES: usize = 20;
     let program = command.get_program().to_string_lossy().into_owned();
     let output = (command.stdin(Stdio::null()).output())
         .map_err(|cause| Error::new(format!("cannot run `{program}`: {cause}")))?;
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+    check(&stdout)?;
     if output.status.success() {
         return Ok(Printed { stdout, stderr });
     }

@@ -5,9 +5,9 @@ use std::process::Command;
 use serde::Serialize;
 
 use super::testbench::{self, probes};
-use super::tool::{MAKE, VERILATOR, output_of, scratch};
+use super::tool::{MAKE, VERILATOR, checked_output_of, output_of, scratch};
 use super::vectors::Vectors;
-use super::{FILE_LIST, TESTBENCH_LIST, Twin};
+use super::{FILE_LIST, TESTBENCH_LIST, Twin, assertions};
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::sim::{Observer, Results};
@@ -62,7 +62,7 @@ pub fn require_tools() -> Result<()> {
 }
 
 impl Twin<'_> {
-    /// `simulate` runs the model under an observer.
+    /// `simulate` runs the model under an observer. A failed assertion is an error.
     pub fn verify(
         &self,
         limit: Cycle,
@@ -75,13 +75,14 @@ impl Twin<'_> {
         let build = scratch()?;
         let mut verilator = VERILATOR.command();
         verilator.args(["--binary", "-j", "0", "-Wall", "-Wno-fatal", "-o", "twin"]);
-        verilator.arg(NO_BIT_TREE_PASS);
+        verilator.arg(NO_BIT_TREE_PASS).args(assertions::BUILD);
         verilator.args(["--top-module", testbench::MODULE, "-f", FILE_LIST, "-f", TESTBENCH_LIST]);
         let built = output_of(
             verilator.args(QUICK_BUILD).arg("--Mdir").arg(build.path()).current_dir(self.folder),
         )?;
         let mut twin = Command::new(build.path().join("twin"));
-        let log = output_of(twin.args(ARBITRARY_START).current_dir(self.folder))?.stdout;
+        twin.args(ARBITRARY_START).arg(assertions::RUN).current_dir(self.folder);
+        let log = checked_output_of(&mut twin, assertions::check)?.stdout;
 
         let found = self.read(&log).ok_or_else(|| {
             Error::new(format!("the testbench ended without its verdict:\n{}", log.trim_end()))

@@ -54,4 +54,28 @@ module flitwise_allocator #(
   end else begin : unknown
     $error("no such kind of allocator");
   end
+
+`ifdef FLITWISE_ASSERTIONS
+  for (genvar i = 0; i < INPUTS; i++) begin : check_input
+    logic [OUTPUTS-1:0] matched;
+    logic [CHOICES-1:0] requesting;
+
+    always_comb begin
+      for (int o = 0; o < OUTPUTS; o++) matched[o] = match_o[o*INPUTS+i];
+      for (int c = 0; c < CHOICES; c++) requesting[c] = |request_i[(i*CHOICES+c)*OUTPUTS+:OUTPUTS];
+    end
+    always @(posedge clk_i) if (rst_ni) begin
+      assert ($onehot0(grant_o[i*CHOICES+:CHOICES])) else $error("the grant is not one-hot");
+      assert ($onehot0(matched)) else $error("an input is matched to several outputs");
+      assert ((grant_o[i*CHOICES+:CHOICES] & ~requesting) == 0)
+      else $error("a grant has no request");
+    end
+  end
+  for (genvar o = 0; o < OUTPUTS; o++) begin : check_output
+    always @(posedge clk_i) if (rst_ni) begin
+      assert ($onehot0(match_o[o*INPUTS+:INPUTS]))
+      else $error("an output is matched to several inputs");
+    end
+  end
+`endif
 endmodule

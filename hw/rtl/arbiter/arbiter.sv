@@ -39,4 +39,11 @@ module flitwise_arbiter #(
   flitwise_priority #(.KIND(KIND), .REQUESTERS(REQUESTERS), .SEED(SEED)) state (
       .clk_i, .rst_ni, .move_i(used_i), .next_i(priority_d), .priority_o(priority_q)
   );
+
+`ifdef FLITWISE_ASSERTIONS
+  always @(posedge clk_i) if (rst_ni) begin
+    assert ($onehot0(grant_o)) else $error("the grant is not one-hot");
+    assert ((grant_o & ~request_i) == 0) else $error("a grant has no request");
+  end
+`endif
 endmodule

@@ -102,4 +102,18 @@ module flitwise_admission #(
   always_ff @(posedge clk_i) begin
     room_q <= rst_ni ? room_q - turn[PORTS-1].taken_after + BITS'(refund_i) : BITS'(DEPTH);
   end
+
+`ifdef FLITWISE_ASSERTIONS
+  always @(posedge clk_i) if (rst_ni) begin
+    assert (32'(room_q) + 32'(refund_i) <= DEPTH + 32'(turn[PORTS-1].taken_after))
+    else $error("overflow: more credits than buffer slots");
+    assert (turn[PORTS-1].taken_after <= room_q)
+    else $error("underflow: a packet is admitted without credits");
+  end
+  for (genvar t = 0; t < PORTS; t++) begin : check_turn
+    always @(posedge clk_i) if (rst_ni) begin
+      assert ($onehot0(winners[t*INPUTS+:INPUTS])) else $error("the grant is not one-hot");
+    end
+  end
+`endif
 endmodule

@@ -39,4 +39,13 @@ module flitwise_traversal #(
   ) crossbar (
       .clk_i, .rst_ni, .flit_i, .select_i(selects), .flit_o
   );
+
+`ifdef FLITWISE_ASSERTIONS
+  for (genvar o = 0; o < OUTPUTS; o++) begin : check_output
+    always @(posedge clk_i) if (rst_ni) begin
+      assert ($onehot0(match_i[o*INPUTS+:INPUTS]))
+      else $error("the crossbar select is not one-hot");
+    end
+  end
+`endif
 endmodule

@@ -204,4 +204,9 @@ module flitwise_bench #(
     end
   end
   /* verilator lint_on BLKSEQ */
+
+`ifdef FLITWISE_ASSERTIONS
+  // A failed assertion prints its time, in a unit that a cell's timescale may change.
+  initial #1 $display("half_period %0t", $time);
+`endif
 endmodule

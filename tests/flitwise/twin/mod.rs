@@ -1,6 +1,7 @@
 //! The SystemVerilog twin: what is written, and that it is the model on every cycle.
 
 mod allocators;
+mod assertions;
 mod bufferless;
 mod checks;
 mod dice;

@@ -68,4 +68,10 @@ module flitwise_bus #(
       .clk_i, .rst_ni, .word_i({flit, target, sending}), .word_o({flit_o, listener, arriving})
   );
   assign arrives_o = OUTPUTS'(arriving) << listener;
+
+`ifdef FLITWISE_ASSERTIONS
+  always @(posedge clk_i) if (rst_ni) begin
+    assert ($onehot0(driver)) else $error("several inputs drive the bus");
+  end
+`endif
 endmodule

@@ -55,4 +55,12 @@ module flitwise_bus_scheduler #(
   flitwise_priority #(.KIND(ARBITER), .REQUESTERS(INPUTS), .SEED(SEED)) state (
       .clk_i, .rst_ni, .move_i(1'b1), .next_i(bus[BUSES-1].moved), .priority_o(priority_q)
   );
+
+`ifdef FLITWISE_ASSERTIONS
+  for (genvar b = 0; b < BUSES; b++) begin : check_bus
+    always @(posedge clk_i) if (rst_ni) begin
+      assert ($onehot0(grant_o[b*INPUTS+:INPUTS])) else $error("the grant is not one-hot");
+    end
+  end
+`endif
 endmodule

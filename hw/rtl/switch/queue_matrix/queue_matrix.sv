@@ -214,4 +214,12 @@ module flitwise_queue_matrix #(
       .clk_i, .rst_ni, .back_i,
       .claim_i(sends), .send_i(sends), .tail_i(endings), .room_o(room), .can_send_o(can_send)
   );
+
+`ifdef FLITWISE_ASSERTIONS
+  for (genvar o = 0; o < OUTPUTS; o++) begin : check_output
+    always @(posedge clk_i) if (rst_ni) begin
+      assert ($onehot0(grants[o*INPUTS+:INPUTS])) else $error("the crossbar select is not one-hot");
+    end
+  end
+`endif
 endmodule
