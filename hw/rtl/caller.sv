@@ -1,22 +1,23 @@
-// Hears the answers to a terminal's probes. After a refusal it rests for a random time.
+// Circuit set-up at a terminal: it takes the answers to probes, and backs off for a random time
+// after a refusal.
 module flitwise_caller #(
-    parameter int BACKOFF_CYCLES = 16,  // every rest is shorter
+    parameter int BACKOFF_CYCLES = 16,  // every back-off is shorter
     parameter int SEED           = 0
 ) (
     input  logic clk_i,
     input  logic rst_ni,
     input  logic acknowledge_i,
     input  logic refuse_i,
-    input  logic hang_up_i,    // the tail is sent at this edge
+    input  logic hang_up_i,    // teardown: the tail is sent at this edge
     output logic connected_o,  // from the cycle after the acknowledgement
-    output logic rested_o      // a probe may go
+    output logic rested_o      // the back-off is over
 );
   localparam int BITS = BACKOFF_CYCLES > 1 ? $clog2(BACKOFF_CYCLES) : 1;
 
   logic [15:0] draw, unused_fraction;
   logic [BITS-1:0] rest, rest_q;
 
-  // It draws as a random arbiter does.
+  // The same generator as a random arbiter's.
   flitwise_priority #(.KIND("random"), .SEED(SEED)) lfsr (
       .clk_i, .rst_ni,
       .move_i(refuse_i), .next_i(flitwise_priorities::next_draw(draw)), .priority_o(draw)

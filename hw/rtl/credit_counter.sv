@@ -1,12 +1,12 @@
-// Counts the free slots of one queue at the far end of a link.
+// Credit counter: the free slots of one downstream buffer.
 module flitwise_credit_counter #(
     parameter  int CREDITS = 4,
     localparam int BITS    = $clog2(CREDITS + 1)
 ) (
     input  logic            clk_i,
     input  logic            rst_ni,
-    input  logic            spend_i,   // a flit claims a slot at this edge
-    input  logic            refund_i,  // a credit comes back at this edge
+    input  logic            spend_i,   // a flit takes a credit at this edge
+    input  logic            refund_i,  // a credit returns at this edge
     output logic [BITS-1:0] count_o
 );
   logic [BITS-1:0] count_q;

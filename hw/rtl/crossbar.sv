@@ -1,4 +1,4 @@
-// Joins any input to any output, and puts the output's channel beside the flit.
+// Crossbar. Each output selects one input, and sends the output VC's number beside the flit.
 module flitwise_crossbar #(
     parameter  int INPUTS       = 3,
     parameter  int OUTPUTS      = 2,
@@ -12,8 +12,8 @@ module flitwise_crossbar #(
     input  logic                           clk_i,
     input  logic                           rst_ni,
     input  logic [   INPUTS*FLIT_BITS-1:0] flit_i,
-    input  logic [OUTPUTS*SELECT_BITS-1:0] select_i,  // {input, channel, valid} for each output
-    output logic [  OUTPUTS*LINK_BITS-1:0] flit_o     // {flit, channel, valid}, CYCLES edges later
+    input  logic [OUTPUTS*SELECT_BITS-1:0] select_i,  // {input, VC, valid} for each output
+    output logic [  OUTPUTS*LINK_BITS-1:0] flit_o     // {flit, VC, valid}, CYCLES edges later
 );
   for (genvar o = 0; o < OUTPUTS; o++) begin : out
     logic [INPUT_BITS-1:0] source;

@@ -1,5 +1,5 @@
-// Takes apart the fields that a buffered switch reads.
-// A field that has no wires reads as zero. Combinational.
+// Decodes the header fields that a buffered switch reads. A field that has no wires reads as zero.
+// Combinational.
 module flitwise_fields #(
     parameter  int ADDRESSES    = 2,
     parameter  int STAMP_BITS   = 0,

@@ -1,11 +1,11 @@
-// A queue of flits in a ring of slots. Credits keep it from overflowing.
+// A FIFO of flits in a circular buffer. Flow control keeps it from overflowing.
 //
-// A flit leaves the queue when it wins the switch, but stays in its slot until it is read out. So
-// there are two read ports: a narrow one at the front, for the next flit's bid, and a whole one.
+// A flit is popped when it wins the switch, but stays in its slot until it is read out. So there
+// are two read ports: a narrow one for the front flit's request, and one for a whole flit.
 module flitwise_fifo #(
     parameter  int WIDTH      = 8,
     parameter  int DEPTH      = 4,
-    parameter  int FRONT_BITS = 2,  // the low bits of a flit that a bid needs
+    parameter  int FRONT_BITS = 2,  // the low bits of a flit that a request needs
     localparam int SLOT_BITS  = DEPTH > 1 ? $clog2(DEPTH) : 1,
     localparam int COUNT_BITS = $clog2(DEPTH + 1)
 ) (

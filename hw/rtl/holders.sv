@@ -1,13 +1,13 @@
-// Remembers for each output the packet that began to cross it first, until that packet's tail.
+// Packet-by-packet switch allocation: the first packet to cross an output holds it until its tail.
 module flitwise_holders #(
     parameter int BIDDERS = 4,
     parameter int OUTPUTS = 2
 ) (
     input  logic                       clk_i,
     input  logic                       rst_ni,
-    input  logic [OUTPUTS*BIDDERS-1:0] request_i,  // [output][bidder]
-    output logic [        BIDDERS-1:0] holds_o,    // asks for an output that it holds
-    input  logic [        BIDDERS-1:0] crossed_i,  // at this edge, to the output that it asks for
+    input  logic [OUTPUTS*BIDDERS-1:0] request_i,  // [output][requester]
+    output logic [        BIDDERS-1:0] holds_o,    // requests an output that it holds
+    input  logic [        BIDDERS-1:0] crossed_i,  // at this edge, to the output that it requests
     input  logic [        BIDDERS-1:0] tail_i
 );
   localparam int BITS = BIDDERS > 1 ? $clog2(BIDDERS) : 1;

@@ -1,16 +1,16 @@
-// Joins a terminal to its two links.
+// Network interface: joins a terminal to its injection and ejection links.
 //
-// It sends one packet at a time, a flit a cycle while the packet's channel has room. Each packet
-// takes the first channel with room after the last packet's. It receives a flit in any cycle.
+// It injects one packet at a time, a flit a cycle while the packet's VC has buffer space. Packets
+// take the VCs that have space in round-robin order. It can eject a flit in every cycle.
 //
-// A class may be kept to some channels. Its packet then waits until one of those has room.
+// A class may be restricted to some VCs. Its packet then waits until one of those has space.
 //
-// With several QUEUES, each has its own part of the sending pins, and flitwise_send_queues picks.
+// With several QUEUES, each has its own part of the sending pins, and flitwise_send_queues arbitrates.
 //
 // Under circuit switching it sends a probe as soon as a packet is offered, and is ready for the
 // packet once that is acknowledged. It acknowledges each probe that it receives.
 module flitwise_interface #(
-    // The network's.
+    // Set by the network.
     parameter int PAYLOAD_BITS     = 8,
     parameter int DESTINATION_BITS = 1,
     parameter int VIA_BITS         = 0,
@@ -20,17 +20,17 @@ module flitwise_interface #(
     parameter int SOURCE_BITS      = 0,
     parameter int CHANNEL_BITS     = 1,
     parameter int BACK_BITS        = 2,
-    // The terminal's number, the link on which it receives, and the one on which it sends.
+    // The terminal's number, its ejection link and its injection link.
     parameter int           TERMINAL       = 0,
     parameter logic [255:0] RECEIVE_FLOW   = "credits",
     parameter logic [255:0] FLOW           = "credits",
     parameter int           CHANNELS       = 2,
     parameter int           CREDITS        = 4,
     parameter int           BACKOFF_CYCLES = 16,
-    // The stages before that link, and whether a head needs all of its channel's credits.
+    // The stages before that link, and whether a head needs all of its VC's credits.
     parameter int   SEND_CYCLES          = 0,
     parameter logic WAIT_FOR_TAIL_CREDIT = 0,
-    // For each class, the channels that it may take, the first class lowest.
+    // For each class, the VCs that it may take, the first class lowest.
     parameter int                          CLASSES        = 1,
     parameter logic [CLASSES*CHANNELS-1:0] CLASS_CHANNELS = {CLASSES*CHANNELS{1'b1}},
     // Whether a packet brings its stamp. If not, that is the cycle in which its head is sent.
@@ -53,7 +53,7 @@ module flitwise_interface #(
     input  logic                               rst_ni,
     // The terminal's side. A flit is sent at an edge at which valid and ready are both high.
     input  logic [                 QUEUES-1:0] send_valid_i,
-    output logic [                 QUEUES-1:0] send_ready_o,        // of one queue: not by valid
+    output logic [                 QUEUES-1:0] send_ready_o,        // one queue: ignores valid
     input  logic [QUEUES*DESTINATION_BITS-1:0] send_destination_i,  // the same for a whole packet,
     input  logic [        QUEUES*VIA_PINS-1:0] send_via_i,          // as are its random draw,
     input  logic [     QUEUES*LENGTH_PINS-1:0] send_length_i,       // its flits less one,
@@ -62,7 +62,7 @@ module flitwise_interface #(
     input  logic [                 QUEUES-1:0] send_tail_i,
     input  logic [    QUEUES*PAYLOAD_BITS-1:0] send_payload_i,
     output logic                               receive_valid_o,
-    output logic [           CHANNEL_BITS-1:0] receive_channel_o,   // packets interleave by channel
+    output logic [           CHANNEL_BITS-1:0] receive_channel_o,   // packets interleave by VC
     output logic [              FLIT_BITS-1:0] receive_flit_o,
     // The network's side, which is that of a switch with one port.
     input  logic [   FLIT_BITS+CHANNEL_BITS:0] flit_i,

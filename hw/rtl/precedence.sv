@@ -1,8 +1,9 @@
-// Lets only the most urgent requests reach an allocator: those of the highest tier at each input
+// Priority masking. An allocator sees only the requests of the highest priority level at each input
 // and, of those, at each output.
 //
-// A packet that holds its output outranks any flitwise_tier. If IN_PAIRS, the latter counts only
-// among an input's requests for one output. Each choice of an input wants at most one output.
+// A packet that holds its output outranks any level from flitwise_tier. If IN_PAIRS, that level
+// counts only among an input's requests for one output. Each choice of an input, such as a VC,
+// requests at most one output.
 module flitwise_precedence #(
     parameter  int   INPUTS          = 3,
     parameter  int   CHOICES         = 2,
@@ -18,7 +19,7 @@ module flitwise_precedence #(
     input  logic                           clk_i,
     input  logic                           rst_ni,
     input  logic [    BIDDERS*OUTPUTS-1:0] request_i,  // [input][choice][output]
-    input  logic [            BIDDERS-1:0] in_vain_i,  // [input][choice]: only a holder's counts
+    input  logic [            BIDDERS-1:0] in_vain_i,  // [input][choice]: null requests; only a holder's counts
     input  logic [            BIDDERS-1:0] guess_i,
     input  logic [ BIDDERS*CLASS_PINS-1:0] class_i,
     input  logic [            BIDDERS-1:0] head_i,
@@ -29,7 +30,7 @@ module flitwise_precedence #(
   localparam int HOLDS_AT = (BODY_FIRST ? 1 : 0) + $clog2(TOP_CLASS + 1) + (SPECULATIVE ? 1 : 0);
   localparam int TIER_BITS = HOLDS_AT + (HOLD_FOR_PACKET ? 1 : 0);
 
-  // No ranking needs every pin.
+  // No configuration uses every pin.
   wire unused = |{clk_i, rst_ni, in_vain_i, guess_i, class_i, head_i, tail_i, crossed_i, IN_PAIRS};
 
   if (TIER_BITS == 0) begin : unranked

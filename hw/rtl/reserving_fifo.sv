@@ -1,4 +1,4 @@
-// A queue that several packets can fill at once, and that still gives them one after the other.
+// A FIFO that several packets can fill at once, and that still delivers them one after the other.
 //
 // A head reserves the slots of its whole packet, `offset` behind those that were reserved in
 // earlier cycles. A flit can leave in the cycle in which it is written.

@@ -1,8 +1,8 @@
-// Where a head may go, from a table. Combinational.
+// Route computation by table lookup. Combinational.
 //
-// The table has a row for each output and then one for each channel, the first row lowest. Bit k
-// of a row is set if a packet with key k may take that output or channel. The key is the packet's
-// address, {via, destination}, under its class if the routing reads that.
+// The table has a row for each output and then one for each VC, the first row lowest. Bit k of a row
+// is set if a packet with key k may take that output or VC. The key is the packet's address,
+// {via, destination}, with its class above it if the routing reads that.
 module flitwise_route_lookup #(
     parameter  int KEYS     = 2,
     parameter  int OUTPUTS  = 2,
@@ -12,7 +12,7 @@ module flitwise_route_lookup #(
 ) (
     input  logic [        KEY_BITS-1:0] key_i,
     output logic [         OUTPUTS-1:0] output_o,   // one bit set, but for a table of alternatives
-    output logic [OUTPUTS*CHANNELS-1:0] channels_o  // the channels allowed, for each output
+    output logic [OUTPUTS*CHANNELS-1:0] channels_o  // the VCs allowed, for each output
 );
   localparam int CODES = 2 ** KEY_BITS;
 

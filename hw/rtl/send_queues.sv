@@ -1,9 +1,9 @@
-// Lets a terminal's queues, each with a packet under way on a channel of its own, take turns by
-// flit. Of those that can send, the highest class goes first, and then the first from a pointer.
+// Interleaves a terminal's source queues flit by flit. Each has a packet under way on a VC of its
+// own. Of those that can send, the highest class wins, and ties go round-robin.
 //
-// A head picks the first open channel after the one that its queue took last. If a higher class
-// then goes first, it keeps to that channel, which others may use meanwhile. If the queues are
-// POLLED, it picks one only if it outranks all that are nearer the pointer.
+// A head picks the first free VC after the one that its queue used last. If it then loses to a
+// higher class it keeps that choice, though others may use the VC meanwhile. If the queues are
+// POLLED, a head picks a VC only if it outranks every queue nearer the round-robin pointer.
 module flitwise_send_queues #(
     parameter int   QUEUES          = 2,  // at least 2
     parameter int   CHANNELS        = 2,
@@ -18,12 +18,12 @@ module flitwise_send_queues #(
     input  logic [           QUEUES-1:0] valid_i,
     input  logic [           QUEUES-1:0] tail_i,
     input  logic [QUEUES*CLASS_PINS-1:0] class_i,
-    input  logic [  QUEUES*CHANNELS-1:0] allowed_i,     // the channels of each packet's class
+    input  logic [  QUEUES*CHANNELS-1:0] allowed_i,     // the VCs of each packet's class
     input  logic [         CHANNELS-1:0] has_slot_i,
     input  logic [         CHANNELS-1:0] takes_head_i,
     output logic [           QUEUES-1:0] sending_o,     // its head has left
     output logic [           QUEUES-1:0] grant_o,       // its flit leaves at this edge
-    output logic [         CHANNELS-1:0] channel_o      // on this channel
+    output logic [         CHANNELS-1:0] channel_o      // on this VC
 );
   localparam int BITS = $clog2(QUEUES);
 

@@ -1,4 +1,4 @@
-// A queue from which a flit can leave in the cycle in which it is written.
+// A fall-through FIFO: a flit can leave in the cycle in which it is written.
 module flitwise_through_fifo #(
     parameter  int WIDTH      = 8,
     parameter  int DEPTH      = 4,

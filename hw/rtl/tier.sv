@@ -1,5 +1,5 @@
-// How urgent a request is. From the top bit down: it is no guess; its class; its flit follows a
-// head. What does not count has no bit. Combinational.
+// The priority level of a request. From the top bit down: it is non-speculative; its class; its flit
+// follows a head. A criterion that is not in use has no bit. Combinational.
 module flitwise_tier #(
     parameter  int   CLASS_PINS  = 1,
     parameter  logic SPECULATIVE = 1,

@@ -1,18 +1,19 @@
 // An allocator of the kind that a netlist names. A new kind is one cell and one branch here.
 //
-// It matches inputs to outputs, at most one of either to the other. An input asks through its
-// choices, each of which wants at most one output. Grants come in the cycle of their requests.
+// It matches each input to at most one output, and each output to at most one input. An input has
+// several choices, such as its VCs, and each requests at most one output. Grants come in the cycle
+// of their requests.
 module flitwise_allocator #(
     parameter logic [255:0] KIND        = "separable-input-first",
     parameter logic [255:0] ARBITER     = "round-robin",
     parameter int           ITERATIONS  = 1,
-    parameter logic         OVERLAPPING = 0,  // two choices of an input can want one output
+    parameter logic         OVERLAPPING = 0,  // two choices of an input can request one output
     parameter int           INPUTS      = 3,
     parameter int           CHOICES     = 2,
     parameter int           OUTPUTS     = 3,
     parameter int           AGE_BITS    = 1,
-    parameter int           TIERED      = 0,  // the top bits of an age that are a tier
-    parameter logic         IN_WAVES    = 0,  // a wavefront makes a wave for each rank
+    parameter int           TIERED      = 0,  // the top bits of an age that are a priority level
+    parameter logic         IN_WAVES    = 0,  // a wavefront makes a pass for each priority
     parameter logic         SPANS       = 0,  // an input's arbiter is over the outputs
     parameter int           SEED        = 0
 ) (

@@ -1,4 +1,4 @@
-// Joins each input to the output that its chosen choice wants. Combinational.
+// Matches each input to the output that its winning choice requests. Combinational.
 module flitwise_chosen_pairs #(
     parameter int INPUTS  = 3,
     parameter int CHOICES = 2,

@@ -1,9 +1,9 @@
-// iSLIP, and parallel iterative matching (PIM). Each output offers itself to one of the inputs that
-// ask, and each input accepts one offer. Every iteration is a copy of that logic for those who are
-// left, and all copies read the same priorities.
+// iSLIP, and parallel iterative matching (PIM). Each output grants one of the inputs that request
+// it, and each input accepts one grant (here an `offer`). Every iteration is a copy of that logic
+// for the unmatched ports, and all copies read the same priorities.
 //
-// Only the first iteration moves a priority. In iSLIP an output's moves if its offer was accepted;
-// in PIM, whenever it made one.
+// Only the first iteration updates a priority. In iSLIP an output updates its own if its grant was
+// accepted; in PIM, whenever it made one.
 module flitwise_iterative #(
     parameter logic         SLIPS       = 1,
     parameter int           ITERATIONS  = 2,
@@ -23,7 +23,7 @@ module flitwise_iterative #(
     output logic [         INPUTS*CHOICES-1:0] grant_o,    // [input][choice]
     output logic [         OUTPUTS*INPUTS-1:0] match_o     // [output][input]
 );
-  // If no two of its choices want one output, an input accepts among those, unless it SPANS them all.
+  // Unless it SPANS the outputs, an input whose choices never overlap accepts among its choices.
   localparam logic AMONG_OUTPUTS = OVERLAPPING || SPANS;
   localparam int OPTIONS = AMONG_OUTPUTS ? OUTPUTS : CHOICES;
   localparam int ACCEPT_SEED = OVERLAPPING ? SEED + INPUTS + OUTPUTS : SEED;

@@ -1,5 +1,5 @@
-// Turns a matching of inputs to outputs into grants. Where several choices of an input can want
-// the output that it got, an arbiter keeps one.
+// Turns a matching of inputs to outputs into grants. Where several choices of an input can request
+// the matched output, an arbiter picks one.
 module flitwise_matched_choices #(
     parameter logic [255:0] ARBITER     = "round-robin",
     parameter logic         OVERLAPPING = 1,

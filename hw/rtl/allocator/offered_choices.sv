@@ -1,4 +1,4 @@
-// The choices that want an output which is offered to their input. Combinational.
+// The choices that request an output which has granted their input. Combinational.
 module flitwise_offered_choices #(
     parameter int INPUTS  = 3,
     parameter int CHOICES = 2,

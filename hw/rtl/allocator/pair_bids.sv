@@ -1,5 +1,5 @@
-// An input bids for every output that one of its choices wants, at the age of the oldest such
-// choice. Combinational.
+// The request matrix. An input requests every output that one of its choices does, with the age of
+// the oldest such choice. Combinational.
 module flitwise_pair_bids #(
     parameter int INPUTS   = 3,
     parameter int CHOICES  = 2,

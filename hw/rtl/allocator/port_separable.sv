@@ -1,5 +1,5 @@
 // A separable allocator that matches ports: each input's arbiter is over the outputs that any of its
-// choices want. A further arbiter then picks among the choices that want the matched output.
+// choices request. A further arbiter then picks among the choices that request the matched output.
 module flitwise_port_separable #(
     parameter logic         INPUT_FIRST = 1,
     parameter logic [255:0] ARBITER     = "round-robin",

@@ -1,5 +1,5 @@
-// Two ranks of arbiters, one after the other: one for each input, over its choices, and one for
-// each output, over the inputs. Only those on the path of a grant move their priority.
+// A separable allocator, in two stages of arbiters: one for each input, over its choices, and one for
+// each output, over the inputs. An arbiter updates its priority only if its winner wins both stages.
 module flitwise_separable #(
     parameter logic         INPUT_FIRST = 1,
     parameter logic [255:0] ARBITER     = "round-robin",
@@ -28,7 +28,7 @@ module flitwise_separable #(
     logic [AMONG*AGE_BITS-1:0] ages;
 
     if (SPANS) begin : over_outputs
-      // Its choices are of one packet, and each wants another output.
+      // Its choices are of one packet, and each requests another output.
       wire unused = |age_i[i*CHOICES*AGE_BITS+:CHOICES*AGE_BITS];
       assign ages = {AMONG{age_i[i*CHOICES*AGE_BITS+:AGE_BITS]}};
       always_comb begin
@@ -76,7 +76,7 @@ module flitwise_separable #(
       for (int c = 0; c < INPUTS * CHOICES; c++) input_bids[c] = |request_i[c*OUTPUTS+:OUTPUTS];
     end
 
-    // Each input bids for the output of the choice that it picked.
+    // Each input requests the output of the choice that it picked.
     always_comb begin
       for (int i = 0; i < INPUTS; i++) begin
         {wanted, age} = 0;

@@ -1,9 +1,9 @@
-// One wave over a square of cells, one for each input and output. A cell that is asked for takes its
-// row and its column if both are left. No two cells of a diagonal share either, so each diagonal
-// decides at once. Combinational.
+// One pass of a wavefront allocator, over a square array with a cell for each input and output. A
+// cell with a request is granted if it has both its row token and its column token. No two cells of
+// a diagonal share either, so each diagonal decides at once. Combinational.
 //
-// A ring of diagonals would be a combinational loop, so the square is laid out twice: the first lap
-// runs from the starting diagonal to the last, and the second has those before it.
+// A ring of diagonals would be a combinational loop, so the array is laid out twice: the first copy
+// runs from the priority diagonal to the last, and the second has those before it.
 module flitwise_wave #(
     parameter  int INPUTS     = 3,
     parameter  int OUTPUTS    = 3,
@@ -13,19 +13,19 @@ module flitwise_wave #(
     input  logic [    START_BITS-1:0] start_i,
     input  logic [OUTPUTS*INPUTS-1:0] bid_i,    // [output][input]
     output logic [OUTPUTS*INPUTS-1:0] match_o,
-    output logic [OUTPUTS*INPUTS-1:0] left_o    // the cells whose row and column are both left
+    output logic [OUTPUTS*INPUTS-1:0] left_o    // the cells whose row and column are both unmatched
 );
   logic [2*SIDE-2:0] live;
   logic [INPUTS-1:0] row_left;
   logic [OUTPUTS-1:0] column_left;
   logic takes;
 
-  // The cell of input i on diagonal d, in either lap, is in this column. The square may lack it.
+  // The cell of input i on diagonal d, in either copy, is in this column. The array may lack it.
   function automatic int column(input int d, input int i);
     column = (d + SIDE - i) % SIDE;
   endfunction
 
-  // In the second lap, a cell that was live in the first finds its row or its column gone.
+  // In the second copy, a request that was live in the first finds a token gone.
   assign live = {2 * SIDE - 1{1'b1}} << start_i;
 
   always_comb begin

@@ -1,8 +1,8 @@
-// The wavefront allocator. The next cycle starts past the first diagonal that had a request or, if
-// it STEPS, past the one that this cycle started with.
+// The wavefront allocator. The priority diagonal moves past the first diagonal that had a request
+// or, if it STEPS, by one.
 //
-// If IN_WAVES, each wave has the requests of the highest rank among those that the waves before it
-// have left. A rank is a tier and, below that, an age if the arbiter reads ages.
+// If IN_WAVES it makes several passes, each for the highest-priority requests that can still be
+// granted. A priority is a level and, below that, an age if the arbiter reads ages.
 module flitwise_wavefront #(
     parameter logic         STEPS       = 0,
     parameter logic [255:0] ARBITER     = "round-robin",

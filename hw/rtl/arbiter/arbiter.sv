@@ -1,12 +1,12 @@
-// An arbiter that makes one choice in a cycle.
+// An arbiter that makes one grant in a cycle.
 //
-// Picking a winner is apart from moving the priority, because in an allocator the winner of one
+// The priority is updated only if the grant is used, because in an allocator the winner of one
 // arbiter may still lose at the next.
 module flitwise_arbiter #(
     parameter logic [255:0] KIND       = "round-robin",
     parameter int           REQUESTERS = 4,
     parameter int           AGE_BITS   = 1,
-    parameter int           TIERED     = 0,  // how many top bits of each age are a tier, which decides first
+    parameter int           TIERED     = 0,  // the top bits of an age that are a priority level
     parameter int           SEED       = 0
 ) (
     input  logic                           clk_i,

@@ -1,4 +1,4 @@
-// The lowest-numbered requester wins.
+// Fixed-priority arbiter: the lowest-numbered requester wins.
 module flitwise_fixed_priority #(
     parameter int REQUESTERS = 4
 ) (

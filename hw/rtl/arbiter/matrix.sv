@@ -1,5 +1,5 @@
-// The requester that was served longest ago wins. A bit for each pair says whether that is the
-// higher of the two: the pair of `low` and `high` is bit high * (high - 1) / 2 + low.
+// Matrix arbiter: the least recently served requester wins. A bit for each pair says whether that is
+// the higher-numbered one. The pair of `low` and `high` is bit high * (high - 1) / 2 + low.
 module flitwise_matrix #(
     parameter  int REQUESTERS = 4,  // at least 2
     localparam int PAIRS      = REQUESTERS * (REQUESTERS - 1) / 2
@@ -20,7 +20,7 @@ module flitwise_matrix #(
     end
   end
 
-  // The winner falls behind every other.
+  // The winner gets the lowest priority.
   always_comb begin
     for (int high = 1; high < REQUESTERS; high++) begin
       for (int low = 0; low < high; low++) begin

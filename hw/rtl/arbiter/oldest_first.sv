@@ -1,4 +1,4 @@
-// The oldest requester wins; of equals, the lowest-numbered. A knock-out tree of comparators.
+// Age-based arbiter: the oldest requester wins, and the lowest-numbered in a tie. A comparator tree.
 module flitwise_oldest_first #(
     parameter int REQUESTERS = 4,
     parameter int AGE_BITS   = 16
@@ -7,7 +7,7 @@ module flitwise_oldest_first #(
     input  logic [REQUESTERS*AGE_BITS-1:0] age_i,
     output logic [         REQUESTERS-1:0] grant_o
 );
-  // Each match leaves its winner in the place of its first requester.
+  // Each comparison leaves its winner in the place of its first requester.
   logic [         REQUESTERS-1:0] present;
   logic [REQUESTERS*AGE_BITS-1:0] age;
   logic [AGE_BITS-1:0] lower, upper;

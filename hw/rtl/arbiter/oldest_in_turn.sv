@@ -1,4 +1,4 @@
-// The oldest requester wins; of equals, the first at or after a pointer, which moves past the winner.
+// Age-based arbiter: the oldest requester wins, and ties go round-robin.
 module flitwise_oldest_in_turn #(
     parameter  int REQUESTERS = 4,  // at least 2
     parameter  int AGE_BITS   = 16,

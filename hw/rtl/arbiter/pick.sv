@@ -1,8 +1,8 @@
-// One choice by an arbiter of the kind that a netlist names. Combinational. A new kind is one cell
-// and one branch here.
+// The grant logic of an arbiter of the kind that a netlist names. Combinational. A new kind is one
+// cell and one branch here.
 //
-// An arbiter that serves several requesters in a cycle is several of these. They all choose by the
-// same priority, and each hands its `after_o` to the next as `before_i`.
+// An arbiter that makes several grants in a cycle is several of these. They all read the same
+// priority, and each hands its `after_o` to the next as `before_i`.
 module flitwise_pick #(
     parameter  logic [255:0] KIND       = "round-robin",
     parameter  int           REQUESTERS = 4,

@@ -1,4 +1,4 @@
-// What each kind of arbiter remembers from one grant to the next: its priority.
+// The priority state that each kind of arbiter keeps from one grant to the next.
 package flitwise_priorities;
   function automatic logic draws(input logic [255:0] kind);
     draws = kind == "random" || kind == "random-start";
@@ -8,7 +8,7 @@ package flitwise_priorities;
     reads_age = kind == "oldest-first" || kind == "oldest-in-turn";
   endfunction
 
-  // A kind that remembers nothing has one bit, which is always zero.
+  // A kind without state has one bit, which is always zero.
   function automatic int bits(input logic [255:0] kind, input int requesters);
     if (requesters == 1) bits = 1;
     else if (kind == "round-robin" || kind == "oldest-in-turn") bits = $clog2(requesters);
@@ -17,7 +17,7 @@ package flitwise_priorities;
     else bits = 1;
   endfunction
 
-  // A xorshift step renews every bit, so no draw follows from the last by a shift.
+  // A xorshift step renews every bit, so no number is a mere shift of the last.
   function automatic logic [15:0] next_draw(input logic [15:0] draw);
     next_draw = draw ^ (draw << 7);
     next_draw = next_draw ^ (next_draw >> 9);

@@ -1,4 +1,4 @@
-// The register of one arbiter. Any number of `flitwise_pick`s may read it in a cycle.
+// The priority register of one arbiter. Any number of `flitwise_pick`s may read it in a cycle.
 module flitwise_priority #(
     parameter  logic [255:0] KIND       = "round-robin",
     parameter  int           REQUESTERS = 4,

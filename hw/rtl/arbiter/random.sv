@@ -1,9 +1,9 @@
-// Every requester is equally likely to win: a shift register, scaled to the number of requests,
-// says how many of them to pass over.
+// Random arbiter: every requester is equally likely to win. An LFSR, scaled to the number of
+// requests, says how many of them to skip.
 module flitwise_random #(
     parameter int REQUESTERS = 4
 ) (
-    input  logic [          15:0] priority_i,  // the shift register
+    input  logic [          15:0] priority_i,  // the LFSR
     input  logic [REQUESTERS-1:0] request_i,
     output logic [REQUESTERS-1:0] grant_o,
     input  logic [          15:0] before_i,

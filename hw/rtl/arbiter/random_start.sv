@@ -1,8 +1,8 @@
-// The first requester at or after a drawn place wins.
+// A round-robin arbiter whose pointer is random.
 module flitwise_random_start #(
     parameter int REQUESTERS = 4  // at least 2
 ) (
-    input  logic [          15:0] priority_i,  // the shift register
+    input  logic [          15:0] priority_i,  // the LFSR
     input  logic [REQUESTERS-1:0] request_i,
     output logic [REQUESTERS-1:0] grant_o,
     input  logic [          15:0] before_i,

@@ -1,4 +1,4 @@
-// The first requester at or after a pointer wins, and the pointer moves past it.
+// Round-robin arbiter: the first requester at or after a pointer wins, and the pointer moves past it.
 module flitwise_round_robin #(
     parameter  int REQUESTERS = 4,  // at least 2
     localparam int BITS       = $clog2(REQUESTERS)

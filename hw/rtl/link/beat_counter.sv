@@ -1,4 +1,4 @@
-// Counts the beats of each flit on a narrow link.
+// Counts the phits (`beats`) of each flit on a narrow link.
 module flitwise_beat_counter #(
     parameter int BEATS = 3  // at least 2
 ) (

@@ -1,4 +1,4 @@
-// Gathers a serializer's beats. The flit is whole in the cycle of its last beat.
+// Reassembles a flit from its phits (`beats`). It is whole in the cycle of its last phit.
 module flitwise_deserializer #(
     parameter int PAYLOAD_BITS = 8,
     parameter int WIRES        = 3,  // fewer than PAYLOAD_BITS
@@ -22,6 +22,6 @@ module flitwise_deserializer #(
       .clk_i, .rst_ni, .beat_i(beat_i[0]), .last_o(last)
   );
 
-  // A flit's beats come without a gap, so the register needs no enable.
+  // A flit's phits come without a gap, so the register needs no enable.
   always_ff @(posedge clk_i) gathered_q <= beats[BEATS*WIRES-1:WIRES];
 endmodule

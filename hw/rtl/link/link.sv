@@ -1,20 +1,20 @@
-// Wires that carry flits one way, and the receiver's word on them the other.
+// A link: wires that carry flits downstream, and flow control upstream.
 //
-// Forward they hold {flit, channel, valid}, and a flit is
+// Forward they hold {flit, VC, valid}, and a flit is
 // {payload, source, class, length, stamp, via, destination, head, tail}. A field that nothing in
 // the network reads has no wires. The length is the packet's flits less one, or all ones if that
-// does not fit. The via is what the source drew for the routing. To a switch, {via, destination}
+// does not fit. The via is the source's random routing choice. To a switch, {via, destination}
 // is one of ADDRESSES numbers.
 //
 // Backward, every port of a network has BACK_BITS wires. FLOW says which of them a link has, and
 // the rest are zero:
-//   "credits"    {channel, valid}: a slot of that channel has been freed
-//   "stop"       bit v is high while channel v must not send
+//   "credits"    {VC, valid}: a slot of that VC has been freed
+//   "stop"       on-off flow control: bit v is high while VC v must not send
 //   "handshake"  {refuse, acknowledge}: the answer to a circuit's probe
 //   "none"
 //
 // The last edge of either way writes a register of the cell at that end, so a one-cycle link is
-// bare wire. With fewer WIRES than PAYLOAD_BITS a flit crosses in beats, and the sender must pace
+// bare wire. With fewer WIRES than PAYLOAD_BITS a flit crosses in phits, and the sender must pace
 // its flits.
 module flitwise_link #(
     parameter int           FLIT_BITS     = 12,
@@ -22,10 +22,10 @@ module flitwise_link #(
     parameter int           CHANNEL_BITS  = 1,
     parameter int           BACK_BITS     = 2,
     parameter logic [255:0] FLOW          = "credits",
-    parameter int           BACK_WIRES    = 2,  // those that FLOW needs for this link's channels
+    parameter int           BACK_WIRES    = 2,  // those that FLOW needs for this link's VCs
     parameter int           WIRES         = 8,
     parameter int           CYCLES        = 2,
-    parameter int           CREDIT_CYCLES = 0   // how much longer the way back takes
+    parameter int           CREDIT_CYCLES = 0   // how much longer a credit takes than a flit
 ) (
     input  logic                            clk_i,
     input  logic                            rst_ni,
@@ -62,7 +62,7 @@ module flitwise_link #(
     end else if (BACK_STAGES == 0) begin : bare
       assign back_o[b] = back_i[b];
     end else begin : staged
-      // A credit's channel means nothing without its valid bit, so it needs no reset.
+      // A credit's VC means nothing without its valid bit, so it needs no reset.
       localparam logic IS_RESET = b == 0 || FLOW != "credits";
       logic [BACK_STAGES-1:0] stage_q;
 

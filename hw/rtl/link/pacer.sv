@@ -1,11 +1,11 @@
-// Keeps an output or a bus idle while it takes the rest of a flit, and between packets.
+// Keeps an output or a bus busy for the rest of a flit's phits, and idle between packets.
 module flitwise_pacer #(
     parameter int BEATS      = 3,
     parameter int TURNAROUND = 0
 ) (
     input  logic clk_i,
     input  logic rst_ni,
-    input  logic send_i,  // a flit is granted its way at this edge
+    input  logic send_i,  // a flit is granted at this edge
     input  logic tail_i,  // it ends its packet
     output logic ready_o  // high again BEATS cycles later, and TURNAROUND more after a tail
 );

@@ -1,6 +1,6 @@
-// What a sender knows of the room in each channel at the far end of its link.
+// A sender's flow-control state: the buffer space of each downstream VC.
 module flitwise_room #(
-    parameter logic STOPS        = 0,  // whether the link has stop wires, and not credits
+    parameter logic STOPS        = 0,  // whether the link has on-off flow control, and not credits
     parameter int   CHANNELS     = 2,  // of the link
     parameter int   CHANNEL_BITS = 1,
     parameter int   BACK_BITS    = CHANNEL_BITS + 1,
@@ -10,7 +10,7 @@ module flitwise_room #(
 ) (
     input  logic                     clk_i,
     input  logic                     rst_ni,
-    input  logic [     CHANNELS-1:0] spend_i,     // a flit takes this channel at this edge
+    input  logic [     CHANNELS-1:0] spend_i,     // a flit takes this VC at this edge
     input  logic [    BACK_BITS-1:0] back_i,      // counts from the next cycle
     output logic [     CHANNELS-1:0] has_room_o,
     output logic [CHANNELS*BITS-1:0] credits_o    // zero under stop wires

@@ -1,5 +1,5 @@
-// Sends a flit's payload in beats, lowest bits first. The first beat leaves in the flit's own cycle.
-// The header, channel and valid bit have wires of their own, and stand beside every beat.
+// Sends a flit's payload in phits (`beats`), lowest bits first. The first leaves in the flit's own
+// cycle. The header, VC and valid bit have wires of their own, and go with every phit.
 module flitwise_serializer #(
     parameter int PAYLOAD_BITS = 8,
     parameter int WIRES        = 3,  // fewer than PAYLOAD_BITS

@@ -1,4 +1,4 @@
-// The cycles since reset. All copies agree, so a stamp from one can be read against another.
+// The cycles since reset. All copies agree, so a time stamp from one can be compared with another.
 module flitwise_cycle_counter #(
     parameter int BITS = 16
 ) (

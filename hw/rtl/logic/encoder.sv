@@ -1,4 +1,4 @@
-// The number of the one bit that is set, or zero if none is. Combinational.
+// One-hot to binary encoder. It gives zero if no bit is set. Combinational.
 module flitwise_encoder #(
     parameter int WAYS = 2,
     parameter int BITS = 1

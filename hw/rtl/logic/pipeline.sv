@@ -1,4 +1,4 @@
-// Registers that never stall. Bit 0 of a word says whether it is valid, and only that bit is reset.
+// Pipeline registers that never stall. Bit 0 of a word is its valid bit, and only that is reset.
 module flitwise_pipeline #(
     parameter int WIDTH  = 2,  // at least 2
     parameter int CYCLES = 1   // 0 is a wire

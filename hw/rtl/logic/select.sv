@@ -1,4 +1,4 @@
-// Passes the one word that is chosen, or zero if none is. Combinational.
+// A multiplexer with a one-hot select. It gives zero if no bit is set. Combinational.
 module flitwise_select #(
     parameter int WAYS  = 2,
     parameter int WIDTH = 1

@@ -1,5 +1,5 @@
-// Keeps the requests of the highest tier. From the top bit down, those that lack a bit drop out if
-// any rival has it. Combinational.
+// Masks all requests but those of the highest priority level. From the level's top bit down, a
+// request that lacks a bit drops out if another has it. Combinational.
 module flitwise_sieve #(
     parameter int REQUESTERS = 4,
     parameter int BITS       = 1

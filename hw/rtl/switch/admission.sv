@@ -27,13 +27,13 @@ module flitwise_admission #(
 
   logic [PRIORITY_BITS-1:0] priority_q;
   logic [BITS-1:0] room_q;
-  // For each turn.
+  // For each round of arbitration.
   logic [PORTS*INPUTS-1:0] winners;
   logic [PORTS*PORTS-1:0] ports;
   logic [PORTS*SLOT_BITS-1:0] offsets;
 
   for (genvar t = 0; t < PORTS; t++) begin : turn
-    // As the earlier turns leave them, and as this one does.
+    // The state before this round, and after it.
     logic open, admitted;
     logic [INPUTS-1:0] asking, winner;
     logic [PORTS-1:0] free, port;

@@ -1,26 +1,26 @@
-// One lane's dealings with the two allocators of an input-buffered switch. Combinational.
+// One input VC's requests to the VC allocator and the switch allocator. Combinational.
 module flitwise_bidder #(
     parameter int OUTPUTS      = 3,
     parameter int CHANNELS     = 2,
     parameter int CHANNEL_BITS = 1,
-    // How a head's bid for the switch stands to its bid for a channel:
+    // When a head requests the switch, relative to its request for an output VC:
     //   "after"   in a later cycle
-    //   "chained" in the same cycle, on the channel just won
-    //   "beside"  in the same cycle, on the guess that it wins one that can send
-    //   "instead" there is one channel, which it takes by winning the switch
+    //   "chained" in the same cycle, on the VC just won
+    //   "beside"  in the same cycle, speculating that it wins one with a credit
+    //   "instead" there is one VC, which it takes by winning the switch
     parameter logic [255:0] HEAD_BIDS = "after",
-    // Whether a flit that holds a channel bids even without a credit.
+    // Whether a flit that holds a VC requests the switch even without a credit: a null request.
     parameter logic BIDS_IN_VAIN = 0,
-    // Whether a head guesses only if a channel that it may take can send.
+    // Whether a head speculates only if a VC that it may take has a credit.
     parameter logic GUESS_NEEDS_CREDIT = 0,
 
     localparam int EXITS = OUTPUTS * CHANNELS
 ) (
-    input  logic [         EXITS-1:0] cleared_i,        // the channels that a head may take
+    input  logic [         EXITS-1:0] cleared_i,        // the VCs that a head may take
     input  logic [       OUTPUTS-1:0] crossing_i,       // the output of a flit that holds one
-    input  logic [  CHANNEL_BITS-1:0] held_i,           // that channel
+    input  logic [  CHANNEL_BITS-1:0] held_i,           // that VC
     input  logic [         EXITS-1:0] can_send_i,
-    output logic [CHANNELS*EXITS-1:0] channel_bid_o,    // choice c is channel c of the output
+    output logic [CHANNELS*EXITS-1:0] channel_bid_o,    // choice c is VC c of the output
     input  logic [      CHANNELS-1:0] channel_grant_i,
     output logic [       OUTPUTS-1:0] switch_bid_o,
     output logic                      in_vain_o,

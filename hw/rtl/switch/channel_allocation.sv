@@ -1,4 +1,4 @@
-// Gives heads the channels of their outputs, the highest class first.
+// VC allocation: gives output VCs to heads, the highest class first.
 module flitwise_channel_allocation #(
     parameter logic [255:0] KIND         = "separable-input-first",
     parameter logic [255:0] ARBITER      = "round-robin",
@@ -15,7 +15,7 @@ module flitwise_channel_allocation #(
 ) (
     input  logic                            clk_i,
     input  logic                            rst_ni,
-    input  logic [LANES*CHANNELS*EXITS-1:0] request_i,  // [lane][channel][exit]
+    input  logic [LANES*CHANNELS*EXITS-1:0] request_i,  // [input VC][choice][output VC]
     input  logic [      LANES*AGE_BITS-1:0] age_i,
     input  logic [    LANES*CLASS_PINS-1:0] class_i,
     output logic [      LANES*CHANNELS-1:0] grant_o,
@@ -41,7 +41,7 @@ module flitwise_channel_allocation #(
     end
   end
 
-  // A lane's choices are of one class, so none outranks another.
+  // A input VC's choices are of one class, so none outranks another.
   flitwise_precedence #(
       .INPUTS(BIDDERS), .CHOICES(1), .OUTPUTS(EXITS), .CLASS_PINS(CLASS_PINS), .TOP_CLASS(TOP_BEFORE)
   ) precedence (

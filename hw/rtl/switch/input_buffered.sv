@@ -1,17 +1,17 @@
-// The input-buffered switch.
+// The input-buffered switch: a wormhole or virtual-channel router.
 //
-//   inputs ─► clearance ─► bidders ◄─► channel allocation
-//      │          ▲           └──◄──► precedence ─► switch allocator
-//      │   output channels                               ▼
-//      └───────────────────────────────────────────► traversal ─► flit_o
+//   inputs ─► space check ─► requests ◄─► VC allocation
+//      │          ▲             └──◄──► priority masking ─► switch allocation
+//      │      output VCs                                           ▼
+//      └──────────────────────────────────────────────────► switch traversal ─► flit_o
 //
 // Every decision about a flit is made in one cycle. The grant then waits SWITCH_ALLOCATOR_CYCLES,
-// reads the flit out of its slot, and steers it through the crossbar. With speed-up, a lane's
-// channel picks among its input's read ports, and its input among its output's write ports, each
-// by the remainder. Under an adaptive routing a selector takes the place of the clearance.
+// reads the flit out of its slot, and steers it through the crossbar. With speedup, a flit's read
+// port is its input VC modulo the read ports, and its write port is its input modulo the write
+// ports. Under an adaptive routing, flitwise_selector takes the place of the space check.
 // flitwise_inputs and flitwise_output_channels explain their parameters.
 module flitwise_input_buffered #(
-    // The network's.
+    // Set by the network.
     parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
@@ -19,7 +19,7 @@ module flitwise_input_buffered #(
     parameter int STAMP_BITS   = 0,
     parameter int LENGTH_BITS  = 0,
     parameter int CLASS_BITS   = 0,
-    // The design's.
+    // Set by the switch's design.
     parameter int           CHANNELS                = 2,
     parameter int           LATCH_CYCLES            = 0,
     parameter int           WRITE_CYCLES            = 0,
@@ -49,7 +49,7 @@ module flitwise_input_buffered #(
     parameter int           READ_PORTS              = 1,
     parameter int           WRITE_PORTS             = 1,
     parameter int           TURNAROUND              = 0,
-    // The site's.
+    // Set by the switch's place in the network.
     parameter int                    INPUTS            = 2,
     parameter int                    OUTPUTS           = 2,
     parameter logic [ 32*INPUTS-1:0] INPUT_CHANNELS    = {INPUTS{32'd2}},
@@ -61,7 +61,7 @@ module flitwise_input_buffered #(
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CLEARANCES = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_BEATS      = {OUTPUTS{32'd1}},
     parameter int                    SEED              = 0,
-    // The routing's.
+    // Set by the routing.
     parameter logic                                      ADAPTIVE          = 0,
     parameter int                                        KEYS              = ADDRESSES,
     parameter int                                        TABLES            = 1,
@@ -74,7 +74,7 @@ module flitwise_input_buffered #(
 ) (
     input  logic                         clk_i,
     input  logic                         rst_ni,
-    input  logic [ INPUTS*LINK_BITS-1:0] flit_i,  // {flit, channel, valid} for each input
+    input  logic [ INPUTS*LINK_BITS-1:0] flit_i,  // {flit, VC, valid} for each input
     output logic [ INPUTS*BACK_BITS-1:0] back_o,
     output logic [COLUMNS*LINK_BITS-1:0] flit_o,  // [output][write port]
     input  logic [OUTPUTS*BACK_BITS-1:0] back_i   // counts from the next cycle
@@ -82,17 +82,17 @@ module flitwise_input_buffered #(
   localparam int LANES = INPUTS * CHANNELS;
   localparam int EXITS = OUTPUTS * CHANNELS;
   localparam int ROWS = INPUTS * READ_PORTS;
-  localparam int CHOICES = (CHANNELS + READ_PORTS - 1) / READ_PORTS;  // the lanes of a row
+  localparam int CHOICES = (CHANNELS + READ_PORTS - 1) / READ_PORTS;  // the input VCs of a row
   localparam int SEATS = ROWS * CHOICES;
   localparam int AGE_BITS = STAMP_BITS > 0 ? STAMP_BITS : 1;
   localparam int LENGTH_PINS = LENGTH_BITS > 0 ? LENGTH_BITS : 1;
   localparam int CLASS_PINS = CLASS_BITS > 0 ? CLASS_BITS : 1;
-  localparam int MARK_BITS = CHANNEL_BITS + 1;  // {output channel, tail}
+  localparam int MARK_BITS = CHANNEL_BITS + 1;  // {output VC, tail}
   localparam logic [255:0] HEAD_BIDS =
       VC_ALLOCATOR == "none" ? 256'("instead") : SPECULATIVE ? 256'("beside") :
       VC_ALLOCATOR_CYCLES == 0 ? 256'("chained") : 256'("after");
 
-  // By lane.
+  // By input VC.
   logic [               LANES-1:0] heads, tails, alone, pops;
   logic [      LANES*AGE_BITS-1:0] ages;
   logic [   LANES*LENGTH_PINS-1:0] lengths;
@@ -102,7 +102,7 @@ module flitwise_input_buffered #(
   logic [  LANES*CHANNEL_BITS-1:0] held;
   logic [LANES*CHANNELS*EXITS-1:0] channel_bids;
   logic [      LANES*CHANNELS-1:0] channel_grants, holds;
-  // By seat, which is a lane's place at the switch allocator: [row][choice].
+  // By input of the switch allocator: [row][choice].
   logic [           SEATS-1:0] seat_heads, letting_go, in_vain, guesses, switch_grants, crossed;
   logic [  SEATS*AGE_BITS-1:0] seat_ages;
   logic [SEATS*CLASS_PINS-1:0] seat_classes;
@@ -115,7 +115,7 @@ module flitwise_input_buffered #(
   logic [        COLUMNS*ROWS-1:0] granted, matched;
   logic [             COLUMNS-1:0] column_tails;
   logic [COLUMNS*CHANNEL_BITS-1:0] column_channels;
-  // By exit.
+  // By output VC.
   logic [                EXITS-1:0] claims, sends, endings, can_send;
   logic [EXITS*(LENGTH_PINS+1)-1:0] room;
 
@@ -227,7 +227,7 @@ module flitwise_input_buffered #(
     assign claims = sends;
   end
 
-  // Each part of a tier counts either before the allocator or in its arbiters and waves.
+  // Each part of a priority level is applied either by masking or inside the allocator.
   localparam logic IN_WAVES = SWITCH_PRECEDENCE == "in-waves";
   localparam logic IN_ARBITERS = SWITCH_PRECEDENCE == "in-arbiters" || IN_WAVES;
   localparam logic ARBITERS_SURE = SPECULATIVE && (IN_ARBITERS || GUESS_IN_ARBITERS);
@@ -272,7 +272,7 @@ module flitwise_input_buffered #(
         .words_i (seat_marks[r*CHOICES*MARK_BITS+:CHOICES*MARK_BITS]),
         .word_o  (row_marks[r*MARK_BITS+:MARK_BITS])
     );
-    // A wrong guess wastes its grant, and so does a bid in vain.
+    // A failed speculation wastes its grant, and so does a null request.
     assign going[r] = !(SPECULATIVE || RELEASE_AT_GAP) || crossed[r*CHOICES+:CHOICES] != 0;
   end
 

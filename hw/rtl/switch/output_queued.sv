@@ -1,10 +1,10 @@
-// The switch whose outputs each take several packets at once, into flitwise_output_buffers.
+// The output-queued switch. Each output takes several packets at once, into flitwise_output_buffers.
 //
 // A head takes one of its output's write ports, and the slots for its whole packet, so the flits
 // behind it never wait. With a write port for each input the crossbar has nothing to choose.
 // flitwise_inputs explains its parameters.
 module flitwise_output_queued #(
-    // The network's.
+    // Set by the network.
     parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
@@ -12,7 +12,7 @@ module flitwise_output_queued #(
     parameter int STAMP_BITS   = 0,
     parameter int LENGTH_BITS  = 0,
     parameter int CLASS_BITS   = 0,
-    // The design's.
+    // Set by the switch's design.
     parameter int           LATCH_CYCLES    = 0,
     parameter int           WRITE_CYCLES    = 0,
     parameter logic         BYPASS          = 0,
@@ -22,14 +22,14 @@ module flitwise_output_queued #(
     parameter int           CROSSBAR_CYCLES = 1,
     parameter int           WRITE_PORTS     = 2,
     parameter int           OUTPUT_DEPTH    = 4,
-    // The site's.
+    // Set by the switch's place in the network.
     parameter int                   INPUTS            = 2,
     parameter int                   OUTPUTS           = 2,
     parameter logic [32*INPUTS-1:0] INPUT_CHANNELS    = {INPUTS{32'd1}},
     parameter logic [32*INPUTS-1:0] INPUT_DEPTHS      = {INPUTS{32'd4}},
     parameter logic [32*INPUTS-1:0] INPUT_ROUND_TRIPS = 0,
     parameter int                   SEED              = 0,
-    // The routing's.
+    // Set by the routing.
     parameter int                                      TABLES      = 1,
     parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,
@@ -139,7 +139,7 @@ module flitwise_output_queued #(
     );
   end
 
-  // A head's offset keeps pace with it.
+  // A head's offset is delayed as long as the head.
   for (genvar c = 0; c < COLUMNS; c++) begin : column
     logic [SLOT_BITS-1:0] offset;
     logic unused_valid;

@@ -1,4 +1,4 @@
-// Puts above each request's age the tier that an allocator's arbiters are to heed. Combinational.
+// Puts each request's priority level above its age, for an allocator's arbiters. Combinational.
 module flitwise_ranks #(
     parameter  int   BIDDERS     = 2,
     parameter  int   AGE_BITS    = 1,

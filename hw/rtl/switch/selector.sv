@@ -1,7 +1,7 @@
-// A head's choice among the ways of an adaptive routing, made anew in each cycle. Combinational.
+// The selection function of an adaptive routing, evaluated in each cycle. Combinational.
 //
-// It takes the alternative with the most channels that are free and have room for its packet, and
-// the lowest output of equals. If no alternative has any, it takes its plain route.
+// A VC is open if it is free and has space for the packet. The head takes the alternative with the
+// most open VCs, and the lowest output in a tie. If none has any, it takes its default route.
 module flitwise_selector #(
     parameter  int OUTPUTS     = 3,
     parameter  int CHANNELS    = 2,
@@ -9,14 +9,14 @@ module flitwise_selector #(
     localparam int EXITS       = OUTPUTS * CHANNELS,
     localparam int ROOM_BITS   = LENGTH_PINS + 1
 ) (
-    input  logic [          EXITS-1:0] route_i,         // [output][channel], all of one output
+    input  logic [          EXITS-1:0] route_i,         // [output][VC], all of one output
     input  logic [          EXITS-1:0] alternatives_i,  // of any outputs
     input  logic [    LENGTH_PINS-1:0] length_i,        // the packet's flits, less one
     input  logic [EXITS*ROOM_BITS-1:0] room_i,
-    output logic [        OUTPUTS-1:0] output_o,        // none, if no channel is open
-    output logic [          EXITS-1:0] cleared_o        // the open channels of that output
+    output logic [        OUTPUTS-1:0] output_o,        // none, if no VC is open
+    output logic [          EXITS-1:0] cleared_o        // the open VCs of that output
 );
-  // A tally counts in unary: bit n is set if more than n channels are open.
+  // A tally counts in unary: bit n is set if more than n VCs are open.
   logic [EXITS-1:0] open, tallies;
   logic [CHANNELS-1:0] most;
   logic [OUTPUTS-1:0] best, first;

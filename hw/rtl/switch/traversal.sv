@@ -1,4 +1,4 @@
-// Holds each grant while its flit is read out of its slot, and then steers the crossbar by it.
+// Switch traversal. Each grant is delayed while its flit is read out, and then sets the crossbar.
 module flitwise_traversal #(
     parameter  int INPUTS          = 3,
     parameter  int OUTPUTS         = 2,

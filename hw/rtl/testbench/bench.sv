@@ -3,7 +3,7 @@
 //
 // messages.txt  a line with the cycles to run, then for each packet, in order of source:
 //               source, first cycle, destination, via, flits, class, number, stamp
-// flits.txt     cycle, probe, channel, head, tail, destination, via, stamp, length, class, source,
+// flits.txt     cycle, probe, VC, head, tail, destination, via, stamp, length, class, source,
 //               packet number, flit index
 // credits.txt   cycle, probe, the backward wires
 //

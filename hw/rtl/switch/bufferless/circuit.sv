@@ -1,16 +1,16 @@
 // The circuit switch.
 //
-// A probe is a head that goes before its packet. It waits out its route lookup, wins a free output,
-// waits out the allocator and crosses. Each input then knows its output, which steers the answer
-// back, and each output its input, which steers the data on. A tail or a refusal parts them.
-// If the switch BACKS_OFF, it refuses a probe that does not win at its first bid.
+// A probe is a head that sets up a circuit for its packet. It goes through route computation, wins
+// a free output and crosses. Each input then records its output, to steer the acknowledgement back,
+// and each output its input, to steer the data on. A tail or a refusal tears the circuit down.
+// If the switch BACKS_OFF, it refuses a probe that does not win at its first request.
 module flitwise_circuit #(
-    // The network's.
+    // Set by the network.
     parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
     parameter int BACK_BITS    = 2,
-    // The design's.
+    // Set by the switch's design.
     parameter logic         BACKS_OFF               = 1,
     parameter int           ENTRY_CYCLES            = 1,
     parameter int           ROUTE_CYCLES            = 0,
@@ -20,11 +20,11 @@ module flitwise_circuit #(
     parameter int           SWITCH_ALLOCATOR_CYCLES = 1,
     parameter int           CROSSBAR_CYCLES         = 1,
     parameter int           STAMP_BITS              = 0,
-    // The site's.
+    // Set by the switch's place in the network.
     parameter int INPUTS  = 2,
     parameter int OUTPUTS = 2,
     parameter int SEED    = 0,
-    // The routing's.
+    // Set by the routing.
     parameter int                                      TABLES      = 1,
     parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,

@@ -1,9 +1,9 @@
-// The switch that sends the loser of a conflict the wrong way.
+// The deflection switch, which misroutes the loser of a conflict.
 //
-// A flit from a hop always leaves its slot after one cycle. One from a terminal may find no output
-// left, so it has skid registers, and its link has credits.
+// A flit from another switch always leaves its slot after one cycle. An injected flit may find no
+// free output, so it has skid registers, and its link has credits.
 module flitwise_deflecting #(
-    // The network's.
+    // Set by the network.
     parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 12,
     parameter int CHANNEL_BITS = 1,
@@ -11,17 +11,17 @@ module flitwise_deflecting #(
     parameter int STAMP_BITS   = 4,
     parameter int SOURCE_BITS  = 1,
     parameter int SOURCE_AT    = 7,
-    // The design's.
+    // Set by the switch's design.
     parameter int ENTRY_CYCLES    = 1,
     parameter int GRANT_CYCLES    = 0,
     parameter int CROSSBAR_CYCLES = 1,
-    // The site's.
+    // Set by the switch's place in the network.
     parameter int                    INPUTS       = 2,
     parameter int                    OUTPUTS      = 2,
     parameter logic [ 32*INPUTS-1:0] INPUT_DEPTHS = {32'd1, 32'd3},
     parameter logic [ 32*INPUTS-1:0] INPUT_HOPS   = {32'd1, 32'd0},
     parameter logic [32*OUTPUTS-1:0] OUTPUT_HOPS  = {32'd1, 32'd0},
-    // The routing's.
+    // Set by the routing.
     parameter int                                      TABLES      = 1,
     parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,
@@ -58,7 +58,7 @@ module flitwise_deflecting #(
   for (genvar i = 0; i < INPUTS; i++) begin : in
     localparam logic IS_HOP = INPUT_HOPS[32*i];
 
-    // Hops go first, then the oldest, then the lowest source.
+    // Flits from other switches go first, then the oldest, then the lowest source.
     assign keys[i*KEY_BITS+SOURCE_BITS+:STAMP_BITS+1] = {IS_HOP, ages[i*STAMP_BITS+:STAMP_BITS]};
     if (SOURCE_BITS > 0) begin : sourced
       assign keys[i*KEY_BITS+:SOURCE_BITS] = ~flits[i*FLIT_BITS+SOURCE_AT+:SOURCE_BITS];

@@ -1,7 +1,8 @@
-// Gives each flit its route's output, or else the lowest spare one that is left. Combinational.
+// Port allocation for deflection routing. Each flit gets its productive output, or else is deflected
+// to the lowest free one. Combinational.
 //
 // A comparator for each pair of inputs ranks them, highest key first and then lowest input. The
-// outputs that are left then pass down a chain with a stage for each rank.
+// free outputs then pass down a chain with a stage for each rank.
 module flitwise_deflector #(
     parameter int INPUTS   = 3,
     parameter int OUTPUTS  = 3,

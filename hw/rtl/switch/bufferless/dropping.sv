@@ -1,14 +1,14 @@
 // The switch that drops the loser of a conflict.
 //
 // Every flit leaves its slot after one cycle. A head that wins a free output holds it until its
-// tail has passed. The flits of a packet whose head did not are steered nowhere.
+// tail has passed. The flits of a packet whose head did not are dropped.
 module flitwise_dropping #(
-    // The network's.
+    // Set by the network.
     parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
     parameter int BACK_BITS    = 2,
-    // The design's.
+    // Set by the switch's design.
     parameter int           ENTRY_CYCLES            = 1,
     parameter logic [255:0] SWITCH_ALLOCATOR        = "separable-input-first",
     parameter logic [255:0] SWITCH_ARBITER          = "round-robin",
@@ -16,11 +16,11 @@ module flitwise_dropping #(
     parameter int           SWITCH_ALLOCATOR_CYCLES = 1,
     parameter int           CROSSBAR_CYCLES         = 1,
     parameter int           STAMP_BITS              = 0,
-    // The site's.
+    // Set by the switch's place in the network.
     parameter int INPUTS  = 2,
     parameter int OUTPUTS = 2,
     parameter int SEED    = 0,
-    // The routing's.
+    // Set by the routing.
     parameter int                                      TABLES      = 1,
     parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,

@@ -1,12 +1,12 @@
-// Remembers which port, if any, a packet has joined to this one.
+// Records the port, if any, to which a packet has connected this one.
 module flitwise_path #(
     parameter int WAYS = 3
 ) (
     input  logic            clk_i,
     input  logic            rst_ni,
-    input  logic            take_i,  // it is joined at this edge
+    input  logic            take_i,  // set-up, at this edge
     input  logic [WAYS-1:0] way_i,   // to this port
-    input  logic            free_i,  // it is parted at this edge, even if it is also joined
+    input  logic            free_i,  // teardown, at this edge; it overrides a set-up
     output logic [WAYS-1:0] way_o    // no bit is set while it is free
 );
   localparam int BITS = WAYS > 1 ? $clog2(WAYS) : 1;

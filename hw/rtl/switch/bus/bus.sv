@@ -1,4 +1,4 @@
-// One bus. A packet keeps it from its head's grant until its tail, and it then rests.
+// One bus. A packet holds it from its head's grant until its tail, and a turnaround follows.
 module flitwise_bus #(
     parameter  int   INPUTS      = 4,
     parameter  int   OUTPUTS     = 4,

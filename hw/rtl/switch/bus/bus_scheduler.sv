@@ -1,4 +1,5 @@
-// Gives each free bus, lowest first, to the arbiter's next head whose output no earlier bus got.
+// Bus arbitration. Each free bus, lowest first, goes to the arbiter's next head whose output no
+// earlier bus serves.
 module flitwise_bus_scheduler #(
     parameter logic [255:0] ARBITER     = "round-robin",
     parameter int           INPUTS      = 4,

@@ -1,13 +1,13 @@
 // The switch with one bus, or several, in place of a crossbar.
 //
-//   inputs ─► clearance ─► bus scheduler
-//      │          ▲             ▼
-//      │   output channels ◄─ buses ─► flit_o
-//      └────────────────────────▲
+//   inputs ─► space check ─► bus arbitration
+//      │          ▲              ▼
+//      │      output VCs ◄──── buses ─► flit_o
+//      └─────────────────────────▲
 //
 // flitwise_inputs, flitwise_bus and flitwise_output_channels explain their parameters.
 module flitwise_shared_buses #(
-    // The network's.
+    // Set by the network.
     parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
@@ -15,7 +15,7 @@ module flitwise_shared_buses #(
     parameter int STAMP_BITS   = 0,
     parameter int LENGTH_BITS  = 0,
     parameter int CLASS_BITS   = 0,
-    // The design's.
+    // Set by the switch's design.
     parameter int           LATCH_CYCLES       = 0,
     parameter int           WRITE_CYCLES       = 0,
     parameter logic         BYPASS             = 0,
@@ -27,7 +27,7 @@ module flitwise_shared_buses #(
     parameter int           FLIT_CYCLES        = 1,
     parameter int           TURNAROUND         = 0,
     parameter int           BUS_CYCLES         = 1,
-    // The site's.
+    // Set by the switch's place in the network.
     parameter int                    INPUTS            = 2,
     parameter int                    OUTPUTS           = 2,
     parameter logic [ 32*INPUTS-1:0] INPUT_CHANNELS    = {INPUTS{32'd1}},
@@ -39,7 +39,7 @@ module flitwise_shared_buses #(
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CLEARANCES = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_BEATS      = {OUTPUTS{32'd1}},
     parameter int                    SEED              = 0,
-    // The routing's.
+    // Set by the routing.
     parameter int                                      TABLES      = 1,
     parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,
@@ -48,7 +48,7 @@ module flitwise_shared_buses #(
 ) (
     input  logic                         clk_i,
     input  logic                         rst_ni,
-    input  logic [ INPUTS*LINK_BITS-1:0] flit_i,  // {flit, channel, valid} for each input
+    input  logic [ INPUTS*LINK_BITS-1:0] flit_i,  // {flit, VC, valid} for each input
     output logic [ INPUTS*BACK_BITS-1:0] back_o,
     output logic [OUTPUTS*LINK_BITS-1:0] flit_o,
     input  logic [OUTPUTS*BACK_BITS-1:0] back_i   // counts from the next cycle

@@ -1,13 +1,13 @@
-// The input side that switches share: all between the links and the allocators.
+// The input units that switches share: everything between the links and the allocators.
 //
-//   flit_i ─► latch ─► write port ─► for each lane: FIFO, gate, route lookup, control ─► requests
-//   back_o ◄─── returns ◄─────────── read ports ◄───────────────────────────────────── hold, pop
+//   flit_i ─► latch ─► write port ─► for each VC: FIFO, gate, route lookup, state ─► requests
+//   back_o ◄─── credits ◄─────────── read ports ◄───────────────────────────────── hold, pop
 //
-// A lane is one channel of one input, and is number input * CHANNELS + channel. Lists hold 32 bits
-// for each input or lane, the first lowest. A flit that is popped stays in its slot for
-// RELEASE_CYCLES, and is then read out through port number channel % READ_PORTS of its input.
+// An input VC (a `lane`) has the number input * CHANNELS + VC. Lists hold 32 bits for each input or
+// input VC, the first lowest. A flit that is popped stays in its slot for RELEASE_CYCLES, and is
+// then read out through port number VC % READ_PORTS of its input.
 module flitwise_inputs #(
-    // The network's.
+    // Set by the network.
     parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
@@ -15,7 +15,7 @@ module flitwise_inputs #(
     parameter int STAMP_BITS   = 0,
     parameter int LENGTH_BITS  = 0,
     parameter int CLASS_BITS   = 0,
-    // The design's.
+    // Set by the switch's design.
     parameter int           CHANNELS       = 1,
     parameter int           LATCH_CYCLES   = 0,
     parameter int           WRITE_CYCLES   = 0,
@@ -25,13 +25,13 @@ module flitwise_inputs #(
     parameter int           HOLD_CYCLES    = 0,  // from `hold_i` until `crossing_o`, if more than 1
     parameter int           RELEASE_CYCLES = 0,
     parameter int           READ_PORTS     = 1,
-    // The site's.
+    // Set by the switch's place in the network.
     parameter int                   INPUTS            = 2,
     parameter int                   OUTPUTS           = 2,
     parameter logic [32*INPUTS-1:0] INPUT_CHANNELS    = {INPUTS{32'd1}},
     parameter logic [32*INPUTS-1:0] INPUT_DEPTHS      = {INPUTS{32'd4}},
     parameter logic [32*INPUTS-1:0] INPUT_ROUND_TRIPS = 0,  // of stop wires, or 0 for credits
-    // The routing's: some tables, and which of them holds each lane's routes and alternatives.
+    // Set by the routing: some tables, and which of them holds each input VC's routes and alternatives.
     parameter logic                                      ADAPTIVE          = 0,
     parameter int                                        KEYS              = ADDRESSES,
     parameter int                                        TABLES            = 1,
@@ -48,24 +48,24 @@ module flitwise_inputs #(
 ) (
     input  logic                                   clk_i,
     input  logic                                   rst_ni,
-    input  logic [           INPUTS*LINK_BITS-1:0] flit_i,      // {flit, channel, valid}
+    input  logic [           INPUTS*LINK_BITS-1:0] flit_i,      // {flit, VC, valid}
     output logic [           INPUTS*BACK_BITS-1:0] back_o,
-    // Of each lane's front flit.
+    // Of each input VC's front flit.
     output logic [                      LANES-1:0] head_o,
     output logic [                      LANES-1:0] tail_o,
     output logic [                      LANES-1:0] alone_o,     // no flit is behind it
     output logic [             LANES*AGE_BITS-1:0] age_o,
     output logic [          LANES*LENGTH_PINS-1:0] length_o,    // its packet's flits, less one
     output logic [           LANES*CLASS_PINS-1:0] class_o,
-    // A head that holds no channel.
-    output logic [                LANES*EXITS-1:0] routing_o,   // [lane][output][channel] will do
-    output logic [                LANES*EXITS-1:0] others_o,    // so will these, if ADAPTIVE
+    // A head that holds no output VC.
+    output logic [                LANES*EXITS-1:0] routing_o,   // [input VC][output][VC] allowed
+    output logic [                LANES*EXITS-1:0] others_o,    // the alternatives, if ADAPTIVE
     input  logic [             LANES*CHANNELS-1:0] hold_i,      // it takes one at this edge
     input  logic [              LANES*OUTPUTS-1:0] chosen_i,    // of this output, if ADAPTIVE
     // A flit whose packet holds one.
-    output logic [              LANES*OUTPUTS-1:0] crossing_o,  // [lane][output]
+    output logic [              LANES*OUTPUTS-1:0] crossing_o,  // [input VC][output]
     output logic [         LANES*CHANNEL_BITS-1:0] channel_o,
-    // A head may be popped at the edge at which it takes its channel.
+    // A head may be popped at the edge at which it takes its output VC.
     input  logic [                      LANES-1:0] pop_i,
     output logic [INPUTS*READ_PORTS*FLIT_BITS-1:0] flit_o
 );
@@ -184,7 +184,7 @@ module flitwise_inputs #(
       assign routing_o[LANE*EXITS+:EXITS] = routing ? allowed : 0;
     end
 
-    // The lanes of channels that this input's link does not have.
+    // The VCs that this input's link does not have.
     for (genvar lane = i * CHANNELS + QUEUES; lane < (i + 1) * CHANNELS; lane++) begin : absent
       wire unused = |{hold_i[lane*CHANNELS+:CHANNELS], chosen_i[lane*OUTPUTS+:OUTPUTS], pop_i[lane]};
       assign {head_o[lane], tail_o[lane], alone_o[lane], age_o[lane*AGE_BITS+:AGE_BITS]} = 0;

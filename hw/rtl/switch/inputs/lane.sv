@@ -1,13 +1,13 @@
-// Steps the packets of one virtual channel of one input through their switch.
+// The state machine of one input VC.
 //
-// A head that is past its gate waits out its route lookup, and then asks for a channel of its
-// output. The packet holds that channel until its tail leaves.
+// A head that is past its gate goes through route computation, and then requests an output VC. The
+// packet holds that VC until its tail leaves.
 module flitwise_lane #(
     parameter int OUTPUTS      = 3,
     parameter int CHANNELS     = 2,
     parameter int CHANNEL_BITS = 1,
     parameter int ROUTE_CYCLES = 0,
-    parameter int HOLD_CYCLES  = 1   // from winning a channel until the head may cross
+    parameter int HOLD_CYCLES  = 1   // from winning a VC until the head may cross
 ) (
     input  logic                    clk_i,
     input  logic                    rst_ni,
@@ -15,10 +15,10 @@ module flitwise_lane #(
     input  logic                    admitted_i,  // which, if it is a head, is past its gate
     input  logic                    tail_i,
     input  logic [     OUTPUTS-1:0] route_i,
-    output logic                    routing_o,   // a head asks for a channel
+    output logic                    routing_o,   // a head requests an output VC
     input  logic [    CHANNELS-1:0] hold_i,      // it takes this one at this edge
-    output logic [     OUTPUTS-1:0] crossing_o,  // a flit that holds a channel asks for its output
-    output logic [CHANNEL_BITS-1:0] channel_o,   // that channel
+    output logic [     OUTPUTS-1:0] crossing_o,  // a flit that holds a VC requests the switch
+    output logic [CHANNEL_BITS-1:0] channel_o,   // that VC
     input  logic                    pop_i        // the front flit leaves at this edge
 );
   localparam int OUTPUT_BITS = OUTPUTS > 1 ? $clog2(OUTPUTS) : 1;

@@ -1,8 +1,8 @@
-// Tells an input's sender of the slots that are freed, in the cycle in which they are.
+// Returns flow control upstream, in the cycle in which a slot is freed.
 //
-// A link carries one credit a cycle. Where several slots can be freed at once, each channel counts
-// the credits that it owes, and the lowest pays first. Under stop wires each counts its slots in
-// use, and its wire is high while the rest could not take a round trip of flits.
+// A link carries one credit a cycle. Where several slots can be freed at once, each VC counts its
+// pending credits, and the lowest VC sends first. Under on-off flow control each VC counts its slots
+// in use, and raises its stop wire while the rest could not take a round trip of flits.
 module flitwise_returns #(
     parameter int   CHANNELS     = 2,
     parameter int   CHANNEL_BITS = 1,
@@ -15,7 +15,7 @@ module flitwise_returns #(
     input  logic                 rst_ni,
     input  logic [ CHANNELS-1:0] arrived_i,
     input  logic [ CHANNELS-1:0] freed_i,
-    output logic [BACK_BITS-1:0] back_o    // {channel, valid}, or a stop wire for each channel
+    output logic [BACK_BITS-1:0] back_o    // {VC, valid}, or a stop wire for each VC
 );
   localparam int BITS = $clog2(DEPTH + 1);
 

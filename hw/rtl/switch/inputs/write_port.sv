@@ -1,6 +1,6 @@
 // The stages between an input's latch and its queues.
 //
-// With a BYPASS, a flit skips them if no flit of its channel is in them or stays in its queue. So
+// With a BYPASS, a flit skips them if no flit of its VC is in them or stays in its queue. So
 // two queues can be written at one edge, and each has a multiplexer.
 module flitwise_write_port #(
     parameter  int   FLIT_BITS    = 8,
@@ -12,7 +12,7 @@ module flitwise_write_port #(
 ) (
     input  logic                        clk_i,
     input  logic                        rst_ni,
-    input  logic [       LINK_BITS-1:0] flit_i,     // {flit, channel, valid}
+    input  logic [       LINK_BITS-1:0] flit_i,     // {flit, VC, valid}
     input  logic [          QUEUES-1:0] drained_i,  // holds no older flit after this edge
     output logic [          QUEUES-1:0] arrived_o,  // is past the stages that it cannot skip
     output logic [          QUEUES-1:0] push_o,

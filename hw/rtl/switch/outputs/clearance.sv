@@ -1,4 +1,5 @@
-// Which of the channels that a head asks for have room for its packet. Combinational.
+// Which of the VCs that a head requests have space for its packet, under the VC reallocation policy.
+// Combinational.
 module flitwise_clearance #(
     parameter  int OUTPUTS      = 3,
     parameter  int CHANNELS     = 2,
@@ -14,7 +15,7 @@ module flitwise_clearance #(
   logic [LENGTH_PINS-1:0] room;
   logic fits;
 
-  // The outputs share one comparator for each channel.
+  // The outputs share one comparator for each VC.
   always_comb begin
     for (int v = 0; v < CHANNELS; v++) begin
       room = 0;

@@ -1,24 +1,24 @@
-// The buffers between a core and its links: for each output a queue for each channel, and a
-// round-robin arbiter. The core takes them for links whose credits come straight back, unless it
+// The output buffers between a switch and its links: at each output a FIFO for each VC, and a
+// round-robin arbiter. The switch sees them as links whose credits return at once, unless it
 // counts LINK_CREDITS, which are then passed on to it.
 //
-// Each write port brings {flit, channel, valid}. Where packets arrive side by side, each head has
-// its offset above that, as flitwise_reserving_fifo takes it.
+// Each write port brings {flit, VC, valid}. Where packets arrive side by side, each head has its
+// offset above that, as flitwise_reserving_fifo takes it.
 module flitwise_output_buffers #(
-    // The network's.
+    // Set by the network.
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
     parameter int BACK_BITS    = CHANNEL_BITS + 1,
     parameter int LENGTH_AT    = 3,
     parameter int LENGTH_BITS  = 0,
-    // The design's.
+    // Set by the switch's design.
     parameter int           DEPTH        = 4,
     parameter int           WRITE_CYCLES = 0,
     parameter int           WRITE_PORTS  = 1,
     parameter logic         RESERVES     = 0,
     parameter logic         LINK_CREDITS = 0,
     parameter logic [255:0] THRESHOLD    = "head",
-    // The site's, as flitwise_output_channels has them.
+    // The switch's ports, as flitwise_output_channels has them.
     parameter int                    OUTPUTS           = 2,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CHANNELS   = {OUTPUTS{32'd1}},
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CREDITS    = {OUTPUTS{32'd4}},

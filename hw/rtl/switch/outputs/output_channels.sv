@@ -1,7 +1,7 @@
-// The virtual channels beyond a switch's outputs: which are held, and which have room.
+// The state of a switch's output VCs: which are allocated, and which have buffer space.
 //
-// An exit is one channel of one output, and is number output * CHANNELS + channel. Lists hold 32
-// bits for each output, the first lowest; flitwise_window says what they mean.
+// An output VC (an `exit`) has the number output * CHANNELS + VC. Lists hold 32 bits for each
+// output, the first lowest; flitwise_window says what they mean.
 module flitwise_output_channels #(
     parameter int                    CHANNEL_BITS      = 1,
     parameter int                    BACK_BITS         = CHANNEL_BITS + 1,
@@ -23,7 +23,7 @@ module flitwise_output_channels #(
     input  logic                         rst_ni,
     input  logic [            EXITS-1:0] claim_i,    // packets take these at this edge
     input  logic [            EXITS-1:0] send_i,     // flits are granted these at this edge
-    input  logic [            EXITS-1:0] tail_i,     // those of them that give their channel up
+    input  logic [            EXITS-1:0] tail_i,     // those of them that release their VC
     input  logic [OUTPUTS*BACK_BITS-1:0] back_i,
     output logic [  EXITS*ROOM_BITS-1:0] room_o,     // the longest packet that may claim; 0 if held
     output logic [            EXITS-1:0] can_send_o
@@ -55,7 +55,7 @@ module flitwise_output_channels #(
       assign room_o[(FIRST+v)*ROOM_BITS+:ROOM_BITS] = held_q[v] ? 0 : room[v*ROOM_BITS+:ROOM_BITS];
     end
 
-    // A channel that this output's link does not have never has room.
+    // A VC that this output's link does not have never has room.
     for (genvar e = FIRST + QUEUES; e < FIRST + CHANNELS; e++) begin : absent
       wire unused = |{claim_i[e], send_i[e], tail_i[e]};
       assign {room_o[e*ROOM_BITS+:ROOM_BITS], can_send_o[e]} = 0;

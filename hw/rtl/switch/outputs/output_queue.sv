@@ -1,4 +1,4 @@
-// The queue of one channel of an output buffer, with its gate.
+// The queue of one VC of an output buffer, with its gate.
 module flitwise_output_queue #(
     parameter int           FLIT_BITS   = 8,
     parameter int           LENGTH_AT   = 3,
@@ -61,7 +61,7 @@ module flitwise_output_queue #(
   assign {length, head, tail} = {length_of(flit_o), flit_o[1:0]};
   assign ready_o = present && (!head || (admitted && {1'b0, length} < room_i));
 
-  // A packet that came while another was still here has found its channel taken.
+  // A packet that came while another was still here has found its VC taken.
   flitwise_gate #(.THRESHOLD(THRESHOLD)) gate (
       .clk_i, .rst_ni,
       .whole_i  (whole),

@@ -1,14 +1,14 @@
-// When a switch may send on one link: a flit by its slot and the link's pace, and a head by the
-// room for its packet.
+// The flow-control state of one output. A flit needs a credit and an idle link, and a head also
+// needs the space that the VC reallocation policy asks for.
 module flitwise_window #(
     parameter  int   CHANNELS     = 2,  // of the link
     parameter  int   CHANNEL_BITS = 1,
     parameter  int   BACK_BITS    = CHANNEL_BITS + 1,
     parameter  int   LENGTH_PINS  = 2,
-    parameter  logic STOPS        = 0,  // whether the link has stop wires, and not credits
+    parameter  logic STOPS        = 0,  // whether the link has on-off flow control, and not credits
     parameter  int   CREDITS      = 4,
-    parameter  int   CLEARANCE    = 1,  // a head needs 0: no room, 1: its packet's, 2: the queue's
-    parameter  int   BEATS        = 1,  // that the link takes for a flit
+    parameter  int   CLEARANCE    = 1,  // VC reallocation: 0 at once, 1 if a packet fits, 2 if empty
+    parameter  int   BEATS        = 1,  // phits in a flit
     parameter  int   TURNAROUND   = 0,
     localparam int   ROOM_BITS    = LENGTH_PINS + 1
 ) (
@@ -22,7 +22,7 @@ module flitwise_window #(
 );
   localparam int BITS = $clog2(CREDITS + 1);
   localparam int LONGEST = 2 ** LENGTH_PINS;
-  // The credits that clear any packet.
+  // The credits that are enough for any packet.
   localparam int AMPLE = CLEARANCE == 1 && LONGEST < CREDITS ? LONGEST : CREDITS;
 
   logic [CHANNELS-1:0] has_slot;

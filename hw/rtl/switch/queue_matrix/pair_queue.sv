@@ -1,4 +1,4 @@
-// What one input holds for one output, with its gate. A flit can leave as it is pushed.
+// One virtual output queue or crosspoint buffer, with its gate. A flit can leave as it is pushed.
 module flitwise_pair_queue #(
     parameter int           ADDRESSES      = 2,
     parameter int           FLIT_BITS      = 8,

@@ -1,14 +1,15 @@
-// The switch with a queue for each pair of input and output.
+// The switch with a queue for each pair of input and output: virtual output queues (VOQ), or
+// crosspoint buffers.
 //
-//   inputs ─► steering ─► pair queues ─► shared rows, or an arbiter for each output ─► flit_o
-//                              ▲                          │
-//                       output channels ◄─────────────────┘
+//   inputs ─► steering ─► queues ─► switch allocation, or an arbiter for each output ─► flit_o
+//                            ▲                          │
+//                        output VCs ◄───────────────────┘
 //
-// A flit waits at its input until its own queue has room, and can bid in the cycle in which it is
-// steered. It leaves that queue with its grant, and both then take the allocator's cycles and the
-// crossbar's. flitwise_inputs and flitwise_output_channels explain their parameters.
+// A flit waits at its input until its queue has space, and can request the switch in the cycle in
+// which it is steered. It leaves that queue with its grant, and then takes the allocator's cycles
+// and the crossbar's. flitwise_inputs and flitwise_output_channels explain their parameters.
 module flitwise_queue_matrix #(
-    // The network's.
+    // Set by the network.
     parameter int ADDRESSES    = 2,
     parameter int FLIT_BITS    = 8,
     parameter int CHANNEL_BITS = 1,
@@ -16,7 +17,7 @@ module flitwise_queue_matrix #(
     parameter int STAMP_BITS   = 0,
     parameter int LENGTH_BITS  = 0,
     parameter int CLASS_BITS   = 0,
-    // The design's.
+    // Set by the switch's design.
     parameter int           LATCH_CYCLES            = 0,
     parameter int           WRITE_CYCLES            = 0,
     parameter logic         BYPASS                  = 0,
@@ -34,7 +35,7 @@ module flitwise_queue_matrix #(
     parameter int           SWITCH_ALLOCATOR_CYCLES = 1,
     parameter int           CROSSBAR_CYCLES         = 1,
     parameter int           TURNAROUND              = 0,
-    // The site's.
+    // Set by the switch's place in the network.
     parameter int                    INPUTS            = 2,
     parameter int                    OUTPUTS           = 2,
     parameter logic [ 32*INPUTS-1:0] INPUT_CHANNELS    = {INPUTS{32'd1}},
@@ -46,7 +47,7 @@ module flitwise_queue_matrix #(
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CLEARANCES = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_BEATS      = {OUTPUTS{32'd1}},
     parameter int                    SEED              = 0,
-    // The routing's.
+    // Set by the routing.
     parameter int                                      TABLES      = 1,
     parameter logic [TABLES*(OUTPUTS+1)*ADDRESSES-1:0] ROUTES      = 'b11_10_01,
     parameter logic [                   32*INPUTS-1:0] LANE_TABLES = 0,
@@ -55,7 +56,7 @@ module flitwise_queue_matrix #(
 ) (
     input  logic                         clk_i,
     input  logic                         rst_ni,
-    input  logic [ INPUTS*LINK_BITS-1:0] flit_i,  // {flit, channel, valid} for each input
+    input  logic [ INPUTS*LINK_BITS-1:0] flit_i,  // {flit, VC, valid} for each input
     output logic [ INPUTS*BACK_BITS-1:0] back_o,
     output logic [OUTPUTS*LINK_BITS-1:0] flit_o,
     input  logic [OUTPUTS*BACK_BITS-1:0] back_i   // counts from the next cycle

@@ -1,5 +1,5 @@
-// For queues that stand at the inputs. Each input has READ_PORTS rows of the crossbar, and its
-// queue for output o uses number o % READ_PORTS. An allocator matches rows to outputs.
+// Switch allocation for virtual output queues (VOQ). Each input has READ_PORTS rows of the crossbar,
+// and its queue for output o uses number o % READ_PORTS. An allocator matches rows to outputs.
 module flitwise_shared_rows #(
     parameter  int           INPUTS          = 3,
     parameter  int           OUTPUTS         = 3,
@@ -32,7 +32,7 @@ module flitwise_shared_rows #(
   localparam int CHOICES = (OUTPUTS + READ_PORTS - 1) / READ_PORTS;
   localparam int SEATS = ROWS * CHOICES;
 
-  // By seat, which is a queue's place at the allocator: [row][choice].
+  // By input of the allocator: [row][choice].
   logic [           SEATS-1:0] heads, tails, grants;
   logic [  SEATS*AGE_BITS-1:0] ages;
   logic [SEATS*CLASS_PINS-1:0] classes;
