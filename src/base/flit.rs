@@ -95,7 +95,7 @@ impl FlitFormat {
         [
             field(header.destination, self.destination),
             field(header.via, self.via),
-            field(header.stamp.into(), self.stamp),
+            field(header.stamp, self.stamp),
             (u64::from(header.length - 1).min((1 << self.length) - 1), self.length),
             field(header.class.into(), self.class),
             field(header.source, self.source),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cost::logic::*;
-use super::cost::{Contents, Context, Price, Step};
+use super::cost::{Carries, Contents, Context, Price, Step};
 use super::describe::{Cell, Class, Reader, Shown, Value};
 use crate::base::flit::FlitFormat;
 use crate::base::{Vc, bits_for};
@@ -146,7 +146,12 @@ impl PipelinedLink {
         let reach = if contents.is_hop { context.hop_mm_per_cycle } else { 0.0 };
         let (pieces, wire_mm) = (self.cycles, reach * f64::from(self.cycles));
         // Its last edge is the receiver's.
-        Price::default().on_path(Step { wire_mm, pieces, edges: pieces - 1, ..Step::new(0.0, 0) })
+        Price { carries: Carries::Wires, ..Price::default() }.on_path(Step {
+            wire_mm,
+            pieces,
+            edges: pieces - 1,
+            ..Step::new(0.0, 0)
+        })
     }
 }
 

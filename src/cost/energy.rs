@@ -4,18 +4,12 @@ use serde::Serialize;
 
 use super::bill::{Bill, link_mm};
 use super::sheet::{Component, Sheet, place_of};
-use crate::component::cost::Measure;
 use crate::component::cost::logic::FLIP_FLOP;
+use crate::component::cost::{Carries, Measure};
 use crate::component::cost::{Figure, Tally};
 use crate::sim::Results;
 use crate::sim::results::Carried;
 use crate::topology::{End, LinkId};
-
-/// The component that a hop's wires are billed to.
-const LINK: &str = "link";
-/// The component that carries the flits that skip their buffers, and the group of those buffers.
-const BYPASS: &str = "bypass";
-const INPUTS: &str = "in";
 
 /// What a run's measured window took.
 #[derive(Debug, Clone, Serialize)]
@@ -181,17 +175,20 @@ impl Bill<'_> {
         }
         let technology = &self.context.technology;
         let register = FLIP_FLOP * f64::from(self.context.format.stored());
-        for Component { name, group, tally, clocked_bits, flit_fj, packet_fj, .. } in
+        for Component { name, carries, tally, clocked_bits, flit_fj, packet_fj, .. } in
             &sheet.components
         {
-            let is_input_buffer = group == INPUTS && tally[Measure::BufferSlots] > 0.0;
-            let flits = if is_input_buffer { f64::max(0.0, flits - bypassed.flits) } else { flits };
-            let further_fj = match name.as_str() {
-                LINK => self.context.switching_fj(0.0, wire_mm),
-                BYPASS => {
+            let flits = if *carries == Carries::WaitingFlits {
+                f64::max(0.0, flits - bypassed.flits)
+            } else {
+                flits
+            };
+            let further_fj = match carries {
+                Carries::Wires => self.context.switching_fj(0.0, wire_mm),
+                Carries::BypassingFlits => {
                     self.context.switching_fj(bypassed.flits * bypassed.cycles * register, 0.0)
                 }
-                _ => 0.0,
+                Carries::Events | Carries::WaitingFlits => 0.0,
             };
             let spent = Spent {
                 switching: flits * flit_fj + packets * packet_fj + further_fj,

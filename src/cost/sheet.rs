@@ -5,7 +5,7 @@ use super::survey::{Instance, Reach, Survey};
 use super::undescribed::Part;
 use crate::component::cost::Measure;
 use crate::component::cost::Tally;
-use crate::component::cost::{Context, Event};
+use crate::component::cost::{Carries, Context, Event};
 use crate::component::describe::Reader;
 use crate::switch::design::Speedup;
 
@@ -29,7 +29,8 @@ pub struct Component {
     pub tally: Tally,
     stem: String,
     /// The outermost group that its instances are in, if any.
-    pub group: String,
+    group: String,
+    pub carries: Carries,
     /// Its flip-flops, each for as many edges as it has in a cycle of the links.
     pub clocked_bits: f64,
     /// What the deepest of them adds to the credit loop.
@@ -137,6 +138,8 @@ impl Sheet {
         let place = self.component_of(instance);
         let (component, tally) = (&mut self.components[place], instance.billed());
         component.tally.add(&tally, 1.0);
+        // An instance is finished after those inside it.
+        component.carries = instance.price.carries;
         component.clocked_bits += instance.clocked_bits;
         self.total.add(&tally, 1.0);
         if let Some((reach, wires)) = &instance.link_wires {

@@ -12,7 +12,7 @@ use super::{Design, Netlist};
 use crate::architecture;
 use crate::base::error::{Error, Result};
 use crate::component::allocator::{self, Allocator, AllocatorDesign, AllocatorKind, Family, Size};
-use crate::component::arbiter::{self, Arbiter, ArbiterKind};
+use crate::component::arbiter::{Arbiter, ArbiterKind};
 use crate::config::error::Checked;
 use crate::config::values::plain;
 use crate::routing::{Head, RoutingFunction, Way};
@@ -75,7 +75,7 @@ impl Default for Extensions {
         let mut extensions = Self {
             architectures: Vec::new(),
             allocators: allocator::KINDS.map(|it| (it.name, it)).into(),
-            arbiters: arbiter::KINDS.map(|it| (it.name, it)).into(),
+            arbiters: ArbiterKind::built_in(),
             routings: Vec::new(),
             has_additions: false,
         };

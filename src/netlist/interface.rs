@@ -55,7 +55,7 @@ pub struct InterfaceSpec {
     /// The bound on the first random back-off of a refused probe or a dropped packet, which waits
     /// for fewer cycles than this. Default: 16.
     backoff_cycles: Option<Whole<u16, 2, 32_768>>,
-    /// The size of the reassembly buffer, for flits that deflection delivers out of order. Default:
+    /// The size of the reassembly buffer, for misrouted flits that arrive out of order. Default:
     /// 64.
     reassembly_flits: Option<Flits>,
     /// The cycles that a terminal takes to eject each flit, which models a memory's bandwidth.

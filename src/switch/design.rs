@@ -163,6 +163,7 @@ impl BufferDesign {
         FifoShape {
             cycles: self.cycles,
             storage: self.storage,
+            is_bypassed: self.bypass,
             ..FifoShape::new(width, self.depth)
         }
     }

@@ -157,10 +157,10 @@ fn what_a_fabric_cannot_do_is_refused() {
         (COUNTING, "link.width=8", "8 bits cannot hold 1600 numbers"),
         (COUNTING, "switch.node.route_lookup.cycles=1", "reads no destination"),
         (BANYAN, "switch.node.fabric=batcher-banian", "did you mean `batcher-banyan`?"),
-        (BANYAN, "switch.node.switching=wormhole", "nothing waits in a `fabric`"),
-        (BANYAN, "switch.node.crossbar={}", "a `fabric` takes its place"),
-        (BANYAN, "switch.node.input_buffer.depth=2", "has no buffers"),
-        (BANYAN, "interface.packet_flits=2", "flits cross a fabric alone"),
+        (BANYAN, "switch.node.switching=wormhole", "a `fabric` switch has no use for it"),
+        (BANYAN, "switch.node.crossbar={}", "a `fabric` switch has no use for it"),
+        (BANYAN, "switch.node.input_buffer.depth=2", "a `fabric` switch has no use for it"),
+        (BANYAN, "interface.packet_flits=2", "travel alone"),
     ] {
         let found = refusal(&format!("run {netlist} {}", set(keys)));
         assert!(found.contains(message), "{keys}: {found}");
@@ -170,5 +170,5 @@ fn what_a_fabric_cannot_do_is_refused() {
 #[test]
 fn the_throughput_under_faults_is_refused_as_a_fault_is() {
     let found = refusal(&format!("faults {BANYAN} --switches 1 --throughput 1"));
-    assert!(found.contains("fabric: cannot be combined with faults"), "{found}");
+    assert!(found.contains("switches whose flits travel alone"), "{found}");
 }

@@ -78,15 +78,17 @@ fn with_wayward_arbiter() -> Netlist {
 }
 
 #[test]
-#[should_panic(expected = "which made no bid")]
-fn an_arbiter_must_pick_a_bidder() {
+#[should_panic(expected = "which made no request")]
+fn an_arbiter_must_pick_a_requester() {
     Run::new(with_wayward_arbiter().check().unwrap()).simulate().unwrap();
 }
 
 #[test]
 fn a_defined_part_takes_a_new_name_and_an_arbiter_has_no_bill() {
     let mut netlist = with_wayward_arbiter();
-    assert_eq!(netlist.bill().unwrap_err().to_string(), "the arbiter `wayward` has no bill");
+    assert!(
+        netlist.bill().unwrap_err().to_string().starts_with("the arbiter `wayward` has no bill")
+    );
     assert!(netlist.define_arbiter("matrix", |_, _| Box::new(Always(0))).is_err());
     assert!(netlist.define_routing("valiant", |head| head.ways().next().unwrap()).is_err());
 }

@@ -280,8 +280,8 @@ fn a_routing_that_could_strand_a_packet_is_refused() {
         links=[{between=['a','b']}]} routing.table={}";
     assert_eq!(check(spur).status, 0);
     for (changes, says) in [
-        (format!("{DEFLECTING} {spur}"), "table.b: deflected flits for terminal 0 find no entry"),
-        (format!("{DEFLECTING} network.routing=up-down"), "a flit that was deflected down"),
+        (format!("{DEFLECTING} {spur}"), "table.b: misrouted flits for terminal 0 find no entry"),
+        (format!("{DEFLECTING} network.routing=up-down"), "a flit that was misrouted down"),
         (
             format!("{ONE_CHANNEL} routing.recovery.kind=drain network.routing=minimal-adaptive"),
             "needs 2 virtual channels",

@@ -22,6 +22,7 @@ struct BusSpec {
     count: Whole<u16, 1, { MAX_PORTS as u64 }>,
     /// The kind of arbiter that picks among the heads, as for `switch_allocator.arbiter`.
     /// Default: round-robin.
+    #[schemars(transform = one_of(&ArbiterKind::built_in()))]
     arbiter: Option<String>,
     /// The cycles that a head takes to win a bus. Default: 0.
     #[serde(default)]

@@ -110,6 +110,11 @@ pub struct ArbiterKind {
 }
 
 impl ArbiterKind {
+    /// The built-in kinds, each with its name.
+    pub fn built_in() -> Vec<(&'static str, Self)> {
+        KINDS.map(|kind| (kind.name, kind)).into()
+    }
+
     pub(crate) fn reads_age(&self) -> bool {
         (self.build)(2, 0).reads_age()
     }

@@ -82,6 +82,20 @@ pub struct Price {
     pub(crate) event: Option<Event>,
     /// The energy of one event, if that is not simply all of its area switching.
     pub(crate) event_fj: Option<f64>,
+    pub(crate) carries: Carries,
+}
+
+/// Which of a run's measured counts a cell's energy follows, besides its events.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Carries {
+    #[default]
+    Events,
+    /// Each flit drives its link's wires too.
+    Wires,
+    /// The flits that bypass their buffers pass pipeline registers here.
+    BypassingFlits,
+    /// Those flits do not enter it.
+    WaitingFlits,
 }
 
 impl Price {

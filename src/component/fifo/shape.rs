@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::base::bits_for;
 use crate::component::cost::logic::*;
-use crate::component::cost::{Context, Joint, Measure, Price, Step};
+use crate::component::cost::{Carries, Context, Joint, Measure, Price, Step};
 use crate::component::describe::{Cell, Class, Name, Reader, Value};
 
 /// What a queue's slots are made of. Only the bill tells them apart.
@@ -44,6 +44,8 @@ pub struct FifoShape {
     pub falls_through: bool,
     /// Whether the header at the front is read apart from the flit that leaves.
     pub peeks: bool,
+    /// Whether a flit that need not wait goes round it.
+    pub is_bypassed: bool,
     /// Where it stands.
     pub placement: Placement,
 }
@@ -75,6 +77,7 @@ impl FifoShape {
             reserved_ahead: None,
             falls_through: false,
             peeks: false,
+            is_bypassed: false,
             placement: Placement::OnPath,
         }
     }
@@ -175,7 +178,8 @@ impl FifoShape {
             ..Step::new(mux_depth(ways_round + 1.0, width), 0)
         };
         let steps = (edges > 0).then_some(write).into_iter().chain([read]).collect();
-        let price = Price { steps, hidden_bits, ..Price::of(array.area + control) }
+        let carries = if self.is_bypassed { Carries::WaitingFlits } else { Carries::Events };
+        let price = Price { steps, hidden_bits, carries, ..Price::of(array.area + control) }
             .spending(array.access_fj + context.switching_fj(control, 0.0))
             .count(Measure::BufferSlots, slots)
             .count(Measure::BufferBits, bits)

@@ -117,7 +117,7 @@ pub struct VcAllocatorSpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SwitchAllocatorSpec {
-    /// The algorithm of switch allocation. Required, except with crosspoint buffers, deflection,
+    /// The algorithm of switch allocation. Required, except with crosspoint buffers, misrouting,
     /// or output speedup on one VC.
     #[schemars(transform = one_of(&Extensions::installed().allocators))]
     pub kind: Option<String>,

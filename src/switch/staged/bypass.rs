@@ -4,7 +4,7 @@ use super::bypass_meter::BypassMeter;
 use crate::base::flit::Flit;
 use crate::base::{Port, Vc};
 use crate::component::cost::logic::*;
-use crate::component::cost::{Context, Price};
+use crate::component::cost::{Carries, Context, Price};
 use crate::component::delay::Delay;
 use crate::component::describe::{Cell, Reader, Shown, Value};
 use crate::switch::design::SwitchDesign;
@@ -87,6 +87,10 @@ impl Bypass {
 /// next flit skip, so the choice follows the grant. A flit works one queue's share.
 fn price(context: &Context, queues: f64, width: f64, cycles: f64) -> Price {
     let area = queues * (width * MUX2 + 2.0 * GATE) + cycles * decoder(queues);
-    let price = Price { check_depth: mux_depth(2.0, width), ..Price::of(area) };
+    let price = Price {
+        check_depth: mux_depth(2.0, width),
+        carries: Carries::BypassingFlits,
+        ..Price::of(area)
+    };
     price.spending(context.switching_fj(area / queues, 0.0))
 }
