@@ -112,8 +112,8 @@ impl Logic for Router {
         if let Some(flit) = self.ejection_buffer.front() {
             granted[wanted(flit)] = Some(flit);
         }
-        let arrived = ready.iter().filter(|&&input| self.from_hop[input]);
-        let mut flits: Vec<_> = arrived.map(|&input| self.inputs.read(transfers, input)).collect();
+        let arrived = ready.ones().filter(|&input| self.from_hop[input]);
+        let mut flits: Vec<_> = arrived.map(|input| self.inputs.read(transfers, input)).collect();
         flits.sort_by_key(oldest_first);
         flits.retain(|&flit| {
             let can_buffer = next.ejected.is_none() && self.ejection_buffer.room() > 0;
@@ -136,7 +136,7 @@ impl Logic for Router {
         }
 
         // Terminals inject into the slots that are left.
-        for &input in ready.iter().filter(|&&input| !self.from_hop[input]) {
+        for input in ready.ones().filter(|&input| !self.from_hop[input]) {
             let output = wanted(self.inputs.front(input));
             if !self.to_hop[output] && granted[output].is_none() {
                 granted[output] = Some(self.inputs.read(transfers, input));

@@ -60,9 +60,9 @@ impl Logic for Router {
 
     fn evaluate(&self, lookup: Lookup, Wires { ready, transfers, .. }: &mut Wires) {
         let output_of = |input| self.inputs.route(input, lookup).output;
-        for &input in &*ready {
+        for input in ready.ones() {
             let output = output_of(input);
-            let loses = ready.iter().any(|&rival| rival < input && output_of(rival) == output);
+            let loses = ready.ones().any(|rival| rival < input && output_of(rival) == output);
             let flit = self.inputs.read(transfers, input);
             if loses {
                 transfers.stalls.count(Cause::LostArbitration, false);

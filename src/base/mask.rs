@@ -4,13 +4,13 @@
 #[derive(Debug, Clone, Default)]
 pub struct Mask {
     first: u64,
-    rest: Box<[u64]>,
+    rest: Vec<u64>,
 }
 
 impl Mask {
     /// An empty set of numbers below `width`.
     pub fn new(width: usize) -> Self {
-        Self { first: 0, rest: vec![0; width.div_ceil(64).saturating_sub(1)].into() }
+        Self { first: 0, rest: vec![0; width.div_ceil(64).saturating_sub(1)] }
     }
 
     #[inline]
@@ -32,24 +32,42 @@ impl Mask {
     /// Sets a bit.
     #[inline]
     pub fn insert(&mut self, bit: usize) {
-        self.insert_if(bit, true);
+        *self.word_mut(bit / 64) |= 1 << (bit % 64);
+    }
+
+    /// Clears a bit.
+    #[inline]
+    pub fn remove(&mut self, bit: usize) {
+        self.remove_if(bit, true);
     }
 
     /// Sets or clears a bit.
     #[inline]
     pub fn set(&mut self, bit: usize, value: bool) {
-        self.remove_if(bit, true);
-        self.insert_if(bit, value);
-    }
-
-    #[inline]
-    pub(crate) fn insert_if(&mut self, bit: usize, condition: bool) {
-        *self.word_mut(bit / 64) |= u64::from(condition) << (bit % 64);
+        let word = self.word_mut(bit / 64);
+        *word = *word & !(1 << (bit % 64)) | u64::from(value) << (bit % 64);
     }
 
     #[inline]
     pub(crate) fn remove_if(&mut self, bit: usize, condition: bool) {
         *self.word_mut(bit / 64) &= !(u64::from(condition) << (bit % 64));
+    }
+
+    /// Takes the width of two masks, and what a gate makes of each pair of their bits.
+    #[inline]
+    pub(crate) fn drive(&mut self, [a, b]: [&Self; 2], gate: impl Fn(u64, u64) -> u64) {
+        self.first = gate(a.first, b.first);
+        self.rest.clear();
+        if !a.rest.is_empty() {
+            self.rest.extend(a.rest.iter().zip(&b.rest).map(|(&a, &b)| gate(a, b)));
+        }
+    }
+
+    /// Clears the bits that `keep` does not want.
+    pub(crate) fn retain(&mut self, keep: impl Fn(usize) -> bool) {
+        for (index, word) in std::iter::once(&mut self.first).chain(&mut self.rest).enumerate() {
+            ones(*word).for_each(|bit| *word ^= u64::from(!keep(64 * index + bit)) << bit);
+        }
     }
 
     /// Whether no bit is set.
@@ -105,6 +123,10 @@ mod tests {
         mask.remove_if(0, false);
         mask.set(63, false);
         assert!(mask.ones().eq([0, 64, 199]));
+        let mut others = Mask::default();
+        others.drive([&mask, &Mask::new(200)], |a, b| a ^ !b);
+        others.retain(|bit| [0, 1, 64, 130].contains(&bit));
+        assert!(others.ones().eq([1, 130]));
     }
 
     #[test]

@@ -19,7 +19,7 @@ pub trait Logic: Structure + Debug + Clone + Send + Sync + 'static {
     /// The next values of the switch's own registers, or `()` if it has only units.
     type Next;
 
-    /// The combinational logic of one cycle. [`Wires::ready`] lists the input queues that hold a flit.
+    /// The combinational logic of one cycle. [`Wires::ready`] marks the input queues that hold a flit.
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) -> Self::Next;
 
     /// The clock edge of its own registers. The units take theirs from the wires.

@@ -1,6 +1,6 @@
 //! What every switch is built from, and how the engine clocks one.
 //!
-//! An [`architecture`] builds a [`structure`] of [`unit`]s and components, whose [`logic`] decides
+//! An [`architecture`] builds a [`structure`] of [`unit`](mod@unit)s and components, whose [`logic`] decides
 //! what moves in each cycle. Everything that a switch sends takes at least a cycle to arrive, so
 //! switches can tick in any order.
 //!

@@ -3,6 +3,7 @@
 use super::rules::Violation;
 use super::stalls::Stalls;
 use crate::base::flit::Flit;
+use crate::base::mask::Mask;
 use crate::base::packet::Header;
 use crate::base::{Cycle, Port, Vc};
 use crate::component::allocator::Matching;
@@ -12,8 +13,8 @@ use crate::routing::Route;
 /// The wires between a switch's units. `evaluate` drives them, and the clock edge reads them.
 #[derive(Debug, Clone, Default)]
 pub struct Wires {
-    /// The input queues whose front flits may make requests, lowest first.
-    pub ready: Vec<usize>,
+    /// The input queues whose front flits may make requests.
+    pub ready: Mask,
     /// Heads' requests for outputs or output VCs, and after allocation the grants.
     pub heads: Matching,
     /// Flits' requests to cross the switch, and after allocation the grants.
@@ -22,10 +23,10 @@ pub struct Wires {
     pub transfers: Transfers,
     pub(crate) now: Cycle,
     /// The input queues whose heads are part-way through a stage of several cycles.
-    pub(crate) waiting: Vec<usize>,
+    pub(crate) waiting: Mask,
     pub(crate) counts_stalls: bool,
-    /// Working space, with a bit for each input queue.
-    pub(crate) granted: Vec<u64>,
+    /// While stalls are counted: the ready queues that have no grant.
+    pub(crate) stalled: Mask,
     pub(crate) violation: Option<Violation>,
 }
 
@@ -83,8 +84,6 @@ impl Wires {
     #[inline]
     pub(crate) fn begin(&mut self, now: Cycle) {
         self.now = now;
-        self.ready.clear();
-        self.waiting.clear();
         self.heads.begin();
         self.flits.begin();
         let transfers = &mut self.transfers;

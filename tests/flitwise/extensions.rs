@@ -56,7 +56,7 @@ impl Logic for PlainSwitch {
 
     fn evaluate(&self, lookup: Lookup, Wires { ready, transfers, .. }: &mut Wires) -> Option<Flit> {
         let (makes, mut taken) = (|mistake| self.mistake == mistake, Vec::new());
-        for &queue in ready.iter().filter(|_| !(makes("counts ticks") && self.turn.q())) {
+        for queue in ready.ones().filter(|_| !(makes("counts ticks") && self.turn.q())) {
             let held = self.inputs.held(queue);
             let output = held.map_or_else(|| self.inputs.route(queue, lookup).output, |it| it.0);
             let has_vc = held.is_some() || self.outputs.free(output) != 0 || makes("interleaves");
@@ -70,7 +70,7 @@ impl Logic for PlainSwitch {
                 }
             }
         }
-        ready.first().filter(|_| makes("hoards")).map(|&queue| self.inputs.front(queue))
+        ready.ones().next().filter(|_| makes("hoards")).map(|queue| self.inputs.front(queue))
     }
 
     fn commit(&mut self, hoarded: Option<Flit>, _: &Wires) {

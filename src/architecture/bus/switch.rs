@@ -72,9 +72,9 @@ impl BusSwitch {
         if free.peek().is_none() {
             return;
         }
-        let wanting = ready.iter().filter(|&&input| self.wants_bus(input, lookup));
+        let wanting = ready.ones().filter(|&input| self.wants_bus(input, lookup));
         let mut requests: SmallVec<[Bid; 8]> =
-            wanting.map(|&input| Bid::new(input, lookup.age(self.inputs.front(input)))).collect();
+            wanting.map(|input| Bid::new(input, lookup.age(self.inputs.front(input)))).collect();
         let output_of = |request: Bid| self.inputs.route(request.requester, lookup).output;
         for (place, (bus, _)) in free.enumerate() {
             if place == requests.len() {
@@ -103,7 +103,7 @@ impl Logic for BusSwitch {
             self.rested(lookup.now).filter_map(|(bus, owner)| Some((bus, usize::from(owner?))))
         {
             if let Some((output, _)) = self.inputs.held(input)
-                && wires.ready.binary_search(&input).is_ok()
+                && wires.ready.contains(input)
                 && self.outputs.can_send(output, 0, lookup.now)
             {
                 wires.flits.requests.push(on_bus(bus, input, output));

@@ -67,7 +67,7 @@ impl Logic for CircuitSwitch {
 
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) -> Self::Next {
         let Wires { ready, heads: probes, flits, transfers, .. } = wires;
-        for &input in &*ready {
+        for input in ready.ones() {
             match self.inputs.held(input) {
                 Some((output, _)) => flits.requests.push(Request::new(input, output)),
                 None => probes
@@ -97,7 +97,7 @@ impl Logic for CircuitSwitch {
         }
 
         let mut refused = SmallVec::new();
-        for &input in ready.iter().filter(|_| self.backs_off) {
+        for input in ready.ones().filter(|_| self.backs_off) {
             if self.inputs.held(input).or(transfers.acquired_by(input)).is_none() {
                 self.inputs.read(transfers, input);
                 transfers.return_credit(input as Port, FlowControl::REFUSE);

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use smallvec::SmallVec;
+
 use crate::kit::logic::*;
 use crate::kit::*;
 
@@ -30,7 +32,8 @@ impl Deflector {
         lookup: Lookup,
         Wires { ready, flits, transfers, .. }: &mut Wires,
     ) {
-        ready.sort_unstable_by_key(|&input| {
+        let mut ranked: SmallVec<[usize; 8]> = ready.ones().collect();
+        ranked.sort_unstable_by_key(|&input| {
             let flit = inputs.front(input);
             (
                 self.from_terminal.contains(input),
@@ -40,7 +43,7 @@ impl Deflector {
             )
         });
         let (mut taken, mut hops) = (Mask::new(self.outputs), self.hops.iter().copied());
-        for &input in &*ready {
+        for input in ranked {
             let mut output = Some(inputs.route(input, lookup).output);
             if output.is_some_and(|output| taken.contains(output.into())) {
                 output = hops.find(|&hop| !taken.contains(hop.into()));

@@ -79,7 +79,7 @@ impl Logic for DroppingSwitch {
     type Next = ();
 
     fn evaluate(&self, lookup: Lookup, Wires { ready, heads, transfers, .. }: &mut Wires) {
-        for &input in ready.iter().filter(|&&input| self.inputs.front(input).is_head()) {
+        for input in ready.ones().filter(|&input| self.inputs.front(input).is_head()) {
             let output = self.inputs.route(input, lookup).output;
             heads
                 .requests
@@ -92,7 +92,7 @@ impl Logic for DroppingSwitch {
                 Hold { queue: grant.input.into(), output: grant.port, vc: 0, cycles: 0 },
             );
         }
-        for &input in &*ready {
+        for input in ready.ones() {
             let flit = self.inputs.read(transfers, input);
             match self.inputs.held(input).or_else(|| transfers.acquired_by(input)) {
                 Some((output, _)) => {

@@ -125,7 +125,7 @@ impl Logic for FabricSwitch {
 
     fn evaluate(&self, lookup: Lookup, Wires { ready, transfers, .. }: &mut Wires) -> Vec<State> {
         let mut entering = vec![None; if ready.is_empty() { 0 } else { self.lines }];
-        for &input in &*ready {
+        for input in ready.ones() {
             let (key, flit) = (self.key(input, lookup), self.inputs.read(transfers, input));
             entering[input] = Some(Token { flit, key, number: 0 });
         }

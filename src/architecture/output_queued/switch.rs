@@ -99,7 +99,7 @@ impl Logic for OutputQueuedSwitch {
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) -> Self::Next {
         let Wires { ready, heads, flits, transfers, .. } = wires;
         let mut wanted = SmallVec::<[(Port, usize); 8]>::new();
-        for &input in &*ready {
+        for input in ready.ones() {
             match self.inputs.held(input) {
                 Some((output, _)) => flits.requests.push(Request {
                     choice: self.inputs.write_ports[input],

@@ -117,7 +117,7 @@ impl VcRouter {
         now: Cycle,
         flits: &mut Matching,
     ) {
-        let request = self.crossing(queue, output);
+        let request = Request { vc, ..self.crossing(queue, output) };
         // In BookSim's router a holder without a credit still wins, and wastes the cycle.
         let is_null_request =
             || self.priorities.booksim.releases_at_gap && self.switch_allocator.is_holder(request);
@@ -138,23 +138,16 @@ impl VcRouter {
     ) {
         let Route { output: port, channels } =
             self.inputs.select_route(queue, &self.outputs, lookup, transfers);
-        let Some(vc_allocator) = &self.vc_allocator else {
+        if self.vc_allocator.is_none() {
             if channels != 0 {
                 self.request_switch(queue, (port, 0), lookup.now, flits);
             }
             return;
-        };
-        let (input, vc) = self.inputs.place(queue);
-        let input = self.outputs.index(input, vc) as u16;
-        for choice in ones(vc_allocator.shortlist(input, channels)) {
-            let output = self.outputs.index(port, choice as Vc) as u16;
-            heads.requests.push(Request {
-                input,
-                choice: choice as u16,
-                output,
-                ..Request::new(queue, port)
-            });
         }
+        let (input, vc) = self.inputs.place(queue);
+        let [input, output] =
+            [(input, vc), (port, 0)].map(|(port, vc)| self.outputs.index(port, vc) as u16);
+        heads.request_any(Request { input, output, ..Request::new(queue, port) }, channels);
         let may_speculate = |vc| {
             !self.priorities.booksim.speculation_needs_credit
                 || self.outputs.can_send(port, vc as Vc, lookup.now)
@@ -166,8 +159,11 @@ impl VcRouter {
 
     #[inline]
     fn allocate_vcs(&self, lookup: Lookup, Wires { heads, flits, transfers, .. }: &mut Wires) {
-        let Some(vc_allocator) = &self.vc_allocator else { return };
-        vc_allocator.allocate(heads, lookup, |queue| self.inputs.front(queue));
+        let Some(vc_allocator) = self.vc_allocator.as_ref().filter(|_| !heads.requests.is_empty())
+        else {
+            return;
+        };
+        vc_allocator.allocate_any(heads, lookup, |queue| self.inputs.front(queue));
         for grant in heads.grants() {
             let (queue, output, vc) = (grant.queue as usize, grant.port, grant.choice as Vc);
             self.inputs
@@ -185,11 +181,14 @@ impl VcRouter {
         if self.vc_allocator.is_none() && self.inputs.held(queue).is_none() {
             self.inputs.acquire(transfers, Hold { queue, output, vc: 0, cycles: 0 });
         }
-        // Speculation fails if the head got no VC, or one that has no credit.
-        let target = self.inputs.held(queue).or_else(|| transfers.acquired_by(queue));
-        let Some((_, vc)) = target.filter(|&(_, vc)| self.outputs.can_send(output, vc, now)) else {
-            return false;
-        };
+        let mut vc = grant.vc;
+        // Speculation fails if the head got no VC, or one that has no credit, and so does a null request.
+        if grant.is_speculative || self.priorities.booksim.releases_at_gap {
+            match self.inputs.held(queue).or_else(|| transfers.acquired_by(queue)) {
+                Some((_, held)) if self.outputs.can_send(output, held, now) => vc = held,
+                _ => return false,
+            }
+        }
         let (flit, write_port) =
             (self.inputs.read(transfers, queue), grant.output - output * self.write_ports);
         self.crossbar.send_on_held_vc(transfers, Departure { flit, output, vc, write_port });
@@ -214,7 +213,7 @@ impl Logic for VcRouter {
     #[inline]
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
         let Wires { ready, heads, flits, transfers, .. } = wires;
-        for &queue in &*ready {
+        for queue in ready.ones() {
             match self.inputs.held(queue) {
                 Some(target) => self.request_switch(queue, target, lookup.now, flits),
                 None => self.request_vc(queue, lookup, heads, flits, transfers),
@@ -222,11 +221,8 @@ impl Logic for VcRouter {
         }
         self.allocate_vcs(lookup, wires);
         self.switch_allocator.allocate(&mut wires.flits, lookup, |queue| self.inputs.front(queue));
-        for place in 0..wires.flits.grants().len() {
-            let grant = wires.flits.grants()[place];
-            let keeps = self.traverse(grant, lookup.now, &mut wires.transfers);
-            self.switch_allocator.keep_output(&mut wires.flits, grant, keeps);
-        }
+        self.switch_allocator
+            .use_grants(&mut wires.flits, |it| self.traverse(it, lookup.now, &mut wires.transfers));
         self.inputs.count_stalls(wires, |queue| self.why_stalled(queue, lookup));
     }
 

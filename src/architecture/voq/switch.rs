@@ -84,7 +84,7 @@ impl VoqSwitch {
 
     fn steer(&self, lookup: Lookup, Wires { ready, transfers, .. }: &mut Wires) -> Steered {
         let mut steered = Steered::new();
-        for &input in &*ready {
+        for input in ready.ones() {
             let (output, has_room) = self.heading(input, lookup);
             if has_room {
                 transfers.hold(Hold { queue: input, output, vc: 0, cycles: 0 });
@@ -134,12 +134,11 @@ impl Logic for VoqSwitch {
         let requests = flits.requests.len();
         self.switch_allocator.allocate(flits, lookup, front);
         transfers.stalls.lost_arbitration += (requests - flits.grants().len()) as u64;
-        for place in 0..flits.grants().len() {
-            let grant = flits.grants()[place];
+        self.switch_allocator.use_grants(flits, |grant| {
             let flit = front(grant.queue as usize);
             self.crossbar.send(transfers, flit, grant.port);
-            self.switch_allocator.keep_output(flits, grant, !flit.is_tail());
-        }
+            !flit.is_tail()
+        });
         Next { steered, heads }
     }
 

@@ -48,45 +48,67 @@ impl Iterative {
         }
         Entry { arbiter: self.ranks.second(request.input.into()), requester: request.output }
     }
+
+    /// Cuts the requests down to those that are granted and accepted.
+    fn iterate(&self, matching: &mut Matching, is_first: bool) {
+        let Matching { requests, scratch, drawn, inputs_differ, outputs_differ, .. } = matching;
+        let ranks = &self.ranks;
+        if !*outputs_differ {
+            ranks.arbitrate(requests, scratch, |it| ranks.at_output(it));
+        }
+        if is_first && self.moves_unaccepted {
+            drawn.clear();
+            drawn.extend(requests.iter().map(|&offer| ranks.at_output(offer)));
+            drawn.sort_unstable();
+            drawn.dedup();
+        }
+        if !*inputs_differ {
+            ranks.arbitrate(requests, scratch, |it| self.at_acceptor(it));
+            ranks.choose(requests, scratch);
+        }
+    }
 }
 
 impl Allocator for Iterative {
-    fn allocate(&self, Matching { requests, scratch, pairs, moves, .. }: &mut Matching) {
-        let ranks = &self.ranks;
-        let [mut offers, mut grants] = take(&mut pairs.lists);
-        pairs.begin(ranks.size.inputs, ranks.size.outputs);
+    fn allocate(&self, matching: &mut Matching) {
+        if self.iterations == 1 {
+            return self.iterate(matching, true);
+        }
+        let [mut left, mut grants] = take(&mut matching.pairs.lists);
+        matching.pairs.begin(self.ranks.size.inputs, self.ranks.size.outputs);
+        left.clone_from(&matching.requests);
         grants.clear();
-        moves.clear();
         for iteration in 1..=self.iterations {
-            offers.clone_from(requests);
-            ranks.arbitrate(&mut offers, scratch, |it| ranks.at_output(it));
-            if iteration == 1 && self.moves_unaccepted {
-                moves.extend(offers.iter().map(|&offer| ranks.at_output(offer)));
-                moves.sort_unstable();
-                moves.dedup();
-            }
-            ranks.arbitrate(&mut offers, scratch, |it| self.at_acceptor(it));
-            ranks.choose(&mut offers, scratch);
-            if iteration == 1 {
-                moves.extend(offers.iter().map(|&grant| self.at_acceptor(grant)));
-            }
-            if iteration == 1 && !self.moves_unaccepted {
-                moves.extend(offers.iter().map(|&grant| ranks.at_output(grant)));
-            }
-            grants.extend(&offers);
-            if iteration == self.iterations || offers.len() == requests.len() {
+            self.iterate(matching, iteration == 1);
+            let Matching { requests, pairs, late, .. } = matching;
+            *late += if iteration == 1 { 0 } else { requests.len() as u16 };
+            requests.iter().for_each(|&grant| pairs.join(grant));
+            grants.append(requests);
+            left.retain(|&request| pairs.are_free(request));
+            if left.is_empty() {
                 break;
             }
-            offers.iter().for_each(|&grant| pairs.join(grant));
-            requests.retain(|&request| pairs.are_free(request));
+            requests.extend(&left);
         }
-        swap(requests, &mut grants);
-        pairs.lists = [offers, grants];
+        swap(&mut matching.requests, &mut grants);
+        matching.pairs.lists = [left, grants];
     }
 
-    fn commit(&mut self, matching: &Matching) {
-        self.ranks.commit_choices(matching.grants());
-        matching.moves.iter().for_each(|&entry| self.ranks.arbiters.granted(entry));
+    fn commit(&mut self, Matching { requests: grants, late, drawn, .. }: &Matching) {
+        self.ranks.commit_choices(grants);
+        for &grant in &grants[..grants.len() - usize::from(*late)] {
+            self.ranks.arbiters.granted(self.at_acceptor(grant));
+            if !self.moves_unaccepted {
+                self.ranks.arbiters.granted(self.ranks.at_output(grant));
+            }
+        }
+        if self.moves_unaccepted {
+            drawn.iter().for_each(|&entry| self.ranks.arbiters.granted(entry));
+        }
+    }
+
+    fn shortlist(&self, first: Request, choices: u64, has_rivals: bool) -> u64 {
+        if has_rivals { choices } else { self.ranks.first_choice(first, choices) }
     }
 
     /// Each later iteration finds the matched rows and columns, masks them, and adds its pairs.

@@ -22,7 +22,7 @@ use pairs::Pairs;
 use super::arbiter::{ArbiterKind, Entry, ROUND_ROBIN, Scratch};
 use super::describe::{Reader, Value};
 use super::priority_mask::Masking;
-use crate::base::{Port, bits_for};
+use crate::base::{Port, Vc, bits_for};
 
 /// The first is the default.
 pub const KINDS: [AllocatorKind; 8] = [
@@ -55,9 +55,10 @@ pub trait Allocator: Debug + Send + Sync + dyn_clone::DynClone {
     /// Gives its other registers and arbiters.
     fn describe(&self, _reader: &mut dyn Reader) {}
 
-    /// Those of an input's choices, all of one age and priority, that it needs to see. An allocator
-    /// that starts by picking among them can do so here, and spare the requests for the rest.
-    fn shortlist(&self, _input: u16, choices: u64) -> u64 {
+    /// Those of a head's choices that it needs to see. `first` is the request for choice 0, and
+    /// each later choice is for the next output. An allocator that can tell which one it will
+    /// pick, as most can if the head has no rivals, spares the requests for the rest.
+    fn shortlist(&self, _first: Request, choices: u64, _has_rivals: bool) -> u64 {
         choices
     }
 }
@@ -102,6 +103,16 @@ impl AllocatorKind {
     pub const INPUT_FIRST: Self = separable::INPUT_FIRST;
     /// A rank of arbiters at the outputs, and then one at the inputs.
     pub const OUTPUT_FIRST: Self = separable::OUTPUT_FIRST;
+
+    /// Whether a lone request is sure to be granted, with no state but the grant's to commit.
+    pub(crate) fn grants_a_lone_request(&self) -> bool {
+        self.family != Family::Defined && !self.is_random
+    }
+
+    /// Whether the same holds for any requests that share no input and no output.
+    pub(crate) fn grants_unopposed_requests(&self) -> bool {
+        self.grants_a_lone_request() && matches!(self.family, Family::Separable | Family::Iterative)
+    }
 
     /// Whether it is two ranks of arbiters, and nothing more.
     pub fn is_separable(&self) -> bool {
@@ -190,6 +201,8 @@ pub struct Request {
     pub priority: u16,
     /// Whether it is made for a head that has no output VC yet.
     pub is_speculative: bool,
+    /// The output VC that the packet of any other holds.
+    pub vc: Vc,
 }
 
 impl Request {
@@ -205,14 +218,21 @@ impl Request {
 pub struct Matching {
     /// The requests, which allocation cuts down to the grants.
     pub requests: Vec<Request>,
+    /// While heads each request several choices at once: a mask of them for each request.
+    pub(crate) choices: Vec<u64>,
+    /// Whether it is known that no two requests are of one input, and that none are for one output.
+    pub(crate) inputs_differ: bool,
+    pub(crate) outputs_differ: bool,
     /// Whether the requests' priorities can differ.
     pub(crate) has_priorities: bool,
     /// The grants whose packets keep their outputs, or give them up, at the clock edge.
     pub(crate) holds: Vec<(Request, bool)>,
     pub(crate) scratch: Scratch,
     pairs: Pairs,
-    /// The arbiters that an iterative allocator moves at the clock edge, with their winners.
-    moves: Vec<Entry>,
+    /// How many grants, the last ones, come from an iterative allocator's later iterations.
+    late: u16,
+    /// The outputs' arbiters that PIM's first iteration has drawn from, with their winners.
+    drawn: Vec<Entry>,
 }
 
 impl Matching {
@@ -220,7 +240,24 @@ impl Matching {
     pub(crate) fn begin(&mut self) {
         self.requests.clear();
         self.holds.clear();
-        self.has_priorities = false;
+        (self.has_priorities, self.late) = (false, 0);
+    }
+
+    /// Requests any one of some choices. `first` is for choice 0, and each later choice is for the
+    /// next output. It stands for all of them until [`allocate_any`](crate::kit::AllocationUnit::allocate_any).
+    #[inline]
+    pub fn request_any(&mut self, first: Request, choices: u64) {
+        if choices != 0 {
+            self.requests.push(first);
+            self.choices.push(choices);
+        }
+    }
+
+    /// A bit for each number, modulo 64, that several requests have.
+    #[inline]
+    pub(crate) fn shared(&self, number: impl Fn(&Request) -> u16) -> u64 {
+        let bits = self.requests.iter().map(|request| 1 << (number(request) % 64));
+        bits.fold((0, 0), |(once, again), bit| (once | bit, again | once & bit)).1
     }
 
     /// The requests that are left after allocation.

@@ -75,6 +75,12 @@ impl Ranks {
         self.arbiters.arbitrate(requests, scratch, entry, |request| request.age);
     }
 
+    /// The one of a head's choices that its input's arbiter picks, or all if that takes their ages.
+    #[inline]
+    pub fn first_choice(&self, first: Request, choices: u64) -> u64 {
+        self.arbiters.first_of(self.at_input(first), choices).map_or(choices, |choice| 1 << choice)
+    }
+
     /// Of the choices that asked for the output that an input was matched with, keeps one.
     pub fn choose(&self, grants: &mut Vec<Request>, scratch: &mut Scratch) {
         if self.size.overlapping {

@@ -52,15 +52,17 @@ impl Separable {
 
 impl Allocator for Separable {
     fn allocate(&self, matching: &mut Matching) {
-        let at_inputs = |matching: &mut _| self.rank(matching, |it| self.ranks.at_input(it));
-        if self.is_input_first {
-            at_inputs(matching);
+        let Matching { inputs_differ, outputs_differ, .. } = *matching;
+        if self.is_input_first && !inputs_differ {
+            self.rank(matching, |it| self.ranks.at_input(it));
         }
-        self.rank(matching, |it| self.ranks.at_output(it));
-        if !self.is_input_first {
-            at_inputs(matching);
+        if !outputs_differ {
+            self.rank(matching, |it| self.ranks.at_output(it));
         }
-        if self.matches_ports_first() {
+        if !self.is_input_first && !inputs_differ {
+            self.rank(matching, |it| self.ranks.at_input(it));
+        }
+        if self.matches_ports_first() && !inputs_differ {
             self.rank(matching, |it| self.ranks.at_chooser(it));
         }
     }
@@ -75,10 +77,9 @@ impl Allocator for Separable {
         }
     }
 
-    fn shortlist(&self, input: u16, choices: u64) -> u64 {
-        let picks_first = self.is_input_first && !self.ranks.spans_outputs;
-        let winner = self.ranks.arbiters.first_of(input.into(), choices).filter(|_| picks_first);
-        winner.map_or(choices, |choice| 1 << choice)
+    fn shortlist(&self, first: Request, choices: u64, has_rivals: bool) -> u64 {
+        let can_pick = self.is_input_first || !has_rivals;
+        if can_pick { self.ranks.first_choice(first, choices) } else { choices }
     }
 
     fn cost(&self, age_bits: f64) -> AllocatorCost {

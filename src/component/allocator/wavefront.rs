@@ -74,6 +74,12 @@ impl Wavefront {
         self.wrap(u32::from(request.input) + u32::from(request.output))
     }
 
+    /// How many diagonals the wave passes before a request's.
+    #[inline]
+    fn turn(&self, request: Request) -> u32 {
+        self.wrap(self.diagonal(request) + self.side() - self.start.q())
+    }
+
     /// How often the square is laid out: once for each wave that can add a pair.
     fn rounds(&self) -> u32 {
         let pairs = self.ranks.size.inputs.min(self.ranks.size.outputs);
@@ -87,16 +93,17 @@ impl Wavefront {
 
 impl Allocator for Wavefront {
     fn allocate(&self, matching: &mut Matching) {
-        let Matching { requests, pairs, .. } = matching;
-        let behind = self.side() - self.start.q();
-        let turn = |request| self.wrap(self.diagonal(request) + behind);
+        let Matching { requests, pairs, inputs_differ, outputs_differ, .. } = matching;
         match self.waves {
-            None => requests.sort_unstable_by_key(|&it| turn(it)),
+            None => requests.sort_unstable_by_key(|&it| self.turn(it)),
             Some(Waves { by_age, .. }) => {
                 requests.sort_unstable_by_key(|&it| {
-                    (!it.priority, by_age.then_some(!it.age), turn(it))
+                    (!it.priority, by_age.then_some(!it.age), self.turn(it))
                 });
             }
+        }
+        if *inputs_differ && *outputs_differ {
+            return;
         }
         pairs.begin(self.ranks.size.inputs, self.ranks.size.outputs);
         requests.retain(|&request| {
@@ -115,6 +122,12 @@ impl Allocator for Wavefront {
         self.ranks.commit_choices(matching.grants());
         let first = if self.steps { self.start.q() } else { self.diagonal(matching.grants()[0]) };
         self.start.clock(self.wrap(first + 1));
+    }
+
+    fn shortlist(&self, first: Request, choices: u64, has_rivals: bool) -> u64 {
+        let from_start = choices & u64::MAX.unbounded_shl(self.side() - self.turn(first));
+        let earliest = if from_start == 0 { choices } else { from_start };
+        if has_rivals { choices } else { 1 << earliest.trailing_zeros() }
     }
 
     /// The diagonals are laid out twice over, less one, and take turns to start. Each of several

@@ -153,11 +153,14 @@ impl ArbiterBank {
         }
     }
 
-    /// The winner among a mask of requesters, if the arbiters can tell it without their ages.
+    /// The place of the winner in a mask of requesters that starts at `first`, if the arbiters can
+    /// tell it without their ages.
     #[inline]
-    pub(crate) fn first_of(&self, arbiter: usize, requests: u64) -> Option<usize> {
+    pub(crate) fn first_of(&self, first: Entry, requests: u64) -> Option<usize> {
         match &self.0 {
-            Arbiters::RoundRobin(arbiters) => Some(arbiters[arbiter].first_of(requests)),
+            Arbiters::RoundRobin(arbiters) => {
+                Some(arbiters[first.arbiter].seen_from(first.requester).first_of(requests))
+            }
             Arbiters::Other(_) => None,
         }
     }

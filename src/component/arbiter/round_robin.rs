@@ -32,6 +32,12 @@ impl RoundRobin {
         requester < self.pointer.into()
     }
 
+    /// As it ranks the 64 requesters from `first` on.
+    #[inline]
+    pub(super) fn seen_from(self, first: u16) -> Self {
+        Self { pointer: self.pointer.saturating_sub(first).min(u64::BITS as u16) }
+    }
+
     /// The winner among up to 64 requesters, given as a mask that is not empty.
     #[inline]
     pub fn first_of(&self, requests: u64) -> usize {

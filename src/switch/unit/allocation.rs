@@ -2,6 +2,7 @@
 
 use crate::base::bits_for;
 use crate::base::flit::Flit;
+use crate::base::mask::ones;
 use crate::component::allocator::{Allocator, AllocatorDesign, Matching, Request, Size};
 use crate::component::cost::logic::*;
 use crate::component::cost::{Contents, Context, Event, Joint, Price, Step};
@@ -24,6 +25,9 @@ pub struct AllocationUnit {
     cycles: Option<u8>,
     per_packet: bool,
     reads_age: bool,
+    /// Whether the allocator need not be asked about a lone request, and about unopposed ones.
+    grants_lone: bool,
+    grants_unopposed: bool,
 }
 
 impl AllocationUnit {
@@ -36,6 +40,8 @@ impl AllocationUnit {
             cycles: Some(design.cycles),
             per_packet: design.per_packet,
             reads_age: design.reads_age(),
+            grants_lone: design.kind.grants_a_lone_request(),
+            grants_unopposed: design.kind.grants_unopposed_requests(),
         }
     }
 
@@ -56,22 +62,39 @@ impl AllocationUnit {
         Self { cycles: None, ..self }
     }
 
-    /// Those of one head's choices that need to be requested.
-    #[inline]
-    pub fn shortlist(&self, input: u16, choices: u64) -> u64 {
-        if self.mask.is_some() || choices == 0 {
-            choices
-        } else {
-            self.allocator.shortlist(input, choices)
-        }
-    }
-
     /// Cuts the requests down to the grants. `front` gives the flit at the front of a queue.
     #[inline]
     pub fn allocate(&self, matching: &mut Matching, lookup: Lookup, front: impl Fn(usize) -> Flit) {
-        if matching.requests.is_empty() {
-            return;
+        if matching.requests.len() > usize::from(self.grants_lone) {
+            matching.inputs_differ = matching.shared(|it| it.input) == 0;
+            matching.outputs_differ = matching.shared(|it| it.output) == 0;
+            if !(self.grants_unopposed && matching.inputs_differ && matching.outputs_differ) {
+                self.arbitrate(matching, &lookup, &front);
+            }
         }
+    }
+
+    /// The same for heads that each [request any](Matching::request_any) of their choices.
+    #[inline]
+    pub fn allocate_any(&self, heads: &mut Matching, lookup: Lookup, front: impl Fn(usize) -> Flit) {
+        let contested = heads.shared(|it| it.port);
+        for place in 0..heads.choices.len() {
+            let (first, mut choices) = (heads.requests[place], heads.choices[place]);
+            let has_rivals = contested >> (first.port % 64) & 1 == 1;
+            // A priority mask may remove some of a head's requests before the allocator picks.
+            if !(choices.is_power_of_two() || has_rivals && self.mask.is_some()) {
+                choices = self.allocator.shortlist(first, choices, has_rivals);
+            }
+            let request = |it| Request { choice: it, output: first.output + it, ..first };
+            heads.requests[place] = request(choices.trailing_zeros() as u16);
+            ones(choices & (choices - 1)).for_each(|it| heads.requests.push(request(it as u16)));
+        }
+        heads.choices.clear();
+        self.allocate(heads, lookup, front);
+    }
+
+    #[inline(never)]
+    fn arbitrate(&self, matching: &mut Matching, lookup: &Lookup, front: &impl Fn(usize) -> Flit) {
         if self.reads_age {
             matching
                 .requests
@@ -97,11 +120,15 @@ impl AllocationUnit {
         self.mask.as_ref().is_some_and(|mask| mask.is_holder(request))
     }
 
-    /// Says whether a granted packet keeps that claim, where the switch is scheduled by packet.
+    /// Gives each grant to `cross`, which says whether its packet keeps that claim.
     #[inline]
-    pub fn keep_output(&self, matching: &mut Matching, grant: Request, keeps: bool) {
-        if self.mask.as_ref().is_some_and(|mask| mask.holds_outputs()) {
-            matching.holds.push((grant, keeps));
+    pub fn use_grants(&self, matching: &mut Matching, mut cross: impl FnMut(Request) -> bool) {
+        let holds_outputs = self.mask.as_ref().is_some_and(|mask| mask.holds_outputs());
+        for &grant in &matching.requests {
+            let keeps = cross(grant);
+            if holds_outputs {
+                matching.holds.push((grant, keeps));
+            }
         }
     }
 

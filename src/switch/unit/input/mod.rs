@@ -44,8 +44,8 @@ pub struct InputUnits {
     gate: Gate,
     route: RouteComputation,
     states: VcStates,
-    /// The inputs whose senders must hear of each freed slot.
-    credited: Mask,
+    /// The inputs whose senders do not hear of freed slots, if there are any.
+    uncredited: Option<Box<Mask>>,
     /// Each input takes a power of two of the queues' numbers.
     vc_bits: u8,
     head_cycles: u16,
@@ -58,9 +58,10 @@ impl InputUnits {
     pub fn new(Placed { design, ports, .. }: Placed) -> Self {
         let vc_bits = bits_for(design.channels().into()) as u8;
         let queues = ports.inputs.len() << vc_bits;
-        let mut credited = Mask::new(ports.inputs.len());
+        let mut uncredited = Mask::new(ports.inputs.len());
         for (input, plan) in ports.inputs.iter().enumerate() {
-            credited.set(input, matches!(plan.link.flow, FlowControl::Credits | FlowControl::Stop));
+            uncredited
+                .set(input, matches!(plan.link.flow, FlowControl::Handshake | FlowControl::None));
         }
         Self {
             latch: design.input_latch,
@@ -68,7 +69,7 @@ impl InputUnits {
             gate: Gate::new(design.switching.threshold(design.stores_at_inputs()), queues),
             route: RouteComputation::new(design, queues),
             states: VcStates::new(queues, design.pipeline.route),
-            credited,
+            uncredited: (!uncredited.is_empty()).then(|| uncredited.into()),
             vc_bits,
             head_cycles: design.head_cycles() as u16,
             aged_flits: ports.inputs.iter().map(|plan| u32::from(plan.link.channels)).sum(),
@@ -144,7 +145,7 @@ impl InputUnits {
     pub fn read(&self, transfers: &mut Transfers, queue: usize) -> Flit {
         let (input, vc) = self.place(queue);
         transfers.reads.push(queue);
-        if self.credited.contains(input.into()) {
+        if self.uncredited.as_ref().is_none_or(|inputs| !inputs.contains(input.into())) {
             transfers.return_credit(input, vc);
         }
         self.front(queue)
@@ -167,17 +168,16 @@ impl InputUnits {
     /// Counts a stall for each ready queue that has no grant among the wires.
     #[inline]
     pub fn count_stalls(&self, wires: &mut Wires, why: impl Fn(usize) -> Cause) {
-        let Wires { counts_stalls: true, ready, heads, flits, granted, transfers, .. } = wires
+        let Wires { counts_stalls: true, ready, heads, flits, stalled, transfers, .. } = wires
         else {
             return;
         };
-        granted.resize(granted.len().max(self.queue_numbers().div_ceil(64)), 0);
-        let grants = || heads.grants().iter().chain(flits.grants()).map(|it| it.queue as usize);
-        grants().for_each(|queue| granted[queue / 64] |= 1 << (queue % 64));
-        for &queue in ready.iter().filter(|&queue| granted[queue / 64] >> (queue % 64) & 1 == 0) {
+        stalled.drive([ready, ready], |ready, _| ready);
+        heads.grants().iter().for_each(|grant| stalled.remove(grant.queue as usize));
+        flits.grants().iter().for_each(|grant| stalled.remove(grant.queue as usize));
+        for queue in stalled.ones() {
             transfers.stalls.count(why(queue), self.holds_several_packets(queue));
         }
-        grants().for_each(|queue| granted[queue / 64] = 0);
     }
 
     /// The last edge of a link, or of the latch behind it.
@@ -209,11 +209,18 @@ impl InputUnits {
 
     /// Sorts the queues that hold a flit into those that are ready and those whose timers run.
     #[inline]
-    pub(crate) fn find_ready(&self, lookup: Lookup, wires: &mut Wires) {
-        for queue in self.occupied().filter(|&queue| self.is_admitted(queue, lookup)) {
-            if self.states.is_waiting(queue) { &mut wires.waiting } else { &mut wires.ready }
-                .push(queue);
+    pub(crate) fn find_ready(&self, lookup: Lookup, Wires { ready, waiting, .. }: &mut Wires) {
+        let masks = [self.buffers.occupied(), self.states.timed()];
+        ready.drive(masks, |occupied, timed| occupied & !timed);
+        waiting.drive(masks, |occupied, timed| occupied & timed);
+        if !self.gate.is_open() {
+            self.hold_at_gates(lookup, [ready, waiting]);
         }
+    }
+
+    #[inline(never)]
+    fn hold_at_gates(&self, lookup: Lookup, masks: [&mut Mask; 2]) {
+        masks.into_iter().for_each(|mask| mask.retain(|queue| self.is_admitted(queue, lookup)));
     }
 }
 
@@ -224,13 +231,11 @@ impl Part for InputUnits {
 
     #[inline]
     fn clock(&mut self, Wires { waiting, ready, transfers, .. }: &Wires) {
-        waiting.iter().for_each(|&queue| self.states.count_down(queue));
+        waiting.ones().for_each(|queue| self.states.count_down(queue));
         transfers.holds.iter().for_each(|&hold| self.states.hold(hold));
         self.route.clock(transfers);
         if self.gate.remembers() {
-            ready
-                .iter()
-                .for_each(|&queue| self.gate.note(queue, self.states.held(queue).is_none()));
+            ready.ones().for_each(|queue| self.gate.note(queue, self.states.held(queue).is_none()));
         }
         for &queue in &transfers.reads {
             if self.buffers.pop(queue).is_tail() {

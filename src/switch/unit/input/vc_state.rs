@@ -1,5 +1,6 @@
 //! The state of each input VC. RTL: `flitwise_lane`.
 
+use crate::base::mask::Mask;
 use crate::base::{Port, Vc, bits_for};
 use crate::component::cost::logic::*;
 use crate::component::cost::{Context, Price};
@@ -11,10 +12,13 @@ use crate::switch::wires::Hold;
 #[derive(Debug, Clone)]
 pub struct VcStates {
     states: Box<[VcState]>,
+    /// The queues whose timers have not run out.
+    timed: Mask,
     route_cycles: u8,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
+#[repr(align(4))]
 struct VcState {
     output: Port,
     /// `NONE` while the packet holds nothing.
@@ -27,7 +31,9 @@ const NONE: Vc = Vc::MAX;
 impl VcStates {
     pub fn new(queues: usize, route_cycles: u8) -> Self {
         let idle = VcState { output: 0, vc: NONE, timer: route_cycles };
-        Self { states: vec![idle; queues].into(), route_cycles }
+        let mut timed = Mask::new(queues);
+        (0..queues).filter(|_| route_cycles > 0).for_each(|queue| timed.insert(queue));
+        Self { states: vec![idle; queues].into(), timed, route_cycles }
     }
 
     pub fn count(&self) -> usize {
@@ -35,6 +41,10 @@ impl VcStates {
     }
 
     #[inline]
+    pub fn timed(&self) -> &Mask {
+        &self.timed
+    }
+
     pub fn is_waiting(&self, queue: usize) -> bool {
         self.states[queue].timer > 0
     }
@@ -48,17 +58,26 @@ impl VcStates {
     #[inline]
     pub fn count_down(&mut self, queue: usize) {
         self.states[queue].timer -= 1;
+        self.timed.remove_if(queue, self.states[queue].timer == 0);
     }
 
     #[inline]
     pub fn hold(&mut self, Hold { queue, output, vc, cycles }: Hold) {
-        self.states[queue] = VcState { output, vc, timer: cycles.saturating_sub(1) };
+        self.write(queue, VcState { output, vc, timer: cycles.saturating_sub(1) });
     }
 
     /// The clock edge at which a packet ends, so that the next head must be routed.
     #[inline]
     pub fn release(&mut self, queue: usize) {
-        self.states[queue] = VcState { output: 0, vc: NONE, timer: self.route_cycles };
+        self.write(queue, VcState { output: 0, vc: NONE, timer: self.route_cycles });
+    }
+
+    #[inline]
+    fn write(&mut self, queue: usize, state: VcState) {
+        let old = std::mem::replace(&mut self.states[queue], state);
+        if old.timer | state.timer != 0 {
+            self.timed.set(queue, state.timer > 0);
+        }
     }
 
     pub fn describe(
