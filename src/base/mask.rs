@@ -1,89 +1,95 @@
 //! Bit masks, walked by counting zeros so that clear bits cost nothing.
 
-/// A set of small numbers, as a bit for each. One of up to 64 bits needs no heap.
+/// A set of small numbers, as a bit for each.
 #[derive(Debug, Clone, Default)]
 pub struct Mask {
-    first: u64,
-    rest: Vec<u64>,
+    words: Vec<u64>,
 }
 
 impl Mask {
     /// An empty set of numbers below `width`.
     pub fn new(width: usize) -> Self {
-        Self { first: 0, rest: vec![0; width.div_ceil(64).saturating_sub(1)] }
-    }
-
-    #[inline]
-    fn word(&self, index: usize) -> u64 {
-        if index == 0 { self.first } else { self.rest[index - 1] }
-    }
-
-    #[inline]
-    fn word_mut(&mut self, index: usize) -> &mut u64 {
-        if index == 0 { &mut self.first } else { &mut self.rest[index - 1] }
+        Self { words: vec![0; width.div_ceil(64)] }
     }
 
     /// Whether a bit is set.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, bit: usize) -> bool {
-        self.word(bit / 64) >> (bit % 64) & 1 == 1
+        self.words[bit / 64] >> (bit % 64) & 1 == 1
     }
 
     /// Sets a bit.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, bit: usize) {
-        *self.word_mut(bit / 64) |= 1 << (bit % 64);
+        self.words[bit / 64] |= 1 << (bit % 64);
     }
 
     /// Clears a bit.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, bit: usize) {
         self.remove_if(bit, true);
     }
 
     /// Sets or clears a bit.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, bit: usize, value: bool) {
-        let word = self.word_mut(bit / 64);
+        let word = &mut self.words[bit / 64];
         *word = *word & !(1 << (bit % 64)) | u64::from(value) << (bit % 64);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remove_if(&mut self, bit: usize, condition: bool) {
-        *self.word_mut(bit / 64) &= !(u64::from(condition) << (bit % 64));
+        self.words[bit / 64] &= !(u64::from(condition) << (bit % 64));
     }
 
     /// Takes the width of two masks, and what a gate makes of each pair of their bits.
     #[inline]
     pub(crate) fn drive(&mut self, [a, b]: [&Self; 2], gate: impl Fn(u64, u64) -> u64) {
-        self.first = gate(a.first, b.first);
-        self.rest.clear();
-        if !a.rest.is_empty() {
-            self.rest.extend(a.rest.iter().zip(&b.rest).map(|(&a, &b)| gate(a, b)));
-        }
+        self.words.clear();
+        self.words.extend(a.words.iter().zip(&b.words).map(|(&a, &b)| gate(a, b)));
     }
 
-    /// Clears the bits that `keep` does not want.
-    pub(crate) fn retain(&mut self, keep: impl Fn(usize) -> bool) {
-        for (index, word) in std::iter::once(&mut self.first).chain(&mut self.rest).enumerate() {
-            ones(*word).for_each(|bit| *word ^= u64::from(!keep(64 * index + bit)) << bit);
+    /// Moves the bits of another of its width here.
+    #[inline]
+    pub(crate) fn take_over(&mut self, other: &mut Self) {
+        let words = self.words.iter_mut().zip(&mut other.words);
+        words.for_each(|(own, other)| *own |= std::mem::take(other));
+    }
+
+    /// Calls `keep` for each set bit, lowest first, and clears those for which it says no.
+    #[inline(always)]
+    pub(crate) fn retain(&mut self, keep: impl FnMut(usize) -> bool) {
+        self.sift(std::iter::repeat(u64::MAX), keep);
+    }
+
+    /// The same for only those bits that another has too.
+    #[inline(always)]
+    pub(crate) fn retain_among(&mut self, other: &Self, keep: impl FnMut(usize) -> bool) {
+        self.sift(other.words.iter().copied(), keep);
+    }
+
+    #[inline(always)]
+    fn sift(&mut self, among: impl Iterator<Item = u64>, mut keep: impl FnMut(usize) -> bool) {
+        for (index, (word, among)) in self.words.iter_mut().zip(among).enumerate() {
+            for bit in ones(*word & among) {
+                *word ^= u64::from(!keep(64 * index + bit)) << bit;
+            }
         }
     }
 
     /// Whether no bit is set.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.first == 0 && self.rest.iter().all(|&word| word == 0)
+        self.words.iter().all(|&word| word == 0)
     }
 
     /// The positions of the set bits, lowest first.
-    #[inline]
+    #[inline(always)]
     pub fn ones(&self) -> impl Iterator<Item = usize> {
-        let (mut word, mut rest, mut base) = (self.first, self.rest.iter(), 0);
+        let (mut word, mut rest, mut base) = (0u64, self.words.iter(), 64usize.wrapping_neg());
         std::iter::from_fn(move || {
             while word == 0 {
-                word = *rest.next()?;
-                base += 64;
+                (word, base) = (*rest.next()?, base.wrapping_add(64));
             }
             let lowest = word.trailing_zeros() as usize;
             word &= word - 1;

@@ -1,6 +1,5 @@
 //! The vocabulary that every other module shares.
 
-pub mod active_set;
 pub mod digest;
 pub mod error;
 pub mod flit;

@@ -168,6 +168,11 @@ impl Packets {
         &mut self.lists[id as usize]
     }
 
+    /// Every packet's name is below this.
+    pub fn names(&self) -> usize {
+        self.records.len()
+    }
+
     pub fn len(&self) -> usize {
         self.records.len() - self.unused.len()
     }

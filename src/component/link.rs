@@ -6,7 +6,17 @@ use super::cost::logic::*;
 use super::cost::{Carries, Contents, Context, Price, Step};
 use super::describe::{Cell, Class, Reader, Shown, Value};
 use crate::base::flit::FlitFormat;
-use crate::base::{Vc, bits_for};
+use crate::base::{Port, Vc, bits_for};
+
+/// A flit or a credit at the end of its link.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Arrival<T> {
+    /// The engine's number for the switch or terminal that it reaches.
+    pub node: u32,
+    pub port: Port,
+    pub vc: Vc,
+    pub item: T,
+}
 
 /// What a link's backward wires say.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

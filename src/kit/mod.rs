@@ -14,7 +14,7 @@ pub use crate::base::packet::Header;
 pub use crate::base::verilog::Instance;
 pub use crate::base::{Cycle, Port, Vc, bits_for};
 pub use crate::component::allocator::{
-    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Matching, Request, Size,
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Matching, Request, Size,
 };
 pub use crate::component::arbiter::{
     Arbiter, ArbiterBank, ArbiterCost, ArbiterKind, ArbiterSize, Bid, Duty, Entry, RoundRobin,
@@ -44,6 +44,7 @@ pub use crate::structure;
 pub use crate::switch::architecture::{
     Architecture, Bufferless, BusDesign, Needs, Placed, Registry, Service,
 };
+pub use crate::switch::bank::Member;
 pub use crate::switch::design::{
     BufferDesign, MAX_PORTS, MAX_VCS, PairBuffer, Speedup, SwitchDesign, Switching,
 };

@@ -11,7 +11,7 @@ use super::routing::is_built_in;
 use super::{Design, Netlist};
 use crate::architecture;
 use crate::base::error::{Error, Result};
-use crate::component::allocator::{self, Allocator, AllocatorDesign, AllocatorKind, Family, Size};
+use crate::component::allocator::{self, Allocator, AllocatorDesign, AllocatorKind, Builder, Family, Size};
 use crate::component::arbiter::{Arbiter, ArbiterKind};
 use crate::config::error::Checked;
 use crate::config::values::plain;
@@ -113,7 +113,7 @@ impl Extensions {
         self.claim("allocator", name, has(&self.allocators, name))?;
         let kind = AllocatorKind {
             name,
-            build,
+            builder: Builder::Switch(build),
             family: Family::Defined,
             is_random: false,
             has_rtl: false,

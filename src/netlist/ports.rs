@@ -167,6 +167,7 @@ impl Design {
     pub(crate) fn port_config(&self, switch: SwitchId) -> PortConfig {
         PortConfig {
             format: self.flit_format(),
+            members: Vec::new(),
             inputs: self.graph.inputs(switch).map(|link| self.link_plan(link)).collect(),
             outputs: self.graph.outputs(switch).map(|link| self.link_plan(link)).collect(),
         }
@@ -176,6 +177,7 @@ impl Design {
         let end = End::Terminal(terminal);
         PortConfig {
             format: self.flit_format(),
+            members: Vec::new(),
             inputs: vec![self.link_plan(self.graph.reaching(end))],
             outputs: vec![self.link_plan(self.graph.leaving(end))],
         }

@@ -2,7 +2,7 @@
 
 use super::{Alternative, Alternatives, DragonflyMinimal, Position, Route, Routing, Selection};
 use crate::base::packet::Header;
-use crate::base::{Port, SwitchId, TerminalId, Vc};
+use crate::base::{SwitchId, TerminalId, Vc};
 use crate::topology::Graph;
 use crate::topology::dragonfly::Dragonfly;
 
@@ -11,8 +11,6 @@ use crate::topology::dragonfly::Dragonfly;
 /// of the first phase or, where there are detours, of the last.
 #[derive(Debug)]
 pub struct DragonflyPhases {
-    graph: Graph,
-    dragonfly: Dragonfly,
     minimal: DragonflyMinimal,
     /// If the first switch may choose a detour: the queued flits that speak against it.
     bias: Option<u32>,
@@ -22,35 +20,34 @@ impl DragonflyPhases {
     const DETOUR: Vc = 0;
 
     pub fn new(graph: &Graph, dragonfly: Dragonfly, bias: Option<u32>) -> Self {
-        let minimal = DragonflyMinimal::new(graph, dragonfly, 1);
-        Self { graph: graph.clone(), dragonfly, minimal, bias }
+        Self { minimal: DragonflyMinimal::new(graph, dragonfly, 1), bias }
     }
 
     pub fn phases(&self) -> u8 {
         if self.bias.is_some() { 3 } else { 2 }
     }
 
-    fn in_one_group(&self, a: SwitchId, b: SwitchId) -> bool {
-        self.dragonfly.place(a)[0] == self.dragonfly.place(b)[0]
+    /// Whether the packet has not yet taken a hop.
+    fn is_start(&self, at: Position) -> bool {
+        at.input == Position::FRESH || u32::from(at.input) < self.minimal.terminal_ports
+    }
+
+    fn switch_of(&self, terminal: TerminalId) -> SwitchId {
+        self.minimal.exits[terminal as usize].0
     }
 
     fn is_near(&self, at: Position, terminal: TerminalId) -> bool {
-        self.in_one_group(at.switch, self.graph.exit(terminal).0)
-    }
-
-    fn towards(&self, at: Position, destination: TerminalId) -> Port {
-        self.minimal.route(at, &Header { destination, ..Header::default() }).output
+        self.minimal.group(at.switch) == self.minimal.group(self.switch_of(terminal))
     }
 
     fn detour(&self, at: Position, header: &Header) -> Route {
-        Route { output: self.towards(at, header.via), channels: 1 << Self::DETOUR }
+        Route { output: self.minimal.towards(at, header.via).output, channels: 1 << Self::DETOUR }
     }
 
     fn straight(&self, at: Position, header: &Header) -> Route {
-        let (output, last) = (self.towards(at, header.destination), self.phases() - 1);
-        let link = self.graph.links()[self.graph.outputs(at.switch).start + usize::from(output)];
-        let is_global = link.hop().is_some_and(|(from, to)| !self.in_one_group(from, to));
-        let was_last = match at.is_start(&self.graph) {
+        let (output, last) = (self.minimal.towards(at, header.destination).output, self.phases() - 1);
+        let is_global = self.minimal.is_global(output);
+        let was_last = match self.is_start(at) {
             true => self.bias.is_some() && self.is_near(at, header.destination),
             false => at.channel == last,
         };
@@ -62,8 +59,8 @@ impl Routing for DragonflyPhases {
     fn route(&self, at: Position, header: &Header) -> Route {
         let is_on_detour = self.bias.is_some()
             && at.channel == Self::DETOUR
-            && !at.is_start(&self.graph)
-            && at.switch != self.graph.exit(header.via).0;
+            && !self.is_start(at)
+            && at.switch != self.switch_of(header.via);
         if is_on_detour { self.detour(at, header) } else { self.straight(at, header) }
     }
 
@@ -74,7 +71,7 @@ impl Routing for DragonflyPhases {
     /// The ways are weighed by their global hops.
     fn alternatives(&self, at: Position, header: &Header) -> Alternatives {
         let has_choice = self.bias.is_some()
-            && at.is_start(&self.graph)
+            && self.is_start(at)
             && !self.is_near(at, header.destination)
             && !self.is_near(at, header.via);
         if !has_choice {
@@ -85,6 +82,6 @@ impl Routing for DragonflyPhases {
     }
 
     fn vias(&self) -> u32 {
-        self.bias.map_or(1, |_| self.graph.terminals())
+        self.bias.map_or(1, |_| self.minimal.exits.len() as u32)
     }
 }

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::base::active_set::ActiveSet;
+use crate::base::mask::Mask;
 use crate::base::{Cycle, TerminalId};
 
 /// Most waits are short, and go in a ring of rosters. The rest go in a heap.
 #[derive(Debug)]
 pub struct Agenda {
-    soon: [ActiveSet; RING as usize],
+    soon: [Mask; RING as usize],
     /// Which of the ring's rosters are in use.
     booked: u64,
     later: BinaryHeap<Reverse<(Cycle, TerminalId)>>,
@@ -19,7 +19,7 @@ const RING: Cycle = u64::BITS as Cycle;
 
 impl Agenda {
     pub fn new(terminals: u32) -> Self {
-        let soon = std::array::from_fn(|_| ActiveSet::new(terminals as usize));
+        let soon = std::array::from_fn(|_| Mask::new(terminals as usize));
         Self { soon, booked: 0, later: BinaryHeap::new() }
     }
 
@@ -46,7 +46,7 @@ impl Agenda {
     }
 
     #[inline(always)]
-    pub fn wake(&mut self, now: Cycle, awake: &mut ActiveSet) {
+    pub fn wake(&mut self, now: Cycle, awake: &mut Mask) {
         if self.booked >> (now % RING) & 1 == 1 {
             self.booked ^= 1 << (now % RING);
             awake.take_over(&mut self.soon[(now % RING) as usize]);
@@ -71,9 +71,9 @@ mod tests {
         booked.iter().for_each(|&(due, terminal)| agenda.book(60, due, terminal));
         let (mut now, mut woken) = (60, Vec::new());
         while let Some(due) = agenda.next_due(now) {
-            let mut awake = ActiveSet::new(100);
+            let mut awake = Mask::new(100);
             agenda.wake(due, &mut awake);
-            woken.extend(awake.members().map(|terminal| (due, terminal as TerminalId)));
+            woken.extend(awake.ones().map(|terminal| (due, terminal as TerminalId)));
             now = due + 1;
         }
         assert_eq!(woken, booked);

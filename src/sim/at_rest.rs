@@ -2,7 +2,6 @@
 
 use super::engine::Network;
 use super::interface::Interface;
-use crate::base::packet::Packets;
 use crate::base::{SwitchId, TerminalId};
 use crate::component::describe::{Cell, Reader};
 use crate::netlist::Design;
@@ -25,7 +24,8 @@ pub fn describe_switch_at(
 ) {
     let built_as = design.switch_design(switch);
     let cell = Cell::SWITCH;
-    let lookup = Lookup { now: 0, switch, routing: &*design.routing, packets: &Packets::default() };
+    let (ports, packets) = &Default::default();
+    let lookup = Lookup { now: 0, switch, ports, routing: &*design.routing, packets };
     reader.instance(design.graph.switch_name(switch).as_str(), cell, |reader| {
         let built = switch::build(built_as, port_config, Network::seed(switch));
         built.describe(reader, &View::new(built_as, port_config, lookup, &Quiet));

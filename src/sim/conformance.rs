@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::engine::Layout;
 use super::frame::{Frame, Watch};
 use super::{Delivery, Network, Simulation};
 use crate::base::error::{Error, Result};
@@ -80,11 +81,11 @@ impl Trial {
     /// may skip to the given cycle.
     pub fn run(
         &self,
-        regions: Option<u32>,
+        layout: Layout,
         mut step: impl FnMut(&mut Simulation, Cycle) -> Result<()>,
     ) -> Result<(Simulation, Vec<Delivery>)> {
         let mut simulation =
-            Simulation::with_sources(self.design.clone(), Default::default(), regions);
+            Simulation::with_sources(self.design.clone(), Default::default(), layout);
         let (mut deliveries, mut ended) = (Vec::new(), Vec::new());
         let mut run_until = |simulation: &mut Simulation, limit, enough| {
             while simulation.now < limit && ended.len() < enough {
@@ -128,7 +129,7 @@ impl Trial {
         let design = &self.design;
         let (mut nothing, mut all) = (Watch::new(design, |_| false), Watch::new(design, |_| true));
         let mut progress = Progress::new();
-        let (mut simulation, _) = self.run(None, |simulation, limit| {
+        let (mut simulation, _) = self.run(Layout::Apart, |simulation, limit| {
             simulation.skip_silence(limit);
             let is_read = simulation.now.is_multiple_of(29);
             let frame = simulation.tick_framed(if is_read { &mut all } else { &mut nothing });
@@ -165,11 +166,11 @@ impl Trial {
     }
 
     pub fn check_order_of_ticks(&self) -> Result<()> {
-        let (_, every_switch_in_reverse) = self.run(None, |simulation, _| {
+        let (_, every_switch_in_reverse) = self.run(Layout::Apart, |simulation, _| {
             simulation.receive();
             let Network { regions, routing, packets, .. } = &mut simulation.network;
-            for place in (0..regions[0].switches.len()).rev() {
-                regions[0].tick_switch(place, simulation.now, &**routing, packets);
+            for place in (0..regions[0].banks.len()).rev() {
+                regions[0].tick_bank(place, simulation.now, &**routing, packets);
             }
             simulation.tick_terminals();
             simulation.end_cycle();
@@ -179,7 +180,7 @@ impl Trial {
             deliveries.into_iter().map(|it| (it.message().tag, it.message_record.ended))
         };
         require!(
-            arrivals(self.run(None, skipping)?.1).eq(arrivals(every_switch_in_reverse)),
+            arrivals(self.run(Layout::Apart, skipping)?.1).eq(arrivals(every_switch_in_reverse)),
             "results change when idle switches tick too, in another order: a switch changes its state while no part is busy"
         );
         Ok(())

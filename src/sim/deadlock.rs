@@ -6,12 +6,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::results::WaitingChannel;
 use super::simulation::Simulation;
+use crate::base::flit::Flit;
 use crate::base::{Port, SwitchId, Vc};
 use crate::component::link::FlowControl;
 use crate::netlist::Backpressure;
-use crate::switch::ports::Quiet;
 use crate::switch::queue::{self, Obstacle};
-use crate::switch::view::View;
 use crate::topology::End;
 
 type Queue = (SwitchId, queue::Queue);
@@ -33,8 +32,7 @@ impl Simulation {
     pub(super) fn waiting_cycle(&self) -> Option<Vec<WaitingChannel>> {
         let stuck = self.stuck_cycle()?;
         let is_breakable = |&(switch, queue): &Queue| {
-            let inputs = self.network.switch(switch).inputs();
-            matches!(queue, queue::Queue::Input(port, it) if inputs.waiting_head(port, it).is_some())
+            self.waiting_head(switch, queue).is_some()
         };
         if self.design.routes.recovery.is_some() && stuck.iter().any(is_breakable) {
             return None;
@@ -53,42 +51,44 @@ impl Simulation {
         Some(channels.filter_map(|(queue, _)| name(queue)).collect())
     }
 
+    /// The head at the front of an input's queue, if it holds no output yet.
+    pub(super) fn waiting_head(&self, switch: SwitchId, queue: queue::Queue) -> Option<Flit> {
+        let queue::Queue::Input(input, vc) = queue else { return None };
+        let (circuit, input) = self.network.input(switch, input);
+        circuit.inputs().waiting_head(input, vc)
+    }
+
     fn waits(&self) -> Waits {
         let (mut waits, mut signals) = (Waits::new(), Signals::new());
         if self.design.link.backpressure != Backpressure::Credits {
             self.network.signals(self.now).for_each(|it| *signals.entry(it).or_default() += 1);
         }
-        for switch in self.network.awake() {
-            let (design, port_config) =
-                (self.design.switch_design(switch), self.design.port_config(switch));
-            let view =
-                View::new(design, &port_config, self.network.lookup(self.now, switch), &Quiet);
-            self.network.switch(switch).obstacles(&view, &mut |queue, obstacles| {
-                let awaited = obstacles.into_iter().map(|it| self.awaited(&view, it, &signals));
-                waits.extend(awaited.collect::<Option<_>>().map(|awaited: Vec<_>| {
-                    ((switch, queue), awaited.into_iter().flatten().collect())
-                }));
-            });
-        }
+        self.network.obstacles(&self.design, self.now, |switch, queue, obstacles| {
+            let awaited = obstacles.into_iter().map(|it| self.awaited(switch, it, &signals));
+            waits.extend(awaited.collect::<Option<_>>().map(|awaited: Vec<_>| {
+                ((switch, queue), awaited.into_iter().flatten().collect())
+            }));
+        });
         waits
     }
 
     /// The queues behind an obstacle, unless something that is still on its way may clear it.
-    fn awaited(&self, view: &View, obstacle: Obstacle, signals: &Signals) -> Option<Awaited> {
-        let (switch, graph) = (view.lookup.switch, &self.design.graph);
+    fn awaited(&self, switch: SwitchId, obstacle: Obstacle, signals: &Signals) -> Option<Awaited> {
+        let graph = &self.design.graph;
         let (output, channel, claimed) = match obstacle {
             Obstacle::Here(queue) => return Some(smallvec![(switch, queue)]),
             Obstacle::Beyond { output, channel, claimed } => (output, channel, claimed),
         };
-        let (next, input) = match graph.links()[graph.leaving(End::Switch(switch, output))].to {
+        let link = graph.leaving(End::Switch(switch, output));
+        let (next, input) = match graph.links()[link].to {
             End::Switch(next, input) => (next, input),
             End::Terminal(endpoint) => {
                 let held = self.terminals.ejection.as_ref()?.stuck(endpoint as usize, channel)?;
                 return self.awaited_by_replies(endpoint).filter(|_| held == claimed);
             }
         };
-        let queued = self.network.switch(next).slots_in_use(input, channel);
-        let plan = &view.ports.outputs[usize::from(output)];
+        let queued = self.network.slots_in_use(next, input, channel);
+        let plan = self.design.link_plan(link);
         let lasts = match plan.link.flow {
             FlowControl::Credits => queued == claimed,
             FlowControl::Stop => {
@@ -114,7 +114,7 @@ impl Simulation {
             let (switch, input) = design.graph.entry(endpoint);
             let slots = design.link_plan(design.graph.leaving(End::Terminal(endpoint))).credits;
             for channel in terminals.senders[endpoint as usize].awaited_channels() {
-                if network.switch(switch).slots_in_use(input, channel) < slots {
+                if network.slots_in_use(switch, input, channel) < slots {
                     return None;
                 }
                 awaited.push((switch, queue::Queue::Input(input, channel)));

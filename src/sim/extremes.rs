@@ -1,21 +1,20 @@
 //! The least, mean and greatest of each class's figures, down to single flits and terminals.
 
-use std::collections::VecDeque;
 use std::ops::Range;
+
+use smallvec::SmallVec;
 
 use super::latency::Sum;
 use super::message_records::MessageRecord;
 use super::results::{ClassExtremes, Spread};
 use super::simulation::Simulation;
+use super::terminals::FlitLog;
 use crate::base::Cycle;
-use crate::base::flit::PacketId;
 use crate::traffic::message::Origin;
 
-/// Looks at the terminals' links after each cycle, so the machine does nothing for it.
+/// Reads the flits that the terminals sent and took in each cycle.
 #[derive(Debug)]
 pub struct Extremes {
-    /// By endpoint, the flits that it has sent.
-    sent: Vec<u64>,
     /// By packet.
     passages: Vec<Passage>,
     /// By the class of their sources, which replies share.
@@ -24,16 +23,30 @@ pub struct Extremes {
 
 #[derive(Debug, Clone, Default)]
 struct Passage {
-    /// When each of its flits that is under way was sent.
-    departures: VecDeque<Cycle>,
-    head_arrived: Cycle,
+    /// The low bits of the cycle in which each of its flits was sent.
+    departures: SmallVec<[u32; 6]>,
+    arrived: u32,
+    head_arrived: u32,
+    class: u8,
+    cohort: Cohort,
+}
+
+/// Which times a message counts towards.
+#[derive(Debug, Clone, Copy, Default)]
+enum Cohort {
+    /// It was created in the window.
+    Window,
+    /// It was created before the window, and entered in it.
+    Earlier,
+    #[default]
+    Other,
 }
 
 #[derive(Debug, Clone)]
 struct Class {
-    /// Of the window's messages, and of those with the earlier ones that entered in it.
-    times: [Times; 2],
-    /// By terminal, in the window.
+    /// By cohort.
+    times: [Times; 3],
+    /// By endpoint, in the window.
     sent: Vec<Count>,
     received: Vec<Count>,
 }
@@ -56,19 +69,27 @@ struct Count {
 #[derive(Debug, Clone, Copy, Default)]
 struct Sample {
     sum: Sum,
-    min: u64,
+    /// Inverted, so that 0 stands for none.
+    not_min: u64,
     max: u64,
 }
 
 impl Sample {
+    #[inline(always)]
     fn add(&mut self, value: u64) {
-        self.min = if self.sum.messages == 0 { value } else { self.min.min(value) };
-        self.max = self.max.max(value);
+        (self.not_min, self.max) = (self.not_min.max(!value), self.max.max(value));
         self.sum.add(value);
     }
 
+    fn merged(self, other: Self) -> Self {
+        let (messages, cycles) =
+            (self.sum.messages + other.sum.messages, self.sum.cycles + other.sum.cycles);
+        let (not_min, max) = (self.not_min.max(other.not_min), self.max.max(other.max));
+        Self { sum: Sum { messages, cycles }, not_min, max }
+    }
+
     fn spread(self, divisor: u64) -> Option<Spread> {
-        let values = [self.min as f64, self.sum.mean()?, self.max as f64];
+        let values = [!self.not_min as f64, self.sum.mean()?, self.max as f64];
         let [min, mean, max] = values.map(|value| value / divisor as f64);
         Some(Spread { min, mean, max })
     }
@@ -81,117 +102,90 @@ impl Count {
     }
 }
 
-impl Class {
-    fn times(&mut self, message_record: &MessageRecord, window: &Range<Cycle>) -> &mut [Times] {
-        match message_record.message.created {
-            created if window.contains(&created) => &mut self.times,
-            created if created < window.start && message_record.entered >= window.start => {
-                &mut self.times[1..]
-            }
-            _ => &mut [],
-        }
-    }
+/// A message's class and cohort.
+#[inline(always)]
+fn sort(MessageRecord { message, entered, .. }: &MessageRecord, window: &Range<Cycle>) -> (u8, Cohort) {
+    let class = match message.origin {
+        Origin::Drawn { generator, .. } | Origin::Reply { generator } => generator,
+        Origin::Offered => 0,
+    };
+    let cohort = match message.created {
+        created if window.contains(&created) => Cohort::Window,
+        created if created < window.start && *entered >= window.start => Cohort::Earlier,
+        _ => Cohort::Other,
+    };
+    (class, cohort)
 }
 
 impl Extremes {
     pub fn new(simulation: &mut Simulation) -> Self {
-        simulation.terminals.arrivals = Some(Vec::new());
-        let counts = vec![Count::default(); simulation.design.terminals() as usize];
+        simulation.terminals.log = Some(FlitLog::default());
+        let counts = vec![Count::default(); simulation.design.graph.terminals() as usize];
         let class = Class { times: Default::default(), sent: counts.clone(), received: counts };
-        Self {
-            sent: vec![0; simulation.terminals.senders.len()],
-            passages: Vec::new(),
-            classes: vec![class; simulation.design.traffic.len().max(1)],
-        }
-    }
-
-    fn passage(&mut self, packet: PacketId) -> &mut Passage {
-        self.passages.resize_with(self.passages.len().max(packet as usize + 1), Passage::default);
-        &mut self.passages[packet as usize]
-    }
-
-    fn class(&mut self, message_record: &MessageRecord) -> &mut Class {
-        &mut self.classes[match message_record.message.origin {
-            Origin::Drawn { generator, .. } | Origin::Reply { generator } => usize::from(generator),
-            Origin::Offered => 0,
-        }]
+        Self { passages: Vec::new(), classes: vec![class; simulation.design.traffic.len().max(1)] }
     }
 
     /// Takes note of the cycle that has just been simulated.
     pub fn sample(&mut self, simulation: &Simulation, window: &Range<Cycle>) {
-        self.sample_departures(simulation, window);
-        self.sample_arrivals(simulation, window);
-        for message_record in simulation.delivered() {
-            for times in self.class(message_record).times(message_record, window) {
-                times.latency.add(message_record.latency());
-                times.network_latency.add(message_record.ended - message_record.entered);
-                times.hops.add(message_record.hops.into());
-            }
-        }
-    }
-
-    fn sample_departures(&mut self, simulation: &Simulation, window: &Range<Cycle>) {
-        let Simulation { design, network, terminals, .. } = simulation;
-        let links = network.links_from_terminals();
-        let now = simulation.now - 1;
-        for (endpoint, (sender, link)) in terminals.senders.iter().zip(links).enumerate() {
-            if std::mem::replace(&mut self.sent[endpoint], link.carried) == link.carried {
-                continue;
-            }
-            let (packet, is_head) = sender.outgoing.last_sent();
-            let departures = &mut self.passage(packet).departures;
-            if is_head {
-                departures.clear();
-            }
-            departures.push_back(now);
-            if window.contains(&now) {
-                let message_record =
-                    terminals.message_records.get(network.packets.get(packet).message_record);
-                self.class(message_record).sent[endpoint % design.terminals() as usize]
-                    .add(is_head);
-            }
-        }
-    }
-
-    fn sample_arrivals(&mut self, simulation: &Simulation, window: &Range<Cycle>) {
-        let (now, terminals) = (simulation.now - 1, simulation.design.terminals());
-        for &(endpoint, flit) in simulation.terminals.arrivals.iter().flatten() {
-            let passage = self.passage(flit.packet());
+        let Some(FlitLog { sent, arrived }) = &simulation.terminals.log else { return };
+        let (now, is_measured) = (simulation.now - 1, window.contains(&(simulation.now - 1)));
+        let names = simulation.network.packets.names();
+        self.passages.resize_with(names, Passage::default);
+        for &(endpoint, flit) in sent {
+            let passage = &mut self.passages[flit.packet() as usize];
             if flit.is_head() {
-                passage.head_arrived = now;
+                passage.departures.clear();
+                passage.arrived = 0;
+                (passage.class, passage.cohort) = sort(simulation.record_of(flit), window);
             }
-            let (departure, since_head) =
-                (passage.departures.pop_front(), now - passage.head_arrived);
-            let message_record = simulation.record_of(flit);
-            let class = self.class(message_record);
-            if window.contains(&now) {
-                class.received[(endpoint % terminals) as usize].add(flit.is_tail());
+            passage.departures.push(now as u32);
+            if is_measured {
+                self.classes[usize::from(passage.class)].sent[endpoint as usize].add(flit.is_head());
             }
-            for times in class.times(message_record, window) {
-                departure.into_iter().for_each(|sent| times.flit_latency.add(now - sent));
-                if flit.is_tail() {
-                    let length = simulation.network.packets[flit].header.length;
-                    times.fragmentation.add(since_head - Cycle::from(length - 1));
-                }
+        }
+        for &(endpoint, flit) in arrived {
+            let passage = &mut self.passages[flit.packet() as usize];
+            let class = &mut self.classes[usize::from(passage.class)];
+            let times = &mut class.times[passage.cohort as usize];
+            let since = |cycle| u64::from((now as u32).wrapping_sub(cycle));
+            if is_measured {
+                class.received[endpoint as usize].add(flit.is_tail());
             }
+            if let Some(&sent) = passage.departures.get(passage.arrived as usize) {
+                times.flit_latency.add(since(sent));
+            }
+            passage.head_arrived = if flit.is_head() { now as u32 } else { passage.head_arrived };
+            if flit.is_tail() {
+                times.fragmentation.add(since(passage.head_arrived) - u64::from(passage.arrived));
+            }
+            passage.arrived += 1;
+        }
+        for message_record in simulation.delivered() {
+            let (class, cohort) = sort(message_record, window);
+            let times = &mut self.classes[usize::from(class)].times[cohort as usize];
+            times.latency.add(message_record.latency());
+            times.network_latency.add(message_record.ended - message_record.entered);
+            times.hops.add(message_record.hops.into());
         }
     }
 
     /// In a saturated run none of the window's own messages may have entered.
-    pub fn results(&self, cycles: Cycle, is_saturated: bool) -> Vec<ClassExtremes> {
+    pub fn results(&self, terminals: u32, cycles: Cycle, is_saturated: bool) -> Vec<ClassExtremes> {
         let rate = |counts: &[Count], part: fn(&Count) -> u64| {
-            let mut sample = Sample::default();
-            counts.iter().for_each(|count| sample.add(part(count)));
+            let (mut sample, terminals) = (Sample::default(), terminals as usize);
+            let of = |terminal| counts[terminal..].iter().step_by(terminals).map(part).sum();
+            (0..terminals).for_each(|terminal| sample.add(of(terminal)));
             sample.spread(cycles.max(1))
         };
-        let results = |Class { times, sent, received }: &Class| {
-            let times = times[usize::from(is_saturated)];
+        let results = |Class { times: [window, earlier, _], sent, received }: &Class| {
+            let earlier = if is_saturated { earlier } else { &Times::default() };
+            let spread = |part: fn(&Times) -> Sample| part(window).merged(part(earlier)).spread(1);
             ClassExtremes {
-                latency: times.latency.spread(1),
-                network_latency: times.network_latency.spread(1),
-                flit_latency: times.flit_latency.spread(1),
-                fragmentation: times.fragmentation.spread(1),
-                hops: times.hops.spread(1),
+                latency: spread(|it| it.latency),
+                network_latency: spread(|it| it.network_latency),
+                flit_latency: spread(|it| it.flit_latency),
+                fragmentation: spread(|it| it.fragmentation),
+                hops: spread(|it| it.hops),
                 sent_packets: rate(sent, |it| it.packets),
                 received_packets: rate(received, |it| it.packets),
                 sent_flits: rate(sent, |it| it.flits),

@@ -1,6 +1,6 @@
 //! One cycle of a simulation, held still so that it can be described.
 //!
-//! A simulation that is watched has its whole network in one region.
+//! A simulation that is watched has its switches apart, and in one region.
 
 use std::collections::HashMap;
 
@@ -47,10 +47,10 @@ impl Simulation {
         let mut note_links = |simulation: &Self, flits: &mut HashMap<_, _>| {
             let links = simulation.network.home();
             flits.extend(
-                links.flits.in_flight(cycle).map(|(at, it)| (at, (it.channel(), it.item()))),
+                links.flits.in_flight(cycle).map(|(at, it)| (at, (it.vc, it.item))),
             );
             for (at, credit) in links.credits.in_flight(cycle) {
-                *credits.entry(at).or_default() |= 1 << credit.channel();
+                *credits.entry(at).or_default() |= 1 << credit.vc;
             }
         };
         note_links(self, &mut flits);
@@ -67,7 +67,7 @@ impl Simulation {
 
     fn copy_switches(&self, watch: &Watch) -> HashMap<usize, Box<dyn Clocked>> {
         let copy = |(place, node): (usize, &Node)| match node.end {
-            End::Switch(id, _) => Some((place, dyn_clone::clone_box(self.network.switch(id)))),
+            End::Switch(id, _) => Some((place, self.network.bank_of(id).circuit.clone())),
             End::Terminal(_) => None,
         };
         watch.nodes.iter().enumerate().filter_map(copy).collect()
@@ -97,7 +97,7 @@ impl Frame<'_> {
                 let cell = Cell::SWITCH;
                 let around = Around { frame: self, end: |port| End::Switch(id, port) };
                 reader.instance(name.as_str(), cell, |reader| {
-                    let lookup = network.lookup(self.cycle, id);
+                    let lookup = network.bank_of(id).lookup(self.cycle, &*network.routing, &network.packets);
                     self.switches[&place].describe(
                         reader,
                         &View::new(design.switch_design(id), port_config, lookup, &around),

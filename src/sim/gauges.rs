@@ -26,9 +26,8 @@ impl Simulation {
     /// Gives each queue that holds a flit, how many it holds, and how many it can.
     pub(super) fn queues(&self, mut visit: impl FnMut(SwitchId, Queue, u32, u32)) {
         let design = &self.design;
-        for switch in self.network.awake() {
+        self.network.queues(|switch, queue, held| {
             let built_as = design.switch_design(switch);
-            self.network.switch(switch).queues(&mut |queue, held| {
                 let depth = match queue {
                     Queue::Input(port, _) => {
                         design.link_plan(design.graph.reaching(End::Switch(switch, port))).credits
@@ -38,7 +37,6 @@ impl Simulation {
                 };
                 visit(switch, queue, held, depth);
             });
-        }
     }
 }
 

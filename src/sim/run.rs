@@ -105,7 +105,7 @@ impl<'a> Run<'a> {
     pub(crate) fn simulate_for(self, observer: Option<&mut dyn Observer>) -> Result<Results> {
         let Self { design, trace, mut script, reading, threads, detail, record, progress, .. } =
             self;
-        let regions = threads::regions(&design, observer.is_some(), threads);
+        let layout = threads::layout(&design, observer.is_some(), threads);
         let is_own = trace.is_none() && script.is_none();
         if script.as_ref().is_some_and(|it| it.last_cycle() > MAX_RUN_CYCLES) {
             return Err(Error::new(format!("a message's cycle is at most {MAX_RUN_CYCLES}")));
@@ -141,7 +141,7 @@ impl<'a> Run<'a> {
             .of(if background.is_some() { Scope::Offered } else { Scope::All }),
             background,
             settling: design.run.settle.or(design.run.warmup_settle).map(|_| Settling::default()),
-            simulation: Simulation::with_sources(design, sources, regions),
+            simulation: Simulation::with_sources(design, sources, layout),
             record,
             progress: progress.map(|it| it as _),
             next_report: 0,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::engine::Network;
+use super::engine::{Layout, Network};
 use super::gauges::Detail;
 use super::message_records::{Delivery, MessageRecord};
 use super::meter::{Ending, Meter};
@@ -27,7 +27,7 @@ pub struct Simulation {
     pub(super) terminals: Terminals,
     pub(super) supervision: Option<Box<Supervision>>,
     pub(super) watchdog: Watchdog,
-    /// Switches ticked since reset, as a measure of the time spent.
+    /// Since reset, a measure of the time spent.
     pub(super) effort: u64,
     /// Unless a [`Run`](super::Run) measures it.
     meter: Option<Box<Meter>>,
@@ -38,7 +38,7 @@ pub struct Simulation {
 impl Simulation {
     /// A network at reset, which carries only what is [offered](Self::offer).
     pub fn new(design: impl Into<Arc<Design>>) -> Self {
-        let mut simulation = Self::with_sources(design.into(), Sources::default(), None);
+        let mut simulation = Self::with_sources(design.into(), Sources::default(), Layout::Whole);
         let mut meter = Meter::new(simulation.design.terminals(), 0, Detail::default());
         meter.open(&mut simulation);
         Self { meter: Some(meter.into()), ..simulation }
@@ -47,9 +47,9 @@ impl Simulation {
     pub(super) fn with_sources(
         design: Arc<Design>,
         sources: Sources,
-        regions: Option<u32>,
+        layout: Layout,
     ) -> Self {
-        let network = Network::new(&design, regions);
+        let network = Network::new(&design, layout);
         let terminals = Terminals::new(&design, sources, &network.regions[0]);
         let supervision = Supervision::of(&design);
         Self {

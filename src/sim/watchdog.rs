@@ -66,10 +66,7 @@ impl Simulation {
         let mut digest = DefaultHasher::new();
         self.network.links().map(|link| link.carried).sum::<u64>().hash(&mut digest);
         self.terminals.flits_arrived.hash(&mut digest);
-        for switch in self.network.awake() {
-            let mut visit = |queue, held| (switch, queue, held).hash(&mut digest);
-            self.network.switch(switch).queues(&mut visit);
-        }
+        self.network.queues(|switch, queue, held| (switch, queue, held).hash(&mut digest));
         digest.finish()
     }
 

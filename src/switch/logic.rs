@@ -13,6 +13,7 @@ use super::wires::Wires;
 use crate::base::flit::Flit;
 use crate::base::{Cycle, Port, Vc};
 use crate::component::describe::Reader;
+use crate::component::link::Arrival;
 
 /// The behaviour of a switch: `evaluate` decides, and `commit` only writes.
 pub trait Logic: Structure + Debug + Clone + Send + Sync + 'static {
@@ -50,6 +51,15 @@ pub(crate) trait Clocked: Debug + Send + Sync + dyn_clone::DynClone {
 
     /// The last edge of a link's backward wires, at the start of cycle `now`.
     fn receive_credit(&mut self, output: Port, vc: Vc, now: Cycle);
+
+    /// Both for many at once, which spares the host a call for each.
+    fn receive_flits(&mut self, flits: &[Arrival<Flit>]) {
+        flits.iter().for_each(|it| self.receive_flit(it.port, it.vc, it.item));
+    }
+
+    fn receive_credits(&mut self, credits: &[Arrival<()>], now: Cycle) {
+        credits.iter().for_each(|it| self.receive_credit(it.port, it.vc, now));
+    }
 
     /// Follows a cycle's arrivals, in a switch that must read their headers before it queues them.
     fn admit(&mut self, _admission: &mut Admission) {}
@@ -115,10 +125,12 @@ impl<L: Logic> Clocked for TwoPhase<L> {
         self.logic.inputs()
     }
 
+    #[inline(always)]
     fn receive_flit(&mut self, input: Port, vc: Vc, flit: Flit) {
         self.logic.inputs_mut().receive(input, vc, flit);
     }
 
+    #[inline(always)]
     fn receive_credit(&mut self, output: Port, vc: Vc, now: Cycle) {
         self.rules.iter_mut().for_each(|rules| rules.receive_credit(output, vc));
         self.logic.each_part_mut(

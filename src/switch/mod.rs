@@ -8,6 +8,7 @@
 //! `staged`, and one that copies or merges packets is `computing`.
 
 pub mod architecture;
+pub mod bank;
 pub mod computing;
 pub mod design;
 pub mod feature;

@@ -1,5 +1,6 @@
 //! A switch's port configuration: the links round it, and what is on them.
 
+use super::bank::Member;
 use crate::base::flit::FlitFormat;
 use crate::component::describe::{Reader, Value};
 use crate::component::link::PipelinedLink;
@@ -75,6 +76,8 @@ pub struct PortConfig {
     pub inputs: Vec<LinkPlan>,
     /// The link that leaves each output.
     pub outputs: Vec<LinkPlan>,
+    /// Empty, unless these are the ports of a bank of switches.
+    pub(crate) members: Vec<Member>,
 }
 
 /// One of the links of a switch or terminal.

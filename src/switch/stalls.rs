@@ -4,6 +4,8 @@ use std::ops::AddAssign;
 
 use serde::Serialize;
 
+use super::ports::Side;
+
 /// Why the flit at the front of a queue did not move in a cycle in which it was ready to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
@@ -13,6 +15,14 @@ pub enum Cause {
     NoChannel,
     /// Another flit won.
     LostArbitration,
+}
+
+/// One cycle of one flit at a port.
+#[derive(Debug, Clone, Copy)]
+pub struct Stall {
+    pub side: Side,
+    pub cause: Cause,
+    pub blocks_another: bool,
 }
 
 /// Cycles, summed over a switch's queues.

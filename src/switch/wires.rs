@@ -1,7 +1,7 @@
 //! What combinational logic decides in one cycle.
 
 use super::rules::Violation;
-use super::stalls::Stalls;
+use super::stalls::{Stall, Stalls};
 use crate::base::flit::Flit;
 use crate::base::mask::Mask;
 use crate::base::packet::Header;
@@ -22,8 +22,8 @@ pub struct Wires {
     /// What moves at the clock edge.
     pub transfers: Transfers,
     pub(crate) now: Cycle,
-    /// The input queues whose heads are part-way through a stage of several cycles.
-    pub(crate) waiting: Mask,
+    /// Unless the gates are always open: the input queues that they hold back.
+    pub(crate) gated: Mask,
     pub(crate) counts_stalls: bool,
     /// While stalls are counted: the ready queues that have no grant.
     pub(crate) stalled: Mask,
@@ -35,6 +35,8 @@ pub struct Wires {
 pub struct Transfers {
     /// Why flits did not move in this cycle.
     pub stalls: Stalls,
+    /// More of those, each with its port, by which a bank tells whose it is.
+    pub(crate) stalled: Vec<Stall>,
     pub(crate) selections: Vec<Selected>,
     pub(crate) holds: Vec<Hold>,
     /// The input queues whose front flits leave.
@@ -88,6 +90,7 @@ impl Wires {
         self.flits.begin();
         let transfers = &mut self.transfers;
         transfers.stalls = Stalls::default();
+        transfers.stalled.clear();
         transfers.selections.clear();
         transfers.holds.clear();
         transfers.reads.clear();

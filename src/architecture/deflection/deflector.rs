@@ -42,18 +42,19 @@ impl Deflector {
                 input,
             )
         });
-        let (mut taken, mut hops) = (Mask::new(self.outputs), self.hops.iter().copied());
+        let mut taken = SmallVec::<[bool; 16]>::from_elem(false, self.outputs);
+        let mut hops = self.hops.iter().copied();
         for input in ranked {
             let mut output = Some(inputs.route(input, lookup).output);
-            if output.is_some_and(|output| taken.contains(output.into())) {
-                output = hops.find(|&hop| !taken.contains(hop.into()));
+            if output.is_some_and(|output| taken[usize::from(output)]) {
+                output = hops.find(|&hop| !taken[usize::from(hop)]);
                 let blocks = output.is_none() && inputs.holds_several_packets(input);
                 transfers
                     .stalls
                     .count(output.map_or(Cause::NoChannel, |_| Cause::LostArbitration), blocks);
             }
             if let Some(output) = output {
-                taken.insert(output.into());
+                taken[usize::from(output)] = true;
                 flits.requests.push(Request::new(input, output));
             }
         }

@@ -71,7 +71,7 @@ impl Architecture for VirtualChannel {
     }
 
     fn needs(&self, _: &SwitchDesign) -> Needs {
-        Needs { selects_vcs: true, ..Needs::default() }
+        Needs { selects_vcs: true, allows_banks: true, ..Needs::default() }
     }
 
     fn build(&self, placed: Placed) -> Switch {

@@ -37,45 +37,34 @@ structure! {
 }
 
 impl VcRouter {
-    pub fn new(placed @ Placed { design, ports, seed }: Placed) -> Self {
+    pub fn new(placed @ Placed { design, ports, .. }: Placed) -> Self {
         let (units, priorities) = (InputUnits::new(placed), design.priorities);
-        let [inputs, outputs, vcs, read_ports, write_ports] = [
-            ports.inputs.len(),
-            ports.outputs.len(),
-            design.channels().into(),
-            design.read_ports(),
-            design.write_ports(ports),
-        ]
-        .map(|count| count as u32);
-
-        let crossbar_ports = Size {
-            inputs: inputs * read_ports,
-            choices: vcs.div_ceil(read_ports),
-            outputs: outputs * write_ports,
-            overlapping: vcs > read_ports,
-        };
-        let queues = units.queue_numbers();
-        let switch_allocator = AllocationUnit::with_priorities(
-            &design.switch_allocator,
-            crossbar_ports,
-            seed,
-            priorities,
-            queues,
-        );
-
-        let vc_allocator = design.vc_allocator.as_ref().map(|allocator| {
-            let size = Size {
-                inputs: inputs * vcs,
-                choices: vcs,
-                outputs: outputs * vcs,
-                overlapping: false,
+        let [vcs, read_ports, write_ports] =
+            [design.channels().into(), design.read_ports(), design.write_ports(ports)]
+                .map(|count| count as u32);
+        // The switch allocator matches the crossbar's ports, and has the first seeds.
+        let blocks = |Member { inputs, outputs, seed }| {
+            let ports = Size {
+                inputs: inputs * read_ports,
+                choices: vcs.div_ceil(read_ports),
+                outputs: outputs * write_ports,
+                overlapping: vcs > read_ports,
             };
-            let seed = seed.wrapping_add(crossbar_ports.inputs + crossbar_ports.outputs);
+            let size =
+                Size { inputs: inputs * vcs, choices: vcs, outputs: outputs * vcs, overlapping: false };
+            let later = seed.wrapping_add(ports.inputs + ports.outputs);
+            (Block { size: ports, seed }, Block { size, seed: later })
+        };
+        let (of_ports, of_vcs): (Vec<_>, Vec<_>) = placed.members().map(blocks).unzip();
+        let queues = units.queue_numbers();
+        let switch_allocator =
+            AllocationUnit::with_priorities(&design.switch_allocator, &of_ports, priorities, queues);
+        let vc_allocator = design.vc_allocator.as_ref().map(|allocator| {
             // A head's requests are all of one class, so nothing tells those of one pair apart.
             let top_class =
                 if allocator.masking == Masking::InPairs { 0 } else { priorities.top_class };
             let by_class = Priorities { top_class, ..Priorities::default() };
-            let unit = AllocationUnit::with_priorities(allocator, size, seed, by_class, queues);
+            let unit = AllocationUnit::with_priorities(allocator, &of_vcs, by_class, queues);
             if priorities.speculative { unit.beside_next_stage() } else { unit }
         });
 
@@ -83,7 +72,7 @@ impl VcRouter {
             inputs: units,
             vc_allocator,
             switch_allocator,
-            crossbar: SwitchTraversal::new(placed, crossbar_ports.inputs as usize).reading_inputs(),
+            crossbar: SwitchTraversal::new(placed, of_ports[0].size.inputs as usize).reading_inputs(),
             outputs: OutputUnits::new(placed),
             priorities,
             vc_allocator_cycles: design.vc_allocator.map_or(0, |allocator| allocator.cycles),
@@ -93,7 +82,7 @@ impl VcRouter {
     }
 
     /// A queue's request for the crossbar.
-    #[inline]
+    #[inline(always)]
     fn crossing(&self, queue: usize, port: Port) -> Request {
         let (input, vc) = self.inputs.place(queue);
         let request = Request { input, choice: vc.into(), ..Request::new(queue, port) };
@@ -109,7 +98,7 @@ impl VcRouter {
     }
 
     /// A flit whose packet has an output VC requests the crossbar if that VC has a credit.
-    #[inline]
+    #[inline(always)]
     fn request_switch(
         &self,
         queue: usize,
@@ -127,11 +116,11 @@ impl VcRouter {
     }
 
     /// A head requests each output VC that it could take and, if it speculates, the crossbar too.
-    #[inline]
+    #[inline(never)]
     fn request_vc(
         &self,
         queue: usize,
-        lookup: Lookup,
+        &lookup: &Lookup,
         heads: &mut Matching,
         flits: &mut Matching,
         transfers: &mut Transfers,
@@ -157,13 +146,10 @@ impl VcRouter {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn allocate_vcs(&self, lookup: Lookup, Wires { heads, flits, transfers, .. }: &mut Wires) {
-        let Some(vc_allocator) = self.vc_allocator.as_ref().filter(|_| !heads.requests.is_empty())
-        else {
-            return;
-        };
-        vc_allocator.allocate_any(heads, lookup, |queue| self.inputs.front(queue));
+        let Some(vc_allocator) = &self.vc_allocator else { return };
+        vc_allocator.allocate(heads, lookup, |queue| self.inputs.front(queue));
         for grant in heads.grants() {
             let (queue, output, vc) = (grant.queue as usize, grant.port, grant.choice as Vc);
             self.inputs
@@ -175,7 +161,7 @@ impl VcRouter {
     }
 
     /// Sends a flit that has won the switch, and says whether its packet keeps its claim on the output.
-    #[inline]
+    #[inline(always)]
     fn traverse(&self, grant: Request, now: Cycle, transfers: &mut Transfers) -> bool {
         let (queue, output) = (grant.queue as usize, grant.port);
         if self.vc_allocator.is_none() && self.inputs.held(queue).is_none() {
@@ -196,7 +182,7 @@ impl VcRouter {
         !flit.is_tail() && !is_at_gap
     }
 
-    #[inline]
+    #[inline(always)]
     fn why_stalled(&self, queue: usize, lookup: Lookup) -> Cause {
         match self.inputs.held(queue) {
             None if self.vc_allocator.is_some() && self.outputs.need_only_credits() => {
@@ -216,7 +202,7 @@ impl Logic for VcRouter {
         for queue in ready.ones() {
             match self.inputs.held(queue) {
                 Some(target) => self.request_switch(queue, target, lookup.now, flits),
-                None => self.request_vc(queue, lookup, heads, flits, transfers),
+                None => self.request_vc(queue, &lookup, heads, flits, transfers),
             }
         }
         self.allocate_vcs(lookup, wires);

@@ -56,8 +56,7 @@ impl VoqSwitch {
             queues,
             switch_allocator: AllocationUnit::with_priorities(
                 &allocator,
-                size,
-                seed,
+                &[Block { size, seed }],
                 design.priorities,
                 numbers,
             ),

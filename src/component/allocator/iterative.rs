@@ -5,15 +5,15 @@ use std::mem::{swap, take};
 
 use super::ranks::Ranks;
 use super::{
-    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Family, Matching, Request, Size,
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching,
 };
-use crate::component::arbiter::{Duty, Entry};
+use crate::component::arbiter::Duty;
 use crate::component::cost::logic::*;
 use crate::component::describe::Reader;
 
 pub const ISLIP: AllocatorKind = AllocatorKind {
     name: "islip",
-    build: Iterative::build,
+    builder: Builder::Bank(Iterative::build),
     family: Family::Iterative,
     is_random: false,
     has_rtl: true,
@@ -31,8 +31,8 @@ struct Iterative {
 }
 
 impl Iterative {
-    fn build(design: &AllocatorDesign, size: Size, seed: u32) -> Box<dyn Allocator> {
-        let ranks = Ranks::new(design, size, seed);
+    fn build(design: &AllocatorDesign, blocks: &[Block]) -> Box<dyn Allocator> {
+        let ranks = Ranks::new(design, blocks);
         Box::new(Self {
             ranks,
             iterations: design.iterations,
@@ -40,22 +40,11 @@ impl Iterative {
         })
     }
 
-    /// Where no two choices want one output, the arbiter over the choices also accepts.
-    #[inline]
-    fn at_acceptor(&self, request: Request) -> Entry {
-        if !self.ranks.size.overlapping {
-            return self.ranks.at_input(request);
-        }
-        Entry { arbiter: self.ranks.second(request.input.into()), requester: request.output }
-    }
-
     /// Cuts the requests down to those that are granted and accepted.
     fn iterate(&self, matching: &mut Matching, is_first: bool) {
-        let Matching { requests, scratch, drawn, inputs_differ, outputs_differ, .. } = matching;
+        let Matching { requests, scratch, moves: drawn, inputs_differ, .. } = matching;
         let ranks = &self.ranks;
-        if !*outputs_differ {
-            ranks.arbitrate(requests, scratch, |it| ranks.at_output(it));
-        }
+        ranks.arbitrate(requests, scratch, |it| ranks.at_output(it));
         if is_first && self.moves_unaccepted {
             drawn.clear();
             drawn.extend(requests.iter().map(|&offer| ranks.at_output(offer)));
@@ -63,7 +52,7 @@ impl Iterative {
             drawn.dedup();
         }
         if !*inputs_differ {
-            ranks.arbitrate(requests, scratch, |it| self.at_acceptor(it));
+            ranks.arbitrate(requests, scratch, |it| ranks.at_acceptor(it));
             ranks.choose(requests, scratch);
         }
     }
@@ -94,21 +83,19 @@ impl Allocator for Iterative {
         matching.pairs.lists = [left, grants];
     }
 
-    fn commit(&mut self, Matching { requests: grants, late, drawn, .. }: &Matching) {
+    fn commit(&mut self, Matching { requests: grants, late, moves: drawn, .. }: &Matching) {
+        let first = &grants[..grants.len() - usize::from(*late)];
         self.ranks.commit_choices(grants);
-        for &grant in &grants[..grants.len() - usize::from(*late)] {
-            self.ranks.arbiters.granted(self.at_acceptor(grant));
-            if !self.moves_unaccepted {
-                self.ranks.arbiters.granted(self.ranks.at_output(grant));
-            }
-        }
+        self.ranks.commit(first, Ranks::at_acceptor);
         if self.moves_unaccepted {
-            drawn.iter().for_each(|&entry| self.ranks.arbiters.granted(entry));
+            self.ranks.arbiters.commit(drawn, |entry| entry);
+        } else {
+            self.ranks.commit(first, Ranks::at_output);
         }
     }
 
-    fn shortlist(&self, first: Request, choices: u64, has_rivals: bool) -> u64 {
-        if has_rivals { choices } else { self.ranks.first_choice(first, choices) }
+    fn expand(&self, heads: &mut Matching) {
+        heads.expand(false, |first, choices| self.ranks.first_choice(first, choices));
     }
 
     /// Each later iteration finds the matched rows and columns, masks them, and adds its pairs.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::pairs::{Marks, Pairs};
 use super::ranks::Ranks;
 use super::{
-    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Family, Matching, Request, Size,
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching, Request, Size,
     wavefront,
 };
 use crate::base::bits_for;
@@ -14,7 +14,7 @@ use crate::component::register::Register;
 
 pub const MAXIMUM: AllocatorKind = AllocatorKind {
     name: "maximum",
-    build: |design, size, seed| Box::new(Maximum::new(design, size, seed, false)),
+    builder: Builder::Switch(|design, size, seed| Box::new(Maximum::new(design, size, seed, false))),
     family: Family::Other,
     is_random: false,
     has_rtl: false,
@@ -22,7 +22,7 @@ pub const MAXIMUM: AllocatorKind = AllocatorKind {
 
 pub const STEPPING: AllocatorKind = AllocatorKind {
     name: "stepping-maximum",
-    build: |design, size, seed| Box::new(Maximum::new(design, size, seed, true)),
+    builder: Builder::Switch(|design, size, seed| Box::new(Maximum::new(design, size, seed, true))),
     ..MAXIMUM
 };
 
@@ -38,7 +38,7 @@ struct Maximum {
 impl Maximum {
     fn new(design: &AllocatorDesign, size: Size, seed: u32, steps: bool) -> Self {
         let start = Register::new(bits_for(size.inputs.max(size.outputs) as usize), 0);
-        Self { ranks: Ranks::new(design, size, seed), start, steps }
+        Self { ranks: Ranks::new(design, &[Block { size, seed }]), start, steps }
     }
 }
 

@@ -7,6 +7,7 @@
 //! A new allocator is one file and one line in [`KINDS`].
 
 mod iterative;
+mod matching;
 mod maximum;
 mod pairs;
 mod ranks;
@@ -17,12 +18,11 @@ mod wavefront;
 
 use std::fmt::Debug;
 
-use pairs::Pairs;
+pub use matching::{Matching, Request};
 
-use super::arbiter::{ArbiterKind, Entry, ROUND_ROBIN, Scratch};
-use super::describe::{Reader, Value};
+use super::arbiter::{ArbiterKind, ROUND_ROBIN};
+use super::describe::Reader;
 use super::priority_mask::Masking;
-use crate::base::{Port, Vc, bits_for};
 
 /// The first is the default.
 pub const KINDS: [AllocatorKind; 8] = [
@@ -55,11 +55,10 @@ pub trait Allocator: Debug + Send + Sync + dyn_clone::DynClone {
     /// Gives its other registers and arbiters.
     fn describe(&self, _reader: &mut dyn Reader) {}
 
-    /// Those of a head's choices that it needs to see. `first` is the request for choice 0, and
-    /// each later choice is for the next output. An allocator that can tell which one it will
-    /// pick, as most can if the head has no rivals, spares the requests for the rest.
-    fn shortlist(&self, _first: Request, choices: u64, _has_rivals: bool) -> u64 {
-        choices
+    /// Makes the requests of heads that would take [any](Matching::request_any) of several outputs.
+    /// An allocator that can tell which one a head will get need not make the others.
+    fn expand(&self, heads: &mut Matching) {
+        heads.expand(false, |_, choices| choices);
     }
 }
 
@@ -78,13 +77,20 @@ pub struct AllocatorCost {
 #[derive(Debug, Clone, Copy)]
 pub struct AllocatorKind {
     pub(crate) name: &'static str,
-    /// Its arbiters take their seeds from `seed` upwards.
-    pub(crate) build: fn(design: &AllocatorDesign, size: Size, seed: u32) -> Box<dyn Allocator>,
+    pub(crate) builder: Builder,
     pub(crate) family: Family,
     /// Whether its arbiters are random by definition.
     pub(crate) is_random: bool,
     /// Whether `flitwise_allocator` has a branch for it.
     pub(crate) has_rtl: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Builder {
+    /// For one switch. Its arbiters take their seeds from `seed` upwards.
+    Switch(fn(design: &AllocatorDesign, size: Size, seed: u32) -> Box<dyn Allocator>),
+    /// For that, or for several side by side.
+    Bank(fn(design: &AllocatorDesign, blocks: &[Block]) -> Box<dyn Allocator>),
 }
 
 /// Decides which of an allocator's keys mean something.
@@ -104,14 +110,8 @@ impl AllocatorKind {
     /// A rank of arbiters at the outputs, and then one at the inputs.
     pub const OUTPUT_FIRST: Self = separable::OUTPUT_FIRST;
 
-    /// Whether a lone request is sure to be granted, with no state but the grant's to commit.
-    pub(crate) fn grants_a_lone_request(&self) -> bool {
-        self.family != Family::Defined && !self.is_random
-    }
-
-    /// Whether the same holds for any requests that share no input and no output.
-    pub(crate) fn grants_unopposed_requests(&self) -> bool {
-        self.grants_a_lone_request() && matches!(self.family, Family::Separable | Family::Iterative)
+    pub(crate) fn serves_banks(&self) -> bool {
+        matches!(self.builder, Builder::Bank(_))
     }
 
     /// Whether it is two ranks of arbiters, and nothing more.
@@ -142,6 +142,13 @@ pub struct AllocatorDesign {
 }
 
 impl AllocatorDesign {
+    pub(crate) fn build(&self, blocks: &[Block]) -> Box<dyn Allocator> {
+        match self.kind.builder {
+            Builder::Switch(build) => build(self, blocks[0].size, blocks[0].seed),
+            Builder::Bank(build) => build(self, blocks),
+        }
+    }
+
     /// Whether its requests need their ages. An allocator from outside the crate always gets them.
     pub(crate) fn reads_age(&self) -> bool {
         self.arbiter.reads_age() || self.kind.family == Family::Defined
@@ -182,103 +189,27 @@ impl Size {
     }
 }
 
-/// One input's request for one output; after allocation, a grant.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Request {
-    /// The allocator's input.
-    pub input: u16,
-    /// Which of that input's choices asks.
-    pub choice: u16,
-    /// The allocator's output.
-    pub output: u16,
-    /// The switch's output port that is behind `output`.
-    pub port: Port,
-    /// The queue that is behind `input` and `choice`.
-    pub queue: u32,
-    /// The cycles since its packet entered the network, if the allocator's arbiters read ages.
-    pub age: u32,
-    /// A higher one goes first, if the design leaves priorities to the allocator.
-    pub priority: u16,
-    /// Whether it is made for a head that has no output VC yet.
-    pub is_speculative: bool,
-    /// The output VC that the packet of any other holds.
-    pub vc: Vc,
+/// One switch's share of an allocator: a block on the diagonal of its matrix of requests.
+#[derive(Debug, Clone, Copy)]
+pub struct Block {
+    /// Its inputs and outputs follow those of the block before.
+    pub size: Size,
+    /// Its arbiters take their seeds from this one upwards.
+    pub seed: u32,
 }
 
-impl Request {
-    /// The request of an input that has one queue, for an output that has one port.
-    #[inline]
-    pub fn new(input: usize, output: Port) -> Self {
-        Self { input: input as u16, output, port: output, queue: input as u32, ..Self::default() }
-    }
-}
-
-/// An allocator's wires in one cycle: first the requests, then the grants.
-#[derive(Debug, Clone, Default)]
-pub struct Matching {
-    /// The requests, which allocation cuts down to the grants.
-    pub requests: Vec<Request>,
-    /// While heads each request several choices at once: a mask of them for each request.
-    pub(crate) choices: Vec<u64>,
-    /// Whether it is known that no two requests are of one input, and that none are for one output.
-    pub(crate) inputs_differ: bool,
-    pub(crate) outputs_differ: bool,
-    /// Whether the requests' priorities can differ.
-    pub(crate) has_priorities: bool,
-    /// The grants whose packets keep their outputs, or give them up, at the clock edge.
-    pub(crate) holds: Vec<(Request, bool)>,
-    pub(crate) scratch: Scratch,
-    pairs: Pairs,
-    /// How many grants, the last ones, come from an iterative allocator's later iterations.
-    late: u16,
-    /// The outputs' arbiters that PIM's first iteration has drawn from, with their winners.
-    drawn: Vec<Entry>,
-}
-
-impl Matching {
-    #[inline]
-    pub(crate) fn begin(&mut self) {
-        self.requests.clear();
-        self.holds.clear();
-        (self.has_priorities, self.late) = (false, 0);
+impl Block {
+    /// The size of all of some blocks.
+    pub(crate) fn sum(blocks: &[Self]) -> Size {
+        let sum = |count: fn(Size) -> u32| blocks.iter().map(|block| count(block.size)).sum();
+        Size { inputs: sum(|it| it.inputs), outputs: sum(|it| it.outputs), ..blocks[0].size }
     }
 
-    /// Requests any one of some choices. `first` is for choice 0, and each later choice is for the
-    /// next output. It stands for all of them until [`allocate_any`](crate::kit::AllocationUnit::allocate_any).
-    #[inline]
-    pub fn request_any(&mut self, first: Request, choices: u64) {
-        if choices != 0 {
-            self.requests.push(first);
-            self.choices.push(choices);
-        }
-    }
-
-    /// A bit for each number, modulo 64, that several requests have.
-    #[inline]
-    pub(crate) fn shared(&self, number: impl Fn(&Request) -> u16) -> u64 {
-        let bits = self.requests.iter().map(|request| 1 << (number(request) % 64));
-        bits.fold((0, 0), |(once, again), bit| (once | bit, again | once & bit)).1
-    }
-
-    /// The requests that are left after allocation.
-    #[inline]
-    pub fn grants(&self) -> &[Request] {
-        &self.requests
-    }
-
-    /// Describes the output that each of some inputs is granted.
-    pub fn describe_grants(&self, reader: &mut dyn Reader, inputs: usize, outputs: usize) {
-        for input in 0..inputs {
-            reader.output(("grant", input), 1 + bits_for(outputs), || {
-                let grant = self.requests.iter().find(|it| usize::from(it.input) == input);
-                grant.map_or(Value::Idle, |it| Value::Target(it.port, 0))
-            });
-        }
-    }
-
-    /// Keeps the requests that have the best score in their group. `score` gives both.
-    #[inline]
-    pub(crate) fn keep_best(&mut self, groups: u32, score: impl Fn(Request) -> (usize, u16)) {
-        self.scratch.keep_best(&mut self.requests, groups as usize, score);
+    /// Each with its first input and its first output.
+    fn placed(blocks: &[Self]) -> impl Iterator<Item = (Self, [u32; 2])> {
+        blocks.iter().scan([0, 0], |next, &block| {
+            let after = [next[0] + block.size.inputs, next[1] + block.size.outputs];
+            Some((block, std::mem::replace(next, after)))
+        })
     }
 }

@@ -1,8 +1,6 @@
 //! The ranks of arbiters that the built-in allocators are made of.
 
-use std::iter::repeat_n;
-
-use super::{AllocatorCost, AllocatorDesign, Family, Request, Size};
+use super::{AllocatorCost, AllocatorDesign, Block, Family, Request, Size};
 use crate::component::arbiter::{ArbiterBank, Duty, Entry, Scratch};
 use crate::component::cost::logic::*;
 use crate::component::describe::Reader;
@@ -20,22 +18,27 @@ pub struct Ranks {
 }
 
 impl Ranks {
-    pub fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
-        let AllocatorDesign { spans_outputs, per_packet, .. } = *design;
-        let [inputs, choices, outputs] =
-            [size.inputs, size.choices, size.outputs].map(|it| it as usize);
+    pub fn new(design: &AllocatorDesign, blocks: &[Block]) -> Self {
+        let (AllocatorDesign { spans_outputs, per_packet, .. }, size) = (*design, Block::sum(blocks));
         let has_seconds =
             (design.kind.family == Family::Iterative || spans_outputs) && size.overlapping;
-        let (first, second) = if spans_outputs { (outputs, choices) } else { (choices, outputs) };
-        let sizes = repeat_n(first, inputs)
-            .chain(repeat_n(inputs, outputs))
-            .chain(repeat_n(second, if has_seconds { inputs } else { 0 }));
-        Self {
-            size,
-            spans_outputs,
-            per_packet,
-            arbiters: ArbiterBank::new(design.arbiter, sizes, seed),
-        }
+        let rank = |rank| {
+            Block::placed(blocks).flat_map(move |(Block { size, seed }, [first_input, first_output])| {
+                let Size { inputs, choices, outputs, .. } = size;
+                let (of_choices, of_outputs) = (0..choices, first_output..first_output + outputs);
+                let (seeds, requesters) = match rank {
+                    0 => (0..inputs, if spans_outputs { of_outputs } else { of_choices }),
+                    1 => (inputs..inputs + outputs, first_input..first_input + inputs),
+                    _ => (
+                        inputs + outputs..2 * inputs + outputs,
+                        if spans_outputs { of_choices } else { of_outputs },
+                    ),
+                };
+                seeds.map(move |offset| (requesters.clone(), seed.wrapping_add(offset)))
+            })
+        };
+        let arbiters = (0..if has_seconds { 3 } else { 2 }).flat_map(rank);
+        Self { size, spans_outputs, per_packet, arbiters: ArbiterBank::of(design.arbiter, arbiters) }
     }
 
     #[inline]
@@ -65,7 +68,7 @@ impl Ranks {
     }
 
     /// Keeps the requests that win at the arbiters that `entry` sends them to.
-    #[inline]
+    #[inline(never)]
     pub fn arbitrate(
         &self,
         requests: &mut Vec<Request>,
@@ -91,8 +94,25 @@ impl Ranks {
     /// The clock edge of the arbiters that [chose](Self::choose).
     pub fn commit_choices(&mut self, grants: &[Request]) {
         if self.size.overlapping {
-            grants.iter().for_each(|&grant| self.arbiters.granted(self.at_input(grant)));
+            self.commit(grants, Self::at_input);
         }
+    }
+
+    /// The clock edge of one rank.
+    #[inline(always)]
+    pub fn commit(&mut self, grants: &[Request], entry: impl Fn(&Self, Request) -> Entry) {
+        let mut arbiters = std::mem::take(&mut self.arbiters);
+        arbiters.commit(grants, |grant| entry(self, grant));
+        self.arbiters = arbiters;
+    }
+
+    /// Where no two choices want one output, the arbiter over the choices also accepts a grant.
+    #[inline]
+    pub fn at_acceptor(&self, request: Request) -> Entry {
+        if !self.size.overlapping {
+            return self.at_input(request);
+        }
+        Entry { arbiter: self.second(request.input.into()), requester: request.output }
     }
 
     /// An input's first arbiter, in an allocator whose logic is laid out for some `rounds`.

@@ -1,16 +1,16 @@
 //! Separable allocation: two ranks of arbiters, one after the other. RTL: `flitwise_separable`.
 
 use super::ranks::Ranks;
-use super::{Allocator, AllocatorCost, AllocatorKind, Family, Matching, Request};
+use super::{Allocator, AllocatorCost, AllocatorKind, Builder, Family, Matching, Request};
 use crate::component::arbiter::{Duty, Entry};
 use crate::component::cost::logic::*;
 use crate::component::describe::Reader;
 
 pub const INPUT_FIRST: AllocatorKind = AllocatorKind {
     name: "separable-input-first",
-    build: |design, size, seed| {
-        Box::new(Separable { ranks: Ranks::new(design, size, seed), is_input_first: true })
-    },
+    builder: Builder::Bank(|design, blocks| {
+        Box::new(Separable { ranks: Ranks::new(design, blocks), is_input_first: true })
+    }),
     family: Family::Separable,
     is_random: false,
     has_rtl: true,
@@ -18,9 +18,9 @@ pub const INPUT_FIRST: AllocatorKind = AllocatorKind {
 
 pub const OUTPUT_FIRST: AllocatorKind = AllocatorKind {
     name: "separable-output-first",
-    build: |design, size, seed| {
-        Box::new(Separable { ranks: Ranks::new(design, size, seed), is_input_first: false })
-    },
+    builder: Builder::Bank(|design, blocks| {
+        Box::new(Separable { ranks: Ranks::new(design, blocks), is_input_first: false })
+    }),
     ..INPUT_FIRST
 };
 
@@ -52,13 +52,11 @@ impl Separable {
 
 impl Allocator for Separable {
     fn allocate(&self, matching: &mut Matching) {
-        let Matching { inputs_differ, outputs_differ, .. } = *matching;
+        let inputs_differ = matching.inputs_differ;
         if self.is_input_first && !inputs_differ {
             self.rank(matching, |it| self.ranks.at_input(it));
         }
-        if !outputs_differ {
-            self.rank(matching, |it| self.ranks.at_output(it));
-        }
+        self.rank(matching, |it| self.ranks.at_output(it));
         if !self.is_input_first && !inputs_differ {
             self.rank(matching, |it| self.ranks.at_input(it));
         }
@@ -68,18 +66,16 @@ impl Allocator for Separable {
     }
 
     fn commit(&mut self, matching: &Matching) {
-        for &grant in matching.grants() {
-            self.ranks.arbiters.granted(self.ranks.at_input(grant));
-            self.ranks.arbiters.granted(self.ranks.at_output(grant));
-            if self.matches_ports_first() {
-                self.ranks.arbiters.granted(self.ranks.at_chooser(grant));
-            }
+        self.ranks.commit(matching.grants(), Ranks::at_input);
+        self.ranks.commit(matching.grants(), Ranks::at_output);
+        if self.matches_ports_first() {
+            self.ranks.commit(matching.grants(), Ranks::at_chooser);
         }
     }
 
-    fn shortlist(&self, first: Request, choices: u64, has_rivals: bool) -> u64 {
-        let can_pick = self.is_input_first || !has_rivals;
-        if can_pick { self.ranks.first_choice(first, choices) } else { choices }
+    fn expand(&self, heads: &mut Matching) {
+        let picks_first = self.is_input_first && !heads.is_masked;
+        heads.expand(picks_first, |first, choices| self.ranks.first_choice(first, choices));
     }
 
     fn cost(&self, age_bits: f64) -> AllocatorCost {
@@ -137,7 +133,7 @@ mod tests {
         });
         let turns = |spans_outputs| {
             let mut allocator =
-                (INPUT_FIRST.build)(&AllocatorDesign { spans_outputs, ..design }, size, 0);
+                AllocatorDesign { spans_outputs, ..design }.build(&[Block { size, seed: 0 }]);
             [(); 4].map(|()| {
                 tests::cycle(&mut *allocator, &mut Matching::default(), &wanted)[0].output
             })

@@ -55,7 +55,7 @@ pub fn grants<const CYCLES: usize>(
 ) -> [Vec<(u16, u16)>; CYCLES] {
     let ports = wanted.iter().map(|pair| u32::from(pair.0.max(pair.1)) + 1).max().unwrap();
     let size = Size { inputs: ports, choices: ports, outputs: ports, overlapping: false };
-    let mut allocator = (design.kind.build)(&design, size, 0);
+    let mut allocator = design.build(&[Block { size, seed: 0 }]);
     let request = |(queue, &(input, output))| request(input, output, output, queue);
     let requests: Vec<_> = (0..).zip(wanted).map(request).collect();
     [(); CYCLES].map(|()| {
@@ -75,7 +75,7 @@ fn wavefronts_and_many_iterations_leave_no_pair_out_and_nothing_beats_the_maximu
         maximum::STEPPING,
     ];
     let mut allocators = kinds.map(|kind| {
-        (kind.build)(&AllocatorDesign { iterations: 4, ..AllocatorDesign::new(kind) }, SIZE, 0)
+        AllocatorDesign { iterations: 4, ..AllocatorDesign::new(kind) }.build(&[Block { size: SIZE, seed: 0 }])
     });
     /// The largest matching, by trying every one.
     fn most(requests: &[Request]) -> usize {
@@ -97,7 +97,7 @@ fn wavefronts_and_many_iterations_leave_no_pair_out_and_nothing_beats_the_maximu
 fn every_kind_gives_a_matching_of_what_was_asked_and_never_nothing() {
     let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
     for design in designs() {
-        let mut allocator = (design.kind.build)(&design, SIZE, 0);
+        let mut allocator = design.build(&[Block { size: SIZE, seed: 0 }]);
         for _ in 0..200 {
             let requests = random_requests(&mut random);
             let grants = cycle(&mut *allocator, &mut wires, &requests);

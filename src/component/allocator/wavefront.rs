@@ -3,10 +3,10 @@
 
 use super::ranks::Ranks;
 use super::{
-    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Family, Matching, Request, Size,
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching, Request, Size,
 };
 use crate::base::bits_for;
-use crate::component::arbiter::RoundRobin;
+use crate::component::arbiter::{Entry, RoundRobin};
 use crate::component::cost::logic::*;
 use crate::component::describe::{Component, Reader};
 use crate::component::priority_mask::Masking;
@@ -14,7 +14,7 @@ use crate::component::register::Register;
 
 pub const WAVEFRONT: AllocatorKind = AllocatorKind {
     name: "wavefront",
-    build: |design, size, seed| Box::new(Wavefront::new(design, size, seed, false)),
+    builder: Builder::Bank(|design, blocks| Box::new(Wavefront::new(design, blocks, false))),
     family: Family::Wavefront,
     is_random: false,
     has_rtl: true,
@@ -22,7 +22,7 @@ pub const WAVEFRONT: AllocatorKind = AllocatorKind {
 
 pub const STEPPING: AllocatorKind = AllocatorKind {
     name: "stepping-wavefront",
-    build: |design, size, seed| Box::new(Wavefront::new(design, size, seed, true)),
+    builder: Builder::Bank(|design, blocks| Box::new(Wavefront::new(design, blocks, true))),
     ..WAVEFRONT
 };
 
@@ -35,9 +35,38 @@ pub(super) const CELL_AREA: f64 = 2.0 * GATE + 2.0 * GATE;
 #[derive(Debug, Clone)]
 struct Wavefront {
     ranks: Ranks,
-    start: Register<u32>,
+    /// One for each switch.
+    squares: Box<[Square]>,
+    square_of_input: Box<[u16]>,
     steps: bool,
     waves: Option<Waves>,
+}
+
+#[derive(Debug, Clone)]
+struct Square {
+    /// The sum of its first input's number and its first output's.
+    corner: u32,
+    side: u32,
+    start: Register<u32>,
+}
+
+impl Square {
+    /// Brings a number below twice the side within it.
+    #[inline]
+    fn wrap(&self, number: u32) -> u32 {
+        number.min(number.wrapping_sub(self.side))
+    }
+
+    #[inline]
+    fn diagonal(&self, request: Request) -> u32 {
+        self.wrap(u32::from(request.input) + u32::from(request.output) - self.corner)
+    }
+
+    /// How many diagonals the wave passes before a request's.
+    #[inline]
+    fn turn(&self, request: Request) -> u32 {
+        self.wrap(self.diagonal(request) + self.side - self.start.q())
+    }
 }
 
 /// What tells the waves apart, if there is one for each priority or age, the highest first.
@@ -48,36 +77,44 @@ struct Waves {
 }
 
 impl Wavefront {
-    fn new(design: &AllocatorDesign, size: Size, seed: u32, steps: bool) -> Self {
+    fn new(design: &AllocatorDesign, blocks: &[Block], steps: bool) -> Self {
         let waves =
             || Waves { priority_bits: design.priority_bits, by_age: design.arbiter.reads_age() };
+        let square = |(Block { size, .. }, [input, output]): (Block, [u32; 2])| {
+            let side = size.inputs.max(size.outputs);
+            Square { corner: input + output, side, start: Register::new(bits_for(side as usize), 0) }
+        };
+        let inputs = (0..).zip(blocks).flat_map(|(it, block)| vec![it; block.size.inputs as usize]);
         Self {
-            ranks: Ranks::new(design, size, seed),
-            start: Register::new(bits_for(size.inputs.max(size.outputs) as usize), 0),
+            ranks: Ranks::new(design, blocks),
+            squares: Block::placed(blocks).map(square).collect(),
+            square_of_input: inputs.collect(),
             steps,
             waves: (design.masking == Masking::InWaves).then(waves),
         }
     }
 
-    fn side(&self) -> u32 {
-        self.ranks.size.inputs.max(self.ranks.size.outputs)
+    #[inline]
+    fn square(&self, request: Request) -> (usize, &Square) {
+        let place = self.square_of_input[usize::from(request.input)].into();
+        (place, &self.squares[place])
     }
 
-    /// Brings a number below twice the side within it.
-    #[inline]
-    fn wrap(&self, number: u32) -> u32 {
-        number.min(number.wrapping_sub(self.side()))
-    }
-
-    #[inline]
-    fn diagonal(&self, request: Request) -> u32 {
-        self.wrap(u32::from(request.input) + u32::from(request.output))
-    }
-
-    /// How many diagonals the wave passes before a request's.
-    #[inline]
-    fn turn(&self, request: Request) -> u32 {
-        self.wrap(self.diagonal(request) + self.side() - self.start.q())
+    /// Puts each switch's requests in the order in which the waves meet them.
+    fn sort(&self, requests: &mut [Request]) {
+        let square = |request: &Request| self.square(*request).0;
+        if !requests.is_sorted_by_key(square) {
+            requests.sort_by_key(square);
+        }
+        let by_age = self.waves.is_some_and(|waves| waves.by_age);
+        for rivals in requests.chunk_by_mut(|a, b| square(a) == square(b)) {
+            let square = self.square(rivals[0]).1;
+            rivals.sort_unstable_by_key(|&it| {
+                let priority = if self.waves.is_some() { !it.priority } else { 0 };
+                let age = if by_age { !it.age } else { 0 };
+                u64::from(priority) << 48 | u64::from(age) << 16 | u64::from(square.turn(it))
+            });
+        }
     }
 
     /// How often the square is laid out: once for each wave that can add a pair.
@@ -93,18 +130,8 @@ impl Wavefront {
 
 impl Allocator for Wavefront {
     fn allocate(&self, matching: &mut Matching) {
-        let Matching { requests, pairs, inputs_differ, outputs_differ, .. } = matching;
-        match self.waves {
-            None => requests.sort_unstable_by_key(|&it| self.turn(it)),
-            Some(Waves { by_age, .. }) => {
-                requests.sort_unstable_by_key(|&it| {
-                    (!it.priority, by_age.then_some(!it.age), self.turn(it))
-                });
-            }
-        }
-        if *inputs_differ && *outputs_differ {
-            return;
-        }
+        let Matching { requests, pairs, .. } = matching;
+        self.sort(requests);
         pairs.begin(self.ranks.size.inputs, self.ranks.size.outputs);
         requests.retain(|&request| {
             if pairs.are_free(request) {
@@ -112,28 +139,40 @@ impl Allocator for Wavefront {
             }
             pairs.are_joined(request)
         });
-        if self.waves.is_some() {
-            matching.keep_best(self.ranks.size.inputs, |it| (it.input.into(), it.priority));
+        if !matching.inputs_differ {
+            if self.waves.is_some() {
+                matching.keep_best(self.ranks.size.inputs, |it| (it.input.into(), it.priority));
+            }
+            self.ranks.choose(&mut matching.requests, &mut matching.scratch);
         }
-        self.ranks.choose(&mut matching.requests, &mut matching.scratch);
+        // Of a switch's grants the first decides, so it is written last.
+        matching.moves.clear();
+        matching.moves.extend(matching.requests.iter().rev().map(|&grant| {
+            let (place, square) = self.square(grant);
+            let first = if self.steps { square.start.q() } else { square.diagonal(grant) };
+            Entry { arbiter: place, requester: square.wrap(first + 1) as u16 }
+        }));
     }
 
     fn commit(&mut self, matching: &Matching) {
         self.ranks.commit_choices(matching.grants());
-        let first = if self.steps { self.start.q() } else { self.diagonal(matching.grants()[0]) };
-        self.start.clock(self.wrap(first + 1));
+        for &Entry { arbiter: square, requester: start } in &matching.moves {
+            self.squares[square].start.clock(start.into());
+        }
     }
 
-    fn shortlist(&self, first: Request, choices: u64, has_rivals: bool) -> u64 {
-        let from_start = choices & u64::MAX.unbounded_shl(self.side() - self.turn(first));
-        let earliest = if from_start == 0 { choices } else { from_start };
-        if has_rivals { choices } else { 1 << earliest.trailing_zeros() }
+    fn expand(&self, heads: &mut Matching) {
+        heads.expand(false, |first, choices| {
+            let square = self.square(first).1;
+            let from_start = choices & u64::MAX.unbounded_shl(square.side - square.turn(first));
+            1 << if from_start == 0 { choices } else { from_start }.trailing_zeros()
+        });
     }
 
     /// The diagonals are laid out twice over, less one, and take turns to start. Each of several
     /// waves first masks the requests that are left.
     fn cost(&self, age_bits: f64) -> AllocatorCost {
-        let (Size { inputs, outputs, .. }, side) = (self.ranks.size, f64::from(self.side()));
+        let (Size { inputs, outputs, .. }, side) = (self.ranks.size, f64::from(self.squares[0].side));
         let (pairs, diagonals) = (f64::from(inputs) * f64::from(outputs), 2.0 * side - 1.0);
         let turns = if self.steps { counter(log2(side)) } else { RoundRobin::logic(side).area() };
         let bits = self.waves.map_or(0.0, |it| f64::from(it.priority_bits) + age_bits);
@@ -154,7 +193,7 @@ impl Allocator for Wavefront {
     }
 
     fn describe(&self, reader: &mut dyn Reader) {
-        self.start.describe(reader, "start".into());
+        self.squares[0].start.describe(reader, "start".into());
     }
 }
 

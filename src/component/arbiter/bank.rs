@@ -2,6 +2,8 @@
 //!
 //! A list costs time for the requests that are made, not for the ports that could make them.
 
+use std::ops::Range;
+
 use super::round_robin::RoundRobin;
 use super::{Arbiter, ArbiterKind, ArbiterSize, Bid, ROUND_ROBIN};
 use crate::component::cost::{Context, Measure, Price, Step};
@@ -20,11 +22,24 @@ pub struct Entry {
 #[derive(Debug, Clone)]
 pub struct ArbiterBank(Arbiters);
 
+impl Default for ArbiterBank {
+    fn default() -> Self {
+        Self(Arbiters::RoundRobin(Box::default()))
+    }
+}
+
 /// The usual kind is held unboxed.
 #[derive(Debug, Clone)]
 enum Arbiters {
     RoundRobin(Box<[RoundRobin]>),
-    Other(Box<[Box<dyn Arbiter>]>),
+    Other(Box<[Boxed]>),
+}
+
+/// It knows its first requester as 0.
+#[derive(Debug, Clone)]
+struct Boxed {
+    arbiter: Box<dyn Arbiter>,
+    first: u16,
 }
 
 /// Working space for [`ArbiterBank::arbitrate`]. It carries nothing from one call to the next.
@@ -48,7 +63,7 @@ impl Scratch {
     }
 
     /// Keeps the requests that have the best score in their group. `score` gives both.
-    #[inline]
+    #[inline(always)]
     pub fn keep_best<R: Copy>(
         &mut self,
         requests: &mut Vec<R>,
@@ -76,16 +91,25 @@ impl Scratch {
 impl ArbiterBank {
     /// One arbiter for each of `sizes`, with seeds that count up from `seed`.
     pub fn new(kind: ArbiterKind, sizes: impl Iterator<Item = usize>, seed: u32) -> Self {
+        let each = |(index, size)| (0..size as u32, seed.wrapping_add(index as u32));
+        Self::of(kind, sizes.enumerate().map(each))
+    }
+
+    /// Each with its requesters' numbers and its seed.
+    pub(crate) fn of(kind: ArbiterKind, arbiters: impl Iterator<Item = (Range<u32>, u32)>) -> Self {
         if kind.name == ROUND_ROBIN.name {
-            return Self(Arbiters::RoundRobin(sizes.map(|_| RoundRobin::default()).collect()));
+            return Self(Arbiters::RoundRobin(vec![RoundRobin::default(); arbiters.count()].into()));
         }
-        let build = |(index, size)| (kind.build)(size, seed.wrapping_add(index as u32));
-        Self(Arbiters::Other(sizes.enumerate().map(build).collect()))
+        let build = |(requesters, seed): (Range<u32>, u32)| Boxed {
+            arbiter: (kind.build)(requesters.len(), seed),
+            first: requesters.start as u16,
+        };
+        Self(Arbiters::Other(arbiters.map(build).collect()))
     }
 
     /// Keeps the requests that win at their arbiters. Several that are one requester to their
     /// arbiter win or lose together, at the age of the oldest.
-    #[inline]
+    #[inline(always)]
     pub fn arbitrate<R: Copy>(
         &self,
         requests: &mut Vec<R>,
@@ -105,8 +129,9 @@ impl ArbiterBank {
         }
     }
 
+    #[inline(never)]
     fn consult<R: Copy>(
-        arbiters: &[Box<dyn Arbiter>],
+        arbiters: &[Boxed],
         requests: &mut Vec<R>,
         scratch: &mut Scratch,
         entry: impl Fn(R) -> Entry,
@@ -114,25 +139,27 @@ impl ArbiterBank {
     ) {
         let round = scratch.begin(arbiters.len()) + 1;
         let Scratch { best, sorted, bids, .. } = scratch;
-        let is_first =
-            |&it: &R| std::mem::replace(&mut best[entry(it).arbiter], round - 1) != round - 1;
-        if requests.iter().all(is_first) {
+        // A requester that has no rival wins unasked, so only the others are sorted.
+        let (contested, wins) = (round - 1, |entry: Entry| round + u64::from(entry.requester));
+        for entry in requests.iter().map(|&it| entry(it)) {
+            let best = &mut best[entry.arbiter];
+            *best = if *best < contested || *best == wins(entry) { wins(entry) } else { contested };
+        }
+        let rivals = requests.iter().filter(|&&it| best[entry(it).arbiter] == contested);
+        sorted.clear();
+        sorted.extend(rivals.map(|&it| (entry(it).arbiter, entry(it).requester, !age(it))));
+        if sorted.is_empty() {
             return;
         }
-        sorted.clear();
-        sorted.extend(requests.iter().map(|&r| (entry(r).arbiter, entry(r).requester, !age(r))));
         sorted.sort_unstable();
         sorted.dedup_by_key(|&mut (arbiter, requester, _)| (arbiter, requester));
         for rivals in sorted.chunk_by(|a, b| a.0 == b.0) {
+            let Boxed { arbiter, first } = &arbiters[rivals[0].0];
             bids.clear();
-            bids.extend(
-                rivals.iter().map(|rival| Bid { requester: rival.1.into(), age: !rival.2 }),
-            );
-            let arbiter = rivals[0].0;
-            best[arbiter] =
-                round + bids[place_of_winner(&*arbiters[arbiter], bids)].requester as u64;
+            bids.extend(rivals.iter().map(|rival| Bid::new((rival.1 - first).into(), !rival.2)));
+            best[rivals[0].0] = round + u64::from(rivals[place_of_winner(&**arbiter, bids)].1);
         }
-        keep(requests, |r| best[entry(r).arbiter] == round + u64::from(entry(r).requester));
+        keep(requests, |r| best[entry(r).arbiter] == wins(entry(r)));
     }
 
     /// Asks one arbiter again and again, each time without its earlier winners. `bids` start in
@@ -147,7 +174,7 @@ impl ArbiterBank {
             Arbiters::RoundRobin(_) => {}
             Arbiters::Other(arbiters) => {
                 let rest = &mut bids[place..];
-                let at = place_of_winner(&*arbiters[arbiter], rest);
+                let at = place_of_winner(&*arbiters[arbiter].arbiter, rest);
                 rest[..=at].rotate_right(1);
             }
         }
@@ -165,12 +192,27 @@ impl ArbiterBank {
         }
     }
 
+    /// The clock edge of the arbiters at which some requests won and used their grants.
+    #[inline(always)]
+    pub fn commit<R: Copy>(&mut self, grants: &[R], entry: impl Fn(R) -> Entry) {
+        let entries = grants.iter().map(|&grant| entry(grant));
+        match &mut self.0 {
+            Arbiters::RoundRobin(all) => {
+                entries.for_each(|it| all[it.arbiter].granted(it.requester.into()));
+            }
+            Arbiters::Other(_) => entries.for_each(|entry| self.granted(entry)),
+        }
+    }
+
     /// The clock edge of an arbiter whose winner used its grant.
     #[inline]
     pub fn granted(&mut self, Entry { arbiter, requester }: Entry) {
         match &mut self.0 {
             Arbiters::RoundRobin(arbiters) => arbiters[arbiter].granted(requester.into()),
-            Arbiters::Other(arbiters) => arbiters[arbiter].granted(requester.into()),
+            Arbiters::Other(arbiters) => {
+                let Boxed { arbiter, first } = &mut arbiters[arbiter];
+                arbiter.granted((requester - *first).into());
+            }
         }
     }
 
@@ -178,7 +220,7 @@ impl ArbiterBank {
     pub fn describe(&self, reader: &mut dyn Reader, name: Name, index: usize, duty: Duty) {
         let arbiter: &dyn Arbiter = match &self.0 {
             Arbiters::RoundRobin(arbiters) => &arbiters[index],
-            Arbiters::Other(arbiters) => &*arbiters[index],
+            Arbiters::Other(arbiters) => &*arbiters[index].arbiter,
         };
         duty.describe(reader, name, arbiter);
     }
@@ -248,7 +290,7 @@ fn place_of_winner(arbiter: &dyn Arbiter, bids: &[Bid]) -> usize {
 }
 
 /// `Vec::retain` without its branch, which the outcome of an arbitration would defeat.
-#[inline]
+#[inline(always)]
 fn keep<R: Copy>(requests: &mut Vec<R>, won: impl Fn(R) -> bool) {
     let mut kept = 0;
     let list = &mut requests[..];

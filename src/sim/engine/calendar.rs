@@ -1,6 +1,7 @@
 //! The calendar, which carries what is in flight on all links.
 
 use crate::base::{Cycle, Port, Vc};
+use crate::component::link::Arrival;
 
 /// Whether a pipe ends at a switch or at a terminal.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -12,45 +13,36 @@ pub enum Sink {
 /// A fixed delay that ends at one port: a link with the stall-free stages before and after it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Pipe {
-    /// An [`Arrival`]'s word, with twice the delay plus the kind of sink in place of a channel: how
-    /// far ahead in the calendar its list is.
-    word: u64,
+    node: u32,
+    port: Port,
+    /// Twice the delay plus the kind of sink: how far ahead in the calendar its list is.
+    lists_ahead: u16,
 }
 
 impl Pipe {
     pub const MAX_DELAY: u32 = u16::MAX as u32 / 2;
-    /// Marks a switch that another thread ticks. What it is sent is filed with the terminals'.
+    /// Marks a bank that another thread ticks. What it is sent is filed with the terminals'.
     pub const FAR: u32 = 1 << 31;
 
     pub fn new(sink: Sink, node: u32, port: Port, delay: u32) -> Self {
         assert!((1..=Self::MAX_DELAY).contains(&delay), "the netlist's limits bound each delay");
-        Self { word: word(node, port, 2 * delay as u16 + sink as u16) }
-    }
-
-    #[inline]
-    fn lists_ahead(self) -> usize {
-        usize::from(self.word as u16)
-    }
-
-    #[inline]
-    fn arrival<T>(self, channel: Vc, item: T) -> Arrival<T> {
-        let word = self.word - self.lists_ahead() as u64 + u64::from(channel);
-        Arrival { word: word.to_le_bytes(), item }
+        Self { node, port, lists_ahead: 2 * delay as u16 + sink as u16 }
     }
 
     #[inline]
     pub fn delay(self) -> Cycle {
-        self.lists_ahead() as Cycle / 2
+        Cycle::from(self.lists_ahead / 2)
     }
 
     #[inline]
     pub fn ends_at_switch(self) -> bool {
-        self.lists_ahead().is_multiple_of(2) | ((self.word >> 32) as u32 >= Self::FAR)
+        self.lists_ahead.is_multiple_of(2) | (self.node >= Self::FAR)
     }
 
     /// The key under which [`Calendar::in_flight`] gives what was sent `age` cycles ago.
     pub fn place(self, age: usize) -> Place {
-        self.arrival(0, ()).place(self.lists_ahead() - 2 * age)
+        let Self { node, port, lists_ahead } = self;
+        Place { lists_ahead: usize::from(lists_ahead) - 2 * age, node, port }
     }
 }
 
@@ -65,49 +57,6 @@ pub struct Place {
 impl Place {
     pub fn sink(self) -> Sink {
         if self.lists_ahead.is_multiple_of(2) { Sink::Switch } else { Sink::Terminal }
-    }
-}
-
-fn word(node: u32, port: Port, low: u16) -> u64 {
-    u64::from(node) << 32 | u64::from(port) << 16 | u64::from(low)
-}
-
-/// Something that comes out of a pipe.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Arrival<T> {
-    /// Written as one word, and read field by field.
-    word: [u8; 8],
-    item: T,
-}
-
-impl<T: Copy> Arrival<T> {
-    /// The switch or terminal that it reaches.
-    #[inline]
-    pub fn node(&self) -> u32 {
-        u32::from_le_bytes(self.word.as_chunks().0[1])
-    }
-
-    #[inline]
-    pub fn port(&self) -> Port {
-        Port::from_le_bytes(self.word.as_chunks().0[1])
-    }
-
-    #[inline]
-    pub fn channel(&self) -> Vc {
-        self.word[0]
-    }
-
-    #[inline]
-    pub fn item(&self) -> T {
-        self.item
-    }
-
-    pub fn for_node(self, node: u32) -> Self {
-        Self { word: word(node, self.port(), self.channel().into()).to_le_bytes(), item: self.item }
-    }
-
-    fn place(self, lists_ahead: usize) -> Place {
-        Place { lists_ahead, node: self.node(), port: self.port() }
     }
 }
 
@@ -131,9 +80,9 @@ impl<T: Copy> Calendar<T> {
     }
 
     #[inline]
-    pub fn send(&mut self, now: Cycle, pipe: Pipe, channel: Vc, item: T) {
-        let list = self.list(now, pipe.lists_ahead());
-        self.lists[list].push(pipe.arrival(channel, item));
+    pub fn send(&mut self, now: Cycle, pipe: Pipe, vc: Vc, item: T) {
+        let list = self.list(now, pipe.lists_ahead.into());
+        self.lists[list].push(Arrival { node: pipe.node, port: pipe.port, vc, item });
     }
 
     /// Takes out what reaches one kind of sink in this cycle.
@@ -172,7 +121,7 @@ impl<T: Copy> Calendar<T> {
         (0..self.lists.len()).flat_map(move |lists_ahead| {
             self.lists[self.list(now, lists_ahead)]
                 .iter()
-                .map(move |&arrival| (arrival.place(lists_ahead), arrival))
+                .map(move |&it| (Place { lists_ahead, node: it.node, port: it.port }, it))
         })
     }
 }
@@ -189,7 +138,7 @@ mod tests {
         for now in 0..12 {
             assert_eq!(calendar.arrivals(now, Sink::Switch).len(), 0);
             seen.extend(
-                calendar.arrivals(now, Sink::Terminal).map(|arrival| (now, arrival.item())),
+                calendar.arrivals(now, Sink::Terminal).map(|arrival| (now, arrival.item)),
             );
             if [0, 1, 6].contains(&now) {
                 calendar.send(now, pipe, 0, now);

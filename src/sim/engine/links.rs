@@ -30,7 +30,7 @@ pub struct Forward {
     pub packets: u64,
 }
 
-/// Where one switch's ports are among the [`Links`].
+/// Where one bank's ports are among the [`Links`].
 #[derive(Debug, Clone, Copy)]
 pub struct FirstPorts {
     pub input: u32,
@@ -50,8 +50,8 @@ impl Links {
         self.credits.send(now, self.backward[receiver], vc, ());
     }
 
-    /// Takes what one switch has sent in this cycle.
-    #[inline]
+    /// Takes what one bank has sent in this cycle.
+    #[inline(never)]
     pub fn post(
         &mut self,
         now: Cycle,

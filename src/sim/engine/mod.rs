@@ -4,31 +4,42 @@
 //! sends takes a cycle or more, so regions need to meet only between cycles, and the results do not
 //! depend on how many there are.
 
+mod bank;
 pub mod calendar;
 mod links;
+mod probes;
 mod region;
 mod workers;
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
+use bank::Bank;
 use calendar::{Calendar, Pipe, Sink};
 pub use links::{Forward, Links};
 pub use region::Region;
 use workers::{Job, WorkerPool};
 
 use crate::base::packet::Packets;
-use crate::base::{Cycle, Port, SwitchId, Vc};
+use crate::base::{Cycle, SwitchId, Vc};
+use crate::component::link::Arrival;
 use crate::netlist::Design;
 use crate::routing::Routing;
 use crate::switch::computing::{Admission, WaitBuffer};
-use crate::switch::logic::Clocked;
-use crate::switch::lookup::Lookup;
 use crate::switch::stalls::Stalls;
 use crate::topology::{End, Graph, LinkId};
 
-/// A cycle with fewer ticks than this for each region is not worth handing out.
-const TICKS_FOR_A_THREAD: u64 = 32;
+/// A cycle with less effort than this for each region is not worth handing out.
+const EFFORT_FOR_A_THREAD: u64 = 96;
+
+/// How a network is built. The results are the same in every way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// In one region, with each switch on its own, so that it can be described.
+    Apart,
+    /// In one region, which can be looked at between receiving and ticking.
+    Whole,
+    Split { regions: u32 },
+}
 
 #[derive(Debug)]
 pub struct Network {
@@ -44,24 +55,33 @@ pub struct Network {
     /// Both by switch, without the mirrors. Empty unless switches do more than switch.
     pub wait_buffers: Vec<WaitBuffer>,
     contributors: Vec<u16>,
-    /// By terminal: the delay of the link to it. Empty if all are alike, or the network is whole.
-    exit_delays: Vec<u32>,
+    /// By terminal, its place in the order in which a cycle's flits are taken: by when they were
+    /// sent, and then by switch. That order must not depend on the layout.
+    exit_order: Vec<u64>,
 }
 
 impl Network {
-    /// With no number of `regions` it is whole, and can be looked at between receiving and ticking.
-    pub fn new(design: &Design, regions: Option<u32>) -> Self {
-        let (is_split, regions) = (regions.is_some(), regions.unwrap_or(1));
+    pub fn new(design: &Design, layout: Layout) -> Self {
+        let (is_split, regions) = match layout {
+            Layout::Split { regions } => (true, regions),
+            Layout::Apart | Layout::Whole => (false, 1),
+        };
         let (graph, original) = (&design.graph, design.original());
         let span = graph.switches().div_ceil(regions);
-        let region =
-            |first: u32| Box::new(Region::new(design, first..graph.switches().min(first + span)));
-        let regions: Vec<_> = (0..graph.switches()).step_by(span as usize).map(region).collect();
+        let (mut runs, mut shares) = (Vec::new(), Vec::new());
+        for first in (0..graph.switches()).step_by(span as usize) {
+            let (switches, before) = (first..graph.switches().min(first + span), runs.len());
+            runs.extend(Bank::runs(design, switches, layout == Layout::Apart));
+            shares.push(before..runs.len());
+        }
+        let regions: Vec<_> =
+            shares.into_iter().map(|own| Box::new(Region::new(design, &runs, own))).collect();
         let computing = if design.computes() { original.graph.switches() as usize } else { 0 };
         let root = design.switch_designs[0].front.root;
-        let delay =
-            |terminal| design.link_plan(graph.reaching(End::Terminal(terminal))).flit_delay();
-        let may_differ = is_split && design.switch_designs.len() > 1;
+        let order = |terminal| {
+            let delay = design.link_plan(graph.reaching(End::Terminal(terminal))).flit_delay();
+            u64::from(!delay) << SwitchId::BITS | u64::from(graph.exit(terminal).0)
+        };
         Self {
             span,
             is_split,
@@ -73,7 +93,7 @@ impl Network {
             contributors: root
                 .and_then(|it| original.contributors(it))
                 .unwrap_or(vec![0; computing]),
-            exit_delays: (0..if may_differ { graph.terminals() } else { 0 }).map(delay).collect(),
+            exit_order: (0..graph.terminals()).map(order).collect(),
         }
     }
 
@@ -96,10 +116,10 @@ impl Network {
             self.carry_over(now, |links| &mut links.flits);
             self.carry_over(now, |links| &mut links.credits);
         }
-        // In a whole network they would stand in the order in which they were sent.
-        if !self.exit_delays.is_empty() {
-            let arrivals = self.regions[0].links.flits.arriving(now, Sink::Terminal);
-            arrivals.sort_by_key(|it| Reverse(self.exit_delays[it.node() as usize]));
+        let arrivals = self.regions[0].links.flits.arriving(now, Sink::Terminal);
+        let order = |it: &Arrival<_>| self.exit_order[it.node as usize];
+        if !arrivals.is_sorted_by_key(order) {
+            arrivals.sort_by_key(order);
         }
     }
 
@@ -108,14 +128,21 @@ impl Network {
             let outside = calendar(&mut self.regions[sender].links).arriving(now, Sink::Terminal);
             let leaving = std::mem::replace(outside, Vec::with_capacity(outside.len()));
             for arrival in leaving {
-                let (region, sink, node) = match arrival.node().checked_sub(Pipe::FAR) {
-                    Some(switch) => (switch / self.span, Sink::Switch, switch % self.span),
-                    None => (0, Sink::Terminal, arrival.node()),
+                let (region, sink, node) = match arrival.node.checked_sub(Pipe::FAR) {
+                    Some(bank) => {
+                        let region = self.region_of_bank(bank);
+                        (region, Sink::Switch, bank - self.regions[region].first_bank)
+                    }
+                    None => (0, Sink::Terminal, arrival.node),
                 };
-                let receiver = calendar(&mut self.regions[region as usize].links);
-                receiver.arriving(now, sink).push(arrival.for_node(node));
+                let receiver = calendar(&mut self.regions[region].links);
+                receiver.arriving(now, sink).push(Arrival { node, ..arrival });
             }
         }
+    }
+
+    fn region_of_bank(&self, bank: u32) -> usize {
+        self.regions.partition_point(|region| region.first_bank <= bank) - 1
     }
 
     /// Writes this cycle's flits and credits into their switches. A split network does that
@@ -133,11 +160,12 @@ impl Network {
     /// A switch comes before its mirror, and so learns of a freed wait entry a cycle later.
     #[inline(never)]
     fn admit(&mut self) {
-        let Region { awake, switches, .. } = &mut *self.regions[0];
-        for switch in awake.members() {
-            let original = switch % self.wait_buffers.len();
-            switches[switch].0.admit(&mut Admission {
-                switch: switch as SwitchId,
+        let Region { awake, banks, .. } = &mut *self.regions[0];
+        for bank in awake.ones() {
+            let Bank { circuit, switches, .. } = &mut banks[bank];
+            let original = switches.start as usize % self.wait_buffers.len();
+            circuit.admit(&mut Admission {
+                switch: switches.start,
                 routing: &*self.routing,
                 packets: &mut self.packets,
                 wait_buffer: &mut self.wait_buffers[original],
@@ -146,15 +174,15 @@ impl Network {
         }
     }
 
-    /// Ticks the switches that are awake, and says how many they were.
+    /// Ticks the switches that are awake, and gives the [effort](Region::effort).
     #[inline(always)]
     pub fn tick(&mut self, now: Cycle) -> u64 {
-        let ticked = if self.is_split {
+        let effort = if self.is_split {
             self.tick_regions(now);
-            self.ticked()
+            self.effort()
         } else {
             self.regions[0].tick(now, &*self.routing, &self.packets);
-            self.regions[0].ticked
+            self.regions[0].effort
         };
         let Self { regions, packets, .. } = self;
         if let rewritten = &mut regions[0].links.rewritten
@@ -162,17 +190,17 @@ impl Network {
         {
             rewritten.drain(..).for_each(|(flit, it)| packets[flit].header = it);
         }
-        ticked
+        effort
     }
 
-    fn ticked(&self) -> u64 {
-        self.regions.iter().map(|region| region.ticked).sum()
+    fn effort(&self) -> u64 {
+        self.regions.iter().map(|region| region.effort).sum()
     }
 
     fn tick_regions(&mut self, now: Cycle) {
         let (routing, packets) = (self.routing.clone(), std::mem::take(&mut self.packets));
         let mut job = Job { now, routing, packets };
-        if self.ticked() < TICKS_FOR_A_THREAD * self.regions.len() as u64 {
+        if self.effort() < EFFORT_FOR_A_THREAD * self.regions.len() as u64 {
             self.regions.iter_mut().for_each(|region| job.work(region));
         } else {
             job = self.workers.work(job, &mut self.regions);
@@ -184,17 +212,6 @@ impl Network {
                 home.links.rewritten.append(&mut links.rewritten);
             }
         }
-    }
-
-    pub fn switch(&self, switch: SwitchId) -> &(dyn Clocked + 'static) {
-        &*self.regions[(switch / self.span) as usize].switches[(switch % self.span) as usize].0
-    }
-
-    /// The switches that have something to do.
-    pub fn awake(&self) -> impl Iterator<Item = SwitchId> {
-        self.regions
-            .iter()
-            .flat_map(|region| region.awake.members().map(|it| region.first + it as u32))
     }
 
     #[inline]
@@ -237,19 +254,6 @@ impl Network {
         region.links.return_credit(now, receiver, channel);
     }
 
-    /// Each signal on a link's backward wires, by the switch's output that it is heading for.
-    pub fn signals(&self, now: Cycle) -> impl Iterator<Item = (SwitchId, Port, Vc)> {
-        self.regions.iter().flat_map(move |region| {
-            region.links.credits.in_flight(now).filter_map(|(place, it)| {
-                let switch = match place.sink() {
-                    Sink::Switch => region.first + it.node(),
-                    Sink::Terminal => it.node().checked_sub(Pipe::FAR)?,
-                };
-                Some((switch, it.port(), it.channel()))
-            })
-        })
-    }
-
     pub fn count_stalls(&mut self) {
         for region in &mut self.regions {
             region.stalls = vec![Stalls::default(); region.switches.len()];
@@ -263,10 +267,6 @@ impl Network {
             .iter_mut()
             .for_each(|region| stalls.extend(std::mem::take(&mut region.stalls)));
         stalls
-    }
-
-    pub fn lookup(&self, now: Cycle, switch: SwitchId) -> Lookup<'_> {
-        Lookup { now, switch, routing: &*self.routing, packets: &self.packets }
     }
 
     /// The first cycle from `now` until `limit` in which a flit or credit arrives, or else `limit`.

@@ -2,29 +2,29 @@
 
 use std::ops::Range;
 
-use super::Network;
+use super::bank::Bank;
 use super::calendar::{Calendar, Pipe, Sink};
 use super::links::{FirstPorts, Forward, Links};
-use crate::base::active_set::ActiveSet;
+use crate::base::mask::Mask;
 use crate::base::packet::Packets;
-use crate::base::{Cycle, SwitchId};
+use crate::base::{Cycle, Port, SwitchId};
 use crate::netlist::Design;
 use crate::routing::Routing;
-use crate::switch;
-use crate::switch::logic::Clocked;
 use crate::switch::lookup::Lookup;
 use crate::switch::rules::Violation;
-use crate::switch::stalls::Stalls;
+use crate::switch::stalls::{Stall, Stalls};
 use crate::switch::wires::Wires;
-use crate::topology::{End, LinkId};
+use crate::topology::{End, Graph, LinkId};
 
-/// Its pipes number its own switches from 0. The first region also has the terminals' links.
+/// Its pipes number its own banks from 0. The first region also has the terminals' links.
 #[derive(Debug)]
 pub struct Region {
-    pub first: SwitchId,
-    pub switches: Vec<(Box<dyn Clocked>, FirstPorts)>,
-    /// The switches that have something to do. No other is ticked.
-    pub awake: ActiveSet,
+    pub switches: Range<SwitchId>,
+    pub banks: Vec<Bank>,
+    /// How many banks the regions before it have.
+    pub first_bank: u32,
+    /// The banks that have something to do. No other is ticked.
+    pub awake: Mask,
     pub links: Links,
     /// The links that leave its switches. The terminals' follow them in `links.forward`.
     pub outputs: Range<LinkId>,
@@ -32,60 +32,68 @@ pub struct Region {
     pub inputs: Range<usize>,
     /// By switch, or empty while they are not measured.
     pub stalls: Vec<Stalls>,
-    /// How many switches its last tick had.
-    pub ticked: u64,
+    /// The banks that it last ticked and the flits that they sent, as a measure of the time spent.
+    pub effort: u64,
     /// The first rule that one of its switches has broken.
     pub violation: Option<(SwitchId, Cycle, Violation)>,
     wires: Wires,
 }
 
 impl Region {
-    pub fn new(design: &Design, switches: Range<SwitchId>) -> Self {
-        let (graph, first) = (&design.graph, switches.start);
+    /// `runs` are the switches of every bank of the network, of which it has those in `own`.
+    pub fn new(design: &Design, runs: &[Range<SwitchId>], own: Range<usize>) -> Self {
+        let (graph, switches) = (&design.graph, runs[own.start].start..runs[own.end - 1].end);
         // One past the last switch, the numbers of the terminals' links begin.
         let [start, end] = [switches.start, switches.end].map(|switch| End::Switch(switch, 0));
         let outputs = graph.leaving(start)..graph.leaving(end);
         let inputs = graph.receiver(start)..graph.receiver(end);
-        let place = |switch| {
-            let port = End::Switch(switch, 0);
+        let build = |run: &Range<SwitchId>| {
+            let port = End::Switch(run.start, 0);
             let input = (graph.receiver(port) - inputs.start) as u32;
             let output = (graph.leaving(port) - outputs.start) as u32;
-            let built = switch::build(
-                design.switch_design(switch),
-                &design.port_config(switch),
-                Network::seed(switch),
-            );
-            (built, FirstPorts { input, output })
+            Bank::new(design, run.clone(), FirstPorts { input, output })
+        };
+        // `number` counts the ports of the end's side through the whole network.
+        let pipe = |end, number: fn(&Graph, End) -> usize, delay| {
+            let switch = match end {
+                End::Switch(switch, _) => switch,
+                End::Terminal(terminal) => return Pipe::new(Sink::Terminal, terminal, 0, delay),
+            };
+            let bank = runs.partition_point(|run| run.end <= switch);
+            let port = (number(graph, end) - number(graph, End::Switch(runs[bank].start, 0))) as Port;
+            match own.contains(&bank) {
+                true => Pipe::new(Sink::Switch, (bank - own.start) as u32, port, delay),
+                false => Pipe::new(Sink::Terminal, Pipe::FAR | bank as u32, port, delay),
+            }
         };
         Self {
-            first,
-            switches: switches.clone().map(place).collect(),
-            awake: ActiveSet::new(switches.len()),
-            links: Self::wire(design, &switches, outputs.clone()),
+            banks: runs[own.clone()].iter().map(build).collect(),
+            first_bank: own.start as u32,
+            awake: Mask::new(own.len()),
+            links: Self::wire(design, &switches, outputs.clone(), pipe),
+            switches,
             outputs,
             inputs,
             stalls: Vec::new(),
-            ticked: 0,
+            effort: 0,
             violation: None,
             wires: Wires::default(),
         }
     }
 
-    fn wire(design: &Design, switches: &Range<SwitchId>, outputs: Range<LinkId>) -> Links {
+    fn wire(
+        design: &Design,
+        switches: &Range<SwitchId>,
+        outputs: Range<LinkId>,
+        pipe: impl Fn(End, fn(&Graph, End) -> usize, u32) -> Pipe,
+    ) -> Links {
         let (graph, links) = (&design.graph, design.graph.links());
-        let pipe = |end, delay| match end {
-            End::Switch(switch, port) if switches.contains(&switch) => {
-                Pipe::new(Sink::Switch, switch - switches.start, port, delay)
-            }
-            End::Switch(switch, port) => Pipe::new(Sink::Terminal, Pipe::FAR | switch, port, delay),
-            End::Terminal(terminal) => Pipe::new(Sink::Terminal, terminal, 0, delay),
-        };
         let ahead = |id: LinkId| Forward {
-            pipe: pipe(links[id].to, design.link_plan(id).flit_delay()),
+            pipe: pipe(links[id].to, Graph::receiver, design.link_plan(id).flit_delay()),
             carried: 0,
             packets: 0,
         };
-        let back = |id: LinkId| pipe(links[id].from, design.link_plan(id).credit_delay());
+        let back = |id: LinkId| pipe(links[id].from, Graph::leaving, design.link_plan(id).credit_delay());
         let terminals =
             (0..if switches.start == 0 { graph.terminals() } else { 0 }).map(End::Terminal);
         let sent = outputs.chain(terminals.clone().map(|end| graph.leaving(end)));
@@ -105,46 +113,54 @@ impl Region {
 
     /// Writes the flits and credits that arrive in this cycle into their switches.
     pub fn receive(&mut self, now: Cycle) {
-        let Self { switches, awake, links, .. } = self;
-        for flit in links.flits.arrivals(now, Sink::Switch) {
-            switches[flit.node() as usize].0.receive_flit(flit.port(), flit.channel(), flit.item());
-            awake.insert(flit.node() as usize);
+        let Self { banks, awake, links, .. } = self;
+        let flits = links.flits.arriving(now, Sink::Switch);
+        for flits in flits.chunk_by(|a, b| a.node == b.node) {
+            banks[flits[0].node as usize].circuit.receive_flits(flits);
+            awake.insert(flits[0].node as usize);
         }
-        for credit in links.credits.arrivals(now, Sink::Switch) {
-            switches[credit.node() as usize].0.receive_credit(credit.port(), credit.channel(), now);
+        flits.clear();
+        let credits = links.credits.arriving(now, Sink::Switch);
+        for credits in credits.chunk_by(|a, b| a.node == b.node) {
+            banks[credits[0].node as usize].circuit.receive_credits(credits, now);
         }
+        credits.clear();
     }
 
-    /// Ticks the switches that are awake.
+    /// Ticks the banks that are awake.
     pub fn tick(&mut self, now: Cycle, routing: &dyn Routing, packets: &Packets) {
         let mut awake = std::mem::take(&mut self.awake);
-        self.ticked = 0;
-        awake.retain(|place| self.tick_switch(place, now, routing, packets));
+        self.effort = 0;
+        awake.retain(|place| self.tick_bank(place, now, routing, packets));
         self.awake = awake;
     }
 
-    /// Says whether the switch has more to do.
+    /// Says whether the bank has more to do.
     #[inline]
-    pub fn tick_switch(
+    pub fn tick_bank(
         &mut self,
         place: usize,
         now: Cycle,
         routing: &dyn Routing,
         packets: &Packets,
     ) -> bool {
-        let ((switch, first_ports), id) =
-            (&mut self.switches[place], self.first + place as SwitchId);
-        self.wires.counts_stalls = !self.stalls.is_empty();
-        let is_busy = switch.tick(Lookup { now, switch: id, routing, packets }, &mut self.wires);
-        self.links.post(now, *first_ports, &self.wires.transfers, packets);
-        if let Some(stalls) = self.stalls.get_mut(place) {
-            *stalls += self.wires.transfers.stalls;
+        let Bank { circuit, switches, first_ports, ports } = &mut self.banks[place];
+        let (switch, wires) = (switches.start, &mut self.wires);
+        wires.counts_stalls = !self.stalls.is_empty();
+        let is_busy = circuit.tick(Lookup { now, switch, ports, routing, packets }, wires);
+        self.links.post(now, *first_ports, &wires.transfers, packets);
+        if wires.counts_stalls {
+            let stalls = &mut self.stalls[(switch - self.switches.start) as usize..];
+            stalls[0] += wires.transfers.stalls;
+            for &Stall { side, cause, blocks_another } in &wires.transfers.stalled {
+                stalls[ports.owner(side) as usize].count(cause, blocks_another);
+            }
         }
-        if self.wires.violation.is_some() {
-            let found = self.wires.violation.take().map(|violation| (id, now, violation));
+        if wires.violation.is_some() {
+            let found = wires.violation.take().map(|violation| (switch, now, violation));
             self.violation = self.violation.take().or(found);
         }
-        self.ticked += 1;
+        self.effort += 1 + wires.transfers.departures.len() as u64;
         is_busy
     }
 

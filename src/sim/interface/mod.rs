@@ -66,11 +66,6 @@ impl Outgoing {
         self.sent > 0 && self.is_sending()
     }
 
-    /// The packet of the last flit sent, and whether that was its head.
-    pub fn last_sent(&self) -> (PacketId, bool) {
-        (self.packet, self.sent == 1)
-    }
-
     fn describe(&self, reader: &mut dyn Reader, channels: u8) {
         reader
             .register("channel", bits_for(channels.into()), || Value::Number(self.channel.into()));

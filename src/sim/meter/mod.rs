@@ -150,7 +150,8 @@ impl Meter {
             activity.iter_mut().zip(network.links()).zip(design.graph.links())
         {
             if let End::Switch(switch, input) = ends.to {
-                count.bypassed = network.switch(switch).bypassed(input) - count.bypassed;
+                let (circuit, input) = network.input(switch, input);
+ count.bypassed = circuit.bypassed(input) - count.bypassed;
             }
             count.flits = link.carried - count.flits;
             count.packets = link.packets - count.packets;

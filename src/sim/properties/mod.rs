@@ -4,10 +4,13 @@ mod liveness;
 pub mod netlists;
 mod networks;
 
+use std::sync::Arc;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::conformance::{Registers, Trial, skipping};
+use super::engine::Layout;
 use super::frame::{Frame, Watch};
 use super::safety::Safety;
 use crate::base::Cycle;
@@ -90,14 +93,14 @@ proptest! {
     fn supervision_delivers_everything(case in cases(netlists::any_supervised())) {
         let trial = case.trial();
         prop_assert!(Safety::of(&trial.design).is_ok());
-        trial.run(None, skipping).unwrap();
+        trial.run(Layout::Apart, skipping).unwrap();
     }
 
     #[test]
     fn credits_are_conserved_on_every_link(case in cases(netlists::any_plain())) {
         let trial = case.trial();
         let mut watch = Watch::new(&trial.design, |_| true);
-        trial.run(None, |simulation, limit| {
+        trial.run(Layout::Apart, |simulation, limit| {
             simulation.skip_silence(limit);
             let frame = simulation.tick_framed(&mut watch);
             if frame.cycle.is_multiple_of(7) {
@@ -114,7 +117,7 @@ proptest! {
 
     #[test]
     fn no_queue_overflows(case in cases(netlists::any_kind())) {
-        case.trial().run(None, |simulation, limit| {
+        case.trial().run(Layout::Apart, |simulation, limit| {
             simulation.queues(|_, queue, held, depth| assert!(held <= depth, "{queue} overflows"));
             skipping(simulation, limit)
         }).unwrap();
@@ -126,18 +129,22 @@ proptest! {
     }
 
     #[test]
-    fn regions_give_what_one_does(case in cases(netlists::any_kind()), regions in 1..6u32) {
-        let trial = case.trial();
-        let story = |regions| {
+    fn every_layout_gives_the_same(case in cases(netlists::any_kind()), regions in 1..6u32) {
+        let mut trial = case.trial();
+        // Switches that are held to the rules stay apart.
+        Arc::make_mut(&mut trial.design).switch_designs.iter_mut().for_each(|it| it.checks_rules = false);
+        let story = |layout| {
             let mut story = Vec::new();
-            trial.run(regions, |simulation, limit| {
+            trial.run(layout, |simulation, limit| {
                 skipping(simulation, limit)?;
                 story.extend(simulation.delivered().map(|it| format!("{it:?}")));
                 Ok(())
             }).unwrap();
             story
         };
-        prop_assert_eq!(story(None), story(Some(regions)));
+        let apart = story(Layout::Apart);
+        prop_assert_eq!(&apart, &story(Layout::Whole));
+        prop_assert_eq!(apart, story(Layout::Split { regions }));
     }
 
     #[test]
@@ -147,7 +154,7 @@ proptest! {
         let trial = case.trial();
         let has_phases = |it: &SwitchDesign| !it.speedup.ticks.is_multiple_of(Speedup::CYCLES);
         let is_exact = !trial.design.switch_designs.iter().any(has_phases);
-        for delivery in trial.run(None, skipping).unwrap().1.iter().filter(|_| is_exact) {
+        for delivery in trial.run(Layout::Apart, skipping).unwrap().1.iter().filter(|_| is_exact) {
             prop_assert_eq!(delivery.latency(), trial.design.interface.setup_cycles + delivery.message_record.propagation);
         }
     }

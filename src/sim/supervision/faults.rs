@@ -16,6 +16,7 @@ use crate::sim::engine::Network;
 use crate::sim::engine::calendar::Sink;
 use crate::sim::results::FaultCounts;
 use crate::sim::simulation::Simulation;
+use crate::switch::ports::Side;
 use crate::topology::{End, LinkId};
 
 #[derive(Debug)]
@@ -90,8 +91,14 @@ impl Faults {
     ) {
         let mut arrivals = std::mem::take(network.regions[region].links.flits.arriving(*now, sink));
         arrivals.retain(|it| {
-            let (node, port, channel, flit) = (it.node(), it.port(), it.channel(), it.item());
-            let node = network.regions[region].first + node;
+            let (channel, flit) = (it.vc, it.item);
+            let (node, port) = match sink {
+                Sink::Switch => {
+                    let bank = &network.regions[region].banks[it.node as usize];
+                    bank.own_port(Side::Input(it.port.into()))
+                }
+                Sink::Terminal => (it.node, 0),
+            };
             let end =
                 if sink == Sink::Switch { End::Switch(node, port) } else { End::Terminal(node) };
             let link = design.graph.reaching(end);

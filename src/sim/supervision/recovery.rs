@@ -7,7 +7,6 @@ use crate::base::flit::PacketId;
 use crate::base::{Cycle, TerminalId};
 use crate::netlist::Resend;
 use crate::sim::simulation::Simulation;
-use crate::switch::queue::Queue;
 use crate::topology::End;
 
 /// The packets that have been taken out.
@@ -26,11 +25,8 @@ pub fn act(simulation: &mut Simulation) -> u64 {
     }
     let mut victims = 0;
     while let Some(dependency_cycle) = simulation.stuck_cycle() {
-        let heads = dependency_cycle.into_iter().filter_map(|(switch, queue)| {
-            let Queue::Input(input, channel) = queue else { return None };
-            let inputs = simulation.network.switch(switch).inputs();
-            Some((switch, inputs.waiting_head(input, channel)?))
-        });
+        let head = |(switch, queue)| Some((switch, simulation.waiting_head(switch, queue)?));
+        let heads = dependency_cycle.into_iter().filter_map(head);
         let Some((switch, head)) = heads.max_by_key(|it| simulation.record_of(it.1).number) else {
             break;
         };

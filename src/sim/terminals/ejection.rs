@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::processors::Processor;
-use crate::base::active_set::ActiveSet;
+use crate::base::mask::Mask;
 use crate::base::flit::Flit;
 use crate::base::{Cycle, TerminalId, Vc};
 use crate::netlist::Design;
@@ -13,7 +13,7 @@ use crate::netlist::Design;
 pub struct EjectionQueues {
     /// By endpoint.
     queues: Vec<EjectionQueue>,
-    occupied: ActiveSet,
+    occupied: Mask,
     /// By terminal: the places left in its reply queue.
     places: Vec<u32>,
     /// By message, for requests of which some packets have been taken: the flits of the others.
@@ -78,7 +78,7 @@ impl EjectionQueues {
         let endpoints = design.graph.terminals() as usize;
         Some(Self {
             queues: queues.into_iter().cycle().take(endpoints).collect(),
-            occupied: ActiveSet::new(endpoints),
+            occupied: Mask::new(endpoints),
             places: vec![interface.reply_queue.unwrap_or(u32::MAX); terminals],
             untaken: HashMap::new(),
             processors: interface
@@ -153,7 +153,7 @@ impl EjectionQueues {
     pub fn occupied(&self) -> BTreeSet<(u32, Vc)> {
         let flits = |endpoint: usize| self.queues[endpoint].flits.iter();
         let channels = |endpoint| flits(endpoint).map(move |it| (endpoint as u32, it.channel));
-        self.occupied.members().flat_map(channels).collect()
+        self.occupied.ones().flat_map(channels).collect()
     }
 
     /// A terminal has begun a reply.

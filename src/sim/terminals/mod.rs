@@ -28,7 +28,7 @@ use super::retries::Retries;
 use super::sources::Sources;
 use super::supervision::Detours;
 use crate::base::Cycle;
-use crate::base::active_set::ActiveSet;
+use crate::base::mask::Mask;
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::Packets;
 use crate::component::link::FlowControl;
@@ -68,14 +68,14 @@ pub struct Terminals {
     /// Whether any link may take any message as soon as it is set up.
     takes_any: bool,
     /// The terminals that have something to send. The others rest until the agenda wakes them.
-    sending: ActiveSet,
+    sending: Mask,
     agenda: Agenda,
     /// The packets that ended in this cycle, which keep their names to its end for those who watch.
     ended: Vec<PacketId>,
     /// Since reset, less probes.
     pub flits_arrived: u64,
-    /// If a gauge wants them: the flits that reached an endpoint in this cycle.
-    pub arrivals: Option<Vec<(u32, Flit)>>,
+    /// If a gauge wants it.
+    pub log: Option<FlitLog>,
     design: InterfaceDesign,
     /// How a terminal answers what it receives.
     flow: FlowControl,
@@ -91,6 +91,13 @@ pub struct Terminals {
     first_receiver: usize,
 }
 
+/// The flits that left an endpoint in this cycle, and those that reached one.
+#[derive(Debug, Default)]
+pub struct FlitLog {
+    pub sent: Vec<(u32, Flit)>,
+    pub arrived: Vec<(u32, Flit)>,
+}
+
 impl Terminals {
     pub fn new(design: &Design, sources: Sources, home: &Region) -> Self {
         let (count, graph, interface) = (design.terminals(), &design.graph, design.interface);
@@ -99,7 +106,7 @@ impl Terminals {
             Interface::new(design, terminal, &plan)
         };
         // Each terminal finds out for itself when its first message is due.
-        let mut sending = ActiveSet::new(count as usize);
+        let mut sending = Mask::new(count as usize);
         (0..count as usize).for_each(|terminal| sending.insert(terminal));
         let flow = design.link_plan(graph.reaching(End::Terminal(0))).link.flow;
         Self {
@@ -137,7 +144,7 @@ impl Terminals {
             agenda: Agenda::new(count),
             ended: Vec::new(),
             flits_arrived: 0,
-            arrivals: None,
+            log: None,
             design: interface,
             flow,
             last_class: design.last_class(),
@@ -185,7 +192,10 @@ impl Terminals {
             packets.remove_all(&mut self.ended);
             self.message_records.begin_cycle();
         }
-        self.arrivals.iter_mut().for_each(Vec::clear);
+        if let Some(FlitLog { sent, arrived }) = &mut self.log {
+            sent.clear();
+            arrived.clear();
+        }
     }
 }
 

@@ -19,18 +19,18 @@ impl Terminals {
         let Links { flits, credits, backward, .. } = &mut regions[0].links;
         let backward = &backward[self.first_receiver..];
         for credit in credits.arrivals(now, Sink::Terminal) {
-            self.senders[credit.node() as usize].receive_credit(credit.channel(), now);
+            self.senders[credit.node as usize].receive_credit(credit.vc, now);
         }
-        if let Some(arrivals) = &mut self.arrivals {
-            arrivals.extend(
-                flits.arriving(now, Sink::Terminal).iter().map(|it| (it.node(), it.item())),
+        if let Some(log) = &mut self.log {
+            log.arrived.extend(
+                flits.arriving(now, Sink::Terminal).iter().map(|it| (it.node, it.item)),
             );
         }
         let Some(mut ejection) = self.ejection.take() else {
             for it in flits.arrivals(now, Sink::Terminal) {
                 self.accept(
-                    (it.channel(), it.item()),
-                    (credits, backward[it.node() as usize]),
+                    (it.vc, it.item),
+                    (credits, backward[it.node as usize]),
                     packets,
                     now,
                 );
@@ -38,7 +38,7 @@ impl Terminals {
             return;
         };
         for it in flits.arrivals(now, Sink::Terminal) {
-            let packet = &packets[it.item()];
+            let packet = &packets[it.item];
             let (message_record, flits) =
                 (self.message_records.get(packet.message_record), packet.header.length);
             let request = RequestPacket {
@@ -52,7 +52,7 @@ impl Terminals {
                 _ => self.sources.is_answered(&message_record.message).then_some(request),
             };
             let is_paid_for = packet.is_last && packet.header.verb != Verb::Request;
-            ejection.receive(it.node() as usize, it.channel(), it.item(), request, is_paid_for);
+            ejection.receive(it.node as usize, it.vc, it.item, request, is_paid_for);
         }
         ejection.take(now, |endpoint, channel, flit| {
             self.accept((channel, flit), (credits, backward[endpoint]), packets, now);

@@ -189,7 +189,7 @@ impl Terminals {
     /// Sends the next flit, if it has room. Says whether that lets a saturating source go on.
     #[inline(always)]
     pub(super) fn send_flit(
-        &self,
+        &mut self,
         at: Endpoint,
         sender: &mut Interface,
         reach: &mut Reach,
@@ -200,6 +200,7 @@ impl Terminals {
             self.log_entry(flit, link, sender, reach);
         }
         reach.links.send(reach.now, link, channel, flit);
+        self.log.iter_mut().for_each(|log| log.sent.push((at.number as u32, flit)));
         self.sources.are_saturating() && !sender.outgoing.is_busy() && self.takes_turns(at)
     }
 

@@ -101,6 +101,7 @@ impl Staged {
         for _ in 1..self.ticks_in(lookup.now) {
             self.tick_core(lookup, &mut further);
             wires.transfers.claims.append(&mut further.transfers.claims);
+            wires.transfers.stalled.append(&mut further.transfers.stalled);
             wires.transfers.stalls += further.transfers.stalls;
             wires.violation = wires.violation.take().or(further.violation.take());
         }

@@ -16,7 +16,7 @@ use crate::switch::design::SwitchDesign;
 use crate::switch::lookup::Lookup;
 use crate::switch::ports::{PortConfig, Side};
 use crate::switch::queue::{Obstacles, Queue};
-use crate::switch::stalls::Cause;
+use crate::switch::stalls::{Cause, Stall};
 use crate::switch::unit::OutputUnits;
 use crate::switch::view::View;
 use crate::switch::wires::{Transfers, Wires};
@@ -121,22 +121,23 @@ impl OutputBuffers {
     pub fn evaluate(&self, lookup: Lookup, transfers: &mut Transfers) -> Heads {
         let mut heads = Heads::new();
         for output in self.active.ones().map(|it| it as Port) {
-            let mut requests = 0u64;
+            let (mut requests, side) = (0u64, Side::Output(output.into()));
+            let mut stall = |cause| transfers.stalled.push(Stall { side, cause, blocks_another: false });
             for vc in ones(self.in_use[usize::from(output)]).map(|it| it as Vc) {
                 let Some(flit) = self.front(output, vc, lookup) else { continue };
                 heads.extend(
                     (flit.is_head() && self.gate.remembers()).then(|| self.links.index(output, vc)),
                 );
                 if !self.has_room(output, vc, flit, lookup) {
-                    transfers.stalls.count(Cause::NoCredit, false);
+                    stall(Cause::NoCredit);
                 } else if !self.links.can_send(output, vc, lookup.now) {
-                    transfers.stalls.count(self.links.why_not_sent(output, vc, lookup.now), false);
+                    stall(self.links.why_not_sent(output, vc, lookup.now));
                 } else {
                     requests |= 1 << vc;
                 }
             }
             if requests != 0 {
-                transfers.stalls.lost_arbitration += u64::from(requests.count_ones() - 1);
+                ones(requests).skip(1).for_each(|_| stall(Cause::LostArbitration));
                 let vc = self.arbiters[usize::from(output)].first_of(requests) as Vc;
                 let flit = self.fifos[self.links.index(output, vc)].flit(0);
                 transfers

@@ -2,8 +2,7 @@
 
 use crate::base::bits_for;
 use crate::base::flit::Flit;
-use crate::base::mask::ones;
-use crate::component::allocator::{Allocator, AllocatorDesign, Matching, Request, Size};
+use crate::component::allocator::{Allocator, AllocatorDesign, Block, Matching, Request, Size};
 use crate::component::cost::logic::*;
 use crate::component::cost::{Contents, Context, Event, Joint, Price, Step};
 use crate::component::describe::{Cell, Name, Reader, Shown, Value};
@@ -25,36 +24,31 @@ pub struct AllocationUnit {
     cycles: Option<u8>,
     per_packet: bool,
     reads_age: bool,
-    /// Whether the allocator need not be asked about a lone request, and about unopposed ones.
-    grants_lone: bool,
-    grants_unopposed: bool,
 }
 
 impl AllocationUnit {
     /// One without priorities, whose arbiters take their seeds from `seed` upwards.
     pub fn new(design: &AllocatorDesign, size: Size, seed: u32) -> Self {
+        Self::with_priorities(design, &[Block { size, seed }], Priorities::default(), 0)
+    }
+
+    /// One with a block for each switch that it serves, and a mask for some priorities among a
+    /// number of `queues`.
+    pub fn with_priorities(
+        design: &AllocatorDesign,
+        blocks: &[Block],
+        priorities: Priorities,
+        queues: usize,
+    ) -> Self {
+        let size = Block::sum(blocks);
         Self {
-            mask: None,
-            allocator: (design.kind.build)(design, size, seed),
+            mask: PriorityMask::new(priorities, design.masking, size, queues).map(Box::new),
+            allocator: design.build(blocks),
             size,
             cycles: Some(design.cycles),
             per_packet: design.per_packet,
             reads_age: design.reads_age(),
-            grants_lone: design.kind.grants_a_lone_request(),
-            grants_unopposed: design.kind.grants_unopposed_requests(),
         }
-    }
-
-    /// One with a mask for some priorities, among a number of `queues`.
-    pub fn with_priorities(
-        design: &AllocatorDesign,
-        size: Size,
-        seed: u32,
-        priorities: Priorities,
-        queues: usize,
-    ) -> Self {
-        let mask = PriorityMask::new(priorities, design.masking, size, queues).map(Box::new);
-        Self { mask, ..Self::new(design, size, seed) }
     }
 
     /// Makes it work beside the next stage, so that it adds no clock edge of its own.
@@ -65,36 +59,13 @@ impl AllocationUnit {
     /// Cuts the requests down to the grants. `front` gives the flit at the front of a queue.
     #[inline]
     pub fn allocate(&self, matching: &mut Matching, lookup: Lookup, front: impl Fn(usize) -> Flit) {
-        if matching.requests.len() > usize::from(self.grants_lone) {
-            matching.inputs_differ = matching.shared(|it| it.input) == 0;
-            matching.outputs_differ = matching.shared(|it| it.output) == 0;
-            if !(self.grants_unopposed && matching.inputs_differ && matching.outputs_differ) {
-                self.arbitrate(matching, &lookup, &front);
-            }
+        if matching.has_heads() {
+            matching.is_masked = self.mask.is_some();
+            self.allocator.expand(matching);
         }
-    }
-
-    /// The same for heads that each [request any](Matching::request_any) of their choices.
-    #[inline]
-    pub fn allocate_any(&self, heads: &mut Matching, lookup: Lookup, front: impl Fn(usize) -> Flit) {
-        let contested = heads.shared(|it| it.port);
-        for place in 0..heads.choices.len() {
-            let (first, mut choices) = (heads.requests[place], heads.choices[place]);
-            let has_rivals = contested >> (first.port % 64) & 1 == 1;
-            // A priority mask may remove some of a head's requests before the allocator picks.
-            if !(choices.is_power_of_two() || has_rivals && self.mask.is_some()) {
-                choices = self.allocator.shortlist(first, choices, has_rivals);
-            }
-            let request = |it| Request { choice: it, output: first.output + it, ..first };
-            heads.requests[place] = request(choices.trailing_zeros() as u16);
-            ones(choices & (choices - 1)).for_each(|it| heads.requests.push(request(it as u16)));
+        if matching.requests.is_empty() {
+            return;
         }
-        heads.choices.clear();
-        self.allocate(heads, lookup, front);
-    }
-
-    #[inline(never)]
-    fn arbitrate(&self, matching: &mut Matching, lookup: &Lookup, front: &impl Fn(usize) -> Flit) {
         if self.reads_age {
             matching
                 .requests

@@ -33,6 +33,8 @@ pub struct OutputUnits {
     credits: Box<[CreditCounter]>,
     /// By output, or empty if a credit is all that any flit needs.
     states: Box<[FlowState]>,
+    /// By output, the slots of each VC beyond it, or empty unless the routing weighs queues.
+    capacities: Box<[u32]>,
     channels: u8,
 }
 
@@ -86,7 +88,7 @@ impl OutputUnits {
         let outputs = design.crossbar_outputs(ports);
         let mut units = Self::of_links(&outputs, design.channels());
         if matches!(design.selection, Selection::ShortestQueue { .. }) {
-            units.states = outputs.iter().map(FlowState::new).collect();
+            units.capacities = outputs.iter().map(|plan| plan.credits).collect();
         }
         units
     }
@@ -94,19 +96,24 @@ impl OutputUnits {
     pub(crate) fn of_links(outputs: &[LinkPlan], channels: u8) -> Self {
         let counter =
             |index: usize| CreditCounter::new(outputs[index / usize::from(channels)].credits);
-        let has_states = outputs.iter().any(FlowState::is_needed);
+        let has_states = Self::need_flow_states(outputs);
         Self {
             free: outputs.iter().map(|plan| low_bits(plan.link.channels)).collect(),
             credits: (0..outputs.len() * usize::from(channels)).map(counter).collect(),
             states: outputs.iter().filter(|_| has_states).map(FlowState::new).collect(),
+            capacities: Box::default(),
             channels,
         }
+    }
+
+    pub(crate) fn need_flow_states(outputs: &[LinkPlan]) -> bool {
+        outputs.iter().any(FlowState::is_needed)
     }
 
     /// Whether a credit is all that any flit needs.
     #[inline]
     pub fn need_only_credits(&self) -> bool {
-        self.states.is_empty()
+        self.states.is_empty() && self.capacities.is_empty()
     }
 
     #[inline]
@@ -133,7 +140,7 @@ impl OutputUnits {
 
     /// The credits that an output's VCs have spent, where the routing weighs queues.
     pub(crate) fn claimed(&self, output: Port) -> u64 {
-        let capacity = self.states[usize::from(output)].capacity;
+        let capacity = self.capacities[usize::from(output)];
         (0..self.channels).map(|it| u64::from(capacity - self.credits(output, it).count())).sum()
     }
 
@@ -325,7 +332,7 @@ impl Part for OutputUnits {
         });
     }
 
-    #[inline]
+    #[inline(never)]
     fn clock(&mut self, Wires { transfers, now, .. }: &Wires) {
         transfers.claims.iter().for_each(|claim| self.claim(claim.output, claim.vc));
         transfers

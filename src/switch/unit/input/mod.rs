@@ -28,7 +28,8 @@ use crate::routing::Route;
 use crate::switch::architecture::Placed;
 use crate::switch::lookup::Lookup;
 use crate::switch::queue::Queue;
-use crate::switch::stalls::Cause;
+use crate::switch::ports::Side;
+use crate::switch::stalls::{Cause, Stall};
 use crate::switch::structure::Part;
 use crate::switch::view::View;
 use crate::switch::wires::{Hold, Transfers, Wires};
@@ -172,11 +173,13 @@ impl InputUnits {
         else {
             return;
         };
-        stalled.drive([ready, ready], |ready, _| ready);
+        stalled.drive([ready; 2], |ready, _| ready);
         heads.grants().iter().for_each(|grant| stalled.remove(grant.queue as usize));
         flits.grants().iter().for_each(|grant| stalled.remove(grant.queue as usize));
         for queue in stalled.ones() {
-            transfers.stalls.count(why(queue), self.holds_several_packets(queue));
+            let side = Side::Input(self.place(queue).0.into());
+            let (cause, blocks_another) = (why(queue), self.holds_several_packets(queue));
+            transfers.stalled.push(Stall { side, cause, blocks_another });
         }
     }
 
@@ -207,20 +210,16 @@ impl InputUnits {
         self.gate.is_open() || self.held(queue).is_some() || self.gate.admits(queue, is_whole)
     }
 
-    /// Sorts the queues that hold a flit into those that are ready and those whose timers run.
+    /// The queues that hold a flit, unless their timers run or their gates hold it back.
     #[inline]
-    pub(crate) fn find_ready(&self, lookup: Lookup, Wires { ready, waiting, .. }: &mut Wires) {
-        let masks = [self.buffers.occupied(), self.states.timed()];
-        ready.drive(masks, |occupied, timed| occupied & !timed);
-        waiting.drive(masks, |occupied, timed| occupied & timed);
+    pub(crate) fn find_ready(&self, lookup: Lookup, Wires { ready, gated, .. }: &mut Wires) {
+        let occupied = self.buffers.occupied();
+        ready.drive([occupied, self.states.timed()], |occupied, timed| occupied & !timed);
         if !self.gate.is_open() {
-            self.hold_at_gates(lookup, [ready, waiting]);
+            gated.drive([occupied; 2], |occupied, _| occupied);
+            gated.retain(|queue| !self.is_admitted(queue, lookup));
+            ready.retain_among(gated, |_| false);
         }
-    }
-
-    #[inline(never)]
-    fn hold_at_gates(&self, lookup: Lookup, masks: [&mut Mask; 2]) {
-        masks.into_iter().for_each(|mask| mask.retain(|queue| self.is_admitted(queue, lookup)));
     }
 }
 
@@ -229,9 +228,10 @@ impl Part for InputUnits {
         self.describe_with(reader, view, |_, _| ());
     }
 
-    #[inline]
-    fn clock(&mut self, Wires { waiting, ready, transfers, .. }: &Wires) {
-        waiting.ones().for_each(|queue| self.states.count_down(queue));
+    #[inline(never)]
+    fn clock(&mut self, Wires { gated, ready, transfers, .. }: &Wires) {
+        let is_gated = |queue| !self.gate.is_open() && gated.contains(queue);
+        self.states.count_down(self.buffers.occupied(), is_gated);
         transfers.holds.iter().for_each(|&hold| self.states.hold(hold));
         self.route.clock(transfers);
         if self.gate.remembers() {

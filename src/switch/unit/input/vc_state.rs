@@ -55,10 +55,14 @@ impl VcStates {
         (vc != NONE).then_some((output, vc))
     }
 
+    /// The clock edge of the timers.
     #[inline]
-    pub fn count_down(&mut self, queue: usize) {
-        self.states[queue].timer -= 1;
-        self.timed.remove_if(queue, self.states[queue].timer == 0);
+    pub fn count_down(&mut self, occupied: &Mask, is_gated: impl Fn(usize) -> bool) {
+        self.timed.retain_among(occupied, |queue| {
+            let timer = &mut self.states[queue].timer;
+            *timer -= u8::from(!is_gated(queue));
+            *timer > 0
+        });
     }
 
     #[inline]
@@ -124,13 +128,14 @@ mod tests {
 
     #[test]
     fn a_packet_waits_for_its_route_and_its_vc_and_the_next_starts_over() {
-        let mut states = VcStates::new(1, 1);
+        let (mut states, mut occupied) = (VcStates::new(1, 1), Mask::new(1));
+        occupied.insert(0);
         assert!(states.is_waiting(0));
-        states.count_down(0);
+        states.count_down(&occupied, |_| false);
         assert_eq!((states.is_waiting(0), states.held(0)), (false, None));
         states.hold(Hold { queue: 0, output: 3, vc: 2, cycles: 2 });
         assert!(states.is_waiting(0));
-        states.count_down(0);
+        states.count_down(&occupied, |_| false);
         assert_eq!((states.is_waiting(0), states.held(0)), (false, Some((3, 2))));
         states.release(0);
         assert_eq!((states.is_waiting(0), states.held(0)), (true, None));

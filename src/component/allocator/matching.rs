@@ -1,0 +1,126 @@
+//! An allocator's wires: the requests, and then the grants.
+
+use super::pairs::Pairs;
+use crate::base::mask::ones;
+use crate::base::{Port, Vc, bits_for};
+use crate::component::arbiter::{Entry, Scratch};
+use crate::component::describe::{Reader, Value};
+
+/// One input's request for one output; after allocation, a grant.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Request {
+    /// The allocator's input.
+    pub input: u16,
+    /// Which of that input's choices asks.
+    pub choice: u16,
+    /// The allocator's output.
+    pub output: u16,
+    /// The switch's output port that is behind `output`.
+    pub port: Port,
+    /// The queue that is behind `input` and `choice`.
+    pub queue: u32,
+    /// The cycles since its packet entered the network, if the allocator's arbiters read ages.
+    pub age: u32,
+    /// A higher one goes first, if the design leaves priorities to the allocator.
+    pub priority: u16,
+    /// Whether it is made for a head that has no output VC yet.
+    pub is_speculative: bool,
+    /// The output VC that the packet of any other holds.
+    pub vc: Vc,
+}
+
+impl Request {
+    /// The request of an input that has one queue, for an output that has one port.
+    #[inline]
+    pub fn new(input: usize, output: Port) -> Self {
+        Self { input: input as u16, output, port: output, queue: input as u32, ..Self::default() }
+    }
+}
+
+/// An allocator's wires in one cycle: first the requests, then the grants.
+#[derive(Debug, Clone, Default)]
+pub struct Matching {
+    /// The requests, which allocation cuts down to the grants.
+    pub requests: Vec<Request>,
+    /// The heads that would take any of a mask of choices, until their requests are made.
+    heads: Vec<(Request, u64)>,
+    /// Whether a priority mask may remove some of a head's requests before the allocator sees them.
+    pub(crate) is_masked: bool,
+    /// Whether it is known that no two requests are of one input.
+    pub(crate) inputs_differ: bool,
+    /// Whether the requests' priorities can differ.
+    pub(crate) has_priorities: bool,
+    /// The grants whose packets keep their outputs, or give them up, at the clock edge.
+    pub(crate) holds: Vec<(Request, bool)>,
+    pub(crate) scratch: Scratch,
+    pub(super) pairs: Pairs,
+    /// How many grants, the last ones, come from an iterative allocator's later iterations.
+    pub(super) late: u16,
+    /// The priorities that the clock edge moves and that the grants do not tell.
+    pub(super) moves: Vec<Entry>,
+}
+
+impl Matching {
+    #[inline]
+    pub(crate) fn begin(&mut self) {
+        self.requests.clear();
+        self.holds.clear();
+        (self.has_priorities, self.inputs_differ, self.late) = (false, false, 0);
+    }
+
+    /// Requests any one of some choices. `first` is for choice 0, and each later choice is for the
+    /// next output.
+    #[inline]
+    pub fn request_any(&mut self, first: Request, choices: u64) {
+        if choices != 0 {
+            self.heads.push((first, choices));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has_heads(&self) -> bool {
+        !self.heads.is_empty()
+    }
+
+    /// Makes each head's requests. `pick` narrows its choices if no other head wants its port or,
+    /// with `always`, whatever they want.
+    #[inline(always)]
+    pub(crate) fn expand(&mut self, always: bool, pick: impl Fn(Request, u64) -> u64) {
+        let Self { heads, requests, pairs: Pairs { of_output: wanted, .. }, .. } = self;
+        if !always {
+            wanted.begin(heads.iter().map(|head| u32::from(head.0.port) + 1).max().unwrap_or(0));
+            heads.iter().for_each(|(it, _)| wanted.set(it.port, wanted.get(it.port).is_some().into()));
+        }
+        for &(first, choices) in &*heads {
+            let is_sure = always || wanted.get(first.port) == Some(0);
+            for choice in ones(if is_sure { pick(first, choices) } else { choices }) {
+                let choice = choice as u16;
+                requests.push(Request { choice, output: first.output + choice, ..first });
+            }
+        }
+        self.inputs_differ = requests.len() == heads.len();
+        heads.clear();
+    }
+
+    /// The requests that are left after allocation.
+    #[inline]
+    pub fn grants(&self) -> &[Request] {
+        &self.requests
+    }
+
+    /// Describes the output that each of some inputs is granted.
+    pub fn describe_grants(&self, reader: &mut dyn Reader, inputs: usize, outputs: usize) {
+        for input in 0..inputs {
+            reader.output(("grant", input), 1 + bits_for(outputs), || {
+                let grant = self.requests.iter().find(|it| usize::from(it.input) == input);
+                grant.map_or(Value::Idle, |it| Value::Target(it.port, 0))
+            });
+        }
+    }
+
+    /// Keeps the requests that have the best score in their group. `score` gives both.
+    #[inline]
+    pub(crate) fn keep_best(&mut self, groups: u32, score: impl Fn(Request) -> (usize, u16)) {
+        self.scratch.keep_best(&mut self.requests, groups as usize, score);
+    }
+}

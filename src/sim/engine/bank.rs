@@ -1,0 +1,86 @@
+//! The circuits that the engine ticks: each is one switch, or a [bank](crate::switch::bank) of them.
+
+use std::ops::Range;
+
+use super::Network;
+use super::links::FirstPorts;
+use crate::base::packet::Packets;
+use crate::base::{Cycle, Port, SwitchId};
+use crate::netlist::Design;
+use crate::routing::Routing;
+use crate::switch;
+use crate::switch::bank::{Member, PortMap, likeness};
+use crate::switch::logic::Clocked;
+use crate::switch::lookup::Lookup;
+use crate::switch::ports::{PortConfig, Side};
+
+/// A larger bank would outgrow the host's cache, and walk many idle queues for one busy one.
+const MOST_QUEUES: usize = 4096;
+
+#[derive(Debug)]
+pub struct Bank {
+    pub circuit: Box<dyn Clocked>,
+    pub switches: Range<SwitchId>,
+    pub first_ports: FirstPorts,
+    pub ports: PortMap,
+}
+
+impl Bank {
+    /// Cuts some switches into the longest runs that can each be a bank.
+    pub fn runs(design: &Design, switches: Range<SwitchId>, apart: bool) -> Vec<Range<SwitchId>> {
+        let (mut runs, mut last, mut queues) = (Vec::<Range<_>>::new(), None, 0);
+        for switch in switches {
+            let built_as = design.switch_design(switch);
+            let (inputs, outputs) = (design.graph.inputs(switch), design.graph.outputs(switch));
+            let own = inputs.len().max(outputs.len()) * usize::from(built_as.channels());
+            let kind = (!apart).then(|| likeness(built_as, &design.port_config(switch))).flatten();
+            let kind = kind.map(|kind| (std::ptr::from_ref(built_as), kind));
+            match runs.last_mut() {
+                Some(run) if kind.is_some() && kind == last && queues + own <= MOST_QUEUES => {
+                    (run.end, queues) = (switch + 1, queues + own);
+                }
+                _ => {
+                    runs.push(switch..switch + 1);
+                    (last, queues) = (kind, own);
+                }
+            }
+        }
+        runs
+    }
+
+    pub fn new(design: &Design, switches: Range<SwitchId>, first_ports: FirstPorts) -> Self {
+        let (first, ports) = (switches.start, Self::port_config(design, switches.clone()));
+        let circuit = switch::build(design.switch_design(first), &ports, Network::seed(first));
+        Self { circuit, switches, first_ports, ports: PortMap::new(&ports.members) }
+    }
+
+    /// The ports of all of some switches.
+    pub fn port_config(design: &Design, switches: Range<SwitchId>) -> PortConfig {
+        let mut all = design.port_config(switches.start);
+        if switches.len() > 1 {
+            (all.inputs, all.outputs) = Default::default();
+            for switch in switches {
+                let own = design.port_config(switch);
+                let (inputs, outputs) = (own.inputs.len() as u32, own.outputs.len() as u32);
+                all.members.push(Member { inputs, outputs, seed: Network::seed(switch) });
+                all.inputs.extend(own.inputs);
+                all.outputs.extend(own.outputs);
+            }
+        }
+        all
+    }
+
+    #[inline]
+    pub fn lookup<'a>(&'a self, now: Cycle, routing: &'a dyn Routing, packets: &'a Packets) -> Lookup<'a> {
+        Lookup { now, switch: self.switches.start, ports: &self.ports, routing, packets }
+    }
+
+    /// The switch that has one of its ports, and that switch's number for it.
+    pub fn own_port(&self, side: Side) -> (SwitchId, Port) {
+        let member = self.ports.owner(side);
+        let port = match (side, self.ports.firsts(member)) {
+            (Side::Input(port), [first, _]) | (Side::Output(port), [_, first]) => port as Port - first,
+        };
+        (self.switches.start + member, port)
+    }
+}
