@@ -58,21 +58,24 @@ impl Mask {
 
     /// Calls `keep` for each set bit, lowest first, and clears those for which it says no.
     #[inline(always)]
-    pub(crate) fn retain(&mut self, keep: impl FnMut(usize) -> bool) {
-        self.sift(std::iter::repeat(u64::MAX), keep);
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
+        for (index, word) in self.words.iter_mut().enumerate() {
+            for bit in ones(*word) {
+                *word ^= u64::from(!keep(64 * index + bit)) << bit;
+            }
+        }
     }
 
     /// The same for only those bits that another has too.
     #[inline(always)]
-    pub(crate) fn retain_among(&mut self, other: &Self, keep: impl FnMut(usize) -> bool) {
-        self.sift(other.words.iter().copied(), keep);
-    }
-
-    #[inline(always)]
-    fn sift(&mut self, among: impl Iterator<Item = u64>, mut keep: impl FnMut(usize) -> bool) {
-        for (index, (word, among)) in self.words.iter_mut().zip(among).enumerate() {
-            for bit in ones(*word & among) {
-                *word ^= u64::from(!keep(64 * index + bit)) << bit;
+    pub(crate) fn retain_among(&mut self, other: &Self, mut keep: impl FnMut(usize) -> bool) {
+        for (chunk, (words, others)) in
+            self.words.chunks_mut(64).zip(other.words.chunks(64)).enumerate()
+        {
+            for index in ones(summary(words.iter().zip(others).map(|(a, b)| a & b))) {
+                for bit in ones(words[index] & others[index]) {
+                    words[index] ^= u64::from(!keep(64 * (64 * chunk + index) + bit)) << bit;
+                }
             }
         }
     }
@@ -86,16 +89,27 @@ impl Mask {
     /// The positions of the set bits, lowest first.
     #[inline(always)]
     pub fn ones(&self) -> impl Iterator<Item = usize> {
-        let (mut word, mut rest, mut base) = (0u64, self.words.iter(), 64usize.wrapping_neg());
+        let (mut word, mut base, mut left, mut end) = (0u64, 0, 0u64, 0);
         std::iter::from_fn(move || {
-            while word == 0 {
-                (word, base) = (*rest.next()?, base.wrapping_add(64));
+            if word == 0 {
+                while left == 0 {
+                    left = summary(self.words.get(end..)?.iter().take(64).copied());
+                    end += 64;
+                }
+                let index = end - 64 + left.trailing_zeros() as usize;
+                (word, base, left) = (self.words[index], 64 * index, left & (left - 1));
             }
             let lowest = word.trailing_zeros() as usize;
             word &= word - 1;
             Some(base + lowest)
         })
     }
+}
+
+/// A bit for each of up to 64 words that is not 0. The host cannot foretell a branch on each.
+#[inline(always)]
+fn summary(words: impl DoubleEndedIterator<Item = u64>) -> u64 {
+    words.rev().fold(0, |summary, word| 2 * summary + u64::from(word != 0))
 }
 
 /// The positions of a word's set bits, lowest first.
@@ -123,6 +137,11 @@ mod tests {
 
     #[test]
     fn bits_come_back_in_order_across_words() {
+        let mut wide = Mask::new(9000);
+        [8999, 3, 4096].into_iter().for_each(|bit| wide.insert(bit));
+        assert!(wide.ones().eq([3, 4096, 8999]));
+        wide.retain_among(&wide.clone(), |bit| bit != 4096);
+        assert!(wide.ones().eq([3, 8999]));
         let mut mask = Mask::new(200);
         [199, 0, 64, 63, 7].into_iter().for_each(|bit| mask.insert(bit));
         mask.remove_if(7, true);

@@ -168,6 +168,15 @@ impl Packets {
         &mut self.lists[id as usize]
     }
 
+    /// Brings some flits' records into the host's cache side by side, if they may have left it.
+    #[inline(always)]
+    pub fn prefetch(&self, flits: impl Iterator<Item = Flit>) {
+        const IN_CACHE: usize = 2048;
+        if self.records.len() > IN_CACHE {
+            std::hint::black_box(flits.fold(0, |any, flit| any | self[flit].header.length));
+        }
+    }
+
     /// Every packet's name is below this.
     pub fn names(&self) -> usize {
         self.records.len()

@@ -1,62 +1,42 @@
 //! The delay line.
 
-use std::collections::VecDeque;
-
 /// A pipeline inside a switch that nothing can stall.
 ///
 /// State: what each stage holds. Timing: `cycles` edges. Cost: the stages' flip-flops, which its
 /// owner describes.
-///
-/// The model notes the edge at which each item entered, and does not shift them.
 #[derive(Debug, Clone)]
 pub struct Delay<T> {
-    cycles: u32,
-    edges: u32,
-    items: VecDeque<(u32, T)>,
+    /// By the edges since they entered, from 0.
+    stages: Box<[Vec<T>]>,
 }
 
 impl<T: Copy> Delay<T> {
     /// An empty line of `cycles` stages.
     pub fn new(cycles: u32) -> Self {
-        Self { cycles, edges: 0, items: VecDeque::new() }
+        Self { stages: vec![Vec::new(); cycles as usize + 1].into() }
     }
 
     /// Its stages.
     pub fn cycles(&self) -> u32 {
-        self.cycles
+        self.stages.len() as u32 - 1
     }
 
     /// Whether no stage holds anything.
     pub fn is_empty(&self) -> bool {
-        self.items.is_empty()
+        self.stages.iter().all(Vec::is_empty)
     }
 
-    /// Puts an item before the first stage.
+    /// The clock edge. Takes some items in, and gives in their place those that entered `cycles` edges ago.
     #[inline]
-    pub fn enter(&mut self, item: T) {
-        self.items.push_back((self.edges, item));
-    }
-
-    /// Takes the next of the items that have passed every stage.
-    #[inline]
-    pub fn leave(&mut self) -> Option<T> {
-        let &(entered, item) = self.items.front()?;
-        (self.edges.wrapping_sub(entered) >= self.cycles).then(|| {
-            self.items.pop_front();
-            item
-        })
-    }
-
-    /// The clock edge, which moves every item on by a stage.
-    #[inline]
-    pub fn clock(&mut self) {
-        self.edges = self.edges.wrapping_add(1);
+    pub fn clock(&mut self, items: &mut Vec<T>) {
+        std::mem::swap(&mut self.stages[0], items);
+        self.stages.rotate_right(1);
+        std::mem::swap(&mut self.stages[0], items);
     }
 
     /// The items that entered `age` edges ago.
     pub fn aged(&self, age: usize) -> impl Iterator<Item = T> {
-        let entered = self.edges.wrapping_sub(age as u32);
-        self.items.iter().filter(move |item| item.0 == entered).map(|item| item.1)
+        self.stages.get(age).into_iter().flatten().copied()
     }
 }
 
@@ -67,11 +47,12 @@ mod tests {
     #[test]
     fn items_leave_in_order_after_every_stage() {
         let mut delay = Delay::new(2);
-        delay.enter('a');
-        delay.enter('b');
-        delay.clock();
-        assert_eq!((delay.leave(), delay.aged(1).collect()), (None, String::from("ab")));
-        delay.clock();
-        assert_eq!([(); 3].map(|()| delay.leave()), [Some('a'), Some('b'), None]);
+        let mut clock = |entering: &str| {
+            let mut items = entering.chars().collect();
+            delay.clock(&mut items);
+            (String::from_iter(items), String::from_iter(delay.aged(1)))
+        };
+        let seen = ["ab", "c", "", ""].map(&mut clock).map(|(left, first)| left + "|" + &first);
+        assert_eq!(seen, ["|ab", "|c", "ab|", "c|"]);
     }
 }

@@ -18,6 +18,13 @@ pub struct Arrival<T> {
     pub item: T,
 }
 
+impl<T> Arrival<T> {
+    /// One that a switch gives to a part of itself.
+    pub fn at(port: Port, vc: Vc, item: T) -> Self {
+        Self { node: 0, port, vc, item }
+    }
+}
+
 /// What a link's backward wires say.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum FlowControl {

@@ -1,8 +1,6 @@
 //! The priority mask, which lets only the most urgent requests reach an allocator.
 //! RTL: `flitwise_precedence`.
 
-use itertools::Itertools;
-
 use super::allocator::{Matching, Request, Size};
 use super::cost::logic::*;
 use super::cost::{Context, Event, Joint, Price, Step};
@@ -73,8 +71,6 @@ pub struct Urgency {
     pub class: u8,
     /// Whether its flit is a head.
     pub is_head: bool,
-    /// Whether that head has no output VC yet.
-    pub is_speculative: bool,
 }
 
 /// Keeps the requests of the highest priority at each input and, of those, at each output.
@@ -118,11 +114,15 @@ impl PriorityMask {
         self.holders.get(usize::from(request.output)) == Some(&Some(request.queue))
     }
 
-    fn priority(&self, request: Request, urgency: Urgency) -> u16 {
-        (u16::from(self.is_holder(request)) * HOLDS)
-            | (u16::from(!urgency.is_speculative) * NON_SPECULATIVE)
-            | u16::from(urgency.class.min(self.priorities.top_class)) << 1
-            | u16::from(self.priorities.body_first && !urgency.is_head)
+    #[inline(always)]
+    fn priority(&self, request: &Request, urgency: impl Fn(usize) -> Urgency) -> u16 {
+        let Priorities { top_class, body_first, .. } = self.priorities;
+        let of_flit = (top_class > 0 || body_first).then(|| urgency(request.queue as usize));
+        (u16::from(self.is_holder(*request)) * HOLDS)
+            | (u16::from(!request.is_speculative) * NON_SPECULATIVE)
+            | of_flit.map_or(0, |it| {
+                u16::from(it.class.min(top_class)) << 1 | u16::from(body_first && !it.is_head)
+            })
     }
 
     /// The bits of a priority that are left to the allocator.
@@ -133,15 +133,18 @@ impl PriorityMask {
         }
     }
 
-    /// Removes the requests that are outranked, and gives the rest their priorities.
-    pub fn apply(&self, matching: &mut Matching, urgency: impl Fn(Request) -> Urgency) {
+    /// Removes the requests that are outranked, and gives the rest their priorities. `urgency`
+    /// gives that of a queue's front flit.
+    #[inline(never)]
+    pub fn apply(&self, matching: &mut Matching, urgency: impl Fn(usize) -> Urgency) {
+        let (left, mut in_any, mut in_all) = (self.for_allocator(), 0, u16::MAX);
         for request in &mut matching.requests {
-            request.priority = self.priority(*request, urgency(*request));
+            request.priority = self.priority(request, &urgency);
+            (in_any, in_all) = (in_any | request.priority, in_all & request.priority);
         }
-        let left = self.for_allocator();
-        if !matching.requests.iter().map(|it| it.priority & !left).all_equal() {
+        if (in_any ^ in_all) & !left != 0 {
             let at_ports = if self.masking == Masking::InPairs { HOLDS } else { u16::MAX } & !left;
-            if self.size.choices > 1 {
+            if self.size.choices > 1 && !matching.inputs_differ {
                 matching
                     .keep_best(self.size.inputs, |it| (it.input.into(), it.priority & at_ports));
             }
@@ -150,8 +153,10 @@ impl PriorityMask {
                 keep_best_of_each_pair(&mut matching.requests);
             }
         }
-        matching.requests.iter_mut().for_each(|it| it.priority &= left);
-        matching.has_priorities = left != 0;
+        if in_any & !left != 0 {
+            matching.requests.iter_mut().for_each(|it| it.priority &= left);
+        }
+        matching.has_priorities = (in_any ^ in_all) & left != 0;
     }
 
     /// The clock edge, at which each granted queue keeps its output or gives it up.
@@ -215,8 +220,7 @@ mod tests {
     fn survivors(mask: &PriorityMask) -> Vec<u16> {
         let mut matching = Matching::default();
         matching.requests.extend([0, 1, 2].map(|input| Request::new(input, 0)));
-        let urgency =
-            |it: Request| Urgency { class: it.input as u8, is_head: true, is_speculative: false };
+        let urgency = |queue| Urgency { class: queue as u8, is_head: true };
         mask.apply(&mut matching, urgency);
         matching.requests.iter().map(|it| it.input).collect()
     }

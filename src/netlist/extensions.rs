@@ -11,7 +11,9 @@ use super::routing::is_built_in;
 use super::{Design, Netlist};
 use crate::architecture;
 use crate::base::error::{Error, Result};
-use crate::component::allocator::{self, Allocator, AllocatorDesign, AllocatorKind, Builder, Family, Size};
+use crate::component::allocator::{
+    self, Allocator, AllocatorDesign, AllocatorKind, Builder, Family, Size,
+};
 use crate::component::arbiter::{Arbiter, ArbiterKind};
 use crate::config::error::Checked;
 use crate::config::values::plain;

@@ -35,7 +35,8 @@ impl DragonflyMinimal {
         };
         let terminal_ports = graph.terminals() / graph.switches();
         let Dragonfly { group_size, global_links, .. } = dragonfly;
-        let owner = |link| [link / global_links, terminal_ports + group_size - 1 + link % global_links];
+        let owner =
+            |link| [link / global_links, terminal_ports + group_size - 1 + link % global_links];
         Self {
             dragonfly,
             terminal_ports,
@@ -54,7 +55,8 @@ impl DragonflyMinimal {
 
     #[inline]
     pub(super) fn is_global(&self, port: Port) -> bool {
-        port != Position::FRESH && u32::from(port) >= self.terminal_ports + self.dragonfly.group_size - 1
+        port != Position::FRESH
+            && u32::from(port) >= self.terminal_ports + self.dragonfly.group_size - 1
     }
 
     /// One of the group's links to another group: a switch's own, if it has any. Destinations take
@@ -87,7 +89,8 @@ impl DragonflyMinimal {
         let (output, is_upper) = if group == goal_group {
             (local(goal_member), self.is_global(at.input))
         } else {
-            let [owner, global] = self.owners[self.global_link(here, goal_group, destination) as usize];
+            let [owner, global] =
+                self.owners[self.global_link(here, goal_group, destination) as usize];
             (if owner == member { global } else { local(owner) }, owner == member)
         };
         Route { output: output as Port, channels: self.halves[usize::from(is_upper)] }

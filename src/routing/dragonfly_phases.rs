@@ -45,7 +45,8 @@ impl DragonflyPhases {
     }
 
     fn straight(&self, at: Position, header: &Header) -> Route {
-        let (output, last) = (self.minimal.towards(at, header.destination).output, self.phases() - 1);
+        let (output, last) =
+            (self.minimal.towards(at, header.destination).output, self.phases() - 1);
         let is_global = self.minimal.is_global(output);
         let was_last = match self.is_start(at) {
             true => self.bias.is_some() && self.is_near(at, header.destination),

@@ -37,7 +37,6 @@ use std::fmt::Debug;
 
 pub use adaptive::MinimalAdaptive;
 pub use adaptive_up_down::AdaptiveUpDown;
-use arrayvec::ArrayVec;
 pub use channels::{Band, ByClass};
 pub use common_ancestor::{BinaryAncestor, CommonAncestor};
 pub use copies::InCopies;
@@ -114,8 +113,7 @@ pub struct Alternative {
     pub hops: u32,
 }
 
-/// Enough for one in each dimension of any grid.
-pub type Alternatives = ArrayVec<Alternative, 24>;
+pub type Alternatives = smallvec::SmallVec<[Alternative; 3]>;
 
 /// How a switch picks among a head's alternatives. Of equals it takes the first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -31,9 +31,7 @@ impl Simulation {
     /// The channels of such a dependency cycle, unless recovery will break it.
     pub(super) fn waiting_cycle(&self) -> Option<Vec<WaitingChannel>> {
         let stuck = self.stuck_cycle()?;
-        let is_breakable = |&(switch, queue): &Queue| {
-            self.waiting_head(switch, queue).is_some()
-        };
+        let is_breakable = |&(switch, queue): &Queue| self.waiting_head(switch, queue).is_some();
         if self.design.routes.recovery.is_some() && stuck.iter().any(is_breakable) {
             return None;
         }
@@ -65,9 +63,11 @@ impl Simulation {
         }
         self.network.obstacles(&self.design, self.now, |switch, queue, obstacles| {
             let awaited = obstacles.into_iter().map(|it| self.awaited(switch, it, &signals));
-            waits.extend(awaited.collect::<Option<_>>().map(|awaited: Vec<_>| {
-                ((switch, queue), awaited.into_iter().flatten().collect())
-            }));
+            waits.extend(
+                awaited.collect::<Option<_>>().map(|awaited: Vec<_>| {
+                    ((switch, queue), awaited.into_iter().flatten().collect())
+                }),
+            );
         });
         waits
     }

@@ -104,7 +104,10 @@ impl Count {
 
 /// A message's class and cohort.
 #[inline(always)]
-fn sort(MessageRecord { message, entered, .. }: &MessageRecord, window: &Range<Cycle>) -> (u8, Cohort) {
+fn sort(
+    MessageRecord { message, entered, .. }: &MessageRecord,
+    window: &Range<Cycle>,
+) -> (u8, Cohort) {
     let class = match message.origin {
         Origin::Drawn { generator, .. } | Origin::Reply { generator } => generator,
         Origin::Offered => 0,
@@ -140,7 +143,8 @@ impl Extremes {
             }
             passage.departures.push(now as u32);
             if is_measured {
-                self.classes[usize::from(passage.class)].sent[endpoint as usize].add(flit.is_head());
+                self.classes[usize::from(passage.class)].sent[endpoint as usize]
+                    .add(flit.is_head());
             }
         }
         for &(endpoint, flit) in arrived {

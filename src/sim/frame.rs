@@ -46,9 +46,7 @@ impl Simulation {
         let (mut flits, mut credits) = (HashMap::new(), HashMap::new());
         let mut note_links = |simulation: &Self, flits: &mut HashMap<_, _>| {
             let links = simulation.network.home();
-            flits.extend(
-                links.flits.in_flight(cycle).map(|(at, it)| (at, (it.vc, it.item))),
-            );
+            flits.extend(links.flits.in_flight(cycle).map(|(at, it)| (at, (it.vc, it.item))));
             for (at, credit) in links.credits.in_flight(cycle) {
                 *credits.entry(at).or_default() |= 1 << credit.vc;
             }
@@ -97,7 +95,8 @@ impl Frame<'_> {
                 let cell = Cell::SWITCH;
                 let around = Around { frame: self, end: |port| End::Switch(id, port) };
                 reader.instance(name.as_str(), cell, |reader| {
-                    let lookup = network.bank_of(id).lookup(self.cycle, &*network.routing, &network.packets);
+                    let lookup =
+                        network.bank_of(id).lookup(self.cycle, &*network.routing, &network.packets);
                     self.switches[&place].describe(
                         reader,
                         &View::new(design.switch_design(id), port_config, lookup, &around),

@@ -28,15 +28,15 @@ impl Simulation {
         let design = &self.design;
         self.network.queues(|switch, queue, held| {
             let built_as = design.switch_design(switch);
-                let depth = match queue {
-                    Queue::Input(port, _) => {
-                        design.link_plan(design.graph.reaching(End::Switch(switch, port))).credits
-                    }
-                    Queue::Pair(..) => built_as.pair_queues().map_or(0, |buffer| buffer.depth),
-                    Queue::Output(..) => built_as.output_buffer.map_or(0, |buffer| buffer.depth),
-                };
-                visit(switch, queue, held, depth);
-            });
+            let depth = match queue {
+                Queue::Input(port, _) => {
+                    design.link_plan(design.graph.reaching(End::Switch(switch, port))).credits
+                }
+                Queue::Pair(..) => built_as.pair_queues().map_or(0, |buffer| buffer.depth),
+                Queue::Output(..) => built_as.output_buffer.map_or(0, |buffer| buffer.depth),
+            };
+            visit(switch, queue, held, depth);
+        });
     }
 }
 

@@ -116,6 +116,16 @@ impl MessageRecords {
         &self.all[message_record as usize]
     }
 
+    /// Brings some into the host's cache side by side, if they may have left it.
+    #[inline(always)]
+    pub fn prefetch(&self, names: impl Iterator<Item = u32>) {
+        const IN_CACHE: usize = 1024;
+        if self.all.len() > IN_CACHE {
+            let both_ends = |it: &MessageRecord| it.message.bits | it.left;
+            std::hint::black_box(names.fold(0, |any, name| any | both_ends(self.get(name))));
+        }
+    }
+
     /// A message is held back in this cycle, which puts its entry off if none of it has been sent.
     pub fn hold(&mut self, message_record: u32, unsent: u64, now: Cycle) {
         let message_record = &mut self.all[message_record as usize];

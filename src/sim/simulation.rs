@@ -44,11 +44,7 @@ impl Simulation {
         Self { meter: Some(meter.into()), ..simulation }
     }
 
-    pub(super) fn with_sources(
-        design: Arc<Design>,
-        sources: Sources,
-        layout: Layout,
-    ) -> Self {
+    pub(super) fn with_sources(design: Arc<Design>, sources: Sources, layout: Layout) -> Self {
         let network = Network::new(&design, layout);
         let terminals = Terminals::new(&design, sources, &network.regions[0]);
         let supervision = Supervision::of(&design);

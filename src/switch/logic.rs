@@ -46,20 +46,11 @@ impl Switch {
 pub(crate) trait Clocked: Debug + Send + Sync + dyn_clone::DynClone {
     fn inputs(&self) -> &InputUnits;
 
-    /// The last edge of a link writes its flit into the input's queue.
-    fn receive_flit(&mut self, input: Port, vc: Vc, flit: Flit);
+    /// The last edge of each link writes its flit into the input's queue.
+    fn receive_flits(&mut self, flits: &[Arrival<Flit>]);
 
-    /// The last edge of a link's backward wires, at the start of cycle `now`.
-    fn receive_credit(&mut self, output: Port, vc: Vc, now: Cycle);
-
-    /// Both for many at once, which spares the host a call for each.
-    fn receive_flits(&mut self, flits: &[Arrival<Flit>]) {
-        flits.iter().for_each(|it| self.receive_flit(it.port, it.vc, it.item));
-    }
-
-    fn receive_credits(&mut self, credits: &[Arrival<()>], now: Cycle) {
-        credits.iter().for_each(|it| self.receive_credit(it.port, it.vc, now));
-    }
+    /// The last edge of the links' backward wires, at the start of cycle `now`.
+    fn receive_credits(&mut self, credits: &[Arrival<()>], now: Cycle);
 
     /// Follows a cycle's arrivals, in a switch that must read their headers before it queues them.
     fn admit(&mut self, _admission: &mut Admission) {}
@@ -108,7 +99,9 @@ impl<L: Logic> TwoPhase<L> {
     fn settle(&self, lookup: Lookup, wires: &mut Wires) -> L::Next {
         wires.begin(lookup.now);
         self.logic.inputs().find_ready(lookup, wires);
-        self.logic.evaluate(lookup, wires)
+        let next = self.logic.evaluate(lookup, wires);
+        self.logic.inputs().return_credits(&mut wires.transfers);
+        next
     }
 
     fn misuse(&self) -> Option<Violation> {
@@ -125,18 +118,21 @@ impl<L: Logic> Clocked for TwoPhase<L> {
         self.logic.inputs()
     }
 
-    #[inline(always)]
-    fn receive_flit(&mut self, input: Port, vc: Vc, flit: Flit) {
-        self.logic.inputs_mut().receive(input, vc, flit);
+    fn receive_flits(&mut self, flits: &[Arrival<Flit>]) {
+        let inputs = self.logic.inputs_mut();
+        flits.iter().for_each(|flit| inputs.receive(flit.port, flit.vc, flit.item));
     }
 
-    #[inline(always)]
-    fn receive_credit(&mut self, output: Port, vc: Vc, now: Cycle) {
-        self.rules.iter_mut().for_each(|rules| rules.receive_credit(output, vc));
-        self.logic.each_part_mut(
-            #[inline(always)]
-            |part| part.receive_credit(output, vc, now),
-        );
+    fn receive_credits(&mut self, credits: &[Arrival<()>], now: Cycle) {
+        if let Some(rules) = &mut self.rules {
+            credits.iter().for_each(|credit| rules.receive_credit(credit.port, credit.vc));
+        }
+        for credit in credits {
+            self.logic.each_part_mut(
+                #[inline(always)]
+                |part| part.receive_credit(credit.port, credit.vc, now),
+            );
+        }
     }
 
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {

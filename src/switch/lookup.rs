@@ -40,7 +40,9 @@ impl Lookup<'_> {
     pub(crate) fn alternatives(&self, input: Port, vc: Vc, head: Flit) -> Alternatives {
         let (at, first) = self.position(input, vc);
         let mut alternatives = self.routing.alternatives(at, self.header(head));
-        alternatives.iter_mut().for_each(|it| it.route.output = it.route.output.saturating_add(first));
+        alternatives
+            .iter_mut()
+            .for_each(|it| it.route.output = it.route.output.saturating_add(first));
         alternatives
     }
 

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use itertools::Itertools;
-
 use super::architecture::Placed;
 use super::ports::LinkPlan;
 use super::unit::InputUnits;
@@ -37,6 +35,7 @@ pub struct RuleCheck {
     unreturned: Vec<Vec<u32>>,
 }
 
+#[inline(always)]
 fn require(holds: bool, part: fmt::Arguments, rule: &'static str) -> Result<(), Violation> {
     if holds { Ok(()) } else { Err(Violation::of_part(part, rule)) }
 }
@@ -68,8 +67,12 @@ impl RuleCheck {
         }
         let Transfers { reads, departures, claims, .. } = &wires.transfers;
         for (place, &queue) in reads.iter().enumerate() {
-            let name = inputs.name(queue);
-            require(inputs.count(queue) > 0, format_args!("{name}"), "is read while it is empty")?;
+            let name = inputs.name(queue as usize);
+            require(
+                inputs.count(queue as usize) > 0,
+                format_args!("{name}"),
+                "is read while it is empty",
+            )?;
             let is_first = !reads[..place].contains(&queue);
             require(is_first, format_args!("{name}"), "is read twice in one cycle")?;
         }
@@ -80,11 +83,9 @@ impl RuleCheck {
             require(exists, format_args!("out{output}.vc{vc}"), "does not exist")?;
         }
         let port = |it: &Departure| (it.output, it.write_port.min(self.write_ports - 1));
-        if let Some((output, _)) = departures.iter().map(port).duplicates().next() {
-            return Err(Violation::of_part(
-                format_args!("out{output}"),
-                "is sent two flits in one cycle",
-            ));
+        for (place, departure @ Departure { output, .. }) in departures.iter().enumerate() {
+            let is_first = departures[..place].iter().all(|it| port(it) != port(departure));
+            require(is_first, format_args!("out{output}"), "is sent two flits in one cycle")?;
         }
         departures.iter().try_for_each(|&departure| self.spend_credit(departure))
     }

@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 use serde::Serialize;
 
 use super::ports::Side;
+use crate::base::Port;
 
 /// Why the flit at the front of a queue did not move in a cycle in which it was ready to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,9 +21,17 @@ pub enum Cause {
 /// One cycle of one flit at a port.
 #[derive(Debug, Clone, Copy)]
 pub struct Stall {
-    pub side: Side,
+    pub port: Port,
+    pub is_output: bool,
     pub cause: Cause,
     pub blocks_another: bool,
+}
+
+impl Stall {
+    #[inline]
+    pub fn side(self) -> Side {
+        if self.is_output { Side::Output(self.port.into()) } else { Side::Input(self.port.into()) }
+    }
 }
 
 /// Cycles, summed over a switch's queues.

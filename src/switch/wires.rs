@@ -40,7 +40,7 @@ pub struct Transfers {
     pub(crate) selections: Vec<Selected>,
     pub(crate) holds: Vec<Hold>,
     /// The input queues whose front flits leave.
-    pub(crate) reads: Vec<usize>,
+    pub(crate) reads: Vec<u32>,
     pub(crate) claims: Vec<Claim>,
     pub(crate) departures: Vec<Departure>,
     pub(crate) credits: Vec<(Port, Vc)>,

@@ -127,15 +127,16 @@ impl Logic for BusSwitch {
         for grant in wires.heads.grants().iter().filter(|_| self.arbitration_cycles > 0) {
             self.bus[usize::from(grant.choice)].owner = Some(grant.input);
         }
-        for (grant, flit) in wires.flits.grants().iter().zip(sent) {
+        for (grant, flit) in wires.flits.grants().iter().zip(&sent) {
             let bus = &mut self.bus[usize::from(grant.choice)];
             bus.owner = (!flit.is_tail()).then_some(grant.input);
             bus.pacer.send(wires.now(), flit.is_tail());
-            bus.stages.enter(flit);
         }
-        for SharedBus { stages, .. } in &mut self.bus {
-            stages.leave();
-            stages.clock();
+        let mut flits = Vec::new();
+        for (number, SharedBus { stages, .. }) in (0..).zip(&mut self.bus) {
+            let own = wires.flits.grants().iter().zip(&sent).filter(|it| it.0.choice == number);
+            flits.splice(.., own.map(|it| *it.1));
+            stages.clock(&mut flits);
         }
     }
 

@@ -50,15 +50,23 @@ impl VcRouter {
                 outputs: outputs * write_ports,
                 overlapping: vcs > read_ports,
             };
-            let size =
-                Size { inputs: inputs * vcs, choices: vcs, outputs: outputs * vcs, overlapping: false };
+            let size = Size {
+                inputs: inputs * vcs,
+                choices: vcs,
+                outputs: outputs * vcs,
+                overlapping: false,
+            };
             let later = seed.wrapping_add(ports.inputs + ports.outputs);
             (Block { size: ports, seed }, Block { size, seed: later })
         };
         let (of_ports, of_vcs): (Vec<_>, Vec<_>) = placed.members().map(blocks).unzip();
         let queues = units.queue_numbers();
-        let switch_allocator =
-            AllocationUnit::with_priorities(&design.switch_allocator, &of_ports, priorities, queues);
+        let switch_allocator = AllocationUnit::with_priorities(
+            &design.switch_allocator,
+            &of_ports,
+            priorities,
+            queues,
+        );
         let vc_allocator = design.vc_allocator.as_ref().map(|allocator| {
             // A head's requests are all of one class, so nothing tells those of one pair apart.
             let top_class =
@@ -72,7 +80,8 @@ impl VcRouter {
             inputs: units,
             vc_allocator,
             switch_allocator,
-            crossbar: SwitchTraversal::new(placed, of_ports[0].size.inputs as usize).reading_inputs(),
+            crossbar: SwitchTraversal::new(placed, of_ports[0].size.inputs as usize)
+                .reading_inputs(),
             outputs: OutputUnits::new(placed),
             priorities,
             vc_allocator_cycles: design.vc_allocator.map_or(0, |allocator| allocator.cycles),
@@ -116,11 +125,11 @@ impl VcRouter {
     }
 
     /// A head requests each output VC that it could take and, if it speculates, the crossbar too.
-    #[inline(never)]
+    #[inline(always)]
     fn request_vc(
         &self,
         queue: usize,
-        &lookup: &Lookup,
+        lookup: Lookup,
         heads: &mut Matching,
         flits: &mut Matching,
         transfers: &mut Transfers,
@@ -147,6 +156,16 @@ impl VcRouter {
     }
 
     #[inline(never)]
+    fn request(&self, lookup: Lookup, Wires { ready, heads, flits, transfers, .. }: &mut Wires) {
+        for queue in ready.ones() {
+            match self.inputs.held(queue) {
+                Some(target) => self.request_switch(queue, target, lookup.now, flits),
+                None => self.request_vc(queue, lookup, heads, flits, transfers),
+            }
+        }
+    }
+
+    #[inline(never)]
     fn allocate_vcs(&self, lookup: Lookup, Wires { heads, flits, transfers, .. }: &mut Wires) {
         let Some(vc_allocator) = &self.vc_allocator else { return };
         vc_allocator.allocate(heads, lookup, |queue| self.inputs.front(queue));
@@ -160,9 +179,16 @@ impl VcRouter {
         }
     }
 
+    #[inline(never)]
+    fn allocate_switch(&self, lookup: Lookup, Wires { flits, transfers, .. }: &mut Wires) {
+        self.switch_allocator.allocate(flits, lookup, |queue| self.inputs.front(queue));
+        self.switch_allocator
+            .use_grants(flits, |grant| self.traverse(grant, lookup.now, transfers));
+    }
+
     /// Sends a flit that has won the switch, and says whether its packet keeps its claim on the output.
     #[inline(always)]
-    fn traverse(&self, grant: Request, now: Cycle, transfers: &mut Transfers) -> bool {
+    fn traverse(&self, grant: &Request, now: Cycle, transfers: &mut Transfers) -> bool {
         let (queue, output) = (grant.queue as usize, grant.port);
         if self.vc_allocator.is_none() && self.inputs.held(queue).is_none() {
             self.inputs.acquire(transfers, Hold { queue, output, vc: 0, cycles: 0 });
@@ -196,19 +222,10 @@ impl VcRouter {
 impl Logic for VcRouter {
     type Next = ();
 
-    #[inline]
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
-        let Wires { ready, heads, flits, transfers, .. } = wires;
-        for queue in ready.ones() {
-            match self.inputs.held(queue) {
-                Some(target) => self.request_switch(queue, target, lookup.now, flits),
-                None => self.request_vc(queue, &lookup, heads, flits, transfers),
-            }
-        }
+        self.request(lookup, wires);
         self.allocate_vcs(lookup, wires);
-        self.switch_allocator.allocate(&mut wires.flits, lookup, |queue| self.inputs.front(queue));
-        self.switch_allocator
-            .use_grants(&mut wires.flits, |it| self.traverse(it, lookup.now, &mut wires.transfers));
+        self.allocate_switch(lookup, wires);
         self.inputs.count_stalls(wires, |queue| self.why_stalled(queue, lookup));
     }
 

@@ -47,7 +47,7 @@ impl Iterative {
         ranks.arbitrate(requests, scratch, |it| ranks.at_output(it));
         if is_first && self.moves_unaccepted {
             drawn.clear();
-            drawn.extend(requests.iter().map(|&offer| ranks.at_output(offer)));
+            drawn.extend(requests.iter().map(|offer| ranks.at_output(offer)));
             drawn.sort_unstable();
             drawn.dedup();
         }
@@ -88,7 +88,7 @@ impl Allocator for Iterative {
         self.ranks.commit_choices(grants);
         self.ranks.commit(first, Ranks::at_acceptor);
         if self.moves_unaccepted {
-            self.ranks.arbiters.commit(drawn, |entry| entry);
+            self.ranks.arbiters.commit(drawn, |&entry| entry);
         } else {
             self.ranks.commit(first, Ranks::at_output);
         }

@@ -85,17 +85,19 @@ impl Matching {
     /// Makes each head's requests. `pick` narrows its choices if no other head wants its port or,
     /// with `always`, whatever they want.
     #[inline(always)]
-    pub(crate) fn expand(&mut self, always: bool, pick: impl Fn(Request, u64) -> u64) {
+    pub(crate) fn expand(&mut self, always: bool, pick: impl Fn(&Request, u64) -> u64) {
         let Self { heads, requests, pairs: Pairs { of_output: wanted, .. }, .. } = self;
-        if !always {
+        if !always && !heads.iter().all(|head| head.1.is_power_of_two()) {
             wanted.begin(heads.iter().map(|head| u32::from(head.0.port) + 1).max().unwrap_or(0));
-            heads.iter().for_each(|(it, _)| wanted.set(it.port, wanted.get(it.port).is_some().into()));
+            heads
+                .iter()
+                .for_each(|(it, _)| wanted.set(it.port, wanted.get(it.port).is_some().into()));
         }
-        for &(first, choices) in &*heads {
-            let is_sure = always || wanted.get(first.port) == Some(0);
-            for choice in ones(if is_sure { pick(first, choices) } else { choices }) {
+        for (first, all) in &*heads {
+            let is_sure = !all.is_power_of_two() && (always || wanted.get(first.port) == Some(0));
+            for choice in ones(if is_sure { pick(first, *all) } else { *all }) {
                 let choice = choice as u16;
-                requests.push(Request { choice, output: first.output + choice, ..first });
+                requests.push(Request { choice, output: first.output + choice, ..*first });
             }
         }
         self.inputs_differ = requests.len() == heads.len();
@@ -120,7 +122,8 @@ impl Matching {
 
     /// Keeps the requests that have the best score in their group. `score` gives both.
     #[inline]
-    pub(crate) fn keep_best(&mut self, groups: u32, score: impl Fn(Request) -> (usize, u16)) {
+    pub(crate) fn keep_best(&mut self, groups: u32, score: impl Fn(&Request) -> (usize, u16)) {
+        let score = |it: &Request| (score(it).0, score(it).1.into());
         self.scratch.keep_best(&mut self.requests, groups as usize, score);
     }
 }

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::pairs::{Marks, Pairs};
 use super::ranks::Ranks;
 use super::{
-    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching, Request, Size,
-    wavefront,
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching,
+    Request, Size, wavefront,
 };
 use crate::base::bits_for;
 use crate::component::describe::{Component, Reader};
@@ -14,7 +14,9 @@ use crate::component::register::Register;
 
 pub const MAXIMUM: AllocatorKind = AllocatorKind {
     name: "maximum",
-    builder: Builder::Switch(|design, size, seed| Box::new(Maximum::new(design, size, seed, false))),
+    builder: Builder::Switch(|design, size, seed| {
+        Box::new(Maximum::new(design, size, seed, false))
+    }),
     family: Family::Other,
     is_random: false,
     has_rtl: false,

@@ -1,31 +1,29 @@
 //! Working space for the allocators that build a matching pair by pair.
 
 use super::Request;
+use crate::component::arbiter::next_round;
 
 /// A value for some of many places, all of which are forgotten at once.
 #[derive(Debug, Clone, Default)]
 pub struct Marks {
-    marks: Vec<(u64, u32)>,
+    /// Each value above the `round` in which it was set.
+    marks: Vec<u64>,
     round: u64,
 }
 
 impl Marks {
     pub fn begin(&mut self, places: u32) {
-        self.round += 1;
-        if self.marks.len() < places as usize {
-            self.marks.resize(places as usize, (0, 0));
-        }
+        self.round = next_round(self.round, &mut self.marks, places as usize);
     }
 
     #[inline]
     pub fn get(&self, place: u16) -> Option<u32> {
-        let (round, value) = self.marks[usize::from(place)];
-        (round == self.round).then_some(value)
+        self.marks[usize::from(place)].checked_sub(self.round).map(|value| value as u32)
     }
 
     #[inline]
     pub fn set(&mut self, place: u16, value: u32) {
-        self.marks[usize::from(place)] = (self.round, value);
+        self.marks[usize::from(place)] = self.round + u64::from(value);
     }
 }
 
@@ -34,6 +32,15 @@ pub struct Pairs {
     pub of_input: Marks,
     pub of_output: Marks,
     pub lists: [Vec<Request>; 2],
+    pub order: Vec<Turn>,
+}
+
+/// When a wave meets the request at some place in a list.
+#[derive(Debug, Clone, Copy)]
+pub struct Turn {
+    pub square: u32,
+    pub time: u64,
+    pub place: u32,
 }
 
 impl Pairs {

@@ -19,36 +19,45 @@ pub struct Ranks {
 
 impl Ranks {
     pub fn new(design: &AllocatorDesign, blocks: &[Block]) -> Self {
-        let (AllocatorDesign { spans_outputs, per_packet, .. }, size) = (*design, Block::sum(blocks));
+        let (AllocatorDesign { spans_outputs, per_packet, .. }, size) =
+            (*design, Block::sum(blocks));
         let has_seconds =
             (design.kind.family == Family::Iterative || spans_outputs) && size.overlapping;
         let rank = |rank| {
-            Block::placed(blocks).flat_map(move |(Block { size, seed }, [first_input, first_output])| {
-                let Size { inputs, choices, outputs, .. } = size;
-                let (of_choices, of_outputs) = (0..choices, first_output..first_output + outputs);
-                let (seeds, requesters) = match rank {
-                    0 => (0..inputs, if spans_outputs { of_outputs } else { of_choices }),
-                    1 => (inputs..inputs + outputs, first_input..first_input + inputs),
-                    _ => (
-                        inputs + outputs..2 * inputs + outputs,
-                        if spans_outputs { of_choices } else { of_outputs },
-                    ),
-                };
-                seeds.map(move |offset| (requesters.clone(), seed.wrapping_add(offset)))
-            })
+            Block::placed(blocks).flat_map(
+                move |(Block { size, seed }, [first_input, first_output])| {
+                    let Size { inputs, choices, outputs, .. } = size;
+                    let (of_choices, of_outputs) =
+                        (0..choices, first_output..first_output + outputs);
+                    let (seeds, requesters) = match rank {
+                        0 => (0..inputs, if spans_outputs { of_outputs } else { of_choices }),
+                        1 => (inputs..inputs + outputs, first_input..first_input + inputs),
+                        _ => (
+                            inputs + outputs..2 * inputs + outputs,
+                            if spans_outputs { of_choices } else { of_outputs },
+                        ),
+                    };
+                    seeds.map(move |offset| (requesters.clone(), seed.wrapping_add(offset)))
+                },
+            )
         };
         let arbiters = (0..if has_seconds { 3 } else { 2 }).flat_map(rank);
-        Self { size, spans_outputs, per_packet, arbiters: ArbiterBank::of(design.arbiter, arbiters) }
+        Self {
+            size,
+            spans_outputs,
+            per_packet,
+            arbiters: ArbiterBank::of(design.arbiter, arbiters),
+        }
     }
 
     #[inline]
-    pub fn at_input(&self, request: Request) -> Entry {
+    pub fn at_input(&self, request: &Request) -> Entry {
         let requester = if self.spans_outputs { request.output } else { request.choice };
         Entry { arbiter: request.input.into(), requester }
     }
 
     #[inline]
-    pub fn at_output(&self, request: Request) -> Entry {
+    pub fn at_output(&self, request: &Request) -> Entry {
         let arbiter = self.size.inputs as usize + usize::from(request.output);
         Entry { arbiter, requester: request.input }
     }
@@ -61,7 +70,7 @@ impl Ranks {
 
     /// The arbiter that picks among an input's choices for one output.
     #[inline]
-    pub fn at_chooser(&self, request: Request) -> Entry {
+    pub fn at_chooser(&self, request: &Request) -> Entry {
         let input = usize::from(request.input);
         let arbiter = if self.spans_outputs { self.second(input) } else { input };
         Entry { arbiter, requester: request.choice }
@@ -73,14 +82,23 @@ impl Ranks {
         &self,
         requests: &mut Vec<Request>,
         scratch: &mut Scratch,
-        entry: impl Fn(Request) -> Entry,
+        entry: impl Fn(&Request) -> Entry,
     ) {
         self.arbiters.arbitrate(requests, scratch, entry, |request| request.age);
     }
 
+    /// Where inputs pick among outputs: that and their [choice](Self::choose) at once, if it can.
+    #[inline(never)]
+    pub fn pick_and_choose(&self, requests: &mut Vec<Request>, scratch: &mut Scratch) -> bool {
+        let output = |it: &Request| Entry { arbiter: it.input.into(), requester: it.output };
+        let choice =
+            |it: &Request| Entry { arbiter: self.second(it.input.into()), requester: it.choice };
+        self.arbiters.arbitrate_twice(requests, scratch, (output, choice))
+    }
+
     /// The one of a head's choices that its input's arbiter picks, or all if that takes their ages.
     #[inline]
-    pub fn first_choice(&self, first: Request, choices: u64) -> u64 {
+    pub fn first_choice(&self, first: &Request, choices: u64) -> u64 {
         self.arbiters.first_of(self.at_input(first), choices).map_or(choices, |choice| 1 << choice)
     }
 
@@ -100,7 +118,7 @@ impl Ranks {
 
     /// The clock edge of one rank.
     #[inline(always)]
-    pub fn commit(&mut self, grants: &[Request], entry: impl Fn(&Self, Request) -> Entry) {
+    pub fn commit(&mut self, grants: &[Request], entry: impl Fn(&Self, &Request) -> Entry) {
         let mut arbiters = std::mem::take(&mut self.arbiters);
         arbiters.commit(grants, |grant| entry(self, grant));
         self.arbiters = arbiters;
@@ -108,7 +126,7 @@ impl Ranks {
 
     /// Where no two choices want one output, the arbiter over the choices also accepts a grant.
     #[inline]
-    pub fn at_acceptor(&self, request: Request) -> Entry {
+    pub fn at_acceptor(&self, request: &Request) -> Entry {
         if !self.size.overlapping {
             return self.at_input(request);
         }

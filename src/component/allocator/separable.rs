@@ -39,28 +39,45 @@ impl Separable {
         self.ranks.spans_outputs && self.ranks.size.overlapping
     }
 
-    /// One rank, in which each arbiter hears only its requests of the highest priority.
+    /// Each arbiter of a rank hears only its requests of the highest priority.
     #[inline]
-    fn rank(&self, matching: &mut Matching, entry: impl Fn(Request) -> Entry) {
+    fn mask(&self, matching: &mut Matching, entry: impl Fn(&Request) -> Entry) {
         if matching.has_priorities {
             let arbiters = 2 * self.ranks.size.inputs + self.ranks.size.outputs;
             matching.keep_best(arbiters, |it| (entry(it).arbiter, it.priority));
         }
+    }
+
+    #[inline]
+    fn rank(&self, matching: &mut Matching, entry: impl Fn(&Request) -> Entry) {
+        self.mask(matching, &entry);
         self.ranks.arbitrate(&mut matching.requests, &mut matching.scratch, entry);
+    }
+
+    /// Says whether that leaves each input with one request.
+    fn rank_inputs(&self, matching: &mut Matching) -> bool {
+        let (ranks, has_choosers) = (&self.ranks, self.matches_ports_first());
+        self.mask(matching, |it| ranks.at_input(it));
+        let Matching { requests, scratch, .. } = matching;
+        if has_choosers && ranks.pick_and_choose(requests, scratch) {
+            return true;
+        }
+        ranks.arbitrate(requests, scratch, |it| ranks.at_input(it));
+        !has_choosers
     }
 }
 
 impl Allocator for Separable {
     fn allocate(&self, matching: &mut Matching) {
-        let inputs_differ = matching.inputs_differ;
+        let mut inputs_differ = matching.inputs_differ;
         if self.is_input_first && !inputs_differ {
-            self.rank(matching, |it| self.ranks.at_input(it));
+            inputs_differ = self.rank_inputs(matching);
         }
         self.rank(matching, |it| self.ranks.at_output(it));
         if !self.is_input_first && !inputs_differ {
-            self.rank(matching, |it| self.ranks.at_input(it));
+            inputs_differ = self.rank_inputs(matching);
         }
-        if self.matches_ports_first() && !inputs_differ {
+        if !inputs_differ {
             self.rank(matching, |it| self.ranks.at_chooser(it));
         }
     }

@@ -75,7 +75,8 @@ fn wavefronts_and_many_iterations_leave_no_pair_out_and_nothing_beats_the_maximu
         maximum::STEPPING,
     ];
     let mut allocators = kinds.map(|kind| {
-        AllocatorDesign { iterations: 4, ..AllocatorDesign::new(kind) }.build(&[Block { size: SIZE, seed: 0 }])
+        AllocatorDesign { iterations: 4, ..AllocatorDesign::new(kind) }
+            .build(&[Block { size: SIZE, seed: 0 }])
     });
     /// The largest matching, by trying every one.
     fn most(requests: &[Request]) -> usize {

@@ -1,9 +1,13 @@
 //! The wavefront allocator: a square of cells, one for each input and output.
 //! RTL: `flitwise_wavefront`.
 
+use std::mem::{swap, take};
+
+use super::pairs::Turn;
 use super::ranks::Ranks;
 use super::{
-    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching, Request, Size,
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching,
+    Request, Size,
 };
 use crate::base::bits_for;
 use crate::component::arbiter::{Entry, RoundRobin};
@@ -58,13 +62,13 @@ impl Square {
     }
 
     #[inline]
-    fn diagonal(&self, request: Request) -> u32 {
+    fn diagonal(&self, request: &Request) -> u32 {
         self.wrap(u32::from(request.input) + u32::from(request.output) - self.corner)
     }
 
     /// How many diagonals the wave passes before a request's.
     #[inline]
-    fn turn(&self, request: Request) -> u32 {
+    fn turn(&self, request: &Request) -> u32 {
         self.wrap(self.diagonal(request) + self.side - self.start.q())
     }
 }
@@ -82,7 +86,11 @@ impl Wavefront {
             || Waves { priority_bits: design.priority_bits, by_age: design.arbiter.reads_age() };
         let square = |(Block { size, .. }, [input, output]): (Block, [u32; 2])| {
             let side = size.inputs.max(size.outputs);
-            Square { corner: input + output, side, start: Register::new(bits_for(side as usize), 0) }
+            Square {
+                corner: input + output,
+                side,
+                start: Register::new(bits_for(side as usize), 0),
+            }
         };
         let inputs = (0..).zip(blocks).flat_map(|(it, block)| vec![it; block.size.inputs as usize]);
         Self {
@@ -95,25 +103,31 @@ impl Wavefront {
     }
 
     #[inline]
-    fn square(&self, request: Request) -> (usize, &Square) {
+    fn square(&self, request: &Request) -> (usize, &Square) {
         let place = self.square_of_input[usize::from(request.input)].into();
         (place, &self.squares[place])
     }
 
-    /// Puts each switch's requests in the order in which the waves meet them.
-    fn sort(&self, requests: &mut [Request]) {
-        let square = |request: &Request| self.square(*request).0;
-        if !requests.is_sorted_by_key(square) {
-            requests.sort_by_key(square);
-        }
-        let by_age = self.waves.is_some_and(|waves| waves.by_age);
-        for rivals in requests.chunk_by_mut(|a, b| square(a) == square(b)) {
-            let square = self.square(rivals[0]).1;
-            rivals.sort_unstable_by_key(|&it| {
-                let priority = if self.waves.is_some() { !it.priority } else { 0 };
-                let age = if by_age { !it.age } else { 0 };
-                u64::from(priority) << 48 | u64::from(age) << 16 | u64::from(square.turn(it))
+    /// Gives each request's place in the list, in the order in which its switch's waves meet them.
+    fn sort(&self, requests: &[Request], order: &mut Vec<Turn>) {
+        order.clear();
+        order.extend(requests.iter().zip(0..).map(|(request, place)| {
+            let (number, square) = self.square(request);
+            let wave = self.waves.map_or(0, |Waves { by_age, .. }| {
+                u64::from(!request.priority) << 32
+                    | u64::from(if by_age { !request.age } else { 0 })
             });
+            Turn {
+                square: number as u32,
+                time: wave << 16 | u64::from(square.turn(request)),
+                place,
+            }
+        }));
+        if !order.is_sorted_by_key(|it| it.square) {
+            order.sort_by_key(|it| it.square);
+        }
+        for rivals in order.chunk_by_mut(|a, b| a.square == b.square) {
+            rivals.sort_unstable_by_key(|it| it.time);
         }
     }
 
@@ -131,23 +145,32 @@ impl Wavefront {
 impl Allocator for Wavefront {
     fn allocate(&self, matching: &mut Matching) {
         let Matching { requests, pairs, .. } = matching;
-        self.sort(requests);
+        let (mut order, mut all) = (take(&mut pairs.order), take(&mut pairs.lists[0]));
+        self.sort(requests, &mut order);
+        swap(requests, &mut all);
+        requests.clear();
         pairs.begin(self.ranks.size.inputs, self.ranks.size.outputs);
-        requests.retain(|&request| {
-            if pairs.are_free(request) {
-                pairs.join(request);
+        let mut has_ties = false;
+        for request in order.iter().map(|it| &all[it.place as usize]) {
+            if pairs.are_free(*request) {
+                pairs.join(*request);
+            } else if pairs.are_joined(*request) {
+                has_ties = true;
+            } else {
+                continue;
             }
-            pairs.are_joined(request)
-        });
-        if !matching.inputs_differ {
-            if self.waves.is_some() {
+            requests.push(*request);
+        }
+        (pairs.order, pairs.lists[0]) = (order, all);
+        if has_ties {
+            if matching.has_priorities {
                 matching.keep_best(self.ranks.size.inputs, |it| (it.input.into(), it.priority));
             }
             self.ranks.choose(&mut matching.requests, &mut matching.scratch);
         }
         // Of a switch's grants the first decides, so it is written last.
         matching.moves.clear();
-        matching.moves.extend(matching.requests.iter().rev().map(|&grant| {
+        matching.moves.extend(matching.requests.iter().rev().map(|grant| {
             let (place, square) = self.square(grant);
             let first = if self.steps { square.start.q() } else { square.diagonal(grant) };
             Entry { arbiter: place, requester: square.wrap(first + 1) as u16 }
@@ -172,7 +195,8 @@ impl Allocator for Wavefront {
     /// The diagonals are laid out twice over, less one, and take turns to start. Each of several
     /// waves first masks the requests that are left.
     fn cost(&self, age_bits: f64) -> AllocatorCost {
-        let (Size { inputs, outputs, .. }, side) = (self.ranks.size, f64::from(self.squares[0].side));
+        let (Size { inputs, outputs, .. }, side) =
+            (self.ranks.size, f64::from(self.squares[0].side));
         let (pairs, diagonals) = (f64::from(inputs) * f64::from(outputs), 2.0 * side - 1.0);
         let turns = if self.steps { counter(log2(side)) } else { RoundRobin::logic(side).area() };
         let bits = self.waves.map_or(0.0, |it| f64::from(it.priority_bits) + age_bits);

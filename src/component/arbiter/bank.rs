@@ -52,13 +52,25 @@ pub struct Scratch {
     bids: Vec<Bid>,
 }
 
+/// Makes room for some values of 32 bits, each kept above the round in which it was written. Gives
+/// a new round, above all of those.
+#[inline]
+pub(crate) fn next_round(round: u64, values: &mut Vec<u64>, count: usize) -> u64 {
+    const STEP: u64 = 2 << u32::BITS;
+    let next = round.checked_add(STEP).unwrap_or_else(|| {
+        values.fill(0);
+        STEP
+    });
+    if values.len() < count {
+        values.resize(count, 0);
+    }
+    next
+}
+
 impl Scratch {
     #[inline]
     fn begin(&mut self, arbiters: usize) -> u64 {
-        if self.best.len() < arbiters {
-            self.best.resize(arbiters, 0);
-        }
-        self.round += 2 << u16::BITS;
+        self.round = next_round(self.round, &mut self.best, arbiters);
         self.round
     }
 
@@ -68,12 +80,12 @@ impl Scratch {
         &mut self,
         requests: &mut Vec<R>,
         groups: usize,
-        score: impl Fn(R) -> (usize, u16),
+        score: impl Fn(&R) -> (usize, u32),
     ) {
         let round = self.begin(groups);
         let best = &mut self.best[..groups];
         let mut has_rivals = false;
-        for &request in &*requests {
+        for request in &*requests {
             let (group, score) = score(request);
             has_rivals |= best[group] >= round;
             best[group] = best[group].max(round + u64::from(score));
@@ -98,7 +110,9 @@ impl ArbiterBank {
     /// Each with its requesters' numbers and its seed.
     pub(crate) fn of(kind: ArbiterKind, arbiters: impl Iterator<Item = (Range<u32>, u32)>) -> Self {
         if kind.name == ROUND_ROBIN.name {
-            return Self(Arbiters::RoundRobin(vec![RoundRobin::default(); arbiters.count()].into()));
+            return Self(Arbiters::RoundRobin(
+                vec![RoundRobin::default(); arbiters.count()].into(),
+            ));
         }
         let build = |(requesters, seed): (Range<u32>, u32)| Boxed {
             arbiter: (kind.build)(requesters.len(), seed),
@@ -114,19 +128,36 @@ impl ArbiterBank {
         &self,
         requests: &mut Vec<R>,
         scratch: &mut Scratch,
-        entry: impl Fn(R) -> Entry,
-        age: impl Fn(R) -> u32,
+        entry: impl Fn(&R) -> Entry,
+        age: impl Fn(&R) -> u32,
     ) {
         match &self.0 {
             _ if requests.len() < 2 => {}
             Arbiters::RoundRobin(arbiters) => {
                 scratch.keep_best(requests, arbiters.len(), |request| {
                     let Entry { arbiter, requester } = entry(request);
-                    (arbiter, arbiters[arbiter].rank(requester))
+                    (arbiter, arbiters[arbiter].rank(requester).into())
                 });
             }
             Arbiters::Other(arbiters) => Self::consult(arbiters, requests, scratch, entry, age),
         }
+    }
+
+    /// The same, and among those that win together at the arbiters that `then` gives. `false`, and
+    /// nothing is done, if that would lose an age that a later rank must see.
+    #[inline(always)]
+    pub(crate) fn arbitrate_twice<R: Copy>(
+        &self,
+        requests: &mut Vec<R>,
+        scratch: &mut Scratch,
+        (first, then): (impl Fn(&R) -> Entry, impl Fn(&R) -> Entry),
+    ) -> bool {
+        let Arbiters::RoundRobin(arbiters) = &self.0 else { return false };
+        let rank = |it: Entry| u32::from(arbiters[it.arbiter].rank(it.requester));
+        scratch.keep_best(requests, arbiters.len(), |request| {
+            (first(request).arbiter, rank(first(request)) << u16::BITS | rank(then(request)))
+        });
+        true
     }
 
     #[inline(never)]
@@ -134,20 +165,20 @@ impl ArbiterBank {
         arbiters: &[Boxed],
         requests: &mut Vec<R>,
         scratch: &mut Scratch,
-        entry: impl Fn(R) -> Entry,
-        age: impl Fn(R) -> u32,
+        entry: impl Fn(&R) -> Entry,
+        age: impl Fn(&R) -> u32,
     ) {
         let round = scratch.begin(arbiters.len()) + 1;
         let Scratch { best, sorted, bids, .. } = scratch;
         // A requester that has no rival wins unasked, so only the others are sorted.
         let (contested, wins) = (round - 1, |entry: Entry| round + u64::from(entry.requester));
-        for entry in requests.iter().map(|&it| entry(it)) {
+        for entry in requests.iter().map(&entry) {
             let best = &mut best[entry.arbiter];
             *best = if *best < contested || *best == wins(entry) { wins(entry) } else { contested };
         }
-        let rivals = requests.iter().filter(|&&it| best[entry(it).arbiter] == contested);
+        let rivals = requests.iter().filter(|it| best[entry(it).arbiter] == contested);
         sorted.clear();
-        sorted.extend(rivals.map(|&it| (entry(it).arbiter, entry(it).requester, !age(it))));
+        sorted.extend(rivals.map(|it| (entry(it).arbiter, entry(it).requester, !age(it))));
         if sorted.is_empty() {
             return;
         }
@@ -194,8 +225,8 @@ impl ArbiterBank {
 
     /// The clock edge of the arbiters at which some requests won and used their grants.
     #[inline(always)]
-    pub fn commit<R: Copy>(&mut self, grants: &[R], entry: impl Fn(R) -> Entry) {
-        let entries = grants.iter().map(|&grant| entry(grant));
+    pub fn commit<R: Copy>(&mut self, grants: &[R], entry: impl Fn(&R) -> Entry) {
+        let entries = grants.iter().map(entry);
         match &mut self.0 {
             Arbiters::RoundRobin(all) => {
                 entries.for_each(|it| all[it.arbiter].granted(it.requester.into()));
@@ -291,13 +322,13 @@ fn place_of_winner(arbiter: &dyn Arbiter, bids: &[Bid]) -> usize {
 
 /// `Vec::retain` without its branch, which the outcome of an arbitration would defeat.
 #[inline(always)]
-fn keep<R: Copy>(requests: &mut Vec<R>, won: impl Fn(R) -> bool) {
+fn keep<R: Copy>(requests: &mut Vec<R>, won: impl Fn(&R) -> bool) {
     let mut kept = 0;
     let list = &mut requests[..];
     for index in 0..list.len() {
-        let request = list[index];
-        list[kept] = request;
-        kept += usize::from(won(request));
+        let has_won = won(&list[index]);
+        list[kept] = list[index];
+        kept += usize::from(has_won);
     }
     requests.truncate(kept);
 }
@@ -308,20 +339,31 @@ mod tests {
     use crate::base::random::{Purpose, Stream};
 
     #[test]
+    fn old_scores_are_forgotten_when_the_rounds_run_out() {
+        let mut scratch =
+            Scratch { round: (4u64 << u32::BITS).wrapping_neg(), ..Scratch::default() };
+        for (scores, best) in [([9, u32::MAX], u32::MAX), ([2, 1], 2), ([0, 1], 1)] {
+            let mut requests = scores.to_vec();
+            scratch.keep_best(&mut requests, 1, |&score| (0, score));
+            assert_eq!(requests, [best]);
+        }
+    }
+
+    #[test]
     fn unboxed_round_robin_agrees_with_the_general_path() {
         let boxed = ArbiterKind { name: "boxed", ..ROUND_ROBIN };
         let mut banks =
             [ROUND_ROBIN, boxed].map(|kind| ArbiterBank::new(kind, [5; 3].into_iter(), 0));
         let mut random = Stream::new(1, Purpose::Arrivals, 0);
         let mut scratch = Scratch::default();
-        let entry = |(arbiter, requester)| Entry { arbiter, requester };
+        let entry = |&(arbiter, requester): &_| Entry { arbiter, requester };
         for _ in 0..500 {
             let mut draw = |_| (random.below(3) as usize, random.below(5) as u16);
             let requests: Vec<_> = (0..6).map(&mut draw).collect();
             let [fast, general] = banks.each_mut().map(|bank| {
                 let mut winners = requests.clone();
                 bank.arbitrate(&mut winners, &mut scratch, entry, |_| 0);
-                winners.iter().for_each(|&winner| bank.granted(entry(winner)));
+                winners.iter().for_each(|winner| bank.granted(entry(winner)));
                 winners
             });
             assert!(!fast.is_empty());

@@ -14,6 +14,7 @@ mod round_robin;
 
 use std::fmt::Debug;
 
+pub(crate) use bank::next_round;
 pub use bank::{ArbiterBank, Duty, Entry, Scratch};
 pub use round_robin::RoundRobin;
 

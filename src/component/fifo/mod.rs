@@ -149,7 +149,7 @@ impl FifoBank {
         let Queue { near, count, .. } = &mut self.queues[queue];
         match near.get_mut(*count as usize) {
             Some(slot) => *slot = flit,
-            None => push_behind(&mut self.behind, queue, flit),
+            None => self.behind = push_behind(std::mem::take(&mut self.behind), queue, flit),
         }
         *count += 1;
         self.occupied.insert(queue);
@@ -184,11 +184,14 @@ impl FifoBank {
     }
 }
 
-fn push_behind(behind: &mut Vec<VecDeque<Flit>>, queue: usize, flit: Flit) {
+/// By value, which tells the compiler that it changes nothing else of its bank.
+#[inline(never)]
+fn push_behind(mut behind: Vec<VecDeque<Flit>>, queue: usize, flit: Flit) -> Vec<VecDeque<Flit>> {
     if behind.len() <= queue {
         behind.resize_with(queue + 1, VecDeque::new);
     }
     behind[queue].push_back(flit);
+    behind
 }
 
 #[cfg(test)]

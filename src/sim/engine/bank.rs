@@ -71,7 +71,12 @@ impl Bank {
     }
 
     #[inline]
-    pub fn lookup<'a>(&'a self, now: Cycle, routing: &'a dyn Routing, packets: &'a Packets) -> Lookup<'a> {
+    pub fn lookup<'a>(
+        &'a self,
+        now: Cycle,
+        routing: &'a dyn Routing,
+        packets: &'a Packets,
+    ) -> Lookup<'a> {
         Lookup { now, switch: self.switches.start, ports: &self.ports, routing, packets }
     }
 
@@ -79,7 +84,9 @@ impl Bank {
     pub fn own_port(&self, side: Side) -> (SwitchId, Port) {
         let member = self.ports.owner(side);
         let port = match (side, self.ports.firsts(member)) {
-            (Side::Input(port), [first, _]) | (Side::Output(port), [_, first]) => port as Port - first,
+            (Side::Input(port), [first, _]) | (Side::Output(port), [_, first]) => {
+                port as Port - first
+            }
         };
         (self.switches.start + member, port)
     }

@@ -137,9 +137,7 @@ mod tests {
         let mut seen = Vec::new();
         for now in 0..12 {
             assert_eq!(calendar.arrivals(now, Sink::Switch).len(), 0);
-            seen.extend(
-                calendar.arrivals(now, Sink::Terminal).map(|arrival| (now, arrival.item)),
-            );
+            seen.extend(calendar.arrivals(now, Sink::Terminal).map(|arrival| (now, arrival.item)));
             if [0, 1, 6].contains(&now) {
                 calendar.send(now, pipe, 0, now);
             }

@@ -38,7 +38,9 @@ pub enum Layout {
     Apart,
     /// In one region, which can be looked at between receiving and ticking.
     Whole,
-    Split { regions: u32 },
+    Split {
+        regions: u32,
+    },
 }
 
 #[derive(Debug)]
@@ -150,7 +152,7 @@ impl Network {
     #[inline(always)]
     pub fn receive(&mut self, now: Cycle) {
         if !self.is_split {
-            self.regions[0].receive(now);
+            self.regions[0].receive(now, &self.packets);
             if !self.wait_buffers.is_empty() {
                 self.admit();
             }

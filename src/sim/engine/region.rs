@@ -8,11 +8,12 @@ use super::links::{FirstPorts, Forward, Links};
 use crate::base::mask::Mask;
 use crate::base::packet::Packets;
 use crate::base::{Cycle, Port, SwitchId};
+use crate::component::link::Arrival;
 use crate::netlist::Design;
 use crate::routing::Routing;
 use crate::switch::lookup::Lookup;
 use crate::switch::rules::Violation;
-use crate::switch::stalls::{Stall, Stalls};
+use crate::switch::stalls::Stalls;
 use crate::switch::wires::Wires;
 use crate::topology::{End, Graph, LinkId};
 
@@ -60,7 +61,8 @@ impl Region {
                 End::Terminal(terminal) => return Pipe::new(Sink::Terminal, terminal, 0, delay),
             };
             let bank = runs.partition_point(|run| run.end <= switch);
-            let port = (number(graph, end) - number(graph, End::Switch(runs[bank].start, 0))) as Port;
+            let port =
+                (number(graph, end) - number(graph, End::Switch(runs[bank].start, 0))) as Port;
             match own.contains(&bank) {
                 true => Pipe::new(Sink::Switch, (bank - own.start) as u32, port, delay),
                 false => Pipe::new(Sink::Terminal, Pipe::FAR | bank as u32, port, delay),
@@ -93,7 +95,8 @@ impl Region {
             carried: 0,
             packets: 0,
         };
-        let back = |id: LinkId| pipe(links[id].from, Graph::leaving, design.link_plan(id).credit_delay());
+        let back =
+            |id: LinkId| pipe(links[id].from, Graph::leaving, design.link_plan(id).credit_delay());
         let terminals =
             (0..if switches.start == 0 { graph.terminals() } else { 0 }).map(End::Terminal);
         let sent = outputs.chain(terminals.clone().map(|end| graph.leaving(end)));
@@ -112,19 +115,17 @@ impl Region {
     }
 
     /// Writes the flits and credits that arrive in this cycle into their switches.
-    pub fn receive(&mut self, now: Cycle) {
+    pub fn receive(&mut self, now: Cycle, packets: &Packets) {
         let Self { banks, awake, links, .. } = self;
         let flits = links.flits.arriving(now, Sink::Switch);
-        for flits in flits.chunk_by(|a, b| a.node == b.node) {
-            banks[flits[0].node as usize].circuit.receive_flits(flits);
-            awake.insert(flits[0].node as usize);
-        }
-        flits.clear();
-        let credits = links.credits.arriving(now, Sink::Switch);
-        for credits in credits.chunk_by(|a, b| a.node == b.node) {
-            banks[credits[0].node as usize].circuit.receive_credits(credits, now);
-        }
-        credits.clear();
+        packets.prefetch(flits.iter().map(|it| it.item));
+        by_bank(flits, banks.len(), |bank, flits| {
+            banks[bank].circuit.receive_flits(flits);
+            awake.insert(bank);
+        });
+        by_bank(links.credits.arriving(now, Sink::Switch), banks.len(), |bank, credits| {
+            banks[bank].circuit.receive_credits(credits, now);
+        });
     }
 
     /// Ticks the banks that are awake.
@@ -152,8 +153,8 @@ impl Region {
         if wires.counts_stalls {
             let stalls = &mut self.stalls[(switch - self.switches.start) as usize..];
             stalls[0] += wires.transfers.stalls;
-            for &Stall { side, cause, blocks_another } in &wires.transfers.stalled {
-                stalls[ports.owner(side) as usize].count(cause, blocks_another);
+            for stall in &wires.transfers.stalled {
+                stalls[ports.owner(stall.side()) as usize].count(stall.cause, stall.blocks_another);
             }
         }
         if wires.violation.is_some() {
@@ -172,4 +173,21 @@ impl Region {
         let arrives = |&cycle: &Cycle| flits.has_arrivals(cycle) || credits.has_arrivals(cycle);
         (now..horizon).find(arrives).unwrap_or(limit)
     }
+}
+
+/// Takes some arrivals out of their list, in runs that are each for one bank.
+#[inline(always)]
+fn by_bank<T>(
+    arrivals: &mut Vec<Arrival<T>>,
+    banks: usize,
+    mut give: impl FnMut(usize, &[Arrival<T>]),
+) {
+    let mut rest = &arrivals[..];
+    while let Some(&Arrival { node, .. }) = rest.first() {
+        let end = if banks > 1 { rest.iter().position(|it| it.node != node) } else { None };
+        let run;
+        (run, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        give(node as usize, run);
+    }
+    arrivals.clear();
 }

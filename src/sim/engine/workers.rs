@@ -34,7 +34,7 @@ struct Worker {
 
 impl Job {
     pub fn work(&self, region: &mut Region) {
-        region.receive(self.now);
+        region.receive(self.now, &self.packets);
         region.tick(self.now, &*self.routing, &self.packets);
     }
 }

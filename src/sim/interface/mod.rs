@@ -189,7 +189,7 @@ impl Interface {
         Some((channel, Flit::new(packet, sent, length)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn may_go(&self, now: Cycle) -> bool {
         let Outgoing { channel, sent, .. } = self.outgoing;
         match &self.setup {

@@ -151,7 +151,7 @@ impl Meter {
         {
             if let End::Switch(switch, input) = ends.to {
                 let (circuit, input) = network.input(switch, input);
- count.bypassed = circuit.bypassed(input) - count.bypassed;
+                count.bypassed = circuit.bypassed(input) - count.bypassed;
             }
             count.flits = link.carried - count.flits;
             count.packets = link.packets - count.packets;

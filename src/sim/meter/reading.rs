@@ -189,8 +189,13 @@ impl Meter {
             reassembly,
             queues: self.occupancy.map(|it| it.results(simulation, measured_cycles)),
             series: self.series.map(|series| series.results(simulation)),
-            extremes: (self.extremes)
-                .map(|it| it.results(simulation.design.terminals(), measured_cycles, verdict == Verdict::Saturated)),
+            extremes: (self.extremes).map(|it| {
+                it.results(
+                    simulation.design.terminals(),
+                    measured_cycles,
+                    verdict == Verdict::Saturated,
+                )
+            }),
             real_time: None,
             kernel: None,
             activity: self.activity,

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::processors::Processor;
-use crate::base::mask::Mask;
 use crate::base::flit::Flit;
+use crate::base::mask::Mask;
 use crate::base::{Cycle, TerminalId, Vc};
 use crate::netlist::Design;
 

@@ -22,18 +22,14 @@ impl Terminals {
             self.senders[credit.node as usize].receive_credit(credit.vc, now);
         }
         if let Some(log) = &mut self.log {
-            log.arrived.extend(
-                flits.arriving(now, Sink::Terminal).iter().map(|it| (it.node, it.item)),
-            );
+            log.arrived
+                .extend(flits.arriving(now, Sink::Terminal).iter().map(|it| (it.node, it.item)));
         }
+        let arriving = flits.arriving(now, Sink::Terminal).iter().map(|it| it.item);
+        self.message_records.prefetch(arriving.map(|flit| packets[flit].message_record));
         let Some(mut ejection) = self.ejection.take() else {
             for it in flits.arrivals(now, Sink::Terminal) {
-                self.accept(
-                    (it.vc, it.item),
-                    (credits, backward[it.node as usize]),
-                    packets,
-                    now,
-                );
+                self.accept((it.vc, it.item), (credits, backward[it.node as usize]), packets, now);
             }
             return;
         };

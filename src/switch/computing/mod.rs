@@ -42,6 +42,7 @@ use crate::base::{Cycle, Port, SwitchId, Vc};
 use crate::component::cost::{Context, Event, Joint, Price, Step};
 use crate::component::crossbar::Departure;
 use crate::component::describe::{Cell, Reader};
+use crate::component::link::Arrival;
 use crate::routing::{Position, Routing};
 
 /// What the units can reach as a cycle's flits arrive.
@@ -189,7 +190,7 @@ impl Computing {
     }
 
     fn give(&mut self, (input, channel): (Port, Vc), flit: Flit, freed: Frees) {
-        self.switch.receive_flit(input, channel, flit);
+        self.switch.receive_flits(&[Arrival::at(input, channel, flit)]);
         let vc = self.ledger.vc(input, channel);
         self.ledger.vcs[vc].frees.push_back(freed);
     }
@@ -245,8 +246,8 @@ impl Clocked for Computing {
         self.switch.inputs()
     }
 
-    fn receive_flit(&mut self, input: Port, channel: Vc, flit: Flit) {
-        self.arrived.push((input, channel, flit));
+    fn receive_flits(&mut self, flits: &[Arrival<Flit>]) {
+        self.arrived.extend(flits.iter().map(|it| (it.port, it.vc, it.item)));
     }
 
     fn bypassed(&self, input: Port) -> u64 {
@@ -261,8 +262,8 @@ impl Clocked for Computing {
         self.arrived = arrived;
     }
 
-    fn receive_credit(&mut self, output: Port, channel: Vc, now: Cycle) {
-        self.switch.receive_credit(output, channel, now);
+    fn receive_credits(&mut self, credits: &[Arrival<()>], now: Cycle) {
+        self.switch.receive_credits(credits, now);
     }
 
     fn is_busy(&self) -> bool {

@@ -31,9 +31,10 @@ use super::unit::InputUnits;
 use super::view::View;
 use super::wires::Wires;
 use crate::base::flit::Flit;
-use crate::base::{Cycle, Port, Vc};
+use crate::base::{Cycle, Port};
 use crate::component::crossbar::Departure;
 use crate::component::describe::{Reader, Value};
+use crate::component::link::Arrival;
 
 #[derive(Debug, Clone)]
 pub struct Staged {
@@ -84,14 +85,14 @@ impl Staged {
             meter.tick();
         }
         if let Some(returns) = &mut self.returns {
-            returns.clock(transfers.credits.drain(..));
+            returns.clock(&mut transfers.credits);
         }
         if let Some(buffers) = &mut self.output_buffers {
             for claim in &mut transfers.claims {
                 let edges = (claim.head_cycles + buffers.crossing.cycles()) * Speedup::CYCLES;
                 claim.head_cycles = edges.div_ceil(self.ticks);
             }
-            buffers.write(transfers.departures.drain(..), lookup);
+            buffers.write(&mut transfers.departures, lookup);
         }
     }
 
@@ -143,18 +144,20 @@ impl Clocked for Staged {
         self.core.inputs()
     }
 
-    fn receive_flit(&mut self, input: Port, vc: Vc, flit: Flit) {
-        self.returns.iter_mut().for_each(|returns| returns.arrived(input, vc));
+    fn receive_flits(&mut self, flits: &[Arrival<Flit>]) {
+        self.returns.iter_mut().for_each(|returns| returns.arrived(flits));
         match &mut self.bypass {
-            Some(bypass) => bypass.receive(&mut *self.core, input, vc, flit),
-            None => self.core.receive_flit(input, vc, flit),
+            Some(bypass) => flits.iter().for_each(|&flit| bypass.receive(&mut *self.core, flit)),
+            None => self.core.receive_flits(flits),
         }
     }
 
-    fn receive_credit(&mut self, output: Port, vc: Vc, now: Cycle) {
-        self.output_buffers.iter_mut().for_each(|it| it.links.receive(output, vc, now));
+    fn receive_credits(&mut self, credits: &[Arrival<()>], now: Cycle) {
+        if let Some(OutputBuffers { links, .. }) = &mut self.output_buffers {
+            credits.iter().for_each(|credit| links.receive(credit.port, credit.vc, now));
+        }
         if self.output_buffers.as_ref().is_none_or(|buffers| buffers.passes_credits) {
-            self.core.receive_credit(output, vc, now);
+            self.core.receive_credits(credits, now);
         }
     }
 
@@ -172,7 +175,7 @@ impl Clocked for Staged {
             let blocked = buffers.evaluate(lookup, &mut wires.transfers);
             buffers.commit(blocked, wires);
             for sent in wires.transfers.departures.iter().filter(|_| !buffers.passes_credits) {
-                self.core.receive_credit(sent.output, sent.vc, lookup.now);
+                self.core.receive_credits(&[Arrival::at(sent.output, sent.vc, ())], lookup.now);
             }
         }
         self.tick_further(lookup, wires);

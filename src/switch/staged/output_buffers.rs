@@ -81,10 +81,9 @@ impl OutputBuffers {
     }
 
     /// An edge of the core's clock, which writes the flits that have crossed.
-    pub fn write(&mut self, granted: impl Iterator<Item = Departure>, lookup: Lookup) {
-        granted.for_each(|departure| self.crossing.enter(departure));
-        while let Some(Departure { write_port, output, vc: channel, flit }) = self.crossing.leave()
-        {
+    pub fn write(&mut self, granted: &mut Vec<Departure>, lookup: Lookup) {
+        self.crossing.clock(granted);
+        for Departure { write_port, output, vc: channel, flit } in granted.drain(..) {
             let fifo = &mut self.fifos[self.links.index(output, channel)];
             let port = usize::from(output) * self.write_ports + usize::from(write_port);
             match self.positions.get_mut(port) {
@@ -101,19 +100,22 @@ impl OutputBuffers {
             self.in_use[usize::from(output)] |= 1 << channel;
             self.active.insert(output.into());
         }
-        self.crossing.clock();
     }
 
     /// The front flit of a FIFO, if it has been written and is past its gate.
+    #[inline(always)]
     fn front(&self, output: Port, channel: Vc, lookup: Lookup) -> Option<Flit> {
         let queue = self.links.index(output, channel);
         let (fifo, front) = (&self.fifos[queue], self.fifos[queue].flit(0)?);
         let is_whole = || fifo.flit(lookup.header(front).length as usize - 1).is_some();
-        (!front.is_head() || self.gate.admits(queue, is_whole)).then_some(front)
+        (self.gate.is_open() || !front.is_head() || self.gate.admits(queue, is_whole))
+            .then_some(front)
     }
 
+    #[inline(always)]
     fn has_room(&self, output: Port, channel: Vc, flit: Flit, lookup: Lookup) -> bool {
-        !flit.is_head()
+        self.links.need_only_credits()
+            || !flit.is_head()
             || self.links.with_room(output, 1 << channel, || lookup.header(flit).length) != 0
     }
 
@@ -121,13 +123,20 @@ impl OutputBuffers {
     pub fn evaluate(&self, lookup: Lookup, transfers: &mut Transfers) -> Heads {
         let mut heads = Heads::new();
         for output in self.active.ones().map(|it| it as Port) {
-            let (mut requests, side) = (0u64, Side::Output(output.into()));
-            let mut stall = |cause| transfers.stalled.push(Stall { side, cause, blocks_another: false });
+            let mut requests = 0u64;
+            let mut stall = |cause| {
+                transfers.stalled.push(Stall {
+                    port: output,
+                    is_output: true,
+                    cause,
+                    blocks_another: false,
+                })
+            };
             for vc in ones(self.in_use[usize::from(output)]).map(|it| it as Vc) {
                 let Some(flit) = self.front(output, vc, lookup) else { continue };
-                heads.extend(
-                    (flit.is_head() && self.gate.remembers()).then(|| self.links.index(output, vc)),
-                );
+                if self.gate.remembers() && flit.is_head() {
+                    heads.push(self.links.index(output, vc));
+                }
                 if !self.has_room(output, vc, flit, lookup) {
                     stall(Cause::NoCredit);
                 } else if !self.links.can_send(output, vc, lookup.now) {
@@ -137,12 +146,11 @@ impl OutputBuffers {
                 }
             }
             if requests != 0 {
-                ones(requests).skip(1).for_each(|_| stall(Cause::LostArbitration));
+                ones(requests & (requests - 1)).for_each(|_| stall(Cause::LostArbitration));
                 let vc = self.arbiters[usize::from(output)].first_of(requests) as Vc;
-                let flit = self.fifos[self.links.index(output, vc)].flit(0);
-                transfers
-                    .departures
-                    .extend(flit.map(|flit| Departure { vc, ..Departure::new(flit, output) }));
+                if let Some(flit) = self.fifos[self.links.index(output, vc)].flit(0) {
+                    transfers.departures.push(Departure { vc, ..Departure::new(flit, output) });
+                }
             }
         }
         heads
@@ -156,9 +164,11 @@ impl OutputBuffers {
             let fifo = &mut self.fifos[queue];
             fifo.pop();
             // A packet that came while another was still here has found its VC taken.
-            self.gate.note(queue, flit.is_tail() && fifo.flit(0).is_some());
+            if self.gate.remembers() {
+                self.gate.note(queue, flit.is_tail() && fifo.flit(0).is_some());
+            }
             self.in_use[place] ^= u64::from(fifo.reserved() == 0) << vc;
-            self.active.set(place, self.in_use[place] != 0);
+            self.active.remove_if(place, self.in_use[place] == 0);
             self.arbiters[place].granted(vc.into());
             self.links.spend(output, vc, flit.is_tail(), wires.now);
         }

@@ -1,12 +1,13 @@
 //! What tells senders of freed slots, where one credit for each grant will not do.
 
+use crate::base::flit::Flit;
 use crate::base::mask::{Mask, ones};
 use crate::base::{Port, Vc, bits_for};
 use crate::component::cost::Price;
 use crate::component::cost::logic::*;
 use crate::component::delay::Delay;
 use crate::component::describe::{Cell, Class, Reader, Value};
-use crate::component::link::FlowControl;
+use crate::component::link::{Arrival, FlowControl};
 use crate::switch::design::SwitchDesign;
 use crate::switch::ports::{LinkPlan, PortConfig};
 use crate::switch::view::View;
@@ -25,7 +26,8 @@ pub struct Returns {
     signalling: Box<[u64]>,
     /// The inputs that have such a channel.
     active: Mask,
-    plans: Box<[LinkPlan]>,
+    /// By input, the link that has stop wires. Empty if none has.
+    stopping: Box<[Option<LinkPlan>]>,
     channels: usize,
 }
 
@@ -36,18 +38,27 @@ impl Returns {
 
     pub fn new(design: &SwitchDesign, ports: &PortConfig) -> Self {
         let (inputs, channels) = (ports.inputs.len(), usize::from(design.channels()));
+        let stopping =
+            ports.inputs.iter().map(|&it| (it.link.flow == FlowControl::Stop).then_some(it));
+        let has_stops = stopping.clone().any(|plan| plan.is_some());
         Self {
             releasing: Delay::new(design.release_cycles()),
             counts: vec![0; inputs * channels].into(),
             signalling: vec![0; inputs].into(),
             active: Mask::new(inputs),
-            plans: ports.inputs.as_slice().into(),
+            stopping: stopping.filter(|_| has_stops).collect(),
             channels,
         }
     }
 
+    #[inline(always)]
+    fn stopping(&self, input: usize) -> Option<&LinkPlan> {
+        self.stopping.get(input)?.as_ref()
+    }
+
+    #[inline(always)]
     fn stops(&self, input: usize) -> bool {
-        self.plans[input].link.flow == FlowControl::Stop
+        self.stopping(input).is_some()
     }
 
     #[inline(always)]
@@ -55,8 +66,7 @@ impl Returns {
         let count = &mut self.counts[input * self.channels + channel];
         *count = count.wrapping_add_signed(change);
         let count = *count;
-        let signals =
-            if self.stops(input) { self.plans[input].must_stop(count) } else { count > 0 };
+        let signals = self.stopping(input).map_or(count > 0, |plan| plan.must_stop(count));
         let channels = &mut self.signalling[input];
         *channels = *channels & !(1 << channel) | u64::from(signals) << channel;
         self.active.set(input, *channels != 0);
@@ -67,28 +77,31 @@ impl Returns {
         self.releasing.is_empty() && self.active.is_empty()
     }
 
-    pub fn arrived(&mut self, input: Port, channel: Vc) {
-        if self.stops(input.into()) {
-            self.count(input.into(), channel.into(), 1);
+    pub fn arrived(&mut self, flits: &[Arrival<Flit>]) {
+        for flit in if self.stopping.is_empty() { &[] } else { flits } {
+            if self.stops(flit.port.into()) {
+                self.count(flit.port.into(), flit.vc.into(), 1);
+            }
         }
     }
 
-    /// An edge of the core's clock, at which it has granted some slots away.
-    pub fn clock(&mut self, granted: impl Iterator<Item = (Port, Vc)>) {
-        granted.for_each(|slot| self.releasing.enter(slot));
-        while let Some((input, channel)) = self.releasing.leave() {
+    /// An edge of the core's clock, at which it takes the slots that have been granted away.
+    pub fn clock(&mut self, granted: &mut Vec<(Port, Vc)>) {
+        self.releasing.clock(granted);
+        for (input, channel) in granted.drain(..) {
             self.count(input.into(), channel.into(), if self.stops(input.into()) { -1 } else { 1 });
         }
-        self.releasing.clock();
     }
 
     /// Drives the backward wires for one cycle.
     pub fn evaluate(&self, signals: &mut Vec<(Port, Vc)>) {
         for input in self.active.ones() {
-            let most = if self.stops(input) { usize::MAX } else { 1 };
-            signals.extend(
-                ones(self.signalling[input]).take(most).map(|vc| (input as Port, vc as Vc)),
-            );
+            for vc in ones(self.signalling[input]) {
+                signals.push((input as Port, vc as Vc));
+                if !self.stops(input) {
+                    break;
+                }
+            }
         }
     }
 

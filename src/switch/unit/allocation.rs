@@ -73,15 +73,12 @@ impl AllocationUnit {
                 .for_each(|it| it.age = lookup.age(front(it.queue as usize)));
         }
         if let Some(mask) = self.mask.as_ref().filter(|_| matching.requests.len() > 1) {
-            mask.apply(matching, |Request { queue, is_speculative, .. }| {
-                let flit = front(queue as usize);
-                Urgency {
-                    class: lookup.header(flit).class,
-                    is_head: flit.is_head(),
-                    is_speculative,
-                }
+            mask.apply(matching, |queue| {
+                let flit = front(queue);
+                Urgency { class: lookup.header(flit).class, is_head: flit.is_head() }
             });
         }
+        matching.inputs_differ |= self.size.choices == 1;
         self.allocator.allocate(matching);
     }
 
@@ -92,13 +89,13 @@ impl AllocationUnit {
     }
 
     /// Gives each grant to `cross`, which says whether its packet keeps that claim.
-    #[inline]
-    pub fn use_grants(&self, matching: &mut Matching, mut cross: impl FnMut(Request) -> bool) {
+    #[inline(always)]
+    pub fn use_grants(&self, matching: &mut Matching, mut cross: impl FnMut(&Request) -> bool) {
         let holds_outputs = self.mask.as_ref().is_some_and(|mask| mask.holds_outputs());
-        for &grant in &matching.requests {
+        for grant in &matching.requests {
             let keeps = cross(grant);
             if holds_outputs {
-                matching.holds.push((grant, keeps));
+                matching.holds.push((*grant, keeps));
             }
         }
     }

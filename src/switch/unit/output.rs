@@ -139,9 +139,11 @@ impl OutputUnits {
     }
 
     /// The credits that an output's VCs have spent, where the routing weighs queues.
+    #[inline]
     pub(crate) fn claimed(&self, output: Port) -> u64 {
         let capacity = self.capacities[usize::from(output)];
-        (0..self.channels).map(|it| u64::from(capacity - self.credits(output, it).count())).sum()
+        let credits = &self.credits[self.index(output, 0)..][..self.channels.into()];
+        credits.iter().map(|it| u64::from(capacity - it.count())).sum()
     }
 
     /// The slots that a VC has free, without those of a pool.
@@ -154,7 +156,7 @@ impl OutputUnits {
     }
 
     /// Those of some VCs that the reallocation policy lets a packet of some `length` take.
-    #[inline]
+    #[inline(always)]
     pub fn with_room(&self, output: Port, channels: u64, length: impl FnOnce() -> u32) -> u64 {
         let needed = match self.state(output) {
             None | Some(FlowState { reallocation: VcReallocation::Flit, .. }) => return channels,
@@ -181,7 +183,7 @@ impl OutputUnits {
     }
 
     /// Whether an output VC can take a flit in cycle `now`.
-    #[inline]
+    #[inline(always)]
     pub fn can_send(&self, output: Port, channel: Vc, now: Cycle) -> bool {
         match self.state(output) {
             None => self.credits(output, channel).count() > 0,

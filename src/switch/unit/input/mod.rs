@@ -28,7 +28,6 @@ use crate::routing::Route;
 use crate::switch::architecture::Placed;
 use crate::switch::lookup::Lookup;
 use crate::switch::queue::Queue;
-use crate::switch::ports::Side;
 use crate::switch::stalls::{Cause, Stall};
 use crate::switch::structure::Part;
 use crate::switch::view::View;
@@ -144,12 +143,18 @@ impl InputUnits {
     /// Takes the front flit of a queue at the clock edge, and returns its credit.
     #[inline]
     pub fn read(&self, transfers: &mut Transfers, queue: usize) -> Flit {
-        let (input, vc) = self.place(queue);
-        transfers.reads.push(queue);
-        if self.uncredited.as_ref().is_none_or(|inputs| !inputs.contains(input.into())) {
-            transfers.return_credit(input, vc);
-        }
+        transfers.reads.push(queue as u32);
         self.front(queue)
+    }
+
+    /// Drives the backward wires of the inputs that are read.
+    #[inline]
+    pub(crate) fn return_credits(&self, Transfers { reads, credits, .. }: &mut Transfers) {
+        let freed = reads.iter().map(|&queue| self.place(queue as usize));
+        match &self.uncredited {
+            None => credits.extend(freed),
+            Some(inputs) => credits.extend(freed.filter(|it| !inputs.contains(it.0.into()))),
+        }
     }
 
     /// The clock edge at which a queue's packet gives up its output VC before its tail.
@@ -158,16 +163,22 @@ impl InputUnits {
     }
 
     /// Why a ready queue that asks `outputs` for its way did not get it.
+    #[inline(always)]
     pub fn why_stalled(&self, queue: usize, outputs: &OutputUnits, lookup: Lookup) -> Cause {
         if let Some((output, vc)) = self.held(queue) {
             return outputs.why_not_sent(output, vc, lookup.now);
         }
+        self.why_head_stalled(queue, outputs, &lookup)
+    }
+
+    #[inline(never)]
+    fn why_head_stalled(&self, queue: usize, outputs: &OutputUnits, &lookup: &Lookup) -> Cause {
         let Route { output, channels } = self.route(queue, lookup);
         outputs.why_not_taken(output, channels, self.length(queue, lookup), lookup.now)
     }
 
     /// Counts a stall for each ready queue that has no grant among the wires.
-    #[inline]
+    #[inline(never)]
     pub fn count_stalls(&self, wires: &mut Wires, why: impl Fn(usize) -> Cause) {
         let Wires { counts_stalls: true, ready, heads, flits, stalled, transfers, .. } = wires
         else {
@@ -177,9 +188,13 @@ impl InputUnits {
         heads.grants().iter().for_each(|grant| stalled.remove(grant.queue as usize));
         flits.grants().iter().for_each(|grant| stalled.remove(grant.queue as usize));
         for queue in stalled.ones() {
-            let side = Side::Input(self.place(queue).0.into());
             let (cause, blocks_another) = (why(queue), self.holds_several_packets(queue));
-            transfers.stalled.push(Stall { side, cause, blocks_another });
+            transfers.stalled.push(Stall {
+                port: self.place(queue).0,
+                is_output: false,
+                cause,
+                blocks_another,
+            });
         }
     }
 
@@ -237,7 +252,7 @@ impl Part for InputUnits {
         if self.gate.remembers() {
             ready.ones().for_each(|queue| self.gate.note(queue, self.states.held(queue).is_none()));
         }
-        for &queue in &transfers.reads {
+        for queue in transfers.reads.iter().map(|&queue| queue as usize) {
             if self.buffers.pop(queue).is_tail() {
                 self.states.release(queue);
             }

@@ -7,7 +7,7 @@ use crate::base::{Cycle, bits_for};
 use crate::component::cost::logic::*;
 use crate::component::cost::{Context, Event, Measure, Price, RouteLogic, Step};
 use crate::component::describe::{Cell, Reader, Shown, Value};
-use crate::routing::{Alternatives, Route, Selection};
+use crate::routing::{Alternative, Alternatives, Route, Selection};
 use crate::switch::design::SwitchDesign;
 use crate::switch::lookup::Lookup;
 use crate::switch::ports::LinkPlan;
@@ -41,19 +41,20 @@ impl RouteComputation {
 
 impl InputUnits {
     /// The route of the head at the front of a queue. An adaptive routing gives its escape route.
-    #[inline]
+    #[inline(always)]
     pub fn route(&self, queue: usize, lookup: Lookup) -> Route {
         let (input, vc) = self.place(queue);
         lookup.route(input, vc, self.front(queue))
     }
 
+    #[inline(always)]
     pub(super) fn alternatives(&self, queue: usize, lookup: Lookup) -> Alternatives {
         let (input, vc) = self.place(queue);
         lookup.alternatives(input, vc, self.front(queue))
     }
 
     /// The route that a head asks for in this cycle, with only the output VCs that it can take.
-    #[inline]
+    #[inline(always)]
     pub fn select_route(
         &self,
         queue: usize,
@@ -61,31 +62,37 @@ impl InputUnits {
         lookup: Lookup,
         transfers: &mut Transfers,
     ) -> Route {
-        let open = |Route { output, channels }| {
-            let (free, length) = (channels & outputs.free(output), || self.length(queue, lookup));
-            Route { output, channels: outputs.with_room(output, free, length) }
-        };
-        let (chosen, place) = match self.route.selection {
-            Selection::Oblivious => return open(self.route(queue, lookup)),
-            Selection::MostFree { .. } => {
-                let all = self.alternatives(queue, lookup);
-                let ways = all.iter().map(|it| open(it.route));
-                (
-                    ways.filter(|way| way.channels != 0)
-                        .min_by_key(|way| way.channels.count_zeros()),
-                    0,
-                )
-            }
-            Selection::ShortestQueue { bias } => {
-                let ways = self.alternatives(queue, lookup);
-                let kept = self.route.kept.get(queue).copied().flatten();
-                let place = kept.unwrap_or_else(|| shortest(&ways, bias, outputs));
-                (ways.get(usize::from(place)).map(|it| open(it.route)), place)
-            }
-        };
-        let route = chosen.unwrap_or_else(|| open(self.route(queue, lookup)));
-        transfers.selections.push(Selected { queue, route, place });
+        let mut chosen = None;
+        if self.route.selection != Selection::Oblivious {
+            chosen = self.select(queue, outputs, &lookup);
+        }
+        let (route, place) = chosen
+            .unwrap_or_else(|| (self.open(queue, self.route(queue, lookup), outputs, lookup), 0));
+        if self.route.selection != Selection::Oblivious {
+            transfers.selections.push(Selected { queue, route, place });
+        }
         route
+    }
+
+    #[inline(always)]
+    fn open(&self, queue: usize, route: Route, outputs: &OutputUnits, lookup: Lookup) -> Route {
+        let (free, length) =
+            (route.channels & outputs.free(route.output), || self.length(queue, lookup));
+        Route { channels: outputs.with_room(route.output, free, length), ..route }
+    }
+
+    /// The alternative that a head takes, if any, and its place among them.
+    #[inline(never)]
+    fn select(&self, queue: usize, outputs: &OutputUnits, &lookup: &Lookup) -> Option<(Route, u8)> {
+        let ways = self.alternatives(queue, lookup);
+        let open = |way: &Alternative| self.open(queue, way.route, outputs, lookup);
+        let Selection::ShortestQueue { bias } = self.route.selection else {
+            let ways = ways.iter().map(open).filter(|way| way.channels != 0);
+            return Some((ways.min_by_key(|way| way.channels.count_zeros())?, 0));
+        };
+        let kept = self.route.kept.get(queue).copied().flatten();
+        let place = kept.unwrap_or_else(|| shortest(&ways, bias, outputs));
+        Some((open(ways.get(usize::from(place))?), place))
     }
 
     /// Whether a head at the front of a queue has been routed, and holds no output VC yet.
