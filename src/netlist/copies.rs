@@ -10,8 +10,6 @@ use crate::routing::{InCopies, Retrace};
 use crate::switch::design::{Front, MAX_PORTS, SwitchDesign};
 use crate::topology::copies::Orientation;
 
-pub const MAX_COPIES: u64 = 64;
-
 impl Design {
     /// The design with one copy of its network and one port for each terminal.
     pub(crate) fn original(&self) -> &Self {

@@ -6,7 +6,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Design;
-use super::limits::MAX_SWITCHES;
 use super::obstacles::refuse_any;
 use super::settings::MAX_RUN_CYCLES;
 use super::spec::check_features;
@@ -15,6 +14,7 @@ use crate::base::{Cycle, SwitchId};
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::Whole;
 use crate::switch::architecture::Bufferless;
+use crate::topology::limits::MAX_SWITCHES;
 use crate::topology::{Graph, LinkId};
 
 type Cycles = Whole<Cycle, 1, MAX_RUN_CYCLES>;

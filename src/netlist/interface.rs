@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::obstacles::{refuse_any, refuse_supervision};
-use super::settings::LinkCycles;
 use super::terminals::{TerminalList, terminals_in};
 use super::{Design, InterfaceDesign, Overhead, RetryDesign, SendQueuesDesign};
 use crate::base::{Cycle, TerminalId};
@@ -13,6 +12,7 @@ use crate::config::tracked::{Optional, Tracked};
 use crate::config::values::Whole;
 use crate::switch::architecture::Bufferless;
 use crate::switch::design::SwitchDesign;
+use crate::topology::limits::LinkCycles;
 use crate::traffic::packing::Packing;
 use crate::traffic::synthetic::Traffic;
 

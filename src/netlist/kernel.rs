@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::Design;
 use super::document::Document;
-use super::terminals::{TerminalList, TerminalNumber, check_terminal, terminals_in};
+use super::terminals::{TerminalList, check_terminal, terminals_in};
 use crate::base::{Cycle, MAX_MESSAGE_BYTES, TerminalId, bits_for};
 use crate::config::error::{Checked, ConfigError};
 use crate::config::schema::one_of;
@@ -16,6 +16,7 @@ use crate::kernel::mimd::Messaging;
 use crate::kernel::schedule::{self, Schedule};
 use crate::kernel::tasks::{Edge, TaskGraph};
 use crate::kernel::{Job, Plan};
+use crate::topology::limits::TerminalNumber;
 
 /// The words that the terminals hold between them, or that the tasks send.
 const MAX_WORDS: u64 = 1 << 27;

@@ -3,6 +3,7 @@
 use crate::component::allocator::AllocatorDesign;
 use crate::config::error::{Checked, ConfigError};
 use crate::switch::design::SwitchDesign;
+use crate::topology::limits::{MAX_SWITCHES, MAX_TERMINALS};
 
 /// Of a netlist and its design files together.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -10,13 +11,9 @@ pub const MAX_TEXT_BYTES: usize = 16 << 20;
 pub const MAX_TREE_BYTES: u64 = 1 << 30;
 pub const MAX_NESTING: usize = 16;
 pub const MAX_DESIGNS: usize = u16::MAX as usize;
-pub const MAX_SWITCHES: u64 = 1 << 24;
-pub const MAX_TERMINALS: u64 = 1 << 24;
 /// Of all networks that are known link by link, subnetworks and each copy of them included.
 pub const MAX_LISTED_SWITCHES: u64 = 1 << 20;
 pub const MAX_LISTED_LINKS: u64 = 1 << 22;
-/// Enough for the most switches, two to a row.
-pub const MAX_DIMENSIONS: usize = 24;
 const MAX_MODEL_BYTES: u128 = 16 << 30;
 
 const SWITCH_BYTES: u64 = 300;

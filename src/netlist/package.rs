@@ -6,12 +6,11 @@ use std::num::NonZeroU16;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::limits::MAX_SWITCHES;
-use super::settings::{LinkCycles, MAX_LINK_CYCLES};
 use crate::config::error::{Checked, ConfigError, shown};
 use crate::config::values::{Real, Whole, check_name};
 use crate::package::{Level, Limits, Packaging, Placement};
 use crate::topology::Graph;
+use crate::topology::limits::{LinkCycles, MAX_LINK_CYCLES, MAX_SWITCHES};
 
 /// The levels whose order is known, from the innermost out.
 const KNOWN_LEVELS: [&str; 4] = ["chip", "board", "chassis", "cabinet"];

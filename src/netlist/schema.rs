@@ -1,13 +1,15 @@
 //! The netlist's JSON Schema, which is derived from the specs that read it.
 
 use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
+use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
 use super::Extensions;
+use super::routing::ROUTINGS;
 use super::spec::NetlistSpec;
 use super::switch::SwitchSpec;
+use crate::config::schema::one_of;
 
 /// In draft 7, which every editor reads. A switch's table has every architecture's own keys.
 pub fn schema() -> Schema {
@@ -22,7 +24,11 @@ pub fn schema() -> Schema {
                 keys.get(key).map_or(value.clone(), |other| json!({ "anyOf": [other, value] }));
         }
     }
-    generator.into_root_schema_for::<NetlistSpec>()
+    let mut schema = generator.into_root_schema_for::<NetlistSpec>();
+    // The network's keys are a layer below the routings.
+    let key = schema.pointer_mut("/definitions/NetworkSpec/properties/routing");
+    one_of(ROUTINGS).transform(key.and_then(|it| it.try_into().ok()).expect("it is a key"));
+    schema
 }
 
 /// A key that a spec requires may come from a design file, and TOML has no null.

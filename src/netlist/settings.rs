@@ -11,10 +11,7 @@ use crate::config::tracked::{Optional, Tracked};
 use crate::config::values::{Real, Whole, kind_or_first};
 use crate::switch::architecture::Bufferless;
 use crate::topology::Graph;
-
-/// With the longest credit delay and pipeline, this stays within what a link's model can hold.
-pub const MAX_LINK_CYCLES: u64 = 20_000;
-pub type LinkCycles = Whole<u16, 1, MAX_LINK_CYCLES>;
+use crate::topology::limits::LinkCycles;
 
 pub const MAX_RUN_CYCLES: Cycle = 1_000_000_000_000;
 

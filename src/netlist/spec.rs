@@ -17,7 +17,7 @@ use super::faults::{self, OutageSpec};
 use super::interface::{self, InterfaceSpec};
 use super::limits::{self, Purpose};
 use super::multicast::MulticastSpec;
-use super::network::{NetworkSpec, Subnetworks};
+use super::network::Subnetworks;
 use super::package::{self, LevelSpec, PlacementSpec};
 use super::partition::{self, PartitionSpec};
 use super::replies;
@@ -32,6 +32,7 @@ use crate::config::schema::either;
 use crate::config::tracked::{Optional, Tracked};
 use crate::config::values::Whole;
 use crate::routing::ByClass;
+use crate::topology::keys::NetworkSpec;
 use crate::traffic::pattern::Pattern;
 
 /// The newest version of the format that this program reads.

@@ -1,11 +1,9 @@
 //! Keys that name terminals, which must be among those that the network has.
 
-use super::limits::MAX_TERMINALS;
 use crate::base::TerminalId;
 use crate::config::error::{Checked, ConfigError};
-use crate::config::values::Whole;
+use crate::topology::limits::TerminalNumber;
 
-pub type TerminalNumber = Whole<TerminalId, 0, { MAX_TERMINALS - 1 }>;
 pub type TerminalList = Vec<TerminalNumber>;
 
 pub fn check_terminal(key: &str, terminal: TerminalId, terminals: u32) -> Checked<TerminalId> {

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::*;
 use crate::topology::dragonfly::Dragonfly;
 use crate::topology::express::ExpressMesh;
-use crate::topology::family::Family;
+use crate::topology::family::BinaryTree;
+use crate::topology::family::generalized_hypercube::GeneralizedHypercube;
 use crate::topology::fat_tree::FatTree;
-use crate::topology::generalized_hypercube::GeneralizedHypercube;
 use crate::topology::multistage::{Multistage, Wiring};
 use crate::topology::{Concentration, Shape};
 
@@ -113,7 +113,7 @@ fn each_draw_takes_another_of_the_shortest_paths() {
 #[test]
 fn a_binary_tree_takes_its_only_paths() {
     for levels in [1, 2, 5] {
-        let graph = Shape::Family(Family::BinaryTree { levels }).graph(&Concentration::Each(3));
+        let graph = Shape::BinaryTree(BinaryTree { levels }).graph(&Concentration::Each(3));
         let search = Search { graph: &graph, link_cycles: 1, failed: Default::default() };
         let (table, routing) = (search.fill(Rules::LowestPort).table, BinaryAncestor::new(&graph));
         for (source, to) in pairs(&graph) {

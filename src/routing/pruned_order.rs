@@ -24,7 +24,7 @@ pub struct PrunedOrder {
 }
 
 impl PrunedOrder {
-    pub const CHANNELS_NEEDED: u8 = 3;
+    pub const CHANNELS_NEEDED: u8 = crate::topology::family::PrunedTorus::CHANNELS_NEEDED;
 
     pub fn new(graph: &Graph, dims: [u32; 3], channels: u8) -> Self {
         let strides: Vec<_> = strides(&dims).collect();

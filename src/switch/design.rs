@@ -15,8 +15,7 @@ use crate::component::link::{FlowControl, PipelinedLink};
 use crate::component::priority_mask::Priorities;
 use crate::routing::Selection;
 
-/// The most inputs, or outputs, that a switch can have.
-pub const MAX_PORTS: u32 = 1024;
+pub use crate::topology::limits::MAX_PORTS;
 /// The most virtual channels that a port can have.
 pub const MAX_VCS: u8 = 64;
 

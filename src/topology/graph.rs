@@ -1,5 +1,6 @@
 //! A network as ports joined by one-way links.
 
+use std::num::NonZeroU16;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -25,9 +26,9 @@ pub struct Link {
     pub from: End,
     pub to: End,
     /// Its own delay, if it does not take the netlist's.
-    pub cycles: Option<std::num::NonZeroU16>,
+    pub cycles: Option<NonZeroU16>,
     /// Its own payload wires, if it has fewer than a flit's width.
-    pub width: Option<std::num::NonZeroU16>,
+    pub width: Option<NonZeroU16>,
     /// Whether it is one direction of a two-way link.
     pub two_way: bool,
 }
@@ -73,16 +74,12 @@ impl Graph {
         &self.links
     }
 
-    pub fn set_cycles(&mut self, link: LinkId, cycles: Option<std::num::NonZeroU16>) {
+    pub fn set_cycles(&mut self, link: LinkId, cycles: Option<NonZeroU16>) {
         self.links[link].cycles = cycles;
     }
 
     /// Sets the delay of a terminal's two links.
-    pub fn set_terminal_cycles(
-        &mut self,
-        terminal: TerminalId,
-        cycles: Option<std::num::NonZeroU16>,
-    ) {
+    pub fn set_terminal_cycles(&mut self, terminal: TerminalId, cycles: Option<NonZeroU16>) {
         let end = End::Terminal(terminal);
         for link in [self.leaving(end), self.reaching(end)] {
             self.set_cycles(link, cycles);
@@ -174,17 +171,8 @@ impl Graph {
     /// The length of each ring, if it is a torus or has one as a subnetwork.
     pub fn rings(&self) -> impl Iterator<Item = u32> {
         let graphs = self.subnetworks().iter().map(|it| &*it.graph).chain([self]);
-        let grids = graphs.filter_map(|graph| match graph.shape() {
-            Shape::Grid(grid) => Some(grid),
-            _ => None,
-        });
-        let wrapped = |grid: &Grid| {
-            (0..grid.dims.len())
-                .filter(|&it| grid.wraps(it))
-                .map(|it| grid.dims[it])
-                .collect::<Vec<_>>()
-        };
-        grids.flat_map(wrapped)
+        let tori = graphs.filter_map(|graph| graph.original().grid()).filter(|grid| grid.torus);
+        tori.flat_map(|torus| torus.dims.iter().copied()).filter(|&size| size > 2)
     }
 
     pub fn shape(&self) -> &Shape {
@@ -211,7 +199,7 @@ impl Graph {
         if let Some(name) = self.names.get(switch as usize) {
             return name.clone();
         }
-        format!("s{}", self.shape.address(switch).iter().format("_"))
+        format!("s{}", self.shape.generator().address(switch).iter().format("_"))
     }
 
     /// An end of every switch, then every terminal.

@@ -1,33 +1,28 @@
 //! Which switch is wired to which: generators that each make a [`Graph`].
 //!
-//! A [`Shape`] names a family and its sizes. It can count its switches and ports without building
-//! anything, so that a network too large is refused before its memory is taken.
+//! Each [`family`] reads its `keys` into a [`Shape`], which can count its switches and ports without
+//! building anything, so that a network too large is refused before its memory is taken.
 
 mod builder;
 pub mod copies;
 mod distances;
-pub mod dragonfly;
-pub mod express;
 pub mod family;
-pub mod fat_tree;
-pub mod generalized_hypercube;
 mod graph;
-pub mod grid;
-pub mod multistage;
+pub mod keys;
+pub mod limits;
 mod parallel;
 pub mod partition;
 mod shape;
 mod subnetwork;
 #[cfg(test)]
-mod tests;
+pub mod tests;
+mod timing;
 
 pub use builder::{GraphBuilder, Own};
+pub use family::{dragonfly, express, fat_tree, grid, multistage};
 pub use graph::{End, Graph, Link, LinkId};
 pub use shape::{Concentration, Shape};
 pub use subnetwork::Subnetwork;
-
-/// How many switches have each number of links to other switches, as `(links, switches)`.
-type Degrees = Vec<(u32, u32)>;
 
 /// One switch with a terminal on each of its ports.
 pub fn single(ports: u32) -> Graph {

@@ -1,26 +1,24 @@
 //! The family and sizes that made a graph.
 
-use super::dragonfly::Dragonfly;
-use super::express::ExpressMesh;
-use super::family::Family;
-use super::fat_tree::FatTree;
-use super::generalized_hypercube::GeneralizedHypercube;
-use super::grid::Grid;
-use super::multistage::Multistage;
+use std::sync::Arc;
+
+use super::family::{self, Topology};
 use super::{Graph, GraphBuilder, digits, product, strides};
 use crate::base::SwitchId;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// A topology has a variant of its own only if a routing reads its sizes.
+#[derive(Debug, Clone)]
 pub enum Shape {
     /// A mesh or torus. A ring is a torus of one dimension, and a hypercube a mesh of twos.
-    Grid(Grid),
-    ExpressMesh(ExpressMesh),
-    GeneralizedHypercube(GeneralizedHypercube),
-    Dragonfly(Dragonfly),
-    /// Another direct network.
-    Family(Family),
-    Multistage(Multistage),
-    FatTree(FatTree),
+    Grid(family::grid::Grid),
+    ExpressMesh(family::express::ExpressMesh),
+    GeneralizedHypercube(family::generalized_hypercube::GeneralizedHypercube),
+    PrunedTorus(family::PrunedTorus),
+    BinaryTree(family::BinaryTree),
+    Dragonfly(family::dragonfly::Dragonfly),
+    Multistage(family::multistage::Multistage),
+    FatTree(family::fat_tree::FatTree),
+    Other(Arc<dyn Topology>),
     /// Known only by its links.
     Irregular,
 }
@@ -46,6 +44,10 @@ impl Alike {
     pub(super) fn square(switches: u32, ports: u32) -> Self {
         Self { switches, inputs: ports, outputs: ports }
     }
+
+    pub(super) fn with_more(self, ports: u32) -> Self {
+        Self { inputs: self.inputs + ports, outputs: self.outputs + ports, ..self }
+    }
 }
 
 impl Concentration {
@@ -60,51 +62,45 @@ impl Concentration {
 }
 
 impl Shape {
-    /// The box at whose points the switches stand, numbered with the first dimension fastest.
-    pub fn lattice(&self) -> Option<Grid> {
-        let (dims, torus) = match self {
-            Self::Grid(grid) => return Some(grid.clone()),
-            Self::ExpressMesh(mesh) => return Some(mesh.grid()),
-            Self::GeneralizedHypercube(cube) => (cube.dims.clone(), false),
-            Self::Family(Family::PrunedTorus { dims }) => (dims.to_vec(), true),
-            Self::Family(Family::ManhattanStreet { dims }) => (dims.clone(), true),
-            _ => return None,
-        };
-        Some(Grid { dims, torus })
+    pub(super) fn of(topology: impl Topology + 'static) -> Self {
+        Self::Other(Arc::new(topology))
+    }
+
+    /// An irregular network has none.
+    pub fn topology(&self) -> Option<&dyn Topology> {
+        Some(match self {
+            Self::Grid(it) => it,
+            Self::ExpressMesh(it) => it,
+            Self::GeneralizedHypercube(it) => it,
+            Self::PrunedTorus(it) => it,
+            Self::BinaryTree(it) => it,
+            Self::Dragonfly(it) => it,
+            Self::Multistage(it) => it,
+            Self::FatTree(it) => it,
+            Self::Other(it) => &**it,
+            Self::Irregular => return None,
+        })
+    }
+
+    pub fn generator(&self) -> &dyn Topology {
+        self.topology().expect("no generator makes an irregular network")
+    }
+
+    pub fn lattice(&self) -> Option<family::grid::Grid> {
+        self.topology()?.lattice()
     }
 
     /// The switches and the terminals. Nothing else may be asked until these are within the limits.
     pub fn counts(&self, concentration: &Concentration) -> [u64; 2] {
-        let switches = match self {
-            Self::Grid(Grid { dims, .. })
-            | Self::GeneralizedHypercube(GeneralizedHypercube { dims }) => {
-                product(dims.iter().copied())
-            }
-            Self::ExpressMesh(mesh) => product(mesh.dims),
-            Self::Dragonfly(dragonfly) => product([dragonfly.groups, dragonfly.group_size]),
-            Self::Family(family) => family.switches(),
-            Self::Multistage(network) => return [network.switches(), network.ports.into()],
-            Self::FatTree(tree) => return [tree.switches(), tree.ports().into()],
-            Self::Irregular => unreachable!("no generator makes an irregular network"),
-        };
-        [switches, switches.saturating_mul(concentration.on_each_switch())]
+        let (switches, own) = (self.generator().switch_count(), self.generator().own_terminals());
+        [switches, own.map_or(switches.saturating_mul(concentration.on_each_switch()), u64::from)]
     }
 
     /// The ports that the switches will have.
-    pub fn census(&self, concentration: &Concentration) -> Vec<Alike> {
-        let degrees = match self {
-            Self::Grid(grid) => grid.degrees(),
-            Self::ExpressMesh(mesh) => mesh.degrees(),
-            Self::GeneralizedHypercube(cube) => cube.degrees(),
-            Self::Dragonfly(dragonfly) => dragonfly.degrees(),
-            Self::Family(family) => family.degrees(),
-            Self::Multistage(network) => return network.census(),
-            Self::FatTree(tree) => return tree.census(),
-            Self::Irregular => unreachable!("no generator makes an irregular network"),
-        };
-        let terminals = concentration.on_each_switch() as u32;
-        let present = degrees.into_iter().filter(|&(_, switches)| switches > 0);
-        present.map(|(links, switches)| Alike::square(switches, terminals + links)).collect()
+    pub fn census(&self, concentration: &Concentration) -> impl Iterator<Item = Alike> {
+        let each = self.generator().own_terminals().map_or(concentration.on_each_switch(), |_| 0);
+        let present = self.generator().census().into_iter().filter(|alike| alike.switches > 0);
+        present.map(move |alike| alike.with_more(each as u32))
     }
 
     /// The box in which traffic patterns see the terminals.
@@ -122,20 +118,11 @@ impl Shape {
     pub fn graph(&self, concentration: &Concentration) -> Graph {
         let [switches, terminals] = self.counts(concentration).map(|count| count as u32);
         let mut builder = GraphBuilder::shaped(self.clone(), switches);
-        if !matches!(self, Self::Multistage(_) | Self::FatTree(_)) {
+        if self.generator().own_terminals().is_none() {
             let home = self.homes(concentration);
             (0..terminals).map(home).for_each(|switch| builder.terminal(switch, switch));
         }
-        match self {
-            Self::Grid(grid) => grid.wire(&mut builder),
-            Self::ExpressMesh(mesh) => mesh.wire(&mut builder),
-            Self::GeneralizedHypercube(cube) => cube.wire(&mut builder),
-            Self::Dragonfly(dragonfly) => dragonfly.wire(&mut builder),
-            Self::Family(family) => family.wire(&mut builder),
-            Self::Multistage(network) => network.wire(&mut builder),
-            Self::FatTree(tree) => tree.wire(&mut builder),
-            Self::Irregular => unreachable!("no generator makes an irregular network"),
-        }
+        self.generator().wire(&mut builder);
         builder.finish()
     }
 
@@ -148,16 +135,6 @@ impl Shape {
                 axes.map(|((coordinate, side), stride)| coordinate / side * stride).sum()
             }
             _ => terminal / concentration.on_each_switch() as u32,
-        }
-    }
-
-    /// The numbers that tell a switch from the others, and make its name.
-    pub(super) fn address(&self, switch: SwitchId) -> Vec<u32> {
-        match self {
-            Self::Dragonfly(dragonfly) => dragonfly.place(switch).into(),
-            Self::Multistage(network) => network.place(switch).into(),
-            Self::FatTree(tree) => tree.place(switch).into(),
-            _ => self.lattice().map_or(vec![switch], |grid| grid.coordinates(switch).collect()),
         }
     }
 }

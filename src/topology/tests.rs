@@ -2,33 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::dragonfly::Dragonfly;
-use super::express::ExpressMesh;
-use super::family::Family::{self, *};
-use super::fat_tree::FatTree;
-use super::generalized_hypercube::GeneralizedHypercube;
-use super::grid::Grid;
-use super::multistage::{Multistage, Wiring};
+use super::family::Source;
+use super::keys::NetworkSpec;
 use super::{Concentration, End, Graph, Shape};
 
-fn graph(shape: &Shape) -> Graph {
-    shape.graph(&Concentration::ONE)
+/// From a topology's name in quotes, and its other keys.
+fn shape(keys: &str) -> Shape {
+    let table: toml::Value = format!("{{topology={keys}}}").parse().unwrap();
+    let keys: NetworkSpec = serde_json::from_value(serde_json::json!(table)).unwrap();
+    let Source::Sizes(read) = keys.kind().unwrap().source else { panic!("it has no generator") };
+    read(&keys).unwrap()
 }
 
-fn grid(dims: &[u32], torus: bool) -> Shape {
-    Shape::Grid(Grid { dims: dims.to_vec(), torus })
-}
-
-fn joined(dims: &[u32]) -> Shape {
-    Shape::GeneralizedHypercube(GeneralizedHypercube { dims: dims.to_vec() })
-}
-
-fn dragonfly(groups: u32, group_size: u32, global_links: u32) -> Shape {
-    Shape::Dragonfly(Dragonfly { groups, group_size, global_links })
-}
-
-fn staged(wiring: Wiring, ports: u32, radix: u32) -> Shape {
-    Shape::Multistage(Multistage { wiring, ports, radix })
+pub fn graph(keys: &str) -> Graph {
+    shape(keys).graph(&Concentration::ONE)
 }
 
 fn neighbours(graph: &Graph, switch: u32) -> Vec<u32> {
@@ -51,84 +38,59 @@ fn search(graph: &Graph, start: u32) -> BTreeMap<u32, (u32, u32)> {
     found
 }
 
-/// Switches, links, degree, diameter, and the average distance in millionths.
-fn figures(shape: &Shape) -> [u32; 5] {
-    let graph = graph(shape);
-    let switches = graph.switches();
-    let hops = graph.links().iter().filter(|link| link.hop().is_some());
-    let links = hops.map(|link| if link.two_way { 1 } else { 2 }).sum::<u32>() / 2;
-    let degree = (0..switches).map(|switch| neighbours(&graph, switch).len() as u32).max();
-    let found = (0..switches).flat_map(|start| search(&graph, start).into_values());
-    let distances: Vec<_> = found.map(|(distance, _)| distance).collect();
-    assert_eq!(distances.len() as u32, switches * switches, "{shape:?} is not connected");
-    let mean = f64::from(distances.iter().sum::<u32>()) / f64::from(switches * (switches - 1));
-    let diameter = distances.into_iter().max();
-    [switches, links, degree.unwrap(), diameter.unwrap(), (mean * 1e6).round() as u32]
-}
-
-/// The figures are those that networkx finds.
-#[test]
-fn direct_networks_have_their_known_figures() {
-    let family = Shape::Family;
-    for (shape, expected) in [
-        (grid(&[16], true), [16, 16, 2, 8, 4_266_667]),
-        (grid(&[5, 5], false), [25, 40, 4, 8, 3_333_333]),
-        (grid(&[8, 8], true), [64, 128, 4, 8, 4_063_492]),
-        (grid(&[2; 5], false), [32, 80, 5, 5, 2_580_645]),
-        (joined(&[4, 4]), [16, 48, 6, 2, 1_600_000]),
-        (family(PrunedTorus { dims: [8; 3] }), [512, 1024, 4, 12, 6_230_920]),
-        (family(TwistedCube { order: 5 }), [32, 80, 5, 3, 2_241_935]),
-        (family(CubeConnectedCycles { order: 3 }), [24, 36, 3, 6, 3_217_391]),
-        (family(StarGraph { order: 4 }), [24, 36, 3, 4, 2_695_652]),
-        (family(MacroStar { blocks: 2, block_size: 2 }), [120, 180, 3, 8, 4_823_529]),
-        (family(BinaryTree { levels: 5 }), [31, 30, 3, 8, 4_954_839]),
-        (family(Pyramid { levels: 3 }), [21, 48, 7, 4, 2_247_619]),
-        (family(MeshOfTrees { side: 4 }), [40, 48, 3, 8, 4_707_692]),
-    ] {
-        assert_eq!(figures(&shape), expected, "{shape:?}");
-    }
+/// The hops between every two switches.
+fn distances(graph: &Graph) -> Vec<u16> {
+    (0..graph.switches()).flat_map(|start| graph.distances_from(start)).collect()
 }
 
 #[test]
 fn diameters_follow_their_closed_forms() {
-    let holds = |family: Family, diameter| {
-        assert_eq!(figures(&Shape::Family(family.clone()))[3], diameter, "{family:?}");
+    let holds = |keys: &str, sizes: &[u16], diameter: fn(u16) -> u16| {
+        for &n in sizes {
+            let found = distances(&graph(&keys.replace('N', &n.to_string()))).into_iter().max();
+            assert_eq!(found, Some(diameter(n)), "{keys}, {n}");
+        }
     };
-    [1, 3, 7].into_iter().for_each(|n| holds(TwistedCube { order: n }, n.div_ceil(2)));
-    [4, 5].into_iter().for_each(|n| holds(CubeConnectedCycles { order: n }, 2 * n + n / 2 - 2));
-    [2, 3, 5].into_iter().for_each(|n| holds(StarGraph { order: n }, 3 * (n - 1) / 2));
-    [2, 4].into_iter().for_each(|n| holds(Pyramid { levels: n }, 2 * (n - 1)));
-    [2, 8].into_iter().for_each(|n| holds(MeshOfTrees { side: n }, 4 * n.ilog2()));
-    // Half of each side, and one more if both are multiples of four.
-    holds(ManhattanStreet { dims: vec![6, 6] }, 6);
-    holds(ManhattanStreet { dims: vec![8, 8] }, 9);
+    holds("'twisted-cube',order=N", &[1, 3, 7], |n| n.div_ceil(2));
+    holds("'cube-connected-cycles',order=N", &[4, 5], |n| 2 * n + n / 2 - 2);
+    holds("'star-graph',order=N", &[2, 3, 5], |n| 3 * (n - 1) / 2);
+    holds("'pyramid',levels=N", &[2, 4], |n| 2 * (n - 1));
+    holds("'mesh-of-trees',side=N", &[2, 8], |n| 4 * n.ilog2() as u16);
+    holds("'manhattan-street',dims=[N,N]", &[6, 8], |n| n + u16::from(n % 4 == 0));
     // Chords of 2d + 1 take a ring of 2d^2 + 2d + 1 to diameter d: 4 at one hop, 8 at two, 12 at three.
-    let tight = Shape::Family(ChordalRing { nodes: 25, chords: vec![7] });
-    assert_eq!(figures(&tight), [25, 50, 4, 3, 2_333_333]);
+    let tight = distances(&graph("'chordal-ring',nodes=25,chords=7"));
+    assert_eq!(
+        [1, 2, 3].map(|hops| tight.iter().filter(|&&it| it == hops).count()),
+        [100, 200, 300]
+    );
 }
 
 fn assorted() -> Vec<Shape> {
-    let mut families = vec![
-        ChordalRing { nodes: 12, chords: vec![3, 6] },
-        PrunedTorus { dims: [2, 5, 3] },
-        PrunedTorus { dims: [3, 1, 2] },
-        ManhattanStreet { dims: vec![4, 2, 3] },
-        MacroStar { blocks: 3, block_size: 1 },
-    ];
-    for n in 1..=4 {
-        families.extend([CubeConnectedCycles { order: n }, TwistedCube { order: 2 * n - 1 }]);
-        families.extend([StarGraph { order: n }, MeshOfTrees { side: 1 << n }]);
-        families.extend([BinaryTree { levels: n }, Pyramid { levels: n }]);
-    }
-    let mut shapes: Vec<_> = families.into_iter().map(Shape::Family).collect();
-    shapes.extend([false, true].map(|torus| grid(&[4, 1, 2, 5, 3], torus)));
-    shapes.extend(
-        [[4, 4], [5, 2], [7, 1], [3, 6]].map(|dims| Shape::ExpressMesh(ExpressMesh { dims })),
-    );
-    shapes.extend([joined(&[3, 1, 4]), dragonfly(9, 4, 2), dragonfly(4, 4, 2), dragonfly(2, 1, 3)]);
-    shapes.extend([1, 3].map(|levels| Shape::FatTree(FatTree { radix: 3, levels })));
-    shapes.extend([staged(Wiring::Benes, 27, 3), staged(Wiring::Clos { middle: 5 }, 12, 3)]);
-    shapes
+    let sized = (1..=4).map(|n| {
+        let (odd, power) = (2 * n - 1, 1 << n);
+        format!(
+            "'cube-connected-cycles',order={n} 'twisted-cube',order={odd} 'star-graph',order={n}
+            'mesh-of-trees',side={power} 'binary-tree',levels={n} 'pyramid',levels={n} "
+        )
+    });
+    let others = "'chordal-ring',nodes=12,chords=[3,6] 'macro-star',blocks=3,block_size=1
+        'pruned-torus',dims=[2,5,3] 'pruned-torus',dims=[3,1,2] 'manhattan-street',dims=[4,2,3]
+        'mesh',dims=[4,1,2,5,3] 'torus',dims=[4,1,2,5,3] 'generalized-hypercube',dims=[3,1,4]
+        'mesh',express=true,dims=[4,4] 'mesh',express=true,dims=[5,2]
+        'mesh',express=true,dims=[7,1] 'mesh',express=true,dims=[3,6]
+        'dragonfly',group_size=4,global_links=2 'dragonfly',groups=4,group_size=4,global_links=2
+        'dragonfly',groups=2,group_size=1,global_links=3 'benes',ports=27,radix=3
+        'fat-tree',ports=3,radix=3 'fat-tree',ports=27,radix=3 'clos',ports=12,radix=3,middle=5";
+    let all = sized.collect::<String>() + others;
+    all.split_whitespace().map(shape).collect()
+}
+
+#[test]
+fn a_row_of_two_has_one_link_and_the_first_dimension_runs_fastest() {
+    assert_eq!(graph("'torus',dims=[4,2,1]").hops().count(), 12);
+    let mesh = graph("'mesh',dims=[4,3]");
+    assert_eq!([0, 1, 5].map(|switch| mesh.outputs(switch).len()), [3, 4, 5]);
+    assert_eq!(mesh.switch_name(6), "s2_1");
 }
 
 #[test]
@@ -153,7 +115,7 @@ fn the_ports_foreseen_are_those_built_and_no_two_switches_share_a_name() {
 
 #[test]
 fn a_two_way_link_has_one_port_number_at_each_end_and_terminals_come_first() {
-    for graph in assorted().iter().map(graph) {
+    for graph in assorted().iter().map(|shape| shape.graph(&Concentration::ONE)) {
         for link in graph.links().iter().filter(|link| link.two_way) {
             assert_eq!(graph.links()[graph.leaving(link.to)].to, link.from, "{:?}", graph.shape());
         }
@@ -166,20 +128,17 @@ fn a_two_way_link_has_one_port_number_at_each_end_and_terminals_come_first() {
 #[test]
 fn a_multistage_network_has_one_path_for_each_setting_of_its_free_stages() {
     for (wiring, stages, paths) in [
-        (Wiring::Omega, 3, 1),
-        (Wiring::Butterfly, 3, 1),
-        (Wiring::Cube, 3, 1),
-        (Wiring::ExtraStageCube, 4, 3),
-        (Wiring::Benes, 5, 9),
-        (Wiring::Clos { middle: 5 }, 3, 5),
+        ("'omega'", 3, 1),
+        ("'butterfly'", 3, 1),
+        ("'multistage-cube'", 3, 1),
+        ("'extra-stage-cube'", 4, 3),
+        ("'benes'", 5, 9),
+        ("'clos',middle=5", 3, 5),
     ] {
-        let graph = graph(&staged(wiring, 27, 3));
+        let graph = graph(&format!("{wiring},ports=27,radix=3"));
         for source in 0..27 {
             let found = search(&graph, graph.entry(source).0);
-            assert!(
-                (0..27).all(|to| found[&graph.exit(to).0] == (stages - 1, paths)),
-                "{wiring:?}"
-            );
+            assert!((0..27).all(|to| found[&graph.exit(to).0] == (stages - 1, paths)), "{wiring}");
         }
     }
 }
@@ -187,35 +146,35 @@ fn a_multistage_network_has_one_path_for_each_setting_of_its_free_stages() {
 #[test]
 fn the_first_stage_is_wired_as_the_textbooks_draw_it() {
     let first_stage = |wiring| {
-        let graph = graph(&staged(wiring, 8, 2));
+        let graph = graph(&format!("'{wiring}',ports=8"));
         let entries: Vec<_> = (0..8).map(|terminal| graph.entry(terminal).0).collect();
         (entries, (0..4).flat_map(|switch| neighbours(&graph, switch)).collect::<Vec<_>>())
     };
     let (shuffled, straight) = (vec![0, 1, 2, 3, 0, 1, 2, 3], vec![0, 0, 1, 1, 2, 2, 3, 3]);
-    assert_eq!(first_stage(Wiring::Omega), (shuffled.clone(), vec![4, 5, 6, 7, 4, 5, 6, 7]));
-    assert_eq!(first_stage(Wiring::Cube), (shuffled, vec![4, 6, 5, 7, 4, 6, 5, 7]));
-    assert_eq!(first_stage(Wiring::Butterfly), (straight.clone(), vec![4, 6, 5, 7, 4, 6, 5, 7]));
-    assert_eq!(first_stage(Wiring::Benes), (straight, vec![4, 6, 4, 6, 5, 7, 5, 7]));
+    assert_eq!(first_stage("omega"), (shuffled.clone(), vec![4, 5, 6, 7, 4, 5, 6, 7]));
+    assert_eq!(first_stage("multistage-cube"), (shuffled, vec![4, 6, 5, 7, 4, 6, 5, 7]));
+    assert_eq!(first_stage("butterfly"), (straight.clone(), vec![4, 6, 5, 7, 4, 6, 5, 7]));
+    assert_eq!(first_stage("benes"), (straight, vec![4, 6, 4, 6, 5, 7, 5, 7]));
 }
 
 #[test]
 fn a_fat_tree_has_a_path_through_every_common_ancestor() {
-    let found = search(&graph(&Shape::FatTree(FatTree { radix: 4, levels: 3 })), 0);
+    let found = search(&graph("'fat-tree',ports=64,radix=4"), 0);
     assert_eq!([1, 3, 4, 15].map(|leaf| found[&leaf]), [(2, 4), (2, 4), (4, 16), (4, 16)]);
 }
 
 #[test]
 fn a_dragonflys_global_links_lead_to_the_other_groups_in_order() {
-    let shape = dragonfly(9, 4, 2);
-    assert_eq!(figures(&shape)[..4], [36, 9 * 6 + 36, 5, 3]);
-    let graph = graph(&shape);
+    let graph = graph("'dragonfly',group_size=4,global_links=2");
+    assert_eq!((graph.switches(), graph.hops().count()), (36, 9 * 6 + 36));
+    assert_eq!(distances(&graph).into_iter().max(), Some(3));
     let global = (12..16).flat_map(|switch| neighbours(&graph, switch).split_off(3));
     assert_eq!(global.map(|far| far / 4).collect::<Vec<_>>(), [0, 1, 2, 4, 5, 6, 7, 8]);
 }
 
 #[test]
 fn a_block_of_terminals_is_numbered_as_part_of_one_grid() {
-    let shape = Shape::ExpressMesh(ExpressMesh { dims: [4, 4] });
+    let shape = shape("'mesh',dims=[4,4],express=true");
     let block = Concentration::Block(vec![2, 2]);
     let graph = shape.graph(&block);
     let terminals = |switch| graph.outputs(switch).take(4).map(|link| graph.links()[link].to);

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::symmetry::product;
+use super::product::product;
 use super::{Network, Symmetry};
 use crate::analysis::Budget;
 use crate::analysis::digraph::{Digraph, Node, Search};

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::Network;
-use super::symmetry::{Row, Symmetry, product};
+use super::product::{Row, product};
+use super::{Network, Symmetry};
 use crate::analysis::digraph::Search;
 use crate::analysis::{draw_to_front, sampler};
 use crate::topology::Shape;

@@ -3,7 +3,7 @@
 pub mod bisection;
 mod disjoint;
 mod distance;
-mod symmetry;
+mod product;
 #[cfg(test)]
 mod tests;
 pub mod theory;
@@ -13,10 +13,10 @@ use serde::Serialize;
 use super::digraph::Digraph;
 use crate::base::SwitchId;
 use crate::topology::Graph;
+use crate::topology::family::Symmetry;
 pub use bisection::Bisection;
 pub use disjoint::DisjointPaths;
 pub use distance::Distances;
-pub use symmetry::Symmetry;
 
 /// The fields are keys of `inspect`'s JSON; `docs/analysis.md` defines them.
 #[derive(Debug, Clone, Serialize)]
@@ -92,7 +92,8 @@ impl<'a> Network<'a> {
             }
         };
         let is_two_way = graph.links().iter().all(|link| link.two_way);
-        let symmetry = if is_direct { Symmetry::of(graph.shape()) } else { Symmetry::Unknown };
+        let topology = graph.shape().topology().filter(|_| is_direct);
+        let symmetry = topology.map_or(Symmetry::Unknown, |it| it.symmetry());
         Self { graph, hops: Digraph::of_hops(graph), is_direct, is_two_way, symmetry, ends }
     }
 }

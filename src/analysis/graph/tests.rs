@@ -5,29 +5,15 @@ use itertools::Itertools;
 use super::*;
 use crate::analysis::digraph::Search;
 use crate::analysis::sampler;
-use crate::topology::family::Family;
-use crate::topology::fat_tree::FatTree;
-use crate::topology::generalized_hypercube::GeneralizedHypercube;
-use crate::topology::grid::Grid;
-use crate::topology::multistage::{Multistage, Wiring};
-use crate::topology::{Concentration, GraphBuilder, Own, Shape};
-
-fn built(shapes: impl IntoIterator<Item = Shape>) -> Vec<Graph> {
-    shapes.into_iter().map(|shape| shape.graph(&Concentration::ONE)).collect()
-}
+use crate::topology::tests::graph;
+use crate::topology::{GraphBuilder, Own};
 
 /// Every mesh, torus and generalized hypercube of up to three dimensions and so many switches.
 fn products(most: u32) -> Vec<Graph> {
     let all = std::iter::repeat_n(1..=7, 3).multi_cartesian_product();
     let small = all.filter(|dims| (2..=most).contains(&dims.iter().product()));
-    built(small.flat_map(|dims| {
-        let grid = |torus| Shape::Grid(Grid { dims: dims.clone(), torus });
-        [
-            grid(false),
-            grid(true),
-            Shape::GeneralizedHypercube(GeneralizedHypercube { dims: dims.clone() }),
-        ]
-    }))
+    let all = small.cartesian_product(["mesh", "torus", "generalized-hypercube"]);
+    all.map(|(dims, name)| graph(&format!("'{name}',dims={dims:?}"))).collect()
 }
 
 /// Rings of ten switches with random chords, of which some are one-way.
@@ -49,10 +35,6 @@ fn tangles() -> Vec<Graph> {
     (0..12).map(tangle).collect()
 }
 
-fn staged(wiring: Wiring, ports: u32) -> Shape {
-    Shape::Multistage(Multistage { wiring, ports, radix: 2 })
-}
-
 /// For each end, its distances to the others.
 fn all_distances(network: &Network) -> Vec<Vec<u32>> {
     let (ends, mut search) = (&network.ends, Search::new(&network.hops));
@@ -66,22 +48,22 @@ fn all_distances(network: &Network) -> Vec<Vec<u32>> {
 
 #[test]
 fn distances_are_those_of_a_search_from_everywhere() {
-    let families = [
-        Family::ChordalRing { nodes: 14, chords: vec![4, 7] },
-        Family::CubeConnectedCycles { order: 2 },
-        Family::CubeConnectedCycles { order: 4 },
-        Family::MacroStar { blocks: 2, block_size: 2 },
-        Family::StarGraph { order: 4 },
-        Family::TwistedCube { order: 5 },
-        Family::PrunedTorus { dims: [5, 5, 4] },
-        Family::PrunedTorus { dims: [3, 3, 2] },
-        Family::PrunedTorus { dims: [3, 6, 5] },
-        Family::ManhattanStreet { dims: vec![4, 6] },
-        Family::ManhattanStreet { dims: vec![4, 2, 6] },
+    let others = [
+        "'chordal-ring',nodes=14,chords=[4,7]",
+        "'cube-connected-cycles',order=2",
+        "'cube-connected-cycles',order=4",
+        "'macro-star',blocks=2,block_size=2",
+        "'star-graph',order=4",
+        "'twisted-cube',order=5",
+        "'pruned-torus',dims=[5,5,4]",
+        "'pruned-torus',dims=[3,3,2]",
+        "'pruned-torus',dims=[3,6,5]",
+        "'manhattan-street',dims=[4,6]",
+        "'manhattan-street',dims=[4,2,6]",
+        "'benes',ports=8",
+        "'fat-tree',ports=27,radix=3",
     ];
-    let indirect = [staged(Wiring::Benes, 8), Shape::FatTree(FatTree { radix: 3, levels: 3 })];
-    let others = built(families.map(Shape::Family).into_iter().chain(indirect));
-    for graph in products(80).into_iter().chain(tangles()).chain(others) {
+    for graph in products(80).into_iter().chain(tangles()).chain(others.map(graph)) {
         let network = Network::new(&graph);
         let (found, all) = (distance::measure(&network), all_distances(&network));
         let mean = f64::from(all.concat().iter().sum::<u32>()) / all.concat().len() as f64;
@@ -93,7 +75,7 @@ fn distances_are_those_of_a_search_from_everywhere() {
 
 #[test]
 fn distances_from_a_sample_say_so() {
-    let graph = &built([Shape::Family(Family::BinaryTree { levels: 8 })])[0];
+    let graph = &graph("'binary-tree',levels=8");
     let [whole, sampled] =
         [usize::MAX, 50_000].map(|it| distance::by_search(&Network::new(graph), it));
     assert_eq!((whole.sampled_sources, whole.diameter, sampled.diameter), (None, 14, 14));
@@ -125,22 +107,17 @@ fn the_closed_forms_of_larger_products_agree_with_the_search() {
         let mut builder = GraphBuilder::named(vec![String::new(); graph.switches() as usize]);
         (0..graph.switches()).for_each(|switch| builder.terminal(switch, switch));
         hop_ends(&graph).for_each(|(a, b)| builder.two_way(a, b, Own::default()));
-        let [known, searched] = [&graph, &builder.finish()].map(bisection::of);
-        assert_eq!(
-            (known.lower, known.upper),
-            (searched.lower, searched.upper),
-            "{:?}",
-            graph.shape()
-        );
+        let found = [&graph, &builder.finish()].map(bisection::of).map(|it| (it.lower, it.upper));
+        assert_eq!(found[0], found[1], "{:?}", graph.shape());
     }
 }
 
 #[test]
 fn an_indirect_network_is_cut_between_halves_of_its_terminals() {
-    let shapes = [staged(Wiring::Omega, 4), Shape::FatTree(FatTree { radix: 2, levels: 3 })];
-    let graphs = built(shapes).into_iter().chain([crate::topology::single(7)]);
-    let widths = graphs.map(|graph| bisection::of(&graph)).map(|it| (it.lower, it.upper));
-    assert_eq!(widths.collect_vec(), [(4, 4), (4, 4), (3, 3)]);
+    let graphs =
+        [graph("'omega',ports=4"), graph("'fat-tree',ports=8"), crate::topology::single(7)];
+    let widths = graphs.each_ref().map(bisection::of).map(|it| (it.lower, it.upper));
+    assert_eq!(widths, [(4, 4), (4, 4), (3, 3)]);
 }
 
 #[test]
@@ -170,11 +147,9 @@ fn disjoint_paths_are_as_many_as_the_least_cut() {
 
 #[test]
 fn the_theorems_hold_wherever_they_are_given() {
-    let stars = built([Shape::Family(Family::StarGraph { order: 4 })]);
-    let mut given = [0, 0];
-    let is_quick = |graph: &Graph| {
-        graph.switches() <= 16 || Symmetry::of(graph.shape()) == Symmetry::Dimensions
-    };
+    let (stars, mut given) = ([graph("'star-graph',order=4")], [0, 0]);
+    let is_quick =
+        |it: &Graph| it.switches() <= 16 || Network::new(it).symmetry == Symmetry::Dimensions;
     for figures in products(130).iter().filter(|it| is_quick(it)).chain(&stars).map(Figures::of) {
         let theory = theory::Theory::of(&figures, 1, true);
         if let Some(range) = theory.theorems.average_distance {

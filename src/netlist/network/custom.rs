@@ -5,57 +5,16 @@ use std::iter::repeat_n;
 use std::num::NonZeroU16;
 
 use itertools::Itertools;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
+use super::design_named;
 use super::hierarchy::Library;
 use super::wiring::{Node, Place, Wire, Wiring};
-use super::{NetworkSpec, Ports, design_named};
 use crate::base::SwitchId;
 use crate::config::error::{Checked, ConfigError};
-use crate::config::values::MAX_NAME_CHARACTERS;
-use crate::config::values::{NumberOrList, Whole, check_name, required};
-use crate::netlist::settings::LinkCycles;
-use crate::netlist::terminals::TerminalNumber;
-use crate::switch::design::{MAX_PORTS, SwitchDesign};
+use crate::config::values::{MAX_NAME_CHARACTERS, NumberOrList, check_name, required};
+use crate::switch::design::SwitchDesign;
+use crate::topology::keys::{LinkSpec, NetworkSpec, NodeSpec};
 use crate::topology::{Own, Subnetwork};
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NodeSpec {
-    /// The node's name, which is unique in the network. Required.
-    name: String,
-    /// How many terminals the switch has, numbered in the order of `nodes`; or a list of their
-    /// numbers, if all nodes give lists. Default: 0.
-    terminals: Option<NumberOrList<Ports<0>, TerminalNumber>>,
-    /// The latency of each terminal's two links, or a list with one for each terminal. Default:
-    /// `interface.link_cycles`.
-    terminal_cycles: Option<NumberOrList<LinkCycles>>,
-    /// The node's design. Default: `network.switch`.
-    switch: Option<String>,
-    /// The subnetwork that the node places, instead of one switch. Default: none.
-    pub network: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LinkSpec {
-    /// The two ends of a two-way link. A link has this, or `from` and `to`.
-    between: Option<Vec<String>>,
-    /// The sender of a one-way link.
-    from: Option<String>,
-    /// The receiver of a one-way link.
-    to: Option<String>,
-    /// The link's own latency, for flits and credits alike; or, with `between`, `[there, back]`.
-    /// Default: `link.cycles`.
-    cycles: Option<NumberOrList<LinkCycles>>,
-    /// The link's own payload wires (its phit), down to 1/4,096 of a flit, which is then
-    /// serialised. Default: `link.width`.
-    width: Option<Whole<u16, 1, { u16::MAX as u64 }>>,
-    /// The parallel links, which the packets of a pair of terminals take in turn. Default: 1.
-    #[serde(default)]
-    count: Whole<u32, 1, { MAX_PORTS as u64 }>,
-}
 
 pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'a>> {
     let example = "[{ name = \"a\", terminals = 2 }]";

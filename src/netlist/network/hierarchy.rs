@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::topologies::Maker;
 use super::wiring::{Place, Wiring};
-use super::{NetworkSpec, design_named, regular};
+use super::{Network, NetworkSpec, design_named, regular};
 use crate::config::error::{Checked, ConfigError, shown};
 use crate::config::tracked::Tracked;
 use crate::config::values::{NumberOrList, check_name};
@@ -80,21 +79,18 @@ impl<'a> Library<'a> {
             return Err(ConfigError::new(key, "applies only to the whole network")
                 .remedy("move the key to `[network]`"));
         }
-        let topology = spec.topology()?;
-        let mut wiring = match topology.maker {
-            Maker::Lister(list) => list(spec, self, &["subnetwork", name])?,
-            Maker::Generator(shape) => {
-                let shape = shape(spec)?;
-                if let Shape::Multistage(_) = shape {
-                    return Err(ConfigError::new(
-                        "topology",
-                        "a one-way multistage network cannot be placed",
-                    )
+        let key = spec.kind()?.sizes[0];
+        let mut wiring = match spec.network(self, &["subnetwork", name])? {
+            Network::Listed(wiring) => wiring,
+            Network::Generated(Shape::Multistage(_)) => {
+                let message = "a one-way multistage network cannot be placed";
+                return Err(ConfigError::new("topology", message)
                     .remedy("use a `fat-tree`, whose switches all reach each other"));
-                }
+            }
+            Network::Generated(shape) => {
                 // Only its wiring is kept, so any design will do.
-                let plan = regular::plan(spec, shape, topology.keys[0], || Ok(&self.designs[0]))?;
-                self.admit(topology.keys[0], plan.switches(), plan.links())?;
+                let plan = regular::plan(spec, shape, key, || Ok(&self.designs[0]))?;
+                self.admit(key, plan.switches(), plan.links())?;
                 let graph = Arc::new((plan.graph)());
                 let whole = Subnetwork { graph: graph.clone(), first_switch: 0, first_terminal: 0 };
                 Wiring { subnetworks: vec![whole], ..Wiring::of(&graph) }

@@ -14,7 +14,6 @@ use crate::routing::{
     DimensionOrder, DragonflyMinimal, DragonflyPhases, Express, MinimalAdaptive, PrunedOrder,
     Routing, RowByRow, Rules, Safe, Search, Spread, Table, TurnModel, Turns, Waypoints, XyYx,
 };
-use crate::topology::family::Family;
 use crate::topology::grid::Grid;
 use crate::topology::{Graph, LinkId, Shape};
 
@@ -80,18 +79,7 @@ pub const ROUTINGS: &[(&str, Build)] = &[
 
 /// The routing of a graph whose netlist names none. Each is free of deadlock.
 fn default_for(graph: &Graph, channels: u8) -> &'static str {
-    match graph.shape() {
-        Shape::Grid(_) | Shape::ExpressMesh(_) | Shape::GeneralizedHypercube(_) => {
-            "dimension-order"
-        }
-        Shape::Family(Family::PrunedTorus { .. }) if channels >= PrunedOrder::CHANNELS_NEEDED => {
-            "dimension-order"
-        }
-        Shape::Multistage(_) => "destination-tag",
-        Shape::FatTree(_) | Shape::Family(Family::BinaryTree { .. }) => "nearest-common-ancestor",
-        Shape::Dragonfly(_) => "dragonfly-minimal",
-        Shape::Family(_) | Shape::Irregular => "table",
-    }
+    graph.shape().topology().map_or("table", |it| it.default_routing(channels))
 }
 
 pub fn is_built_in(name: &str) -> bool {
@@ -223,16 +211,14 @@ fn dimension_order(ground: Ground) -> Built {
         Shape::Grid(_) => Arc::new(on_grid(ground)?.with_random_ties(ground.tie_coins)),
         Shape::ExpressMesh(mesh) => Arc::new(Express::new(ground.graph, *mesh)),
         Shape::GeneralizedHypercube(cube) => Arc::new(RowByRow::new(ground.graph, &cube.dims)),
-        Shape::Family(Family::PrunedTorus { .. })
-            if ground.channels < PrunedOrder::CHANNELS_NEEDED =>
-        {
+        Shape::PrunedTorus(_) if ground.channels < PrunedOrder::CHANNELS_NEEDED => {
             return Err(Unfit::Channels(PrunedOrder::CHANNELS_NEEDED));
         }
-        Shape::Family(Family::PrunedTorus { .. }) if ground.tie_coins > 0 => {
+        Shape::PrunedTorus(_) if ground.tie_coins > 0 => {
             return Err(Unfit::Other(ConfigError::clash("routing.ties", "a pruned torus")));
         }
-        Shape::Family(Family::PrunedTorus { dims }) => {
-            Arc::new(PrunedOrder::new(ground.graph, *dims, ground.channels))
+        Shape::PrunedTorus(it) => {
+            Arc::new(PrunedOrder::new(ground.graph, it.dims, ground.channels))
         }
         _ => return Err(Unfit::Network("a mesh, a torus or a generalized hypercube")),
     })
@@ -248,7 +234,7 @@ fn destination_tag(ground: Ground) -> Built {
 fn common_ancestor(ground: Ground) -> Built {
     Ok(match *ground.graph.shape() {
         Shape::FatTree(tree) => Arc::new(CommonAncestor(tree, Spread::ByDestination)),
-        Shape::Family(Family::BinaryTree { .. }) => Arc::new(BinaryAncestor::new(ground.graph)),
+        Shape::BinaryTree(_) => Arc::new(BinaryAncestor::new(ground.graph)),
         _ => return Err(Unfit::Network("a fat tree or a binary tree")),
     })
 }

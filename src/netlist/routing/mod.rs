@@ -15,7 +15,6 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::copies::MAX_COPIES;
 use super::extensions::Extensions;
 use super::{Backpressure, Design};
 use crate::base::Vc;
@@ -28,6 +27,7 @@ use crate::routing::central::Planned;
 use crate::routing::{Band, ByClass, Defined, Routing, Selection};
 use crate::switch::architecture::Bufferless;
 use crate::switch::design::{MAX_VCS, SwitchDesign};
+use crate::topology::limits::MAX_COPIES;
 use builders::{AnyBuild, Ground, KEY, Unfit};
 pub use builders::{ROUTINGS, is_built_in};
 use control::{CentralPlan, CentralSpec, RecoverySpec};

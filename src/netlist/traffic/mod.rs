@@ -11,13 +11,13 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 
 use super::document::Document;
-use super::limits::MAX_TERMINALS;
 use super::partition::MAX_PARTS;
 use super::terminals::TerminalList;
 use crate::config::error::{Checked, ConfigError};
 use crate::config::schema::{one_of, or_word};
 use crate::config::tracked::{Optional, Tracked};
 use crate::config::values::{Fraction, Real, UpTo, Whole, kind_named, kind_or_first};
+use crate::topology::limits::MAX_TERMINALS;
 use crate::traffic::arrivals::Arrivals;
 use crate::traffic::packing::Packing;
 use crate::traffic::partition::Partition;

@@ -1,111 +1,162 @@
-//! The direct networks that have no routing of their own.
+//! Every value of `network.topology`. A new topology is one file and one line in [`KINDS`].
 
-mod cubes;
-mod rings;
-mod stars;
-mod trees;
+mod binary_tree;
+mod chordal_ring;
+mod cube_connected_cycles;
+pub mod dragonfly;
+pub mod express;
+pub mod fat_tree;
+pub mod generalized_hypercube;
+pub mod grid;
+mod manhattan_street;
+mod mesh_of_trees;
+pub mod multistage;
+mod pruned_torus;
+mod pyramid;
+mod star_graph;
+mod twisted_cube;
 
-use std::iter::repeat_n;
+use std::fmt::Debug;
 
-use super::{Degrees, GraphBuilder, product};
+pub use binary_tree::BinaryTree;
+use grid::Grid;
+pub use pruned_torus::PrunedTorus;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Family {
-    /// A ring in which every switch is also joined to those a chord's length away.
-    ChordalRing {
-        nodes: u32,
-        chords: Vec<u32>,
-    },
-    /// A torus with z links everywhere, x links on even z and y links on odd z.
-    PrunedTorus {
-        dims: [u32; 3],
-    },
-    /// A torus of one-way rings, each running against its neighbours.
-    ManhattanStreet {
-        dims: Vec<u32>,
-    },
-    /// A hypercube with a ring in place of each corner.
-    CubeConnectedCycles {
-        order: u32,
-    },
-    /// A hypercube of odd order with links crossed so as to halve its diameter.
-    TwistedCube {
-        order: u32,
-    },
-    /// The permutations of `order` symbols; the first symbol changes places with any other.
-    StarGraph {
-        order: u32,
-    },
-    /// The permutations of one symbol and some blocks; the first symbol changes places with any
-    /// in the first block, or that block with any other.
-    MacroStar {
-        blocks: u32,
-        block_size: u32,
-    },
-    BinaryTree {
-        levels: u32,
-    },
-    /// Square meshes of side 1, 2, 4 and so on, each switch joined to the four beneath it.
-    Pyramid {
-        levels: u32,
-    },
-    /// A square of leaves, with a binary tree over each row and each column.
-    MeshOfTrees {
-        side: u32,
-    },
+use super::keys::{NetworkSpec, demand};
+use super::shape::Alike;
+use super::timing::{self, Timing};
+use super::{GraphBuilder, Own, Shape, digits, product, strides};
+use crate::base::SwitchId;
+use crate::config::error::{Checked, ConfigError};
+use crate::config::values::required;
+
+pub const KINDS: &[Kind] = &[
+    Kind { name: "single", sizes: &["ports"], options: &[], source: Source::OneSwitch },
+    grid::MESH,
+    grid::TORUS,
+    grid::RING,
+    grid::HYPERCUBE,
+    generalized_hypercube::KIND,
+    Kind { name: "flattened-butterfly", ..generalized_hypercube::KIND },
+    dragonfly::KIND,
+    chordal_ring::KIND,
+    pruned_torus::KIND,
+    manhattan_street::KIND,
+    cube_connected_cycles::KIND,
+    twisted_cube::KIND,
+    star_graph::KIND,
+    star_graph::MACRO_STAR,
+    binary_tree::KIND,
+    pyramid::KIND,
+    mesh_of_trees::KIND,
+    multistage::OMEGA,
+    multistage::BUTTERFLY,
+    multistage::CUBE,
+    multistage::EXTRA_STAGE_CUBE,
+    multistage::BENES,
+    multistage::CLOS,
+    fat_tree::KIND,
+    Kind { name: "custom", sizes: &["nodes", "links"], options: &[], source: Source::Nodes },
+    Kind { name: "edge-list", sizes: &["file"], options: EDGE_LIST, source: Source::File },
+];
+
+/// The options that several kinds take.
+const DIRECT: Keys = &["concentration"];
+const LATTICE: Keys = &["concentration", "step_cycles"];
+const INDIRECT: Keys = &["radix"];
+const EDGE_LIST: Keys = &["concentration", "one_way"];
+
+type Keys = &'static [&'static str];
+type Read = fn(&NetworkSpec) -> Checked<Shape>;
+
+/// One topology, as a netlist names it.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub name: &'static str,
+    /// The first is blamed for a network that is too large.
+    pub sizes: Keys,
+    pub options: Keys,
+    pub source: Source,
 }
 
-impl Family {
-    pub(super) fn switches(&self) -> u64 {
-        let power = |base, exponent: u32| product(repeat_n(base, exponent as usize));
-        match *self {
-            Self::ChordalRing { nodes, .. } => nodes.into(),
-            Self::PrunedTorus { dims } => product(dims),
-            Self::ManhattanStreet { ref dims } => product(dims.iter().copied()),
-            Self::CubeConnectedCycles { order } => power(2, order).saturating_mul(order.into()),
-            Self::TwistedCube { order } => power(2, order),
-            Self::StarGraph { order } => product(1..=order),
-            Self::MacroStar { blocks, block_size } => product(1..=blocks * block_size + 1),
-            Self::BinaryTree { levels } => power(2, levels) - 1,
-            Self::Pyramid { levels } => power(4, levels) / 3,
-            Self::MeshOfTrees { side } => product([side, 3 * side - 2]),
-        }
+/// What the links follow from.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Sizes(Read),
+    OneSwitch,
+    Nodes,
+    File,
+}
+
+impl Kind {
+    const fn new(name: &'static str, sizes: Keys, options: Keys, read: Read) -> Self {
+        Self { name, sizes, options, source: Source::Sizes(read) }
+    }
+}
+
+/// A network that follows from its sizes.
+pub trait Topology: Debug + Send + Sync {
+    /// Nothing else may be asked until this is within the limit.
+    fn switch_count(&self) -> u64;
+
+    /// The ports that the switches will have, less those of a direct network's terminals.
+    fn census(&self) -> Vec<Alike>;
+
+    fn wire(&self, builder: &mut GraphBuilder);
+
+    /// The terminals of an indirect network, which [`wire`](Self::wire) attaches.
+    fn own_terminals(&self) -> Option<u32> {
+        None
     }
 
-    pub(super) fn degrees(&self) -> Degrees {
-        let degree = match *self {
-            Self::ChordalRing { nodes, ref chords } => {
-                2 + chords.iter().map(|chord| 1 + u32::from(2 * chord < nodes)).sum::<u32>()
-            }
-            Self::PrunedTorus { dims } => return rings::pruned_degrees(dims),
-            Self::ManhattanStreet { ref dims } => dims.len() as u32,
-            Self::CubeConnectedCycles { order } => order.min(3),
-            Self::TwistedCube { order } => order,
-            Self::StarGraph { order } => order - 1,
-            Self::MacroStar { blocks, block_size } => block_size + blocks - 1,
-            Self::BinaryTree { levels } => return trees::binary_degrees(levels),
-            Self::Pyramid { levels } => return trees::pyramid_degrees(levels),
-            Self::MeshOfTrees { side } => {
-                return vec![(2, side * side + 2 * side), (3, 2 * side * (side - 2))];
-            }
-        };
-        vec![(degree, self.switches() as u32)]
+    /// The routing if the netlist names none, which must be free of deadlock in so many VCs.
+    fn default_routing(&self, _channels: u8) -> &'static str {
+        "table"
     }
 
-    pub(super) fn wire(&self, builder: &mut GraphBuilder) {
-        match *self {
-            Self::ChordalRing { nodes, ref chords } => rings::chordal(builder, nodes, chords),
-            Self::PrunedTorus { dims } => rings::pruned_torus(builder, dims),
-            Self::ManhattanStreet { ref dims } => rings::manhattan_street(builder, dims),
-            Self::CubeConnectedCycles { order } => cubes::connected_cycles(builder, order),
-            Self::TwistedCube { order } => cubes::twisted(builder, order),
-            Self::StarGraph { order } => stars::macro_star(builder, 1, order as usize - 1),
-            Self::MacroStar { blocks, block_size } => {
-                stars::macro_star(builder, blocks as usize, block_size as usize);
-            }
-            Self::BinaryTree { levels } => trees::binary(builder, 1 << (levels - 1), |node| node),
-            Self::Pyramid { levels } => trees::pyramid(builder, levels),
-            Self::MeshOfTrees { side } => trees::mesh_of_trees(builder, side),
-        }
+    /// The box at whose points the switches stand, numbered with the first dimension fastest.
+    fn lattice(&self) -> Option<Grid> {
+        None
     }
+
+    /// The numbers that tell a switch from the others, and make its name.
+    fn address(&self, switch: SwitchId) -> Vec<u32> {
+        self.lattice().map_or(vec![switch], |grid| grid.coordinates(switch).collect())
+    }
+
+    fn timing(&self, keys: &NetworkSpec) -> Checked<Option<Timing>> {
+        timing::by_steps(keys, self.lattice(), |_| 1)
+    }
+
+    fn symmetry(&self) -> Symmetry {
+        Symmetry::Unknown
+    }
+
+    /// Whether it is drawn in levels below switch 0, though it is no tree.
+    fn has_apex(&self) -> bool {
+        false
+    }
+}
+
+/// Each implies those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Symmetry {
+    Unknown,
+    /// The network looks the same from every switch.
+    Nodes,
+    /// And from every link, and links fall into dimensions that the symmetries keep.
+    Dimensions,
+}
+
+impl Symmetry {
+    /// Of a product of rings or of cliques.
+    fn of_product(dims: &[u32]) -> Self {
+        let is_cube = dims.iter().all(|size| *size == 1 || Some(size) == dims.iter().max());
+        if is_cube { Self::Dimensions } else { Self::Nodes }
+    }
+}
+
+/// The census of a network whose switches all have one degree.
+fn regular(network: &dyn Topology, degree: u32) -> Vec<Alike> {
+    vec![Alike::square(network.switch_count() as u32, degree)]
 }

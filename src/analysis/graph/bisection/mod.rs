@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::symmetry::{Row, product};
+use super::product::{Row, product};
 use super::{Network, Symmetry, distance, hop_ends};
 use crate::analysis::digraph::{Digraph, Node, Search};
 use crate::analysis::{at_least, draw_to_front, sampler};

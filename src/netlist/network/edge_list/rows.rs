@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Row, counts};
 use crate::base::error::{Error, Result};
 use crate::config::error::shown;
-use crate::netlist::settings::MAX_LINK_CYCLES;
+use crate::topology::limits::MAX_LINK_CYCLES;
 
 pub const FORM: &str = "give two switches on each line, and the link's cycles if it has its own";
 const BLANK: char = ' ';

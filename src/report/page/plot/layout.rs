@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::f64::consts::TAU;
 
-use crate::topology::family::Family;
 use crate::topology::{End, Graph, Shape};
 
 /// Across and down, in any unit.
@@ -26,7 +25,7 @@ impl Layout {
         let entries = (0..graph.terminals()).map(|terminal| graph.entry(terminal).0);
         let mut stages = distances(graph, entries);
         let has_an_apex = graph.hops().count() + 1 == graph.switches() as usize
-            || matches!(graph.shape(), Shape::Family(Family::Pyramid { .. }));
+            || graph.shape().topology().is_some_and(|it| it.has_apex());
         if stages.len() == 1 && has_an_apex {
             stages = distances(graph, std::iter::once(0)).into_iter().rev().collect();
         }

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::grid::Grid;
-use super::{Degrees, GraphBuilder};
-use crate::base::SwitchId;
+use super::*;
 
 /// Along each edge, the switches that are half its length apart are joined too.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,8 +37,26 @@ impl ExpressMesh {
         place[dimension] = self.far_end(dimension, place[dimension])?;
         self.is_end(1 - dimension, place[1 - dimension]).then(|| place[0] + place[1] * self.dims[0])
     }
+}
 
-    pub(super) fn degrees(&self) -> Degrees {
+impl Topology for ExpressMesh {
+    fn switch_count(&self) -> u64 {
+        product(self.dims)
+    }
+
+    fn default_routing(&self, _: u8) -> &'static str {
+        "dimension-order"
+    }
+
+    fn lattice(&self) -> Option<Grid> {
+        Some(self.grid())
+    }
+
+    fn timing(&self, keys: &NetworkSpec) -> Checked<Option<Timing>> {
+        timing::by_steps(keys, self.lattice(), |dimension| self.span(dimension))
+    }
+
+    fn census(&self) -> Vec<Alike> {
         let [columns, rows] = [0, 1].map(|dimension| {
             let mut kinds = BTreeMap::<_, u32>::new();
             for at in 0..self.dims[dimension] {
@@ -50,17 +66,17 @@ impl ExpressMesh {
             }
             kinds
         });
-        let mut degrees = Degrees::new();
+        let mut census = Vec::new();
         for (&(x_links, x_end, x_spans), columns) in &columns {
             for (&(y_links, y_end, y_spans), rows) in &rows {
                 let express = u32::from(x_spans && y_end) + u32::from(y_spans && x_end);
-                degrees.push((x_links + y_links + express, columns * rows));
+                census.push(Alike::square(columns * rows, x_links + y_links + express));
             }
         }
-        degrees
+        census
     }
 
-    pub(super) fn wire(&self, builder: &mut GraphBuilder) {
+    fn wire(&self, builder: &mut GraphBuilder) {
         self.grid().wire(builder);
         for dimension in 0..2 {
             for switch in 0..self.dims[0] * self.dims[1] {

@@ -1,8 +1,11 @@
 //! The fat tree of equal switches, or k-ary n-tree.
 
-use super::shape::Alike;
-use super::{GraphBuilder, product};
-use crate::base::SwitchId;
+use super::*;
+
+pub const KIND: Kind = Kind::new("fat-tree", &["ports"], INDIRECT, |keys| {
+    let (ports, radix) = keys.power_and_radix()?;
+    Ok(Shape::FatTree(FatTree { radix, levels: ports.ilog(radix) }))
+});
 
 /// Each switch has `radix` ports down and then, below the top, as many up. Switches are numbered
 /// level by level from the leaves. The links up from level `l` change digit `l` of the number that
@@ -27,18 +30,31 @@ impl FatTree {
     pub fn place(&self, switch: SwitchId) -> [u32; 2] {
         [switch / self.width(), switch % self.width()]
     }
+}
 
-    pub(super) fn switches(&self) -> u64 {
+impl Topology for FatTree {
+    fn own_terminals(&self) -> Option<u32> {
+        Some(self.ports())
+    }
+
+    fn default_routing(&self, _: u8) -> &'static str {
+        "nearest-common-ancestor"
+    }
+
+    fn address(&self, switch: SwitchId) -> Vec<u32> {
+        self.place(switch).into()
+    }
+
+    fn switch_count(&self) -> u64 {
         product([self.levels, self.width()])
     }
 
-    pub(super) fn census(&self) -> Vec<Alike> {
+    fn census(&self) -> Vec<Alike> {
         let below = Alike::square((self.levels - 1) * self.width(), 2 * self.radix);
-        let top = Alike::square(self.width(), self.radix);
-        [below, top].into_iter().filter(|alike| alike.switches > 0).collect()
+        vec![below, Alike::square(self.width(), self.radix)]
     }
 
-    pub(super) fn wire(&self, builder: &mut GraphBuilder) {
+    fn wire(&self, builder: &mut GraphBuilder) {
         let (radix, width) = (self.radix, self.width());
         for terminal in 0..self.ports() {
             builder.terminal(terminal / radix, terminal / radix);

@@ -1,8 +1,28 @@
 //! One-way networks of stages, from the terminals and back to them.
 
-use super::shape::Alike;
-use super::{GraphBuilder, Own};
-use crate::base::SwitchId;
+use super::*;
+
+pub const OMEGA: Kind = Kind::new("omega", &["ports"], INDIRECT, |keys| read(keys, Wiring::Omega));
+pub const BENES: Kind = Kind::new("benes", &["ports"], INDIRECT, |keys| read(keys, Wiring::Benes));
+pub const BUTTERFLY: Kind =
+    Kind::new("butterfly", &["ports"], INDIRECT, |keys| read(keys, Wiring::Butterfly));
+pub const CUBE: Kind =
+    Kind::new("multistage-cube", &["ports"], INDIRECT, |keys| read(keys, Wiring::Cube));
+pub const EXTRA_STAGE_CUBE: Kind =
+    Kind::new("extra-stage-cube", &["ports"], INDIRECT, |keys| read(keys, Wiring::ExtraStageCube));
+
+pub const CLOS: Kind = Kind::new("clos", &["ports"], &["radix", "middle"], |keys| {
+    let (ports, radix) = keys.ports_and_radix()?;
+    let remedy = format!("give a multiple of `radix`, which is {radix}");
+    demand(ports % radix == 0, "ports", ports, remedy)?;
+    let wiring = Wiring::Clos { middle: keys.middle.map_or(radix, |middle| middle.0) };
+    Ok(Shape::Multistage(Multistage { wiring, ports, radix }))
+});
+
+fn read(keys: &NetworkSpec, wiring: Wiring) -> Checked<Shape> {
+    let (ports, radix) = keys.power_and_radix()?;
+    Ok(Shape::Multistage(Multistage { wiring, ports, radix }))
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wiring {
@@ -72,14 +92,6 @@ impl Multistage {
         }
     }
 
-    pub(super) fn switches(&self) -> u64 {
-        self.census().iter().map(|stage| u64::from(stage.switches)).sum()
-    }
-
-    pub(super) fn census(&self) -> Vec<Alike> {
-        (0..self.stages()).map(|stage| self.stage(stage)).collect()
-    }
-
     /// The input of `stage` that is fed by an output of the stage before, or by a terminal.
     fn feeds(&self, stage: u32, line: u32) -> u32 {
         let (radix, digits) = (self.radix, self.digits());
@@ -111,9 +123,31 @@ impl Multistage {
             }
         }
     }
+}
 
-    pub(super) fn wire(&self, builder: &mut GraphBuilder) {
-        let last_stage = self.switches() as u32 - self.ports / self.radix;
+impl Topology for Multistage {
+    fn switch_count(&self) -> u64 {
+        self.census().iter().map(|stage| u64::from(stage.switches)).sum()
+    }
+
+    fn census(&self) -> Vec<Alike> {
+        (0..self.stages()).map(|stage| self.stage(stage)).collect()
+    }
+
+    fn own_terminals(&self) -> Option<u32> {
+        Some(self.ports)
+    }
+
+    fn default_routing(&self, _: u8) -> &'static str {
+        "destination-tag"
+    }
+
+    fn address(&self, switch: SwitchId) -> Vec<u32> {
+        self.place(switch).into()
+    }
+
+    fn wire(&self, builder: &mut GraphBuilder) {
+        let last_stage = self.switch_count() as u32 - self.ports / self.radix;
         for terminal in 0..self.ports {
             let entry = self.feeds(0, terminal) / self.radix;
             builder.terminal(entry, last_stage + terminal / self.radix);
