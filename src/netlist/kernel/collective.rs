@@ -1,0 +1,88 @@
+//! Checks the collective operations, and picks their schedules.
+
+use super::{Design, KernelSpec, MULTICAST, check_size};
+use crate::base::TerminalId;
+use crate::config::error::{Checked, ConfigError};
+use crate::config::values::{kind_or_first, plain};
+use crate::kernel::Job;
+use crate::kernel::collective::Operation;
+use crate::kernel::schedule::{self, Schedule};
+use crate::netlist::terminals::check_terminal;
+
+const IN_NETWORK: &str = "in-network";
+
+impl KernelSpec {
+    /// The first is the default.
+    fn method<T: Copy>(&self, methods: &[(&'static str, T)]) -> Checked<T> {
+        kind_or_first("method", "method", &self.method, methods)
+    }
+
+    pub(super) fn total_exchange(&self, design: &Design) -> Checked<Job> {
+        let terminals = design.terminals();
+        let (schedule, fits) = self.method::<(Schedule, bool)>(&[
+            ("shift", (schedule::shifts, true)),
+            ("pairwise", (schedule::pairs, terminals.is_power_of_two())),
+            ("all-at-once", (schedule::all_at_once, true)),
+        ])?;
+        if !fits {
+            let message = format!("needs a power of two of terminals, and there are {terminals}");
+            return Err(ConfigError::new("method", message).remedy("use `shift`"));
+        }
+        check_size("words", [u64::from(terminals).pow(2), self.words().into()])?;
+        Ok(Job::TotalExchange { schedule, words: self.words() })
+    }
+
+    fn collective(
+        &self,
+        design: &Design,
+        operation: Operation,
+        methods: &[(&'static str, Schedule)],
+    ) -> Checked<Job> {
+        check_size("words", [design.terminals().into(), operation.words().into()])?;
+        Ok(Job::Collective(self.method(methods)?, operation))
+    }
+
+    pub(super) fn broadcast(&self, design: &Design) -> Checked<Job> {
+        let root = check_terminal("root", self.root.map_or(0, |root| root.0), design.terminals())?;
+        let methods: [(_, Schedule); _] = [
+            ("tree", schedule::down_a_tree),
+            ("unicast", schedule::from_the_root),
+            ("ring", schedule::along_a_chain),
+            (MULTICAST, schedule::to_everyone),
+        ];
+        self.collective(design, Operation::Broadcast { root, words: self.words() }, &methods)
+    }
+
+    pub(super) fn all_reduce(&self, design: &Design) -> Checked<Job> {
+        let methods: [(_, Schedule); _] = [
+            ("tree", schedule::up_and_down_a_tree),
+            ("ring", schedule::round_a_ring),
+            (IN_NETWORK, schedule::in_the_switches),
+        ];
+        let root = self.reducers_root(design)?.unwrap_or(0);
+        self.collective(design, Operation::AllReduce { root, words: self.words() }, &methods)
+    }
+
+    pub(super) fn barrier(&self, design: &Design) -> Checked<Job> {
+        let skew_cycles = self.skew_cycles();
+        let methods: [(_, Schedule); _] = [
+            ("dissemination", schedule::dissemination),
+            ("tree", schedule::up_and_down_a_tree),
+            ("ring", schedule::round_a_ring),
+            (IN_NETWORK, schedule::in_the_switches),
+        ];
+        let root = self.reducers_root(design)?;
+        self.collective(design, Operation::Barrier { root, skew_cycles }, &methods)
+    }
+
+    /// The terminal towards which the switches add, if the method has them do that.
+    fn reducers_root(&self, design: &Design) -> Checked<Option<TerminalId>> {
+        if self.method.as_deref().is_none_or(|method| plain(method) != IN_NETWORK) {
+            return Ok(None);
+        }
+        self.rounds_of_flits(design)?;
+        let lack = ConfigError::new("method", format!("`{IN_NETWORK}` needs switches that add"))
+            .remedy("give each design a `reducer = {}`");
+        design.switch_designs[0].front.root.map(Some).ok_or(lack)
+    }
+}
