@@ -24,7 +24,6 @@ use classes::Classes;
 use network::Network;
 use options::Options;
 use sampling::Plan;
-use sheet::Sheet;
 pub use summary::Summary;
 use traffic::Source;
 
@@ -57,15 +56,16 @@ impl Translation {
         let sources = Source::read_all(options, &network, &plan)?;
         let classes = Classes::of(options, &network, &sources)?;
 
-        let mut sheet = Sheet::default();
-        router::write(options, &classes, &mut sheet)?;
-        router::write_link(options, &network, &mut sheet)?;
-        router::write_interface(options, (&classes, &sources), &mut sheet)?;
-        network.write(&classes, &mut sheet);
-        traffic::write(&sources, &classes, &mut sheet);
-        plan.write(&mut sheet);
-
-        let text = sheet.finish();
+        let sections = [
+            "# Imported from a BookSim 2 config.\nversion = 1\n".into(),
+            router::switch(options, &classes)?.section("switch.router"),
+            router::link(options, &network)?.section("link"),
+            router::interface(options, &classes, &sources)?.section("interface"),
+            network.sections(&classes),
+            traffic::sections(&sources, &classes),
+            plan.run.section("run"),
+        ];
+        let text = sections.concat();
         let netlist = Netlist::parse(&text).map_err(|error| blame(&error, options))?;
         let design = Arc::new(netlist.check().map_err(|error| blame(&error, options))?);
         let (unused, notes, files) = options.remarks();

@@ -5,7 +5,7 @@ use super::classes::Classes;
 use super::floor::Floor;
 use super::options::Options;
 use super::router;
-use super::sheet::{Keys, Sheet};
+use super::sheet::Keys;
 use crate::base::error::Result;
 use crate::switch::design::MAX_PORTS;
 
@@ -58,7 +58,7 @@ impl Network {
         let nodes = grid.iter().product();
         // BookSim routes a head once at each router.
         let weighs_queues = matches!(routing, "ugal" | "dragonfly-ugal" | "adaptive-xy-yx");
-        let refinements = Keys::default().unless("choose_once", weighs_queues, false);
+        let refinements = Keys::default().flag("choose_once", weighs_queues);
         Self { shape, routing, refinements, link_cycles: 1, nodes, grid }
     }
 
@@ -67,11 +67,9 @@ impl Network {
         self.routing.starts_with("dragonfly")
     }
 
-    pub fn write(self, classes: &Classes, sheet: &mut Sheet) {
-        let shape =
-            Keys::default().with("routing", self.routing).unless("copies", classes.copies, 1);
-        sheet.table("network", self.shape.and(shape));
-        sheet.table("routing", self.refinements.and(classes.keys()));
+    pub fn sections(self, classes: &Classes) -> String {
+        let shape = self.shape.with("routing", self.routing).unless("copies", classes.copies, 1);
+        shape.section("network") + &self.refinements.and(classes.keys()).section("routing")
     }
 }
 
@@ -177,7 +175,7 @@ fn concentrated_mesh(options: &Options) -> Result<Network> {
     let mesh = concentrated(options, "mesh", routing, (&floor, nodes_each))?;
     // Below that, half an edge is no further than the next router.
     let has_express = has_express && floor.dims.iter().any(|&side| side >= 4);
-    Ok(Network { shape: mesh.shape.unless("express", has_express, false), ..mesh })
+    Ok(Network { shape: mesh.shape.flag("express", has_express), ..mesh })
 }
 
 fn flattened_butterfly(options: &Options) -> Result<Network> {

@@ -38,7 +38,7 @@ struct Given {
 /// An option's value, or a part of it.
 #[derive(Clone)]
 pub struct Value<'a> {
-    options: &'a Options,
+    pub options: &'a Options,
     name: String,
     /// `None` if its brackets do not match.
     term: Option<Term<'a>>,
@@ -117,16 +117,12 @@ impl Options {
     }
 
     pub fn refuse_unsupported(&self) -> Result<()> {
-        let speculative =
-            self.get("speculative").flag()?.then_some(catalogue::FIXED_IF_SPECULATIVE);
-        let mut fixed = catalogue::FIXED.iter().chain(speculative.unwrap_or_default());
-        match fixed.find(|(name, only)| !are_alike(self.get(name).text, only)) {
-            None => Ok(()),
-            Some((name, only)) => Err(self
-                .get(name)
-                .unsupported()
-                .remedy(format!("add `{name}={only}` to do without"))),
-        }
+        let speculates = self.get("speculative").flag()?;
+        let further = if speculates { catalogue::FIXED_IF_SPECULATIVE } else { "" };
+        let mut fixed = catalogue::entries(catalogue::FIXED).chain(catalogue::entries(further));
+        let changed = fixed.find(|(name, only)| !are_alike(self.get(name).text, only));
+        let Some((name, only)) = changed else { return Ok(()) };
+        Err(self.get(name).unsupported().remedy(format!("add `{name}={only}` to do without")))
     }
 
     /// Tells of a result that differs from BookSim's.
@@ -172,17 +168,14 @@ fn with_a_guess(name: &str) -> String {
     }
 }
 
-impl Value<'_> {
+impl<'a> Value<'a> {
     pub fn fault(&self, message: impl Into<String>) -> Error {
-        let (Self { options, name, .. }, error) = (self, Error::new(message));
-        let files = options.files.borrow();
-        match options.given.get(name).map(|given| given.place) {
-            Some(Some((file, line))) => {
-                error.at(format!("{}:{line}: {name}", files[file].display()))
-            }
-            Some(None) => error.at(format!("command line: {name}")),
-            None => error.at(format!("{}: {name}", files[0].display())),
-        }
+        let (name, files) = (&self.name, self.options.files.borrow());
+        Error::new(message).at(match self.options.given.get(name).map(|given| given.place) {
+            Some(Some((file, line))) => format!("{}:{line}: {name}", files[file].display()),
+            Some(None) => format!("command line: {name}"),
+            None => format!("{}: {name}", files[0].display()),
+        })
     }
 
     fn cannot_be(&self, wanted: impl Display) -> Error {
@@ -254,15 +247,9 @@ impl Value<'_> {
         let written = self.written();
         let as_real = written.parse().ok().filter(|it: &f64| it.fract() == 0.0 && it.abs() < 1e15);
         let number = written.parse().ok().or(as_real.map(|it| it as i64));
-        number.and_then(|it| T::try_from(it).ok()).filter(|it| range.contains(it)).ok_or_else(
-            || {
-                self.cannot_be(format_args!(
-                    "a whole number from {} to {}",
-                    range.start(),
-                    range.end()
-                ))
-            },
-        )
+        let number = number.and_then(|it| T::try_from(it).ok()).filter(|it| range.contains(it));
+        let (least, most) = (range.start(), range.end());
+        number.ok_or_else(|| self.cannot_be(format_args!("a whole number from {least} to {most}")))
     }
 
     pub fn flag(&self) -> Result<bool> {
@@ -298,17 +285,14 @@ impl Value<'_> {
             paths.reverse();
         }
         let path = paths.into_iter().find(|path| path.exists()).ok_or_else(|| {
-            self.fault(format!("there is no file `{}`", shown(self.text))).remedy(format!(
-                "correct the path, or give `{}` anew on the command line",
-                self.name
-            ))
+            let remedy =
+                format!("correct the path, or give `{}` anew on the command line", self.name);
+            self.fault(format!("there is no file `{}`", shown(self.text))).remedy(remedy)
         })?;
         self.options.files.borrow_mut().push(path.clone());
         Ok(path)
     }
-}
 
-impl<'a> Value<'a> {
     fn part(&self, term: &Term<'a>) -> Self {
         let text = if term.items.is_empty() { term.word } else { self.text };
         Self { options: self.options, name: self.name.clone(), term: Some(term.clone()), text }

@@ -3,7 +3,7 @@
 use super::classes::Classes;
 use super::network::Network;
 use super::options::{Options, Value};
-use super::sheet::{Keys, Sheet};
+use super::sheet::Keys;
 use super::traffic::Source;
 use crate::base::error::Result;
 use crate::switch::design::{MAX_PORTS, MAX_VCS};
@@ -122,11 +122,8 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
                 && u32::from(channels(options)?) > speedup(options, "input_speedup")?
         }
     };
-    let keys = (Keys::default().with("kind", kind)).maybe("precedence", precedence).unless(
-        "across_ports",
-        spans,
-        false,
-    );
+    let keys = Keys::default().with("kind", kind).maybe("precedence", precedence);
+    let keys = keys.flag("across_ports", spans);
     Ok(keys.unless("iterations", iterations, 1).unless("arbiter", arbiter, ARBITERS[0].1))
 }
 
@@ -149,7 +146,7 @@ fn stages(options: &Options) -> Result<[u8; 4]> {
     Ok([route, for_channel, for_switch, cross])
 }
 
-pub fn write(options: &Options, classes: &Classes, sheet: &mut Sheet) -> Result<()> {
+pub fn switch(options: &Options, classes: &Classes) -> Result<Keys> {
     let flag = |name| options.get(name).flag();
     let (channels, depth) = (channels(options)?, depth(options)?);
     let [route, for_channel, for_switch, cross] = stages(options)?;
@@ -177,41 +174,36 @@ pub fn write(options: &Options, classes: &Classes, sheet: &mut Sheet) -> Result<
 
     let vc_allocator = allocator(options, "vc_allocator", classes)?
         .unless("cycles", for_channel, 1)
-        .unless("wait_for_tail_credit", flag("wait_for_tail_credit")?, false);
+        .flag("wait_for_tail_credit", flag("wait_for_tail_credit")?);
     let switch_allocator = allocator(options, "sw_allocator", classes)?
         .unless("cycles", for_switch, 1)
-        .unless("speculative", speculates, false)
-        .unless("guess_needs_credit", speculates && options.get("spec_check_cred").flag()?, false)
-        .unless("hold_for_packet", holds, false)
-        .unless("release_at_gap", holds && channels > 1, false)
-        .unless("link_credits", is_queued, false);
+        .flag("speculative", speculates)
+        .flag("guess_needs_credit", speculates && options.get("spec_check_cred").flag()?)
+        .flag("hold_for_packet", holds)
+        .flag("release_at_gap", holds && channels > 1)
+        .flag("link_credits", is_queued);
     let crossbar = (Keys::default().with("cycles", cross))
         .unless("input_speedup", input_speedup, 1)
         .unless("output_speedup", output_speedup, 1)
         .unless("clock_speedup", clock_speedup, 1.0);
-    let router = (Keys::default().unless("priority_classes", classes.ranks, 1))
-        .table(
-            "input_buffer",
-            Keys::default().with("virtual_channels", channels).with("depth", depth),
-        )
+    let buffer = Keys::default().with("virtual_channels", channels).with("depth", depth);
+    Ok((Keys::default().unless("priority_classes", classes.ranks, 1))
+        .table("input_buffer", buffer)
         .table("route_lookup", Keys::default().unless("cycles", route, 0))
         .table("vc_allocator", vc_allocator)
         .table("switch_allocator", switch_allocator)
         .table("crossbar", crossbar)
-        .table("output_buffer", queue);
-    sheet.table("switch.router", router);
-    Ok(())
+        .table("output_buffer", queue))
 }
 
 /// The width changes the bill and the flits of a trace, and nothing else.
-pub fn write_link(options: &Options, network: &Network, sheet: &mut Sheet) -> Result<()> {
+pub fn link(options: &Options, network: &Network) -> Result<Keys> {
     let width: u32 = match options.is_given("flit_size") {
         true => 8 * options.get("flit_size").whole(1..=8_192u32)?,
         false => options.get("channel_width").whole(1..=65_536)?,
     };
     let link = Keys::default().with("width", width).unless("cycles", network.link_cycles, 1);
-    sheet.table("link", link.unless("credit_cycles", credit_delay(options)?, 0));
-    Ok(())
+    Ok(link.unless("credit_cycles", credit_delay(options)?, 0))
 }
 
 /// Each traffic class has a packet under way. The older of two keeps its turn.
@@ -222,25 +214,19 @@ fn send_queues(options: &Options, classes: &Classes) -> Result<Keys> {
     }
     let holds =
         options.get("hold_switch_for_packet").flag()? || Priority::read(options)? == Priority::Age;
-    let keys = Keys::default().with("by_class", by_class).unless("hold_for_packet", holds, false);
-    Ok(keys.unless("polled", classes.ranks > 1, false))
+    let keys = Keys::default().with("by_class", by_class).flag("hold_for_packet", holds);
+    Ok(keys.flag("polled", classes.ranks > 1))
 }
 
 /// A node is a pipeline stage, for flits and credits alike, and looks at arrivals only after it
 /// has sent. Its channels to and from the router are like those between routers.
-pub fn write_interface(
-    options: &Options,
-    (classes, sources): (&Classes, &[Source]),
-    sheet: &mut Sheet,
-) -> Result<()> {
-    let interface = (Keys::default().with("send_cycles", 1))
+pub fn interface(options: &Options, classes: &Classes, sources: &[Source]) -> Result<Keys> {
+    Ok((Keys::default().with("send_cycles", 1))
         .with("credit_cycles", 1 + credit_delay(options)?)
         .with("credits", depth(options)?)
-        .unless("wait_for_tail_credit", options.get("wait_for_tail_credit").flag()?, false)
+        .flag("wait_for_tail_credit", options.get("wait_for_tail_credit").flag()?)
         .maybe("notice_cycles", sources.iter().any(Source::waits_for_arrivals).then_some(1))
-        .unless("one_at_a_time", classes.copies > 1, false)
-        .unless("age_from_creation", Priority::read(options)? == Priority::Age, false)
-        .table("send_queues", send_queues(options, classes)?);
-    sheet.table("interface", interface);
-    Ok(())
+        .flag("one_at_a_time", classes.copies > 1)
+        .flag("age_from_creation", Priority::read(options)? == Priority::Age)
+        .table("send_queues", send_queues(options, classes)?))
 }

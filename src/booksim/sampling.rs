@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::options::Options;
-use super::sheet::{Keys, Sheet};
+use super::sheet::Keys;
 use crate::base::error::Result;
 
 /// The periods in a row in which the figures must hold still.
@@ -28,7 +28,7 @@ pub struct Plan {
     pub batches: u64,
     pub prints_summary: bool,
     pub prints_csv: bool,
-    run: Keys,
+    pub(super) run: Keys,
 }
 
 impl Plan {
@@ -53,10 +53,6 @@ impl Plan {
     /// The network is empty between batches, so each is a run of its own.
     pub fn repeats(&self) -> u64 {
         self.samples * self.batches
-    }
-
-    pub fn write(&self, sheet: &mut Sheet) {
-        sheet.table("run", self.run.clone());
     }
 }
 

@@ -1,15 +1,11 @@
 //! The text of a netlist, laid out as one would write it by hand.
 
-use std::fmt::Write;
-
+use itertools::Itertools;
 use toml::Value;
 
 /// Keys and their values as text, in the order in which they are added.
 #[derive(Debug, Clone, Default)]
 pub struct Keys(Vec<(&'static str, String)>);
-
-#[derive(Default)]
-pub struct Sheet(String);
 
 impl Keys {
     pub fn with(self, key: &'static str, value: impl Into<Value>) -> Self {
@@ -30,6 +26,11 @@ impl Keys {
         self.maybe(key, (value != default).then_some(value))
     }
 
+    /// Leaves out a key that is false.
+    pub fn flag(self, key: &'static str, is_set: bool) -> Self {
+        self.unless(key, is_set, false)
+    }
+
     /// Leaves out a table that is empty.
     pub fn table(self, key: &'static str, table: Self) -> Self {
         if table.0.is_empty() { self } else { self.with_text(key, table.inline()) }
@@ -46,32 +47,27 @@ impl Keys {
         self
     }
 
+    /// As a table of the netlist, which is left out if it is empty.
+    pub fn section(&self, name: &str) -> String {
+        let lines: String = self.pairs().map(|pair| pair + "\n").collect();
+        if lines.is_empty() { lines } else { format!("\n[{name}]\n{lines}") }
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(key, value)| format!("{key} = {value}"))
+    }
+
     fn with_text(mut self, key: &'static str, text: String) -> Self {
         self.0.push((key, text));
         self
     }
 
     fn inline(&self) -> String {
-        let pairs: Vec<_> = self.0.iter().map(|(key, value)| format!("{key} = {value}")).collect();
-        format!("{{ {} }}", pairs.join(", "))
+        format!("{{ {} }}", self.pairs().join(", "))
     }
 }
 
 /// Without the last digits that arithmetic leaves, as in 0.1 x 3.
 pub fn tidy(number: f64) -> f64 {
     format!("{number:.11e}").parse().unwrap_or(number)
-}
-
-impl Sheet {
-    /// Leaves out a table that is empty.
-    pub fn table(&mut self, name: &str, Keys(keys): Keys) {
-        if !keys.is_empty() {
-            _ = writeln!(self.0, "\n[{name}]");
-        }
-        keys.iter().for_each(|(key, value)| _ = writeln!(self.0, "{key} = {value}"));
-    }
-
-    pub fn finish(self) -> String {
-        format!("# Imported from a BookSim 2 config.\nversion = 1\n{}", self.0)
-    }
 }

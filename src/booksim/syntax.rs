@@ -13,9 +13,8 @@ const MAX_NESTING: usize = 8;
 pub fn read(path: &Path) -> Result<String> {
     let bytes = read_whole(path)?;
     if bytes.contains(&0) {
-        return Err(Error::new("the text is not UTF-8")
-            .in_file(path)
-            .remedy("save the file as UTF-8"));
+        let message = "the text is not UTF-8";
+        return Err(Error::new(message).in_file(path).remedy("save the file as UTF-8"));
     }
     let text = String::from_utf8_lossy(&bytes);
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
@@ -118,11 +117,9 @@ impl<'a> Assignments<'a> {
                 '{' | '(' => depth += 1,
                 '}' | ')' => depth = depth.saturating_sub(1),
                 '=' => {
-                    return Err(Error::new(format!(
-                        "the value of `{}` runs into a `=`",
-                        shown(name)
-                    ))
-                    .remedy("give it a value, close its brackets and end it with `;`"));
+                    let message = format!("the value of `{}` runs into a `=`", shown(name));
+                    return Err(Error::new(message)
+                        .remedy("give it a value, close its brackets and end it with `;`"));
                 }
                 _ => {}
             }

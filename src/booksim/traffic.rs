@@ -7,7 +7,7 @@ use super::network::Network;
 use super::options::{Options, Value};
 use super::router::Priority;
 use super::sampling::{Mode, Plan};
-use super::sheet::{Keys, Sheet, tidy};
+use super::sheet::{Keys, tidy};
 use crate::base::error::Result;
 
 const MAX_FLITS: u32 = 1 << 20;
@@ -109,7 +109,7 @@ impl Source {
             traffic: own("traffic").written(),
             rate,
             is_reported,
-            keys: pattern(options, &own("traffic"), network, draws)?.and(pace),
+            keys: pattern(&own("traffic"), network, draws)?.and(pace),
             kinds: kinds.into_iter().filter(|kind| kind.weight > 0.0).collect(),
             is_capped: cap > 0,
         })
@@ -162,12 +162,8 @@ fn transactions<'a>(own: impl Fn(&str) -> Value<'a>) -> Result<Vec<Kind>> {
         .collect()
 }
 
-fn pattern(
-    options: &Options,
-    traffic: &Value,
-    network: &Network,
-    draws: &mut Draws,
-) -> Result<Keys> {
+fn pattern(traffic: &Value, network: &Network, draws: &mut Draws) -> Result<Keys> {
+    let options = traffic.options;
     let name = traffic.choice(&PATTERNS)?;
     let keys = Keys::default().with("pattern", name);
     Ok(match name {
@@ -241,7 +237,7 @@ fn batch(options: &Options, is_answered: bool) -> Result<Keys> {
     let packets = options.get("batch_size").whole(1..=1_000_000_000u32)?;
     let keys =
         Keys::default().with("load", "saturating").with("eager", true).with("batch", packets);
-    Ok(keys.unless("batch_counts_replies", is_answered, false))
+    Ok(keys.flag("batch_counts_replies", is_answered))
 }
 
 /// For some packets a cycle, of a mean length. No node can send more than a flit in each.
@@ -254,11 +250,8 @@ fn arrivals(options: &Options, process: &Value, rate: f64, flits: f64) -> Result
     Ok(match tidy(rate * flits) {
         load if load <= 1.0 => Keys::default().with("load", load).and(spells),
         // The source that has sent least must have the oldest packet.
-        _ => (Keys::default().with("load", "saturating")).unless(
-            "eager",
-            Priority::read(options)? == Priority::Age,
-            false,
-        ),
+        _ => (Keys::default().with("load", "saturating"))
+            .flag("eager", Priority::read(options)? == Priority::Age),
     })
 }
 
@@ -293,15 +286,12 @@ fn bursts(options: &Options, process: &Value, rate: f64) -> Result<(f64, Keys)> 
     Ok((rate.min(highest), spells.with("off_cycles", tidy(1.0 / alpha))))
 }
 
-pub fn write(sources: &[Source], classes: &Classes, sheet: &mut Sheet) {
-    for (class, Source { keys, kinds, .. }) in sources.iter().enumerate() {
+pub fn sections(sources: &[Source], classes: &Classes) -> String {
+    let section = |(class, Source { keys, kinds, .. }): (usize, &Source)| {
         let number = |packet| classes.number(class, packet);
         let message = |packet: Packet, usual_class| {
-            Keys::default().with("message_flits", packet.flits).unless(
-                "class",
-                number(packet),
-                usual_class,
-            )
+            let keys = Keys::default().with("message_flits", packet.flits);
+            keys.unless("class", number(packet), usual_class)
         };
         let row = |&Kind { weight, packet, reply }: &Kind| {
             let reply = reply.map(|reply| message(reply, number(packet))).unwrap_or_default();
@@ -315,6 +305,7 @@ pub fn write(sources: &[Source], classes: &Classes, sheet: &mut Sheet) {
             _ => Keys::default().rows("mix", kinds.iter().map(row)),
         };
         let name = if class == 0 { "traffic" } else { "[traffic.classes]" };
-        sheet.table(name, keys.clone().and(messages));
-    }
+        keys.clone().and(messages).section(name)
+    };
+    sources.iter().enumerate().map(section).collect()
 }
