@@ -16,7 +16,7 @@ impl Trace {
     pub fn convert(mut self, output: &Path) -> Result<u64> {
         refuse_foreign_name(output)?;
         self.write(output).map_err(|error| error.in_file(&self.path))?;
-        Ok(self.decoder.total())
+        Ok(self.decoder.extent().messages)
     }
 
     fn write(&mut self, output: &Path) -> Result<()> {
@@ -44,14 +44,10 @@ impl Trace {
 fn refuse_foreign_name(output: &Path) -> Result<()> {
     let name = output.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let unpacked = name.trim_end_matches(".gz").trim_end_matches(".bz2");
-    match unpacked.rsplit_once('.').filter(|(_, ending)| FOREIGN.contains(ending)) {
-        None => Ok(()),
-        Some((_, ending)) => {
-            Err(Error::new(format!("only native traces are written, not .{ending}"))
-                .in_file(output)
-                .remedy("end the name in .csv, .csv.gz or .csv.bz2"))
-        }
-    }
+    let ending = unpacked.rsplit_once('.').map(|it| it.1).filter(|it| FOREIGN.contains(it));
+    let Some(ending) = ending else { return Ok(()) };
+    let error = Error::new(format!("only native traces are written, not .{ending}"));
+    Err(error.in_file(output).remedy("end the name in .csv, .csv.gz or .csv.bz2"))
 }
 
 #[cfg(test)]

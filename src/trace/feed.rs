@@ -35,12 +35,24 @@ pub struct Batch {
     pub rest_from: Option<Cycle>,
 }
 
+/// How much a whole trace holds.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub messages: u64,
+    /// No message has more bytes than this.
+    pub longest_bytes: u32,
+}
+
+impl Extent {
+    pub fn add(&mut self, bytes: u32) {
+        self.messages += 1;
+        self.longest_bytes = self.longest_bytes.max(bytes);
+    }
+}
+
 /// The reader of one format.
 pub trait Decoder: Send + 'static {
-    /// The messages in the whole trace.
-    fn total(&self) -> u64;
-    /// No message has more bytes than this.
-    fn longest_bytes(&self) -> u32;
+    fn extent(&self) -> Extent;
     /// Not called again after an error, or after the last batch without a rewind.
     fn next_batch(&mut self) -> Result<Batch>;
     /// Goes back to the first batch.
@@ -67,14 +79,13 @@ impl dyn Decoder {
 /// The receiving end of a decoder's thread, which ends when this is dropped.
 pub struct Feed {
     batches: Receiver<Result<Batch>>,
-    pub total: u64,
-    pub longest_bytes: u32,
+    pub extent: Extent,
 }
 
 impl Feed {
     pub fn start(mut decoder: Box<dyn Decoder>) -> Result<Self> {
         let (sender, batches) = crossbeam_channel::bounded(BATCHES_AHEAD);
-        let (total, longest_bytes) = (decoder.total(), decoder.longest_bytes());
+        let extent = decoder.extent();
         let decode = move || {
             loop {
                 let batch = decoder.next_batch();
@@ -88,7 +99,7 @@ impl Feed {
             .name("trace".into())
             .spawn(decode)
             .map_err(|cause| Error::new(format!("cannot start the trace's reader: {cause}")))?;
-        Ok(Self { batches, total, longest_bytes })
+        Ok(Self { batches, extent })
     }
 
     pub fn next_batch(&self) -> Result<Batch> {
@@ -104,12 +115,8 @@ mod tests {
     struct Endless(Sender<()>);
 
     impl Decoder for Endless {
-        fn total(&self) -> u64 {
-            u64::MAX
-        }
-
-        fn longest_bytes(&self) -> u32 {
-            0
+        fn extent(&self) -> Extent {
+            Extent::default()
         }
 
         fn next_batch(&mut self) -> Result<Batch> {

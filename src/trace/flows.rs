@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::path::Path;
 
 use super::Facts;
-use super::feed::{BATCH, Batch, Decoder, Entry, Position, Positions};
+use super::feed::{BATCH, Batch, Decoder, Entry, Extent, Position, Positions};
 use super::input::Input;
 use super::reading::Endpoints;
 use super::sheet::header::Schema;
@@ -18,21 +18,8 @@ pub const SCHEMA: Schema = Schema {
     names: &["source", "destination", "rate", "bytes", "start", "stop"],
     required: 4,
     synonyms: &[
-        ("start", &["begin", "beginning", "since", "firstcycle", "fromcycle", "ton", "offset"]),
-        (
-            "stop",
-            &[
-                "end",
-                "endtime",
-                "endcycle",
-                "finish",
-                "until",
-                "lastcycle",
-                "tocycle",
-                "toff",
-                "duration",
-            ],
-        ),
+        ("start", "begin beginning since firstcycle fromcycle ton offset"),
+        ("stop", "end endtime endcycle finish until lastcycle tocycle toff duration"),
     ],
 };
 const SOURCE: Column = 0;
@@ -138,7 +125,7 @@ pub fn open(
     });
     let flows: Vec<_> = flows.into_iter().map(|flow| (flow, flow.messages_before(end))).collect();
     let mut schedule = Schedule { flows, due: BinaryHeap::new(), position: 0 };
-    if schedule.total() > MAX_MESSAGES {
+    if schedule.extent().messages > MAX_MESSAGES {
         return Err(Error::new(format!("the flows send more than {MAX_MESSAGES} messages"))
             .remedy("end them sooner, by `stop` or `--window`"));
     }
@@ -164,13 +151,12 @@ impl Schedule {
 }
 
 impl Decoder for Schedule {
-    fn total(&self) -> u64 {
-        self.flows.iter().map(|&(_, messages)| messages).fold(0, u64::saturating_add)
-    }
-
-    fn longest_bytes(&self) -> u32 {
+    fn extent(&self) -> Extent {
         let sending = self.flows.iter().filter(|&&(_, messages)| messages > 0);
-        sending.map(|(flow, _)| flow.bytes).max().unwrap_or(0)
+        Extent {
+            messages: sending.clone().map(|it| it.1).fold(0, u64::saturating_add),
+            longest_bytes: sending.map(|(flow, _)| flow.bytes).max().unwrap_or(0),
+        }
     }
 
     fn next_batch(&mut self) -> Result<Batch> {
@@ -196,7 +182,7 @@ impl Decoder for Schedule {
 
 #[cfg(test)]
 mod tests {
-    use crate::trace::testing::{ALL, file, refusal, rows, rows_with};
+    use crate::trace::testing::{ALL, assert_refused, file, refusal, rows, rows_with};
     use crate::trace::{Flow, Reading};
 
     const HEADER: &str = "source,destination,rate,bytes,start,stop\n";
@@ -245,8 +231,7 @@ mod tests {
             ("0,1,0.1,8,5,4", "`4` in column `stop` is before `start`"),
             ("0,1,1,8,0,4611686018427387904", "more than 4294967296 messages"),
         ] {
-            let error = refusal(format!("{HEADER}{row}\n"));
-            assert!(error.contains(says), "{error}");
+            assert_refused(format!("{HEADER}{row}\n"), says);
         }
         assert!(refusal("source,destination,rate,size\n").contains("no column `bytes`"));
     }

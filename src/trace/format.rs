@@ -57,13 +57,10 @@ impl Format {
             ("--stations", reading.stations.is_some(), Self::Capture),
             ("--station-map", reading.station_map.is_some(), Self::Capture),
         ];
-        match options.into_iter().find(|&(_, given, format)| given && format != self) {
-            None => Ok(()),
-            Some((option, _, format)) => Err(Error::new(format!(
-                "`{option}` is for a {}, and this is a {}",
-                format.name(),
-                self.name()
-            ))),
-        }
+        let misplaced = options.into_iter().find(|&(_, given, format)| given && format != self);
+        let Some((option, _, format)) = misplaced else { return Ok(()) };
+        let message =
+            format!("`{option}` is for a {}, and this is a {}", format.name(), self.name());
+        Err(Error::new(message))
     }
 }

@@ -163,7 +163,7 @@ pub fn cannot_spill(cause: io::Error) -> io::Error {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{bzip2, created, gzip, open_file, play, refusal};
+    use super::super::testing::{assert_refused, bzip2, created, gzip, open_file, play, refusal};
     use std::io::Write;
 
     const TRACE: &[u8] = b"id,cycle,source,destination,bytes,after\na,0,0,1,8,b\nb,3,1,0,8,\n";
@@ -178,10 +178,7 @@ mod tests {
     #[test]
     fn a_packed_file_that_is_cut_anywhere_is_refused() {
         for packed in [gzip(TRACE), bzip2(TRACE)] {
-            for length in 4..packed.len() {
-                let error = refusal(&packed[..length]);
-                assert!(error.contains("truncated"), "{length}: {error}");
-            }
+            (4..packed.len()).for_each(|length| assert_refused(&packed[..length], "truncated"));
         }
     }
 

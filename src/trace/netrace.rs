@@ -9,7 +9,7 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::Serialize;
 
-use super::feed::{BATCH, Batch, Decoder, Entry, Position, Positions};
+use super::feed::{BATCH, Batch, Decoder, Entry, Extent, Position, Positions};
 use super::input::{Bytes, Input, cannot_read};
 use super::reading::{Endpoints, Reading};
 use crate::base::error::{Error, Result};
@@ -88,12 +88,8 @@ impl Header {
                 [0, 8, 16].map(|at| u64::from_le_bytes(field(&row, at)));
             Ok(Region { cycles, messages, offset })
         };
-        Ok(Self {
-            nodes,
-            packets,
-            regions: (0..regions).map(region).collect::<Result<_>>()?,
-            length,
-        })
+        let regions = (0..regions).map(region).collect::<Result<_>>()?;
+        Ok(Self { nodes, packets, regions, length })
     }
 
     fn stretch(&self, chosen: Option<RangeInclusive<u64>>) -> Result<Stretch> {
@@ -188,12 +184,9 @@ impl Reader {
 }
 
 impl Decoder for Reader {
-    fn total(&self) -> u64 {
-        self.stretch.packets.end - self.stretch.packets.start
-    }
-
-    fn longest_bytes(&self) -> u32 {
-        DATA_BYTES
+    fn extent(&self) -> Extent {
+        let Range { start, end } = self.stretch.packets;
+        Extent { messages: end - start, longest_bytes: DATA_BYTES }
     }
 
     fn next_batch(&mut self) -> Result<Batch> {
@@ -276,10 +269,8 @@ fn field<const N: usize>(record: &[u8], offset: usize) -> [u8; N] {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{
-        bzip2, created, netrace, open, play, refusal, refusal_with, rows_with,
-    };
     use super::*;
+    use crate::trace::testing::*;
     use crate::traffic::workload::Workload;
 
     const FIRST_PACKET: usize = HEADER_BYTES + 3 + REGION_BYTES;
@@ -364,8 +355,7 @@ mod tests {
         ] {
             let mut file = netrace(&[(0, vec![]), (1, vec![])]);
             file[offset] = byte;
-            let error = refusal(file);
-            assert!(error.contains(says), "{error}");
+            assert_refused(file, says);
         }
     }
 }

@@ -54,10 +54,8 @@ impl Recorder {
     pub fn write(&mut self, message: &Message, delivered: Option<Cycle>) -> Result<()> {
         let Message { created, source, .. } = message;
         let (destination, bytes) = (Destination(message.destination), message.bits / 8);
-        match delivered {
-            Some(at) => self.line(format_args!("{created},{source},{destination},{bytes},{at}")),
-            None => self.line(format_args!("{created},{source},{destination},{bytes},")),
-        }
+        let delivered = delivered.iter().format("");
+        self.line(format_args!("{created},{source},{destination},{bytes},{delivered}"))
     }
 
     /// Adds a message, with its position as its id if there is a column `after`.

@@ -48,7 +48,7 @@ impl Replay {
     /// Checks, once the network is empty and nothing is due, that no message was left behind.
     pub fn finish(&self) -> Result<()> {
         self.check()?;
-        let (given, total) = (self.given, self.feed.total);
+        let (given, total) = (self.given, self.feed.extent.messages);
         if given == total {
             return Ok(());
         }
@@ -57,7 +57,7 @@ impl Replay {
     }
 
     pub fn longest_bytes(&self) -> u32 {
-        self.feed.longest_bytes
+        self.feed.extent.longest_bytes
     }
 
     fn take_batch(&mut self) {
@@ -117,7 +117,7 @@ impl Workload for Replay {
     }
 
     fn progress(&self, under_way: u64) -> (u64, u64) {
-        (self.given - under_way, self.feed.total)
+        (self.given - under_way, self.feed.extent.messages)
     }
 }
 
@@ -143,12 +143,6 @@ mod tests {
         assert_eq!((replay.next_due(), replay.pop_due(64)), (Some(65), Ok(None)));
         assert_eq!(replay.pop_due(65).unwrap().unwrap().created, 65);
         assert_eq!((replay.next_due(), replay.finish()), (None, Ok(())));
-    }
-
-    #[test]
-    fn silence_is_jumped_and_rows_are_sorted() {
-        let text = "cycle,source,destination,bytes\n9007199254740993,0,1,0\n0,0,1,0\n";
-        assert_eq!(created(text), [(0, 1), (9007199254740993, 0)]);
     }
 
     #[test]

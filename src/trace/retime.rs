@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::feed::{Batch, Decoder, Entry, Position, Positions};
+use super::feed::{Batch, Decoder, Entry, Extent, Position, Positions};
 use super::time::Factor;
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
@@ -14,44 +14,38 @@ pub struct Windowed {
     whole: Box<dyn Decoder>,
     cycles: Range<Cycle>,
     kept: Kept,
-    longest_bytes: u32,
+    extent: Extent,
 }
 
 impl Windowed {
     pub fn new(mut whole: Box<dyn Decoder>, cycles: Range<Cycle>) -> Result<Self> {
-        let (mut kept, mut longest_bytes) = (Kept::default(), 0);
+        let (mut kept, mut extent) = (Kept::default(), Extent::default());
         whole.scan(cycles.end, |entry, _| {
             if cycles.contains(&entry.cycle) {
                 kept.insert(entry.position);
-                longest_bytes = entry.bytes.max(longest_bytes);
+                extent.add(entry.bytes);
             }
             Ok(())
         })?;
         kept.count();
-        if kept.total == 0 {
+        if extent.messages == 0 {
             return Err(Error::new("no message is in the window")
                 .remedy("`flitwise trace info` shows the trace's first and last cycles"));
         }
-        Ok(Self { whole, cycles, kept, longest_bytes })
+        Ok(Self { whole, cycles, kept, extent })
     }
 
     fn move_in(&self, (entry, after): (Entry, Positions)) -> Option<(Entry, Positions)> {
         let position = self.kept.rank(entry.position)?;
         let after = after.iter().filter_map(|&awaited| self.kept.rank(awaited)).collect();
-        Some((
-            Entry { cycle: entry.cycle.checked_sub(self.cycles.start)?, position, ..entry },
-            after,
-        ))
+        let cycle = entry.cycle.checked_sub(self.cycles.start)?;
+        Some((Entry { cycle, position, ..entry }, after))
     }
 }
 
 impl Decoder for Windowed {
-    fn total(&self) -> u64 {
-        self.kept.total
-    }
-
-    fn longest_bytes(&self) -> u32 {
-        self.longest_bytes
+    fn extent(&self) -> Extent {
+        self.extent
     }
 
     fn next_batch(&mut self) -> Result<Batch> {
@@ -73,7 +67,6 @@ impl Decoder for Windowed {
 struct Kept {
     /// For each 64 positions that have a member: a bit for each, and the members before them.
     words: BTreeMap<u64, (u64, u64)>,
-    total: u64,
 }
 
 impl Kept {
@@ -83,9 +76,10 @@ impl Kept {
 
     /// Called once, after the last insertion.
     fn count(&mut self) {
+        let mut total = 0;
         for (bits, before) in self.words.values_mut() {
-            *before = self.total;
-            self.total += u64::from(bits.count_ones());
+            *before = total;
+            total += u64::from(bits.count_ones());
         }
     }
 
@@ -99,12 +93,8 @@ impl Kept {
 pub struct Hastened(pub Box<dyn Decoder>, pub Factor);
 
 impl Decoder for Hastened {
-    fn total(&self) -> u64 {
-        self.0.total()
-    }
-
-    fn longest_bytes(&self) -> u32 {
-        self.0.longest_bytes()
+    fn extent(&self) -> Extent {
+        self.0.extent()
     }
 
     fn next_batch(&mut self) -> Result<Batch> {

@@ -6,11 +6,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
-use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-use super::feed::{BATCH, Batch, Decoder, Entry, Position, Positions};
+use tempfile::SpooledTempFile;
+
+use super::feed::{BATCH, Batch, Decoder, Entry, Extent, Position, Positions};
 use super::input::cannot_spill;
 use crate::base::TerminalId;
 use crate::base::error::{Error, Result};
@@ -41,29 +42,31 @@ impl Record {
 }
 
 /// Takes messages in any order. Those of one time keep theirs.
-#[derive(Default)]
 pub struct Sorter {
     run: Vec<Record>,
-    file: Option<File>,
-    total: u64,
-    longest_bytes: u32,
+    file: SpooledTempFile,
+    extent: Extent,
+}
+
+impl Default for Sorter {
+    fn default() -> Self {
+        Self { run: Vec::new(), file: SpooledTempFile::new(usize::MAX), extent: Extent::default() }
+    }
 }
 
 impl Sorter {
     pub fn add(&mut self, time: u64, ends: [TerminalId; 2], bytes: u32) -> Result<()> {
         if self.run.len() == RUN {
-            self.spill().map_err(failed)?;
+            self.file.roll().and_then(|()| self.end_run()).map_err(failed)?;
         }
         self.run.push(Record { time, ends, bytes });
-        self.total += 1;
-        self.longest_bytes = self.longest_bytes.max(bytes);
+        self.extent.add(bytes);
         Ok(())
     }
 
-    fn spill(&mut self) -> io::Result<()> {
+    fn end_run(&mut self) -> io::Result<()> {
         self.run.sort_by_key(|record| record.time);
-        let file = self.file.take().map_or_else(tempfile::tempfile, Ok)?;
-        let mut out = BufWriter::with_capacity(1 << 16, self.file.insert(file));
+        let mut out = BufWriter::with_capacity(1 << 16, &mut self.file);
         self.run.drain(..).try_for_each(|record| record.write(&mut out))?;
         out.flush()
     }
@@ -74,16 +77,9 @@ impl Sorter {
         mut self,
         complete: impl Fn(Entry) -> Result<Entry> + Send + 'static,
     ) -> Result<Box<dyn Decoder>> {
-        let store = if self.file.is_some() {
-            self.spill().map_err(failed)?;
-            Store::Disk(self.file.expect("a run was spilled"))
-        } else {
-            self.run.sort_by_key(|record| record.time);
-            Store::Memory(self.run)
-        };
-        let Self { total, longest_bytes, .. } = self;
-        let (runs, fronts) = Default::default();
-        let mut merge = Merge { store, total, longest_bytes, runs, fronts, position: 0, complete };
+        self.end_run().map_err(failed)?;
+        let (Self { file, extent, .. }, (runs, fronts)) = (self, Default::default());
+        let mut merge = Merge { file, extent, runs, fronts, position: 0, complete };
         merge.rewind()?;
         Ok(Box::new(merge))
     }
@@ -94,25 +90,6 @@ fn failed(cause: io::Error) -> Error {
         .remedy("set TMPDIR to a folder with room")
 }
 
-enum Store {
-    Memory(Vec<Record>),
-    Disk(File),
-}
-
-impl Store {
-    fn read(&mut self, Range { start, end }: Range<u64>) -> io::Result<Vec<Record>> {
-        match self {
-            Self::Memory(records) => Ok(records[start as usize..end as usize].to_vec()),
-            Self::Disk(file) => {
-                let mut records = vec![[0; RECORD_BYTES]; (end - start) as usize];
-                file.seek(SeekFrom::Start(start * RECORD_BYTES as u64))?;
-                file.read_exact(records.as_flattened_mut())?;
-                Ok(records.iter().map(Record::read).collect())
-            }
-        }
-    }
-}
-
 /// What is left of one run.
 struct Run {
     /// The next record is the last.
@@ -121,21 +98,22 @@ struct Run {
 }
 
 impl Run {
-    fn next_time(&mut self, store: &mut Store) -> Result<Option<u64>> {
+    fn next_time(&mut self, file: &mut SpooledTempFile) -> io::Result<Option<u64>> {
         if self.ahead.is_empty() {
-            let end = self.unread.end.min(self.unread.start + BATCH);
-            self.ahead = store.read(self.unread.start..end).map_err(failed)?;
-            self.ahead.reverse();
-            self.unread.start = end;
+            let count = BATCH.min(self.unread.end - self.unread.start);
+            let mut records = vec![[0; RECORD_BYTES]; count as usize];
+            file.seek(SeekFrom::Start(self.unread.start * RECORD_BYTES as u64))?;
+            file.read_exact(records.as_flattened_mut())?;
+            self.ahead.extend(records.iter().rev().map(Record::read));
+            self.unread.start += count;
         }
         Ok(self.ahead.last().map(|record| record.time))
     }
 }
 
 struct Merge<F> {
-    store: Store,
-    total: u64,
-    longest_bytes: u32,
+    file: SpooledTempFile,
+    extent: Extent,
     runs: Vec<Run>,
     /// The next time of each run that has one.
     fronts: BinaryHeap<Reverse<(u64, usize)>>,
@@ -144,12 +122,8 @@ struct Merge<F> {
 }
 
 impl<F: Fn(Entry) -> Result<Entry> + Send + 'static> Decoder for Merge<F> {
-    fn total(&self) -> u64 {
-        self.total
-    }
-
-    fn longest_bytes(&self) -> u32 {
-        self.longest_bytes
+    fn extent(&self) -> Extent {
+        self.extent
     }
 
     fn next_batch(&mut self) -> Result<Batch> {
@@ -160,7 +134,7 @@ impl<F: Fn(Entry) -> Result<Entry> + Send + 'static> Decoder for Merge<F> {
             let run = &mut self.runs[front.0.1];
             let Record { time, ends: [source, destination], bytes } =
                 run.ahead.pop().expect("a run with a front has read it");
-            match run.next_time(&mut self.store)? {
+            match run.next_time(&mut self.file).map_err(failed)? {
                 Some(next) => front.0.0 = next,
                 None => _ = PeekMut::pop(front),
             }
@@ -174,10 +148,10 @@ impl<F: Fn(Entry) -> Result<Entry> + Send + 'static> Decoder for Merge<F> {
 
     fn rewind(&mut self) -> Result<()> {
         (self.runs, self.fronts, self.position) = Default::default();
-        for start in (0..self.total).step_by(RUN) {
-            let mut run =
-                Run { ahead: Vec::new(), unread: start..self.total.min(start + RUN as u64) };
-            let time = run.next_time(&mut self.store)?;
+        let total = self.extent.messages;
+        for start in (0..total).step_by(RUN) {
+            let mut run = Run { ahead: Vec::new(), unread: start..total.min(start + RUN as u64) };
+            let time = run.next_time(&mut self.file).map_err(failed)?;
             self.fronts.extend(time.map(|time| Reverse((time, self.runs.len()))));
             self.runs.push(run);
         }
@@ -197,7 +171,7 @@ mod tests {
                 .collect();
             let mut sorter = Sorter::default();
             added.iter().for_each(|&(time, ends, bytes)| sorter.add(time, ends, bytes).unwrap());
-            assert_eq!(sorter.file.is_some(), count > RUN);
+            assert_eq!(sorter.file.is_rolled(), count > RUN);
             let mut sorted = sorter.finish(Ok).unwrap();
             added.sort_by_key(|&(time, ..)| time);
             for _reading in 0..2 {

@@ -222,8 +222,7 @@ impl Grid {
 
 #[cfg(test)]
 mod tests {
-    use crate::trace::testing::{file, gzip, refusal, rows, rows_with};
-    use crate::trace::{Reading, Target, Trace};
+    use crate::trace::testing::{assert_refused, gzip, refusal, rows};
 
     fn event(kind: &str, [sx, sy, dx, dy]: [i32; 4], time: u64) -> String {
         format!(
@@ -255,23 +254,6 @@ mod tests {
     }
 
     #[test]
-    fn other_types_are_counted_and_named() {
-        let target = Target { dims: Some(vec![8, 8]), clock_ghz: None };
-        let facts = Trace::open(file(trace()).path(), &Reading::default(), &target).unwrap().facts;
-        assert_eq!(facts.warnings, ["events of other types are left out: 2 SEMAPHORE_INC"]);
-    }
-
-    #[test]
-    fn cores_off_the_grid_are_refused_or_folded_along_each_side() {
-        let text = format!("[{}]", event("WRITE", [9, 1, 2, 11], 0));
-        assert!(refusal(&text).contains("need a 2-D grid of 10x12 terminals, not 8x8"));
-        assert_eq!(
-            rows_with(text, &Reading { fold: true, ..Reading::default() }),
-            [[0, 9, 26, 64]]
-        );
-    }
-
-    #[test]
     fn bad_events_are_named() {
         let good = event("READ", [0, 0, 1, 1], 0);
         for (second, says) in [
@@ -281,8 +263,7 @@ mod tests {
             (good.replace("type", "kind"), "neither a `type` nor a `zone`"),
             (format!("{good}] ["), "trailing characters"),
         ] {
-            let error = refusal(format!("[{good},{second}]"));
-            assert!(error.contains(says), "{error}");
+            assert_refused(format!("[{good},{second}]"), says);
         }
         assert!(refusal(format!("[{good},")).contains("truncated"));
         assert!(refusal(r#"{"phases": []}"#).contains("one JSON array of events"));

@@ -77,6 +77,12 @@ pub fn refusal(bytes: impl AsRef<[u8]>) -> String {
     refusal_with(bytes, &Reading::default())
 }
 
+#[track_caller]
+pub fn assert_refused(bytes: impl AsRef<[u8]>, says: &str) {
+    let error = refusal(bytes);
+    assert!(error.contains(says), "{error}");
+}
+
 pub fn refusal_with(bytes: impl AsRef<[u8]>, reading: &Reading) -> String {
     let error: Error = open_with(bytes, reading).and_then(|it| play(it, |_| 10)).unwrap_err();
     format!("trace{}", error.to_string().split_once("-trace").expect("the file is named").1)

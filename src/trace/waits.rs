@@ -1,6 +1,7 @@
 //! Who waits for whom: the bookkeeping of both the replay and the search for dependency cycles.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::iter::repeat;
 
 use super::feed::{Position, Positions};
 
@@ -48,11 +49,8 @@ impl<T> Waits<T> {
     /// Once every message that can be done is, some that wait in a dependency cycle: each waits for the
     /// next, and the last for the first, which is the earliest in the file. Empty if none waits.
     pub fn circle(&self) -> Vec<Position> {
-        let awaits: BTreeMap<Position, Position> = self
-            .waiters
-            .iter()
-            .flat_map(|(&awaited, waiters)| waiters.iter().map(move |&waiter| (waiter, awaited)))
-            .collect();
+        let pairs = self.waiters.iter().flat_map(|(&it, all)| all.iter().copied().zip(repeat(it)));
+        let awaits: BTreeMap<Position, Position> = pairs.collect();
         let walk = |from: Position| std::iter::successors(Some(from), |at| awaits.get(at).copied());
         // A walk with as many steps as there are waiters has entered a dependency cycle.
         let inside = awaits.keys().next().and_then(|&waiter| walk(waiter).nth(awaits.len()));

@@ -82,10 +82,8 @@ impl Placement {
         // No terminal has that number, so these can only count from 1.
         let first = u64::from(least > 0 && most == u64::from(terminals));
         if most - first >= MAX_SIDE as u64 {
-            return Err(Error::new(format!(
-                "the label {most} is beyond a matrix's {MAX_SIDE} rows"
-            ))
-            .remedy("give the traffic as a flow list or a trace"));
+            let message = format!("the label {most} is beyond a matrix's {MAX_SIDE} rows");
+            return Err(Error::new(message).remedy("give the traffic as a flow list or a trace"));
         }
         let [rows, columns] = [rows, columns].map(|labels| {
             labels.iter().filter_map(Label::number).map(|it| (it - first) as usize).collect()
@@ -100,12 +98,11 @@ impl Placement {
             if rows.len() > columns.len() { (rows, columns) } else { (columns, rows) };
         let mut names: Vec<_> = longer.iter().chain(shorter).unique().collect();
         if rows.len() == columns.len() && names.len() == 2 * rows.len() {
-            return Err(Error::new(
-                "no row has the name of a column, so they may be the same terminals or others",
-            )
-            .remedy(
-                "give a terminal one name on both sides, or label them with terminals' numbers",
-            ));
+            let message =
+                "no row has the name of a column, so they may be the same terminals or others";
+            let remedy =
+                "give a terminal one name on both sides, or label them with terminals' numbers";
+            return Err(Error::new(message).remedy(remedy));
         }
         let stems: Option<Vec<_>> = names.iter().map(|it| Some(it.stem_and_number()?.0)).collect();
         if stems.is_some_and(|stems| stems.iter().all_equal()) {
@@ -119,11 +116,8 @@ impl Placement {
             [rows, columns].map(|it| it.iter().map(|name| terminal[name]).collect());
         let listed = names.iter().take(LISTED).join("`, `");
         let more = if names.len() > LISTED { ", ..." } else { "" };
-        Ok(Self {
-            rows,
-            columns,
-            note: Some(format!("the terminals from 0 on are `{listed}`{more}")),
-        })
+        let note = Some(format!("the terminals from 0 on are `{listed}`{more}"));
+        Ok(Self { rows, columns, note })
     }
 }
 

@@ -107,11 +107,8 @@ fn look_above(head: &[u8], mut start: Start) -> (Option<Heading>, Start) {
     let mut parser = csv::ReaderBuilder::new();
     parser.delimiter(separator).has_headers(false);
     for line in head[..start.offset].split_inclusive(|&byte| byte == b'\n').rev() {
-        let here = Start {
-            offset: below.offset - line.len(),
-            lines_above: below.lines_above - 1,
-            separator,
-        };
+        let (offset, lines_above) = (below.offset - line.len(), below.lines_above - 1);
+        let here = Start { offset, lines_above, separator };
         below = here;
         let row = parser.from_reader(line).into_byte_records().next().and_then(|it| it.ok());
         let row = row.unwrap_or_default();

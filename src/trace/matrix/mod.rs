@@ -12,12 +12,11 @@ use std::path::Path;
 
 pub use lines::find;
 
-use super::Facts;
 use super::feed::Decoder;
 use super::input::Input;
 use super::reading::Endpoints;
 use super::sorter::Sorter;
-use super::{flows, native};
+use super::{Facts, flows, native};
 use crate::base::MAX_MESSAGE_BYTES;
 use crate::base::error::{Error, Result};
 use table::Table;
@@ -76,11 +75,9 @@ pub fn open(input: &Input, endpoints: Endpoints, facts: &mut Facts) -> Result<Bo
     let (side, terminals) = (matrix.rows.len(), endpoints.terminals);
     let has_diagonal = matrix.cells().any(|([source, destination], _)| source == destination);
     if side == native::SCHEMA.required && has_diagonal && !matrix.labelled {
+        let header = native::SCHEMA.header();
         return Err(Error::new("this may be a 4x4 matrix, or four messages with no header")
-            .remedy(format!(
-                "label the matrix's rows, or start the trace with `{}`",
-                native::SCHEMA.header()
-            )));
+            .remedy(format!("label the matrix's rows, or start the trace with `{header}`")));
     }
     if !endpoints.hold(side as u64) {
         let message =
@@ -102,11 +99,8 @@ pub fn open(input: &Input, endpoints: Endpoints, facts: &mut Facts) -> Result<Bo
                 .remedy("for weights, give the netlist's traffic `pattern = \"matrix\"`"));
             }
             if bytes > 0.0 {
-                sorter.add(
-                    0,
-                    [source, destination].map(|it| it as u32 % terminals),
-                    bytes as u32,
-                )?;
+                let ends = [source, destination].map(|it| it as u32 % terminals);
+                sorter.add(0, ends, bytes as u32)?;
             }
         }
     }

@@ -1,5 +1,5 @@
 use crate::trace::Reading;
-use crate::trace::testing::{refusal, rows, rows_with};
+use crate::trace::testing::{assert_refused, refusal, rows, rows_with};
 
 const EXCHANGE: [[u64; 4]; 4] = [[0, 0, 1, 8], [0, 1, 2, 1000], [0, 2, 0, 4], [0, 2, 1, 2]];
 
@@ -54,8 +54,7 @@ fn what_is_no_matrix_of_bytes_is_named() {
         ("0;1.000\n2;0\n", "is ambiguous"),
         ("0,0.5\n2,0\n", "0.5 from 0 to 1 is not a whole number of bytes"),
     ] {
-        let error = refusal(text);
-        assert!(error.contains(says), "{error}");
+        assert_refused(text, says);
     }
 }
 

@@ -9,7 +9,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use super::feed::{BATCH, Batch, Decoder, Position};
+use super::feed::{BATCH, Batch, Decoder, Extent, Position};
 use super::input::Input;
 use super::reading::Endpoints;
 use super::sheet::shown;
@@ -30,7 +30,7 @@ struct Reader {
     order: Order,
     /// `None` when no row waits.
     ids: Option<Ids>,
-    longest_bytes: u32,
+    extent: Extent,
     batch: usize,
 }
 
@@ -39,10 +39,10 @@ pub fn open(input: Input, endpoints: Endpoints, dependencies: bool) -> Result<Bo
     let mut table = file.table()?;
     let dependencies = dependencies && table.sheet.has(AFTER);
     let (mut survey, mut keys, mut some_wait) = (Survey::default(), Vec::new(), false);
-    let mut longest_bytes = 0;
+    let mut extent = Extent::default();
     while let Some(entry) = table.next_entry()? {
         survey.add(entry);
-        longest_bytes = entry.bytes.max(longest_bytes);
+        extent.add(entry.bytes);
         if dependencies {
             let id = table.sheet.cell(ID);
             keys.extend((!id.is_empty()).then(|| Key::new(id, entry.position)));
@@ -58,16 +58,12 @@ pub fn open(input: Input, endpoints: Endpoints, dependencies: bool) -> Result<Bo
         None if order.rows_ahead > MAX_ROWS_AHEAD => return file.sorted(),
         None => {}
     }
-    Ok(Box::new(Reader { table: file.table()?, file, order, ids, longest_bytes, batch: 0 }))
+    Ok(Box::new(Reader { table: file.table()?, file, order, ids, extent, batch: 0 }))
 }
 
 impl Decoder for Reader {
-    fn total(&self) -> u64 {
-        self.order.rows
-    }
-
-    fn longest_bytes(&self) -> u32 {
-        self.longest_bytes
+    fn extent(&self) -> Extent {
+        self.extent
     }
 
     fn next_batch(&mut self) -> Result<Batch> {

@@ -13,31 +13,11 @@ use crate::traffic::message::Message;
 pub const SCHEMA: Schema = Schema {
     names: &["cycle", "source", "destination", "bytes", "id", "after"],
     required: 4,
-    synonyms: &[("after", &OTHER_WORDS_FOR_AFTER)],
+    synonyms: &[("after", OTHER_WORDS_FOR_AFTER)],
 };
-const OTHER_WORDS_FOR_AFTER: [&str; 21] = [
-    "dep",
-    "deps",
-    "depend",
-    "depends",
-    "dependson",
-    "dependency",
-    "dependencies",
-    "waitfor",
-    "waitsfor",
-    "waiton",
-    "waitson",
-    "pred",
-    "preds",
-    "predecessor",
-    "parent",
-    "parents",
-    "prereq",
-    "prerequisite",
-    "requires",
-    "follows",
-    "blockedby",
-];
+const OTHER_WORDS_FOR_AFTER: &str = "dep deps depend depends dependson dependency dependencies \
+    waitfor waitsfor waiton waitson pred preds predecessor parent parents prereq prerequisite \
+    requires follows blockedby";
 const CYCLE: Column = 0;
 const SOURCE: Column = 1;
 const DESTINATION: Column = 2;
@@ -63,12 +43,8 @@ pub struct Table {
 
 impl Table {
     pub fn open(input: &Input, endpoints: Endpoints) -> Result<Self> {
-        Ok(Self {
-            sheet: Sheet::open(input, &SCHEMA)?,
-            endpoints,
-            position: 0,
-            totals: Totals::default(),
-        })
+        let sheet = Sheet::open(input, &SCHEMA)?;
+        Ok(Self { sheet, endpoints, position: 0, totals: Totals::default() })
     }
 
     /// The next message. Its row is then the sheet's current one.

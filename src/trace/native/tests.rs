@@ -1,16 +1,10 @@
 //! Whole files, as people save them and as they get them wrong.
 
-use crate::trace::testing::{created, messages, open, refusal};
+use crate::trace::testing::{assert_refused, created, messages, open};
 use crate::traffic::workload::Workload;
 
 const PLAIN: &str = "cycle,source,destination,bytes\n";
 const WAITING: &str = "id,cycle,source,destination,bytes,after\n";
-
-#[track_caller]
-fn assert_refused(text: impl AsRef<[u8]>, says: &str) {
-    let error = refusal(text);
-    assert!(error.contains(says), "{error}");
-}
 
 #[test]
 fn a_saved_file_reads_like_a_clean_one() {

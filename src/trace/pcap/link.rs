@@ -81,12 +81,8 @@ impl Link {
                 let frame = Ethernet2Slice::from_slice_without_fcs(frame).ok()?;
                 let [source, destination] =
                     [frame.source(), frame.destination()].map(Station::Link);
-                let ends = Ends {
-                    source,
-                    destination,
-                    multicast: destination.is_group(),
-                    ..Ends::default()
-                };
+                let multicast = destination.is_group();
+                let ends = Ends { source, destination, multicast, ..Ends::default() };
                 Some((ends, Some(frame.ether_type()), frame.payload_slice()))
             }
             Self::Cooked => {
@@ -115,11 +111,7 @@ fn cooked<'a>(
     const MULTICAST: u8 = 2;
     const OUTGOING: u8 = 4;
     let source = sender.get(..length.into()).map_or(Station::Unknown, Station::link);
-    let ends = Ends {
-        source,
-        multicast: matches!(kind, BROADCAST | MULTICAST),
-        hides_group: kind == OUTGOING,
-        ..Ends::default()
-    };
+    let multicast = matches!(kind, BROADCAST | MULTICAST);
+    let ends = Ends { source, multicast, hides_group: kind == OUTGOING, ..Ends::default() };
     (ends, Some(u16::from_be_bytes(protocol).into()), payload)
 }

@@ -49,10 +49,8 @@ impl Seating {
     }
 
     /// A group is every other terminal, unless the map names it.
-    pub fn terminals(
-        &mut self,
-        Ends { source, destination, multicast, .. }: Ends,
-    ) -> Result<[TerminalId; 2]> {
+    pub fn terminals(&mut self, ends: Ends) -> Result<[TerminalId; 2]> {
+        let Ends { source, destination, multicast, .. } = ends;
         let source = self.terminal(source)?;
         let is_named = |map: &Map| map.terminals.contains_key(&Some(destination));
         if multicast && !(destination.is_group() && self.map.as_ref().is_some_and(is_named)) {

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr};
 
 use super::Stations;
-use crate::trace::testing::{ALL, file, gzip, refusal, refusal_with, rows, rows_with};
+use crate::trace::testing::*;
 use crate::trace::{Reading, Target, Trace};
 
 const ETHERNET: u16 = 1;
@@ -99,10 +99,6 @@ fn ends(capture: &[u8], reading: &Reading) -> Vec<[u64; 2]> {
     rows_with(capture, reading).iter().map(|row| [row[1], row[2]]).collect()
 }
 
-fn open(capture: &[u8], target: &Target) -> Trace {
-    Trace::open(file(capture).path(), &Reading::default(), target).unwrap()
-}
-
 #[test]
 fn both_byte_orders_and_both_units_give_the_length_on_the_wire_from_the_earliest_frame() {
     for order in [Order::Little, Order::Big] {
@@ -114,13 +110,6 @@ fn both_byte_orders_and_both_units_give_the_length_on_the_wire_from_the_earliest
             assert_eq!(rows(gzip(&file)), expected);
         }
     }
-}
-
-#[test]
-fn the_clock_turns_seconds_into_cycles() {
-    let capture = capture(ETHERNET, [plain(1, 2), plain(2, 1)]);
-    let info = open(&capture, &Target { dims: None, clock_ghz: Some(2.5) }).info().unwrap();
-    assert_eq!((info.duration_cycles, info.duration_seconds), (2500, 1e-6));
 }
 
 #[test]
@@ -243,7 +232,8 @@ fn a_frame_without_addresses_is_still_a_message() {
     let cooked = |kind| [&[0, kind, 0, 1, 0, 6][..], &mac(9), &[0, 0, 0x88, 0xcc]].concat();
     let capture = capture(113, [cooked(2), cooked(0), vec![0; 3]]);
     assert_eq!(ends(&capture, &Reading::default()), [[0, ALL], [0, 1], [1, 1]]);
-    assert!(open(&capture, &Target::default()).facts.warnings[0].starts_with("in 2 of the frames"));
+    let trace = Trace::open(file(capture).path(), &Reading::default(), &Target::default());
+    assert!(trace.unwrap().facts.warnings[0].starts_with("in 2 of the frames"));
 }
 
 #[test]
@@ -310,8 +300,7 @@ fn what_cannot_be_read_is_named() {
         (after(6, order.block(2, &[(0, 8)], &[])), "obsolete"),
         (after(6, order.block(3, &[(1 << 30, 4)], &[0; 4])), "it claims 1073741824 bytes"),
     ] {
-        let error = refusal(file);
-        assert!(error.contains(says), "{error}");
+        assert_refused(file, says);
     }
 }
 

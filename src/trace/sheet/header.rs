@@ -11,7 +11,7 @@ pub struct Schema {
     /// This many of the first names must be there.
     pub required: usize,
     /// Optional columns that change the traffic, each with other words that people have for it.
-    pub synonyms: &'static [(&'static str, &'static [&'static str])],
+    pub synonyms: &'static [(&'static str, &'static str)],
 }
 
 /// Where the header is.
@@ -80,11 +80,12 @@ impl Schema {
         let joined = words.concat();
         let holds = |word: &str| joined == word || words.contains(&word);
         let misspells = |word: &str| strsim::osa_distance(&joined, word) < 2;
+        let is_like = |word: &str| holds(word) || word.len() >= MISSPELT_FROM && misspells(word);
         let meant = self.synonyms.iter().find(|(name, synonyms)| {
             holds(name)
                 || joined.starts_with(name)
                 || misspells(name)
-                || synonyms.iter().any(|it| holds(it) || it.len() >= MISSPELT_FROM && misspells(it))
+                || synonyms.split(' ').any(is_like)
         });
         let Some((name, _)) = meant else { return Ok(()) };
         Err(Error::new(format!("the column `{other}` would be ignored, and may mean `{name}`"))

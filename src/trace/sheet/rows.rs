@@ -20,11 +20,10 @@ pub fn head(input: &Input) -> Result<Vec<u8>> {
     let text = Box::new(LineFeeds::new(input.text()?));
     let (head, _) = peek(text, MAX_ROW_BYTES).map_err(|cause| input.failed(cause))?;
     if head.contains(&0) {
-        return Err(Error::new(
-            "this is a binary file of no known format, or UTF-16 with no byte-order mark",
-        )
-        .in_file(&input.path)
-        .remedy("save a workbook as \"CSV UTF-8\"; unpack a zip, tar, xz or zstd file"));
+        let message = "this is a binary file of no known format, or UTF-16 with no byte-order mark";
+        return Err(Error::new(message)
+            .in_file(&input.path)
+            .remedy("save a workbook as \"CSV UTF-8\"; unpack a zip, tar, xz or zstd file"));
     }
     Ok(head)
 }
