@@ -3,7 +3,6 @@
 //! Work is bounded by counting steps, never by a clock, so equal inputs give equal answers. A figure
 //! that is not exact says so.
 
-mod digraph;
 pub mod estimate;
 pub mod faults;
 pub mod graph;
@@ -28,6 +27,14 @@ impl Budget {
     fn is_spent(&self) -> bool {
         self.0 == 0
     }
+}
+
+/// The example mesh, with a `--set` for each word.
+#[cfg(test)]
+fn mesh(assignments: &str) -> crate::netlist::Netlist {
+    let mut netlist = crate::netlist::Netlist::load("hw/mesh8x8.toml").unwrap();
+    assignments.split_whitespace().for_each(|it| netlist.set(it).unwrap());
+    netlist
 }
 
 fn sampler(seed: u64) -> Stream {

@@ -1,6 +1,5 @@
 //! What is wrong with a netlist, by key. The document knows the file and line.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use itertools::Itertools;
@@ -137,15 +136,15 @@ impl de::Error for ConfigError {
         let text = if let Unexpected::Str(text) = found { text } else { "" };
         let is_quoted_number = text.trim().parse::<f64>().is_ok();
         let quotes = if is_quoted_number { ", without quotes" } else { "" };
-        let found: Cow<str> = match found {
-            Unexpected::Bool(value) => value.to_string().into(),
-            Unexpected::Unsigned(value) => value.to_string().into(),
-            Unexpected::Signed(value) => value.to_string().into(),
-            Unexpected::Float(value) => format!("{value:?}").into(),
-            Unexpected::Str(text) => format!("the text \"{}\"", shown(text)).into(),
+        let found = match found {
+            Unexpected::Bool(value) => value.to_string(),
+            Unexpected::Unsigned(value) => value.to_string(),
+            Unexpected::Signed(value) => value.to_string(),
+            Unexpected::Float(value) => format!("{value:?}"),
+            Unexpected::Str(text) => format!("the text \"{}\"", shown(text)),
             Unexpected::Seq => "a list".into(),
             Unexpected::Map => "a table".into(),
-            other => other.to_string().into(),
+            other => other.to_string(),
         };
         Self::new("", format!("cannot be {found}"))
             .remedy(format!("give {expected}{quotes}"))

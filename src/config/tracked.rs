@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Deserializer};
 
+use super::error::Checked;
 use super::schema::describe;
 
 /// A value that remembers whether the design has used it. Dereferencing it, as a check of the
@@ -63,12 +64,12 @@ fn with_ledger(change: impl FnOnce(&mut Ledger)) {
     LEDGER.with_borrow_mut(|ledger| ledger.as_mut().map(change));
 }
 
-/// Deserializes the value under one more segment of a key.
-pub fn under<T>(segment: impl ToString, deserialize: impl FnOnce() -> T) -> T {
+/// Deserializes the value under one more segment of a key, which an error then has too.
+pub fn under<T>(segment: impl ToString, deserialize: impl FnOnce() -> Checked<T>) -> Checked<T> {
     with_ledger(|ledger| ledger.key.push(segment.to_string()));
     let value = deserialize();
     with_ledger(|ledger| _ = ledger.key.pop());
-    value
+    value.map_err(|refusal| refusal.under(segment))
 }
 
 /// Builds something, and also gives the keys that were left unread. A table stands for its keys.

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use itertools::Either;
 use schemars::{JsonSchema, json_schema};
 use serde::Serialize;
+use serde::de::Unexpected::{Float, Str, Unsigned};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{
     Deserialize, Deserializer, Error, IntoDeserializer, MapAccess, SeqAccess, Unexpected, Visitor,
@@ -32,36 +34,56 @@ impl<T: TryFrom<u64>, const MIN: u64, const MAX: u64> Default for Whole<T, MIN, 
 
 impl<'de, T: TryFrom<u64>, const MIN: u64, const MAX: u64> Deserialize<'de> for Whole<T, MIN, MAX> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let number = input.deserialize_u64(WholeRange { min: MIN, max: MAX })?;
+        let expected = format_args!("a whole number from {MIN} to {MAX}");
+        let number = scalar(input, expected, |found| match as_whole(found) {
+            Unsigned(number) if (MIN..=MAX).contains(&number) => Ok(number),
+            other => Err(other),
+        })?;
         T::try_from(number).map(Self).map_err(|_| Error::custom("is too large"))
     }
 }
 
-struct WholeRange {
-    min: u64,
-    max: u64,
+fn as_whole(found: Unexpected) -> Unexpected {
+    // From here on, a float may not be the number that was written.
+    const INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    match found {
+        Float(it) if it.fract() == 0.0 && (0.0..INEXACT).contains(&it) => Unsigned(it as u64),
+        other => other,
+    }
 }
 
-impl Visitor<'_> for WholeRange {
-    type Value = u64;
+fn as_real(found: Unexpected) -> Unexpected {
+    if let Unsigned(number) = found { Float(number as f64) } else { found }
+}
+
+/// Reads a number or a word. `accept` gives its meaning, or else the value that a refusal quotes.
+fn scalar<'de, D: Deserializer<'de>, T>(
+    input: D,
+    expected: fmt::Arguments,
+    accept: impl Fn(Unexpected) -> Result<T, Unexpected>,
+) -> Result<T, D::Error> {
+    input.deserialize_any(Scalar(expected, &accept))
+}
+
+struct Scalar<'a, T>(fmt::Arguments<'a>, &'a dyn Fn(Unexpected) -> Result<T, Unexpected>);
+
+impl<T> Visitor<'_> for Scalar<'_, T> {
+    type Value = T;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "a whole number from {} to {}", self.min, self.max)
+        out.write_fmt(self.0)
     }
 
-    fn visit_u64<E: Error>(self, number: u64) -> Result<u64, E> {
-        let fits = (self.min..=self.max).contains(&number);
-        if fits { Ok(number) } else { Err(E::invalid_value(Unexpected::Unsigned(number), &self)) }
+    fn visit_u64<E: Error>(self, number: u64) -> Result<T, E> {
+        self.1(Unsigned(number)).map_err(|found| E::invalid_value(found, &self))
     }
 
-    fn visit_f64<E: Error>(self, number: f64) -> Result<u64, E> {
-        // From here on, a float may not be the number that was written.
-        const INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-        if number.fract() == 0.0 && (0.0..INEXACT).contains(&number) {
-            self.visit_u64(number as u64)
-        } else {
-            Err(E::invalid_value(Unexpected::Float(number), &self))
-        }
+    fn visit_f64<E: Error>(self, number: f64) -> Result<T, E> {
+        self.1(Float(number)).map_err(|found| E::invalid_value(found, &self))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
+        self.1(Str(text)).map_err(|found| E::invalid_type(found, &self))
     }
 }
 
@@ -71,36 +93,21 @@ pub fn whole_or<'de, D: Deserializer<'de>>(
     max: u64,
     word: &'static str,
 ) -> Result<Option<u64>, D::Error> {
-    input.deserialize_any(WholeOr(WholeRange { min: 1, max }, word))
+    let expected = format_args!("a whole number from 1 to {max}, or \"{word}\"");
+    scalar(input, expected, |found| match as_whole(found) {
+        Unsigned(number) if (1..=max).contains(&number) => Ok(Some(number)),
+        Str(text) if plain(text) == word => Ok(None),
+        _ => Err(found),
+    })
 }
 
-struct WholeOr(WholeRange, &'static str);
-
-impl Visitor<'_> for WholeOr {
-    type Value = Option<u64>;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.0.expecting(out)?;
-        write!(out, ", or \"{}\"", self.1)
-    }
-
-    fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
-        let refusal = E::invalid_value(Unexpected::Unsigned(number), &self);
-        self.0.visit_u64(number).map(Some).map_err(|_: E| refusal)
-    }
-
-    fn visit_f64<E: Error>(self, number: f64) -> Result<Self::Value, E> {
-        let refusal = E::invalid_value(Unexpected::Float(number), &self);
-        self.0.visit_f64(number).map(Some).map_err(|_: E| refusal)
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        if plain(text) == self.1 {
-            Ok(None)
-        } else {
-            Err(E::invalid_value(Unexpected::Str(text), &self))
-        }
-    }
+/// The same for any number from 0.
+pub fn real_or<'de, D: Deserializer<'de>>(input: D, word: &str) -> Result<Option<f64>, D::Error> {
+    scalar(input, format_args!("a number from 0, or \"{word}\""), |found| match as_real(found) {
+        Float(number @ 0.0..) => Ok(Some(number)),
+        Str(text) if plain(text) == word => Ok(None),
+        _ => Err(found),
+    })
 }
 
 /// A number from 0 to 1.
@@ -111,46 +118,10 @@ describe!([] Fraction, |_| json_schema!({ "type": "number", "minimum": 0, "maxim
 
 impl<'de> Deserialize<'de> for Fraction {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let number = input.deserialize_f64(UpTo(1.0, None))?;
-        Ok(Self(number.expect("no word was allowed")))
-    }
-}
-
-/// Reads a number from 0 to a limit, or gives `None` for a word that may stand in its place.
-pub struct UpTo(pub f64, pub Option<&'static str>);
-
-impl Visitor<'_> for UpTo {
-    type Value = Option<f64>;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("a number from 0")?;
-        if self.0.is_finite() {
-            write!(out, " to {}", self.0)?;
-        }
-        self.1.map_or(Ok(()), |word| write!(out, ", or \"{word}\""))
-    }
-
-    fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
-        match number {
-            _ if number as f64 <= self.0 => Ok(Some(number as f64)),
-            _ => Err(E::invalid_value(Unexpected::Unsigned(number), &self)),
-        }
-    }
-
-    fn visit_f64<E: Error>(self, number: f64) -> Result<Self::Value, E> {
-        if (0.0..=self.0).contains(&number) {
-            Ok(Some(number))
-        } else {
-            Err(E::invalid_value(Unexpected::Float(number), &self))
-        }
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        if self.1 == Some(&plain(text)) {
-            Ok(None)
-        } else {
-            Err(E::invalid_value(Unexpected::Str(text), &self))
-        }
+        scalar(input, format_args!("a number from 0 to 1"), |found| match as_real(found) {
+            Float(number @ 0.0..=1.0) => Ok(Self(number)),
+            _ => Err(found),
+        })
     }
 }
 
@@ -170,26 +141,11 @@ describe!([const ZERO: bool] Real<ZERO>, |_| {
 
 impl<'de, const ZERO: bool> Deserialize<'de> for Real<ZERO> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_f64(RealRange(Self::MIN)).map(Self)
-    }
-}
-
-struct RealRange(f64);
-
-impl Visitor<'_> for RealRange {
-    type Value = f64;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "a number from {} to {MAX_REAL:e}", self.0)
-    }
-
-    fn visit_u64<E: Error>(self, number: u64) -> Result<f64, E> {
-        self.visit_f64(number as f64)
-    }
-
-    fn visit_f64<E: Error>(self, number: f64) -> Result<f64, E> {
-        let fits = (self.0..=MAX_REAL).contains(&number);
-        if fits { Ok(number) } else { Err(E::invalid_value(Unexpected::Float(number), &self)) }
+        let expected = format_args!("a number from {} to {MAX_REAL:e}", Self::MIN);
+        scalar(input, expected, |found| match as_real(found) {
+            Float(number) if (Self::MIN..=MAX_REAL).contains(&number) => Ok(Self(number)),
+            other => Err(other),
+        })
     }
 }
 
@@ -255,29 +211,8 @@ describe!([N: JsonSchema, T: JsonSchema] NumberOrList<N, T>, either::<N, Vec<T>>
 
 impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for NumberOrList<N, T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_any(EitherForm(PhantomData))
-    }
-}
-
-struct EitherForm<N, T>(PhantomData<(N, T)>);
-
-impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Visitor<'de> for EitherForm<N, T> {
-    type Value = NumberOrList<N, T>;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("a whole number above 0, or a list")
-    }
-
-    fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
-        N::deserialize(number.into_deserializer()).map(NumberOrList::Number)
-    }
-
-    fn visit_f64<E: Error>(self, number: f64) -> Result<Self::Value, E> {
-        N::deserialize(number.into_deserializer()).map(NumberOrList::Number)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(items)).map(NumberOrList::List)
+        let visitor = NumberOr::<N, Vec<T>> { is_list: true, types: PhantomData };
+        Ok(input.deserialize_any(visitor)?.either(Self::Number, Self::List))
     }
 }
 
@@ -292,28 +227,39 @@ describe!([N: JsonSchema, T: JsonSchema] NumberOrTable<N, T>, either::<N, T>);
 
 impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for NumberOrTable<N, T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_any(TableForm(PhantomData))
+        let visitor = NumberOr::<N, T> { is_list: false, types: PhantomData };
+        Ok(input.deserialize_any(visitor)?.either(Self::Number, Self::Table))
     }
 }
 
-struct TableForm<N, T>(PhantomData<(N, T)>);
+/// Reads a whole number, or else a list or a table.
+struct NumberOr<N, T> {
+    is_list: bool,
+    types: PhantomData<(N, T)>,
+}
 
-impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Visitor<'de> for TableForm<N, T> {
-    type Value = NumberOrTable<N, T>;
+impl<'de, N: Deserialize<'de>, T: Deserialize<'de>> Visitor<'de> for NumberOr<N, T> {
+    type Value = Either<N, T>;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("a whole number above 0, or a table")
+        write!(out, "a whole number above 0, or a {}", if self.is_list { "list" } else { "table" })
     }
 
     fn visit_u64<E: Error>(self, number: u64) -> Result<Self::Value, E> {
-        N::deserialize(number.into_deserializer()).map(NumberOrTable::Number)
+        N::deserialize(number.into_deserializer()).map(Either::Left)
     }
 
     fn visit_f64<E: Error>(self, number: f64) -> Result<Self::Value, E> {
-        N::deserialize(number.into_deserializer()).map(NumberOrTable::Number)
+        N::deserialize(number.into_deserializer()).map(Either::Left)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
+        self.is_list.then_some(()).ok_or_else(|| Error::invalid_type(Unexpected::Seq, &self))?;
+        T::deserialize(SeqAccessDeserializer::new(items)).map(Either::Right)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<Self::Value, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(keys)).map(NumberOrTable::Table)
+        (!self.is_list).then_some(()).ok_or_else(|| Error::invalid_type(Unexpected::Map, &self))?;
+        T::deserialize(MapAccessDeserializer::new(keys)).map(Either::Right)
     }
 }

@@ -11,8 +11,8 @@ use super::stages::{Stage, slowest};
 use super::survey::{Instance, Reach, Survey};
 use super::undescribed::{self, has_controller, has_ejection_buffer};
 use crate::base::SwitchId;
-use crate::component::cost::Context;
-use crate::component::cost::{Figure, Tally};
+use crate::component::cost::{Context, Figure, Tally};
+use crate::component::describe::Reader;
 use crate::netlist::Design;
 use crate::sim::at_rest::{describe_switch, describe_terminal};
 use crate::switch::design::Speedup;
@@ -155,39 +155,22 @@ impl<'a> Bill<'a> {
             has_class_channels: !design.routes.class_channels.is_empty(),
             hop_mm_per_cycle: (0..graph.links().len()).map(stretch).fold(0.0, f64::max),
         };
-        let switches = Alike::sort(
-            graph.switches(),
-            |it| {
-                let placed = (design.placements[it as usize], has_controller(design, it));
-                (placed, design.port_config(it), reaches(design, it))
-            },
-            |it| {
-                let (links, speedup) = (reaches(design, it), design.switch_design(it).speedup);
-                Sheet::new(&context, weights, &links, speedup, |reader| {
-                    describe_switch(design, it, reader)
-                })
-                .with(
-                    &context,
-                    weights,
-                    undescribed::of_switch(&context, design, it),
-                )
-            },
-        );
-        let terminals = Alike::sort(
-            graph.terminals(),
-            |it| (design.terminal_port_config(it), has_ejection_buffer(design, it)),
-            |it| {
-                let links = [Reach::Terminal];
-                Sheet::new(&context, weights, &links, Speedup::NONE, |reader| {
-                    describe_terminal(design, it, reader)
-                })
-                .with(
-                    &context,
-                    weights,
-                    undescribed::of_terminal(&context, design, it),
-                )
-            },
-        );
+        let switch_key = |it| {
+            let placed = (design.placements[it as usize], has_controller(design, it));
+            (placed, design.port_config(it), reaches(design, it))
+        };
+        let switches = Alike::sort(graph.switches(), switch_key, |it| {
+            let describe = |reader: &mut dyn Reader| describe_switch(design, it, reader);
+            let (links, speedup) = (reaches(design, it), design.switch_design(it).speedup);
+            let parts = undescribed::of_switch(&context, design, it);
+            Sheet::new(&context, weights, &links, speedup, describe, parts)
+        });
+        let terminal_key = |it| (design.terminal_port_config(it), has_ejection_buffer(design, it));
+        let terminals = Alike::sort(graph.terminals(), terminal_key, |it| {
+            let describe = |reader: &mut dyn Reader| describe_terminal(design, it, reader);
+            let parts = undescribed::of_terminal(&context, design, it);
+            Sheet::new(&context, weights, &[Reach::Terminal], Speedup::NONE, describe, parts)
+        });
         Self { design, context, switches, terminals }
     }
 

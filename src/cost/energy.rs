@@ -5,8 +5,7 @@ use serde::Serialize;
 use super::bill::{Bill, link_mm};
 use super::sheet::{Component, Sheet, place_of};
 use crate::component::cost::logic::FLIP_FLOP;
-use crate::component::cost::{Carries, Measure};
-use crate::component::cost::{Figure, Tally};
+use crate::component::cost::{Carries, Figure, Measure, Tally};
 use crate::sim::Results;
 use crate::sim::results::Carried;
 use crate::topology::{End, LinkId};
@@ -58,12 +57,10 @@ struct Bypassed {
 struct Account<'a>(Vec<(&'a str, Spent)>);
 
 impl Spent {
-    fn plus(self, other: Self) -> Self {
-        Self {
-            switching: self.switching + other.switching,
-            clock: self.clock + other.clock,
-            leakage: self.leakage + other.leakage,
-        }
+    fn add(&mut self, other: Self) {
+        self.switching += other.switching;
+        self.clock += other.clock;
+        self.leakage += other.leakage;
     }
 
     fn draw(self, name: &str, window: Window) -> Draw {
@@ -82,11 +79,13 @@ impl Spent {
 impl<'a> Account<'a> {
     fn charge(&mut self, component: &'a str, spent: Spent) {
         let place = place_of(&mut self.0, |it| it.0 == component, || (component, Spent::default()));
-        self.0[place].1 = self.0[place].1.plus(spent);
+        self.0[place].1.add(spent);
     }
 
     fn total(&self) -> Spent {
-        self.0.iter().fold(Spent::default(), |sum, line| sum.plus(line.1))
+        let mut total = Spent::default();
+        self.0.iter().for_each(|line| total.add(line.1));
+        total
     }
 }
 
@@ -106,14 +105,8 @@ impl Bill<'_> {
         }
         for terminal in 0..graph.terminals() {
             let link = graph.leaving(End::Terminal(terminal));
-            let traffic = std::iter::once((link, carried[link]));
-            self.charge(
-                &mut terminals,
-                self.terminals.sheet(terminal),
-                traffic,
-                Bypassed::default(),
-                window,
-            );
+            let (sheet, traffic) = (self.terminals.sheet(terminal), [(link, carried[link])]);
+            self.charge(&mut terminals, sheet, traffic, Bypassed::default(), window);
         }
         let total = switches.total().draw("total", window);
         let bits = 8.0 * results.throughput.accepted_bytes * self.context.terminals * cycles;
@@ -163,26 +156,23 @@ impl Bill<'_> {
         &self,
         account: &mut Account<'a>,
         sheet: &'a Sheet,
-        traffic: impl Iterator<Item = (LinkId, Carried)>,
+        traffic: impl IntoIterator<Item = (LinkId, Carried)>,
         bypassed: Bypassed,
         window: Window,
     ) {
         let (mut flits, mut packets, mut wire_mm) = (0.0, 0.0, 0.0);
-        for ((link, carried), wires) in traffic.zip(&sheet.output_wires) {
+        for ((link, carried), wires) in traffic.into_iter().zip(&sheet.output_wires) {
             flits += carried.flits as f64;
             packets += carried.packets as f64;
             wire_mm += carried.flits as f64 * wires * link_mm(self.design, link);
         }
         let technology = &self.context.technology;
         let register = FLIP_FLOP * f64::from(self.context.format.stored());
-        for Component { name, carries, tally, clocked_bits, flit_fj, packet_fj, .. } in
-            &sheet.components
-        {
-            let flits = if *carries == Carries::WaitingFlits {
-                f64::max(0.0, flits - bypassed.flits)
-            } else {
-                flits
-            };
+        for component in &sheet.components {
+            let Component { name, carries, tally, clocked_bits, flit_fj, packet_fj, .. } =
+                component;
+            let spared = if *carries == Carries::WaitingFlits { bypassed.flits } else { 0.0 };
+            let flits = f64::max(0.0, flits - spared);
             let further_fj = match carries {
                 Carries::Wires => self.context.switching_fj(0.0, wire_mm),
                 Carries::BypassingFlits => {

@@ -11,7 +11,6 @@ pub mod package;
 mod sheet;
 mod size;
 mod stages;
-mod supervision;
 mod survey;
 mod undescribed;
 

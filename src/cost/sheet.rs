@@ -3,9 +3,7 @@
 use super::stages::{Path, Stage};
 use super::survey::{Instance, Reach, Survey};
 use super::undescribed::Part;
-use crate::component::cost::Measure;
-use crate::component::cost::Tally;
-use crate::component::cost::{Carries, Context, Event};
+use crate::component::cost::{Carries, Context, Event, Measure, Tally};
 use crate::component::describe::Reader;
 use crate::switch::design::Speedup;
 
@@ -64,6 +62,7 @@ impl Sheet {
         links: &[Reach],
         speedup: Speedup,
         describe: impl FnOnce(&mut dyn Reader),
+        undescribed: Vec<Part>,
     ) -> Self {
         let (mut sheet, mut path, mut families) = (Self::default(), Path::default(), Vec::new());
         describe(&mut Survey::new(context, weights, links, |instance: Instance| {
@@ -92,7 +91,8 @@ impl Sheet {
         let ticks = f64::from(speedup.ticks) / f64::from(Speedup::CYCLES);
         path.speed_up(ticks);
         sheet.speed_up(ticks);
-        Self { stages: path.stages(&context.technology), ..sheet }
+        sheet.stages = path.stages(&context.technology);
+        sheet.with(context, weights, undescribed)
     }
 
     /// Adds parts that the description leaves out. None is on a flit's path.

@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use super::bill::{Bill, Kind};
-use crate::component::cost::Figure;
-use crate::component::cost::Measure;
+use crate::component::cost::{Figure, Measure};
 use crate::topology::End;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use crate::component::cost::Figure;
-use crate::component::cost::{Joint, Step, Technology};
+use crate::component::cost::{Figure, Joint, Step, Technology};
 
 impl Step {
     /// The gates that a signal from its own registers has passed when it starts.

@@ -5,10 +5,8 @@ use std::fmt::Write;
 use smallvec::SmallVec;
 
 use crate::base::flit::FlitFormat;
-use crate::component::cost::Measure;
-use crate::component::cost::Tally;
 use crate::component::cost::logic::FLIP_FLOP;
-use crate::component::cost::{Contents, Context, Event, Price};
+use crate::component::cost::{Contents, Context, Event, Measure, Price, Tally};
 use crate::component::describe::{Cell, Class, Name, Reader, Role, Signal, Value};
 
 /// Where a link leads, which decides whose bill its wires are on.
@@ -56,11 +54,13 @@ pub struct Survey<'a, F> {
 }
 
 /// An instance that has been entered and not yet left.
+#[derive(Default)]
 struct Open {
     /// Where its name starts in `path` and in `family`, with the dot before it.
     starts: (usize, usize),
     component: Option<std::ops::Range<usize>>,
-    event: Event,
+    /// That of the instance round it, unless it has its own. A flit's is the outermost.
+    event: Option<Event>,
     register_bits: f64,
     memory_bits: f64,
     port_bits: f64,
@@ -123,35 +123,23 @@ impl<'a, F: FnMut(Instance)> Survey<'a, F> {
 impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
     fn enter(&mut self, name: Name, cell: Cell) -> bool {
         let starts = (self.path.len(), self.family.len());
-        let (mut component, mut event) = (None, Event::Flit);
+        let (mut component, mut event) = (None, None);
         if let Some(parent) = self.open.last() {
             _ = write!(self.path, ".{name}");
             self.family.extend([".", name.stem]);
             let own =
                 (cell.appearance.class != Class::Group).then(|| starts.1 + 1..self.family.len());
             component = parent.component.clone().or(own);
-            event = (cell.price)(self.context, Contents::default()).event.unwrap_or(parent.event);
+            event = (cell.price)(self.context, Contents::default()).event.or(parent.event);
         }
-        let ((register_bits, memory_bits, port_bits), reads_age, ranks) = Default::default();
-        let open = Open {
-            starts,
-            component,
-            event,
-            register_bits,
-            memory_bits,
-            port_bits,
-            reads_age,
-            ranks,
-        };
-        self.open.push(open);
+        self.open.push(Open { starts, component, event, ..Open::default() });
         true
     }
 
     fn leave(&mut self, cell: Cell) {
         let mut open = self.open.pop().expect("each instance is left once");
-        let reach = matches!(cell.appearance.class, Class::Link { .. })
-            .then(|| self.links.next())
-            .flatten();
+        let is_link = matches!(cell.appearance.class, Class::Link { .. });
+        let reach = if is_link { self.links.next() } else { None };
         let contents = Contents {
             depth: open.ranks.iter().sum(),
             reads_age: open.reads_age,
@@ -166,16 +154,14 @@ impl<F: FnMut(Instance)> Reader for Survey<'_, F> {
             parent.ranks[rank] = parent.ranks[rank].max(price.depth);
         }
         let logic_fj = price.event_fj.unwrap_or(self.context.switching_fj(price.area, 0.0));
+        let groups = open.component.as_ref().map(|name| &self.family[..name.start]);
         let instance = Instance {
             path: self.path.get(1..).unwrap_or_default(),
             family: &self.family,
             component: open.component.clone().map_or(PORTS, |name| &self.family[name]),
-            group: open
-                .component
-                .as_ref()
-                .map_or("", |name| self.family[..name.start].split('.').nth(1).unwrap_or_default()),
+            group: groups.and_then(|it| it.split('.').nth(1)).unwrap_or_default(),
             tally: self.tally(&open, &price),
-            event: open.event,
+            event: open.event.unwrap_or(Event::Flit),
             event_fj: logic_fj + self.context.switching_fj(open.register_bits * FLIP_FLOP, 0.0),
             clocked_bits: open.register_bits,
             link_wires: reach.and_then(|&reach| self.link_wires(reach, cell)),

@@ -1,10 +1,9 @@
 //! Hardware that a design needs, but that the simulation models without components. No description
 //! lists it, so it is added to the bill here.
 
-use super::supervision::ControllerShape;
 use crate::base::{SwitchId, TerminalId};
-use crate::component::cost::logic::log2;
-use crate::component::cost::{Context, Price};
+use crate::component::cost::logic::*;
+use crate::component::cost::{Context, Event, Measure, Price};
 use crate::component::fifo::FifoShape;
 use crate::netlist::{Design, Resend};
 use crate::topology::End;
@@ -25,29 +24,66 @@ pub fn of_switch(context: &Context, design: &Design, switch: SwitchId) -> Vec<Pa
     if let Some(recovery) = design.routes.recovery {
         let channels = |link| f64::from(design.link_plan(link).link.channels);
         let queues = graph.inputs(switch).map(channels).sum();
-        let price = context.deadlock_timers(queues, recovery.period as f64);
+        let price = deadlock_timers(context, queues, recovery.period as f64);
         parts.push(Part { name: "deadlock_timers", price });
     }
     let Some(central) = design.routes.central else { return parts };
     let (links, outputs) = (graph.links().len() as f64, |it| graph.outputs(it).len() as f64);
-    let price = context.switch_settings(graph.inputs(switch).len() as f64, outputs(switch), links);
+    let price = switch_settings(context, graph.inputs(switch).len() as f64, outputs(switch), links);
     parts.push(Part { name: "switch_settings", price });
     if has_controller(design, switch) {
         let entry_bits: f64 = (0..graph.switches()).map(|it| log2(outputs(it))).sum();
         // A round has about a step for each link, so more at once would be idle.
         let steps = central.steps_per_cycle().ceil().min(links);
-        let shape = ControllerShape { links, table_bits: context.terminals * entry_bits, steps };
-        parts.push(Part { name: "controller", price: context.controller(shape) });
+        let price = controller(context, links, context.terminals * entry_bits, steps);
+        parts.push(Part { name: "controller", price });
     }
     parts
+}
+
+/// For each of some queues, a counter of the cycles for which its front has not moved.
+fn deadlock_timers(context: &Context, queues: f64, period: f64) -> Price {
+    let bits = log2(period + 1.0);
+    let timer = counter(bits) + GATE * bits;
+    Price {
+        hidden_bits: queues * bits,
+        event_fj: Some(context.switching_fj(timer + bits * FLIP_FLOP, 0.0)),
+        ..Price::of(queues * timer + first_of(queues))
+    }
+}
+
+/// The output that a controller has given each input of one switch. A packet that passes has also
+/// cost the controller one step.
+fn switch_settings(context: &Context, inputs: f64, outputs: f64, links: f64) -> Price {
+    let bits = log2(outputs);
+    Price {
+        hidden_bits: inputs * bits,
+        event: Some(Event::Packet),
+        event_fj: Some(context.switching_fj(bits * (MUX2 + FLIP_FLOP) + step(links), 0.0)),
+        ..Price::of(inputs * bits * MUX2 + decoder(inputs))
+    }
+}
+
+/// A queue with a request from each terminal, a mark on each link that is taken, and for each of
+/// the search's `steps` in a cycle a table of routes and a port to the marks.
+fn controller(context: &Context, links: f64, table_bits: f64, steps: f64) -> Price {
+    let request = (2.0 * log2(context.terminals)).max(1.0);
+    let queue = FifoShape::new(request as u32, context.terminals as u32).price_as_store(context);
+    let area = queue.area + links * MUX2 + steps * (table_bits * GATE / 2.0 + step(links));
+    Price { hidden_bits: queue.hidden_bits + links, event_fj: Some(0.0), ..Price::of(area) }
+        .count(Measure::StorageBits, request * context.terminals)
+        .count(Measure::RoutingTableBits, steps * table_bits)
+}
+
+/// Reads one link's mark, and sets it.
+fn step(links: f64) -> f64 {
+    mux(links) + decoder(links)
 }
 
 /// Whether flits can wait at a terminal, on the credits that it gave its switch.
 pub fn has_ejection_buffer(design: &Design, endpoint: TerminalId) -> bool {
     let (interface, terminal) = (design.interface, endpoint % design.terminals());
-    let is_slow = interface.accept_cycles > 1
-        && design.slow_terminals.as_ref().is_none_or(|it| it.binary_search(&terminal).is_ok());
-    is_slow || interface.reply_queue.is_some() || interface.overhead.is_some()
+    design.is_slow(terminal) || interface.reply_queue.is_some() || interface.overhead.is_some()
 }
 
 pub fn of_terminal(context: &Context, design: &Design, endpoint: TerminalId) -> Vec<Part> {
@@ -57,8 +93,7 @@ pub fn of_terminal(context: &Context, design: &Design, endpoint: TerminalId) -> 
         let plan = design.link_plan(link);
         let each = plan.credits - plan.shared;
         let slots = each.saturating_mul(plan.link.channels.into()).saturating_add(plan.shared);
-        let shape = FifoShape::new(context.format.stored(), slots);
-        shape.price_as_store(context)
+        FifoShape::new(context.format.stored(), slots).price_as_store(context)
     };
     if has_ejection_buffer(design, endpoint) {
         parts.push(Part { name: "ejection_buffer", price: buffer(design.graph.reaching(end)) });

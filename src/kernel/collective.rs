@@ -97,10 +97,6 @@ impl Collective {
 }
 
 impl Program for Collective {
-    fn homes(&self) -> Vec<TerminalId> {
-        (0..self.arrivals.len() as u32).collect()
-    }
-
     fn steps(&self, process: ProcessId) -> Steps {
         let (terminals, operation) = (self.arrivals.len() as u32, self.operation);
         let member = Member::new(process, terminals, operation.root(), operation.words());

@@ -3,8 +3,8 @@
 
 use super::Word;
 use super::program::{Block, ProcessId, Program, Step, Steps};
+use crate::base::Cycle;
 use crate::base::random::{Purpose, Stream};
-use crate::base::{Cycle, TerminalId};
 
 pub struct Count {
     rounds: u32,
@@ -22,10 +22,6 @@ impl Count {
 }
 
 impl Program for Count {
-    fn homes(&self) -> Vec<TerminalId> {
-        (0..self.numbers.len() as u32).collect()
-    }
-
     fn steps(&self, me: ProcessId) -> Steps {
         let (mut stream, skew) = (Stream::new(self.seed, Purpose::Skew, me), self.skew_cycles);
         let token = Block { peer: me, words: 1, ..Block::default() };

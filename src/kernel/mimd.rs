@@ -121,7 +121,7 @@ impl Mimd {
             steps_begun: 0,
             steps: 0,
         };
-        for (process, home) in (0..).zip(mimd.program.homes()) {
+        for (process, home) in (0..).zip(mimd.program.homes(terminals)) {
             mimd.steps += mimd.program.steps(process).count() as u64;
             let steps = mimd.program.steps(process);
             mimd.processes.push(Process { home, steps, activity: Activity::BetweenSteps });

@@ -63,11 +63,11 @@ impl Plan {
     pub fn start(&self, graph: &Graph, seed: u64) -> Box<dyn Kernel> {
         // The whole graph counts each of a terminal's links as a terminal.
         let graph = graph.original();
-        let terminals = graph.terminals();
+        let (terminals, word_bytes) = (graph.terminals(), self.messaging.word_bytes);
         let program: Box<dyn Program> = match &self.job {
             &Job::SimdImage(window) => {
                 let grid = graph.grid().expect("the netlist allows lock-step only on a grid");
-                return Box::new(image::simd::Simd::new(window, grid, self.messaging.word_bytes));
+                return Box::new(image::simd::Simd::new(window, grid, word_bytes));
             }
             &Job::MimdImage(window) => Box::new(image::mimd::Exchange::new(window)),
             &Job::TotalExchange { schedule, words } => {
@@ -77,12 +77,7 @@ impl Plan {
                 Box::new(Collective::new(schedule, operation, terminals, seed))
             }
             &Job::Sort { rounds } => {
-                return Box::new(sort::Sort::new(
-                    terminals,
-                    rounds,
-                    self.messaging.word_bytes,
-                    seed,
-                ));
+                return Box::new(sort::Sort::new(terminals, rounds, word_bytes, seed));
             }
             &Job::Count { rounds, skew_cycles } => {
                 Box::new(count::Count::new(terminals, rounds, skew_cycles, seed))

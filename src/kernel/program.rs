@@ -33,7 +33,9 @@ pub struct Block {
 
 pub trait Program {
     /// Each process's terminal.
-    fn homes(&self) -> Vec<TerminalId>;
+    fn homes(&self, terminals: u32) -> Vec<TerminalId> {
+        (0..terminals).collect()
+    }
 
     fn steps(&self, process: ProcessId) -> Steps;
 

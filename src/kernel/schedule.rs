@@ -1,5 +1,5 @@
 //! Who sends what to whom in a collective operation. A new method is a function here and a line in
-//! `netlist/kernel.rs`.
+//! `netlist/kernel/collective.rs`.
 
 use std::iter::{once, successors};
 

@@ -29,6 +29,7 @@ fn run(job: &Job, spoiled: Option<u64>) -> Outcome {
 fn any_spoiled_word_fails_the_check() {
     let edge = |from, to, precedes| Edge { from, to, words: 2, precedes };
     let edges = vec![edge(0, 1, true), edge(1, 2, false), edge(2, 1, false)];
+    let (work, mapping) = (vec![1; 3], vec![0, 1, 1]);
     let window = ImageWindow { image: 4, reach: 1, tiles: [2, 2], pixel_cycles: 1 };
     for job in [
         Job::SimdImage(window),
@@ -37,13 +38,7 @@ fn any_spoiled_word_fails_the_check() {
         Job::Collective(schedule::down_a_tree, Operation::Broadcast { root: 1, words: 2 }),
         Job::Collective(schedule::round_a_ring, Operation::AllReduce { root: 0, words: 5 }),
         Job::Collective(schedule::dissemination, Operation::Barrier { root: None, skew_cycles: 9 }),
-        Job::Tasks(TaskGraph {
-            work: vec![1; 3],
-            mapping: vec![0, 1, 1],
-            edges,
-            rounds: 2,
-            search: false,
-        }),
+        Job::Tasks(TaskGraph { work, mapping, edges, rounds: 2, search: false }),
     ] {
         let clean = run(&job, None);
         assert!(clean.verified && clean.words > 0, "{job:?}");

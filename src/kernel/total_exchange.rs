@@ -3,7 +3,7 @@
 use super::program::{Block, ProcessId, Program, Steps};
 use super::schedule::{Member, Schedule};
 use super::{Word, datum};
-use crate::base::{Cycle, TerminalId};
+use crate::base::Cycle;
 
 pub struct TotalExchange {
     schedule: Schedule,
@@ -29,10 +29,6 @@ impl TotalExchange {
 }
 
 impl Program for TotalExchange {
-    fn homes(&self) -> Vec<TerminalId> {
-        (0..self.terminals).collect()
-    }
-
     fn steps(&self, process: ProcessId) -> Steps {
         (self.schedule)(Member::new(process, self.terminals, 0, self.words))
     }

@@ -32,19 +32,17 @@ impl Design {
         let flits = packing.packet(packing.flits(bits));
         let depth = |design: &SwitchDesign| design.input_buffer.map_or(1, |buffer| buffer.depth);
         let copiers = self.switch_designs.iter().filter(|design| design.front.copies);
-        match copiers.min_by_key(|design| depth(design)).filter(|design| depth(design) < flits) {
-            None => Ok(()),
-            Some(design) => {
-                let message = format!("a copier must hold a whole packet of {flits} flits");
-                let remedy = format!(
-                    "raise it to {flits}, or cut messages up with `interface.packet_flits = {}`",
-                    depth(design)
-                );
-                Err(ConfigError::new("input_buffer.depth", message)
-                    .remedy(remedy)
-                    .in_switch(&design.name))
-            }
-        }
+        let Some(design) =
+            copiers.min_by_key(|design| depth(design)).filter(|design| depth(design) < flits)
+        else {
+            return Ok(());
+        };
+        let message = format!("a copier must hold a whole packet of {flits} flits");
+        let remedy = format!(
+            "raise it to {flits}, or cut messages up with `interface.packet_flits = {}`",
+            depth(design)
+        );
+        Err(ConfigError::new("input_buffer.depth", message).remedy(remedy).in_switch(&design.name))
     }
 
     /// By switch, how many of its inputs lie on the routes to the reducers' root. `None` unless
@@ -132,12 +130,10 @@ fn check_operations(design: &Design) -> Checked<()> {
     }
     // An absorbed request's tail could otherwise be overtaken by its own reply.
     let interleaves = |it: &&SwitchDesign| it.front.combiner.is_some() && it.channels() > 1;
-    match design.switch_designs.iter().find(interleaves).filter(|_| longest > 1) {
-        None => Ok(()),
-        Some(switch) => {
-            let refusal =
-                ConfigError::new("combiner", "with virtual channels it merges only single flits");
-            Err(refusal.remedy("widen the link, or shorten the messages").in_switch(&switch.name))
-        }
-    }
+    let Some(switch) = design.switch_designs.iter().find(interleaves).filter(|_| longest > 1)
+    else {
+        return Ok(());
+    };
+    let refusal = ConfigError::new("combiner", "with virtual channels it merges only single flits");
+    Err(refusal.remedy("widen the link, or shorten the messages").in_switch(&switch.name))
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::Design;
 use super::obstacles::{refuse_any, refuse_supervision};
 use crate::config::error::{Checked, ConfigError};
-use crate::routing::{InCopies, Retrace};
+use crate::routing::{InCopies, Retrace, Routing};
 use crate::switch::design::{Front, MAX_PORTS, SwitchDesign};
+use crate::topology::Graph;
 use crate::topology::copies::Orientation;
 
 impl Design {
@@ -52,14 +53,8 @@ impl Design {
         }
         let graph = self.graph.copied(&vec![Orientation::Alike; copies as usize], ports);
         let routings = vec![self.routing.clone(); copies as usize];
-        Ok(Self {
-            routing: Arc::new(InCopies { graph: graph.clone(), routings, ports }),
-            graph,
-            placements: self.placements.repeat(copies as usize),
-            packaging: self.packaging.unplaced(),
-            original: Some(Arc::new(self.clone())),
-            ..self
-        })
+        let placements = self.placements.repeat(copies as usize);
+        Ok(Self { placements, ..self.in_copies(graph, routings, ports) })
     }
 
     /// The mirror of a switch that combines has a further input for each of its outputs.
@@ -94,15 +89,15 @@ impl Design {
         };
         let designs = self.switch_designs.iter();
         let mirrors = self.placements.iter().map(|place| place + designs.len() as u16);
+        let placements = self.placements.iter().copied().chain(mirrors).collect();
+        let switch_designs = designs.clone().cloned().chain(designs.map(mirror)).collect();
+        Self { placements, switch_designs, ..self.in_copies(graph, vec![routing, back], 1) }
+    }
+
+    fn in_copies(self, graph: Graph, routings: Vec<Arc<dyn Routing>>, ports: u32) -> Self {
         Self {
-            routing: Arc::new(InCopies {
-                graph: graph.clone(),
-                routings: vec![routing, back],
-                ports: 1,
-            }),
+            routing: Arc::new(InCopies { graph: graph.clone(), routings, ports }),
             graph,
-            placements: self.placements.iter().copied().chain(mirrors).collect(),
-            switch_designs: designs.clone().cloned().chain(designs.map(mirror)).collect(),
             packaging: self.packaging.unplaced(),
             original: Some(Arc::new(self.clone())),
             ..self

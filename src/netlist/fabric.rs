@@ -10,10 +10,8 @@ use crate::traffic::message::Message;
 impl Design {
     /// The service of a switch that reads no destinations, with the kernel that uses it.
     fn own_purpose(&self) -> Option<(Service, &'static str)> {
-        self.switch_designs.iter().find_map(|design| match design.needs.service? {
-            Service::Sort => Some((Service::Sort, "sort")),
-            Service::Count => Some((Service::Count, "count")),
-        })
+        let service = self.switch_designs.iter().find_map(|design| design.needs.service)?;
+        Some((service, if service == Service::Sort { "sort" } else { "count" }))
     }
 
     /// Refuses a message that would not go where it says.
@@ -49,11 +47,9 @@ pub fn check(design: &Design) -> Checked<()> {
         return Err(ConfigError::new("traffic.kernel", "needs a switch that does this")
             .remedy(format!("use one switch with `fabric = \"{name}\"`")));
     }
-    let Some(switch) = design.switch_designs.iter().find(|it| it.needs.service.is_some()) else {
-        return Ok(());
-    };
+    let switch = design.switch_designs.iter().find(|it| it.needs.service.is_some());
+    let (Some(switch), Some((_, kernel))) = (switch, purpose) else { return Ok(()) };
     let at_fabric = |refusal: ConfigError| Err(refusal.under("fabric").in_switch(&switch.name));
-    let Some((_, kernel)) = purpose else { return Ok(()) };
     if design.graph.switches() > 1 {
         let refusal = ConfigError::new("", "it does not route, so it must be the only switch");
         return at_fabric(refusal.remedy("use `network.topology = \"single\"`"));

@@ -77,12 +77,10 @@ pub fn check(specs: &[OutageSpec], design: &Design) -> Checked<Vec<Outage>> {
 }
 
 fn check_obstacles(design: &Design) -> Checked<()> {
+    let are_lone = design.switch_designs.iter().any(|it| it.needs.lone_flits);
     let obstacles = [
         (matches!(design.bufferless(), Some(Bufferless::Circuit { .. })), "circuit switching"),
-        (
-            design.switch_designs.iter().any(|it| it.needs.lone_flits),
-            "switches whose flits travel alone",
-        ),
+        (are_lone, "switches whose flits travel alone"),
         (design.routes.central.is_some(), "centralised control"),
         (design.original.is_some(), "several links for each terminal"),
     ];
@@ -130,13 +128,10 @@ impl OutageSpec {
                     return Err(ConfigError::new("link", "must have two ends").remedy(remedy));
                 };
                 let hop = (named("link.0", from)?, named("link.1", to)?);
-                let mut links = graph.outputs(hop.0);
-                let link = links.find(|&link| graph.links()[link].hop() == Some(hop)).ok_or_else(
-                    || {
-                        ConfigError::new("link", format!("no link leads from {from} to {to}"))
-                            .remedy("name two neighbours, the sender first")
-                    },
-                )?;
+                let link = graph.link_between(hop).ok_or_else(|| {
+                    ConfigError::new("link", format!("no link leads from {from} to {to}"))
+                        .remedy("name two neighbours, the sender first")
+                })?;
                 Ok(Victims::These(graph.both_ways(link).collect()))
             }
             (None, Some(name), None, None) => {

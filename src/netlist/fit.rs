@@ -43,10 +43,8 @@ impl Design {
         if flits <= *room {
             return Ok(());
         }
-        let refusal = ConfigError::new(
-            "",
-            format!("a packet of {flits} flits can never fit a buffer of {room}"),
-        );
+        let message = format!("a packet of {flits} flits can never fit a buffer of {room}");
+        let refusal = ConfigError::new("", message);
         let remedy = format!(
             "raise it to {flits}, or cut messages up with `interface.packet_flits = {room}`"
         );
@@ -87,38 +85,29 @@ pub fn check(design: &Design) -> Checked<()> {
 pub fn check_widths(graph: &Graph, flit: u32) -> Checked<()> {
     let allowed = flit.div_ceil(MAX_BEATS)..=flit;
     let widths = graph.links().iter().filter_map(|link| Some((link, u32::from(link.width?.get()))));
-    match widths.into_iter().find(|(_, width)| !allowed.contains(width)) {
-        None => Ok(()),
-        Some((link, width)) => {
-            let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
-            Err(ConfigError::new(
-                "network.links",
-                format!("the link from {from} to {to} cannot be {width} bits wide"),
-            )
-            .remedy(format!("give {} to {flit}, which is `link.width`", allowed.start())))
-        }
-    }
+    let Some((link, width)) = widths.into_iter().find(|(_, width)| !allowed.contains(width)) else {
+        return Ok(());
+    };
+    let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
+    let message = format!("the link from {from} to {to} cannot be {width} bits wide");
+    Err(ConfigError::new("network.links", message)
+        .remedy(format!("give {} to {flit}, which is `link.width`", allowed.start())))
 }
 
 fn check_stop_wires(design: &Design) -> Checked<()> {
     for switch in &design.switch_designs {
+        let stores_packets = switch.switching.stores_packets() && switch.stores_at_inputs();
         let reasons = [
             (switch.needs.bufferless.is_some(), "has no buffers to guard"),
-            (
-                switch.switching.stores_packets() && switch.stores_at_inputs(),
-                "must count the room for a whole packet",
-            ),
+            (stores_packets, "must count the room for a whole packet"),
             (switch.waits_for_tail_credit, "waits for a tail's credit"),
             (design.interface.waits_for_tail_credit, "must give its terminals a tail's credit"),
             (switch.counts_link_credits, "counts its links' credits"),
             (switch.input_buffer.is_some_and(|it| it.shared > 0), "must count the slots of a pool"),
         ];
         if let Some((_, reason)) = reasons.into_iter().find(|it| it.0) {
-            return Err(ConfigError::new(
-                "link.flow_control",
-                format!("makes no sense here: `{}` {reason}", switch.name),
-            )
-            .remedy("remove it"));
+            let reason = format!("`{}` {reason}", switch.name);
+            return Err(ConfigError::senseless("link.flow_control", &reason));
         }
     }
     let links = design.graph.links().iter().enumerate();
@@ -128,18 +117,14 @@ fn check_stop_wires(design: &Design) -> Checked<()> {
     });
     let too_shallow =
         into_switches.filter(|(plan, _)| plan.credits < UNBOUNDED && plan.must_stop(0));
-    match too_shallow.max_by_key(|(plan, _)| plan.round_trip()) {
-        None => Ok(()),
-        Some((plan, switch)) => {
-            let needed = plan.round_trip();
-            let refusal = ConfigError::new(
-                "input_buffer.depth",
-                format!("cannot take the {needed} flits that may follow an `off`"),
-            )
-            .remedy(format!("give {needed} or more, or {} for the link's full rate", 2 * needed));
-            Err(refusal.in_switch(&design.switch_design(switch).name))
-        }
-    }
+    let Some((plan, switch)) = too_shallow.max_by_key(|(plan, _)| plan.round_trip()) else {
+        return Ok(());
+    };
+    let needed = plan.round_trip();
+    let message = format!("cannot take the {needed} flits that may follow an `off`");
+    let refusal = ConfigError::new("input_buffer.depth", message)
+        .remedy(format!("give {needed} or more, or {} for the link's full rate", 2 * needed));
+    Err(refusal.in_switch(&design.switch_design(switch).name))
 }
 
 fn check_bufferless(design: &Design) -> Checked<()> {
@@ -155,17 +140,12 @@ fn check_bufferless(design: &Design) -> Checked<()> {
     let is_short = |&switch: &u32| {
         graph.outputs(switch).filter(is_hop).count() < graph.inputs(switch).filter(is_hop).count()
     };
-    match (0..graph.switches())
-        .find(is_short)
-        .filter(|_| design.bufferless() == Some(Bufferless::Misroute))
-    {
-        None => Ok(()),
-        Some(switch) => {
-            let message =
-                format!("`{}` has nowhere to misroute a flit to", graph.switch_name(switch));
-            let refusal = ConfigError::new("switching", message)
-                .remedy("give every switch as many hops out as in");
-            Err(refusal.in_switch(&design.switch_design(switch).name))
-        }
-    }
+    let misroutes = design.bufferless() == Some(Bufferless::Misroute);
+    let Some(switch) = (0..graph.switches()).find(is_short).filter(|_| misroutes) else {
+        return Ok(());
+    };
+    let message = format!("`{}` has nowhere to misroute a flit to", graph.switch_name(switch));
+    let refusal =
+        ConfigError::new("switching", message).remedy("give every switch as many hops out as in");
+    Err(refusal.in_switch(&design.switch_design(switch).name))
 }

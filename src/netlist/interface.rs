@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::obstacles::{refuse_any, refuse_supervision};
+use super::obstacles::{refuse_any, refuse_supervision, senseless_if};
 use super::terminals::{TerminalList, terminals_in};
 use super::{Design, InterfaceDesign, Overhead, RetryDesign, SendQueuesDesign};
 use crate::base::{Cycle, TerminalId};
@@ -145,11 +145,8 @@ impl InterfaceSpec {
                 .remedy("give each class its queue, as in `[0, 1]`"));
         }
         let by_class = spec.by_class.iter().map(|queue| queue.0).collect();
-        let design = SendQueuesDesign {
-            by_class,
-            holds_for_packet: spec.hold_for_packet,
-            is_polled: spec.polled,
-        };
+        let (holds_for_packet, is_polled) = (spec.hold_for_packet, spec.polled);
+        let design = SendQueuesDesign { by_class, holds_for_packet, is_polled };
         Ok(self.send_queues.read_if(design.count() > 1).map(|_| design))
     }
 
@@ -157,16 +154,43 @@ impl InterfaceSpec {
     pub fn slow_terminals(&self, terminals: u32) -> Checked<Option<Vec<TerminalId>>> {
         let Some(list) = &self.slow_terminals else { return Ok(None) };
         if self.accept_cycles.is_none() {
-            return Err(ConfigError::new(
-                "interface.accept_cycles",
-                "is missing for the slow terminals",
-            )
-            .remedy("give the cycles that they take for each flit"));
+            let message = "is missing for the slow terminals";
+            return Err(ConfigError::new("interface.accept_cycles", message)
+                .remedy("give the cycles that they take for each flit"));
         }
         let mut slow = terminals_in("interface.slow_terminals", list, terminals)?;
         slow.sort_unstable();
         let are_slow = self.accept_cycles.is_some_and(|cycles| cycles.0 > 1);
         Ok(self.slow_terminals.read_if(are_slow).map(|_| slow))
+    }
+
+    fn refuse_misplaced(&self, bufferless: Option<Bufferless>, is_lone: bool) -> Checked<()> {
+        let is_unbuffered = bufferless.is_some();
+        let retries = self.retry.is_some();
+        let drops = bufferless == Some(Bufferless::Drop);
+        senseless_if(retries && !drops, "retry", "no switch drops packets")?;
+        let sends_once = !retries && !matches!(bufferless, Some(Bufferless::Circuit { .. }));
+        let backs_off = self.backoff_cycles.is_some();
+        senseless_if(backs_off && sends_once, "backoff_cycles", "nothing is sent again")?;
+        let is_idle = self.reassembly_flits.is_some() && bufferless != Some(Bufferless::Misroute);
+        senseless_if(is_idle, "reassembly_flits", "no switch misroutes flits")?;
+        let packs = self.packet_flits.is_some_and(|it| it.0 > 1);
+        senseless_if(is_lone && packs, "packet_flits", "the flits of these switches travel alone")?;
+        let waits = "a switch without buffers cannot wait for a terminal";
+        let queues = "it is for switches with buffers";
+        let for_buffers = [
+            ("accept_cycles", self.accept_cycles.is_some_and(|it| it.0 > 1), waits),
+            ("reply_queue", self.reply_queue.is_some(), waits),
+            ("send_cycles", self.send_cycles.is_some(), queues),
+            ("credit_cycles", self.credit_cycles.is_some(), queues),
+            ("send_queues", self.send_queues.is_some(), queues),
+            ("age_from_creation", self.age_from_creation.as_deref() == Some(&true), queues),
+            ("credits", self.credits.is_some(), queues),
+            ("overhead", self.overhead.is_some(), queues),
+            ("wait_for_tail_credit", self.wait_for_tail_credit, queues),
+        ];
+        let check = |(key, is_given, reason)| senseless_if(is_given && is_unbuffered, key, reason);
+        for_buffers.into_iter().try_for_each(check)
     }
 
     pub fn check<'a>(
@@ -178,56 +202,7 @@ impl InterfaceSpec {
         let bufferless = designs[0].needs.bufferless;
         let is_lone = designs.iter().any(|it| it.needs.lone_flits);
         let misroutes = bufferless == Some(Bufferless::Misroute);
-        let tries_again =
-            self.retry.is_some() || matches!(bufferless, Some(Bufferless::Circuit { .. }));
-        let misplaced = [
-            (
-                "retry",
-                self.retry.is_some() && bufferless != Some(Bufferless::Drop),
-                "no switch drops packets",
-            ),
-            (
-                "backoff_cycles",
-                self.backoff_cycles.is_some() && !tries_again,
-                "nothing is sent again",
-            ),
-            (
-                "reassembly_flits",
-                self.reassembly_flits.is_some() && !misroutes,
-                "no switch misroutes flits",
-            ),
-            (
-                "packet_flits",
-                is_lone && self.packet_flits.is_some_and(|it| it.0 > 1),
-                "the flits of these switches travel alone",
-            ),
-            (
-                "accept_cycles",
-                bufferless.is_some() && self.accept_cycles.is_some_and(|it| it.0 > 1),
-                "a switch without buffers cannot wait for a terminal",
-            ),
-            (
-                "reply_queue",
-                bufferless.is_some() && self.reply_queue.is_some(),
-                "a switch without buffers cannot wait for a terminal",
-            ),
-        ];
-        let for_buffers = [
-            ("send_cycles", self.send_cycles.is_some()),
-            ("credit_cycles", self.credit_cycles.is_some()),
-            ("send_queues", self.send_queues.is_some()),
-            ("age_from_creation", self.age_from_creation.as_deref() == Some(&true)),
-            ("credits", self.credits.is_some()),
-            ("overhead", self.overhead.is_some()),
-            ("wait_for_tail_credit", self.wait_for_tail_credit),
-        ];
-        let for_buffers = for_buffers.map(|(key, is_given)| {
-            (key, is_given && bufferless.is_some(), "it is for switches with buffers")
-        });
-        if let Some((key, _, reason)) = misplaced.into_iter().chain(for_buffers).find(|it| it.1) {
-            let refusal = ConfigError::new(key, format!("makes no sense here: {reason}"));
-            return Err(refusal.remedy("remove it").under("interface"));
-        }
+        self.refuse_misplaced(bufferless, is_lone).map_err(|it| it.under("interface"))?;
         let packing = self.packing(width)?;
         let packing = if is_lone { Packing { packet_flits: 1, ..packing } } else { packing };
         check_header(packing)?;
@@ -236,6 +211,7 @@ impl InterfaceSpec {
         let notices = traffic.any(|it| it.replies().next().is_some() || it.outstanding.is_some());
         let has_links = self.ports() * copies > 1 || has_operations;
         let reads_age = designs.iter().any(|it| it.needs.reads_age);
+        let retry = |it: &RetrySpec| RetryDesign { cycles: it.cycles.0, flits: it.flits.0 };
         // The bill has the queue, whatever the traffic.
         self.reply_queue.read_if(is_answered);
         Ok(InterfaceDesign {
@@ -257,10 +233,7 @@ impl InterfaceSpec {
                 send_cycles: it.send_cycles.map_or(0, |cycles| cycles.0),
                 receive_cycles: it.receive_cycles.map_or(0, |cycles| cycles.0),
             }),
-            retry: self
-                .retry
-                .as_ref()
-                .map(|it| RetryDesign { cycles: it.cycles.0, flits: it.flits.0 }),
+            retry: self.retry.as_ref().map(retry),
             backoff_cycles: self.backoff_cycles.map_or(16, |cycles| cycles.0),
             reassembly_flits: misroutes.then(|| self.reassembly_flits.map_or(64, |flits| flits.0)),
         })

@@ -65,13 +65,11 @@ impl Batch<'_> {
 /// `key` is the one that sets the network's size.
 pub fn check_counts(key: &str, switches: u64, terminals: u64) -> Checked<()> {
     let counts = [("switches", switches, MAX_SWITCHES), ("terminals", terminals, MAX_TERMINALS)];
-    match counts.into_iter().find(|(_, count, limit)| count > limit) {
-        None => Ok(()),
-        Some((noun, _, limit)) => {
-            Err(ConfigError::new(key, format!("makes more than {limit} {noun}"))
-                .remedy("use a smaller network"))
-        }
-    }
+    let Some((noun, _, limit)) = counts.into_iter().find(|(_, count, limit)| count > limit) else {
+        return Ok(());
+    };
+    Err(ConfigError::new(key, format!("makes more than {limit} {noun}"))
+        .remedy("use a smaller network"))
 }
 
 /// The same limits, for copies of a network whose terminals may have several ports.
@@ -111,9 +109,7 @@ pub fn check_memory(key: &str, batches: &[Batch], terminals: u32, purpose: Purpo
         return Ok(());
     }
     let (needed, limit) = (bytes.div_ceil(1 << 30), MAX_MODEL_BYTES >> 30);
-    Err(ConfigError::new(
-        key,
-        format!("the model would take about {needed} GiB, and the limit is {limit}"),
-    )
-    .remedy("use fewer switches, ports or virtual channels, or round-robin arbiters"))
+    let message = format!("the model would take about {needed} GiB, and the limit is {limit}");
+    Err(ConfigError::new(key, message)
+        .remedy("use fewer switches, ports or virtual channels, or round-robin arbiters"))
 }

@@ -20,10 +20,8 @@ pub struct MulticastSpec {
 impl MulticastSpec {
     pub fn check(&self, terminals: u32) -> Checked<Groups> {
         if self.groups.len() > MAX_GROUPS {
-            return Err(ConfigError::new(
-                "multicast.groups",
-                format!("has over {MAX_GROUPS} groups"),
-            ));
+            let message = format!("has over {MAX_GROUPS} groups");
+            return Err(ConfigError::new("multicast.groups", message));
         }
         let check = |(index, list)| {
             let key = format!("multicast.groups.{index}");

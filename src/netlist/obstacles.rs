@@ -11,6 +11,10 @@ pub fn refuse_any(key: &str, obstacles: &[Obstacle]) -> Checked<()> {
     obstacles.iter().find(|it| it.0).map_or(Ok(()), |it| Err(ConfigError::clash(key, it.1)))
 }
 
+pub fn senseless_if(is_misplaced: bool, key: &str, reason: &str) -> Checked<()> {
+    if is_misplaced { Err(ConfigError::senseless(key, reason)) } else { Ok(()) }
+}
+
 /// For a key that needs credits.
 pub fn refuse_stop_wires(key: &str, design: &Design) -> Checked<()> {
     refuse_any(key, &[(design.link.backpressure != Backpressure::Credits, "stop wires")])

@@ -69,6 +69,19 @@ impl Design {
         }
     }
 
+    pub(crate) fn designs_at(&self, link: Link) -> Ends<'_> {
+        [link.from, link.to].map(|end| match end {
+            End::Switch(switch, _) => Some(self.switch_design(switch)),
+            End::Terminal(_) => None,
+        })
+    }
+
+    /// Whether a terminal takes more than a cycle for each flit.
+    pub(crate) fn is_slow(&self, terminal: TerminalId) -> bool {
+        self.interface.accept_cycles > 1
+            && self.slow_terminals.as_ref().is_none_or(|it| it.binary_search(&terminal).is_ok())
+    }
+
     fn payload_wires(&self, link: Link) -> u32 {
         let between_packages = || self.packaging.link_width(&self.graph, link.hop()?);
         let narrowed = link.width.map(|wires| wires.get().into()).or_else(between_packages);
@@ -107,10 +120,7 @@ impl Design {
     /// as many flits as the round trip needs.
     pub(crate) fn link_plan(&self, link: LinkId) -> LinkPlan {
         let link = self.graph.links()[link];
-        let ends @ [sender, receiver] = [link.from, link.to].map(|end| match end {
-            End::Switch(switch, _) => Some(self.switch_design(switch)),
-            End::Terminal(_) => None,
-        });
+        let ends @ [sender, receiver] = self.designs_at(link);
         let wires = self.wires(link, ends);
         // Behind an output buffer, or a counter of freed slots, a link starts afresh.
         let from_crossbar = sender.filter(|design| design.output_buffer.is_none());

@@ -47,17 +47,11 @@ impl LinkSpec {
         let credit_cycles =
             self.credit_cycles.read_if(has_backward_wires && hops().next().is_some());
         let word = self.flow_control.as_ref().map(|word| word.replace('/', "-"));
-        Ok(LinkDesign {
-            width: self.width.0,
-            cycles: cycles.map_or(1, |it| it.0),
-            credit_cycles: credit_cycles.map_or(0, |it| it.0),
-            backpressure: kind_or_first(
-                "link.flow_control",
-                "flow control",
-                &word,
-                &FLOW_CONTROLS,
-            )?,
-        })
+        let backpressure =
+            kind_or_first("link.flow_control", "flow control", &word, &FLOW_CONTROLS)?;
+        let (cycles, credit_cycles) =
+            (cycles.map_or(1, |it| it.0), credit_cycles.map_or(0, |it| it.0));
+        Ok(LinkDesign { width: self.width.0, cycles, credit_cycles, backpressure })
     }
 }
 

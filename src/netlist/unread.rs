@@ -25,11 +25,7 @@ pub struct UnreadKey {
 }
 
 impl UnreadKey {
-    pub(super) fn list(
-        keys: Vec<Vec<String>>,
-        document: &Document,
-        stimulus: Stimulus,
-    ) -> Vec<Self> {
+    pub fn list(keys: Vec<Vec<String>>, document: &Document, stimulus: Stimulus) -> Vec<Self> {
         let unread = |key: &[String], is_expected| Self {
             key: dotted(key),
             place: document.place(key),

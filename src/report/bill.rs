@@ -6,7 +6,7 @@ use std::io;
 use serde::Serialize;
 
 use super::numbers::significant;
-use super::table::table;
+use super::table::{row, table};
 use crate::base::error::{Error, Result};
 use crate::base::output::as_text;
 use crate::cost::package::Packages;
@@ -29,13 +29,8 @@ pub enum By {
 }
 
 impl By {
-    fn heading(self) -> &'static str {
-        match self {
-            Self::Component => "component",
-            Self::Design => "design",
-            Self::Switch => "switch",
-            Self::Instance => "instance",
-        }
+    fn heading(self) -> String {
+        format!("{self:?}").to_lowercase()
     }
 
     fn rows<'a>(self, bill: &'a Bill) -> Box<dyn Iterator<Item = Line> + 'a> {
@@ -57,11 +52,6 @@ impl By {
             })),
         }
     }
-}
-
-fn footer(bill: &Bill) -> [Line; 2] {
-    [("total", bill.total()), ("terminals", bill.terminals())]
-        .map(|(name, tally)| Line { name: name.into(), tally })
 }
 
 /// What `flitwise cost` prints.
@@ -115,24 +105,22 @@ impl<'a> Statement<'a> {
     fn rows(&self) -> String {
         let columns: Vec<_> =
             COLUMNS.into_iter().chain(self.weighted.then_some("weighted")).collect();
-        let row = |(name, tally): (&str, &Tally)| {
+        let line = |(name, tally): (&str, &Tally)| {
             let cell = |column: &&str| tally.figures().find(|figure| figure.0 == *column);
-            let cells = columns.iter().filter_map(cell).map(|(_, figure)| significant(figure));
-            std::iter::once(name.to_string()).chain(cells).collect()
+            row(name, columns.iter().filter_map(cell).map(|(_, figure)| significant(figure)))
         };
         let rows = self.rows.iter().map(|line| (line.name.as_str(), &line.tally));
         let footer = [("total", &self.total), ("terminals", &self.terminals)];
-        table(&[&[self.by.heading()], &columns[..]].concat(), rows.chain(footer).map(row))
+        table(&[&[&*self.by.heading()], &columns[..]].concat(), rows.chain(footer).map(line))
     }
 
     /// The measures that the rows leave out.
     fn other_totals(&self) -> String {
         let figures = self.total.figures().zip(self.terminals.figures());
-        let rows = figures
-            .filter(|((name, _), _)| !COLUMNS.contains(name) && *name != "weighted")
-            .map(|((name, total), (_, ends))| {
-                vec![name.into(), significant(total), significant(ends)]
-            });
+        let others =
+            figures.filter(|((name, _), _)| !COLUMNS.contains(name) && *name != "weighted");
+        let rows =
+            others.map(|((name, total), (_, ends))| row(name, [total, ends].map(significant)));
         table(&["measure", "total", "terminals"], rows)
     }
 }
@@ -141,10 +129,9 @@ impl Display for Statement<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         writeln!(out, "{}\n\n{}\n", self.rows(), self.other_totals())?;
         for design in &self.designs {
-            let rows = design.stages.iter().map(|stage| {
-                let figures = [stage.gates, stage.wire_mm, stage.ps].map(significant);
-                [stage.name.clone()].into_iter().chain(figures).collect()
-            });
+            let stages = design.stages.iter();
+            let rows =
+                stages.map(|it| row(&it.name, [it.gates, it.wire_mm, it.ps].map(significant)));
             let heading = format!("stage of {}", design.name);
             writeln!(out, "{}\n", table(&[&heading, "gates", "wire_mm", "ps"], rows))?;
         }
@@ -169,7 +156,9 @@ pub fn write_csv(bill: &Bill, by: By, out: impl io::Write) -> csv::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     writer.write_field(by.heading())?;
     writer.write_record(Tally::default().figures().map(|(name, _)| name))?;
-    for Line { name, tally } in by.rows(bill).chain(footer(bill)) {
+    let footer = [("total", bill.total()), ("terminals", bill.terminals())];
+    let rows = by.rows(bill).map(|it| (it.name, it.tally));
+    for (name, tally) in rows.chain(footer.map(|(name, tally)| (name.into(), tally))) {
         writer.write_field(as_text(&name))?;
         writer.write_record(tally.figures().map(|(_, figure)| figure.to_string()))?;
     }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::Serialize;
 
 use super::numbers::significant;
-use super::table::{section, table};
+use super::table::{row, section, table};
 use crate::cost::{Bill, Clock, Energy};
 use crate::netlist::Design;
 use crate::sim::Results;
@@ -45,7 +45,7 @@ impl Display for WithEnergy {
         section(out, "energy", per_bit.map(|pj| format!("{pj} pJ for each bit delivered")))?;
         let rows = components.iter().chain([total, terminals]).map(|it| {
             let figures = [it.switching_nj, it.clock_nj, it.leakage_nj, it.nj, it.watts];
-            [it.name.clone()].into_iter().chain(figures.map(significant)).collect()
+            row(&it.name, figures.map(significant))
         });
         let header = ["component", "switching_nj", "clock_nj", "leakage_nj", "nj", "watts"];
         writeln!(out, "\n{}", table(&header, rows))

@@ -6,7 +6,7 @@ use super::numbers::number;
 use super::summary::ideal;
 use super::table::section;
 use crate::analysis::Inspection;
-use crate::analysis::graph::theory::{Between, Moore, Theorems};
+use crate::analysis::graph::theory::{Moore, Theorems};
 use crate::analysis::graph::{Bisection, DisjointPaths, Figures};
 
 fn distances(Figures { distances, direct, .. }: &Figures) -> String {
@@ -40,21 +40,16 @@ fn moore(Moore { least_diameter, most_switches }: Moore) -> impl Iterator<Item =
 }
 
 fn theorems(theorems: Theorems, degree: usize) -> impl Iterator<Item = String> {
-    let lines = [
-        theorems.average_distance.map(|Between { lower, upper }| {
-            format!("1: the average distance is between {lower} and {upper}")
-        }),
-        theorems
-            .least_bisection_width
-            .map(|it| format!("2: the bisection width is at least {}", number(it))),
-        theorems.least_throughput.map(|it| {
-            format!("3: the best routing carries a uniform load of at least {}", number(it))
-        }),
-        theorems
-            .most_total_exchange_steps
-            .map(|it| format!("4: {degree} total exchanges take at most {it} steps")),
-    ];
-    lines.into_iter().flatten()
+    let distance = theorems.average_distance.map(|it| format!("{} and {}", it.lower, it.upper));
+    let [width, load] =
+        [theorems.least_bisection_width, theorems.least_throughput].map(|it| it.map(number));
+    let steps = theorems.most_total_exchange_steps;
+    itertools::chain!(
+        distance.map(|it| format!("1: the average distance is between {it}")),
+        width.map(|it| format!("2: the bisection width is at least {it}")),
+        load.map(|it| format!("3: the best routing carries a uniform load of at least {it}")),
+        steps.map(|it| format!("4: {degree} total exchanges take at most {it} steps")),
+    )
 }
 
 impl Display for Inspection {

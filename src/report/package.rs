@@ -2,45 +2,35 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use itertools::chain;
+
 use super::numbers::significant;
-use super::table::table;
+use super::table::{row, table};
 use crate::cost::Figure;
 use crate::cost::package::{Excess, LevelBill, Packages, Wiring};
 
-const UNIT_COLUMNS: [&str; 10] = [
-    "package",
-    "count",
-    "switches",
-    "slices",
-    "links",
-    "pins",
-    "area_mm2",
-    "watts",
-    "widest_link",
-    "widest_hop",
-];
+const UNIT_COLUMNS: &str =
+    "package count switches slices links pins area_mm2 watts widest_link widest_hop";
 
 fn unit_row(level: &LevelBill) -> Vec<String> {
     let counts = [level.count, level.switches.into(), level.slices.into(), level.links, level.pins];
     let widths = [level.widest_link, level.widest_hop];
-    std::iter::once(level.name.clone())
-        .chain(counts.map(|count| count.to_string()))
-        .chain([level.area_mm2, level.watts].map(significant))
-        .chain(widths.map(|width| width.map_or("-".into(), |width| width.to_string())))
-        .collect()
+    let widths = widths.map(|width| width.map_or("-".into(), |width| width.to_string()));
+    let figures = [level.area_mm2, level.watts].map(significant);
+    row(&level.name, chain!(counts.map(|count| count.to_string()), figures, widths))
 }
 
 fn wiring_row((name, wiring): (&str, &Wiring)) -> Vec<String> {
     let (wires, layers) = (Figure(wiring.cut_wires as f64), Figure(wiring.layers.into()));
-    let figures = [wiring.width_mm, wiring.height_mm, wires, layers].map(significant);
-    std::iter::once(name.into()).chain(figures).collect()
+    row(name, [wiring.width_mm, wiring.height_mm, wires, layers].map(significant))
 }
 
 impl Display for Packages {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let Self { levels, placement, .. } = self;
         if !levels.is_empty() {
-            writeln!(out, "{}\n", table(&UNIT_COLUMNS, levels.iter().map(unit_row)))?;
+            let header: Vec<_> = UNIT_COLUMNS.split(' ').collect();
+            writeln!(out, "{}\n", table(&header, levels.iter().map(unit_row)))?;
         }
         let Some([from, to]) = &placement.longest_wire else { return Ok(()) };
         let planes = levels.iter().map(|level| (level.name.as_str(), &level.wiring));

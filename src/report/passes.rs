@@ -28,11 +28,8 @@ impl Display for Census {
             let share = 100.0 * count as f64 / self.permutations as f64;
             vec![passes.to_string(), count.to_string(), format!("{share:.2}%")]
         };
-        writeln!(
-            out,
-            "{}",
-            table(&["passes", "permutations", "share"], self.by_passes.iter().map(row))
-        )?;
+        let rows = self.by_passes.iter().map(row);
+        writeln!(out, "{}", table(&["passes", "permutations", "share"], rows))?;
         match (self.permutations, self.not_proved_least) {
             (all, 0) => writeln!(out, "All {all} counts are proved least."),
             (all, open) => writeln!(out, "{open} of the {all} might do with fewer passes."),

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 
 use super::numbers::{number, rate};
-use super::table::{section, table};
+use super::table::{row, section, table};
 use crate::sim::Results;
 use crate::sim::results::*;
 
@@ -31,9 +31,8 @@ fn share(number: u32, latency: Option<f64>, offered: f64, accepted: f64) -> Stri
     format!("{number}: {} accepted of {} offered{latency}", rate(accepted), rate(offered))
 }
 
-fn faults(
-    &FaultCounts { failures, reroutes, paused_cycles, lost_packets }: &FaultCounts,
-) -> String {
+fn faults(it: &FaultCounts) -> String {
+    let FaultCounts { failures, reroutes, paused_cycles, lost_packets } = it;
     format!(
         "{failures} began and lost {lost_packets} packets; {reroutes} changes of routes took {paused_cycles} cycles"
     )
@@ -43,9 +42,8 @@ fn control(&ControlCounts { rounds, connections, setup_cycles, .. }: &ControlCou
     format!("{connections} connections in {rounds} rounds, which took {setup_cycles} cycles to set")
 }
 
-fn background(
-    Background { messages, latency, throughput, classes, .. }: &Background,
-) -> Vec<String> {
+fn background(it: &Background) -> Vec<String> {
+    let Background { messages, latency, throughput, classes, .. } = it;
     let (accepted, offered) = (rate(throughput.accepted), rate(throughput.offered));
     let (delivered, created) = (messages.delivered, messages.created);
     let count =
@@ -67,11 +65,10 @@ fn reassembly(it: &ReassemblyUse) -> impl Iterator<Item = String> {
 
 fn starved(terminals: &[u32]) -> Option<String> {
     const NAMED: usize = 16;
-    let more = terminals
-        .len()
-        .checked_sub(NAMED + 1)
-        .map(|_| format!(" and {} more", terminals.len() - NAMED));
-    let names = terminals.iter().take(NAMED).join(", ") + &more.unwrap_or_default();
+    let mut names = terminals.iter().take(NAMED).join(", ");
+    if terminals.len() > NAMED {
+        names += &format!(" and {} more", terminals.len() - NAMED);
+    }
     let noun = if terminals.len() == 1 { "terminal" } else { "terminals" };
     terminals.first().map(|_| format!("{noun} {names} got under a tenth of a fair share"))
 }
@@ -120,30 +117,23 @@ fn extremes(class: usize, it: &ClassExtremes) -> String {
         ("sent flits", it.sent_flits),
         ("received flits", it.received_flits),
     ];
-    let row = |(name, spread): (&str, Option<Spread>)| {
-        let Spread { min, mean, max } = spread?;
-        let values = [min, mean, max].map(number);
-        Some([name.into()].into_iter().chain(values).collect())
-    };
-    table(&[&format!("class {class}"), "min", "mean", "max"], figures.into_iter().filter_map(row))
+    let rows = figures.into_iter().filter_map(|(name, spread)| {
+        spread.map(|Spread { min, mean, max }| row(name, [min, mean, max].map(number)))
+    });
+    table(&[&format!("class {class}"), "min", "mean", "max"], rows)
 }
 
 impl Results {
     fn stalls_in_words(&self) -> Option<[String; 2]> {
         let (total, worst) = (self.stalls.total, self.stalls.switches.first()?);
         let share = |cycles: u64| format!("{:.0}%", 100.0 * cycles as f64 / total.cycles() as f64);
-        let [credit, channel, lost, behind, of_worst] = [
-            total.no_credit,
-            total.no_channel,
-            total.lost_arbitration,
-            total.head_of_line,
-            worst.stalls.cycles(),
-        ]
-        .map(share);
+        let [credit, channel, lost, behind] =
+            [total.no_credit, total.no_channel, total.lost_arbitration, total.head_of_line]
+                .map(share);
+        let (all, of_worst) = (total.cycles(), share(worst.stalls.cycles()));
         Some([
             format!(
-                "{} cycles: {credit} no credit, {channel} no channel, {lost} lost arbitration",
-                total.cycles()
+                "{all} cycles: {credit} no credit, {channel} no channel, {lost} lost arbitration"
             ),
             format!("{behind} held up a packet behind; {of_worst} were in {}", worst.switch),
         ])

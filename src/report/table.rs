@@ -16,7 +16,12 @@ pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String
     table.trim_fmt()
 }
 
-/// The same, with the header as the first row.
+/// A label, and the cells that follow it.
+pub fn row(label: &str, cells: impl IntoIterator<Item = String>) -> Vec<String> {
+    std::iter::once(label.into()).chain(cells).collect()
+}
+
+/// A table with the header as the first row.
 pub fn table_of(rows: &[Vec<String>]) -> String {
     table(&rows[0].iter().map(String::as_str).collect::<Vec<_>>(), rows[1..].iter().cloned())
 }

@@ -16,10 +16,8 @@ impl Display for Info {
             "{messages}, of {bytes} bytes; {multicasts} multicast, {waiting} wait for others"
         );
         section(out, "messages", [counts])?;
-        let sizes = self
-            .size
-            .iter()
-            .map(|it| format!("min {}, mean {:.1}, max {}", it.min, it.mean, it.max));
+        let sizes = self.size.iter();
+        let sizes = sizes.map(|it| format!("min {}, mean {:.1}, max {}", it.min, it.mean, it.max));
         section(out, "bytes", sizes)?;
         let (seconds, ghz) = (self.duration_seconds, self.clock_ghz);
         let span = |(first, last)| format!("{first} to {last}: {seconds} s at {ghz} GHz");

@@ -37,11 +37,8 @@ fn write_synthesis(out: &mut fmt::Formatter, found: &Synthesis) -> fmt::Result {
     };
     let header = ["part", "count", "storage_bits", "yosys", "gates", "yosys", "depth", "yosys"];
     let parts = found.parts.iter().map(|part| row(&part.name, part.count.to_string(), part.each));
-    writeln!(
-        out,
-        "\n{}\n",
-        table(&header, parts.chain([row("total", String::new(), found.total)]))
-    )?;
+    let rows = parts.chain([row("total", String::new(), found.total)]);
+    writeln!(out, "\n{}\n", table(&header, rows))?;
     let Synthesis { storage_ratio, area_ratio, depth_ratio, .. } = found;
     writeln!(
         out,

@@ -13,94 +13,34 @@ use crate::netlist::Design;
 pub const FOLDER: &str = "cells";
 
 macro_rules! embedded {
-    ($($path:literal),* $(,)?) => {
-        &[$(($path, include_str!(concat!("../../hw/rtl/", $path, ".sv")))),*]
+    ($($folder:literal: $($cell:ident)*;)*) => {
+        &[$($((
+            concat!($folder, stringify!($cell)),
+            include_str!(concat!("../../hw/rtl/", $folder, stringify!($cell), ".sv")),
+        ),)*)*]
     };
 }
 
-/// `hw/rtl/arbiter/matrix.sv` holds the module `flitwise_matrix`.
-const CELLS: &[(&str, &str)] = embedded![
-    "logic/cycle_counter",
-    "logic/encoder",
-    "logic/pipeline",
-    "logic/select",
-    "logic/sieve",
-    "arbiter/priorities",
-    "arbiter/fixed_priority",
-    "arbiter/matrix",
-    "arbiter/oldest_first",
-    "arbiter/oldest_in_turn",
-    "arbiter/random",
-    "arbiter/round_robin",
-    "arbiter/random_start",
-    "arbiter/pick",
-    "arbiter/priority",
-    "arbiter/arbiter",
-    "allocator/pair_bids",
-    "allocator/offered_choices",
-    "allocator/chosen_pairs",
-    "allocator/matched_choices",
-    "allocator/separable",
-    "allocator/port_separable",
-    "allocator/iterative",
-    "allocator/wave",
-    "allocator/wavefront",
-    "allocator/allocator",
-    "credit_counter",
-    "crossbar",
-    "fields",
-    "fifo",
-    "through_fifo",
-    "reserving_fifo",
-    "gate",
-    "tier",
-    "holders",
-    "precedence",
-    "input_latch",
-    "link/beat_counter",
-    "link/serializer",
-    "link/deserializer",
-    "link/pacer",
-    "link/room",
-    "link/link",
-    "route_lookup",
-    "caller",
-    "send_queues",
-    "interface",
-    "switch/inputs/write_port",
-    "switch/inputs/lane",
-    "switch/inputs/read_port",
-    "switch/inputs/returns",
-    "switch/inputs/inputs",
-    "switch/outputs/window",
-    "switch/outputs/clearance",
-    "switch/outputs/output_channels",
-    "switch/outputs/output_queue",
-    "switch/outputs/output_buffers",
-    "switch/selector",
-    "switch/bidder",
-    "switch/ranks",
-    "switch/channel_allocation",
-    "switch/traversal",
-    "switch/bufferless/slots",
-    "switch/bufferless/path",
-    "switch/bufferless/crossing",
-    "switch/bufferless/deflector",
-    "switch/bufferless/circuit",
-    "switch/bufferless/deflecting",
-    "switch/bufferless/dropping",
-    "switch/admission",
-    "switch/port_keeper",
-    "switch/output_queued",
-    "switch/input_buffered",
-    "switch/bus/bus",
-    "switch/bus/bus_scheduler",
-    "switch/bus/shared_buses",
-    "switch/queue_matrix/pair_queue",
-    "switch/queue_matrix/shared_rows",
-    "switch/queue_matrix/queue_matrix",
-    "testbench/bench",
-];
+/// By folder. `hw/rtl/arbiter/matrix.sv` holds the module `flitwise_matrix`.
+const CELLS: &[(&str, &str)] = embedded! {
+    "logic/": cycle_counter encoder pipeline select sieve;
+    "arbiter/": priorities fixed_priority matrix oldest_first oldest_in_turn random round_robin
+        random_start pick priority arbiter;
+    "allocator/": pair_bids offered_choices chosen_pairs matched_choices separable port_separable
+        iterative wave wavefront allocator;
+    "": credit_counter crossbar fields fifo through_fifo reserving_fifo gate tier holders precedence
+        input_latch;
+    "link/": beat_counter serializer deserializer pacer room link;
+    "": route_lookup caller send_queues interface;
+    "switch/inputs/": write_port lane read_port returns inputs;
+    "switch/outputs/": window clearance output_channels output_queue output_buffers;
+    "switch/": selector bidder ranks channel_allocation traversal;
+    "switch/bufferless/": slots path crossing deflector circuit deflecting dropping;
+    "switch/": admission port_keeper output_queued input_buffered;
+    "switch/bus/": bus bus_scheduler shared_buses;
+    "switch/queue_matrix/": pair_queue shared_rows queue_matrix;
+    "testbench/": bench;
+};
 
 fn stem(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)

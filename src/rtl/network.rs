@@ -2,6 +2,10 @@
 //!
 //! A link's wires are named after the port that drives it. Those at its other end add `far`.
 
+use std::iter::zip;
+
+use itertools::{Itertools, chain};
+
 use super::output_buffers::OutputBuffers;
 use super::routes::Routes;
 use crate::base::error::{Error, Result};
@@ -13,7 +17,7 @@ use crate::netlist::Design;
 use crate::sim;
 use crate::switch::architecture::Placed;
 use crate::switch::design::{Speedup, SwitchDesign};
-use crate::topology::{End, LinkId};
+use crate::topology::{End, LinkId, Shape};
 
 pub const MODULE: &str = "flitwise_network";
 pub const PART_MODULE: &str = "flitwise_part";
@@ -120,9 +124,7 @@ impl<'a> Network<'a> {
         Routes::check(design)?;
         // The number keeps a user's name apart from keywords and from every other name.
         let name = |switch| match graph.shape() {
-            crate::topology::Shape::Irregular => {
-                format!("s{switch}{}", plain(&graph.switch_name(switch)))
-            }
+            Shape::Irregular => format!("s{switch}{}", plain(&graph.switch_name(switch))),
             _ => graph.switch_name(switch),
         };
         let names: Vec<_> = (0..graph.switches()).map(name).collect();
@@ -146,17 +148,11 @@ impl<'a> Network<'a> {
 
     /// The sizes that all cells share, as items of a parameter list.
     pub fn sizes(&self) -> String {
-        let given = [
-            ("TERMINALS", self.design.graph.terminals()),
-            ("QUEUES", self.design.queues_each() as u32),
-        ]
-        .into_iter();
-        let given = given.chain(WIDTHS.into_iter().zip(self.widths));
-        let sizes = given.map(|(name, size)| (name, size.to_string()));
-        let sizes = sizes.chain(DERIVED.map(|(name, formula)| (name, formula.into())));
-        let sizes: Vec<_> =
-            sizes.map(|(name, size)| format!("    localparam int {name:16} = {size}")).collect();
-        sizes.join(",\n")
+        let (terminals, queues) = (self.design.graph.terminals(), self.design.queues_each() as u32);
+        let given = chain([("TERMINALS", terminals), ("QUEUES", queues)], zip(WIDTHS, self.widths));
+        let given = given.map(|(name, size)| (name, size.to_string()));
+        let sizes = given.chain(DERIVED.map(|(name, formula)| (name, formula.into())));
+        sizes.map(|(name, size)| format!("    localparam int {name:16} = {size}")).join(",\n")
     }
 
     /// The one size that only switches need.
@@ -207,12 +203,8 @@ impl<'a> Network<'a> {
             }
             End::Terminal(it) => {
                 let declare = |pin: TerminalPin| {
-                    format!(
-                        "{} logic [{}-1:0] {}",
-                        pin.direction(),
-                        pin.bits().unwrap_or("1".into()),
-                        pin.name
-                    )
+                    let bits = pin.bits().unwrap_or("1".into());
+                    format!("{} logic [{bits}-1:0] {}", pin.direction(), pin.name)
                 };
                 pins.extend(self.terminal_pins().map(declare));
                 (vec![graph.reaching(node)], vec![graph.leaving(node)], self.terminal(it, 0))

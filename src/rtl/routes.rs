@@ -218,9 +218,8 @@ fn alternatives_at(design: &Design, keys: Keys, at: Position) -> Result<Vec<(usi
 }
 
 fn no_twin(design: &Design, reason: &str) -> Error {
-    Error::new(format!("`{}` has no twin, as {reason}", design.routes.name))
-        .at("network.routing")
-        .remedy("docs/rtl.md lists what has a twin")
+    let message = format!("`{}` has no twin, as {reason}", design.routes.name);
+    Error::new(message).at("network.routing").remedy("docs/rtl.md lists what has a twin")
 }
 
 /// In binary while that is short enough to read.

@@ -125,14 +125,10 @@ fn read(log: &str) -> Result<Size> {
                 ));
         }
     };
-    let depth =
-        json.rsplit_once("(length=").and_then(|(_, rest)| rest.split_once(')')?.0.parse().ok());
+    let depth = json.rsplit_once("(length=").and_then(|it| it.1.split_once(')')?.0.parse().ok());
+    let depth = depth.ok_or_else(unreadable)?;
     let flip_flops = design.num_cells_by_type.get(FLIP_FLOP).copied().unwrap_or(0.0);
-    Ok(Size::new(
-        flip_flops,
-        transistors / TRANSISTORS_IN_A_GATE,
-        Some(depth.ok_or_else(unreadable)?),
-    ))
+    Ok(Size::new(flip_flops, transistors / TRANSISTORS_IN_A_GATE, Some(depth)))
 }
 
 #[cfg(test)]

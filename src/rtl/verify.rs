@@ -30,7 +30,7 @@ const NO_BIT_TREE_PASS: &str = "-fno-const-bit-op-tree";
 const ARBITRARY_START: [&str; 2] = ["+verilator+rand+reset+2", "+verilator+seed+1"];
 
 /// What was compared, up to and with the first cycle that differed.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Verification {
     pub cycles: u64,
     /// Counted on each link that they crossed.
@@ -117,9 +117,7 @@ impl Twin<'_> {
                         credits: credits.parse().ok()?,
                         mismatches,
                         first_mismatch,
-                        cut_short: false,
-                        deadlock: false,
-                        warnings: Vec::new(),
+                        ..Verification::default()
                     });
                 }
                 _ => {}

@@ -121,24 +121,3 @@ fn running_totals(ports: &[Port]) -> Vec<u32> {
     });
     std::iter::once(0).chain(totals).collect()
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn ports_are_numbered_in_order_and_found_from_both_ends() {
-        let mut builder = GraphBuilder::named(vec!["a".into(), "b".into()]);
-        builder.terminal(0, 1);
-        builder.two_way(0, 1, Own::default());
-        builder.one_way(0, 1, Own { cycles: NonZeroU16::new(3), width: None });
-        let graph = builder.finish();
-        assert_eq!((graph.switches(), graph.terminals()), (2, 1));
-        assert_eq!((graph.entry(0), graph.exit(0)), ((0, 0), (1, 0)));
-        assert_eq!((graph.inputs(0).len(), graph.outputs(0).len()), (2, 2));
-        assert_eq!(graph.links()[graph.leaving(End::Switch(0, 1))].to, End::Switch(1, 1));
-        for (id, link) in graph.links().iter().enumerate() {
-            assert_eq!((graph.leaving(link.from), graph.reaching(link.to)), (id, id));
-        }
-    }
-}

@@ -103,6 +103,11 @@ impl Graph {
         self.inputs(switch).chain(self.outputs(switch))
     }
 
+    /// The first link from one switch to another.
+    pub fn link_between(&self, hop: (SwitchId, SwitchId)) -> Option<LinkId> {
+        self.outputs(hop.0).find(|&link| self.links[link].hop() == Some(hop))
+    }
+
     /// Each hop once: of a two-way link, the direction that leaves the lower switch.
     pub fn hops(&self) -> impl Iterator<Item = LinkId> + Clone {
         let counts = |link: &Link| link.hop().is_some_and(|(from, to)| !link.two_way || from < to);

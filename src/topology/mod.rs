@@ -5,6 +5,7 @@
 
 mod builder;
 pub mod copies;
+pub mod digraph;
 mod distances;
 pub mod family;
 mod graph;

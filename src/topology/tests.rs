@@ -59,10 +59,8 @@ fn diameters_follow_their_closed_forms() {
     holds("'manhattan-street',dims=[N,N]", &[6, 8], |n| n + u16::from(n % 4 == 0));
     // Chords of 2d + 1 take a ring of 2d^2 + 2d + 1 to diameter d: 4 at one hop, 8 at two, 12 at three.
     let tight = distances(&graph("'chordal-ring',nodes=25,chords=7"));
-    assert_eq!(
-        [1, 2, 3].map(|hops| tight.iter().filter(|&&it| it == hops).count()),
-        [100, 200, 300]
-    );
+    let at = |hops| tight.iter().filter(|&&it| it == hops).count();
+    assert_eq!([1, 2, 3].map(at), [25 * 4, 25 * 8, 25 * 12]);
 }
 
 fn assorted() -> Vec<Shape> {
@@ -116,6 +114,7 @@ fn the_ports_foreseen_are_those_built_and_no_two_switches_share_a_name() {
 #[test]
 fn a_two_way_link_has_one_port_number_at_each_end_and_terminals_come_first() {
     for graph in assorted().iter().map(|shape| shape.graph(&Concentration::ONE)) {
+        assert!(graph.links().iter().enumerate().all(|(id, link)| graph.reaching(link.to) == id));
         for link in graph.links().iter().filter(|link| link.two_way) {
             assert_eq!(graph.links()[graph.leaving(link.to)].to, link.from, "{:?}", graph.shape());
         }

@@ -137,10 +137,8 @@ impl Sampler<'_> {
 impl Reader for Sampler<'_> {
     fn enter(&mut self, _: Name, cell: Cell) -> bool {
         let wanted = self.step();
-        if wanted
-            && self.detail == Detail::Outline
-            && matches!(cell.appearance.class, Class::Fifo { .. })
-        {
+        let is_fifo = matches!(cell.appearance.class, Class::Fifo { .. });
+        if wanted && is_fifo && self.detail == Detail::Outline {
             self.queue = Some(Pointers::default());
         }
         wanted

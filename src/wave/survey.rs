@@ -100,14 +100,8 @@ impl Surveyor<'_> {
 
     fn add(&mut self, Signal { role, name, width }: Signal) {
         if !self.is_overfull() {
-            let path = format!("{}{name}", self.path);
-            self.survey.probes.push(Probe {
-                path,
-                cell: self.cell(),
-                is_top_level: self.path.is_empty(),
-                role,
-                width,
-            });
+            let (path, is_top_level) = (format!("{}{name}", self.path), self.path.is_empty());
+            self.survey.probes.push(Probe { path, cell: self.cell(), is_top_level, role, width });
         }
     }
 }

@@ -40,7 +40,7 @@ fn a_name_of_the_users_is_not_taken_for_such_a_word() {
 
 #[test]
 fn no_word_has_two_meanings() {
-    let words = table::TERMS.iter().flat_map(|term| term.words.split(' '));
+    let words = table::terms().flat_map(|(words, ..)| words.split(' '));
     assert_eq!(words.duplicates().collect_vec(), [""; 0]);
 }
 
@@ -53,10 +53,10 @@ fn every_remedy_is_given_and_then_accepted() {
         "switch.router.output_buffer.depth=8",
         "network={topology='fat-tree',ports=8}",
     ];
-    for term in table::TERMS {
-        let word = term.words.split(' ').next().unwrap();
+    for (words, _, assignment) in table::terms() {
+        let word = words.split(' ').next().unwrap();
         assert_remedy(&format!("run.{word}=1"), &table::remedy(word).unwrap());
-        let assignment = term.assignment.replace("NAME", "router");
+        let assignment = assignment.replace("NAME", "router");
         let is_accepted = |setting: &&str| {
             let assignments = set(&format!("network.dims=[4,4] {setting} {assignment}"));
             let outcome = flitwise(&format!("check {MESH} {assignments}"));

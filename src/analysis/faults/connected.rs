@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::Judge;
 use super::batch::{Batch, Cases};
 use crate::analysis::Budget;
-use crate::analysis::digraph::{Digraph, Node};
 use crate::base::{SwitchId, TerminalId};
+use crate::topology::digraph::{Digraph, Node};
 use crate::topology::{End, Graph};
 
 pub struct Connected<'a> {

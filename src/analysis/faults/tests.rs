@@ -2,16 +2,13 @@
 
 use super::sets::Set;
 use super::*;
-use crate::analysis::digraph::{Digraph, Search};
 use crate::base::packet::Header;
-use crate::netlist::Netlist;
 use crate::routing::{start, walk};
+use crate::topology::digraph::{Digraph, Search};
 use crate::topology::{End, LinkId};
 
 fn design(network: &str) -> Design {
-    let mut netlist = Netlist::load("hw/mesh8x8.toml").unwrap();
-    netlist.set(&format!("network={{{network}}}")).unwrap();
-    netlist.check().unwrap()
+    crate::analysis::mesh(&format!("network={{{network}}}")).check().unwrap()
 }
 
 /// For a routing that gives each pair one path.

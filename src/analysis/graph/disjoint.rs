@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::product::product;
 use super::{Network, Symmetry};
 use crate::analysis::Budget;
-use crate::analysis::digraph::{Digraph, Node, Search};
+use crate::topology::digraph::{Digraph, Node, Search};
 
 const STEPS: u64 = 1 << 27;
 /// A prime above any count of switches. Steps of it visit every pair once, and far apart.

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::product::{Row, product};
 use super::{Network, Symmetry};
-use crate::analysis::digraph::Search;
 use crate::analysis::{draw_to_front, sampler};
 use crate::topology::Shape;
+use crate::topology::digraph::Search;
 
 const STEPS: usize = 1 << 29;
 const FEWEST_SOURCES: usize = 8;

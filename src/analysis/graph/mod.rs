@@ -10,9 +10,9 @@ pub mod theory;
 
 use serde::Serialize;
 
-use super::digraph::Digraph;
 use crate::base::SwitchId;
 use crate::topology::Graph;
+use crate::topology::digraph::Digraph;
 use crate::topology::family::Symmetry;
 pub use bisection::Bisection;
 pub use disjoint::DisjointPaths;

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::*;
-use crate::analysis::digraph::Search;
 use crate::analysis::sampler;
+use crate::topology::digraph::Search;
 use crate::topology::tests::graph;
 use crate::topology::{GraphBuilder, Own};
 

@@ -110,13 +110,8 @@ impl<'a> Flows<'a> {
         if (first..routes.steps()).any(|step| routes.nexts(step).len() > 1) {
             return self.free.extend(starts);
         }
-        carry(
-            routes,
-            first,
-            &starts,
-            |step| routes.nexts(step).next(),
-            (&mut Vec::new(), &mut self.fixed),
-        );
+        let next = |step| routes.nexts(step).next();
+        carry(routes, first, &starts, next, (&mut Vec::new(), &mut self.fixed));
         routes.truncate(first);
     }
 
@@ -149,13 +144,8 @@ impl<'a> Flows<'a> {
             cheapest.push(next.map(|next| next as u32));
         }
         let mut flits = self.fixed.clone();
-        carry(
-            routes,
-            0,
-            &self.free,
-            |step| cheapest[step].map(|next| next as usize),
-            (costs, &mut flits),
-        );
+        let next = |step: usize| cheapest[step].map(|next| next as usize);
+        carry(routes, 0, &self.free, next, (costs, &mut flits));
         let on_bus = |&(switch, time): &(_, f64)| {
             time * flits[self.graph.outputs(switch)].iter().sum::<f64>()
         };

@@ -113,12 +113,9 @@ impl<'a> Demand<'a> {
                 if only.is_some_and(|only| only != part) {
                     return Vec::new();
                 }
-                let (members, shares) =
-                    (&partition.members[part as usize], demand.senders(destination));
-                shares
-                    .into_iter()
-                    .map(|(source, share)| (members[source as usize], share))
-                    .collect()
+                let members = &partition.members[part as usize];
+                let shares = demand.senders(destination).into_iter();
+                shares.map(|(source, share)| (members[source as usize], share)).collect()
             }
         }
     }

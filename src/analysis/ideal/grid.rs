@@ -80,8 +80,7 @@ pub fn closed_form(design: &Design) -> Option<Ideal> {
     let (mut path, mut busiest) = (timing.leg(entry).then(timing.leg(exit)), (1.0, entry));
     for (dimension, stride) in strides(&grid.dims).enumerate().filter(|it| grid.dims[it.0] > 1) {
         let Row { mean_hops, busiest: (flits, coordinate) } = row(grid, dimension);
-        let hop = (coordinate * stride, (coordinate + 1) * stride);
-        let link = graph.outputs(hop.0).find(|&link| graph.links()[link].hop() == Some(hop))?;
+        let link = graph.link_between((coordinate * stride, (coordinate + 1) * stride))?;
         let leg = timing.leg(link);
         path = path.then(Leg { cycles: leg.cycles * mean_hops * crowding, ..leg });
         if flits * senders * crowding > busiest.0 {

@@ -51,13 +51,11 @@ pub fn beside_run(design: &Design, flit_hops: u64) -> Option<Ideal> {
 }
 
 fn within(design: &Design, steps: u64, if_too_few: &'static str) -> Ideal {
+    let patterns = || design.traffic.iter().map(|it| &it.pattern);
     let obstacles = [
         (design.traffic.is_empty(), "there is no traffic"),
-        (design.traffic.iter().any(|it| it.pattern.is_multicast()), "messages are multicast"),
-        (
-            design.traffic.iter().any(|it| it.pattern.flows().is_some()),
-            "flows have their own sizes",
-        ),
+        (patterns().any(|it| it.is_multicast()), "messages are multicast"),
+        (patterns().any(|it| it.flows().is_some()), "flows have their own sizes"),
         (design.has_operations(), "messages are operations on memory"),
         (!design.outages.is_empty(), "faults change the routes"),
         (design.routes.central.is_some(), "a controller chooses the paths"),

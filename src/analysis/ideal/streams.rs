@@ -22,13 +22,8 @@ pub struct Stream<'a> {
 fn of_source<'a>(design: &Design, traffic: &'a Traffic, load: f64) -> Vec<Stream<'a>> {
     let stream = |form: Form, share: f64, is_reply| {
         let flits = form.size.mean_flits(design.interface.packing);
-        Stream {
-            pattern: &traffic.pattern,
-            is_reply,
-            class: form.class,
-            flits,
-            load: share * flits,
-        }
+        let (pattern, class) = (&traffic.pattern, form.class);
+        Stream { pattern, is_reply, class, flits, load: share * flits }
     };
     let mut streams: Vec<_> =
         traffic.mix.iter().map(|it| stream(it.form, it.share, false)).collect();

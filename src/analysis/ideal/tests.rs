@@ -2,12 +2,9 @@ use itertools::Itertools;
 
 use super::*;
 use crate::analysis::sampler;
-use crate::netlist::Netlist;
 
 fn mesh(assignments: &str) -> Design {
-    let mut netlist = Netlist::load("hw/mesh8x8.toml").unwrap();
-    assignments.split_whitespace().for_each(|it| netlist.set(it).unwrap());
-    netlist.check().unwrap()
+    crate::analysis::mesh(assignments).check().unwrap()
 }
 
 #[test]

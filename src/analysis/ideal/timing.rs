@@ -31,20 +31,14 @@ pub struct Timing<'a> {
 
 impl<'a> Timing<'a> {
     pub fn new(design: &'a Design, flits: f64) -> Self {
-        Self {
-            design,
-            flits,
-            packet_flits: flits.min(design.interface.packing.packet_flits.into()),
-        }
+        let packet_flits = flits.min(design.interface.packing.packet_flits.into());
+        Self { design, flits, packet_flits }
     }
 
     /// From the front of one queue, through its switch and a link, to the front of the next.
     pub fn leg(&self, link: LinkId) -> Leg {
         let (plan, ends) = (self.design.link_plan(link), self.design.graph.links()[link]);
-        let [sender, receiver] = [ends.from, ends.to].map(|end| match end {
-            End::Switch(switch, _) => Some(self.design.switch_design(switch)),
-            End::Terminal(_) => None,
-        });
+        let [sender, receiver] = self.design.designs_at(ends);
         let is_circuit = matches!(self.design.bufferless(), Some(Bufferless::Circuit { .. }));
         let call = if is_circuit { plan.round_trip() } else { 0 };
         let cycles = f64::from(sender.map_or(0, head_cycles) + plan.flit_delay() + call);
@@ -89,11 +83,10 @@ impl<'a> Timing<'a> {
 
 /// The cycles from one flit to the next that a link and a terminal at its end allow.
 pub fn link_pace(design: &Design, link: Link) -> f64 {
-    let is_slow = |terminal| {
-        design.slow_terminals.as_ref().is_none_or(|it| it.binary_search(&terminal).is_ok())
-    };
     match link.to {
-        End::Terminal(terminal) if is_slow(terminal) => design.interface.accept_cycles.into(),
+        End::Terminal(terminal) if design.is_slow(terminal) => {
+            design.interface.accept_cycles.into()
+        }
         _ => 1.0f64,
     }
     .max(design.beats(link).into())

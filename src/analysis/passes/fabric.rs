@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use super::{Connection, MAX_FIRST_STEPS};
 use crate::analysis::Budget;
-use crate::analysis::digraph::{Digraph, Node, Search};
 use crate::base::error::{Error, Result};
 use crate::netlist::Outline;
 use crate::topology::End;
+use crate::topology::digraph::{Digraph, Node, Search};
 
 /// The most paths that are listed: for one connection, and for all.
 const MOST_LISTED: [usize; 2] = [1 << 14, 1 << 20];

@@ -115,11 +115,8 @@ impl Census {
                 (count(&by_looping(graph, network, &connections)), 1)
             } else {
                 let of_pair = |&(from, to): &Connection| &ways[(from * terminals + to) as usize];
-                solve_small(
-                    &mut fabric,
-                    &connections.iter().map(of_pair).collect_vec(),
-                    &mut budget,
-                )
+                let ways = connections.iter().map(of_pair).collect_vec();
+                solve_small(&mut fabric, &ways, &mut budget)
             };
             if budget.is_spent() {
                 return refuse("the network has too many paths to try every permutation".into());

@@ -1,11 +1,8 @@
 use super::*;
 use crate::analysis::{draw_to_front, sampler};
-use crate::netlist::Netlist;
 
 fn outline(network: &str) -> Outline {
-    let mut netlist = Netlist::load("hw/mesh8x8.toml").unwrap();
-    netlist.set(&format!("network={{{network}}}")).unwrap();
-    netlist.outline().unwrap()
+    crate::analysis::mesh(&format!("network={{{network}}}")).outline().unwrap()
 }
 
 fn shuffled(terminals: u32, seed: u64) -> Vec<Connection> {
@@ -29,12 +26,9 @@ fn every_path_joins_its_ends_and_shares_no_link_in_its_pass() {
         let ways = fabric.survey(&connections).unwrap();
         let (slots, least) = solve(&mut fabric, &ways.iter().collect_vec(), &mut Budget(1 << 22));
         assert!((2..=count(&slots)).contains(&least), "{network}");
-        assert!(
-            slots
-                .iter()
-                .flat_map(|(pass, path)| path.iter().map(move |it| (pass, it)))
-                .all_unique()
-        );
+        let mut claims =
+            slots.iter().flat_map(|(pass, path)| path.iter().map(move |it| (pass, it)));
+        assert!(claims.all_unique());
         for ((_, path), &(source, destination)) in slots.iter().zip_eq(&connections) {
             let links = path.iter().map(|&link| graph.links()[link as usize]).collect_vec();
             assert_eq!(links[0].from, End::Terminal(source));

@@ -7,7 +7,7 @@ mod wires;
 use serde::{Serialize, Serializer};
 
 use super::{Bill, Figure};
-use crate::package::{Level, Plane};
+use crate::package::Level;
 use load::Load;
 use pins::Edge;
 pub use pins::{LinkWires, most_pins};
@@ -72,21 +72,17 @@ impl Bill<'_> {
                 let slices = plane.unit.iter().map(|&unit| edges[unit as usize].slices);
                 switches = self.loads(slices);
             }
-            let bill = self.level(depth, level, plane, &edges, &switches);
+            let bill = self.level(depth, &edges, &switches);
             over_limit.extend(bill.excesses(level));
             levels.push(bill);
         }
         Packages { levels, placement: PlacementBill::new(design), over_limit }
     }
 
-    fn level(
-        &self,
-        depth: usize,
-        level: &Level,
-        plane: &Plane,
-        edges: &[Edge],
-        switches: &[Load],
-    ) -> LevelBill {
+    fn level(&self, depth: usize, edges: &[Edge], switches: &[Load]) -> LevelBill {
+        let packaging = &self.design.packaging;
+        let (level, plane) =
+            (&packaging.levels[depth], &packaging.planes(&self.design.graph)[depth]);
         let mut units = vec![(0, Load::default()); edges.len()];
         for (&unit, load) in plane.unit.iter().zip(switches) {
             let (held, sum) = &mut units[unit as usize];

@@ -2,7 +2,7 @@
 
 use super::borders::Borders;
 use super::{Area, Element, ImageWindow, Strip};
-use crate::base::{Cycle, TerminalId};
+use crate::base::Cycle;
 use crate::kernel::Word;
 use crate::kernel::outcome::Outcome;
 use crate::kernel::program::{Block, Program, Step, Steps};
@@ -31,10 +31,6 @@ impl Exchange {
 }
 
 impl Program for Exchange {
-    fn homes(&self) -> Vec<TerminalId> {
-        self.borders.window.elements().collect()
-    }
-
     fn steps(&self, me: Element) -> Steps {
         let window = &self.borders.window;
         let side = |label: u64| self.strips[label as usize].side;

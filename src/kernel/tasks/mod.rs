@@ -138,7 +138,7 @@ impl Tasks {
 }
 
 impl Program for Tasks {
-    fn homes(&self) -> Vec<TerminalId> {
+    fn homes(&self, _: u32) -> Vec<TerminalId> {
         self.graph.mapping.clone()
     }
 

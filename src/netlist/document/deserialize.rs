@@ -1,6 +1,6 @@
 //! Lets serde read the tree. A fault collects its key as it passes up through tables and lists.
 
-use std::collections::btree_map;
+use std::collections::{BTreeMap, btree_map};
 use std::iter::Enumerate;
 use std::slice;
 
@@ -49,9 +49,7 @@ impl<'de> Deserializer<'de> for &Node {
             Value::Float(number) => visitor.visit_f64(*number),
             Value::Text(text) => visitor.visit_str(text),
             Value::List(items) => visitor.visit_seq(Items(items.iter().enumerate())),
-            Value::Table(table) => {
-                visitor.visit_map(Entries { rest: table.iter(), current: None, known: None })
-            }
+            Value::Table(table) => visitor.visit_map(Entries::of(table, None)),
         }
     }
 
@@ -68,11 +66,7 @@ impl<'de> Deserializer<'de> for &Node {
         visitor: V,
     ) -> Checked<V::Value> {
         match &self.value {
-            Value::Table(table) => visitor.visit_map(Entries {
-                rest: table.iter(),
-                current: None,
-                known: Some(fields),
-            }),
+            Value::Table(table) => visitor.visit_map(Entries::of(table, Some(fields))),
             _ => self.deserialize_map(visitor),
         }
     }
@@ -94,9 +88,7 @@ impl<'de> SeqAccess<'de> for Items<'_> {
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Checked<Option<S::Value>> {
         let Some((index, item)) = self.0.next() else { return Ok(None) };
-        tracked::under(index, || seed.deserialize(item))
-            .map(Some)
-            .map_err(|refusal| refusal.under(index))
+        tracked::under(index, || seed.deserialize(item)).map(Some)
     }
 }
 
@@ -104,6 +96,12 @@ struct Entries<'a> {
     rest: btree_map::Iter<'a, String, Node>,
     current: Option<(&'a String, &'a Node)>,
     known: Option<&'static [&'static str]>,
+}
+
+impl<'a> Entries<'a> {
+    fn of(table: &'a BTreeMap<String, Node>, known: Option<&'static [&'static str]>) -> Self {
+        Self { rest: table.iter(), current: None, known }
+    }
 }
 
 impl<'de> MapAccess<'de> for Entries<'_> {
@@ -115,13 +113,11 @@ impl<'de> MapAccess<'de> for Entries<'_> {
         if let Some(known) = self.known.filter(|known| !known.contains(&key.as_str())) {
             return Err(ConfigError::unknown_field(key, known).under(key));
         }
-        seed.deserialize(StrDeserializer::<ConfigError>::new(key))
-            .map(Some)
-            .map_err(|refusal| refusal.under(key))
+        tracked::under(key, || seed.deserialize(StrDeserializer::new(key))).map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Checked<S::Value> {
         let (key, value) = self.current.expect("serde asks for a key before its value");
-        tracked::under(key, || seed.deserialize(value)).map_err(|refusal| refusal.under(key))
+        tracked::under(key, || seed.deserialize(value))
     }
 }

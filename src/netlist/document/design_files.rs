@@ -25,13 +25,7 @@ impl Document {
         whole.add_file(["routing", "table"], "table")?;
         if !whole.add_file(TECHNOLOGY, "technology")? {
             let built_in = Parser::new(BUILT_IN_TECHNOLOGY, &Source::Text, 0).table()?;
-            let mut table = Some(&mut whole.root);
-            for key in TECHNOLOGY {
-                table = table.and_then(|table| table.entry_or_table(key));
-            }
-            if let Some(table) = table {
-                table.fill_from(built_in);
-            }
+            whole.root.fill_at(TECHNOLOGY, built_in);
         }
         Ok(whole)
     }
@@ -79,9 +73,7 @@ impl Document {
             return Err(error.at(format_args!("{place}: {key}")));
         }
         self.sources.push(source);
-        if let Some(table) = self.root.entry(section).and_then(|all| all.entry(name)) {
-            table.fill_from(from_file);
-        }
+        self.root.fill_at([section, name], from_file);
         Ok(true)
     }
 }
@@ -91,10 +83,9 @@ fn file_key(table: &[&str]) -> String {
 }
 
 impl Node {
-    fn entry(&mut self, key: &str) -> Option<&mut Node> {
-        match &mut self.value {
-            Value::Table(table) => table.get_mut(key),
-            _ => None,
+    fn fill_at(&mut self, path: [&str; 2], beneath: Node) {
+        if let Some(table) = path.into_iter().try_fold(self, Self::entry_or_table) {
+            table.fill_from(beneath);
         }
     }
 

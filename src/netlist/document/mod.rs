@@ -67,7 +67,7 @@ impl Node {
 
     fn read_under<T: DeserializeOwned>(&self, path: &[&str]) -> Checked<T> {
         let [outer, inner @ ..] = path else { return T::deserialize(self) };
-        tracked::under(outer, || self.read_under(inner)).map_err(|error| error.under(outer))
+        tracked::under(outer, || self.read_under(inner))
     }
 
     fn holds(&self, key: &str) -> bool {
@@ -135,7 +135,7 @@ impl Document {
     }
 
     pub fn has(&self, section: &str) -> bool {
-        self.root.child(section).is_some()
+        self.has_at([section])
     }
 
     /// The keys of a table.
@@ -179,7 +179,7 @@ impl Document {
 
     /// Which `--set` wrote a dotted key, if one did. A later one has a greater number.
     pub fn set_order(&self, key: &str) -> Option<usize> {
-        self.set_by(key.split('.').try_fold(&self.root, Node::child)?)
+        self.set_by(self.node_at(key.split('.'))?)
     }
 
     fn set_by(&self, node: &Node) -> Option<usize> {
@@ -189,7 +189,7 @@ impl Document {
 
     /// The path that a dotted key gives, from the folder of the file that holds the key.
     pub fn path_at(&self, key: &str) -> Option<PathBuf> {
-        let node = key.split('.').try_fold(&self.root, Node::child)?;
+        let node = self.node_at(key.split('.'))?;
         let Value::Text(path) = &node.value else { return None };
         Some(self.sources[node.origin.source].folder().join(path))
     }
@@ -204,7 +204,7 @@ impl Document {
 
     /// The keys under one, itself included, whose values a `--set` gave.
     pub fn assigned_under(&self, key: &[String]) -> Vec<Vec<String>> {
-        let Some(node) = key.iter().try_fold(&self.root, |node, it| node.child(it)) else {
+        let Some(node) = self.node_at(key.iter().map(String::as_str)) else {
             return Vec::new();
         };
         match &node.value {

@@ -20,9 +20,8 @@ pub fn read(path: &Path, bytes_before: usize) -> Result<String> {
     String::from_utf8(bytes).map_err(|error| {
         let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = 1 + good.iter().filter(|&&byte| byte == b'\n').count();
-        Error::new("the text is not UTF-8")
-            .at_line(path, line as u64)
-            .remedy("save the file as UTF-8")
+        let message = "the text is not UTF-8";
+        Error::new(message).at_line(path, line as u64).remedy("save the file as UTF-8")
     })
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use serde::Deserialize;
 use serde_json::json;
 
 use super::{Document, Node, Value};
@@ -16,11 +17,6 @@ impl Document {
 
     fn contents_of(&self, node: &Node, files: &mut Vec<PathBuf>) -> serde_json::Value {
         match &node.value {
-            Value::Boolean(value) => json!(value),
-            Value::Unsigned(number) => json!(number),
-            Value::Negative(number) => json!(number),
-            Value::Float(number) => json!(number),
-            Value::Text(text) => json!(text),
             Value::List(items) => items.iter().map(|item| self.contents_of(item, files)).collect(),
             Value::Table(table) => {
                 // A `--set` can override its neighbours, as `message_bytes` does `message_flits`.
@@ -37,6 +33,7 @@ impl Document {
                 });
                 json!({ "table": entries.collect::<Vec<_>>() })
             }
+            _ => Deserialize::deserialize(node).expect("JSON takes any single value"),
         }
     }
 }

@@ -37,9 +37,8 @@ pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'
     renumber(&mut wiring.terminals, nodes)?;
     let placed_wires = wiring.wires.len();
     for (index, link) in spec.links.iter().flatten().enumerate() {
-        wiring
-            .wires
-            .push(link.wire(&wiring).map_err(|refusal| refusal.under(index).under("links"))?);
+        let wire = link.wire(&wiring).map_err(|refusal| refusal.under(index).under("links"))?;
+        wiring.wires.push(wire);
     }
     wiring.forget_altered_subnetworks(placed_wires);
     Ok(wiring)
@@ -65,10 +64,8 @@ fn check_names(nodes: &[NodeSpec]) -> Checked<()> {
                 .remedy("use `_` or `-`: a dot leads to the switches inside"));
         }
         if items.get(outer).is_some_and(|&item| nodes[item].network.is_some()) {
-            return refusal(
-                index,
-                format!("`{name}` would be a name inside the network `{outer}`"),
-            );
+            let message = format!("`{name}` would be a name inside the network `{outer}`");
+            return refusal(index, message);
         }
     }
     Ok(())
@@ -87,11 +84,9 @@ fn renumber(terminals: &mut Vec<SwitchId>, nodes: &[NodeSpec]) -> Checked<()> {
     match listed.clone().count() {
         0 => return Ok(()),
         some if some < count => {
-            return Err(ConfigError::new(
-                "nodes",
-                format!("lists {some} of its {count} terminals"),
-            )
-            .remedy("list the numbers of all of them, or give each node only a count"));
+            let message = format!("lists {some} of its {count} terminals");
+            return Err(ConfigError::new("nodes", message)
+                .remedy("list the numbers of all of them, or give each node only a count"));
         }
         _ => {}
     }
@@ -125,18 +120,15 @@ impl NodeSpec {
         let cycles = match &self.terminal_cycles {
             None => return Ok(Vec::new()),
             Some(_) if count == 0 => {
-                return Err(
-                    ConfigError::new(key, "the node has no `terminals`").remedy("remove the key")
-                );
+                let message = "the node has no `terminals`";
+                return Err(ConfigError::new(key, message).remedy("remove the key"));
             }
             Some(NumberOrList::Number(all)) => return Ok(vec![all.0; count]),
             Some(NumberOrList::List(each)) if each.len() == count => each.iter().map(|it| it.0),
             Some(NumberOrList::List(each)) => {
-                return Err(ConfigError::new(
-                    key,
-                    format!("has {} items for {count} terminals", each.len()),
-                )
-                .remedy("give one number, or a list with one for each terminal"));
+                let message = format!("has {} items for {count} terminals", each.len());
+                return Err(ConfigError::new(key, message)
+                    .remedy("give one number, or a list with one for each terminal"));
             }
         };
         let Some(NumberOrList::List(numbers)) = &self.terminals else {
@@ -227,11 +219,9 @@ impl LinkSpec {
             Some(NumberOrList::Number(both)) => [both.0; 2],
             Some(NumberOrList::List(list)) if two_way && list.len() == 2 => [list[0].0, list[1].0],
             Some(NumberOrList::List(_)) => {
-                return Err(ConfigError::new(
-                    "cycles",
-                    "does not have one item for each direction",
-                )
-                .remedy("give one number or, with `between`, `[there, back]`"));
+                let message = "does not have one item for each direction";
+                return Err(ConfigError::new("cycles", message)
+                    .remedy("give one number or, with `between`, `[there, back]`"));
             }
         };
         let width = self.width.and_then(|width| NonZeroU16::new(width.0));

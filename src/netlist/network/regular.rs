@@ -46,11 +46,8 @@ pub fn check_ports(key: &str, ports: u64) -> Checked<()> {
     if ports <= MAX_PORTS.into() {
         return Ok(());
     }
-    Err(ConfigError::new(
-        key,
-        format!("makes a switch of {ports} ports, and the limit is {MAX_PORTS}"),
-    )
-    .remedy("give each switch fewer terminals or links"))
+    let message = format!("makes a switch of {ports} ports, and the limit is {MAX_PORTS}");
+    Err(ConfigError::new(key, message).remedy("give each switch fewer terminals or links"))
 }
 
 pub fn concentration(spec: &NetworkSpec, shape: &Shape) -> Checked<Concentration> {

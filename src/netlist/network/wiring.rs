@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU16;
 use std::rc::Rc;
 
-use bitvec::bitvec;
-
 use super::Plan;
 use crate::base::SwitchId;
 use crate::config::error::{Checked, ConfigError, shown};
 use crate::netlist::limits::Batch;
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
+use crate::topology::digraph::{Digraph, Search};
 use crate::topology::{Graph, GraphBuilder, Link, Own, Subnetwork};
 
 #[derive(Default)]
@@ -55,7 +54,7 @@ pub enum Place<'a> {
 
 impl Wire {
     /// Its ends as sender and receiver, for each way that it runs.
-    fn ways(&self) -> impl Iterator<Item = (usize, usize)> {
+    fn ways(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
         let (from, to) = (self.from as usize, self.to as usize);
         [(from, to)].into_iter().chain(self.back.map(|_| (to, from)))
     }
@@ -91,8 +90,7 @@ impl<'a> Wiring<'a> {
             let Some(home) = after.checked_sub(1) else { continue };
             let Subnetwork { graph, first_switch, .. } = &self.subnetworks[home];
             let (from, to) = (from - first_switch, to - first_switch);
-            let has =
-                |hop: (_, _)| graph.outputs(hop.0).any(|it| graph.links()[it].hop() == Some(hop));
+            let has = |hop| graph.link_between(hop).is_some();
             is_altered[home] |= from.max(to) < graph.switches()
                 && !(has((from, to)) && back.is_none_or(|_| has((to, from))));
         }
@@ -172,10 +170,15 @@ impl<'a> Wiring<'a> {
     /// A node that is cut off, and the ends of the path that it lacks. All switches reach each
     /// other if they all reach, and are reached from, any one of them.
     pub fn gap(&self, home: usize) -> Option<[usize; 3]> {
-        let (nodes, ways) = (self.nodes.len(), || self.wires.iter().flat_map(Wire::ways));
-        let backwards = ways().map(|(from, to)| (to, from));
-        let unreachable = unreached(nodes, ways(), home).map(|stray| [stray, home, stray]);
-        unreachable.or_else(|| unreached(nodes, backwards, home).map(|stray| [stray, stray, home]))
+        let arcs = self.wires.iter().flat_map(Wire::ways).map(|(a, b)| (a as u32, b as u32, 0));
+        let forward = Digraph::new(self.nodes.len(), arcs);
+        let unreached = |graph: &Digraph| {
+            let mut search = Search::new(graph);
+            search.run(graph, home as u32);
+            (0..graph.nodes()).find(|&node| !search.has_reached(node as u32))
+        };
+        let unreachable = unreached(&forward).map(|stray| [stray, home, stray]);
+        unreachable.or_else(|| unreached(&forward.reversed()).map(|stray| [stray, stray, home]))
     }
 }
 
@@ -191,26 +194,6 @@ fn check_ports(name: &str, ports: [u64; 2]) -> Checked<[u32; 2]> {
         }
     }
     Ok(ports.map(|count| count as u32))
-}
-
-/// The first node that no path leads to from `start`.
-fn unreached(
-    nodes: usize,
-    ways: impl Iterator<Item = (usize, usize)>,
-    start: usize,
-) -> Option<usize> {
-    let mut neighbours = vec![Vec::new(); nodes];
-    for (from, to) in ways {
-        neighbours[from].push(to);
-    }
-    let mut reached = bitvec![0; nodes];
-    let mut pending = vec![start];
-    while let Some(node) = pending.pop() {
-        if !reached.replace(node, true) {
-            pending.extend(&neighbours[node]);
-        }
-    }
-    reached.first_zero()
 }
 
 fn build(names: Vec<String>, terminals: Vec<SwitchId>, mut wires: Vec<Wire>) -> Graph {

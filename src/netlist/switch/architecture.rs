@@ -46,10 +46,8 @@ pub fn methods(extensions: &Extensions) -> Vec<(&'static str, Method)> {
 }
 
 pub fn method(word: &Option<String>, extensions: &Extensions) -> Checked<Method> {
-    match word {
-        None => Ok(Method::Unstated),
-        Some(_) => kind_or_first("switching", "switching method", word, &methods(extensions)),
-    }
+    let stated = |_| kind_or_first("switching", "switching method", word, &methods(extensions));
+    word.as_ref().map_or(Ok(Method::Unstated), stated)
 }
 
 impl<'a> Table<'a> {
@@ -73,12 +71,10 @@ impl<'a> Table<'a> {
         if let Some(key) = self.keys().into_iter().find(|key| !known.clone().contains(key)) {
             return Err(ConfigError::unknown_key(key, known).under(key).in_switch(self.name));
         }
-        self.document
-            .read_at(&["switch", self.name], |key| STANDARD_KEYS.iter().any(|it| it == key))
-            // A key directly under `[switch]`, such as `vcs = 4`, is taken for a design's name.
-            .map_err(
-                |error| if self.keys().is_empty() { error.or_equivalent(self.name) } else { error },
-            )
+        let is_standard = |key: &str| STANDARD_KEYS.iter().any(|it| it == key);
+        let spec = self.document.read_at(&["switch", self.name], is_standard);
+        // A key directly under `[switch]`, such as `vcs = 4`, is taken for a design's name.
+        spec.map_err(|it| if self.keys().is_empty() { it.or_equivalent(self.name) } else { it })
     }
 
     pub(super) fn choose_architecture(
@@ -117,10 +113,8 @@ impl<'a> Table<'a> {
         let is_own = |key: &str| kind.keys.iter().any(|own| own == key);
         for key in self.keys().into_iter().filter(|key| !is_own(key)) {
             if let Some(owner) = self.owners(key).next() {
-                return Err(ConfigError::senseless(
-                    key,
-                    &format!("it is for a `{owner}` switch, and this is a `{name}`"),
-                ));
+                let reason = format!("it is for a `{owner}` switch, and this is a `{name}`");
+                return Err(ConfigError::senseless(key, &reason));
             }
         }
         let read = (kind.read)(self.document, self.name, &is_own);
@@ -147,6 +141,7 @@ impl SwitchSpec {
         speedup: Speedup,
     ) -> Vec<Feature> {
         let (queues, given) = (input_buffer.map(|it| it.queues), self.switch_allocator.as_ref());
+        let across_ports = given.and_then(|it| it.across_ports.as_deref());
         let features = [
             (Feature::WholePackets, switching.stores_packets()),
             (Feature::InputBuffer, queues.is_some()),
@@ -165,10 +160,7 @@ impl SwitchSpec {
             (Feature::HoldForPacket, priorities.hold_for_packet),
             (Feature::BodyFirst, priorities.body_first),
             (Feature::PriorityMasking, allocator.masking != Masking::Before),
-            (
-                Feature::PortMatching,
-                given.is_some_and(|it| it.across_ports.as_deref() == Some(&true)),
-            ),
+            (Feature::PortMatching, across_ports == Some(&true)),
             (Feature::PriorityClasses, priorities.top_class > 0),
             (Feature::Turnaround, self.crossbar.as_ref().is_some_and(|it| it.turnaround.0 > 0)),
             (Feature::InputSpeedup, speedup.input > 1),

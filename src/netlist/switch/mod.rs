@@ -115,23 +115,14 @@ impl SwitchSpec {
         .unwrap_or(AllocatorDesign::new(AllocatorKind::INPUT_FIRST));
         let speedup =
             part("crossbar", &self.crossbar, CrossbarSpec::speedup)?.unwrap_or(Speedup::NONE);
-        let priorities = Priorities {
-            top_class,
-            ..self
-                .switch_allocator
-                .as_ref()
-                .map(SwitchAllocatorSpec::priorities)
-                .unwrap_or_default()
-        };
+        let stated = self.switch_allocator.as_ref().map(SwitchAllocatorSpec::priorities);
+        let priorities = Priorities { top_class, ..stated.unwrap_or_default() };
 
+        let switching = method.buffered();
+        let features =
+            self.features(switching, input_buffer, &switch_allocator, priorities, speedup);
         let given = Given {
-            features: self.features(
-                method.buffered(),
-                input_buffer,
-                &switch_allocator,
-                priorities,
-                speedup,
-            ),
+            features,
             mentions: &|key| document.has_at(["switch", name].into_iter().chain(key.split('.'))),
             arbiters: &extensions.arbiters,
         };
@@ -142,13 +133,14 @@ impl SwitchSpec {
         let by_class = Priorities { top_class, ..Priorities::default() };
         let vc_allocator =
             part("vc_allocator", &self.vc_allocator, |it| it.check(extensions, top_class > 0))?;
+        let waits_for_tail_credit = self.vc_allocator.iter().any(|it| it.wait_for_tail_credit);
         let mut design = SwitchDesign {
             name: name.into(),
             architecture: architecture.clone(),
             architecture_name,
             needs: Needs::default(),
             pipeline: Pipeline::default(),
-            switching: method.buffered(),
+            switching,
             input_latch: self.input_latch.as_ref().map(|it| InputLatch { cycles: it.cycles.0 }),
             input_buffer: input_buffer.filter(|it| !it.is_per_output).map(|it| it.queues),
             pair_buffer: input_buffer
@@ -159,10 +151,7 @@ impl SwitchSpec {
             chooses_once: false,
             vc_allocator: vc_allocator
                 .map(|it| AllocatorDesign { priority_bits: by_class.flit_bits(), ..it }),
-            waits_for_tail_credit: self
-                .vc_allocator
-                .as_ref()
-                .is_some_and(|it| it.wait_for_tail_credit),
+            waits_for_tail_credit,
             switch_allocator: AllocatorDesign {
                 priority_bits: priorities.flit_bits(),
                 ..switch_allocator

@@ -206,20 +206,12 @@ pub struct InputQueues {
 
 impl InputBufferSpec {
     pub fn check(&self) -> Checked<InputQueues> {
-        let Self {
-            virtual_channels: Whole(virtual_channels),
-            shared: Whole(shared),
-            bypass,
-            depth,
-            cycles,
-            ..
-        } = *self;
+        let Self { bypass, depth, cycles, .. } = *self;
+        let (virtual_channels, shared) = (self.virtual_channels.0, self.shared.0);
         let buffer = BufferSpec { depth, cycles, storage: self.storage.clone() }.check()?;
         let is_per_output = kind_or_first("queues", "kind of queues", &self.queues, &QUEUES)?;
-        Ok(InputQueues {
-            queues: BufferDesign { virtual_channels, shared, bypass, ..buffer },
-            is_per_output,
-        })
+        let queues = BufferDesign { virtual_channels, shared, bypass, ..buffer };
+        Ok(InputQueues { queues, is_per_output })
     }
 }
 
@@ -230,12 +222,8 @@ fn allocator(
     iterations: &Option<Tracked<Whole<u8, 1, 64>>>,
     Whole(cycles): Cycles,
 ) -> Checked<AllocatorDesign> {
-    let (name, kind) = kind_named(
-        "kind",
-        "allocator",
-        kind.unwrap_or(AllocatorKind::INPUT_FIRST.name),
-        &extensions.allocators,
-    )?;
+    let word = kind.unwrap_or(AllocatorKind::INPUT_FIRST.name);
+    let (name, kind) = kind_named("kind", "allocator", word, &extensions.allocators)?;
     // One iteration is true of every kind, so a `--set` of the kind alone may leave the key behind.
     if iterations.as_ref().is_some_and(|it| it.0 > 1) && kind.family != Family::Iterative {
         return Err(ConfigError::new("iterations", format!("`{name}` does not iterate"))
@@ -275,16 +263,10 @@ impl VcAllocatorSpec {
         let design =
             allocator(Some(&self.kind), extensions, &self.arbiter, &self.iterations, self.cycles)?;
         // No other kind has such arbiters, so a `--set` of the kind alone may leave the key behind.
-        let spans_outputs = self
-            .across_ports
-            .read_if(design.kind.is_separable() || design.kind.family == Family::Iterative)
-            == Some(&true);
-        Ok(AllocatorDesign {
-            spans_outputs,
-            per_packet: true,
-            masking: masking(&self.precedence, design, has_classes)?,
-            ..design
-        })
+        let has_arbiters = design.kind.is_separable() || design.kind.family == Family::Iterative;
+        let spans_outputs = self.across_ports.read_if(has_arbiters) == Some(&true);
+        let masking = masking(&self.precedence, design, has_classes)?;
+        Ok(AllocatorDesign { spans_outputs, per_packet: true, masking, ..design })
     }
 }
 

@@ -35,12 +35,6 @@ fn a_path_in_a_set_starts_from_the_working_folder() {
 }
 
 #[test]
-fn a_design_lists_the_files_that_it_came_from() {
-    let files = check(Netlist::load(TORUS), &["run.seed=2"]).unwrap().files;
-    assert_eq!(files, [Path::new(TORUS), Path::new("hw/switches/three-stage.toml")]);
-}
-
-#[test]
 fn a_fault_in_a_design_file_is_placed_there() {
     assert_eq!(
         refusal("\ncrossbar = { cycle = 1 }"),

@@ -41,17 +41,6 @@ fn traffic(sets: &[&str]) -> Traffic {
 }
 
 #[test]
-fn every_example_loads() {
-    let files = std::fs::read_dir("hw").unwrap().map(|entry| entry.unwrap().path());
-    let netlists: Vec<_> = files.filter(|path| path.extension() == Some("toml".as_ref())).collect();
-    assert!(netlists.len() >= 4);
-    for path in netlists {
-        let design = check(Netlist::load(&path), &[]).unwrap();
-        assert_eq!(design.placements.len(), design.graph.switches() as usize);
-    }
-}
-
-#[test]
 fn keys_left_out_take_their_defaults() {
     let Design { link, interface, run, switch_designs, .. } = mesh(&[]);
     assert_eq!((link.cycles, link.credit_cycles), (1, 0));
@@ -91,15 +80,9 @@ fn a_set_adds_tables_replaces_tables_and_indexes_lists() {
 
 #[test]
 fn the_message_size_set_last_wins() {
-    assert_eq!(traffic(&[]).mix[0].form.size.most_bits(), 512);
-    assert_eq!(traffic(&["traffic.message_bytes=9"]).mix[0].form.size.most_bits(), 72);
-    assert_eq!(
-        traffic(&["traffic.message_bytes=9", "traffic.message_flits=1"]).mix[0]
-            .form
-            .size
-            .most_bits(),
-        128
-    );
+    let bits = |sets| traffic(sets).mix[0].form.size.most_bits();
+    assert_eq!([bits(&[]), bits(&["traffic.message_bytes=9"])], [512, 72]);
+    assert_eq!(bits(&["traffic.message_bytes=9", "traffic.message_flits=1"]), 128);
 }
 
 #[test]
@@ -108,10 +91,8 @@ fn a_set_pattern_overlooks_the_keys_of_the_old_one() {
     let pattern = |sets| check(Netlist::parse(&hot), sets).unwrap().traffic.remove(0).pattern;
     let rest = Pattern::Uniform { terminals: 16, exclude_self: false };
     assert_eq!(pattern(&["traffic.pattern=uniform"]), rest);
-    assert_eq!(
-        pattern(&[]),
-        Pattern::HotSpot { hot: vec![(3, 1)], fraction: 0.5, rest: rest.into() }
-    );
+    let hot_spot = Pattern::HotSpot { hot: vec![(3, 1)], fraction: 0.5, rest: rest.into() };
+    assert_eq!(pattern(&[]), hot_spot);
 }
 
 #[test]

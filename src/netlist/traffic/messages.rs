@@ -143,11 +143,8 @@ impl Defaults<'_> {
         let mut kinds = specs.iter().enumerate().map(check).collect::<Checked<Vec<_>>>()?;
         kinds.retain(|kind| kind.share > 0.0);
         if !(1..=MAX_KINDS).contains(&kinds.len()) {
-            return Err(ConfigError::new(
-                "mix",
-                format!("has {} kinds with a weight", kinds.len()),
-            )
-            .remedy(format!("give 1 to {MAX_KINDS}")));
+            let message = format!("has {} kinds with a weight", kinds.len());
+            return Err(ConfigError::new("mix", message).remedy(format!("give 1 to {MAX_KINDS}")));
         }
         let total: f64 = kinds.iter().map(|kind| kind.share).sum();
         kinds.iter_mut().for_each(|kind| kind.share /= total);

@@ -16,7 +16,7 @@ use super::terminals::TerminalList;
 use crate::config::error::{Checked, ConfigError};
 use crate::config::schema::{one_of, or_word};
 use crate::config::tracked::{Optional, Tracked};
-use crate::config::values::{Fraction, Real, UpTo, Whole, kind_named, kind_or_first};
+use crate::config::values::{Fraction, Real, Whole, kind_named, kind_or_first, real_or};
 use crate::topology::limits::MAX_TERMINALS;
 use crate::traffic::arrivals::Arrivals;
 use crate::traffic::packing::Packing;
@@ -110,20 +110,25 @@ pub struct TrafficSpec {
 }
 
 fn load<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Load>, D::Error> {
-    let number = input.deserialize_any(UpTo(f64::INFINITY, Some("saturating")))?;
-    Ok(Some(number.map_or(Load::Saturating, Load::Flits)))
+    Ok(Some(real_or(input, "saturating")?.map_or(Load::Saturating, Load::Flits)))
 }
 
 fn load_schema(generator: &mut SchemaGenerator) -> Schema {
     or_word::<Real<true>>(generator, "saturating")
 }
 
-/// What the document knows of one source's table.
-struct Table<'a> {
+/// One source's table, by its dotted key.
+struct Table<'a>(&'a Document, String);
+
+impl Table<'_> {
     /// Which `--set`, if any, wrote a key.
-    order: &'a dyn Fn(&str) -> Option<usize>,
-    /// Where its `file` leads.
-    file: Option<PathBuf>,
+    fn order(&self, key: &str) -> Option<usize> {
+        self.0.set_order(&format!("{}.{key}", self.1))
+    }
+
+    fn file(&self) -> Option<PathBuf> {
+        self.0.path_at(&format!("{}.file", self.1))
+    }
 }
 
 /// What the other sections decide for the traffic.
@@ -154,10 +159,8 @@ impl TrafficSpec {
                 0 => section.into(),
                 _ => format!("{section}.classes.{}", class - 1),
             };
-            let order = |name: &str| setting.document.set_order(&format!("{key}.{name}"));
-            let file = setting.document.path_at(&format!("{key}.file"));
-            let traffic = spec.source(class as u8, setting, &Table { order: &order, file });
-            traffic.map_err(|refusal| refusal.within(&key))
+            let table = Table(setting.document, key);
+            spec.source(class as u8, setting, &table).map_err(|refusal| refusal.within(&table.1))
         };
         std::iter::once(self).chain(&self.classes).enumerate().map(check).collect()
     }
@@ -183,7 +186,7 @@ impl TrafficSpec {
                 .remedy("list them all in the `classes` above"));
         }
         let (keys, width) = ((self.message_flits, self.message_bytes), setting.packing.width);
-        let order = table.order;
+        let order = |key| table.order(key);
         let size =
             messages::size(keys, order("message_flits").cmp(&order("message_bytes")), width)?;
         let pattern = self.in_parts(setting, table)?;
@@ -199,7 +202,7 @@ impl TrafficSpec {
         let is_saturating = self.load == Some(Load::Saturating);
         let traffic = Traffic {
             mix,
-            file: table.file.clone(),
+            file: table.file(),
             pattern,
             load: self.load.map_or_else(|| weights::own_load(flows), Ok)?,
             is_eager: self.eager.read_if(is_saturating) == Some(&true),
@@ -214,9 +217,8 @@ impl TrafficSpec {
             return Err(ConfigError::clash("pattern", "replies"));
         }
         if traffic.operation.is_some() && traffic.replies().next().is_some() {
-            return Err(
-                ConfigError::new("operation", "has a reply of its own").remedy("remove `reply`")
-            );
+            let message = "has a reply of its own";
+            return Err(ConfigError::new("operation", message).remedy("remove `reply`"));
         }
         let links = setting.links;
         if matches!(self.load, Some(Load::Flits(load)) if load > links.into()) {
@@ -229,24 +231,21 @@ impl TrafficSpec {
 
     /// A saturating source is not timed by its arrival process.
     fn arrivals(&self, is_timed: bool) -> Checked<Arrivals> {
-        let spell = |key, cycles: &Option<Tracked<Real<false>>>| match cycles
-            .read_if(is_timed)
-            .or(cycles.as_deref())
-        {
-            Some(&Real(cycles)) if cycles >= 1.0 => Ok(cycles),
-            _ => Err(ConfigError::new(key, "bursty arrivals need a mean of 1 cycle or more here")
-                .remedy(format!("give one, as in `{key} = 20`"))),
+        let spell = |key, cycles: &Option<Tracked<Real<false>>>| {
+            let cycles = cycles.read_if(is_timed).or(cycles.as_deref());
+            cycles.map(|it| it.0).filter(|&it| it >= 1.0).ok_or_else(|| {
+                ConfigError::new(key, "bursty arrivals need a mean of 1 cycle or more here")
+                    .remedy(format!("give one, as in `{key} = 20`"))
+            })
         };
+        let has_spells = self.on_cycles.is_some() || self.off_cycles.is_some();
         let word = self.arrivals.read_if(is_timed).or(self.arrivals.as_deref()).cloned();
         match kind_or_first("arrivals", "arrival process", &word, &ARRIVALS)? {
             None => Ok(Arrivals::Bursty {
                 on_cycles: spell("on_cycles", &self.on_cycles)?,
                 off_cycles: spell("off_cycles", &self.off_cycles)?,
             }),
-            Some(_)
-                if self.arrivals.is_none()
-                    && (self.on_cycles.is_some() || self.off_cycles.is_some()) =>
-            {
+            Some(_) if self.arrivals.is_none() && has_spells => {
                 Err(ConfigError::new("arrivals", "is missing, and only bursts are on and off")
                     .remedy("add `arrivals = \"bursty\"`"))
             }

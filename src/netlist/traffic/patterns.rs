@@ -20,16 +20,12 @@ pub enum Kind {
     Read(weights::Reader),
 }
 
+const HOT_SPOT_KEYS: &[&str] = &["exclude_self", "hot_terminals", "hot_weights", "hot_fraction"];
+
 /// The first is the default.
 pub const PATTERNS: [(&str, Kind); 15] = [
     ("uniform", Kind::Drawn(TrafficSpec::uniform, &["exclude_self"])),
-    (
-        "hot-spot",
-        Kind::Drawn(
-            TrafficSpec::hot_spot,
-            &["exclude_self", "hot_terminals", "hot_weights", "hot_fraction"],
-        ),
-    ),
+    ("hot-spot", Kind::Drawn(TrafficSpec::hot_spot, HOT_SPOT_KEYS)),
     ("transpose", Kind::Fixed(permutation::transpose)),
     ("bit-complement", Kind::Fixed(permutation::bit_complement)),
     ("bit-reverse", Kind::Fixed(permutation::bit_reverse)),
@@ -86,7 +82,7 @@ impl TrafficSpec {
             Kind::Read(_) => &["file"],
         };
         // A `--set` of the pattern cannot take the old pattern's keys away.
-        if (table.order)("pattern").is_none()
+        if table.order("pattern").is_none()
             && let Some(key) = self.pattern_keys().find(|key| !own_keys.contains(key))
         {
             return Err(ConfigError::new(key, format!("means nothing to pattern `{name}`"))
@@ -102,8 +98,8 @@ impl TrafficSpec {
             Kind::Read(read) => {
                 let lacks =
                     || ConfigError::new("file", format!("pattern `{name}` needs a file here"));
-                let file = self.file.read().and(table.file.as_deref()).ok_or_else(lacks)?;
-                let weights = read(file, setting.terminals, setting.packing)
+                let file = self.file.read().and(table.file()).ok_or_else(lacks)?;
+                let weights = read(&file, setting.terminals, setting.packing)
                     .map_err(|error| ConfigError::new("file", error.to_string()))?;
                 Ok(Pattern::Weighted(Arc::new(weights)))
             }
@@ -113,11 +109,8 @@ impl TrafficSpec {
     fn dims(&self, Setting { terminals, dims, .. }: Setting) -> Checked<Vec<u32>> {
         let Some(own) = &self.dims else { return Ok(dims.to_vec()) };
         if own.iter().try_fold(1u32, |count, size| count.checked_mul(size.0)) != Some(terminals) {
-            return Err(ConfigError::new(
-                "dims",
-                format!("is not a grid of {terminals} terminals"),
-            )
-            .remedy("give sizes with that product"));
+            let message = format!("is not a grid of {terminals} terminals");
+            return Err(ConfigError::new("dims", message).remedy("give sizes with that product"));
         }
         Ok(own.iter().map(|size| size.0).collect())
     }
@@ -136,11 +129,9 @@ impl TrafficSpec {
     fn uniform(&self, Setting { terminals, .. }: Setting) -> Checked<Pattern> {
         let exclude_self = self.exclude_self.read() == Some(&true);
         if exclude_self && terminals == 1 {
-            return Err(ConfigError::new(
-                "exclude_self",
-                "leaves the only terminal nowhere to send",
-            )
-            .remedy("remove the key, or add terminals"));
+            let message = "leaves the only terminal nowhere to send";
+            return Err(ConfigError::new("exclude_self", message)
+                .remedy("remove the key, or add terminals"));
         }
         Ok(Pattern::Uniform { terminals, exclude_self })
     }

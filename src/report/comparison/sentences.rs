@@ -80,13 +80,11 @@ fn leader(it: &Comparison, metric: Metric) -> Option<String> {
 fn padding(it: &Comparison, metric: Metric) -> Option<String> {
     let ranking = it.findings.rankings.get(metric.name).filter(|it| it.decided_by_padding)?;
     let [best, next] = [0, 1].map(|rank| &it.findings.designs[ranking.order[rank]]);
+    let [more, less] = [next, best].map(|it| percent(it.padding));
     Some(format!(
-        "Rounding messages up to whole flits decides that: padding fills {} of the flits of {}, \
-         and {} of those of {}.",
-        percent(next.padding),
-        next.name,
-        percent(best.padding),
-        best.name
+        "Rounding messages up to whole flits decides that: padding fills {more} of the flits of {}, \
+         and {less} of those of {}.",
+        next.name, best.name
     ))
 }
 
@@ -103,10 +101,8 @@ fn collapse(it: &Comparison, design: &Standing) -> Option<String> {
     collapses(*sustained, *overloaded).then(|| {
         let [from, to] = [sustained.mean, overloaded.mean].map(number);
         let unit = Metric::THROUGHPUT.unit(it.lineup.units);
-        format!(
-            "Under overload, the throughput of {} falls from {from} to {to} {unit}.",
-            design.name
-        )
+        let name = &design.name;
+        format!("Under overload, the throughput of {name} falls from {from} to {to} {unit}.")
     })
 }
 

@@ -11,13 +11,10 @@ use crate::study::compare::{Comparison, Metric, tree};
 const NONE: &str = "-";
 const LONGEST_VALUE: usize = 48;
 
-type Rows = Vec<Vec<String>>;
+type Row = Vec<String>;
+type Rows = Vec<Row>;
 
-fn row(
-    it: &Comparison,
-    label: &str,
-    cell: impl Fn(&Standing) -> Option<String>,
-) -> Option<Vec<String>> {
+fn row(it: &Comparison, label: &str, cell: impl Fn(&Standing) -> Option<String>) -> Option<Row> {
     let cells: Vec<_> = it.findings.designs.iter().map(cell).collect();
     let has_any = cells.iter().any(Option::is_some);
     let cells = cells.into_iter().map(|cell| cell.unwrap_or(NONE.into()));
@@ -64,13 +61,8 @@ pub fn results(it: &Comparison) -> Rows {
         findings.cost,
     ];
     let weighed = it.lineup.question.weights.iter().map(|it| it.0);
-    rows.extend(
-        usual
-            .into_iter()
-            .chain(weighed)
-            .unique_by(|it| it.name)
-            .map(|metric| metric_row(it, metric)),
-    );
+    let metrics = usual.into_iter().chain(weighed).unique_by(|it| it.name);
+    rows.extend(metrics.map(|metric| metric_row(it, metric)));
     let (performance, cost) = (noun(findings.performance), noun(findings.cost));
     let ratio = match findings.performance.is_throughput() {
         true => format!("{performance} / {cost}"),

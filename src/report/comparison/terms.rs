@@ -23,17 +23,13 @@ pub fn terms(it: &Comparison) -> Vec<String> {
     let is_estimated = |place: usize, it: &Standing| {
         it.clock_ghz.is_some() && contenders[place].design.cost.clock_ghz.is_none()
     };
-    sentences.extend(
-        names_where(it, is_estimated)
-            .map(|names| format!("The clock is the bill's estimate for {names}.")),
-    );
+    let estimated = names_where(it, is_estimated);
+    sentences.extend(estimated.map(|it| format!("The clock is the bill's estimate for {it}.")));
     sentences.extend(power_clock(it));
     let unbilled = names_where(it, |_, it| !it.metrics.contains_key(Metric::AREA.name));
-    sentences.extend(
-        unbilled.map(|names| {
-            format!("An unbounded buffer or reply queue leaves {names} with no cost.")
-        }),
-    );
+    let no_cost =
+        |names| format!("An unbounded buffer or reply queue leaves {names} with no cost.");
+    sentences.extend(unbilled.map(no_cost));
     sentences.extend(noise(it));
     sentences
 }
@@ -42,11 +38,9 @@ fn budget(it: &Comparison) -> Option<String> {
     let (budget, first) = (it.findings.budget?, &it.findings.designs[0]);
     let (amount, unit) = (number(first.fit.as_ref()?.spent.0), budget.resource.unit());
     let counted = if budget.payload_only { " of payload" } else { "" };
+    let (noun, name, parts) = (budget.resource.noun(), &first.name, budget.counted());
     Some(format!(
-        "The budget is the {} of {}: {amount} {unit}{counted}. It counts {}.",
-        budget.resource.noun(),
-        first.name,
-        budget.counted()
+        "The budget is the {noun} of {name}: {amount} {unit}{counted}. It counts {parts}."
     ))
 }
 
@@ -55,13 +49,10 @@ fn scaling(it: &Comparison, contender: &Contender) -> Option<String> {
     let changes =
         fit.changes.iter().map(|it| format!("{} went from {} to {}", it.key, it.from, it.to));
     let changes = listed(changes);
+    let percent = |left: f64| 100.0 * left / (left + fit.spent.0);
     let left = match fit.remainder.0 {
         0.0 => "it spends the whole budget".into(),
-        left => format!(
-            "that leaves {} {unit} ({:.1}%)",
-            number(left),
-            100.0 * left / (left + fit.spent.0)
-        ),
+        left => format!("that leaves {} {unit} ({:.1}%)", number(left), percent(left)),
     };
     Some(format!("In {}, {}; {left}.", contender.name, changes.unwrap_or("nothing changed".into())))
 }

@@ -18,40 +18,26 @@ pub fn page(it: &Comparison, recipe: Recipe) -> Page {
     let curves: Vec<_> = each().map(|(it, trials)| curve(&it.name, trials)).collect();
     let maps: Vec<_> =
         each().map(|(it, trials)| (&*it.name, &it.design, &trials.common.rows[0])).collect();
-    let at = it
-        .findings
-        .load
-        .common
-        .filter(|_| !it.lineup.is_a_job())
-        .map(|load| format!(" at {} {}", number(load), units.of_rate()));
-    let at = at.unwrap_or_default();
+    let load = it.findings.load.common.filter(|_| !it.lineup.is_a_job());
+    let at = load.map_or(String::new(), |it| format!(" at {} {}", number(it), units.of_rate()));
 
     let names = listed(contenders.iter().map(|it| it.name.as_str())).unwrap_or_default();
     let title = format!("A comparison of {names}");
     let mut page = Page { title, conclusion: sentences::conclusion(it), ..Page::default() };
-    page.add(
-        "Performance",
-        [
-            figures::latency_against_load("latency", "", &curves, units),
-            figures::throughput_against_load("throughput", "", &curves, units),
-            figures::latency_parts(&at, &runs, units),
-            value_for_cost(it),
-        ],
-    );
-    let differences = Some(tables::differences(it)).filter(|rows| rows.len() > 1);
+    let performance = [
+        figures::latency_against_load("latency", "", &curves, units),
+        figures::throughput_against_load("throughput", "", &curves, units),
+        figures::latency_parts(&at, &runs, units),
+        value_for_cost(it),
+    ];
+    page.add("Performance", performance);
+    let differences = match tables::differences(it) {
+        rows if rows.len() > 1 => Block::Table(rows),
+        _ => Block::Text("The designs differ in no key.".into()),
+    };
     let all = Block::Folded("Every metric".into(), Box::new(Block::Table(tables::all_metrics(it))));
-    page.add(
-        "Side by side",
-        [
-            Some(Block::Table(tables::results(it))),
-            Some(
-                differences
-                    .map_or(Block::Text("The designs differ in no key.".into()), Block::Table),
-            ),
-            Some(Block::List(terms::terms(it))),
-            Some(all),
-        ],
-    );
+    let (results, terms) = (Block::Table(tables::results(it)), Block::List(terms::terms(it)));
+    page.add("Side by side", [results, differences, terms, all].map(Some));
     let weights = it.findings.score.iter().flat_map(|choice| &choice.weights);
     page.add("Your weights", weights.enumerate().map(|(place, weight)| scores(it, place, weight)));
     page.add("Cost", figures::bill(&runs, units));
@@ -90,29 +76,20 @@ fn scores(it: &Comparison, place: usize, weight: &Weight) -> Option<Block> {
     let series = |(design, standing): (usize, &Standing)| {
         let weights = (0..=STEPS).map(|step| most * f64::from(step) / f64::from(STEPS));
         let marks = weights.map(|it| Mark::at(it, scores.of(design, Some((place, it)))));
-        Series {
-            name: standing.name.clone(),
-            marks: marks.filter(|it| it.y.is_finite()).collect(),
-            scattered: false,
-        }
+        let marks = marks.filter(|it| it.y.is_finite()).collect();
+        Series { name: standing.name.clone(), marks, scattered: false }
     };
     let noun = noun(weight.metric);
+    let corners = [0.0, f64::INFINITY].map(|y| (weight.weight, y)).into();
     let chart = Chart {
         x: Axis::new(format!("weight of {noun}")),
         y: Axis::new("score (1 is best in every metric)"),
         series: it.findings.designs.iter().enumerate().map(series).collect(),
-        guides: vec![Guide {
-            series: None,
-            corners: [0.0, f64::INFINITY].map(|y| (weight.weight, y)).into(),
-        }],
+        guides: vec![Guide { series: None, corners }],
         dashed: "your weight",
         ..Chart::default()
     };
     let caption = "The highest line wins. The other weights stay as they are.";
-    Block::figure(
-        &format!("weight-{}", weight.metric.name),
-        &format!("If {noun} counted for more or less"),
-        caption,
-        &chart,
-    )
+    let title = format!("If {noun} counted for more or less");
+    Block::figure(&format!("weight-{}", weight.metric.name), &title, caption, &chart)
 }

@@ -89,8 +89,9 @@ fn guides(lines: impl Iterator<Item = Option<Vec<(f64, f64)>>>) -> Vec<Guide> {
     guides
 }
 
-fn load_axis(units: Units) -> Axis {
-    Axis::new(format!("offered load ({} per terminal)", units.of_rate()))
+fn load_chart(units: Units, y: Axis, series: Vec<Series>, guides: Vec<Guide>) -> Chart {
+    let x = Axis::new(format!("offered load ({} per terminal)", units.of_rate()));
+    Chart { x, y, series, guides, dashed: "analytic bound", hollow: UNSETTLED }
 }
 
 pub fn latency_axis(units: Units) -> Axis {
@@ -122,14 +123,8 @@ pub fn latency_against_load(name: &str, of: &str, curves: &[Curve], units: Units
             " No point can lie below the zero-load latency, or settle right of the load that fills the busiest link."
         }
     };
-    let chart = Chart {
-        x: load_axis(units),
-        y: latency_axis(units).up_to(latency_ceiling(&series).map(|it| it.min(knee))),
-        series,
-        guides,
-        dashed: "analytic bound",
-        hollow: UNSETTLED,
-    };
+    let y = latency_axis(units).up_to(latency_ceiling(&series).map(|it| it.min(knee)));
+    let chart = load_chart(units, y, series, guides);
     let caption = format!("From a message's creation until it has arrived. {INTERVALS}{bounds}");
     Block::figure(name, &format!("Latency against load{of}"), &caption, &chart)
 }
@@ -143,14 +138,8 @@ pub fn throughput_against_load(
     let accepted = |runs: &Runs| runs.rate(units, "throughput.accepted");
     let bound =
         |it: &Curve| it.ideal(units).1.map(|most| vec![(0.0, 0.0), (most, most), (EDGE, most)]);
-    let chart = Chart {
-        x: load_axis(units),
-        y: throughput_axis(units),
-        series: curves.iter().map(|it| it.against_load(units, accepted)).collect(),
-        guides: guides(curves.iter().map(bound)),
-        dashed: "analytic bound",
-        hollow: UNSETTLED,
-    };
+    let series = curves.iter().map(|it| it.against_load(units, accepted)).collect();
+    let chart = load_chart(units, throughput_axis(units), series, guides(curves.iter().map(bound)));
     let caption = "What arrives follows what is offered until the network saturates.";
     Block::figure(name, &format!("Throughput against load{of}"), caption, &chart)
 }

@@ -113,9 +113,9 @@ impl Page {
 
     fn add_recipe(&mut self, Recipe { command, seeds, files }: Recipe) {
         let plural = if seeds.len() == 1 { "" } else { "s" };
-        let seeds: Vec<_> = seeds.iter().map(u64::to_string).collect();
         let version = env!("CARGO_PKG_VERSION");
-        let made = format!("Made by flitwise {version} with seed{plural} {}.", seeds.join(", "));
+        let made =
+            format!("Made by flitwise {version} with seed{plural} {}.", seeds.iter().join(", "));
         let listings = files
             .into_iter()
             .map(|(name, text)| Block::Folded(name, Box::new(Block::Listing(text))));

@@ -91,12 +91,8 @@ fn percentiles(latency: &Latency) -> Option<Block> {
     let bars = names.into_iter().zip([min, p50, p90, p99, p999, max]);
     let bars = bars.filter_map(|(name, cycles)| Some((name.into(), cycles? as f64)));
     let caption = "The time within which each share of the messages arrived.";
-    Block::figure(
-        "percentiles",
-        "The spread of latency",
-        caption,
-        &Bars::plain("latency (cycles)", bars),
-    )
+    let bars = Bars::plain("latency (cycles)", bars);
+    Block::figure("percentiles", "The spread of latency", caption, &bars)
 }
 
 fn over_time(results: &Results) -> [Option<Block>; 2] {
@@ -107,16 +103,10 @@ fn over_time(results: &Results) -> [Option<Block>; 2] {
         let chart = Chart { x: Axis::new("time (cycles)"), y, series, ..Chart::default() };
         Block::figure(name, title, "Of what arrived in each step, from reset.", &chart)
     };
-    let units = Units::default();
+    let [time, rate] =
+        [figures::latency_axis, figures::throughput_axis].map(|it| it(Units::default()));
     [
-        figure("latency-over-time", "Latency over time", figures::latency_axis(units), |it| {
-            it.latency
-        }),
-        figure(
-            "throughput-over-time",
-            "Throughput over time",
-            figures::throughput_axis(units),
-            |it| Some(it.accepted),
-        ),
+        figure("latency-over-time", "Latency over time", time, |it| it.latency),
+        figure("throughput-over-time", "Throughput over time", rate, |it| Some(it.accepted)),
     ]
 }

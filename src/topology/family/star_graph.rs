@@ -1,5 +1,7 @@
 //! Networks whose switches are permutations, numbered in dictionary order.
 
+use itertools::Itertools;
+
 use super::*;
 
 pub const KIND: Kind = Kind::new("star-graph", &["order"], DIRECT, |keys| {
@@ -35,8 +37,8 @@ impl Topology for MacroStar {
 
     fn wire(&self, builder: &mut GraphBuilder) {
         let (blocks, block_size) = (self.blocks as usize, self.block_size as usize);
-        let mut symbols: Vec<u8> = (0..=(blocks * block_size) as u8).collect();
-        for switch in 0.. {
+        let length = blocks * block_size + 1;
+        for (switch, mut symbols) in (0..).zip((0..length as u8).permutations(length)) {
             // Exchanges a run of symbols with a later one, and puts them back.
             let mut join = |first: usize, second: usize, length: usize| {
                 let exchange = |symbols: &mut [u8]| {
@@ -50,9 +52,6 @@ impl Topology for MacroStar {
             };
             (1..=block_size).for_each(|place| join(0, place, 1));
             (1..blocks).for_each(|block| join(1, 1 + block * block_size, block_size));
-            if !advance(&mut symbols) {
-                return;
-            }
         }
     }
 }
@@ -65,13 +64,4 @@ fn rank(symbols: &[u8]) -> SwitchId {
         unused ^= 1 << symbol;
         rank * choices + smaller
     })
-}
-
-/// Steps to the next permutation, if there is one.
-fn advance(symbols: &mut [u8]) -> bool {
-    let Some(pivot) = symbols.windows(2).rposition(|pair| pair[0] < pair[1]) else { return false };
-    symbols[pivot + 1..].reverse();
-    let smaller = symbols[pivot + 1..].partition_point(|&symbol| symbol < symbols[pivot]);
-    symbols.swap(pivot, pivot + 1 + smaller);
-    true
 }

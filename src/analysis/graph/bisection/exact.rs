@@ -2,7 +2,7 @@
 
 use super::{Bisection, Halving};
 use crate::analysis::Budget;
-use crate::analysis::digraph::Node;
+use crate::topology::digraph::Node;
 
 const MOST_NODES: usize = 100;
 const STEPS: u64 = 1 << 26;

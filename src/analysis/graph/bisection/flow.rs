@@ -2,7 +2,7 @@
 //! that parts P pairs has at least P / L links.
 
 use super::Halving;
-use crate::analysis::digraph::{Arc, Node, Search};
+use crate::topology::digraph::{Arc, Node, Search};
 
 const STEPS: usize = 1 << 28;
 

@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use super::product::{Row, product};
 use super::{Network, Symmetry, distance, hop_ends};
-use crate::analysis::digraph::{Digraph, Node, Search};
 use crate::analysis::{at_least, draw_to_front, sampler};
+use crate::topology::digraph::{Digraph, Node, Search};
 use crate::topology::partition::{self, Adjacency};
 use crate::topology::{Graph, digits};
 
@@ -160,10 +160,8 @@ pub fn of(graph: &Graph) -> Bisection {
         let busiest = if network.symmetry == Symmetry::Dimensions {
             let switches = network.ends.len() as f64;
             // All links are alike, so they share the hops of all pairs evenly.
-            Some(
-                switches * (switches - 1.0) * distance::measure(network).average_distance
-                    / halving.links as f64,
-            )
+            let hops = switches * (switches - 1.0) * distance::measure(network).average_distance;
+            Some(hops / halving.links as f64)
         } else {
             flow::busiest_link(&halving)
         };

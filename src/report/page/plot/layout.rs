@@ -1,8 +1,8 @@
 //! Where each switch and terminal of a network stands in its drawing.
 
-use std::collections::VecDeque;
 use std::f64::consts::TAU;
 
+use crate::topology::digraph::{Digraph, Search};
 use crate::topology::{End, Graph, Shape};
 
 /// Across and down, in any unit.
@@ -68,17 +68,11 @@ fn tile(dims: &[u32], mut switch: u32) -> Place {
 
 /// The switches, by their distance from the nearest of some.
 fn distances(graph: &Graph, starts: impl Iterator<Item = u32>) -> Vec<Vec<u32>> {
-    let mut distances = vec![None; graph.switches() as usize];
-    let mut queue: VecDeque<_> = starts.map(|switch| (switch, 0)).collect();
-    while let Some((switch, distance)) = queue.pop_front() {
-        if distances[switch as usize].is_none() {
-            distances[switch as usize] = Some(distance);
-            let hops = graph.links()[graph.outputs(switch)].iter().filter_map(|link| link.hop());
-            queue.extend(hops.map(|(_, next)| (next, distance + 1)));
-        }
-    }
-    let mut stages = Vec::new();
-    for (switch, distance) in (0..).zip(distances.into_iter().map(Option::unwrap_or_default)) {
+    let hops = Digraph::of_hops(graph);
+    let (mut search, mut stages) = (Search::new(&hops), Vec::new());
+    search.run_where(&hops, starts, |_, _| true);
+    for switch in 0..graph.switches() {
+        let distance = search.distance(switch).unwrap_or(0) as usize;
         stages.resize(stages.len().max(distance + 1), Vec::new());
         stages[distance].push(switch);
     }

@@ -1,6 +1,6 @@
 //! A compact graph to search, and the search.
 
-use crate::topology::Graph;
+use super::Graph;
 
 pub type Node = u32;
 
