@@ -3,6 +3,7 @@
 use crate::component::allocator::AllocatorDesign;
 use crate::config::error::{Checked, ConfigError};
 use crate::switch::design::SwitchDesign;
+use crate::topology::limits::{MAX_SWITCHES, MAX_TERMINALS};
 
 /// Of a netlist and its design files together.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -10,13 +11,9 @@ pub const MAX_TEXT_BYTES: usize = 16 << 20;
 pub const MAX_TREE_BYTES: u64 = 1 << 30;
 pub const MAX_NESTING: usize = 16;
 pub const MAX_DESIGNS: usize = u16::MAX as usize;
-pub const MAX_SWITCHES: u64 = 1 << 24;
-pub const MAX_TERMINALS: u64 = 1 << 24;
 /// Of all networks that are known link by link, subnetworks and each copy of them included.
 pub const MAX_LISTED_SWITCHES: u64 = 1 << 20;
 pub const MAX_LISTED_LINKS: u64 = 1 << 22;
-/// Enough for the most switches, two to a row.
-pub const MAX_DIMENSIONS: usize = 24;
 const MAX_MODEL_BYTES: u128 = 16 << 30;
 
 const SWITCH_BYTES: u64 = 300;
@@ -68,13 +65,11 @@ impl Batch<'_> {
 /// `key` is the one that sets the network's size.
 pub fn check_counts(key: &str, switches: u64, terminals: u64) -> Checked<()> {
     let counts = [("switches", switches, MAX_SWITCHES), ("terminals", terminals, MAX_TERMINALS)];
-    match counts.into_iter().find(|(_, count, limit)| count > limit) {
-        None => Ok(()),
-        Some((noun, _, limit)) => {
-            Err(ConfigError::new(key, format!("makes more than {limit} {noun}"))
-                .remedy("use a smaller network"))
-        }
-    }
+    let Some((noun, _, limit)) = counts.into_iter().find(|(_, count, limit)| count > limit) else {
+        return Ok(());
+    };
+    Err(ConfigError::new(key, format!("makes more than {limit} {noun}"))
+        .remedy("use a smaller network"))
 }
 
 /// The same limits, for copies of a network whose terminals may have several ports.
@@ -114,9 +109,7 @@ pub fn check_memory(key: &str, batches: &[Batch], terminals: u32, purpose: Purpo
         return Ok(());
     }
     let (needed, limit) = (bytes.div_ceil(1 << 30), MAX_MODEL_BYTES >> 30);
-    Err(ConfigError::new(
-        key,
-        format!("the model would take about {needed} GiB, and the limit is {limit}"),
-    )
-    .remedy("use fewer switches, ports or virtual channels, or round-robin arbiters"))
+    let message = format!("the model would take about {needed} GiB, and the limit is {limit}");
+    Err(ConfigError::new(key, message)
+        .remedy("use fewer switches, ports or virtual channels, or round-robin arbiters"))
 }

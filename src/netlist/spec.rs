@@ -7,31 +7,28 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::Design;
-use super::computing;
 use super::cost::CostSpec;
 use super::document::Document;
 use super::extensions::Extensions;
-use super::fabric;
 use super::faults::{self, OutageSpec};
 use super::interface::{self, InterfaceSpec};
 use super::limits::{self, Purpose};
 use super::multicast::MulticastSpec;
-use super::network::{NetworkSpec, Subnetworks};
+use super::network::Subnetworks;
 use super::package::{self, LevelSpec, PlacementSpec};
 use super::partition::{self, PartitionSpec};
-use super::replies;
 use super::routing::{RoutingPlan, RoutingSpec};
 use super::settings::{LinkSpec, RunSpec};
 use super::switch::{self, SwitchSpec};
 use super::traffic::{Setting, TrafficSpec};
 use super::unread::Stimulus;
-use super::{fit, kernel};
+use super::{Design, computing, fabric, fit, kernel, replies};
 use crate::config::error::{Checked, ConfigError};
 use crate::config::schema::either;
 use crate::config::tracked::{Optional, Tracked};
 use crate::config::values::Whole;
 use crate::routing::ByClass;
+use crate::topology::keys::NetworkSpec;
 use crate::traffic::pattern::Pattern;
 
 /// The newest version of the format that this program reads.

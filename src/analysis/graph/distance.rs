@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::Network;
-use super::symmetry::{Row, Symmetry, product};
-use crate::analysis::digraph::Search;
+use super::product::{Row, product};
+use super::{Network, Symmetry};
 use crate::analysis::{draw_to_front, sampler};
 use crate::topology::Shape;
+use crate::topology::digraph::Search;
 
 const STEPS: usize = 1 << 29;
 const FEWEST_SOURCES: usize = 8;

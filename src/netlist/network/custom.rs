@@ -5,57 +5,16 @@ use std::iter::repeat_n;
 use std::num::NonZeroU16;
 
 use itertools::Itertools;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
+use super::design_named;
 use super::hierarchy::Library;
 use super::wiring::{Node, Place, Wire, Wiring};
-use super::{NetworkSpec, Ports, design_named};
 use crate::base::SwitchId;
 use crate::config::error::{Checked, ConfigError};
-use crate::config::values::MAX_NAME_CHARACTERS;
-use crate::config::values::{NumberOrList, Whole, check_name, required};
-use crate::netlist::settings::LinkCycles;
-use crate::netlist::terminals::TerminalNumber;
-use crate::switch::design::{MAX_PORTS, SwitchDesign};
+use crate::config::values::{MAX_NAME_CHARACTERS, NumberOrList, check_name, required};
+use crate::switch::design::SwitchDesign;
+use crate::topology::keys::{LinkSpec, NetworkSpec, NodeSpec};
 use crate::topology::{Own, Subnetwork};
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NodeSpec {
-    /// The node's name, which is unique in the network. Required.
-    name: String,
-    /// How many terminals the switch has, numbered in the order of `nodes`; or a list of their
-    /// numbers, if all nodes give lists. Default: 0.
-    terminals: Option<NumberOrList<Ports<0>, TerminalNumber>>,
-    /// The latency of each terminal's two links, or a list with one for each terminal. Default:
-    /// `interface.link_cycles`.
-    terminal_cycles: Option<NumberOrList<LinkCycles>>,
-    /// The node's design. Default: `network.switch`.
-    switch: Option<String>,
-    /// The subnetwork that the node places, instead of one switch. Default: none.
-    pub network: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LinkSpec {
-    /// The two ends of a two-way link. A link has this, or `from` and `to`.
-    between: Option<Vec<String>>,
-    /// The sender of a one-way link.
-    from: Option<String>,
-    /// The receiver of a one-way link.
-    to: Option<String>,
-    /// The link's own latency, for flits and credits alike; or, with `between`, `[there, back]`.
-    /// Default: `link.cycles`.
-    cycles: Option<NumberOrList<LinkCycles>>,
-    /// The link's own payload wires (its phit), down to 1/4,096 of a flit, which is then
-    /// serialised. Default: `link.width`.
-    width: Option<Whole<u16, 1, { u16::MAX as u64 }>>,
-    /// The parallel links, which the packets of a pair of terminals take in turn. Default: 1.
-    #[serde(default)]
-    count: Whole<u32, 1, { MAX_PORTS as u64 }>,
-}
 
 pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'a>> {
     let example = "[{ name = \"a\", terminals = 2 }]";
@@ -78,9 +37,8 @@ pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'
     renumber(&mut wiring.terminals, nodes)?;
     let placed_wires = wiring.wires.len();
     for (index, link) in spec.links.iter().flatten().enumerate() {
-        wiring
-            .wires
-            .push(link.wire(&wiring).map_err(|refusal| refusal.under(index).under("links"))?);
+        let wire = link.wire(&wiring).map_err(|refusal| refusal.under(index).under("links"))?;
+        wiring.wires.push(wire);
     }
     wiring.forget_altered_subnetworks(placed_wires);
     Ok(wiring)
@@ -106,10 +64,8 @@ fn check_names(nodes: &[NodeSpec]) -> Checked<()> {
                 .remedy("use `_` or `-`: a dot leads to the switches inside"));
         }
         if items.get(outer).is_some_and(|&item| nodes[item].network.is_some()) {
-            return refusal(
-                index,
-                format!("`{name}` would be a name inside the network `{outer}`"),
-            );
+            let message = format!("`{name}` would be a name inside the network `{outer}`");
+            return refusal(index, message);
         }
     }
     Ok(())
@@ -128,11 +84,9 @@ fn renumber(terminals: &mut Vec<SwitchId>, nodes: &[NodeSpec]) -> Checked<()> {
     match listed.clone().count() {
         0 => return Ok(()),
         some if some < count => {
-            return Err(ConfigError::new(
-                "nodes",
-                format!("lists {some} of its {count} terminals"),
-            )
-            .remedy("list the numbers of all of them, or give each node only a count"));
+            let message = format!("lists {some} of its {count} terminals");
+            return Err(ConfigError::new("nodes", message)
+                .remedy("list the numbers of all of them, or give each node only a count"));
         }
         _ => {}
     }
@@ -166,18 +120,15 @@ impl NodeSpec {
         let cycles = match &self.terminal_cycles {
             None => return Ok(Vec::new()),
             Some(_) if count == 0 => {
-                return Err(
-                    ConfigError::new(key, "the node has no `terminals`").remedy("remove the key")
-                );
+                let message = "the node has no `terminals`";
+                return Err(ConfigError::new(key, message).remedy("remove the key"));
             }
             Some(NumberOrList::Number(all)) => return Ok(vec![all.0; count]),
             Some(NumberOrList::List(each)) if each.len() == count => each.iter().map(|it| it.0),
             Some(NumberOrList::List(each)) => {
-                return Err(ConfigError::new(
-                    key,
-                    format!("has {} items for {count} terminals", each.len()),
-                )
-                .remedy("give one number, or a list with one for each terminal"));
+                let message = format!("has {} items for {count} terminals", each.len());
+                return Err(ConfigError::new(key, message)
+                    .remedy("give one number, or a list with one for each terminal"));
             }
         };
         let Some(NumberOrList::List(numbers)) = &self.terminals else {
@@ -268,11 +219,9 @@ impl LinkSpec {
             Some(NumberOrList::Number(both)) => [both.0; 2],
             Some(NumberOrList::List(list)) if two_way && list.len() == 2 => [list[0].0, list[1].0],
             Some(NumberOrList::List(_)) => {
-                return Err(ConfigError::new(
-                    "cycles",
-                    "does not have one item for each direction",
-                )
-                .remedy("give one number or, with `between`, `[there, back]`"));
+                let message = "does not have one item for each direction";
+                return Err(ConfigError::new("cycles", message)
+                    .remedy("give one number or, with `between`, `[there, back]`"));
             }
         };
         let width = self.width.and_then(|width| NonZeroU16::new(width.0));
