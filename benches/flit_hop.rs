@@ -2,6 +2,9 @@
 //!
 //! If `BOOKSIM` names a BookSim 2 binary, that is timed on the same workloads.
 
+#[path = "../examples/minbd/router.rs"]
+mod minbd;
+
 use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
@@ -10,7 +13,7 @@ use std::time::Instant;
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, criterion_group, criterion_main};
-use flitwise::{Design, Netlist, Run};
+use flitwise::{Design, Extensions, Netlist, Run};
 
 const MESH: &str = "hw/mesh8x8.toml";
 
@@ -67,6 +70,52 @@ const WORKLOADS: [Workload; 9] = [
     ),
 ];
 
+/// Ordinary BookSim configs, as options to `hw/booksim/mesh.cfg` and [`OPTIONS`].
+const CONFIGS: [(&str, &str); 8] = [
+    (
+        "mesh-defaults",
+        "num_vcs=16 vc_buf_size=8 vc_allocator=islip sw_allocator=islip routing_delay=1 \
+         injection_rate=0.25 sample_period=6000",
+    ),
+    (
+        "mesh-o1turn",
+        "routing_function=xy_yx traffic=transpose vc_buf_size=8 routing_delay=1 \
+         injection_rate=0.15 sample_period=12000",
+    ),
+    (
+        "mesh-request-reply",
+        "use_read_write=1 read_reply_size=5 write_request_size=5 vc_buf_size=8 routing_delay=1 \
+         read_request_begin_vc=0 read_request_end_vc=1 write_request_begin_vc=0 \
+         write_request_end_vc=1 read_reply_begin_vc=2 read_reply_end_vc=3 write_reply_begin_vc=2 \
+         write_reply_end_vc=3 injection_rate=0.2 sample_period=8000",
+    ),
+    (
+        "mesh-speculative",
+        "speculative=1 internal_speedup=2.0 vc_allocator=wavefront sw_allocator=wavefront \
+         vc_buf_size=8 packet_size=5 injection_rate=0.3 sample_period=5000",
+    ),
+    (
+        "crossbar",
+        "topology=fly k=80 n=1 routing_function=dest_tag num_vcs=1 vc_buf_size=64 \
+         vc_allocator=islip sw_allocator=islip packet_size=2 injection_rate=0.3 sample_period=20000",
+    ),
+    (
+        "fat-tree",
+        "topology=fattree k=4 n=4 routing_function=nca vc_buf_size=8 injection_rate=0.4 \
+         sample_period=1200",
+    ),
+    (
+        "flattened-butterfly",
+        "topology=flatfly c=4 x=8 y=8 xr=2 yr=2 routing_function=ran_min vc_buf_size=32 \
+         packet_size=2 injection_rate=0.4 sample_period=1500",
+    ),
+    (
+        "dragonfly",
+        "topology=dragonflynew k=4 n=1 routing_function=ugal num_vcs=3 vc_buf_size=256 \
+         packet_size=1 injection_rate=0.3 sample_period=500",
+    ),
+];
+
 /// Makes BookSim's router that of [`MESH`], and runs it for two periods.
 const OPTIONS: &str = "hw/booksim/mesh.cfg routing_delay=0 vc_allocator=separable_input_first \
     sw_allocator=separable_input_first injection_rate_uses_flits=1 sim_type=throughput \
@@ -89,9 +138,7 @@ fn flit_hops(run: Run) -> f64 {
 fn booksims_flit_hops(binary: &Path, workload: &Workload, terminals: u32) -> f64 {
     let Workload { load, cycles, options, .. } = *workload;
     let words = format!("{OPTIONS} {options} injection_rate={load} sample_period={}", cycles / 2);
-    let output = Command::new(binary).args(words.split_whitespace()).output();
-    let output = output.expect("`BOOKSIM` names a program").stdout;
-    let output = String::from_utf8_lossy(&output);
+    let output = output_of(binary, &words);
     let hops = output.rsplit("Hops average = ").next().and_then(|it| it.split(' ').next());
     let hops: f64 = hops.and_then(|it| it.parse().ok()).expect("BookSim prints its summary");
     f64::from(terminals) * load * cycles as f64 * hops
@@ -132,6 +179,52 @@ fn workloads(criterion: &mut Criterion) {
     }
 }
 
+/// Gives what a program printed, once it has ended.
+fn output_of(program: impl AsRef<Path>, words: &str) -> String {
+    let output = Command::new(program.as_ref()).args(words.split_whitespace()).output();
+    String::from_utf8_lossy(&output.expect("the program starts").stdout).into()
+}
+
+/// Whole processes, each given the same config.
+fn configs(criterion: &mut Criterion) {
+    let (mut group, own) = (group(criterion, "config"), env!("CARGO_BIN_EXE_flitwise"));
+    for (name, options) in CONFIGS {
+        let words = format!("{OPTIONS} {options}");
+        let mut time = |name: &str, program: &Path, words: &str| {
+            let run = || assert!(output_of(program, words).contains("Hops average"));
+            group.bench_function(name, |bencher| bencher.iter(run));
+        };
+        time(name, own.as_ref(), &format!("booksim {words}"));
+        if let Some(binary) = std::env::var_os("BOOKSIM") {
+            time(&format!("{name}/booksim"), binary.as_ref(), &words);
+        }
+    }
+}
+
+/// The last of [`CONFIGS`], as a netlist.
+fn dragonfly(criterion: &mut Criterion) {
+    let words = format!("import {OPTIONS} {}", CONFIGS[CONFIGS.len() - 1].1);
+    let netlist = Netlist::parse(&output_of(env!("CARGO_BIN_EXE_flitwise"), &words));
+    let design = Arc::new(netlist.and_then(|it| it.check()).expect("the import is valid"));
+    let mut group = group(criterion, "flit-hop");
+    for (name, threads) in [("dragonfly", 1), ("dragonfly/two-threads", 2)] {
+        time(&mut group, name, || flit_hops(Run::new(design.clone()).threads(threads.try_into().ok())));
+    }
+}
+
+/// A switch from outside the crate, beside the built-in one that is most like it.
+fn own_switch(criterion: &mut Criterion) {
+    let (mut group, mut extensions) = (group(criterion, "flit-hop"), Extensions::default());
+    extensions.architecture::<minbd::MinBd>("minbd").expect("the name is free");
+    let mut netlist =
+        Netlist::load("examples/minbd/mesh.toml").expect("the netlist is there").with(&extensions);
+    let bufferless = "switch.node={switching='deflection',crossbar={}}";
+    for (name, change) in [("minbd", "run.cycles=100000"), ("deflection", bufferless)] {
+        let design = Arc::new(netlist.set(change).and_then(|()| netlist.check()).expect("it is valid"));
+        time(&mut group, name, || flit_hops(Run::new(design.clone())));
+    }
+}
+
 /// A CSV file at the load of `mesh8-busy`.
 fn trace(criterion: &mut Criterion) {
     let mut rows = String::from("cycle,source,destination,bytes\n");
@@ -166,5 +259,5 @@ fn kinds(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, workloads, trace, kinds);
+criterion_group!(benches, configs, workloads, dragonfly, own_switch, trace, kinds);
 criterion_main!(benches);

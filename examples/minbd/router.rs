@@ -16,6 +16,7 @@ use flitwise::kit::logic::{carry_depth, comparator, first_of, first_of_depth, se
 use flitwise::kit::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use smallvec::SmallVec;
 
 /// The cycles for which the side buffer may find no free slot before it takes one by force.
 const REDIRECTION_THRESHOLD: u8 = 2;
@@ -70,6 +71,7 @@ impl Architecture for MinBd {
             outputs: OutputPorts,
             from_hop: is_hop(&ports.inputs),
             to_hop: is_hop(&ports.outputs),
+            slots: ports.outputs.iter().filter(|plan| plan.is_hop).count(),
         })
     }
 }
@@ -88,6 +90,8 @@ structure! {
     parameters {
         from_hop: Vec<bool>,
         to_hop: Vec<bool>,
+        /// The flits that can go on to other routers in one cycle.
+        slots: usize,
     }
 }
 
@@ -99,26 +103,39 @@ struct Next {
     ejected: Option<Flit>,
 }
 
+/// A flit that is in the router in this cycle.
+#[derive(Clone, Copy)]
+struct Candidate {
+    flit: Flit,
+    wanted: usize,
+    /// The oldest has the lowest.
+    rank: (Reverse<u32>, u32),
+}
+
 impl Logic for Router {
     type Next = Next;
 
     fn evaluate(&self, lookup: Lookup, Wires { ready, transfers, .. }: &mut Wires) -> Next {
-        let wanted = |flit| usize::from(lookup.route(0, 0, flit).output);
-        let oldest_first = |&flit: &Flit| (Reverse(lookup.age(flit)), lookup.header(flit).source);
-        let slots = self.to_hop.iter().filter(|&&is_hop| is_hop).count();
-        let (mut next, mut granted) = (Next::default(), vec![None; self.to_hop.len()]);
+        let candidate = |flit| Candidate {
+            flit,
+            wanted: lookup.route(0, 0, flit).output.into(),
+            rank: (Reverse(lookup.age(flit)), lookup.header(flit).source),
+        };
+        let (mut next, mut flits) = (Next::default(), SmallVec::<[Candidate; 8]>::new());
+        let mut granted = SmallVec::<[Option<Flit>; 8]>::from_elem(None, self.to_hop.len());
 
         // Ejection: one flit for each terminal's link, and one more for the buffer.
         if let Some(flit) = self.ejection_buffer.front() {
-            granted[wanted(flit)] = Some(flit);
+            granted[candidate(flit).wanted] = Some(flit);
         }
-        let arrived = ready.ones().filter(|&input| self.from_hop[input]);
-        let mut flits: Vec<_> = arrived.map(|input| self.inputs.read(transfers, input)).collect();
-        flits.sort_by_key(oldest_first);
-        flits.retain(|&flit| {
+        for input in ready.ones().filter(|&input| self.from_hop[input]) {
+            flits.push(candidate(self.inputs.read(transfers, input)));
+        }
+        flits.sort_by_key(|it| it.rank);
+        flits.retain(|&mut Candidate { flit, wanted, .. }| {
             let can_buffer = next.ejected.is_none() && self.ejection_buffer.room() > 0;
-            match &mut granted[wanted(flit)] {
-                _ if self.to_hop[wanted(flit)] => return true,
+            match &mut granted[wanted] {
+                _ if self.to_hop[wanted] => return true,
                 link @ None => *link = Some(flit),
                 Some(_) if can_buffer => next.ejected = Some(flit),
                 Some(_) => return true,
@@ -128,32 +145,34 @@ impl Logic for Router {
 
         // The side buffer takes a free slot. If it starves, it swaps with the youngest flit.
         if let Some(flit) = self.side_buffer.front() {
-            if flits.len() == slots && self.starved.q() >= REDIRECTION_THRESHOLD {
-                next.buffered = flits.pop();
+            if flits.len() == self.slots && self.starved.q() >= REDIRECTION_THRESHOLD {
+                next.buffered = flits.pop().map(|youngest| youngest.flit);
             }
-            next.reinjects = flits.len() < slots;
-            flits.extend(next.reinjects.then_some(flit));
+            next.reinjects = flits.len() < self.slots;
+            flits.extend(next.reinjects.then(|| candidate(flit)));
         }
 
         // Terminals inject into the slots that are left.
         for input in ready.ones().filter(|&input| !self.from_hop[input]) {
-            let output = wanted(self.inputs.front(input));
-            if !self.to_hop[output] && granted[output].is_none() {
-                granted[output] = Some(self.inputs.read(transfers, input));
-            } else if self.to_hop[output] && flits.len() < slots {
-                flits.push(self.inputs.read(transfers, input));
+            let entering @ Candidate { flit, wanted, .. } = candidate(self.inputs.front(input));
+            if !self.to_hop[wanted] && granted[wanted].is_none() {
+                granted[wanted] = Some(flit);
+            } else if self.to_hop[wanted] && flits.len() < self.slots {
+                flits.push(entering);
             } else {
                 transfers.stalls.count(Cause::NoChannel, false);
+                continue;
             }
+            self.inputs.read(transfers, input);
         }
 
         // Each flit takes its output if no older one has. One loser is buffered, and the rest are deflected.
-        flits.sort_by_key(oldest_first);
-        flits.retain(|&flit| *granted[wanted(flit)].get_or_insert(flit) != flit);
-        for flit in flits {
+        flits.sort_by_key(|it| it.rank);
+        flits.retain(|it| *granted[it.wanted].get_or_insert(it.flit) != it.flit);
+        for &Candidate { flit, wanted, .. } in &flits {
             transfers.stalls.count(Cause::LostArbitration, false);
             let has_room = self.side_buffer.room() > 0 || next.reinjects;
-            if next.buffered.is_none() && has_room && self.to_hop[wanted(flit)] {
+            if next.buffered.is_none() && has_room && self.to_hop[wanted] {
                 next.buffered = Some(flit);
             } else {
                 let free = (0..granted.len()).find(|&it| self.to_hop[it] && granted[it].is_none());
@@ -161,8 +180,8 @@ impl Logic for Router {
             }
         }
 
-        for (output, flit) in (0..).zip(granted) {
-            flit.into_iter().for_each(|flit| self.crossbar.send(transfers, flit, output));
+        for (output, flit) in (0..).zip(&granted) {
+            flit.iter().for_each(|&flit| self.crossbar.send(transfers, flit, output));
         }
         next
     }

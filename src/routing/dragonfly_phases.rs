@@ -1,5 +1,7 @@
 //! Routing in a dragonfly with one virtual channel for each phase of the way.
 
+use smallvec::smallvec;
+
 use super::{Alternative, Alternatives, DragonflyMinimal, Position, Route, Routing, Selection};
 use crate::base::packet::Header;
 use crate::base::{SwitchId, TerminalId, Vc};
@@ -44,6 +46,7 @@ impl DragonflyPhases {
         Route { output: self.minimal.towards(at, header.via).output, channels: 1 << Self::DETOUR }
     }
 
+    #[inline(always)]
     fn straight(&self, at: Position, header: &Header) -> Route {
         let (output, last) =
             (self.minimal.towards(at, header.destination).output, self.phases() - 1);
@@ -78,8 +81,8 @@ impl Routing for DragonflyPhases {
         if !has_choice {
             return Alternatives::new();
         }
-        let ways = [(self.straight(at, header), 1), (self.detour(at, header), 2)];
-        ways.into_iter().map(|(route, hops)| Alternative { route, hops }).collect()
+        let way = |route, hops| Alternative { route, hops };
+        smallvec![way(self.straight(at, header), 1), way(self.detour(at, header), 2)]
     }
 
     fn vias(&self) -> u32 {

@@ -106,10 +106,11 @@ impl<L: Logic> TwoPhase<L> {
 
     fn misuse(&self) -> Option<Violation> {
         let mut first = None;
-        self.logic.each_part(|name, part| {
-            first = first.take().or(part.misuse().map(|rule| Violation::of_part(name, rule)));
-        });
-        first
+        self.logic.each_part(
+            #[inline(always)]
+            |name, part| first = first.or(part.misuse().map(|rule| (name, rule))),
+        );
+        first.map(|(name, rule)| Violation::of_part(name, rule))
     }
 }
 

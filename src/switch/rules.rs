@@ -19,6 +19,7 @@ pub struct Violation {
 }
 
 impl Violation {
+    #[cold]
     pub fn of_part(part: impl fmt::Display, rule: &'static str) -> Self {
         Self { part: part.to_string(), rule }
     }
@@ -35,9 +36,12 @@ pub struct RuleCheck {
     unreturned: Vec<Vec<u32>>,
 }
 
-#[inline(always)]
-fn require(holds: bool, part: fmt::Arguments, rule: &'static str) -> Result<(), Violation> {
-    if holds { Ok(()) } else { Err(Violation::of_part(part, rule)) }
+macro_rules! require {
+    ($holds:expr, $rule:literal, $($part:tt)+) => {
+        if !$holds {
+            return Err(Violation::of_part(format_args!($($part)+), $rule));
+        }
+    };
 }
 
 impl RuleCheck {
@@ -63,38 +67,34 @@ impl RuleCheck {
         for queue in inputs.occupied() {
             let depth = self.depths.get(usize::from(inputs.place(queue).0));
             let fits = depth.is_none_or(|&depth| inputs.count(queue) <= depth);
-            require(fits, format_args!("{}", inputs.name(queue)), "overflows")?;
+            require!(fits, "overflows", "{}", inputs.name(queue));
         }
         let Transfers { reads, departures, claims, .. } = &wires.transfers;
-        for (place, &queue) in reads.iter().enumerate() {
-            let name = inputs.name(queue as usize);
-            require(
-                inputs.count(queue as usize) > 0,
-                format_args!("{name}"),
-                "is read while it is empty",
-            )?;
-            let is_first = !reads[..place].contains(&queue);
-            require(is_first, format_args!("{name}"), "is read twice in one cycle")?;
+        for (place, read) in reads.iter().enumerate() {
+            let (queue, is_first) = (*read as usize, reads[..place].iter().all(|it| it != read));
+            require!(inputs.count(queue) > 0, "is read while it is empty", "{}", inputs.name(queue));
+            require!(is_first, "is read twice in one cycle", "{}", inputs.name(queue));
         }
-        let targets = claims.iter().map(|it| (it.output, it.vc));
-        for (output, vc) in targets.chain(departures.iter().map(|it| (it.output, it.vc))) {
-            let plan = self.outputs.get(usize::from(output));
-            let exists = plan.is_some_and(|plan| vc < plan.link.channels);
-            require(exists, format_args!("out{output}.vc{vc}"), "does not exist")?;
-        }
+        claims.iter().try_for_each(|claim| self.check_exists(claim.output, claim.vc))?;
         let port = |it: &Departure| (it.output, it.write_port.min(self.write_ports - 1));
-        for (place, departure @ Departure { output, .. }) in departures.iter().enumerate() {
+        for (place, departure @ &Departure { output, vc, .. }) in departures.iter().enumerate() {
+            self.check_exists(output, vc)?;
             let is_first = departures[..place].iter().all(|it| port(it) != port(departure));
-            require(is_first, format_args!("out{output}"), "is sent two flits in one cycle")?;
+            require!(is_first, "is sent two flits in one cycle", "out{output}");
         }
-        departures.iter().try_for_each(|&departure| self.spend_credit(departure))
+        for &Departure { output, vc, .. } in departures {
+            let plan = &self.outputs[usize::from(output)];
+            let unreturned = &mut self.unreturned[usize::from(output)][usize::from(vc)];
+            *unreturned += u32::from(plan.link.flow == FlowControl::Credits);
+            require!(*unreturned <= plan.credits, "is sent a flit without a credit", "out{output}.vc{vc}");
+        }
+        Ok(())
     }
 
-    fn spend_credit(&mut self, Departure { output, vc, .. }: Departure) -> Result<(), Violation> {
-        let plan = &self.outputs[usize::from(output)];
-        let unreturned = &mut self.unreturned[usize::from(output)][usize::from(vc)];
-        *unreturned += u32::from(plan.link.flow == FlowControl::Credits);
-        let name = format_args!("out{output}.vc{vc}");
-        require(*unreturned <= plan.credits, name, "is sent a flit without a credit")
+    #[inline(always)]
+    fn check_exists(&self, output: Port, vc: Vc) -> Result<(), Violation> {
+        let plan = self.outputs.get(usize::from(output));
+        require!(plan.is_some_and(|it| vc < it.link.channels), "does not exist", "out{output}.vc{vc}");
+        Ok(())
     }
 }

@@ -27,22 +27,26 @@ impl Fifo {
     }
 
     /// The oldest flit, if it holds any.
+    #[inline]
     pub fn front(&self) -> Option<Flit> {
-        self.queue.flits(0).next()
+        (self.count() > 0).then(|| self.queue.front(0))
     }
 
     /// The flits that it holds.
+    #[inline]
     pub fn count(&self) -> u32 {
         self.queue.count(0)
     }
 
     /// Its free slots.
+    #[inline]
     pub fn room(&self) -> u32 {
         self.shape.depth - self.count()
     }
 
     /// The clock edge, which first takes the front flit if `pop`, and then writes `push`. The run
     /// ends with an error if the queue underflows or overflows.
+    #[inline]
     pub fn clock(&mut self, pop: bool, push: Option<Flit>) {
         match (pop, self.count()) {
             (true, 0) => self.misuse = Some("underflows"),
@@ -62,10 +66,12 @@ impl Component for Fifo {
         self.queue.describe(reader, name, 0, self.shape);
     }
 
+    #[inline]
     fn is_busy(&self) -> bool {
         self.count() > 0
     }
 
+    #[inline]
     fn misuse(&self) -> Option<&'static str> {
         self.misuse
     }

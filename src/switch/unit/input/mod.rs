@@ -94,7 +94,7 @@ impl InputUnits {
     /// A queue's input and VC.
     #[inline]
     pub fn place(&self, queue: usize) -> (Port, Vc) {
-        ((queue >> self.vc_bits) as Port, (queue & ((1 << self.vc_bits) - 1)) as Vc)
+        place(queue, self.vc_bits)
     }
 
     /// A queue's name.
@@ -150,7 +150,8 @@ impl InputUnits {
     /// Drives the backward wires of the inputs that are read.
     #[inline]
     pub(crate) fn return_credits(&self, Transfers { reads, credits, .. }: &mut Transfers) {
-        let freed = reads.iter().map(|&queue| self.place(queue as usize));
+        let vc_bits = self.vc_bits;
+        let freed = reads.iter().map(move |&queue| place(queue as usize, vc_bits));
         match &self.uncredited {
             None => credits.extend(freed),
             Some(inputs) => credits.extend(freed.filter(|it| !inputs.contains(it.0.into()))),
@@ -236,6 +237,11 @@ impl InputUnits {
             ready.retain_among(gated, |_| false);
         }
     }
+}
+
+#[inline(always)]
+fn place(queue: usize, vc_bits: u8) -> (Port, Vc) {
+    ((queue >> vc_bits) as Port, (queue & ((1 << vc_bits) - 1)) as Vc)
 }
 
 impl Part for InputUnits {

@@ -62,13 +62,13 @@ impl InputUnits {
         lookup: Lookup,
         transfers: &mut Transfers,
     ) -> Route {
-        let mut chosen = None;
-        if self.route.selection != Selection::Oblivious {
-            chosen = self.select(queue, outputs, &lookup);
-        }
-        let (route, place) = chosen
-            .unwrap_or_else(|| (self.open(queue, self.route(queue, lookup), outputs, lookup), 0));
-        if self.route.selection != Selection::Oblivious {
+        let is_adaptive = self.route.selection != Selection::Oblivious;
+        let chosen = if is_adaptive { self.select(queue, outputs, &lookup) } else { None };
+        let (route, place) = match chosen {
+            Some(chosen) => chosen,
+            None => (self.open(queue, self.route(queue, lookup), outputs, lookup), 0),
+        };
+        if is_adaptive {
             transfers.selections.push(Selected { queue, route, place });
         }
         route
@@ -85,6 +85,9 @@ impl InputUnits {
     #[inline(never)]
     fn select(&self, queue: usize, outputs: &OutputUnits, &lookup: &Lookup) -> Option<(Route, u8)> {
         let ways = self.alternatives(queue, lookup);
+        if ways.is_empty() {
+            return None;
+        }
         let open = |way: &Alternative| self.open(queue, way.route, outputs, lookup);
         let Selection::ShortestQueue { bias } = self.route.selection else {
             let ways = ways.iter().map(open).filter(|way| way.channels != 0);
