@@ -19,13 +19,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            place: None,
-            remedy: None,
-            is_closed_pipe: false,
-            is_design_at_fault: false,
-        }
+        let (message, place, remedy) = (message.into(), None, None);
+        Self { message, place, remedy, is_closed_pipe: false, is_design_at_fault: false }
     }
 
     pub(crate) fn of_design(message: impl Into<String>) -> Self {
@@ -72,11 +67,8 @@ impl Error {
         let known: Vec<&str> = known.into_iter().collect();
         // No known word is this long, and the distance takes time in proportion to the length.
         let found: String = found.chars().take(200).collect::<String>().to_lowercase();
-        let nearest = known
-            .iter()
-            .map(|word| (strsim::osa_distance(&found, &word.to_lowercase()), word))
-            .min();
-        match nearest {
+        let distance = |word: &str| strsim::osa_distance(&found, &word.to_lowercase());
+        match known.iter().map(|word| (distance(word), word)).min() {
             None => self,
             Some((distance, word)) if distance <= word.len().div_ceil(3) => {
                 self.remedy(format!("did you mean `{word}`?"))

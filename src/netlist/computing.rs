@@ -1,6 +1,7 @@
 //! What copiers, combiners, reducers and memories ask of the rest of a network.
 
 use super::Design;
+use super::fit::raise_or_cut;
 use super::obstacles::{refuse_any, refuse_stop_wires, refuse_supervision};
 use super::terminals::check_terminal;
 use crate::base::error::Result;
@@ -32,16 +33,10 @@ impl Design {
         let flits = packing.packet(packing.flits(bits));
         let depth = |design: &SwitchDesign| design.input_buffer.map_or(1, |buffer| buffer.depth);
         let copiers = self.switch_designs.iter().filter(|design| design.front.copies);
-        let Some(design) =
-            copiers.min_by_key(|design| depth(design)).filter(|design| depth(design) < flits)
-        else {
-            return Ok(());
-        };
+        let shallowest = copiers.filter(|it| depth(it) < flits).min_by_key(|it| depth(it));
+        let Some(design) = shallowest else { return Ok(()) };
         let message = format!("a copier must hold a whole packet of {flits} flits");
-        let remedy = format!(
-            "raise it to {flits}, or cut messages up with `interface.packet_flits = {}`",
-            depth(design)
-        );
+        let remedy = raise_or_cut(flits, depth(design));
         Err(ConfigError::new("input_buffer.depth", message).remedy(remedy).in_switch(&design.name))
     }
 
@@ -96,10 +91,9 @@ pub fn check(design: &Design, copies: u32) -> Checked<()> {
         }
         if (copies, root) != (first.front.copies, first.front.root) {
             let key = if copies == first.front.copies { "reducer" } else { "copier" };
-            let refusal = ConfigError::new(key, format!("differs from that of `{}`", first.name));
-            return Err(refusal
-                .remedy("give every design the same one, or none")
-                .in_switch(&switch.name));
+            let message = format!("differs from that of `{}`", first.name);
+            let remedy = "give every design the same one, or none";
+            return Err(ConfigError::new(key, message).remedy(remedy).in_switch(&switch.name));
         }
     }
     if let Some(root) = first.front.root {
@@ -130,10 +124,8 @@ fn check_operations(design: &Design) -> Checked<()> {
     }
     // An absorbed request's tail could otherwise be overtaken by its own reply.
     let interleaves = |it: &&SwitchDesign| it.front.combiner.is_some() && it.channels() > 1;
-    let Some(switch) = design.switch_designs.iter().find(interleaves).filter(|_| longest > 1)
-    else {
-        return Ok(());
-    };
+    let switch = design.switch_designs.iter().find(interleaves);
+    let Some(switch) = switch.filter(|_| longest > 1) else { return Ok(()) };
     let refusal = ConfigError::new("combiner", "with virtual channels it merges only single flits");
     Err(refusal.remedy("widen the link, or shorten the messages").in_switch(&switch.name))
 }

@@ -78,14 +78,10 @@ impl Design {
         let (routing, channels) = (self.routing.clone(), self.routes.channels);
         let back =
             Arc::new(Retrace { graph: self.graph.clone(), routing: routing.clone(), channels });
-        let mirror = |design: &SwitchDesign| SwitchDesign {
-            name: format!("{}_replies", design.name),
-            front: Front {
-                splitter: design.front.combiner,
-                cycles: design.front.cycles,
-                ..Front::default()
-            },
-            ..design.clone()
+        let mirror = |design: &SwitchDesign| {
+            let Front { combiner, cycles, .. } = design.front;
+            let front = Front { splitter: combiner, cycles, ..Front::default() };
+            SwitchDesign { name: format!("{}_replies", design.name), front, ..design.clone() }
         };
         let designs = self.switch_designs.iter();
         let mirrors = self.placements.iter().map(|place| place + designs.len() as u16);

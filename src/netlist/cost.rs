@@ -40,11 +40,10 @@ impl CostSpec {
     pub fn check(&self) -> Checked<CostPlan> {
         let weigh = |(name, weight): (&String, &Real<true>)| {
             let found = Measure::NAMED.iter().find(|measure| measure.0 == name);
-            found.map(|measure| (measure.1, weight.0)).ok_or_else(|| {
-                let refusal =
-                    ConfigError::unknown("", "measure", name, Measure::NAMED.map(|it| it.0));
-                refusal.under(name).under("weights").under("cost")
-            })
+            let unknown =
+                || ConfigError::unknown("", "measure", name, Measure::NAMED.map(|it| it.0));
+            let refusal = || unknown().under(name).within("cost.weights");
+            found.map(|measure| (measure.1, weight.0)).ok_or_else(refusal)
         };
         Ok(CostPlan {
             weights: self.weights.iter().map(weigh).collect::<Checked<_>>()?,

@@ -28,6 +28,11 @@ pub fn packet_limit(designs: &[SwitchDesign], interface: &InterfaceDesign) -> Op
     buffers.chain(retry).min_by_key(|limit| limit.flits)
 }
 
+/// The remedy for a buffer with too little `room` for a packet.
+pub fn raise_or_cut(flits: u32, room: u32) -> String {
+    format!("raise it to {flits}, or cut messages up with `interface.packet_flits = {room}`")
+}
+
 impl Design {
     /// Refuses a message whose packets no buffer could take.
     #[inline]
@@ -44,11 +49,8 @@ impl Design {
             return Ok(());
         }
         let message = format!("a packet of {flits} flits can never fit a buffer of {room}");
-        let refusal = ConfigError::new("", message);
-        let remedy = format!(
-            "raise it to {flits}, or cut messages up with `interface.packet_flits = {room}`"
-        );
-        Err(ConfigError { key: key.clone(), ..refusal.remedy(remedy) })
+        let refusal = ConfigError::new("", message).remedy(raise_or_cut(flits, *room));
+        Err(ConfigError { key: key.clone(), ..refusal })
     }
 
     /// `what` is something that only real hardware has.
@@ -130,11 +132,10 @@ fn check_stop_wires(design: &Design) -> Checked<()> {
 fn check_bufferless(design: &Design) -> Checked<()> {
     let graph = &design.graph;
     if (0..graph.links().len()).any(|link| design.link_plan(link).link.beats > 1) {
+        let message = "a flit without a buffer cannot wait for a narrow link";
         let refusal =
-            ConfigError::new("switching", "a flit without a buffer cannot wait for a narrow link");
-        return Err(refusal
-            .remedy("make every link as wide as `link.width`")
-            .in_switch(&design.switch_designs[0].name));
+            ConfigError::new("switching", message).in_switch(&design.switch_designs[0].name);
+        return Err(refusal.remedy("make every link as wide as `link.width`"));
     }
     let is_hop = |link: &usize| graph.links()[*link].hop().is_some();
     let is_short = |&switch: &u32| {

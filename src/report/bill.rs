@@ -36,11 +36,10 @@ impl By {
     fn rows<'a>(self, bill: &'a Bill) -> Box<dyn Iterator<Item = Line> + 'a> {
         let graph = &bill.design.graph;
         let switches = (0..graph.switches()).map(|switch| (switch, graph.switch_name(switch)));
+        let of_design = |it: DesignBill| Line { name: it.name, tally: it.total };
         match self {
             Self::Component => Box::new(bill.components().into_iter()),
-            Self::Design => Box::new(
-                bill.designs().into_iter().map(|it| Line { name: it.name, tally: it.total }),
-            ),
+            Self::Design => Box::new(bill.designs().into_iter().map(of_design)),
             Self::Switch => {
                 Box::new(switches.map(|(switch, name)| Line { name, tally: *bill.switch(switch) }))
             }

@@ -21,9 +21,10 @@ fn distances(Figures { distances, direct, .. }: &Figures) -> String {
 }
 
 fn bisection(&Bisection { lower, upper, .. }: &Bisection) -> String {
-    match lower == upper {
-        true => format!("width {upper}"),
-        false => format!("width between {lower} and {upper}"),
+    if lower == upper {
+        format!("width {upper}")
+    } else {
+        format!("width between {lower} and {upper}")
     }
 }
 

@@ -34,11 +34,8 @@ mod tests {
 
     #[test]
     fn the_first_failures_are_named_with_their_cycle() {
-        let line = |time, what| {
-            format!(
-                "[{time}] %Error: a.sv:9: Assertion failed in TOP.flitwise_testbench.network.{what}\n"
-            )
-        };
+        const FAILED: &str = "%Error: a.sv:9: Assertion failed in TOP.flitwise_testbench.network";
+        let line = |time, what| format!("[{time}] {FAILED}.{what}\n");
         let log = ["half_period 1000\n".into(), line(15000, "s0.fifo: overflow")].concat();
         let error = check(&(log + &line(17000, "s1.fifo: underflow"))).unwrap_err();
         assert!(error.is_design_at_fault);

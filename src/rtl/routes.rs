@@ -87,10 +87,8 @@ impl Routes {
         if matches!(design.routing.selection(), Selection::ShortestQueue { .. }) {
             return Err(no_twin(design, "it weighs the length of each way by its queue"));
         }
-        let lanes = |switch| {
-            design.graph.inputs(switch).len() as u64
-                * u64::from(design.switch_design(switch).channels())
-        };
+        let channels = |switch| u64::from(design.switch_design(switch).channels());
+        let lanes = |switch| design.graph.inputs(switch).len() as u64 * channels(switch);
         let lanes: u64 = (0..design.graph.switches()).map(lanes).sum();
         let entries = lanes.saturating_mul(Keys::new(design).count());
         if entries <= MAX_ENTRIES {
@@ -121,18 +119,14 @@ impl Routes {
     /// Only an input-buffered switch can have channels for each class, or alternatives.
     pub fn give_to(&self, switch: SwitchId, instance: Instance) -> Instance {
         let routes = &self.switches[switch as usize];
-        let mut instance = instance
+        let adapts = !routes.alternatives.is_empty();
+        instance
             .set("TABLES", routes.tables.len())
             .set("ROUTES", format!("{PACKAGE}::{}", routes.constant))
-            .set("LANE_TABLES", numbers(routes.lanes.iter().copied()));
-        if self.keys.classes > 1 {
-            instance = instance.set("KEYS", self.keys.count());
-        }
-        if !routes.alternatives.is_empty() {
-            let alternatives = numbers(routes.alternatives.iter().copied());
-            instance = instance.set("ADAPTIVE", 1).set("LANE_ALTERNATIVES", alternatives);
-        }
-        instance
+            .set("LANE_TABLES", numbers(routes.lanes.iter().copied()))
+            .set_if(self.keys.classes > 1, "KEYS", self.keys.count())
+            .set_if(adapts, "ADAPTIVE", 1)
+            .set_if(adapts, "LANE_ALTERNATIVES", numbers(routes.alternatives.iter().copied()))
     }
 
     pub fn give_to_interface(&self, channels: u8, instance: Instance) -> Instance {

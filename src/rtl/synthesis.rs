@@ -109,20 +109,19 @@ fn read(log: &str) -> Result<Size> {
             .remedy("this is no fault of the design; Yosys 0.23 and 0.69 are known to work")
     };
     let json = &log[log.rfind("\n{").ok_or_else(unreadable)?..];
-    let Statistics { design } =
-        Statistics::deserialize(&mut serde_json::Deserializer::from_str(json))
-            .map_err(|_| unreadable())?;
+    let mut reader = serde_json::Deserializer::from_str(json);
+    let Statistics { design } = Statistics::deserialize(&mut reader).map_err(|_| unreadable())?;
     let kinds = design.num_cells_by_type.keys();
     let others = kinds.filter(|it| *it != FLIP_FLOP && !GATES.contains(&it.as_str())).join("`, `");
     let transistors: f64 = match design.estimated_num_transistors.parse() {
         Ok(transistors) => transistors,
         Err(_) if others.is_empty() => return Err(unreadable()),
         Err(_) => {
-            return Err(Error::new(format!("Yosys left `{others}`, whose area it does not know"))
-                .remedy(
-                    "a cell from `--cells` may have no latch, asynchronous reset or black box; \
-                    with the built-in cells, try another version of Yosys",
-                ));
+            let message = format!("Yosys left `{others}`, whose area it does not know");
+            return Err(Error::new(message).remedy(
+                "a cell from `--cells` may have no latch, asynchronous reset or black box; \
+                with the built-in cells, try another version of Yosys",
+            ));
         }
     };
     let depth = json.rsplit_once("(length=").and_then(|it| it.1.split_once(')')?.0.parse().ok());

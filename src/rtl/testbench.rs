@@ -85,9 +85,9 @@ pub fn module(network: &Network) -> String {
          module {MODULE} #(\n{}\n);\n  logic clk, rst_n;\n",
         network.sizes()
     );
-    text.extend(
-        network.terminal_pins().map(|pin| format!("  {} {};\n", pin.data_type(), pin.stem())),
-    );
+    for pin in network.terminal_pins() {
+        text += &format!("  {} {};\n", pin.data_type(), pin.stem());
+    }
     text += &format!("  {FLIT_WIRES} flits[{}];\n  {BACK_WIRES} backs[{links}];\n", probes.len());
     if !network.takes_stamps() {
         text += "  logic [TERMINALS*QUEUES*32-1:0] send_stamp;\n  wire unused = |send_stamp;\n";

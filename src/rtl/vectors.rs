@@ -54,6 +54,7 @@ struct Offer {
 impl<'a> Vectors<'a> {
     pub fn create(twin: &'a Twin, limit: Cycle) -> Result<Self> {
         let design = twin.network.design;
+        let queues = design.graph.terminals() as usize * design.queues_each();
         Ok(Self {
             twin,
             limit,
@@ -62,10 +63,7 @@ impl<'a> Vectors<'a> {
             places: HashMap::new(),
             offers: Vec::new(),
             numbers: HashMap::new(),
-            sources: vec![
-                Source::default();
-                design.graph.terminals() as usize * design.queues_each()
-            ],
+            sources: vec![Source::default(); queues],
             flits: twin.outputs.create("flits.txt")?,
             credits: twin.outputs.create("credits.txt")?,
         })
@@ -75,8 +73,7 @@ impl<'a> Vectors<'a> {
         let design = self.twin.network.design;
         let first = endpoint as usize * design.queues_each();
         if let Some((_, flit)) = frame.flit(design.graph.leaving(End::Terminal(endpoint)), 0) {
-            let class = frame.message(flit).1.class;
-            let queue = queue_of(&design.send_queues, class);
+            let queue = queue_of(&design.send_queues, frame.message(flit).1.class);
             let source = first + usize::from(queue);
             let after = Source { is_sending: !flit.is_tail(), waits_since: None };
             let before = std::mem::replace(&mut self.sources[source], after);
@@ -86,9 +83,8 @@ impl<'a> Vectors<'a> {
                 self.offers.push(Offer { source, due, header: frame.header(flit) });
             }
         }
-        for (source, waits) in
-            self.sources[first..].iter_mut().zip(frame.heads_left_waiting(endpoint))
-        {
+        let waiting = frame.heads_left_waiting(endpoint);
+        for (source, waits) in self.sources[first..].iter_mut().zip(waiting) {
             source.waits_since = source.waits_since.or(waits.then_some(frame.cycle));
         }
     }
@@ -152,10 +148,8 @@ impl<'a> Vectors<'a> {
             writeln!(file, "{cycles}")?;
             offers.iter().try_for_each(|(number, Offer { source, due, header })| {
                 let Header { destination, via, length, class, stamp, .. } = header;
-                writeln!(
-                    file,
-                    "{source} {due} {destination} {via} {length} {class} {number} {stamp}"
-                )
+                write!(file, "{source} {due} {destination} {via} {length} {class}")?;
+                writeln!(file, " {number} {stamp}")
             })
         };
         write().map_err(|cause| cannot_write(self.twin.folder, cause))?;

@@ -14,15 +14,11 @@ use crate::sim::{Observer, Results};
 
 /// Compiling takes longer than running, so loops stay loops, and the C++ is one unit, optimised
 /// only enough to inline its arithmetic.
-const QUICK_BUILD: [&str; 8] = [
-    "--unroll-stmts",
-    "1",
-    "--output-split",
-    "0",
-    "--output-split-cfuncs",
-    "2000",
-    "-MAKEFLAGS",
-    "OPT_FAST=-Og OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0",
+const QUICK_BUILD: [[&str; 2]; 4] = [
+    ["--unroll-stmts", "1"],
+    ["--output-split", "0"],
+    ["--output-split-cfuncs", "2000"],
+    ["-MAKEFLAGS", "OPT_FAST=-Og OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0"],
 ];
 /// With this pass on, Verilator 5.006 changes what some circuits do.
 const NO_BIT_TREE_PASS: &str = "-fno-const-bit-op-tree";
@@ -77,9 +73,8 @@ impl Twin<'_> {
         verilator.args(["--binary", "-j", "0", "-Wall", "-Wno-fatal", "-o", "twin"]);
         verilator.arg(NO_BIT_TREE_PASS).args(assertions::BUILD);
         verilator.args(["--top-module", testbench::MODULE, "-f", FILE_LIST, "-f", TESTBENCH_LIST]);
-        let built = output_of(
-            verilator.args(QUICK_BUILD).arg("--Mdir").arg(build.path()).current_dir(self.folder),
-        )?;
+        verilator.args(QUICK_BUILD.concat()).arg("--Mdir").arg(build.path());
+        let built = output_of(verilator.current_dir(self.folder))?;
         let mut twin = Command::new(build.path().join("twin"));
         twin.args(ARBITRARY_START).arg(assertions::RUN).current_dir(self.folder);
         let log = checked_output_of(&mut twin, assertions::check)?.stdout;

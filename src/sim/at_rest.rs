@@ -23,10 +23,9 @@ pub fn describe_switch_at(
     reader: &mut dyn Reader,
 ) {
     let built_as = design.switch_design(switch);
-    let cell = Cell::SWITCH;
     let (ports, packets) = &Default::default();
     let lookup = Lookup { now: 0, switch, ports, routing: &*design.routing, packets };
-    reader.instance(design.graph.switch_name(switch).as_str(), cell, |reader| {
+    reader.instance(design.graph.switch_name(switch).as_str(), Cell::SWITCH, |reader| {
         let built = switch::build(built_as, port_config, Network::seed(switch));
         built.describe(reader, &View::new(built_as, port_config, lookup, &Quiet));
     });
@@ -35,11 +34,6 @@ pub fn describe_switch_at(
 pub fn describe_terminal(design: &Design, terminal: TerminalId, reader: &mut dyn Reader) {
     let port_config = design.terminal_port_config(terminal);
     let name = design.graph.node_name(End::Terminal(terminal));
-    Interface::new(design, terminal, &port_config.outputs[0]).describe(
-        reader,
-        &name,
-        (design, &port_config),
-        0,
-        &Quiet,
-    );
+    let interface = Interface::new(design, terminal, &port_config.outputs[0]);
+    interface.describe(reader, &name, (design, &port_config), 0, &Quiet);
 }

@@ -65,12 +65,11 @@ impl Backlog {
         let (whole, count, reset) = (self.whole(), self.terminals.len() as u64, Tally::default());
         let mean = Tally { created: whole.created / count, queued: whole.queued / count };
         let mut terminals = self.terminals.iter().zip(&earlier.terminals);
+        let is_starved = |now: &Tally, then| now.outgrew(then, Self::WORST);
         whole.outgrew(earlier.whole(), Self::WHOLE)
             || mean.outgrew(reset, Self::WHOLE)
             || self.fullest.outgrew(reset, Self::WORST)
-            || terminals.any(|(now, &then)| {
-                now.outgrew(then, Self::WORST) || now.outgrew(reset, Self::WORST)
-            })
+            || terminals.any(|(now, &then)| is_starved(now, then) || is_starved(now, reset))
     }
 
     fn whole(&self) -> Tally {

@@ -37,22 +37,17 @@ impl Design {
     ///
     /// A small network, such as a 4x4 mesh, takes well under a second.
     pub fn check_conformance(&self) -> Result<()> {
-        let (mut random, terminals) =
-            (Stream::new(self.run.seed, Purpose::Destinations, 0), self.terminals());
+        let mut random = Stream::new(self.run.seed, Purpose::Destinations, 0);
+        let terminals = self.terminals();
         let fits = |&flits: &u64| self.check_fits(flits * u64::from(self.link.width)).is_ok();
         let longest = (1..=5).rev().find(fits).unwrap_or(1) * u64::from(self.link.width) / 8;
         // A trickle, a burst to everywhere, and a burst to one terminal.
         for (most_gap, destinations) in [(20, terminals), (1, terminals), (1, 1)] {
             let mut draw = |_| {
                 let (gap, source) = (random.below(most_gap).into(), random.below(terminals));
-                (
-                    gap,
-                    Message::new(
-                        source,
-                        random.below(destinations),
-                        random.below(longest as u32 + 1).into(),
-                    ),
-                )
+                let (destination, bytes) =
+                    (random.below(destinations), random.below(longest as u32 + 1));
+                (gap, Message::new(source, destination, bytes.into()))
             };
             let trial = Trial::new(self.clone(), (0..(12 * terminals).min(400)).map(&mut draw));
             trial.check_flits_and_credits()?;
@@ -92,7 +87,7 @@ impl Trial {
                 let stepped = step(simulation, limit - 1);
                 simulation.violation().and(stepped)?;
                 deliveries.extend(simulation.terminals.message_records.deliveries());
-                let delivered = simulation.delivered().map(|message_record| message_record.message);
+                let delivered = simulation.delivered().map(|it| it.message);
                 ended.extend(delivered.chain(simulation.dropped()).map(|message| message.tag));
                 require!(
                     simulation.find_deadlock().is_none(),
@@ -110,17 +105,15 @@ impl Trial {
         let (count, limit) = (self.messages.len(), simulation.now + LONGEST_TRIAL);
         run_until(&mut simulation, limit, count)?;
         ended.sort_unstable();
+        let endings = ended.len();
         require!(
-            ended.iter().copied().eq(0..count as u64),
-            "{count} messages were sent, and {} ended",
-            ended.len()
+            ended.into_iter().eq(0..count as u64),
+            "{count} messages were sent, and {endings} ended"
         );
         let may_lose = self.design.bufferless() == Some(Bufferless::Drop)
             && self.design.interface.retry.is_none();
-        require!(
-            may_lose || deliveries.len() == count,
-            "a switch that does not declare it drops packets"
-        );
+        let is_whole = deliveries.len() == count;
+        require!(may_lose || is_whole, "a switch that does not declare it drops packets");
         deliveries.sort_by_key(|delivery: &Delivery| delivery.message().tag);
         Ok((simulation, deliveries))
     }
@@ -145,10 +138,8 @@ impl Trial {
             simulation.step();
             simulation.violation()?;
         }
-        require!(
-            simulation.network.is_asleep() && simulation.network.packets.len() == 0,
-            "a switch is still busy after the last message"
-        );
+        let is_idle = simulation.network.is_asleep() && simulation.network.packets.len() == 0;
+        require!(is_idle, "a switch is still busy after the last message");
         let at_reset = Registers::of(&Simulation::new(design.clone()).reset_frame(&all))?;
         let (described, links) = (at_reset.links, design.graph.links().len());
         require!(
@@ -207,10 +198,8 @@ fn check_order_of_flits(design: &Design, frame: &Frame, progress: &mut Progress)
         // Nothing follows a probe that was refused.
         let before = progress.remove(&(id, vc)).filter(|it| it.1 > probes || !flit.is_head());
         let (packet, passed) = before.unwrap_or((flit.packet(), 0));
-        require!(
-            flit == Flit::new(packet, passed, length),
-            "{sender} sends a flit out of order, in cycle {cycle}"
-        );
+        let is_next = flit == Flit::new(packet, passed, length);
+        require!(is_next, "{sender} sends a flit out of order, in cycle {cycle}");
         if passed + 1 < length {
             progress.insert((id, vc), (packet, passed + 1));
         }
@@ -238,13 +227,8 @@ impl Registers {
     pub fn of(frame: &Frame) -> Result<Self> {
         let mut registers = Self::default();
         (0..frame.names().len()).for_each(|place| frame.describe(place, &mut registers));
-        match &registers.too_wide {
-            Some(path) => Err(Error::of_design(format!(
-                "{path} does not fit its width, in cycle {}",
-                frame.cycle
-            ))),
-            None => Ok(registers),
-        }
+        let Some(path) = registers.too_wide else { return Ok(registers) };
+        Err(Error::of_design(format!("{path} does not fit its width, in cycle {}", frame.cycle)))
     }
 
     fn path(&self) -> String {

@@ -63,11 +63,9 @@ impl Simulation {
         }
         self.network.obstacles(&self.design, self.now, |switch, queue, obstacles| {
             let awaited = obstacles.into_iter().map(|it| self.awaited(switch, it, &signals));
-            waits.extend(
-                awaited.collect::<Option<_>>().map(|awaited: Vec<_>| {
-                    ((switch, queue), awaited.into_iter().flatten().collect())
-                }),
-            );
+            if let Some(awaited) = awaited.collect::<Option<Vec<_>>>() {
+                waits.insert((switch, queue), awaited.into_iter().flatten().collect());
+            }
         });
         waits
     }
@@ -108,9 +106,9 @@ impl Simulation {
         let own = (endpoint % design.terminals()..design.graph.terminals())
             .step_by(design.terminals() as usize);
         let mut awaited = Awaited::new();
-        for endpoint in
-            own.filter(|&it| classes.iter().any(|&class| terminals.carries(it as usize, class)))
-        {
+        let sends_replies =
+            |&it: &u32| classes.iter().any(|&class| terminals.carries(it as usize, class));
+        for endpoint in own.filter(sends_replies) {
             let (switch, input) = design.graph.entry(endpoint);
             let slots = design.link_plan(design.graph.leaving(End::Terminal(endpoint))).credits;
             for channel in terminals.senders[endpoint as usize].awaited_channels() {
@@ -163,12 +161,8 @@ mod tests {
     }
 
     #[test]
-    fn a_circle_is_named_without_the_queues_that_lead_to_it() {
+    fn a_circle_is_named_without_the_queues_that_lead_to_it_unless_it_has_a_way_out() {
         assert_eq!(deadlock(&[(0, &[2]), (1, &[2]), (2, &[3]), (3, &[1])]), Some(vec![2, 3, 1]));
-    }
-
-    #[test]
-    fn a_circle_with_a_way_out_is_no_deadlock() {
         assert_eq!(deadlock(&[(1, &[2]), (2, &[1, 4]), (4, &[9])]), None);
     }
 }

@@ -34,6 +34,9 @@ pub struct Progress {
     pub total: u64,
 }
 
+/// Hears of a run's progress. `Break` ends the run with what has been measured.
+pub type Report<'a> = &'a mut dyn FnMut(Progress) -> ControlFlow<()>;
+
 enum Stop {
     Early(Ending),
     Failed(Error),
@@ -53,7 +56,7 @@ pub(super) struct Driver<'a> {
     pub background: Option<Background>,
     pub settling: Option<Settling>,
     pub record: Option<Record>,
-    pub progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
+    pub progress: Option<Report<'a>>,
     pub watcher: Option<Watcher<'a>>,
     pub next_report: u64,
 }
@@ -67,9 +70,7 @@ impl Driver<'_> {
     ) -> Result<Ending> {
         let outcome = match (replay, workload) {
             (Some(replay), _) => self.replay(replay),
-            (None, Some(workload)) => {
-                self.work_through(workload, "running").map(|()| Ending::Replayed)
-            }
+            (None, Some(workload)) => self.work_through(workload, "running"),
             _ if self.simulation.terminals.sources.unfinished() > 0 => self.batch(),
             _ => self.measure(),
         };
@@ -221,11 +222,7 @@ impl Driver<'_> {
     }
 
     /// Measures a whole workload, with no warm-up.
-    fn work_through(
-        &mut self,
-        workload: &mut (impl Workload + ?Sized),
-        phase: &'static str,
-    ) -> Flow {
+    fn work_through(&mut self, workload: &mut dyn Workload, phase: &'static str) -> Flow<Ending> {
         self.meter.open(&mut self.simulation);
         let mut under_way = 0u64;
         while under_way > 0 || workload.next_due().is_some() {
@@ -241,13 +238,8 @@ impl Driver<'_> {
             }
             self.tick()?;
             let is_own = |message: &Message| message.origin == Origin::Offered;
-            for delivery in self
-                .simulation
-                .terminals
-                .message_records
-                .deliveries()
-                .filter(|it| is_own(&it.message()))
-            {
+            let deliveries = self.simulation.terminals.message_records.deliveries();
+            for delivery in deliveries.filter(|it| is_own(&it.message())) {
                 let (destination, value) = (delivery.receiver(), delivery.value());
                 workload.delivered(Message { destination, value, ..delivery.message() }, now);
                 under_way -= 1;
@@ -266,7 +258,7 @@ impl Driver<'_> {
                 Progress { phase, done, total }
             })?;
         }
-        Ok(())
+        Ok(Ending::Replayed)
     }
 
     /// Says whether the clock is still short of `limit`.
@@ -306,11 +298,7 @@ impl Driver<'_> {
         self.background.iter_mut().for_each(|it| it.meter.sample(&self.simulation));
         self.settling.iter_mut().for_each(|settling| settling.sample(&self.simulation));
         if let Some(record) = &mut self.record {
-            self.simulation
-                .terminals
-                .message_records
-                .ended()
-                .try_for_each(|message_record| record.add(message_record))?;
+            self.simulation.ended().try_for_each(|it| record.add(it))?;
         }
         Ok(())
     }

@@ -92,37 +92,24 @@ impl Frame<'_> {
         let Node { end, name, port_config } = &self.watch.nodes[place];
         match *end {
             End::Switch(id, _) => {
-                let cell = Cell::SWITCH;
                 let around = Around { frame: self, end: |port| End::Switch(id, port) };
-                reader.instance(name.as_str(), cell, |reader| {
-                    let lookup =
-                        network.bank_of(id).lookup(self.cycle, &*network.routing, &network.packets);
-                    self.switches[&place].describe(
-                        reader,
-                        &View::new(design.switch_design(id), port_config, lookup, &around),
-                    );
-                });
+                let lookup =
+                    network.bank_of(id).lookup(self.cycle, &*network.routing, &network.packets);
+                let view = View::new(design.switch_design(id), port_config, lookup, &around);
+                let switch = &self.switches[&place];
+                reader.instance(name.as_str(), Cell::SWITCH, |it| switch.describe(it, &view));
             }
             End::Terminal(_) => {
                 let around = Around { frame: self, end: |_| *end };
-                self.interfaces[&place].describe(
-                    reader,
-                    name,
-                    (design, port_config),
-                    self.cycle,
-                    &around,
-                );
+                let interface = &self.interfaces[&place];
+                interface.describe(reader, name, (design, port_config), self.cycle, &around);
             }
         }
     }
 
     /// Whether a message, by its number, arrived or was lost in this cycle.
     pub fn ends(&self, message: u64) -> bool {
-        self.simulation
-            .terminals
-            .message_records
-            .ended()
-            .any(|message_record| message_record.number == message)
+        self.simulation.ended().any(|it| it.number == message)
     }
 
     /// The flit that was granted a link `age` cycles ago.

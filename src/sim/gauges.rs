@@ -101,9 +101,7 @@ impl Series {
         }
         if let Some((_, sum, latencies)) = self.steps.last_mut() {
             *sum += flits;
-            simulation
-                .delivered()
-                .for_each(|message_record| latencies.add(message_record.latency()));
+            simulation.delivered().for_each(|it| latencies.add(it.latency()));
         }
     }
 

@@ -49,8 +49,6 @@ pub fn stall_causes(design: &Design, by_switch: &[Stalls], lists_all: bool) -> S
         switch: design.graph.switch_name(place as SwitchId),
         stalls: by_switch[place],
     };
-    StallCauses {
-        total,
-        switches: greatest(by_switch.iter().map(Stalls::cycles), listed).map(name).collect(),
-    }
+    let switches = greatest(by_switch.iter().map(Stalls::cycles), listed).map(name).collect();
+    StallCauses { total, switches }
 }

@@ -36,13 +36,11 @@ impl Record {
         let mut sizes = forms.flat_map(|Form { size, .. }| {
             (size.min..=size.max).take(8).map(move |units| units * size.unit_bits)
         });
-        match sizes.find(|&bits| flits(bits / 8 * 8) != flits(bits)) {
-            None => Ok(()),
-            Some(bits) => Err(Error::new(format!(
-                "a record counts bytes, and cannot hold messages of {bits} bits"
-            ))
-            .remedy("give `traffic.message_bytes`")),
-        }
+        let Some(bits) = sizes.find(|&bits| flits(bits / 8 * 8) != flits(bits)) else {
+            return Ok(());
+        };
+        let message = format!("a record counts bytes, and cannot hold messages of {bits} bits");
+        Err(Error::new(message).remedy("give `traffic.message_bytes`"))
     }
 
     /// A message that arrived in some cycle, or was lost.

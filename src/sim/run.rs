@@ -1,12 +1,11 @@
 //! Sets up one run, and gathers its results.
 
 use std::num::NonZeroUsize;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::background::Background;
-use super::driver::{Driver, Progress};
+use super::driver::{Driver, Report};
 use super::extremes::Extremes;
 use super::gauges::Detail;
 use super::meter::{Ending, Meter, Scope};
@@ -34,16 +33,15 @@ pub struct Run<'a> {
     threads: Option<NonZeroUsize>,
     detail: Detail,
     record: Option<PathBuf>,
-    progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
+    progress: Option<Report<'a>>,
     observer: Option<&'a mut dyn Observer>,
 }
 
 impl<'a> Run<'a> {
     /// A run on the netlist's `[traffic]`.
     pub fn new(design: impl Into<Arc<Design>>) -> Self {
-        let design = design.into();
         Self {
-            design,
+            design: design.into(),
             trace: None,
             script: None,
             reading: Reading::default(),
@@ -83,11 +81,7 @@ impl<'a> Run<'a> {
         Self { record, ..self }
     }
 
-    /// `Break` ends the run with what has been measured.
-    pub(crate) fn on_progress(
-        self,
-        report: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
-    ) -> Self {
+    pub(crate) fn on_progress(self, report: Report<'a>) -> Self {
         Self { progress: Some(report), ..self }
     }
 
@@ -131,14 +125,11 @@ impl<'a> Run<'a> {
         let longest_bits = replay.as_ref().map(|replay| 8 * u64::from(replay.longest_bytes()));
         longest_bits.map_or(Ok(()), |bits| design.check_fits(bits))?;
         let background = longest_bits.and_then(|bits| Background::of(&design, bits));
+        let classes = if is_own { design.classes() } else { 0 };
+        let scope = if background.is_some() { Scope::Offered } else { Scope::All };
         let mut driver = Driver {
             watcher: observer.map(|it| Watcher::new(it, &design)).transpose()?,
-            meter: Meter::new(
-                design.terminals(),
-                if is_own { design.classes() } else { 0 },
-                detail,
-            )
-            .of(if background.is_some() { Scope::Offered } else { Scope::All }),
+            meter: Meter::new(design.terminals(), classes, detail).of(scope),
             background,
             settling: design.run.settle.or(design.run.warmup_settle).map(|_| Settling::default()),
             simulation: Simulation::with_sources(design, sources, layout),

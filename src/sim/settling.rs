@@ -18,9 +18,7 @@ pub struct Settling {
 
 impl Settling {
     pub fn sample(&mut self, simulation: &Simulation) {
-        simulation
-            .delivered()
-            .for_each(|message_record| self.latency.add(message_record.latency()));
+        simulation.delivered().for_each(|it| self.latency.add(it.latency()));
     }
 
     fn figures(&self, simulation: &Simulation) -> Option<[f64; 2]> {

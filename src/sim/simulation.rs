@@ -46,14 +46,12 @@ impl Simulation {
 
     pub(super) fn with_sources(design: Arc<Design>, sources: Sources, layout: Layout) -> Self {
         let network = Network::new(&design, layout);
-        let terminals = Terminals::new(&design, sources, &network.regions[0]);
-        let supervision = Supervision::of(&design);
         Self {
+            terminals: Terminals::new(&design, sources, &network.regions[0]),
+            supervision: Supervision::of(&design),
             design,
             now: 0,
             network,
-            terminals,
-            supervision,
             watchdog: Watchdog::default(),
             effort: 0,
             meter: None,
@@ -73,9 +71,8 @@ impl Simulation {
             let stranger =
                 if message.source >= terminals { message.source } else { message.destination };
             if stranger >= Message::LAST_GROUP && stranger != message.source {
-                let error =
-                    Error::new(format!("there is no group {}", Message::group(0) - stranger));
-                return Err(error.remedy("list it in `multicast.groups`"));
+                let message = format!("there is no group {}", Message::group(0) - stranger);
+                return Err(Error::new(message).remedy("list it in `multicast.groups`"));
             }
             let remedy = format!("the terminals are 0 to {}", terminals - 1);
             return Err(Error::new(format!("there is no terminal {stranger}")).remedy(remedy));
@@ -137,7 +134,8 @@ impl Simulation {
     #[inline(always)]
     pub(super) fn step(&mut self) {
         self.receive();
-        self.advance();
+        self.tick_terminals();
+        self.tick_switches();
     }
 
     /// The first rule that a switch has broken, if any has.
@@ -150,11 +148,11 @@ impl Simulation {
 
     /// The messages that the last tick lost for good, because a switch or a failed link dropped a packet.
     pub fn dropped(&self) -> impl Iterator<Item = Message> {
-        self.terminals
-            .message_records
-            .ended()
-            .filter(|message_record| message_record.has_lost)
-            .map(|message_record| message_record.message)
+        self.ended().filter(|it| it.has_lost).map(|it| it.message)
+    }
+
+    pub(super) fn ended(&self) -> impl Iterator<Item = &MessageRecord> {
+        self.terminals.message_records.ended()
     }
 
     pub(super) fn delivered(&self) -> impl Iterator<Item = &MessageRecord> {
@@ -172,13 +170,6 @@ impl Simulation {
         }
         self.network.receive(self.now);
         self.terminals.receive(&mut self.network, self.now);
-    }
-
-    /// The rest of a cycle: terminals and switches decide, and the clock edge follows.
-    #[inline(always)]
-    fn advance(&mut self) {
-        self.tick_terminals();
-        self.tick_switches();
     }
 
     #[inline(always)]

@@ -11,11 +11,10 @@ const MAX_REGIONS: usize = 256;
 
 /// What keeps a run on one thread, if anything does.
 pub fn obstacle(design: &Design, is_watched: bool) -> Option<&'static str> {
-    let obstacles = [
-        (is_watched, "a run that is watched"),
-        (design.computes(), "a network whose switches copy, combine or reduce"),
-    ];
-    obstacles.into_iter().find(|it| it.0).map(|it| it.1)
+    if is_watched {
+        return Some("a run that is watched");
+    }
+    design.computes().then_some("a network whose switches copy, combine or reduce")
 }
 
 pub(super) fn layout(design: &Design, is_watched: bool, asked: Option<NonZeroUsize>) -> Layout {

@@ -79,10 +79,8 @@ impl Watch {
             endpoints.map(|endpoint| graph.entry(endpoint).0).collect()
         } else {
             let outputs = reached.iter().flat_map(|&switch| graph.outputs(switch));
-            outputs
-                .filter(|&link| sent(link).is_some_and(is_followed))
-                .flat_map(far_switch)
-                .collect()
+            let taken = outputs.filter(|&link| sent(link).is_some_and(is_followed));
+            taken.flat_map(far_switch).collect()
         };
         // Over such a link a flit is on the far pins in the very cycle of its grant.
         let is_instant = |&link: &LinkId| {

@@ -159,12 +159,8 @@ impl Switching {
 impl BufferDesign {
     /// One of its queues, for flits of some bits.
     pub fn shape(&self, width: u32) -> FifoShape {
-        FifoShape {
-            cycles: self.cycles,
-            storage: self.storage,
-            is_bypassed: self.bypass,
-            ..FifoShape::new(width, self.depth)
-        }
+        let Self { depth, cycles, storage, bypass, .. } = *self;
+        FifoShape { cycles, storage, is_bypassed: bypass, ..FifoShape::new(width, depth) }
     }
 }
 
@@ -253,9 +249,8 @@ impl SwitchDesign {
     /// From winning the switch until a flit enters its link, or stands in its output buffer.
     pub(crate) fn crossing_cycles(&self) -> u32 {
         let written = self.output_buffer.map_or(0, |buffer| buffer.cycles);
-        u32::from(self.pipeline.switch_allocation)
-            + u32::from(self.pipeline.traversal)
-            + u32::from(written)
+        let Pipeline { switch_allocation, traversal, .. } = self.pipeline;
+        u32::from(switch_allocation) + u32::from(traversal) + u32::from(written)
     }
 
     /// The longest that a flit can spend in its stages, or wait for a resting output.
@@ -286,13 +281,12 @@ impl SwitchDesign {
     pub fn crossbar_outputs<'a>(&self, ports: &'a PortConfig) -> Cow<'a, [LinkPlan]> {
         let Some(buffer) = self.output_buffer else { return ports.outputs.as_slice().into() };
         let whole = self.switching.stores_packets();
+        let most = |plan: &LinkPlan| {
+            if self.counts_link_credits { plan.credits - plan.shared } else { UNBOUNDED }
+        };
         let to_buffer = |plan: &LinkPlan| LinkPlan {
             link: PipelinedLink { flow: FlowControl::Credits, beats: 1, ..plan.link },
-            credits: buffer.depth.min(if self.counts_link_credits {
-                plan.credits - plan.shared
-            } else {
-                UNBOUNDED
-            }),
+            credits: buffer.depth.min(most(plan)),
             shared: 0,
             reallocation: match (self.counts_link_credits, whole) {
                 (true, _) => plan.reallocation,

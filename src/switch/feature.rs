@@ -75,20 +75,18 @@ impl Given<'_> {
     /// Refuses it if it lacks a feature. The reason follows "is missing, and".
     pub fn require(&self, feature: Feature, reason: &str) -> Checked<()> {
         let (key, example) = feature.key();
-        let missing = || {
-            ConfigError::new(key, format!("is missing, and {reason}"))
-                .remedy(format!("add `{key} = {example}`"))
-        };
-        if self.has(feature) { Ok(()) } else { Err(missing()) }
+        let missing = ConfigError::new(key, format!("is missing, and {reason}"));
+        if self.has(feature) {
+            Ok(())
+        } else {
+            Err(missing.remedy(format!("add `{key} = {example}`")))
+        }
     }
 
     /// Refuses it if it has a feature.
     pub fn forbid(&self, feature: Feature, reason: &str) -> Checked<()> {
-        if self.has(feature) {
-            Err(ConfigError::senseless(feature.key().0, reason))
-        } else {
-            Ok(())
-        }
+        let (key, _) = feature.key();
+        if self.has(feature) { Err(ConfigError::senseless(key, reason)) } else { Ok(()) }
     }
 
     /// Refuses it if flits have nowhere to wait.

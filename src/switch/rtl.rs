@@ -107,10 +107,8 @@ impl Instance {
         design: &AllocatorDesign,
     ) -> Checked<Self> {
         let named = self.set(kind, offered("allocator", design.kind.name, design.kind.has_rtl)?);
-        Ok(named
-            .with_arbiter(arbiter, design.arbiter)?
-            .set(iterations, design.iterations)
-            .set(cycles, design.cycles))
+        let named = named.with_arbiter(arbiter, design.arbiter)?;
+        Ok(named.set(iterations, design.iterations).set(cycles, design.cycles))
     }
 
     /// The same for the parameters that start with `SWITCH`.

@@ -48,25 +48,22 @@ impl<'a> View<'a> {
         let Self { design, ports, .. } = self;
         let (write_ports, is_buffered) =
             (design.write_ports(ports), design.output_buffer.is_some());
+        let stem = if is_buffered { "into" } else { "out" };
         for output in 0..ports.outputs.len() {
-            reader.instance(
-                (if is_buffered { "into" } else { "out" }, output),
-                Cell::GROUP,
-                |reader| {
-                    if write_ports == 1 {
-                        self.describe_grants(reader, output, output);
-                    }
-                    for port in (0..write_ports).filter(|_| write_ports > 1) {
-                        reader.instance(("port", port), Cell::GROUP, |reader| {
-                            self.describe_grants(reader, output, output * write_ports + port);
-                        });
-                    }
-                    state(reader, output as Port);
-                    if !is_buffered {
-                        ports.describe_output(reader, self.in_flight, output);
-                    }
-                },
-            );
+            reader.instance((stem, output), Cell::GROUP, |reader| {
+                if write_ports == 1 {
+                    self.describe_grants(reader, output, output);
+                }
+                for port in (0..write_ports).filter(|_| write_ports > 1) {
+                    reader.instance(("port", port), Cell::GROUP, |reader| {
+                        self.describe_grants(reader, output, output * write_ports + port);
+                    });
+                }
+                state(reader, output as Port);
+                if !is_buffered {
+                    ports.describe_output(reader, self.in_flight, output);
+                }
+            });
         }
     }
 

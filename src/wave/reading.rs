@@ -3,6 +3,7 @@
 use std::slice;
 
 use bitvec::vec::BitVec;
+use itertools::Itertools;
 
 use super::survey::{Detail, Survey};
 use crate::base::flit::Flit;
@@ -91,15 +92,13 @@ impl Notation {
         match reading {
             Reading::Idle => ".".into(),
             Reading::Number(number) => number.to_string(),
-            Reading::Bits(bits) => {
-                bits.iter().rev().map(|it| if *it { '1' } else { '0' }).collect()
-            }
+            Reading::Bits(bits) => bits.iter().rev().map(|it| u8::from(*it)).join(""),
             Reading::Flit(sighting) => flit(sighting),
             Reading::Credit(channel) => format!("+{}", on(Some(*channel))),
             Reading::Target(port, channel) => format!(">{port}{}", on(Some(*channel))),
             Reading::Queue(oldest, behind) => {
                 let more = (*behind > 0).then(|| format!("({behind} more)"));
-                oldest.iter().map(flit).chain(more).collect::<Vec<_>>().join(" ")
+                oldest.iter().map(flit).chain(more).join(" ")
             }
         }
     }

@@ -75,9 +75,9 @@ mod tests {
 
     #[test]
     fn both_ends_are_included_and_either_may_go() {
-        for (text, start, end) in
-            [("3:5", 3, Some(6)), (" 3 : ", 3, None), (":5", 0, Some(6)), ("4", 4, Some(5))]
-        {
+        let cases =
+            [("3:5", 3, Some(6)), (" 3 : ", 3, None), (":5", 0, Some(6)), ("4", 4, Some(5))];
+        for (text, start, end) in cases {
             assert_eq!(text.parse(), Ok(Span { start, end }));
         }
         for text in ["5:3", "3..5", "3-5", "-1:", "1:2:3", "99999999999999999999"] {

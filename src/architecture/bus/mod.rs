@@ -40,11 +40,8 @@ struct BusSpec {
 
 impl Bus {
     fn buses(&self) -> BusDesign {
-        BusDesign {
-            count: self.bus.count.0,
-            flit_cycles: self.bus.flit_cycles.0,
-            turnaround: self.bus.turnaround.0,
-        }
+        let BusSpec { count, flit_cycles, turnaround, .. } = self.bus;
+        BusDesign { count: count.0, flit_cycles: flit_cycles.0, turnaround: turnaround.0 }
     }
 }
 

@@ -21,9 +21,8 @@ impl Part for Scheduler {
             let area = buses * 2.0 * GATE * inputs + (buses - 1.0) * rivals;
             let between = 1.0 + log2(inputs) + MUX2_DEPTH + log2(number) + 1.0;
             let depth = number + contents.depth + (buses - 1.0) * between;
-            context
-                .arbitration(area, inputs, Event::Packet)
-                .on_path(Step::arbitrating(depth, view.design.pipeline.head_allocation))
+            let step = Step::arbitrating(depth, view.design.pipeline.head_allocation);
+            context.arbitration(area, inputs, Event::Packet).on_path(step)
         };
         reader.instance(name, Cell::new(&price).among_vcs(1), |reader| {
             view.wires.heads.describe_grants(reader, inputs, outputs);
@@ -32,11 +31,9 @@ impl Part for Scheduler {
     }
 
     fn clock(&mut self, wires: &Wires) {
-        wires
-            .heads
-            .grants()
-            .iter()
-            .for_each(|it| self.0.granted(Entry { arbiter: 0, requester: it.input }));
+        for grant in wires.heads.grants() {
+            self.0.granted(Entry { arbiter: 0, requester: grant.input });
+        }
     }
 }
 
@@ -68,8 +65,8 @@ impl SharedBus {
 
 impl Part for SharedBus {
     fn describe(&self, reader: &mut dyn Reader, name: Name, view: &View) {
-        let ((inputs, outputs), price) =
-            (view.ports.counts(), |context: &Context, _| self.price(context, view));
+        let (inputs, outputs) = view.ports.counts();
+        let price = |context: &Context, _| self.price(context, view);
         reader.instance(
             name,
             Cell::new(&price).showing(Shown::Unnumbered).among_vcs(1),
@@ -78,9 +75,8 @@ impl Part for SharedBus {
                 reader.register("owner", 1 + bits_for(inputs), owner);
                 self.pacer.describe(reader, view.lookup.now);
                 // A flit travels with the number of the output that is to take it.
-                let (cycles, width) =
-                    (self.stages.cycles() as usize, view.flit_width() + bits_for(outputs));
-                reader.stages("stage", cycles, width, |age| {
+                let width = view.flit_width() + bits_for(outputs);
+                reader.stages("stage", self.stages.cycles() as usize, width, |age| {
                     self.stages.aged(age).next().map_or(Value::Idle, |flit| Value::Moving(0, flit))
                 });
             },

@@ -36,16 +36,12 @@ fn on_bus(bus: usize, input: usize, output: Port) -> Request {
 impl BusSwitch {
     pub fn new(placed @ Placed { design, ports, seed }: Placed, buses: BusDesign) -> Self {
         let pacer = Pacer::new(buses.flit_cycles.into(), buses.turnaround);
-        let bus =
-            SharedBus { owner: None, pacer, stages: Delay::new(design.pipeline.traversal.into()) };
+        let stages = Delay::new(design.pipeline.traversal.into());
+        let (arbiter, requesters) = (design.switch_allocator.arbiter, [ports.inputs.len()]);
         Self {
             inputs: InputUnits::new(placed),
-            scheduler: Scheduler(ArbiterBank::new(
-                design.switch_allocator.arbiter,
-                [ports.inputs.len()].into_iter(),
-                seed,
-            )),
-            bus: vec![bus; buses.count.into()],
+            scheduler: Scheduler(ArbiterBank::new(arbiter, requesters.into_iter(), seed)),
+            bus: vec![SharedBus { owner: None, pacer, stages }; buses.count.into()],
             outputs: OutputUnits::new(placed),
             arbitration_cycles: design.pipeline.head_allocation,
         }
@@ -57,14 +53,12 @@ impl BusSwitch {
         rested.map(|(number, bus)| (number, bus.owner))
     }
 
-    /// Whether an input has a head that lacks only a bus.
+    /// Whether a head lacks only a bus.
     fn wants_bus(&self, input: usize, lookup: Lookup) -> bool {
-        self.inputs.held(input).is_none() && {
-            let (output, length) =
-                (self.inputs.route(input, lookup).output, || self.inputs.length(input, lookup));
-            self.outputs.with_room(output, self.outputs.free(output), length) != 0
-                && self.outputs.can_send(output, 0, lookup.now)
-        }
+        let output = self.inputs.route(input, lookup).output;
+        let length = || self.inputs.length(input, lookup);
+        self.outputs.with_room(output, self.outputs.free(output), length) != 0
+            && self.outputs.can_send(output, 0, lookup.now)
     }
 
     fn schedule(&self, lookup: Lookup, Wires { ready, heads, transfers, .. }: &mut Wires) {
@@ -72,7 +66,8 @@ impl BusSwitch {
         if free.peek().is_none() {
             return;
         }
-        let wanting = ready.ones().filter(|&input| self.wants_bus(input, lookup));
+        let waiting = ready.ones().filter(|&input| self.inputs.held(input).is_none());
+        let wanting = waiting.filter(|&input| self.wants_bus(input, lookup));
         let mut requests: SmallVec<[Bid; 8]> =
             wanting.map(|input| Bid::new(input, lookup.age(self.inputs.front(input)))).collect();
         let output_of = |request: Bid| self.inputs.route(request.requester, lookup).output;
@@ -83,10 +78,9 @@ impl BusSwitch {
             self.scheduler.0.rank(0, &mut requests, place);
             let (winner, output) = (requests[place], output_of(requests[place]));
             heads.requests.push(on_bus(bus, winner.requester, output));
-            self.inputs.acquire(
-                transfers,
-                Hold { queue: winner.requester, output, vc: 0, cycles: self.arbitration_cycles },
-            );
+            let hold =
+                Hold { queue: winner.requester, output, vc: 0, cycles: self.arbitration_cycles };
+            self.inputs.acquire(transfers, hold);
             if bus + 1 < self.bus.len() {
                 requests.retain(|&mut request| request == winner || output_of(request) != output);
             }
@@ -99,10 +93,9 @@ impl Logic for BusSwitch {
     type Next = SmallVec<[Flit; 8]>;
 
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) -> Self::Next {
-        for (bus, input) in
-            self.rested(lookup.now).filter_map(|(bus, owner)| Some((bus, usize::from(owner?))))
-        {
-            if let Some((output, _)) = self.inputs.held(input)
+        for (bus, owner) in self.rested(lookup.now) {
+            if let Some(input) = owner.map(usize::from)
+                && let Some((output, _)) = self.inputs.held(input)
                 && wires.ready.contains(input)
                 && self.outputs.can_send(output, 0, lookup.now)
             {

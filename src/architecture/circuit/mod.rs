@@ -45,10 +45,8 @@ impl Architecture for Circuit {
     }
 
     fn needs(&self, _: &SwitchDesign) -> Needs {
-        Needs {
-            bufferless: Some(Bufferless::Circuit { backs_off: self.backs_off() }),
-            ..Needs::default()
-        }
+        let backs_off = self.backs_off();
+        Needs { bufferless: Some(Bufferless::Circuit { backs_off }), ..Needs::default() }
     }
 
     fn pipeline(&self, design: &SwitchDesign) -> Pipeline {

@@ -33,9 +33,8 @@ impl Part for Outputs {
     fn describe(&self, reader: &mut dyn Reader, _: Name, view: &View) {
         view.describe_outputs(reader, |reader, output| {
             self.units.describe_holding(reader, output, 0);
-            reader.register("caller", bits_for(view.ports.inputs.len()), || {
-                Value::Number(self.source(output).into())
-            });
+            let caller = || Value::Number(self.source(output).into());
+            reader.register("caller", bits_for(view.ports.inputs.len()), caller);
             let answer = self.answers.iter().find(|answer| answer.0 == output);
             let answer = || FlowControl::Handshake.value(answer.map_or(0, |it| 1 << it.1));
             reader.register("answered", FlowControl::Handshake.wires(1), answer);

@@ -36,22 +36,16 @@ structure! {
 impl CircuitSwitch {
     pub fn new(placed @ Placed { design, ports, seed }: Placed, backs_off: bool) -> Self {
         let (inputs, outputs) = ports.counts();
+        let size = Size::of_ports(inputs, outputs);
+        let setup_cycles = |plan: &LinkPlan| design.head_cycles() + plan.round_trip();
         Self {
             inputs: InputUnits::new(placed),
-            switch_allocator: AllocationUnit::new(
-                &design.switch_allocator,
-                Size::of_ports(inputs, outputs),
-                seed,
-            ),
+            switch_allocator: AllocationUnit::new(&design.switch_allocator, size, seed),
             crossbar: SwitchTraversal::new(placed, inputs),
             outputs: Outputs::new(placed),
             allocator_cycles: design.pipeline.head_allocation,
             backs_off,
-            setup_cycles: ports
-                .outputs
-                .iter()
-                .map(|plan| design.head_cycles() + plan.round_trip())
-                .collect(),
+            setup_cycles: ports.outputs.iter().map(setup_cycles).collect(),
         }
     }
 
@@ -68,27 +62,17 @@ impl Logic for CircuitSwitch {
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) -> Self::Next {
         let Wires { ready, heads: probes, flits, transfers, .. } = wires;
         for input in ready.ones() {
-            match self.inputs.held(input) {
-                Some((output, _)) => flits.requests.push(Request::new(input, output)),
-                None => probes
-                    .requests
-                    .extend(self.free_output(input, lookup).map(|it| Request::new(input, it))),
+            if let Some((output, _)) = self.inputs.held(input) {
+                flits.requests.push(Request::new(input, output));
+            } else if let Some(output) = self.free_output(input, lookup) {
+                probes.requests.push(Request::new(input, output));
             }
         }
         self.switch_allocator.allocate(probes, lookup, |input| self.inputs.front(input));
         for &Request { input, port: output, .. } in probes.grants() {
-            transfers.hold(Hold {
-                queue: input.into(),
-                output,
-                vc: 0,
-                cycles: self.allocator_cycles,
-            });
-            transfers.claim(
-                self.inputs.front(input.into()),
-                output,
-                0,
-                self.setup_cycles[usize::from(output)],
-            );
+            let (queue, setup_cycles) = (input.into(), self.setup_cycles[usize::from(output)]);
+            transfers.hold(Hold { queue, output, vc: 0, cycles: self.allocator_cycles });
+            transfers.claim(self.inputs.front(queue), output, 0, setup_cycles);
         }
         flits.requests.extend(probes.grants().iter().filter(|_| self.allocator_cycles == 0));
         for grant in flits.grants() {
@@ -105,10 +89,9 @@ impl Logic for CircuitSwitch {
             }
         }
         for &(output, answer) in &self.outputs.answers {
-            transfers.return_credit(self.outputs.source(output), answer);
-            refused.extend(
-                (answer == FlowControl::REFUSE).then(|| self.outputs.source(output).into()),
-            );
+            let input = self.outputs.source(output);
+            transfers.return_credit(input, answer);
+            refused.extend((answer == FlowControl::REFUSE).then_some(input.into()));
         }
         self.inputs.count_stalls(wires, |input| {
             self.free_output(input, lookup).map_or(Cause::NoChannel, |_| Cause::LostArbitration)

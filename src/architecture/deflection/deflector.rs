@@ -26,21 +26,13 @@ impl Deflector {
         Self { from_terminal, hops: hops.collect(), outputs: ports.outputs.len() }
     }
 
-    pub fn allocate(
-        &self,
-        inputs: &InputUnits,
-        lookup: Lookup,
-        Wires { ready, flits, transfers, .. }: &mut Wires,
-    ) {
+    pub fn allocate(&self, inputs: &InputUnits, lookup: Lookup, wires: &mut Wires) {
+        let Wires { ready, flits, transfers, .. } = wires;
         let mut ranked: SmallVec<[usize; 8]> = ready.ones().collect();
         ranked.sort_unstable_by_key(|&input| {
             let flit = inputs.front(input);
-            (
-                self.from_terminal.contains(input),
-                Reverse(lookup.age(flit)),
-                lookup.header(flit).source,
-                input,
-            )
+            let (age, source) = (lookup.age(flit), lookup.header(flit).source);
+            (self.from_terminal.contains(input), Reverse(age), source, input)
         });
         let mut taken = SmallVec::<[bool; 16]>::from_elem(false, self.outputs);
         let mut hops = self.hops.iter().copied();
@@ -49,9 +41,8 @@ impl Deflector {
             if output.is_some_and(|output| taken[usize::from(output)]) {
                 output = hops.find(|&hop| !taken[usize::from(hop)]);
                 let blocks = output.is_none() && inputs.holds_several_packets(input);
-                transfers
-                    .stalls
-                    .count(output.map_or(Cause::NoChannel, |_| Cause::LostArbitration), blocks);
+                let cause = output.map_or(Cause::NoChannel, |_| Cause::LostArbitration);
+                transfers.stalls.count(cause, blocks);
             }
             if let Some(output) = output {
                 taken[usize::from(output)] = true;
@@ -62,12 +53,8 @@ impl Deflector {
 }
 
 impl Part for Deflector {
-    fn describe(
-        &self,
-        reader: &mut dyn Reader,
-        name: Name,
-        View { design, ports, wires, .. }: &View,
-    ) {
+    fn describe(&self, reader: &mut dyn Reader, name: Name, view: &View) {
+        let View { design, ports, wires, .. } = view;
         let (inputs, outputs) = ports.counts();
         // It compares the ages and sources of every two flits from hops, and of every two from
         // terminals. Then, rank by rank, a flit takes its output or the first that is left.
@@ -78,9 +65,8 @@ impl Part for Deflector {
             let order = (pairs(hops) + pairs(inputs - hops)) * comparator(key);
             let area = order + inputs * (first_of(outputs) + outputs * selector(inputs));
             let depth = carry_depth(key) + inputs * first_of_depth(outputs);
-            context
-                .arbitration(area, inputs, Event::Flit)
-                .on_path(Step::new(depth, design.pipeline.switch_allocation))
+            let step = Step::new(depth, design.pipeline.switch_allocation);
+            context.arbitration(area, inputs, Event::Flit).on_path(step)
         };
         reader.instance(name, Cell::new(&price).among_vcs(1), |reader| {
             wires.flits.describe_grants(reader, inputs, outputs)

@@ -34,12 +34,8 @@ impl Architecture for Deflection {
     }
 
     fn needs(&self, _: &SwitchDesign) -> Needs {
-        Needs {
-            bufferless: Some(Bufferless::Misroute),
-            lone_flits: true,
-            reads_age: true,
-            ..Needs::default()
-        }
+        let bufferless = Some(Bufferless::Misroute);
+        Needs { bufferless, lone_flits: true, reads_age: true, ..Needs::default() }
     }
 
     fn pipeline(&self, design: &SwitchDesign) -> Pipeline {

@@ -46,23 +46,18 @@ impl Architecture for Dropping {
 
     fn build(&self, placed @ Placed { design, ports, seed }: Placed) -> Switch {
         let (inputs, outputs) = ports.counts();
+        let size = Size::of_ports(inputs, outputs);
         Switch::new(DroppingSwitch {
             inputs: InputUnits::new(placed),
-            switch_allocator: AllocationUnit::new(
-                &design.switch_allocator,
-                Size::of_ports(inputs, outputs),
-                seed,
-            ),
+            switch_allocator: AllocationUnit::new(&design.switch_allocator, size, seed),
             crossbar: SwitchTraversal::new(placed, inputs),
             outputs: OutputUnits::new(placed),
         })
     }
 
     fn rtl(&self, placed: Placed) -> Checked<Instance> {
-        placed
-            .bufferless_cell("flitwise_dropping")
-            .set("SEED", placed.seed)
-            .with_switch_allocator(&placed.design.switch_allocator)
+        let cell = placed.bufferless_cell("flitwise_dropping").set("SEED", placed.seed);
+        cell.with_switch_allocator(&placed.design.switch_allocator)
     }
 }
 
@@ -81,28 +76,23 @@ impl Logic for DroppingSwitch {
     fn evaluate(&self, lookup: Lookup, Wires { ready, heads, transfers, .. }: &mut Wires) {
         for input in ready.ones().filter(|&input| self.inputs.front(input).is_head()) {
             let output = self.inputs.route(input, lookup).output;
-            heads
-                .requests
-                .extend((self.outputs.free(output) != 0).then(|| Request::new(input, output)));
+            if self.outputs.free(output) != 0 {
+                heads.requests.push(Request::new(input, output));
+            }
         }
         self.switch_allocator.allocate(heads, lookup, |input| self.inputs.front(input));
-        for grant in heads.grants() {
-            self.inputs.acquire(
-                transfers,
-                Hold { queue: grant.input.into(), output: grant.port, vc: 0, cycles: 0 },
-            );
+        for &Request { input, port: output, .. } in heads.grants() {
+            self.inputs.acquire(transfers, Hold { queue: input.into(), output, vc: 0, cycles: 0 });
         }
         for input in ready.ones() {
             let flit = self.inputs.read(transfers, input);
-            match self.inputs.held(input).or_else(|| transfers.acquired_by(input)) {
-                Some((output, _)) => {
-                    self.crossbar.send_on_held_vc(transfers, Departure::new(flit, output))
-                }
-                None if flit.is_tail() => {
-                    transfers.stalls.count(Cause::LostArbitration, false);
-                    transfers.discard(flit);
-                }
-                None => {}
+            if let Some((output, _)) =
+                self.inputs.held(input).or_else(|| transfers.acquired_by(input))
+            {
+                self.crossbar.send_on_held_vc(transfers, Departure::new(flit, output));
+            } else if flit.is_tail() {
+                transfers.stalls.count(Cause::LostArbitration, false);
+                transfers.discard(flit);
             }
         }
     }

@@ -103,16 +103,12 @@ impl Cascade {
     /// It has a column for each mask, whatever `shape` says.
     pub fn new(name: &'static str, shape: CascadeShape, masks: Vec<usize>) -> Self {
         let (columns, has) = (masks.len(), |job| usize::from(shape.job == job));
-        Self {
-            name,
-            shape: CascadeShape { columns: columns as u8, ..shape },
-            masks,
-            state: State {
-                waves: vec![Wave::new(); columns],
-                toggles: vec![false; has(Job::Balance) * columns * shape.lines],
-                counts: vec![0; has(Job::Count) * shape.lines],
-            },
-        }
+        let state = State {
+            waves: vec![Wave::new(); columns],
+            toggles: vec![false; has(Job::Balance) * columns * shape.lines],
+            counts: vec![0; has(Job::Count) * shape.lines],
+        };
+        Self { name, shape: CascadeShape { columns: columns as u8, ..shape }, masks, state }
     }
 
     pub fn columns(&self) -> u8 {
@@ -132,11 +128,8 @@ impl Cascade {
     pub fn evaluate(&self, entering: &Wave, trapped: &mut Vec<Flit>) -> State {
         let State { waves, toggles, counts } = &self.state;
         let moving = std::iter::once(entering).chain(waves).take(waves.len());
-        let mut next = State {
-            waves: moving.cloned().collect(),
-            toggles: toggles.clone(),
-            counts: counts.clone(),
-        };
+        let waves = moving.cloned().collect();
+        let mut next = State { waves, toggles: toggles.clone(), counts: counts.clone() };
         for (column, wave) in next.waves.iter_mut().enumerate() {
             match self.shape.job {
                 Job::Trap => self.trap(wave, trapped),
@@ -153,9 +146,8 @@ impl Cascade {
 
     fn exchange(&self, column: usize, wave: &mut Wave, toggles: &mut [bool]) {
         let mask = self.masks[column];
-        for (low, high) in
-            (0..wave.len()).map(|it| (it, it ^ mask)).filter(|(low, high)| low < high)
-        {
+        for low in (0..wave.len()).filter(|&line| line < line ^ mask) {
+            let high = low ^ mask;
             let keys = [low, high].map(|line| wave[line].map(|token| token.key));
             // Two tokens never ask for one line, so either can set the cell.
             let steered_by = |bit: u64| match keys {
@@ -213,12 +205,11 @@ impl Cascade {
     }
 
     pub fn describe(&self, reader: &mut dyn Reader) {
+        let price = |_: &_, _| cost::line(self.shape);
         reader.instance(self.name, Cell::new(&|_, _| cost::cascade(self.shape)), |reader| {
             for line in 0..self.shape.lines {
-                let price = |_: &_, _| cost::line(self.shape);
-                reader.instance(("line", line), Cell::new(&price), |reader| {
-                    self.describe_line(reader, line)
-                });
+                let cell = Cell::new(&price);
+                reader.instance(("line", line), cell, |reader| self.describe_line(reader, line));
             }
         });
     }
@@ -305,9 +296,8 @@ mod tests {
             ];
             let lines = lines as u32;
             let range = lines + below(&mut stream, 2 * lines);
-            let wants: Vec<_> = (0..lines)
-                .map(|_| Some(below(&mut stream, range)).filter(|&it| it < lines))
-                .collect();
+            let want = |_| Some(below(&mut stream, range)).filter(|&it| it < lines);
+            let wants: Vec<_> = (0..lines).map(want).collect();
             let keys =
                 (0..).zip(&wants).map(|(line, it)| it.map(|it| u64::from(it * lines + line)));
             let arrived = through(&mut fabric, wave(keys));

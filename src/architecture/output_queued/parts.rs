@@ -41,11 +41,9 @@ impl Part for Inputs {
 
     fn clock(&mut self, wires: &Wires) {
         self.units.clock(wires);
-        wires
-            .heads
-            .grants()
-            .iter()
-            .for_each(|it| self.write_ports[usize::from(it.input)] = it.choice);
+        for grant in wires.heads.grants() {
+            self.write_ports[usize::from(grant.input)] = grant.choice;
+        }
     }
 
     fn is_busy(&self) -> bool {
@@ -62,12 +60,8 @@ impl Part for Inputs {
 pub struct Scheduler(pub ArbiterBank);
 
 impl Part for Scheduler {
-    fn describe(
-        &self,
-        reader: &mut dyn Reader,
-        name: Name,
-        View { design, ports, wires, .. }: &View,
-    ) {
+    fn describe(&self, reader: &mut dyn Reader, name: Name, view: &View) {
+        let View { design, ports, wires, .. } = view;
         let ((inputs, outputs), picks) = (ports.counts(), design.write_ports(ports));
         // After each pick an output drops the winner's request, takes its packet's length from the
         // room that is left, and gives it a write port.
@@ -86,12 +80,8 @@ impl Part for Scheduler {
         reader.instance(name, Cell::new(&price).among_vcs(1), |reader| {
             wires.flits.describe_grants(reader, inputs, outputs);
             for output in 0..outputs {
-                self.0.describe(
-                    reader,
-                    ("output_arbiter", output).into(),
-                    output,
-                    Duty::repeated(inputs, picks),
-                );
+                let name = ("output_arbiter", output).into();
+                self.0.describe(reader, name, output, Duty::repeated(inputs, picks));
             }
         });
     }

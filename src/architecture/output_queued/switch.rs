@@ -45,24 +45,17 @@ impl OutputQueuedSwitch {
             busy: Mask::new(write_ports),
         };
         let selects_among = if write_ports == inputs { 1 } else { inputs };
+        let (arbiter, requesters) = (design.switch_allocator.arbiter, plans.iter().map(|_| inputs));
         Self {
             inputs: Inputs { units: InputUnits::new(placed), write_ports: vec![0; inputs].into() },
-            scheduler: Scheduler(ArbiterBank::new(
-                design.switch_allocator.arbiter,
-                plans.iter().map(|_| inputs),
-                seed,
-            )),
+            scheduler: Scheduler(ArbiterBank::new(arbiter, requesters, seed)),
             crossbar: SwitchTraversal::new(placed, selects_among).reading_inputs(),
             outputs: Outputs(plans.iter().map(output).collect()),
             write_ports,
         }
     }
 
-    fn requests_of(
-        &self,
-        rivals: impl Iterator<Item = usize>,
-        lookup: Lookup,
-    ) -> SmallVec<[Bid; 8]> {
+    fn bids(&self, rivals: impl Iterator<Item = usize>, lookup: Lookup) -> SmallVec<[Bid; 8]> {
         rivals.map(|input| Bid::new(input, lookup.age(self.inputs.front(input)))).collect()
     }
 
@@ -71,7 +64,7 @@ impl OutputQueuedSwitch {
         let output = rivals[0].0;
         let Output { room, busy } = &self.outputs.0[usize::from(output)];
         let (mut requests, mut room) =
-            (self.requests_of(rivals.iter().map(|it| it.1), lookup), room.count());
+            (self.bids(rivals.iter().map(|it| it.1), lookup), room.count());
         let free_ports = (0..self.write_ports).filter(|&port| !busy.contains(port));
         for (place, free_port) in (0..requests.len()).zip(free_ports) {
             self.scheduler.0.rank(output.into(), &mut requests, place);
@@ -79,10 +72,8 @@ impl OutputQueuedSwitch {
             let Some(left) = room.checked_sub(self.inputs.length(input, lookup)) else { break };
             room = left;
             let has_own_port = self.write_ports == self.inputs.write_ports.len();
-            grants.push(Request {
-                choice: if has_own_port { input } else { free_port } as u16,
-                ..Request::new(input, output)
-            });
+            let choice = if has_own_port { input } else { free_port } as u16;
+            grants.push(Request { choice, ..Request::new(input, output) });
         }
     }
 
@@ -100,12 +91,11 @@ impl Logic for OutputQueuedSwitch {
         let Wires { ready, heads, flits, transfers, .. } = wires;
         let mut wanted = SmallVec::<[(Port, usize); 8]>::new();
         for input in ready.ones() {
-            match self.inputs.held(input) {
-                Some((output, _)) => flits.requests.push(Request {
-                    choice: self.inputs.write_ports[input],
-                    ..Request::new(input, output)
-                }),
-                None => wanted.push((self.inputs.route(input, lookup).output, input)),
+            if let Some((output, _)) = self.inputs.held(input) {
+                let choice = self.inputs.write_ports[input];
+                flits.requests.push(Request { choice, ..Request::new(input, output) });
+            } else {
+                wanted.push((self.inputs.route(input, lookup).output, input));
             }
         }
         wanted.sort_unstable();
@@ -148,15 +138,12 @@ impl Logic for OutputQueuedSwitch {
         for &(input, output) in &wanted {
             // One that would fit may still stand behind one that does not, in the arbiter's order.
             let rivals = wanted.iter().filter(|it| it.1 == output).map(|it| it.0);
-            let (place, mut requests) =
-                (usize::from(output), self.requests_of(rivals, view.lookup));
+            let (place, mut requests) = (usize::from(output), self.bids(rivals, view.lookup));
             self.scheduler.0.rank(place, &mut requests, 0);
             if self.lacks_room(requests[0].requester, view.lookup) {
                 let claimed = plans[place].credits - self.outputs.0[place].room.count();
-                stalled(
-                    self.inputs.name(input),
-                    Obstacles::from_elem(Obstacle::Beyond { output, channel: 0, claimed }, 1),
-                );
+                let beyond = Obstacle::Beyond { output, channel: 0, claimed };
+                stalled(self.inputs.name(input), Obstacles::from_elem(beyond, 1));
             }
         }
     }

@@ -58,16 +58,12 @@ impl Architecture for Voq {
             return given.require_allocator();
         };
         given.forbid(Feature::VirtualOutputQueues, "the `crosspoint_buffer` has those queues")?;
-        given.forbid(
-            Feature::Matching,
-            "each output picks by itself, so there is nothing to match",
-        )?;
+        let reason = "each output picks by itself, so there is nothing to match";
+        given.forbid(Feature::Matching, reason)?;
         given.forbid(Feature::InputSpeedup, "an input with one queue has one flit to give")?;
         let key = "crosspoint_buffer";
-        design.pair_buffer = Some(PairBuffer {
-            key,
-            queues: crosspoints.check().map_err(|error| error.under(key))?,
-        });
+        let queues = crosspoints.check().map_err(|error| error.under(key))?;
+        design.pair_buffer = Some(PairBuffer { key, queues });
         Ok(())
     }
 

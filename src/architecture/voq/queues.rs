@@ -82,11 +82,8 @@ impl Part for PairQueues {
     fn describe(&self, reader: &mut dyn Reader, _: Name, View { design, ports, .. }: &View) {
         let (inputs, outputs) = ports.counts();
         let storage = design.pair_buffer.map(|buffer| buffer.queues.storage).unwrap_or_default();
-        let shape = FifoShape {
-            storage,
-            falls_through: true,
-            ..FifoShape::new(ports.format.stored(), self.depth)
-        };
+        let plain = FifoShape::new(ports.format.stored(), self.depth);
+        let shape = FifoShape { storage, falls_through: true, ..plain };
         let steering = |context: &Context, _| self.steering_price(context, outputs as f64);
         for input in 0..inputs {
             reader.instance(("from", input), Cell::GROUP, |reader| {

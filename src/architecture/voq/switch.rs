@@ -50,16 +50,13 @@ impl VoqSwitch {
             }
             None => allocator.kind = AllocatorKind::OUTPUT_FIRST,
         }
-        let numbers = queues.number(inputs, 0);
+        let (blocks, numbers) = (&[Block { size, seed }], queues.number(inputs, 0));
+        let switch_allocator =
+            AllocationUnit::with_priorities(&allocator, blocks, design.priorities, numbers);
         Self {
             inputs: InputUnits::new(placed).finding_ages_of(inputs * outputs),
             queues,
-            switch_allocator: AllocationUnit::with_priorities(
-                &allocator,
-                &[Block { size, seed }],
-                design.priorities,
-                numbers,
-            ),
+            switch_allocator,
             crossbar: crossbar.reading_queues(read_ports.map_or(0, |_| size.inputs), size.choices),
             outputs: OutputUnits::new(placed),
             stores_packets: design.switching.stores_packets(),
@@ -69,13 +66,11 @@ impl VoqSwitch {
 
     /// The output of an input's front flit, and whether its queue has room.
     fn heading(&self, input: usize, lookup: Lookup) -> (Port, bool) {
+        let route = || self.inputs.route(input, lookup).output;
         let (output, needed) = match self.inputs.held(input) {
             Some((output, _)) => (output, 1),
-            None => {
-                let needed =
-                    if self.stores_packets { self.inputs.length(input, lookup) } else { 1 };
-                (self.inputs.route(input, lookup).output, needed)
-            }
+            None if self.stores_packets => (route(), self.inputs.length(input, lookup)),
+            None => (route(), 1),
         };
         let used = self.queues.fifos.count(self.queues.number(input, output));
         (output, needed <= self.queues.depth - used)

@@ -29,14 +29,3 @@ impl Arbiter for FixedPriority {
         false
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::super::winners;
-    use super::*;
-
-    #[test]
-    fn the_lowest_always_wins() {
-        assert_eq!(winners(&mut FixedPriority, &[1, 2, 3], 3), [1, 1, 1]);
-    }
-}

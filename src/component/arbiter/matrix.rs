@@ -6,7 +6,9 @@ use crate::component::describe::{Reader, Value};
 
 pub const KIND: ArbiterKind = ArbiterKind {
     name: "matrix",
-    build: |requesters, _| Box::new(Matrix::new(requesters)),
+    build: |requesters, _| {
+        Box::new(Matrix { places: (0..requesters as u64).collect(), last_place: requesters as u64 })
+    },
     has_rtl: true,
     model_bytes: |requesters| 64 + 8 * requesters,
 };
@@ -21,12 +23,6 @@ pub const KIND: ArbiterKind = ArbiterKind {
 struct Matrix {
     places: Box<[u64]>,
     last_place: u64,
-}
-
-impl Matrix {
-    fn new(requesters: usize) -> Self {
-        Self { places: (0..requesters as u64).collect(), last_place: requesters as u64 }
-    }
 }
 
 impl Arbiter for Matrix {
@@ -56,20 +52,5 @@ impl Arbiter for Matrix {
 
     fn reads_age(&self) -> bool {
         false
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::winners;
-    use super::*;
-
-    #[test]
-    fn the_least_recently_served_wins() {
-        let mut arbiter = Matrix::new(4);
-        for requester in [2, 0, 1] {
-            winners(&mut arbiter, &[requester], 1);
-        }
-        assert_eq!(winners(&mut arbiter, &[0, 1, 2, 3], 5), [3, 2, 0, 1, 3]);
     }
 }

@@ -167,6 +167,38 @@ mod tests {
     }
 
     #[test]
+    fn each_kind_serves_in_its_own_order() {
+        // The requesters that were served before, and the next winners among 0 to 3.
+        for (kind, served, expected) in [
+            (fixed_priority::KIND, [0, 1, 0], [0, 0, 0, 0, 0]),
+            (matrix::KIND, [2, 0, 1], [3, 2, 0, 1, 3]),
+            (oldest_in_turn::KIND, [2, 0, 1], [2, 3, 0, 1, 2]),
+        ] {
+            let mut arbiter = (kind.build)(4, 0);
+            served.into_iter().for_each(|winner| arbiter.granted(winner));
+            assert_eq!(winners(&mut *arbiter, &[0, 1, 2, 3], 5), expected, "{}", kind.name);
+        }
+    }
+
+    #[test]
+    fn age_decides_before_position_or_turn() {
+        let bids = [(0, 3), (2, 9), (5, 9)].map(|(requester, age)| Bid { requester, age });
+        for kind in [oldest_first::KIND, oldest_in_turn::KIND] {
+            assert_eq!((kind.build)(6, 0).pick(&bids), 2, "{}", kind.name);
+        }
+    }
+
+    #[test]
+    fn only_a_random_start_gives_a_requester_the_turns_of_the_idle_ones_before_it() {
+        const PERIOD: usize = 65_535;
+        for (kind, fifteenths) in [(RANDOM, [5, 5, 5]), (RANDOM_START, [3, 3, 9])] {
+            let winners = winners(&mut *(kind.build)(5, 3), &[0, 1, 4], PERIOD);
+            let wins = [0, 1, 4].map(|it| winners.iter().filter(|&&winner| winner == it).count());
+            assert_eq!(wins, fifteenths.map(|share| share * PERIOD / 15), "{}", kind.name);
+        }
+    }
+
+    #[test]
     fn every_kind_picks_a_requester_for_every_set_of_requests() {
         for kind in KINDS {
             let mut arbiter = (kind.build)(6, 1);

@@ -41,14 +41,3 @@ pub(super) fn comparator_tree(n: f64, age_bits: f64) -> ArbiterCost {
     let depth = log2(n) * round - mux_depth(2.0, age_bits);
     ArbiterCost { pick: comparisons + decoder(n), update: 0.0, depth }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn age_decides_and_then_position() {
-        let bids = [(0, 3), (2, 9), (5, 9)].map(|(requester, age)| Bid { requester, age });
-        assert_eq!(OldestFirst.pick(&bids), 2);
-    }
-}

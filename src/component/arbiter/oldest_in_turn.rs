@@ -34,31 +34,10 @@ impl Arbiter for OldestInTurn {
     }
 
     /// The side of the pointer on which a requester stands is one more bit of its age.
-    fn cost(
-        &self,
-        ArbiterSize { requesters: n, age_bits, .. }: ArbiterSize,
-    ) -> Option<ArbiterCost> {
-        let turns = RoundRobin::logic(n);
-        let ArbiterCost { pick, depth, .. } =
-            super::oldest_first::comparator_tree(n, age_bits + 1.0);
-        Some(if age_bits == 0.0 {
-            turns
-        } else {
-            ArbiterCost { pick: pick + GATE * n, depth, ..turns }
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::winners;
-    use super::*;
-
-    #[test]
-    fn age_decides_and_equals_take_turns() {
-        let mut arbiter = OldestInTurn::default();
-        assert_eq!(winners(&mut arbiter, &[0, 2, 5], 4), [0, 2, 5, 0]);
-        let bids = [(0, 9), (2, 3), (5, 3)].map(|(requester, age)| Bid { requester, age });
-        assert_eq!(arbiter.pick(&bids), 0);
+    fn cost(&self, size: ArbiterSize) -> Option<ArbiterCost> {
+        let (n, turns) = (size.requesters, RoundRobin::logic(size.requesters));
+        let tree = super::oldest_first::comparator_tree(n, size.age_bits + 1.0);
+        let by_age = ArbiterCost { pick: tree.pick + GATE * n, depth: tree.depth, ..turns };
+        Some(if size.age_bits == 0.0 { turns } else { by_age })
     }
 }

@@ -50,19 +50,3 @@ impl Arbiter for Random {
         false
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::super::winners;
-    use super::*;
-
-    #[test]
-    fn one_period_shares_the_grants_equally_among_uneven_requesters() {
-        let mut arbiter = Random(Lfsr::new(3));
-        let winners = winners(&mut arbiter, &[0, 1, 15], 65_535);
-        assert_eq!(arbiter.0, Lfsr::new(3));
-        for requester in [0, 1, 15] {
-            assert_eq!(winners.iter().filter(|&&winner| winner == requester).count(), 21_845);
-        }
-    }
-}

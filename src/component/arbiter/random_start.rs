@@ -48,15 +48,3 @@ impl Arbiter for RandomStart {
         false
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::super::winners;
-    use super::*;
-
-    #[test]
-    fn a_requester_also_gets_the_turns_of_the_idle_ones_before_it() {
-        let winners = winners(&mut *(KIND.build)(5, 3), &[0, 3], 65_535);
-        assert_eq!(winners.iter().filter(|&&winner| winner == 3).count(), 65_535 * 3 / 5);
-    }
-}

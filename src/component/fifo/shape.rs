@@ -67,12 +67,11 @@ impl FifoShape {
 
     /// Of flip-flops, with one write port and no further stages.
     pub fn new(width: u32, depth: u32) -> Self {
-        let storage = Storage::default();
         Self {
             width,
             depth,
             cycles: 0,
-            storage,
+            storage: Storage::default(),
             write_ports: 1,
             reserved_ahead: None,
             falls_through: false,
@@ -97,22 +96,15 @@ impl FifoShape {
         let number = |number: usize| move || Value::Number(number as u64);
         let pointer_bits = if self.depth == UNBOUNDED { 0 } else { bits_for(slots) };
         let price = |context: &Context, _| self.price(context);
-        reader.instance(
-            name,
-            Cell::new(&price).of_class(Class::Fifo { width: self.width }),
-            |reader| {
-                reader.output("front", self.width, || flit(0));
-                reader.register("count", bits_for(self.depth as usize + 1), number(count as usize));
-                reader.register("read_pointer", pointer_bits, number(read));
-                reader.register(
-                    "write_pointer",
-                    pointer_bits,
-                    number((read + count as usize) % slots),
-                );
-                let place = |slot| (slot + slots - read) % slots;
-                reader.memory("slot", slots, self.width.into(), &|slot| flit(place(slot)));
-            },
-        );
+        let cell = Cell::new(&price).of_class(Class::Fifo { width: self.width });
+        reader.instance(name, cell, |reader| {
+            reader.output("front", self.width, || flit(0));
+            reader.register("count", bits_for(self.depth as usize + 1), number(count as usize));
+            reader.register("read_pointer", pointer_bits, number(read));
+            reader.register("write_pointer", pointer_bits, number((read + count as usize) % slots));
+            let place = |slot| (slot + slots - read) % slots;
+            reader.memory("slot", slots, self.width.into(), &|slot| flit(place(slot)));
+        });
     }
 }
 
@@ -149,12 +141,10 @@ impl FifoShape {
         let two_ports = bits * technology.sram_bit_gates
             + width * technology.sram_column_gates
             + slots * technology.sram_row_gates;
+        let word_line = decoder_depth(slots) + fan_out(width);
         Array {
             area: two_ports * (ports + 1.0) / 2.0,
-            read_depth: decoder_depth(slots)
-                + fan_out(width)
-                + technology.sram_depth
-                + fan_out(slots),
+            read_depth: word_line + technology.sram_depth + fan_out(slots),
             access_fj: 2.0 * (width * technology.sram_column_fj + bits * technology.sram_bit_fj),
         }
     }

@@ -11,11 +11,8 @@ impl Document {
     /// An assignment that fails changes nothing.
     pub fn set(&mut self, assignment: &str) -> Result<()> {
         let source = Source::Set(assignment.into());
-        let malformed = |message: &str| {
-            Error::new(message)
-                .at(source.place(0))
-                .remedy("write a dotted key, `=` and a value, as in `traffic.load=0.2`")
-        };
+        let remedy = "write a dotted key, `=` and a value, as in `traffic.load=0.2`";
+        let malformed = |message: &str| Error::new(message).at(source.place(0)).remedy(remedy);
         let (key, value) =
             assignment.split_once('=').ok_or_else(|| malformed("there is no `=`"))?;
         let key = segments(key, &source).ok_or_else(|| malformed("the key is malformed"))?;

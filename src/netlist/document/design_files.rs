@@ -33,11 +33,8 @@ impl Document {
     /// The path and text of the `file` that a table names, if it names one.
     fn read_file(&mut self, table: &[&str]) -> Result<Option<(PathBuf, String)>> {
         // A `file` that is not text is refused when the table is read.
-        let Some(Node { value: Value::Text(path), origin, .. }) =
-            table.iter().copied().chain(["file"]).try_fold(&self.root, Node::child)
-        else {
-            return Ok(None);
-        };
+        let file = self.node_at(table.iter().copied().chain(["file"]));
+        let Some(Node { value: Value::Text(path), origin, .. }) = file else { return Ok(None) };
         let naming = &self.sources[origin.source];
         let path = naming.folder().join(path);
         let text = parse::read(&path, self.bytes).map_err(|error| {

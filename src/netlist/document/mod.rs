@@ -204,9 +204,7 @@ impl Document {
 
     /// The keys under one, itself included, whose values a `--set` gave.
     pub fn assigned_under(&self, key: &[String]) -> Vec<Vec<String>> {
-        let Some(node) = self.node_at(key.iter().map(String::as_str)) else {
-            return Vec::new();
-        };
+        let Some(node) = self.node_at(key.iter().map(String::as_str)) else { return Vec::new() };
         match &node.value {
             _ if node.assigned => vec![key.into()],
             Value::Table(table) => (table.keys())

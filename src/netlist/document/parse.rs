@@ -49,10 +49,10 @@ fn check_tree_size(text: &str) -> Result<()> {
         return Ok(());
     }
     let limit = MAX_TREE_BYTES >> 30;
-    Err(Error::new(format!(
-        "the file has so many tables and values that they would take over {limit} GiB"
-    ))
-    .remedy("describe a network this large by a `topology`, subnetworks or an edge list"))
+    let message =
+        format!("the file has so many tables and values that they would take over {limit} GiB");
+    let remedy = "describe a network this large by a `topology`, subnetworks or an edge list";
+    Err(Error::new(message).remedy(remedy))
 }
 
 pub struct Parser<'a> {
@@ -113,13 +113,12 @@ impl<'a> Parser<'a> {
             DeValue::Float(number) => {
                 Value::Float(number.as_str().parse().map_err(|_| too_large(&number))?)
             }
-            DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
-                .ok()
-                .and_then(|wide| {
-                    let unsigned = wide.try_into().map(Value::Unsigned);
-                    unsigned.or(wide.try_into().map(Value::Negative)).ok()
-                })
-                .ok_or_else(|| too_large(&number))?,
+            DeValue::Integer(number) => {
+                let (digits, radix) = (number.as_str(), number.radix());
+                let wide = i128::from_str_radix(digits, radix).map_err(|_| too_large(&number))?;
+                let unsigned = wide.try_into().map(Value::Unsigned);
+                unsigned.or(wide.try_into().map(Value::Negative)).map_err(|_| too_large(&number))?
+            }
             DeValue::Array(items) => {
                 let items = items.into_iter().map(|item| (item.span().start, item));
                 Value::List(items.map(|(start, item)| child(item, start)).collect::<Result<_>>()?)
@@ -145,9 +144,8 @@ impl<'a> Parser<'a> {
         let start = self.line_starts[line as usize - 1];
         let text = self.text[start..].lines().next().unwrap_or("");
         let column = 1 + text.char_indices().take_while(|c| start + c.0 < span.start).count();
-        invalid
-            .at(self.source.place(line))
-            .remedy(format!("see column {column} of `{}`", shown(text)))
+        let remedy = format!("see column {column} of `{}`", shown(text));
+        invalid.at(self.source.place(line)).remedy(remedy)
     }
 }
 

@@ -144,9 +144,8 @@ pub fn check(document: &Document, design: &Design) -> Checked<Plan> {
     // A `--set` of the kernel cannot take the file's other keys away.
     let is_set = |key: &str| document.set_order(&format!("traffic.{key}")).is_some();
     let counts = |key: &str| belongs(key) || is_set(key) || !is_set("kernel");
-    if let Some(key) =
-        document.keys(&["traffic"]).into_iter().find(|key| counts(key) && !belongs(key))
-    {
+    let keys = document.keys(&["traffic"]);
+    if let Some(key) = keys.into_iter().find(|key| counts(key) && !belongs(key)) {
         let refusal = ConfigError::new("", format!("means nothing to kernel `{name}`"));
         let known = own_keys.iter().chain(&SHARED_KEYS).copied();
         return Err(in_traffic(refusal.expected_one_of(key, known).under(key)));

@@ -50,9 +50,8 @@ impl KernelSpec {
 
     fn edges(&self, tasks: u32) -> Checked<Vec<Edge>> {
         let mut edges = Vec::new();
-        for (key, listed, precedes) in
-            [("edges", &self.edges, true), ("exchanges", &self.exchanges, false)]
-        {
+        let lists = [("edges", &self.edges, true), ("exchanges", &self.exchanges, false)];
+        for (key, listed, precedes) in lists {
             for (index, spec) in listed.iter().enumerate() {
                 let edge =
                     self.edge(spec, tasks, precedes).map_err(|it| it.under(index).under(key))?;

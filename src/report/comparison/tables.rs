@@ -21,10 +21,8 @@ fn row(it: &Comparison, label: &str, cell: impl Fn(&Standing) -> Option<String>)
     has_any.then(|| std::iter::once(label.into()).chain(cells).collect())
 }
 
-fn metric_row(it: &Comparison, metric: Metric) -> Option<Vec<String>> {
-    row(it, &title(metric, it), |design| {
-        design.metrics.get(metric.name).copied().map(with_interval)
-    })
+fn metric_row(it: &Comparison, metric: Metric) -> Option<Row> {
+    row(it, &title(metric, it), |it| it.metrics.get(metric.name).copied().map(with_interval))
 }
 
 fn header(it: &Comparison, label: &str) -> Option<Vec<String>> {

@@ -37,11 +37,9 @@ pub fn terms(it: &Comparison) -> Vec<String> {
 fn budget(it: &Comparison) -> Option<String> {
     let (budget, first) = (it.findings.budget?, &it.findings.designs[0]);
     let (amount, unit) = (number(first.fit.as_ref()?.spent.0), budget.resource.unit());
-    let counted = if budget.payload_only { " of payload" } else { "" };
+    let of = if budget.payload_only { " of payload" } else { "" };
     let (noun, name, parts) = (budget.resource.noun(), &first.name, budget.counted());
-    Some(format!(
-        "The budget is the {noun} of {name}: {amount} {unit}{counted}. It counts {parts}."
-    ))
+    Some(format!("The budget is the {noun} of {name}: {amount} {unit}{of}. It counts {parts}."))
 }
 
 fn scaling(it: &Comparison, contender: &Contender) -> Option<String> {
@@ -83,13 +81,9 @@ fn power_clock(it: &Comparison) -> Option<String> {
         let own = it.estimated_ghz.filter(|&own| Some(own) < first.estimated_ghz)?;
         Some(format!("{} GHz for {}", number(own), it.name))
     });
-    let slower = listed(slower).map(|all| format!(" The estimate is only {all}."));
-    Some(format!(
-        "All designs have one clock, and power is at {} GHz, the estimate for {}.{}",
-        number(ghz),
-        first.name,
-        slower.unwrap_or_default()
-    ))
+    let slower = listed(slower).map_or(String::new(), |it| format!(" The estimate is only {it}."));
+    let power = format!("power is at {} GHz, the estimate for {}", number(ghz), first.name);
+    Some(format!("All designs have one clock, and {power}.{slower}"))
 }
 
 fn noise(it: &Comparison) -> Vec<String> {

@@ -66,10 +66,8 @@ impl Curve<'_> {
     /// The latency of an empty network, and the most that its busiest link lets through.
     fn ideal(&self, units: Units) -> (Option<f64>, Option<f64>) {
         let rows = || self.points.iter().flat_map(|runs| &runs.0);
-        (
-            rows().find_map(|row| units.time(row, "zero_load_latency")),
-            rows().find_map(|row| units.rate(row, "throughput_bound")),
-        )
+        let floor = rows().find_map(|row| units.time(row, "zero_load_latency"));
+        (floor, rows().find_map(|row| units.rate(row, "throughput_bound")))
     }
 }
 
@@ -117,12 +115,9 @@ pub fn latency_against_load(name: &str, of: &str, curves: &[Curve], units: Units
         (Some(floor), Some(wall)) => Some(vec![(0.0, floor), (wall, floor), (wall, EDGE)]),
         (floor, _) => floor.map(|floor| vec![(0.0, floor), (EDGE, floor)]),
     }));
-    let bounds = match guides.is_empty() {
-        true => "",
-        false => {
-            " No point can lie below the zero-load latency, or settle right of the load that fills the busiest link."
-        }
-    };
+    let bounds = " No point can lie below the zero-load latency, or settle right of the load that \
+        fills the busiest link.";
+    let bounds = if guides.is_empty() { "" } else { bounds };
     let y = latency_axis(units).up_to(latency_ceiling(&series).map(|it| it.min(knee)));
     let chart = load_chart(units, y, series, guides);
     let caption = format!("From a message's creation until it has arrived. {INTERVALS}{bounds}");
@@ -268,12 +263,11 @@ pub fn link_use(designs: &[(&str, &Design, &Row)]) -> Vec<Option<Block>> {
         if design.graph.links().len() > most {
             return Some(Block::Text(format!("{name} has over {most} links, too many to draw.")));
         }
-        let caption = match design.graph.switches() {
-            1 => "The square is the switch, and the dots are terminals. Links keep to their right.",
-            _ => {
-                "A switch has the colour of its terminals' busiest link. Links keep to their right."
-            }
+        let marks = match design.graph.switches() {
+            1 => "The square is the switch, and the dots are terminals.",
+            _ => "A switch has the colour of its terminals' busiest link.",
         };
+        let caption = &format!("{marks} Links keep to their right.");
         let map = NetworkMap { graph: &design.graph, shares, top };
         Block::figure(&format!("links-{}", place + 1), &format!("Link use: {name}"), caption, &map)
     };

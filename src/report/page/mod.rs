@@ -116,10 +116,10 @@ impl Page {
         let version = env!("CARGO_PKG_VERSION");
         let made =
             format!("Made by flitwise {version} with seed{plural} {}.", seeds.iter().join(", "));
-        let listings = files
+        let listing = |(name, text)| Block::Folded(name, Box::new(Block::Listing(text)));
+        let blocks = [Block::Text(made), Block::Listing(command)]
             .into_iter()
-            .map(|(name, text)| Block::Folded(name, Box::new(Block::Listing(text))));
-        let blocks = [Block::Text(made), Block::Listing(command)].into_iter().chain(listings);
+            .chain(files.into_iter().map(listing));
         self.add("To make it again", blocks.map(Some));
     }
 

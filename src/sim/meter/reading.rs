@@ -18,15 +18,18 @@ impl Meter {
         amount / (self.window.end - self.window.start).max(1) as f64
     }
 
+    /// The terminals that had anything to send.
+    fn active_senders(&self) -> impl Iterator<Item = (TerminalId, &Share)> {
+        (0..).zip(&self.senders).filter(|(_, it)| it.has_pending || it.offered_flits > 0)
+    }
+
     /// The senders that got under a tenth of their fair share: the mean of all senders or, if it
     /// is less, what they offered. A saturating source always wants more.
     fn starved(&self, are_saturating: bool) -> Vec<TerminalId> {
         /// In a smaller share, chance alone could leave a sender so short.
         const LEAST_MESSAGES: u64 = 20;
-        let senders =
-            (0..).zip(&self.senders).filter(|(_, it)| it.has_pending || it.offered_flits > 0);
         let accepted: u64 = self.senders.iter().map(|it| it.accepted_flits).sum();
-        let mean = accepted / senders.clone().count().max(1) as u64;
+        let mean = accepted / self.active_senders().count().max(1) as u64;
         let message_flits = self.mean(self.parts.pipeline).map_or(1, |it| 1 + it as u64);
         let is_starved = |it: &Share| {
             let fair = if are_saturating { mean } else { mean.min(it.offered_flits) };
@@ -34,17 +37,14 @@ impl Meter {
                 && fair >= LEAST_MESSAGES * message_flits
                 && 10 * it.accepted_flits < fair
         };
-        senders.filter(|(_, it)| is_starved(it)).map(|(terminal, _)| terminal).collect()
+        self.active_senders().filter(|(_, it)| is_starved(it)).map(|it| it.0).collect()
     }
 
     fn worst_served(&self, are_saturating: bool) -> WorstServed {
-        let senders = || (0..).zip(&self.senders);
-        let slow = senders().filter_map(|(terminal, it)| {
+        let slow = (0..).zip(&self.senders).filter_map(|(terminal, it)| {
             Some(SlowTerminal { terminal, latency: it.latency.mean()? })
         });
-        let starved = senders()
-            .filter(|(_, it)| it.offered_flits > 0 || it.has_pending)
-            .min_by_key(|(_, it)| it.accepted_flits);
+        let starved = self.active_senders().min_by_key(|(_, it)| it.accepted_flits);
         WorstServed {
             starved: self.starved(are_saturating),
             by_latency: slow.min_by(|a, b| b.latency.total_cmp(&a.latency)),
@@ -110,7 +110,7 @@ impl Meter {
 
     pub fn results(mut self, simulation: &mut Simulation, ending: Ending) -> Results {
         self.close(simulation);
-        let design = &simulation.design;
+        let (design, terminals) = (&simulation.design, simulation.design.terminals());
         let latency = self.latency();
         let settled = self.has_settled(latency.mean, &design.traffic);
         let verdict = match ending {
@@ -120,7 +120,7 @@ impl Meter {
             Ending::Drained if settled => Verdict::Steady,
             Ending::Drained | Ending::Interrupted => Verdict::NotConverged,
         };
-        let rate = |amount: f64| self.per_cycle(amount / f64::from(design.terminals()));
+        let rate = |amount: f64| self.per_cycle(amount / f64::from(terminals));
         let accepted_bits = (u128::from(self.accepted_flits) * u128::from(design.link.width))
             .saturating_sub(self.overhead);
         let class = |(class, share): (usize, &Share)| Class {
@@ -143,15 +143,14 @@ impl Meter {
         let measured_cycles = self.window.end - self.window.start;
         let from_switches = simulation.network.links().take(design.graph.leaving(End::Terminal(0)));
         let Parts { propagation, waiting, pipeline, .. } = self.parts;
+        let (saturated, is_over_limit) =
+            (verdict == Verdict::Saturated, matches!(ending, Ending::OverLimit));
         let mut results = Results {
             verdict,
-            saturated: verdict == Verdict::Saturated,
+            saturated,
             deadlock: verdict == Verdict::Deadlocked,
             interrupted: matches!(ending, Ending::Interrupted),
-            over_latency_limit: design
-                .run
-                .latency_limit
-                .map(|_| matches!(ending, Ending::OverLimit)),
+            over_latency_limit: design.run.latency_limit.map(|_| is_over_limit),
             cycles: simulation.now,
             measured_cycles,
             last_delivery: self.last_delivery,
@@ -189,13 +188,7 @@ impl Meter {
             reassembly,
             queues: self.occupancy.map(|it| it.results(simulation, measured_cycles)),
             series: self.series.map(|series| series.results(simulation)),
-            extremes: (self.extremes).map(|it| {
-                it.results(
-                    simulation.design.terminals(),
-                    measured_cycles,
-                    verdict == Verdict::Saturated,
-                )
-            }),
+            extremes: self.extremes.map(|it| it.results(terminals, measured_cycles, saturated)),
             real_time: None,
             kernel: None,
             activity: self.activity,

@@ -72,13 +72,8 @@ fn assert_credits_are_conserved(design: &Design, frame: &Frame) {
 
 /// `PROPTEST_CASES` asks for more cases.
 fn config() -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(1);
-    ProptestConfig {
-        rng_seed,
-        failure_persistence: None,
-        max_shrink_iters: 0,
-        ..ProptestConfig::default()
-    }
+    let (rng_seed, usual) = (RngSeed::Fixed(1), ProptestConfig::default());
+    ProptestConfig { rng_seed, failure_persistence: None, max_shrink_iters: 0, ..usual }
 }
 
 proptest! {

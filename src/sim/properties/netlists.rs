@@ -34,19 +34,8 @@ enum Family {
 
 use Family::*;
 
-const FAMILIES: [Family; 11] = [
-    Plain,
-    Refined,
-    OutputBuffered,
-    OutputQueued,
-    PerOutput,
-    Crosspoint,
-    Bus,
-    Mixed,
-    Circuit,
-    Deflection,
-    Drop,
-];
+const BUFFERED: [Family; 6] = [Plain, Refined, OutputBuffered, OutputQueued, PerOutput, Crosspoint];
+const OTHERS: [Family; 5] = [Bus, Mixed, Circuit, Deflection, Drop];
 
 pub(super) struct Draft {
     random: Stream,
@@ -54,6 +43,10 @@ pub(super) struct Draft {
 }
 
 impl Draft {
+    fn new(seed: u64) -> Self {
+        Self { random: Stream::new(seed, Purpose::Permutation, 0), text: String::new() }
+    }
+
     pub(super) fn below(&mut self, bound: u32) -> u32 {
         self.random.below(bound)
     }
@@ -72,13 +65,10 @@ impl Draft {
 
     fn allocator(&mut self, key: &str, matches: bool) {
         let kind = self.pick(&allocator::KINDS[..if matches { 7 } else { 2 }]);
-        let name = kind.name;
-        let arbiter = self.pick(&KINDS).name;
+        let (name, arbiter) = (kind.name, self.pick(&KINDS).name);
         self.text += &format!("{key}.kind = '{name}'\n{key}.arbiter = '{arbiter}'\n");
-        self.key(
-            &format!("{key}.iterations"),
-            if kind.family == allocator::Family::Iterative { "1 2 3" } else { "-" },
-        );
+        let iterates = kind.family == allocator::Family::Iterative;
+        self.key(&format!("{key}.iterations"), if iterates { "1 2 3" } else { "-" });
         self.key(&format!("{key}.cycles"), "0 1 1 2");
     }
 
@@ -88,7 +78,7 @@ impl Draft {
     }
 
     fn switch(&mut self, name: &str, family: Family) {
-        let family = if family == Mixed { self.pick(&FAMILIES[..6]) } else { family };
+        let family = if family == Mixed { self.pick(&BUFFERED) } else { family };
         self.text += &format!("[switch.{name}]\n");
         self.key("input_latch.cycles", "- 0 1 2");
         self.key("route_lookup.cycles", "0 0 1 2");
@@ -201,9 +191,7 @@ impl Draft {
         }
         format!("{}[network]\nswitch = 'a'\n{network}", self.text)
     }
-}
 
-impl Draft {
     fn with_a_batch(&mut self, family: Family) -> String {
         self.text = "traffic.load = 'saturating'\ntraffic.batch = 12\n".into();
         self.key("traffic.message_flits", "1 2 4 {min=1,max=6}");
@@ -224,16 +212,12 @@ impl Draft {
             }
             _ if matches!(family, Circuit | Deflection | Drop) => {
                 self.key("traffic.reply", "- {message_flits=2}");
-                self.key(
-                    "interface.reassembly_flits",
-                    if family == Deflection { "- 1" } else { "-" },
-                );
+                let room = if family == Deflection { "- 1" } else { "-" };
+                self.key("interface.reassembly_flits", room);
             }
             _ => {
-                self.key(
-                    "traffic.reply",
-                    "{message_flits=1,class=1} {message_flits=5,class=1} {class=0}",
-                );
+                let replies = "{message_flits=1,class=1} {message_flits=5,class=1} {class=0}";
+                self.key("traffic.reply", replies);
                 self.key("interface.reply_queue", "1 1 2 4");
                 self.key("interface.one_at_a_time", "- true");
                 self.key("interface.ports", "- - - 2");
@@ -241,10 +225,8 @@ impl Draft {
                 self.key("interface.accept_cycles", "- - 2");
                 self.key("interface.overhead", "- - - {send_cycles=2,receive_cycles=3}");
                 copies = self.pick(&["", "", "copies = 2\n"]);
-                self.key(
-                    "routing.class_copies",
-                    if copies.is_empty() { "-" } else { "- [0,1] [0,1]" },
-                );
+                let by_class = if copies.is_empty() { "-" } else { "- [0,1] [0,1]" };
+                self.key("routing.class_copies", by_class);
             }
         }
         let (terminals, routing) = (std::mem::take(&mut self.text), self.pick(ROUTINGS));
@@ -266,8 +248,7 @@ fn is_valid(netlist: &str, bytes: u64) -> bool {
 
 /// `more` is a line that the netlist starts with.
 fn of_family(family: Family, seed: u64, more: &str) -> String {
-    let mut draft =
-        Draft { random: Stream::new(seed, Purpose::Permutation, 0), text: String::new() };
+    let mut draft = Draft::new(seed);
     // A routing is kept for a while, or those that ask much of the switches would hardly be drawn.
     let routing = Some(draft.pick(ROUTINGS)).filter(|_| draft.below(3) > 0);
     let routings = repeat_n(routing, TRIES_FOR_A_ROUTING).chain(repeat(None));
@@ -281,18 +262,16 @@ pub fn any_plain() -> impl Strategy<Value = String> {
 }
 
 pub fn any_kind() -> impl Strategy<Value = String> {
-    any::<u64>()
-        .no_shrink()
-        .prop_map(|seed| of_family(FAMILIES[seed as usize % FAMILIES.len()], seed, ""))
+    let all = [&BUFFERED[..], &OTHERS].concat();
+    any::<u64>().no_shrink().prop_map(move |it| of_family(all[it as usize % all.len()], it, ""))
 }
 
 /// With a batch of its own traffic and any mix of the terminals' features. It may well deadlock.
 pub fn any_with_a_batch() -> impl Strategy<Value = String> {
     any::<u64>().no_shrink().prop_map(|seed| {
-        let random = Stream::new(seed, Purpose::Permutation, 0);
-        let mut draft = Draft { random, text: String::new() };
+        let mut draft = Draft::new(seed);
         // Replies need virtual channels or copies, which these families have.
-        let family = draft.pick(&[&FAMILIES[..], &FAMILIES[..3], &FAMILIES[..3]].concat());
+        let family = draft.pick(&[&BUFFERED[..], &OTHERS, &BUFFERED[..3], &BUFFERED[..3]].concat());
         let mut netlists = std::iter::repeat_with(|| draft.with_a_batch(family));
         netlists.find(|it| is_valid(it, 0)).unwrap()
     })

@@ -19,7 +19,7 @@ use crate::sim::simulation::Simulation;
 use crate::switch::ports::Side;
 use crate::topology::{End, LinkId};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Faults {
     outages: Outages,
     /// The channels that are part-way through losing a packet.
@@ -32,14 +32,7 @@ pub struct Faults {
 
 impl Faults {
     pub fn new(design: &Design) -> Self {
-        let (losing, counts) = Default::default();
-        Self {
-            outages: Outages::new(design),
-            losing,
-            stale_since: None,
-            is_rerouted: false,
-            counts,
-        }
+        Self { outages: Outages::new(design), ..Self::default() }
     }
 
     pub fn next_due(&self) -> Cycle {
@@ -75,11 +68,8 @@ impl Faults {
     fn reroute(&mut self, Simulation { design, network, .. }: &mut Simulation) {
         (self.stale_since, self.is_rerouted) = (None, self.outages.failed.any());
         self.counts.reroutes += 1;
-        network.routing = if self.is_rerouted {
-            design.routing_without(&self.outages.failed)
-        } else {
-            design.routing.clone()
-        };
+        let rerouted = self.is_rerouted.then(|| design.routing_without(&self.outages.failed));
+        network.routing = rerouted.unwrap_or_else(|| design.routing.clone());
     }
 
     /// Takes the flits that are lost out of one list of this cycle's arrivals, and notes the tails.

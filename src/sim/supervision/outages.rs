@@ -12,7 +12,7 @@ use crate::netlist::faults::{Outage, Victims};
 use crate::topology::{Graph, LinkId};
 use crate::traffic::synthetic::NEVER;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Outages {
     /// When each next begins or ends.
     due: BinaryHeap<Reverse<(Cycle, usize)>>,

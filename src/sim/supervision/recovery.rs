@@ -37,8 +37,9 @@ pub fn act(simulation: &mut Simulation) -> u64 {
 }
 
 fn terminal_at(Simulation { design, .. }: &Simulation, switch: u32) -> TerminalId {
-    let own = design.graph.outputs(switch).find_map(|link| match design.graph.links()[link].to {
-        End::Terminal(terminal) if design.graph.entry(terminal).0 == switch => Some(terminal),
+    let graph = &design.graph;
+    let own = graph.outputs(switch).find_map(|link| match graph.links()[link].to {
+        End::Terminal(terminal) if graph.entry(terminal).0 == switch => Some(terminal),
         _ => None,
     });
     own.expect("the netlist was refused unless every switch has a terminal")

@@ -74,14 +74,10 @@ impl Combiner {
         let at_inputs =
             ports.inputs.iter().map(|it| f64::from(it.credits) * f64::from(it.link.channels));
         let (inputs, outputs) = ports.counts();
-        let later = [
-            (design.pair_queues(), inputs * outputs),
-            (design.output_buffer, outputs * usize::from(design.channels())),
-        ];
-        let later = later
-            .into_iter()
-            .filter_map(|(buffer, count)| Some(f64::from(buffer?.depth) * count as f64));
-        let slots = at_inputs.chain(later).sum::<f64>() as u32;
+        let pairs = design.pair_queues().map(|it| f64::from(it.depth) * (inputs * outputs) as f64);
+        let vcs = (outputs * usize::from(design.channels())) as f64;
+        let at_outputs = design.output_buffer.map(|it| f64::from(it.depth) * vcs);
+        let slots = at_inputs.chain(pairs).chain(at_outputs).sum::<f64>() as u32;
         let price = |context: &Context, _| matcher_price(context, inputs as f64, slots.into());
         reader.instance("combiner", Cell::new(&price), |reader| {
             let queued = || Value::Number(self.queued.len() as u64);

@@ -46,14 +46,11 @@ pub(super) fn describe(
     (outputs, depth): (usize, u32),
     keeps_slots: bool,
 ) {
-    let pointer_bits = bits_for(depth as usize);
-    reader.instance(
-        ("vc", usize::from(channel)),
-        Cell::new(&|context, _| price(context, outputs as f64, pointer_bits.into())),
-        |reader| {
-            reader.register("keeps_slots", 1u32, || keeps_slots.into());
-        },
-    );
+    let pointer_bits = bits_for(depth as usize).into();
+    let price = |context: &Context, _| price(context, outputs as f64, pointer_bits);
+    reader.instance(("vc", usize::from(channel)), Cell::new(&price), |reader| {
+        reader.register("keeps_slots", 1u32, || keeps_slots.into());
+    });
 }
 
 /// It gathers each output's receivers, masks the header for one output at a time, and remembers

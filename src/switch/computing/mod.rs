@@ -98,7 +98,7 @@ pub struct Computing {
 }
 
 /// What must learn of the flits that leave the switch.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 struct Ledger {
     vcs: Box<[InputVc]>,
     channels: usize,
@@ -108,29 +108,16 @@ struct Ledger {
     combiner: Combiner,
 }
 
-impl Ledger {
-    fn vc(&self, input: Port, channel: Vc) -> usize {
-        usize::from(input) * self.channels + usize::from(channel)
-    }
-}
-
 impl Computing {
     pub(super) fn new(switch: Box<dyn Clocked>, design: &SwitchDesign, ports: &PortConfig) -> Self {
         let channels = usize::from(design.channels());
-        let ledger = Ledger {
-            vcs: vec![InputVc::default(); inner_ports(design, ports).inputs.len() * channels]
-                .into(),
-            channels,
-            owed: VecDeque::new(),
-            freed_entries: 0,
-            combiner: Combiner::default(),
-        };
+        let vcs = vec![InputVc::default(); inner_ports(design, ports).inputs.len() * channels];
         Self {
             switch,
             front: design.front,
             linked_inputs: ports.inputs.len() as Port,
             arrived: Vec::new(),
-            ledger,
+            ledger: Ledger { vcs: vcs.into(), channels, ..Ledger::default() },
             reducer: Reducer::default(),
         }
     }
@@ -213,6 +200,10 @@ fn flits_of(id: PacketId, packets: &Packets) -> impl Iterator<Item = Flit> {
 }
 
 impl Ledger {
+    fn vc(&self, input: Port, channel: Vc) -> usize {
+        usize::from(input) * self.channels + usize::from(channel)
+    }
+
     /// Takes the switch's credits off its wires, and puts on those that the links carry.
     fn settle(&mut self, lookup: Lookup, transfers: &mut Transfers) {
         for Departure { flit, .. } in transfers.departures.iter().filter(|it| it.flit.is_head()) {

@@ -36,16 +36,11 @@ impl Reducer {
 
     pub(super) fn describe(&self, reader: &mut dyn Reader, view: &View) {
         let (inputs, width) = (view.ports.inputs.len(), view.ports.format.payload.min(u64::BITS));
-        reader.instance(
-            "reducer",
-            Cell::new(&|context, _| price(context, inputs as f64)),
-            |reader| {
-                reader.register("sum", width, || Value::Number(self.sum));
-                reader.register("arrived", bits_for(inputs + 1), || {
-                    Value::Number(self.arrived.into())
-                });
-            },
-        );
+        let price = |context: &Context, _| price(context, inputs as f64);
+        reader.instance("reducer", Cell::new(&price), |reader| {
+            reader.register("sum", width, || Value::Number(self.sum));
+            reader.register("arrived", bits_for(inputs + 1), || Value::Number(self.arrived.into()));
+        });
     }
 }
 

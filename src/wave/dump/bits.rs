@@ -42,10 +42,8 @@ fn flit(sighting: &Sighting, width: u32, format: FlitFormat) -> Vec<Bit> {
         (flit.is_head().into(), 1),
         (flit.is_tail().into(), 1),
     ];
-    pack(
-        &[&marks[..], &format.fields(&header), &[(payload, format.payload.min(u64::BITS))]]
-            .concat(),
-    )
+    let payload = [(payload, format.payload.min(u64::BITS))];
+    pack(&[&marks[..], &format.fields(&header), &payload].concat())
 }
 
 /// Values with their widths, the first lowest.

@@ -141,9 +141,7 @@ mod tests {
     #[test]
     fn names_become_distinct_identifiers() {
         let names = ["a b", "a_b", "a.b", "$end", "9é", "terminal0", "terminal0"];
-        assert_eq!(
-            super::identifiers(names.into_iter()),
-            ["a_b_0", "a_b", "a_b_2", "_end", "_9_", "terminal0", "terminal0_6"]
-        );
+        let expected = ["a_b_0", "a_b", "a_b_2", "_end", "_9_", "terminal0", "terminal0_6"];
+        assert_eq!(super::identifiers(names.into_iter()), expected);
     }
 }

@@ -80,10 +80,7 @@ impl Legend {
     }
 
     /// Gives the room that is left below it.
-    pub fn draw<'a>(
-        &self,
-        canvas: &Canvas<'a>,
-    ) -> Result<Canvas<'a>, DrawingAreaErrorKind<std::io::Error>> {
+    pub fn draw<'a>(&self, canvas: &Canvas<'a>) -> Drawn<Canvas<'a>> {
         for (symbol, name, (x, y)) in &self.0 {
             symbol.draw(canvas, (x + SYMBOL / 2 - 4, *y))?;
             canvas.draw_text(name, &aligned(HPos::Left), (x + SYMBOL - 4, *y))?;

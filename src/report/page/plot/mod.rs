@@ -42,7 +42,7 @@ const COLOURS: [RGBColor; 8] = [
 pub const MOST_SERIES: usize = COLOURS.len();
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
 
 pub trait Plot {
     fn height(&self) -> u32;
