@@ -1,7 +1,7 @@
 //! The netlist's message classes. BookSim picks a packet's priority by its traffic class, and its
 //! channels and subnet by its type; a netlist picks all three by one number.
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 
 use super::network::Network;
 use super::options::Options;
@@ -57,9 +57,7 @@ impl Classes {
             }
         }
         packets.dedup();
-        let mut treatments: Vec<_> = packets.iter().map(|packet| packet.2).collect();
-        treatments.sort_unstable();
-        treatments.dedup();
+        let treatments = packets.iter().map(|packet| packet.2).sorted().dedup().collect_vec();
         if treatments.iter().any(|it| it.subnet.is_some() != treatments[0].subnet.is_some()) {
             let error = options.get("use_read_write").unsupported();
             return Err(error.remedy("with several `subnets`, give it to all classes or to none"));

@@ -39,12 +39,11 @@ const TOPOLOGIES: [(&str, Read); 8] = [
 impl Network {
     pub fn read(options: &Options) -> Result<Self> {
         let network = options.get("topology").choice(&TOPOLOGIES)?(options)?;
+        let routes_in_halves = ["xy-yx", "adaptive-xy-yx", "romm", "valiant", "ugal"];
         let has_halves = match options.get("topology").word().as_str() {
             "torus" => network.grid[0] > 2,
             "fattree" => false,
-            _ => {
-                matches!(network.routing, "xy-yx" | "adaptive-xy-yx" | "romm" | "valiant" | "ugal")
-            }
+            _ => routes_in_halves.contains(&network.routing),
         };
         if has_halves && router::channels(options)? % 2 == 1 {
             options
@@ -76,12 +75,11 @@ impl Network {
 /// The `k` and `n` of k^n routers, each with some nodes.
 pub fn sizes(options: &Options, nodes_each: u32) -> Result<(u32, u32)> {
     let (k, n) = (options.get("k").whole(2..=MAX_NODES)?, options.get("n").whole(1..=24)?);
-    match k.checked_pow(n).and_then(|routers| routers.checked_mul(nodes_each)) {
-        Some(..=MAX_NODES) => Ok((k, n)),
-        _ => {
-            Err(options.get("k").fault(format!("with n = {n}, makes more than {MAX_NODES} nodes")))
-        }
+    let nodes = k.checked_pow(n).and_then(|routers| routers.checked_mul(nodes_each));
+    if let Some(..=MAX_NODES) = nodes {
+        return Ok((k, n));
     }
+    Err(options.get("k").fault(format!("with n = {n}, makes more than {MAX_NODES} nodes")))
 }
 
 fn routing<T: Copy>(options: &Options, functions: &[(&str, T)]) -> Result<T> {
@@ -90,13 +88,10 @@ fn routing<T: Copy>(options: &Options, functions: &[(&str, T)]) -> Result<T> {
 
 fn grid(options: &Options, topology: &str, functions: &[(&str, &'static str)]) -> Result<Network> {
     let ((k, n), routing) = (sizes(options, 1)?, routing(options, functions)?);
-    match routing {
-        "minimal-adaptive" => {
-            options
-                .note("`min_adapt` is adaptive; BookSim's keeps to the paths of dimension order");
-        }
-        "valiant" => options.note("`valiant` cannot deadlock; BookSim's can, under a heavy load"),
-        _ => {}
+    if routing == "minimal-adaptive" {
+        options.note("`min_adapt` is adaptive; BookSim's keeps to the paths of dimension order");
+    } else if routing == "valiant" {
+        options.note("`valiant` cannot deadlock; BookSim's can, under a heavy load");
     }
     let dims = vec![k; n as usize];
     Ok(Network::new(topology, Keys::default().with("dims", dims.clone()), dims, routing))

@@ -100,9 +100,9 @@ impl Options {
         if let Some(Given { items_read, replaces_a_list, .. }) = self.given.get(name) {
             items_read.set(items_read.get().max(items));
             if *replaces_a_list {
-                self.note(format!(
-                    "the last `{name}` applies; BookSim would keep the earlier list"
-                ));
+                let note =
+                    format!("the last `{name}` applies; BookSim would keep the earlier list");
+                self.note(note);
             }
         }
         self.peek(name)
@@ -156,11 +156,8 @@ fn are_alike(a: &str, b: &str) -> bool {
 
 /// A fork's option cannot be told from a slip of the finger.
 fn with_a_guess(name: &str) -> String {
-    let is_near = |known: &str| {
-        known.len() > 3
-            && known.len().abs_diff(name.len()) <= 1
-            && strsim::osa_distance(name, known) == 1
-    };
+    let is_as_long = |known: &str| known.len() > 3 && known.len().abs_diff(name.len()) <= 1;
+    let is_near = |known| is_as_long(known) && strsim::osa_distance(name, known) == 1;
     let is_unknown = catalogue::default_of(name).is_none();
     match catalogue::all().find(|(known, _)| is_unknown && is_near(known)) {
         Some((known, _)) => format!("`{}` (did you mean `{known}`?)", shown(name)),

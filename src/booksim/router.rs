@@ -113,14 +113,11 @@ fn allocator(options: &Options, name: &str, classes: &Classes) -> Result<Keys> {
         _ => kind.starts_with("separable").then_some("in-arbiters"),
     };
     // Its allocators see only outputs: the channels of all ports, or else the ports.
-    let spans = match name {
-        "vc_allocator" => {
-            channels(options)? > 1 && !kind.ends_with("wavefront") && kind != "stepping-maximum"
-        }
-        _ => {
-            kind.starts_with("separable")
-                && u32::from(channels(options)?) > speedup(options, "input_speedup")?
-        }
+    let spans = if name == "vc_allocator" {
+        channels(options)? > 1 && !kind.ends_with("wavefront") && kind != "stepping-maximum"
+    } else {
+        kind.starts_with("separable")
+            && u32::from(channels(options)?) > speedup(options, "input_speedup")?
     };
     let keys = Keys::default().with("kind", kind).maybe("precedence", precedence);
     let keys = keys.flag("across_ports", spans);

@@ -57,10 +57,8 @@ impl Figures {
         ];
         let sent_size = mean(it.sent_flits) / mean(it.sent_packets);
         let received_size = mean(it.received_flits) / mean(it.received_packets);
-        Self {
-            spreads: spreads.map(values),
-            means: [sent_size, received_size, mean(it.hops) + 1.0],
-        }
+        let means = [sent_size, received_size, mean(it.hops) + 1.0];
+        Self { spreads: spreads.map(values), means }
     }
 
     fn values(&mut self) -> impl Iterator<Item = &mut f64> {
@@ -109,9 +107,8 @@ impl<'a> Summary<'a> {
 
     /// The reported classes, each with its means over the repeats.
     fn classes(&self) -> impl Iterator<Item = (usize, Figures)> {
-        let is_reported = |class| {
-            self.translation.sources.get(class).is_none_or(|it: &super::Source| it.is_reported)
-        };
+        let sources = &self.translation.sources;
+        let is_reported = |class: usize| sources.get(class).is_none_or(|it| it.is_reported);
         let classes = self.classes.iter().copied().enumerate();
         classes.filter(move |(class, _)| is_reported(*class)).map(|(class, mut figures)| {
             figures.values().for_each(|sum| *sum /= self.durations.len() as f64);

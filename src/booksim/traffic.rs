@@ -141,9 +141,8 @@ fn sizes<'a>(own: impl Fn(&str) -> Value<'a>) -> Result<Vec<Kind>> {
     };
     let kinds = sizes.iter().enumerate().map(kind).collect::<Result<Vec<_>>>()?;
     if kinds.iter().all(|kind| kind.weight == 0.0) {
-        return Err(own("packet_size_rate")
-            .fault("leaves no size of packet")
-            .remedy("give one a weight above 0"));
+        let error = own("packet_size_rate").fault("leaves no size of packet");
+        return Err(error.remedy("give one a weight above 0"));
     }
     Ok(kinds)
 }
@@ -154,33 +153,29 @@ fn transactions<'a>(own: impl Fn(&str) -> Value<'a>) -> Result<Vec<Kind>> {
         let flits = own(&format!("{name}_size")).whole(1..=MAX_FLITS);
         flits.map(|flits| Packet { name: Some(name), flits })
     };
-    let kind = |weight, request, reply| {
+    let kind = |weight, request, reply| -> Result<_> {
         Ok(Kind { weight, packet: packet(request)?, reply: Some(packet(reply)?) })
     };
-    [kind(1.0 - writes, "read_request", "read_reply"), kind(writes, "write_request", "write_reply")]
-        .into_iter()
-        .collect()
+    let reads = kind(1.0 - writes, "read_request", "read_reply")?;
+    Ok(vec![reads, kind(writes, "write_request", "write_reply")?])
 }
 
 fn pattern(traffic: &Value, network: &Network, draws: &mut Draws) -> Result<Keys> {
-    let options = traffic.options;
+    let (options, nodes) = (traffic.options, network.nodes);
     let name = traffic.choice(&PATTERNS)?;
     let keys = Keys::default().with("pattern", name);
     Ok(match name {
-        "hot-spot" if traffic.word() == "background" => {
-            keys.and(background(traffic, network.nodes)?)
-        }
-        "hot-spot" => keys.and(hot_spots(options, traffic, network.nodes, draws)?),
+        "hot-spot" if traffic.word() == "background" => keys.and(background(traffic, nodes)?),
+        "hot-spot" => keys.and(hot_spots(options, traffic, nodes, draws)?),
         "tornado" | "neighbor" => {
             let size = |place, name| traffic.argument_or(place, name);
             let radix =
                 size(0, "k").whole(1..=1u64 << 24)? * size(2, "xr").whole(1..=1u64 << 24)?;
             let digits = size(1, "n").whole(1..=24)?;
-            if radix.checked_pow(digits) != Some(network.nodes.into()) {
+            if radix.checked_pow(digits) != Some(nodes.into()) {
                 options.note(format!(
-                    "`{name}` steps through all {} nodes, which {digits} digits of radix {radix} do not number",
-                    network.nodes
-                ));
+"`{name}` steps through all {nodes} nodes, which {digits} digits of radix {radix} do not number"
+));
                 return Ok(keys);
             }
             keys.unless("dims", vec![radix as u32; digits as usize], network.grid.clone())
@@ -265,9 +260,8 @@ fn bursts(options: &Options, process: &Value, rate: f64) -> Result<(f64, Keys)> 
         (alpha @ 0.0.., ..0.0, r1 @ 0.0..) => (alpha, alpha * (r1 - rate) / rate),
         (..0.0, beta @ 0.0.., r1 @ 0.0..) => (beta * rate / (r1 - rate), beta),
         _ => {
-            return Err(process
-                .fault("needs one of alpha, beta and r1 to follow from the rate")
-                .remedy("make exactly one of them negative"));
+            let error = process.fault("needs one of alpha, beta and r1 to follow from the rate");
+            return Err(error.remedy("make exactly one of them negative"));
         }
     };
     let (alpha, beta) = (tidy(alpha), tidy(beta));

@@ -166,18 +166,15 @@ impl Bill<'_> {
             packets += carried.packets as f64;
             wire_mm += carried.flits as f64 * wires * link_mm(self.design, link);
         }
-        let technology = &self.context.technology;
+        let (technology, components) = (&self.context.technology, &sheet.components);
         let register = FLIP_FLOP * f64::from(self.context.format.stored());
-        for component in &sheet.components {
-            let Component { name, carries, tally, clocked_bits, flit_fj, packet_fj, .. } =
-                component;
+        let bypassing = bypassed.flits * bypassed.cycles * register;
+        for Component { name, carries, tally, clocked_bits, flit_fj, packet_fj, .. } in components {
             let spared = if *carries == Carries::WaitingFlits { bypassed.flits } else { 0.0 };
             let flits = f64::max(0.0, flits - spared);
             let further_fj = match carries {
                 Carries::Wires => self.context.switching_fj(0.0, wire_mm),
-                Carries::BypassingFlits => {
-                    self.context.switching_fj(bypassed.flits * bypassed.cycles * register, 0.0)
-                }
+                Carries::BypassingFlits => self.context.switching_fj(bypassing, 0.0),
                 Carries::Events | Carries::WaitingFlits => 0.0,
             };
             let spent = Spent {

@@ -73,15 +73,12 @@ impl Path {
     pub fn add(&mut self, component: &str, step: Step, technology: &Technology) {
         let known = |name: &str| name.strip_prefix(component) == Some(step.action);
         let slowness = |step: &Step| (step.piece_ps(technology), -i32::from(step.edges));
-        match self.steps.iter_mut().find(|leg| known(&leg.name)) {
-            Some(Leg { step: slowest, .. }) if slowness(&step) > slowness(slowest) => {
-                *slowest = step
-            }
-            Some(_) => {}
-            None => {
-                let name = format!("{component}{}", step.action);
-                self.steps.push(Leg { name, step, ticks: 1.0 });
-            }
+        let Some(leg) = self.steps.iter_mut().find(|leg| known(&leg.name)) else {
+            let name = format!("{component}{}", step.action);
+            return self.steps.push(Leg { name, step, ticks: 1.0 });
+        };
+        if slowness(&step) > slowness(&leg.step) {
+            leg.step = step;
         }
     }
 

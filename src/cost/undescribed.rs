@@ -45,23 +45,17 @@ pub fn of_switch(context: &Context, design: &Design, switch: SwitchId) -> Vec<Pa
 fn deadlock_timers(context: &Context, queues: f64, period: f64) -> Price {
     let bits = log2(period + 1.0);
     let timer = counter(bits) + GATE * bits;
-    Price {
-        hidden_bits: queues * bits,
-        event_fj: Some(context.switching_fj(timer + bits * FLIP_FLOP, 0.0)),
-        ..Price::of(queues * timer + first_of(queues))
-    }
+    let price = Price::of(queues * timer + first_of(queues)).with_flip_flops(queues * bits);
+    price.spending(context.switching_fj(timer + bits * FLIP_FLOP, 0.0))
 }
 
 /// The output that a controller has given each input of one switch. A packet that passes has also
 /// cost the controller one step.
 fn switch_settings(context: &Context, inputs: f64, outputs: f64, links: f64) -> Price {
     let bits = log2(outputs);
-    Price {
-        hidden_bits: inputs * bits,
-        event: Some(Event::Packet),
-        event_fj: Some(context.switching_fj(bits * (MUX2 + FLIP_FLOP) + step(links), 0.0)),
-        ..Price::of(inputs * bits * MUX2 + decoder(inputs))
-    }
+    let price = Price::of(inputs * bits * MUX2 + decoder(inputs)).with_flip_flops(inputs * bits);
+    let packet_fj = context.switching_fj(bits * (MUX2 + FLIP_FLOP) + step(links), 0.0);
+    price.switching_on(Event::Packet).spending(packet_fj)
 }
 
 /// A queue with a request from each terminal, a mark on each link that is taken, and for each of

@@ -59,11 +59,9 @@ impl Operation {
     fn first_word(self, terminal: TerminalId, arrival: Cycle, offset: u32) -> Word {
         match self {
             Self::Broadcast { root, .. } if terminal != root => 0,
-            Self::Broadcast { .. } | Self::AllReduce { .. } => {
-                datum(terminal.into(), offset.into())
-            }
             Self::Barrier { root: Some(_), .. } => 1,
             Self::Barrier { .. } => arrival << TerminalId::BITS | Word::from(terminal),
+            _ => datum(terminal.into(), offset.into()),
         }
     }
 

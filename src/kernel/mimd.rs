@@ -189,20 +189,16 @@ impl Mimd {
         Some(step)
     }
 
-    fn receivers(
-        &self,
-        sender: ProcessId,
-        block: Block,
-    ) -> impl Iterator<Item = ProcessId> + use<> {
-        let is_multicast = block.peer == Message::EVERYONE;
-        let range =
-            if is_multicast { 0..self.processes.len() as u32 } else { block.peer..block.peer + 1 };
+    fn receivers(&self, sender: ProcessId, peer: ProcessId) -> impl Iterator<Item = u32> + use<> {
+        let is_multicast = peer == Message::EVERYONE;
+        let range = if is_multicast { 0..self.processes.len() as u32 } else { peer..peer + 1 };
         range.filter(move |&receiver| !is_multicast || receiver != sender)
     }
 
     fn pack(&mut self, sender: ProcessId, block: Block) -> u32 {
         let words = (0..block.words).map(|offset| self.program.load(sender, block, offset));
-        let unread = self.messaging.messages(block) * self.receivers(sender, block).count() as u32;
+        let receivers = self.receivers(sender, block.peer).count() as u32;
+        let unread = self.messaging.messages(block) * receivers;
         self.parcels.insert(Parcel { sender, block, words: words.collect(), unread }) as u32
     }
 
@@ -274,7 +270,7 @@ impl Workload for Mimd {
             self.parcels.remove(parcel);
             return;
         }
-        for receiver in self.receivers(sender, block) {
+        for receiver in self.receivers(sender, block.peer) {
             let inbox = Inbox { receiver, sender, label: block.label };
             self.words_arrived += self.messaging.offsets(block, part).len() as u64;
             self.inboxes.entry(inbox).or_default().push_back(message);

@@ -96,12 +96,8 @@ pub fn check_copies<'a>(
 pub fn check_memory(key: &str, batches: &[Batch], terminals: u32, purpose: Purpose) -> Checked<()> {
     let of_batch = |batch: &Batch| {
         let (count, one) = (u128::from(batch.switches), u128::from(batch.bytes_of_one()));
-        match purpose {
-            Purpose::Simulation => count * one,
-            Purpose::Bill | Purpose::Outline => {
-                one + count * u128::from(u64::from(batch.outputs) * PORT_BYTES)
-            }
-        }
+        let wires = u128::from(u64::from(batch.outputs) * PORT_BYTES);
+        if purpose == Purpose::Simulation { count * one } else { one + count * wires }
     };
     let bytes = batches.iter().map(of_batch).sum::<u128>()
         + u128::from(u64::from(terminals) * TERMINAL_BYTES);

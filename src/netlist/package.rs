@@ -93,11 +93,9 @@ fn check_nesting(inner: &Level, outer: &Level) -> Checked<()> {
     let refusal = match rank(inner).zip(rank(outer)) {
         Some((inside, outside)) if inside < outside => return Ok(()),
         Some((inside, outside)) if inside > outside => {
-            let message = format!(
-                "a {name} of {} cannot hold a {other} of {} switches",
-                inner.switches, outer.switches
-            );
-            ConfigError::new("switches", message).remedy(format!("give {} or more", outer.switches))
+            let (room, needed) = (inner.switches, outer.switches);
+            let message = format!("a {name} of {room} cannot hold a {other} of {needed} switches");
+            ConfigError::new("switches", message).remedy(format!("give {needed} or more"))
         }
         _ if inner.switches < outer.switches => return Ok(()),
         _ => ConfigError::new("switches", format!("`{name}` and `{other}` are of one size"))
@@ -112,9 +110,8 @@ impl LevelSpec {
         let (link_width, narrowest) = (self.link_width.map(|w| w.0), width.div_ceil(MAX_BEATS));
         if link_width.is_some_and(|wires| wires < narrowest) {
             let message = format!("a flit of {width} bits would take over {MAX_BEATS} cycles");
-            return Err(
-                ConfigError::new("link_width", message).remedy(format!("give {narrowest} or more"))
-            );
+            let remedy = format!("give {narrowest} or more");
+            return Err(ConfigError::new("link_width", message).remedy(remedy));
         }
         Ok(Level {
             name: name.into(),

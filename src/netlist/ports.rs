@@ -131,6 +131,9 @@ impl Design {
         let shared = buffer.map_or(0, |buffer| buffer.shared);
         let holds_packets =
             buffer.is_some() && shared == 0 && receiver.is_some_and(SwitchDesign::stores_at_inputs);
+        let has_packet_room = holds_packets && wires.flow == FlowControl::Credits;
+        let clears =
+            |it: &SwitchDesign| it.switching.stores_packets() || self.routes.clears_packets;
         let plan = LinkPlan {
             link: wires,
             exit_cycles: match sender {
@@ -144,13 +147,7 @@ impl Design {
             reallocation: match sender {
                 Some(design) if design.waits_for_tail_credit => VcReallocation::Empty,
                 None if self.interface.waits_for_tail_credit => VcReallocation::Empty,
-                Some(design)
-                    if (design.switching.stores_packets() || self.routes.clears_packets)
-                        && holds_packets
-                        && wires.flow == FlowControl::Credits =>
-                {
-                    VcReallocation::Packet
-                }
+                Some(design) if has_packet_room && clears(design) => VcReallocation::Packet,
                 _ => VcReallocation::Flit,
             },
             turnaround: from_crossbar.map_or(0, |design| design.turnaround),
@@ -162,13 +159,10 @@ impl Design {
         let unseen =
             release - plan.release_cycles + before.map_or(0, SwitchDesign::crossing_cycles);
         let depth = stated.unwrap_or(plan.round_trip() + unseen);
+        let has_skid = buffer.is_none() || self.link.backpressure == Backpressure::ReadyValid;
         let credits = match wires.flow {
             FlowControl::Handshake | FlowControl::None => 1,
-            FlowControl::Stop
-                if buffer.is_none() || self.link.backpressure == Backpressure::ReadyValid =>
-            {
-                UNBOUNDED.min(depth + plan.round_trip() - 1)
-            }
+            FlowControl::Stop if has_skid => UNBOUNDED.min(depth + plan.round_trip() - 1),
             FlowControl::Stop | FlowControl::Credits => depth,
         };
         LinkPlan { credits, ..plan }

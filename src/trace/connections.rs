@@ -7,18 +7,14 @@ use super::sheet::Sheet;
 use super::sheet::header::Schema;
 use crate::base::TerminalId;
 use crate::base::error::{Error, Result};
+use crate::routing::settings::Connection;
 
 const SCHEMA: Schema = Schema { names: &["source", "destination"], required: 2, synonyms: &[] };
 
-pub fn read_connections(
-    path: &Path,
-    terminals: u32,
-    most: usize,
-) -> Result<Vec<(TerminalId, TerminalId)>> {
+pub fn read_connections(path: &Path, terminals: u32, most: usize) -> Result<Vec<Connection>> {
     let mut sheet = Sheet::open(&Input::open(path)?, &SCHEMA)?;
-    let terminal = |row: &Sheet, column| {
-        row.at_most(column, (terminals - 1).into()).map(|it| it as TerminalId)
-    };
+    let last = u64::from(terminals - 1);
+    let terminal = |row: &Sheet, column| row.at_most(column, last).map(|it| it as TerminalId);
     let mut connections = Vec::new();
     while let Some(connection) = sheet.next(|row| Ok((terminal(row, 0)?, terminal(row, 1)?)))? {
         if connections.len() == most {

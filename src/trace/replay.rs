@@ -68,9 +68,7 @@ impl Replay {
                     self.ready.extend(self.waits.hold(entry.position, entry, &after).map(Reverse));
                 }
             }
-            Err(error) => {
-                self.failure.get_or_insert(error.in_file(&self.path));
-            }
+            Err(error) => _ = self.failure.get_or_insert(error.in_file(&self.path)),
         }
     }
 

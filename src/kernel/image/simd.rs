@@ -133,11 +133,9 @@ impl Simd {
         self.point = area.point(self.words_begun);
         let source = self.borders.window.for_neighbour(self.point, *side);
         let enabled = members.iter().filter(|member| member.image.contains(self.point));
-        self.held.extend(
-            enabled.filter_map(|it| Some((it.sender, self.borders.read(it.sender, source)?))),
-        );
-        self.route_left.clear();
-        self.route_left.extend(route.iter().rev());
+        let read = |it: &Member| Some((it.sender, self.borders.read(it.sender, source)?));
+        self.held.extend(enabled.filter_map(read));
+        self.route_left.splice(.., route.iter().rev().copied());
         self.addresses_done += 1;
         self.words_begun += 1;
         if self.words_begun == area.pixels() {

@@ -12,7 +12,6 @@ use super::wiring::{Node, Place, Wire, Wiring};
 use crate::base::SwitchId;
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::{MAX_NAME_CHARACTERS, NumberOrList, check_name, required};
-use crate::switch::design::SwitchDesign;
 use crate::topology::keys::{LinkSpec, NetworkSpec, NodeSpec};
 use crate::topology::{Own, Subnetwork};
 
@@ -23,9 +22,8 @@ pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'
             .remedy(format!("list the switches, as in `nodes = {example}`")));
     };
     if nodes.is_empty() {
-        return Err(
-            ConfigError::new("nodes", "is empty").remedy(format!("give some, as in `{example}`"))
-        );
+        let remedy = format!("give some, as in `{example}`");
+        return Err(ConfigError::new("nodes", "is empty").remedy(remedy));
     }
     check_names(nodes)?;
     nodes.iter().try_for_each(|node| node.admit(library))?;
@@ -81,14 +79,13 @@ fn renumber(terminals: &mut Vec<SwitchId>, nodes: &[NodeSpec]) -> Checked<()> {
         list.iter().map(move |number| (index, number.0 as usize))
     });
     let count = terminals.len();
-    match listed.clone().count() {
-        0 => return Ok(()),
-        some if some < count => {
-            let message = format!("lists {some} of its {count} terminals");
-            return Err(ConfigError::new("nodes", message)
-                .remedy("list the numbers of all of them, or give each node only a count"));
-        }
-        _ => {}
+    let some = listed.clone().count();
+    if some == 0 {
+        return Ok(());
+    }
+    if some < count {
+        return Err(ConfigError::new("nodes", format!("lists {some} of its {count} terminals"))
+            .remedy("list the numbers of all of them, or give each node only a count"));
     }
     let mut homes = vec![None; count];
     for ((index, number), &switch) in listed.zip(terminals.iter()) {
@@ -160,7 +157,8 @@ impl NodeSpec {
                 .remedy("remove the key"));
         }
         for node in &inner.nodes {
-            wiring.nodes.push(self.copy(node, design.or(inner.design), item)?);
+            let design = node.design.or(design).or(inner.design);
+            wiring.nodes.push(Node { design, ..self.copy(node, item)? });
         }
         wiring.subnetworks.extend(inner.subnetworks.iter().map(|placed| Subnetwork {
             graph: placed.graph.clone(),
@@ -175,21 +173,14 @@ impl NodeSpec {
     }
 
     /// One switch of the network that this places.
-    fn copy<'a>(
-        &self,
-        node: &Node<'a>,
-        usual: Option<&'a SwitchDesign>,
-        item: u32,
-    ) -> Checked<Node<'a>> {
+    fn copy<'a>(&self, node: &Node<'a>, item: u32) -> Checked<Node<'a>> {
         let name = format!("{}.{}", self.name, node.name);
         if name.chars().count() > MAX_NAME_CHARACTERS {
             let message = format!("`{name}` would be over {MAX_NAME_CHARACTERS} characters long");
-            return Err(
-                ConfigError::new("name", message).remedy("use shorter names, or nest less deeply")
-            );
+            let remedy = "use shorter names, or nest less deeply";
+            return Err(ConfigError::new("name", message).remedy(remedy));
         }
-        let terminal_cycles = node.terminal_cycles.clone();
-        Ok(Node { name, design: node.design.or(usual), item: Some(item), terminal_cycles })
+        Ok(Node { name, item: Some(item), terminal_cycles: node.terminal_cycles.clone(), ..*node })
     }
 }
 

@@ -86,8 +86,7 @@ impl NetworkSpec {
 
 fn design_named<'a>(name: &str, designs: &'a [SwitchDesign]) -> Checked<&'a SwitchDesign> {
     let names = designs.iter().map(|design| design.name.as_str());
-    match designs.binary_search_by(|design| design.name.as_str().cmp(name)) {
-        Ok(place) => Ok(&designs[place]),
-        Err(_) => Err(ConfigError::unknown("switch", "switch design", name, names)),
-    }
+    let place = designs.binary_search_by(|design| design.name.as_str().cmp(name));
+    let unknown = |_| ConfigError::unknown("switch", "switch design", name, names);
+    Ok(&designs[place.map_err(unknown)?])
 }

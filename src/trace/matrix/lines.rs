@@ -18,11 +18,10 @@ const MARGINS: usize = 2;
 /// The first line of `head` that holds numbers, after a label or none.
 pub fn find(head: &[u8]) -> Option<Start> {
     // A title such as `Run 3` is no labelled row, but a sparse table may have no fuller one.
-    first_line(head, |cells, _| holds_numbers(cells, 2)).or_else(|| {
-        first_line(head, |cells, separator| {
-            separator != b' ' && cells.len() > 2 && holds_numbers(cells, 1)
-        })
-    })
+    let is_sparse_row = |cells: &[&[u8]], separator| {
+        separator != b' ' && cells.len() > 2 && holds_numbers(cells, 1)
+    };
+    first_line(head, |cells, _| holds_numbers(cells, 2)).or_else(|| first_line(head, is_sparse_row))
 }
 
 fn first_line(head: &[u8], is_row: impl Fn(&[&[u8]], u8) -> bool) -> Option<Start> {

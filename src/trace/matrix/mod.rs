@@ -62,11 +62,9 @@ impl Matrix {
 }
 
 fn not_square(message: String) -> Error {
-    Error::new(message).remedy(format!(
-        "a file with no header is a square matrix; a trace starts with `{}`, a flow list with `{}`",
-        native::SCHEMA.header(),
-        flows::SCHEMA.header()
-    ))
+    let (trace, list) = (native::SCHEMA.header(), flows::SCHEMA.header());
+    let headers = format!("a trace starts with `{trace}`, a flow list with `{list}`");
+    Error::new(message).remedy(format!("a file with no header is a square matrix; {headers}"))
 }
 
 /// One exchange: each cell is a message of so many bytes, created in cycle 0.

@@ -48,9 +48,8 @@ impl<'a> Table<'a> {
         for line in &mut lines {
             let error = if line.values.len() > columns + skipped || line.width < columns + skipped {
                 let cells = line.width - skipped;
-                not_square(format!(
-                    "this row has {cells} numbers, and the matrix has {columns} columns"
-                ))
+                let found = format!("this row has {cells} numbers");
+                not_square(format!("{found}, and the matrix has {columns} columns"))
             } else if line.starts_with_text && !has_side {
                 Error::new(format!("`{}` in cell 1 is not a number", shown(line.first.as_bytes())))
                     .remedy("label every row or none")

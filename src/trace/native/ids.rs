@@ -89,11 +89,8 @@ impl Ids {
 
 fn unknown(id: &[u8], sheet: &Sheet) -> Error {
     let error = Error::new(format!("`{}` in column `after` is the id of no row", shown(id)));
-    error.remedy(if sheet.has(ID) {
-        remedy(id, "list ids as column `id` spells them, with spaces between them")
-    } else {
-        "add a column `id` that names the messages"
-    })
+    let usual = remedy(id, "list ids as column `id` spells them, with spaces between them");
+    error.remedy(if sheet.has(ID) { usual } else { "add a column `id` that names the messages" })
 }
 
 /// The usual remedy for a fault with this id, unless a spreadsheet seems to have caused it.

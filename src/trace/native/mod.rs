@@ -156,9 +156,8 @@ impl File {
             [_] => format!("`{first}` waits for itself"),
             _ => format!("messages wait in a circle: {} after `{first}`", steps.join(" after ")),
         };
-        Err(Error::new(message)
-            .at_line(&self.input.path, *line)
-            .remedy("break the circle in column `after`"))
+        let error = Error::new(message).at_line(&self.input.path, *line);
+        Err(error.remedy("break the circle in column `after`"))
     }
 
     /// The id and the line of each of these rows.

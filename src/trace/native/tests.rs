@@ -106,10 +106,8 @@ fn a_row_of_totals_is_not_replayed() {
         assert_refused(format!("{rows}{label},2,1,1,16,\n"), says);
     }
     assert_refused(format!("{PLAIN}1,1,2,8\n2,3,4,8\n3,4,6,16\n"), says);
-    assert_refused(
-        "name,source,destination,rate,bytes\na,0,1,0.1,8\nb,1,2,0.2,8\nSumme,1,3,0.3,16",
-        says,
-    );
+    let flows = "name,source,destination,rate,bytes\na,0,1,0.1,8\nb,1,2,0.2,8\nSumme,1,3,0.3,16";
+    assert_refused(flows, says);
     assert_eq!(created(format!("{PLAIN}0,0,1,8\n0,0,2,8\n0,0,3,16\n")).len(), 3);
     assert_eq!(created(format!("{rows}c,2,1,1,16,\nd,2,1,1,16,\n")).len(), 4);
     assert_eq!(created(format!("{rows}total,2,1,0,16,\n")).len(), 3);
@@ -117,9 +115,8 @@ fn a_row_of_totals_is_not_replayed() {
 
 #[test]
 fn a_column_that_may_mean_an_optional_one_is_not_dropped() {
-    for column in
-        ["afer", "Afetr", "after_ids", "afterId", "depends_on", "Dependancies", "wait for"]
-    {
+    let columns = "afer,Afetr,after_ids,afterId,depends_on,Dependancies,wait for";
+    for column in columns.split(',') {
         let says = format!("trace:1: the column `{column}` would be ignored, and may mean `after`");
         assert_refused(format!("id,cycle,source,destination,bytes,{column}\n"), &says);
     }

@@ -39,9 +39,8 @@ impl<'a> Broadcasts<'a> {
     /// Whether a frame is a broadcast, though its link header does not say so.
     pub fn is_hidden_in(&mut self, ends: Ends) -> Result<bool> {
         let may_be = ends.hides_group && ends.carries_ip && !ends.multicast;
-        let (true, Station::Ip(IpAddr::V4(source)), Some(address)) =
-            (may_be, ends.source, candidate(ends.destination))
-        else {
+        let Station::Ip(IpAddr::V4(source)) = ends.source else { return Ok(false) };
+        let Some(address) = candidate(ends.destination).filter(|_| may_be) else {
             return Ok(false);
         };
         let evidence = match &mut self.evidence {

@@ -172,15 +172,14 @@ impl State {
 }
 
 fn frame_in<'a>(block: Block<'a>, interfaces: &[Interface]) -> Result<Option<Frame<'a>>> {
+    let is_obsolete = |kind: u32| [kind, kind.swap_bytes()].contains(&OBSOLETE_PACKET);
     let (interface, ticks, wire_bytes, data) = match block {
         Block::EnhancedPacket(it) => {
             let ticks = u64::from(it.ts_high) << 32 | u64::from(it.ts_low);
             (it.if_id, Some(ticks), it.origlen, &it.data[..it.packet_data().len()])
         }
         Block::SimplePacket(it) => (0, None, it.origlen, &it.data[..it.packet_data().len()]),
-        Block::Unknown(it)
-            if [it.block_type, it.block_type.swap_bytes()].contains(&OBSOLETE_PACKET) =>
-        {
+        Block::Unknown(it) if is_obsolete(it.block_type) => {
             return Err(Error::new("it is in a block of an obsolete kind")
                 .remedy("save the capture again, as `editcap old.pcapng new.pcapng` does"));
         }
@@ -202,14 +201,12 @@ impl Interface {
     /// The parser's own methods know no binary resolution and no big-endian offset.
     fn new(block: &InterfaceDescriptionBlock, big_endian: bool) -> Result<Self> {
         let base: i128 = if block.if_tsresol & 0x80 == 0 { 10 } else { 2 };
-        let ticks_per_second = base.checked_pow((block.if_tsresol & 0x7f).into());
-        let offset = block.if_tsoffset;
-        Ok(Self {
-            link_type: block.linktype.0 as u16,
-            ticks_per_second: ticks_per_second
-                .ok_or_else(|| damaged("an interface's unit of time is too short".into()))?,
-            offset_seconds: if big_endian { offset.swap_bytes() } else { offset },
-        })
+        let too_short = || damaged("an interface's unit of time is too short".into());
+        let ticks_per_second =
+            base.checked_pow((block.if_tsresol & 0x7f).into()).ok_or_else(too_short)?;
+        let offset_seconds =
+            if big_endian { block.if_tsoffset.swap_bytes() } else { block.if_tsoffset };
+        Ok(Self { link_type: block.linktype.0 as u16, ticks_per_second, offset_seconds })
     }
 
     fn nanoseconds(&self, ticks: u64) -> Result<u64> {

@@ -307,7 +307,6 @@ fn what_cannot_be_read_is_named() {
 #[test]
 fn frames_run_on_across_the_chunks_in_which_a_file_is_read() {
     let frames = (0..900).map(|_| ethernet(1, 2, &[&[0; 1489]]));
-    assert!(
-        rows(capture(ETHERNET, frames)).iter().map(|row| row[0]).eq((0..900_000).step_by(1000))
-    );
+    let cycles = rows(capture(ETHERNET, frames)).into_iter().map(|row| row[0]);
+    assert!(cycles.eq((0..900_000).step_by(1000)));
 }

@@ -81,12 +81,8 @@ impl Schema {
         let holds = |word: &str| joined == word || words.contains(&word);
         let misspells = |word: &str| strsim::osa_distance(&joined, word) < 2;
         let is_like = |word: &str| holds(word) || word.len() >= MISSPELT_FROM && misspells(word);
-        let meant = self.synonyms.iter().find(|(name, synonyms)| {
-            holds(name)
-                || joined.starts_with(name)
-                || misspells(name)
-                || synonyms.split(' ').any(is_like)
-        });
+        let resembles = |name: &str| holds(name) || joined.starts_with(name) || misspells(name);
+        let meant = self.synonyms.iter().find(|it| resembles(it.0) || it.1.split(' ').any(is_like));
         let Some((name, _)) = meant else { return Ok(()) };
         Err(Error::new(format!("the column `{other}` would be ignored, and may mean `{name}`"))
             .remedy(format!("name it `{name}`, or something unlike that if it is to be ignored")))

@@ -77,13 +77,9 @@ fn value_of(digits: &[u8]) -> u64 {
 
 fn decorated(text: &str) -> Result<u64, Flaw> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let (mantissa, exponent) = match unsigned.split_once(['e', 'E']) {
-        Some((mantissa, exponent)) => {
-            (mantissa, Some(exponent.parse::<i16>().map_err(|_| Flaw::NotANumber)?))
-        }
-        None => (unsigned, None),
-    };
-    let plain = without_groups(mantissa).ok_or(Flaw::NotANumber)?;
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unzip();
+    let exponent = exponent.map(str::parse::<i16>).transpose().map_err(|_| Flaw::NotANumber)?;
+    let plain = without_groups(mantissa.unwrap_or(unsigned)).ok_or(Flaw::NotANumber)?;
     let (integer, decimals) = plain.split_once(DECIMAL_MARKS).unwrap_or((&plain, ""));
     let digits = [integer, decimals].concat();
     if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {

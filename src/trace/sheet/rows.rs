@@ -40,11 +40,9 @@ impl Rows {
         let mut text = Box::new(LineFeeds::new(input.text()?));
         io::copy(&mut text.by_ref().take(start.offset as u64), &mut io::sink())
             .map_err(|cause| input.failed(cause))?;
-        let csv = csv::ReaderBuilder::new()
-            .delimiter(start.separator)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(Rationed { bytes: text, ration: 0, ran_out: false });
+        let mut parser = csv::ReaderBuilder::new();
+        parser.delimiter(start.separator).has_headers(false).flexible(true);
+        let csv = parser.from_reader(Rationed { bytes: text, ration: 0, ran_out: false });
         Ok(Self { path: input.path.clone(), csv, start, row: ByteRecord::new() })
     }
 

@@ -104,10 +104,8 @@ fn column(cell: &str) -> Option<usize> {
 
 /// Splits off the attributes that networkx writes, as in `{'weight': 3}`, and finds the delay there.
 fn without_attributes(line: &str) -> (&str, Option<&str>) {
-    let Some((ends, list)) = line.trim_end().strip_suffix('}').and_then(|it| it.split_once('{'))
-    else {
-        return (line, None);
-    };
+    let split = line.trim_end().strip_suffix('}').and_then(|it| it.split_once('{'));
+    let Some((ends, list)) = split else { return (line, None) };
     let mut pairs = list.split(',').filter_map(|pair| pair.split_once(':'));
     (ends, pairs.find(|(key, _)| column(key) == Some(2)).map(|(_, value)| value.trim()))
 }
@@ -143,13 +141,10 @@ impl Layout {
             COLUMNS[2].iter().any(|it| cell.contains(it) || strsim::osa_distance(&cell, it) < 2)
         };
         let is_doubtful = |cell: &str| column(cell).is_some() || is_like_delay(cell);
-        match self.header.iter().enumerate().find(|(at, cell)| !is_read(*at) && is_doubtful(cell)) {
-            None => Ok(self),
-            Some((_, cell)) => {
-                Err(Error::new(format!("the column `{}` would be ignored", shown(cell)))
-                    .remedy("have one column each of `from`, `to` and `cycles`; rename any other"))
-            }
-        }
+        let mut unread = self.header.iter().enumerate().filter(|(at, _)| !is_read(*at));
+        let Some((_, cell)) = unread.find(|it| is_doubtful(it.1)) else { return Ok(self) };
+        Err(Error::new(format!("the column `{}` would be ignored", shown(cell)))
+            .remedy("have one column each of `from`, `to` and `cycles`; rename any other"))
     }
 
     fn rows(&self, path: &Path, lines: &[(u64, &str)]) -> Result<Vec<Row>> {
@@ -178,14 +173,10 @@ impl Layout {
         let cell = |place: usize| cells.get(place).map_or("", String::as_str);
         let ends = self.ends.map(|place| cell(place).to_string());
         if ends.iter().any(|end| end.is_empty() || end.starts_with('#')) {
-            let between = if self.separator == BLANK {
-                "blanks".into()
-            } else {
-                format!("`{}`", shown(&self.separator.to_string()))
-            };
-            let error =
-                Error::new(format!("the line does not name two switches with {between} between"));
-            return Err(error.remedy(FORM));
+            let mark = format!("`{}`", shown(&self.separator.to_string()));
+            let between = if self.separator == BLANK { "blanks" } else { &mark };
+            let message = format!("the line does not name two switches with {between} between");
+            return Err(Error::new(message).remedy(FORM));
         }
         let delay = attribute.or(self.cycles.map(cell)).filter(|cell| !cell.is_empty());
         Ok(Some(Row { ends, cycles: delay.map(cycles).transpose()?, line }))
