@@ -222,7 +222,11 @@ impl Driver<'_> {
     }
 
     /// Measures a whole workload, with no warm-up.
-    fn work_through(&mut self, workload: &mut dyn Workload, phase: &'static str) -> Flow<Ending> {
+    fn work_through(
+        &mut self,
+        workload: &mut (impl Workload + ?Sized),
+        phase: &'static str,
+    ) -> Flow<Ending> {
         self.meter.open(&mut self.simulation);
         let mut under_way = 0u64;
         while under_way > 0 || workload.next_due().is_some() {
