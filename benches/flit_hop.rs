@@ -208,7 +208,9 @@ fn dragonfly(criterion: &mut Criterion) {
     let design = Arc::new(netlist.and_then(|it| it.check()).expect("the import is valid"));
     let mut group = group(criterion, "flit-hop");
     for (name, threads) in [("dragonfly", 1), ("dragonfly/two-threads", 2)] {
-        time(&mut group, name, || flit_hops(Run::new(design.clone()).threads(threads.try_into().ok())));
+        time(&mut group, name, || {
+            flit_hops(Run::new(design.clone()).threads(threads.try_into().ok()))
+        });
     }
 }
 
@@ -220,7 +222,8 @@ fn own_switch(criterion: &mut Criterion) {
         Netlist::load("examples/minbd/mesh.toml").expect("the netlist is there").with(&extensions);
     let bufferless = "switch.node={switching='deflection',crossbar={}}";
     for (name, change) in [("minbd", "run.cycles=100000"), ("deflection", bufferless)] {
-        let design = Arc::new(netlist.set(change).and_then(|()| netlist.check()).expect("it is valid"));
+        let design =
+            Arc::new(netlist.set(change).and_then(|()| netlist.check()).expect("it is valid"));
         time(&mut group, name, || flit_hops(Run::new(design.clone())));
     }
 }

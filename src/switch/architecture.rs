@@ -99,7 +99,7 @@ pub struct Needs {
     /// What it does in place of taking flits to their destinations.
     pub service: Option<Service>,
     /// Whether one circuit may stand for several switches, which is faster to simulate. It must then
-    /// keep no state but for each port, and give its allocators a [`Block`](crate::kit::Block) for each
+    /// keep no state but for each port, and give its allocators a `Block` for each
     /// of [`Placed::members`].
     pub allows_banks: bool,
 }

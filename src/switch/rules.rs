@@ -72,7 +72,12 @@ impl RuleCheck {
         let Transfers { reads, departures, claims, .. } = &wires.transfers;
         for (place, read) in reads.iter().enumerate() {
             let (queue, is_first) = (*read as usize, reads[..place].iter().all(|it| it != read));
-            require!(inputs.count(queue) > 0, "is read while it is empty", "{}", inputs.name(queue));
+            require!(
+                inputs.count(queue) > 0,
+                "is read while it is empty",
+                "{}",
+                inputs.name(queue)
+            );
             require!(is_first, "is read twice in one cycle", "{}", inputs.name(queue));
         }
         claims.iter().try_for_each(|claim| self.check_exists(claim.output, claim.vc))?;
@@ -86,7 +91,11 @@ impl RuleCheck {
             let plan = &self.outputs[usize::from(output)];
             let unreturned = &mut self.unreturned[usize::from(output)][usize::from(vc)];
             *unreturned += u32::from(plan.link.flow == FlowControl::Credits);
-            require!(*unreturned <= plan.credits, "is sent a flit without a credit", "out{output}.vc{vc}");
+            require!(
+                *unreturned <= plan.credits,
+                "is sent a flit without a credit",
+                "out{output}.vc{vc}"
+            );
         }
         Ok(())
     }
@@ -94,7 +103,11 @@ impl RuleCheck {
     #[inline(always)]
     fn check_exists(&self, output: Port, vc: Vc) -> Result<(), Violation> {
         let plan = self.outputs.get(usize::from(output));
-        require!(plan.is_some_and(|it| vc < it.link.channels), "does not exist", "out{output}.vc{vc}");
+        require!(
+            plan.is_some_and(|it| vc < it.link.channels),
+            "does not exist",
+            "out{output}.vc{vc}"
+        );
         Ok(())
     }
 }

@@ -48,8 +48,6 @@ pub struct Scratch {
     /// The best score at each arbiter. Scores rise with `round`, so none needs clearing.
     best: Vec<u64>,
     round: u64,
-    /// Each request's group and score.
-    scores: Vec<(u32, u32)>,
     sorted: Vec<(usize, u16, u32)>,
     bids: Vec<Bid>,
 }
@@ -85,17 +83,20 @@ impl Scratch {
         score: impl Fn(&R) -> (usize, u32),
     ) {
         let round = self.begin(groups);
-        let (best, mut has_rivals) = (&mut self.best[..groups], false);
-        self.scores.clear();
-        self.scores.extend(requests.iter().map(|request| {
+        let best = &mut self.best[..groups];
+        let mut has_rivals = false;
+        for request in &*requests {
             let (group, score) = score(request);
             has_rivals |= best[group] >= round;
             best[group] = best[group].max(round + u64::from(score));
-            (group as u32, score)
-        }));
-        if has_rivals {
-            keep(requests, &self.scores, |&(group, score)| best[group as usize] as u32 == score);
         }
+        if !has_rivals {
+            return;
+        }
+        keep(requests, |request| {
+            let (group, score) = score(request);
+            best[group] == round + u64::from(score)
+        });
     }
 }
 
@@ -168,7 +169,7 @@ impl ArbiterBank {
         age: impl Fn(&R) -> u32,
     ) {
         let round = scratch.begin(arbiters.len()) + 1;
-        let Scratch { best, scores, sorted, bids, .. } = scratch;
+        let Scratch { best, sorted, bids, .. } = scratch;
         // A requester that has no rival wins unasked, so only the others are sorted.
         let (contested, wins) = (round - 1, |entry: Entry| round + u64::from(entry.requester));
         for entry in requests.iter().map(&entry) {
@@ -189,9 +190,7 @@ impl ArbiterBank {
             bids.extend(rivals.iter().map(|rival| Bid::new((rival.1 - first).into(), !rival.2)));
             best[rivals[0].0] = round + u64::from(rivals[place_of_winner(&**arbiter, bids)].1);
         }
-        scores.clear();
-        scores.extend(requests.iter().map(entry).map(|it| (it.arbiter as u32, it.requester.into())));
-        keep(requests, scores, |&(arbiter, it)| best[arbiter as usize] == round + u64::from(it));
+        keep(requests, |r| best[entry(r).arbiter] == wins(entry(r)));
     }
 
     /// Asks one arbiter again and again, each time without its earlier winners. `bids` start in
@@ -323,11 +322,13 @@ fn place_of_winner(arbiter: &dyn Arbiter, bids: &[Bid]) -> usize {
 
 /// `Vec::retain` without its branch, which the outcome of an arbitration would defeat.
 #[inline(always)]
-fn keep<R: Copy, S>(requests: &mut Vec<R>, scores: &[S], won: impl Fn(&S) -> bool) {
-    let (mut kept, list) = (0, &mut requests[..scores.len()]);
-    for (index, score) in scores.iter().enumerate() {
+fn keep<R: Copy>(requests: &mut Vec<R>, won: impl Fn(&R) -> bool) {
+    let mut kept = 0;
+    let list = &mut requests[..];
+    for index in 0..list.len() {
+        let has_won = won(&list[index]);
         list[kept] = list[index];
-        kept += usize::from(won(score));
+        kept += usize::from(has_won);
     }
     requests.truncate(kept);
 }
