@@ -89,7 +89,8 @@ impl Mask {
     /// The positions of the set bits, lowest first.
     #[inline(always)]
     pub fn ones(&self) -> impl Iterator<Item = usize> {
-        let (mut word, mut base, mut left, mut end) = (0u64, 0, 0u64, 0);
+        let (mut word, mut end) = if let [only] = self.words[..] { (only, 64) } else { (0, 0) };
+        let (mut base, mut left) = (0, 0u64);
         std::iter::from_fn(move || {
             if word == 0 {
                 while left == 0 {

@@ -111,3 +111,28 @@ fn every_kind_gives_a_matching_of_what_was_asked_and_never_nothing() {
         }
     }
 }
+
+#[test]
+fn a_head_gets_the_same_vc_whether_or_not_it_is_picked_early() {
+    const VCS: u16 = 3;
+    let size =
+        Size { inputs: 5, choices: VCS.into(), outputs: 4 * u32::from(VCS), overlapping: false };
+    let (mut random, mut wires) = (Stream::new(1, Purpose::Arrivals, 0), Matching::default());
+    for (design, spans_outputs) in itertools::iproduct!(designs(), [false, true]) {
+        let design = AllocatorDesign { spans_outputs, ..design };
+        let [mut early, mut late] = [(); 2].map(|()| design.build(&[Block { size, seed: 0 }]));
+        for _ in 0..50 {
+            let (mut heads, mut all) = (Matching::default(), Vec::new());
+            for input in 0..5 {
+                let (port, choices) = (random.below(4) as u16, random.below(1 << VCS).into());
+                let first = Request { output: port * VCS, ..request(input, 0, port, input.into()) };
+                heads.request_any(first, choices);
+                let each = |it| Request { choice: it, output: first.output + it, ..first };
+                all.extend(crate::base::mask::ones(choices).map(|it| each(it as u16)));
+            }
+            early.expand(&mut heads);
+            let picked = cycle(&mut *early, &mut wires, &heads.requests);
+            assert_eq!(picked, cycle(&mut *late, &mut wires, &all), "{design:?}");
+        }
+    }
+}

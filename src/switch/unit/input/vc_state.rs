@@ -14,6 +14,8 @@ pub struct VcStates {
     states: Box<[VcState]>,
     /// The queues whose timers have not run out.
     timed: Mask,
+    /// Whether any timer has ever been set.
+    has_timers: bool,
     route_cycles: u8,
 }
 
@@ -33,7 +35,12 @@ impl VcStates {
         let idle = VcState { output: 0, vc: NONE, timer: route_cycles };
         let mut timed = Mask::new(queues);
         (0..queues).filter(|_| route_cycles > 0).for_each(|queue| timed.insert(queue));
-        Self { states: vec![idle; queues].into(), timed, route_cycles }
+        Self {
+            states: vec![idle; queues].into(),
+            timed,
+            has_timers: route_cycles > 0,
+            route_cycles,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -58,6 +65,9 @@ impl VcStates {
     /// The clock edge of the timers.
     #[inline]
     pub fn count_down(&mut self, occupied: &Mask, is_gated: impl Fn(usize) -> bool) {
+        if !self.has_timers {
+            return;
+        }
         self.timed.retain_among(occupied, |queue| {
             let timer = &mut self.states[queue].timer;
             *timer -= u8::from(!is_gated(queue));
@@ -81,6 +91,7 @@ impl VcStates {
         let old = std::mem::replace(&mut self.states[queue], state);
         if old.timer | state.timer != 0 {
             self.timed.set(queue, state.timer > 0);
+            self.has_timers = true;
         }
     }
 
