@@ -30,14 +30,12 @@ module flitwise_crossbar #(
         .word_i({crossing, channel_and_valid}),
         .word_o(flit_o[o*LINK_BITS+:LINK_BITS])
     );
-  end
 
 `ifdef FLITWISE_ASSERTIONS
-  for (genvar o = 0; o < OUTPUTS; o++) begin : check_output
     always @(posedge clk_i) if (rst_ni) begin
-      assert (!out[o].channel_and_valid[0] || $onehot(INPUTS'(1) << out[o].source))
+      assert (!channel_and_valid[0] || $onehot(INPUTS'(1) << source))
       else $error("the crossbar select is not one-hot");
     end
-  end
 `endif
+  end
 endmodule

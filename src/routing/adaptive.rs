@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Alternative, Alternatives, Band, DimensionOrder, Position, Route, RouteLogic, Routing,
-    Selection,
+    Alternative, Alternatives, Band, DimensionOrder, MAX_ALTERNATIVES, Position, Route, RouteLogic,
+    Routing, Selection,
 };
 use crate::base::Port;
 use crate::base::packet::Header;
@@ -79,7 +79,7 @@ impl Routing for MinimalAdaptive {
                 let is_nearer = |(from, to)| row[to as usize] < row[from as usize];
                 let outputs = (0..).zip(&graph.links()[graph.outputs(at.switch)]);
                 let nearer = outputs.filter(|(_, link)| link.hop().is_some_and(is_nearer));
-                nearer.map(|it| alternative(it.0)).take(Alternatives::new().capacity()).collect()
+                nearer.map(|it| alternative(it.0)).take(MAX_ALTERNATIVES).collect()
             }
         }
     }

@@ -1,7 +1,9 @@
 //! Adaptive routing among the shortest paths that up/down routing in layers allows.
 
 use super::table::Ranking;
-use super::{Alternative, Alternatives, Position, Route, Routing, Selection, Table};
+use super::{
+    Alternative, Alternatives, MAX_ALTERNATIVES, Position, Route, Routing, Selection, Table,
+};
 use crate::base::packet::Header;
 use crate::base::{SwitchId, TerminalId};
 
@@ -88,7 +90,7 @@ impl Routing for AdaptiveUpDown {
             let route = Route { output, channels };
             (channels & planned != 0).then_some(Alternative { route, hops: 0 })
         });
-        let mut ways: Alternatives = ways.take(Alternatives::new().capacity()).collect();
+        let mut ways: Alternatives = ways.take(MAX_ALTERNATIVES).collect();
         let common = ways.iter().fold(u64::MAX, |all, way| all & way.route.channels);
         ways.iter_mut().for_each(|way| way.route.channels = common);
         ways

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Alternative, Alternatives, Position, Route, Routing, Selection};
+use super::{Alternative, Alternatives, MAX_ALTERNATIVES, Position, Route, Routing, Selection};
 use crate::base::mask::low_bits;
 use crate::base::packet::Header;
 use crate::base::{Port, SwitchId, TerminalId, Vc};
@@ -159,9 +159,6 @@ impl Routing for Defined {
             ..route
         };
         let routes = ways(head).into_iter().map(adaptive).filter(|route| route.channels != 0);
-        routes
-            .map(|route| Alternative { route, hops: 0 })
-            .take(Alternatives::new().capacity())
-            .collect()
+        routes.map(|route| Alternative { route, hops: 0 }).take(MAX_ALTERNATIVES).collect()
     }
 }

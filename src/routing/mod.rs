@@ -113,6 +113,9 @@ pub struct Alternative {
     pub hops: u32,
 }
 
+/// Enough for one in each dimension of any grid.
+const MAX_ALTERNATIVES: usize = 24;
+
 pub type Alternatives = smallvec::SmallVec<[Alternative; 3]>;
 
 /// How a switch picks among a head's alternatives. Of equals it takes the first.

@@ -5,9 +5,9 @@
 use std::ops::Range;
 
 use super::round_robin::RoundRobin;
-use super::{Arbiter, ArbiterKind, ArbiterSize, Bid, ROUND_ROBIN};
-use crate::component::cost::{Context, Measure, Price, Step};
-use crate::component::describe::{Cell, Name, Reader, Shown};
+use super::scratch::keep;
+use super::{Arbiter, ArbiterKind, Bid, Duty, ROUND_ROBIN, Scratch};
+use crate::component::describe::{Name, Reader};
 
 /// Which arbiter a request goes to, and which of its requesters it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,64 +40,6 @@ enum Arbiters {
 struct Boxed {
     arbiter: Box<dyn Arbiter>,
     first: u16,
-}
-
-/// Working space for [`ArbiterBank::arbitrate`]. It carries nothing from one call to the next.
-#[derive(Debug, Clone, Default)]
-pub struct Scratch {
-    /// The best score at each arbiter. Scores rise with `round`, so none needs clearing.
-    best: Vec<u64>,
-    round: u64,
-    sorted: Vec<(usize, u16, u32)>,
-    bids: Vec<Bid>,
-}
-
-/// Makes room for some values of 32 bits, each kept above the round in which it was written. Gives
-/// a new round, above all of those.
-#[inline]
-pub(crate) fn next_round(round: u64, values: &mut Vec<u64>, count: usize) -> u64 {
-    const STEP: u64 = 2 << u32::BITS;
-    let next = round.checked_add(STEP).unwrap_or_else(|| {
-        values.fill(0);
-        STEP
-    });
-    if values.len() < count {
-        values.resize(count, 0);
-    }
-    next
-}
-
-impl Scratch {
-    #[inline]
-    fn begin(&mut self, arbiters: usize) -> u64 {
-        self.round = next_round(self.round, &mut self.best, arbiters);
-        self.round
-    }
-
-    /// Keeps the requests that have the best score in their group. `score` gives both.
-    #[inline(always)]
-    pub fn keep_best<R: Copy>(
-        &mut self,
-        requests: &mut Vec<R>,
-        groups: usize,
-        score: impl Fn(&R) -> (usize, u32),
-    ) {
-        let round = self.begin(groups);
-        let best = &mut self.best[..groups];
-        let mut has_rivals = false;
-        for request in &*requests {
-            let (group, score) = score(request);
-            has_rivals |= best[group] >= round;
-            best[group] = best[group].max(round + u64::from(score));
-        }
-        if !has_rivals {
-            return;
-        }
-        keep(requests, |request| {
-            let (group, score) = score(request);
-            best[group] == round + u64::from(score)
-        });
-    }
 }
 
 impl ArbiterBank {
@@ -257,97 +199,16 @@ impl ArbiterBank {
     }
 }
 
-/// How an arbiter is used, which its cost depends on.
-#[derive(Debug, Clone, Copy)]
-pub struct Duty {
-    /// How many requesters it has.
-    pub requesters: usize,
-    /// Its rank within the allocator or scheduler round it. `None` if it stands alone.
-    pub rank: Option<u8>,
-    /// How often it picks in a cycle, one pick after another.
-    pub picks: usize,
-    /// How many of those picks move its priority.
-    pub updates: usize,
-    /// Whether its requests can differ in age.
-    pub has_ages: bool,
-    /// How many arbiters see the same ages.
-    pub peers: usize,
-}
-
-impl Duty {
-    /// An arbiter that stands alone, and picks once in a cycle.
-    pub fn alone(requesters: usize) -> Self {
-        Self { requesters, rank: None, picks: 1, updates: 1, has_ages: true, peers: 1 }
-    }
-
-    /// The only rank of a scheduler, which picks several winners in a cycle.
-    pub fn repeated(requesters: usize, picks: usize) -> Self {
-        Self { rank: Some(0), picks, updates: picks, ..Self::alone(requesters) }
-    }
-
-    /// Describes an arbiter with this duty, unless it has a single requester.
-    pub fn describe(self, reader: &mut dyn Reader, name: Name, arbiter: &dyn Arbiter) {
-        if self.requesters > 1 {
-            let price = |context: &Context, _| self.price(context, arbiter);
-            let cell = Cell::new(&price).showing(Shown::Nothing);
-            reader.instance(name, cell, |reader| arbiter.describe(reader, self.requesters));
-        }
-    }
-
-    fn price(self, context: &Context, arbiter: &dyn Arbiter) -> Price {
-        let age_bits = if self.has_ages { context.format.stamp.into() } else { 0.0 };
-        let size =
-            ArbiterSize { requesters: self.requesters as f64, age_bits, peers: self.peers as f64 };
-        let Some(cost) = arbiter.cost(size) else { return Price::default() };
-        let (picks, updates) = (self.picks as f64, self.updates as f64);
-        // Of several winners in a cycle, each is an event of its own.
-        let worked = picks * cost.pick / updates + cost.update;
-        let price = Price {
-            depth: picks * cost.depth,
-            rank: self.rank.unwrap_or(0),
-            reads_age: arbiter.reads_age(),
-            billed_as: Some(Measure::ArbiterGates),
-            ..Price::of(picks * cost.pick + updates * cost.update)
-        };
-        let price = price.spending(context.switching_fj(worked, 0.0)).count(Measure::Arbiters, 1.0);
-        if self.rank.is_none() { price.on_path(Step::new(cost.depth, 0)) } else { price }
-    }
-}
-
 fn place_of_winner(arbiter: &dyn Arbiter, bids: &[Bid]) -> usize {
     let winner = arbiter.pick(bids);
     let place = bids.binary_search_by_key(&winner, |bid| bid.requester);
     place.unwrap_or_else(|_| panic!("{arbiter:?} picked {winner}, which made no request"))
 }
 
-/// `Vec::retain` without its branch, which the outcome of an arbitration would defeat.
-#[inline(always)]
-fn keep<R: Copy>(requests: &mut Vec<R>, won: impl Fn(&R) -> bool) {
-    let mut kept = 0;
-    let list = &mut requests[..];
-    for index in 0..list.len() {
-        let has_won = won(&list[index]);
-        list[kept] = list[index];
-        kept += usize::from(has_won);
-    }
-    requests.truncate(kept);
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::base::random::{Purpose, Stream};
-
-    #[test]
-    fn old_scores_are_forgotten_when_the_rounds_run_out() {
-        let mut scratch =
-            Scratch { round: (4u64 << u32::BITS).wrapping_neg(), ..Scratch::default() };
-        for (scores, best) in [([9, u32::MAX], u32::MAX), ([2, 1], 2), ([0, 1], 1)] {
-            let mut requests = scores.to_vec();
-            scratch.keep_best(&mut requests, 1, |&score| (0, score));
-            assert_eq!(requests, [best]);
-        }
-    }
 
     #[test]
     fn unboxed_round_robin_agrees_with_the_general_path() {

@@ -4,6 +4,7 @@
 //! arbiter may still lose at the next. A new arbiter is one file and one line in [`KINDS`].
 
 mod bank;
+mod duty;
 mod fixed_priority;
 mod matrix;
 mod oldest_first;
@@ -11,12 +12,15 @@ mod oldest_in_turn;
 mod random;
 mod random_start;
 mod round_robin;
+mod scratch;
 
 use std::fmt::Debug;
 
-pub(crate) use bank::next_round;
-pub use bank::{ArbiterBank, Duty, Entry, Scratch};
+pub use bank::{ArbiterBank, Entry};
+pub use duty::Duty;
 pub use round_robin::RoundRobin;
+pub use scratch::Scratch;
+pub(crate) use scratch::next_round;
 
 use super::describe::Reader;
 

@@ -28,13 +28,11 @@ module flitwise_crossing #(
         .word_i({crossing, CHANNEL_BITS'(0), |chosen}),
         .word_o(flit_o[o*LINK_BITS+:LINK_BITS])
     );
-  end
 
 `ifdef FLITWISE_ASSERTIONS
-  for (genvar o = 0; o < OUTPUTS; o++) begin : check_output
     always @(posedge clk_i) if (rst_ni) begin
-      assert ($onehot0(out[o].chosen)) else $error("the crossbar select is not one-hot");
+      assert ($onehot0(chosen)) else $error("the crossbar select is not one-hot");
     end
-  end
 `endif
+  end
 endmodule
