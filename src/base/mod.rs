@@ -5,6 +5,7 @@ pub mod digest;
 pub mod error;
 pub mod flit;
 pub mod input;
+pub mod interrupt;
 pub mod mask;
 pub mod output;
 pub mod output_set;

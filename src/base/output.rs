@@ -8,6 +8,7 @@ use tempfile::TempPath;
 
 use super::digest;
 use super::error::{Error, Result};
+use super::interrupt::{self, Listed};
 
 const DRAFT_PREFIX: &str = ".flitwise-";
 
@@ -17,7 +18,7 @@ pub struct OutputFile {
     path: PathBuf,
     writer: BufWriter<File>,
     /// The temporary file, and the file that it will become.
-    draft: Option<(TempPath, PathBuf)>,
+    draft: Option<(TempPath, PathBuf, Listed)>,
 }
 
 impl OutputFile {
@@ -30,8 +31,8 @@ impl OutputFile {
         let (file, draft) = match replaceable_file(path)? {
             None => (File::options().append(true).open(path)?, None),
             Some(target) => {
-                let (file, draft) = draft_beside(&target)?;
-                (file, Some((draft, target)))
+                let ((file, draft), listed) = draft_beside(&target)?;
+                (file, Some((draft, target, listed)))
             }
         };
         Ok(Self { path: path.into(), writer: BufWriter::with_capacity(1 << 16, file), draft })
@@ -49,7 +50,7 @@ impl OutputFile {
 
     /// Of all that has been written. A device or a pipe has none.
     pub fn digest(&mut self) -> Result<Option<String>> {
-        let digest = |(draft, _): &(TempPath, _)| digest::of_file(draft);
+        let digest = |(draft, ..): &(TempPath, _, _)| digest::of_file(draft);
         let found = self.writer.flush().and_then(|()| self.draft.as_ref().map(digest).transpose());
         found.map_err(|cause| cannot_write(&self.path, cause))
     }
@@ -58,8 +59,9 @@ impl OutputFile {
     pub fn commit(self) -> Result<()> {
         let failed = |cause| cannot_write(&self.path, cause);
         drop(self.writer.into_inner().map_err(|error| failed(error.into_error()))?);
+        let _deferral = interrupt::defer();
         match self.draft {
-            Some((draft, target)) => draft.persist(target).map_err(|error| failed(error.error)),
+            Some((draft, target, _listed)) => draft.persist(target).map_err(|it| failed(it.error)),
             None => Ok(()),
         }
     }
@@ -171,13 +173,13 @@ fn replaceable_file(path: &Path) -> io::Result<Option<PathBuf>> {
     Ok(None)
 }
 
-fn draft_beside(target: &Path) -> io::Result<(File, TempPath)> {
+fn draft_beside(target: &Path) -> io::Result<((File, TempPath), Listed)> {
     let names_a_folder = target.to_string_lossy().ends_with(std::path::is_separator);
     let folder = target.parent().filter(|_| !names_a_folder).ok_or(io::ErrorKind::IsADirectory)?;
-    let mut draft = tempfile::Builder::new()
-        .prefix(DRAFT_PREFIX)
-        .suffix(".part")
-        .make_in(folder, |name| File::create_new(name))?;
+    let (mut draft, listed) = interrupt::temporary(|| {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(DRAFT_PREFIX).suffix(".part").make_in(folder, |name| File::create_new(name))
+    })?;
     // A disk that is full already would still make an empty file.
     let file = draft.as_file_mut();
     file.write_all(&[0]).and_then(|()| file.set_len(0)).and_then(|()| file.rewind())?;
@@ -186,7 +188,7 @@ fn draft_beside(target: &Path) -> io::Result<(File, TempPath)> {
         let old = File::options().append(true).open(target)?;
         draft.as_file().set_permissions(old.metadata()?.permissions())?;
     }
-    Ok(draft.into_parts())
+    Ok((draft.into_parts(), listed))
 }
 
 #[cfg(test)]

@@ -87,11 +87,17 @@ impl OutputSet {
 
     /// Makes these the whole set: its other files are stale, and are removed.
     pub fn replace(&self, files: Vec<Contents>) -> Result<()> {
-        let is_stale = |name: &str| files.iter().all(|it| it.0 != name) && !self.is_input(name);
-        let stale = self.read().into_iter().map(|it| it.name).filter(|it| is_stale(it)).collect();
         // All are written before any is named, or a full disk would leave a mix of two sets.
         let drafts = files.iter().map(|(name, bytes)| self.create(name)?.fill(bytes));
-        self.commit(drafts.collect::<Result<_>>()?, &stale)
+        self.replace_by(drafts.collect::<Result<_>>()?)
+    }
+
+    /// Likewise, with files that have been [created](Self::create) and filled.
+    pub fn replace_by(&self, drafts: Vec<OutputFile>) -> Result<()> {
+        let is_new = |name: &str| drafts.iter().any(|it| it.path() == self.path(name));
+        let names = self.read().into_iter().map(|it| it.name);
+        let stale = names.filter(|it| !is_new(it) && !self.is_input(it)).collect();
+        self.commit(drafts, &stale)
     }
 
     pub fn add(&self, drafts: Vec<OutputFile>) -> Result<()> {
@@ -124,6 +130,7 @@ impl OutputSet {
         let mut manifest = &self.read() | &new;
         let touched: BTreeSet<_> = new.iter().map(|it| &it.name).chain(stale).collect();
         self.refuse_losing(touched.iter().map(|name| name.as_str()), &manifest)?;
+        let _deferral = super::interrupt::defer();
         // With both editions listed, a command that is killed here still knows its files.
         self.write(&manifest)?;
         drafts.into_iter().try_for_each(OutputFile::commit)?;

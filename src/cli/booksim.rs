@@ -6,9 +6,8 @@ use std::time::Instant;
 use clap::Args;
 
 use super::print::{print, print_json, tell};
-use super::run::warn_of_deadlock;
+use super::run::{ideal_beside, warn_of_deadlock};
 use super::{Status, progress};
-use crate::analysis::ideal;
 use crate::base::error::Result;
 use crate::base::output_set::OutputSet;
 use crate::booksim::{Summary, Translation};
@@ -74,7 +73,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         let run = run.detail(Detail { extremes: !arguments.json, ..Detail::default() });
         let mut results = run.on_progress(&mut reporter).simulate()?;
         if arguments.json {
-            results.ideal = ideal::beside_run(&translation.design, results.flit_hops);
+            results.ideal = ideal_beside(&translation.design, &results);
         }
         if summary.add(results).is_break() {
             break;

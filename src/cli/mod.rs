@@ -27,6 +27,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::base::interrupt;
 use crate::netlist::Extensions;
 
 /// A cycle-accurate model of hardware switches and the networks built from them.
@@ -98,6 +99,8 @@ impl Extensions {
 pub fn main() -> ExitCode {
     let written = Arguments::command().get_matches();
     let arguments = Arguments::from_arg_matches(&written).unwrap_or_else(|error| error.exit());
+    // If this fails a signal still ends the program, so the command may go on.
+    _ = interrupt::watch(Status::Interrupted as i32);
     let outcome = match arguments.command {
         Command::Run(arguments) => run::main(arguments),
         Command::Check(arguments) => check::main(arguments),
@@ -118,6 +121,8 @@ pub fn main() -> ExitCode {
         Command::Schema(arguments) => schema::main(arguments),
         Command::Completions(arguments) => completions::main(arguments),
     };
+    // An error that a signal caused is not reported.
+    drop(interrupt::defer());
     let status = outcome.unwrap_or_else(|error| {
         if error.is_closed_pipe {
             return Status::PipeClosed;

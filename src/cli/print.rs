@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
+use crate::base::interrupt;
 
 pub fn print(text: impl Display) -> Result<()> {
     print_with(|out| write!(out, "{text}"))
@@ -13,6 +14,7 @@ pub fn print(text: impl Display) -> Result<()> {
 
 /// Writes to standard output. A reader that has gone away is no error.
 pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let _deferral = interrupt::defer();
     let mut out = io::BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
@@ -23,9 +25,10 @@ pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Resul
 }
 
 pub fn print_json(document: &impl Serialize) -> Result<()> {
-    let text =
-        serde_json::to_string_pretty(document).map_err(|cause| Error::new(cause.to_string()))?;
-    print(format_args!("{text}\n"))
+    print_with(|out| {
+        serde_json::to_writer_pretty(&mut *out, document)?;
+        writeln!(out)
+    })
 }
 
 pub fn print_answer(answer: &(impl Display + Serialize), as_json: bool) -> Result<()> {

@@ -16,9 +16,9 @@ use crate::base::output_set::OutputSet;
 use crate::netlist::Design;
 use crate::report::energy::WithEnergy;
 use crate::report::page::{self, Recipe};
-use crate::sim::Detail;
+use crate::sim::results::Ideal;
 use crate::sim::safety::Safety;
-use crate::sim::threads;
+use crate::sim::{Detail, Results, threads};
 use crate::wave::{Span, Waves};
 
 /// The steps of a proof that takes a few milliseconds.
@@ -84,6 +84,11 @@ pub fn warn_of_deadlock(design: &Design) {
     }
 }
 
+/// An interrupted run has time only for the figures that have a closed form.
+pub fn ideal_beside(design: &Design, results: &Results) -> Option<Ideal> {
+    ideal::beside_run(design, if results.interrupted { 0 } else { results.flit_hops })
+}
+
 pub fn main(arguments: Arguments) -> Result<Status> {
     let design = arguments.trace.check(arguments.netlist.load()?)?;
     if arguments.threads.is_some_and(|threads| threads.get() > 1)
@@ -133,7 +138,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     let results = run.on_progress(&mut reporter).simulate();
     drop(reporter);
     let mut results = results?;
-    results.ideal = ideal::beside_run(&design, results.flit_hops);
+    results.ideal = ideal_beside(&design, &results);
     if let Some(note) = waves.map(|waves| waves.finish(results.cycles)).transpose()?.flatten() {
         tell(format_args!("note: {note}"));
     }

@@ -80,7 +80,7 @@ impl Twin<'_> {
     }
 
     fn synthesize_part(&self, node: End) -> Result<Size> {
-        let folder = scratch()?;
+        let (folder, _listed) = scratch()?;
         let top = folder.path().join("part.sv");
         fs::write(&top, self.network.part(node)).map_err(|cause| cannot_write(&top, cause))?;
         let mut yosys = YOSYS.command();

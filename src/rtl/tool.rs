@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
 use crate::base::error::{Error, Result};
+use crate::base::interrupt::{self, Listed};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Tool {
@@ -50,7 +51,8 @@ pub fn output_of(command: &mut Command) -> Result<Printed> {
 pub fn checked_output_of(command: &mut Command, check: fn(&str) -> Result<()>) -> Result<Printed> {
     const SHOWN_LINES: usize = 20;
     let program = command.get_program().to_string_lossy().into_owned();
-    let output = (command.stdin(Stdio::null()).output())
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let output = (interrupt::spawn(command).and_then(|(child, _listed)| child.wait_with_output()))
         .map_err(|cause| Error::new(format!("cannot run `{program}`: {cause}")))?;
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
@@ -66,7 +68,7 @@ pub fn checked_output_of(command: &mut Command, check: fn(&str) -> Result<()>) -
 }
 
 /// For what a tool builds, which goes when it is done.
-pub fn scratch() -> Result<TempDir> {
-    (tempfile::Builder::new().prefix("flitwise-").tempdir())
+pub fn scratch() -> Result<(TempDir, Listed)> {
+    interrupt::temporary(|| tempfile::Builder::new().prefix("flitwise-").tempdir())
         .map_err(|cause| Error::new(format!("cannot create a temporary folder: {cause}")))
 }

@@ -72,7 +72,7 @@ impl Twin<'_> {
         let results = simulate(&mut vectors)?;
         vectors.finish(results.cycles.min(limit))?;
 
-        let build = scratch()?;
+        let (build, _listed) = scratch()?;
         let mut verilator = VERILATOR.command();
         verilator.args(["--binary", "-j", "0", "-Wall", "-Wno-fatal", "-o", "twin"]);
         verilator.arg(NO_BIT_TREE_PASS).args(assertions::BUILD);

@@ -12,6 +12,7 @@ use super::point::{Point, Replayed};
 use super::row::Row;
 use crate::base::digest;
 use crate::base::error::{Error, Result};
+use crate::base::interrupt;
 use crate::base::output::{is_draft, make_folder, write_whole};
 use crate::netlist::Extensions;
 use crate::trace::Reading;
@@ -83,6 +84,7 @@ impl Store {
     }
 
     pub fn keep(&self, key: &Key, row: &Row) -> Result<()> {
+        let _deferral = interrupt::defer();
         write_whole(&self.file(key), format!("{}\n", json!(row)).as_bytes())
     }
 

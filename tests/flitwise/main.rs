@@ -32,6 +32,8 @@ mod reports;
 mod routing;
 mod saved_files;
 mod schema;
+#[cfg(unix)]
+mod signals;
 mod source_digest;
 mod studies;
 mod subnetwork_routing;

@@ -11,6 +11,7 @@ use itertools::Itertools;
 
 use super::sweep::Sweep;
 use crate::base::error::{Error, Result};
+use crate::base::interrupt;
 use crate::base::output::make_folder;
 use crate::base::output_set::OutputSet;
 use options::{Options, ranges};
@@ -81,7 +82,8 @@ impl Array<'_> {
         let folder = folder.canonicalize().map_err(failed)?;
         // Slurm reads the whole path as a pattern.
         let logs = folder.to_string_lossy().replace('%', "%%");
-        let mut sbatch = Command::new("sbatch")
+        let mut command = Command::new("sbatch");
+        command
             .args(["--job-name=flitwise", &format!("--output={logs}/%A_%a.log")])
             .args(&options.passed_on)
             .args(["--parsable", "--wait", &options.array(tasks)])
@@ -90,11 +92,10 @@ impl Array<'_> {
             .arg(shards.to_string())
             .arg(&folder)
             .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .spawn()
-            .map_err(|it| {
-                failed(it).remedy("start the sweep on a machine that can submit to Slurm")
-            })?;
+            .stdout(Stdio::piped());
+        let (mut sbatch, _listed) = interrupt::spawn(&mut command).map_err(|it| {
+            failed(it).remedy("start the sweep on a machine that can submit to Slurm")
+        })?;
         let lines = BufReader::new(sbatch.stdout.take().expect("it is piped")).lines();
         // The number of the job, and then perhaps `;` and the cluster.
         let jobs =
