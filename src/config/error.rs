@@ -11,7 +11,7 @@ use super::values::plain;
 use crate::base::error::Error;
 
 /// What is wrong with one key of a netlist.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct ConfigError {
     pub(crate) key: Vec<String>,
     pub(crate) error: Error,

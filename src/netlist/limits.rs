@@ -31,6 +31,8 @@ const QUEUE_BYTES: u64 = 40;
 pub enum Purpose {
     Simulation,
     /// Builds the graph, and one switch of each kind.
+    Analysis,
+    /// Likewise, but the routing need not know its routes.
     Bill,
     /// Likewise, but no default routing.
     Outline,
@@ -103,7 +105,7 @@ pub fn check_memory(key: &str, batches: &[Batch], terminals: u32, purpose: Purpo
         let (count, one) = (u128::from(batch.switches), u128::from(batch.bytes_of_one()));
         match purpose {
             Purpose::Simulation => count * one,
-            Purpose::Bill | Purpose::Outline => {
+            Purpose::Analysis | Purpose::Bill | Purpose::Outline => {
                 one + count * u128::from(u64::from(batch.outputs) * PORT_BYTES)
             }
         }

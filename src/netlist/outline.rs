@@ -38,7 +38,7 @@ impl Outline {
 impl Netlist {
     /// Checks all that [`check`](Self::check) does, but for a network that will not be simulated.
     pub(crate) fn check_for_analysis(&self) -> Result<Design> {
-        self.check_for(Purpose::Bill)
+        self.check_for(Purpose::Analysis)
     }
 
     /// Likewise, and builds no routing unless the netlist names one.

@@ -197,7 +197,7 @@ pub fn check(
         faults::check(&spec.fault, &design)?;
         return design.copied(copies);
     }
-    spec.routing.apply(spec.network.routing.as_deref(), extensions, &mut design)?;
+    spec.routing.apply(spec.network.routing.as_deref(), extensions, purpose, &mut design)?;
     design.outages = faults::check(&spec.fault, &design)?;
     design.routes.reroutes = spec.routing.reroutes(&design);
     design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;

@@ -42,6 +42,11 @@ impl MinimalAdaptive {
 }
 
 impl Routing for MinimalAdaptive {
+    fn table_bytes(&self) -> usize {
+        let Compass::Distances(_, distances) = &self.compass else { return 0 };
+        self.escape.routing.table_bytes() + size_of_val(&**distances)
+    }
+
     fn logic(&self) -> RouteLogic {
         match &self.compass {
             Compass::Grid(grid) => grid.logic(),

@@ -58,6 +58,10 @@ impl AdaptiveUpDown {
 }
 
 impl Routing for AdaptiveUpDown {
+    fn table_bytes(&self) -> usize {
+        self.table.table_bytes() + size_of_val(&*self.hops)
+    }
+
     fn route(&self, at: Position, header: &Header) -> Route {
         self.table.route(at, header)
     }

@@ -55,7 +55,7 @@ pub use retrace::Retrace;
 pub use row_by_row::RowByRow;
 pub use safe::Safe;
 pub use search::{Rules, Search};
-pub use table::Table;
+pub use table::{Table, Unsearched};
 pub use turn_model::{TurnModel, Turns};
 pub use xy_yx::{AdaptiveXyYx, XyYx};
 
@@ -134,8 +134,21 @@ pub trait Routing: Debug + Send + Sync {
         RouteLogic::Table
     }
 
+    /// The memory of the tables that were searched for it.
+    fn table_bytes(&self) -> usize {
+        0
+    }
+
     /// The way that a head takes when it has no alternative.
     fn route(&self, at: Position, header: &Header) -> Route;
+
+    /// The route, and the lowest channel from which up to the head's own all have that route,
+    /// though not one below `lowest`. Not to be overridden: it is here so that `route` is inlined.
+    fn route_down_to(&self, at: Position, lowest: Vc, header: &Header) -> (Route, Vc) {
+        let route = self.route(at, header);
+        let differs = |&channel: &Vc| self.route(Position { channel, ..at }, header) != route;
+        (route, (lowest..at.channel).rfind(differs).map_or(lowest, |channel| channel + 1))
+    }
 
     fn selection(&self) -> Selection {
         Selection::Oblivious

@@ -90,7 +90,23 @@ impl Table {
     }
 }
 
+/// Stands for a table in a design that is only billed, since what a table costs does not depend on
+/// what it holds.
+#[derive(Debug)]
+pub struct Unsearched;
+
+impl Routing for Unsearched {
+    fn route(&self, _: Position, _: &Header) -> Route {
+        unreachable!("a bill follows no route")
+    }
+}
+
 impl Routing for Table {
+    fn table_bytes(&self) -> usize {
+        let spare = self.ranking.as_ref().map_or(0, |ranking| ranking.spare.len());
+        size_of_val(&*self.outputs) + size_of_val(&*self.channels) + spare
+    }
+
     fn route(&self, at: Position, header: &Header) -> Route {
         let entry = header.destination as usize * self.switches + at.switch as usize;
         match &self.ranking {

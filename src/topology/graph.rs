@@ -42,7 +42,7 @@ impl Link {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Graph {
     pub(super) links: Vec<Link>,
     /// For each switch and one more, the first link that leaves it.

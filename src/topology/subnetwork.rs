@@ -6,7 +6,7 @@ use super::Graph;
 use crate::base::{SwitchId, TerminalId};
 
 /// Its switches and its terminals keep their order in the whole network, but not their ports.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Subnetwork {
     /// The network as it is alone.
     pub graph: Arc<Graph>,

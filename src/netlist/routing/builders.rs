@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use bitvec::slice::BitSlice;
 
+use super::cache::{CACHE, Key};
 use super::subnetworks;
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::kind_named;
 use crate::routing::{
     AdaptiveUpDown, AdaptiveXyYx, Band, BinaryAncestor, CommonAncestor, DestinationTag, Detour,
     DimensionOrder, DragonflyMinimal, DragonflyPhases, Express, MinimalAdaptive, PrunedOrder,
-    Routing, RowByRow, Rules, Safe, Search, Spread, Table, TurnModel, Turns, Waypoints, XyYx,
+    Routing, RowByRow, Rules, Safe, Search, Spread, Table, TurnModel, Turns, Unsearched, Waypoints,
+    XyYx,
 };
 use crate::topology::family::Family;
 use crate::topology::grid::Grid;
@@ -40,9 +42,12 @@ pub struct Ground<'a> {
     pub splits_short_rings: bool,
     /// Whether a detour keeps to the dimensions that its packet must cross.
     pub keeps_dimensions: bool,
+    /// Whether no route will be followed.
+    pub is_only_billed: bool,
 }
 
 /// Why a routing cannot be built.
+#[derive(Clone)]
 pub enum Unfit {
     /// The kind of network that it needs, as in "a mesh".
     Network(&'static str),
@@ -157,6 +162,37 @@ impl<'a> Ground<'a> {
             }
         };
         Ok([band(0)?, band(1)?])
+    }
+
+    /// What `build` gave for the same `name` and ground before, or else gives now.
+    pub fn cached(self, name: &'static str, build: Build) -> Built {
+        // Every field is named, so that a new one cannot be left out of the key unawares.
+        let Self {
+            graph,
+            channels,
+            link_cycles,
+            beats,
+            waits,
+            misroutes,
+            tie_coins,
+            splits_short_rings,
+            ugal_bias: _,
+            keeps_dimensions: _,
+            is_only_billed: _,
+        } = self;
+        let keyed = Self { ugal_bias: 0, keeps_dimensions: false, is_only_billed: false, ..self };
+        let beats = (0..graph.links().len()).map(beats).collect();
+        let common = Key::of(graph, channels, link_cycles, waits);
+        let key = Key { name, misroutes, tie_coins, splits_short_rings, beats, ..common };
+        CACHE.get(key, || build(keyed))
+    }
+
+    /// A table, which a bill does without if the search `cannot_fail`.
+    fn searched(self, name: &'static str, cannot_fail: fn(Self) -> bool, build: Build) -> Built {
+        if self.is_only_billed && cannot_fail(self) {
+            return Ok(Arc::new(Unsearched));
+        }
+        self.cached(name, build)
     }
 
     /// Refuses a network whose table would be too large.
@@ -308,8 +344,15 @@ fn turn_model(ground: Ground, turns: Turns) -> Built {
     }
 }
 
-/// The escape has as few channels as it needs, and the rest are adaptive.
 fn minimal_adaptive(ground: Ground) -> Built {
+    match ground.graph.grid() {
+        Some(_) => with_escape(ground),
+        None => ground.cached("minimal-adaptive", with_escape),
+    }
+}
+
+/// The escape has as few channels as it needs, and the rest are adaptive.
+fn with_escape(ground: Ground) -> Built {
     let narrow = |channels| Ground { channels, ..ground };
     // One channel of up/down routing is too weak an escape: under load, all traffic queues for it.
     if !narrow(1).has_own_routing()
@@ -352,22 +395,36 @@ fn up_down(ground: Ground) -> Built {
             refusal.remedy("remove the key: switches that misroute cannot deadlock"),
         ));
     }
-    Ok(Arc::new(ground.table(Search::up_down)?.table))
+    ground.searched("up-down", Ground::has_a_table, |it| {
+        Ok(Arc::new(it.table(Search::up_down)?.table))
+    })
 }
 
 fn table(ground: Ground) -> Built {
-    Ok(Arc::new(ground.generated_table()?.table))
+    let cannot_fail =
+        |it: Ground| it.has_a_table() || !it.waits && it.search(Rules::Balanced).is_ok();
+    ground.searched("table", cannot_fail, |it| Ok(Arc::new(it.generated_table()?.table)))
 }
 
 fn shortest_path(ground: Ground) -> Built {
-    Ok(Arc::new(ground.search(Rules::LowestPort)?.fill(Rules::LowestPort).table))
+    const RULES: Rules = Rules::LowestPort;
+    ground.search(RULES)?;
+    ground.searched(
+        "shortest-path",
+        |_| true,
+        |it| Ok(Arc::new(it.search(RULES)?.fill(RULES).table)),
+    )
 }
 
 /// Its search starts from every switch, with or without a terminal.
 fn fastest_path(ground: Ground) -> Built {
-    let (graph, search) = (ground.graph, ground.search(Rules::LowestPort)?);
+    let graph = ground.search(Rules::LowestPort)?.graph;
     if u64::from(graph.switches()) * graph.links().len() as u64 > Search::MAX_STEPS {
         return Err(Unfit::Network("a smaller network"));
     }
-    Ok(Arc::new(search.fastest()))
+    ground.searched(
+        "fastest-path",
+        |_| true,
+        |it| Ok(Arc::new(it.search(Rules::LowestPort)?.fastest())),
+    )
 }

@@ -2,6 +2,7 @@
 //! can carry it out.
 
 mod builders;
+mod cache;
 mod control;
 mod deadlock;
 mod parallel;
@@ -17,6 +18,7 @@ use serde::Deserialize;
 
 use super::copies::MAX_COPIES;
 use super::extensions::Extensions;
+use super::limits::Purpose;
 use super::{Backpressure, Design};
 use crate::base::Vc;
 use crate::base::mask::low_bits;
@@ -87,6 +89,8 @@ pub struct RoutingPlan {
     pub name: &'static str,
     /// Whether its table or function is the user's own.
     pub is_users: bool,
+    /// Whether no route will be followed, so that its table need not be searched.
+    is_only_billed: bool,
     /// For each message class, or empty if all share the channels.
     pub class_channels: Vec<Range<Vc>>,
     /// The virtual channels that every hop has.
@@ -118,6 +122,7 @@ impl RoutingSpec {
         &self,
         name: Option<&str>,
         extensions: &Extensions,
+        purpose: Purpose,
         design: &mut Design,
     ) -> Checked<()> {
         let name = name.or(self.table.as_ref().map(|_| "table"));
@@ -161,9 +166,14 @@ impl RoutingSpec {
             let remedy = format!("remove the key, or use `{}`", owners[0]);
             return Err(refusal.remedy(remedy).under("routing"));
         }
+        // Whether these are valid depends on the routes.
+        let follows_routes = design.partition.is_some()
+            || design.reduces()
+            || design.switch_designs.iter().any(SwitchDesign::holds_bus);
         design.routes = RoutingPlan {
             name,
             is_users: self.table.is_some() || defined.is_some(),
+            is_only_billed: purpose == Purpose::Bill && !follows_routes,
             class_channels,
             channels,
             clears_packets: false,
@@ -259,6 +269,7 @@ impl RoutingSpec {
             tie_coins: kind_or_first("routing.ties", "choice", &ties, &TIES)?,
             splits_short_rings: choice("routing.datelines", &datelines, &DATELINES)?,
             keeps_dimensions: choice("routing.waypoints", &self.waypoints, &WAYPOINTS)?,
+            is_only_billed: design.routes.is_only_billed,
         };
         build(ground).map_err(|unfit| match unfit {
             Unfit::Other(refusal) => refusal,

@@ -1,10 +1,10 @@
 //! The routes that take the netlist's place while something has failed.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use bitvec::slice::BitSlice;
 
+use super::cache::{CACHE, Key};
 use crate::config::error::{Checked, ConfigError};
 use crate::netlist::Design;
 use crate::routing::{Routing, Rules, Search};
@@ -13,13 +13,17 @@ impl Design {
     /// Tables that avoid some links. Terminals that they cannot join safely are left apart.
     pub(crate) fn routing_without(&self, failed: &BitSlice) -> Arc<dyn Routing> {
         let search = Search { graph: &self.graph, link_cycles: self.link.cycles, failed };
-        let Ok(routing) = self.routes.for_each_class::<Infallible>(|channels| {
-            Ok(Arc::new(if self.can_deadlock() {
-                search.safe(channels).table
-            } else {
-                search.fill(Rules::Balanced).table
-            }))
+        let (waits, name) = (self.can_deadlock(), "rerouting");
+        let routing = self.routes.for_each_class(|channels| {
+            let common = Key::of(&self.graph, channels, self.link.cycles, waits);
+            CACHE.get(Key { name, failed: failed.into(), ..common }, || {
+                Ok(Arc::new(match waits {
+                    true => search.safe(channels).table,
+                    false => search.fill(Rules::Balanced).table,
+                }))
+            })
         });
+        let routing = routing.ok().expect("these searches refuse nothing");
         self.over_parallel_links(routing, failed, false)
     }
 

@@ -13,11 +13,19 @@ pub const NAME: &str = "hierarchical";
 const CLEARLY_BETTER: f64 = 1.1;
 
 pub fn hierarchical(ground: Ground) -> Built {
-    Ok(Arc::new(build(ground)?))
+    ground.cached(NAME, |ground| Ok(Arc::new(build(ground)?)))
 }
 
 /// Refuses a network that a `table` serves clearly better.
 pub fn unless_worse(ground: Ground) -> Built {
+    // A bill is the same with either.
+    if ground.graph.subnetworks().is_empty() || ground.is_only_billed && ground.has_a_table() {
+        return Err(Unfit::Network("subnetworks"));
+    }
+    ground.cached("hierarchical, unless worse", set_against_table)
+}
+
+fn set_against_table(ground: Ground) -> Built {
     let routing = build(ground)?;
     let is_worse = |Safe { table, loads, .. }: Safe| {
         let lacks_layers = routing.is_cramped && table.layers() > Some(1);

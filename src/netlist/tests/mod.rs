@@ -2,6 +2,7 @@
 
 mod files;
 mod refusals;
+mod tables;
 
 use super::*;
 use crate::topology::End;

@@ -139,6 +139,10 @@ impl Hierarchical {
 }
 
 impl Routing for Hierarchical {
+    fn table_bytes(&self) -> usize {
+        size_of_val(&*self.entries)
+    }
+
     fn route(&self, at: Position, header: &Header) -> Route {
         let row = usize::from(self.layers) * self.resources + self.graph.switches() as usize;
         let Entry { output, classes } =
