@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::netlist::{load_netlist, name_of};
 use super::print::{print, print_json};
 use super::replay::TraceArguments;
-use super::study::{REPORT, RESULTS, outputs, use_threads};
+use super::study::{REPORT, RESULTS, outputs, replace, use_threads};
 use super::{Status, progress};
 use crate::base::error::{Error, Result};
 use crate::base::output::make_folder;
@@ -18,7 +18,6 @@ use crate::report::page::{self, Recipe};
 use crate::study::compare::{Budget, Knob, Lineup, Metric, Question, Resource};
 use crate::study::point::Point;
 use crate::study::row::Row;
-use crate::study::table;
 
 const MOST_WEIGHT: f64 = 1e12;
 
@@ -99,9 +98,12 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     use_threads(arguments.threads)?;
     let comparison = lineup.simulate(&evaluate)?;
     if let Some(outputs) = outputs {
-        let mut files = page::comparison::page(&comparison, recipe).files(REPORT);
-        files.push((RESULTS.into(), table::csv(&comparison.entries())));
-        outputs.replace(files)?;
+        let results = comparison.write_results(outputs.create(RESULTS)?)?;
+        replace(
+            &outputs,
+            vec![results],
+            page::comparison::page(&comparison, recipe).files(REPORT),
+        )?;
     }
     if arguments.json { print_json(&comparison.findings) } else { print(&comparison) }?;
     Ok(Status::of_run(comparison.findings.shows_a_fault(), false))

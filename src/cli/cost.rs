@@ -1,7 +1,5 @@
 //! `flitwise cost`.
 
-use std::io;
-
 use clap::Args;
 
 use super::Status;
@@ -10,6 +8,7 @@ use super::print::{print_answer, print_with, tell};
 use crate::base::error::Result;
 use crate::cost::Bill;
 use crate::report::bill::{By, Statement, write_csv};
+use crate::study::table::io_error;
 
 /// Count a netlist's hardware, and estimate its area, clock and power
 #[derive(Debug, Args)]
@@ -36,12 +35,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     let bill = Bill::new(&design);
     let packages = bill.packages();
     if arguments.csv {
-        print_with(|out| {
-            write_csv(&bill, arguments.by, out).map_err(|error| match error.into_kind() {
-                csv::ErrorKind::Io(cause) => cause,
-                other => io::Error::other(format!("{other:?}")),
-            })
-        })?;
+        print_with(|out| write_csv(&bill, arguments.by, out).map_err(io_error))?;
     } else {
         let statement = Statement::new(&bill, &packages, arguments.by)?;
         print_answer(&statement, arguments.json)?;

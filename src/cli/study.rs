@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
-use crate::base::output_set::OutputSet;
+use crate::base::output::OutputFile;
+use crate::base::output_set::{Contents, OutputSet};
 
 pub const RESULTS: &str = "results.csv";
 pub const REPORT: &str = "report.html";
@@ -12,6 +13,12 @@ pub const REPORT: &str = "report.html";
 /// `sweep` and `compare` have one set, since each replaces the other's tables and plots.
 pub fn outputs(folder: &Path, inputs: Vec<PathBuf>, force: bool) -> OutputSet {
     OutputSet::new(folder, "study", inputs, force)
+}
+
+/// Makes some tables, which were too large to be held, and some other files the whole set.
+pub fn replace(outputs: &OutputSet, tables: Vec<OutputFile>, others: Vec<Contents>) -> Result<()> {
+    let others = others.iter().map(|(name, bytes)| outputs.create(name)?.fill(bytes));
+    outputs.replace_by(tables.into_iter().map(Ok).chain(others).collect::<Result<_>>()?)
 }
 
 /// How many runs of a study go on at once. More than the cores would only hold memory.

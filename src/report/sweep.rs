@@ -8,6 +8,7 @@ use super::numbers::{number, with_interval};
 use super::table::table_of;
 use super::words::beyond_estimate;
 use crate::config::error::shown;
+use crate::study::plan::Parameter;
 use crate::study::summary::{Line, Summary};
 
 /// Longer tables are for the files.
@@ -77,7 +78,7 @@ impl Display for Summary<'_> {
 }
 
 /// The last part of a key, unless that could be another's.
-pub fn short<'a>(key: &'a str, parameters: &[(String, String)]) -> &'a str {
+pub fn short<'a>(key: &'a str, parameters: &[Parameter]) -> &'a str {
     let last = |key: &'_ str| key.rsplit('.').next().unwrap_or_default().to_owned();
     let is_shared = parameters.iter().filter(|it| last(&it.0) == last(key)).count() > 1;
     key.rsplit('.').next().filter(|_| !is_shared).unwrap_or(key)

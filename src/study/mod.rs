@@ -1,10 +1,11 @@
 //! Many runs that answer one question.
 //!
 //! A `point` is one run, and gives a `row` of figures. A `plan` lists the cases of a `sweep`, which
-//! runs their points here or on `slurm`, and keeps each in a `store`. A `table` writes rows for a
-//! spreadsheet, and a `summary` gives each case's means over its seeds. `compare` sets a few designs
-//! side by side at equal cost.
+//! runs their points here or on `slurm`, keeps each in a `store`, and holds a `brief` of it. A
+//! `table` writes rows for a spreadsheet, and a `summary` gives each case's means over its seeds.
+//! `compare` sets a few designs side by side at equal cost.
 
+mod brief;
 pub mod compare;
 pub mod plan;
 pub mod point;

@@ -14,10 +14,10 @@ use crate::trace::Reading;
 pub struct Point {
     pub netlist: Arc<Netlist>,
     /// Each as `--set` takes it.
-    pub assignments: Vec<String>,
+    pub assignments: Vec<Arc<str>>,
     /// In place of the netlist's own.
     pub seed: Option<u64>,
-    pub trace: Option<Replayed>,
+    pub trace: Option<Box<Replayed>>,
 }
 
 /// A trace that takes the place of the netlist's traffic.
@@ -52,7 +52,7 @@ impl Point {
         let design = Arc::new(self.design()?);
         let mut run =
             Run::new(design.clone()).detail(Detail { activity: true, ..Detail::default() });
-        if let Some(Replayed { file, reading }) = &self.trace {
+        if let Some(Replayed { file, reading }) = self.trace.as_deref() {
             run = run.trace(file).reading(reading.clone());
         }
         let mut results = run.simulate()?;

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::brief::Brief;
 use crate::base::error::Error;
 use crate::cost::{Bill, Figure, Line, Tally};
 use crate::netlist::Design;
@@ -20,6 +21,9 @@ pub struct Row {
     pub figures: Value,
     /// What each of the graph's links carried in the window.
     pub link_flits: Vec<u64>,
+    /// In place of those two, in a row that has been abridged.
+    #[serde(skip)]
+    pub(super) brief: Option<Box<Brief>>,
 }
 
 /// From the best to the worst.
@@ -62,27 +66,40 @@ impl Row {
             }
         }
         let link_flits = carried.iter().map(|link| link.flits).collect();
-        Self { verdict, error: None, figures, link_flits }
+        Self { link_flits, ..Self::of(verdict, figures) }
+    }
+
+    pub fn of(verdict: Verdict, figures: Value) -> Self {
+        Self { verdict, error: None, figures, link_flits: Vec::new(), brief: None }
     }
 
     pub fn invalid(error: &Error) -> Self {
-        let error = Some(error.to_string());
-        Self { verdict: Verdict::Invalid, error, figures: json!({}), link_flits: Vec::new() }
+        Self { error: Some(error.to_string()), ..Self::of(Verdict::Invalid, json!({})) }
     }
 
     /// What stands at a key such as `latency.mean` or `bill.components.0.name`.
     pub fn get(&self, key: &str) -> Option<&Value> {
+        debug_assert!(self.brief.is_none(), "an abridged row has only numbers, and no `{key}`");
         let found = self.figures.pointer(&format!("/{}", key.replace('.', "/")));
         found.filter(|value| !value.is_null())
     }
 
     pub fn number(&self, key: &str) -> Option<f64> {
-        self.get(key)?.as_f64()
+        self.brief.as_ref().map_or_else(|| self.get(key)?.as_f64(), |it| it.number(key))
+    }
+
+    pub fn seed(&self) -> Option<u64> {
+        self.brief.as_ref().map_or(self.figures["seed"].as_u64(), |it| it.seed)
+    }
+
+    pub fn is_clock_stated(&self) -> bool {
+        self.brief.as_ref().map_or(self.figures["clock"]["stated"] == true, |it| it.is_clock_stated)
     }
 
     /// The stated clock and the estimate, if the stated one is the faster.
     pub fn clock_beyond_estimate(&self) -> Option<[f64; 2]> {
-        self.get("clock.beyond_estimate")?.as_bool().filter(|&it| it)?;
+        let is_beyond = self.figures["clock"]["beyond_estimate"] == true;
+        self.brief.as_ref().map_or(is_beyond, |it| it.is_clock_beyond_estimate).then_some(())?;
         Some([self.number("clock.ghz")?, self.number("clock.estimated_ghz")?])
     }
 

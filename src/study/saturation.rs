@@ -25,7 +25,7 @@ pub struct Search<'a> {
 impl Search<'_> {
     pub fn probe(&self, point: &Point, load: f64) -> Point {
         let mut probe = point.clone();
-        probe.assignments.push(format!("{}={load:?}", self.key));
+        probe.assignments.push(format!("{}={load:?}", self.key).into());
         probe
     }
 
@@ -141,7 +141,7 @@ mod tests {
             runs += 1;
             let verdict = if load <= limit { Verdict::Steady } else { beyond };
             let figures = json!({ "throughput": { "offered": load, "accepted": load.min(limit) } });
-            Ok(Some(Row { verdict, error: None, figures, link_flits: Vec::new() }))
+            Ok(Some(Row::of(verdict, figures)))
         });
         (row.unwrap().unwrap(), runs)
     }
@@ -169,7 +169,7 @@ mod tests {
         let row = Search { key: "", resolution: Share { percent: 1.0 } }.find(|load| {
             let verdict = if load <= 2.5 { Verdict::Steady } else { Verdict::Saturated };
             let figures = json!({ "terminal_links": 3 });
-            Ok(Some(Row { verdict, error: None, figures, link_flits: Vec::new() }))
+            Ok(Some(Row::of(verdict, figures)))
         });
         let load = row.unwrap().unwrap().number("saturation.load").unwrap();
         assert!((2.475..=2.5).contains(&load), "{load}");

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
-use super::plan::{Plan, Share};
+use super::plan::{Parameter, Plan, Share};
 use super::row::{Row, Verdict};
-use super::sweep::Finished;
+use super::sweep::{Finished, Merged};
 use super::table;
 use crate::analysis::estimate::Estimate;
 use crate::base::error::Result;
+use crate::base::output::OutputFile;
 
 const SATURATION: &str = "saturation.load";
 const KERNEL_TIME: &str = "kernel.cycles";
@@ -30,12 +32,12 @@ pub struct Summary<'a> {
 #[derive(Debug, Serialize)]
 pub struct Line<'a> {
     #[serde(serialize_with = "by_name")]
-    pub parameters: &'a [(String, String)],
+    pub parameters: &'a [Parameter],
     pub seeds: usize,
     /// The worst of its seeds'.
     pub verdict: Verdict,
     /// Of the metrics that all its seeds have.
-    pub estimates: BTreeMap<&'a str, Estimate>,
+    pub estimates: Estimates<'a>,
     /// Whether the confidence was reached, if one is asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confident: Option<bool>,
@@ -47,17 +49,31 @@ pub struct Line<'a> {
     pub clock_ghz: Option<f64>,
 }
 
-fn by_name<S: Serializer>(
-    pairs: &&[(String, String)],
-    out: S,
-) -> std::result::Result<S::Ok, S::Error> {
-    out.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+/// By metric. A map for each case would take several times the memory.
+#[derive(Debug)]
+pub struct Estimates<'a>(Box<[(&'a str, Estimate)]>);
+
+impl Estimates<'_> {
+    pub fn get(&self, metric: &str) -> Option<&Estimate> {
+        self.0.iter().find(|it| it.0 == metric).map(|it| &it.1)
+    }
+}
+
+impl Serialize for Estimates<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        out.collect_map(self.0.iter().copied())
+    }
+}
+
+fn by_name<S: Serializer>(pairs: &&[Parameter], out: S) -> std::result::Result<S::Ok, S::Error> {
+    out.collect_map(pairs.iter().map(|(name, value)| (&**name, &**value)))
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(plan: &'a Plan, finished: &'a [Finished]) -> Result<Self> {
+    pub fn new(Merged { sweep, cases: finished, columns }: &'a Merged) -> Result<Self> {
+        let plan = sweep.plan;
         let rows = finished.iter().flat_map(|it| &it.rows);
-        plan.metrics.iter().try_for_each(|it| table::require_figure(rows.clone(), it))?;
+        plan.metrics.iter().try_for_each(|it| columns.require(rows.clone(), it))?;
         let is_measured = |metric: &str| rows.clone().any(|row| row.number(metric).is_some());
         let mut metrics: Vec<_> = plan.metrics.iter().map(String::as_str).collect();
         if metrics.is_empty() {
@@ -69,16 +85,16 @@ impl<'a> Summary<'a> {
         }
         let mut verdicts = BTreeMap::new();
         rows.clone().for_each(|row| *verdicts.entry(row.verdict).or_insert(0) += 1);
+        let by_name = metrics.iter().copied().sorted().dedup().collect_vec();
         let line = |Finished { case, rows }: &'a Finished| Line {
             parameters: &case.parameters,
             seeds: rows.len(),
             clock_ghz: rows[0].number("clock.ghz"),
             clock_beyond_estimate: rows[0].clock_beyond_estimate(),
             verdict: Verdict::worst(rows),
-            estimates: metrics
-                .iter()
-                .filter_map(|&it| Some((it, estimate(plan, rows, it)?)))
-                .collect(),
+            estimates: Estimates(
+                by_name.iter().filter_map(|&it| Some((it, estimate(plan, rows, it)?))).collect(),
+            ),
             confident: plan.confidence.map(|within| {
                 let found = estimate(plan, rows, headline(plan, rows));
                 found.is_some_and(|it| is_within(it, within))
@@ -89,14 +105,14 @@ impl<'a> Summary<'a> {
         Ok(Self { points: rows.count(), failed, verdicts, metrics, cases })
     }
 
-    pub fn csv(&self) -> Vec<u8> {
+    pub fn write_csv(&self, file: OutputFile) -> Result<OutputFile> {
         let first = &self.cases[0];
-        let mut header: Vec<_> = first.parameters.iter().map(|it| it.0.clone()).collect();
+        let mut header: Vec<_> = first.parameters.iter().map(|it| it.0.to_string()).collect();
         header.extend(["seeds".into(), "verdict".into()]);
         header.extend(self.metrics.iter().flat_map(|it| [it.to_string(), format!("{it} ci95")]));
         header.extend(first.confident.map(|_| "confident".into()));
         let lines = self.cases.iter().map(|line| {
-            let mut cells: Vec<_> = line.parameters.iter().map(|it| it.1.clone()).collect();
+            let mut cells: Vec<_> = line.parameters.iter().map(|it| it.1.to_string()).collect();
             cells.extend([line.seeds.to_string(), line.verdict.to_string()]);
             for found in self.metrics.iter().map(|metric| line.estimates.get(metric)) {
                 let figures = [found.map(|it| it.mean), found.and_then(|it| it.ci95)];
@@ -105,7 +121,7 @@ impl<'a> Summary<'a> {
             cells.extend(line.confident.map(|it| it.to_string()));
             cells
         });
-        table::csv_of(std::iter::once(header).chain(lines))
+        table::write_csv(file, std::iter::once(header).chain(lines).map(Ok))
     }
 }
 
@@ -118,7 +134,7 @@ pub fn wants_seeds(plan: &Plan, rows: &[Row]) -> bool {
 
 /// The figure that a confidence is of.
 fn headline<'a>(plan: &'a Plan, rows: &[Row]) -> &'a str {
-    let own = [SATURATION, KERNEL_TIME].into_iter().find(|it| rows[0].get(it).is_some());
+    let own = [SATURATION, KERNEL_TIME].into_iter().find(|it| rows[0].number(it).is_some());
     // The latency of a saturated run says only how long the run was.
     let usual = if Verdict::worst(rows) == Verdict::Saturated { THROUGHPUT } else { LATENCY };
     plan.metrics.first().map(String::as_str).or(own).unwrap_or(usual)

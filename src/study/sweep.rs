@@ -5,29 +5,43 @@ use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::brief::Kept;
 use super::plan::{Case, Plan};
 use super::point::Point;
 use super::row::{Row, Verdict};
 use super::store::Store;
 use super::summary::wants_seeds;
-use super::table::{self, Entry};
+use super::table::Columns;
 use crate::base::error::{Error, Result};
+use crate::base::output::OutputFile;
 use crate::config::error::shown;
 use crate::netlist::Design;
+
+/// The whole rows that are held at once while a table is written.
+const ROWS_AT_ONCE: usize = 64;
 
 pub struct Sweep<'a> {
     pub plan: &'a Plan,
     cases: &'a [Case],
     store: Store,
+    kept: Kept,
     simulated: AtomicUsize,
 }
 
-/// A case, with a row for each of its seeds.
+/// A sweep all of whose points are in the store.
+pub struct Merged<'a> {
+    pub sweep: &'a Sweep<'a>,
+    pub cases: Vec<Finished<'a>>,
+    pub columns: Columns,
+}
+
+/// A case, with an abridged row for each of its seeds.
 #[derive(Debug)]
 pub struct Finished<'a> {
     pub case: &'a Case,
@@ -72,7 +86,7 @@ impl<'a> Sweep<'a> {
         }
         refuse_unread_keys(plan, cases, |case| check(case).ok())?;
         store.make()?;
-        Ok(Self { plan, cases, store, simulated: AtomicUsize::new(0) })
+        Ok(Self { plan, cases, store, kept: Kept::of(plan), simulated: AtomicUsize::new(0) })
     }
 
     pub fn jobs(&self) -> Vec<Job> {
@@ -92,43 +106,37 @@ impl<'a> Sweep<'a> {
     pub fn run(&self, jobs: &[Job], tick: &(dyn Fn() + Sync)) -> Result<()> {
         // One at a time, since a saturated point takes many times as long as its neighbour.
         let jobs = jobs.par_iter().with_max_len(1);
-        jobs.try_for_each(|job| self.rows(job, IfAbsent::Simulate).map(|_| tick()))
+        jobs.try_for_each(|job| self.rows(job, IfAbsent::Simulate, &|_| {}).map(|_| tick()))
     }
 
     /// The jobs whose points are not all in the store.
     pub fn missing(&self) -> Result<Vec<Job>> {
-        let lacking = |job| Ok(self.rows(&job, IfAbsent::Skip)?.is_none().then_some(job));
+        let lacking = |job| Ok(self.rows(&job, IfAbsent::Skip, &|_| {})?.is_none().then_some(job));
         self.jobs().into_par_iter().map(lacking).filter_map(Result::transpose).collect()
     }
 
     /// Every case from the store, or an error that names what it lacks.
-    pub fn merge(&self) -> Result<Vec<Finished<'a>>> {
-        let jobs = self.jobs();
-        let found = jobs.par_iter().map(|job| self.rows(job, IfAbsent::Skip));
-        let mut finished: Vec<_> =
-            self.cases.iter().map(|case| Finished { case, rows: Vec::new() }).collect();
-        let mut missing = Vec::new();
-        for (job, rows) in jobs.iter().zip(found.collect::<Result<Vec<_>>>()?) {
-            match rows {
-                Some(rows) => finished[job.case].rows.extend(rows),
-                None => missing.push(job),
-            }
+    pub fn merge(&'a self) -> Result<Merged<'a>> {
+        let columns = Mutex::new(Columns::default());
+        let see = |row: &Row| columns.lock().expect("nothing panics while it is held").add(row);
+        let finished = |(place, case)| {
+            let whole = Job { place, case: place, seeds: 0..self.plan.seed_counts().0 };
+            Ok(self.rows(&whole, IfAbsent::Skip, &see)?.map(|rows| Finished { case, rows }))
+        };
+        let cases: Result<Option<Vec<_>>> =
+            self.cases.par_iter().enumerate().map(finished).collect();
+        let Some(cases) = cases? else { return Err(self.lack(&self.missing()?)) };
+        if cases.iter().flat_map(|it| &it.rows).all(|row| row.verdict == Verdict::Invalid) {
+            return Err(Error::new(cases[0].rows[0].error.clone().unwrap_or_default()));
         }
-        if !missing.is_empty() {
-            return Err(self.lack(&missing, jobs.len()));
-        }
-        match finished.iter().flat_map(|it| &it.rows).all(|row| row.verdict == Verdict::Invalid) {
-            true => Err(Error::new(finished[0].rows[0].error.clone().unwrap_or_default())),
-            false => {
-                self.store.tidy();
-                Ok(finished)
-            }
-        }
+        self.store.tidy();
+        Ok(Merged { sweep: self, cases, columns: columns.into_inner().expect("nothing panicked") })
     }
 
-    fn lack(&self, missing: &[&Job], jobs: usize) -> Error {
+    fn lack(&self, missing: &[Job]) -> Error {
         const NAMED: usize = 1000;
-        let name = |job: &&Job| {
+        let jobs = self.jobs().len();
+        let name = |job: &Job| {
             let case = &self.cases[job.case];
             let seed = case.seeded(job.seeds.start).seed.filter(|_| job.seeds.len() == 1);
             format!(
@@ -146,13 +154,23 @@ impl<'a> Sweep<'a> {
         )
     }
 
-    fn rows(&self, job: &Job, if_absent: IfAbsent) -> Result<Option<Vec<Row>>> {
+    /// Abridged, once `see` has had each whole.
+    fn rows(
+        &self,
+        job: &Job,
+        if_absent: IfAbsent,
+        see: &(dyn Fn(&Row) + Sync),
+    ) -> Result<Option<Vec<Row>>> {
         let (case, most) = (&self.cases[job.case], self.plan.seed_counts().1);
         let (mut rows, mut seeds) = (Vec::new(), job.seeds.clone());
         while !seeds.is_empty() {
-            let batch = seeds.clone().into_par_iter().with_max_len(1);
-            let batch = batch.map(|index| self.row(&case.seeded(index), if_absent));
+            let together = if if_absent == IfAbsent::Simulate { 1 } else { seeds.len() };
+            let batch = seeds.clone().into_par_iter().with_max_len(together).map(|index| {
+                let row = self.row(&case.seeded(index), if_absent)?;
+                Ok(row.inspect(see).map(|row| self.kept.abridge(row)))
+            });
             let Some(batch) = batch.collect::<Result<Option<Vec<_>>>>()? else { return Ok(None) };
+            rows.reserve_exact(batch.len());
             rows.extend(batch);
             // How many more depends on the rows alone, so not on the machine.
             let more = if wants_seeds(self.plan, &rows) { seeds.end.div_ceil(2) } else { 0 };
@@ -183,8 +201,7 @@ impl<'a> Sweep<'a> {
         }
         let row = point.evaluate();
         if self.store.key(point).as_ref() != Ok(&key) {
-            return Err(Error::new("a file changed while a point was reading it")
-                .remedy("run the sweep again"));
+            return Err(changed());
         }
         let is_valid = row.verdict != Verdict::Invalid;
         self.simulated.fetch_add(is_valid.into(), Ordering::Relaxed);
@@ -203,8 +220,7 @@ fn refuse_unread_keys(
 ) -> Result<()> {
     let (mut read, mut unread) = (BTreeSet::new(), BTreeSet::new());
     for case in cases {
-        let varied =
-            case.parameters[1..].iter().filter(|it| !it.1.is_empty()).map(|it| it.0.as_str());
+        let varied = case.parameters[1..].iter().filter(|it| !it.1.is_empty()).map(|it| &*it.0);
         let keys = varied.chain(plan.search().map(|search| search.key));
         let open: Vec<_> = keys.filter(|key| !read.contains(key)).collect();
         let Some(design) = open.first().and_then(|_| design(case)) else { continue };
@@ -229,12 +245,35 @@ pub fn inputs(cases: &[Case]) -> Vec<PathBuf> {
     cases.iter().flat_map(files).unique().collect()
 }
 
-/// A line for each point.
-pub fn results(finished: &[Finished]) -> Vec<u8> {
-    let entries = finished.iter().flat_map(|Finished { case, rows }| {
-        rows.iter().map(|row| Entry { parameters: case.parameters.clone(), row })
-    });
-    table::csv(&entries.collect_vec())
+impl<'a> Merged<'a> {
+    /// A line for each point.
+    pub fn write_results(&self, file: OutputFile) -> Result<OutputFile> {
+        let points =
+            self.cases.iter().flat_map(|it| (0..it.rows.len()).map(|seed| (it.case, seed)));
+        let batches = points.chunks(ROWS_AT_ONCE);
+        let entries = batches.into_iter().flat_map(|batch| {
+            let entry =
+                |(case, seed): (&'a Case, _)| Ok((&case.parameters, self.whole(case, seed)?));
+            batch.collect_vec().into_par_iter().map(entry).collect::<Vec<_>>()
+        });
+        self.columns.write(file, entries)
+    }
+
+    /// A case's rows with the parts of their latency, area and power. The first is whole.
+    pub fn detailed(&self, Finished { case, rows }: &Finished) -> Result<Vec<Row>> {
+        let first = self.whole(case, 0)?;
+        let kept = self.sweep.kept.and_parts_of(&first);
+        let others = (1..rows.len()).map(|seed| Ok(kept.abridge(self.whole(case, seed)?)));
+        [Ok(first)].into_iter().chain(others).collect()
+    }
+
+    fn whole(&self, case: &Case, seed: usize) -> Result<Row> {
+        self.sweep.row(&case.seeded(seed as u32), IfAbsent::Skip)?.ok_or_else(changed)
+    }
+}
+
+fn changed() -> Error {
+    Error::new("a file changed while a point was reading it").remedy("run the sweep again")
 }
 
 impl Job {

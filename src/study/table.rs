@@ -1,12 +1,15 @@
 //! Rows as a CSV file.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::io;
 
+use itertools::Itertools;
 use serde_json::Value;
 
+use super::plan::Parameter;
 use super::row::Row;
 use crate::base::error::{Error, Result};
-use crate::base::output::as_text;
+use crate::base::output::{OutputFile, as_text, cannot_write};
 use crate::config::error::shown;
 use crate::cost::Tally;
 
@@ -62,73 +65,98 @@ const OCCASIONAL: [&str; 14] = [
     "control",
     "recovered_packets",
 ];
+const PACKAGE: &str = "bill.package";
 
-/// A row, with what tells it from the others.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Entry<'a> {
-    /// Names and values. All entries of a table have the same names.
-    pub parameters: Vec<(String, String)>,
-    pub row: &'a Row,
-}
+/// The keys under which some rows have single values, and for each whether any is a number.
+#[derive(Debug, Default)]
+pub struct Columns(BTreeMap<String, bool>);
 
-/// A line for each entry: parameters, seed, verdict, performance, bill and error.
-pub fn csv(entries: &[Entry]) -> Vec<u8> {
-    let figures = figure_columns(entries.iter().map(|entry| entry.row));
-    let names = entries.iter().take(1).flat_map(|entry| &entry.parameters).map(|it| it.0.as_str());
-    let header = names.chain(["seed", "verdict"]).chain(figures.iter().map(String::as_str));
-    let header = header.chain(["error"]).map(String::from).collect();
-    let lines = entries.iter().map(|Entry { parameters, row }| {
-        let mut cells: Vec<_> = parameters.iter().map(|it| it.1.clone()).collect();
-        cells.extend([cell(row, "seed"), row.verdict.to_string()]);
-        cells.extend(figures.iter().map(|key| cell(row, key)));
-        cells.push(row.error.as_deref().unwrap_or("").replace("\n ", ";"));
-        cells
-    });
-    csv_of(std::iter::once(header).chain(lines))
+impl Columns {
+    pub fn add(&mut self, row: &Row) {
+        let constant = Self::default().figures();
+        for key in constant.iter().map(String::as_str).chain(OCCASIONAL).chain([PACKAGE]) {
+            row.get(key).into_iter().for_each(|value| leaves(key, value, &mut self.0));
+        }
+    }
+
+    /// The keys of the figures that a table of those rows has.
+    fn figures(&self) -> Vec<String> {
+        let present = |group: &'static str| {
+            let is_under = move |key: &&String| {
+                key.strip_prefix(group).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            };
+            self.0.keys().filter(is_under).cloned()
+        };
+        let mut columns = Vec::from(PERFORMANCE.map(String::from));
+        columns.extend(OCCASIONAL.into_iter().flat_map(present));
+        columns.extend(Tally::default().figures().map(|(name, _)| format!("bill.{name}")));
+        columns.extend(["bill.peak_watts", "bill.over_limit"].map(String::from));
+        let whole = ["area_mm2", "buffer_bits", "peak_watts", "weighted"];
+        columns.extend(whole.map(|name| format!("bill.with_terminals.{name}")));
+        columns.extend(present(PACKAGE));
+        columns
+    }
+
+    /// Refuses a key at which none of some rows has a number.
+    pub fn require<'a>(&self, mut rows: impl Iterator<Item = &'a Row>, key: &str) -> Result<()> {
+        if rows.any(|row| row.number(key).is_some()) {
+            return Ok(());
+        }
+        let figures = self.figures();
+        let known = figures.iter().map(String::as_str).filter(|&it| self.0.get(it) == Some(&true));
+        Err(Error::new(format!("no point has a figure `{}`", shown(key)))
+            .expected_one_of(key, known))
+    }
+
+    /// A line for each row: parameters, seed, verdict, performance, bill and error. All parameters
+    /// have the same names.
+    pub fn write<P: AsRef<[Parameter]>>(
+        &self,
+        file: OutputFile,
+        entries: impl Iterator<Item = Result<(P, Row)>>,
+    ) -> Result<OutputFile> {
+        let (figures, mut entries) = (self.figures(), entries.peekable());
+        let first = entries.peek().into_iter().flatten().flat_map(|it| it.0.as_ref());
+        let names = first.map(|it| &*it.0).chain(["seed", "verdict"]);
+        let header = names.chain(figures.iter().map(String::as_str)).chain(["error"]);
+        let header = header.map(String::from).collect();
+        let lines = entries.map_ok(|(parameters, row)| {
+            let mut cells = parameters.as_ref().iter().map(|it| it.1.to_string()).collect_vec();
+            cells.extend([cell(&row, "seed"), row.verdict.to_string()]);
+            cells.extend(figures.iter().map(|key| cell(&row, key)));
+            cells.push(row.error.as_deref().unwrap_or("").replace("\n ", ";"));
+            cells
+        });
+        write_csv(file, std::iter::once(Ok(header)).chain(lines))
+    }
 }
 
 /// The lines must be of one length.
-pub fn csv_of(lines: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
+pub fn write_csv(
+    mut file: OutputFile,
+    lines: impl Iterator<Item = Result<Vec<String>>>,
+) -> Result<OutputFile> {
+    let path = file.path().to_owned();
+    let mut writer = csv::Writer::from_writer(&mut file);
     for line in lines {
-        writer
-            .write_record(line.iter().map(|cell| as_text(cell)))
-            .expect("each is as long as the header");
+        let written = writer.write_record(line?.iter().map(|cell| as_text(cell)));
+        written.map_err(|error| cannot_write(&path, io_error(error)))?;
     }
-    writer.into_inner().expect("memory takes every write")
+    writer.flush().map_err(|cause| cannot_write(&path, cause))?;
+    drop(writer);
+    Ok(file)
 }
 
-/// Refuses a column in which no row has a number.
-pub fn require_figure<'a>(rows: impl Iterator<Item = &'a Row> + Clone, column: &str) -> Result<()> {
-    let is_figure = |column: &str| rows.clone().any(|row| row.number(column).is_some());
-    if is_figure(column) {
-        return Ok(());
+/// Keeps the kind, by which a closed pipe is known.
+pub fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
     }
-    let columns = figure_columns(rows.clone());
-    let known = columns.iter().map(String::as_str).filter(|it| is_figure(it));
-    Err(Error::new(format!("no point has a figure `{}`", shown(column)))
-        .expected_one_of(column, known))
-}
-
-/// The keys of the figures that a table of these rows has.
-fn figure_columns<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> Vec<String> {
-    let present = |key: &str| {
-        let mut keys = BTreeSet::new();
-        rows.clone().filter_map(|row| row.get(key)).for_each(|it| leaves(key, it, &mut keys));
-        keys
-    };
-    let mut columns = Vec::from(PERFORMANCE.map(String::from));
-    columns.extend(OCCASIONAL.into_iter().flat_map(present));
-    columns.extend(Tally::default().figures().map(|(name, _)| format!("bill.{name}")));
-    columns.extend(["bill.peak_watts", "bill.over_limit"].map(String::from));
-    let whole = ["area_mm2", "buffer_bits", "peak_watts", "weighted"];
-    columns.extend(whole.map(|name| format!("bill.with_terminals.{name}")));
-    columns.extend(present("bill.package"));
-    columns
 }
 
 /// Adds the key of each single value under `key`. A list of plain numbers is no column.
-fn leaves(key: &str, value: &Value, keys: &mut BTreeSet<String>) {
+fn leaves(key: &str, value: &Value, keys: &mut BTreeMap<String, bool>) {
     match value {
         Value::Null => {}
         Value::Object(table) => {
@@ -138,7 +166,7 @@ fn leaves(key: &str, value: &Value, keys: &mut BTreeSet<String>) {
             let tables = items.iter().enumerate().filter(|(_, item)| item.is_object());
             tables.for_each(|(place, item)| leaves(&format!("{key}.{place}"), item, keys));
         }
-        _ => _ = keys.insert(key.into()),
+        _ => *keys.entry(key.into()).or_default() |= value.is_number(),
     }
 }
 

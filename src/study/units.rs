@@ -61,6 +61,17 @@ impl Units {
         Some(peak + (peak - leaked) * (self.power_speedup(row)? - 1.0))
     }
 
+    /// The other figures of a row that it takes to give one of power at another clock.
+    pub fn reads_beside(key: &str) -> Vec<String> {
+        let (line, names): (_, &[_]) = match key.rsplit_once('.') {
+            Some((line, "watts")) => (line, &["nj", "leakage_nj"]),
+            Some((bill, "peak_watts")) => (bill, &["leakage_watts"]),
+            Some(("energy", "pj_per_bit")) => ("energy.total", &["watts", "nj", "leakage_nj"]),
+            _ => ("", &[]),
+        };
+        names.iter().map(|name| format!("{line}.{name}")).collect()
+    }
+
     /// A row's figure that is in flits a cycle. Its bytes are payload, with no header or padding.
     pub fn rate(self, row: &Row, key: &str) -> Option<f64> {
         let in_flit = match (self.in_bytes, row.number("throughput.accepted")?) {

@@ -7,11 +7,13 @@ use crate::base::error::Result;
 use crate::base::output::make_folder;
 use crate::base::output_set::{Contents, OutputSet};
 use crate::cli::print::tell;
-use crate::cli::study::{REPORT, RESULTS, outputs};
+use crate::cli::study::{REPORT, RESULTS, outputs, replace};
 use crate::report::page::plot_prefix;
 use crate::study::plan::Plan;
+use crate::study::summary::Summary;
+use crate::study::sweep::Merged;
 
-pub const SUMMARY: &str = "summary.csv";
+const SUMMARY: &str = "summary.csv";
 pub const PLAN: &str = "plan.toml";
 const NAMES: [&str; 4] = [RESULTS, SUMMARY, REPORT, PLAN];
 
@@ -34,9 +36,11 @@ impl Folder {
         Ok(Self { outputs, plan })
     }
 
-    pub fn write(self, mut files: Vec<Contents>) -> Result<()> {
+    pub fn write(self, merged: &Merged, summary: &Summary, mut files: Vec<Contents>) -> Result<()> {
+        let results = merged.write_results(self.outputs.create(RESULTS)?)?;
+        let summary = summary.write_csv(self.outputs.create(SUMMARY)?)?;
         files.extend(self.plan.map(|text| (PLAN.into(), text.into())));
-        self.outputs.replace(files)
+        replace(&self.outputs, vec![results, summary], files)
     }
 }
 

@@ -14,11 +14,10 @@ use super::{Status, progress};
 use crate::base::error::Result;
 use crate::base::output_set::OutputSet;
 use crate::report::page;
-use crate::study::plan::Plan;
 use crate::study::slurm::Array;
 use crate::study::summary::Summary;
-use crate::study::sweep::{self, Finished, Job, Shard, Sweep};
-use folder::{Folder, PLAN, SUMMARY};
+use crate::study::sweep::{self, Job, Merged, Shard, Sweep};
+use folder::{Folder, PLAN};
 use question::Question;
 
 /// Run netlists over a grid of values and seeds, and tabulate performance and cost
@@ -108,7 +107,7 @@ pub fn main(arguments: Arguments, written: &ArgMatches) -> Result<Status> {
         None if arguments.merge => {}
         None => run(&sweep, &sweep.jobs())?,
     }
-    arguments.conclude(&plan, &sweep.merge()?, folder)?;
+    arguments.conclude(&sweep.merge()?, folder)?;
     Ok(Status::Done)
 }
 
@@ -121,14 +120,12 @@ fn run(sweep: &Sweep, jobs: &[Job]) -> Result<()> {
 }
 
 impl Arguments {
-    fn conclude(&self, plan: &Plan, finished: &[Finished], folder: Folder) -> Result<()> {
-        let summary = Summary::new(plan, finished)?;
+    fn conclude(&self, merged: &Merged, folder: Folder) -> Result<()> {
+        let summary = Summary::new(merged)?;
         let warn = |note: &str| tell(format_args!("warning: {note}"));
-        let page = page::sweep::page(plan, finished, &summary, &self.out.join(PLAN), warn);
-        let tables =
-            vec![(RESULTS.into(), sweep::results(finished)), (SUMMARY.into(), summary.csv())];
-        folder.write([tables, page.files(REPORT)].concat())?;
-        let mut errors = finished.iter().filter_map(|it| {
+        let files = page::sweep::page(merged, &summary, &self.out.join(PLAN), warn)?.files(REPORT);
+        folder.write(merged, &summary, files)?;
+        let mut errors = merged.cases.iter().filter_map(|it| {
             it.rows.iter().find_map(|row| row.error.as_ref()).map(|error| (it.case.name(), error))
         });
         if let Some((case, error)) = errors.next() {

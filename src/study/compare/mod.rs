@@ -28,9 +28,10 @@ pub use trials::Trials;
 
 use super::point::{Point, Replayed};
 use super::row::Row;
-use super::table::Entry;
+use super::table::Columns;
 use super::units::Units;
 use crate::base::error::{Error, Result};
+use crate::base::output::OutputFile;
 use crate::netlist::Netlist;
 use findings::Findings;
 
@@ -142,29 +143,29 @@ impl Question {
 }
 
 impl Comparison {
-    /// A row for every run.
-    pub fn entries(&self) -> Vec<Entry<'_>> {
-        let mut entries = Vec::new();
+    /// A line for every run.
+    pub fn write_results(&self, file: OutputFile) -> Result<OutputFile> {
+        let (mut columns, mut entries) = (Columns::default(), Vec::new());
         for (Contender { name, design, .. }, trials) in
             self.lineup.contenders.iter().zip(&self.trials)
         {
             for (purpose, trial) in trials.all() {
                 let loads = trial.loads.iter().filter_map(|it| Some(it.split_once('=')?.1));
-                let parameters = [
-                    ("design", name.clone()),
-                    ("run", purpose.into()),
-                    ("link.width", design.link.width.to_string()),
-                    ("traffic.load", loads.collect::<Vec<_>>().join(" ")),
-                ];
-                let parameters: Vec<_> = parameters.map(|it| (it.0.to_string(), it.1)).into();
-                let entry = |row| {
+                let loads = loads.collect::<Vec<_>>().join(" ");
+                for row in &trial.rows {
                     let watts = Metric::WATTS.of(row, self.lineup.units);
-                    let watts = ("watts".into(), watts.map_or(String::new(), |it| it.to_string()));
-                    Entry { parameters: [&parameters[..], &[watts]].concat(), row }
-                };
-                entries.extend(trial.rows.iter().map(entry));
+                    let parameters = [
+                        ("design", name.clone()),
+                        ("run", purpose.into()),
+                        ("link.width", design.link.width.to_string()),
+                        ("traffic.load", loads.clone()),
+                        ("watts", watts.map_or(String::new(), |it| it.to_string())),
+                    ];
+                    columns.add(row);
+                    entries.push((parameters.map(|it| (it.0.into(), it.1.into())), row));
+                }
             }
         }
-        entries
+        columns.write(file, entries.into_iter().map(|it| Ok((it.0, it.1.clone()))))
     }
 }

@@ -122,9 +122,9 @@ impl<'a> Bench<'a> {
             let loads = self.loads(contender, level);
             points.extend(seeds.iter().map(|&seed| Point {
                 netlist: contender.netlist.clone(),
-                assignments: loads.clone(),
+                assignments: loads.iter().map(|it| it.as_str().into()).collect(),
                 seed: Some(seed),
-                trace: self.lineup.question.trace.clone(),
+                trace: self.lineup.question.trace.clone().map(Box::new),
             }));
             owners.resize(points.len(), (trials.len(), &contender.name));
             trials.push(Trial { loads, rows: Vec::new() });

@@ -1,6 +1,9 @@
 //! From a plan to its cases.
 
 use std::collections::HashSet;
+use std::sync::Arc;
+
+use itertools::Itertools;
 
 use super::equal::{self, Terms};
 use super::{Axis, MAX_POINTS, Plan, Subject, trace};
@@ -8,12 +11,29 @@ use crate::base::error::{Error, Result};
 use crate::config::error::shown;
 use crate::study::point::Point;
 
+/// A name and its value.
+pub type Parameter = (Arc<str>, Arc<str>);
+
+/// One copy of each of the texts that many cases have.
+#[derive(Default)]
+pub struct Texts(HashSet<Arc<str>>);
+
+impl Texts {
+    pub fn shared(&mut self, text: &str) -> Arc<str> {
+        self.0.get(text).cloned().unwrap_or_else(|| {
+            let text = Arc::<str>::from(text);
+            self.0.insert(text.clone());
+            text
+        })
+    }
+}
+
 /// One netlist at one step of every axis. Each of its seeds makes a point.
 #[derive(Debug, Clone)]
 pub struct Case {
     /// `netlist`, and then every key that the sweep varies. A key that is varied only for other
     /// netlists has an empty value.
-    pub parameters: Vec<(String, String)>,
+    pub parameters: Vec<Parameter>,
     /// With the netlist's own seed.
     pub point: Point,
     /// The share by which it could grow within its budget, if it was scaled to one.
@@ -46,17 +66,16 @@ impl Plan {
                 .remedy("take fewer values or seeds, or split it"));
         }
         let own = self.netlist.iter().flat_map(|subject| &subject.vary);
-        let mut seen = HashSet::new();
         let keys = own.chain(&self.vary).flat_map(|axis| &axis.0).map(|it| it.key.as_str());
-        let keys: Vec<_> = keys.filter(|key| seen.insert(*key)).collect();
-        let mut cases = Vec::with_capacity(cases);
+        let keys = keys.unique().collect_vec();
+        let (mut cases, mut texts) = (Vec::with_capacity(cases), Texts::default());
         for subject in &self.netlist {
             self.check_axes(subject)?;
             for place in 0..count(subject) {
-                cases.push(self.case(subject, place, &keys)?);
+                cases.push(self.case(subject, place, &keys, &mut texts)?);
             }
         }
-        self.equalize(cases)
+        self.equalize(cases, &mut texts)
     }
 
     fn axes<'a>(&'a self, subject: &'a Subject) -> impl DoubleEndedIterator<Item = &'a Axis> {
@@ -78,7 +97,13 @@ impl Plan {
         Ok(())
     }
 
-    fn case(&self, subject: &Subject, mut place: usize, keys: &[&str]) -> Result<(Case, Terms)> {
+    fn case(
+        &self,
+        subject: &Subject,
+        mut place: usize,
+        keys: &[&str],
+        texts: &mut Texts,
+    ) -> Result<(Case, Terms)> {
         let mut steps = Vec::new();
         for axis in self.axes(subject).rev() {
             steps.extend(axis.0.iter().rev().map(|varied| (varied, place % axis.steps())));
@@ -90,17 +115,18 @@ impl Plan {
         if trace.is_some() && self.search().is_some_and(|it| it.key.starts_with("traffic.")) {
             return Err(Error::new("a trace has no load to search").remedy("vary `trace.speed`"));
         }
-        let parameter = |key: &&str| {
-            let step = steps.iter().find(|(varied, _)| varied.key == *key);
-            (key.to_string(), step.map_or(String::new(), |(it, step)| it.values[*step].clone()))
+        let parameter = |&key| {
+            let step = steps.iter().find(|(varied, _)| varied.key == key);
+            (key, step.map_or("", |(varied, step)| &varied.values[*step]))
         };
-        let name = [("netlist".into(), subject.name.clone())];
+        let parameters =
+            [("netlist", &*subject.name)].into_iter().chain(keys.iter().map(parameter));
+        let parameters =
+            parameters.map(|(key, it)| (texts.shared(key), texts.shared(it))).collect();
         let netlist = subject.netlist.clone().expect("loading a plan loads its netlists");
-        let case = Case {
-            rounding: 0.0,
-            parameters: name.into_iter().chain(keys.iter().map(parameter)).collect(),
-            point: Point { netlist, assignments, seed: None, trace },
-        };
+        let assignments = assignments.iter().map(|it| texts.shared(it)).collect();
+        let point = Point { netlist, assignments, seed: None, trace: trace.map(Box::new) };
+        let case = Case { parameters, point, rounding: 0.0 };
         Ok((case, terms))
     }
 }

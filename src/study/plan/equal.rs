@@ -1,7 +1,7 @@
 //! The keys under `equal`, by which a sweep scales its cases to one budget as `compare` does.
 
 use super::own_keys::{choice, flag, take_keys};
-use super::{Case, Plan};
+use super::{Case, Plan, Texts};
 use crate::base::error::{Error, Result};
 use crate::study::compare::{Budget, Knob, Leveller, Resource};
 
@@ -38,7 +38,11 @@ pub fn take(assignments: &mut Vec<String>) -> Result<Terms> {
 
 impl Plan {
     /// Scales each case that has terms to what the first case spends.
-    pub(super) fn equalize(&self, cases: Vec<(Case, Terms)>) -> Result<Vec<Case>> {
+    pub(super) fn equalize(
+        &self,
+        cases: Vec<(Case, Terms)>,
+        texts: &mut Texts,
+    ) -> Result<Vec<Case>> {
         // A search's netlist need not state a load.
         let resolved = |Case { point, .. }: &Case| match self.search() {
             Some(search) => search.probe(point, 0.5).resolved(),
@@ -54,7 +58,7 @@ impl Plan {
                     leveller.assignments(&resolved(&case)?, terms, case.point.trace.is_some());
                 let (more, rounding) = more.map_err(|error| error.within(case.name()))?;
                 case.rounding = rounding;
-                case.point.assignments.extend(more);
+                case.point.assignments.extend(more.iter().map(|it| texts.shared(it)));
             }
             Ok(case)
         };

@@ -23,13 +23,13 @@ use crate::config::error::shown;
 use crate::config::values::Whole;
 use crate::netlist::Netlist;
 pub use axis::{Axis, Varied};
-pub use cases::Case;
+pub use cases::{Case, Parameter, Texts};
 pub use plot::{Edge, Plot};
 pub use share::Share;
 pub use trace::READING_KEYS;
 
-/// The rows of a sweep are held in memory.
-pub const MAX_POINTS: usize = 20_000;
+/// Each takes a file, and about a kilobyte of memory.
+pub const MAX_POINTS: usize = 200_000;
 
 /// With two, one lucky pair would pass for certainty.
 const FEWEST_SEEDS_FOR_CONFIDENCE: u32 = 3;

@@ -92,8 +92,8 @@ fn nesting_includes_and_sizes_have_limits() {
         ("run", mesh.replace("[8, 8]", "[4096, 4096]"), "GiB"),
         ("import", config("{".repeat(100_000) + &"}".repeat(100_000)), "packet_size"),
         ("import", config(format!("{{{{{}1}}}}", "1,".repeat(4 << 20))), "1 MiB"),
-        ("sweep --out out", sweep("'run.seed=1:1000000000000:1'"), "20000"),
-        ("sweep --out out", sweep("'run.seed=1:9999:1', 'link.width=1:9999:1'"), "20000"),
+        ("sweep --out out", sweep("'run.seed=1:1000000000000:1'"), "200000"),
+        ("sweep --out out", sweep("'run.seed=1:9999:1', 'link.width=1:9999:1'"), "200000"),
     ] {
         scratch.write("input", &text);
         assert_refused(&scratch, &format!("{command} input"), words);

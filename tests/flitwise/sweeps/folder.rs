@@ -49,6 +49,22 @@ fn a_killed_sweep_repeats_no_finished_point_and_ends_with_the_same_bytes() {
     assert_eq!(points(&scratch, "killed"), points(&scratch, "whole"));
 }
 
+/// Whole, the rows would take twice the limit.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_sweep_does_not_hold_its_rows_in_memory() {
+    let scratch = Scratch::new();
+    let line = format!(
+        "ulimit -d 32000; exec {} sweep {CROSSBAR} {} --vary run.cycles=11:30:1 --seeds 50 --threads 1 --out {}",
+        env!("CARGO_BIN_EXE_flitwise"),
+        set("network.ports=2 run.warmup=0"),
+        scratch.path("out")
+    );
+    let outcome = outcome(std::process::Command::new("sh").args(["-c", &line]));
+    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+    assert_eq!(scratch.read("out/results.csv").lines().count(), 1001);
+}
+
 #[test]
 fn a_point_is_known_by_the_contents_of_its_files() {
     let scratch = Scratch::new();

@@ -145,8 +145,9 @@ fn of_loads(grid: &Grid, headline: Gauge) -> Vec<String> {
             .map(|it| format!("of the loads that each sustains, {it}")),
     };
     let at_load = super::common_step(grid).and_then(|step| {
-        let cells = lines()
-            .filter_map(|(name, line)| Some((name, line.cells.iter().find(|it| it.step == step)?)));
+        let cells = lines().filter_map(|(name, line)| {
+            Some((name, line.cells.iter().find(|it| &*it.step == step)?))
+        });
         let gauge = if headline.key == THROUGHPUT { latency } else { headline };
         Some(format!("at a load of {step}, {}", winner(grid, gauge, cells)?))
     });

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -9,12 +10,17 @@ use crate::config::error::shown;
 use crate::report::page::figures::Runs;
 use crate::report::page::plot::Axis;
 use crate::report::sweep::short;
+use crate::study::plan::{Parameter, Texts};
 use crate::study::row::Verdict;
 use crate::study::saturation::sustains;
 use crate::study::summary::{self, Summary};
 use crate::study::sweep::Finished;
 
 const LOAD: &str = "traffic.load";
+/// Of more cases than this, the plots draw only some: each has far fewer pixels across.
+const MOST_DRAWN: usize = 20_000;
+/// A curve of up to so many cases is still drawn whole.
+const SHORT_CURVE: usize = 400;
 
 pub struct Grid<'a> {
     /// What the lines run along, in a word.
@@ -38,7 +44,7 @@ pub struct Line<'a> {
 pub struct Cell<'a> {
     pub name: String,
     /// Its value along the axis, and where that stands.
-    pub step: String,
+    pub step: Arc<str>,
     pub x: f64,
     pub runs: Runs<'a>,
     pub finished: &'a Finished<'a>,
@@ -49,7 +55,7 @@ pub struct Cell<'a> {
 struct Column {
     key: String,
     noun: String,
-    values: Vec<String>,
+    values: Vec<Arc<str>>,
 }
 
 impl Cell<'_> {
@@ -60,7 +66,7 @@ impl Cell<'_> {
 
     /// Its value of `netlist`, or of a key that the sweep varies.
     pub fn parameter(&self, key: &str) -> Option<&str> {
-        self.finished.case.parameters.iter().find(|it| it.0 == key).map(|it| it.1.as_str())
+        self.finished.case.parameters.iter().find(|it| &*it.0 == key).map(|it| &*it.1)
     }
 }
 
@@ -69,7 +75,7 @@ pub fn numeric(value: &str) -> Option<f64> {
 }
 
 /// The end of a key, with the part before it where that alone would say little.
-fn noun<'k>(key: &'k str, parameters: &[(String, String)]) -> &'k str {
+fn noun<'k>(key: &'k str, parameters: &[Parameter]) -> &'k str {
     match short(key, parameters) {
         "cycles" | "kind" | "count" | "file" => {
             key.rmatch_indices('.').nth(1).map_or(key, |it| &key[it.0 + 1..])
@@ -99,7 +105,7 @@ impl Column {
 
     fn label(&self, case: usize) -> String {
         match self.key.as_str() {
-            "netlist" => self.values[case].clone(),
+            "netlist" => self.values[case].to_string(),
             _ => format!("{} {}", self.noun, self.values[case]),
         }
     }
@@ -110,29 +116,34 @@ impl<'a> Grid<'a> {
         let valid =
             finished.iter().zip(&summary.cases).filter(|it| it.1.verdict != Verdict::Invalid);
         let (cases, parameters) = (valid.collect_vec(), &finished[0].case.parameters);
-        let column = |(place, (key, _)): (usize, &(String, String))| Column {
-            key: key.clone(),
+        let mut texts = Texts::default();
+        let column = |(place, (key, _)): (usize, &Parameter)| Column {
+            key: key.to_string(),
             noun: shown(noun(key, parameters)),
-            values: cases.iter().map(|it| shown(&it.0.case.parameters[place].1)).collect(),
+            values: cases
+                .iter()
+                .map(|it| texts.shared(&shown(&it.0.case.parameters[place].1)))
+                .collect(),
         };
         let columns = parameters.iter().enumerate().map(column).collect_vec();
         let by_netlist = (0..cases.len()).chunk_by(|&case| &columns[0].values[case]);
         let netlists = by_netlist.into_iter().map(|it| it.1.collect_vec()).collect_vec();
 
         // Each topology has its own keys for its size, but all have terminals.
-        let sizes = cases.iter().map(|it| it.0.rows[0].figures["terminals"].to_string()).collect();
+        let sizes = cases.iter().map(|it| it.0.rows[0].number("terminals").unwrap_or(0.0));
+        let sizes = sizes.map(|it| texts.shared(&it.to_string())).collect();
         let terminals = Column { key: String::new(), noun: "terminals".into(), values: sizes };
         let is_varied = netlists.iter().any(|own| terminals.distinct(own) > 1)
             && netlists.iter().all(|own| columns.iter().any(|it| it.is_in_step(&terminals, own)));
         let candidates = is_varied.then_some(&terminals).into_iter().chain(&columns);
         let across = candidates.min_by_key(|it| Reverse(it.merit())).unwrap_or(&columns[0]);
 
-        let steps = across.values.iter().unique().cloned().collect_vec();
+        let steps = across.values.iter().unique().collect_vec();
         let numbers: Option<Vec<f64>> = steps.iter().map(|it| numeric(it)).collect();
         let is_load = across.key == LOAD && across.merit().2;
-        let place = |step: &String| match numbers.is_some() || is_load {
+        let place = |step: &Arc<str>| match numbers.is_some() || is_load {
             true => numeric(step).unwrap_or(f64::INFINITY),
-            false => steps.iter().position(|it| it == step).unwrap_or(0) as f64,
+            false => steps.iter().position(|&it| it == step).unwrap_or(0) as f64,
         };
 
         let (mut lines, mut places, mut companions) = (Vec::new(), HashMap::new(), Vec::new());
@@ -151,7 +162,7 @@ impl<'a> Grid<'a> {
                 let (line, step) = (name(&apart, case), across.values[case].clone());
                 let place_of_line = *places.entry(line.clone()).or_insert_with(|| {
                     let family = name(&apart[..apart.len().min(1)], case);
-                    lines.push(Line { name: line, family, cells: Vec::new() });
+                    lines.push(Line { name: line, family, cells: Vec::with_capacity(1) });
                     lines.len() - 1
                 });
                 let (finished, summary) = cases[case];
@@ -170,9 +181,20 @@ impl<'a> Grid<'a> {
         };
         let axis = match &numbers {
             Some(numbers) => Axis::through(title, numbers),
-            None => Axis::of_names(title, steps.clone()),
+            None => Axis::of_names(title, steps.iter().map(|it| it.to_string()).collect()),
         };
         Self { noun: across.noun.clone(), axis, is_load, is_numeric: numbers.is_some(), lines }
+    }
+
+    /// Of a long curve's cases, one in so many is drawn.
+    pub fn thinning(&self) -> usize {
+        self.lines.iter().map(|line| line.cells.len()).sum::<usize>().div_ceil(MOST_DRAWN).max(1)
+    }
+
+    /// Both ends are among them.
+    pub fn drawn<'c, T>(&self, curve: &'c [T]) -> impl Iterator<Item = &'c T> + use<'c, T> {
+        let step = if curve.len() > SHORT_CURVE { self.thinning() } else { 1 };
+        curve[..curve.len().saturating_sub(1)].iter().step_by(step).chain(curve.last())
     }
 
     /// The most that any case leaves of its budget, as a share of what it spends.

@@ -9,14 +9,15 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::figures::{self, Curve, UNSETTLED};
+use super::figures::{self, Curve, Runs, UNSETTLED};
 use super::plot::{Axis, Chart, MOST_SERIES, Mark, Series};
 use super::{Block, Page, Recipe};
+use crate::base::error::Result;
 use crate::report::words::{capitalized, listed};
 use crate::study::plan::Plan;
-use crate::study::row::Verdict;
+use crate::study::row::{Row, Verdict};
 use crate::study::summary::Summary;
-use crate::study::sweep::Finished;
+use crate::study::sweep::{Finished, Merged};
 use crate::study::units::Units;
 use gauge::{AREA, Gauge, LATENCY, THROUGHPUT, WEIGHTED};
 use grid::{Cell, Grid, Line};
@@ -30,18 +31,16 @@ const MOST_ROWS: usize = 1000;
 const PER_TERMINAL: &str = "per terminal";
 
 /// `saved` is the file that holds the plan. `warn` hears of each plot that cannot be drawn.
-pub fn page(
-    plan: &Plan,
-    finished: &[Finished],
-    summary: &Summary,
-    saved: &Path,
-    warn: fn(&str),
-) -> Page {
+pub fn page(merged: &Merged, summary: &Summary, saved: &Path, warn: fn(&str)) -> Result<Page> {
+    let (plan, finished) = (merged.sweep.plan, &merged.cases[..]);
     let grid = Grid::new(finished, summary);
     let gauges = gauges(plan, summary, &grid);
     let headline = gauges.iter().copied().find(|it| !it.is_cost()).unwrap_or(gauges[0]);
     let shown = examples(&grid, headline);
-    let runs = shown.iter().map(|it| (it.name.clone(), it.runs.clone())).collect_vec();
+    let detailed: Vec<_> = shown.iter().map(|it| merged.detailed(it.finished)).try_collect()?;
+    let shown = shown.into_iter().zip(detailed.iter().map(Vec::as_slice)).collect_vec();
+    let runs =
+        shown.iter().map(|it| (it.0.name.clone(), Runs(it.1.iter().collect()))).collect_vec();
 
     let netlists = listed(finished.iter().map(|it| &it.case.parameters[0].1).unique());
     let title =
@@ -49,16 +48,22 @@ pub fn page(
     let mut page =
         Page { title, conclusion: conclusion::of(&grid, summary, headline), ..Page::default() };
     let requested = |(number, plot)| {
-        Some(requested::figure(number, plot, &grid, headline.units).unwrap_or_else(|error| {
-            let note = format!("plot {number} is left out: {error}");
-            warn(&note);
-            Block::Text(capitalized(&note))
-        }))
+        Some(
+            requested::figure(number, plot, &grid, &merged.columns, headline.units).unwrap_or_else(
+                |error| {
+                    let note = format!("plot {number} is left out: {error}");
+                    warn(&note);
+                    Block::Text(capitalized(&note))
+                },
+            ),
+        )
     };
     page.add("The plots asked for", (1..).zip(&plan.plot).map(requested));
     let mut performance = curves(&grid, &gauges);
     performance.push(figures::latency_parts("", &runs, headline.units));
     performance.push(value_for_cost(&grid, &gauges, headline));
+    let thinned = format!("Long curves are drawn from one case in {}.", grid.thinning());
+    performance.push((grid.thinning() > 1).then_some(Block::Text(thinned)));
     page.add("Performance", performance);
     let is_one_design = grid.is_load && grid.lines.len() == 1;
     let billed = if is_one_design { &runs[runs.len().saturating_sub(1)..] } else { &runs };
@@ -66,15 +71,15 @@ pub fn page(
     page.add("The network", maps(&grid, &shown, headline));
     page.add("Every case", cases(finished, summary));
     page.add_recipe(recipe(finished, saved));
-    page
+    Ok(page)
 }
 
 /// Flits of different widths, and cycles of different stated clocks, cannot be compared.
 fn gauges<'a>(plan: &Plan, summary: &Summary<'a>, grid: &Grid) -> Vec<Gauge<'a>> {
     let rows = || grid.cells().map(|it| it.runs.0[0]);
-    let is_stated = rows().all(|row| row.get("clock.stated").is_some_and(|it| it == true));
-    let in_ns = is_stated && !rows().map(|row| row.get("clock.ghz")).all_equal();
-    let in_bytes = !rows().map(|row| row.get("link_width")).all_equal();
+    let is_stated = rows().all(Row::is_clock_stated);
+    let in_ns = is_stated && !rows().map(|row| row.number("clock.ghz")).all_equal();
+    let in_bytes = !rows().map(|row| row.number("link_width")).all_equal();
     // Cases that are compared in cycles have one clock, which is the first one's.
     let clocks = || summary.cases.iter().filter_map(|it| it.clock_ghz);
     let power_ghz = clocks().next().filter(|_| !in_ns && !clocks().all_equal());
@@ -89,13 +94,13 @@ fn gauges<'a>(plan: &Plan, summary: &Summary<'a>, grid: &Grid) -> Vec<Gauge<'a>>
 /// The highest load at which every line is steady or, failing that, the lowest, unless even that
 /// overloads a line.
 fn common_step<'g>(grid: &'g Grid) -> Option<&'g str> {
-    let steps = grid.lines.first()?.cells.iter().map(|it| it.step.as_str());
+    let steps = grid.lines.first()?.cells.iter().map(|it| &*it.step);
     let is_steady = |step: &&str| {
         let holds = |it: &Cell| it.runs.verdict() == Verdict::Steady && it.is_sustained();
-        grid.lines.iter().all(|line| line.cells.iter().any(|it| it.step == *step && holds(it)))
+        grid.lines.iter().all(|line| line.cells.iter().any(|it| &*it.step == *step && holds(it)))
     };
     let overloads_none = |step: &&str| {
-        grid.cells().all(|it| it.step != *step || it.runs.verdict() != Verdict::Saturated)
+        grid.cells().all(|it| &*it.step != *step || it.runs.verdict() != Verdict::Saturated)
     };
     steps.clone().rfind(is_steady).or(steps.clone().next().filter(overloads_none))
 }
@@ -104,7 +109,7 @@ fn common_step<'g>(grid: &'g Grid) -> Option<&'g str> {
 fn examples<'g, 'a>(grid: &'g Grid<'a>, headline: Gauge) -> Vec<&'g Cell<'a>> {
     let step = common_step(grid).filter(|_| grid.is_load);
     let pick = |line: &'g Line<'a>| match step {
-        Some(step) => line.cells.iter().find(|it| it.step == step),
+        Some(step) => line.cells.iter().find(|it| &*it.step == step),
         None => headline.best(&line.cells).or(line.cells.first()),
     };
     let cells = match grid.lines.len() == 1 || (!grid.is_load && grid.cells().count() <= MOST_BARS)
@@ -145,7 +150,7 @@ fn curves(grid: &Grid, gauges: &[Gauge]) -> Vec<Option<Block>> {
         if grid.is_load {
             let curves = lines.iter().map(|line| {
                 let points =
-                    line.cells.iter().filter(|it| it.x.is_finite()).map(|it| it.runs.clone());
+                    grid.drawn(&line.cells).filter(|it| it.x.is_finite()).map(|it| it.runs.clone());
                 Curve { name: line.name.clone(), points: points.collect() }
             });
             let curves = curves.collect_vec();
@@ -181,7 +186,7 @@ fn along_the_axis(
 ) -> Option<Block> {
     let series = |line: &Line| Series {
         name: line.name.clone(),
-        marks: line.cells.iter().filter_map(|cell| mark(gauge, cell, cell.x)).collect(),
+        marks: grid.drawn(&line.cells).filter_map(|cell| mark(gauge, cell, cell.x)).collect(),
         scattered: !grid.is_numeric && !grid.is_load,
     };
     let series = lines.iter().map(series).collect_vec();
@@ -199,11 +204,11 @@ fn value_for_cost(grid: &Grid, gauges: &[Gauge], headline: Gauge) -> Option<Bloc
     let cost = gauges.iter().copied().find(Gauge::is_cost).unwrap_or(usual);
     let gain = if grid.is_load { Gauge { key: THROUGHPUT, ..headline } } else { headline };
     // Networks of different sizes are set against their cost by what all their terminals carry.
-    let terminals = |cell: &Cell| cell.runs.0[0].figures["terminals"].as_u64();
+    let terminals = |cell: &Cell| cell.runs.0[0].number("terminals");
     let is_summed = gain.title().contains(PER_TERMINAL) && !grid.cells().map(terminals).all_equal();
     let point = |cell: &Cell| {
         let it = gain.sound(cell).and(mark(gain, cell, cost.of(cell)?.mean))?;
-        let times = if is_summed { terminals(cell)? as f64 } else { 1.0 };
+        let times = if is_summed { terminals(cell)? } else { 1.0 };
         Some(Mark { y: times * it.y, error: it.error.map(|error| times * error), ..it })
     };
     let series = |name: &String, marks, scattered| Series { name: name.clone(), marks, scattered };
@@ -225,7 +230,10 @@ fn value_for_cost(grid: &Grid, gauges: &[Gauge], headline: Gauge) -> Option<Bloc
         }
     };
     let costs_differ = !series.iter().flat_map(|it| &it.marks).map(|it| it.x.to_bits()).all_equal();
-    let series = match series.len() > MOST_BARS {
+    if !costs_differ || gain.is_cost() {
+        return None;
+    }
+    let mut series = match series.len() > MOST_BARS {
         true => vec![Series {
             marks: series.into_iter().flat_map(|it| it.marks).collect(),
             scattered: true,
@@ -233,23 +241,42 @@ fn value_for_cost(grid: &Grid, gauges: &[Gauge], headline: Gauge) -> Option<Bloc
         }],
         false => series,
     };
+    for Series { marks, .. } in &mut series {
+        let places = (0..marks.len()).collect_vec();
+        *marks = with_front(marks, grid.drawn(&places).copied(), gain.more_is_better());
+    }
     let up = if grid.is_load { format!("sustained {}", gain.title()) } else { gain.title() };
     let up = if is_summed { up.replace(PER_TERMINAL, "in all") } else { up };
     let axes = [Axis::new(cost.title()), Axis::new(up)];
     let front = figures::pareto_front(&series, gain.more_is_better(), grid.rounding());
     figures::cost_against_performance(axes, series, front, gain.more_is_better())
-        .filter(|_| costs_differ && !gain.is_cost())
+}
+
+/// The marks at some places, and all that beat every cheaper one.
+fn with_front(
+    marks: &[Mark],
+    places: impl Iterator<Item = usize>,
+    more_is_better: bool,
+) -> Vec<Mark> {
+    let gain = |place: usize| if more_is_better { marks[place].y } else { -marks[place].y };
+    let by_cost = |&a: &usize, &b: &usize| {
+        marks[a].x.total_cmp(&marks[b].x).then(gain(b).total_cmp(&gain(a)))
+    };
+    let mut front = (0..marks.len()).sorted_by(by_cost).collect_vec();
+    front.dedup_by(|next, best| gain(*next) <= gain(*best));
+    front.into_iter().chain(places).sorted().dedup().map(|it| marks[it]).collect()
 }
 
 /// For each netlist, its best case or, along the load, its last.
-fn maps(grid: &Grid, cells: &[&Cell], headline: Gauge) -> Vec<Option<Block>> {
-    let ranked = headline.ranked(cells.iter().map(|&it| (it, it))).into_iter().map(|it| it.0);
+fn maps(grid: &Grid, cells: &[(&Cell, &[Row])], headline: Gauge) -> Vec<Option<Block>> {
+    let ranked = headline.ranked(cells.iter().map(|&it| (it, it.0))).into_iter().map(|it| it.0);
     let best = ranked.filter(|_| !grid.is_load).chain(cells.iter().rev().copied());
-    let best = best.unique_by(|it| &it.finished.case.parameters[0].1);
-    let designs = best.filter_map(|it| Some((it, it.finished.case.point.design().ok()?)));
+    let best = best.unique_by(|it| &it.0.finished.case.parameters[0].1);
+    let designs =
+        best.filter_map(|(it, rows)| Some((it, it.finished.case.point.design().ok()?, &rows[0])));
     let designs = designs.take(MOST_MAPS).collect_vec();
     figures::link_use(
-        &designs.iter().map(|(it, design)| (&*it.name, design, it.runs.0[0])).collect_vec(),
+        &designs.iter().map(|(it, design, row)| (&*it.name, design, *row)).collect_vec(),
     )
 }
 
@@ -273,9 +300,23 @@ fn cases(finished: &[Finished], summary: &Summary) -> [Option<Block>; 3] {
 /// The plan, and not the command line, which also says where the points ran.
 fn recipe(finished: &[Finished], saved: &Path) -> Recipe {
     let rows = finished.iter().flat_map(|it| &it.rows);
-    let seeds = rows.filter_map(|row| row.get("seed")?.as_u64()).sorted().dedup().collect();
+    let seeds = rows.filter_map(Row::seed).sorted().dedup().collect();
     let netlists = finished.iter().filter_map(|it| it.case.point.resolved().ok());
     let files = std::iter::once(saved.into()).chain(netlists.flat_map(|it| it.files())).unique();
     let name = saved.file_name().unwrap_or_default().display();
     Recipe::of(format!("flitwise sweep {name} --out ."), seeds, &files.collect_vec())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinning_spares_the_pareto_front() {
+        let marks = [(3.0, 2.0), (1.0, 1.0), (2.0, 3.0), (2.0, 4.0), (5.0, 0.5), (4.0, 3.5)];
+        let marks = marks.map(|(x, y)| Mark::at(x, y));
+        let kept =
+            |more| with_front(&marks, [0].into_iter(), more).iter().map(|it| it.y).collect_vec();
+        assert_eq!([kept(true), kept(false)], [[2.0, 1.0, 4.0], [2.0, 1.0, 0.5]]);
+    }
 }

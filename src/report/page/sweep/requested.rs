@@ -12,15 +12,21 @@ use crate::report::page::figures::INTERVALS;
 use crate::report::page::plot::{Axis, Chart, Mark, Series};
 use crate::report::words::capitalized;
 use crate::study::plan::{Edge, Plot};
-use crate::study::table::require_figure;
+use crate::study::table::Columns;
 use crate::study::units::Units;
 
 /// Colours and shapes together tell no more apart.
 const MOST_LINES: usize = 40;
 
 /// The `number`th plot of the file, or why there is nothing to draw.
-pub fn figure(number: usize, plot: &Plot, grid: &Grid, units: Units) -> Result<Block> {
-    check_names(plot, grid)?;
+pub fn figure(
+    number: usize,
+    plot: &Plot,
+    grid: &Grid,
+    columns: &Columns,
+    units: Units,
+) -> Result<Block> {
+    check_names(plot, grid, columns)?;
     let [across, up] = [&plot.x, &plot.y].map(|edge| Gauge { key: &edge.column, units });
     let is_shown = |cell: &&Cell| {
         plot.filters().all(|(key, values)| values.iter().any(|it| is_same(it, value(cell, key))))
@@ -41,8 +47,12 @@ pub fn figure(number: usize, plot: &Plot, grid: &Grid, units: Units) -> Result<B
     let marks = marks.filter_map(|cell| Some((line_name(plot, cell), place(cell)?))).collect_vec();
     let series = |name: &String| {
         let own = marks.iter().filter(|it| it.0 == *name).map(|it| it.1);
-        let marks = own.sorted_by(|a, b| a.x.total_cmp(&b.x)).collect();
-        Series { name: name.clone(), marks, scattered: false }
+        let marks = own.sorted_by(|a, b| a.x.total_cmp(&b.x)).collect_vec();
+        Series {
+            name: name.clone(),
+            marks: grid.drawn(&marks).copied().collect(),
+            scattered: false,
+        }
     };
     let names = marks.iter().map(|it| &it.0).unique().collect_vec();
     if names.len() > MOST_LINES {
@@ -61,9 +71,9 @@ pub fn figure(number: usize, plot: &Plot, grid: &Grid, units: Units) -> Result<B
         .ok_or_else(|| Error::new("no case that passes `only` has a number for both axes"))
 }
 
-fn check_names(plot: &Plot, grid: &Grid) -> Result<()> {
+fn check_names(plot: &Plot, grid: &Grid, columns: &Columns) -> Result<()> {
     let Some(first) = grid.cells().next() else { return Ok(()) };
-    let keys = first.finished.case.parameters.iter().map(|it| it.0.as_str());
+    let keys = first.finished.case.parameters.iter().map(|it| &*it.0);
     let mut named = plot.filters().map(|it| it.0).chain(plot.lines.iter().map(String::as_str));
     if let Some(key) = named.find(|key| first.parameter(key).is_none()) {
         let error = Error::new(format!("`{}` is not varied", shown(key)));
@@ -72,7 +82,7 @@ fn check_names(plot: &Plot, grid: &Grid) -> Result<()> {
     let rows = grid.cells().map(|it| it.runs.0[0]);
     let (x, y) = (&plot.x.column, &plot.y.column);
     let mut figures = first.parameter(x).is_none().then_some(x).into_iter().chain([y]);
-    figures.try_for_each(|column| require_figure(rows.clone(), column))
+    figures.try_for_each(|column| columns.require(rows.clone(), column))
 }
 
 fn value<'c>(cell: &'c Cell, key: &str) -> &'c str {
