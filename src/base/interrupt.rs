@@ -16,7 +16,7 @@ use slab::Slab;
 
 const POLL: Duration = Duration::from_millis(10);
 /// For a run to print what it has measured.
-const GRACE: Duration = Duration::from_millis(600);
+const GRACE: Duration = Duration::from_millis(700);
 /// For a deferring step to finish, which one that writes to a full pipe never may.
 const MOST_POLLS: u32 = 15;
 

@@ -195,6 +195,7 @@ impl Routing for DimensionOrder {
         RouteLogic::Comparisons { fields: self.axes.len() as u32 }
     }
 
+    #[inline]
     fn route(&self, at: Position, header: &Header) -> Route {
         let (here, goal) =
             (self.addresses[at.switch as usize], self.exits[header.destination as usize]);

@@ -319,7 +319,8 @@ impl Driver<'_> {
     fn report(&mut self, progress: impl FnOnce() -> Progress) -> Flow {
         let effort = self.simulation.effort;
         match &mut self.progress {
-            Some(report) if effort >= self.next_report => {
+            // A cycle that is watched takes far longer than its effort says.
+            Some(report) if effort >= self.next_report || self.watcher.is_some() => {
                 self.next_report = effort + PROGRESS_PERIOD;
                 Self::obey(report(progress()))
             }
