@@ -28,6 +28,8 @@ const QUEUE_BYTES: u64 = 40;
 pub enum Purpose {
     Simulation,
     /// Builds the graph, and one switch of each kind.
+    Analysis,
+    /// Likewise, but the routing need not know its routes.
     Bill,
     /// Likewise, but no default routing.
     Outline,
