@@ -23,6 +23,13 @@ pub enum Shape {
     Irregular,
 }
 
+/// A topology is a few sizes behind a trait, all of which its `Debug` form spells out.
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        format!("{self:?}") == format!("{other:?}")
+    }
+}
+
 /// The terminals on each switch of a direct network.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Concentration {
