@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 /// Bad input, or a file that cannot be read or written.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error {
     message: String,
     place: Option<String>,
@@ -79,6 +79,13 @@ impl Error {
                 self.remedy(format!("expected one of `{listed}`{more}"))
             }
         }
+    }
+}
+
+/// A `main` that returns one prints this form.
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, out)
     }
 }
 

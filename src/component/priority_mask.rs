@@ -150,7 +150,7 @@ impl PriorityMask {
             }
             matching.keep_best(self.size.outputs, |it| (it.output.into(), it.priority & at_ports));
             if self.masking == Masking::InPairs && self.size.overlapping {
-                keep_best_of_each_pair(&mut matching.requests);
+                matching.keep_best_of_each_pair(self.size.inputs);
             }
         }
         if in_any & !left != 0 {
@@ -204,12 +204,6 @@ impl PriorityMask {
             .arbitration(masks + if holds { holders } else { 0.0 }, inputs, Event::Flit)
             .on_path(Step { joint: Joint::Filter, ..Step::new(depth, 0) })
     }
-}
-
-fn keep_best_of_each_pair(requests: &mut Vec<Request>) {
-    requests.sort_unstable_by_key(|it| (it.input, it.output, !it.priority, it.choice));
-    let pair = |it: &Request| (it.input, it.output);
-    requests.dedup_by(|next, kept| pair(next) == pair(kept) && next.priority < kept.priority);
 }
 
 #[cfg(test)]

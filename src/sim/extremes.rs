@@ -139,7 +139,7 @@ impl Extremes {
             if flit.is_head() {
                 passage.departures.clear();
                 passage.arrived = 0;
-                (passage.class, passage.cohort) = sort(simulation.record_of(flit), window);
+                passage.class = sort(simulation.record_of(flit), window).0;
             }
             passage.departures.push(now as u32);
             if is_measured {
@@ -149,6 +149,11 @@ impl Extremes {
         }
         for &(endpoint, flit) in arrived {
             let passage = &mut self.passages[flit.packet() as usize];
+            // A packet that a switch made was sent by no terminal.
+            if flit.is_head() {
+                (passage.class, passage.cohort) = sort(simulation.record_of(flit), window);
+                passage.head_arrived = now as u32;
+            }
             let class = &mut self.classes[usize::from(passage.class)];
             let times = &mut class.times[passage.cohort as usize];
             let since = |cycle| u64::from((now as u32).wrapping_sub(cycle));
@@ -157,12 +162,12 @@ impl Extremes {
             }
             if let Some(&sent) = passage.departures.get(passage.arrived as usize) {
                 times.flit_latency.add(since(sent));
+                passage.arrived += 1;
             }
-            passage.head_arrived = if flit.is_head() { now as u32 } else { passage.head_arrived };
             if flit.is_tail() {
-                times.fragmentation.add(since(passage.head_arrived) - u64::from(passage.arrived));
+                let length = simulation.network.packets[flit].header.length;
+                times.fragmentation.add(since(passage.head_arrived) - u64::from(length - 1));
             }
-            passage.arrived += 1;
         }
         for message_record in simulation.delivered() {
             let (class, cohort) = sort(message_record, window);

@@ -100,7 +100,7 @@ pub struct Needs {
     pub service: Option<Service>,
     /// Whether one circuit may stand for several switches, which is faster to simulate. It must then
     /// keep no state but for each port, and give its allocators a `Block` for each
-    /// of [`Placed::members`].
+    /// of [`Placed::members`]. A switch from outside the crate stays apart, so that its rules can be checked.
     pub allows_banks: bool,
 }
 

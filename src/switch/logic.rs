@@ -12,7 +12,7 @@ use super::view::View;
 use super::wires::Wires;
 use crate::base::flit::Flit;
 use crate::base::{Cycle, Port, Vc};
-use crate::component::describe::Reader;
+use crate::component::describe::{Name, Reader};
 use crate::component::link::Arrival;
 
 /// The behaviour of a switch: `evaluate` decides, and `commit` only writes.
@@ -108,7 +108,10 @@ impl<L: Logic> TwoPhase<L> {
         let mut first = None;
         self.logic.each_part(
             #[inline(always)]
-            |name, part| first = first.or(part.misuse().map(|rule| (name, rule))),
+            |stem, part| {
+                let found = part.misuse().map(|rule| (Name { stem, index: part.misused() }, rule));
+                first = first.or(found);
+            },
         );
         first.map(|(name, rule)| Violation::of_part(name, rule))
     }

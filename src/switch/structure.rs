@@ -30,6 +30,12 @@ pub trait Part {
     fn misuse(&self) -> Option<&'static str> {
         None
     }
+
+    /// Of several like parts, the number of the one that was misused.
+    #[doc(hidden)]
+    fn misused(&self) -> Option<usize> {
+        None
+    }
 }
 
 impl<C: Component> Part for C {
@@ -81,6 +87,10 @@ macro_rules! several {
 
             fn misuse(&self) -> Option<&'static str> {
                 self.iter().find_map(Part::misuse)
+            }
+
+            fn misused(&self) -> Option<usize> {
+                self.iter().position(|part| part.misuse().is_some()).filter(|_| $is_numbered)
             }
         }
     };

@@ -39,6 +39,8 @@ pub struct Transfers {
     pub(crate) stalled: Vec<Stall>,
     pub(crate) selections: Vec<Selected>,
     pub(crate) holds: Vec<Hold>,
+    /// By queue, the place among the holds of its last one, which may be of an earlier cycle.
+    places: Vec<u32>,
     /// The input queues whose front flits leave.
     pub(crate) reads: Vec<u32>,
     pub(crate) claims: Vec<Claim>,
@@ -106,6 +108,10 @@ impl Transfers {
     /// Sets an input queue's VC state, without taking the output VC.
     #[inline]
     pub fn hold(&mut self, hold: Hold) {
+        if self.places.len() <= hold.queue {
+            self.places.resize(hold.queue + 1, 0);
+        }
+        self.places[hold.queue] = self.holds.len() as u32;
         self.holds.push(hold);
     }
 
@@ -141,6 +147,7 @@ impl Transfers {
     /// The output VC that an input queue takes in this cycle, if any.
     #[inline]
     pub fn acquired_by(&self, queue: usize) -> Option<(Port, Vc)> {
-        self.holds.iter().rfind(|hold| hold.queue == queue).map(|hold| (hold.output, hold.vc))
+        let hold = self.holds.get(*self.places.get(queue)? as usize)?;
+        (hold.queue == queue).then_some((hold.output, hold.vc))
     }
 }

@@ -181,6 +181,15 @@ fn a_latency_limit_decides_whether_a_saturated_run_is_drained() {
 }
 
 #[test]
+fn extremes_follow_the_packets_that_switches_make() {
+    let changes = set("run={warmup=100,cycles=500}");
+    let results = json(&format!("run hw/combining-omega.toml --extremes {changes}"));
+    let [fragmentation, latency] =
+        ["fragmentation", "latency"].map(|it| number(&results, &format!("extremes.0.{it}.max")));
+    assert!(fragmentation < latency, "{results}");
+}
+
+#[test]
 fn extremes_follow_each_flit() {
     let scratch = Scratch::new();
     // A terminal that gives one credit gets a flit in every third cycle.

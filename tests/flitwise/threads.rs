@@ -7,7 +7,6 @@ use crate::support::*;
 /// Busy enough for the regions to be handed to other threads.
 const LARGE: &str = "network.dims=[14,14] traffic.load=0.15 run.warmup=100 run.cycles=400";
 
-/// Cycles are ticked in pairs, unless the queues are looked at in each.
 fn assert_alike(arguments: &str) {
     for flag in ["", "--queues"] {
         let [one, two, five] = [1, 2, 5].map(|threads| {
@@ -43,7 +42,7 @@ fn so_is_a_large_network_with_all_that_watches_over_it() {
 }
 
 #[test]
-fn a_pair_of_cycles_ends_with_its_phase_and_laps_no_link() {
+fn so_are_phases_and_links_of_any_length() {
     for case in 0..12 {
         let (warmup, cycles, terminal_link) = (20 + case % 2, 100 + case / 2 % 2, 1 + case / 2);
         let changes = format!(
@@ -56,6 +55,21 @@ fn a_pair_of_cycles_ends_with_its_phase_and_laps_no_link() {
     let changes = "network.dims=[4,4] run={warmup=20,cycles=100} interface.send_cycles=";
     (1..=6)
         .for_each(|cycles| assert_alike(&format!("{MESH} {}", set(&format!("{changes}{cycles}")))));
+}
+
+/// Replies draw their sizes as their requests arrive, so they show any change in that order.
+#[test]
+fn so_is_the_order_of_a_switchs_deliveries() {
+    let network = "network={topology='omega',ports=16,radix=4} run={warmup=0,cycles=2000} \
+        traffic={load=0.2,message_flits=2,reply={message_flits={max=3}}}";
+    for changes in [
+        "switch.router.switch_allocator={precedence='in-pairs',body_first=true} \
+        switch.router.crossbar.input_speedup=2",
+        "switch.router.switch_allocator={kind='wavefront',speculative=true}",
+        "switch.router.switch_allocator={kind='islip',iterations=2} switch.router.vc_allocator.cycles=0",
+    ] {
+        assert_alike(&format!("{MESH} {}", set(&format!("{network} {changes}"))));
+    }
 }
 
 #[test]

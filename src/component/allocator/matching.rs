@@ -64,6 +64,7 @@ impl Matching {
     #[inline]
     pub(crate) fn begin(&mut self) {
         self.requests.clear();
+        self.heads.clear();
         self.holds.clear();
         (self.has_priorities, self.inputs_differ, self.late) = (false, false, 0);
     }
@@ -85,7 +86,7 @@ impl Matching {
     /// Makes each head's requests. `pick` narrows its choices if no other head wants its port or,
     /// with `always`, whatever they want.
     #[inline(always)]
-    pub(crate) fn expand(&mut self, always: bool, pick: impl Fn(&Request, u64) -> u64) {
+    pub fn expand(&mut self, always: bool, pick: impl Fn(&Request, u64) -> u64) {
         let Self { heads, requests, pairs: Pairs { of_output: wanted, .. }, .. } = self;
         if !always && !heads.iter().all(|head| head.1.is_power_of_two()) {
             wanted.begin(heads.iter().map(|head| u32::from(head.0.port) + 1).max().unwrap_or(0));
@@ -118,6 +119,27 @@ impl Matching {
                 grant.map_or(Value::Idle, |it| Value::Target(it.port, 0))
             });
         }
+    }
+
+    /// Keeps those of the highest priority among an input's requests for one output, in their order.
+    pub(crate) fn keep_best_of_each_pair(&mut self, inputs: u32) {
+        let Self { requests, pairs: Pairs { of_input: last, .. }, .. } = self;
+        last.begin(inputs);
+        // By request: its input's one before it, and whether it is beaten.
+        let mut chain: Vec<(Option<u32>, bool)> = Vec::with_capacity(requests.len());
+        for (place, own) in (0..).zip(&*requests) {
+            let (mut earlier, mut is_beaten) = (last.get(own.input), false);
+            while let Some(other) = earlier.map(|it| it as usize) {
+                let (rival, is_of_pair) = (requests[other], requests[other].output == own.output);
+                is_beaten |= is_of_pair && rival.priority > own.priority;
+                chain[other].1 |= is_of_pair && rival.priority < own.priority;
+                earlier = chain[other].0;
+            }
+            chain.push((last.get(own.input), is_beaten));
+            last.set(own.input, place);
+        }
+        let mut chain = chain.into_iter();
+        requests.retain(|_| chain.next().is_some_and(|(_, is_beaten)| !is_beaten));
     }
 
     /// Keeps the requests that have the best score in their group. `score` gives both.

@@ -56,7 +56,7 @@ pub trait Allocator: Debug + Send + Sync + dyn_clone::DynClone {
     fn describe(&self, _reader: &mut dyn Reader) {}
 
     /// Makes the requests of heads that would take [any](Matching::request_any) of several outputs.
-    /// An allocator that can tell which one a head will get need not make the others.
+    /// An allocator that can tell which one a head will get gives [`Matching::expand`] that one alone.
     fn expand(&self, heads: &mut Matching) {
         heads.expand(false, |_, choices| choices);
     }
