@@ -63,8 +63,8 @@ fn so_is_the_order_of_a_switchs_deliveries() {
     let network = "network={topology='omega',ports=16,radix=4} run={warmup=0,cycles=2000} \
         traffic={load=0.2,message_flits=2,reply={message_flits={max=3}}}";
     for changes in [
-        "switch.router.switch_allocator={precedence='in-pairs',body_first=true} \
-        switch.router.crossbar.input_speedup=2",
+        "switch.router.switch_allocator.precedence=in-pairs \
+        switch.router.switch_allocator.body_first=true switch.router.crossbar.input_speedup=2",
         "switch.router.switch_allocator={kind='wavefront',speculative=true}",
         "switch.router.switch_allocator={kind='islip',iterations=2} switch.router.vc_allocator.cycles=0",
     ] {

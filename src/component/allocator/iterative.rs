@@ -95,7 +95,10 @@ impl Allocator for Iterative {
     }
 
     fn expand(&self, heads: &mut Matching) {
-        heads.expand(false, |first, choices| self.ranks.first_choice(first, choices));
+        heads.expand(false, |first, choices| match self.moves_unaccepted {
+            true => choices,
+            false => self.ranks.first_choice(first, choices),
+        });
     }
 
     /// Each later iteration finds the matched rows and columns, masks them, and adds its pairs.
