@@ -43,8 +43,11 @@ impl Mask {
     }
 
     /// Takes the width of two masks, and what a gate makes of each pair of their bits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn drive(&mut self, [a, b]: [&Self; 2], gate: impl Fn(u64, u64) -> u64) {
+        if let ([own], &[a], &[b]) = (&mut self.words[..], &a.words[..], &b.words[..]) {
+            return *own = gate(a, b);
+        }
         self.words.clear();
         self.words.extend(a.words.iter().zip(&b.words).map(|(&a, &b)| gate(a, b)));
     }

@@ -25,7 +25,7 @@ impl OutputBuffer {
     }
 
     /// The flit that stands `place` slots behind the front, if it has been written.
-    #[inline]
+    #[inline(always)]
     pub fn flit(&self, place: usize) -> Option<Flit> {
         *self.slots.get(place)?
     }
@@ -45,13 +45,13 @@ impl OutputBuffer {
     }
 
     /// Reserves one slot and writes it.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, flit: Flit) {
         self.slots.push_back(Some(flit));
     }
 
     /// The clock edge that takes the front flit, which has been written.
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self) -> Flit {
         self.read += 1;
         self.slots.pop_front().flatten().expect("only a written slot is granted the link")

@@ -95,7 +95,7 @@ struct TwoPhase<L> {
 }
 
 impl<L: Logic> TwoPhase<L> {
-    #[inline]
+    #[inline(always)]
     fn settle(&self, lookup: Lookup, wires: &mut Wires) -> L::Next {
         wires.begin(lookup.now);
         self.logic.inputs().find_ready(lookup, wires);

@@ -85,7 +85,7 @@ impl Wires {
         self.now
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin(&mut self, now: Cycle) {
         self.now = now;
         self.heads.begin();
@@ -106,7 +106,7 @@ impl Wires {
 
 impl Transfers {
     /// Sets an input queue's VC state, without taking the output VC.
-    #[inline]
+    #[inline(always)]
     pub fn hold(&mut self, hold: Hold) {
         if self.places.len() <= hold.queue {
             self.places.resize(hold.queue + 1, 0);
@@ -117,7 +117,7 @@ impl Transfers {
 
     /// Takes an output VC for a packet, which counts as a hop. A lone head spends `head_cycles` in
     /// the switch before it wins the crossbar.
-    #[inline]
+    #[inline(always)]
     pub fn claim(&mut self, head: Flit, output: Port, vc: Vc, head_cycles: u32) {
         self.claims.push(Claim { head, output, vc, head_cycles });
     }
@@ -145,7 +145,7 @@ impl Transfers {
     }
 
     /// The output VC that an input queue takes in this cycle, if any.
-    #[inline]
+    #[inline(always)]
     pub fn acquired_by(&self, queue: usize) -> Option<(Port, Vc)> {
         let hold = self.holds.get(*self.places.get(queue)? as usize)?;
         (hold.queue == queue).then_some((hold.output, hold.vc))

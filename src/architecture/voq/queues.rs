@@ -1,13 +1,12 @@
 //! The queue for each pair of input and output. RTL: `flitwise_pair_queue`.
 
-use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::kit::logic::*;
 use crate::kit::*;
 
 /// The flits that are steered in this cycle, each with its queue, in the order of the queues.
-pub type Steered = SmallVec<[(usize, Flit); 8]>;
+pub type Steered = SmallVec<[(usize, Flit); 4]>;
 
 /// A FIFO and a gate for each pair. A flit falls through an empty FIFO in the cycle in which it is steered.
 #[derive(Debug, Clone)]
@@ -49,15 +48,26 @@ impl PairQueues {
     }
 
     /// The queues whose front flits are past their gates.
-    pub fn ready(&self, steered: &Steered, lookup: Lookup) -> impl Iterator<Item = usize> {
-        let occupied = self.fifos.occupied().ones().merge(steered.iter().map(|it| it.0)).dedup();
-        occupied.filter(move |&queue| {
-            let front = self.front(queue, steered);
-            let count = || self.fifos.count(queue) + u32::from(arriving(queue, steered).is_some());
-            !front.is_head() || self.gate.admits(queue, || count() >= lookup.header(front).length)
-        })
+    #[inline]
+    pub fn ready(&self, steered: &Steered, lookup: Lookup) -> SmallVec<[usize; 8]> {
+        let mut queues = SmallVec::new();
+        self.fifos.occupied().ones().for_each(|queue| queues.push(queue));
+        steered.iter().filter(|it| self.fifos.count(it.0) == 0).for_each(|it| queues.push(it.0));
+        // Two runs, each in order already.
+        queues.sort();
+        if !self.gate.is_open() {
+            queues.retain(|&mut queue| {
+                let front = self.front(queue, steered);
+                let count =
+                    || self.fifos.count(queue) + u32::from(arriving(queue, steered).is_some());
+                !front.is_head()
+                    || self.gate.admits(queue, || count() >= lookup.header(front).length)
+            });
+        }
+        queues
     }
 
+    #[inline]
     pub fn front(&self, queue: usize, steered: &Steered) -> Flit {
         let falling_through = (self.fifos.count(queue) == 0).then(|| arriving(queue, steered));
         falling_through.flatten().unwrap_or_else(|| self.fifos.front(queue))

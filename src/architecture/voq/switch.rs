@@ -13,8 +13,6 @@
 //! Queues that stand at the inputs share their input's crossbar ports, and need a matching. Those
 //! at the crosspoints do not: each output just picks.
 
-use smallvec::SmallVec;
-
 use super::queues::{PairQueues, Steered};
 use crate::kit::*;
 
@@ -36,7 +34,7 @@ structure! {
 pub struct Next {
     steered: Steered,
     /// The queues whose heads asked for their outputs.
-    heads: SmallVec<[usize; 8]>,
+    heads: Vec<usize>,
 }
 
 impl VoqSwitch {
@@ -65,6 +63,7 @@ impl VoqSwitch {
     }
 
     /// The output of an input's front flit, and whether its queue has room.
+    #[inline(always)]
     fn heading(&self, input: usize, lookup: Lookup) -> (Port, bool) {
         let route = || self.inputs.route(input, lookup).output;
         let (output, needed) = match self.inputs.held(input) {
@@ -115,11 +114,13 @@ impl Logic for VoqSwitch {
     type Next = Next;
 
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) -> Next {
-        let (steered, mut heads) = (self.steer(lookup, wires), SmallVec::new());
+        let (steered, mut heads) = (self.steer(lookup, wires), Vec::new());
         let front = |queue| self.queues.front(queue, &steered);
         let Wires { flits, transfers, .. } = wires;
-        for queue in self.queues.ready(&steered, lookup) {
-            heads.extend((self.queues.gate.remembers() && front(queue).is_head()).then_some(queue));
+        for &queue in &self.queues.ready(&steered, lookup) {
+            if self.queues.gate.remembers() && front(queue).is_head() {
+                heads.push(queue);
+            }
             match self.request(queue, front(queue), lookup) {
                 Ok(request) => flits.requests.push(request),
                 Err(cause) => transfers.stalls.count(cause, false),
@@ -140,7 +141,7 @@ impl Logic for VoqSwitch {
         let PairQueues { fifos, gate, .. } = &mut self.queues;
         let granted = || wires.flits.grants().iter().map(|grant| grant.queue as usize);
         heads.into_iter().for_each(|queue| gate.note(queue, granted().all(|it| it != queue)));
-        steered.into_iter().for_each(|(queue, flit)| fifos.push(queue, flit));
+        steered.iter().for_each(|&(queue, flit)| fifos.push(queue, flit));
         granted().for_each(|queue| _ = fifos.pop(queue));
     }
 

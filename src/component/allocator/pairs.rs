@@ -16,12 +16,12 @@ impl Marks {
         self.round = next_round(self.round, &mut self.marks, places as usize);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, place: u16) -> Option<u32> {
         self.marks[usize::from(place)].checked_sub(self.round).map(|value| value as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, place: u16, value: u32) {
         self.marks[usize::from(place)] = self.round + u64::from(value);
     }
@@ -49,17 +49,17 @@ impl Pairs {
         self.of_output.begin(outputs);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn are_free(&self, Request { input, output, .. }: Request) -> bool {
         self.of_input.get(input).is_none() && self.of_output.get(output).is_none()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn are_joined(&self, Request { input, output, .. }: Request) -> bool {
         self.of_output.get(output) == Some(input.into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn join(&mut self, Request { input, output, .. }: Request) {
         self.of_input.set(input, output.into());
         self.of_output.set(output, input.into());

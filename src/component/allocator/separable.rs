@@ -40,7 +40,7 @@ impl Separable {
     }
 
     /// Each arbiter of a rank hears only its requests of the highest priority.
-    #[inline]
+    #[inline(always)]
     fn mask(&self, matching: &mut Matching, entry: impl Fn(&Request) -> Entry) {
         if matching.has_priorities {
             let arbiters = 2 * self.ranks.size.inputs + self.ranks.size.outputs;
@@ -48,7 +48,7 @@ impl Separable {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn rank(&self, matching: &mut Matching, entry: impl Fn(&Request) -> Entry) {
         self.mask(matching, &entry);
         self.ranks.arbitrate(&mut matching.requests, &mut matching.scratch, entry);

@@ -61,13 +61,13 @@ impl Square {
         number.min(number.wrapping_sub(self.side))
     }
 
-    #[inline]
+    #[inline(always)]
     fn diagonal(&self, request: &Request) -> u32 {
         self.wrap(u32::from(request.input) + u32::from(request.output) - self.corner)
     }
 
     /// How many diagonals the wave passes before a request's.
-    #[inline]
+    #[inline(always)]
     fn turn(&self, request: &Request) -> u32 {
         self.wrap(self.diagonal(request) + self.side - self.start.q())
     }
@@ -102,7 +102,7 @@ impl Wavefront {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn square(&self, request: &Request) -> (usize, &Square) {
         let place = self.square_of_input[usize::from(request.input)].into();
         (place, &self.squares[place])

@@ -124,7 +124,7 @@ impl FifoBank {
         self.queues[queue].read
     }
 
-    #[inline]
+    #[inline(always)]
     fn flit(&self, queue: usize, place: usize) -> Flit {
         match self.queues[queue].near.get(place) {
             Some(&flit) => flit,
@@ -139,7 +139,7 @@ impl FifoBank {
     }
 
     /// Whether another packet stands behind the one at the front of an occupied queue.
-    #[inline]
+    #[inline(always)]
     pub fn holds_several_packets(&self, queue: usize) -> bool {
         self.front(queue).packet() != self.flit(queue, self.count(queue) as usize - 1).packet()
     }
@@ -150,7 +150,7 @@ impl FifoBank {
     }
 
     /// The clock edge that writes a flit.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, queue: usize, flit: Flit) {
         let Queue { near, count, .. } = &mut self.queues[queue];
         match near.get_mut(*count as usize) {
@@ -162,7 +162,7 @@ impl FifoBank {
     }
 
     /// The clock edge that takes the front flit of an occupied queue.
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self, queue: usize) -> Flit {
         let Queue { near, count, read } = &mut self.queues[queue];
         let [front, rest @ ..] = *near;

@@ -79,7 +79,7 @@ impl<T: Copy> Calendar<T> {
         (2 * now as usize + lists_ahead) & (self.lists.len() - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, now: Cycle, pipe: Pipe, vc: Vc, item: T) {
         let list = self.list(now, pipe.lists_ahead.into());
         self.lists[list].push(Arrival { node: pipe.node, port: pipe.port, vc, item });

@@ -38,14 +38,14 @@ pub struct FirstPorts {
 }
 
 impl Links {
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, now: Cycle, link: LinkId, vc: Vc, flit: Flit) {
         let link = &mut self.forward[link];
         link.carried += 1;
         self.flits.send(now, link.pipe, vc, flit);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn return_credit(&mut self, now: Cycle, receiver: usize, vc: Vc) {
         self.credits.send(now, self.backward[receiver], vc, ());
     }

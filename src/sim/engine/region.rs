@@ -137,7 +137,7 @@ impl Region {
     }
 
     /// Says whether the bank has more to do.
-    #[inline]
+    #[inline(always)]
     pub fn tick_bank(
         &mut self,
         place: usize,

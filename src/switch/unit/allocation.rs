@@ -57,7 +57,7 @@ impl AllocationUnit {
     }
 
     /// Cuts the requests down to the grants. `front` gives the flit at the front of a queue.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(&self, matching: &mut Matching, lookup: Lookup, front: impl Fn(usize) -> Flit) {
         if matching.has_heads() {
             matching.is_masked = self.mask.is_some();
@@ -161,7 +161,7 @@ impl Part for AllocationUnit {
         );
     }
 
-    #[inline]
+    #[inline(always)]
     fn clock(&mut self, wires: &Wires) {
         let matching = self.matching(wires);
         if !matching.grants().is_empty() {

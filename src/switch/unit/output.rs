@@ -116,7 +116,7 @@ impl OutputUnits {
         self.states.is_empty() && self.capacities.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     fn state(&self, output: Port) -> Option<&FlowState> {
         self.states.get(usize::from(output))
     }
@@ -133,7 +133,7 @@ impl OutputUnits {
         self.free[usize::from(output)]
     }
 
-    #[inline]
+    #[inline(always)]
     fn credits(&self, output: Port, channel: Vc) -> CreditCounter {
         self.credits[self.index(output, channel)]
     }
@@ -169,7 +169,7 @@ impl OutputUnits {
         ones(channels).fold(0, |mask, channel| mask | u64::from(has_room(channel)) << channel)
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_room(&self, output: Port, channel: Vc, now: Cycle) -> bool {
         let credits = self.credits(output, channel);
         match self.state(output).map(|state| &state.backpressure) {
@@ -203,7 +203,7 @@ impl OutputUnits {
     }
 
     /// The clock edge at which a flit is granted a VC. A tail gives the VC up.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn spend(&mut self, output: Port, channel: Vc, is_tail: bool, now: Cycle) {
         self.free[usize::from(output)] |= u64::from(is_tail) << channel;
         let index = self.index(output, channel);
@@ -223,7 +223,7 @@ impl OutputUnits {
     }
 
     /// The clock edge before cycle `now`, at which the backward wires name a VC.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn receive(&mut self, output: Port, channel: Vc, now: Cycle) {
         let index = self.index(output, channel);
         let credits = &mut self.credits[index];
@@ -245,7 +245,7 @@ impl OutputUnits {
     }
 
     /// Why a flit that holds its VC did not go.
-    #[inline]
+    #[inline(always)]
     pub fn why_not_sent(&self, output: Port, channel: Vc, now: Cycle) -> Cause {
         if self.has_room(output, channel, now) { Cause::LostArbitration } else { Cause::NoCredit }
     }
@@ -343,7 +343,7 @@ impl Part for OutputUnits {
             .for_each(|it| self.spend(it.output, it.vc, it.flit.is_tail(), *now));
     }
 
-    #[inline]
+    #[inline(always)]
     fn receive_credit(&mut self, output: Port, vc: Vc, now: Cycle) {
         self.receive(output, vc, now);
     }

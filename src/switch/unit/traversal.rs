@@ -49,7 +49,7 @@ impl SwitchTraversal {
     }
 
     /// Sends a flit to an output that has one VC, which a head takes as it goes.
-    #[inline]
+    #[inline(always)]
     pub fn send(&self, transfers: &mut Transfers, flit: Flit, output: Port) {
         if flit.is_head() {
             transfers.claim(flit, output, 0, self.head_cycles);
@@ -58,7 +58,7 @@ impl SwitchTraversal {
     }
 
     /// Sends a flit whose packet has [acquired](super::InputUnits::acquire) its output VC.
-    #[inline]
+    #[inline(always)]
     pub fn send_on_held_vc(&self, transfers: &mut Transfers, departure: Departure) {
         self.crossbar.traverse(departure, &mut transfers.departures);
     }

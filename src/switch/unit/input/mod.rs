@@ -110,7 +110,7 @@ impl InputUnits {
     }
 
     /// The oldest flit of a queue that holds one.
-    #[inline]
+    #[inline(always)]
     pub fn front(&self, queue: usize) -> Flit {
         self.buffers.front(queue)
     }
@@ -122,33 +122,33 @@ impl InputUnits {
     }
 
     /// Whether another packet stands behind the one at the front of a queue.
-    #[inline]
+    #[inline(always)]
     pub fn holds_several_packets(&self, queue: usize) -> bool {
         self.buffers.holds_several_packets(queue)
     }
 
     /// The output and VC that the packet at the front of a queue holds.
-    #[inline]
+    #[inline(always)]
     pub fn held(&self, queue: usize) -> Option<(Port, Vc)> {
         self.states.held(queue)
     }
 
     /// Gives the head at the front of a queue an output VC, from the clock edge until its tail leaves.
-    #[inline]
+    #[inline(always)]
     pub fn acquire(&self, transfers: &mut Transfers, hold: Hold) {
         transfers.hold(hold);
         transfers.claim(self.front(hold.queue), hold.output, hold.vc, self.head_cycles.into());
     }
 
     /// Takes the front flit of a queue at the clock edge, and returns its credit.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, transfers: &mut Transfers, queue: usize) -> Flit {
         transfers.reads.push(queue as u32);
         self.front(queue)
     }
 
     /// Drives the backward wires of the inputs that are read.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn return_credits(&self, Transfers { reads, credits, .. }: &mut Transfers) {
         let vc_bits = self.vc_bits;
         let freed = reads.iter().map(move |&queue| place(queue as usize, vc_bits));
@@ -200,7 +200,7 @@ impl InputUnits {
     }
 
     /// The last edge of a link, or of the latch behind it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn receive(&mut self, input: Port, vc: Vc, flit: Flit) {
         self.buffers.push(self.number(input, vc), flit);
     }
@@ -227,7 +227,7 @@ impl InputUnits {
     }
 
     /// The queues that hold a flit, unless their timers run or their gates hold it back.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_ready(&self, lookup: Lookup, Wires { ready, gated, .. }: &mut Wires) {
         let occupied = self.buffers.occupied();
         ready.drive([occupied, self.states.timed()], |occupied, timed| occupied & !timed);

@@ -63,7 +63,7 @@ impl VcStates {
     }
 
     /// The clock edge of the timers.
-    #[inline]
+    #[inline(always)]
     pub fn count_down(&mut self, occupied: &Mask, is_gated: impl Fn(usize) -> bool) {
         if !self.has_timers {
             return;
@@ -75,18 +75,18 @@ impl VcStates {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn hold(&mut self, Hold { queue, output, vc, cycles }: Hold) {
         self.write(queue, VcState { output, vc, timer: cycles.saturating_sub(1) });
     }
 
     /// The clock edge at which a packet ends, so that the next head must be routed.
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, queue: usize) {
         self.write(queue, VcState { output: 0, vc: NONE, timer: self.route_cycles });
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, queue: usize, state: VcState) {
         let old = std::mem::replace(&mut self.states[queue], state);
         if old.timer | state.timer != 0 {
