@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::numbers::{number, rate};
 use super::table::{row, section, table};
+use super::words::percent;
 use crate::sim::Results;
 use crate::sim::results::*;
 
@@ -31,6 +32,21 @@ fn share(number: u32, latency: Option<f64>, offered: f64, accepted: f64) -> Stri
     format!("{number}: {} accepted of {} offered{latency}", rate(accepted), rate(offered))
 }
 
+fn percentiles(&Percentiles { min, p50, p99, max, .. }: &Percentiles) -> Option<String> {
+    Some(format!("min {}, p50 {}, p99 {}, max {}", min?, p50?, p99?, max?))
+}
+
+fn dropped(count: u64, loss: f64) -> Option<String> {
+    (count > 0).then(|| format!("{count} dropped, {}", percent(loss)))
+}
+
+fn class(it: &Class) -> impl Iterator<Item = String> {
+    let more = percentiles(&it.percentiles).into_iter().chain(dropped(it.dropped, it.loss));
+    let more = Some(more.format("; ").to_string()).filter(|it| !it.is_empty());
+    let rates = share(it.class.into(), it.latency, it.offered, it.accepted);
+    [rates].into_iter().chain(more.map(|it| format!("   {it}")))
+}
+
 fn faults(it: &FaultCounts) -> String {
     let FaultCounts { failures, reroutes, paused_cycles, lost_packets } = it;
     format!(
@@ -48,11 +64,12 @@ fn background(it: &Background) -> Vec<String> {
     let (delivered, created) = (messages.delivered, messages.created);
     let count =
         format!("{delivered} of {created} delivered; {accepted} accepted of {offered} offered");
-    let latency =
-        latency.mean.zip(latency.p99).map(|(mean, p99)| format!("latency {mean:.2}, p99 {p99}"));
-    let classes =
-        classes.iter().map(|it| share(it.class.into(), it.latency, it.offered, it.accepted));
-    [count].into_iter().chain(latency).chain(classes).collect()
+    let latency = latency
+        .mean
+        .zip(latency.percentiles.p99)
+        .map(|(mean, p99)| format!("latency {mean:.2}, p99 {p99}"));
+    let dropped = dropped(messages.dropped, messages.loss);
+    itertools::chain!([count], dropped, latency, classes.iter().flat_map(class)).collect()
 }
 
 fn reassembly(it: &ReassemblyUse) -> impl Iterator<Item = String> {
@@ -84,7 +101,8 @@ fn operations(it: &Operations) -> impl Iterator<Item = String> {
         let verdict = if verified { "match" } else { "do NOT match" };
         format!("{combined} combined; the values {verdict} a sequential run")
     });
-    [format!("{} per terminal per cycle{latency}", rate(it.rate))].into_iter().chain(values)
+    let rate = format!("{} per terminal per cycle{latency}", rate(it.rate));
+    itertools::chain!([rate], percentiles(&it.percentiles), values)
 }
 
 fn queues(queues: &[QueueUse]) -> String {
@@ -156,12 +174,12 @@ impl Results {
     }
 
     fn latency_in_words(&self) -> Option<[String; 3]> {
-        let Latency { mean, ci95, min, p50, p99, max, parts, .. } = self.latency;
+        let Latency { mean, ci95, parts, .. } = self.latency;
         let Parts { setup, source_queue, propagation, waiting, pipeline } = parts;
         let interval = ci95.map_or(String::new(), |ci95| format!(" ± {ci95:.2}"));
         Some([
             format!("{:.2}{interval} cycles, over {:.2} hops", mean?, self.hops.mean?),
-            format!("min {}, p50 {}, p99 {}, max {}", min?, p50?, p99?, max?),
+            percentiles(&self.latency.percentiles)?,
             format!(
                 "setup {:.2} + source queue {:.2} + propagation {:.2} + waiting {:.2} + pipeline {:.2}",
                 setup?, source_queue?, propagation?, waiting?, pipeline?
@@ -181,7 +199,7 @@ impl Display for Results {
         let (delivered, created, bytes) = (messages.delivered, messages.created, messages.bytes);
         let line =
             format!("{delivered} of {created} delivered, {bytes} bytes; {cycles} cycles in all");
-        let dropped = (messages.dropped > 0).then(|| format!("{} dropped", messages.dropped));
+        let dropped = dropped(messages.dropped, messages.loss);
         let retries = self.retries.map(|count| format!("{count} packets sent again"));
         section(out, "messages", [line].into_iter().chain(dropped).chain(retries))?;
         section(out, "latency", self.latency_in_words().into_iter().flatten())?;
@@ -192,8 +210,7 @@ impl Display for Results {
         let goodput = goodput.map(|goodput| format!("{goodput} of that is payload (goodput)"));
         section(out, "throughput", [line].into_iter().chain(goodput))?;
         section(out, "ideal", self.ideal.as_ref().map(ideal))?;
-        let class = |it: &Class| share(it.class.into(), it.latency, it.offered, it.accepted);
-        section(out, "classes", self.classes.iter().map(class))?;
+        section(out, "classes", self.classes.iter().flat_map(class))?;
         let part = |it: &Part| share(it.part, it.latency, it.offered, it.accepted);
         section(out, "parts", self.parts.iter().map(part))?;
         section(out, "multicast", self.multicast.iter().map(multicast))?;

@@ -3,6 +3,7 @@
 use hdrhistogram::Histogram;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use super::results::Percentiles;
 use crate::base::Cycle;
 
 /// A sum of cycles over some messages.
@@ -28,41 +29,73 @@ const BATCHES: usize = 32;
 /// Latencies below this are counted one by one; longer ones, to three digits.
 const EXACT: usize = 2048;
 
-#[derive(Debug)]
-pub struct Latencies {
+/// How many messages took each time.
+#[derive(Debug, Clone)]
+pub struct Distribution {
     short: Box<[u64; EXACT]>,
     long: Histogram<u64>,
     min: Cycle,
     max: Cycle,
-    /// Messages by when they were created. Neighbours are far from independent, but long stretches
-    /// nearly are. The stretches double in length whenever time outgrows them.
-    batches: [Sum; BATCHES],
-    batch_shift: u32,
     pub messages: u64,
 }
 
-impl Latencies {
-    pub fn new() -> Self {
+impl Default for Distribution {
+    fn default() -> Self {
         Self {
             short: Box::new([0; EXACT]),
             long: Histogram::new(3).expect("three digits are within the histogram's range"),
             min: Cycle::MAX,
             max: 0,
-            batches: [Sum::default(); BATCHES],
-            batch_shift: 0,
             messages: 0,
         }
     }
+}
 
-    /// A message created `offset` cycles into the window.
+impl Distribution {
     #[inline]
-    pub fn add(&mut self, offset: Cycle, latency: Cycle) {
+    pub fn add(&mut self, latency: Cycle) {
         self.messages += 1;
         match self.short.get_mut(latency as usize) {
             Some(count) => *count += 1,
             None => self.long += latency,
         }
         (self.min, self.max) = (self.min.min(latency), self.max.max(latency));
+    }
+
+    pub fn percentiles(&self) -> Percentiles {
+        let [p50, p90, p99, p999] = [500, 900, 990, 999].map(|it| self.percentile(it));
+        let [min, max] = [self.min, self.max].map(|it| (self.messages > 0).then_some(it));
+        Percentiles { min, p50, p90, p99, p999, max }
+    }
+
+    /// The least latency that this many messages in a thousand do not exceed.
+    fn percentile(&self, per_mille: u64) -> Option<Cycle> {
+        let rank = (u128::from(self.messages) * u128::from(per_mille)).div_ceil(1000).max(1);
+        let long =
+            self.long.iter_recorded().map(|it| (it.value_iterated_to(), it.count_at_value()));
+        let mut seen = 0;
+        let reached = (0..).zip(self.short.iter().copied()).chain(long).find(|&(_, count)| {
+            seen += u128::from(count);
+            seen >= rank
+        });
+        reached.map(|(latency, _)| latency.clamp(self.min, self.max))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Latencies {
+    pub distribution: Distribution,
+    /// Messages by when they were created. Neighbours are far from independent, but long stretches
+    /// nearly are. The stretches double in length whenever time outgrows them.
+    batches: [Sum; BATCHES],
+    batch_shift: u32,
+}
+
+impl Latencies {
+    /// A message created `offset` cycles into the window.
+    #[inline]
+    pub fn add(&mut self, offset: Cycle, latency: Cycle) {
+        self.distribution.add(latency);
         while offset >> self.batch_shift >= BATCHES as Cycle {
             self.merge_batches();
         }
@@ -84,26 +117,9 @@ impl Latencies {
         1 << self.batch_shift
     }
 
-    pub fn extremes(&self) -> Option<(Cycle, Cycle)> {
-        (self.messages > 0).then_some((self.min, self.max))
-    }
-
     pub fn total(&self) -> Sum {
-        Sum { messages: self.messages, cycles: self.batches.iter().map(|batch| batch.cycles).sum() }
-    }
-
-    /// The least latency that this many messages in a thousand do not exceed.
-    pub fn percentile(&self, per_mille: u64) -> Option<Cycle> {
-        let (min, max) = self.extremes()?;
-        let rank = (u128::from(self.messages) * u128::from(per_mille)).div_ceil(1000);
-        let long =
-            self.long.iter_recorded().map(|it| (it.value_iterated_to(), it.count_at_value()));
-        let mut seen = 0;
-        let reached = (0..).zip(self.short.iter().copied()).chain(long).find(|&(_, count)| {
-            seen += u128::from(count);
-            seen >= rank
-        });
-        reached.map(|(latency, _)| latency.clamp(min, max))
+        let cycles = self.batches.iter().map(|batch| batch.cycles).sum();
+        Sum { messages: self.distribution.messages, cycles }
     }
 
     /// Half the width of the mean's 95% confidence interval, by the method of batch means. Batches
@@ -138,7 +154,7 @@ mod tests {
     use super::*;
 
     fn of(latencies: impl IntoIterator<Item = Cycle>) -> Latencies {
-        let mut all = Latencies::new();
+        let mut all = Latencies::default();
         (0..).zip(latencies).for_each(|(offset, latency)| all.add(offset, latency));
         all
     }
@@ -147,9 +163,10 @@ mod tests {
     fn percentiles_are_exact_when_short_and_close_when_long() {
         let all = of(1..=4000);
         assert_eq!(all.total().mean(), Some(2000.5));
-        assert_eq!(all.percentile(500), Some(2000));
-        assert!((3960..=3964).contains(&all.percentile(990).unwrap()));
-        assert_eq!(all.percentile(1000), Some(4000));
+        let Percentiles { p50, p99, max, .. } = all.distribution.percentiles();
+        assert_eq!((p50, max), (Some(2000), Some(4000)));
+        assert!((3960..=3964).contains(&p99.unwrap()));
+        assert_eq!(of([]).distribution.percentiles(), Percentiles::default());
     }
 
     #[test]

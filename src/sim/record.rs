@@ -48,7 +48,7 @@ impl Record {
         let arrived = (!message_record.has_lost).then_some(message_record.ended);
         self.early.insert(message_record.number, (message_record.message, arrived));
         while let Some((message, delivered)) = self.early.remove(&self.written) {
-            self.recorder.write(&message, delivered)?;
+            self.recorder.write(self.written, &message, delivered)?;
             self.written += 1;
         }
         Ok(())
@@ -57,12 +57,14 @@ impl Record {
     /// Adds the messages that the run left under way or queued.
     pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
         self.early.extend(simulation.under_way().map(|it| (it.number, (it.message, None))));
-        for (message, delivered) in self.early.values() {
-            self.recorder.write(message, *delivered)?;
+        for (&id, (message, delivered)) in &self.early {
+            self.recorder.write(id, message, *delivered)?;
         }
+        let mut id = simulation.terminals.message_records.entered;
         for terminal in 0..simulation.design.terminals() {
             for message in simulation.terminals.sources.queued(terminal, simulation.now) {
-                self.recorder.write(&message, None)?;
+                self.recorder.write(id, &message, None)?;
+                id += 1;
             }
         }
         self.recorder.finish()

@@ -87,7 +87,8 @@ impl Results {
     /// Adds the figures that need a clock.
     pub(crate) fn at_clock(self, clock_ghz: f64, terminals: u32) -> Self {
         let ns = |cycles: Option<Cycle>| cycles.map(|cycles| cycles as f64 / clock_ghz);
-        let Latency { mean, ci95, min, p50, p99, max, .. } = self.latency;
+        let Latency { mean, ci95, percentiles, .. } = self.latency;
+        let Percentiles { min, p50, p99, max, .. } = percentiles;
         let [mean, ci95] = [mean, ci95].map(|cycles| cycles.map(|cycles| cycles / clock_ghz));
         let [min, p50, p99, max] = [min, p50, p99, max].map(ns);
         let accepted_gbps = 8.0 * self.throughput.accepted_bytes * clock_ghz;
@@ -150,6 +151,8 @@ pub struct Messages {
     pub created: u64,
     pub delivered: u64,
     pub dropped: u64,
+    /// The share of those created that were dropped.
+    pub loss: f64,
     pub bytes: u64,
 }
 
@@ -157,13 +160,19 @@ pub struct Messages {
 pub struct Latency {
     pub mean: Option<f64>,
     pub ci95: Option<f64>,
+    #[serde(flatten)]
+    pub percentiles: Percentiles,
+    pub parts: Parts<Option<f64>>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Percentiles {
     pub min: Option<Cycle>,
     pub p50: Option<Cycle>,
     pub p90: Option<Cycle>,
     pub p99: Option<Cycle>,
     pub p999: Option<Cycle>,
     pub max: Option<Cycle>,
-    pub parts: Parts<Option<f64>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
@@ -230,8 +239,13 @@ pub struct SwitchStalls {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Class {
     pub class: u8,
+    pub created: u64,
     pub delivered: u64,
+    pub dropped: u64,
+    pub loss: f64,
     pub latency: Option<f64>,
+    #[serde(flatten)]
+    pub percentiles: Percentiles,
     pub offered: f64,
     pub accepted: f64,
 }
@@ -260,6 +274,8 @@ pub struct Operations {
     pub completed: u64,
     pub rate: f64,
     pub latency: Option<f64>,
+    #[serde(flatten)]
+    pub percentiles: Percentiles,
     /// Of the whole run, if they work on memories.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub combined: Option<u64>,

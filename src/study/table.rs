@@ -14,7 +14,7 @@ use crate::config::error::shown;
 use crate::cost::Tally;
 
 /// The columns that every table has.
-const PERFORMANCE: [&str; 31] = [
+const PERFORMANCE: [&str; 32] = [
     "terminals",
     "link_width",
     "throughput.offered",
@@ -36,6 +36,7 @@ const PERFORMANCE: [&str; 31] = [
     "messages.created",
     "messages.delivered",
     "messages.dropped",
+    "messages.loss",
     "cycles",
     "last_delivery",
     "real_time.clock_ghz",

@@ -31,7 +31,7 @@ enum Sink {
 impl Recorder {
     /// Starts a record, packed if its name ends in `.gz` or `.bz2`.
     pub fn create(path: &Path) -> Result<Self> {
-        Self::with_columns(path, ",delivered")
+        Self::with_columns(path, ",delivered,class,id")
     }
 
     /// Starts a trace with these columns after the four that all have.
@@ -51,11 +51,11 @@ impl Recorder {
     }
 
     /// Adds a message; `delivered` is `None` for one that had not arrived when the run ended.
-    pub fn write(&mut self, message: &Message, delivered: Option<Cycle>) -> Result<()> {
-        let Message { created, source, .. } = message;
+    pub fn write(&mut self, id: u64, message: &Message, delivered: Option<Cycle>) -> Result<()> {
+        let Message { created, source, class, .. } = message;
         let (destination, bytes) = (Destination(message.destination), message.bits / 8);
         let delivered = delivered.iter().format("");
-        self.line(format_args!("{created},{source},{destination},{bytes},{delivered}"))
+        self.line(format_args!("{created},{source},{destination},{bytes},{delivered},{class},{id}"))
     }
 
     /// Adds a message, with its position as its id if there is a column `after`.
@@ -111,8 +111,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(name);
         let mut recorder = Recorder::create(&path).unwrap();
-        recorder.write(&Message { created: 5, ..Message::new(1, 2, 64) }, Some(30)).unwrap();
-        recorder.write(&Message { created: 4, bits: 15, ..Message::new(3, 0, 0) }, None).unwrap();
+        recorder.write(0, &Message { created: 5, ..Message::new(1, 2, 64) }, Some(30)).unwrap();
+        recorder
+            .write(1, &Message { created: 4, class: 2, bits: 15, ..Message::new(3, 0, 0) }, None)
+            .unwrap();
         assert!(!path.exists());
         recorder.finish().unwrap();
         std::fs::read(path).unwrap()
@@ -121,7 +123,10 @@ mod tests {
     #[test]
     fn a_record_is_a_trace() {
         let text = record("run.csv");
-        assert_eq!(text, b"cycle,source,destination,bytes,delivered\n5,1,2,64,30\n4,3,0,1,\n");
+        assert_eq!(
+            text,
+            b"cycle,source,destination,bytes,delivered,class,id\n5,1,2,64,30,0,0\n4,3,0,1,,2,1\n"
+        );
         let (gzip, bzip2) = (record("run.csv.gz"), record("run.csv.bz2"));
         assert!(gzip.starts_with(&[0x1f, 0x8b]) && bzip2.starts_with(b"BZh"));
         for file in [text, gzip, bzip2] {

@@ -105,7 +105,7 @@ fn a_followed_message_arrives_when_the_record_says() {
     let record = scratch.read("r.csv");
     let row: Vec<u64> =
         record.lines().nth(501).unwrap().split(',').map(|it| it.parse().unwrap()).collect();
-    let [created, from, to, _, delivered] = row[..] else { panic!("{row:?}") };
+    let [created, from, to, _, delivered, 0, 500] = row[..] else { panic!("{row:?}") };
     let tables = text(&format!("watch {netlist} --message 500"));
     let legend = format!("A: message 500, terminal {from} to {to}, created in cycle {created}\n");
     assert!(tables.contains(&legend), "{tables}");

@@ -127,7 +127,7 @@ fn a_trace_goes_on_past_a_dropped_message_that_another_waits_for() {
     assert_numbers(&results, &[("messages.delivered", 2.0), ("messages.dropped", 1.0)]);
     assert_eq!(
         scratch.read("r.csv").lines().skip(1).collect::<Vec<_>>(),
-        ["0,0,2,8,4", "0,1,2,8,", "3,2,0,8,7"]
+        ["0,0,2,8,4,0,0", "0,1,2,8,,0,1", "3,2,0,8,7,0,2"]
     );
 }
 

@@ -26,6 +26,7 @@ mod manual;
 mod measurement;
 mod package;
 mod parallel_links;
+mod percentiles;
 mod program;
 mod replacing;
 mod reports;

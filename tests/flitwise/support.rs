@@ -1,5 +1,6 @@
 //! Runs the program as a user would.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -104,6 +105,9 @@ pub fn example_netlists() -> Vec<String> {
     files.map(|path| path.display().to_string()).collect()
 }
 
+/// A row of a CSV file, by the names of its columns.
+pub type Row = HashMap<String, String>;
+
 /// A folder that goes when the test ends.
 pub struct Scratch(TempDir);
 
@@ -138,6 +142,10 @@ impl Scratch {
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn table(&self, name: &str) -> Vec<Row> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
     /// A trace of `cycle,source,destination,bytes` rows, given with white space between them.

@@ -9,7 +9,7 @@ use crate::netlist::Design;
 use crate::report::numbers::number;
 use crate::report::words::{beyond_estimate, capitalized};
 use crate::sim::Results;
-use crate::sim::results::{Interval, Latency, Verdict};
+use crate::sim::results::{Interval, Latency, Percentiles, Verdict};
 use crate::study::compare::Metric;
 use crate::study::row::Row;
 use crate::study::units::Units;
@@ -86,7 +86,7 @@ fn conclusion(results: &Results, row: &Row) -> Vec<String> {
 }
 
 fn percentiles(latency: &Latency) -> Option<Block> {
-    let Latency { min, p50, p90, p99, p999, max, .. } = *latency;
+    let Percentiles { min, p50, p90, p99, p999, max } = latency.percentiles;
     let names = ["fastest", "50%", "90%", "99%", "99.9%", "slowest"];
     let bars = names.into_iter().zip([min, p50, p90, p99, p999, max]);
     let bars = bars.filter_map(|(name, cycles)| Some((name.into(), cycles? as f64)));

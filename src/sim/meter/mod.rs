@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::extremes::Extremes;
 use super::gauges::{Detail, Occupancy, Series};
 use super::hotspots::busiest_links;
-use super::latency::{Latencies, Sum};
+use super::latency::{Distribution, Latencies, Sum};
 use super::message_records::MessageRecord;
 use super::results::*;
 use super::simulation::Simulation;
@@ -30,11 +30,12 @@ pub struct Meter {
     bits: u128,
     senders: Vec<Share>,
     /// Empty unless there are several.
-    classes: Vec<Share>,
+    classes: Vec<ClassCounts>,
     dropped: u64,
     /// The window's multicasts, and the round trips that ended in it.
     multicasts: Sum,
     round_trips: Sum,
+    round_trip_times: Distribution,
     last_delivery: Option<Cycle>,
     /// Each link's count of flits when the window opened, and the flits that had arrived by then.
     carried_before: Vec<u64>,
@@ -81,6 +82,16 @@ struct Share {
     has_pending: bool,
 }
 
+/// What became of one class's messages.
+#[derive(Debug, Clone, Default)]
+struct ClassCounts {
+    share: Share,
+    latencies: Distribution,
+    dropped: u64,
+    /// Known from when the window closes.
+    created: u64,
+}
+
 /// Why a run ended.
 #[derive(Debug)]
 pub enum Ending {
@@ -101,15 +112,16 @@ impl Meter {
         Self {
             scope: Scope::All,
             window: Cycle::MAX..Cycle::MAX,
-            latencies: Latencies::new(),
+            latencies: Latencies::default(),
             parts: Parts::default(),
             hops: 0,
             bits: 0,
             senders: vec![Share::default(); terminals as usize],
-            classes: vec![Share::default(); if classes > 1 { classes } else { 0 }],
+            classes: if classes > 1 { vec![ClassCounts::default(); classes] } else { Vec::new() },
             dropped: 0,
             multicasts: Sum::default(),
             round_trips: Sum::default(),
+            round_trip_times: Distribution::default(),
             last_delivery: None,
             carried_before: Vec::new(),
             arrived_before: 0,
@@ -192,13 +204,27 @@ impl Meter {
     #[inline(always)]
     fn shares(&mut self, message: &Message) -> impl Iterator<Item = &mut Share> {
         let sender = &mut self.senders[message.source as usize];
-        std::iter::once(sender).chain(self.classes.get_mut(usize::from(message.class)))
+        let class = self.classes.get_mut(usize::from(message.class));
+        std::iter::once(sender).chain(class.map(|it| &mut it.share))
+    }
+
+    #[inline(always)]
+    fn class(&mut self, message: &Message) -> Option<&mut ClassCounts> {
+        self.classes.get_mut(usize::from(message.class))
+    }
+
+    fn add_round_trip(&mut self, cycles: Cycle) {
+        self.round_trips.add(cycles);
+        self.round_trip_times.add(cycles);
     }
 
     #[cold]
     fn add_loss(&mut self, message_record: &MessageRecord) {
         if self.window.contains(&message_record.message.created) {
             self.dropped += 1;
+            if let Some(class) = self.class(&message_record.message) {
+                class.dropped += 1;
+            }
             if self.window.end == Cycle::MAX {
                 let flits = message_record.all_flits();
                 self.shares(&message_record.message).for_each(|share| share.offered_flits += flits);
@@ -219,10 +245,8 @@ impl Meter {
             let overhead = flits * u64::from(design.link.width) - message.bits;
             self.overhead += u128::from(overhead) * u128::from(receivers);
             match message.origin {
-                Origin::Reply { .. } => self.round_trips.add(ended - message.tag),
-                _ if message.verb == Verb::Request => {
-                    self.round_trips.add(message_record.latency())
-                }
+                Origin::Reply { .. } => self.add_round_trip(ended - message.tag),
+                _ if message.verb == Verb::Request => self.add_round_trip(message_record.latency()),
                 _ => {}
             }
         }
@@ -233,6 +257,9 @@ impl Meter {
             share.offered_flits += if in_window { all_flits } else { 0 };
             share.latency.add(message_record.latency());
         });
+        if let Some(class) = self.class(message) {
+            class.latencies.add(message_record.latency());
+        }
         if message.is_multicast() {
             self.multicasts.add(message_record.latency());
         }
@@ -256,7 +283,7 @@ impl Meter {
     }
 
     fn delivered(&self) -> u64 {
-        self.latencies.messages
+        self.latencies.distribution.messages
     }
 
     /// The messages created in the window, once it has closed.
@@ -316,6 +343,7 @@ impl Meter {
         self.count_activity(simulation);
 
         self.created = self.ended();
+        self.classes.iter_mut().for_each(|it| it.created = it.latencies.messages + it.dropped);
         simulation
             .under_way()
             .for_each(|it| self.senders[it.message.source as usize].has_pending = true);
@@ -324,6 +352,9 @@ impl Meter {
         }
         for message in Self::pending((self.window.clone(), self.scope), simulation) {
             self.created += 1;
+            if let Some(class) = self.class(&message) {
+                class.created += 1;
+            }
             let flits = design.interface.packing.flits(message.bits)
                 * u64::from(design.groups.count(&message));
             self.shares(&message).for_each(|share| share.offered_flits += flits);

@@ -1,6 +1,6 @@
 //! Turns a meter's counts into results.
 
-use super::{Ending, Meter, Share};
+use super::{ClassCounts, Ending, Meter, Share};
 use crate::base::TerminalId;
 use crate::sim::hotspots::stall_causes;
 use crate::sim::latency::Sum;
@@ -12,6 +12,10 @@ use crate::traffic::synthetic::Traffic;
 /// A mean counts as settled when its confidence interval is within this share of it.
 const SETTLED: f64 = 0.05;
 const FEWEST_BURSTS: f64 = 5.0;
+
+fn loss(dropped: u64, created: u64) -> f64 {
+    dropped as f64 / created.max(1) as f64
+}
 
 impl Meter {
     fn per_cycle(&self, amount: f64) -> f64 {
@@ -82,12 +86,7 @@ impl Meter {
         Latency {
             mean: latencies.total().mean(),
             ci95: latencies.ci95(),
-            min: latencies.extremes().map(|(min, _)| min),
-            p50: latencies.percentile(500),
-            p90: latencies.percentile(900),
-            p99: latencies.percentile(990),
-            p999: latencies.percentile(999),
-            max: latencies.extremes().map(|(_, max)| max),
+            percentiles: latencies.distribution.percentiles(),
             parts: Parts {
                 setup: self.mean(parts.setup),
                 source_queue: self.mean(parts.source_queue),
@@ -123,12 +122,16 @@ impl Meter {
         let rate = |amount: f64| self.per_cycle(amount / f64::from(terminals));
         let accepted_bits = (u128::from(self.accepted_flits) * u128::from(design.link.width))
             .saturating_sub(self.overhead);
-        let class = |(class, share): (usize, &Share)| Class {
+        let class = |(class, it): (usize, &ClassCounts)| Class {
             class: class as u8,
-            delivered: share.latency.messages,
-            latency: share.latency.mean(),
-            offered: rate(share.offered_flits as f64),
-            accepted: rate(share.accepted_flits as f64),
+            created: it.created,
+            delivered: it.latencies.messages,
+            dropped: it.dropped,
+            loss: loss(it.dropped, it.created),
+            latency: it.share.latency.mean(),
+            percentiles: it.latencies.percentiles(),
+            offered: rate(it.share.offered_flits as f64),
+            accepted: rate(it.share.accepted_flits as f64),
         };
         let members = design.partition.iter().flat_map(|partition| &partition.members);
         let parts = (0..).zip(members).map(|(part, members)| self.part(part, members)).collect();
@@ -137,6 +140,7 @@ impl Meter {
             completed: self.round_trips.messages,
             rate: rate(self.round_trips.messages as f64),
             latency: self.round_trips.mean(),
+            percentiles: self.round_trip_times.percentiles(),
             combined: None,
             verified: None,
         });
@@ -159,6 +163,7 @@ impl Meter {
                 created: self.created,
                 delivered: self.delivered(),
                 dropped: self.dropped,
+                loss: loss(self.dropped, self.created),
                 bytes: (self.bits / 8) as u64,
             },
             latency,

@@ -24,6 +24,7 @@ impl Gauge<'_> {
             LATENCY => "latency",
             THROUGHPUT | "throughput.accepted_bytes" | "real_time.accepted_gbps" => "throughput",
             OFFERED => "offered load",
+            "messages.loss" => "share of messages dropped",
             "saturation.load" => "saturation load",
             "kernel.cycles" => "time to finish",
             "last_delivery" => "time of the last delivery",
@@ -45,7 +46,7 @@ impl Gauge<'_> {
             LATENCY => self.units.of_time(),
             THROUGHPUT | OFFERED => return format!("{} per terminal", self.units.of_rate()),
             _ if key.contains("_ns") => "ns",
-            _ if key.contains("latency") || ends(&["cycles", "last_delivery"]) => "cycles",
+            _ if self.is_latency() || ends(&["cycles", "last_delivery"]) => "cycles",
             _ if ends(&["load", "accepted", "offered", "goodput", "bound"]) => {
                 "flits/cycle per terminal"
             }
@@ -90,7 +91,8 @@ impl Gauge<'_> {
     }
 
     pub fn is_latency(&self) -> bool {
-        self.key.contains("latency")
+        let last = self.key.rsplit('.').next().unwrap_or_default();
+        self.key.contains("latency") || ["min", "p50", "p90", "p99", "p999", "max"].contains(&last)
     }
 
     pub fn of(&self, cell: &Cell) -> Option<Estimate> {
