@@ -95,6 +95,8 @@ packet-size packet-length message-size \
 ur uniform-random traffic-pattern | uniform random traffic | traffic.pattern=uniform
 bitcomp complement | bit-complement traffic | traffic.pattern=bit-complement
 bitrev bit-reversal | bit-reversal traffic | traffic.pattern=bit-reverse
+adversarial worst-case bad-dragon | a dragonfly's worst case | traffic.pattern=dragonfly-adversarial
+many-to-one n-to-1 | synchronised bursts to one terminal | traffic.pattern=incast
 randperm | a random permutation | traffic.pattern=random-permutation
 mshrs max-outstanding-requests | a limit on outstanding requests | traffic.outstanding=4
 warmup-cycles warmup-periods | the warm-up, in cycles | run.warmup=2000

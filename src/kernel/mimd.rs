@@ -108,12 +108,14 @@ fn untag(message: Message) -> (usize, u32) {
 }
 
 impl Mimd {
-    pub fn new(program: Box<dyn Program>, terminals: u32, messaging: Messaging) -> Self {
+    /// `terminals` are by rank.
+    pub fn new(program: Box<dyn Program>, terminals: &[TerminalId], messaging: Messaging) -> Self {
+        let last = terminals.iter().copied().max().unwrap_or(0);
         let mut mimd = Self {
             program,
             messaging,
             processes: Vec::new(),
-            processors: (0..terminals).map(|_| Processor::default()).collect(),
+            processors: (0..=last).map(|_| Processor::default()).collect(),
             agenda: BinaryHeap::new(),
             parcels: Slab::new(),
             inboxes: HashMap::new(),
@@ -121,7 +123,8 @@ impl Mimd {
             steps_begun: 0,
             steps: 0,
         };
-        for (process, home) in (0..).zip(mimd.program.homes(terminals)) {
+        for (process, rank) in (0..).zip(mimd.program.homes(terminals.len() as u32)) {
+            let home = terminals[rank as usize];
             mimd.steps += mimd.program.steps(process).count() as u64;
             let steps = mimd.program.steps(process);
             mimd.processes.push(Process { home, steps, activity: Activity::BetweenSteps });

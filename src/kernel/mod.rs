@@ -20,7 +20,7 @@ pub mod total_exchange;
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-use crate::base::Cycle;
+use crate::base::{Cycle, TerminalId};
 use crate::topology::Graph;
 use crate::traffic::workload::Workload;
 use collective::{Collective, Operation};
@@ -39,6 +39,8 @@ pub type Word = u64;
 pub struct Plan {
     pub name: &'static str,
     pub job: Job,
+    /// By rank. A job knows the terminals only by their ranks.
+    pub terminals: Vec<TerminalId>,
     pub messaging: Messaging,
 }
 
@@ -46,11 +48,21 @@ pub struct Plan {
 pub enum Job {
     SimdImage(ImageWindow),
     MimdImage(ImageWindow),
-    TotalExchange { schedule: Schedule, words: u32 },
+    /// `roles` says by rank whether it sends, and whether it receives.
+    TotalExchange {
+        schedule: Schedule,
+        words: u32,
+        roles: Vec<[bool; 2]>,
+    },
     Collective(Schedule, Operation),
     Tasks(TaskGraph),
-    Sort { rounds: u32 },
-    Count { rounds: u32, skew_cycles: u32 },
+    Sort {
+        rounds: u32,
+    },
+    Count {
+        rounds: u32,
+        skew_cycles: u32,
+    },
 }
 
 /// A kernel that is running.
@@ -61,17 +73,16 @@ pub trait Kernel: Workload {
 
 impl Plan {
     pub fn start(&self, graph: &Graph, seed: u64) -> Box<dyn Kernel> {
-        // The whole graph counts each of a terminal's links as a terminal.
         let graph = graph.original();
-        let (terminals, word_bytes) = (graph.terminals(), self.messaging.word_bytes);
+        let (terminals, word_bytes) = (self.terminals.len() as u32, self.messaging.word_bytes);
         let program: Box<dyn Program> = match &self.job {
             &Job::SimdImage(window) => {
                 let grid = graph.grid().expect("the netlist allows lock-step only on a grid");
                 return Box::new(image::simd::Simd::new(window, grid, word_bytes));
             }
             &Job::MimdImage(window) => Box::new(image::mimd::Exchange::new(window)),
-            &Job::TotalExchange { schedule, words } => {
-                Box::new(TotalExchange::new(schedule, terminals, words))
+            &Job::TotalExchange { schedule, words, ref roles } => {
+                Box::new(TotalExchange::new(schedule, roles.as_slice().into(), words))
             }
             &Job::Collective(schedule, operation) => {
                 Box::new(Collective::new(schedule, operation, terminals, seed))
@@ -84,7 +95,7 @@ impl Plan {
             }
             Job::Tasks(tasks) => Box::new(tasks::Tasks::new(tasks.clone(), graph, seed)),
         };
-        Box::new(Mimd::new(program, terminals, self.messaging))
+        Box::new(Mimd::new(program, &self.terminals, self.messaging))
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Block {
 }
 
 pub trait Program {
-    /// Each process's terminal.
+    /// The rank of each process's terminal.
     fn homes(&self, terminals: u32) -> Vec<TerminalId> {
         (0..terminals).collect()
     }

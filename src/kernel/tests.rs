@@ -8,7 +8,7 @@ use crate::topology::grid::Grid;
 fn run(job: &Job, spoiled: Option<u64>) -> Outcome {
     let messaging =
         Messaging { word_bytes: 1, message_words: 1, send_cycles: 0, receive_cycles: 0 };
-    let plan = Plan { name: "", job: job.clone(), messaging };
+    let plan = Plan { name: "", job: job.clone(), terminals: vec![0, 1, 2, 3], messaging };
     let mut kernel = plan.start(&Grid { dims: vec![4], torus: true }.graph(), 1);
     let (mut sent, mut end) = (0, 0);
     while let Some(now) = kernel.next_due() {
@@ -34,7 +34,12 @@ fn any_spoiled_word_fails_the_check() {
     for job in [
         Job::SimdImage(window),
         Job::MimdImage(window),
-        Job::TotalExchange { schedule: schedule::shifts, words: 2 },
+        Job::TotalExchange { schedule: schedule::shifts, words: 2, roles: vec![[true; 2]; 4] },
+        Job::TotalExchange {
+            schedule: schedule::shifts,
+            words: 2,
+            roles: vec![[true, false], [true, true], [false, true], [false, true]],
+        },
         Job::Collective(schedule::down_a_tree, Operation::Broadcast { root: 1, words: 2 }),
         Job::Collective(schedule::round_a_ring, Operation::AllReduce { root: 0, words: 5 }),
         Job::Collective(schedule::dissemination, Operation::Barrier { root: None, skew_cycles: 9 }),

@@ -1,6 +1,8 @@
-//! Every terminal has a different block for every other.
+//! Every terminal that sends has a different block for every other that receives.
 
-use super::program::{Block, ProcessId, Program, Steps};
+use std::rc::Rc;
+
+use super::program::{Block, ProcessId, Program, Step, Steps};
 use super::schedule::{Member, Schedule};
 use super::{Word, datum};
 use crate::base::Cycle;
@@ -8,6 +10,7 @@ use crate::base::Cycle;
 pub struct TotalExchange {
     schedule: Schedule,
     terminals: u32,
+    roles: Rc<[[bool; 2]]>,
     words: u32,
     /// By receiver, sender and offset.
     received: Vec<Word>,
@@ -17,10 +20,15 @@ fn word_for(sender: u32, receiver: u32, offset: u32) -> Word {
     datum(u64::from(sender) << 32 | u64::from(receiver), offset.into())
 }
 
+fn talk(roles: &[[bool; 2]], sender: u32, receiver: u32) -> bool {
+    sender != receiver && roles[sender as usize][0] && roles[receiver as usize][1]
+}
+
 impl TotalExchange {
-    pub fn new(schedule: Schedule, terminals: u32, words: u32) -> Self {
+    pub fn new(schedule: Schedule, roles: Rc<[[bool; 2]]>, words: u32) -> Self {
+        let terminals = roles.len() as u32;
         let received = vec![0; (terminals as usize).pow(2) * words as usize];
-        Self { schedule, terminals, words, received }
+        Self { schedule, terminals, roles, words, received }
     }
 
     fn place(&self, sender: u32, receiver: u32, offset: u32) -> usize {
@@ -30,7 +38,13 @@ impl TotalExchange {
 
 impl Program for TotalExchange {
     fn steps(&self, process: ProcessId) -> Steps {
-        (self.schedule)(Member::new(process, self.terminals, 0, self.words))
+        let steps = (self.schedule)(Member::new(process, self.terminals, 0, self.words));
+        let roles = self.roles.clone();
+        Box::new(steps.filter(move |step| match step {
+            Step::Send(block) => talk(&roles, process, block.peer),
+            Step::Receive(block) => talk(&roles, block.peer, process),
+            Step::Work(_) => true,
+        }))
     }
 
     fn load(&self, process: ProcessId, block: Block, offset: u32) -> Word {
@@ -45,7 +59,7 @@ impl Program for TotalExchange {
     fn is_right(&self, _ends: &[Cycle]) -> bool {
         let all = || 0..self.terminals;
         let pairs = all().flat_map(|to| all().map(move |from| (from, to)));
-        pairs.filter(|(from, to)| from != to).all(|(from, to)| {
+        pairs.filter(|&(from, to)| talk(&self.roles, from, to)).all(|(from, to)| {
             (0..self.words)
                 .all(|it| self.received[self.place(from, to, it)] == word_for(from, to, it))
         })

@@ -40,7 +40,7 @@ pub struct Design {
     pub(crate) send_queues: Option<SendQueuesDesign>,
     /// A source for each class.
     pub(crate) traffic: Vec<Traffic>,
-    /// The sources that send beside a trace.
+    /// The sources that send beside a trace or a kernel.
     pub(crate) background: Vec<Traffic>,
     /// In place of those.
     pub(crate) kernel: Option<kernel::Plan>,

@@ -54,7 +54,8 @@ pub fn check(design: &Design) -> Checked<()> {
         let refusal = ConfigError::new("", "it does not route, so it must be the only switch");
         return at_fabric(refusal.remedy("use `network.topology = \"single\"`"));
     }
-    if !design.traffic.is_empty() || job.is_some() && needed.is_none() {
+    let has_other_traffic = job.is_some() && (needed.is_none() || !design.background.is_empty());
+    if !design.traffic.is_empty() || has_other_traffic {
         let refusal = ConfigError::new("", "it does not take messages to their destinations");
         return at_fabric(refusal.remedy(remedy(kernel)));
     }

@@ -14,6 +14,7 @@ mod extensions;
 mod fabric;
 pub mod faults;
 mod fit;
+mod groups;
 mod interface;
 mod kernel;
 mod limits;
@@ -158,6 +159,10 @@ impl Netlist {
     pub(crate) fn seed(&self) -> Option<u64> {
         let run: RunSpec = self.document.read_at(&["run"], |key| key == "seed").ok()?;
         Some(run.plan(true).seed)
+    }
+
+    pub(crate) fn has_kernel(&self) -> bool {
+        kernel::is_named(&self.document)
     }
 
     pub(crate) fn drop_background(&mut self) {

@@ -11,6 +11,7 @@ use super::cost::CostSpec;
 use super::document::Document;
 use super::extensions::Extensions;
 use super::faults::{self, OutageSpec};
+use super::groups::{Directory, GroupSpecs};
 use super::interface::{self, InterfaceSpec};
 use super::limits::{self, Purpose};
 use super::multicast::MulticastSpec;
@@ -84,11 +85,16 @@ pub struct NetlistSpec {
     fault: Vec<OutageSpec>,
     /// The groups of terminals that one message may go to.
     multicast: Option<Tracked<MulticastSpec>>,
+    /// Named groups of terminals, for `sources`, `destinations` and `hot_terminals`. Each is a
+    /// number, a range such as `"0-15"`, a name, or a list of those. A name is that of a group, a
+    /// switch or a placed network, and may end in `*`. `"not NAME"` leaves terminals out.
+    #[serde(default)]
+    group: GroupSpecs,
     /// The workload: synthetic traffic or, with `kernel`, a parallel program. A trace replaces it.
     #[schemars(schema_with = "either::<TrafficSpec, kernel::KernelSpec>")]
     traffic: Option<TrafficSpec>,
-    /// Synthetic traffic that is sent beside a trace. It takes the keys of `[traffic]`, except
-    /// `reply` and `operation`.
+    /// Synthetic traffic that is sent beside a trace or a kernel. It takes the keys of `[traffic]`,
+    /// except `reply` and `operation`.
     background: Option<Tracked<TrafficSpec>>,
     /// The warm-up, the measurement window and the seed.
     #[serde(default)]
@@ -126,10 +132,20 @@ pub fn check(
     let packaging = package::check(&spec.package, placement, spec.link.width())?;
     let groups =
         spec.multicast.as_ref().map_or(&MulticastSpec::default(), |it| it).check(plan.terminals)?;
+    if spec.traffic.as_ref().is_some_and(TrafficSpec::has_operation) {
+        limits::check_copies(&plan.batches, plan.terminals, [2, 1], purpose)?;
+    }
+    let terminal_dims = plan.terminal_dims.clone();
+
+    // Only now is the network's memory taken.
+    let (mut graph, switch_designs, placements) = plan.build();
+    let directory = Directory::new(&spec.group, &graph)?;
     let setting = Setting {
-        terminals: plan.terminals,
+        terminals: graph.terminals(),
+        shape: graph.shape(),
+        directory: &directory,
         links: spec.interface.links_at_once(copies)?,
-        dims: &plan.terminal_dims,
+        dims: &terminal_dims,
         packing: spec.interface.packing(spec.link.width())?,
         groups: groups.listed.len() as u32,
         seed: run.seed,
@@ -138,17 +154,11 @@ pub fn check(
     };
     let traffic = spec.traffic.map(|traffic| traffic.check("traffic", setting)).transpose()?;
     let background = spec.background.as_ref().map(|it| it.check_background(setting)).transpose()?;
-    spec.background.read_if(stimulus != Stimulus::OwnTraffic);
+    spec.background.read_if(stimulus != Stimulus::OwnTraffic || has_kernel);
     let sources = || traffic.iter().chain(&background).flatten();
-    spec.multicast.read_if(sources().any(|it| matches!(it.pattern, Pattern::Multicast { .. })));
+    spec.multicast
+        .read_if(sources().any(|it| matches!(it.pattern.inner(), Pattern::Multicast { .. })));
 
-    let terminal_dims = plan.terminal_dims.clone();
-    if traffic.iter().flatten().any(|traffic| traffic.operation.is_some()) {
-        limits::check_copies(&plan.batches, plan.terminals, [2, 1], purpose)?;
-    }
-
-    // Only now is the network's memory taken.
-    let (mut graph, switch_designs, placements) = plan.build();
     switch_designs.iter().for_each(|placed| _ = spec.switch[&placed.name].read());
     let link = spec.link.check(&graph, switch_designs[0].needs.bufferless)?;
     fit::check_widths(&graph, link.width)?;
@@ -189,7 +199,8 @@ pub fn check(
         return Err(ConfigError::new("interface.overhead", "a kernel pays overheads of its own")
             .remedy("give `traffic.send_cycles` and `traffic.receive_cycles` in its place"));
     }
-    design.kernel = has_kernel.then(|| kernel::check(document, &design)).transpose()?;
+    design.kernel =
+        has_kernel.then(|| kernel::check(document, &spec.group, &design)).transpose()?;
     if purpose == Purpose::Outline && spec.network.routing.is_none() && !spec.routing.is_given() {
         faults::check(&spec.fault, &design)?;
         return design.copied(copies);

@@ -35,7 +35,7 @@ impl UnreadKey {
         let traffic = (is_replayed && document.has("traffic")).then(|| vec!["traffic".into()]);
         let mut list = Vec::new();
         for key in keys.into_iter().chain(traffic) {
-            let is_expected = is_replayed && matches!(key[0].as_str(), "traffic" | "run");
+            let is_expected = is_replayed && matches!(key[0].as_str(), "traffic" | "run" | "group");
             list.push(unread(&key, is_expected));
             if is_expected {
                 list.extend(document.assigned_under(&key).iter().map(|key| unread(key, false)));

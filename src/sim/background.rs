@@ -1,4 +1,4 @@
-//! Synthetic traffic beside a trace, with a meter of its own.
+//! Synthetic traffic beside a trace or a kernel, with a meter of its own.
 
 use super::gauges::Detail;
 use super::meter::{Ending, Meter, Scope};
@@ -11,25 +11,36 @@ use crate::traffic::synthetic::Traffic;
 
 pub struct Background {
     pub meter: Meter,
+    /// The longest of the workload's messages that the timeout allows for.
+    longest_bits: u64,
     starvation_timeout: Cycle,
-    /// When one of the trace's messages last ended, or one was created with none under way.
+    /// When one of the workload's messages last ended, or one was created with none under way.
     waiting_since: Cycle,
 }
 
 impl Background {
-    /// `None` if the netlist has none. No message of the trace has more than `longest_bits`.
+    /// `None` if the netlist has none. `longest_bits` is the longest known message of the workload.
     pub fn of(design: &Design, longest_bits: u64) -> Option<Self> {
         let forms = design.background.iter().flat_map(Traffic::forms);
         let classes = usize::from(forms.map(|form| form.class).max()?) + 1;
         Some(Self {
             meter: Meter::new(design.terminals(), classes, Detail::default()).of(Scope::Drawn),
             starvation_timeout: starvation_timeout(design, &design.background, longest_bits),
+            longest_bits,
             waiting_since: 0,
         })
     }
 
-    pub fn starves_the_trace(&mut self, now: Cycle, trace_waits: bool) -> bool {
-        if !trace_waits {
+    /// A kernel's messages are not known until it sends them.
+    pub fn allow_for(&mut self, design: &Design, bits: u64) {
+        if bits > self.longest_bits {
+            self.longest_bits = bits;
+            self.starvation_timeout = starvation_timeout(design, &design.background, bits);
+        }
+    }
+
+    pub fn starves_the_workload(&mut self, now: Cycle, workload_waits: bool) -> bool {
+        if !workload_waits {
             self.waiting_since = now;
         }
         now - self.waiting_since > self.starvation_timeout

@@ -2,6 +2,8 @@
 
 use super::message_records::MessageRecords;
 use super::simulation::Simulation;
+use crate::traffic::arrivals::Arrivals;
+use crate::traffic::synthetic::Traffic;
 
 /// Each terminal's messages at one moment.
 #[derive(Debug)]
@@ -12,6 +14,23 @@ pub struct Backlog {
     buffered: u64,
     /// The fullest queue of any switch, as if its link had always been busy.
     fullest: Tally,
+    clumps: Clumps,
+}
+
+/// The messages that come at once besides the first: at even intervals, and by chance.
+#[derive(Debug, Clone, Copy, Default)]
+struct Clumps {
+    periodic: u64,
+    random: u64,
+}
+
+impl Clumps {
+    fn of(traffic: &[Traffic]) -> Self {
+        traffic.iter().fold(Self::default(), |sum, it| match it.arrivals {
+            Arrivals::Periodic => Self { periodic: sum.periodic + it.clump() - 1, ..sum },
+            _ => Self { random: sum.random.max(it.clump() - 1), ..sum },
+        })
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -23,10 +42,11 @@ struct Tally {
 
 impl Tally {
     /// While n messages come to a queue that can just keep up, it wanders by about the square root
-    /// of n. One that cannot keep up grows in proportion to n.
-    fn outgrew(self, earlier: Self, deviations: u64) -> bool {
+    /// of n. One that cannot keep up grows in proportion to n. Clumps add to the wandering.
+    fn outgrew(self, earlier: Self, deviations: u64, clumps: Clumps) -> bool {
         let growth = self.queued.saturating_sub(earlier.queued);
-        growth > deviations * (self.created - earlier.created).isqrt()
+        let variance = (self.created - earlier.created).saturating_mul(1 + clumps.random);
+        growth > deviations * variance.isqrt() + clumps.periodic
     }
 }
 
@@ -57,6 +77,7 @@ impl Backlog {
             terminals: (0..simulation.design.terminals()).map(tally).collect(),
             buffered: messages(flits) + at_memories.chain(split).sum::<u64>(),
             fullest: Tally { created: messages(simulation.now), queued: messages(most) },
+            clumps: Clumps::of(&simulation.design.traffic),
         }
     }
 
@@ -65,10 +86,10 @@ impl Backlog {
         let (whole, count, reset) = (self.whole(), self.terminals.len() as u64, Tally::default());
         let mean = Tally { created: whole.created / count, queued: whole.queued / count };
         let mut terminals = self.terminals.iter().zip(&earlier.terminals);
-        let is_starved = |now: &Tally, then| now.outgrew(then, Self::WORST);
-        whole.outgrew(earlier.whole(), Self::WHOLE)
-            || mean.outgrew(reset, Self::WHOLE)
-            || self.fullest.outgrew(reset, Self::WORST)
+        let is_starved = |now: &Tally, then| now.outgrew(then, Self::WORST, self.clumps);
+        whole.outgrew(earlier.whole(), Self::WHOLE, self.clumps)
+            || mean.outgrew(reset, Self::WHOLE, self.clumps)
+            || self.fullest.outgrew(reset, Self::WORST, self.clumps)
             || terminals.any(|(now, &then)| is_starved(now, then) || is_starved(now, reset))
     }
 
@@ -85,7 +106,12 @@ mod tests {
 
     fn backlog(created: u64, queued: impl Fn(usize) -> u64) -> Backlog {
         let terminals = (0..1000).map(|terminal| Tally { created, queued: queued(terminal) });
-        Backlog { terminals: terminals.collect(), buffered: 0, fullest: Tally::default() }
+        Backlog {
+            terminals: terminals.collect(),
+            buffered: 0,
+            fullest: Tally::default(),
+            clumps: Clumps::default(),
+        }
     }
 
     #[test]

@@ -214,11 +214,9 @@ impl Driver<'_> {
     }
 
     fn replay(&mut self, mut replay: Replay) -> Flow<Ending> {
-        self.background.iter_mut().for_each(|it| it.meter.open(&mut self.simulation));
-        self.work_through(&mut replay, "replaying")?;
+        let ending = self.work_through(&mut replay, "replaying")?;
         replay.finish()?;
-        let mut meters = self.background.iter().map(|it| &it.meter).chain([&self.meter]);
-        Ok(if meters.any(Meter::fell_behind) { Ending::Saturated } else { Ending::Replayed })
+        Ok(if self.meter.fell_behind() { Ending::Saturated } else { ending })
     }
 
     /// Measures a whole workload, with no warm-up.
@@ -228,6 +226,7 @@ impl Driver<'_> {
         phase: &'static str,
     ) -> Flow<Ending> {
         self.meter.open(&mut self.simulation);
+        self.background.iter_mut().for_each(|it| it.meter.open(&mut self.simulation));
         let mut under_way = 0u64;
         while under_way > 0 || workload.next_due().is_some() {
             self.skip_silence(workload.next_due().unwrap_or(NEVER));
@@ -235,6 +234,9 @@ impl Driver<'_> {
             let (was_idle, ended) = (under_way == 0, self.meter.ended());
             while let Some(message) = workload.pop_due(now)? {
                 self.simulation.offer(message)?;
+                self.background
+                    .iter_mut()
+                    .for_each(|it| it.allow_for(&self.simulation.design, message.bits));
                 under_way += 1;
             }
             if under_way == 0 && workload.next_due().is_none() {
@@ -253,7 +255,7 @@ impl Driver<'_> {
                 under_way -= 1;
             }
             if let Some(background) = &mut self.background
-                && background.starves_the_trace(now, !was_idle && self.meter.ended() == ended)
+                && background.starves_the_workload(now, !was_idle && self.meter.ended() == ended)
             {
                 return Err(Stop::Early(Ending::Saturated));
             }
@@ -262,7 +264,8 @@ impl Driver<'_> {
                 Progress { phase, done, total }
             })?;
         }
-        Ok(Ending::Replayed)
+        let fell_behind = self.background.iter().any(|it| it.meter.fell_behind());
+        Ok(if fell_behind { Ending::Saturated } else { Ending::Replayed })
     }
 
     /// Says whether the clock is still short of `limit`.

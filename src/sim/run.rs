@@ -110,6 +110,7 @@ impl<'a> Run<'a> {
         }
         let traffic: &[_] = match trace {
             Some(_) => &design.background,
+            None if is_own && design.kernel.is_some() => &design.background,
             None if is_own => &design.traffic,
             None => &[],
         };
@@ -124,7 +125,9 @@ impl<'a> Run<'a> {
         let replay = trace.map(|path| Replay::open(&path, &reading, &target)).transpose()?;
         let longest_bits = replay.as_ref().map(|replay| 8 * u64::from(replay.longest_bytes()));
         longest_bits.map_or(Ok(()), |bits| design.check_fits(bits))?;
-        let background = longest_bits.and_then(|bits| Background::of(&design, bits));
+        let is_beside_kernel = is_own && design.kernel.is_some();
+        let background = longest_bits.or(is_beside_kernel.then_some(0));
+        let background = background.and_then(|bits| Background::of(&design, bits));
         let classes = if is_own { design.classes() } else { 0 };
         let scope = if background.is_some() { Scope::Offered } else { Scope::All };
         let mut driver = Driver {

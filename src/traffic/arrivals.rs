@@ -15,6 +15,9 @@ pub enum Arrivals {
     Periodic,
     /// As Bernoulli while a source is on. Its spells have geometric lengths with these means.
     Bursty { on_cycles: f64, off_cycles: f64 },
+    /// Trains of messages that follow each other without a gap and have one destination. Their
+    /// lengths are geometric with this mean, and so are the pauses between them.
+    Trains { messages: f64 },
 }
 
 /// An arrival process at a rate, which all terminals share.
@@ -106,14 +109,6 @@ impl Arrivals {
         }
     }
 
-    /// The mean cycles from the start of one burst to that of the next, or 0 if there are none.
-    pub fn burst_period(self) -> f64 {
-        match self {
-            Self::Bursty { on_cycles, off_cycles } => on_cycles + off_cycles,
-            _ => 0.0,
-        }
-    }
-
     /// For a process that many terminals share. It draws the same.
     pub fn shared_at(self, rate: f64) -> Process {
         match self.at(rate) {
@@ -124,7 +119,7 @@ impl Arrivals {
         }
     }
 
-    /// At some messages a cycle.
+    /// At some messages a cycle or, for trains, at some chance that a pause ends.
     pub fn at(self, rate: f64) -> Process {
         match self {
             _ if rate == 0.0 => Process::Silent,
@@ -132,7 +127,7 @@ impl Arrivals {
                 let slots = rate.ceil();
                 Process::Slotted { wait: Wait::with_chance(rate / slots), slots: slots as u64 }
             }
-            Self::Bernoulli => Process::Bernoulli(Wait::with_chance(rate)),
+            Self::Bernoulli | Self::Trains { .. } => Process::Bernoulli(Wait::with_chance(rate)),
             Self::Periodic => Process::Periodic { period: 1.0 / rate },
             Self::Bursty { on_cycles, off_cycles } => Process::Bursty {
                 message: Wait::with_chance(rate / self.share_on()),

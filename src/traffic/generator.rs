@@ -4,6 +4,7 @@
 //! when that message reaches the front, so a saturated run needs no more memory than a quiet one.
 
 use super::arrivals::{Arrivals, Process, Timer};
+use super::incast::Incast;
 use super::message::{Message, Origin};
 use super::packing::Packing;
 use super::pattern::Drawn;
@@ -34,9 +35,22 @@ impl Processes {
         let Load::Flits(load) = traffic.load else {
             return Self(vec![Arrivals::Bernoulli.at(1.0)]);
         };
-        let at = |terminal| traffic.arrivals.at(traffic.pattern.pace(terminal) * load / mean_flits);
+        let rate = |load: f64| match (traffic.arrivals, traffic.pattern.incast()) {
+            (Arrivals::Trains { messages }, _) => {
+                1.0 / (1.0 + messages * mean_flits * (1.0 / load - 1.0))
+            }
+            (_, Some(incast)) => {
+                let flits = incast.burst_messages() * mean_flits;
+                let period = flits / (load * incast.sources.len() as f64);
+                // A period that was given in whole cycles stays whole.
+                let is_whole = (period - period.round()).abs() < 1e-12 * period;
+                1.0 / if is_whole { period.round() * (1.0 + 1e-15) } else { period }
+            }
+            _ => load / mean_flits,
+        };
+        let at = |terminal| traffic.arrivals.at(rate(traffic.pattern.pace(terminal) * load));
         Self(match traffic.pattern.weights() {
-            None => vec![traffic.arrivals.shared_at(load / mean_flits)],
+            None => vec![traffic.arrivals.shared_at(rate(load))],
             Some(_) => (0..terminals).map(at).collect(),
         })
     }
@@ -59,6 +73,17 @@ struct Source {
     timer: Timer,
     destinations: Stream,
     contents: Stream,
+    burst: Option<Box<Burst>>,
+}
+
+/// A source's place in its trains, or in the bursts of an incast.
+#[derive(Debug, Clone)]
+struct Burst {
+    /// What the messages of this one have in common.
+    drawn: Drawn,
+    /// Those of an incast that are still to be drawn.
+    left: u32,
+    packing: Packing,
 }
 
 impl Source {
@@ -78,10 +103,74 @@ impl Source {
 
     #[inline(always)]
     fn draw(&mut self, terminal: TerminalId, traffic: &Traffic, process: &Process) -> Message {
+        if let Some(burst) = self.burst.take() {
+            return self.draw_in_burst(burst, terminal, traffic, process);
+        }
+        let drawn = traffic.pattern.draw(terminal, &mut self.destinations);
+        let message = self.message(terminal, traffic, drawn);
+        self.next_created =
+            if self.waits(traffic) { NEVER } else { self.timer.next(process, message.created + 1) };
+        message
+    }
+
+    #[inline(always)]
+    fn waits(&self, traffic: &Traffic) -> bool {
+        traffic.load == Load::Saturating || self.left == 0
+    }
+
+    #[cold]
+    fn draw_in_burst(
+        &mut self,
+        mut burst: Box<Burst>,
+        terminal: TerminalId,
+        traffic: &Traffic,
+        process: &Process,
+    ) -> Message {
+        let message = self.message(terminal, traffic, burst.drawn);
+        let (next, goes_on) = match traffic.arrivals {
+            Arrivals::Trains { messages } => (
+                message.created + burst.packing.flits(message.bits),
+                self.destinations.fraction() * messages > 1.0,
+            ),
+            _ => {
+                burst.left -= 1;
+                (message.created + u64::from(burst.left == 0), burst.left > 0)
+            }
+        };
+        self.burst = Some(burst);
+        let next = if goes_on { next } else { self.begin(next, terminal, traffic, process) };
+        self.next_created = if self.waits(traffic) { NEVER } else { next };
+        message
+    }
+
+    /// The cycle of the next message that follows no other of its burst, no earlier than `from`.
+    fn begin(
+        &mut self,
+        from: Cycle,
+        terminal: TerminalId,
+        traffic: &Traffic,
+        process: &Process,
+    ) -> Cycle {
+        let mut cycle = self.timer.next(process, from);
+        let Some(burst) = &mut self.burst else { return cycle };
+        let Some(incast @ &Incast { messages, .. }) = traffic.pattern.incast() else {
+            burst.drawn = traffic.pattern.draw(terminal, &mut self.destinations);
+            return cycle;
+        };
+        loop {
+            if let Some(receiver) = incast.draw(terminal, &mut self.destinations) {
+                (burst.drawn.destination, burst.left) = (receiver, messages);
+                return cycle;
+            }
+            cycle = self.timer.next(process, cycle + 1);
+        }
+    }
+
+    #[inline(always)]
+    fn message(&mut self, terminal: TerminalId, traffic: &Traffic, drawn: Drawn) -> Message {
         let (created, kind) = (self.next_created, self.next_kind);
         let Form { ref size, class } = traffic.mix[usize::from(kind)].form;
-        let Drawn { destination, is_hot, bits } =
-            traffic.pattern.draw(terminal, &mut self.destinations);
+        let Drawn { destination, is_hot, bits } = drawn;
         let mut message = Message {
             created,
             class,
@@ -98,8 +187,6 @@ impl Source {
         self.left -= 1;
         self.last_created = created;
         self.draw_kind(traffic);
-        let waits = traffic.load == Load::Saturating || self.left == 0;
-        self.next_created = if waits { NEVER } else { self.timer.next(process, created + 1) };
         message
     }
 }
@@ -109,22 +196,26 @@ impl Generator {
         // Each class has streams of its own.
         let seed = seed ^ u64::from(traffic.class).rotate_right(u8::BITS);
         let processes = Processes::new(traffic, terminals, packing);
+        let is_incast = traffic.pattern.incast().is_some();
+        let has_bursts = is_incast || matches!(traffic.arrivals, Arrivals::Trains { .. });
         let source = |terminal| {
             let process = processes.of(terminal);
-            let stream = |purpose| Stream::new(seed, purpose, terminal);
+            let shared = |purpose| Stream::new(seed, purpose, if is_incast { 0 } else { terminal });
+            let burst = || Box::new(Burst { drawn: Drawn::default(), left: 0, packing });
             let mut source = Source {
                 next_created: NEVER,
                 last_created: 0,
                 next_kind: 0,
                 tokens: traffic.outstanding.unwrap_or(u32::MAX),
                 left: 0,
-                timer: Timer::new(process, stream(Purpose::Arrivals)),
-                destinations: stream(Purpose::Destinations),
-                contents: stream(Purpose::Contents),
+                timer: Timer::new(process, shared(Purpose::Arrivals)),
+                destinations: shared(Purpose::Destinations),
+                contents: Stream::new(seed, Purpose::Contents, terminal),
+                burst: has_bursts.then(burst),
             };
             if traffic.pattern.pace(terminal) > 0.0 && !matches!(process, Process::Silent) {
                 source.left = traffic.batch.unwrap_or(u64::MAX);
-                source.next_created = source.timer.next(process, 0);
+                source.next_created = source.begin(0, terminal, traffic, process);
                 source.draw_kind(traffic);
             }
             source

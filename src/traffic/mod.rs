@@ -3,6 +3,7 @@
 pub mod arrivals;
 pub mod generator;
 pub mod groups;
+pub mod incast;
 pub mod message;
 pub mod packing;
 pub mod partition;

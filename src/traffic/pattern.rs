@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use bitvec::vec::BitVec;
+
+use super::incast::Incast;
 use super::message::Message;
 use super::partition::Partition;
 use super::weights::{Flows, Weights};
@@ -12,6 +15,14 @@ use crate::base::random::Stream;
 pub enum Pattern {
     /// Any terminal, equally likely.
     Uniform { terminals: u32, exclude_self: bool },
+    /// Any of some terminals, which are in rising order.
+    Among { destinations: Arc<[TerminalId]>, exclude_self: bool },
+    /// Any terminal of the next group, where each group is so many terminals in a row.
+    NextGroup { terminals: u32, size: u32 },
+    /// From several terminals to one at the same time.
+    Incast(Arc<Incast>),
+    /// A pattern in which only some terminals send.
+    From { sends: Arc<BitVec>, pattern: Box<Pattern> },
     /// One of `hot` with the chance `fraction`, and otherwise as `rest` says. Each hot terminal
     /// has the sum of the weights up to its own.
     HotSpot { hot: Vec<(TerminalId, u32)>, fraction: f64, rest: Box<Pattern> },
@@ -28,7 +39,7 @@ pub enum Pattern {
 }
 
 /// What a pattern decides of one message.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Drawn {
     pub destination: TerminalId,
     pub is_hot: bool,
@@ -64,6 +75,17 @@ impl Pattern {
                 let other = random.below(terminals - 1);
                 other + u32::from(other >= source)
             }
+            Self::Among { destinations, exclude_self } => {
+                let own = exclude_self.then(|| destinations.binary_search(&source).ok()).flatten();
+                let place = random.below(destinations.len() as u32 - u32::from(own.is_some()));
+                let is_past_own = own.is_some_and(|own| place as usize >= own);
+                destinations[place as usize + usize::from(is_past_own)]
+            }
+            Self::NextGroup { terminals, size } => {
+                ((source / size + 1) * size + random.below(*size)) % terminals
+            }
+            Self::Incast(_) => unreachable!("a burst's receiver is drawn with its cycle"),
+            Self::From { pattern, .. } => return pattern.draw_inner(source, random),
             Self::HotSpot { hot, fraction, rest } => {
                 if random.fraction() <= *fraction {
                     let lot = random.below(hot[hot.len() - 1].1);
@@ -95,12 +117,20 @@ impl Pattern {
         self.draw(source, random)
     }
 
-    pub fn weights(&self) -> Option<&Weights> {
+    /// The pattern, wherever it is confined to.
+    pub fn inner(&self) -> &Self {
         match self {
-            Self::Weighted(weights) => Some(weights),
-            Self::Within { pattern, .. } => pattern.weights(),
-            _ => None,
+            Self::Within { pattern, .. } | Self::From { pattern, .. } => pattern.inner(),
+            _ => self,
         }
+    }
+
+    pub fn weights(&self) -> Option<&Weights> {
+        if let Self::Weighted(weights) = self.inner() { Some(weights) } else { None }
+    }
+
+    pub fn incast(&self) -> Option<&Incast> {
+        if let Self::Incast(incast) = self { Some(incast) } else { None }
     }
 
     pub fn flows(&self) -> Option<Flows> {
@@ -108,7 +138,7 @@ impl Pattern {
     }
 
     pub fn is_multicast(&self) -> bool {
-        matches!(self, Self::Broadcast | Self::Multicast { .. })
+        matches!(self.inner(), Self::Broadcast | Self::Multicast { .. })
             || self.weights().is_some_and(Weights::has_multicast)
     }
 
@@ -116,6 +146,9 @@ impl Pattern {
     pub fn pace(&self, source: TerminalId) -> f64 {
         match self {
             Self::Weighted(weights) => weights.pace(source),
+            Self::Incast(incast) => incast.sources.binary_search(&source).is_ok().into(),
+            Self::From { sends, pattern } if sends[source as usize] => pattern.pace(source),
+            Self::From { .. } => 0.0,
             Self::Within { partition, only, pattern } => match partition.place(source) {
                 (part, _) if only.is_some_and(|only| only != part) => 0.0,
                 (_, source) => pattern.pace(source),

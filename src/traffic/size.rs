@@ -37,6 +37,10 @@ impl Size {
         if self.is_fixed() { self.most_bits() } else { self.quantile(stream.fraction()) }
     }
 
+    pub fn mean_bytes(&self) -> f64 {
+        self.mean_flits(Packing { width: 1, header_bits: 0, packet_flits: Packing::WHOLE }) / 8.0
+    }
+
     /// Rounding up to whole flits and packets leaves no closed form.
     pub fn mean_flits(&self, packing: Packing) -> f64 {
         let points = if self.is_fixed() { 1 } else { 1 << 16 };

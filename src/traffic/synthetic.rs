@@ -36,7 +36,7 @@ pub struct Traffic {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Load {
-    /// Flits per terminal per cycle, up to 1 for each of its links.
+    /// Flits per cycle from each terminal that sends.
     Flits(f64),
     /// A terminal's next message is created as its last one has entered.
     Saturating,
@@ -73,6 +73,44 @@ impl Traffic {
             return flows.mean_flits;
         }
         self.mix.iter().map(|kind| kind.share * kind.form.size.mean_flits(packing)).sum()
+    }
+
+    /// The payload of a mean message.
+    pub fn mean_bytes(&self) -> f64 {
+        let of_mix = || self.mix.iter().map(|kind| kind.share * kind.form.size.mean_bytes()).sum();
+        self.pattern.flows().map_or_else(of_mix, |flows| flows.mean_bytes)
+    }
+
+    /// The mean cycles between the starts of bursts that come by chance, or 0 if there are none.
+    pub fn burst_period(&self, packing: Packing) -> f64 {
+        let Load::Flits(load @ f64::MIN_POSITIVE..) = self.load else { return 0.0 };
+        let messages = match (self.arrivals, self.pattern.incast()) {
+            (Arrivals::Bursty { on_cycles, off_cycles }, _) => return on_cycles + off_cycles,
+            (Arrivals::Trains { messages }, _) => messages,
+            (Arrivals::Bernoulli, Some(it)) => it.burst_messages() / it.sources.len() as f64,
+            _ => return 0.0,
+        };
+        messages * self.mean_flits(packing) / load
+    }
+
+    /// The highest load that its arrival process can make, if it has one.
+    pub fn most_load(&self, packing: Packing) -> Option<f64> {
+        let flits = self.mean_flits(packing);
+        match (self.arrivals, self.pattern.incast()) {
+            (Arrivals::Bursty { .. }, _) => Some(flits * self.arrivals.share_on()),
+            (Arrivals::Trains { .. }, _) => Some(1.0),
+            // A burst in every cycle.
+            (_, incast) => incast.map(|it| flits * it.burst_messages() / it.sources.len() as f64),
+        }
+    }
+
+    /// How many messages an incast or a train brings at once.
+    pub fn clump(&self) -> u64 {
+        match (self.arrivals, self.pattern.incast()) {
+            (Arrivals::Trains { messages }, _) => messages as u64,
+            (_, Some(incast)) => incast.burst_messages() as u64,
+            _ => 1,
+        }
     }
 
     pub fn requests(&self) -> impl Iterator<Item = Form> {

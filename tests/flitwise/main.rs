@@ -53,3 +53,4 @@ mod twin;
 mod unread_keys;
 mod validation;
 mod waves;
+mod workloads;

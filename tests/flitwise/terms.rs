@@ -46,12 +46,13 @@ fn no_word_has_two_meanings() {
 
 #[test]
 fn every_remedy_is_given_and_then_accepted() {
-    // What some remedies need beside them: one VC, an output buffer, or a tree.
+    // What some remedies need beside them: one VC, an output buffer, a tree or a dragonfly.
     let settings = [
         "",
         "switch.router={input_buffer={depth=8},switch_allocator={kind='separable-input-first'},crossbar={}}",
         "switch.router.output_buffer.depth=8",
         "network={topology='fat-tree',ports=8}",
+        "network={topology='dragonfly',group_size=2,global_links=1}",
     ];
     for (words, _, assignment) in table::terms() {
         let word = words.split(' ').next().unwrap();

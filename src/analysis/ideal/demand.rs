@@ -1,5 +1,7 @@
 //! A traffic pattern as the share of each terminal's messages that goes to each other.
 
+use bitvec::slice::BitSlice;
+
 use crate::analysis::routes::Share;
 use crate::base::TerminalId;
 use crate::traffic::partition::Partition;
@@ -9,6 +11,10 @@ use crate::traffic::pattern::Pattern;
 pub fn pairs(pattern: &Pattern, terminals: u32) -> u64 {
     match pattern {
         Pattern::Fixed(_) => terminals.into(),
+        Pattern::Among { destinations, .. } => u64::from(terminals) * destinations.len() as u64,
+        Pattern::NextGroup { size, .. } => u64::from(terminals) * u64::from(*size),
+        Pattern::Incast(it) => it.sources.len() as u64 * it.destinations.len() as u64,
+        Pattern::From { pattern, .. } => pairs(pattern, terminals),
         Pattern::Within { partition, pattern, .. } => {
             let parts = partition.members.len() as u32;
             u64::from(parts) * pairs(pattern, terminals / parts)
@@ -26,6 +32,25 @@ pub enum Demand<'a> {
     Uniform {
         terminals: u32,
         exclude_self: bool,
+    },
+    /// Each of some sources sends each of some destinations but perhaps itself the product of
+    /// their weights. Replies swap the two.
+    Product {
+        sources: Vec<Share>,
+        /// By terminal.
+        destinations: Vec<f64>,
+        exclude_self: bool,
+    },
+    /// Each group of `size` receives from the one that starts `behind` terminals before it.
+    NextGroup {
+        terminals: u32,
+        size: u32,
+        behind: u32,
+    },
+    From {
+        sends: &'a BitSlice,
+        is_reply: bool,
+        demand: Box<Self>,
     },
     /// The share of all messages that each destination takes, and what the `rest` of them do.
     HotSpot {
@@ -51,6 +76,32 @@ impl<'a> Demand<'a> {
             Pattern::Uniform { terminals, exclude_self } => {
                 Self::Uniform { terminals, exclude_self }
             }
+            Pattern::Among { ref destinations, exclude_self } => {
+                let is_left_out = |it| exclude_self && destinations.binary_search(&it).is_ok();
+                let choices = |it| (destinations.len() - usize::from(is_left_out(it))).max(1);
+                let sources = (0..terminals).map(|it| (it, 1.0 / choices(it) as f64)).collect();
+                let destinations = destinations.iter().map(|&it| (it, 1.0)).collect();
+                Self::product([sources, destinations], terminals, is_reply, exclude_self)
+            }
+            Pattern::Incast(ref incast) => {
+                // The bursts to each destination, while the mean source sends one message.
+                let bursts = f64::from(incast.messages) * incast.sources.len() as f64
+                    / (incast.burst_messages() * incast.destinations.len() as f64);
+                let chance = |it| f64::from(incast.senders(it)) / f64::from(incast.candidates(it));
+                let sources = incast.sources.iter().map(|&it| (it, bursts)).collect();
+                let destinations = incast.destinations.iter().map(|&it| (it, chance(it))).collect();
+                Self::product([sources, destinations], terminals, is_reply, true)
+            }
+            Pattern::NextGroup { terminals, size } => Self::NextGroup {
+                terminals,
+                size,
+                behind: if is_reply { terminals - size } else { size },
+            },
+            Pattern::From { ref sends, ref pattern } => Self::From {
+                sends,
+                is_reply,
+                demand: Self::new(pattern, terminals, is_reply).into(),
+            },
             Pattern::HotSpot { ref hot, fraction, ref rest } => {
                 let mut heat = vec![0.0; terminals as usize];
                 let (total, mut before) = (f64::from(hot[hot.len() - 1].1), 0);
@@ -86,12 +137,39 @@ impl<'a> Demand<'a> {
         }
     }
 
+    fn product(
+        mut ends: [Vec<Share>; 2],
+        terminals: u32,
+        is_reply: bool,
+        exclude_self: bool,
+    ) -> Self {
+        ends.rotate_left(is_reply.into());
+        let ([sources, weights], mut destinations) = (ends, vec![0.0; terminals as usize]);
+        weights.into_iter().for_each(|(it, weight)| destinations[it as usize] = weight);
+        Self::Product { sources, destinations, exclude_self }
+    }
+
     pub fn senders(&self, destination: TerminalId) -> Vec<Share> {
         match *self {
             Self::Uniform { terminals, exclude_self } => {
                 let chance = 1.0 / f64::from(terminals - u32::from(exclude_self));
                 let sources = (0..terminals).filter(|&it| !exclude_self || it != destination);
                 sources.map(|source| (source, chance)).collect()
+            }
+            Self::Product { ref sources, ref destinations, exclude_self } => {
+                let weight = destinations[destination as usize];
+                let sources = sources.iter().take_while(|_| weight > 0.0);
+                let others = sources.filter(|it| !exclude_self || it.0 != destination);
+                others.map(|&(source, share)| (source, share * weight)).collect()
+            }
+            Self::NextGroup { terminals, size, behind } => {
+                let first = (destination / size * size + terminals - behind) % terminals;
+                (first..first + size).map(|source| (source, 1.0 / f64::from(size))).collect()
+            }
+            Self::From { sends, is_reply, ref demand } => {
+                let mut senders = demand.senders(destination);
+                senders.retain(|it| sends[if is_reply { destination } else { it.0 } as usize]);
+                senders
             }
             Self::HotSpot { ref heat, is_reply, rest: (fraction, ref rest) } => {
                 let mut chances = if is_reply {

@@ -1,13 +1,12 @@
 //! Checks the collective operations, and picks their schedules.
 
-use super::{Design, KernelSpec, MULTICAST, check_size};
+use super::{Design, KernelSpec, MULTICAST, Ranks, check_size};
 use crate::base::TerminalId;
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::{kind_or_first, plain};
 use crate::kernel::Job;
 use crate::kernel::collective::Operation;
 use crate::kernel::schedule::{self, Schedule};
-use crate::netlist::terminals::check_terminal;
 
 const IN_NETWORK: &str = "in-network";
 
@@ -17,8 +16,8 @@ impl KernelSpec {
         kind_or_first("method", "method", &self.method, methods)
     }
 
-    pub(super) fn total_exchange(&self, design: &Design) -> Checked<Job> {
-        let terminals = design.terminals();
+    pub(super) fn total_exchange(&self, _: &Design, ranks: &Ranks) -> Checked<Job> {
+        let terminals = ranks.count();
         let (schedule, fits) = self.method::<(Schedule, bool)>(&[
             ("shift", (schedule::shifts, true)),
             ("pairwise", (schedule::pairs, terminals.is_power_of_two())),
@@ -29,41 +28,45 @@ impl KernelSpec {
             return Err(ConfigError::new("method", message).remedy("use `shift`"));
         }
         check_size("words", [u64::from(terminals).pow(2), self.words().into()])?;
-        Ok(Job::TotalExchange { schedule, words: self.words() })
+        Ok(Job::TotalExchange { schedule, words: self.words(), roles: ranks.roles.clone() })
     }
 
     fn collective(
         &self,
-        design: &Design,
+        ranks: &Ranks,
         operation: Operation,
         methods: &[(&'static str, Schedule)],
     ) -> Checked<Job> {
-        check_size("words", [design.terminals().into(), operation.words().into()])?;
+        check_size("words", [ranks.count().into(), operation.words().into()])?;
+        let method = self.method.as_deref().map(plain);
+        if let Some(method @ (MULTICAST | IN_NETWORK)) = method.as_deref() {
+            ranks.refuse_choice(&format!("the method `{method}`"))?;
+        }
         Ok(Job::Collective(self.method(methods)?, operation))
     }
 
-    pub(super) fn broadcast(&self, design: &Design) -> Checked<Job> {
-        let root = check_terminal("root", self.root.map_or(0, |root| root.0), design.terminals())?;
+    pub(super) fn broadcast(&self, _: &Design, ranks: &Ranks) -> Checked<Job> {
+        let root = self.root.map_or(Ok(0), |root| ranks.of("root", root.0))?;
         let methods: [(_, Schedule); _] = [
             ("tree", schedule::down_a_tree),
             ("unicast", schedule::from_the_root),
             ("ring", schedule::along_a_chain),
             (MULTICAST, schedule::to_everyone),
         ];
-        self.collective(design, Operation::Broadcast { root, words: self.words() }, &methods)
+        self.collective(ranks, Operation::Broadcast { root, words: self.words() }, &methods)
     }
 
-    pub(super) fn all_reduce(&self, design: &Design) -> Checked<Job> {
+    pub(super) fn all_reduce(&self, design: &Design, ranks: &Ranks) -> Checked<Job> {
         let methods: [(_, Schedule); _] = [
             ("tree", schedule::up_and_down_a_tree),
             ("ring", schedule::round_a_ring),
             (IN_NETWORK, schedule::in_the_switches),
         ];
         let root = self.reducers_root(design)?.unwrap_or(0);
-        self.collective(design, Operation::AllReduce { root, words: self.words() }, &methods)
+        self.collective(ranks, Operation::AllReduce { root, words: self.words() }, &methods)
     }
 
-    pub(super) fn barrier(&self, design: &Design) -> Checked<Job> {
+    pub(super) fn barrier(&self, design: &Design, ranks: &Ranks) -> Checked<Job> {
         let skew_cycles = self.skew_cycles();
         let methods: [(_, Schedule); _] = [
             ("dissemination", schedule::dissemination),
@@ -72,7 +75,7 @@ impl KernelSpec {
             (IN_NETWORK, schedule::in_the_switches),
         ];
         let root = self.reducers_root(design)?;
-        self.collective(design, Operation::Barrier { root, skew_cycles }, &methods)
+        self.collective(ranks, Operation::Barrier { root, skew_cycles }, &methods)
     }
 
     /// The terminal towards which the switches add, if the method has them do that.

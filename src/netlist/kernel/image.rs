@@ -1,13 +1,13 @@
 //! Checks the kernel `image-window`.
 
-use super::{Design, KernelSpec, MODES, check_size};
+use super::{Design, KernelSpec, MODES, Ranks, check_size};
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::{kind_or_first, required};
 use crate::kernel::Job;
 use crate::kernel::image::ImageWindow;
 
 impl KernelSpec {
-    pub(super) fn image_window(&self, design: &Design) -> Checked<Job> {
+    pub(super) fn image_window(&self, design: &Design, ranks: &Ranks) -> Checked<Job> {
         let image = required(&self.image, "image", "4096")?.0;
         let side = self.window.map_or(3, |side| side.0);
         if side.is_multiple_of(2) {
@@ -19,7 +19,7 @@ impl KernelSpec {
             return Err(ConfigError::new("window", message)
                 .remedy(format!("give at most {image}, or raise `image`")));
         }
-        let (elements, root) = (design.terminals(), design.terminals().isqrt());
+        let (elements, root) = (ranks.count(), ranks.count().isqrt());
         let layouts = [("squares", [root, root]), ("rows", [1, elements])];
         let tiles = kind_or_first("layout", "layout", &self.layout, &layouts)?;
         if tiles[0] * tiles[1] != elements {
@@ -41,6 +41,7 @@ impl KernelSpec {
         if !kind_or_first("mode", "mode", &self.mode, &MODES)? {
             return Ok(Job::MimdImage(window));
         }
+        ranks.refuse_choice("`simd`")?;
         if design.graph.grid().is_none() || design.graph.switches() != elements {
             let message = "`simd` needs a ring, mesh or torus with one terminal on each switch";
             return Err(

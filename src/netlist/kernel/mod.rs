@@ -2,6 +2,7 @@
 
 mod collective;
 mod image;
+mod ranks;
 mod tasks;
 
 use schemars::JsonSchema;
@@ -9,14 +10,17 @@ use serde::Deserialize;
 
 use super::Design;
 use super::document::Document;
+use super::groups::{Directory, GroupSpecs};
 use super::terminals::TerminalList;
 use crate::base::{Cycle, MAX_MESSAGE_BYTES, bits_for};
 use crate::config::error::{Checked, ConfigError};
+use crate::config::names::Items;
 use crate::config::schema::one_of;
 use crate::config::values::{NumberOrList, Whole, kind_named, plain};
 use crate::kernel::mimd::Messaging;
 use crate::kernel::{Job, Plan};
 use crate::topology::limits::TerminalNumber;
+use ranks::Ranks;
 
 /// The words that the terminals hold between them, or that the tasks send.
 const MAX_WORDS: u64 = 1 << 27;
@@ -30,7 +34,7 @@ type Work = Whole<Cycle, 0, 1_000_000_000>;
 type EdgeSpec = Vec<Whole<u32, 0, MAX_WORDS>>;
 
 /// How to check it, and its own keys.
-type Kind = (fn(&KernelSpec, &Design) -> Checked<Job>, &'static [&'static str]);
+type Kind = (fn(&KernelSpec, &Design, &Ranks) -> Checked<Job>, &'static [&'static str]);
 
 const IMAGE_KEYS: &[&str] = &["mode", "image", "window", "layout", "pixel_cycles"];
 const TASK_KEYS: &[&str] =
@@ -51,8 +55,15 @@ const MODES: [(&str, bool); 2] = [("mimd", false), ("simd", true)];
 
 const MULTICAST: &str = "multicast";
 
-const SHARED_KEYS: [&str; 5] =
-    ["kernel", "word_bytes", "message_words", "send_cycles", "receive_cycles"];
+const SHARED_KEYS: [&str; 7] = [
+    "kernel",
+    "sources",
+    "destinations",
+    "word_bytes",
+    "message_words",
+    "send_cycles",
+    "receive_cycles",
+];
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -62,6 +73,11 @@ pub struct KernelSpec {
     #[serde(rename = "kernel")]
     #[schemars(transform = one_of(&KERNELS))]
     _kernel: String,
+    /// The terminals that run it, in the order of their ranks, written as in `[group]`. Default:
+    /// all.
+    sources: Option<Items>,
+    /// The terminals to which a `total-exchange` or a `broadcast` sends. Default: the `sources`.
+    destinations: Option<Items>,
     /// A word's size on the wire; the arithmetic is always 64 bits wide. Default: `link.width`, in
     /// whole bytes.
     word_bytes: Option<Whole<u64, 1, 65_536>>,
@@ -98,7 +114,7 @@ pub struct KernelSpec {
     /// The words of each terminal's vector, of each block of a `total-exchange`, or of a
     /// `task-graph`'s edge or exchange that gives none. Default: 1.
     words: Option<Words>,
-    /// The terminal that sends a `broadcast`. Default: 0.
+    /// The terminal that sends a `broadcast`. Default: the first of the `sources`.
     root: Option<TerminalNumber>,
     /// The longest random delay before a terminal arrives at a `barrier`, or takes a number in
     /// `count`. Default: 0.
@@ -116,8 +132,8 @@ pub struct KernelSpec {
     /// its words. Default: none.
     #[serde(default)]
     exchanges: Vec<EdgeSpec>,
-    /// The terminal of each task. Default: task i runs on terminal i modulo the number of
-    /// terminals.
+    /// The terminal of each task. Default: task i runs on number i of the `sources`, modulo
+    /// their number.
     mapping: Option<TerminalList>,
     /// How often a `task-graph`, `sort` or `count` repeats. A task that waits for nothing runs
     /// ahead. Default: 1.
@@ -136,7 +152,7 @@ pub fn is_named(document: &Document) -> bool {
     document.keys(&["traffic"]).contains(&"kernel")
 }
 
-pub fn check(document: &Document, design: &Design) -> Checked<Plan> {
+pub fn check(document: &Document, groups: &GroupSpecs, design: &Design) -> Checked<Plan> {
     let in_traffic = |refusal: ConfigError| refusal.under("traffic");
     let Named { kernel } = document.read_at(&["traffic"], |key| key == "kernel")?;
     let (name, (job, own_keys)) = kind_named("traffic.kernel", "kernel", &kernel, &KERNELS)?;
@@ -151,8 +167,11 @@ pub fn check(document: &Document, design: &Design) -> Checked<Plan> {
         return Err(in_traffic(refusal.expected_one_of(key, known).under(key)));
     }
     let spec: KernelSpec = document.read_at(&["traffic"], belongs)?;
-    let job = job(&spec, design).map_err(in_traffic)?;
-    Ok(Plan { name, job, messaging: spec.messaging(design)? })
+    let directory = Directory::new(groups, &design.graph)?;
+    let ranks = spec.ranks(name, &directory, design.terminals());
+    let ranks = ranks.map_err(|refusal| directory.cause(in_traffic(refusal)))?;
+    let job = job(&spec, design, &ranks).map_err(in_traffic)?;
+    Ok(Plan { name, job, terminals: ranks.terminals, messaging: spec.messaging(design)? })
 }
 
 fn check_size(key: &str, factors: [u64; 2]) -> Checked<()> {
@@ -214,11 +233,13 @@ impl KernelSpec {
         Ok(self.rounds())
     }
 
-    fn sort(&self, design: &Design) -> Checked<Job> {
+    fn sort(&self, design: &Design, ranks: &Ranks) -> Checked<Job> {
+        ranks.refuse_choice("`sort`")?;
         Ok(Job::Sort { rounds: self.rounds_of_flits(design)? })
     }
 
-    fn count(&self, design: &Design) -> Checked<Job> {
+    fn count(&self, design: &Design, ranks: &Ranks) -> Checked<Job> {
+        ranks.refuse_choice("`count`")?;
         let (rounds, bits) = (self.rounds_of_flits(design)?, 8 * self.word_bytes(design));
         let numbers = rounds * design.terminals();
         if u64::from(bits_for(numbers as usize)) > bits {

@@ -1,6 +1,8 @@
 //! Checks the kernel `task-graph`.
 
-use super::{Design, EdgeSpec, KernelSpec, check_size};
+use std::collections::HashMap;
+
+use super::{Design, EdgeSpec, KernelSpec, Ranks, check_size};
 use crate::base::TerminalId;
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::{NumberOrList, Whole, required};
@@ -12,7 +14,7 @@ use crate::netlist::terminals::terminals_in;
 const MAX_SEARCHED_TERMINALS: u32 = 4096;
 
 impl KernelSpec {
-    pub(super) fn task_graph(&self, design: &Design) -> Checked<Job> {
+    pub(super) fn task_graph(&self, design: &Design, ranks: &Ranks) -> Checked<Job> {
         let tasks = required(&self.tasks, "tasks", "8")?.0;
         let work: Vec<_> = match &self.work_cycles {
             None => vec![0; tasks as usize],
@@ -21,10 +23,13 @@ impl KernelSpec {
         };
         check_one_each("work_cycles", work.len(), tasks)?;
         let rounds = self.rounds();
-        let (mapping, edges) = (self.mapping(tasks, design)?, self.edges(tasks)?);
+        let (mapping, edges) = (self.mapping(tasks, design, ranks)?, self.edges(tasks)?);
         let words = edges.iter().map(|edge| u64::from(edge.words)).sum::<u64>();
         let key = if rounds > 1 { "rounds" } else { "words" };
         check_size(key, [rounds.into(), words.max(tasks.into())])?;
+        if self.search {
+            ranks.refuse_choice("`search`")?;
+        }
         if self.search && design.terminals() > MAX_SEARCHED_TERMINALS {
             let message = format!("takes a network of at most {MAX_SEARCHED_TERMINALS} terminals");
             return Err(ConfigError::new("search", message).remedy("remove the key"));
@@ -40,12 +45,15 @@ impl KernelSpec {
         Ok(Job::Tasks(graph))
     }
 
-    fn mapping(&self, tasks: u32, design: &Design) -> Checked<Vec<TerminalId>> {
+    /// Each task's rank.
+    fn mapping(&self, tasks: u32, design: &Design, ranks: &Ranks) -> Checked<Vec<TerminalId>> {
         let Some(listed) = &self.mapping else {
-            return Ok((0..tasks).map(|task| task % design.terminals()).collect());
+            return Ok((0..tasks).map(|task| task % ranks.count()).collect());
         };
         check_one_each("mapping", listed.len(), tasks)?;
-        terminals_in("mapping", listed, design.terminals())
+        let by_terminal: HashMap<_, _> = ranks.terminals.iter().copied().zip(0..).collect();
+        let rank = |it| by_terminal.get(&it).map_or_else(|| ranks.of("mapping", it), |&it| Ok(it));
+        terminals_in("mapping", listed, design.terminals())?.into_iter().map(rank).collect()
     }
 
     fn edges(&self, tasks: u32) -> Checked<Vec<Edge>> {

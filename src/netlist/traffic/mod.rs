@@ -1,7 +1,9 @@
 //! `[traffic]` and `[background]`: the sources of synthetic messages.
 
+mod load;
 mod messages;
 mod patterns;
+mod terminals;
 mod weights;
 
 use std::path::PathBuf;
@@ -11,26 +13,22 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 
 use super::document::Document;
+use super::groups::Directory;
 use super::partition::MAX_PARTS;
-use super::terminals::TerminalList;
 use crate::config::error::{Checked, ConfigError};
+use crate::config::names::Items;
 use crate::config::schema::{one_of, or_word};
 use crate::config::tracked::{Optional, Tracked};
-use crate::config::values::{Fraction, Real, Whole, kind_named, kind_or_first, real_or};
+use crate::config::values::{Fraction, Real, Whole, kind_named, real_or};
+use crate::topology::Shape;
 use crate::topology::limits::MAX_TERMINALS;
-use crate::traffic::arrivals::Arrivals;
 use crate::traffic::packing::Packing;
 use crate::traffic::partition::Partition;
 use crate::traffic::synthetic::{Load, Operation, Traffic};
+use load::ARRIVALS;
 use messages::{BytesSpec, Defaults, FlitsSpec, KindSpec, ReplySpec};
 use patterns::PATTERNS;
 pub use patterns::permutation_named;
-
-const ARRIVALS: [(&str, Option<Arrivals>); 3] = [
-    ("bernoulli", Some(Arrivals::Bernoulli)),
-    ("periodic", Some(Arrivals::Periodic)),
-    ("bursty", None),
-];
 
 /// With the most that each adds to a word.
 const OPERATIONS: [(&str, u32); 2] = [("read", 0), ("fetch-add", 16)];
@@ -41,27 +39,45 @@ pub struct TrafficSpec {
     /// The traffic pattern, which gives each message its destination. Default: uniform.
     #[schemars(transform = one_of(&PATTERNS))]
     pattern: Option<String>,
+    /// The terminals that send, written as in `[group]`. Default: all.
+    sources: Option<Items>,
+    /// The terminals that are sent to, written as in `[group]`. A permutation is then one of these,
+    /// for which the `sources` stand in their order. Default: all.
+    destinations: Option<Items>,
     /// Whether the uniform draws of `uniform` and `hot-spot` leave the sender out. Default: false.
     exclude_self: Option<Tracked<bool>>,
-    /// The hot spots of the pattern `hot-spot`. No default.
-    hot_terminals: Option<Tracked<TerminalList>>,
+    /// The hot spots of the pattern `hot-spot`, written as in `[group]`. No default.
+    hot_terminals: Option<Tracked<Items>>,
     /// The share of the hot traffic for each of `hot_terminals`. Default: all alike.
     hot_weights: Option<Tracked<Vec<Whole<u32, 1, { u32::MAX as u64 }>>>>,
     /// The chance that a message of `hot-spot` goes to one of `hot_terminals`. No default.
     hot_fraction: Option<Tracked<Fraction>>,
-    /// The grid in which `tornado` and `neighbor` see the terminals. Default: the network's, or one
-    /// ring if it is no grid.
+    /// The senders of each burst of `incast`, which are drawn from the `sources`. Default: all but
+    /// the receiver.
+    fan_in: Option<Tracked<Whole<u32, 1, MAX_TERMINALS>>>,
+    /// The grid in which `tornado` and `neighbor` see the terminals. Its last size counts the groups
+    /// of `dragonfly-adversarial`. Default: the network's, or one ring if it is no grid.
     dims: Option<Tracked<Vec<Whole<u32, 1, MAX_TERMINALS>>>>,
     /// The CSV file of the pattern `matrix` or `flows`. No default.
     file: Option<Tracked<String>>,
-    /// The injection rate (offered load), in flits per terminal per cycle, up to 1 for each of a
+    /// The injection rate (offered load), in flits per sending terminal per cycle, up to 1 for each of a
     /// terminal's links. Headers count, and replies do not. `saturating` creates a message as soon
-    /// as the last has entered. Required, unless `flows` gives the rates.
+    /// as the last has entered. Required, unless `load_bytes`, `burst_period` or
+    /// `flows` gives the rate.
     #[serde(default, deserialize_with = "load")]
     #[schemars(schema_with = "load_schema")]
     load: Option<Load>,
+    /// The load in bytes of payload per sending terminal per cycle, which offers the same messages
+    /// at any `link.width`. It may be more than the links carry. Default: `load` gives the rate.
+    load_bytes: Option<Real<true>>,
+    /// The cycles from one burst of `incast` to the next. Default: `load` gives the rate.
+    burst_period: Option<Real<false>>,
+    /// The messages that each sender has in a burst of `incast` (default 1), or the mean length of
+    /// `trains` (no default).
+    burst_messages: Option<Tracked<Real<false>>>,
     /// The injection process. `periodic` has even intervals from a random phase, and `bursty` is an
-    /// on-off process with the same mean load. Default: bernoulli.
+    /// on-off process with the same mean load. `trains` are bursts at the link's rate that each go
+    /// to one destination. Default: bernoulli, or periodic for `incast`.
     #[schemars(transform = one_of(&ARRIVALS))]
     arrivals: Option<Tracked<String>>,
     /// The mean length of a burst of `bursty` arrivals. No default.
@@ -135,6 +151,8 @@ impl Table<'_> {
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub terminals: u32,
+    pub shape: &'a Shape,
+    pub directory: &'a Directory<'a>,
     /// On how many a terminal can send at once.
     pub links: u32,
     /// The box in which the terminals stand.
@@ -160,7 +178,8 @@ impl TrafficSpec {
                 _ => format!("{section}.classes.{}", class - 1),
             };
             let table = Table(setting.document, key);
-            spec.source(class as u8, setting, &table).map_err(|refusal| refusal.within(&table.1))
+            let source = spec.source(class as u8, setting, &table);
+            source.map_err(|refusal| setting.directory.cause(refusal.within(&table.1)))
         };
         std::iter::once(self).chain(&self.classes).enumerate().map(check).collect()
     }
@@ -168,6 +187,10 @@ impl TrafficSpec {
     /// Whether any source sends a batch, whose end is the run's.
     pub fn has_batch(&self) -> bool {
         self.batch.is_some() || self.classes.iter().any(Self::has_batch)
+    }
+
+    pub fn has_operation(&self) -> bool {
+        self.operation.is_some() || self.classes.iter().any(Self::has_operation)
     }
 
     /// Replies need channels or a network of their own, which would change what the trace meets.
@@ -189,7 +212,7 @@ impl TrafficSpec {
         let order = |key| table.order(key);
         let size =
             messages::size(keys, order("message_flits").cmp(&order("message_bytes")), width)?;
-        let pattern = self.in_parts(setting, table)?;
+        let pattern = self.confined(setting, table)?;
         let flows = pattern.flows();
         if flows.is_some() && (!self.mix.is_empty() || size.is_some() && order("pattern").is_none())
         {
@@ -199,14 +222,15 @@ impl TrafficSpec {
         let size = flows.map(|flows| flows.sizes).or(size);
         let mix = Defaults { size, class, reply: self.reply.as_ref(), width }.mix(&self.mix)?;
         let counts_replies = self.batch.is_some() && mix.iter().any(|kind| kind.reply.is_some());
-        let is_saturating = self.load == Some(Load::Saturating);
-        let traffic = Traffic {
+        let rate = self.rate(&pattern, table)?;
+        let is_saturating = rate.is_saturating();
+        let mut traffic = Traffic {
+            arrivals: self.arrivals(&pattern, !is_saturating)?,
             mix,
             file: table.file(),
             pattern,
-            load: self.load.map_or_else(|| weights::own_load(flows), Ok)?,
+            load: Load::Saturating,
             is_eager: self.eager.read_if(is_saturating) == Some(&true),
-            arrivals: self.arrivals(!is_saturating)?,
             class,
             outstanding: self.outstanding.map(|it| it.0),
             batch: self.batch.map(|it| it.0),
@@ -220,37 +244,8 @@ impl TrafficSpec {
             let message = "has a reply of its own";
             return Err(ConfigError::new("operation", message).remedy("remove `reply`"));
         }
-        let links = setting.links;
-        if matches!(self.load, Some(Load::Flits(load)) if load > links.into()) {
-            return Err(ConfigError::new("load", "is more than a terminal's links can take")
-                .remedy(format!("give a number from 0 to {links}, or \"saturating\"")));
-        }
-        check_bursts(&traffic, setting.packing)?;
+        traffic.load = rate.load(&traffic, setting)?;
         Ok(traffic)
-    }
-
-    /// A saturating source is not timed by its arrival process.
-    fn arrivals(&self, is_timed: bool) -> Checked<Arrivals> {
-        let spell = |key, cycles: &Option<Tracked<Real<false>>>| {
-            let cycles = cycles.read_if(is_timed).or(cycles.as_deref());
-            cycles.map(|it| it.0).filter(|&it| it >= 1.0).ok_or_else(|| {
-                ConfigError::new(key, "bursty arrivals need a mean of 1 cycle or more here")
-                    .remedy(format!("give one, as in `{key} = 20`"))
-            })
-        };
-        let has_spells = self.on_cycles.is_some() || self.off_cycles.is_some();
-        let word = self.arrivals.read_if(is_timed).or(self.arrivals.as_deref()).cloned();
-        match kind_or_first("arrivals", "arrival process", &word, &ARRIVALS)? {
-            None => Ok(Arrivals::Bursty {
-                on_cycles: spell("on_cycles", &self.on_cycles)?,
-                off_cycles: spell("off_cycles", &self.off_cycles)?,
-            }),
-            Some(_) if self.arrivals.is_none() && has_spells => {
-                Err(ConfigError::new("arrivals", "is missing, and only bursts are on and off")
-                    .remedy("add `arrivals = \"bursty\"`"))
-            }
-            Some(arrivals) => Ok(arrivals),
-        }
     }
 
     fn operation(&self) -> Checked<Option<Operation>> {
@@ -261,25 +256,4 @@ impl TrafficSpec {
         let (_, most_added) = kind_named("operation", "operation", word, &OPERATIONS)?;
         Ok(Some(Operation { most_added, words: self.words.map_or(1024, |words| words.0) }))
     }
-}
-
-/// A source must reach its load while it is on, and must not idle through endless spells.
-fn check_bursts(traffic: &Traffic, packing: Packing) -> Checked<()> {
-    const LEAST_IN_A_BURST: f64 = 1e-5;
-    let (Arrivals::Bursty { on_cycles, .. }, Load::Flits(load)) = (traffic.arrivals, traffic.load)
-    else {
-        return Ok(());
-    };
-    let highest = traffic.mean_flits(packing) * traffic.arrivals.share_on();
-    let (least, most) = traffic.pattern.weights().map_or((1.0, 1.0), |weights| weights.paces());
-    if load * most > highest * (1.0 + 1e-9) {
-        let highest = highest / most;
-        return Err(ConfigError::new("load", "needs more than a message a cycle during a burst")
-            .remedy(format!("give at most {highest:.4}, or raise `on_cycles`")));
-    }
-    if load > 0.0 && on_cycles * load * least / highest < LEAST_IN_A_BURST {
-        return Err(ConfigError::new("load", "leaves nearly every burst empty")
-            .remedy("raise it, or lengthen `on_cycles` and `off_cycles`"));
-    }
-    Ok(())
 }

@@ -2,12 +2,12 @@
 
 use super::{ClassCounts, Ending, Meter, Share};
 use crate::base::TerminalId;
+use crate::netlist::Design;
 use crate::sim::hotspots::stall_causes;
 use crate::sim::latency::Sum;
 use crate::sim::results::*;
 use crate::sim::simulation::Simulation;
 use crate::topology::End;
-use crate::traffic::synthetic::Traffic;
 
 /// A mean counts as settled when its confidence interval is within this share of it.
 const SETTLED: f64 = 0.05;
@@ -99,11 +99,14 @@ impl Meter {
 
     /// Batches that are shorter than a message's wait meet the same queues, and so agree too well.
     /// So do those of a window that sees only a few bursts of each source.
-    fn has_settled(&self, mean: Option<f64>, traffic: &[Traffic]) -> bool {
+    fn has_settled(&self, mean: Option<f64>, design: &Design) -> bool {
         let wait = self.mean(self.parts.source_queue + self.parts.waiting);
         let window = (self.window.end - self.window.start) as f64;
         self.latencies.finest_interval().zip(mean).is_some_and(|(it, mean)| it <= SETTLED * mean)
-            && traffic.iter().all(|it| window >= FEWEST_BURSTS * it.arrivals.burst_period())
+            && design
+                .traffic
+                .iter()
+                .all(|it| window >= FEWEST_BURSTS * it.burst_period(design.interface.packing))
             && wait.is_some_and(|wait| wait < self.latencies.stretch() as f64)
     }
 
@@ -111,7 +114,7 @@ impl Meter {
         self.close(simulation);
         let (design, terminals) = (&simulation.design, simulation.design.terminals());
         let latency = self.latency();
-        let settled = self.has_settled(latency.mean, &design.traffic);
+        let settled = self.has_settled(latency.mean, design);
         let verdict = match ending {
             Ending::Deadlocked(_) => Verdict::Deadlocked,
             Ending::Saturated | Ending::OverLimit => Verdict::Saturated,

@@ -39,7 +39,7 @@ pub fn prepare(question: &Question) -> Result<(Vec<Contender>, Units)> {
     };
     let first = &question.netlists[0].1;
     let traffic = traffic::in_bytes(&as_run(first))?;
-    if traffic.is_none() && question.trace.is_none() {
+    if traffic.is_empty() && question.trace.is_none() {
         return Err(Error::new("the first netlist has no traffic")
             .remedy("give it a `[traffic]` table, or use `--trace`"));
     }
@@ -71,12 +71,12 @@ impl Contender {
     fn new(
         name: &str,
         own: &Netlist,
-        traffic: Option<String>,
+        traffic: Vec<String>,
         question: &Question,
         amount: Option<f64>,
         power_ghz: Option<f64>,
     ) -> Result<Self> {
-        let (mut netlist, mut assignments) = (own.clone(), Vec::from_iter(traffic));
+        let (mut netlist, mut assignments) = (own.clone(), traffic);
         netlist.drop_traffic();
         netlist.drop_background();
         assignments.iter().try_for_each(|it| netlist.set(it))?;

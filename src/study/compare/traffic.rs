@@ -5,8 +5,6 @@ use serde_json::{Value, json};
 use super::tree::toml;
 use crate::base::error::Result;
 use crate::netlist::{Design, Netlist};
-use crate::traffic::arrivals::Arrivals;
-use crate::traffic::packing::Packing;
 use crate::traffic::synthetic::{Load, Traffic};
 
 /// The section whose sources send, and those sources. A design keeps only that section.
@@ -29,29 +27,42 @@ pub fn as_run(netlist: &Netlist, has_trace: bool) -> Netlist {
     let mut netlist = netlist.clone();
     if has_trace {
         netlist.drop_traffic()
-    } else {
+    } else if !netlist.has_kernel() {
         netlist.drop_background()
     }
     netlist
 }
 
 /// Assigns a netlist's sources, if it has any, with no size that depends on the width of a link.
-pub fn in_bytes(netlist: &Netlist) -> Result<Option<String>> {
+pub fn in_bytes(netlist: &Netlist) -> Result<Vec<String>> {
     let design = netlist.check()?;
-    let (section, sources) = sources(&design);
+    let sections = [("traffic", &design.traffic), ("background", &design.background)];
+    let assignments =
+        sections.map(|(name, sources)| section_in_bytes(netlist, &design, name, sources));
+    assignments.into_iter().filter_map(Result::transpose).collect()
+}
+
+fn section_in_bytes(
+    netlist: &Netlist,
+    design: &Design,
+    section: &str,
+    sources: &[Traffic],
+) -> Result<Option<String>> {
     let (mut table, width) = (netlist.tree()?[section].take(), design.link.width);
-    if design.kernel.is_some() && table.get("word_bytes").is_none() {
+    if table.get("kernel").is_some() && table.get("word_bytes").is_none() {
         table["word_bytes"] = json!((width / 8).max(1));
     }
     for source in sources {
         let key = source_key(section, source);
         let own = table.pointer_mut(&key[section.len()..].replace('.', "/"));
         let Some(Value::Object(own)) = own else { continue };
-        // Of two sizes, the one that was set last stands.
-        let mut sizes = ["message_flits", "message_bytes"];
-        sizes.sort_by_key(|it| netlist.set_order(&format!("{key}.{it}")));
-        if own.contains_key(sizes[1]) {
-            own.remove(sizes[0]);
+        // Of several sizes, or rates, the one that was set last stands.
+        for rivals in
+            [&["message_flits", "message_bytes"][..], &["load", "load_bytes", "burst_period"]]
+        {
+            let given = rivals.iter().filter(|it| own.contains_key(**it));
+            let last = given.max_by_key(|it| netlist.set_order(&format!("{key}.{it}")));
+            rivals.iter().filter(|&it| Some(it) != last).for_each(|it| _ = own.remove(*it));
         }
         // An assignment's paths start from the working folder.
         own.extend(source.file.iter().map(|file| ("file".into(), json!(file.to_string_lossy()))));
@@ -133,22 +144,12 @@ impl Demand {
     }
 }
 
-/// A burst has at most a message in each cycle.
 fn most_load(source: &Traffic, design: &Design) -> f64 {
     let links = f64::from(design.links_at_once());
-    match source.arrivals {
-        Arrivals::Bursty { .. } => {
-            links.min(source.mean_flits(design.interface.packing) * source.arrivals.share_on())
-        }
-        _ => links,
-    }
+    source.most_load(design.interface.packing).map_or(links, |most| most.min(links))
 }
 
 /// A message of no bytes still makes a load.
 fn mean_bytes(source: &Traffic) -> f64 {
-    let a_byte_a_flit = Packing { width: 8, header_bits: 0, packet_flits: Packing::WHOLE };
-    source
-        .pattern
-        .flows()
-        .map_or_else(|| source.mean_flits(a_byte_a_flit), |it| it.mean_bytes.max(1.0))
+    source.mean_bytes().max(1.0)
 }

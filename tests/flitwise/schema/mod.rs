@@ -48,7 +48,8 @@ fn every_netlist_is_valid_until_any_one_key_is_misspelt() {
     for path in netlists {
         let netlist: Value = toml::from_str(&fs::read_to_string(&path).unwrap()).unwrap();
         validator.validate(&netlist).unwrap_or_else(|error| panic!("{path}: {error}"));
-        for table in tables_of_keys(&netlist, "") {
+        // A group may have any name.
+        for table in tables_of_keys(&netlist, "").into_iter().filter(|it| it != "/group") {
             let mut misspelt = netlist.clone();
             misspelt.pointer_mut(&table).unwrap()["cylces"] = 1.into();
             assert!(!validator.is_valid(&misspelt), "{path}: {table}");

@@ -11,7 +11,7 @@ Every key of a [netlist](netlist.md), by section. `flitwise schema` gives an edi
 is so only if its table is given. Keys that exist to match BookSim come last in their tables.";
 
 /// In the order of the page. Any others follow.
-const SECTIONS: &str = "version switch link interface network subnetwork routing traffic background \
+const SECTIONS: &str = "version switch link interface network subnetwork routing group traffic background \
     multicast partition fault package placement run cost";
 
 pub fn render(schema: &Value) -> String {
