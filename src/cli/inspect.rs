@@ -9,7 +9,9 @@ use super::netlist::NetlistArguments;
 use super::print::{print_answer, tell};
 use crate::analysis::Inspection;
 use crate::base::error::Result;
-use crate::base::output::{OutputFile, cannot_write, refuse_overwriting};
+use crate::base::output::{
+    OutputFile, cannot_write, refuse_overwriting, refuse_sharing, write_whole,
+};
 use crate::report::dot;
 use crate::topology::Graph;
 
@@ -24,6 +26,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     dot: Option<PathBuf>,
 
+    /// Also write the routes as a table, to be edited and named in routing.table.file
+    #[arg(long, value_name = "FILE")]
+    routes: Option<PathBuf>,
+
     /// Print the figures as one JSON document
     #[arg(long)]
     json: bool,
@@ -35,9 +41,15 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         |graph: &_, inputs: &[_]| arguments.dot.iter().try_for_each(|it| draw(graph, it, inputs));
     let inspection = match netlist.check_for_analysis() {
         Ok(design) => {
+            if let Some(path) = &arguments.routes {
+                refuse_overwriting(path, &design.files)?;
+                refuse_sharing(path, arguments.dot.as_deref())?;
+                write_whole(path, design.table_text()?.as_bytes())?;
+            }
             draw(design.graph.original(), &design.files)?;
             Inspection::of(&design)
         }
+        Err(why) if arguments.routes.is_some() => return Err(why),
         Err(why) => {
             let outline = netlist.outline()?;
             draw(&outline.graph, &outline.files)?;

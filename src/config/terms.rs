@@ -67,6 +67,8 @@ k n radix rows cols columns | a grid's size, from which each switch takes its ra
 k-ary-n-cube kncube | a k-ary n-cube | network={topology='torus',dims=[8,8]}
 fly k-ary-n-fly | a k-ary n-fly | network={topology='butterfly',ports=64,radix=4}
 folded-clos k-ary-n-tree | a folded Clos network | network={topology='fat-tree',ports=64,radix=4}
+spine-leaf leafspine | a leaf-spine network \
+    | network={topology='leaf-spine',leaves=8,spines=4,concentration=8}
 cmesh concentrated-mesh | a concentrated mesh | network={topology='mesh',dims=[4,4],concentration=4}
 flatfly fbfly hyperx | a flattened butterfly | network.topology=flattened-butterfly
 subnets physical-networks | several physical networks | network.copies=2

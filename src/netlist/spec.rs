@@ -206,6 +206,7 @@ pub fn check(
         return design.copied(copies);
     }
     spec.routing.apply(spec.network.routing.as_deref(), extensions, purpose, &mut design)?;
+    design.check_traffic_has_routes()?;
     design.outages = faults::check(&spec.fault, &design)?;
     design.routes.reroutes = spec.routing.reroutes(&design);
     design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;

@@ -59,10 +59,12 @@ impl Display for Inspection {
         let Figures { switches, terminals, links, degree, .. } = *figures;
         let size =
             format!("{switches} switches, {terminals} terminals, {links} links, degree {degree}");
+        let apart =
+            (!figures.connected).then(|| "of those that a path joins; some have none".into());
         section(out, "network", [size])?;
-        section(out, "distance", [distances(figures)])?;
+        section(out, "distance", [distances(figures)].into_iter().chain(apart))?;
         section(out, "bisection", [bisection(&figures.bisection_width)])?;
-        section(out, "paths", figures.disjoint_paths.map(disjoint))?;
+        section(out, "paths", figures.disjoint_paths.filter(|_| figures.connected).map(disjoint))?;
         section(out, "Moore bound", theory.moore_bound.into_iter().flat_map(moore))?;
         section(out, "theorems", theorems(theory.theorems, degree))?;
         let chances = theory.path_establishment.iter().flatten();

@@ -24,6 +24,9 @@ impl fmt::Display for Safety {
             Method::NothingWaits => "no packet waits while it holds a link",
         };
         writeln!(out, "The netlist is valid, and `{routing}` is free of deadlock: {reason}.")?;
+        if self.unrouted_pairs > 0 {
+            writeln!(out, "Pairs of terminals without a route: {}.", self.unrouted_pairs)?;
+        }
         writeln!(out, "{headers} headers were followed through {channels} channels.")
     }
 }

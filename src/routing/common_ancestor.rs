@@ -6,33 +6,35 @@ use super::{Position, Route, RouteLogic, Routing};
 use crate::base::Port;
 use crate::base::packet::Header;
 use crate::topology::Graph;
-use crate::topology::fat_tree::FatTree;
+use crate::topology::fat_tree::{FatTree, Level};
 
 /// In a fat tree. Level `l` takes its port down from the destination's digit `l`. If the port up
-/// comes from that digit too, each link down serves one terminal.
+/// comes from the destination too (D-mod-k), each link down serves as few terminals as it can.
 #[derive(Debug)]
 pub struct CommonAncestor(pub FatTree, pub Spread);
 
 impl Routing for CommonAncestor {
     fn logic(&self) -> RouteLogic {
-        match self.0.radix.is_power_of_two() {
+        let is_binary =
+            |it: &Level| it.up == 0 || it.down.is_power_of_two() && it.up.is_power_of_two();
+        match self.0.levels.iter().all(is_binary) {
             true => RouteLogic::Comparisons { fields: 1 },
             false => RouteLogic::Table,
         }
     }
 
     fn route(&self, at: Position, header: &Header) -> Route {
-        let ([level, number], radix) = (self.0.place(at.switch), self.0.radix);
-        let weight = radix.pow(level);
-        let port = match header.destination / weight {
-            high_digits if high_digits / radix == number / weight => high_digits % radix,
-            _ => radix + self.1.tag(header) / weight % radix,
+        let [level, number] = self.0.place(at.switch);
+        let Level { down, up, below, peers, .. } = self.0.levels[level as usize];
+        let port = match header.destination / below {
+            high_digits if high_digits / down == number / peers => high_digits % down,
+            _ => down + self.1.tag(header) / peers % up,
         };
         Route::on_any_channel(port as Port)
     }
 
     fn vias(&self) -> u32 {
-        self.1.vias(self.0.width())
+        self.1.vias(self.0.top().peers)
     }
 }
 

@@ -151,8 +151,14 @@ impl DimensionOrder {
         })
     }
 
+    /// Where a switch, and that of a destination, stand along an axis.
+    pub(super) fn coordinates(&self, switch: SwitchId, goal: TerminalId, axis: usize) -> [u32; 2] {
+        [self.addresses[switch as usize], self.exits[goal as usize]]
+            .map(|it| self.axes[axis].coordinate(it))
+    }
+
     #[inline(always)]
-    fn ports(&self, switch: SwitchId, axis: usize) -> [Port; 2] {
+    pub(super) fn ports(&self, switch: SwitchId, axis: usize) -> [Port; 2] {
         self.ports[switch as usize * self.axes.len() + axis]
     }
 

@@ -8,6 +8,7 @@ use crate::topology::express::ExpressMesh;
 use crate::topology::family::BinaryTree;
 use crate::topology::family::generalized_hypercube::GeneralizedHypercube;
 use crate::topology::fat_tree::FatTree;
+use crate::topology::grid::Grid;
 use crate::topology::multistage::{Multistage, Wiring};
 use crate::topology::{Concentration, Shape};
 
@@ -74,8 +75,8 @@ fn every_middle_switch_of_a_clos_network_takes_its_share() {
 
 #[test]
 fn a_fat_tree_climbs_no_higher_than_it_must_and_passes_any_shift_without_conflict() {
-    let tree = FatTree { radix: 3, levels: 3 };
-    let graph = Shape::FatTree(tree).graph(&Concentration::ONE);
+    let tree = FatTree::new([[3, 3], [3, 3], [3, 0]]);
+    let graph = Shape::FatTree(tree.clone()).graph(&Concentration::ONE);
     let routing = CommonAncestor(tree, Spread::ByDestination);
     for (source, to) in pairs(&graph) {
         let levels = [3, 9].iter().filter(|&span| source / span != to / span).count();
@@ -94,13 +95,13 @@ fn each_draw_takes_another_of_the_shortest_paths() {
         let routing: Box<dyn Routing> = Box::new(DestinationTag::new(network, Spread::AtRandom));
         (Shape::Multistage(network), routing)
     };
-    let tree = FatTree { radix: 3, levels: 3 };
+    let tree = FatTree::new([[3, 3], [3, 3], [3, 0]]);
     for ((shape, routing), count) in [
         (staged(Wiring::Omega), 1),
         (staged(Wiring::ExtraStageCube), 3),
         (staged(Wiring::Benes), 9),
         (staged(Wiring::Clos { middle: 5 }), 5),
-        ((Shape::FatTree(tree), Box::new(CommonAncestor(tree, Spread::AtRandom))), 9),
+        ((Shape::FatTree(tree.clone()), Box::new(CommonAncestor(tree, Spread::AtRandom))), 9),
     ] {
         let graph = shape.graph(&Concentration::ONE);
         let path = |via| hops(&graph, &*routing, 4, Header { via, ..header(20) });
@@ -167,5 +168,43 @@ fn a_dragonfly_route_has_one_global_hop_and_changes_channel_there() {
             assert!(allowed.iter().any(|part| route == longest[part.clone()]), "{route:?}");
         }
         assert!(!distinct(loads(&graph, &routing, pairs(&graph))).contains(&0), "{dragonfly:?}");
+    }
+}
+
+/// Every turn that some packet can take: its column, and its step before and after.
+fn turns_taken(turns: Turns) -> BTreeSet<(u32, [i32; 2], [i32; 2])> {
+    let grid = Grid { dims: vec![6, 4], torus: false };
+    let graph = grid.clone().graph();
+    let routing = TurnModel { mesh: DimensionOrder::new(&graph, &grid, 1), turns };
+    let point = |switch: u32| [switch % 6, switch / 6].map(|it| it as i32);
+    let mut taken = BTreeSet::new();
+    for (source, to) in pairs(&graph) {
+        let mut pending = vec![(start(&graph, source), None)];
+        while let Some((at, before)) = pending.pop() {
+            let ways = routing.alternatives(at, &header(to));
+            assert_eq!(ways.is_empty(), at.switch == to);
+            for link in
+                ways.iter().map(|it| graph.outputs(at.switch).start + usize::from(it.route.output))
+            {
+                let End::Switch(switch, input) = graph.links()[link].to else { unreachable!() };
+                let step = [0, 1].map(|it| point(switch)[it] - point(at.switch)[it]);
+                taken.extend(before.filter(|&it| it != step).map(|it| (at.switch % 6, it, step)));
+                pending.push((Position { switch, input, channel: 0 }, Some(step)));
+            }
+        }
+    }
+    taken
+}
+
+#[test]
+fn a_turn_model_takes_every_turn_but_those_that_it_forbids() {
+    let [east, west, north, south] = [[1, 0], [-1, 0], [0, 1], [0, -1]];
+    let (north_last, odd_even) = (turns_taken(Turns::NorthLast), turns_taken(Turns::OddEven));
+    for (column, x, y) in itertools::iproduct!(1..5, [east, west], [north, south]) {
+        for (before, after) in [(x, y), (y, x)] {
+            assert_eq!(north_last.contains(&(column, before, after)), before != north);
+            let is_forbidden = if column % 2 == 0 { before == east } else { after == west };
+            assert_eq!(odd_even.contains(&(column, before, after)), !is_forbidden);
+        }
     }
 }

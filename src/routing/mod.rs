@@ -6,6 +6,7 @@
 
 mod adaptive;
 mod adaptive_up_down;
+mod by_input;
 pub mod central;
 mod channels;
 mod common_ancestor;
@@ -24,6 +25,7 @@ mod hierarchical;
 mod parallel;
 pub mod proof;
 mod pruned_order;
+mod reach;
 mod retrace;
 mod row_by_row;
 mod safe;
@@ -37,6 +39,7 @@ use std::fmt::Debug;
 
 pub use adaptive::MinimalAdaptive;
 pub use adaptive_up_down::AdaptiveUpDown;
+pub use by_input::{ByInput, Case};
 pub use channels::{Band, ByClass};
 pub use common_ancestor::{BinaryAncestor, CommonAncestor};
 pub use copies::InCopies;
@@ -50,6 +53,7 @@ pub use express::Express;
 pub use hierarchical::{Hierarchical, Member, Shortfall, Timing};
 pub use parallel::{OverParallelLinks, Share};
 pub use pruned_order::PrunedOrder;
+pub use reach::Reach;
 pub use retrace::Retrace;
 pub use row_by_row::RowByRow;
 pub use safe::Safe;

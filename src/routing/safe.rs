@@ -107,6 +107,7 @@ impl Search<'_> {
             holds_bus: vec![false; self.graph.switches() as usize],
             classes: vec![1],
             has_faults: true,
+            reach: None,
             answers: None,
         };
         let firsts = self.graph.first_parallel_links();

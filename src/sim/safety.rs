@@ -25,6 +25,8 @@ pub struct Safety {
     /// The headers that were followed, and the channels of hops that they took.
     pub headers: u64,
     pub channels: u64,
+    /// The pairs of terminals that have no route, and so may not talk.
+    pub unrouted_pairs: u64,
     /// Each can wait for the next, and the last for the first.
     pub cycle: Vec<WaitingChannel>,
     /// Whether one of those leads to a bus that a blocked packet keeps.
@@ -95,6 +97,17 @@ impl Safety {
             _ => Method::Dependencies,
         };
         let (recovers, routing) = (design.routes.recovery.is_some(), design.routes.name);
-        Ok(Self { deadlock_free, recovers, routing, method, headers, channels, cycle, through_bus })
+        let unrouted_pairs = design.routes.reach.as_ref().map_or(0, |it| it.unrouted);
+        Ok(Self {
+            deadlock_free,
+            recovers,
+            routing,
+            method,
+            headers,
+            channels,
+            unrouted_pairs,
+            cycle,
+            through_bus,
+        })
     }
 }

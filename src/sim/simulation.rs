@@ -81,6 +81,7 @@ impl Simulation {
             return Err(Error::new(format!("a message holds at most {MAX_MESSAGE_BYTES} bytes")));
         }
         self.design.check_fits(message.bits)?;
+        self.design.check_has_route(&message)?;
         self.design.check_fabric_carries(&message)?;
         if message.is_multicast() {
             self.design.check_copies_fit(message.bits)?;

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::Graph;
+use super::digraph::{Digraph, Search};
+use super::{Graph, Shape};
 use crate::base::SwitchId;
 
 impl Graph {
@@ -17,6 +18,30 @@ impl Graph {
     pub fn distances_to(&self, goal: SwitchId) -> Vec<u16> {
         self.breadth_first(goal, |switch| {
             self.inputs(switch).filter_map(|link| Some(self.links[link].hop()?.0))
+        })
+    }
+
+    pub fn joins_all_terminals(&self) -> bool {
+        self.joins((0..self.terminals()).map(|terminal| self.entry(terminal).0))
+    }
+
+    pub fn joins_all_switches(&self) -> bool {
+        self.joins(0..self.switches())
+    }
+
+    /// Some switches all reach each other if they reach, and are reached from, the first. Only a
+    /// network that is listed link by link can lack a path that a packet needs.
+    fn joins(&self, switches: impl Iterator<Item = SwitchId> + Clone) -> bool {
+        let Some(first) =
+            switches.clone().next().filter(|_| matches!(self.shape, Shape::Irregular))
+        else {
+            return true;
+        };
+        let forward = Digraph::of_hops(self);
+        [forward.reversed(), forward].iter().all(|hops| {
+            let mut search = Search::new(hops);
+            search.run(hops, first);
+            switches.clone().all(|switch| search.has_reached(switch))
         })
     }
 

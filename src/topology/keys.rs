@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::family::{KINDS, Kind};
 use super::limits::*;
 use crate::config::error::{Checked, ConfigError};
+use crate::config::names::Items;
 use crate::config::schema::one_of;
 use crate::config::values::{NumberOrList, Whole, kind_named, required};
 
@@ -50,7 +51,8 @@ macro_rules! network_spec {
 
 network_spec! {
     /// The terminals of `single` (up to 1,024) or of an indirect network: a power of `radix`, or in
-    /// `clos` any multiple of it. No default.
+    /// `clos` any multiple of it. In a `fat-tree` it may be a power times up to 2 x `radix`. No
+    /// default.
     ports: Whole<u32, 2, MAX_TERMINALS>,
     /// The switches along each dimension of a grid, as in `[8, 8]`: for `mesh`, `torus`,
     /// `generalized-hypercube`, `flattened-butterfly`, `pruned-torus` and `manhattan-street`.
@@ -66,10 +68,14 @@ network_spec! {
     file: String,
     /// Whether each line of an `edge-list` is a one-way link. Default: false.
     one_way: bool,
+    /// The switches of an `edge-list` that have terminals: a name, a number, a range such as
+    /// `"0-15"`, or a list of those. A name may end in `*`. Default: all.
+    terminals_on: Items,
     /// The dimensions of a `hypercube`, `cube-connected-cycles` or `twisted-cube` (odd), or the
     /// symbols of a `star-graph`. No default.
     order: Exponent,
-    /// The levels of a `binary-tree` or `pyramid`. No default.
+    /// The levels of a `binary-tree` or `pyramid` (no default), or of a `fat-tree`. Default there:
+    /// the digits of `ports` if that is a power of `radix`, or else the fewest that hold them.
     levels: Exponent,
     /// The leaves along each side of a `mesh-of-trees`, a power of 2. No default.
     side: Switches<2>,
@@ -85,14 +91,18 @@ network_spec! {
     radix: Ports<2>,
     /// The middle-stage switches of a `clos` network. Default: `radix`.
     middle: Ports,
+    /// The switches of a `leaf-spine` network that have terminals. No default.
+    leaves: Ports<2>,
+    /// The switches of a `leaf-spine` network that each have a link to every leaf. No default.
+    spines: Ports,
     /// The groups of a `dragonfly`. Default, and at most: `group_size` x `global_links` + 1.
     groups: Switches<2>,
     /// The switches in each group of a `dragonfly`. No default.
     group_size: Ports,
     /// The most links from one switch of a `dragonfly` to other groups. No default.
     global_links: Ports,
-    /// The terminals on each switch of a direct network or an `edge-list`. In a grid, a list such
-    /// as `[2, 2]` gives each switch a box of terminals, all numbered as one larger grid. Default:
+    /// The terminals on each switch of a direct network or an `edge-list`, or on each leaf of
+    /// `leaf-spine`. In a grid, a list such as `[2, 2]` gives each switch a box of terminals, all numbered as one larger grid. Default:
     /// 1.
     concentration: NumberOrList<Ports>,
     /// Whether a `mesh` of two dimensions has express links along each edge, between switches half

@@ -78,7 +78,8 @@ fn assorted() -> Vec<Shape> {
         'mesh',express=true,dims=[7,1] 'mesh',express=true,dims=[3,6]
         'dragonfly',group_size=4,global_links=2 'dragonfly',groups=4,group_size=4,global_links=2
         'dragonfly',groups=2,group_size=1,global_links=3 'benes',ports=27,radix=3
-        'fat-tree',ports=3,radix=3 'fat-tree',ports=27,radix=3 'clos',ports=12,radix=3,middle=5";
+        'fat-tree',ports=3,radix=3 'fat-tree',ports=27,radix=3 'fat-tree',ports=54,radix=3
+        'fat-tree',ports=16,levels=3 'leaf-spine',leaves=3,spines=2,concentration=5 'clos',ports=12,radix=3,middle=5";
     let all = sized.collect::<String>() + others;
     all.split_whitespace().map(shape).collect()
 }

@@ -117,6 +117,43 @@ impl Pattern {
         self.draw(source, random)
     }
 
+    /// All that [`draw`](Self::draw) can give a terminal that sends, or an incast's bursts.
+    pub fn destinations(&self, source: TerminalId) -> Vec<TerminalId> {
+        let but_self = |mut all: Vec<_>, exclude_self: bool| {
+            all.retain(|&it| !exclude_self || it != source);
+            all
+        };
+        match self {
+            &Self::Uniform { terminals, exclude_self } => {
+                but_self((0..terminals).collect(), exclude_self)
+            }
+            Self::Among { destinations, exclude_self } => {
+                but_self(destinations.to_vec(), *exclude_self)
+            }
+            Self::NextGroup { terminals, size } => {
+                (0..*size).map(|it| ((source / size + 1) * size + it) % terminals).collect()
+            }
+            Self::Incast(incast) => but_self(incast.destinations.clone(), true),
+            Self::From { pattern, .. } => pattern.destinations(source),
+            Self::HotSpot { hot, fraction, rest } => {
+                let mut all = if *fraction < 1.0 { rest.destinations(source) } else { Vec::new() };
+                all.extend(hot.iter().map(|it| it.0).filter(|_| *fraction > 0.0));
+                all
+            }
+            Self::Fixed(destinations) => vec![destinations[source as usize]],
+            Self::Broadcast => vec![Message::EVERYONE],
+            Self::Multicast { groups } => {
+                (0..*groups).map(|it| Message::group(it as u16)).collect()
+            }
+            Self::Weighted(weights) => weights.destinations(source).collect(),
+            Self::Within { partition, pattern, .. } => {
+                let (part, source) = partition.place(source);
+                let members = &partition.members[part as usize];
+                pattern.destinations(source).iter().map(|&it| members[it as usize]).collect()
+            }
+        }
+    }
+
     /// The pattern, wherever it is confined to.
     pub fn inner(&self) -> &Self {
         match self {

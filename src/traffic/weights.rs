@@ -94,6 +94,10 @@ impl Weights {
         })
     }
 
+    pub fn destinations(&self, source: TerminalId) -> impl Iterator<Item = TerminalId> {
+        self.rows.get(source as usize).into_iter().flatten().map(|choice| choice.destination)
+    }
+
     /// The lowest and the highest pace of those that send.
     pub fn paces(&self) -> (f64, f64) {
         let paces = (0..self.rows.len() as u32).map(|source| self.pace(source));

@@ -31,6 +31,7 @@ mod program;
 mod replacing;
 mod reports;
 mod routing;
+mod routing_tables;
 mod saved_files;
 mod schema;
 #[cfg(unix)]

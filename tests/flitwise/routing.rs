@@ -23,7 +23,7 @@ fn each_routing_is_proved_free_of_deadlock_and_keeps_moving() {
     let networks = [
         (
             "topology='mesh',dims=[5,4]",
-            "dimension-order xy-yx adaptive-xy-yx west-first negative-first romm",
+            "dimension-order xy-yx adaptive-xy-yx west-first north-last odd-even negative-first romm",
         ),
         ("topology='mesh',dims=[3,2,3],concentration=2", "xy-yx negative-first romm"),
         ("topology='torus',dims=[6,5]", "dimension-order xy-yx adaptive-xy-yx romm"),

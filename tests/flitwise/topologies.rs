@@ -150,3 +150,64 @@ fn an_edge_list_is_blamed_by_line_and_never_overwritten() {
     refusal(&format!("run {MESH} {network} --record {list}"));
     assert_eq!(scratch.read("links.txt"), "0 1\n");
 }
+
+#[test]
+fn a_leaf_spine_is_bound_by_its_uplinks_and_uses_them_all() {
+    for (spines, routing, bound) in [
+        (2, "nearest-common-ancestor", 0.25),
+        (3, "romm", 0.375),
+        (8, "nearest-common-ancestor", 1.0),
+    ] {
+        let changes = format!(
+            "network.spines={spines} network.routing={routing} traffic.pattern=bit-complement \
+             traffic.load=saturating switch.router.input_buffer.depth=16 run.cycles=2000"
+        );
+        let inspected = json(&format!("inspect {} {}", example("leaf-spine"), set(&changes)));
+        assert_numbers(
+            &inspected,
+            &[("links", f64::from(8 * spines)), ("throughput_bound", bound)],
+        );
+        let accepted = number(&run(&example("leaf-spine"), &changes), "throughput.accepted");
+        assert!((0.85 * bound..1.005 * bound).contains(&accepted), "{spines}: {accepted}");
+    }
+}
+
+/// Al-Fares, Loukissas and Vahdat (2008): k^3/4 hosts on 5k^2/4 switches of k ports.
+#[test]
+fn the_fat_tree_of_k_port_switches_has_full_bandwidth() {
+    for k in [4.0f64, 6.0, 8.0] {
+        let (hosts, switches) = (k * k * k / 4.0, 5.0 * k * k / 4.0);
+        let changes = set(&format!(
+            "network.radix={} network.ports={hosts} traffic.pattern=tornado",
+            k / 2.0
+        ));
+        let on = |command| json(&format!("{command} {} {changes}", example("fat-tree-of-pods")));
+        let figures = [
+            ("switches", switches),
+            ("links", 2.0 * hosts),
+            ("diameter", 4.0),
+            ("throughput_bound", 1.0),
+        ];
+        assert_numbers(&on("inspect"), &figures);
+        assert_eq!(number(&on("cost"), "total.crosspoints"), switches * k * k);
+        assert_eq!(on("permute --pattern random-permutation")["passes"], 1);
+    }
+    let said = refusal(&format!("check {} --set network.ports=100", example("fat-tree-of-pods")));
+    assert!(said.contains("3 levels with a `radix` of 4 take 64 or 128"), "{said}");
+}
+
+#[test]
+fn only_some_switches_of_an_edge_list_need_terminals() {
+    let scratch = Scratch::new();
+    let list = scratch.write("links.txt", "1 9\n2 9\n3 9\n");
+    let inspect = |on: &str| {
+        let network =
+            format!("topology='edge-list',file='{list}',concentration=2,terminals_on={on}");
+        format!("inspect {MESH} --set network={{{network}}}")
+    };
+    for (on, terminals) in [("'1-3'", 6.0), ("[3,'s1',1]", 4.0), ("'s*'", 8.0)] {
+        assert_numbers(&json(&inspect(on)), &[("terminals", terminals), ("switches", 4.0)]);
+    }
+    assert!(refusal(&inspect("[1,4]")).contains("terminals_on.1: unknown node `s4`"));
+    assert!(refusal(&inspect("'leaf*'")).contains("names no switch"));
+}

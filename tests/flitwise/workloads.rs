@@ -248,6 +248,11 @@ fn what_cannot_be_meant_is_named() {
         ),
         (MESH, "traffic={load=0.1,load_bytes=1,message_flits=1}", "cannot be combined with `load`"),
         (MESH, "traffic.pattern=dragonfly-adversarial", "dims = [8, 8]"),
+        (
+            MESH,
+            "partition.parts=2 traffic.pattern=hot-spot traffic.hot_terminals=s0_0",
+            "within each part",
+        ),
         (MESH, "traffic.arrivals=trains", "traffic.burst_messages"),
         (INCAST, "traffic.fan_in=16", "give 1 to 15"),
         (INCAST, "traffic.burst_period=0.5", "more than a"),

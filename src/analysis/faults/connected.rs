@@ -1,4 +1,4 @@
-//! Whether some path joins every pair of terminals.
+//! Whether some path joins every pair of terminals that has one while nothing has failed.
 
 use std::collections::VecDeque;
 
@@ -8,6 +8,7 @@ use super::Judge;
 use super::batch::{Batch, Cases};
 use crate::analysis::Budget;
 use crate::base::{SwitchId, TerminalId};
+use crate::routing::Reach;
 use crate::topology::digraph::{Digraph, Node};
 use crate::topology::{End, Graph};
 
@@ -16,8 +17,9 @@ pub struct Connected<'a> {
     forward: Digraph,
     /// If some links are one-way, but every terminal sends and receives at one switch.
     backward: Option<Digraph>,
-    /// If a terminal's ends are apart, one source for each first switch.
+    /// If a terminal's ends are apart or some pairs have no path, one source for each first switch.
     sources: Option<Vec<TerminalId>>,
+    reach: Option<Reach>,
 }
 
 impl<'a> Connected<'a> {
@@ -28,23 +30,33 @@ impl<'a> Connected<'a> {
         let backward = (are_at_home && has_one_way).then(|| forward.reversed());
         // Terminals of one switch differ only in whether they fail with it.
         let kind = |&it: &TerminalId| (graph.entry(it).0, graph.entry(it).0 == graph.exit(it).0);
-        let sources = (!are_at_home).then(|| terminals.unique_by(kind).collect());
-        Self { graph, forward, backward, sources }
+        let reach = (!graph.joins_all_terminals()).then(|| Reach::of_links(graph)).flatten();
+        let sources =
+            (!are_at_home || reach.is_some()).then(|| terminals.unique_by(kind).collect());
+        Self { graph, forward, backward, sources, reach }
     }
 
-    /// The cases in which a search from some switches comes to the exit of every terminal.
+    /// The cases in which a search from some switches comes to the exit of every terminal, or of
+    /// those that a `source` must reach.
     fn reaches_all(
         &self,
         hops: &Digraph,
         starts: &[(SwitchId, Cases)],
+        source: Option<TerminalId>,
         batch: &Batch,
         budget: &mut Budget,
     ) -> Cases {
         let reached = flood(hops, starts, &batch.working, budget);
-        (0..).zip(&batch.needed).fold(batch.all, |cases, (terminal, needed)| {
-            let exit = batch.working[self.graph.reaching(End::Terminal(terminal))];
-            cases & (!needed | reached[self.graph.exit(terminal).0 as usize] & exit)
-        })
+        let counts = |terminal| {
+            self.reach.as_ref().zip(source).is_none_or(|(it, source)| it.joins(source, terminal))
+        };
+        (0..).zip(&batch.needed).filter(|it| counts(it.0)).fold(
+            batch.all,
+            |cases, (terminal, needed)| {
+                let exit = batch.working[self.graph.reaching(End::Terminal(terminal))];
+                cases & (!needed | reached[self.graph.exit(terminal).0 as usize] & exit)
+            },
+        )
     }
 }
 
@@ -56,7 +68,7 @@ impl Judge for Connected<'_> {
                 let entry = batch.working[self.graph.leaving(End::Terminal(source))];
                 let start = [(self.graph.entry(source).0, entry)];
                 cases &= !batch.needed[source as usize]
-                    | self.reaches_all(&self.forward, &start, batch, budget);
+                    | self.reaches_all(&self.forward, &start, Some(source), batch, budget);
                 if cases == 0 {
                     break;
                 }
@@ -71,7 +83,7 @@ impl Judge for Connected<'_> {
             open &= !needed;
         }
         let ways = std::iter::once(&self.forward).chain(&self.backward);
-        ways.fold(cases, |cases, hops| cases & self.reaches_all(hops, &starts, batch, budget))
+        ways.fold(cases, |cases, hops| cases & self.reaches_all(hops, &starts, None, batch, budget))
     }
 }
 

@@ -1,4 +1,6 @@
-//! Whether the netlist's routing, left as it is, allows every pair a path that works.
+//! Whether the netlist's routing, left as it is, allows every pair that it joins a path that works.
+
+use std::sync::Arc;
 
 use super::Judge;
 use super::batch::{Batch, Cases};
@@ -7,6 +9,7 @@ use crate::analysis::routes::{Routes, Tracer, by_via};
 use crate::base::error::{Error, Result};
 use crate::base::packet::Header;
 use crate::netlist::Design;
+use crate::routing::Reach;
 
 /// Of terminals, times the `via` that each pair can draw.
 const MOST_PAIRS: u128 = 1 << 24;
@@ -18,6 +21,7 @@ pub struct Routable {
     /// A pair, numbered destination by destination, and a first step that it may take.
     starts: Vec<(u32, u32)>,
     has_second_pass: bool,
+    reach: Option<Arc<Reach>>,
 }
 
 impl Routable {
@@ -36,8 +40,11 @@ impl Routable {
             return None;
         }
         let (mut tracer, mut starts, mut budget) = (Tracer::new(design), Vec::new(), Budget(STEPS));
+        let reach = design.routes.reach.clone();
         for destination in 0..terminals {
-            let everyone = (0..terminals).map(|source| (source, 1.0)).collect();
+            let has_route =
+                |&it: &_| reach.as_ref().is_none_or(|reach| reach.joins(it, destination));
+            let everyone = (0..terminals).filter(has_route).map(|source| (source, 1.0)).collect();
             for (header, shares) in
                 by_via(routing, Header { destination, ..Header::default() }, everyone)
             {
@@ -50,7 +57,13 @@ impl Routable {
                 }
             }
         }
-        Some(Self { terminals: terminals as usize, routes: tracer.routes, starts, has_second_pass })
+        Some(Self {
+            terminals: terminals as usize,
+            routes: tracer.routes,
+            starts,
+            has_second_pass,
+            reach,
+        })
     }
 
     /// By pair, the cases in which it needs only one pass.
@@ -74,6 +87,9 @@ impl Judge for Routable {
         budget.spend(self.routes.size() + self.starts.len() + joined.len());
         let joins = |source, destination| joined[destination * self.terminals + source];
         for (destination, source) in itertools::iproduct!(0..self.terminals, 0..self.terminals) {
+            if self.reach.as_ref().is_some_and(|it| !it.joins(source as u32, destination as u32)) {
+                continue;
+            }
             let needed = cases & batch.needed[source] & batch.needed[destination];
             let mut apart = needed & !joins(source, destination);
             let mut relays = 0..if self.has_second_pass { self.terminals } else { 0 };

@@ -45,13 +45,15 @@ fn of_product(row: Row, dims: &[u32]) -> Distances {
 pub(super) fn by_search(network: &Network, steps: usize) -> Distances {
     let ends = &network.ends;
     let mut search = Search::new(&network.hops);
-    // The distances from one end to the others: their sum, and the longest with its far end.
+    // The distances from one end to the others: their sum and number, and the longest with its far end.
     let mut from = |source: usize| {
         let steps = search.run(&network.hops, ends[source][0]) + ends.len();
         let others = (0..ends.len()).filter(|&end| end != source);
         let distances = others.filter_map(|end| Some((search.distance(ends[end][1])?, end)));
-        let add = |(sum, far): (u64, _), next: (u32, _)| (sum + u64::from(next.0), next.max(far));
-        (distances.fold((0, (0, source)), add), steps)
+        let add = |([sum, count], far): ([u64; 2], _), next: (u32, _)| {
+            ([sum + u64::from(next.0), count + 1], next.max(far))
+        };
+        (distances.fold(([0; 2], (0, source)), add), steps)
     };
     let are_alike = network.symmetry >= Symmetry::Nodes
         || matches!(network.graph.shape(), Shape::Multistage(_) | Shape::FatTree(_));
@@ -62,13 +64,12 @@ pub(super) fn by_search(network: &Network, steps: usize) -> Distances {
         draw_to_front(&mut sources, count, &mut sampler(0));
         sources.truncate(count);
     }
-    let (mut total, mut farthest) = (0u128, (0, 0));
-    for ((sum, far), _) in sources.iter().map(|&source| from(source)) {
-        (total, farthest) = (total + u128::from(sum), farthest.max(far));
+    let (mut total, mut pairs, mut farthest) = (0u128, 0, (0, 0));
+    for (([sum, count], far), _) in sources.iter().map(|&source| from(source)) {
+        (total, pairs, farthest) = (total + u128::from(sum), pairs + count, farthest.max(far));
     }
     // An end that is far from some source is likely to be one end of a longest path.
     let ((_, (beyond, _)), _) = from(farthest.1);
-    let pairs = sources.len() as f64 * (ends.len() - 1).max(1) as f64;
-    let (diameter, average_distance) = (farthest.0.max(beyond), total as f64 / pairs);
+    let (diameter, average_distance) = (farthest.0.max(beyond), total as f64 / pairs.max(1) as f64);
     Distances { diameter, average_distance, sampled_sources }
 }

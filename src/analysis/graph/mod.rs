@@ -26,6 +26,8 @@ pub struct Figures {
     pub links: usize,
     pub degree: usize,
     pub direct: bool,
+    /// Whether a path leads from every terminal to every other.
+    pub connected: bool,
     #[serde(skip)]
     pub two_way: bool,
     #[serde(skip)]
@@ -40,7 +42,10 @@ impl Figures {
     pub fn of(graph: &Graph) -> Self {
         let network = Network::new(graph);
         let degrees = (0..graph.switches()).map(|switch| network.hops.from(switch).len());
+        let connected = graph.joins_all_terminals();
+        let no_paths = DisjointPaths { links: 0, switches: 0, sampled: false };
         Self {
+            connected,
             switches: graph.switches(),
             terminals: graph.terminals(),
             links: graph.hops().count(),
@@ -49,7 +54,7 @@ impl Figures {
             two_way: network.is_two_way,
             symmetry: network.symmetry,
             bisection_width: bisection::of(graph),
-            disjoint_paths: disjoint::count(&network),
+            disjoint_paths: if connected { disjoint::count(&network) } else { Some(no_paths) },
             distances: distance::measure(&network),
         }
     }

@@ -65,9 +65,9 @@ impl Theory {
         };
         let length = figures.distances.average_distance;
         Self {
-            moore_bound: figures.direct.then(|| moore(figures)),
+            moore_bound: (figures.direct && figures.connected).then(|| moore(figures)),
             theorems,
-            path_establishment: (has_fixed_paths && figures.direct)
+            path_establishment: (has_fixed_paths && figures.direct && figures.connected)
                 .then(|| establishment(figures.links as f64, length)),
         }
     }

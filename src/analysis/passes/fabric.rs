@@ -64,6 +64,11 @@ impl Fabric {
         let ways = connections.iter().map(|&(source, destination)| {
             let ends = [self.first_terminal[0] + source, self.first_terminal[1] + destination];
             let steps = search.run(&backwards, ends[1]) * connections.len();
+            if !search.has_reached(ends[0]) {
+                let message =
+                    format!("no path leads from terminal {source} to terminal {destination}");
+                return Err(Error::new(message).remedy("add a link, or give other `--connections`"));
+            }
             if steps > MAX_FIRST_STEPS {
                 let message = format!(
                     "finding the paths would take {steps} steps, and the limit is {MAX_FIRST_STEPS}"

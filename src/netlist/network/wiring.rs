@@ -6,10 +6,9 @@ use std::rc::Rc;
 
 use super::Plan;
 use crate::base::SwitchId;
-use crate::config::error::{Checked, ConfigError, shown};
+use crate::config::error::{Checked, ConfigError};
 use crate::netlist::limits::Batch;
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
-use crate::topology::digraph::{Digraph, Search};
 use crate::topology::{Graph, GraphBuilder, Link, Own, Subnetwork};
 
 #[derive(Default)]
@@ -122,10 +121,10 @@ impl<'a> Wiring<'a> {
         key: &str,
         usual: impl Fn() -> Checked<&'a SwitchDesign>,
     ) -> Checked<Plan<'a>> {
-        let Some(&home) = self.terminals.first() else {
+        if self.terminals.is_empty() {
             return Err(ConfigError::new(key, "the network has no terminals")
                 .remedy("give a node `terminals = 1`"));
-        };
+        }
         let blame = |node: &Node, refusal: ConfigError| match node.item {
             Some(item) => refusal.under(item).under("nodes"),
             None => refusal.under(key),
@@ -135,12 +134,6 @@ impl<'a> Wiring<'a> {
             let design = node.design.map_or_else(&usual, Ok)?;
             let [inputs, outputs] = check_ports(&node.name, ports).map_err(|it| blame(node, it))?;
             batches.push(Batch { design, switches: 1, inputs, outputs });
-        }
-        if let Some([stray, from, to]) = self.gap(home as usize) {
-            let [from, to] = [from, to].map(|node| shown(&self.nodes[node].name));
-            let refusal = ConfigError::new("", format!("no path leads from `{from}` to `{to}`"))
-                .remedy("add a link: every switch must reach every other");
-            return Err(blame(&self.nodes[stray], refusal));
         }
         let Self { nodes, terminals, wires, subnetworks, .. } = self;
         let (names, delays): (_, Vec<_>) =
@@ -165,20 +158,6 @@ impl<'a> Wiring<'a> {
             }
         }
         ports
-    }
-
-    /// A node that is cut off, and the ends of the path that it lacks. All switches reach each
-    /// other if they all reach, and are reached from, any one of them.
-    pub fn gap(&self, home: usize) -> Option<[usize; 3]> {
-        let arcs = self.wires.iter().flat_map(Wire::ways).map(|(a, b)| (a as u32, b as u32, 0));
-        let forward = Digraph::new(self.nodes.len(), arcs);
-        let unreached = |graph: &Digraph| {
-            let mut search = Search::new(graph);
-            search.run(graph, home as u32);
-            (0..graph.nodes()).find(|&node| !search.has_reached(node as u32))
-        };
-        let unreachable = unreached(&forward).map(|stray| [stray, home, stray]);
-        unreachable.or_else(|| unreached(&forward.reversed()).map(|stray| [stray, stray, home]))
     }
 }
 

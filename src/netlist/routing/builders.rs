@@ -70,6 +70,8 @@ pub const ROUTINGS: &[(&str, Build)] = &[
     ("xy-yx", |ground| Ok(Arc::new(xy_yx(ground)?))),
     ("adaptive-xy-yx", adaptive_xy_yx),
     ("west-first", |ground| turn_model(ground, Turns::WestFirst)),
+    ("north-last", |ground| turn_model(ground, Turns::NorthLast)),
+    ("odd-even", |ground| turn_model(ground, Turns::OddEven)),
     ("negative-first", |ground| turn_model(ground, Turns::NegativeFirst)),
     ("minimal-adaptive", minimal_adaptive),
     ("valiant", |ground| detour(ground, ground.waypoints()?, None)),
@@ -268,8 +270,8 @@ fn destination_tag(ground: Ground) -> Built {
 }
 
 fn common_ancestor(ground: Ground) -> Built {
-    Ok(match *ground.graph.shape() {
-        Shape::FatTree(tree) => Arc::new(CommonAncestor(tree, Spread::ByDestination)),
+    Ok(match ground.graph.shape() {
+        Shape::FatTree(tree) => Arc::new(CommonAncestor(tree.clone(), Spread::ByDestination)),
         Shape::BinaryTree(_) => Arc::new(BinaryAncestor::new(ground.graph)),
         _ => return Err(Unfit::Network("a fat tree or a binary tree")),
     })
@@ -297,7 +299,7 @@ fn dragonfly_phases(ground: Ground, bias: Option<u32>) -> Built {
 fn romm(ground: Ground) -> Built {
     match ground.graph.shape() {
         Shape::Multistage(network) => Ok(Arc::new(DestinationTag::new(*network, Spread::AtRandom))),
-        Shape::FatTree(tree) => Ok(Arc::new(CommonAncestor(*tree, Spread::AtRandom))),
+        Shape::FatTree(tree) => Ok(Arc::new(CommonAncestor(tree.clone(), Spread::AtRandom))),
         Shape::Grid(grid) => detour(ground, Waypoints::Between(grid.clone()), None),
         _ => Err(Unfit::Network("a plain mesh, a torus, a fat tree or a multistage network")),
     }
@@ -323,7 +325,9 @@ fn turn_model(ground: Ground, turns: Turns) -> Built {
     let mesh = ground.graph.grid().filter(|grid| (0..grid.dims.len()).all(|it| !grid.wraps(it)));
     match (mesh, turns) {
         (None, _) => Err(Unfit::Network("a plain mesh")),
-        (Some(mesh), Turns::WestFirst) if mesh.dims.len() > 2 => {
+        (Some(mesh), Turns::WestFirst | Turns::NorthLast | Turns::OddEven)
+            if mesh.dims.len() > 2 =>
+        {
             Err(Unfit::Network("a mesh of two dimensions"))
         }
         _ => Ok(Arc::new(TurnModel { mesh: on_grid(ground)?, turns })),
@@ -368,6 +372,9 @@ fn detour(ground: Ground, waypoints: Waypoints, bias: Option<u32>) -> Built {
     let graph = ground.graph;
     if (0..graph.terminals()).any(|terminal| graph.entry(terminal).0 != graph.exit(terminal).0) {
         return Err(Unfit::Network("terminals that send to the switch that they receive from"));
+    }
+    if !graph.joins_all_terminals() {
+        return Err(Unfit::Network("a path between every two terminals"));
     }
     let legs = ground.halves(|half, _| half.default_routing())?;
     Ok(Arc::new(Detour::new(graph, legs, waypoints, bias)))

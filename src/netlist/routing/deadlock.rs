@@ -39,6 +39,7 @@ impl Design {
             holds_bus: (0..self.graph.switches()).map(holds_bus).collect(),
             classes: classes.unwrap_or(vec![u64::MAX]),
             has_faults: false,
+            reach: self.routes.reach.as_deref(),
             answers: self.answers(),
         }
     }

@@ -5,7 +5,9 @@ mod builders;
 mod cache;
 mod control;
 mod deadlock;
+mod export;
 mod parallel;
+mod reach;
 mod rerouting;
 mod subnetworks;
 mod table;
@@ -26,7 +28,7 @@ use crate::config::schema::one_of;
 use crate::config::tracked::{Optional, Tracked};
 use crate::config::values::{Whole, kind_or_first};
 use crate::routing::central::Planned;
-use crate::routing::{Band, ByClass, Defined, Routing, Selection};
+use crate::routing::{Band, ByClass, Defined, Reach, Routing, Selection};
 use crate::switch::architecture::Bufferless;
 use crate::switch::design::{MAX_VCS, SwitchDesign};
 use crate::topology::limits::MAX_COPIES;
@@ -56,7 +58,8 @@ pub struct RoutingSpec {
     #[schemars(transform = one_of(&TIES))]
     ties: Option<Tracked<String>>,
     /// A routing table of your own. Each switch's name has a table from a destination terminal, or
-    /// `rest`, to an entry: the next switch, an output's number, or a table. Default: none.
+    /// `rest`, to an entry: the next switch, an output's number, a table, or a list of
+    /// those of which the first that fits holds. Default: none.
     table: Option<table::TableSpec>,
     /// The physical network of each message class, among `network.copies`, as in `[0, 1]`. Default:
     /// messages take the copies in turn.
@@ -101,6 +104,8 @@ pub struct RoutingPlan {
     pub class_copies: Vec<u32>,
     /// Whether the routes change when something fails.
     pub reroutes: bool,
+    /// The pairs of terminals that have a route, unless all do.
+    pub reach: Option<Arc<Reach>>,
     pub recovery: Option<RecoveryPlan>,
     pub central: Option<CentralPlan>,
 }
@@ -179,9 +184,11 @@ impl RoutingSpec {
             clears_packets: false,
             class_copies: self.class_copies.iter().map(|copy| copy.0).collect(),
             reroutes: true,
+            reach: None,
             recovery: self.recovery.as_ref().map(|it| it.check(design)).transpose()?,
             central: self.central.as_ref().map(CentralSpec::check).transpose()?,
         };
+        design.routes.reach = self.reach(design)?;
         if !(is_default && self.try_own_routings(design)) {
             design.routes.name = name;
             design.routing = self.for_each_class(design, &build)?;
@@ -246,8 +253,13 @@ impl RoutingSpec {
     fn build(&self, design: &Design, build: &AnyBuild, channels: u8) -> Checked<Arc<dyn Routing>> {
         let misroutes = design.bufferless() == Some(Bufferless::Misroute);
         if let Some(table) = &self.table {
-            let table = table.check(&design.graph, channels, misroutes);
-            return Ok(Arc::new(table.map_err(|refusal| refusal.under("table").under("routing"))?));
+            let listed = table.build(&design.graph, channels);
+            let listed = listed.map_err(|refusal| refusal.within("routing.table"))?;
+            return Ok(if listed.cases.is_empty() {
+                Arc::new(listed.table)
+            } else {
+                Arc::new(listed)
+            });
         }
         let choice = |key, word, choices| kind_or_first(key, "choice", word, choices);
         let rings = || design.graph.rings();

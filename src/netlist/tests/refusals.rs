@@ -64,7 +64,7 @@ topology = "mesh" =>
     `hypercube`, `generalized-hypercube`, `flattened-butterfly`, `dragonfly`, `chordal-ring`,
     `pruned-torus`, `manhattan-street`, `cube-connected-cycles`, `twisted-cube`, `star-graph`,
     `macro-star`, `binary-tree`, `pyramid`, `mesh-of-trees`, `omega`, `butterfly`,
-    `multistage-cube`, `extra-stage-cube`, `benes`, `clos`, `fat-tree`, `custom`, `edge-list`
+    `multistage-cube`, `extra-stage-cube`, `benes`, `clos`, `fat-tree`, `leaf-spine`, `custom`, `edge-list`
 version = 1 => switch.other.file = 'hw/switches/three-stage.toml'
     8: network.switch: is missing, and there are several designs
     | name one, as in `switch = "other"`
@@ -139,10 +139,6 @@ PAIR network.links.0={from='a',to='b'} network.nodes.1={name='b'}
     network.nodes.1: `b` has no outputs | add a link from it, or remove it
 PAIR network.links.0={from='b',to='a'} network.nodes.1={name='b'}
     network.nodes.1: `b` has no inputs | add a link to it, or remove it
-PAIR network.links.0={from='a',to='b'} network.nodes.1={name='b',terminals=1}
-    network.nodes.1: no path leads from `b` to `a` | add a link: every switch must reach every other
-PAIR network.links.0={from='b',to='a'} network.nodes.1={name='b',terminals=1}
-    network.nodes.1: no path leads from `a` to `b` | add a link: every switch must reach every other
 
 # Traffic that does not fit.
 network.dims=[8] traffic.pattern=transpose

@@ -6,6 +6,7 @@ use super::terminals::{Ends, sorted_or_all};
 use super::{Setting, Table, TrafficSpec, weights};
 use crate::base::TerminalId;
 use crate::config::error::{Checked, ConfigError};
+use crate::config::names::{Item, Items};
 use crate::config::tracked::Optional;
 use crate::config::values::{Fraction, Whole, kind_named};
 use crate::netlist::terminals::check_terminal;
@@ -152,6 +153,11 @@ impl TrafficSpec {
             ConfigError::new(key, "pattern `hot-spot` needs a value here")
                 .remedy(format!("give one, as in `{key} = {example}`"))
         };
+        let has_name = |list: &Items| list.items.iter().any(|it| matches!(it, Item::Name(_)));
+        if setting.partition.is_some() && self.hot_terminals.as_deref().is_some_and(has_name) {
+            return Err(ConfigError::new("hot_terminals", "counts the terminals within each part")
+                .remedy("list their numbers there"));
+        }
         let listed = self.hot_terminals.read().map(|it| setting.directory.with_repeats(it));
         let hot = listed.transpose().map_err(|refusal| refusal.under("hot_terminals"))?;
         let hot = hot.filter(|it| !it.is_empty()).ok_or_else(|| lacks("hot_terminals", "[0]"))?;

@@ -8,7 +8,7 @@
 mod cycle;
 mod tracer;
 
-use super::{Position, Routing};
+use super::{Position, Reach, Routing};
 use crate::base::packet::Header;
 use crate::base::{TerminalId, Vc};
 use crate::topology::{Graph, LinkId};
@@ -28,6 +28,8 @@ pub struct Fabric<'a> {
     pub classes: Vec<u64>,
     /// Whether a terminal may find no route, and then drops its message.
     pub has_faults: bool,
+    /// The pairs that may talk, unless all may.
+    pub reach: Option<&'a Reach>,
     pub answers: Option<Answers>,
 }
 

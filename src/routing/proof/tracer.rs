@@ -109,10 +109,11 @@ impl<'a> Tracer<'a> {
         sources: impl Iterator<Item = TerminalId>,
         via: impl Fn(u32) -> u32,
     ) -> Result<(), Flaw> {
-        let Fabric { graph, classes, has_faults, .. } = self.fabric;
+        let Fabric { graph, classes, has_faults, reach, .. } = self.fabric;
         let is_adaptive = self.routing.selection() != Selection::Oblivious;
         self.headers += 1;
-        for source in sources {
+        let destination = header.destination;
+        for source in sources.filter(|&it| reach.is_none_or(|reach| reach.joins(it, destination))) {
             let link = graph.leaving(End::Terminal(source));
             header.via = via(source);
             if !has_faults

@@ -23,6 +23,8 @@ pub const ROUTINGS: &[Routing] = &[
     ("xy-yx", GRIDS),
     ("adaptive-xy-yx", GRIDS),
     ("west-first", GRIDS),
+    ("north-last", GRIDS),
+    ("odd-even", GRIDS),
     ("negative-first", GRIDS),
     ("minimal-adaptive", GRIDS),
     ("minimal-adaptive", ANY),

@@ -1,40 +1,87 @@
-//! The fat tree of equal switches, or k-ary n-tree.
+//! Folded Clos networks: the fat tree of equal switches, and the leaf-spine network.
 
 use super::*;
+use crate::config::values::NumberOrList;
 
-pub const KIND: Kind = Kind::new("fat-tree", &["ports"], INDIRECT, |keys| {
-    let (ports, radix) = keys.power_and_radix()?;
-    Ok(Shape::FatTree(FatTree { radix, levels: ports.ilog(radix) }))
+pub const KIND: Kind = Kind::new("fat-tree", &["ports"], &["radix", "levels"], |keys| {
+    let (ports, radix) = keys.ports_and_radix()?;
+    // The top switches may turn the ports that others have upwards down as well.
+    let tops = (0..=ports.ilog(radix)).map(|lower| (lower + 1, radix.pow(lower)));
+    let mut fits = tops
+        .filter(|&(_, below)| {
+            ports.is_multiple_of(below) && (2..=2 * radix).contains(&(ports / below))
+        })
+        .filter(|&(levels, _)| keys.levels.is_none_or(|it| it.0 == levels));
+    let Some((levels, below)) = fits.clone().find(|it| ports / it.1 == radix).or(fits.next())
+    else {
+        let levels = keys.levels.map_or(ports.ilog(radix).max(1), |it| it.0);
+        let below = product(std::iter::repeat_n(radix, levels as usize - 1));
+        let [plain, full] = [radix, 2 * radix].map(|top| below.saturating_mul(top.into()));
+        return Err(ConfigError::new("ports", format!("cannot be {ports}"))
+            .remedy(format!("{levels} levels with a `radix` of {radix} take {plain} or {full}")));
+    };
+    let lower = std::iter::repeat_n([radix; 2], levels as usize - 1);
+    Ok(Shape::FatTree(FatTree::new(lower.chain([[ports / below, 0]]))))
 });
 
-/// Each switch has `radix` ports down and then, below the top, as many up. Switches are numbered
-/// level by level from the leaves. The links up from level `l` change digit `l` of the number that
-/// a switch has in its level, to the number of the port.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub const LEAF_SPINE: Kind = Kind::new("leaf-spine", &["leaves", "spines"], DIRECT, |keys| {
+    let leaves = required(&keys.leaves, "leaves", "8")?.0;
+    let spines = required(&keys.spines, "spines", "4")?.0;
+    // A list is refused as it is wherever there is no grid.
+    let each = if let Some(NumberOrList::Number(each)) = keys.concentration { each.0 } else { 1 };
+    Ok(Shape::FatTree(FatTree::new([[each, spines], [leaves, 0]])))
+});
+
+/// Switches are numbered level by level from the leaves. Within a level they go subtree by subtree,
+/// and the switches of one subtree by the ports up that lead to them, the first the fastest.
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FatTree {
-    pub radix: u32,
-    pub levels: u32,
+    pub levels: Vec<Level>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Level {
+    /// Each switch's ports, in their order.
+    pub down: u32,
+    pub up: u32,
+    /// The terminals beneath each port down.
+    pub below: u32,
+    /// The switches that are above the same terminals.
+    pub peers: u32,
+    pub first: SwitchId,
+    switches: u32,
 }
 
 impl FatTree {
-    pub fn ports(&self) -> u32 {
-        self.radix.pow(self.levels)
+    /// From each level's ports down and up.
+    pub fn new(ports: impl IntoIterator<Item = [u32; 2]>) -> Self {
+        let ports: Vec<_> = ports.into_iter().collect();
+        let terminals: u32 = ports.iter().map(|it| it[0]).product();
+        let (mut below, mut peers, mut first) = (1, 1, 0);
+        let level = |[down, up]: [u32; 2]| {
+            let switches = terminals / (below * down) * peers;
+            let level = Level { down, up, below, peers, first, switches };
+            (below, peers, first) = (below * down, peers * up, first + switches);
+            level
+        };
+        Self { levels: ports.into_iter().map(level).collect() }
     }
 
-    /// The switches in each level.
-    pub fn width(&self) -> u32 {
-        self.ports() / self.radix
+    pub fn top(&self) -> Level {
+        self.levels[self.levels.len() - 1]
     }
 
     /// A switch's level, and its number in that.
+    #[inline]
     pub fn place(&self, switch: SwitchId) -> [u32; 2] {
-        [switch / self.width(), switch % self.width()]
+        let level = self.levels[1..].iter().take_while(|it| it.first <= switch).count();
+        [level as u32, switch - self.levels[level].first]
     }
 }
 
 impl Topology for FatTree {
     fn own_terminals(&self) -> Option<u32> {
-        Some(self.ports())
+        Some(self.top().below * self.top().down)
     }
 
     fn default_routing(&self, _: u8) -> &'static str {
@@ -46,23 +93,26 @@ impl Topology for FatTree {
     }
 
     fn switch_count(&self) -> u64 {
-        product([self.levels, self.width()])
+        (self.top().first + self.top().switches).into()
     }
 
     fn census(&self) -> Vec<Alike> {
-        let below = Alike::square((self.levels - 1) * self.width(), 2 * self.radix);
-        vec![below, Alike::square(self.width(), self.radix)]
+        self.levels.iter().map(|it| Alike::square(it.switches, it.down + it.up)).collect()
     }
 
     fn wire(&self, builder: &mut GraphBuilder) {
-        let (radix, width) = (self.radix, self.width());
-        for terminal in 0..self.ports() {
-            builder.terminal(terminal / radix, terminal / radix);
+        let leaves = self.levels[0];
+        for leaf in (0..leaves.switches * leaves.down).map(|terminal| terminal / leaves.down) {
+            builder.terminal(leaf, leaf);
         }
-        for switch in 0..(self.levels - 1) * width {
-            let weight = radix.pow(switch / width);
-            let first_parent = switch + width - switch / weight % radix * weight;
-            (0..radix).for_each(|port| builder.join(switch, first_parent + port * weight));
+        for (level, above) in self.levels.iter().zip(&self.levels[1..]) {
+            for number in 0..level.switches {
+                let subtree = number / level.peers / above.down;
+                let first_parent = above.first + subtree * above.peers + number % level.peers;
+                for port in 0..level.up {
+                    builder.join(level.first + number, first_parent + port * level.peers);
+                }
+            }
         }
     }
 }

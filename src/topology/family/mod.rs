@@ -56,6 +56,7 @@ pub const KINDS: &[Kind] = &[
     multistage::BENES,
     multistage::CLOS,
     fat_tree::KIND,
+    fat_tree::LEAF_SPINE,
     Kind { name: "custom", sizes: &["nodes", "links"], options: &[], source: Source::Nodes },
     Kind { name: "edge-list", sizes: &["file"], options: EDGE_LIST, source: Source::File },
 ];
@@ -64,7 +65,7 @@ pub const KINDS: &[Kind] = &[
 const DIRECT: Keys = &["concentration"];
 const LATTICE: Keys = &["concentration", "step_cycles"];
 const INDIRECT: Keys = &["radix"];
-const EDGE_LIST: Keys = &["concentration", "one_way"];
+const EDGE_LIST: Keys = &["concentration", "one_way", "terminals_on"];
 
 type Keys = &'static [&'static str];
 type Read = fn(&NetworkSpec) -> Checked<Shape>;

@@ -80,6 +80,9 @@ fn turn_models_match() {
     let stored = "switch.a.switching=virtual-cut-through switch.a.route_lookup.cycles=1";
     verify(&single_channel(), &format!("{mesh} network.routing=west-first {stored}"));
     verify(BUSY, "network.topology=mesh network.dims=[2,2] network.routing=negative-first");
+    verify(&single_channel(), &format!("{mesh} network.routing=north-last"));
+    // Each of its rules needs three columns, and the rule that reads the input a fourth.
+    verify(&single_channel(), "network.topology=mesh network.dims=[4,2] network.routing=odd-even");
 }
 
 #[test]
@@ -110,6 +113,17 @@ fn an_output_buffered_store_and_forward_omega_network_matches_for_a_whole_run() 
 #[ignore = "needs Verilator"]
 fn a_fat_tree_matches() {
     verify(&single_channel(), "network.topology=fat-tree network.ports=4");
+    verify(&single_channel(), "network={topology='leaf-spine',leaves=2,spines=2,concentration=3}");
+}
+
+#[test]
+#[ignore = "needs Verilator"]
+fn a_network_in_which_some_pairs_have_no_path_matches() {
+    verify(
+        BUSY,
+        "network={topology='custom',nodes=[{name='a',terminals=2},{name='b',terminals=1},\
+        {name='c',terminals=2}],links=[{from='a',to='c'},{from='b',to='c'}]} traffic.destinations=c",
+    );
 }
 
 #[test]

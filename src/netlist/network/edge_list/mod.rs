@@ -5,18 +5,20 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::iter::repeat_n;
 use std::num::NonZeroU16;
 use std::path::Path;
 
 use super::hierarchy::Library;
-use super::wiring::{Wire, Wiring};
+use super::wiring::{Place, Wire, Wiring};
 use super::{NetworkSpec, regular};
 use crate::base::SwitchId;
 use crate::base::error::{Error, Result};
 use crate::config::error::{Checked, ConfigError, shown};
+use crate::config::names::{Item, Items, beginning_with, range};
 use crate::config::values::{check_name, required};
+use crate::topology::digraph::{Digraph, Search};
 use crate::topology::{Own, Shape};
 
 /// One line of the file.
@@ -38,9 +40,45 @@ pub fn wiring<'a>(
     let in_file = |error| ConfigError { key: vec!["file".into()], error };
     let mut wiring = read(path, text, spec.one_way == Some(true)).map_err(in_file)?;
     let switches = wiring.nodes.len() as u64;
-    library.admit("file", switches, wiring.wires.len() as u64 + switches * each)?;
-    wiring.terminals.extend((0..switches as SwitchId).flat_map(|it| repeat_n(it, each as usize)));
+    let homes = match &spec.terminals_on {
+        None => (0..switches as SwitchId).collect(),
+        Some(list) => switches_in(list, &wiring).map_err(|it| it.under("terminals_on"))?,
+    };
+    library.admit("file", switches, wiring.wires.len() as u64 + homes.len() as u64 * each)?;
+    wiring.terminals.extend(homes.into_iter().flat_map(|it| repeat_n(it, each as usize)));
     Ok(wiring)
+}
+
+/// In the order of their numbers.
+fn switches_in(list: &Items, wiring: &Wiring) -> Checked<BTreeSet<SwitchId>> {
+    let numbered =
+        |it: u32| wiring.find(&it.to_string()).or_else(|_| wiring.find(&format!("s{it}")));
+    let named = |name: &str| match (
+        wiring.places.contains_key(name),
+        range(name),
+        name.strip_suffix('*'),
+    ) {
+        (false, Some(numbers), _) => numbers.map(numbered).collect(),
+        (false, _, Some(start)) => {
+            let switch =
+                |place: &Place| if let Place::Switch(it) = place { Some(*it) } else { None };
+            Ok(beginning_with(&wiring.places, start).filter_map(switch).collect())
+        }
+        _ => wiring.find(name).map(|it| vec![it]),
+    };
+    let mut switches = BTreeSet::new();
+    for (index, item) in list.items.iter().enumerate() {
+        let found: Checked<Vec<_>> = match item {
+            &Item::Number(number) => numbered(number).map(|it| vec![it]),
+            Item::Name(name) => named(name),
+        };
+        let found = found.map_err(|refusal| list.blame(index, refusal))?;
+        if found.is_empty() {
+            return Err(list.blame(index, ConfigError::new("", "names no switch of the file")));
+        }
+        switches.extend(found);
+    }
+    Ok(switches)
 }
 
 fn read<'a>(path: &Path, text: &str, one_way: bool) -> Result<Wiring<'a>> {
@@ -67,9 +105,15 @@ fn read<'a>(path: &Path, text: &str, one_way: bool) -> Result<Wiring<'a>> {
             wiring.wires.push(Wire { from, to, there: own, back, count: 1 });
         }
     }
-    let Some([stray, from, to]) = wiring.gap(0) else { return Ok(wiring) };
-    let row = ends.iter().position(|ends| ends.contains(&(stray as SwitchId))).unwrap_or(0);
-    let [from, to] = [from, to].map(|node| shown(&wiring.nodes[node].name));
+    // A part that no link joins to the rest, in either direction, is most likely a title.
+    let arcs = ends.iter().flat_map(|&[from, to]| [(from, to, 0), (to, from, 0)]);
+    let graph = Digraph::new(wiring.nodes.len(), arcs);
+    let mut search = Search::new(&graph);
+    search.run(&graph, 0);
+    let Some(row) = ends.iter().position(|it| !search.has_reached(it[0])) else {
+        return Ok(wiring);
+    };
+    let [from, to] = [0, ends[row][0]].map(|node| shown(&wiring.nodes[node as usize].name));
     Err(Error::new(format!("no path leads from `{from}` to `{to}`"))
         .at_line(path, rows[row].line)
         .remedy("add a link, or start with `#` any line that is none, such as a title or header"))
