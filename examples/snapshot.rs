@@ -31,17 +31,17 @@ fn main() -> Result<(), Error> {
 fn the_second_packet_follows_the_first_with_no_gap() {
     insta::assert_snapshot!(conflict().unwrap(), @r"
     switch
-          | in0  | in1     | out2
-          | vc0  | vc0     | flit
-    cycle | fifo | fifo    |
-        0 | .    | .       | .
-        1 | [A0  | [B0     | .
-        2 | A1]  | [B0 B1] | .
-        3 | .    | [B0 B1] | [A0
-        4 | .    | B1]     | A1]
-        5 | .    | .       | [B0
-        6 | .    | .       | B1]
-        7 | .    | .       | .
+          | in0 from terminal0 | in1 from terminal1 | out2 to terminal2
+          | vc0                | vc0                | flit
+    cycle | fifo               | fifo               |
+        0 | .                  | .                  | .
+        1 | [A0                | [B0                | .
+        2 | A1]                | [B0 B1]            | .
+        3 | .                  | [B0 B1]            | [A0
+        4 | .                  | B1]                | A1]
+        5 | .                  | .                  | [B0
+        6 | .                  | .                  | B1]
+        7 | .                  | .                  | .
 
     A: message 0, terminal 0 to 2, created in cycle 0
     B: message 1, terminal 1 to 2, created in cycle 0

@@ -107,6 +107,18 @@ impl Frame<'_> {
         }
     }
 
+    /// The names of what the inputs, and what the outputs, of a watched switch or terminal are linked to.
+    pub fn neighbours(&self, place: usize) -> [Vec<String>; 2] {
+        let graph = &self.simulation.design.graph;
+        let (inputs, outputs): (Vec<_>, Vec<_>) = match self.watch.nodes[place].end {
+            End::Switch(id, _) => (graph.inputs(id).collect(), graph.outputs(id).collect()),
+            terminal => (vec![graph.reaching(terminal)], vec![graph.leaving(terminal)]),
+        };
+        let senders = inputs.iter().map(|&link| graph.node_name(graph.links()[link].from));
+        let receivers = outputs.iter().map(|&link| graph.node_name(graph.links()[link].to));
+        [senders.collect(), receivers.collect()]
+    }
+
     /// Whether a message, by its number, arrived or was lost in this cycle.
     pub fn ends(&self, message: u64) -> bool {
         self.simulation.ended().any(|it| it.number == message)

@@ -170,3 +170,17 @@ fn a_closed_pipe_ends_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
+
+#[test]
+fn each_port_is_named_with_its_neighbour() {
+    let scratch = Scratch::new();
+    let line = format!("watch {MESH} --trace {}", scratch.trace("0,0,9,16"));
+    for (path, words) in [
+        ("s1_0", ["| in1 from s0_0 ", "| out3 to s1_1\n"]),
+        ("s1_0.in1", ["| in1 from s0_0\n", "\n>3 to s1_1\n"]),
+        ("terminal0 terminal9", ["| out to s0_0\n", "| in from s1_1\n"]),
+    ] {
+        let tables = text(&format!("{line} {path}"));
+        assert!(words.iter().all(|it| tables.contains(it)), "{tables}");
+    }
+}

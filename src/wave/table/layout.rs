@@ -1,6 +1,8 @@
 //! Sheets set as text.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
 
 use super::CycleTable;
 use super::sheet::{Sheet, Subject};
@@ -86,8 +88,8 @@ impl Table<'_> {
     /// Adds its lines. One that is too wide is cut in two between its top-level instances.
     fn set(&self, write: &impl Fn(&Reading) -> String, page: &mut Vec<String>) {
         let lines = self.lines(write);
-        let instance = |&probe: &usize| self.subject.survey.probes[probe].path.split('.').next();
-        let instances: Vec<_> = self.columns.chunk_by(|a, b| instance(a) == instance(b)).collect();
+        let instances: Vec<_> =
+            self.columns.chunk_by(|&a, &b| self.instance(a) == self.instance(b)).collect();
         if instances.len() > 1 && lines.iter().any(|line| line.len() > WIDEST_LINE) {
             let (left, right) = instances.split_at(instances.len() / 2);
             return [left, right]
@@ -96,7 +98,25 @@ impl Table<'_> {
         }
         page.push(self.subject.name.clone());
         page.extend(lines);
+        page.extend(self.outputs_elsewhere());
         page.push(String::new());
+    }
+
+    fn instance(&self, probe: usize) -> &str {
+        self.subject.survey.probes[probe].path.split('.').next().unwrap_or_default()
+    }
+
+    /// Names the neighbours of the outputs that cells mention, and no heading does.
+    fn outputs_elsewhere(&self) -> Option<String> {
+        let mentioned = self.readings().filter_map(|reading| match *reading {
+            Reading::Target(port, _) => Some(port),
+            _ => None,
+        });
+        let headed: BTreeSet<_> = self.columns.iter().map(|&it| self.instance(it)).collect();
+        let others = mentioned.unique().filter(|it| !headed.contains(&*format!("out{it}")));
+        let name =
+            |port| Some(format!(">{port} to {}", self.subject.receivers.get(usize::from(port))?));
+        Some(others.sorted().filter_map(name).join("  ")).filter(|it| !it.is_empty())
     }
 
     /// The heading, then the cycles.
@@ -106,10 +126,15 @@ impl Table<'_> {
             self.sheet.rows.iter().map(|(cycle, row)| (*cycle, cells(row))).collect();
         rows.dedup_by(|later, earlier| later.1 == earlier.1);
 
-        let path = |&probe: &usize| self.subject.survey.probes[probe].path.split('.').collect();
+        let headings =
+            self.columns.iter().map(|&it| self.subject.heading(self.instance(it))).collect_vec();
+        let paths = self.columns.iter().zip(&headings).map(|(&probe, heading)| {
+            let inner = self.subject.survey.probes[probe].path.split('.').skip(1);
+            std::iter::once(heading.as_str()).chain(inner).collect()
+        });
         let widest = |column| rows.iter().map(|(_, row)| String::len(&row[column])).max();
         let widths = (0..self.columns.len()).map(|column| widest(column).unwrap_or(0));
-        let grid = Grid::new(self.columns.iter().map(path).collect(), widths.collect());
+        let grid = Grid::new(paths.collect(), widths.collect());
 
         let margin = self.sheet.end.to_string().len().max("cycle".len());
         let line = |label: &str, body: &str| format!("{label:>margin$}{body}").trim_end().into();
@@ -143,7 +168,7 @@ impl<'a> Grid<'a> {
         let mut grid = Self { paths, widths };
         for level in (0..grid.levels()).rev() {
             for (word, first, last) in grid.words(level) {
-                grid.widths[last] += word.len().saturating_sub(grid.width(first, last));
+                grid.widths[last] += word.chars().count().saturating_sub(grid.width(first, last));
             }
         }
         grid
@@ -176,7 +201,7 @@ impl<'a> Grid<'a> {
     }
 
     fn cell(&self, (text, first, last): (&str, usize, usize)) -> String {
-        let padding = " ".repeat(self.width(first, last) - text.len());
+        let padding = " ".repeat(self.width(first, last) - text.chars().count());
         [self.gap(first), text, &padding].concat()
     }
 

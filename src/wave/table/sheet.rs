@@ -11,6 +11,9 @@ pub struct Subject {
     pub survey: Survey,
     /// What each probe reads when there is nothing to tell.
     pub at_rest: Vec<Reading>,
+    /// By input and by output, the switch or terminal at the other end of its link.
+    senders: Vec<String>,
+    pub receivers: Vec<String>,
 }
 
 impl Subject {
@@ -20,7 +23,20 @@ impl Subject {
             Reading::Number(_) | Reading::Bits(_) => at_rest.push(reading),
             _ => at_rest.push(Reading::Idle),
         });
-        Self { name: name.into(), survey, at_rest }
+        let [senders, receivers] = at.0.neighbours(at.1);
+        Self { name: name.into(), survey, at_rest, senders, receivers }
+    }
+
+    /// What stands above a top-level instance: its name and, for a port, its neighbour. A terminal's
+    /// ports have no number.
+    pub fn heading(&self, instance: &str) -> String {
+        let sides = [("in", "from", &self.senders), ("out", "to", &self.receivers)];
+        let neighbour = sides.into_iter().find_map(|(side, way, neighbours)| {
+            let number = instance.strip_prefix(side)?;
+            let port = if number.is_empty() { 0 } else { number.parse().ok()? };
+            Some(format!("{instance} {way} {}", neighbours.get::<usize>(port)?))
+        });
+        neighbour.unwrap_or_else(|| instance.into())
     }
 
     pub fn read(&self, at: (&Frame, usize)) -> Vec<Reading> {
