@@ -40,17 +40,44 @@ impl Summary<'_> {
         Some(format!("in {count} of {all} cases the clock is too fast; at worst, {worst}"))
     }
 
+    /// The places of the parameters, in groups whose keys end alike and always have one value, as the
+    /// widths of several links may. The first of each stands for the rest.
+    fn twins(&self) -> Vec<Vec<usize>> {
+        let (keys, mut groups) = (self.cases[0].parameters, Vec::<Vec<usize>>::new());
+        let are_twins = |a: usize, b: usize| {
+            last(&keys[a].0) == last(&keys[b].0)
+                && self.cases.iter().all(|it| it.parameters[a].1 == it.parameters[b].1)
+        };
+        for place in 0..keys.len() {
+            match groups.iter_mut().find(|group| are_twins(group[0], place)) {
+                Some(group) => group.push(place),
+                None => groups.push(vec![place]),
+            }
+        }
+        groups
+    }
+
+    /// The parameters that a reader must tell apart.
+    pub fn distinct_parameters(&self) -> Vec<Parameter> {
+        self.twins().iter().map(|group| self.cases[0].parameters[group[0]].clone()).collect()
+    }
+
     /// A header, and the first cases.
     pub fn rows(&self, most: usize) -> Vec<Vec<String>> {
         let first = &self.cases[0];
         // A lone netlist's name tells no line from another.
         let is_lone = self.cases.iter().map(|line| &line.parameters[0]).all_equal();
         let skipped = usize::from(is_lone && first.parameters.len() > 1);
-        let names = first.parameters.iter().map(|it| shown(short(&it.0, first.parameters)));
+        let (twins, distinct) = (self.twins(), self.distinct_parameters());
+        let names = distinct.iter().zip(&twins).map(|((key, _), group)| match group.len() {
+            1 => shown(short(key, &distinct)),
+            count => format!("{} ({count} keys)", shown(short(key, &distinct))),
+        });
         let others = ["seeds", "verdict"].iter().chain(&self.metrics).map(|it| it.to_string());
         let header = names.skip(skipped).chain(others).collect();
         let cells = |line: &Line| {
-            let values = line.parameters.iter().skip(skipped).map(|it| shown(&it.1));
+            let values =
+                twins.iter().skip(skipped).map(|group| shown(&line.parameters[group[0]].1));
             let doubt = if line.confident == Some(false) { "*" } else { "" };
             let figures =
                 self.metrics.iter().map(|it| line.estimates.get(it).copied().map(with_interval));
@@ -77,9 +104,12 @@ impl Display for Summary<'_> {
     }
 }
 
+fn last(key: &str) -> &str {
+    key.rsplit('.').next().unwrap_or_default()
+}
+
 /// The last part of a key, unless that could be another's.
 pub fn short<'a>(key: &'a str, parameters: &[Parameter]) -> &'a str {
-    let last = |key: &'_ str| key.rsplit('.').next().unwrap_or_default().to_owned();
     let is_shared = parameters.iter().filter(|it| last(&it.0) == last(key)).count() > 1;
-    key.rsplit('.').next().filter(|_| !is_shared).unwrap_or(key)
+    if is_shared { key } else { last(key) }
 }

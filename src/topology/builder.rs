@@ -109,8 +109,18 @@ impl GraphBuilder {
         for (id, link) in links.iter().enumerate() {
             by_receiver[Graph::number(&first_input, link.to)] = id as u32;
         }
-        let (subnetworks, original) = (Vec::new(), None);
-        Graph { links, first_output, first_input, by_receiver, shape, names, subnetworks, original }
+        let (subnetworks, placements, original) = Default::default();
+        Graph {
+            links,
+            first_output,
+            first_input,
+            by_receiver,
+            shape,
+            names,
+            subnetworks,
+            placements,
+            original,
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::grid::Grid;
-use super::{Shape, Subnetwork};
+use super::{Placement, Shape, Subnetwork};
 use crate::base::{Port, SwitchId, TerminalId};
 
 /// A one-way link's number. Those that leave switches come first, in the order of their switches
@@ -57,6 +57,7 @@ pub struct Graph {
     pub(super) names: Vec<String>,
     /// The generated networks that are placed in it, in the order of their switches.
     pub(super) subnetworks: Vec<Subnetwork>,
+    pub(super) placements: Vec<Placement>,
     /// If it is made of copies, or its terminals have several ports.
     pub(super) original: Option<Arc<Graph>>,
 }

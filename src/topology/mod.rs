@@ -23,7 +23,7 @@ pub use builder::{GraphBuilder, Own};
 pub use family::{dragonfly, express, fat_tree, grid, multistage};
 pub use graph::{End, Graph, Link, LinkId};
 pub use shape::{Concentration, Shape};
-pub use subnetwork::Subnetwork;
+pub use subnetwork::{Placement, Subnetwork};
 
 /// One switch with a terminal on each of its ports.
 pub fn single(ports: u32) -> Graph {

@@ -1,5 +1,6 @@
 //! A generated network that is placed inside a larger one.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Graph;
@@ -14,7 +15,27 @@ pub struct Subnetwork {
     pub first_terminal: TerminalId,
 }
 
+/// A network of any kind that a node places, as a drawing shows it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Placement {
+    pub name: String,
+    /// Counted from the first switch of the network that places it.
+    pub switches: Range<SwitchId>,
+    /// The network as it is alone, if it is generated.
+    pub generated: Option<Arc<Graph>>,
+    pub placements: Vec<Placement>,
+}
+
 impl Graph {
+    /// Those of its own nodes, in the order of their switches.
+    pub fn placements(&self) -> &[Placement] {
+        &self.placements
+    }
+
+    pub fn with_placements(self, placements: Vec<Placement>) -> Self {
+        Self { placements, ..self }
+    }
+
     pub fn subnetworks(&self) -> &[Subnetwork] {
         &self.subnetworks
     }

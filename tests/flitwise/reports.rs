@@ -164,3 +164,73 @@ fn many_lines_make_panels_and_one_case_still_makes_a_page() {
     );
     assert_says(&swept("").0, &["The latency of mesh8x8 is "]);
 }
+
+#[test]
+fn one_key_stands_for_those_that_move_in_step_with_it() {
+    let with = format!("--with {DEPTH}=8,4,2 --with interface.link_cycles=1,2,3");
+    let (page, _) =
+        swept(&format!("--vary link.cycles=1,2,3 {with} --vary traffic.message_flits=1,2"));
+    assert_says(
+        &page,
+        &[
+            "lowest with message_flits 1 at link.cycles 1 to 3.",
+            "lowest with (link.cycles 1, message_flits 1): ",
+            "Each value of link.cycles comes with its own depth and link_cycles.",
+        ],
+    );
+    let mut plots = page.split("<svg").skip(1).map(|it| it.split("</svg>").next().unwrap());
+    assert!(plots.all(|it| !it.contains("depth") && !it.contains("link_cycles")));
+}
+
+#[test]
+fn keys_that_end_alike_and_always_agree_are_one_column() {
+    let allocators = ["vc_allocator", "switch_allocator"]
+        .map(|it| format!("switch.router.{it}.arbiter=matrix,round-robin"));
+    let (page, _) = swept(&format!("--vary {} --with {}", allocators[0], allocators[1]));
+    assert_says(&page, &["<th>arbiter (2 keys)</th><th>seeds</th>", "\narbiter matrix\n"]);
+}
+
+/// The left, top, right and bottom of each rectangle of a map that has an attribute.
+fn rectangles(map: &str, attribute: &str) -> Vec<[i32; 4]> {
+    let corners = |line: &str| {
+        let value =
+            |name| line.split(&format!(" {name}=\"")).nth(1)?.split('"').next()?.parse().ok();
+        let [x, y, width, height]: [i32; 4] =
+            ["x", "y", "width", "height"].map(|it| value(it).unwrap());
+        [x, y, x + width, y + height]
+    };
+    map.lines()
+        .filter(|it| it.starts_with("<rect") && it.contains(attribute))
+        .map(corners)
+        .collect()
+}
+
+#[test]
+fn a_hierarchical_network_is_drawn_as_its_named_parts() {
+    let scratch = Scratch::new();
+    let names = ["north", "east", "south", "<west>"];
+    let nodes = names.map(|it| format!("{{name='{it}',network='die'}}")).join(",");
+    let links = names.map(|it| format!("{{between=['{it}.s1_1','hub']}}")).join(",");
+    let keys = set(&format!(
+        "subnetwork.die={{topology='mesh',dims=[3,3]}} network={{topology='custom',nodes=[{nodes},{{name='hub'}}],links=[{links}]}}"
+    ));
+    text(&format!("run {MESH} {SHORT} {keys} --report {}", scratch.path("run.html")));
+    let map = scratch.read("run-links-1.svg");
+    for name in ["north", "east", "south", "&lt;west&gt;", "hub"] {
+        assert!(map.contains(&format!("\n{name}\n")), "{name}");
+    }
+    let outlines = rectangles(&map, "stroke=\"#7A828C\"");
+    let (frames, switches) = outlines.split_at(4);
+    let holds = |outer: &[i32; 4], inner: &[i32; 4]| {
+        (0..2).all(|it| outer[it] < inner[it] && inner[it + 2] < outer[it + 2])
+    };
+    assert_eq!(switches.len(), 37);
+    for (place, switch) in switches.iter().enumerate() {
+        let homes: Vec<_> = (0..4).filter(|&it| holds(&frames[it], switch)).collect();
+        assert_eq!(homes, Vec::from_iter(Some(place / 9).filter(|&it| it < 4)));
+    }
+    // Each is a grid.
+    for die in switches.chunks_exact(9) {
+        assert!((0..9).all(|it| die[it][0] == die[it % 3][0] && die[it][1] == die[it / 3 * 3][1]));
+    }
+}

@@ -13,7 +13,7 @@ use crate::base::SwitchId;
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::{MAX_NAME_CHARACTERS, NumberOrList, check_name, required};
 use crate::topology::keys::{LinkSpec, NetworkSpec, NodeSpec};
-use crate::topology::{Own, Subnetwork};
+use crate::topology::{Own, Placement, Subnetwork};
 
 pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'a>> {
     let example = "[{ name = \"a\", terminals = 2 }]";
@@ -165,6 +165,13 @@ impl NodeSpec {
             first_switch: first + placed.first_switch,
             first_terminal: wiring.terminals.len() as u32 + placed.first_terminal,
         }));
+        let generated = inner.subnetworks.first().filter(|_| inner.placements.is_empty());
+        wiring.placements.push(Placement {
+            name: self.name.clone(),
+            switches: first..wiring.nodes.len() as SwitchId,
+            generated: generated.map(|it| it.graph.clone()),
+            placements: inner.placements.clone(),
+        });
         wiring.terminals.extend(inner.terminals.iter().map(|switch| first + switch));
         let moved = |wire: &Wire| Wire { from: first + wire.from, to: first + wire.to, ..*wire };
         wiring.wires.extend(inner.wires.iter().map(moved));

@@ -9,7 +9,7 @@ use crate::base::SwitchId;
 use crate::config::error::{Checked, ConfigError};
 use crate::netlist::limits::Batch;
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
-use crate::topology::{Graph, GraphBuilder, Link, Own, Subnetwork};
+use crate::topology::{Graph, GraphBuilder, Link, Own, Placement, Subnetwork};
 
 #[derive(Default)]
 pub struct Wiring<'a> {
@@ -19,6 +19,7 @@ pub struct Wiring<'a> {
     pub wires: Vec<Wire>,
     /// The generated networks that it is, or that it places at any depth.
     pub subnetworks: Vec<Subnetwork>,
+    pub placements: Vec<Placement>,
     /// What each name stands for.
     pub places: BTreeMap<String, Place<'a>>,
     /// The design of the nodes that have none.
@@ -135,12 +136,14 @@ impl<'a> Wiring<'a> {
             let [inputs, outputs] = check_ports(&node.name, ports).map_err(|it| blame(node, it))?;
             batches.push(Batch { design, switches: 1, inputs, outputs });
         }
-        let Self { nodes, terminals, wires, subnetworks, .. } = self;
+        let Self { nodes, terminals, wires, subnetworks, placements, .. } = self;
         let (names, delays): (_, Vec<_>) =
             nodes.into_iter().map(|node| (node.name, node.terminal_cycles)).unzip();
         let count = terminals.len() as u32;
         let graph = Box::new(move || {
-            time_terminals(build(names, terminals, wires), &delays).with_subnetworks(subnetworks)
+            time_terminals(build(names, terminals, wires), &delays)
+                .with_subnetworks(subnetworks)
+                .with_placements(placements)
         });
         Ok(Plan { batches, terminals: count, terminal_dims: vec![count], graph })
     }

@@ -1,5 +1,6 @@
 //! Level bars, each a stack of named parts.
 
+use itertools::Itertools;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
@@ -17,10 +18,20 @@ pub struct Bars {
     bars: Vec<(String, Vec<f64>)>,
 }
 
+/// A long name of a few parts keeps the end of each, which is its value.
+fn fitted(name: &str) -> String {
+    const MOST_PARTS: usize = 3;
+    let parts = name.split(", ").collect_vec();
+    if name.chars().count() <= LONGEST_NAME || parts.len() > MOST_PARTS {
+        return shortened(name, LONGEST_NAME);
+    }
+    parts.iter().map(|it| shortened(it, LONGEST_NAME / parts.len())).join(", ")
+}
+
 impl Bars {
     /// A part that is empty everywhere keeps its colour, but is not in the legend.
     pub fn stacked(title: &str, parts: Vec<String>, bars: Vec<(String, Vec<f64>)>) -> Self {
-        let bars = bars.into_iter().map(|it| (shortened(&it.0, LONGEST_NAME), it.1)).collect();
+        let bars = bars.into_iter().map(|it| (fitted(&it.0), it.1)).collect();
         Self { axis: Axis::new(title), parts, bars }
     }
 

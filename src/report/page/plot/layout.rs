@@ -2,23 +2,49 @@
 
 use std::f64::consts::TAU;
 
+use super::hierarchy;
+use crate::base::SwitchId;
 use crate::topology::digraph::{Digraph, Search};
 use crate::topology::{End, Graph, Shape};
 
 /// Across and down, in any unit.
 pub type Place = (f64, f64);
 
+/// The most switches of a circle that are drawn with their names.
+const MOST_NAMED: u32 = 16;
+
+#[derive(Default)]
 pub struct Layout {
     pub switches: Vec<Place>,
     /// Empty unless they are drawn apart from their switches.
     pub terminals: Vec<Place>,
     /// Whether across and down may be scaled apart.
     pub stretches: bool,
+    /// Each comes before those inside it.
+    pub frames: Vec<Frame>,
+    /// The switches that have their names beside them.
+    pub named: Vec<SwitchId>,
+}
+
+/// The outline of a placed network.
+pub struct Frame {
+    pub name: String,
+    /// The top left one, and the bottom right.
+    pub corners: [Place; 2],
 }
 
 impl Layout {
     pub fn of(graph: &Graph) -> Self {
-        let rigid = |switches, terminals| Self { switches, terminals, stretches: false };
+        if !graph.original().placements().is_empty() {
+            return hierarchy::layout(graph);
+        }
+        let is_named =
+            graph.shape().topology().is_none() && (2..=MOST_NAMED).contains(&graph.switches());
+        Self { named: (0..graph.switches()).filter(|_| is_named).collect(), ..Self::flat(graph) }
+    }
+
+    fn flat(graph: &Graph) -> Self {
+        let rigid = |switches, terminals| Self { switches, terminals, ..Self::default() };
         if graph.switches() == 1 {
             return rigid(vec![(0.0, 0.0)], circle(graph.terminals()));
         }
@@ -34,10 +60,15 @@ impl Layout {
                 rigid((0..graph.switches()).map(|it| tile(&grid.dims, it)).collect(), Vec::new())
             }
             _ if stages.len() > 1 => {
-                Self { switches: layers(graph, &stages), terminals: Vec::new(), stretches: true }
+                Self { switches: layers(graph, &stages), stretches: true, ..Self::default() }
             }
             _ => rigid(circle(graph.switches()), Vec::new()),
         }
+    }
+
+    pub fn places(&mut self) -> impl Iterator<Item = &mut Place> {
+        let corners = self.frames.iter_mut().flat_map(|frame| &mut frame.corners);
+        self.switches.iter_mut().chain(&mut self.terminals).chain(corners)
     }
 
     pub fn place(&self, end: End) -> Option<Place> {
@@ -46,6 +77,15 @@ impl Layout {
             End::Terminal(terminal) => self.terminals.get(terminal as usize).copied(),
         }
     }
+}
+
+pub fn distance(a: Place, b: Place) -> f64 {
+    libm::hypot(a.0 - b.0, a.1 - b.1)
+}
+
+/// Nodes that are numbered in turn stand side by side in every layout.
+pub fn closest(nodes: &[Place]) -> f64 {
+    nodes.windows(2).map(|pair| distance(pair[0], pair[1])).fold(f64::MAX, f64::min)
 }
 
 fn circle(count: u32) -> Vec<Place> {

@@ -3,6 +3,7 @@
 mod axis;
 mod bars;
 mod chart;
+mod hierarchy;
 mod layout;
 mod legend;
 mod network;

@@ -3,8 +3,11 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::layout::{Layout, Place};
-use super::{Canvas, Drawn, GREY, Plot, WIDTH, aligned};
+use super::hierarchy::TITLE;
+use super::layout::{Frame, Layout, Place, closest, distance};
+use super::{
+    CHARACTER, Canvas, Drawn, FONT_SIZE, GREY, Plot, WIDTH, aligned, shortened, text_width,
+};
 use crate::report::numbers::number;
 use crate::topology::{End, Graph};
 
@@ -12,6 +15,7 @@ const HEIGHT: u32 = 720;
 const MARGIN: f64 = 56.0;
 /// The room on the right for the scale of colours.
 const SCALE: f64 = 150.0;
+const FRAME: RGBColor = RGBColor(0xf4, 0xf6, 0xf8);
 
 pub struct NetworkMap<'a> {
     pub graph: &'a Graph,
@@ -56,13 +60,18 @@ impl Plot for NetworkMap<'_> {
     }
 
     fn draw(&self, canvas: &Canvas) -> Drawn {
-        let layout = fitted(Layout::of(self.graph));
+        let (layout, unit) = fitted(Layout::of(self.graph));
         let nodes: Vec<Place> = layout.switches.iter().chain(&layout.terminals).copied().collect();
-        let pitch = closest(&nodes);
+        let pitch = if layout.frames.is_empty() { closest(&nodes) } else { unit };
         let radius = (pitch / 7.0).clamp(2.0, 14.0);
         let is_dense = self.graph.hops().count() >= 2 * nodes.len();
         let stroke = (radius / if is_dense { 5.0 } else { 2.5 }).round().max(1.0);
 
+        for frame in &layout.frames {
+            let corners = frame.corners.map(pixel);
+            canvas.draw(&Rectangle::new(corners, FRAME.filled()))?;
+            canvas.draw(&Rectangle::new(corners, GREY))?;
+        }
         // The busiest are drawn last, so that nothing hides them.
         let mut links: Vec<_> = self.graph.links().iter().zip(self.shares).collect();
         links.sort_by(|a, b| a.1.total_cmp(b.1));
@@ -88,6 +97,20 @@ impl Plot for NetworkMap<'_> {
         for &place in &layout.terminals {
             canvas.draw(&Circle::new(pixel(place), 0.7 * radius, GREY.filled()))?;
         }
+        for Frame { name, corners: [(left, top), (right, _)] } in &layout.frames {
+            let (height, inset) = (TITLE * unit, (0.2 * unit).min(10.0));
+            let place = (left + inset, top + inset / 2.0 + height.min(FONT_SIZE) / 2.0);
+            label(canvas, name, place, (right - left - 2.0 * inset, height), FRAME)?;
+        }
+        for &switch in &layout.named {
+            let (name, (x, y)) = (self.graph.switch_name(switch), layout.switches[switch as usize]);
+            // The frames round it give the rest of its path.
+            let name =
+                name.rsplit('.').next().filter(|_| !layout.frames.is_empty()).unwrap_or(&name);
+            let width = f64::from(text_width(name)).min(1.6 * pitch).min(2.0 * MARGIN);
+            let room = (width, (TITLE * pitch).min(FONT_SIZE));
+            label(canvas, name, (x - width / 2.0, y - radius - 0.6 * room.1), room, WHITE)?;
+        }
         self.draw_scale(canvas)
     }
 }
@@ -96,34 +119,47 @@ fn pixel((x, y): Place) -> (i32, i32) {
     (x.round() as i32, y.round() as i32)
 }
 
-fn distance(a: Place, b: Place) -> f64 {
-    libm::hypot(a.0 - b.0, a.1 - b.1)
+/// Text on a patch that hides the links behind it, in a box of some pixels whose left edge has its
+/// middle at `place`. It is left out if it would be too small to read.
+fn label(canvas: &Canvas, name: &str, place: Place, room: Place, patch: RGBColor) -> Drawn {
+    const SMALLEST: f64 = 0.4;
+    let scale = (room.1 / FONT_SIZE).min(room.0 / f64::from(text_width(name))).clamp(SMALLEST, 1.0);
+    let most = (room.0 / scale / f64::from(CHARACTER) + 1e-6) as usize;
+    if room.1 < SMALLEST * FONT_SIZE || most < name.chars().count().min(4) {
+        return Ok(());
+    }
+    let name = shortened(name, most);
+    let (width, half) = (scale * f64::from(text_width(&name)), 0.45 * scale * FONT_SIZE);
+    let corners = [(place.0, place.1 - half), (place.0 + width, place.1 + half)].map(pixel);
+    canvas.draw(&Rectangle::new(corners, patch.mix(0.85).filled()))?;
+    let mut style = aligned(HPos::Center);
+    style.font = style.font.resize(scale * FONT_SIZE);
+    canvas.draw_text(&name, &style, pixel((place.0 + width / 2.0, place.1)))
 }
 
-/// Nodes that are numbered in turn stand side by side in every layout.
-fn closest(nodes: &[Place]) -> f64 {
-    nodes.windows(2).map(|pair| distance(pair[0], pair[1])).fold(f64::MAX, f64::min)
-}
-
-/// In pixels, in the middle of the canvas.
-fn fitted(mut layout: Layout) -> Layout {
+/// In pixels, in the middle of the canvas, and the pixels across of one of its own units.
+fn fitted(mut layout: Layout) -> (Layout, f64) {
+    // A frame has its own margin round its switches.
+    let margin = if layout.frames.is_empty() { MARGIN } else { MARGIN / 2.0 };
     let room = [f64::from(WIDTH) - SCALE, f64::from(HEIGHT)];
     let extents = [|it: &Place| it.0, |it: &Place| it.1].map(|along| {
-        let all = layout.switches.iter().chain(&layout.terminals).map(along);
-        all.fold((f64::MAX, f64::MIN), |(least, most), it| (least.min(it), most.max(it)))
+        layout
+            .places()
+            .map(|it| along(it))
+            .fold((f64::MAX, f64::MIN), |(least, most), it| (least.min(it), most.max(it)))
     });
     let mut scales =
-        [0, 1].map(|it| (room[it] - 2.0 * MARGIN) / (extents[it].1 - extents[it].0).max(1e-6));
+        [0, 1].map(|it| (room[it] - 2.0 * margin) / (extents[it].1 - extents[it].0).max(1e-6));
     if !layout.stretches {
         scales = [scales[0].min(scales[1]); 2];
     }
     let fit = |edge: usize, it: f64| {
         room[edge] / 2.0 + scales[edge] * (it - extents[edge].0.midpoint(extents[edge].1))
     };
-    for place in layout.switches.iter_mut().chain(&mut layout.terminals) {
+    for place in layout.places() {
         *place = (fit(0, place.0), fit(1, place.1));
     }
-    layout
+    (layout, scales[0])
 }
 
 /// A link keeps to its right, so that both directions show, and bows round the nodes in its row.

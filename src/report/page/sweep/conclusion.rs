@@ -23,6 +23,7 @@ pub fn of(grid: &Grid, summary: &Summary, headline: Gauge) -> Vec<String> {
         sentences.push(format!("no case has a {} to show", headline.noun()));
     }
     sentences.extend(losses(grid));
+    sentences.extend(grid.in_step.iter().filter_map(in_step));
     sentences.extend(summary.clock_beyond_estimate());
     let power_ghz = headline.units.power_ghz.map(number);
     sentences
@@ -37,6 +38,15 @@ pub fn of(grid: &Grid, summary: &Summary, headline: Gauge) -> Vec<String> {
         );
     }
     sentences.iter().map(|clause| capitalized(clause) + ".").collect()
+}
+
+fn in_step((leader, others): &(String, Vec<String>)) -> Option<String> {
+    const NAMED: usize = 3;
+    let names = match others.len() {
+        ..=NAMED => listed(others.iter())?,
+        count => format!("{} and {} other keys", others[0], count - 1),
+    };
+    Some(format!("each value of {leader} comes with its own {names}"))
 }
 
 fn losses(grid: &Grid) -> Option<String> {

@@ -29,6 +29,8 @@ pub struct Grid<'a> {
     pub is_load: bool,
     pub is_numeric: bool,
     pub lines: Vec<Line<'a>>,
+    /// Each key that stands for others in names and on the axis, with those that move in step with it.
+    pub in_step: Vec<(String, Vec<String>)>,
 }
 
 /// The cases that differ only along the axis.
@@ -111,15 +113,27 @@ impl Column {
     }
 }
 
+/// Sorts columns into groups that move in step over some cases.
+fn groups<'c>(columns: impl Iterator<Item = &'c Column>, cases: &[usize]) -> Vec<Vec<&'c Column>> {
+    let mut groups: Vec<Vec<&Column>> = Vec::new();
+    for column in columns {
+        match groups.iter_mut().find(|group| group[0].is_in_step(column, cases)) {
+            Some(group) => group.push(column),
+            None => groups.push(vec![column]),
+        }
+    }
+    groups
+}
+
 impl<'a> Grid<'a> {
     pub fn new(finished: &'a [Finished], summary: &'a Summary) -> Self {
         let valid =
             finished.iter().zip(&summary.cases).filter(|it| it.1.verdict != Verdict::Invalid);
         let (cases, parameters) = (valid.collect_vec(), &finished[0].case.parameters);
-        let mut texts = Texts::default();
+        let (mut texts, distinct) = (Texts::default(), summary.distinct_parameters());
         let column = |(place, (key, _)): (usize, &Parameter)| Column {
             key: key.to_string(),
-            noun: shown(noun(key, parameters)),
+            noun: shown(noun(key, &distinct)),
             values: cases
                 .iter()
                 .map(|it| texts.shared(&shown(&it.0.case.parameters[place].1)))
@@ -146,16 +160,23 @@ impl<'a> Grid<'a> {
             false => steps.iter().position(|&it| it == step).unwrap_or(0) as f64,
         };
 
-        let (mut lines, mut places, mut companions) = (Vec::new(), HashMap::new(), Vec::new());
+        let (mut lines, mut places, mut in_step) = (Vec::new(), HashMap::new(), Vec::new());
         for own in &netlists {
             let varies =
                 |it: &&Column| it.distinct(own) > 1 || (it.key == "netlist" && netlists.len() > 1);
-            let named = columns.iter().filter(varies).collect_vec();
+            let mut named = Vec::new();
+            for group in groups(columns.iter().filter(varies), own) {
+                let leader = *group.iter().find(|it| it.key == across.key).unwrap_or(&group[0]);
+                let others = group.iter().filter(|it| it.key != leader.key).map(|it| {
+                    if it.noun == leader.noun { shown(&it.key) } else { it.noun.clone() }
+                });
+                in_step.extend((group.len() > 1).then(|| (leader.noun.clone(), others.collect())));
+                named.push(leader);
+            }
             let is_along = |it: &&Column| {
                 it.key == across.key || (it.distinct(own) > 1 && it.is_in_step(across, own))
             };
-            let (along, apart): (Vec<&Column>, Vec<_>) = named.iter().copied().partition(is_along);
-            companions.extend(along.iter().filter(|it| it.key != across.key).map(|it| &it.noun));
+            let apart = named.iter().copied().filter(|it| !is_along(it)).collect_vec();
             let name =
                 |columns: &[&Column], case| columns.iter().map(|it| it.label(case)).join(", ");
             for &case in own {
@@ -174,16 +195,13 @@ impl<'a> Grid<'a> {
         }
         lines.iter_mut().for_each(|line| line.cells.sort_by(|a, b| a.x.total_cmp(&b.x)));
 
-        let title = match companions.iter().unique().join(", ") {
-            _ if across.key.is_empty() => across.noun.clone(),
-            none if none.is_empty() => shown(&across.key),
-            others => format!("{} (in step with {others})", across.noun),
-        };
+        let title = if across.key.is_empty() { across.noun.clone() } else { shown(&across.key) };
         let axis = match &numbers {
             Some(numbers) => Axis::through(title, numbers),
             None => Axis::of_names(title, steps.iter().map(|it| it.to_string()).collect()),
         };
-        Self { noun: across.noun.clone(), axis, is_load, is_numeric: numbers.is_some(), lines }
+        let (is_numeric, in_step) = (numbers.is_some(), in_step.into_iter().unique().collect());
+        Self { noun: across.noun.clone(), axis, is_load, is_numeric, lines, in_step }
     }
 
     /// Of a long curve's cases, one in so many is drawn.
