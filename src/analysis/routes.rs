@@ -84,6 +84,8 @@ pub struct Tracer<'a> {
     routing: &'a dyn Routing,
     /// By link, its last place in `known`.
     latest: Vec<u32>,
+    /// By link, the VCs that any header so far may take.
+    used: Vec<u64>,
     known: Vec<Known>,
     open: Vec<Open>,
     pub routes: Routes,
@@ -95,6 +97,7 @@ impl<'a> Tracer<'a> {
             fabric: design.fabric(),
             routing: &*design.routing,
             latest: vec![NONE; design.graph.links().len()],
+            used: vec![0; design.graph.links().len()],
             known: Vec::new(),
             open: Vec::new(),
             routes: Routes::default(),
@@ -117,6 +120,11 @@ impl<'a> Tracer<'a> {
             self.follow(lane, &header, budget)
         };
         sources.map(first_step).collect()
+    }
+
+    /// How many of a link's VCs the headers so far may take.
+    pub fn channels_used(&self, link: LinkId) -> u32 {
+        self.used[link].count_ones()
     }
 
     /// A switch without buffers has one channel, whatever its routing asks for.
@@ -169,6 +177,7 @@ impl<'a> Tracer<'a> {
             self.routes.steps() as u32 - 1
         });
         let earlier = std::mem::replace(&mut self.latest[lane.0], self.known.len() as u32);
+        self.used[lane.0] |= lane.1;
         self.known.push(Known { lane, step, earlier });
         step
     }

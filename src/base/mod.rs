@@ -8,6 +8,7 @@ pub mod interrupt;
 pub mod mask;
 pub mod output;
 pub mod output_set;
+pub mod packed;
 pub mod packet;
 pub mod random;
 pub mod verilog;

@@ -108,6 +108,14 @@ pub fn cannot_write(path: &Path, cause: io::Error) -> Error {
     }
 }
 
+/// Keeps the kind, by which a closed pipe is known.
+pub fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
 /// A cell of a CSV file, with a quote before it if a spreadsheet would run it as a formula.
 pub fn as_text(cell: &str) -> String {
     let is_number = cell.parse().is_ok_and(f64::is_finite);

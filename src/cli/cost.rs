@@ -6,9 +6,9 @@ use super::Status;
 use super::netlist::NetlistArguments;
 use super::print::{print_answer, print_with, tell};
 use crate::base::error::Result;
+use crate::base::output::io_error;
 use crate::cost::Bill;
 use crate::report::bill::{By, Statement, write_csv};
-use crate::study::table::io_error;
 
 /// Count a netlist's hardware, and estimate its area, clock and power
 #[derive(Debug, Args)]

@@ -4,6 +4,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::Args;
+use itertools::Itertools;
 
 use super::netlist::{NetlistArguments, warn_of_unread_keys};
 use super::print::{print_answer, tell};
@@ -11,18 +12,22 @@ use super::replay::TraceArguments;
 use super::{Status, progress};
 use crate::analysis::ideal;
 use crate::base::error::Result;
-use crate::base::output::{is_device, refuse_overwriting, refuse_sharing};
+use crate::base::output::{OutputFile, is_device, refuse_overwriting, refuse_sharing};
 use crate::base::output_set::OutputSet;
 use crate::netlist::Design;
 use crate::report::energy::WithEnergy;
 use crate::report::page::{self, Recipe};
 use crate::sim::results::Ideal;
 use crate::sim::safety::Safety;
-use crate::sim::{Detail, Results, threads};
+use crate::sim::{Detail, HopRequest, Results, threads};
+use crate::study::table::write_csv;
 use crate::wave::{Span, Waves};
 
 /// The steps of a proof that takes a few milliseconds.
 const CHEAP_PROOF: u64 = 1 << 18;
+
+/// Every flit of a window is held in memory.
+const MAX_PEAK_WINDOW: u64 = 10_000;
 
 /// Simulate a netlist on its own traffic or on a trace
 #[derive(Debug, Args)]
@@ -55,6 +60,23 @@ pub struct Arguments {
     /// Also give latency and throughput over time, in steps of this many cycles
     #[arg(long, value_name = "CYCLES")]
     series: Option<NonZeroU64>,
+    /// Also give every link's flits, utilisation and peak rate, and write them to a CSV file if one is named
+    #[arg(long, value_name = "FILE")]
+    links: Option<Option<PathBuf>>,
+
+    /// The cycles over which a link's peak rate is taken
+    #[arg(long, value_name = "CYCLES", requires = "links", default_value_t = 100)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=MAX_PEAK_WINDOW))]
+    links_window: u64,
+
+    /// Write a CSV row for each link that each packet crosses, with its times and its wait
+    #[arg(long, value_name = "FILE")]
+    hops: Option<PathBuf>,
+
+    /// Only the messages with these ids, as in 7,100:120; they count from 0 as they enter the network
+    #[arg(long, value_name = "IDS", requires = "hops", value_delimiter = ',')]
+    hops_messages: Vec<Span>,
+
     /// Write every register and port to a VCD file
     #[arg(long, value_name = "FILE")]
     waves: Option<PathBuf>,
@@ -101,20 +123,23 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     if arguments.energy {
         design.refuse_unbounded("bill, and so no energy")?;
     }
+    let links = arguments.links.clone().flatten();
+    let outputs = [&arguments.record, &arguments.waves, &arguments.report, &links, &arguments.hops];
+    let inputs = design.files.iter().cloned().chain(arguments.trace.files()).collect_vec();
+    for (file, other) in outputs.into_iter().flatten().tuple_combinations() {
+        refuse_sharing(file, Some(other))?;
+    }
+    for file in [&arguments.waves, &links, &arguments.hops].into_iter().flatten() {
+        refuse_overwriting(file, &inputs)?;
+    }
+    let links = links.as_deref().map(OutputFile::create).transpose()?;
     let mut waves = None;
     if let Some(file) = &arguments.waves {
-        let others = design.files.iter().chain(&arguments.trace.trace);
-        refuse_overwriting(file, others)?;
-        refuse_sharing(file, arguments.record.as_deref())?;
         let span = arguments.waves_cycles.unwrap_or_default();
         waves = Some(Waves::create(file, &design, &arguments.waves_path, span)?);
     }
     let mut report = None;
     if let Some(file) = &arguments.report {
-        [&arguments.record, &arguments.waves]
-            .iter()
-            .try_for_each(|it| refuse_sharing(file, it.as_deref()))?;
-        let inputs = design.files.iter().cloned().chain(arguments.trace.files()).collect();
         // Like a record or waves, it replaces whatever has its name.
         report = Some((
             OutputSet::around(file, inputs, true)?,
@@ -122,7 +147,9 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         ));
     }
     let mut reporter = progress::reporter();
-    let mut run = arguments.trace.run(design.clone()).record(arguments.record);
+    let messages = arguments.hops_messages.iter().map(|it| it.inclusive()).collect();
+    let hops = arguments.hops.map(|file| HopRequest { file, messages });
+    let mut run = arguments.trace.run(design.clone()).record(arguments.record).hops(hops);
     let Arguments { energy, queues, extremes, series, .. } = arguments;
     let plotted = report.as_ref().and_then(|_| page::run::step(&design));
     run = run.detail(Detail {
@@ -130,6 +157,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         queues,
         extremes,
         series: series.or(plotted),
+        links: arguments.links.is_some().then_some(arguments.links_window),
     });
     run = run.threads(arguments.threads);
     if let Some(waves) = &mut waves {
@@ -141,6 +169,10 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     results.ideal = ideal_beside(&design, &results);
     if let Some(note) = waves.map(|waves| waves.finish(results.cycles)).transpose()?.flatten() {
         tell(format_args!("note: {note}"));
+    }
+    if let Some((file, every_link)) = links.zip(results.every_link.as_ref()) {
+        write_csv(file, every_link.cells().map(Ok))?.commit()?;
+        results.every_link.take_if(|_| !arguments.json);
     }
     if let Some(((outputs, name), recipe)) = report {
         let page = page::run::page(&arguments.netlist.name(), &design, &results, recipe);

@@ -93,6 +93,11 @@ impl Design {
         self.link.width.div_ceil(self.payload_wires(link)) as u16
     }
 
+    /// The flits that a link can carry in a cycle, of which its utilisation is a share.
+    pub(crate) fn capacity(&self, link: Link) -> f64 {
+        1.0 / f64::from(self.beats(link))
+    }
+
     /// A link has the channels that both of its ends have.
     fn wires(&self, link: Link, [sender, receiver]: Ends) -> PipelinedLink {
         let (usual_cycles, credit_cycles) = match link.hop() {

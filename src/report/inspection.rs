@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::numbers::number;
-use super::summary::ideal;
+use super::summary::{credit_loop, ideal};
 use super::table::section;
 use crate::analysis::Inspection;
 use crate::analysis::graph::theory::{Moore, Theorems};
@@ -72,6 +72,7 @@ impl Display for Inspection {
             chances.map(|it| format!("{:5.1}% for path {}", 100.0 * it.probability, it.path));
         section(out, "path is free", chances)?;
         section(out, "routing", self.routing.map(String::from))?;
-        section(out, "ideal", [ideal(&self.ideal)])
+        section(out, "ideal", [ideal(&self.ideal)])?;
+        section(out, "credit loop", self.ideal.bottleneck.iter().filter_map(credit_loop).flatten())
     }
 }

@@ -8,6 +8,7 @@ mod faults;
 mod inspection;
 mod kernel;
 mod library;
+mod links;
 mod numbers;
 mod package;
 pub mod page;

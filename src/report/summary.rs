@@ -19,11 +19,35 @@ pub(super) fn ideal(ideal: &Ideal) -> String {
     let latency = format!("latency {latency:.2} at zero load");
     let Some(bound) = ideal.throughput_bound.map(rate) else { return latency };
     let cause = match &ideal.bottleneck {
-        Some(Bottleneck { from, to: Some(to) }) => format!("which fills {from} -> {to}"),
-        Some(Bottleneck { from, to: None }) => format!("which fills the bus of {from}"),
+        Some(Bottleneck { from, to: Some(to), credit_loop }) => {
+            let part = if credit_loop.is_some() { "the credit loop of " } else { "" };
+            format!("which fills {part}{from} -> {to}")
+        }
+        Some(Bottleneck { from, to: None, .. }) => format!("which fills the bus of {from}"),
         None => "whatever the switches choose".into(),
     };
     format!("{latency}; no load above {bound}, {cause}")
+}
+
+/// What a credit loop allows a link, and the depth that would free it.
+pub(super) fn credit_loop(
+    Bottleneck { from, to, credit_loop }: &Bottleneck,
+) -> Option<[String; 2]> {
+    let CreditLimit { cycles, rate: most, channels, key, depth, depth_needed, depth_for_one_vc } =
+        credit_loop.as_ref()?;
+    let (to, cycles, most) = (to.as_ref()?, number(*cycles), rate(*most));
+    let noun = if *channels == 1 { "VC" } else { "VCs" };
+    let alone =
+        (depth_for_one_vc > depth_needed).then(|| format!("; {depth_for_one_vc} for one VC alone"));
+    Some([
+        format!(
+            "{cycles} cycles, which hold {from} -> {to} to {most} flits a cycle on {channels} {noun}"
+        ),
+        format!(
+            "its full rate needs {key} = {depth_needed} or more, not {depth}{}",
+            alone.unwrap_or_default()
+        ),
+    ])
 }
 
 /// One class's, or one part's, line.
@@ -142,6 +166,12 @@ fn extremes(class: usize, it: &ClassExtremes) -> String {
 }
 
 impl Results {
+    /// Of the link that ran at the limit of its credit loop or, failing that, of the bottleneck.
+    pub(super) fn credit_loop_in_words(&self) -> Option<[String; 2]> {
+        let bottleneck = self.ideal.as_ref().and_then(|it| it.bottleneck.as_ref());
+        credit_loop(self.credit_limited.as_ref().or(bottleneck)?)
+    }
+
     fn stalls_in_words(&self) -> Option<[String; 2]> {
         let (total, worst) = (self.stalls.total, self.stalls.switches.first()?);
         let share = |cycles: u64| format!("{:.0}%", 100.0 * cycles as f64 / total.cycles() as f64);
@@ -210,6 +240,7 @@ impl Display for Results {
         let goodput = goodput.map(|goodput| format!("{goodput} of that is payload (goodput)"));
         section(out, "throughput", [line].into_iter().chain(goodput))?;
         section(out, "ideal", self.ideal.as_ref().map(ideal))?;
+        section(out, "credit loop", self.credit_loop_in_words().into_iter().flatten())?;
         section(out, "classes", self.classes.iter().flat_map(class))?;
         let part = |it: &Part| share(it.part, it.latency, it.offered, it.accepted);
         section(out, "parts", self.parts.iter().map(part))?;
@@ -244,6 +275,7 @@ impl Display for Results {
             links.map(|it| format!("{:5.1}%  {} -> {}", 100.0 * it.utilization, it.from, it.to));
         section(out, "busiest links", links)?;
         section(out, "stalls", self.stalls_in_words().into_iter().flatten())?;
+        self.every_link.iter().try_for_each(|it| write!(out, "\n{}\n", it.table()))?;
         self.queues.iter().try_for_each(|it| write!(out, "\n{}\n", queues(it)))?;
         let mut classes = self.extremes.iter().flatten().enumerate();
         classes.try_for_each(|(class, it)| write!(out, "\n{}\n", extremes(class, it)))?;

@@ -4,6 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::background::Background;
 use super::backlog::Backlog;
+use super::hops::Hops;
 use super::meter::{Ending, Meter};
 use super::observer::Watcher;
 use super::record::Record;
@@ -56,6 +57,7 @@ pub(super) struct Driver<'a> {
     pub background: Option<Background>,
     pub settling: Option<Settling>,
     pub record: Option<Record>,
+    pub hops: Option<Hops>,
     pub progress: Option<Report<'a>>,
     pub watcher: Option<Watcher<'a>>,
     pub next_report: u64,
@@ -306,6 +308,9 @@ impl Driver<'_> {
         self.settling.iter_mut().for_each(|settling| settling.sample(&self.simulation));
         if let Some(record) = &mut self.record {
             self.simulation.ended().try_for_each(|it| record.add(it))?;
+        }
+        if let Some(hops) = &mut self.hops {
+            hops.sample(&self.simulation)?;
         }
         Ok(())
     }

@@ -134,7 +134,7 @@ impl Extremes {
         let (now, is_measured) = (simulation.now - 1, window.contains(&(simulation.now - 1)));
         let names = simulation.network.packets.names();
         self.passages.resize_with(names, Passage::default);
-        for &(endpoint, flit) in sent {
+        for &(endpoint, _, flit) in sent {
             let passage = &mut self.passages[flit.packet() as usize];
             if flit.is_head() {
                 passage.departures.clear();

@@ -6,10 +6,11 @@ use std::num::NonZeroU64;
 use super::latency::Sum;
 use super::results::{Interval, QueueUse};
 use super::simulation::Simulation;
-use crate::base::{Cycle, SwitchId};
+use crate::base::flit::Flit;
+use crate::base::{Cycle, SwitchId, Vc};
 use crate::component::fifo::UNBOUNDED;
 use crate::switch::queue::Queue;
-use crate::topology::End;
+use crate::topology::{End, LinkId};
 
 /// What a run is asked to measure besides its usual results.
 #[derive(Debug, Clone, Copy, Default)]
@@ -20,9 +21,26 @@ pub struct Detail {
     pub extremes: bool,
     /// The cycles of each step of a series.
     pub series: Option<NonZeroU64>,
+    /// Every link's figures, with its peak rate over this many cycles.
+    pub links: Option<Cycle>,
 }
 
 impl Simulation {
+    /// Makes [`sent`](Self::sent) tell of the cycles from now on.
+    pub(super) fn log_flits(&mut self) {
+        self.terminals.log.get_or_insert_default();
+        self.network.regions.iter_mut().for_each(|region| _ = region.sent.get_or_insert_default());
+    }
+
+    /// The flits that were granted a link in the last cycle.
+    pub(super) fn sent(&self) -> impl Iterator<Item = (LinkId, Vc, Flit)> {
+        let first = self.design.graph.leaving(End::Terminal(0));
+        let by_terminals = self.terminals.log.iter().flat_map(|log| &log.sent);
+        let by_switches = self.network.regions.iter().flat_map(|it| it.sent.iter().flatten());
+        let by_terminals = by_terminals.map(move |&(it, vc, flit)| (first + it as usize, vc, flit));
+        by_switches.copied().chain(by_terminals)
+    }
+
     /// Gives each queue that holds a flit, how many it holds, and how many it can.
     pub(super) fn queues(&self, mut visit: impl FnMut(SwitchId, Queue, u32, u32)) {
         let design = &self.design;

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::link_use::link_use;
 use super::results::{LinkUse, StallCauses, SwitchStalls};
 use crate::base::{Cycle, SwitchId};
 use crate::netlist::Design;
 use crate::switch::stalls::Stalls;
-use crate::topology::End;
 
 const LINKS_LISTED: usize = 5;
 const SWITCHES_LISTED: usize = 1024;
@@ -26,19 +26,13 @@ fn greatest(figures: impl Iterator<Item = u64>, count: usize) -> impl Iterator<I
 
 /// `flits(link)` is what a link carried in a window of `cycles`.
 pub fn busiest_links(design: &Design, flits: impl Fn(usize) -> u64, cycles: Cycle) -> Vec<LinkUse> {
-    let graph = &design.graph;
-    let busy_cycles = |id| match flits(id) {
+    // Floats that are not negative have the order of their bits.
+    let busy_cycles = |(id, &link)| match flits(id) {
         0 => 0,
-        flits => flits * u64::from(design.beats(graph.links()[id])),
+        flits => (flits as f64 / design.capacity(link)).to_bits(),
     };
-    let name = |id: usize| {
-        let link = graph.links()[id];
-        let output = if let End::Switch(_, port) = link.from { port } else { 0 };
-        let (from, to) = (graph.node_name(link.from), graph.node_name(link.to));
-        let utilization = busy_cycles(id) as f64 / cycles.max(1) as f64;
-        LinkUse { from, output, to, flits: flits(id), utilization }
-    };
-    greatest((0..graph.links().len()).map(busy_cycles), LINKS_LISTED).map(name).collect()
+    let busiest = greatest(design.graph.links().iter().enumerate().map(busy_cycles), LINKS_LISTED);
+    busiest.map(|id| link_use(design, id, flits(id), cycles)).collect()
 }
 
 pub fn stall_causes(design: &Design, by_switch: &[Stalls], lists_all: bool) -> StallCauses {

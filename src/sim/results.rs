@@ -31,6 +31,11 @@ pub struct Results {
     pub(crate) ideal: Option<Ideal>,
     pub(crate) worst_served: WorstServed,
     pub(crate) busiest_links: Vec<LinkUse>,
+    /// The link that came closest to all that its credit loop allows, if any came close.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) credit_limited: Option<Bottleneck>,
+    #[serde(flatten)]
+    pub(crate) every_link: Option<EveryLink>,
     pub(crate) waiting_channels: Vec<WaitingChannel>,
     /// If the watchdog found the deadlock: a cycle since which no flit has moved.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -216,10 +221,29 @@ impl Ideal {
 }
 
 /// A link or, with no far end, the bus of a switch.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Bottleneck {
     pub from: String,
     pub to: Option<String>,
+    /// If that, and not its wires, sets the link's rate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub credit_loop: Option<CreditLimit>,
+}
+
+/// A credit loop that is longer than the buffer at its far end covers.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct CreditLimit {
+    /// The least that a slot is in use for a mean flit.
+    pub cycles: f64,
+    /// The most flits that the link carries in a cycle, on so many VCs.
+    pub rate: f64,
+    pub channels: u32,
+    /// The netlist's key for `depth`.
+    pub key: String,
+    pub depth: u32,
+    /// The least that covers the loop when those VCs are busy, and when one is.
+    pub depth_needed: u32,
+    pub depth_for_one_vc: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -399,6 +423,22 @@ pub struct LinkUse {
     pub to: String,
     pub flits: u64,
     pub utilization: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct EveryLink {
+    /// The cycles over which peak rates are taken.
+    pub peak_window: Cycle,
+    pub links: Vec<LinkFigures>,
+}
+
+/// Rates are in flits per cycle.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct LinkFigures {
+    #[serde(flatten)]
+    pub link: LinkUse,
+    pub capacity: f64,
+    pub peak_rate: f64,
 }
 
 /// One virtual channel of a link, whose queue at the receiver cannot move.

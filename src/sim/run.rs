@@ -8,6 +8,7 @@ use super::background::Background;
 use super::driver::{Driver, Report};
 use super::extremes::Extremes;
 use super::gauges::Detail;
+use super::hops::{HopRequest, Hops};
 use super::meter::{Ending, Meter, Scope};
 use super::observer::{Observer, Watcher};
 use super::record::Record;
@@ -33,6 +34,7 @@ pub struct Run<'a> {
     threads: Option<NonZeroUsize>,
     detail: Detail,
     record: Option<PathBuf>,
+    hops: Option<HopRequest>,
     progress: Option<Report<'a>>,
     observer: Option<&'a mut dyn Observer>,
 }
@@ -48,6 +50,7 @@ impl<'a> Run<'a> {
             threads: Some(NonZeroUsize::MIN),
             detail: Detail::default(),
             record: None,
+            hops: None,
             progress: None,
             observer: None,
         }
@@ -79,6 +82,10 @@ impl<'a> Run<'a> {
 
     pub(crate) fn record(self, record: Option<PathBuf>) -> Self {
         Self { record, ..self }
+    }
+
+    pub(crate) fn hops(self, hops: Option<HopRequest>) -> Self {
+        Self { hops, ..self }
     }
 
     pub(crate) fn on_progress(self, report: Report<'a>) -> Self {
@@ -137,10 +144,14 @@ impl<'a> Run<'a> {
             settling: design.run.settle.or(design.run.warmup_settle).map(|_| Settling::default()),
             simulation: Simulation::with_sources(design, sources, layout),
             record,
+            hops: self.hops.map(Hops::create).transpose()?,
             progress: progress.map(|it| it as _),
             next_report: 0,
         };
         driver.meter.extremes = detail.extremes.then(|| Extremes::new(&mut driver.simulation));
+        if driver.hops.is_some() {
+            driver.simulation.log_flits();
+        }
         driver.watcher.iter_mut().try_for_each(|it| it.begin(&driver.simulation))?;
         let design = driver.simulation.design.clone();
         let plan = design.kernel.as_ref().filter(|_| is_own);
@@ -148,12 +159,13 @@ impl<'a> Run<'a> {
         let workload = kernel.as_deref_mut().map(|it| it as &mut dyn Workload);
         let workload = workload.or(script.as_mut().map(|it| it as _));
         let ending = driver.drive(replay, workload)?;
-        let Driver { mut simulation, meter, background, record, .. } = driver;
+        let Driver { mut simulation, meter, background, record, hops, .. } = driver;
         let ending = simulation.find_deadlock().map_or(ending, Ending::Deadlocked);
         let mut results = meter.results(&mut simulation, ending);
         results.kernel = kernel.zip(plan).map(|(it, plan)| it.outcome(plan.name, results.cycles));
         results.background = background.map(|background| background.results(&mut simulation));
         record.map_or(Ok(()), |record| record.finish(&simulation))?;
+        hops.map_or(Ok(()), Hops::finish)?;
         results.operations.iter_mut().for_each(|operations| simulation.verify(operations));
         if results.saturated
             && let Some(deadlock) = simulation.hidden_deadlock()

@@ -1,7 +1,6 @@
 //! Rows as a CSV file.
 
 use std::collections::BTreeMap;
-use std::io;
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -9,7 +8,7 @@ use serde_json::Value;
 use super::plan::Parameter;
 use super::row::Row;
 use crate::base::error::{Error, Result};
-use crate::base::output::{OutputFile, as_text, cannot_write};
+use crate::base::output::{OutputFile, as_text, cannot_write, io_error};
 use crate::config::error::shown;
 use crate::cost::Tally;
 
@@ -146,14 +145,6 @@ pub fn write_csv(
     writer.flush().map_err(|cause| cannot_write(&path, cause))?;
     drop(writer);
     Ok(file)
-}
-
-/// Keeps the kind, by which a closed pipe is known.
-pub fn io_error(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(cause) => cause,
-        other => io::Error::other(format!("{other:?}")),
-    }
 }
 
 /// Adds the key of each single value under `key`. A list of plain numbers is no column.

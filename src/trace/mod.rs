@@ -39,7 +39,7 @@ pub use info::Info;
 pub use matrix::Matrix;
 pub use pcap::Stations;
 pub use reading::{Reading, Target};
-pub use record::Recorder;
+pub use record::{Destination, Recorder};
 pub use replay::Replay;
 pub use time::{Factor, Window};
 

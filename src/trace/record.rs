@@ -1,31 +1,24 @@
 //! Writes native traces: a run's messages with their deliveries, or another format's.
 
 use std::fmt::{self, Display};
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use bzip2::write::BzEncoder;
-use flate2::write::GzEncoder;
 use itertools::Itertools;
 
 use super::feed::{Entry, Position};
 use super::native::{GROUP, SCHEMA};
 use super::sheet::EVERYONE;
 use crate::base::error::Result;
-use crate::base::output::{OutputFile, cannot_write};
+use crate::base::output::cannot_write;
+use crate::base::packed::PackedFile;
 use crate::base::{Cycle, TerminalId};
 use crate::traffic::message::Message;
 
 /// A record being written. The file appears only at [`finish`](Self::finish).
 pub struct Recorder {
     path: PathBuf,
-    sink: Sink,
-}
-
-enum Sink {
-    Plain(OutputFile),
-    Gzip(Box<BufWriter<GzEncoder<OutputFile>>>),
-    Bzip2(Box<BufWriter<BzEncoder<OutputFile>>>),
+    file: PackedFile,
 }
 
 impl Recorder {
@@ -36,16 +29,7 @@ impl Recorder {
 
     /// Starts a trace with these columns after the four that all have.
     pub(super) fn with_columns(path: &Path, more: &str) -> Result<Self> {
-        let file = OutputFile::create(path)?;
-        let ends_in = |ending| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending));
-        let sink = if ends_in("gz") {
-            Sink::Gzip(Box::new(BufWriter::new(GzEncoder::new(file, Default::default()))))
-        } else if ends_in("bz2") {
-            Sink::Bzip2(Box::new(BufWriter::new(BzEncoder::new(file, Default::default()))))
-        } else {
-            Sink::Plain(file)
-        };
-        let mut recorder = Self { path: path.into(), sink };
+        let mut recorder = Self { path: path.into(), file: PackedFile::create(path)? };
         recorder.line(format_args!("{}{more}", SCHEMA.header()))?;
         Ok(recorder)
     }
@@ -68,29 +52,16 @@ impl Recorder {
 
     /// Completes the file and gives it its name.
     pub fn finish(self) -> Result<()> {
-        let file = match self.sink {
-            Sink::Plain(file) => Ok(file),
-            Sink::Gzip(text) => {
-                text.into_inner().map_err(io::Error::from).and_then(GzEncoder::finish)
-            }
-            Sink::Bzip2(text) => {
-                text.into_inner().map_err(io::Error::from).and_then(BzEncoder::finish)
-            }
-        };
-        file.map_err(|cause| cannot_write(&self.path, cause))?.commit()
+        self.file.commit(&self.path)
     }
 
     fn line(&mut self, line: fmt::Arguments) -> Result<()> {
-        let written = match &mut self.sink {
-            Sink::Plain(text) => writeln!(text, "{line}"),
-            Sink::Gzip(text) => writeln!(text, "{line}"),
-            Sink::Bzip2(text) => writeln!(text, "{line}"),
-        };
-        written.map_err(|cause| cannot_write(&self.path, cause))
+        writeln!(self.file, "{line}").map_err(|cause| cannot_write(&self.path, cause))
     }
 }
 
-struct Destination(TerminalId);
+/// A message's destination, as a trace spells it.
+pub struct Destination(pub TerminalId);
 
 impl Display for Destination {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

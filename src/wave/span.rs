@@ -55,10 +55,10 @@ impl FromStr for Span {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let refusal = |why: &str| Error::new(why).remedy("write 100:140, 100:, :140 or one cycle");
+        let refusal = |why: &str| Error::new(why).remedy("write 100:140, 100:, :140 or one number");
         let cycle = |text: &str| match text.trim() {
             "" => Ok(None),
-            digits => digits.parse().map(Some).map_err(|_| refusal("not a range of cycles")),
+            digits => digits.parse().map(Some).map_err(|_| refusal("not a range of whole numbers")),
         };
         let (from, to) = text.split_once(':').unwrap_or((text, text));
         match (cycle(from)?.unwrap_or(0), cycle(to)?) {

@@ -139,6 +139,7 @@ fn a_closed_pipe_ends_quietly() {
     let files = [
         format!("run {MESH} --record /dev/stdout"),
         format!("run {MESH} --waves /dev/stdout"),
+        format!("run {MESH} --hops /dev/stdout"),
         format!("inspect {MESH} --dot /dev/stdout"),
         "trace convert traces/bursts.csv /dev/stdout".into(),
         "import hw/booksim/mesh.cfg --out /dev/stdout".into(),

@@ -1,4 +1,4 @@
-//! The load at which some link or bus is always busy.
+//! The load at which some link, credit loop or bus is always busy.
 //!
 //! Where switches choose their ways, put any price on the time of each link. The traffic pays at
 //! least for its cheapest ways, and no more can be sold than there is. So any prices give a bound,
@@ -6,9 +6,10 @@
 
 use super::timing::link_pace;
 use crate::analysis::Budget;
-use crate::analysis::routes::Routes;
+use crate::analysis::routes::{Routes, Tracer};
 use crate::base::SwitchId;
 use crate::netlist::Design;
+use crate::sim::credit_loop::CreditLoop;
 use crate::sim::results::Bottleneck;
 use crate::topology::{End, Graph, Link, LinkId};
 
@@ -26,6 +27,7 @@ const STEPS_PER_LOOKUP: usize = 4;
 type Start = (usize, f64);
 
 pub struct Flows<'a> {
+    design: &'a Design,
     graph: &'a Graph,
     /// By link, the cycles for which a flit has it. A terminal's ports count as one faster link.
     beats: Vec<f64>,
@@ -46,12 +48,13 @@ struct Scratch {
 
 /// In the network's original.
 #[derive(Debug, Clone, Copy)]
-pub enum Busiest {
-    Link(LinkId),
+pub enum Busiest<'a> {
+    /// With its credit loop, if that is what fills.
+    Link(LinkId, Option<CreditLoop<'a>>),
     Bus(SwitchId),
 }
 
-impl Busiest {
+impl Busiest<'_> {
     /// By its name in one copy of the `whole` network.
     pub fn named(self, whole: &Graph, copy: u32) -> Bottleneck {
         let first = copy * whole.original().switches();
@@ -60,13 +63,29 @@ impl Busiest {
             End::Terminal(_) => whole.node_name(end),
         };
         match self {
-            Self::Link(link) => {
+            Self::Link(link, credit_loop) => {
                 let link = whole.original().links()[link];
-                Bottleneck { from: name(link.from), to: Some(name(link.to)) }
+                let credit_loop = credit_loop.map(|it| it.limit());
+                Bottleneck { from: name(link.from), to: Some(name(link.to)), credit_loop }
             }
-            Self::Bus(switch) => Bottleneck { from: whole.switch_name(first + switch), to: None },
+            Self::Bus(switch) => {
+                Bottleneck { from: whole.switch_name(first + switch), to: None, credit_loop: None }
+            }
         }
     }
+}
+
+/// The cycles for which a flit has a link, and the link's credit loop if that is what sets them.
+pub fn pace(
+    design: &Design,
+    link: LinkId,
+    heads: f64,
+    channels: u32,
+) -> (f64, Option<CreditLoop<'_>>) {
+    let own = link_pace(design, design.graph.links()[link]);
+    let slower =
+        CreditLoop::limiting(design, link, heads, channels).filter(|it| it.rate() * own < 1.0);
+    (slower.map_or(own, |it| 1.0 / it.rate()), slower)
 }
 
 fn highest(loads: &[f64]) -> f64 {
@@ -95,14 +114,11 @@ fn carry(
 impl<'a> Flows<'a> {
     pub fn new(design: &'a Design) -> Self {
         let graph = &design.graph;
-        let ports = |link: Link| link.hop().map_or(design.interface.ports.into(), |_| 1.0);
-        let beats =
-            graph.links().iter().map(|&link| link_pace(design, link) / ports(link)).collect();
         let buses = design
             .buses()
             .map(|(switch, bus)| (switch, f64::from(bus.flit_cycles) / f64::from(bus.count)));
         let fixed = vec![0.0; graph.links().len()];
-        Self { graph, beats, buses: buses.collect(), fixed, free: Vec::new() }
+        Self { design, graph, beats: Vec::new(), buses: buses.collect(), fixed, free: Vec::new() }
     }
 
     /// Takes the steps from `first` on, and leaves them in `routes` only if they offer a choice.
@@ -115,8 +131,19 @@ impl<'a> Flows<'a> {
         routes.truncate(first);
     }
 
-    /// The bound, and what sets it if no packet has a choice.
-    pub fn bound(&self, routes: &Routes, budget: &mut Budget) -> (f64, Option<Busiest>) {
+    /// The bound, and what sets it if no packet has a choice. At least the share `heads` of the flits
+    /// on any link are heads.
+    pub fn bound(
+        mut self,
+        tracer: &Tracer,
+        heads: f64,
+        budget: &mut Budget,
+    ) -> (f64, Option<Busiest<'a>>) {
+        let (design, routes) = (self.design, &tracer.routes);
+        let pace = |link: LinkId| pace(design, link, heads, tracer.channels_used(link));
+        let ports = |link: &Link| link.hop().map_or(design.interface.ports.into(), |_| 1.0);
+        let links = self.graph.links().iter().enumerate();
+        self.beats = links.map(|(id, link)| pace(id).0 / ports(link)).collect();
         let mut scratch = Scratch::default();
         let loads =
             self.loads(routes, &vec![0.0; self.beats.len() + self.buses.len()], &mut scratch);
@@ -126,7 +153,7 @@ impl<'a> Flows<'a> {
         let most = highest(&loads);
         let busiest = loads.iter().position(|&load| load >= most * (1.0 - 1e-9)).unwrap_or(0);
         let bus = busiest.checked_sub(self.beats.len()).map(|bus| Busiest::Bus(self.buses[bus].0));
-        (1.0 / most, bus.or(Some(Busiest::Link(busiest))))
+        (1.0 / most, bus.or_else(|| Some(Busiest::Link(busiest, pace(busiest).1))))
     }
 
     /// How busy each link, and then each bus, is when all packets take their cheapest ways.

@@ -1,10 +1,11 @@
 //! Uniform traffic in dimension order, on a mesh or torus whose switches and links are all alike.
 
-use super::bottleneck::Busiest;
+use super::bottleneck::{Busiest, pace};
 use super::phases::{Crossing, Train};
 use super::streams;
 use super::timing::{Leg, Timing, link_pace};
 use crate::netlist::Design;
+use crate::sim::credit_loop::CreditLoop;
 use crate::sim::results::Ideal;
 use crate::topology::grid::Grid;
 use crate::topology::{End, Link, strides};
@@ -58,6 +59,18 @@ fn phased_path(grid: &Grid, mut train: Train, [hop, exit]: [Crossing; 2], crowdi
     Leg { cycles, pace: 1.0 }
 }
 
+/// Whether a credit loop could limit a link on which datelines or classes leave VCs unused. The
+/// closed form counts all VCs, so its bound is then the looser one.
+pub fn may_lack_credits(design: &Design) -> bool {
+    let (graph, all) = (&design.graph, u32::from(design.switch_designs[0].channels()));
+    let of_a_class =
+        design.routes.entry_channels().iter().map(|it| it.count_ones()).fold(all, u32::min);
+    let fewest = if graph.rings().next().is_some() { of_a_class / 2 } else { of_a_class };
+    let heads = streams::heads(design, &streams::all(design));
+    let mut links = graph.hops().take(1).chain([graph.leaving(End::Terminal(0))]);
+    fewest < all && links.any(|link| CreditLoop::limiting(design, link, heads, fewest).is_some())
+}
+
 pub fn closed_form(design: &Design) -> Option<Ideal> {
     let (graph, grid) = (&design.graph, design.graph.grid()?);
     let ([traffic], [switch]) = (&design.traffic[..], &design.switch_designs[..]) else {
@@ -77,20 +90,28 @@ pub fn closed_form(design: &Design) -> Option<Ideal> {
     let streams = streams::all(design);
     let timing =
         Timing::new(design, 1.0 / streams.iter().map(|it| it.load / it.flits).sum::<f64>());
-    let (mut path, mut busiest) = (timing.leg(entry).then(timing.leg(exit)), (1.0, entry));
+    let heads = streams::heads(design, &streams);
+    let mut busiest = (0.0, Busiest::Link(entry, None));
+    let mut carry = |link, flits: f64| {
+        let (pace, credit_loop) = pace(design, link, heads, u32::MAX);
+        if flits * pace > busiest.0 {
+            busiest = (flits * pace, Busiest::Link(link, credit_loop));
+        }
+    };
+    carry(entry, 1.0);
+    carry(exit, 1.0);
+    let mut path = timing.leg(entry).then(timing.leg(exit));
     for (dimension, stride) in strides(&grid.dims).enumerate().filter(|it| grid.dims[it.0] > 1) {
         let Row { mean_hops, busiest: (flits, coordinate) } = row(grid, dimension);
         let link = graph.link_between((coordinate * stride, (coordinate + 1) * stride))?;
         let leg = timing.leg(link);
         path = path.then(Leg { cycles: leg.cycles * mean_hops * crowding, ..leg });
-        if flits * senders * crowding > busiest.0 {
-            busiest = (flits * senders * crowding, link);
-        }
+        carry(link, flits * senders * crowding);
     }
     if let Some(train) = timing.train() {
         let last = [graph.hops().next()?, exit].map(|link| timing.crossing(link));
         path = phased_path(grid, train.pass(timing.crossing(entry)), last, crowding);
     }
-    let bottleneck = Busiest::Link(busiest.1).named(graph, 0);
+    let bottleneck = busiest.1.named(graph, 0);
     Some(super::figures(timing.latency(path), 1.0 / busiest.0, Some(bottleneck)))
 }

@@ -66,8 +66,11 @@ fn within(design: &Design, steps: u64, if_too_few: &'static str) -> Ideal {
     let drawn_sizes =
         design.traffic.iter().flat_map(Traffic::forms).filter(|it| !it.size.is_fixed());
     let steps = steps.checked_sub(STEPS_PER_MEAN_SIZE * drawn_sizes.count() as u64);
-    match steps.and_then(|it| grid::closed_form(design).or_else(|| traced(design, &mut Budget(it))))
-    {
+    let find = |steps| match grid::closed_form(design) {
+        Some(known) if !grid::may_lack_credits(design) => Some(known),
+        known => traced(design, &mut Budget(steps)).or(known),
+    };
+    match steps.and_then(find) {
         None => Ideal::left_out(if_too_few),
         // A misrouted flit leaves its route, and so relieves the busiest link.
         Some(ideal) if design.bufferless() == Some(Bufferless::Misroute) => {
@@ -92,10 +95,11 @@ fn traced(whole: &Design, budget: &mut Budget) -> Option<Ideal> {
     let (mut latency, mut bounds) = (Mean::default(), Vec::new());
     for (copy, streams) in streams::by_copy(whole) {
         let (mut tracer, mut flows) = (Tracer::new(design), Flows::new(design));
+        let heads = streams::heads(design, &streams);
         for stream in streams {
             follow(design, stream, &mut tracer, &mut flows, &mut latency, budget)?;
         }
-        bounds.push((copy, flows.bound(&tracer.routes, budget)));
+        bounds.push((copy, flows.bound(&tracer, heads, budget)));
     }
     let (copy, (bound, busiest)) = bounds.into_iter().min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
     let bottleneck = busiest.map(|it| it.named(&whole.graph, copy));

@@ -48,6 +48,12 @@ pub fn all(design: &Design) -> Vec<Stream<'_>> {
     streams
 }
 
+/// The least share of heads among the flits of any of some streams.
+pub fn heads(design: &Design, streams: &[Stream]) -> f64 {
+    let longest = streams.iter().map(|it| it.flits).fold(1.0, f64::max);
+    1.0 / longest.min(design.interface.packing.packet_flits.into())
+}
+
 /// What each copy of the network carries. If all carry the same, one stands for them.
 pub fn by_copy(design: &Design) -> BTreeMap<u32, Vec<Stream<'_>>> {
     let (listed, mut copies) = (&design.routes.class_copies, BTreeMap::<_, Vec<_>>::new());

@@ -15,12 +15,16 @@ fn the_closed_forms_are_what_following_every_route_gives() {
         "traffic.exclude_self=true",
         "link.cycles=3 interface.setup_cycles=2",
         "traffic.reply={message_flits=9}",
+        "switch.router.input_buffer={virtual_channels=2,depth=1} interface.credits=1",
     ];
     let cases = itertools::iproduct!(sizes, ["mesh", "torus"], options, [1, 3]);
     for (dims, topology, option, each) in cases.filter(|it| it.0 != "1" || it.3 > 1) {
         let network =
             format!("network={{topology='{topology}',dims=[{dims}],concentration={each}}}");
         let design = mesh(&format!("{network} {option}"));
+        if grid::may_lack_credits(&design) {
+            continue;
+        }
         let known = grid::closed_form(&design).unwrap();
         let found = traced(&design, &mut Budget(STEPS)).unwrap();
         let figures = |it: Ideal| [it.zero_load_latency.unwrap(), it.throughput_bound.unwrap()];

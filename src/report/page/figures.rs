@@ -116,7 +116,7 @@ pub fn latency_against_load(name: &str, of: &str, curves: &[Curve], units: Units
         (floor, _) => floor.map(|floor| vec![(0.0, floor), (EDGE, floor)]),
     }));
     let bounds = " No point can lie below the zero-load latency, or settle right of the load that \
-        fills the busiest link.";
+        fills the busiest link or its credit loop.";
     let bounds = if guides.is_empty() { "" } else { bounds };
     let y = latency_axis(units).up_to(latency_ceiling(&series).map(|it| it.min(knee)));
     let chart = load_chart(units, y, series, guides);
@@ -252,7 +252,7 @@ pub fn link_use(designs: &[(&str, &Design, &Row)]) -> Vec<Option<Block>> {
     let shares = |&(_, design, row): &(&str, &Design, &Row)| -> Vec<f64> {
         let cycles = row.number("measured_cycles").unwrap_or(0.0).max(1.0);
         let links = design.graph.links().iter().zip(&row.link_flits);
-        links.map(|(&link, &flits)| flits as f64 * f64::from(design.beats(link)) / cycles).collect()
+        links.map(|(&link, &flits)| flits as f64 / design.capacity(link) / cycles).collect()
     };
     let shares: Vec<_> = designs.iter().map(shares).collect();
     let busiest = shares.iter().flatten().copied().fold(0.0, f64::max);
@@ -265,6 +265,9 @@ pub fn link_use(designs: &[(&str, &Design, &Row)]) -> Vec<Option<Block>> {
         }
         let marks = match design.graph.switches() {
             1 => "The square is the switch, and the dots are terminals.",
+            _ if !design.graph.original().placements().is_empty() => {
+                "Each frame is a subnetwork. A switch has the colour of its terminals' busiest link."
+            }
             _ => "A switch has the colour of its terminals' busiest link.",
         };
         let caption = &format!("{marks} Links keep to their right.");

@@ -36,7 +36,8 @@ pub fn page(name: &str, design: &Design, results: &Results, recipe: Recipe) -> P
     let mut page = Page { title, conclusion: conclusion(results, &row), ..Page::default() };
     page.add("Performance", against_load.chain(latency).chain(over_time(results)));
     page.add("Cost", figures::bill(&runs, units));
-    let summary = Block::Listing(Results { series: None, ..results.clone() }.to_string());
+    let summary =
+        Block::Listing(Results { series: None, every_link: None, ..results.clone() }.to_string());
     page.add("The network", figures::link_use(&[(name, design, &row)]));
     page.add("All figures", [Some(summary)]);
     page.add_recipe(recipe);
@@ -71,6 +72,8 @@ fn conclusion(results: &Results, row: &Row) -> Vec<String> {
         let share = 100.0 * it.utilization;
         format!("The busiest link, {} to {}, works in {share:.1}% of cycles.", it.from, it.to)
     });
+    let credits = results.credit_loop_in_words();
+    let credits = credits.map(|[limit, remedy]| format!("A credit loop takes {limit}; {remedy}."));
     let cost = || {
         let figure = |key| row.number(key).map(number);
         let [area, watts] = [Metric::AREA, Metric::WATTS].map(|it| it.of(row, Units::default()));
@@ -82,7 +85,7 @@ fn conclusion(results: &Results, row: &Row) -> Vec<String> {
         ))
     };
     let clock = row.clock_beyond_estimate().map(|it| capitalized(&beyond_estimate(it)) + ".");
-    [Some(verdict), bound, kernel, busiest, cost(), clock].into_iter().flatten().collect()
+    [Some(verdict), bound, kernel, busiest, credits, cost(), clock].into_iter().flatten().collect()
 }
 
 fn percentiles(latency: &Latency) -> Option<Block> {

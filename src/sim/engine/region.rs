@@ -5,9 +5,10 @@ use std::ops::Range;
 use super::bank::Bank;
 use super::calendar::{Calendar, Pipe, Sink};
 use super::links::{FirstPorts, Forward, Links};
+use crate::base::flit::Flit;
 use crate::base::mask::Mask;
 use crate::base::packet::Packets;
-use crate::base::{Cycle, Port, SwitchId};
+use crate::base::{Cycle, Port, SwitchId, Vc};
 use crate::component::link::Arrival;
 use crate::netlist::Design;
 use crate::routing::Routing;
@@ -37,6 +38,8 @@ pub struct Region {
     pub effort: u64,
     /// The first rule that one of its switches has broken.
     pub violation: Option<(SwitchId, Cycle, Violation)>,
+    /// If a gauge wants them: the flits that its switches sent in the last cycle, and on which links.
+    pub sent: Option<Vec<(LinkId, Vc, Flit)>>,
     wires: Wires,
 }
 
@@ -79,6 +82,7 @@ impl Region {
             stalls: Vec::new(),
             effort: 0,
             violation: None,
+            sent: None,
             wires: Wires::default(),
         }
     }
@@ -132,6 +136,7 @@ impl Region {
     pub fn tick(&mut self, now: Cycle, routing: &dyn Routing, packets: &Packets) {
         let mut awake = std::mem::take(&mut self.awake);
         self.effort = 0;
+        self.sent.iter_mut().for_each(Vec::clear);
         awake.retain(|place| self.tick_bank(place, now, routing, packets));
         self.awake = awake;
     }
@@ -156,6 +161,11 @@ impl Region {
             for stall in &wires.transfers.stalled {
                 stalls[ports.owner(stall.side()) as usize].count(stall.cause, stall.blocks_another);
             }
+        }
+        if let Some(sent) = &mut self.sent {
+            let first = self.outputs.start + first_ports.output as usize;
+            let departures = wires.transfers.departures.iter();
+            sent.extend(departures.map(|it| (first + usize::from(it.output), it.vc, it.flit)));
         }
         if wires.violation.is_some() {
             let found = wires.violation.take().map(|violation| (switch, now, violation));

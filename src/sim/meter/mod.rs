@@ -7,10 +7,12 @@ mod reading;
 
 use std::ops::Range;
 
+use super::credit_loop;
 use super::extremes::Extremes;
 use super::gauges::{Detail, Occupancy, Series};
 use super::hotspots::busiest_links;
 use super::latency::{Distribution, Latencies, Sum};
+use super::link_use::LinkCounts;
 use super::message_records::MessageRecord;
 use super::results::*;
 use super::simulation::Simulation;
@@ -46,11 +48,13 @@ pub struct Meter {
     created: u64,
     accepted_flits: u64,
     busiest_links: Vec<LinkUse>,
+    credit_limited: Option<Bottleneck>,
     stalls: Vec<Stalls>,
     /// If packets are sent again: how many were before the window and, once it has closed, in it.
     retries: Option<u64>,
     occupancy: Option<Occupancy>,
     series: Option<Series>,
+    links: Option<LinkCounts>,
     pub extremes: Option<Extremes>,
     /// If asked for: each link's counts when the window opened and, once it has closed, in it.
     activity: Option<Vec<Carried>>,
@@ -129,10 +133,12 @@ impl Meter {
             created: 0,
             accepted_flits: 0,
             busiest_links: Vec::new(),
+            credit_limited: None,
             stalls: Vec::new(),
             retries: None,
             occupancy: detail.queues.then(Occupancy::default),
             series: detail.series.map(Series::new),
+            links: detail.links.map(LinkCounts::new),
             extremes: None,
             activity: detail.activity.then(Vec::new),
         }
@@ -147,6 +153,7 @@ impl Meter {
         self.arrived_before = simulation.terminals.flits_arrived;
         self.retries = simulation.terminals.retries.as_ref().map(|retries| retries.count);
         simulation.network.count_stalls();
+        self.links.iter_mut().for_each(|links| links.open(simulation));
         self.count_activity(simulation);
         if simulation.now > 0 {
             self.carried_before = simulation.network.links().map(|link| link.carried).collect();
@@ -172,7 +179,10 @@ impl Meter {
 
     /// Whether it looks at more than the terminals in each cycle.
     pub fn has_gauges(&self) -> bool {
-        self.occupancy.is_some() || self.series.is_some() || self.extremes.is_some()
+        self.occupancy.is_some()
+            || self.series.is_some()
+            || self.extremes.is_some()
+            || self.links.is_some()
     }
 
     /// Takes note of the cycle that has just been simulated.
@@ -191,10 +201,9 @@ impl Meter {
                 true => self.add_loss(message_record),
             }
         }
-        if let Some(occupancy) = &mut self.occupancy
-            && self.window.contains(&(simulation.now - 1))
-        {
-            occupancy.sample(simulation);
+        if self.has_gauges() && self.window.contains(&(simulation.now - 1)) {
+            self.occupancy.iter_mut().for_each(|occupancy| occupancy.sample(simulation));
+            self.links.iter_mut().for_each(|links| links.sample(simulation));
         }
         self.series.iter_mut().for_each(|series| series.sample(simulation));
         self.extremes.iter_mut().for_each(|extremes| extremes.sample(simulation, &self.window));
@@ -340,6 +349,8 @@ impl Meter {
         let before = std::mem::take(&mut self.carried_before);
         let flits = |link: usize| network.link(link).carried - before.get(link).unwrap_or(&0);
         self.busiest_links = busiest_links(design, flits, now - self.window.start);
+        self.credit_limited =
+            credit_loop::fullest(simulation, flits, &self.stalls, now - self.window.start);
         self.count_activity(simulation);
 
         self.created = self.ended();

@@ -183,6 +183,8 @@ impl Meter {
             classes: self.classes.iter().enumerate().map(class).collect(),
             stalls: stall_causes(design, &self.stalls, self.occupancy.is_some()),
             busiest_links: self.busiest_links,
+            credit_limited: self.credit_limited,
+            every_link: self.links.map(|it| it.results(design, measured_cycles)),
             retries: self.retries,
             multicast: self.multicasts.mean().map(|latency| Multicast {
                 delivered: self.multicasts.messages,

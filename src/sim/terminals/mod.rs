@@ -27,10 +27,10 @@ use super::message_records::MessageRecords;
 use super::retries::Retries;
 use super::sources::Sources;
 use super::supervision::Detours;
-use crate::base::Cycle;
 use crate::base::flit::{Flit, PacketId};
 use crate::base::mask::Mask;
 use crate::base::packet::Packets;
+use crate::base::{Cycle, Vc};
 use crate::component::link::FlowControl;
 use crate::netlist::{Design, InterfaceDesign, RecoveryPlan, SendQueuesDesign};
 use crate::topology::End;
@@ -94,7 +94,7 @@ pub struct Terminals {
 /// The flits that left an endpoint in this cycle, and those that reached one.
 #[derive(Debug, Default)]
 pub struct FlitLog {
-    pub sent: Vec<(u32, Flit)>,
+    pub sent: Vec<(u32, Vc, Flit)>,
     pub arrived: Vec<(u32, Flit)>,
 }
 

@@ -200,7 +200,7 @@ impl Terminals {
             self.log_entry(flit, link, sender, reach);
         }
         reach.links.send(reach.now, link, channel, flit);
-        self.log.iter_mut().for_each(|log| log.sent.push((at.number as u32, flit)));
+        self.log.iter_mut().for_each(|log| log.sent.push((at.number as u32, channel, flit)));
         self.sources.are_saturating() && !sender.outgoing.is_busy() && self.takes_turns(at)
     }
 
