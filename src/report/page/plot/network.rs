@@ -109,7 +109,10 @@ impl Plot for NetworkMap<'_> {
                 name.rsplit('.').next().filter(|_| !layout.frames.is_empty()).unwrap_or(&name);
             let width = f64::from(text_width(name)).min(1.6 * pitch).min(2.0 * MARGIN);
             let room = (width, (TITLE * pitch).min(FONT_SIZE));
-            label(canvas, name, (x - width / 2.0, y - radius - 0.6 * room.1), room, WHITE)?;
+            // Links tend to lead towards the middle.
+            let outwards = if y > f64::from(HEIGHT) / 2.0 + 1.0 { 1.0 } else { -1.0 };
+            let place = (x - width / 2.0, y + outwards * (radius + 0.6 * room.1));
+            label(canvas, name, place, room, WHITE)?;
         }
         self.draw_scale(canvas)
     }
