@@ -96,7 +96,8 @@ impl<'a> CreditLoop<'a> {
 }
 
 /// Of the links that their loops held back, the one that came closest to its limit. `flits(link)` is
-/// what a link carried in a window of `cycles`, and `stalls` are that window's, by switch.
+/// what a link carried in a window of `cycles`, and `stalls` are that window's, by switch, if
+/// they were counted.
 pub(super) fn fullest(
     Simulation { design, network, .. }: &Simulation,
     flits: impl Fn(LinkId) -> u64,
@@ -112,7 +113,9 @@ pub(super) fn fullest(
         let ends = design.graph.links()[link];
         let idle = 1.0 - rate / design.capacity(ends);
         let lacked_credits = match ends.from {
-            End::Switch(it, _) => 2.0 * stalls[it as usize].no_credit as f64 > idle * cycles as f64,
+            End::Switch(it, _) => stalls
+                .get(it as usize)
+                .is_some_and(|it| 2.0 * it.no_credit as f64 > idle * cycles as f64),
             End::Terminal(_) => true,
         };
         let is_alone = heads * one_vc.slots() < 1.0 && idle > 1.0 - NEARLY_FULL && lacked_credits;
