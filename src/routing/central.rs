@@ -59,7 +59,8 @@ impl Planner {
     pub fn new(graph: &Graph) -> Self {
         let first = |switch| graph.receiver(End::Switch(switch, 0));
         let first_inputs = (0..graph.switches()).map(first).collect();
-        Self { rearrangeable: Rearrangeable::of(graph), first_inputs }
+        let rearrangeable = Rearrangeable::of(graph).filter(|_| graph.joins_all_switches());
+        Self { rearrangeable, first_inputs }
     }
 
     /// Each source asks once. Of two that need one link, the earlier has it.

@@ -67,7 +67,6 @@ impl Rearrangeable {
     /// `None` unless every switch has one link to each subnetwork within it, and no more
     /// connections to carry than there are subnetworks.
     pub fn of(graph: &Graph) -> Option<Self> {
-        graph.joins_all_switches().then_some(())?;
         let levels = levels(graph);
         let level = |switch: SwitchId| levels[switch as usize];
         let mut outwards: Vec<_> = (0..graph.switches()).collect();

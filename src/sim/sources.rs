@@ -181,8 +181,7 @@ impl Sources {
         let in_time = move |message: &Message| message.created < cycle;
         let listed = [&self.replies, &self.offered].into_iter();
         let listed = listed.filter_map(move |queues| queues.get(terminal as usize));
-        let drawn =
-            self.generators.iter().flat_map(move |it| it.upcoming(terminal).take_while(in_time));
+        let drawn = self.generators.iter().flat_map(move |it| it.upcoming(terminal, cycle));
         listed.flat_map(move |queue| queue.iter().copied().take_while(in_time)).chain(drawn)
     }
 }

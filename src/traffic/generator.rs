@@ -311,12 +311,13 @@ impl Generator {
         was_held
     }
 
-    /// The messages that a terminal has not taken, as far as they do not depend on the network.
-    pub fn upcoming(&self, terminal: TerminalId) -> impl Iterator<Item = Message> {
+    /// The messages that a terminal has not taken and that are created before `cycle`, as far
+    /// as they do not depend on the network.
+    pub fn upcoming(&self, terminal: TerminalId, cycle: Cycle) -> impl Iterator<Item = Message> {
         let mut source = self.sources[terminal as usize].clone();
         let is_held = self.is_saturating() && source.tokens == 0;
         std::iter::from_fn(move || {
-            (source.next_created < NEVER && !is_held)
+            (source.next_created < cycle.min(NEVER) && !is_held)
                 .then(|| source.draw(terminal, &self.traffic, self.processes.of(terminal)))
         })
     }
@@ -351,7 +352,7 @@ mod tests {
     #[test]
     fn full_load_never_rests_and_no_load_never_sends() {
         let first = |load| -> Vec<_> {
-            generator(load, 1).upcoming(0).take(3).map(|it| it.created).collect()
+            generator(load, 1).upcoming(0, NEVER).take(3).map(|it| it.created).collect()
         };
         assert_eq!(first(1.0), [0, 1, 2]);
         assert_eq!(first(0.0), [0; 0]);
@@ -360,7 +361,7 @@ mod tests {
     #[test]
     fn what_is_foreseen_is_what_is_taken() {
         let mut generator = generator(0.1, 5);
-        let foreseen: Vec<_> = generator.upcoming(2).take(20).collect();
+        let foreseen: Vec<_> = generator.upcoming(2, NEVER).take(20).collect();
         assert!((0..20).map(|_| generator.take(2)).eq(foreseen));
     }
 }

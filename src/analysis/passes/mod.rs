@@ -130,7 +130,8 @@ impl Census {
 }
 
 fn rearrangeable(outline: &Outline) -> Option<Rearrangeable> {
-    Rearrangeable::of(&outline.graph).filter(|_| outline.buses.is_empty())
+    Rearrangeable::of(&outline.graph)
+        .filter(|_| outline.buses.is_empty() && outline.graph.joins_all_switches())
 }
 
 fn by_looping(graph: &Graph, network: &Rearrangeable, connections: &[Connection]) -> Vec<Slot> {

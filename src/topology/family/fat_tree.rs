@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::config::values::NumberOrList;
+use crate::topology::limits::MAX_TERMINALS;
 
 pub const KIND: Kind = Kind::new("fat-tree", &["ports"], &["radix", "levels"], |keys| {
     let (ports, radix) = keys.ports_and_radix()?;
@@ -17,6 +18,7 @@ pub const KIND: Kind = Kind::new("fat-tree", &["ports"], &["radix", "levels"], |
         let levels = keys.levels.map_or(ports.ilog(radix).max(1), |it| it.0);
         let below = product(std::iter::repeat_n(radix, levels as usize - 1));
         let [plain, full] = [radix, 2 * radix].map(|top| below.saturating_mul(top.into()));
+        demand(plain <= MAX_TERMINALS, "levels", levels, "give fewer, or a smaller `radix`")?;
         return Err(ConfigError::new("ports", format!("cannot be {ports}"))
             .remedy(format!("{levels} levels with a `radix` of {radix} take {plain} or {full}")));
     };
