@@ -18,6 +18,7 @@ module flitwise_interface #(
     parameter int LENGTH_BITS      = 0,
     parameter int CLASS_BITS       = 0,
     parameter int SOURCE_BITS      = 0,
+    parameter int ROUTE_BITS       = 0,
     parameter int CHANNEL_BITS     = 1,
     parameter int BACK_BITS        = 2,
     // The terminal's number, its ejection link and its injection link.
@@ -26,6 +27,8 @@ module flitwise_interface #(
     parameter logic [255:0] FLOW           = "credits",
     parameter int           CHANNELS       = 2,
     parameter int           CREDITS        = 4,
+    parameter int           BEATS          = 1,  // that link carries FLITS flits in BEATS cycles
+    parameter int           FLITS          = 1,
     parameter int           BACKOFF_CYCLES = 16,
     // The stages before that link, and whether a head needs all of its VC's credits.
     parameter int   SEND_CYCLES          = 0,
@@ -40,6 +43,10 @@ module flitwise_interface #(
     parameter int   TOP_CLASS       = 0,
     parameter logic HOLD_FOR_PACKET = 0,
     parameter logic POLLED          = 0,
+    // Under lookahead routing, the first switch's table for flitwise_next_route.
+    parameter  int                   KEYS        = 2,
+    localparam int                   NEXT_BITS   = ROUTE_BITS > 0 ? CHANNELS * ROUTE_BITS * KEYS : 1,
+    parameter  logic [NEXT_BITS-1:0] NEXT_ROUTES = 0,
 
     localparam int VIA_PINS    = VIA_BITS > 0 ? VIA_BITS : 1,
     localparam int LENGTH_PINS = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
@@ -47,7 +54,7 @@ module flitwise_interface #(
     localparam int STAMP_PINS  = STAMP_BITS > 0 ? STAMP_BITS : 1,
     localparam int STAMP_AT    = DESTINATION_BITS + VIA_BITS,
     localparam int FIELD_BITS  = STAMP_AT + STAMP_BITS + LENGTH_BITS + CLASS_BITS + SOURCE_BITS,
-    localparam int FLIT_BITS   = PAYLOAD_BITS + FIELD_BITS + 2
+    localparam int FLIT_BITS   = PAYLOAD_BITS + ROUTE_BITS + FIELD_BITS + 2
 ) (
     input  logic                               clk_i,
     input  logic                               rst_ni,
@@ -76,7 +83,7 @@ module flitwise_interface #(
   logic send, probe, refused;
   logic [CHANNEL_BITS-1:0] channel_d;
   logic [CHANNELS-1:0] has_slot, takes_head, channel;
-  logic [FLIT_BITS-1:0] flit;
+  logic [FLIT_BITS-1:0] flit, routed;
   // By queue.
   logic [QUEUES-1:0] sending, chosen;
   logic [QUEUES*CHANNELS-1:0] allowed;
@@ -124,8 +131,25 @@ module flitwise_interface #(
   flitwise_select #(.WAYS(QUEUES), .WIDTH(FLIT_BITS)) link_port (
       .chosen_i(chosen), .words_i(flits), .word_o(flit)
   );
+  if (ROUTE_BITS > 0) begin : looking_ahead
+    localparam int KEY_BITS = KEYS > 1 ? $clog2(KEYS) : 1;
+    logic [ROUTE_BITS-1:0] route;
+
+    flitwise_next_route #(
+        .KEYS(KEYS), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS), .ROUTE_BITS(ROUTE_BITS),
+        .ROWS(NEXT_ROUTES)
+    ) next_route (
+        .key_i    (KEY_BITS'({flit[2+LENGTH_AT+LENGTH_BITS+:CLASS_PINS], flit[2+:STAMP_AT]})),
+        .channel_i(channel_d),
+        .route_o  (route)
+    );
+    assign routed = flit | FLIT_BITS'(route) << FIELD_BITS + 2;
+  end else begin : routed_there
+    wire unused_routes = |NEXT_ROUTES;
+    assign routed = flit;
+  end
   flitwise_pipeline #(.WIDTH(FLIT_BITS + CHANNEL_BITS + 1), .CYCLES(SEND_CYCLES)) sent (
-      .clk_i, .rst_ni, .word_i({flit, channel_d, send}), .word_o(flit_o)
+      .clk_i, .rst_ni, .word_i({routed, channel_d, send}), .word_o(flit_o)
   );
 
   if (FLOW == "handshake") begin : calling
@@ -145,14 +169,20 @@ module flitwise_interface #(
   end else begin : flow_controlled
     localparam int BITS = $clog2(CREDITS + 1);
     logic [CHANNELS*BITS-1:0] credits;
+    logic [CHANNELS-1:0] has_room;
+    logic ready;
 
     flitwise_room #(
         .STOPS(FLOW == "stop"), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS),
         .BACK_BITS(BACK_BITS), .CREDITS(CREDITS)
     ) room (
         .clk_i, .rst_ni, .back_i,
-        .spend_i(send ? channel : 0), .has_room_o(has_slot), .credits_o(credits)
+        .spend_i(send ? channel : 0), .has_room_o(has_room), .credits_o(credits)
     );
+    flitwise_pacer #(.BEATS(BEATS), .FLITS(FLITS)) pacer (
+        .clk_i, .rst_ni, .send_i(send), .tail_i(1'b0), .ready_o(ready)
+    );
+    assign has_slot = ready ? has_room : 0;
     for (genvar v = 0; v < CHANNELS; v++) begin : vc
       wire is_empty = credits[v*BITS+:BITS] == BITS'(CREDITS);
       assign takes_head[v] = has_slot[v] && (!WAIT_FOR_TAIL_CREDIT || is_empty);
@@ -165,15 +195,17 @@ module flitwise_interface #(
 
   // A field that the network does not read has no wires.
   wire unused = |{send_via_i, send_length_i, send_class_i, TERMINAL, BACKOFF_CYCLES, CREDITS,
-                  WAIT_FOR_TAIL_CREDIT, TAKES_STAMPS, send_stamp_i, now};
+                  BEATS, FLITS, WAIT_FOR_TAIL_CREDIT, TAKES_STAMPS, send_stamp_i, now};
 
   for (genvar q = 0; q < QUEUES; q++) begin : queue
     logic [FIELD_BITS-1:0] fields;
 
     assign allowed[q*CHANNELS+:CHANNELS] = CLASS_CHANNELS[
         (CLASSES > 1 ? 32'(send_class_i[q*CLASS_PINS+:CLASS_PINS]) : 0)*CHANNELS+:CHANNELS];
-    assign flits[q*FLIT_BITS+:FLIT_BITS] =
-        {send_payload_i[q*PAYLOAD_BITS+:PAYLOAD_BITS], fields, !sending[q], send_tail_i[q] && !probe};
+    assign flits[q*FLIT_BITS+:FLIT_BITS] = {
+      send_payload_i[q*PAYLOAD_BITS+:PAYLOAD_BITS], (ROUTE_BITS + FIELD_BITS)'(fields),
+      !sending[q], send_tail_i[q] && !probe
+    };
     assign fields[DESTINATION_BITS-1:0] = send_destination_i[q*DESTINATION_BITS+:DESTINATION_BITS];
 
     if (VIA_BITS > 0) begin : drawn

@@ -7,6 +7,7 @@ mod deflection;
 mod dropping;
 mod fabric;
 mod output_queued;
+mod shared_memory;
 mod vc_router;
 mod voq;
 
@@ -19,6 +20,7 @@ pub fn built_in(registry: &mut impl Registry) {
     registry.add::<deflection::Deflection>("deflection");
     registry.add::<dropping::Dropping>("drop");
     registry.add::<bus::Bus>("bus");
+    registry.add::<shared_memory::SharedMemory>("shared-memory");
     registry.add::<voq::Voq>("voq");
     registry.add::<output_queued::OutputQueued>("output-queued");
     registry.add::<vc_router::VirtualChannel>("vc-router");

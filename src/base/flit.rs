@@ -73,6 +73,8 @@ pub struct FlitFormat {
     pub source: u32,
     /// What the source drew for the routing.
     pub via: u32,
+    /// Under lookahead routing, its way on from the next switch.
+    pub route: u32,
     /// What only a copier, combiner or reducer reads: a verb, and a bit for each receiver.
     pub extension: u32,
 }
@@ -86,6 +88,7 @@ impl FlitFormat {
             + self.class
             + self.source
             + self.via
+            + self.route
             + self.extension
     }
 

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use super::clock::Synchronizer;
 use super::cost::logic::*;
 use super::cost::{Carries, Contents, Context, Price, Step};
 use super::describe::{Cell, Class, Reader, Shown, Value};
+use super::pacer::Rate;
 use crate::base::flit::FlitFormat;
 use crate::base::{Port, Vc, bits_for};
 
@@ -77,9 +79,9 @@ impl FlowControl {
 ///
 /// State: a flit and a credit in each stage. Timing: `cycles` edges for a flit and
 /// `cycles + credit_cycles` for a credit. The last of those edges writes the receiver's buffer or
-/// the sender's credit counter, so a one-cycle link is bare wire. A narrow link sends a flit
-/// in `beats`, lowest bits first. Cost: the wires, the stages, and a shift register at each end of
-/// a narrow link.
+/// the sender's credit counter, so a one-cycle link is bare wire. A narrow link sends its flits
+/// as one stream of bits, lowest first, so one phit can hold the end of a flit and the start of the
+/// next. Cost: the wires, the stages, and a shift register at each end of a narrow link.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PipelinedLink {
     /// The clock edges that a flit takes.
@@ -92,14 +94,23 @@ pub struct PipelinedLink {
     pub flow: FlowControl,
     /// Its payload wires. The header has wires of its own beside them.
     pub payload: u32,
-    /// The cycles that one flit takes to enter: more than 1 if the link is narrower than a flit.
+    /// The most cycles that one flit takes to enter: more than 1 if the link is narrower than a flit.
     pub beats: u16,
+    /// What its sender may give it, by its width and its receiver's clock.
+    pub rate: Rate,
+    /// The edges that a flit or a credit then takes to enter another clock domain, or 0.
+    pub synchronizer_cycles: u8,
 }
 
 impl PipelinedLink {
     /// From a flit's first beat entering the link until all of it has arrived.
     pub fn flit_cycles(&self) -> u32 {
-        u32::from(self.cycles) + u32::from(self.beats) - 1
+        u32::from(self.cycles) + u32::from(self.beats) - 1 + u32::from(self.synchronizer_cycles)
+    }
+
+    /// From a credit's entering the link until its sender can spend it.
+    pub fn backward_cycles(&self) -> u32 {
+        u32::from(self.cycles + self.credit_cycles) + u32::from(self.synchronizer_cycles)
     }
 
     pub(crate) fn backward_wires(&self) -> u32 {
@@ -110,11 +121,11 @@ impl PipelinedLink {
     pub(crate) fn describe(
         &self,
         reader: &mut dyn Reader,
-        format: FlitFormat,
+        (format, credits): (FlitFormat, u32),
         flit: impl Fn(usize) -> Value,
         credit: impl Fn(usize) -> Value,
     ) {
-        let Self { cycles, credit_cycles, channels, flow, payload, beats } = *self;
+        let Self { cycles, credit_cycles, channels, flow, payload, beats, .. } = *self;
         let (whole, backward) = (format.on_link(channels), self.backward_wires());
         let held_back = format.payload - payload;
         let (forward, stages, beats) = (whole - held_back, usize::from(cycles) - 1, beats.into());
@@ -129,7 +140,9 @@ impl PipelinedLink {
             |reader| {
                 reader.input("flit", whole, || flit(0));
                 reader.input(flow.names().0, backward, || credit(0));
-                if beats > 1 {
+                if !format.payload.is_multiple_of(payload) {
+                    self.describe_gearbox(reader, format, &flit);
+                } else if beats > 1 {
                     reader.instance(
                         "serializer",
                         Cell::new(&|_, _| serializer_price(whole.into(), self.beats.into())),
@@ -157,6 +170,35 @@ impl PipelinedLink {
                 );
             },
         );
+        if let cycles @ 1.. = self.synchronizer_cycles {
+            let synchronizer = Synchronizer { cycles, channels, credits };
+            synchronizer.describe(reader, whole, |stage| flit(stages + beats + stage));
+        }
+    }
+
+    /// Where flits do not end with a phit, each end shifts a flit to its place in the stream. The
+    /// far end holds its header back for as long as the flit can take.
+    fn describe_gearbox(
+        &self,
+        reader: &mut dyn Reader,
+        format: FlitFormat,
+        flit: &impl Fn(usize) -> Value,
+    ) {
+        let (rate, phits) = (Rate::new(self.payload, format.payload), usize::from(self.beats));
+        let [count, offset] = [rate.cycles, rate.flits].map(|it| f64::from(bits_for(it as usize)));
+        let (stream, whole) =
+            (f64::from(format.payload + self.payload), format.on_link(self.channels));
+        let price = |_: &_, _| {
+            let each_end = offset * stream * MUX2 + 2.0 * up_down_counter(count);
+            let gathered = f64::from(self.beats - 1) * f64::from(self.payload);
+            let unsent = f64::from(format.payload - self.payload / rate.flits);
+            let headers = f64::from(self.beats - 1) * (f64::from(whole - format.payload) + offset);
+            Price::of(2.0 * each_end + stream * GATE)
+                .with_flip_flops(unsent + gathered + headers + 2.0 * count)
+        };
+        reader.instance("gearbox", Cell::new(&price), |reader| {
+            reader.output("flit", whole, || flit(usize::from(self.cycles) + phits - 2));
+        });
     }
 
     fn price(&self, context: &Context, contents: Contents) -> Price {
@@ -185,11 +227,25 @@ mod tests {
     #[test]
     fn the_last_edge_belongs_to_the_receiver() {
         let flow = FlowControl::Credits;
-        let link =
-            PipelinedLink { cycles: 2, credit_cycles: 1, channels: 2, flow, payload: 8, beats: 1 };
+        let (beats, rate, synchronizer_cycles) = (1, Rate::FULL, 0);
+        let link = PipelinedLink {
+            cycles: 2,
+            credit_cycles: 1,
+            channels: 2,
+            flow,
+            payload: 8,
+            beats,
+            rate,
+            synchronizer_cycles,
+        };
         let format = FlitFormat { payload: 8, destination: 3, ..FlitFormat::default() };
         assert_eq!(
-            registers(|reader| link.describe(reader, format, |_| Value::Idle, |_| Value::Idle)),
+            registers(|reader| link.describe(
+                reader,
+                (format, 4),
+                |_| Value::Idle,
+                |_| Value::Idle
+            )),
             ["link.stage1[15]=Idle", "link.credit_stage1[2]=Idle", "link.credit_stage2[2]=Idle"]
         );
     }

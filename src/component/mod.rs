@@ -9,11 +9,13 @@
 
 pub mod allocator;
 pub mod arbiter;
+pub mod clock;
 pub mod cost;
 pub mod credit_counter;
 pub mod crossbar;
 pub mod delay;
 pub mod describe;
+pub mod elastic_buffer;
 pub mod fifo;
 pub mod gate;
 pub mod input_latch;

@@ -24,7 +24,7 @@ voq voqs virtual-output-queues virtual-output-queuing virtual-output-queueing \
     | virtual output queues | switch.NAME.input_buffer.queues=per-output
 buffer-size buffer-depth buf-size vc-buf-size vc-depth fifo-depth queue-depth \
     | a buffer's `depth` in flits | switch.NAME.input_buffer.depth=8
-damq shared-buffer | slots that VCs share | switch.NAME.input_buffer.shared=8
+damq | slots that VCs share | switch.NAME.input_buffer.shared=8
 oq output-queuing output-queueing | output queuing, with an `output_buffer` \
     | switch.NAME.crossbar.output_speedup=full
 cicq buffered-crossbar | a buffered crossbar | switch.NAME.crosspoint_buffer.depth=4
@@ -32,8 +32,8 @@ speedup internal-speedup | internal speedup, with an `output_buffer` \
     | switch.NAME.crossbar.clock_speedup=2
 xbar st-delay | the crossbar's stages | switch.NAME.crossbar.cycles=1
 rc route-computation routing-delay | route computation | switch.NAME.route_lookup.cycles=1
-lookahead look-ahead lookahead-routing | the timing of lookahead routing \
-    | switch.NAME.route_lookup.cycles=0
+lookahead look-ahead lookahead-routing | lookahead routing \
+    | switch.NAME.route_lookup.lookahead=true
 va vc-alloc vc-allocation | VC allocation | switch.NAME.vc_allocator.kind=islip
 sa sw-alloc sw-allocator allocator | switch allocation | switch.NAME.switch_allocator.kind=islip
 alloc-iters | an allocator's iterations | switch.NAME.switch_allocator={kind='islip',iterations=2}
@@ -53,7 +53,12 @@ bless hot-potato bufferless | bufferless deflection \
     | switch.NAME={switching='deflection',crossbar={}}
 credit-based | credit-based flow control | link.flow_control=credits
 xon-xoff stop-go stop-and-go | on/off flow control | link.flow_control=on-off
-valid-ready elastic | a ready/valid handshake | link.flow_control=ready-valid
+pfc lossless | priority flow control \
+    | switch.NAME={shared_buffer={flits=1024,when_full='pause'}}
+drr dwrr | deficit round robin \
+    | switch.NAME={shared_buffer={flits=1024},scheduler={kind='deficit-round-robin'}}
+eb elastic-buffer | elastic-buffer flow control | link.flow_control=elastic
+valid-ready | a ready/valid handshake | link.flow_control=ready-valid
 
 Links and terminals:
 flit-size flit-width flit-bits channel-width | a flit's width in bits | link.width=128

@@ -9,14 +9,14 @@ use super::package::on_chip_mm;
 use super::sheet::{Sheet, place_of};
 use super::stages::{Stage, slowest};
 use super::survey::{Instance, Reach, Survey};
-use super::undescribed::{self, has_controller, has_ejection_buffer};
+use super::undescribed::{self, has_controller, has_ejection_buffer, link_types};
 use crate::base::SwitchId;
 use crate::component::cost::{Context, Figure, Tally};
 use crate::component::describe::Reader;
 use crate::netlist::Design;
 use crate::sim::at_rest::{describe_switch, describe_terminal};
 use crate::switch::design::Speedup;
-use crate::topology::LinkId;
+use crate::topology::{End, LinkId};
 
 #[derive(Debug)]
 pub struct Bill<'a> {
@@ -145,27 +145,38 @@ impl<'a> Bill<'a> {
     fn build(design: &'a Design, has_sram: bool) -> Self {
         let (graph, weights) = (&design.graph, &design.cost.weights);
         let stretch =
-            |link| on_chip_mm(design, link) / f64::from(design.link_plan(link).link.cycles);
+            |link| on_chip_mm(design, link) / f64::from(design.link_plan(link).wire_cycles());
         let context = Context {
             technology: design.cost.technology.clone(),
             has_sram,
             format: design.flit_format(),
             routing: design.routing.logic(),
             terminals: design.terminals().into(),
+            most_outputs: design.most_outputs() as f64,
             has_class_channels: !design.routes.class_channels.is_empty(),
             hop_mm_per_cycle: (0..graph.links().len()).map(stretch).fold(0.0, f64::max),
         };
         let switch_key = |it| {
-            let placed = (design.placements[it as usize], has_controller(design, it));
+            let placed = (
+                design.placements[it as usize],
+                has_controller(design, it),
+                link_types(design, End::Switch(it, 0)),
+            );
             (placed, design.port_config(it), reaches(design, it))
         };
         let switches = Alike::sort(graph.switches(), switch_key, |it| {
             let describe = |reader: &mut dyn Reader| describe_switch(design, it, reader);
             let (links, speedup) = (reaches(design, it), design.switch_design(it).speedup);
             let parts = undescribed::of_switch(&context, design, it);
-            Sheet::new(&context, weights, &links, speedup, describe, parts)
+            Sheet::new(&context, weights, &links, speedup, describe, parts).on(design.clock(it))
         });
-        let terminal_key = |it| (design.terminal_port_config(it), has_ejection_buffer(design, it));
+        let terminal_key = |it| {
+            (
+                design.terminal_port_config(it),
+                has_ejection_buffer(design, it),
+                link_types(design, End::Terminal(it)),
+            )
+        };
         let terminals = Alike::sort(graph.terminals(), terminal_key, |it| {
             let describe = |reader: &mut dyn Reader| describe_terminal(design, it, reader);
             let parts = undescribed::of_terminal(&context, design, it);

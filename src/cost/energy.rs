@@ -160,11 +160,13 @@ impl Bill<'_> {
         bypassed: Bypassed,
         window: Window,
     ) {
-        let (mut flits, mut packets, mut wire_mm) = (0.0, 0.0, 0.0);
+        let (mut flits, mut packets, mut wire_mm, mut phy_pj) = (0.0, 0.0, 0.0, 0.0);
         for ((link, carried), wires) in traffic.into_iter().zip(&sheet.output_wires) {
             flits += carried.flits as f64;
             packets += carried.packets as f64;
             wire_mm += carried.flits as f64 * wires * link_mm(self.design, link);
+            let pj_per_bit = self.design.link_type(link).map_or(0.0, |it| it.pj_per_bit);
+            phy_pj += carried.flits as f64 * f64::from(self.design.link.width) * pj_per_bit;
         }
         let (technology, components) = (&self.context.technology, &sheet.components);
         let register = FLIP_FLOP * f64::from(self.context.format.stored());
@@ -174,6 +176,7 @@ impl Bill<'_> {
             let flits = f64::max(0.0, flits - spared);
             let further_fj = match carries {
                 Carries::Wires => self.context.switching_fj(0.0, wire_mm),
+                Carries::Bits => 1e3 * phy_pj,
                 Carries::BypassingFlits => self.context.switching_fj(bypassing, 0.0),
                 Carries::Events | Carries::WaitingFlits => 0.0,
             };

@@ -3,6 +3,7 @@
 use super::stages::{Path, Stage};
 use super::survey::{Instance, Reach, Survey};
 use super::undescribed::Part;
+use crate::component::clock::Clock;
 use crate::component::cost::{Carries, Context, Event, Measure, Tally};
 use crate::component::describe::Reader;
 use crate::switch::design::Speedup;
@@ -106,11 +107,25 @@ impl Sheet {
                 Some(Event::Packet) => (0.0, event_fj),
                 Some(Event::Flit) | None => (event_fj, 0.0),
             };
-            let name = name.into();
-            let part =
-                Component { name, tally, clocked_bits, flit_fj, packet_fj, ..Component::default() };
+            let (name, carries) = (name.into(), price.carries);
+            let part = Component {
+                name,
+                tally,
+                carries,
+                clocked_bits,
+                flit_fj,
+                packet_fj,
+                ..Component::default()
+            };
             self.components.push(part);
         }
+        self
+    }
+
+    /// A slower clock gives each stage more time, and has fewer edges to pay for.
+    pub fn on(mut self, clock: Clock) -> Self {
+        self.stages.iter_mut().for_each(|stage| stage.ps.0 *= clock.ratio());
+        self.components.iter_mut().for_each(|it| it.clocked_bits *= clock.ratio());
         self
     }
 

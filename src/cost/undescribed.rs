@@ -3,10 +3,10 @@
 
 use crate::base::{SwitchId, TerminalId};
 use crate::component::cost::logic::*;
-use crate::component::cost::{Context, Event, Measure, Price};
+use crate::component::cost::{Carries, Context, Event, Measure, Price};
 use crate::component::fifo::FifoShape;
 use crate::netlist::{Design, Resend};
-use crate::topology::End;
+use crate::topology::{End, LinkId, LinkTypeId};
 
 /// All the instances of one name in a switch or a terminal.
 pub struct Part {
@@ -19,8 +19,33 @@ pub fn has_controller(design: &Design, switch: SwitchId) -> bool {
     switch == 0 && design.routes.central.is_some()
 }
 
+/// The links that reach a switch or a terminal, and those that leave it.
+fn links_at(design: &Design, node: End) -> Vec<LinkId> {
+    match node {
+        _ if design.link_types.is_empty() => Vec::new(),
+        End::Switch(switch, _) => design.graph.links_of(switch).collect(),
+        End::Terminal(_) => vec![design.graph.reaching(node), design.graph.leaving(node)],
+    }
+}
+
+/// The type of each of those, if the netlist has any.
+pub fn link_types(design: &Design, node: End) -> Vec<Option<LinkTypeId>> {
+    links_at(design, node).into_iter().map(|link| design.graph.links()[link].link_type).collect()
+}
+
+/// The transmitters and receivers of a switch's or a terminal's links, unless none has a PHY.
+fn phy(design: &Design, node: End) -> Option<Part> {
+    let area_um2 = |link| {
+        let link_type = design.link_type(link).filter(|it| it.um2_per_bit + it.pj_per_bit > 0.0)?;
+        Some(link_type.um2_per_bit * f64::from(design.link_plan(link).link.payload))
+    };
+    let area_um2 = links_at(design, node).into_iter().filter_map(area_um2).reduce(|a, b| a + b)?;
+    let price = Price { carries: Carries::Bits, ..Price::default() };
+    Some(Part { name: "phy", price: price.count(Measure::AreaMm2, area_um2 / 1e6) })
+}
+
 pub fn of_switch(context: &Context, design: &Design, switch: SwitchId) -> Vec<Part> {
-    let (graph, mut parts) = (&design.graph, Vec::new());
+    let (graph, mut parts) = (&design.graph, Vec::from_iter(phy(design, End::Switch(switch, 0))));
     if let Some(recovery) = design.routes.recovery {
         let channels = |link| f64::from(design.link_plan(link).link.channels);
         let queues = graph.inputs(switch).map(channels).sum();
@@ -81,12 +106,13 @@ pub fn has_ejection_buffer(design: &Design, endpoint: TerminalId) -> bool {
 }
 
 pub fn of_terminal(context: &Context, design: &Design, endpoint: TerminalId) -> Vec<Part> {
-    let (end, mut parts) = (End::Terminal(endpoint), Vec::new());
+    let end = End::Terminal(endpoint);
+    let mut parts = Vec::from_iter(phy(design, end));
     // As many slots as the sender of a link has credits for.
     let buffer = |link| {
-        let plan = design.link_plan(link);
+        let plan = design.link_plan(link).at_receiver();
         let each = plan.credits - plan.shared;
-        let slots = each.saturating_mul(plan.link.channels.into()).saturating_add(plan.shared);
+        let slots = each.saturating_mul(plan.link.channels.into()).saturating_add(plan.pool);
         FifoShape::new(context.format.stored(), slots).price_as_store(context)
     };
     if has_ejection_buffer(design, endpoint) {

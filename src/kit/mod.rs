@@ -33,12 +33,12 @@ pub use crate::component::input_latch::InputLatch;
 pub use crate::component::lfsr::Lfsr;
 pub use crate::component::link::{FlowControl, PipelinedLink};
 pub use crate::component::output_buffer::OutputBuffer;
-pub use crate::component::pacer::Pacer;
+pub use crate::component::pacer::{Pacer, Rate};
 pub use crate::component::priority_mask::{BookSimPriorities, Masking, Priorities};
 pub use crate::component::register::Register;
 pub use crate::config::error::{Checked, ConfigError};
 pub use crate::config::schema::one_of;
-pub use crate::config::values::{Whole, kind_named, kind_or_first};
+pub use crate::config::values::{Real, Whole, kind_named, kind_or_first};
 pub use crate::routing::Route;
 pub use crate::structure;
 pub use crate::switch::architecture::{
@@ -46,10 +46,10 @@ pub use crate::switch::architecture::{
 };
 pub use crate::switch::bank::Member;
 pub use crate::switch::design::{
-    BufferDesign, MAX_PORTS, MAX_VCS, PairBuffer, Speedup, SwitchDesign, Switching,
+    BufferDesign, MAX_PORTS, MAX_VCS, MemoryDesign, PairBuffer, Speedup, SwitchDesign, Switching,
 };
 pub use crate::switch::feature::{Feature, Given};
-pub use crate::switch::keys::{BufferSpec, Cycles, Turnaround, one_cycle};
+pub use crate::switch::keys::{BufferSpec, Cycles, MAX_DEPTH, Turnaround, one_cycle};
 pub use crate::switch::logic::{Logic, Switch};
 pub use crate::switch::lookup::Lookup;
 pub use crate::switch::pipeline::Pipeline;

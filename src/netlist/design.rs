@@ -6,9 +6,11 @@ use std::sync::Arc;
 use super::cost::CostPlan;
 use super::faults::Outage;
 use super::fit::PacketLimit;
+use super::link_types::LinkType;
 use super::routing::RoutingPlan;
 use super::unread::UnreadKey;
 use crate::base::{Cycle, SwitchId, TerminalId};
+use crate::component::clock::Clock;
 use crate::kernel;
 use crate::package::Packaging;
 use crate::routing::Routing;
@@ -33,10 +35,15 @@ pub struct Design {
     pub(crate) routing: Arc<dyn Routing>,
     pub(crate) routes: RoutingPlan,
     pub(crate) link: LinkDesign,
+    pub(crate) link_types: Vec<LinkType>,
+    /// By switch, or empty if all are on the global clock.
+    pub(crate) clocks: Vec<Clock>,
     pub(crate) packaging: Packaging,
     pub(crate) interface: InterfaceDesign,
     /// The width of the header's stamp, if an arbiter reads ages.
     pub(super) stamp_bits: u32,
+    /// The same for the route that it carries under lookahead routing.
+    pub(super) route_bits: u32,
     pub(crate) send_queues: Option<SendQueuesDesign>,
     /// A source for each class.
     pub(crate) traffic: Vec<Traffic>,
@@ -67,6 +74,8 @@ pub struct LinkDesign {
     /// How much longer a credit takes than a flit.
     pub credit_cycles: u16,
     pub backpressure: Backpressure,
+    /// The receiver's cycles that crossing between two clock domains takes.
+    pub synchronizer_cycles: u8,
 }
 
 /// How a switch with buffers keeps its senders from overrunning them.
@@ -77,6 +86,8 @@ pub enum Backpressure {
     OnOff,
     /// It stops them when the buffer is full, and has skid registers for what is on its way.
     ReadyValid,
+    /// Each stage of a link can keep a flit, and stops the stage before it.
+    Elastic,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -191,9 +202,21 @@ impl Design {
         self.switch_designs[0].needs.bufferless
     }
 
+    /// Whether any link has stop wires.
+    pub(crate) fn has_stop_wires(&self) -> bool {
+        matches!(self.link.backpressure, Backpressure::OnOff | Backpressure::ReadyValid)
+            || self.switch_designs.iter().any(SwitchDesign::pauses)
+    }
+
+    /// Of any one switch.
+    pub(crate) fn most_outputs(&self) -> usize {
+        (0..self.graph.switches()).map(|it| self.graph.outputs(it).len()).max().unwrap_or(0)
+    }
+
     /// What the netlist asks for that the simulation does outside the switches, if anything.
     pub(crate) fn beyond_switches(&self) -> Option<(&'static str, &'static str)> {
         let features = [
+            (!self.clocks.is_empty(), ("clock", "a crossing between clock domains")),
             (!self.outages.is_empty(), ("fault", "a network with faults")),
             (self.routes.recovery.is_some(), ("routing.recovery", "deadlock recovery")),
             (self.routes.central.is_some(), ("routing.central", "centralised control")),

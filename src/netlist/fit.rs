@@ -1,9 +1,11 @@
 //! Whether the parts of a built network fit each other: switches, links, and packets.
 
+use super::obstacles::{refuse_any, refuse_supervision};
 use super::package::MAX_BEATS;
-use super::{Backpressure, Design, InterfaceDesign};
+use super::{Backpressure, Design};
 use crate::base::error::{Error, Result};
 use crate::component::fifo::UNBOUNDED;
+use crate::component::link::FlowControl;
 use crate::config::error::{Checked, ConfigError};
 use crate::switch::architecture::Bufferless;
 use crate::switch::design::SwitchDesign;
@@ -17,7 +19,8 @@ pub struct PacketLimit {
     key: Vec<String>,
 }
 
-pub fn packet_limit(designs: &[SwitchDesign], interface: &InterfaceDesign) -> Option<PacketLimit> {
+pub fn packet_limit(design: &Design) -> Checked<Option<PacketLimit>> {
+    let Design { switch_designs: designs, interface, graph, .. } = design;
     let limit =
         |flits, key: &[&str]| PacketLimit { flits, key: key.iter().map(|&it| it.into()).collect() };
     let buffers = designs.iter().flat_map(|design| {
@@ -25,7 +28,28 @@ pub fn packet_limit(designs: &[SwitchDesign], interface: &InterfaceDesign) -> Op
         buffers.map(|(key, buffer)| limit(buffer.depth, &["switch", &design.name, key, "depth"]))
     });
     let retry = interface.retry.map(|retry| limit(retry.flits, &["interface", "retry", "flits"]));
-    buffers.chain(retry).min_by_key(|limit| limit.flits)
+    let mut least = buffers.chain(retry).min_by_key(|limit| limit.flits);
+    for switch in 0..graph.switches() {
+        let SwitchDesign { name, memory: Some(memory), .. } = design.switch_design(switch) else {
+            continue;
+        };
+        let outputs = graph.outputs(switch).len();
+        let Some(shared) = memory.shared(outputs) else {
+            let queues = outputs * usize::from(memory.classes);
+            let message =
+                format!("the reserves of {queues} queues do not fit {} flits", memory.flits);
+            let remedy =
+                format!("give at most {}, or more `flits`", memory.flits as usize / queues);
+            return Err(ConfigError::new("reserve", message)
+                .remedy(remedy)
+                .under(memory.key)
+                .in_switch(name));
+        };
+        if least.as_ref().is_none_or(|it| shared + memory.reserve < it.flits) {
+            least = Some(limit(shared + memory.reserve, &["switch", name, memory.key, "flits"]));
+        }
+    }
+    Ok(least)
 }
 
 /// The remedy for a buffer with too little `room` for a packet.
@@ -73,7 +97,8 @@ pub fn check(design: &Design) -> Checked<()> {
         let remedy = "use one bufferless switching method in every switch or in none";
         return Err(ConfigError::new("switching", message).remedy(remedy).in_switch(&other.name));
     }
-    if design.link.backpressure != Backpressure::Credits {
+    check_uncounted_links(design)?;
+    if design.has_stop_wires() {
         check_stop_wires(design)?;
     }
     if design.bufferless().is_some() {
@@ -96,29 +121,61 @@ pub fn check_widths(graph: &Graph, flit: u32) -> Checked<()> {
         .remedy(format!("give {} to {flit}, which is `link.width`", allowed.start())))
 }
 
-fn check_stop_wires(design: &Design) -> Checked<()> {
-    for switch in &design.switch_designs {
+/// A header has a route only if every switch writes one, and it must still hold at the next switch.
+pub fn check_lookahead(design: &Design) -> Checked<()> {
+    let mut designs = design.switch_designs.iter();
+    let Some(first) = designs.clone().find(|it| it.lookahead.is_some()) else { return Ok(()) };
+    const KEY: &str = "route_lookup.lookahead";
+    if let Some(other) = designs.find(|it| it.lookahead.is_none()) {
+        let message = format!("`{}` does not compute the next switch's route", other.name);
+        let refusal = ConfigError::new(KEY, message).remedy("use it in every switch or in none");
+        return Err(refusal.in_switch(&first.name));
+    }
+    refuse_supervision(KEY, design)
+        .and_then(|()| {
+            refuse_any(KEY, &[(design.computes(), "switches that copy, combine or reduce")])
+        })
+        .map_err(|refusal| refusal.in_switch(&first.name))
+}
+
+/// Refuses what needs a count of the free slots in an input's queue, where links give none.
+fn check_uncounted_links(design: &Design) -> Checked<()> {
+    let memory = design.switch_designs.iter().find_map(|it| Some((&it.name, it.memory?.key)));
+    let is_of_every_link = design.link.backpressure != Backpressure::Credits;
+    let refusal = |reason: &str| match memory {
+        Some((name, key)) if !is_of_every_link => {
+            ConfigError::senseless(key, reason).in_switch(name)
+        }
+        _ => ConfigError::senseless("link.flow_control", reason),
+    };
+    for switch in design.switch_designs.iter().filter(|_| is_of_every_link || memory.is_some()) {
         let stores_packets = switch.switching.stores_packets() && switch.stores_at_inputs();
+        let has_pool = switch.input_buffer.is_some_and(|it| it.shared > 0);
         let reasons = [
             (switch.needs.bufferless.is_some(), "has no buffers to guard"),
-            (stores_packets, "must count the room for a whole packet"),
+            (is_of_every_link && switch.memory.is_some(), "drops or pauses by its own `when_full`"),
+            (is_of_every_link && stores_packets, "must count the room for a whole packet"),
             (switch.waits_for_tail_credit, "waits for a tail's credit"),
             (design.interface.waits_for_tail_credit, "must give its terminals a tail's credit"),
             (switch.counts_link_credits, "counts its links' credits"),
-            (switch.input_buffer.is_some_and(|it| it.shared > 0), "must count the slots of a pool"),
+            (is_of_every_link && has_pool, "must count the slots of a pool"),
         ];
         if let Some((_, reason)) = reasons.into_iter().find(|it| it.0) {
-            let reason = format!("`{}` {reason}", switch.name);
-            return Err(ConfigError::senseless("link.flow_control", &reason));
+            return Err(refusal(&format!("`{}` {reason}", switch.name)));
         }
     }
+    Ok(())
+}
+
+fn check_stop_wires(design: &Design) -> Checked<()> {
     let links = design.graph.links().iter().enumerate();
     let into_switches = links.filter_map(|(id, link)| match link.to {
         End::Switch(switch, _) => Some((design.link_plan(id), switch)),
         End::Terminal(_) => None,
     });
-    let too_shallow =
-        into_switches.filter(|(plan, _)| plan.credits < UNBOUNDED && plan.must_stop(0));
+    let too_shallow = into_switches.filter(|(plan, _)| {
+        plan.link.flow == FlowControl::Stop && plan.credits < UNBOUNDED && plan.must_stop(0)
+    });
     let Some((plan, switch)) = too_shallow.max_by_key(|(plan, _)| plan.round_trip()) else {
         return Ok(());
     };

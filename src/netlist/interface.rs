@@ -26,6 +26,8 @@ pub struct InterfaceSpec {
     ports: Option<Whole<u32, 1, 64>>,
     /// The latency of a terminal's injection and ejection links. Default: 1.
     link_cycles: Option<LinkCycles>,
+    /// The `[link_type.NAME]` of those links. Default: none.
+    pub link_type: Option<String>,
     /// The cycles from a message's creation until it may be injected. The terminal stays free
     /// meanwhile. Default: 0.
     setup_cycles: Option<Whole<Cycle, 0, 1_000_000>>,
@@ -164,10 +166,11 @@ impl InterfaceSpec {
         Ok(self.slow_terminals.read_if(are_slow).map(|_| slow))
     }
 
-    fn refuse_misplaced(&self, bufferless: Option<Bufferless>, is_lone: bool) -> Checked<()> {
+    fn refuse_misplaced(&self, designs: &[SwitchDesign], is_lone: bool) -> Checked<()> {
+        let bufferless = designs[0].needs.bufferless;
         let is_unbuffered = bufferless.is_some();
         let retries = self.retry.is_some();
-        let drops = bufferless == Some(Bufferless::Drop);
+        let drops = designs.iter().any(SwitchDesign::drops);
         senseless_if(retries && !drops, "retry", "no switch drops packets")?;
         let sends_once = !retries && !matches!(bufferless, Some(Bufferless::Circuit { .. }));
         let backs_off = self.backoff_cycles.is_some();
@@ -202,7 +205,7 @@ impl InterfaceSpec {
         let bufferless = designs[0].needs.bufferless;
         let is_lone = designs.iter().any(|it| it.needs.lone_flits);
         let misroutes = bufferless == Some(Bufferless::Misroute);
-        self.refuse_misplaced(bufferless, is_lone).map_err(|it| it.under("interface"))?;
+        self.refuse_misplaced(designs, is_lone).map_err(|it| it.under("interface"))?;
         let packing = self.packing(width)?;
         let packing = if is_lone { Packing { packet_flits: 1, ..packing } } else { packing };
         check_header(packing)?;
@@ -237,6 +240,21 @@ impl InterfaceSpec {
             backoff_cycles: self.backoff_cycles.map_or(16, |cycles| cycles.0),
             reassembly_flits: misroutes.then(|| self.reassembly_flits.map_or(64, |flits| flits.0)),
         })
+    }
+}
+
+/// A class that a switch pauses must not hold up the others at its terminal, so each gets a queue,
+/// unless the netlist has its own or cannot have any.
+pub fn separate_paused_classes(design: &mut Design) {
+    let pausing = design.switch_designs.iter().filter(|it| it.pauses());
+    let classes = pausing.map(SwitchDesign::channels).max().unwrap_or(1);
+    if classes > 1 && design.send_queues.is_none() {
+        let by_class = (0..classes).collect();
+        design.send_queues =
+            Some(SendQueuesDesign { by_class, holds_for_packet: true, is_polled: false });
+        if check_send_queues(design).is_err() {
+            design.send_queues = None;
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 //! `settings`), holds them to each other and to the `limits`, and only then builds the graph. Each
 //! step reports an error by its key, and the document adds the file and line.
 
+mod clocks;
 mod computing;
 mod copies;
 pub mod cost;
@@ -18,6 +19,7 @@ mod groups;
 mod interface;
 mod kernel;
 mod limits;
+mod link_types;
 mod multicast;
 mod network;
 mod obstacles;
@@ -31,6 +33,7 @@ mod schema;
 mod settings;
 mod spec;
 mod switch;
+mod tables;
 mod terminals;
 #[cfg(test)]
 mod tests;

@@ -15,9 +15,14 @@ pub fn senseless_if(is_misplaced: bool, key: &str, reason: &str) -> Checked<()> 
     if is_misplaced { Err(ConfigError::senseless(key, reason)) } else { Ok(()) }
 }
 
-/// For a key that needs credits.
+/// For a key that needs credits for the slots of each input's queues.
 pub fn refuse_stop_wires(key: &str, design: &Design) -> Checked<()> {
-    refuse_any(key, &[(design.link.backpressure != Backpressure::Credits, "stop wires")])
+    let obstacles = [
+        (design.switch_designs.iter().any(|it| it.memory.is_some()), "a shared buffer"),
+        (design.link.backpressure == Backpressure::Elastic, "elastic links"),
+        (design.has_stop_wires(), "stop wires"),
+    ];
+    refuse_any(key, &obstacles)
 }
 
 /// For a key that needs the switches left to themselves.

@@ -6,6 +6,8 @@ use std::num::NonZeroU16;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::document::Document;
+use super::link_types;
 use crate::config::error::{Checked, ConfigError, shown};
 use crate::config::values::{Real, Whole, check_name};
 use crate::package::{Level, Limits, Packaging, Placement};
@@ -42,6 +44,8 @@ pub struct LevelSpec {
     link_width: Option<Whole<u32, 1, 65_536>>,
     /// The least latency of a link between switches that leaves a unit. Default: `link.cycles`.
     link_cycles: Option<LinkCycles>,
+    /// The `[link_type.NAME]` of a link between switches that leaves a unit. Default: `link.type`.
+    link_type: Option<String>,
     /// The space between neighbouring units. Default: 20.
     gap_mm: Option<Real<true>>,
     /// The wires that one layer inside a unit carries across a millimetre. Default: the
@@ -67,13 +71,14 @@ pub fn check(
     specs: &BTreeMap<String, LevelSpec>,
     placement: Placement,
     width: u32,
+    document: &Document,
 ) -> Checked<Packaging> {
     if specs.len() > MAX_LEVELS {
         return Err(ConfigError::new("package", format!("has {} levels", specs.len()))
             .remedy(format!("use at most {MAX_LEVELS}")));
     }
     let level = |(name, spec): (&String, &LevelSpec)| {
-        spec.check(name, width).map_err(|refusal| refusal.under(name).under("package"))
+        spec.check(name, width, document).map_err(|refusal| refusal.under(name).under("package"))
     };
     let mut levels = specs.iter().map(level).collect::<Checked<Vec<_>>>()?;
     levels.sort_by_key(|level| (level.switches, rank(level)));
@@ -105,7 +110,7 @@ fn check_nesting(inner: &Level, outer: &Level) -> Checked<()> {
 }
 
 impl LevelSpec {
-    fn check(&self, name: &str, width: u32) -> Checked<Level> {
+    fn check(&self, name: &str, width: u32, document: &Document) -> Checked<Level> {
         check_name("", name)?;
         let (link_width, narrowest) = (self.link_width.map(|w| w.0), width.div_ceil(MAX_BEATS));
         if link_width.is_some_and(|wires| wires < narrowest) {
@@ -119,6 +124,7 @@ impl LevelSpec {
             holds_terminals: self.holds_terminals,
             link_width,
             link_cycles: self.link_cycles.map(|cycles| cycles.0),
+            link_type: link_types::named(document, "link_type", &self.link_type)?,
             gap_mm: self.gap_mm.map_or(DEFAULT_GAP_MM, |gap| gap.0),
             wires_per_mm: self.wires_per_mm.map(|wires| wires.0),
             limits: Limits {

@@ -4,11 +4,15 @@ use super::{Backpressure, Design};
 use crate::base::flit::FlitFormat;
 use crate::base::packet::Verb;
 use crate::base::{SwitchId, TerminalId, bits_for};
+use crate::component::clock::Clock;
+use crate::component::elastic_buffer::ElasticBuffer;
 use crate::component::fifo::UNBOUNDED;
 use crate::component::link::{FlowControl, PipelinedLink};
+use crate::component::pacer::Rate;
+use crate::routing::Selection;
 use crate::switch::architecture::Bufferless;
 use crate::switch::design::SwitchDesign;
-use crate::switch::ports::{LinkPlan, PortConfig, VcReallocation};
+use crate::switch::ports::{ElasticPlan, LinkPlan, PortConfig, VcReallocation};
 use crate::topology::{End, Link, LinkId};
 
 /// The designs of a link's sender and receiver. A terminal has none.
@@ -35,13 +39,22 @@ impl Design {
             self.switch_design(switch).buffer_slots(inputs as u64, outputs as u64)
         };
         let longest_wait = || {
-            let beats = graph.links().iter().map(|&link| self.beats(link)).max().unwrap_or(1);
+            let paces = graph.links().iter().map(|&link| self.cycles_per_flit(link).ceil() as u64);
             let slots = (0..graph.switches()).map(slots).fold(0, u64::saturating_add);
-            slots.saturating_mul(beats.max(self.interface.accept_cycles).into())
+            slots.saturating_mul(paces.fold(self.interface.accept_cycles.into(), u64::max))
         };
         let is_long =
             reads_age && (self.interface.stamps_creation || longest_wait() > u16::MAX.into());
         self.stamp_bits = if is_long { u32::BITS } else { u16::BITS };
+    }
+
+    /// A lookahead route is an output's number, with a bit for each output if there are alternatives.
+    pub(super) fn size_routes(&mut self) {
+        if self.switch_designs[0].lookahead.is_some() {
+            let outputs = self.graph.most_ports_with(self.interface.ports) as u32;
+            let adapts = self.routing.selection() != Selection::Oblivious;
+            self.route_bits = bits_for(outputs as usize).max(1) + u32::from(adapts) * outputs;
+        }
     }
 
     pub(crate) fn flit_format(&self) -> FlitFormat {
@@ -63,6 +76,7 @@ impl Design {
             length: bits_for(longest as usize),
             class: bits_for(usize::from(self.last_class()) + 1),
             via: bits_for(self.routing.vias() as usize),
+            route: self.route_bits,
             source: bits_if(is_traced_back, address),
             extension: bits_if(self.computes() || self.has_operations(), Verb::BITS)
                 + bits_if(self.switch_designs[0].front.copies, self.terminals()),
@@ -88,14 +102,21 @@ impl Design {
         narrowed.map_or(self.link.width, |wires| wires.min(self.link.width))
     }
 
-    /// The cycles for which a flit has a link.
-    pub(crate) fn beats(&self, link: Link) -> u16 {
-        self.link.width.div_ceil(self.payload_wires(link)) as u16
+    /// What a link carries in the cycles of its sender's clock.
+    fn rate(&self, link: Link, payload: u32) -> Rate {
+        let [sender, receiver] = self.clocks_at(link);
+        Rate::new(payload, self.link.width).min(sender.rate_into(receiver))
+    }
+
+    /// The global cycles for which a flit has a link, on average.
+    pub(crate) fn cycles_per_flit(&self, link: Link) -> f64 {
+        self.rate(link, self.payload_wires(link)).cycles_per_flit()
+            / self.clocks_at(link)[0].ratio()
     }
 
     /// The flits that a link can carry in a cycle, of which its utilisation is a share.
     pub(crate) fn capacity(&self, link: Link) -> f64 {
-        1.0 / f64::from(self.beats(link))
+        1.0 / self.cycles_per_flit(link)
     }
 
     /// A link has the channels that both of its ends have.
@@ -112,13 +133,30 @@ impl Design {
             Some(Bufferless::Circuit { .. }) => FlowControl::Handshake,
             Some(Bufferless::Misroute) if sender.is_none() => FlowControl::Credits,
             Some(_) => FlowControl::None,
-            None if receiver.is_some() && self.link.backpressure != Backpressure::Credits => {
-                FlowControl::Stop
-            }
-            None => FlowControl::Credits,
+            None => receiver.map_or(FlowControl::Credits, |it| self.flow_into(it)),
         };
-        let (payload, beats) = (self.payload_wires(link), self.beats(link));
-        PipelinedLink { cycles, credit_cycles, channels, flow, payload, beats }
+        let (payload, [from, to]) = (self.payload_wires(link), self.clocks_at(link));
+        let beats = Rate::new(payload, self.link.width).most_phits() as u16;
+        let synchronizer_cycles = if from == to { 0 } else { self.link.synchronizer_cycles };
+        let rate = self.rate(link, payload);
+        PipelinedLink {
+            cycles,
+            credit_cycles,
+            channels,
+            flow,
+            payload,
+            beats,
+            rate,
+            synchronizer_cycles,
+        }
+    }
+
+    fn flow_into(&self, receiver: &SwitchDesign) -> FlowControl {
+        match (receiver.memory, self.link.backpressure) {
+            (Some(memory), _) if !memory.pauses => FlowControl::None,
+            (Some(_), _) | (_, Backpressure::OnOff | Backpressure::ReadyValid) => FlowControl::Stop,
+            (None, Backpressure::Credits | Backpressure::Elastic) => FlowControl::Credits,
+        }
     }
 
     /// Where the receiver has no buffer of a stated depth (a bare latch, or a terminal), it takes
@@ -133,7 +171,7 @@ impl Design {
             wires.flow == FlowControl::Stop || receiver.is_some_and(SwitchDesign::queues_credits);
         let release = receiver.map_or(0, SwitchDesign::release_cycles);
         let buffer = receiver.and_then(|design| design.input_buffer);
-        let shared = buffer.map_or(0, |buffer| buffer.shared);
+        let (shared, pool) = buffer.map_or((0, 0), |it| (it.shared_per_vc, it.shared));
         let holds_packets =
             buffer.is_some() && shared == 0 && receiver.is_some_and(SwitchDesign::stores_at_inputs);
         let has_packet_room = holds_packets && wires.flow == FlowControl::Credits;
@@ -149,6 +187,8 @@ impl Design {
             release_cycles: if is_counted { 0 } else { release },
             credits: 0,
             shared,
+            pool,
+            elastic: None,
             reallocation: match sender {
                 Some(design) if design.waits_for_tail_credit => VcReallocation::Empty,
                 None if self.interface.waits_for_tail_credit => VcReallocation::Empty,
@@ -163,8 +203,13 @@ impl Design {
         let before = sender.filter(|it| it.counts_link_credits);
         let unseen =
             release - plan.release_cycles + before.map_or(0, SwitchDesign::crossing_cycles);
+        if self.link.backpressure == Backpressure::Elastic && receiver.is_some() {
+            return elastic(plan, stated.unwrap_or(ElasticBuffer::SLOTS), unseen);
+        }
         let depth = stated.unwrap_or(plan.round_trip() + unseen);
-        let has_skid = buffer.is_none() || self.link.backpressure == Backpressure::ReadyValid;
+        let has_skid = buffer.is_none()
+            || self.link.backpressure == Backpressure::ReadyValid
+            || receiver.is_some_and(SwitchDesign::pauses);
         let credits = match wires.flow {
             FlowControl::Handshake | FlowControl::None => 1,
             FlowControl::Stop if has_skid => UNBOUNDED.min(depth + plan.round_trip() - 1),
@@ -177,6 +222,7 @@ impl Design {
         PortConfig {
             format: self.flit_format(),
             members: Vec::new(),
+            clock: self.clock(switch),
             inputs: self.graph.inputs(switch).map(|link| self.link_plan(link)).collect(),
             outputs: self.graph.outputs(switch).map(|link| self.link_plan(link)).collect(),
         }
@@ -187,8 +233,29 @@ impl Design {
         PortConfig {
             format: self.flit_format(),
             members: Vec::new(),
+            clock: Clock::GLOBAL,
             inputs: vec![self.link_plan(self.graph.reaching(end))],
             outputs: vec![self.link_plan(self.graph.leaving(end))],
         }
     }
+}
+
+/// Turns each stage of a link into an elastic buffer. The stages of the two switches cannot stall,
+/// so the buffer that follows them has a further slot for each, and two slots give the full rate.
+fn elastic(plan: LinkPlan, depth: u32, unseen: u32) -> LinkPlan {
+    let with_skid =
+        |round_trip: u32| UNBOUNDED.min(depth + round_trip + unseen - ElasticBuffer::SLOTS);
+    let stages @ 1.. = plan.link.cycles - 1 else {
+        return LinkPlan { credits: with_skid(plan.round_trip()), ..plan };
+    };
+    let elastic = ElasticPlan {
+        stages,
+        entry_cycles: plan.entry_cycles as u16,
+        release_cycles: plan.release_cycles as u8,
+        credits: with_skid(ElasticBuffer::SLOTS + plan.entry_cycles + plan.release_cycles),
+    };
+    let link = PipelinedLink { cycles: 1, ..plan.link };
+    let first =
+        LinkPlan { link, entry_cycles: 0, release_cycles: 0, elastic: Some(elastic), ..plan };
+    LinkPlan { credits: first.round_trip(), ..first }
 }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::obstacles::senseless_if;
 use super::{Backpressure, LinkDesign, RunPlan, Settle};
 use crate::base::Cycle;
 use crate::config::error::Checked;
@@ -15,10 +16,11 @@ use crate::topology::limits::LinkCycles;
 
 pub const MAX_RUN_CYCLES: Cycle = 1_000_000_000_000;
 
-const FLOW_CONTROLS: [(&str, Backpressure); 3] = [
+const FLOW_CONTROLS: [(&str, Backpressure); 4] = [
     ("credits", Backpressure::Credits),
     ("on-off", Backpressure::OnOff),
     ("ready-valid", Backpressure::ReadyValid),
+    ("elastic", Backpressure::Elastic),
 ];
 
 #[derive(Deserialize, JsonSchema)]
@@ -33,6 +35,12 @@ pub struct LinkSpec {
     /// The backpressure by which a switch holds its senders back. Default: credits.
     #[schemars(transform = one_of(&FLOW_CONTROLS))]
     flow_control: Option<String>,
+    /// The `[link_type.NAME]` of each link between switches that has none of its own. Default: none.
+    #[serde(rename = "type")]
+    pub link_type: Option<String>,
+    /// The cycles of the receiving clock that a flit or a credit takes to cross between two clock
+    /// domains. Default: 2.
+    synchronizer_cycles: Option<Tracked<Whole<u8, 1, 16>>>,
 }
 
 impl LinkSpec {
@@ -40,7 +48,12 @@ impl LinkSpec {
         self.width.0
     }
 
-    pub fn check(&self, graph: &Graph, bufferless: Option<Bufferless>) -> Checked<LinkDesign> {
+    pub fn check(
+        &self,
+        graph: &Graph,
+        bufferless: Option<Bufferless>,
+        has_clocks: bool,
+    ) -> Checked<LinkDesign> {
         let hops = || graph.links().iter().filter(|link| link.hop().is_some());
         let cycles = self.cycles.read_if(hops().any(|link| link.cycles.is_none()));
         let has_backward_wires = matches!(bufferless, None | Some(Bufferless::Circuit { .. }));
@@ -49,9 +62,23 @@ impl LinkSpec {
         let word = self.flow_control.as_ref().map(|word| word.replace('/', "-"));
         let backpressure =
             kind_or_first("link.flow_control", "flow control", &word, &FLOW_CONTROLS)?;
+        let is_idle =
+            backpressure == Backpressure::Elastic && credit_cycles.is_some_and(|it| it.0 > 0);
+        senseless_if(
+            is_idle,
+            "link.credit_cycles",
+            "no credit travels the length of an elastic link",
+        )?;
+        let synchronizer_cycles = self.synchronizer_cycles.read_if(has_clocks).map_or(2, |it| it.0);
         let (cycles, credit_cycles) =
             (cycles.map_or(1, |it| it.0), credit_cycles.map_or(0, |it| it.0));
-        Ok(LinkDesign { width: self.width.0, cycles, credit_cycles, backpressure })
+        Ok(LinkDesign {
+            width: self.width.0,
+            cycles,
+            credit_cycles,
+            backpressure,
+            synchronizer_cycles,
+        })
     }
 }
 

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::clocks::{self, ClockSpecs};
 use super::cost::CostSpec;
 use super::document::Document;
 use super::extensions::Extensions;
@@ -14,6 +15,7 @@ use super::faults::{self, OutageSpec};
 use super::groups::{Directory, GroupSpecs};
 use super::interface::{self, InterfaceSpec};
 use super::limits::{self, Purpose};
+use super::link_types::{self, LinkTypeSpecs, UsualTypes};
 use super::multicast::MulticastSpec;
 use super::network::Subnetworks;
 use super::package::{self, LevelSpec, PlacementSpec};
@@ -23,7 +25,7 @@ use super::settings::{LinkSpec, RunSpec};
 use super::switch::{self, SwitchSpec};
 use super::traffic::{Setting, TrafficSpec};
 use super::unread::Stimulus;
-use super::{Design, computing, fabric, fit, kernel, replies};
+use super::{Design, computing, fabric, fit, kernel, replies, tables};
 use crate::config::error::{Checked, ConfigError};
 use crate::config::schema::either;
 use crate::config::tracked::{Optional, Tracked};
@@ -58,6 +60,12 @@ pub struct NetlistSpec {
     switch: BTreeMap<String, Tracked<IgnoredAny>>,
     /// The links (channels) between switches.
     link: LinkSpec,
+    /// Types of link, by name, each with a width, a latency and a PHY.
+    #[serde(default)]
+    link_type: LinkTypeSpecs,
+    /// Clock domains, by name. Terminals, and the switches that name none, are on the global clock.
+    #[serde(default)]
+    clock: ClockSpecs,
     /// The network interface, by which each terminal sends and receives.
     #[serde(default)]
     interface: InterfaceSpec,
@@ -123,13 +131,15 @@ pub fn check(
     let run = spec.run.plan(has_window);
     let cost = spec.cost.check()?;
     let designs = switch::check_all(document, extensions)?;
+    tables::check_names(link_types::SECTION, spec.link_type.keys())?;
+    tables::check_names(clocks::SECTION, spec.clock.keys())?;
     let plan = spec.network.check(&spec.subnetwork, &designs, document, purpose)?;
     let copies = spec.network.copies.map_or(1, |copies| copies.0);
     limits::check_copies(&plan.batches, plan.terminals, [copies, spec.interface.ports()], purpose)?;
     let partition =
         spec.partition.map(|it| it.check(&plan.terminal_dims)).transpose()?.map(Arc::new);
     let placement = spec.placement.placement(cost.technology.hop_mm);
-    let packaging = package::check(&spec.package, placement, spec.link.width())?;
+    let packaging = package::check(&spec.package, placement, spec.link.width(), document)?;
     let groups =
         spec.multicast.as_ref().map_or(&MulticastSpec::default(), |it| it).check(plan.terminals)?;
     if spec.traffic.as_ref().is_some_and(TrafficSpec::has_operation) {
@@ -137,7 +147,18 @@ pub fn check(
     }
     let terminal_dims = plan.terminal_dims.clone();
 
+    let usual_clock = clocks::named(document, "network.clock", &spec.network.clock)?;
+    let usual_types = UsualTypes {
+        of_hops: link_types::named(document, "link.type", &spec.link.link_type)?,
+        of_terminals: link_types::named(
+            document,
+            "interface.link_type",
+            &spec.interface.link_type,
+        )?,
+    };
+
     // Only now is the network's memory taken.
+    let clocks = clocks::assign(&spec.clock, (&plan.clocks, usual_clock), plan.switches() as u32)?;
     let (mut graph, switch_designs, placements) = plan.build();
     let directory = Directory::new(&spec.group, &graph)?;
     let setting = Setting {
@@ -160,7 +181,13 @@ pub fn check(
         .read_if(sources().any(|it| matches!(it.pattern.inner(), Pattern::Multicast { .. })));
 
     switch_designs.iter().for_each(|placed| _ = spec.switch[&placed.name].read());
-    let link = spec.link.check(&graph, switch_designs[0].needs.bufferless)?;
+    let link_types = link_types::apply(
+        &spec.link_type,
+        usual_types,
+        (&packaging, spec.link.width()),
+        &mut graph,
+    )?;
+    let link = spec.link.check(&graph, switch_designs[0].needs.bufferless, !clocks.is_empty())?;
     fit::check_widths(&graph, link.width)?;
     package::time_links(&packaging, &mut graph, link.cycles)?;
     let interface = spec.interface.check((link.width, copies), &switch_designs, sources())?;
@@ -168,15 +195,18 @@ pub fn check(
     let mut design = Design {
         routing: Arc::new(ByClass(Vec::new())),
         routes: RoutingPlan::default(),
-        packet_limit: fit::packet_limit(&switch_designs, &interface),
+        packet_limit: None,
         graph,
         terminal_dims,
         switch_designs,
         placements,
         link,
+        link_types,
+        clocks,
         packaging,
         interface,
         stamp_bits: 0,
+        route_bits: 0,
         send_queues: spec.interface.send_queues()?,
         traffic: traffic.unwrap_or_default(),
         background: background.unwrap_or_default(),
@@ -193,6 +223,7 @@ pub fn check(
     };
     let files: Vec<_> = design.all_traffic().filter_map(|it| it.file.clone()).collect();
     design.files.extend(files);
+    design.packet_limit = fit::packet_limit(&design)?;
     fit::check(&design)?;
     design.size_stamps();
     if has_kernel && design.interface.overhead.is_some() {
@@ -211,6 +242,8 @@ pub fn check(
     design.routes.reroutes = spec.routing.reroutes(&design);
     design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;
     replies::bound_memories(&mut design);
+    interface::separate_paused_classes(&mut design);
+    design.size_routes();
     check_features(&design, copies)?;
     design.copied(copies)
 }
@@ -219,6 +252,8 @@ pub fn check(
 pub fn check_features(design: &Design, copies: u32) -> Checked<()> {
     design.check_rerouting()?;
     fabric::check(design)?;
+    clocks::check(design)?;
+    fit::check_lookahead(design)?;
     interface::check_send_queues(design)?;
     replies::check(design)?;
     computing::check(design, copies)

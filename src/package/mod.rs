@@ -15,7 +15,7 @@ use std::sync::OnceLock;
 pub use floorplan::Floorplan;
 
 use crate::base::SwitchId;
-use crate::topology::Graph;
+use crate::topology::{Graph, LinkTypeId};
 
 /// The switches at the two ends of a link.
 pub type Hop = (SwitchId, SwitchId);
@@ -31,6 +31,8 @@ pub struct Level {
     /// The most payload wires, and the least delay, of a hop that leaves a unit.
     pub link_width: Option<u32>,
     pub link_cycles: Option<u16>,
+    /// The type of such a hop.
+    pub link_type: Option<LinkTypeId>,
     /// The space between neighbouring units.
     pub gap_mm: f64,
     /// How densely one layer inside a unit is wired.
@@ -133,6 +135,11 @@ impl Packaging {
     /// The payload wires of a hop, if a package limits them.
     pub fn link_width(&self, graph: &Graph, hop: Hop) -> Option<u32> {
         self.on_leaving(graph, hop, |level| level.link_width).min()
+    }
+
+    /// The type that the outermost level which a hop leaves gives it.
+    pub fn link_type(&self, graph: &Graph, hop: Hop) -> Option<LinkTypeId> {
+        self.on_leaving(graph, hop, |level| level.link_type).last()
     }
 
     /// For each link, the cycles that its packages and its length call for, or 0. There is no list

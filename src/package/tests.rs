@@ -14,6 +14,7 @@ fn packaging(sizes: &[u32]) -> Packaging {
         holds_terminals: false,
         link_width: None,
         link_cycles: None,
+        link_type: None,
         gap_mm: 10.0,
         wires_per_mm: None,
         limits: Limits::default(),

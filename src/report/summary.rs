@@ -129,6 +129,18 @@ fn operations(it: &Operations) -> impl Iterator<Item = String> {
     itertools::chain!([rate], percentiles(&it.percentiles), values)
 }
 
+fn fullest_buffers(buffers: &[SharedBufferUse]) -> Vec<String> {
+    let mut fullest: Vec<_> = buffers.iter().collect();
+    fullest.sort_by_key(|it| std::cmp::Reverse(it.peak_flits));
+    let line = |it: &&SharedBufferUse| {
+        let SharedBufferUse { switch, flits, mean_flits, peak_flits, paused_cycles, .. } = it;
+        let paused = (*paused_cycles > 0).then(|| format!("; paused in {paused_cycles} cycles"));
+        let paused = paused.unwrap_or_default();
+        format!("{switch}: mean {mean_flits:.1} and peak {peak_flits} of {flits} flits{paused}")
+    };
+    fullest.iter().take(LINKS_SHOWN).map(line).collect()
+}
+
 fn queues(queues: &[QueueUse]) -> String {
     let row = |it: &QueueUse| {
         let depth = it.depth.map_or("unbounded".into(), |depth| depth.to_string());
@@ -252,6 +264,7 @@ impl Display for Results {
         let recovered = self.supervised.recovered_packets;
         section(out, "recovery", recovered.map(|it| format!("{it} packets left deadlocks")))?;
         section(out, "reassembly", self.reassembly.iter().flat_map(reassembly))?;
+        section(out, "shared buffer", fullest_buffers(&self.shared_buffers))?;
         if let Some(time) = &self.real_time {
             let latency = time.latency_ns.mean.zip(time.latency_ns.p99);
             let latency = latency

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use num_integer::gcd;
+
 use super::{Alternatives, Position, Route, RouteLogic, Routing, Selection};
 use crate::base::packet::Header;
 use crate::base::random::Stream;
@@ -32,7 +34,7 @@ pub struct Share {
     /// Only links of one group stand in for each other.
     pub group: u16,
     /// The cycles for which a flit has the link.
-    pub beats: u16,
+    pub beats: f64,
 }
 
 impl OverParallelLinks {
@@ -84,14 +86,10 @@ impl OverParallelLinks {
     }
 }
 
-fn gcd(a: usize, b: usize) -> usize {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
-
 /// Each output as often as its link is wide, evenly spaced.
-fn schedule(links: &[(Port, u16)]) -> Arc<[Port]> {
-    let fewest = links.iter().map(|link| link.1).min().map_or(1.0, f64::from);
-    let turns = |beats| (f64::from(TURNS_OF_WIDEST) * fewest / f64::from(beats)).round() as usize;
+fn schedule(links: &[(Port, f64)]) -> Arc<[Port]> {
+    let fewest = links.iter().map(|link| link.1).fold(f64::INFINITY, f64::min);
+    let turns = |beats: f64| (f64::from(TURNS_OF_WIDEST) * fewest / beats).round() as usize;
     let unit = links.iter().fold(0, |unit, link| gcd(unit, turns(link.1)));
     let mut times = Vec::new();
     for &(output, beats) in links {
@@ -151,8 +149,8 @@ mod tests {
 
     #[test]
     fn a_link_has_turns_in_proportion_to_its_width() {
-        assert_eq!(*schedule(&[(3, 2), (4, 2), (7, 2)]), [3, 4, 7]);
-        assert_eq!(*schedule(&[(0, 1), (1, 4)]), [0, 0, 1, 0, 0]);
-        assert_eq!(*schedule(&[(0, 32), (1, 1)]), [1]);
+        assert_eq!(*schedule(&[(3, 2.0), (4, 2.0), (7, 2.0)]), [3, 4, 7]);
+        assert_eq!(*schedule(&[(0, 1.0), (1, 4.0)]), [0, 0, 1, 0, 0]);
+        assert_eq!(*schedule(&[(0, 32.0), (1, 1.0)]), [1]);
     }
 }

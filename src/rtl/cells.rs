@@ -30,11 +30,12 @@ const CELLS: &[(&str, &str)] = embedded! {
         iterative wave wavefront allocator;
     "": credit_counter crossbar fields fifo through_fifo reserving_fifo gate tier holders precedence
         input_latch;
-    "link/": beat_counter serializer deserializer pacer room link;
-    "": route_lookup caller send_queues interface;
+    "link/": beat_counter serializer deserializer backlog phit_offset gearbox pacer room link
+        elastic_buffer elastic_link;
+    "": route_lookup next_route caller send_queues interface;
     "switch/inputs/": write_port lane read_port returns inputs;
     "switch/outputs/": window clearance output_channels output_queue output_buffers;
-    "switch/": selector bidder ranks channel_allocation traversal;
+    "switch/": selector bidder ranks channel_allocation traversal lookahead;
     "switch/bufferless/": slots path crossing deflector circuit deflecting dropping;
     "switch/": admission port_keeper output_queued input_buffered;
     "switch/bus/": bus bus_scheduler shared_buses;

@@ -23,7 +23,7 @@ pub const MODULE: &str = "flitwise_network";
 pub const PART_MODULE: &str = "flitwise_part";
 
 /// The widths of a flit's fields and of a link's other wires, which a terminal's cells inherit.
-pub const WIDTHS: [&str; 9] = [
+pub const WIDTHS: [&str; 10] = [
     "PAYLOAD_BITS",
     "DESTINATION_BITS",
     "VIA_BITS",
@@ -31,16 +31,18 @@ pub const WIDTHS: [&str; 9] = [
     "LENGTH_BITS",
     "CLASS_BITS",
     "SOURCE_BITS",
+    "ROUTE_BITS",
     "CHANNEL_BITS",
     "BACK_BITS",
 ];
 
 /// Where the later fields start in a flit, and what else follows from those widths.
-const DERIVED: [(&str, &str); 7] = [
+const DERIVED: [(&str, &str); 8] = [
     ("LENGTH_AT", "2 + DESTINATION_BITS + VIA_BITS + STAMP_BITS"),
     ("CLASS_AT", "LENGTH_AT + LENGTH_BITS"),
     ("SOURCE_AT", "CLASS_AT + CLASS_BITS"),
-    ("FLIT_BITS", "SOURCE_AT + SOURCE_BITS + PAYLOAD_BITS"),
+    ("ROUTE_AT", "SOURCE_AT + SOURCE_BITS"),
+    ("FLIT_BITS", "ROUTE_AT + ROUTE_BITS + PAYLOAD_BITS"),
     ("VIA_PINS", "VIA_BITS > 0 ? VIA_BITS : 1"),
     ("LENGTH_PINS", "LENGTH_BITS > 0 ? LENGTH_BITS : 1"),
     ("CLASS_PINS", "CLASS_BITS > 0 ? CLASS_BITS : 1"),
@@ -130,7 +132,8 @@ impl<'a> Network<'a> {
         let names: Vec<_> = (0..graph.switches()).map(name).collect();
         let place = |(switch, name): (SwitchId, &String)| {
             let (ports, seed) = (&design.port_config(switch), sim::Network::seed(switch));
-            let placed = Placed { design: design.switch_design(switch), ports, seed };
+            let placed =
+                Placed { design: design.switch_design(switch), ports: &ports.at_receiver(), seed };
             Ok((switch_instance(placed)?.named(name), OutputBuffers::new(name, placed)))
         };
         let (switches, output_buffers) = (0..).zip(&names).map(place).collect::<Result<_>>()?;
@@ -244,6 +247,8 @@ impl<'a> Network<'a> {
             .set("FLOW", flow(plan.link.flow))
             .set("CHANNELS", plan.link.channels)
             .set("CREDITS", plan.credits)
+            .set("BEATS", plan.link.rate.cycles)
+            .set("FLITS", plan.link.rate.flits)
             .set("SEND_CYCLES", plan.exit_cycles)
             .set("WAIT_FOR_TAIL_CREDIT", u8::from(self.design.interface.waits_for_tail_credit))
             .set("BACKOFF_CYCLES", self.design.interface.backoff_cycles);
@@ -254,7 +259,7 @@ impl<'a> Network<'a> {
                 .set_if(queues.is_polled, "POLLED", 1),
             None => instance,
         };
-        let instance = self.routes.give_to_interface(plan.link.channels, instance);
+        let instance = self.routes.give_to_interface(terminal, plan.link.channels, instance);
         let instance = if self.takes_stamps() {
             instance.set("TAKES_STAMPS", 1)
         } else {
@@ -276,16 +281,42 @@ impl<'a> Network<'a> {
         let wires = |links: &[LinkId], name| {
             vector(links.iter().map(|&link| format!("{}_{name}", self.wire(link))))
         };
-        let instance = (instance.clocked())
-            .pin("flit_i", wires(inputs, "far_flit"))
-            .pin("back_o", wires(inputs, "far_back"));
+        let received =
+            |name| vector(inputs.iter().map(|&link| format!("{}_{name}", self.end(link))));
+        let instance =
+            instance.clocked().pin("flit_i", received("flit")).pin("back_o", received("back"));
+        let elastic: String = inputs.iter().filter_map(|&link| self.elastic_link(link)).collect();
         let (before, last) = match buffers {
             Some(buffers) => buffers.behind(instance),
             None => (String::new(), instance),
         };
         let last = last.pin("flit_o", wires(outputs, "flit")).pin("back_i", wires(outputs, "back"));
         let links: String = outputs.iter().map(|&link| self.link(link).to_string()).collect();
-        format!("\n{before}{last}{links}")
+        format!("\n{elastic}{before}{last}{links}")
+    }
+
+    /// What the names of the wires at a link's receiver start with.
+    fn end(&self, link: LinkId) -> String {
+        let end = if self.design.link_plan(link).elastic.is_some() { "last" } else { "far" };
+        format!("{}_{end}", self.wire(link))
+    }
+
+    /// A link's elastic buffers, which stand with its receiver, and the wires that leave them.
+    fn elastic_link(&self, link: LinkId) -> Option<String> {
+        let (plan, wire, end) = (self.design.link_plan(link), self.wire(link), self.end(link));
+        let elastic = plan.elastic?;
+        let stages = Instance::new("flitwise_elastic_link", format!("{wire}_elastic"))
+            .inherit(&["FLIT_BITS", "CHANNEL_BITS", "BACK_BITS"])
+            .set("CHANNELS", plan.link.channels)
+            .set("STAGES", elastic.stages)
+            .set("FIRST_SLOTS", plan.credits)
+            .set("CREDITS", elastic.credits)
+            .clocked()
+            .pin("flit_i", format_args!("{wire}_far_flit"))
+            .pin("back_o", format_args!("{wire}_far_back"))
+            .pin("flit_o", format_args!("{end}_flit"))
+            .pin("back_i", format_args!("{end}_back"));
+        Some(format!("  {FLIT_WIRES} {end}_flit;\n  {BACK_WIRES} {end}_back;\n{stages}"))
     }
 
     fn link(&self, id: LinkId) -> Instance {
@@ -295,6 +326,7 @@ impl<'a> Network<'a> {
             .set("FLOW", flow(link.flow))
             .set("BACK_WIRES", link.backward_wires())
             .set("WIRES", link.payload)
+            .set_if(link.rate.flits > 1, "GRAIN", link.payload / link.rate.flits)
             .set("CYCLES", link.cycles)
             .set("CREDIT_CYCLES", link.credit_cycles)
             .clocked()
@@ -320,13 +352,13 @@ fn switch_instance(placed @ Placed { design, .. }: Placed) -> Result<Instance> {
 
 /// A destination and a channel have a wire even where there is only one.
 fn widths(design: &Design) -> [u32; WIDTHS.len()] {
-    let FlitFormat { payload, destination, via, stamp, length, class, source, .. } =
+    let FlitFormat { payload, destination, via, stamp, length, class, source, route, .. } =
         design.flit_format();
     let channels = design.switch_designs.iter().map(SwitchDesign::channels).max();
     let channel = bits_for(channels.unwrap_or(1).into()).max(1);
     let links = (0..design.graph.links().len()).map(|link| design.link_plan(link).link);
     let back = links.map(|link| link.backward_wires()).fold(channel + 1, u32::max);
-    [payload, destination.max(1), via, stamp, length, class, source, channel, back]
+    [payload, destination.max(1), via, stamp, length, class, source, route, channel, back]
 }
 
 fn flow(flow: FlowControl) -> &'static str {

@@ -7,10 +7,11 @@ use bitvec::prelude::*;
 use crate::base::error::{Error, Result};
 use crate::base::mask::{low_bits, ones};
 use crate::base::packet::Header;
-use crate::base::verilog::{GENERATED, Instance, numbers, vector};
-use crate::base::{Port, SwitchId, bits_for};
+use crate::base::verilog::{GENERATED, Instance, lines, numbers, vector};
+use crate::base::{Port, SwitchId, TerminalId, bits_for};
 use crate::netlist::Design;
 use crate::routing::{Position, Route, Selection};
+use crate::topology::End;
 
 pub const PACKAGE: &str = "flitwise_routes";
 /// Of VCs x keys, each of which is one question to the routing.
@@ -25,6 +26,8 @@ pub struct Routes {
     /// all may take any.
     entry_channels: Vec<u64>,
     switches: Vec<SwitchRoutes>,
+    /// Under lookahead routing: for each switch, and then each terminal, the routes beyond its outputs.
+    next_routes: Vec<Table>,
 }
 
 /// The values of the header's fields that a routing reads. A key is `{class, via, destination}`.
@@ -87,6 +90,9 @@ impl Routes {
         if matches!(design.routing.selection(), Selection::ShortestQueue { .. }) {
             return Err(no_twin(design, "it weighs the length of each way by its queue"));
         }
+        if design.flit_format().route > 0 && design.routing.selection() != Selection::Oblivious {
+            return Err(no_twin(design, "a lookahead header would carry its alternatives"));
+        }
         let channels = |switch| u64::from(design.switch_design(switch).channels());
         let lanes = |switch| design.graph.inputs(switch).len() as u64 * channels(switch);
         let lanes: u64 = (0..design.graph.switches()).map(lanes).sum();
@@ -108,7 +114,10 @@ impl Routes {
         if let Some(&last) = entry_channels.last() {
             entry_channels.resize(1 << design.flit_format().class.max(1), last);
         }
-        Ok(Self { keys, entry_channels, switches })
+        let looks_ahead = |_: &End| design.flit_format().route > 0;
+        let next_routes =
+            design.graph.nodes().filter(looks_ahead).map(|it| next_routes(design, keys, it));
+        Ok(Self { keys, entry_channels, switches, next_routes: next_routes.collect() })
     }
 
     /// The values of `{via, destination}`.
@@ -120,6 +129,12 @@ impl Routes {
     pub fn give_to(&self, switch: SwitchId, instance: Instance) -> Instance {
         let routes = &self.switches[switch as usize];
         let adapts = !routes.alternatives.is_empty();
+        let instance = match self.next_routes.is_empty() {
+            true => instance,
+            false => instance
+                .inherit(&["ROUTE_AT", "ROUTE_BITS"])
+                .set("NEXT_ROUTES", next_constant(switch as usize)),
+        };
         instance
             .set("TABLES", routes.tables.len())
             .set("ROUTES", format!("{PACKAGE}::{}", routes.constant))
@@ -129,7 +144,19 @@ impl Routes {
             .set_if(adapts, "LANE_ALTERNATIVES", numbers(routes.alternatives.iter().copied()))
     }
 
-    pub fn give_to_interface(&self, channels: u8, instance: Instance) -> Instance {
+    pub fn give_to_interface(
+        &self,
+        terminal: TerminalId,
+        channels: u8,
+        instance: Instance,
+    ) -> Instance {
+        let (looks_ahead, node) =
+            (!self.next_routes.is_empty(), self.switches.len() + terminal as usize);
+        let instance = (instance.set_if(looks_ahead, "KEYS", self.keys.count())).set_if(
+            looks_ahead,
+            "NEXT_ROUTES",
+            next_constant(node),
+        );
         let masks = self.entry_channels.iter().map(|mask| format!("{channels}'b{mask:b}"));
         match masks.len() {
             0 => instance,
@@ -159,6 +186,12 @@ impl Routes {
                 }
             }
             text += "  };\n";
+        }
+        for (node, table) in self.next_routes.iter().enumerate() {
+            let rows = table.chunks(self.keys.count() as usize).rev().map(literal);
+            let (last, rows) = (table.len() - 1, lines(4, rows));
+            text +=
+                &format!("  localparam logic [{last}:0] NEXT_ROUTES{node} = {{\n{rows}\n  }};\n");
         }
         text + "endpackage\n"
     }
@@ -196,6 +229,35 @@ impl SwitchRoutes {
         let constant = format!("{}_ROUTES", name.to_uppercase());
         Ok(Self { constant, outputs, tables, lanes, alternatives })
     }
+}
+
+fn next_constant(node: usize) -> String {
+    format!("{PACKAGE}::NEXT_ROUTES{node}")
+}
+
+/// For each output of a switch or terminal, each VC and each bit of the next switch's output, a row.
+fn next_routes(design: &Design, keys: Keys, node: End) -> Table {
+    let (graph, row_bits, bits) =
+        (&design.graph, keys.count() as usize, design.flit_format().route as usize);
+    let (links, channels) = match node {
+        End::Switch(switch, _) => (graph.outputs(switch), design.switch_design(switch).channels()),
+        End::Terminal(_) => {
+            let link = graph.leaving(node);
+            (link..link + 1, design.link_plan(link).link.channels)
+        }
+    };
+    let mut table = bitvec![0; links.len() * usize::from(channels) * bits * row_bits];
+    let ways = links.flat_map(|link| (0..channels).map(move |channel| (link, channel)));
+    for ((link, channel), rows) in ways.zip(table.chunks_mut(bits * row_bits)) {
+        let End::Switch(switch, input) = graph.links()[link].to else { continue };
+        let channel = channel.min(design.link_plan(link).link.channels - 1);
+        for (key, header) in keys.headers() {
+            let output = design.routing.route(Position { switch, input, channel }, &header).output;
+            let set = ones(output.into()).filter(|_| output != Route::NOWHERE);
+            set.for_each(|bit| rows.set(bit * row_bits + key, true));
+        }
+    }
+    table
 }
 
 /// A table has one set of channels for each key, and the selector takes the lowest of equal outputs.

@@ -123,7 +123,13 @@ impl<'a> Vectors<'a> {
             for (field, _) in format.fields(&frame.header(flit)) {
                 write!(self.flits, " {field}")?;
             }
-            writeln!(self.flits, " {} {place}", self.numbers[&flit.packet()])?;
+            let route = frame.next_route(link, channel, flit).filter(|_| format.route > 0);
+            writeln!(
+                self.flits,
+                " {} {} {place}",
+                route.unwrap_or(0),
+                self.numbers[&flit.packet()]
+            )?;
         }
         Ok(())
     }

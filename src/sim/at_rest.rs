@@ -24,7 +24,8 @@ pub fn describe_switch_at(
 ) {
     let built_as = design.switch_design(switch);
     let (ports, packets) = &Default::default();
-    let lookup = Lookup { now: 0, switch, ports, routing: &*design.routing, packets };
+    let lookup =
+        Lookup { now: 0, global_now: 0, switch, ports, routing: &*design.routing, packets };
     reader.instance(design.graph.switch_name(switch).as_str(), Cell::SWITCH, |reader| {
         let built = switch::build(built_as, port_config, Network::seed(switch));
         built.describe(reader, &View::new(built_as, port_config, lookup, &Quiet));

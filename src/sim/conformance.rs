@@ -110,7 +110,7 @@ impl Trial {
             ended.into_iter().eq(0..count as u64),
             "{count} messages were sent, and {endings} ended"
         );
-        let may_lose = self.design.bufferless() == Some(Bufferless::Drop)
+        let may_lose = self.design.switch_designs.iter().any(|it| it.drops())
             && self.design.interface.retry.is_none();
         let is_whole = deliveries.len() == count;
         require!(may_lose || is_whole, "a switch that does not declare it drops packets");

@@ -26,6 +26,8 @@ pub struct CreditLoop<'a> {
     /// The skid registers that each VC has besides, and the slots that all of them share.
     skid: u32,
     shared: u32,
+    /// The most of the latter that one VC may take.
+    shared_per_vc: u32,
 }
 
 impl<'a> CreditLoop<'a> {
@@ -50,20 +52,35 @@ impl<'a> CreditLoop<'a> {
         let release =
             receiver.map_or(0, |it| it.release_cycles().saturating_sub(plan.release_cycles));
         let head = receiver.map_or(0, |it| it.head_cycles());
+        let [there, back] = design.passages(link);
+        let [sending, receiving] = [there.from, there.to].map(|clock| 1.0 / clock.ratio());
+        // What crosses between clocks may come just before an edge, and so save most of a tick.
+        let saved = if there.from == there.to { 0.0 } else { sending + receiving - 2.0 };
+        let at_receiver = f64::from(release) + heads * f64::from(head);
         let found = Self {
             design,
             link,
-            cycles: f64::from(before + plan.round_trip() + release) + heads * f64::from(head),
+            cycles: f64::from(before) * sending
+                + there.cycles()
+                + back.cycles()
+                + at_receiver * receiving
+                - saved,
             channels: channels.clamp(1, plan.link.channels.into()),
             depth,
             skid: plan.credits.saturating_sub(depth + plan.shared),
-            shared: plan.shared,
+            shared: plan.pool,
+            shared_per_vc: plan.shared,
         };
         (found.rate() < design.capacity(ends)).then_some(found)
     }
 
     fn slots(&self) -> f64 {
-        f64::from(self.channels) * f64::from(self.depth + self.skid) + f64::from(self.shared)
+        f64::from(self.channels) * f64::from(self.depth + self.skid)
+            + f64::from(self.shared_among(self.channels))
+    }
+
+    fn shared_among(&self, channels: u32) -> u32 {
+        self.shared.min(channels * self.shared_per_vc)
     }
 
     /// In flits per cycle.
@@ -75,7 +92,10 @@ impl<'a> CreditLoop<'a> {
     fn depth_for(&self, channels: u32) -> u32 {
         let in_flight = self.cycles * self.design.capacity(self.design.graph.links()[self.link]);
         let slots = (in_flight - 1e-9).ceil() as u32;
-        slots.saturating_sub(self.shared).div_ceil(channels).saturating_sub(self.skid)
+        slots
+            .saturating_sub(self.shared_among(channels))
+            .div_ceil(channels)
+            .saturating_sub(self.skid)
     }
 
     pub fn limit(&self) -> CreditLimit {

@@ -9,7 +9,6 @@ use super::simulation::Simulation;
 use crate::base::flit::Flit;
 use crate::base::{Port, SwitchId, Vc};
 use crate::component::link::FlowControl;
-use crate::netlist::Backpressure;
 use crate::switch::queue::{self, Obstacle};
 use crate::topology::End;
 
@@ -58,7 +57,7 @@ impl Simulation {
 
     fn waits(&self) -> Waits {
         let (mut waits, mut signals) = (Waits::new(), Signals::new());
-        if self.design.link.backpressure != Backpressure::Credits {
+        if self.design.has_stop_wires() {
             self.network.signals(self.now).for_each(|it| *signals.entry(it).or_default() += 1);
         }
         self.network.obstacles(&self.design, self.now, |switch, queue, obstacles| {

@@ -12,6 +12,7 @@ use crate::base::flit::Flit;
 use crate::base::packet::Header;
 use crate::base::{Cycle, Port, Vc};
 use crate::component::describe::{Cell, Reader, Value};
+use crate::routing::Position;
 use crate::sim::engine::calendar::Place;
 use crate::switch::logic::Clocked;
 use crate::switch::ports::{InFlight, Side};
@@ -30,6 +31,8 @@ pub struct Frame<'a> {
     flits: HashMap<Place, (Vc, Flit)>,
     /// The channels that the backward wires name, as masks.
     credits: HashMap<Place, u64>,
+    /// Whether anything was on a link between clock domains.
+    was_crossing: bool,
 }
 
 impl Simulation {
@@ -37,7 +40,16 @@ impl Simulation {
     pub(super) fn reset_frame<'a>(&'a self, watch: &'a Watch) -> Frame<'a> {
         let (switches, interfaces) = (self.copy_switches(watch), self.copy_interfaces(watch));
         let (flits, credits) = Default::default();
-        Frame { cycle: self.now, simulation: self, watch, switches, interfaces, flits, credits }
+        Frame {
+            cycle: self.now,
+            simulation: self,
+            watch,
+            switches,
+            interfaces,
+            flits,
+            credits,
+            was_crossing: false,
+        }
     }
 
     /// Ticks as ever, and keeps a copy of what is watched from before the clock edge.
@@ -52,6 +64,7 @@ impl Simulation {
             }
         };
         note_links(self, &mut flits);
+        let was_crossing = self.network.domain_links.iter().any(|it| it.next_arrival().is_some());
         self.receive();
         let interfaces = self.copy_interfaces(watch);
         self.tick_terminals();
@@ -60,7 +73,7 @@ impl Simulation {
         let switches = self.copy_switches(watch);
         self.tick_switches();
         note_links(self, &mut flits);
-        Frame { cycle, simulation: self, watch, switches, interfaces, flits, credits }
+        Frame { cycle, simulation: self, watch, switches, interfaces, flits, credits, was_crossing }
     }
 
     fn copy_switches(&self, watch: &Watch) -> HashMap<usize, Box<dyn Clocked>> {
@@ -126,12 +139,20 @@ impl Frame<'_> {
 
     /// The flit that was granted a link `age` cycles ago.
     pub fn flit(&self, link: LinkId, age: usize) -> Option<(Vc, Flit)> {
+        let links = self.simulation.network.domain_links.as_ref().filter(|_| age > 0);
+        if let Some(mut flits) = links.and_then(|it| it.flits.aged(link, age, self.cycle)) {
+            return flits.next();
+        }
         let pipe = self.simulation.network.home().forward[link].pipe;
         self.flits.get(&pipe.place(age)).copied()
     }
 
     /// The channels, as a mask, for which a link's far end set off a credit `age` cycles ago.
     pub fn credit(&self, link: LinkId, age: usize) -> u64 {
+        let links = self.simulation.network.domain_links.as_ref().filter(|_| age > 0);
+        if let Some(credits) = links.and_then(|it| it.credits.aged(link, age, self.cycle)) {
+            return credits.fold(0, |mask, (vc, ())| mask | 1 << vc);
+        }
         let graph = &self.simulation.design.graph;
         let pipe = self.simulation.network.home().backward[graph.receiver(graph.links()[link].to)];
         self.credits.get(&pipe.place(age)).copied().unwrap_or(0)
@@ -139,7 +160,14 @@ impl Frame<'_> {
 
     /// Whether no link has anything on it. If nothing is queued either, the next frame is alike.
     pub fn links_are_quiet(&self) -> bool {
-        self.flits.is_empty() && self.credits.is_empty()
+        self.flits.is_empty() && self.credits.is_empty() && !self.was_crossing
+    }
+
+    /// The output that a flit on a link takes at the switch that the link leads to, if it leads to one.
+    pub fn next_route(&self, link: LinkId, channel: Vc, flit: Flit) -> Option<Port> {
+        let Simulation { design, network, .. } = self.simulation;
+        let End::Switch(switch, input) = design.graph.links()[link].to else { return None };
+        Some(network.routing.route(Position { switch, input, channel }, &self.header(flit)).output)
     }
 
     pub fn header(&self, flit: Flit) -> Header {
@@ -188,5 +216,10 @@ impl<F: Fn(Port) -> End> InFlight for Around<'_, F> {
 
     fn credit(&self, side: Side, age: usize) -> u64 {
         self.frame.credit(self.link(side), age)
+    }
+
+    fn next_route(&self, output: usize, vc: Vc, flit: Flit) -> Value {
+        let next = self.frame.next_route(self.link(Side::Output(output)), vc, flit);
+        next.map_or(Value::Idle, |output| Value::Number(output.into()))
     }
 }

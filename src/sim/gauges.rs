@@ -48,10 +48,15 @@ impl Simulation {
             let built_as = design.switch_design(switch);
             let depth = match queue {
                 Queue::Input(port, _) => {
-                    design.link_plan(design.graph.reaching(End::Switch(switch, port))).credits
+                    design
+                        .link_plan(design.graph.reaching(End::Switch(switch, port)))
+                        .at_receiver()
+                        .credits
                 }
                 Queue::Pair(..) => built_as.pair_queues().map_or(0, |buffer| buffer.depth),
-                Queue::Output(..) => built_as.output_buffer.map_or(0, |buffer| buffer.depth),
+                Queue::Output(..) => (built_as.output_buffer.map(|buffer| buffer.depth))
+                    .or(built_as.memory.map(|it| it.flits))
+                    .unwrap_or(0),
             };
             visit(switch, queue, held, depth);
         });

@@ -168,7 +168,7 @@ impl Followed {
         let message_record = simulation.record_of(head);
         let (message, path) = (&message_record.message, network.packets.path_length(head.packet()));
         let sent = simulation.now - 1;
-        let arrived = sent + network.link(id).pipe.delay();
+        let arrived = design.lone_passage(id).arrival(sent);
 
         // Each copy that a switch makes is a new packet, and all follow from the one that came in.
         let is_copied = message.is_multicast() && design.switch_designs[0].front.copies;

@@ -33,6 +33,7 @@ mod retries;
 mod run;
 pub mod safety;
 mod settling;
+mod shared_buffers;
 mod simulation;
 mod sources;
 mod starvation;

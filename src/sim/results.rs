@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+pub use super::shared_buffers::SharedBufferUse;
 use crate::base::{Cycle, Port, TerminalId, Vc};
 use crate::kernel::outcome::Outcome;
 use crate::switch::stalls::Stalls;
@@ -58,6 +59,9 @@ pub struct Results {
     /// If flits are misrouted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) reassembly: Option<ReassemblyUse>,
+    /// One for each shared-memory switch.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) shared_buffers: Vec<SharedBufferUse>,
     /// If the network is partitioned.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) parts: Vec<Part>,

@@ -15,7 +15,10 @@ pub fn starvation_timeout(design: &Design, traffic: &[Traffic], longest_bits: u6
     let overhead = interface.overhead.map_or(0, |it| it.send_cycles + it.receive_cycles);
     let links = Cycle::from(design.link.cycles) + Cycle::from(interface.link_cycles);
     let delays = interface.setup_cycles + interface.reply_cycles + overhead + links;
-    let message = interface.packing.flits(bits).saturating_mul(interface.accept_cycles.into());
+    let paces =
+        design.graph.links().iter().map(|&link| design.cycles_per_flit(link).ceil() as Cycle);
+    let pace = paces.fold(interface.accept_cycles.into(), Cycle::max);
+    let message = interface.packing.flits(bits).saturating_mul(pace);
     // A message may fairly wait for one from every terminal, and more than once.
     message.saturating_add(delays).saturating_mul(4 * u64::from(design.terminals())).max(LEAST)
 }

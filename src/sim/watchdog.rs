@@ -27,7 +27,7 @@ fn longest_pause(design: &Design) -> Cycle {
     let interface = &design.interface;
     let round_trip = |link| {
         let plan = design.link_plan(link);
-        Cycle::from(plan.round_trip()) + Cycle::from(plan.link.beats)
+        Cycle::from(plan.round_trip() + 2 * plan.elastic_delay()) + Cycle::from(plan.link.beats)
     };
     let link = (0..design.graph.links().len()).map(round_trip).max().unwrap_or(0);
     let switch = design.switch_designs.iter().map(|it| it.longest_pause()).max().unwrap_or(0);
@@ -35,7 +35,12 @@ fn longest_pause(design: &Design) -> Cycle {
     let reply = interface.reply_cycles + interface.notice_cycles + interface.setup_cycles;
     let retry = interface.retry.map_or(0, |it| it.cycles) + Cycle::from(interface.backoff_cycles);
     let recovery = design.routes.recovery.map_or(0, |it| it.period);
-    link + switch + processor + reply + retry + recovery + Cycle::from(interface.accept_cycles)
+    (link + switch) * design.longest_tick()
+        + processor
+        + reply
+        + retry
+        + recovery
+        + Cycle::from(interface.accept_cycles)
 }
 
 impl Simulation {

@@ -12,6 +12,7 @@ use super::queue::{Obstacle, Queue};
 use super::staged::Staged;
 use super::unit::OutputUnits;
 use crate::base::Port;
+use crate::component::clock::Clock;
 
 /// One of the switches that a circuit stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,12 +35,12 @@ impl Placed<'_> {
 }
 
 /// What two switches of one design must have alike to share a bank. `None` if they never can.
-pub fn likeness(design: &SwitchDesign, ports: &PortConfig) -> Option<[bool; 2]> {
+pub fn likeness(design: &SwitchDesign, ports: &PortConfig) -> Option<(Clock, [bool; 2])> {
     let is_allowed = design.needs.allows_banks
         && design.allocators().all(|allocator| allocator.kind.serves_banks())
         && !(design.checks_rules || design.front.is_present() || design.speedup.output > 1);
     let has_flow_states = || OutputUnits::need_flow_states(&design.crossbar_outputs(ports));
-    is_allowed.then(|| [Staged::is_needed(design, ports), has_flow_states()])
+    is_allowed.then(|| (ports.clock, [Staged::is_needed(design, ports), has_flow_states()]))
 }
 
 /// Whose each port of a bank is. That of a lone switch is empty.

@@ -12,6 +12,7 @@ use crate::component::fifo::{FifoShape, Storage, UNBOUNDED};
 use crate::component::gate::Threshold;
 use crate::component::input_latch::InputLatch;
 use crate::component::link::{FlowControl, PipelinedLink};
+use crate::component::pacer::Rate;
 use crate::component::priority_mask::Priorities;
 use crate::routing::Selection;
 
@@ -36,8 +37,12 @@ pub struct SwitchDesign {
     pub input_buffer: Option<BufferDesign>,
     /// A queue for each pair of input and output.
     pub pair_buffer: Option<PairBuffer>,
-    /// `route_lookup.cycles`.
+    /// One memory for the queues of all outputs.
+    pub memory: Option<MemoryDesign>,
+    /// The part of `route_lookup.cycles` that a head waits for.
     pub route_cycles: u8,
+    /// Under lookahead routing, the cycles that computing the next switch's route takes.
+    pub lookahead: Option<u8>,
     /// How it picks among the ways that an adaptive routing offers.
     pub(crate) selection: Selection,
     /// Whether a head that weighs queues keeps to its first choice.
@@ -106,6 +111,8 @@ pub struct BufferDesign {
     pub depth: u32,
     /// The slots that an input's VCs share besides.
     pub shared: u32,
+    /// The most of those that one VC may take.
+    pub shared_per_vc: u32,
     /// The stages before a flit is written.
     pub cycles: u8,
     /// Whether a flit that finds its queue empty skips those.
@@ -121,6 +128,29 @@ pub struct PairBuffer {
     pub key: &'static str,
     /// Their size.
     pub queues: BufferDesign,
+}
+
+/// A memory in which all outputs queue.
+#[derive(Debug, Clone, Copy)]
+pub struct MemoryDesign {
+    /// The key of its table, which has `flits` and `reserve`.
+    pub key: &'static str,
+    /// Its slots.
+    pub flits: u32,
+    /// How many of those each queue has to itself.
+    pub reserve: u32,
+    /// The queues of each output.
+    pub classes: u8,
+    /// Whether a packet that is refused waits at its input and pauses its sender. If not, it is dropped.
+    pub pauses: bool,
+}
+
+impl MemoryDesign {
+    /// The slots that are no queue's reserve in a switch of some outputs, if the reserves fit.
+    pub fn shared(&self, outputs: usize) -> Option<u32> {
+        let reserved = outputs as u64 * u64::from(self.classes) * u64::from(self.reserve);
+        self.flits.checked_sub(reserved.try_into().ok()?)
+    }
 }
 
 /// How much more than its links a crossbar can carry.
@@ -157,6 +187,20 @@ impl Switching {
 }
 
 impl BufferDesign {
+    /// Of flip-flops, with no pool and no further stages.
+    pub fn new(virtual_channels: u8, depth: u32) -> Self {
+        let storage = Storage::default();
+        Self {
+            virtual_channels,
+            depth,
+            shared: 0,
+            shared_per_vc: 0,
+            cycles: 0,
+            bypass: false,
+            storage,
+        }
+    }
+
     /// One of its queues, for flits of some bits.
     pub fn shape(&self, width: u32) -> FifoShape {
         let Self { depth, cycles, storage, bypass, .. } = *self;
@@ -182,7 +226,8 @@ impl SwitchDesign {
     /// Its buffers with their netlist keys, in the order in which a flit passes them.
     pub(crate) fn buffers(&self) -> impl Iterator<Item = (&'static str, BufferDesign)> {
         let buffers = [
-            self.input_buffer.map(|queues| ("input_buffer", queues)),
+            // A shared buffer's headroom follows from its links, and has no key.
+            self.input_buffer.filter(|_| self.memory.is_none()).map(|it| ("input_buffer", it)),
             self.pair_buffer.map(|buffer| (buffer.key, buffer.queues)),
             self.output_buffer.map(|queues| ("output_buffer", queues)),
         ];
@@ -198,7 +243,7 @@ impl SwitchDesign {
 
     /// Whether the queue that a link feeds is the switch's last, where a blocked packet is stored.
     pub fn stores_at_inputs(&self) -> bool {
-        self.pair_queues().is_none() && self.output_buffer.is_none()
+        self.pair_queues().is_none() && self.output_buffer.is_none() && self.memory.is_none()
     }
 
     /// The flits that all of its buffers hold.
@@ -209,16 +254,29 @@ impl SwitchDesign {
         inputs
             * (channels * depth(self.input_buffer) + shared + outputs * depth(self.pair_queues()))
             + outputs * channels * depth(self.output_buffer)
+            + self.memory.map_or(0, |it| u64::from(it.flits))
     }
 
     pub(crate) fn unbounded_buffer(&self) -> Option<&'static str> {
         self.buffers().find(|(_, buffer)| buffer.depth == UNBOUNDED).map(|(key, _)| key)
     }
 
-    /// Whether all that arrives moves on to a buffer without a bound, whatever lies beyond that.
+    /// Whether its shared memory pauses its senders.
+    pub(crate) fn pauses(&self) -> bool {
+        self.memory.is_some_and(|it| it.pauses)
+    }
+
+    /// Whether it drops the packets that it has no way or no room for.
+    pub(crate) fn drops(&self) -> bool {
+        self.needs.bufferless == Some(Bufferless::Drop) || self.memory.is_some_and(|it| !it.pauses)
+    }
+
+    /// Whether it takes all that arrives, whatever lies beyond it: into a buffer without a bound, or
+    /// one that drops what it cannot hold.
     pub(crate) fn absorbs_everything(&self) -> bool {
         let later = [self.pair_queues(), self.output_buffer.filter(|_| !self.counts_link_credits)];
         later.into_iter().flatten().any(|buffer| buffer.depth == UNBOUNDED)
+            || self.memory.is_some_and(|it| !it.pauses)
     }
 
     /// Whether a packet that is blocked keeps a bus that others need.
@@ -285,9 +343,15 @@ impl SwitchDesign {
             if self.counts_link_credits { plan.credits - plan.shared } else { UNBOUNDED }
         };
         let to_buffer = |plan: &LinkPlan| LinkPlan {
-            link: PipelinedLink { flow: FlowControl::Credits, beats: 1, ..plan.link },
+            link: PipelinedLink {
+                flow: FlowControl::Credits,
+                beats: 1,
+                rate: Rate::FULL,
+                ..plan.link
+            },
             credits: buffer.depth.min(most(plan)),
             shared: 0,
+            pool: 0,
             reallocation: match (self.counts_link_credits, whole) {
                 (true, _) => plan.reallocation,
                 (false, true) => VcReallocation::Packet,

@@ -32,6 +32,7 @@ features! {
     SharedPool = "input_buffer.shared", "8", "slots that an input's VCs share";
     Bypass = "input_buffer.bypass", "true", "a way round the buffer's write stages";
     RouteLookup = "route_lookup", "{ cycles = 1 }", "the stages of route computation";
+    Lookahead = "route_lookup.lookahead", "true", "route computation for the next switch";
     VcAllocator = "vc_allocator", "{ kind = \"separable-input-first\" }", "VC allocation";
     SwitchAllocator = "switch_allocator", "{ kind = \"separable-input-first\" }", "the stages of switch allocation";
     AllocatorKind = "switch_allocator.kind", "\"separable-input-first\"", "a named allocator";

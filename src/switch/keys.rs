@@ -14,6 +14,7 @@ pub type Cycles = Whole<u8, 0, 255>;
 /// The idle cycles after a tail.
 pub type Turnaround = Whole<u16, 0, 10_000>;
 
+/// The most flits in one buffer.
 pub const MAX_DEPTH: u64 = 1 << 20;
 
 /// The default of most stages.
@@ -50,6 +51,6 @@ impl BufferSpec {
     pub fn check(&self) -> Checked<BufferDesign> {
         let Self { depth, cycles: Whole(cycles), .. } = *self;
         let storage = kind_or_first("storage", "storage", &self.storage, &Storage::NAMED)?;
-        Ok(BufferDesign { virtual_channels: 1, depth, shared: 0, cycles, bypass: false, storage })
+        Ok(BufferDesign { cycles, storage, ..BufferDesign::new(1, depth) })
     }
 }

@@ -10,8 +10,10 @@ use crate::routing::{Alternatives, Position, Route, Routing};
 /// The time, the routing function and the flits' headers.
 #[derive(Clone, Copy)]
 pub struct Lookup<'a> {
-    /// The current cycle.
+    /// The current cycle of the switch's own clock.
     pub now: Cycle,
+    /// The same of the global clock, which time stamps count.
+    pub(crate) global_now: Cycle,
     /// Of a bank, the first.
     pub(crate) switch: SwitchId,
     pub(crate) ports: &'a PortMap,
@@ -55,6 +57,6 @@ impl Lookup<'_> {
     /// The cycles since a flit's packet entered the network.
     #[inline]
     pub fn age(&self, flit: Flit) -> u32 {
-        self.header(flit).age(self.now)
+        self.header(flit).age(self.global_now)
     }
 }

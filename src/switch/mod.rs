@@ -5,12 +5,13 @@
 //! switches can tick in any order.
 //!
 //! A design that asks for more round its core (a bypass, output buffers, a faster clock) is
-//! `staged`, and one that copies or merges packets is `computing`.
+//! `staged`, one that copies or merges packets is `computing`, and one whose links store flits is `elastic`.
 
 pub mod architecture;
 pub mod bank;
 pub mod computing;
 pub mod design;
+mod elastic;
 pub mod feature;
 pub mod keys;
 pub mod logic;
@@ -30,6 +31,7 @@ pub mod wires;
 use architecture::Placed;
 use computing::Computing;
 use design::SwitchDesign;
+use elastic::Elastic;
 use logic::Clocked;
 use ports::PortConfig;
 use rules::RuleCheck;
@@ -37,7 +39,8 @@ use staged::Staged;
 
 /// A switch at reset. Its arbiters take their seeds from `seed` upwards.
 pub fn build(design: &SwitchDesign, linked: &PortConfig, seed: u32) -> Box<dyn Clocked> {
-    let placed = Placed { design, ports: &computing::inner_ports(design, linked), seed };
+    let received = linked.at_receiver();
+    let placed = Placed { design, ports: &computing::inner_ports(design, &received), seed };
     let mut switch = design.architecture.build(placed).0;
     if design.checks_rules {
         switch.check_rules(RuleCheck::new(placed));
@@ -47,6 +50,9 @@ pub fn build(design: &SwitchDesign, linked: &PortConfig, seed: u32) -> Box<dyn C
     }
     if design.front.is_present() {
         switch = Box::new(Computing::new(switch, design, linked));
+    }
+    if linked.inputs.iter().any(|plan| plan.elastic.is_some()) {
+        switch = Box::new(Elastic::new(switch, linked));
     }
     switch
 }

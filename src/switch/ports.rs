@@ -1,9 +1,14 @@
 //! A switch's port configuration: the links round it, and what is on them.
 
+use std::borrow::Cow;
+
 use super::bank::Member;
-use crate::base::flit::FlitFormat;
+use crate::base::Vc;
+use crate::base::flit::{Flit, FlitFormat};
+use crate::component::clock::Clock;
 use crate::component::describe::{Reader, Value};
 use crate::component::link::PipelinedLink;
+use crate::component::pacer::Rate;
 
 /// One link, with the stall-free stages at its two ends.
 ///
@@ -20,13 +25,26 @@ pub struct LinkPlan {
     pub(crate) release_cycles: u32,
     /// The most flits that one VC can have at the far end.
     pub credits: u32,
-    /// How many of those slots all the VCs share.
+    /// How many of those slots are in a pool.
     pub shared: u32,
+    /// The slots of that pool, which all the VCs share.
+    pub pool: u32,
+    /// If the link has elastic buffers, the rest of this is about its way to the first of them.
+    pub(crate) elastic: Option<ElasticPlan>,
     pub(crate) reallocation: VcReallocation,
     /// The cycles that it rests after a tail.
     pub turnaround: u16,
     /// Whether both of its ends are switches.
     pub is_hop: bool,
+}
+
+/// The elastic buffers of a link, and its way from the last of them to the receiver's queue.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ElasticPlan {
+    pub stages: u16,
+    pub entry_cycles: u16,
+    pub release_cycles: u8,
+    pub credits: u32,
 }
 
 /// The VC reallocation policy: the room that a head needs at the far end before it takes a VC.
@@ -53,12 +71,39 @@ impl LinkPlan {
 
     /// From the receiver's grant until the sender can claim the slot again.
     pub fn credit_delay(&self) -> u32 {
-        self.release_cycles + u32::from(self.link.cycles + self.link.credit_cycles)
+        self.release_cycles + self.link.backward_cycles()
     }
 
     /// The most flits that can arrive after the receiver has last let its stop wire rest.
     pub fn round_trip(&self) -> u32 {
-        self.flit_delay() + self.credit_delay()
+        // Between clock domains, each way may just miss an edge.
+        self.flit_delay() + self.credit_delay() + 2 * u32::from(self.link.synchronizer_cycles > 0)
+    }
+
+    /// The cycles along its wires, with any elastic buffers.
+    pub(crate) fn wire_cycles(&self) -> u16 {
+        self.link.cycles + self.elastic.map_or(0, |it| it.stages)
+    }
+
+    /// What elastic buffers add to the flit delay of a lone flit.
+    pub(crate) fn elastic_delay(&self) -> u32 {
+        self.elastic.map_or(0, |it| u32::from(it.stages) + u32::from(it.entry_cycles))
+    }
+
+    /// As its receiver sees it, which is from the last elastic buffer on.
+    pub(crate) fn at_receiver(self) -> Self {
+        let Some(ElasticPlan { entry_cycles, release_cycles, credits, .. }) = self.elastic else {
+            return self;
+        };
+        Self {
+            link: PipelinedLink { beats: 1, rate: Rate::FULL, synchronizer_cycles: 0, ..self.link },
+            exit_cycles: 0,
+            entry_cycles: entry_cycles.into(),
+            release_cycles: release_cycles.into(),
+            credits,
+            elastic: None,
+            ..self
+        }
     }
 
     /// Whether a queue that holds this many flits must stop its sender.
@@ -78,6 +123,7 @@ pub struct PortConfig {
     pub outputs: Vec<LinkPlan>,
     /// Empty, unless these are the ports of a bank of switches.
     pub(crate) members: Vec<Member>,
+    pub(crate) clock: Clock,
 }
 
 /// One of the links of a switch or terminal.
@@ -92,6 +138,11 @@ pub trait InFlight {
     fn flit(&self, side: Side, age: usize) -> Value;
     /// The channels that the backward wires name, as a mask.
     fn credit(&self, side: Side, age: usize) -> u64;
+
+    /// The output that a flit takes at the switch beyond one of these outputs.
+    fn next_route(&self, _output: usize, _vc: Vc, _flit: Flit) -> Value {
+        Value::Idle
+    }
 }
 
 /// Links with nothing on them.
@@ -116,6 +167,15 @@ impl PortConfig {
     /// How many inputs and outputs there are.
     pub fn counts(&self) -> (usize, usize) {
         (self.inputs.len(), self.outputs.len())
+    }
+
+    /// As the switch sees them from behind any elastic buffers.
+    pub(crate) fn at_receiver(&self) -> Cow<'_, Self> {
+        if self.inputs.iter().all(|plan| plan.elastic.is_none()) {
+            return Cow::Borrowed(self);
+        }
+        let inputs = self.inputs.iter().map(|plan| plan.at_receiver()).collect();
+        Cow::Owned(Self { inputs, ..self.clone() })
     }
 
     /// The flit that left an input's link `cycles` ago. At 0 it is on the input's pins.
@@ -153,9 +213,9 @@ impl PortConfig {
         let flit = |cycles| in_flight.flit(side, plan.exit_cycles as usize + cycles);
         let credit =
             |cycles| link.flow.value(in_flight.credit(side, plan.release_cycles as usize + cycles));
-        let on_pins = usize::from(link.cycles + link.credit_cycles) - 1;
+        let on_pins = link.backward_cycles() as usize - 1;
         reader.output("flit", self.format.on_link(link.channels), || flit(0));
         reader.input(link.flow.names().0, link.backward_wires(), || credit(on_pins));
-        link.describe(reader, self.format, flit, credit);
+        link.describe(reader, (self.format, plan.credits), flit, credit);
     }
 }

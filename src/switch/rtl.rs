@@ -82,7 +82,8 @@ impl Instance {
             .set_each("OUTPUT_CREDITS", outputs, |it| it.credits)
             .set_each("OUTPUT_STOPS", outputs, stops)
             .set_each("OUTPUT_CLEARANCES", outputs, reallocation)
-            .set_each("OUTPUT_BEATS", outputs, |it| it.link.beats)
+            .set_each("OUTPUT_BEATS", outputs, |it| it.link.rate.cycles)
+            .set_each("OUTPUT_FLITS", outputs, |it| it.link.rate.flits)
     }
 
     /// Sets `THRESHOLD`.

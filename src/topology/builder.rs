@@ -3,7 +3,7 @@
 use std::num::NonZeroU16;
 
 use super::Shape;
-use super::graph::{End, Graph, Link};
+use super::graph::{End, Graph, Link, LinkTypeId};
 use crate::base::{Port, SwitchId, TerminalId};
 
 /// What a hop does not take from the netlist's `[link]`.
@@ -11,6 +11,7 @@ use crate::base::{Port, SwitchId, TerminalId};
 pub struct Own {
     pub cycles: Option<NonZeroU16>,
     pub width: Option<NonZeroU16>,
+    pub link_type: Option<LinkTypeId>,
 }
 
 /// A switch's inputs and outputs are each numbered in the order of the calls that use them. The
@@ -46,8 +47,9 @@ impl GraphBuilder {
         let terminal = End::Terminal(terminal);
         let (to, from) = (Self::next(&mut self.inputs, entry), Self::next(&mut self.outputs, exit));
         let two_way = entry == exit;
-        self.links.push(Link { from: terminal, to, cycles: None, width: None, two_way });
-        self.links.push(Link { from, to: terminal, cycles: None, width: None, two_way });
+        let link =
+            |from, to| Link { from, to, cycles: None, width: None, link_type: None, two_way };
+        self.links.extend([link(terminal, to), link(from, terminal)]);
     }
 
     pub fn one_way(&mut self, from: SwitchId, to: SwitchId, own: Own) {
@@ -71,7 +73,8 @@ impl GraphBuilder {
 
     fn hop(&mut self, from: SwitchId, to: SwitchId, own: Own, two_way: bool) {
         let (from, to) = (Self::next(&mut self.outputs, from), Self::next(&mut self.inputs, to));
-        self.links.push(Link { from, to, cycles: own.cycles, width: own.width, two_way });
+        let Own { cycles, width, link_type } = own;
+        self.links.push(Link { from, to, cycles, width, link_type, two_way });
     }
 
     /// Adds a link whose ports have their numbers already.

@@ -45,8 +45,8 @@ impl Graph {
         }
         let mut graph = Self { original: Some(Arc::new(self.clone())), ..builder.finish() };
         for endpoint in 0..graph.terminals() {
-            let own = self.links[self.leaving(End::Terminal(endpoint % terminals))];
-            graph.set_terminal_cycles(endpoint, own.cycles);
+            let link = self.links[self.leaving(End::Terminal(endpoint % terminals))];
+            graph.complete_terminal(endpoint, link.own());
         }
         graph
     }

@@ -1,18 +1,21 @@
 //! A network as ports joined by one-way links.
 
-use std::num::NonZeroU16;
+use std::num::{NonZeroU8, NonZeroU16};
 use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::grid::Grid;
-use super::{Placement, Shape, Subnetwork};
+use super::{Own, Placement, Shape, Subnetwork};
 use crate::base::{Port, SwitchId, TerminalId};
 
 /// A one-way link's number. Those that leave switches come first, in the order of their switches
 /// and ports; then those that leave terminals.
 pub type LinkId = usize;
+
+/// A `[link_type.NAME]`, by its place among the names, from 1.
+pub type LinkTypeId = NonZeroU8;
 
 /// One end of a link.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,11 +32,16 @@ pub struct Link {
     pub cycles: Option<NonZeroU16>,
     /// Its own payload wires, if it has fewer than a flit's width.
     pub width: Option<NonZeroU16>,
+    pub link_type: Option<LinkTypeId>,
     /// Whether it is one direction of a two-way link.
     pub two_way: bool,
 }
 
 impl Link {
+    pub fn own(&self) -> Own {
+        Own { cycles: self.cycles, width: self.width, link_type: self.link_type }
+    }
+
     /// The switches at its two ends, unless it is a terminal's link.
     pub fn hop(&self) -> Option<(SwitchId, SwitchId)> {
         match (self.from, self.to) {
@@ -79,11 +87,19 @@ impl Graph {
         self.links[link].cycles = cycles;
     }
 
-    /// Sets the delay of a terminal's two links.
-    pub fn set_terminal_cycles(&mut self, terminal: TerminalId, cycles: Option<NonZeroU16>) {
+    /// Gives a link each property that it does not have yet.
+    pub fn complete(&mut self, link: LinkId, own: Own) {
+        let link = &mut self.links[link];
+        link.cycles = link.cycles.or(own.cycles);
+        link.width = link.width.or(own.width);
+        link.link_type = link.link_type.or(own.link_type);
+    }
+
+    /// The same for a terminal's two links.
+    pub fn complete_terminal(&mut self, terminal: TerminalId, own: Own) {
         let end = End::Terminal(terminal);
         for link in [self.leaving(end), self.reaching(end)] {
-            self.set_cycles(link, cycles);
+            self.complete(link, own);
         }
     }
 

@@ -29,6 +29,8 @@ macro_rules! network_spec {
             topology: Option<String>,
             /// The design of each switch that names none of its own. Default: the only design.
             pub switch: Option<String>,
+            /// The `[clock.NAME]` of each switch that names none of its own. Default: the global clock.
+            pub clock: Option<String>,
             /// The routing algorithm. `dimension-order` is XY or e-cube routing, and `xy-yx` is
             /// O1TURN. Default: the topology's own, which is free of deadlock.
             pub routing: Option<String>,
@@ -128,6 +130,11 @@ pub struct NodeSpec {
     /// The latency of each terminal's two links, or a list with one for each terminal. Default:
     /// `interface.link_cycles`.
     pub terminal_cycles: Option<NumberOrList<LinkCycles>>,
+    /// The `[link_type.NAME]` of its terminals' links. Default: `interface.link_type`.
+    pub terminal_link_type: Option<String>,
+    /// The `[clock.NAME]` of the switch, or of the switches of the subnetwork that name none.
+    /// Default: `network.clock`.
+    pub clock: Option<String>,
     /// The node's design. Default: `network.switch`.
     pub switch: Option<String>,
     /// The subnetwork that the node places, instead of one switch. Default: none.
@@ -149,6 +156,10 @@ pub struct LinkSpec {
     /// The link's own payload wires (its phit), down to 1/4,096 of a flit, which is then
     /// serialised. Default: `link.width`.
     pub width: Option<Whole<u16, 1, { u16::MAX as u64 }>>,
+    /// The `[link_type.NAME]` that gives the link's PHY, and any width and latency that it does
+    /// not state itself. Default: `link.type`.
+    #[serde(rename = "type")]
+    pub link_type: Option<String>,
     /// The parallel links, which the packets of a pair of terminals take in turn. Default: 1.
     #[serde(default)]
     pub count: Whole<u32, 1, { MAX_PORTS as u64 }>,

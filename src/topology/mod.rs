@@ -21,7 +21,7 @@ mod timing;
 
 pub use builder::{GraphBuilder, Own};
 pub use family::{dragonfly, express, fat_tree, grid, multistage};
-pub use graph::{End, Graph, Link, LinkId};
+pub use graph::{End, Graph, Link, LinkId, LinkTypeId};
 pub use shape::{Concentration, Shape};
 pub use subnetwork::{Placement, Subnetwork};
 

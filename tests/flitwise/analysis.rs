@@ -111,8 +111,8 @@ fn the_zero_load_latency_is_that_of_lone_messages_in_every_kind_of_switch() {
         let measured = json(&format!("run {file} {} --trace {trace}", set(changes)));
         let [ideal, measured] =
             [number(&ideal, "zero_load_latency"), number(&measured, "latency.mean")];
-        // These messages meet a faster clock in only one of its phases.
-        let slack = if file.contains("clock-speedup") { 0.5 } else { 1e-6 };
+        // These messages meet another clock in only one of its phases.
+        let slack = if file.contains("clock-") { 0.5 } else { 1e-6 };
         assert!((ideal - measured).abs() < slack, "{file}: {ideal}, {measured}");
     }
 }

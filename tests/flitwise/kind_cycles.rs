@@ -274,3 +274,66 @@ fn a_higher_class_takes_the_switch_from_a_packet_under_way() {
         .cycle_table(&["switch.in?.flit", "switch.out0.flit"], 0..30);
     assert_snapshot!(table.unwrap().to_string());
 }
+
+/// With lookahead, the head requests its VC as it arrives, and its next route is ready as it crosses.
+#[test]
+fn lookahead_routing() {
+    assert_snapshot!(compared(&["lookahead=false", "lookahead=true"], |key| {
+        let design =
+            format!("{FIFO} route_lookup.cycles=1 route_lookup.{key} {PICK} crossbar.cycles=1");
+        let next = if key.ends_with("true") { "s0.next_route1" } else { "" };
+        table(&design, TWO, &format!("s0.in0.flit {next} s0.out1.flit s1.out0.flit"), "0,0,1,2")
+    }));
+}
+
+/// B has the output, so A's flits stop in the link's stages, two in each.
+#[test]
+fn elastic_buffers() {
+    let keys = format!("{TWO} link.cycles=3 link.flow_control=elastic");
+    let paths = "s0.out1.flit s1.elastic1.stage? s1.in1.vc0.fifo s1.out0.flit";
+    assert_snapshot!(table(
+        &format!("input_buffer.depth=2 {PICK} {CROSS}"),
+        &keys,
+        paths,
+        "0,0,1,7 2,1,1,8"
+    ));
+}
+
+/// Three flits cross in every four cycles.
+#[test]
+fn a_link_of_three_quarters_of_a_flit() {
+    let keys = format!("{TWO} link_type.thin.width=6 link.type=thin");
+    let paths = "s0.out1.flit s0.out1.rest s1.in1.flit";
+    assert_snapshot!(table(
+        &format!("input_buffer.depth=8 {PICK} {CROSS}"),
+        &keys,
+        paths,
+        "0,0,1,6"
+    ));
+}
+
+/// The switch has an edge in every second cycle, and each link ends in a synchroniser.
+#[test]
+fn a_slower_clock() {
+    let keys = format!("{ONE} clock.half.ratio=0.5 network.clock=half");
+    let paths = "terminal0.out.flit terminal0.out.synchronizer switch.in0.vc0.fifo switch.out2.flit terminal2.in.flit";
+    assert_snapshot!(table(
+        &format!("input_buffer.depth=8 {PICK} crossbar.cycles=1"),
+        &keys,
+        paths,
+        "0,0,2,3"
+    ));
+}
+
+/// A cuts through and B is stored, after which C finds the queue over its threshold.
+#[test]
+fn a_shared_buffer_drops_or_pauses() {
+    assert_snapshot!(compared(&["drop", "pause"], |when_full| {
+        let design = format!("shared_buffer={{flits=6,when_full='{when_full}'}}");
+        let stop = if when_full == "pause" { "switch.in2.stop" } else { "" };
+        let paths = format!(
+            "switch.in?.flit {stop} switch.shared_buffer.free switch.shared_buffer.to2 switch.out2.flit"
+        );
+        table(&design, ONE, &paths, "0,0,2,3 0,1,2,3 0,2,2,3")
+    }));
+}

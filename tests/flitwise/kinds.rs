@@ -39,7 +39,7 @@ fn a_lone_message_takes_what_its_formula_says() {
     let (corner, deep) = (7, "switch.node.input_buffer.depth=24");
     let pipelined = |switches: u32, delay: u32| move |wires, _| wires + switches * delay;
     let two_stages =
-        "wormhole virtual-cut-through partial-cut-through on-off ready-valid speculative";
+        "wormhole virtual-cut-through partial-cut-through on-off ready-valid speculative lookahead";
     check(two_stages, deep, corner, &pipelined(corner, 2));
     let three_stages = "body-first hold-for-packet input-speedup priority tail-credit bypass";
     check(three_stages, "", corner, &pipelined(corner, 3));
@@ -50,9 +50,11 @@ fn a_lone_message_takes_what_its_formula_says() {
         corner,
         &pipelined(corner, 1),
     );
+    check("elastic", "", corner, &pipelined(corner, 1));
     check("drop drop-retry deflection", "", corner, &pipelined(corner, 2));
     check("clock-speedup", "", corner, &pipelined(corner, 3u32.div_ceil(2)));
     check("islip pim wavefront maximum turnaround bus", "", 1, &pipelined(1, 2));
+    check("shared-memory shared-memory-pause", "link.width=64", 1, &pipelined(1, 1));
     check("output-queued unbounded output-speedup crosspoint buses", "", 1, &pipelined(1, 1));
     check("store-and-forward", "", corner, &|wires, flits| wires + corner * (2 + flits - 1));
     check("store-and-forward-output", "", corner, &|wires, flits| wires + corner * (1 + flits - 1));
@@ -62,9 +64,11 @@ fn a_lone_message_takes_what_its_formula_says() {
     // Over the narrow link each flit takes four beats.
     let narrow = lone("narrow-link", "", (0, 3), 4);
     assert_eq!(narrow, f64::from(2 + 1 + 2 * 2 + 4 * 4 - 1));
+    // The tests of links and of clocks have the last two.
+    tried.extend(["narrow-link", "link-types", "clock-domains"].map(|it| format!("{it}.toml")));
     for file in fs::read_dir("hw/kinds").unwrap() {
         let name = file.unwrap().file_name().into_string().unwrap();
-        assert!(tried.contains(&name) || name == "narrow-link.toml", "{name} has no formula");
+        assert!(tried.contains(&name), "{name} has no formula");
     }
 }
 

@@ -6,6 +6,7 @@ mod analysis_permute;
 #[cfg(target_os = "linux")]
 mod bad_input;
 mod booksim;
+mod clock_domains;
 mod compare;
 mod computing;
 mod cost;
@@ -23,7 +24,9 @@ mod kind_cycles;
 mod kinds;
 mod layers;
 mod library;
+mod links;
 mod links_and_hops;
+mod lookahead;
 mod manual;
 mod measurement;
 mod package;
@@ -36,6 +39,7 @@ mod routing;
 mod routing_tables;
 mod saved_files;
 mod schema;
+mod shared_memory;
 #[cfg(unix)]
 mod signals;
 mod source_digest;

@@ -12,6 +12,7 @@ const ACCEPTED: &str = "throughput.accepted";
 const BYTES: &str = "throughput.accepted_bytes";
 const AREA: &str = "bill.area_mm2";
 const TIME: &str = "kernel.cycles";
+const NANOSECONDS: &str = "real_time.latency_ns.mean";
 const BACKGROUND: &str = "classes.0.accepted";
 
 /// A study's results.
@@ -167,6 +168,10 @@ fn is_as_the_page_shows(study: &str, columns: &[(&str, &str, usize)]) {
         let line = format!("| {netlist} | {} |", columns.iter().map(cell).join(" | "));
         assert!(page.lines().any(|it| it == line), "docs/evidence.md lacks\n{line}");
     }
+    has_its_plots_on_the_page(study, &found, &page);
+}
+
+fn has_its_plots_on_the_page(study: &str, found: &Found, page: &str) {
     let plots = fs::read_to_string(format!("hw/studies/{study}.toml")).unwrap();
     for number in 1..=plots.matches("[[plot]]").count() {
         let (kept, drawn) =
@@ -175,6 +180,21 @@ fn is_as_the_page_shows(study: &str, columns: &[(&str, &str, usize)]) {
         assert!(svg.lines().eq(found.scratch.read(&drawn).lines()), "docs/{kept} is not {drawn}");
         assert!(page.contains(&kept));
     }
+}
+
+/// Its cases share no axis, so its table has a row for each.
+#[test]
+#[ignore = "reruns the whole study"]
+fn incast() {
+    let (found, page) = (Found::by("incast", ""), fs::read_to_string("docs/evidence.md").unwrap());
+    for row in &found.rows {
+        let [loss, latency] =
+            ["messages.loss", "classes.1.latency"].map(|it| row[it].parse::<f64>().unwrap());
+        let (name, slots) = (&row["netlist"], row["bill.buffer_slots"].parse::<f64>().unwrap());
+        let line = format!("| {name} | {slots} | {:.1}% | {latency:.0} |", 100.0 * loss);
+        assert!(page.lines().any(|it| it == line), "docs/evidence.md lacks\n{line}");
+    }
+    has_its_plots_on_the_page("incast", &found, &page);
 }
 
 macro_rules! whole {
@@ -188,6 +208,14 @@ macro_rules! whole {
 }
 
 whole! {
+    chiplets: [
+        ("width=32", TIME, 0), ("width=48", TIME, 0), ("width=64", TIME, 0), ("width=80", TIME, 0),
+        ("width=128", TIME, 0), ("width=64", AREA, 1), ("width=128", AREA, 1),
+    ],
+    lookahead: [
+        ("", "link_width", 0), ("", "clock.estimated_ghz", 2), ("load=0.02", LATENCY, 1),
+        ("load=0.02", NANOSECONDS, 1), ("load=0.25", NANOSECONDS, 1), ("load=0.35", NANOSECONDS, 1),
+    ],
     growth: [
         ("ports=16", ACCEPTED, 3), ("ports=16", AREA, 2), ("ports=256", ACCEPTED, 3),
         ("ports=256", AREA, 1), ("ports=256", "bill.crosspoints", 0),

@@ -11,11 +11,11 @@ const ACCEPTED: &str = "throughput.accepted";
 
 /// A table of the page, as it is measured.
 #[derive(Default)]
-struct Rows(String);
+pub struct Rows(String);
 
 impl Rows {
     #[track_caller]
-    fn near(&mut self, case: &str, expected: f64, measured: f64, percent: f64) {
+    pub fn near(&mut self, case: &str, expected: f64, measured: f64, percent: f64) {
         assert_near(measured, expected, percent);
         self.0 += &format!("| {case} | {expected:.4} | {measured:.4} | {percent}% |\n");
     }
@@ -27,7 +27,7 @@ impl Rows {
     }
 
     #[track_caller]
-    fn are_a_table_of_the_page(self) {
+    pub fn are_a_table_of_the_page(self) {
         let page = fs::read_to_string("docs/evidence.md").unwrap().replace('\r', "") + "\n";
         assert!(page.contains(&format!("-|\n{}\n", self.0)), "the page lacks\n{}", self.0);
     }

@@ -1,10 +1,10 @@
 // A link: wires that carry flits downstream, and flow control upstream.
 //
 // Forward they hold {flit, VC, valid}, and a flit is
-// {payload, source, class, length, stamp, via, destination, head, tail}. A field that nothing in
+// {payload, route, source, class, length, stamp, via, destination, head, tail}. A field that nothing in
 // the network reads has no wires. The length is the packet's flits less one, or all ones if that
 // does not fit. The via is the source's random routing choice. To a switch, {via, destination}
-// is one of ADDRESSES numbers.
+// is one of ADDRESSES numbers. The route is the receiver's output, under lookahead routing.
 //
 // Backward, every port of a network has BACK_BITS wires. FLOW says which of them a link has, and
 // the rest are zero:
@@ -24,6 +24,7 @@ module flitwise_link #(
     parameter logic [255:0] FLOW          = "credits",
     parameter int           BACK_WIRES    = 2,  // those that FLOW needs for this link's VCs
     parameter int           WIRES         = 8,
+    parameter int           GRAIN         = WIRES,  // the greatest divisor of it and PAYLOAD_BITS
     parameter int           CYCLES        = 2,
     parameter int           CREDIT_CYCLES = 0   // how much longer a credit takes than a flit
 ) (
@@ -39,7 +40,11 @@ module flitwise_link #(
 
   logic [WIRES+SIDE_BITS-1:0] near, far;
 
-  if (WIRES < PAYLOAD_BITS) begin : narrow
+  if (GRAIN < WIRES) begin : packed_phits
+    flitwise_gearbox #(
+        .PAYLOAD_BITS(PAYLOAD_BITS), .WIRES(WIRES), .GRAIN(GRAIN), .SIDE_BITS(SIDE_BITS)
+    ) gearbox (.clk_i, .rst_ni, .flit_i, .beat_o(near), .beat_i(far), .flit_o);
+  end else if (WIRES < PAYLOAD_BITS) begin : narrow
     flitwise_serializer #(
         .PAYLOAD_BITS(PAYLOAD_BITS), .WIRES(WIRES), .SIDE_BITS(SIDE_BITS)
     ) serializer (.clk_i, .rst_ni, .flit_i, .beat_o(near));

@@ -2,7 +2,7 @@
 // cycle. The header, VC and valid bit have wires of their own, and go with every phit.
 module flitwise_serializer #(
     parameter int PAYLOAD_BITS = 8,
-    parameter int WIRES        = 3,  // fewer than PAYLOAD_BITS
+    parameter int WIRES        = 2,  // a proper divisor of PAYLOAD_BITS
     parameter int SIDE_BITS    = 2
 ) (
     input  logic                              clk_i,
@@ -16,7 +16,7 @@ module flitwise_serializer #(
 
   assign {unsent_d, beat_o} = sending_q ? {PAYLOAD_BITS'(unsent_q), side_q, 1'b1} : flit_i;
 
-  flitwise_beat_counter #(.BEATS((PAYLOAD_BITS + WIRES - 1) / WIRES)) beats_sent (
+  flitwise_beat_counter #(.BEATS(PAYLOAD_BITS / WIRES)) beats_sent (
       .clk_i, .rst_ni, .beat_i(beat_o[0]), .last_o(last)
   );
 

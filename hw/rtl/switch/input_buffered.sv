@@ -19,6 +19,8 @@ module flitwise_input_buffered #(
     parameter int STAMP_BITS   = 0,
     parameter int LENGTH_BITS  = 0,
     parameter int CLASS_BITS   = 0,
+    parameter int ROUTE_AT     = 0,
+    parameter int ROUTE_BITS   = 0,  // more than 0 under lookahead routing
     // Set by the switch's design.
     parameter int           CHANNELS                = 2,
     parameter int           LATCH_CYCLES            = 0,
@@ -60,6 +62,7 @@ module flitwise_input_buffered #(
     parameter logic [32*OUTPUTS-1:0] OUTPUT_STOPS      = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CLEARANCES = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_BEATS      = {OUTPUTS{32'd1}},
+    parameter logic [32*OUTPUTS-1:0] OUTPUT_FLITS      = {OUTPUTS{32'd1}},
     parameter int                    SEED              = 0,
     // Set by the routing.
     parameter logic                                      ADAPTIVE          = 0,
@@ -68,6 +71,9 @@ module flitwise_input_buffered #(
     parameter logic [TABLES*(OUTPUTS+CHANNELS)*KEYS-1:0] ROUTES            = 'b11_11_10_01,
     parameter logic [            32*INPUTS*CHANNELS-1:0] LANE_TABLES       = 0,
     parameter logic [            32*INPUTS*CHANNELS-1:0] LANE_ALTERNATIVES = 0,
+    // Under lookahead routing, each output's table for flitwise_next_route.
+    localparam int                           NEXT_BITS   = ROUTE_BITS > 0 ? CHANNELS * ROUTE_BITS * KEYS : 1,
+    parameter  logic [OUTPUTS*NEXT_BITS-1:0] NEXT_ROUTES = 0,
 
     localparam int LINK_BITS = FLIT_BITS + CHANNEL_BITS + 1,
     localparam int COLUMNS   = OUTPUTS * WRITE_PORTS  // of the crossbar
@@ -87,6 +93,7 @@ module flitwise_input_buffered #(
   localparam int AGE_BITS = STAMP_BITS > 0 ? STAMP_BITS : 1;
   localparam int LENGTH_PINS = LENGTH_BITS > 0 ? LENGTH_BITS : 1;
   localparam int CLASS_PINS = CLASS_BITS > 0 ? CLASS_BITS : 1;
+  localparam int KEY_BITS = KEYS > 1 ? $clog2(KEYS) : 1;
   localparam int MARK_BITS = CHANNEL_BITS + 1;  // {output VC, tail}
   localparam logic [255:0] HEAD_BIDS =
       VC_ALLOCATOR == "none" ? 256'("instead") : SPECULATIVE ? 256'("beside") :
@@ -97,6 +104,7 @@ module flitwise_input_buffered #(
   logic [      LANES*AGE_BITS-1:0] ages;
   logic [   LANES*LENGTH_PINS-1:0] lengths;
   logic [    LANES*CLASS_PINS-1:0] classes;
+  logic [      LANES*KEY_BITS-1:0] keys;
   logic [         LANES*EXITS-1:0] routing, others;
   logic [       LANES*OUTPUTS-1:0] chosen, crossing;
   logic [  LANES*CHANNEL_BITS-1:0] held;
@@ -107,6 +115,7 @@ module flitwise_input_buffered #(
   logic [  SEATS*AGE_BITS-1:0] seat_ages;
   logic [SEATS*CLASS_PINS-1:0] seat_classes;
   logic [ SEATS*MARK_BITS-1:0] seat_marks;
+  logic [  SEATS*KEY_BITS-1:0] seat_keys;
   logic [   SEATS*COLUMNS-1:0] switch_bids, urgent_bids;
   // By row and column.
   logic [                ROWS-1:0] going;
@@ -115,6 +124,7 @@ module flitwise_input_buffered #(
   logic [        COLUMNS*ROWS-1:0] granted, matched;
   logic [             COLUMNS-1:0] column_tails;
   logic [COLUMNS*CHANNEL_BITS-1:0] column_channels;
+  logic [   COLUMNS*LINK_BITS-1:0] column_flits;
   // By output VC.
   logic [                EXITS-1:0] claims, sends, endings, can_send;
   logic [EXITS*(LENGTH_PINS+1)-1:0] room;
@@ -122,7 +132,8 @@ module flitwise_input_buffered #(
   flitwise_inputs #(
       .ADDRESSES(ADDRESSES), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
       .BACK_BITS(BACK_BITS), .STAMP_BITS(STAMP_BITS), .LENGTH_BITS(LENGTH_BITS),
-      .CLASS_BITS(CLASS_BITS), .CHANNELS(CHANNELS), .LATCH_CYCLES(LATCH_CYCLES),
+      .CLASS_BITS(CLASS_BITS), .ROUTE_AT(ROUTE_AT), .ROUTE_BITS(ROUTE_BITS),
+      .CHANNELS(CHANNELS), .LATCH_CYCLES(LATCH_CYCLES),
       .WRITE_CYCLES(WRITE_CYCLES), .BYPASS(BYPASS), .THRESHOLD(THRESHOLD),
       .ROUTE_CYCLES(ROUTE_CYCLES), .HOLD_CYCLES(VC_ALLOCATOR_CYCLES),
       .RELEASE_CYCLES(SWITCH_ALLOCATOR_CYCLES), .READ_PORTS(READ_PORTS),
@@ -133,7 +144,8 @@ module flitwise_input_buffered #(
   ) inputs (
       .clk_i, .rst_ni, .flit_i, .back_o,
       .head_o(heads), .tail_o(tails), .alone_o(alone), .age_o(ages), .length_o(lengths),
-      .class_o(classes), .routing_o(routing), .others_o(others), .hold_i(holds), .chosen_i(chosen),
+      .class_o(classes), .key_o(keys),
+      .routing_o(routing), .others_o(others), .hold_i(holds), .chosen_i(chosen),
       .crossing_o(crossing), .channel_o(held), .pop_i(pops), .flit_o(row_flits)
   );
 
@@ -201,12 +213,13 @@ module flitwise_input_buffered #(
       assign seat_ages[s*AGE_BITS+:AGE_BITS] = ages[LANE*AGE_BITS+:AGE_BITS];
       assign seat_classes[s*CLASS_PINS+:CLASS_PINS] = classes[LANE*CLASS_PINS+:CLASS_PINS];
       assign seat_marks[s*MARK_BITS+:MARK_BITS] = {channel, tails[LANE]};
+      assign seat_keys[s*KEY_BITS+:KEY_BITS] = keys[LANE*KEY_BITS+:KEY_BITS];
     end else begin : empty
       assign {seat_heads[s], letting_go[s], in_vain[s], guesses[s], crossed[s]} = 0;
       assign switch_bids[s*COLUMNS+:COLUMNS] = 0;
       assign seat_ages[s*AGE_BITS+:AGE_BITS] = 0;
       assign seat_classes[s*CLASS_PINS+:CLASS_PINS] = 0;
-      assign seat_marks[s*MARK_BITS+:MARK_BITS] = 0;
+      assign {seat_marks[s*MARK_BITS+:MARK_BITS], seat_keys[s*KEY_BITS+:KEY_BITS]} = 0;
     end
   end
 
@@ -307,7 +320,7 @@ module flitwise_input_buffered #(
       .CHANNELS(CHANNELS), .TURNAROUND(TURNAROUND), .OUTPUTS(OUTPUTS),
       .OUTPUT_CHANNELS(OUTPUT_CHANNELS), .OUTPUT_CREDITS(OUTPUT_CREDITS),
       .OUTPUT_STOPS(OUTPUT_STOPS), .OUTPUT_CLEARANCES(OUTPUT_CLEARANCES),
-      .OUTPUT_BEATS(OUTPUT_BEATS)
+      .OUTPUT_BEATS(OUTPUT_BEATS), .OUTPUT_FLITS(OUTPUT_FLITS)
   ) outputs (
       .clk_i, .rst_ni, .back_i,
       .claim_i(claims), .send_i(sends), .tail_i(endings), .room_o(room), .can_send_o(can_send)
@@ -316,6 +329,37 @@ module flitwise_input_buffered #(
       .INPUTS(ROWS), .OUTPUTS(COLUMNS), .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS),
       .GRANT_CYCLES(SWITCH_ALLOCATOR_CYCLES), .CROSSBAR_CYCLES(CROSSBAR_CYCLES)
   ) traversal (
-      .clk_i, .rst_ni, .match_i(matched), .channel_i(column_channels), .flit_i(row_flits), .flit_o
+      .clk_i, .rst_ni,
+      .match_i(matched), .channel_i(column_channels), .flit_i(row_flits), .flit_o(column_flits)
   );
+
+  if (ROUTE_BITS > 0) begin : looking_ahead
+    logic [ROWS*KEY_BITS-1:0] row_keys;
+
+    for (genvar r = 0; r < ROWS; r++) begin : row
+      flitwise_select #(.WAYS(CHOICES), .WIDTH(KEY_BITS)) winner (
+          .chosen_i(switch_grants[r*CHOICES+:CHOICES]),
+          .words_i (seat_keys[r*CHOICES*KEY_BITS+:CHOICES*KEY_BITS]),
+          .word_o  (row_keys[r*KEY_BITS+:KEY_BITS])
+      );
+    end
+    for (genvar c = 0; c < COLUMNS; c++) begin : column
+      flitwise_lookahead #(
+          .FLIT_BITS(FLIT_BITS), .CHANNEL_BITS(CHANNEL_BITS), .ROUTE_AT(ROUTE_AT),
+          .ROUTE_BITS(ROUTE_BITS), .KEYS(KEYS), .CHANNELS(CHANNELS), .INPUTS(ROWS),
+          .GRANT_CYCLES(SWITCH_ALLOCATOR_CYCLES), .CROSSBAR_CYCLES(CROSSBAR_CYCLES),
+          .ROWS(NEXT_ROUTES[c/WRITE_PORTS*NEXT_BITS+:NEXT_BITS])
+      ) lookahead (
+          .clk_i, .rst_ni,
+          .match_i  (matched[c*ROWS+:ROWS]),
+          .key_i    (row_keys),
+          .channel_i(column_channels[c*CHANNEL_BITS+:CHANNEL_BITS]),
+          .flit_i   (column_flits[c*LINK_BITS+:LINK_BITS]),
+          .flit_o   (flit_o[c*LINK_BITS+:LINK_BITS])
+      );
+    end
+  end else begin : routed_here
+    wire unused = |{seat_keys, NEXT_ROUTES};
+    assign flit_o = column_flits;
+  end
 endmodule

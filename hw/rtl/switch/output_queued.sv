@@ -54,6 +54,7 @@ module flitwise_output_queued #(
   logic [INPUTS*AGE_BITS-1:0] ages;
   logic [INPUTS*LENGTH_PINS-1:0] lengths;
   logic [INPUTS*CLASS_PINS-1:0] unused_classes;
+  logic [INPUTS*(ADDRESSES > 1 ? $clog2(ADDRESSES) : 1)-1:0] unused_keys;
   logic [INPUTS*CHANNEL_BITS-1:0] unused_channels;
   logic [INPUTS*OUTPUTS-1:0] routing, crossing, unused_others;
   logic [INPUTS*FLIT_BITS-1:0] flits;
@@ -75,7 +76,8 @@ module flitwise_output_queued #(
       .clk_i, .rst_ni, .flit_i, .back_o,
       .head_o(unused_heads), .tail_o(tails), .age_o(ages), .length_o(lengths),
       .alone_o(unused_alone),
-      .class_o(unused_classes), .routing_o(routing), .hold_i(holds), .crossing_o(crossing),
+      .class_o(unused_classes), .key_o(unused_keys),
+      .routing_o(routing), .hold_i(holds), .crossing_o(crossing),
       .others_o(unused_others), .chosen_i('0),
       .channel_o(unused_channels), .pop_i(pops), .flit_o(flits)
   );

@@ -4,7 +4,7 @@
 // messages.txt  a line with the cycles to run, then for each packet, in order of source:
 //               source, first cycle, destination, via, flits, class, number, stamp
 // flits.txt     cycle, probe, VC, head, tail, destination, via, stamp, length, class, source,
-//               packet number, flit index
+//               route, packet number, flit index
 // credits.txt   cycle, probe, the backward wires
 //
 // A source is one send queue of one of a terminal's links, and TERMINALS counts those.
@@ -20,13 +20,14 @@ module flitwise_bench #(
     parameter  int LENGTH_BITS      = 0,
     parameter  int CLASS_BITS       = 0,
     parameter  int SOURCE_BITS      = 0,
+    parameter  int ROUTE_BITS       = 0,
     parameter  int CHANNEL_BITS     = 1,
     parameter  int BACK_BITS        = 2,
     localparam int VIA_PINS         = VIA_BITS > 0 ? VIA_BITS : 1,
     localparam int LENGTH_PINS      = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
     localparam int CLASS_PINS       = CLASS_BITS > 0 ? CLASS_BITS : 1,
-    localparam int HEADER_BITS      =
-        2 + DESTINATION_BITS + VIA_BITS + STAMP_BITS + LENGTH_BITS + CLASS_BITS + SOURCE_BITS,
+    localparam int HEADER_BITS      = 2 + DESTINATION_BITS + VIA_BITS + STAMP_BITS + LENGTH_BITS +
+                                      CLASS_BITS + SOURCE_BITS + ROUTE_BITS,
     localparam int FLIT_BITS        = PAYLOAD_BITS + HEADER_BITS
 ) (
     output logic                                  clk_o,
@@ -51,7 +52,7 @@ module flitwise_bench #(
   // The next line of flits.txt or credits.txt.
   typedef struct packed {
     longint cycle, probe, marks, head, tail, destination, via, stamp, length, rank, source;
-    longint number, index;
+    longint route, number, index;
   } line_t;
 
   longint cycle, cycles, flits, credits, mismatches;
@@ -113,6 +114,7 @@ module flitwise_bench #(
       compare_field(probe, "length", flit_line.length, LENGTH_BITS);
       compare_field(probe, "class", flit_line.rank, CLASS_BITS);
       compare_field(probe, "source", flit_line.source, SOURCE_BITS);
+      compare_field(probe, "route", flit_line.route, ROUTE_BITS);
       model = (64 * WORDS)'(PAYLOAD_BITS'(payload(flit_line.number, flit_line.index)));
       twin  = (64 * WORDS)'(flit[FLIT_BITS-1-:PAYLOAD_BITS]);
       for (int w = 0; w < WORDS && model !== twin; w++) begin
@@ -121,7 +123,7 @@ module flitwise_bench #(
       // The later probes see the same flits again.
       if (probe < LINKS) flits++;
     end
-    if (expected) flit_line = read_line(flit_file, 13);
+    if (expected) flit_line = read_line(flit_file, 14);
   endfunction
 
   function automatic void compare_credit(int probe);
@@ -164,7 +166,7 @@ module flitwise_bench #(
       stamps.push_back(stamp);
       end_message[source] = due.size();
     end
-    flit_line   = read_line(flit_file, 13);
+    flit_line   = read_line(flit_file, 14);
     credit_line = read_line(credit_file, 3);
   end
 

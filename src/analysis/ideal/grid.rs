@@ -80,7 +80,7 @@ pub fn closed_form(design: &Design) -> Option<Ideal> {
     let is_plain = |link: &Link| link.cycles.is_none() && link_pace(design, *link) == 1.0;
     let has_bus = switch.needs.buses.is_some();
     let is_in_order = design.routes.name == "dimension-order";
-    if !is_in_order || has_bus || !graph.links().iter().all(is_plain) {
+    if !is_in_order || has_bus || !design.clocks.is_empty() || !graph.links().iter().all(is_plain) {
         return None;
     }
     let crowding = f64::from(terminals) / f64::from(terminals - u32::from(exclude_self));

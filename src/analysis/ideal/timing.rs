@@ -1,7 +1,11 @@
 //! A lone message's latency, by the rules of `docs/switches.md`, link by link.
 
+use itertools::Itertools;
+
 use super::phases::{Crossing, Train};
 use crate::analysis::routes::Routes;
+use crate::component::clock::{Clock, Passage};
+use crate::component::pacer::Rate;
 use crate::netlist::Design;
 use crate::switch::architecture::Bufferless;
 use crate::switch::design::{Speedup, SwitchDesign, Switching};
@@ -41,33 +45,47 @@ impl<'a> Timing<'a> {
         let [sender, receiver] = self.design.designs_at(ends);
         let is_circuit = matches!(self.design.bufferless(), Some(Bufferless::Circuit { .. }));
         let call = if is_circuit { plan.round_trip() } else { 0 };
-        let cycles = f64::from(sender.map_or(0, head_cycles) + plan.flit_delay() + call);
+        let way = self.design.lone_passage(link);
+        let before = way.before + sender.map_or(0, head_cycles) + call;
+        let cycles = Passage { before, ..way }.cycles();
         let bus_pace = sender.and_then(|it| it.needs.buses).map_or(1, |buses| buses.flit_cycles);
-        let pace = link_pace(self.design, ends).max(bus_pace.into());
+        let pace = link_pace(self.design, ends).max(f64::from(bus_pace) / way.from.ratio());
         match receiver.map(|it| it.switching) {
-            Some(Switching::StoreAndForward) => {
-                Leg { cycles: cycles + (self.packet_flits - 1.0) * pace, pace: 1.0 }
-            }
+            Some(Switching::StoreAndForward) => Leg {
+                cycles: cycles + behind_head(self.packet_flits, pace),
+                pace: 1.0 / way.to.ratio(),
+            },
             _ => Leg { cycles, pace },
         }
     }
 
     /// The same leg, for a message that is followed through the phases of the clocks.
     pub fn crossing(&self, link: LinkId) -> Crossing {
-        let Leg { cycles, pace } = self.leg(link);
-        let (cycles, pace) = (cycles as u32, pace as u32);
-        let End::Switch(switch, _) = self.design.graph.links()[link].from else {
-            return Crossing { ticks: [0, 0], clock: Speedup::CYCLES, cycles, pace };
-        };
-        let sender = self.design.switch_design(switch);
-        let (ticks, clock) = (switch_ticks(sender), sender.speedup.ticks);
-        Crossing { ticks, clock, cycles: cycles - head_cycles(sender), pace }
+        let (plan, ends) = (self.design.link_plan(link), self.design.graph.links()[link]);
+        let ([sender, receiver], way) =
+            (self.design.designs_at(ends), self.design.lone_passage(link));
+        let bus_pace = sender.and_then(|it| it.needs.buses).map_or(1, |buses| buses.flit_cycles);
+        let accepting = Rate::new(
+            Clock::CYCLES.into(),
+            u32::from(way.from.ticks) * u32::from(accept_cycles(self.design, ends)),
+        );
+        let stores = receiver.is_some_and(|it| it.switching == Switching::StoreAndForward);
+        Crossing {
+            ticks: sender.map_or([0, 0], switch_ticks),
+            clock: sender.map_or(Speedup::CYCLES, |it| it.speedup.ticks),
+            passage: way,
+            rate: plan.link.rate.min(Rate::new(1, bus_pace.into())).min(accepting),
+            stored_flits: if stores { self.packet_flits as u32 } else { 1 },
+        }
     }
 
     /// A message that has not left its terminal. There is none if every clock ticks equally often
     /// in each cycle, as then the legs tell all.
     pub fn train(&self) -> Option<Train> {
-        Train::new(self.design.switch_designs.iter().map(|it| it.speedup.ticks), self.flits)
+        let domains =
+            self.design.clocks.iter().map(|it| u32::from(it.ticks)).unique().collect_vec();
+        let cores = self.design.switch_designs.iter().map(|it| it.speedup.ticks);
+        Train::new(cores.chain(domains), self.flits)
     }
 
     pub fn legs(&self) -> Vec<Leg> {
@@ -77,19 +95,26 @@ impl<'a> Timing<'a> {
     pub fn latency(&self, path: Leg) -> f64 {
         let interface = self.design.interface;
         let before = interface.setup_cycles + interface.overhead.map_or(0, |it| it.send_cycles);
-        before as f64 + path.cycles + (self.flits - 1.0) * path.pace
+        before as f64 + path.cycles + behind_head(self.flits, path.pace)
     }
 }
 
 /// The cycles from one flit to the next that a link and a terminal at its end allow.
 pub fn link_pace(design: &Design, link: Link) -> f64 {
+    design.cycles_per_flit(link).max(accept_cycles(design, link).into())
+}
+
+fn accept_cycles(design: &Design, link: Link) -> u16 {
     match link.to {
-        End::Terminal(terminal) if design.is_slow(terminal) => {
-            design.interface.accept_cycles.into()
-        }
-        _ => 1.0f64,
+        End::Terminal(terminal) if design.is_slow(terminal) => design.interface.accept_cycles,
+        _ => 1,
     }
-    .max(design.beats(link).into())
+}
+
+/// The cycles by which the last of some flits follows the first. A mean of flits need not be whole.
+pub fn behind_head(flits: f64, pace: f64) -> f64 {
+    let cycles = (flits - 1.0) * pace;
+    if flits.fract() == 0.0 { (cycles + 1e-9).floor() } else { cycles }
 }
 
 /// The ticks of its own clock that a switch adds beyond the stages that count with its links: for

@@ -35,7 +35,7 @@ fn on_bus(bus: usize, input: usize, output: Port) -> Request {
 
 impl BusSwitch {
     pub fn new(placed @ Placed { design, ports, seed }: Placed, buses: BusDesign) -> Self {
-        let pacer = Pacer::new(buses.flit_cycles.into(), buses.turnaround);
+        let pacer = Pacer::new(Rate::new(1, buses.flit_cycles.into()), buses.turnaround);
         let stages = Delay::new(design.pipeline.traversal.into());
         let (arbiter, requesters) = (design.switch_allocator.arbiter, [ports.inputs.len()]);
         Self {

@@ -24,6 +24,7 @@ impl Architecture for VirtualChannel {
             SharedPool,
             Bypass,
             RouteLookup,
+            Lookahead,
             VcAllocator,
             SwitchAllocator,
             AllocatorKind,

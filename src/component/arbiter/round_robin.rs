@@ -28,7 +28,7 @@ impl RoundRobin {
 
     /// Whether a requester is before the pointer, and so comes after all that are not.
     #[inline]
-    pub(crate) fn has_passed(&self, requester: usize) -> bool {
+    pub fn has_passed(&self, requester: usize) -> bool {
         requester < self.pointer.into()
     }
 

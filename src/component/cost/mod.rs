@@ -23,6 +23,8 @@ pub struct Context {
     pub(crate) routing: RouteLogic,
     /// How many terminals the network has.
     pub terminals: f64,
+    /// Of any one switch.
+    pub(crate) most_outputs: f64,
     /// Whether each class is kept to some virtual channels.
     pub(crate) has_class_channels: bool,
     /// The longest wire between two registers of any hop.
@@ -92,6 +94,8 @@ pub(crate) enum Carries {
     Events,
     /// Each flit drives its link's wires too.
     Wires,
+    /// Each bit on a link costs what the link's type says.
+    Bits,
     /// The flits that bypass their buffers pass pipeline registers here.
     BypassingFlits,
     /// Those flits do not enter it.
@@ -138,7 +142,7 @@ impl Price {
         for measure in self.billed_as.into_iter().chain([Measure::Gates]) {
             tally[measure] = gates;
         }
-        tally[Measure::AreaMm2] = gates * technology.gate_um2 / 1e6;
+        tally[Measure::AreaMm2] += gates * technology.gate_um2 / 1e6;
         tally[Measure::StorageBits] += register_bits;
         tally
     }

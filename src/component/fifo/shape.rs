@@ -18,8 +18,8 @@ pub enum Storage {
 }
 
 impl Storage {
-    pub(crate) const NAMED: [(&str, Self); 2] =
-        [("flip-flops", Self::FlipFlops), ("sram", Self::Sram)];
+    /// As netlists name them.
+    pub const NAMED: [(&str, Self); 2] = [("flip-flops", Self::FlipFlops), ("sram", Self::Sram)];
 }
 
 /// The depth of a queue that has no bound: more flits than memory holds.
@@ -149,10 +149,22 @@ impl FifoShape {
         }
     }
 
+    fn is_sram(self, context: &Context) -> bool {
+        context.has_sram && self.storage == Storage::Sram
+    }
+
+    fn array(self, context: &Context) -> Array {
+        if self.is_sram(context) { self.sram(context) } else { self.flip_flops(context) }
+    }
+
+    /// The gate equivalents of its slots, with their ports.
+    pub fn array_area(self, context: &Context) -> f64 {
+        self.array(context).area
+    }
+
     fn price(self, context: &Context) -> Price {
         let [width, slots, ports] = self.sizes();
-        let (bits, is_sram) = (width * slots, context.has_sram && self.storage == Storage::Sram);
-        let array = if is_sram { self.sram(context) } else { self.flip_flops(context) };
+        let (bits, is_sram, array) = (width * slots, self.is_sram(context), self.array(context));
         let pointers = (ports + 1.0) * counter(log2(slots)) + up_down_counter(log2(slots + 1.0));
         // The way round the slots is one more choice of the flit that leaves.
         let ways_round = if self.falls_through { ports } else { 0.0 };
@@ -208,7 +220,8 @@ impl FifoShape {
         price.with_flip_flops(pointers).count(Measure::StorageBits, width * slots)
     }
 
-    pub(crate) fn describe_store(self, reader: &mut dyn Reader, name: &str) {
+    /// Bills a buffer whose slots the model does not place, and so shows no registers of.
+    pub fn describe_store<'a>(self, reader: &mut dyn Reader, name: impl Into<Name<'a>>) {
         reader.instance(name, Cell::new(&|context, _| self.price_as_store(context)), |_| ());
     }
 }

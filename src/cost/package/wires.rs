@@ -57,7 +57,7 @@ impl PlacementBill {
             if mm > longest_mm {
                 (longest, longest_mm) = (Some(hop), mm);
             }
-            most_link_cycles = link.cycles.max(most_link_cycles);
+            most_link_cycles = design.link_plan(id).wire_cycles().max(most_link_cycles);
             let wires = LinkWires::of(link, format).all() as f64;
             all_wires += wires;
             all_mm += wires * mm;

@@ -12,6 +12,7 @@ use super::wiring::{Node, Place, Wire, Wiring};
 use crate::base::SwitchId;
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::{MAX_NAME_CHARACTERS, NumberOrList, check_name, required};
+use crate::netlist::{clocks, link_types};
 use crate::topology::keys::{LinkSpec, NetworkSpec, NodeSpec};
 use crate::topology::{Own, Placement, Subnetwork};
 
@@ -35,7 +36,8 @@ pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'
     renumber(&mut wiring.terminals, nodes)?;
     let placed_wires = wiring.wires.len();
     for (index, link) in spec.links.iter().flatten().enumerate() {
-        let wire = link.wire(&wiring).map_err(|refusal| refusal.under(index).under("links"))?;
+        let wire =
+            link.wire(&wiring, library).map_err(|refusal| refusal.under(index).under("links"))?;
         wiring.wires.push(wire);
     }
     wiring.forget_altered_subnetworks(placed_wires);
@@ -146,9 +148,14 @@ impl NodeSpec {
         let design = self.switch.as_ref().map(|name| design_named(name, library.designs));
         let (design, first) = (design.transpose()?, wiring.nodes.len() as SwitchId);
         let terminal_cycles = self.terminal_cycles()?;
+        let clock = clocks::named(library.document, "clock", &self.clock)?;
+        let terminal_link_type =
+            link_types::named(library.document, "terminal_link_type", &self.terminal_link_type)?;
         let Some(inner) = self.network.as_ref().map(|name| library.subnetwork(name)) else {
             wiring.add(self.name.clone(), design, Some(item));
-            wiring.nodes[first as usize].terminal_cycles = terminal_cycles;
+            let node = &mut wiring.nodes[first as usize];
+            (node.terminal_cycles, node.terminal_link_type) = (terminal_cycles, terminal_link_type);
+            node.clock = clock;
             wiring.terminals.extend(repeat_n(first, self.terminals()));
             return Ok(());
         };
@@ -158,7 +165,9 @@ impl NodeSpec {
         }
         for node in &inner.nodes {
             let design = node.design.or(design).or(inner.design);
-            wiring.nodes.push(Node { design, ..self.copy(node, item)? });
+            let clock = node.clock.or(clock).or(inner.clock);
+            let terminal_link_type = node.terminal_link_type.or(terminal_link_type);
+            wiring.nodes.push(Node { design, clock, terminal_link_type, ..self.copy(node, item)? });
         }
         wiring.subnetworks.extend(inner.subnetworks.iter().map(|placed| Subnetwork {
             graph: placed.graph.clone(),
@@ -192,7 +201,7 @@ impl NodeSpec {
 }
 
 impl LinkSpec {
-    fn wire(&self, wiring: &Wiring) -> Checked<Wire> {
+    fn wire(&self, wiring: &Wiring, library: &Library) -> Checked<Wire> {
         let find = |name: &str, key: &str| wiring.find(name).map_err(|refusal| refusal.under(key));
         let (from, to) = match (self.between.as_deref(), &self.from, &self.to) {
             (Some([a, b]), None, None) => {
@@ -223,7 +232,9 @@ impl LinkSpec {
             }
         };
         let width = self.width.and_then(|width| NonZeroU16::new(width.0));
-        let [there, back] = cycles.map(|cycles| Own { cycles: NonZeroU16::new(cycles), width });
+        let link_type = link_types::named(library.document, "type", &self.link_type)?;
+        let [there, back] =
+            cycles.map(|cycles| Own { cycles: NonZeroU16::new(cycles), width, link_type });
         Ok(Wire { from, to, there, back: two_way.then_some(back), count: self.count.0 })
     }
 }

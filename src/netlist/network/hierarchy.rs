@@ -10,6 +10,7 @@ use super::{Network, NetworkSpec, design_named, regular};
 use crate::config::error::{Checked, ConfigError, shown};
 use crate::config::tracked::Tracked;
 use crate::config::values::{NumberOrList, check_name};
+use crate::netlist::clocks;
 use crate::netlist::document::Document;
 use crate::netlist::limits::{MAX_LISTED_LINKS, MAX_LISTED_SWITCHES, MAX_NESTING};
 use crate::switch::design::SwitchDesign;
@@ -98,6 +99,7 @@ impl<'a> Library<'a> {
         };
         let design = spec.switch.as_ref().map(|name| design_named(name, self.designs));
         wiring.design = design.transpose()?;
+        wiring.clock = clocks::named(self.document, "clock", &spec.clock)?;
         for (gateway, path) in spec.gateways.iter().flatten() {
             add_gateway(&mut wiring, gateway, path)
                 .map_err(|it| it.under(gateway).under("gateways"))?;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::iter::repeat_n;
 
+use crate::netlist::clocks::ClockId;
 use crate::netlist::limits::Batch;
 use crate::switch::design::SwitchDesign;
 use crate::topology::Graph;
@@ -13,6 +14,8 @@ pub struct Plan<'a> {
     pub terminals: u32,
     /// The box in which traffic patterns see the terminals.
     pub terminal_dims: Vec<u32>,
+    /// By switch, the clock that it names. Empty in a generated network.
+    pub clocks: Vec<Option<ClockId>>,
     pub graph: Box<dyn FnOnce() -> Graph>,
 }
 

@@ -39,7 +39,7 @@ pub fn plan<'a>(
         }
         graph
     });
-    Ok(Plan { batches, terminals: terminals as u32, terminal_dims, graph })
+    Ok(Plan { batches, terminals: terminals as u32, terminal_dims, clocks: Vec::new(), graph })
 }
 
 pub fn check_ports(key: &str, ports: u64) -> Checked<()> {

@@ -7,9 +7,10 @@ use std::rc::Rc;
 use super::Plan;
 use crate::base::SwitchId;
 use crate::config::error::{Checked, ConfigError};
+use crate::netlist::clocks::ClockId;
 use crate::netlist::limits::Batch;
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
-use crate::topology::{Graph, GraphBuilder, Link, Own, Placement, Subnetwork};
+use crate::topology::{Graph, GraphBuilder, LinkTypeId, Own, Placement, Subnetwork};
 
 #[derive(Default)]
 pub struct Wiring<'a> {
@@ -24,6 +25,8 @@ pub struct Wiring<'a> {
     pub places: BTreeMap<String, Place<'a>>,
     /// The design of the nodes that have none.
     pub design: Option<&'a SwitchDesign>,
+    /// The same for their clock.
+    pub clock: Option<ClockId>,
 }
 
 pub struct Node<'a> {
@@ -33,6 +36,8 @@ pub struct Node<'a> {
     pub item: Option<u32>,
     /// The delays of its terminals' links in the order of their ports, or empty for the usual one.
     pub terminal_cycles: Vec<u16>,
+    pub terminal_link_type: Option<LinkTypeId>,
+    pub clock: Option<ClockId>,
 }
 
 /// Parallel links.
@@ -66,11 +71,10 @@ impl<'a> Wiring<'a> {
         let mut wiring = Self::default();
         (0..graph.switches()).for_each(|switch| wiring.add(graph.switch_name(switch), None, None));
         wiring.terminals.extend((0..graph.terminals()).map(|terminal| graph.entry(terminal).0));
-        let own = |link: &Link| Own { cycles: link.cycles, width: link.width };
         for link in graph.hops().map(|link| &graph.links()[link]) {
             if let Some((from, to)) = link.hop() {
-                let back = link.two_way.then(|| own(&graph.links()[graph.leaving(link.to)]));
-                wiring.wires.push(Wire { from, to, there: own(link), back, count: 1 });
+                let back = link.two_way.then(|| graph.links()[graph.leaving(link.to)].own());
+                wiring.wires.push(Wire { from, to, there: link.own(), back, count: 1 });
             }
         }
         wiring
@@ -78,7 +82,14 @@ impl<'a> Wiring<'a> {
 
     pub fn add(&mut self, name: String, design: Option<&'a SwitchDesign>, item: Option<u32>) {
         self.places.insert(name.clone(), Place::Switch(self.nodes.len() as SwitchId));
-        self.nodes.push(Node { name, design, item, terminal_cycles: Vec::new() });
+        self.nodes.push(Node {
+            name,
+            design,
+            item,
+            terminal_cycles: Vec::new(),
+            terminal_link_type: None,
+            clock: None,
+        });
     }
 
     /// A subnetwork is no longer of its family if one of the wires from `first` on is a short cut
@@ -137,15 +148,17 @@ impl<'a> Wiring<'a> {
             batches.push(Batch { design, switches: 1, inputs, outputs });
         }
         let Self { nodes, terminals, wires, subnetworks, placements, .. } = self;
-        let (names, delays): (_, Vec<_>) =
-            nodes.into_iter().map(|node| (node.name, node.terminal_cycles)).unzip();
+        let clocks = nodes.iter().map(|node| node.clock).collect();
+        let terminal_links =
+            |node: Node| (node.name, (node.terminal_cycles, node.terminal_link_type));
+        let (names, terminal_links): (_, Vec<_>) = nodes.into_iter().map(terminal_links).unzip();
         let count = terminals.len() as u32;
         let graph = Box::new(move || {
-            time_terminals(build(names, terminals, wires), &delays)
+            complete_terminals(build(names, terminals, wires), &terminal_links)
                 .with_subnetworks(subnetworks)
                 .with_placements(placements)
         });
-        Ok(Plan { batches, terminals: count, terminal_dims: vec![count], graph })
+        Ok(Plan { batches, terminals: count, terminal_dims: vec![count], clocks, graph })
     }
 
     /// Each node's inputs and outputs.
@@ -194,12 +207,13 @@ fn build(names: Vec<String>, terminals: Vec<SwitchId>, mut wires: Vec<Wire>) -> 
     builder.finish()
 }
 
-/// `delays` are by switch and port. A switch's first ports are those of its terminals.
-fn time_terminals(mut graph: Graph, delays: &[Vec<u16>]) -> Graph {
+/// `links` has each switch's delays by port, and their type. Its first ports are those of its terminals.
+fn complete_terminals(mut graph: Graph, links: &[(Vec<u16>, Option<LinkTypeId>)]) -> Graph {
     for terminal in 0..graph.terminals() {
         let (switch, port) = graph.entry(terminal);
-        let cycles = delays[switch as usize].get(usize::from(port));
-        graph.set_terminal_cycles(terminal, cycles.copied().and_then(NonZeroU16::new));
+        let (ref delays, link_type) = links[switch as usize];
+        let cycles = delays.get(usize::from(port)).copied().and_then(NonZeroU16::new);
+        graph.complete_terminal(terminal, Own { cycles, width: None, link_type });
     }
     graph
 }

@@ -30,7 +30,7 @@ pub struct Ground<'a> {
     /// The `cycles` of a link that has none of its own.
     pub link_cycles: u16,
     /// The cycles for which a flit has a link.
-    pub beats: &'a dyn Fn(LinkId) -> u16,
+    pub beats: &'a dyn Fn(LinkId) -> f64,
     /// Whether a packet can wait while it holds a link. If not, nothing can deadlock.
     pub waits: bool,
     /// Whether a flit may be sent the wrong way, and so must find a route from anywhere.
@@ -171,7 +171,7 @@ impl<'a> Ground<'a> {
             is_only_billed: _,
         } = self;
         let keyed = Self { ugal_bias: 0, keeps_dimensions: false, is_only_billed: false, ..self };
-        let beats = (0..graph.links().len()).map(beats).collect();
+        let beats = (0..graph.links().len()).map(|link| beats(link).to_bits()).collect();
         let common = Key::of(graph, channels, link_cycles, waits);
         let key = Key { name, misroutes, tie_coins, splits_short_rings, beats, ..common };
         CACHE.get(key, || build(keyed))

@@ -26,7 +26,7 @@ pub struct Key {
     pub tie_coins: u32,
     pub splits_short_rings: bool,
     /// These two are by link.
-    pub beats: Vec<u16>,
+    pub beats: Vec<u64>,
     pub failed: BitVec,
     pub graph: Graph,
 }

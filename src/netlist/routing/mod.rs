@@ -133,7 +133,8 @@ impl RoutingSpec {
         let name = name.or(self.table.as_ref().map(|_| "table"));
         let is_default = name.is_none();
         let channels = narrowest(design).channels();
-        let class_channels = self.class_channels(channels)?;
+        let pauses = design.switch_designs.iter().any(SwitchDesign::pauses);
+        let class_channels = self.class_channels(channels, pauses)?;
         let fewest = class_channels.iter().map(|it| it.len() as u8).min().unwrap_or(channels);
         let defined = extensions.routings.iter().find(|it| Some(it.0) == name);
         let (name, build): (_, Box<AnyBuild>) = match defined {
@@ -230,7 +231,8 @@ impl RoutingSpec {
         design.routes.for_each_class(|channels| self.build(design, build, channels))
     }
 
-    fn class_channels(&self, channels: u8) -> Checked<Vec<Range<Vc>>> {
+    /// A switch that `pauses` stops one VC for each class.
+    fn class_channels(&self, channels: u8, pauses: bool) -> Checked<Vec<Range<Vc>>> {
         let range = |(class, listed): (usize, &Vec<Whole<Vc, 0, _>>)| {
             let refusal = |message: &str| {
                 ConfigError::new(&format!("routing.class_channels.{class}"), message)
@@ -247,6 +249,9 @@ impl RoutingSpec {
                     .remedy("raise `input_buffer.virtual_channels`")),
             }
         };
+        if self.class_channels.is_none() && pauses && channels > 1 {
+            return Ok((0..channels).map(|class| class..class + 1).collect());
+        }
         self.class_channels.iter().flatten().take(256).enumerate().map(range).collect()
     }
 
@@ -274,7 +279,7 @@ impl RoutingSpec {
             graph: &design.graph,
             channels,
             link_cycles: design.link.cycles,
-            beats: &|link| design.beats(design.graph.links()[link]),
+            beats: &|link| design.cycles_per_flit(design.graph.links()[link]),
             waits: design.can_deadlock() && self.recovery.is_none(),
             misroutes,
             ugal_bias: self.bias.map_or(2, |bias| bias.0),

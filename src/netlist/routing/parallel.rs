@@ -19,8 +19,10 @@ impl Design {
         OverParallelLinks::spread(&self.graph, routing, |id| {
             let link = self.graph.links()[id];
             let cycles = link.cycles.map_or(self.link.cycles, u16::from);
-            let share =
-                Share { group: if by_length { cycles } else { 0 }, beats: self.beats(link) };
+            let share = Share {
+                group: if by_length { cycles } else { 0 },
+                beats: self.cycles_per_flit(link),
+            };
             failed.get(id).is_none_or(|failed| !*failed).then_some(share)
         })
     }

@@ -47,7 +47,7 @@ fn busiest(Ground { graph, beats, .. }: Ground, loads: &[u64]) -> f64 {
     let mut sums = vec![(0.0, 0.0); loads.len()];
     for (link, first) in graph.first_parallel_links().into_iter().enumerate() {
         sums[first].0 += loads[link] as f64;
-        sums[first].1 += 1.0 / f64::from(beats(link));
+        sums[first].1 += 1.0 / beats(link);
     }
     let used = sums.into_iter().filter(|&(load, _)| load > 0.0);
     used.map(|(load, rate)| load / rate).fold(graph.terminals().into(), f64::max)

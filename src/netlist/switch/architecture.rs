@@ -150,6 +150,7 @@ impl SwitchSpec {
             (Feature::SharedPool, queues.is_some_and(|it| it.shared > 0)),
             (Feature::Bypass, queues.is_some_and(|it| it.bypass)),
             (Feature::RouteLookup, self.route_lookup.is_some()),
+            (Feature::Lookahead, self.route_lookup.as_ref().is_some_and(|it| it.lookahead)),
             (Feature::VcAllocator, self.vc_allocator.is_some()),
             (Feature::Crossbar, self.crossbar.is_some()),
             (Feature::SwitchAllocator, given.is_some()),

@@ -23,7 +23,7 @@ use crate::config::values::{Whole, check_name};
 use crate::routing::Selection;
 use crate::switch::architecture::Needs;
 use crate::switch::design::{Front, PairBuffer, Speedup, SwitchDesign};
-use crate::switch::feature::Given;
+use crate::switch::feature::{Feature, Given};
 use crate::switch::keys::BufferSpec;
 use crate::switch::pipeline::Pipeline;
 
@@ -52,7 +52,7 @@ pub struct SwitchSpec {
     /// The queues at each input.
     input_buffer: Option<InputBufferSpec>,
     /// Route computation.
-    route_lookup: Option<LookupSpec>,
+    route_lookup: Option<RouteLookupSpec>,
     /// The virtual-channel allocator, which gives each head an output VC.
     vc_allocator: Option<VcAllocatorSpec>,
     /// The switch allocator, which matches inputs to outputs in each cycle.
@@ -134,6 +134,10 @@ impl SwitchSpec {
         let vc_allocator =
             part("vc_allocator", &self.vc_allocator, |it| it.check(extensions, top_class > 0))?;
         let waits_for_tail_credit = self.vc_allocator.iter().any(|it| it.wait_for_tail_credit);
+        let route_cycles = self.route_lookup.as_ref().map_or(0, |lookup| lookup.cycles.0);
+        let crossbar_cycles = self.crossbar.as_ref().map_or(0, |it| it.cycles.0);
+        let lookahead = given.has(Feature::Lookahead).then_some(route_cycles);
+        let beside_lookahead = switch_allocator.cycles.saturating_add(crossbar_cycles);
         let mut design = SwitchDesign {
             name: name.into(),
             architecture: architecture.clone(),
@@ -146,7 +150,9 @@ impl SwitchSpec {
             pair_buffer: input_buffer
                 .filter(|it| it.is_per_output)
                 .map(|it| PairBuffer { key: "input_buffer", queues: it.queues }),
-            route_cycles: self.route_lookup.as_ref().map_or(0, |lookup| lookup.cycles.0),
+            memory: None,
+            route_cycles: route_cycles.saturating_sub(lookahead.map_or(0, |_| beside_lookahead)),
+            lookahead,
             selection: Selection::Oblivious,
             chooses_once: false,
             vc_allocator: vc_allocator
@@ -157,7 +163,7 @@ impl SwitchSpec {
                 ..switch_allocator
             },
             priorities,
-            crossbar_cycles: self.crossbar.as_ref().map_or(0, |it| it.cycles.0),
+            crossbar_cycles,
             turnaround: self.crossbar.as_ref().map_or(0, |it| it.turnaround.0),
             speedup,
             output_buffer: part("output_buffer", &self.output_buffer, BufferSpec::check)?,

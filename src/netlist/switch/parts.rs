@@ -12,6 +12,7 @@ use crate::config::schema::{describe, one_of, or_word};
 use crate::config::tracked::{Optional, Tracked};
 use crate::config::values::{Real, Whole, kind_named, kind_or_first, whole_or};
 use crate::netlist::Extensions;
+use crate::netlist::obstacles::senseless_if;
 use crate::switch::design::{BufferDesign, MAX_PORTS, MAX_VCS, Speedup};
 use crate::switch::keys::{
     BufferSpec, Cycles, MAX_DEPTH, Turnaround, depth, depth_schema, one_cycle,
@@ -35,6 +36,18 @@ pub struct LookupSpec {
     /// The pipeline stages of this unit. Default: 0.
     #[serde(default)]
     pub cycles: Cycles,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RouteLookupSpec {
+    /// The pipeline stages of route computation. Default: 0.
+    #[serde(default)]
+    pub cycles: Cycles,
+    /// Lookahead routing: whether each switch computes the next one's route, beside switch
+    /// allocation and traversal, and sends it in the header. Default: false.
+    #[serde(default)]
+    pub lookahead: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -75,6 +88,8 @@ pub struct InputBufferSpec {
     /// The further slots that an input's VCs share, beyond the `depth` of each. Default: 0.
     #[serde(default)]
     shared: Whole<u32, 0, MAX_DEPTH>,
+    /// The most of the `shared` slots that one VC may take. Default: all.
+    shared_per_vc: Option<Whole<u32, 1, MAX_DEPTH>>,
     /// What the slots are made of, which changes only the cost. Default: flip-flops.
     #[schemars(transform = one_of(&Storage::NAMED))]
     storage: Option<String>,
@@ -210,7 +225,10 @@ impl InputBufferSpec {
         let (virtual_channels, shared) = (self.virtual_channels.0, self.shared.0);
         let buffer = BufferSpec { depth, cycles, storage: self.storage.clone() }.check()?;
         let is_per_output = kind_or_first("queues", "kind of queues", &self.queues, &QUEUES)?;
-        let queues = BufferDesign { virtual_channels, shared, bypass, ..buffer };
+        let is_idle = shared == 0 && self.shared_per_vc.is_some();
+        senseless_if(is_idle, "shared_per_vc", "there are no `shared` slots")?;
+        let shared_per_vc = self.shared_per_vc.map_or(shared, |most| most.0.min(shared));
+        let queues = BufferDesign { virtual_channels, shared, shared_per_vc, bypass, ..buffer };
         Ok(InputQueues { queues, is_per_output })
     }
 }

@@ -13,7 +13,7 @@ pub fn check(design: &SwitchDesign, given: &Given) -> Checked<()> {
         if applies { given.forbid(feature, reason) } else { Ok(()) }
     };
     let (stores_packets, queues) = (design.switching.stores_packets(), design.input_buffer);
-    if stores_packets && design.buffers().next().is_none() {
+    if stores_packets && design.buffers().next().is_none() && design.memory.is_none() {
         let reason = "a latch cannot store a packet: it takes this or an `output_buffer`";
         given.require(InputBuffer, reason)?;
     }

@@ -82,7 +82,7 @@ impl<'a> Dependencies<'a> {
             if let Some(hop) = graph.links()[link].hop() {
                 by_ends.insert(hop, first);
                 parallel[first].push(link);
-                rates[first] += 1.0 / f64::from((timing.beats)(link));
+                rates[first] += 1.0 / (timing.beats)(link);
             }
         }
         let mut homes = vec![None; graph.switches() as usize];

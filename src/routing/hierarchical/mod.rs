@@ -71,7 +71,7 @@ pub struct Timing<'a> {
     /// The `cycles` of a link that has none of its own.
     pub link_cycles: u16,
     /// The cycles for which a flit has a link.
-    pub beats: &'a dyn Fn(LinkId) -> u16,
+    pub beats: &'a dyn Fn(LinkId) -> f64,
 }
 
 /// Why there is no such routing.

@@ -6,6 +6,7 @@ use super::Network;
 use super::links::FirstPorts;
 use crate::base::packet::Packets;
 use crate::base::{Cycle, Port, SwitchId};
+use crate::component::clock::Clock;
 use crate::netlist::Design;
 use crate::routing::Routing;
 use crate::switch;
@@ -23,6 +24,7 @@ pub struct Bank {
     pub switches: Range<SwitchId>,
     pub first_ports: FirstPorts,
     pub ports: PortMap,
+    pub clock: Clock,
 }
 
 impl Bank {
@@ -51,7 +53,13 @@ impl Bank {
     pub fn new(design: &Design, switches: Range<SwitchId>, first_ports: FirstPorts) -> Self {
         let (first, ports) = (switches.start, Self::port_config(design, switches.clone()));
         let circuit = switch::build(design.switch_design(first), &ports, Network::seed(first));
-        Self { circuit, switches, first_ports, ports: PortMap::new(&ports.members) }
+        Self {
+            circuit,
+            switches,
+            first_ports,
+            ports: PortMap::new(&ports.members),
+            clock: ports.clock,
+        }
     }
 
     /// The ports of all of some switches.
@@ -77,7 +85,14 @@ impl Bank {
         routing: &'a dyn Routing,
         packets: &'a Packets,
     ) -> Lookup<'a> {
-        Lookup { now, switch: self.switches.start, ports: &self.ports, routing, packets }
+        Lookup {
+            now: self.clock.tick_in(now),
+            global_now: now,
+            switch: self.switches.start,
+            ports: &self.ports,
+            routing,
+            packets,
+        }
     }
 
     /// The switch that has one of its ports, and that switch's number for it.

@@ -24,6 +24,20 @@ impl Pipe {
     /// Marks a bank that another thread ticks. What it is sent is filed with the terminals'.
     pub const FAR: u32 = 1 << 31;
 
+    /// Marks a link whose items are handed over to the [clock domains' links](super::domains).
+    const HANDED_OVER: u32 = 1 << 30;
+
+    /// That of such a link, either way.
+    pub fn handing_over(link: usize, ends_at_switch: bool) -> Self {
+        let far = if ends_at_switch { Self::FAR } else { 0 };
+        Self::new(Sink::Terminal, far | Self::HANDED_OVER | link as u32, 0, 1)
+    }
+
+    /// The link of an arrival that came through such a pipe.
+    pub fn link_handed_over(node: u32) -> Option<usize> {
+        (node & Self::HANDED_OVER != 0).then_some((node % Self::HANDED_OVER) as usize)
+    }
+
     pub fn new(sink: Sink, node: u32, port: Port, delay: u32) -> Self {
         assert!((1..=Self::MAX_DELAY).contains(&delay), "the netlist's limits bound each delay");
         Self { node, port, lists_ahead: 2 * delay as u16 + sink as u16 }

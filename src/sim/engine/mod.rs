@@ -6,6 +6,7 @@
 
 mod bank;
 pub mod calendar;
+mod domains;
 mod links;
 mod probes;
 mod region;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use bank::Bank;
 use calendar::{Calendar, Pipe, Sink};
+use domains::{Address, DomainLinks};
 pub use links::{Forward, Links};
 pub use region::Region;
 use workers::{Job, WorkerPool};
@@ -52,6 +54,8 @@ pub struct Network {
     /// Whether switches take what arrives only as they tick.
     is_split: bool,
     workers: WorkerPool,
+    /// If there are clock domains.
+    pub domain_links: Option<Box<DomainLinks>>,
     pub packets: Packets,
     pub routing: Arc<dyn Routing>,
     /// Both by switch, without the mirrors. Empty unless switches do more than switch.
@@ -84,9 +88,22 @@ impl Network {
             let delay = design.link_plan(graph.reaching(End::Terminal(terminal))).flit_delay();
             u64::from(!delay) << SwitchId::BITS | u64::from(graph.exit(terminal).0)
         };
+        let address = |end, is_output: bool| match end {
+            End::Terminal(node) => Address { region: 0, sink: Sink::Terminal, node, port: 0 },
+            End::Switch(switch, port) => {
+                let region = (switch / span) as usize;
+                let banks = &regions[region].banks;
+                let bank = banks.partition_point(|bank| bank.switches.end <= switch);
+                let firsts = banks[bank].ports.firsts(switch - banks[bank].switches.start);
+                let port = firsts[usize::from(is_output)] + port;
+                Address { region, sink: Sink::Switch, node: bank as u32, port }
+            }
+        };
         Self {
             span,
             is_split,
+            domain_links: (!design.clocks.is_empty())
+                .then(|| DomainLinks::new(design, address).into()),
             workers: WorkerPool::for_regions(regions.len()),
             regions,
             packets: Packets::default(),
@@ -114,6 +131,9 @@ impl Network {
     /// Files what arrives in this cycle, and was sent from another region, with its receiver's.
     #[inline]
     pub fn gather(&mut self, now: Cycle) {
+        if let Some(links) = &mut self.domain_links {
+            links.advance(now, &mut self.regions, &self.packets);
+        }
         if self.regions.len() > 1 {
             self.carry_over(now, |links| &mut links.flits);
             self.carry_over(now, |links| &mut links.credits);
@@ -274,6 +294,8 @@ impl Network {
     /// The first cycle from `now` until `limit` in which a flit or credit arrives, or else `limit`.
     #[inline]
     pub fn next_arrival(&self, now: Cycle, limit: Cycle) -> Cycle {
+        let due = self.domain_links.as_ref().and_then(|links| links.next_arrival());
+        let limit = due.map_or(limit, |due| due.min(limit));
         self.regions.iter().fold(limit, |limit, region| region.next_arrival(now, limit))
     }
 }

@@ -4,14 +4,17 @@ use std::ops::Range;
 
 use super::bank::Bank;
 use super::calendar::{Calendar, Pipe, Sink};
+use super::domains::has_domain;
 use super::links::{FirstPorts, Forward, Links};
 use crate::base::flit::Flit;
 use crate::base::mask::Mask;
 use crate::base::packet::Packets;
 use crate::base::{Cycle, Port, SwitchId, Vc};
+use crate::component::clock::Clock;
 use crate::component::link::Arrival;
 use crate::netlist::Design;
 use crate::routing::Routing;
+use crate::switch::logic::Clocked;
 use crate::switch::lookup::Lookup;
 use crate::switch::rules::Violation;
 use crate::switch::stalls::Stalls;
@@ -94,13 +97,18 @@ impl Region {
         pipe: impl Fn(End, fn(&Graph, End) -> usize, u32) -> Pipe,
     ) -> Links {
         let (graph, links) = (&design.graph, design.graph.links());
+        let pipe = |id, end, number, delay| match has_domain(design, id) {
+            true => Pipe::handing_over(id, matches!(end, End::Switch(..))),
+            false => pipe(end, number, delay),
+        };
         let ahead = |id: LinkId| Forward {
-            pipe: pipe(links[id].to, Graph::receiver, design.link_plan(id).flit_delay()),
+            pipe: pipe(id, links[id].to, Graph::receiver, design.link_plan(id).flit_delay()),
             carried: 0,
             packets: 0,
         };
-        let back =
-            |id: LinkId| pipe(links[id].from, Graph::leaving, design.link_plan(id).credit_delay());
+        let back = |id: LinkId| {
+            pipe(id, links[id].from, Graph::leaving, design.link_plan(id).credit_delay())
+        };
         let terminals =
             (0..if switches.start == 0 { graph.terminals() } else { 0 }).map(End::Terminal);
         let sent = outputs.chain(terminals.clone().map(|end| graph.leaving(end)));
@@ -150,10 +158,17 @@ impl Region {
         routing: &dyn Routing,
         packets: &Packets,
     ) -> bool {
-        let Bank { circuit, switches, first_ports, ports } = &mut self.banks[place];
+        let Bank { circuit, switches, first_ports, ports, clock } = &mut self.banks[place];
+        if clock.is_slow() && !clock.has_edge(now) {
+            return true;
+        }
         let (switch, wires) = (switches.start, &mut self.wires);
         wires.counts_stalls = !self.stalls.is_empty();
-        let is_busy = circuit.tick(Lookup { now, switch, ports, routing, packets }, wires);
+        let lookup = Lookup { now, global_now: now, switch, ports, routing, packets };
+        let is_busy = match clock.is_slow() {
+            true => tick_slowly(&mut **circuit, *clock, lookup, wires),
+            false => circuit.tick(lookup, wires),
+        };
         self.links.post(now, *first_ports, &wires.transfers, packets);
         if wires.counts_stalls {
             let stalls = &mut self.stalls[(switch - self.switches.start) as usize..];
@@ -183,6 +198,16 @@ impl Region {
         let arrives = |&cycle: &Cycle| flits.has_arrivals(cycle) || credits.has_arrivals(cycle);
         (now..horizon).find(arrives).unwrap_or(limit)
     }
+}
+
+/// A switch counts the ticks of its own clock, and measurements count global cycles.
+#[inline(never)]
+fn tick_slowly(circuit: &mut dyn Clocked, clock: Clock, lookup: Lookup, wires: &mut Wires) -> bool {
+    let is_busy = circuit.tick(Lookup { now: clock.tick_in(lookup.now), ..lookup }, wires);
+    for claim in &mut wires.transfers.claims {
+        claim.head_cycles = clock.span(claim.head_cycles, lookup.now) as u32;
+    }
+    is_busy
 }
 
 /// Takes some arrivals out of their list, in runs that are each for one bank.

@@ -13,7 +13,7 @@ use crate::component::lfsr::Lfsr;
 use crate::component::link::FlowControl;
 use crate::netlist::Design;
 use crate::switch::ports::{InFlight, LinkPlan, PortConfig, Side};
-use crate::switch::unit::OutputUnits;
+use crate::switch::unit::{NextRoute, OutputUnits};
 
 /// Sends one packet at a time from each queue, a flit a cycle while its channel has room. Each
 /// packet takes the first channel with room after the one that the last packet took.
@@ -261,6 +261,16 @@ impl Interface {
                 reader.instance(("vc", usize::from(channel)), Cell::GROUP, |reader| {
                     self.link.describe_room(reader, (0, channel), plan, now);
                 });
+            }
+            if let Some(cycles) = design.switch_designs[0].lookahead {
+                let (width, sent) =
+                    (port_config.format.route, || in_flight.flit(Side::Output(0), 0));
+                NextRoute { output: 0, width, cycles, grant_cycles: 0 }.describe(
+                    reader,
+                    "next_route".into(),
+                    in_flight,
+                    sent,
+                );
             }
             let (stages, width) =
                 (plan.exit_cycles as usize, port_config.format.on_link(self.channels));

@@ -15,6 +15,7 @@ use super::latency::{Distribution, Latencies, Sum};
 use super::link_use::LinkCounts;
 use super::message_records::MessageRecord;
 use super::results::*;
+use super::shared_buffers::SharedBufferGauge;
 use super::simulation::Simulation;
 use crate::base::Cycle;
 use crate::base::packet::Verb;
@@ -53,6 +54,7 @@ pub struct Meter {
     /// If packets are sent again: how many were before the window and, once it has closed, in it.
     retries: Option<u64>,
     occupancy: Option<Occupancy>,
+    shared_buffers: SharedBufferGauge,
     series: Option<Series>,
     links: Option<LinkCounts>,
     pub extremes: Option<Extremes>,
@@ -137,6 +139,7 @@ impl Meter {
             stalls: Vec::new(),
             retries: None,
             occupancy: detail.queues.then(Occupancy::default),
+            shared_buffers: SharedBufferGauge::default(),
             series: detail.series.map(Series::new),
             links: detail.links.map(LinkCounts::new),
             extremes: None,
@@ -152,6 +155,7 @@ impl Meter {
         self.window.start = simulation.now;
         self.arrived_before = simulation.terminals.flits_arrived;
         self.retries = simulation.terminals.retries.as_ref().map(|retries| retries.count);
+        self.shared_buffers = SharedBufferGauge::new(&simulation.design);
         simulation.network.count_stalls();
         self.links.iter_mut().for_each(|links| links.open(simulation));
         self.count_activity(simulation);
@@ -188,7 +192,10 @@ impl Meter {
     /// Takes note of the cycle that has just been simulated.
     #[inline(always)]
     pub fn sample(&mut self, simulation: &Simulation) {
-        if simulation.terminals.message_records.ended().len() > 0 || self.has_gauges() {
+        if simulation.terminals.message_records.ended().len() > 0
+            || self.has_gauges()
+            || !self.shared_buffers.is_empty()
+        {
             self.take_note(simulation);
         }
     }
@@ -201,9 +208,10 @@ impl Meter {
                 true => self.add_loss(message_record),
             }
         }
-        if self.has_gauges() && self.window.contains(&(simulation.now - 1)) {
+        if self.window.contains(&(simulation.now - 1)) {
             self.occupancy.iter_mut().for_each(|occupancy| occupancy.sample(simulation));
             self.links.iter_mut().for_each(|links| links.sample(simulation));
+            self.shared_buffers.sample(simulation);
         }
         self.series.iter_mut().for_each(|series| series.sample(simulation));
         self.extremes.iter_mut().for_each(|extremes| extremes.sample(simulation, &self.window));

@@ -196,6 +196,7 @@ impl Meter {
             parts,
             supervised: simulation.supervision.as_ref().map(|it| it.results()).unwrap_or_default(),
             reassembly,
+            shared_buffers: self.shared_buffers.results(&simulation.design, measured_cycles),
             queues: self.occupancy.map(|it| it.results(simulation, measured_cycles)),
             series: self.series.map(|series| series.results(simulation)),
             extremes: self.extremes.map(|it| it.results(terminals, measured_cycles, saturated)),

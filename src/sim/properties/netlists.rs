@@ -25,6 +25,7 @@ enum Family {
     OutputQueued,
     PerOutput,
     Crosspoint,
+    SharedMemory,
     Bus,
     Mixed,
     Circuit,
@@ -34,7 +35,8 @@ enum Family {
 
 use Family::*;
 
-const BUFFERED: [Family; 6] = [Plain, Refined, OutputBuffered, OutputQueued, PerOutput, Crosspoint];
+const BUFFERED: [Family; 7] =
+    [Plain, Refined, OutputBuffered, OutputQueued, PerOutput, Crosspoint, SharedMemory];
 const OTHERS: [Family; 5] = [Bus, Mixed, Circuit, Deflection, Drop];
 
 pub(super) struct Draft {
@@ -82,6 +84,9 @@ impl Draft {
         self.text += &format!("[switch.{name}]\n");
         self.key("input_latch.cycles", "- 0 1 2");
         self.key("route_lookup.cycles", "0 0 1 2");
+        if family == SharedMemory {
+            return self.shared_memory();
+        }
         self.key(if family == Bus { "bus.cycles" } else { "crossbar.cycles" }, "0 1 2");
         match family {
             Bus => {
@@ -103,6 +108,20 @@ impl Draft {
             Drop => self.key("switching", "'drop'"),
             _ => self.buffered(family),
         }
+    }
+
+    fn shared_memory(&mut self) {
+        self.key("switching", "- 'store-and-forward' 'virtual-cut-through'");
+        self.key("shared_buffer.flits", "10 12 24 100");
+        self.key("shared_buffer.alpha", "- 0.1 0.5 1000");
+        self.key("shared_buffer.reserve", "- - 1 3");
+        self.key("shared_buffer.when_full", "- 'pause' 'pause'");
+        self.key("shared_buffer.cycles", "- 1 2");
+        self.key("priority_classes", "- 2 3");
+        self.key(
+            "scheduler",
+            "- - {kind='deficit-round-robin',weights=[1,7]} {kind='strict-priority'}",
+        );
     }
 
     fn buffered(&mut self, family: Family) {
@@ -153,6 +172,10 @@ impl Draft {
             self.key("switch_allocator.speculative", "- true true");
             self.key("vc_allocator.wait_for_tail_credit", rarely);
             self.key("input_buffer.shared", "- 3");
+            self.key(
+                "input_buffer.shared_per_vc",
+                if self.text.contains("shared") { "- 1 2" } else { "-" },
+            );
         }
     }
 
@@ -178,18 +201,31 @@ impl Draft {
             self.key("interface.credit_cycles", "- - 2");
         }
         if family != Plain {
-            self.key("link.flow_control", "- - 'on-off' 'ready-valid'");
+            self.key("link.flow_control", "- - - 'on-off' 'ready-valid' 'elastic'");
             self.key("interface.packet_flits", "- 1 2 4");
             self.key("interface.header_bits", "- - 20");
             self.key("interface.retry", if family == Drop { "- {cycles=3,flits=12}" } else { "-" });
         }
+        self.key("link_type.narrow.width", "8 12 24 31");
+        self.key("link.type", "- - - 'narrow'");
+        self.key("interface.link_type", "- - - - 'narrow'");
+        self.key("clock.slow.ratio", "0.3 0.5 0.7 1");
+        self.key("clock.other.ratio", "0.4 0.9");
         // A bus that is held while its packet waits can deadlock any network of several.
         let network = if family == Bus { self.single() } else { self.network(routing) };
-        self.valid_switch("a", family);
-        if network.contains("switch = 'b'") {
-            self.valid_switch("b", family);
+        let network = network.replace(
+            "switch = 'b'",
+            self.pick(&["switch = 'b'", "switch = 'b'", "switch = 'b', clock = 'other'"]),
+        );
+        let clock = self.pick(&["", "", "", "", "clock = 'slow'\n"]);
+        let looks_ahead = family == Refined && self.below(3) == 0;
+        for name in
+            ["a", "b"].into_iter().filter(|&it| it == "a" || network.contains("switch = 'b'"))
+        {
+            self.valid_switch(name, family);
+            self.key("route_lookup.lookahead", if looks_ahead { "true" } else { "-" });
         }
-        format!("{}[network]\nswitch = 'a'\n{network}", self.text)
+        format!("{}[network]\nswitch = 'a'\n{clock}{network}", self.text)
     }
 
     fn with_a_batch(&mut self, family: Family) -> String {

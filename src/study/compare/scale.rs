@@ -60,6 +60,11 @@ impl Knob {
         let mut keys = Vec::new();
         for switch in &design.original().switch_designs {
             let name = super::tree::segment(&switch.name);
+            if let Some(memory) = switch.memory {
+                let values = [("flits", memory.flits), ("reserve", memory.reserve)].into_iter();
+                let key = |key| format!("switch.{name}.{}.{key}", memory.key);
+                keys.extend(values.filter(|it| it.1 > 0).map(|it| (key(it.0), it.1)));
+            }
             for (buffer, it) in switch.buffers() {
                 let values = [("depth", it.depth), ("shared", it.shared)].into_iter();
                 let values = values.filter(|it| it.1 > 0);

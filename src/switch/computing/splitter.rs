@@ -17,7 +17,8 @@ pub fn inner_ports<'a>(design: &SwitchDesign, ports: &'a PortConfig) -> Cow<'a, 
         return Cow::Borrowed(ports);
     };
     let link = PipelinedLink { cycles: 0, channels: design.channels(), ..real.link };
-    let internal = LinkPlan { link, entry_cycles: 0, credits: 1, shared: 0, is_hop: false, ..real };
+    let internal =
+        LinkPlan { link, entry_cycles: 0, credits: 1, shared: 0, pool: 0, is_hop: false, ..real };
     let mut ports = ports.clone();
     ports.inputs.extend(std::iter::repeat_n(internal, ports.outputs.len()));
     Cow::Owned(ports)

@@ -5,7 +5,7 @@ use crate::base::{Cycle, Port, Vc};
 use crate::component::credit_counter::CreditCounter;
 use crate::component::describe::{Cell, Name, Reader};
 use crate::component::link::FlowControl;
-use crate::component::pacer::Pacer;
+use crate::component::pacer::{Pacer, Rate};
 use crate::routing::Selection;
 use crate::switch::architecture::Placed;
 use crate::switch::ports::{LinkPlan, VcReallocation};
@@ -68,17 +68,17 @@ impl FlowState {
     fn new(plan: &LinkPlan) -> Self {
         let backpressure = match (plan.link.flow, plan.shared) {
             (FlowControl::Credits, 0) => Backpressure::Credits,
-            (FlowControl::Credits, shared) => Backpressure::Pool { shared, unused: shared },
+            (FlowControl::Credits, shared) => Backpressure::Pool { shared, unused: plan.pool },
             (FlowControl::Stop, _) => Backpressure::Stop { cycle: 0, channels: 0 },
             (FlowControl::Handshake | FlowControl::None, _) => Backpressure::Open,
         };
-        let pacer = Pacer::new(plan.link.beats, plan.turnaround);
+        let pacer = Pacer::new(plan.link.rate, plan.turnaround);
         Self { backpressure, capacity: plan.credits, reallocation: plan.reallocation, pacer }
     }
 
     fn is_needed(plan: &LinkPlan) -> bool {
-        let usual = (Backpressure::Credits, VcReallocation::Flit, 1, 0);
-        (Self::new(plan).backpressure, plan.reallocation, plan.link.beats, plan.turnaround) != usual
+        let usual = (Backpressure::Credits, VcReallocation::Flit, Rate::FULL, 0);
+        (Self::new(plan).backpressure, plan.reallocation, plan.link.rate, plan.turnaround) != usual
     }
 }
 
@@ -174,7 +174,9 @@ impl OutputUnits {
         let credits = self.credits(output, channel);
         match self.state(output).map(|state| &state.backpressure) {
             None | Some(Backpressure::Credits) => credits.count() > 0,
-            Some(&Backpressure::Pool { shared, unused }) => credits.count() > shared || unused > 0,
+            Some(&Backpressure::Pool { shared, unused }) => {
+                credits.count() > if unused > 0 { 0 } else { shared }
+            }
             Some(&Backpressure::Stop { cycle, channels }) => {
                 cycle != now || channels >> channel & 1 == 0
             }
@@ -265,7 +267,10 @@ impl OutputUnits {
     pub fn beyond(&self, output: Port, channel: Vc, plan: &LinkPlan) -> Obstacles {
         let claimed = |channel| plan.credits - self.credits(output, channel).count();
         let in_pool = |other: &Vc| claimed(*other) + plan.shared > plan.credits;
-        let channels = (0..plan.link.channels).filter(|other| *other == channel || in_pool(other));
+        // A VC that is at its cap gains nothing from the others.
+        let may_grow = plan.shared == plan.pool || claimed(channel) < plan.credits;
+        let helps = |other: &Vc| *other == channel || (may_grow && in_pool(other));
+        let channels = (0..plan.link.channels).filter(helps);
         channels
             .map(|channel| Obstacle::Beyond { output, channel, claimed: claimed(channel) })
             .collect()
@@ -278,10 +283,10 @@ impl OutputUnits {
     }
 
     fn describe_output(&self, reader: &mut dyn Reader, output: Port, plan: &LinkPlan, now: Cycle) {
+        self.describe_link(reader, output, plan, now);
         if matches!(plan.link.flow, FlowControl::Handshake | FlowControl::None) {
             return self.describe_holding(reader, output, 0);
         }
-        self.describe_link(reader, output, plan, now);
         for channel in 0..plan.link.channels {
             reader.instance(("vc", usize::from(channel)), Cell::GROUP, |reader| {
                 self.describe_holding(reader, output, channel);
@@ -301,7 +306,7 @@ impl OutputUnits {
         let Some(FlowState { pacer, backpressure, .. }) = self.state(output) else { return };
         pacer.describe(reader, now);
         if let Backpressure::Pool { unused, .. } = *backpressure {
-            CreditCounter::new(unused).describe(reader, plan.shared);
+            CreditCounter::new(unused).describe(reader, plan.pool);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Switch traversal. RTL: `flitwise_traversal`.
 
+use super::NextRoute;
 use crate::base::Port;
 use crate::base::flit::Flit;
 use crate::component::crossbar::{Crossbar, Departure};
@@ -63,6 +64,18 @@ impl SwitchTraversal {
         self.crossbar.traverse(departure, &mut transfers.departures);
     }
 
+    /// One for each of the crossbar's ports that leads to another switch.
+    fn describe_lookahead(&self, reader: &mut dyn Reader, view: &View) {
+        let View { design, ports, .. } = view;
+        let Some(cycles) = design.lookahead else { return };
+        let (grant_cycles, each) = (design.pipeline.switch_allocation, design.write_ports(ports));
+        for port in (0..ports.outputs.len() * each).filter(|it| ports.outputs[it / each].is_hop) {
+            let crossing = || view.granted.flit(Side::Output(port), grant_cycles.into());
+            NextRoute { output: port / each, width: ports.format.route, cycles, grant_cycles }
+                .describe(reader, ("next_route", port).into(), view.in_flight, crossing);
+        }
+    }
+
     fn describe_read_ports(&self, reader: &mut dyn Reader, View { design, ports, .. }: &View) {
         let (width, each) = (ports.format.stored(), design.read_ports());
         let mut describe = |number: usize, queues, slots| {
@@ -86,6 +99,7 @@ impl SwitchTraversal {
 
 impl Part for SwitchTraversal {
     fn describe(&self, reader: &mut dyn Reader, name: Name, view: &View) {
+        self.describe_lookahead(reader, view);
         self.describe_read_ports(reader, view);
         let granted = usize::from(view.design.pipeline.switch_allocation);
         let crossing = |output, age| view.granted.flit(Side::Output(output), granted + age);

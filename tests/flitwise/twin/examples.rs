@@ -42,6 +42,8 @@ fn what_has_no_twin_is_refused_with_the_reason() {
         ("maximum", "the `maximum` allocator has no twin"),
         ("unbounded", "unbounded"),
         ("shared-pool", "a shared pool has no twin"),
+        ("shared-memory", "a shared buffer has no twin, as"),
+        ("clock-domains", "a crossing between clock domains has no twin"),
         ("clock-speedup", "a faster internal clock has no twin"),
     ] {
         let said = refusal(&format!("rtl {} --out {}", example(name), scratch.path("twin")));

@@ -8,6 +8,7 @@ mod dice;
 mod examples;
 mod imports;
 mod input_buffered;
+mod links;
 mod organisations;
 mod refinements;
 mod routings;

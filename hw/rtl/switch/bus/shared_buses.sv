@@ -38,6 +38,7 @@ module flitwise_shared_buses #(
     parameter logic [32*OUTPUTS-1:0] OUTPUT_STOPS      = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CLEARANCES = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_BEATS      = {OUTPUTS{32'd1}},
+    parameter logic [32*OUTPUTS-1:0] OUTPUT_FLITS      = {OUTPUTS{32'd1}},
     parameter int                    SEED              = 0,
     // Set by the routing.
     parameter int                                      TABLES      = 1,
@@ -64,6 +65,7 @@ module flitwise_shared_buses #(
   logic [    INPUTS*AGE_BITS-1:0] ages;
   logic [ INPUTS*LENGTH_PINS-1:0] lengths;
   logic [  INPUTS*CLASS_PINS-1:0] unused_classes;
+  logic [INPUTS*(ADDRESSES > 1 ? $clog2(ADDRESSES) : 1)-1:0] unused_keys;
   logic [INPUTS*CHANNEL_BITS-1:0] unused_channels;
   logic [     INPUTS*OUTPUTS-1:0] routing, crossing, unused_others;
   logic [ INPUTS*OUTPUT_BITS-1:0] wanted;
@@ -90,7 +92,8 @@ module flitwise_shared_buses #(
       .clk_i, .rst_ni, .flit_i, .back_o,
       .head_o(unused_heads), .tail_o(unused_tails), .age_o(ages), .length_o(lengths),
       .alone_o(unused_alone),
-      .class_o(unused_classes), .routing_o(routing), .hold_i(holds), .crossing_o(crossing),
+      .class_o(unused_classes), .key_o(unused_keys),
+      .routing_o(routing), .hold_i(holds), .crossing_o(crossing),
       .others_o(unused_others), .chosen_i('0),
       .channel_o(unused_channels), .pop_i(pops), .flit_o(fronts)
   );
@@ -166,7 +169,8 @@ module flitwise_shared_buses #(
       .CHANNEL_BITS(CHANNEL_BITS), .BACK_BITS(BACK_BITS), .LENGTH_BITS(LENGTH_BITS),
       .OUTPUTS(OUTPUTS), .OUTPUT_CHANNELS(OUTPUT_CHANNELS),
       .OUTPUT_CREDITS(OUTPUT_CREDITS), .OUTPUT_STOPS(OUTPUT_STOPS),
-      .OUTPUT_CLEARANCES(OUTPUT_CLEARANCES), .OUTPUT_BEATS(OUTPUT_BEATS)
+      .OUTPUT_CLEARANCES(OUTPUT_CLEARANCES), .OUTPUT_BEATS(OUTPUT_BEATS),
+      .OUTPUT_FLITS(OUTPUT_FLITS)
   ) outputs (
       .clk_i, .rst_ni, .back_i,
       .claim_i(claims), .send_i(sends), .tail_i(endings), .room_o(room), .can_send_o(can_send)

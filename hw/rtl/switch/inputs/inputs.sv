@@ -15,6 +15,8 @@ module flitwise_inputs #(
     parameter int STAMP_BITS   = 0,
     parameter int LENGTH_BITS  = 0,
     parameter int CLASS_BITS   = 0,
+    parameter int ROUTE_AT     = 0,  // under lookahead routing, where a header names the output
+    parameter int ROUTE_BITS   = 0,
     // Set by the switch's design.
     parameter int           CHANNELS       = 1,
     parameter int           LATCH_CYCLES   = 0,
@@ -44,7 +46,8 @@ module flitwise_inputs #(
     localparam int LINK_BITS    = FLIT_BITS + CHANNEL_BITS + 1,
     localparam int AGE_BITS     = STAMP_BITS > 0 ? STAMP_BITS : 1,
     localparam int LENGTH_PINS  = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
-    localparam int CLASS_PINS   = CLASS_BITS > 0 ? CLASS_BITS : 1
+    localparam int CLASS_PINS   = CLASS_BITS > 0 ? CLASS_BITS : 1,
+    localparam int KEY_BITS     = KEYS > 1 ? $clog2(KEYS) : 1
 ) (
     input  logic                                   clk_i,
     input  logic                                   rst_ni,
@@ -57,6 +60,7 @@ module flitwise_inputs #(
     output logic [             LANES*AGE_BITS-1:0] age_o,
     output logic [          LANES*LENGTH_PINS-1:0] length_o,    // its packet's flits, less one
     output logic [           LANES*CLASS_PINS-1:0] class_o,
+    output logic [             LANES*KEY_BITS-1:0] key_o,       // what its routes depend on
     // A head that holds no output VC.
     output logic [                LANES*EXITS-1:0] routing_o,   // [input VC][output][VC] allowed
     output logic [                LANES*EXITS-1:0] others_o,    // the alternatives, if ADAPTIVE
@@ -71,8 +75,8 @@ module flitwise_inputs #(
 );
   localparam int ADDRESS_BITS = ADDRESSES > 1 ? $clog2(ADDRESSES) : 1;
   localparam int HEADER_BITS = 2 + ADDRESS_BITS + STAMP_BITS + LENGTH_BITS + CLASS_BITS;
+  localparam int FRONT_BITS = ROUTE_BITS > 0 ? ROUTE_AT + ROUTE_BITS : HEADER_BITS;
   localparam int TABLE_BITS = (OUTPUTS + CHANNELS) * KEYS;
-  localparam int KEY_BITS = KEYS > 1 ? $clog2(KEYS) : 1;
 
   logic [AGE_BITS-1:0] now;
   flitwise_cycle_counter #(.BITS(AGE_BITS)) counter (.clk_i, .rst_ni, .now_o(now));
@@ -104,7 +108,7 @@ module flitwise_inputs #(
       localparam int ROUTE_TABLE = LANE_TABLES[32*LANE+:32];
 
       logic [COUNT_BITS-1:0] count;
-      logic [HEADER_BITS-1:0] front;
+      logic [FRONT_BITS-1:0] front;
       logic [ADDRESS_BITS-1:0] address;
       logic [KEY_BITS-1:0] key;
       logic [LENGTH_PINS-1:0] length;
@@ -113,7 +117,7 @@ module flitwise_inputs #(
       logic [CHANNELS-1:0] hold;
       logic admitted, routing;
 
-      flitwise_fifo #(.WIDTH(FLIT_BITS), .DEPTH(DEPTH), .FRONT_BITS(HEADER_BITS)) fifo (
+      flitwise_fifo #(.WIDTH(FLIT_BITS), .DEPTH(DEPTH), .FRONT_BITS(FRONT_BITS)) fifo (
           .clk_i, .rst_ni,
           .push_i      (push[v]),
           .flit_i      (written[v*FLIT_BITS+:FLIT_BITS]),
@@ -128,7 +132,7 @@ module flitwise_inputs #(
           .ADDRESSES(ADDRESSES), .STAMP_BITS(STAMP_BITS), .LENGTH_BITS(LENGTH_BITS),
           .CLASS_BITS(CLASS_BITS)
       ) fields (
-          .header_i (front),
+          .header_i (front[HEADER_BITS-1:0]),
           .now_i    (now),
           .head_o   (head_o[LANE]),
           .tail_o   (tail_o[LANE]),
@@ -145,10 +149,27 @@ module flitwise_inputs #(
           .through_i(hold != 0)
       );
       assign key = KEY_BITS'({class_o[LANE*CLASS_PINS+:CLASS_PINS], address});
-      flitwise_route_lookup #(
-          .KEYS(KEYS), .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS),
-          .ROWS(ROUTES[ROUTE_TABLE*TABLE_BITS+:TABLE_BITS])
-      ) route_lookup (.key_i(key), .output_o(route), .channels_o(allowed));
+      assign key_o[LANE*KEY_BITS+:KEY_BITS] = key;
+      if (ROUTE_BITS > 0) begin : looked_ahead
+        logic [CHANNELS-1:0] channels;
+        logic unused_output;
+        wire unused = |front;
+
+        // The header brings the output, so only the table's rows for the VCs are left.
+        flitwise_route_lookup #(
+            .KEYS(KEYS), .OUTPUTS(1), .CHANNELS(CHANNELS),
+            .ROWS({ROUTES[ROUTE_TABLE*TABLE_BITS+OUTPUTS*KEYS+:CHANNELS*KEYS], {KEYS{1'b1}}})
+        ) route_lookup (.key_i(key), .output_o(unused_output), .channels_o(channels));
+        assign route = OUTPUTS'(1) << front[ROUTE_AT+:ROUTE_BITS];
+        for (genvar o = 0; o < OUTPUTS; o++) begin : out
+          assign allowed[o*CHANNELS+:CHANNELS] = route[o] ? channels : 0;
+        end
+      end else begin : looked_up
+        flitwise_route_lookup #(
+            .KEYS(KEYS), .OUTPUTS(OUTPUTS), .CHANNELS(CHANNELS),
+            .ROWS(ROUTES[ROUTE_TABLE*TABLE_BITS+:TABLE_BITS])
+        ) route_lookup (.key_i(key), .output_o(route), .channels_o(allowed));
+      end
       if (ADAPTIVE) begin : adaptive
         logic [OUTPUTS-1:0] unused_outputs;
         logic [EXITS-1:0] others;
@@ -189,7 +210,7 @@ module flitwise_inputs #(
       wire unused = |{hold_i[lane*CHANNELS+:CHANNELS], chosen_i[lane*OUTPUTS+:OUTPUTS], pop_i[lane]};
       assign {head_o[lane], tail_o[lane], alone_o[lane], age_o[lane*AGE_BITS+:AGE_BITS]} = 0;
       assign length_o[lane*LENGTH_PINS+:LENGTH_PINS] = 0;
-      assign class_o[lane*CLASS_PINS+:CLASS_PINS] = 0;
+      assign {class_o[lane*CLASS_PINS+:CLASS_PINS], key_o[lane*KEY_BITS+:KEY_BITS]} = 0;
       assign {routing_o[lane*EXITS+:EXITS], others_o[lane*EXITS+:EXITS]} = 0;
       assign crossing_o[lane*OUTPUTS+:OUTPUTS] = 0;
       assign channel_o[lane*CHANNEL_BITS+:CHANNEL_BITS] = 0;

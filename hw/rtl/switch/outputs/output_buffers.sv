@@ -25,6 +25,7 @@ module flitwise_output_buffers #(
     parameter logic [32*OUTPUTS-1:0] OUTPUT_STOPS      = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CLEARANCES = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_BEATS      = {OUTPUTS{32'd1}},
+    parameter logic [32*OUTPUTS-1:0] OUTPUT_FLITS      = {OUTPUTS{32'd1}},
 
     localparam int SLOT_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1,
     localparam int LINK_BITS = FLIT_BITS + CHANNEL_BITS + 1,
@@ -84,7 +85,8 @@ module flitwise_output_buffers #(
     flitwise_window #(
         .CHANNELS(QUEUES), .CHANNEL_BITS(CHANNEL_BITS), .BACK_BITS(BACK_BITS),
         .LENGTH_PINS(LENGTH_PINS), .STOPS(OUTPUT_STOPS[32*o]), .CREDITS(OUTPUT_CREDITS[32*o+:32]),
-        .CLEARANCE(OUTPUT_CLEARANCES[32*o+:32]), .BEATS(OUTPUT_BEATS[32*o+:32])
+        .CLEARANCE(OUTPUT_CLEARANCES[32*o+:32]), .BEATS(OUTPUT_BEATS[32*o+:32]),
+        .FLITS(OUTPUT_FLITS[32*o+:32])
     ) window (
         .clk_i, .rst_ni,
         .send_i(grant), .tail_i(flit[0]), .back_i(back_i[o*BACK_BITS+:BACK_BITS]),

@@ -14,6 +14,7 @@ module flitwise_output_channels #(
     parameter logic [32*OUTPUTS-1:0] OUTPUT_STOPS      = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_CLEARANCES = 0,
     parameter logic [32*OUTPUTS-1:0] OUTPUT_BEATS      = {OUTPUTS{32'd1}},
+    parameter logic [32*OUTPUTS-1:0] OUTPUT_FLITS      = {OUTPUTS{32'd1}},
 
     localparam int EXITS        = OUTPUTS * CHANNELS,
     localparam int LENGTH_PINS  = LENGTH_BITS > 0 ? LENGTH_BITS : 1,
@@ -42,7 +43,7 @@ module flitwise_output_channels #(
         .CHANNELS(QUEUES), .CHANNEL_BITS(CHANNEL_BITS), .BACK_BITS(BACK_BITS),
         .LENGTH_PINS(LENGTH_PINS), .STOPS(OUTPUT_STOPS[32*o]), .CREDITS(OUTPUT_CREDITS[32*o+:32]),
         .CLEARANCE(OUTPUT_CLEARANCES[32*o+:32]), .BEATS(OUTPUT_BEATS[32*o+:32]),
-        .TURNAROUND(TURNAROUND)
+        .FLITS(OUTPUT_FLITS[32*o+:32]), .TURNAROUND(TURNAROUND)
     ) window (
         .clk_i, .rst_ni,
         .send_i    (send_i[FIRST+:QUEUES]),

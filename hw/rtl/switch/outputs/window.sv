@@ -8,7 +8,8 @@ module flitwise_window #(
     parameter  logic STOPS        = 0,  // whether the link has on-off flow control, and not credits
     parameter  int   CREDITS      = 4,
     parameter  int   CLEARANCE    = 1,  // VC reallocation: 0 at once, 1 if a packet fits, 2 if empty
-    parameter  int   BEATS        = 1,  // phits in a flit
+    parameter  int   BEATS        = 1,  // the link carries FLITS flits in BEATS cycles
+    parameter  int   FLITS        = 1,
     parameter  int   TURNAROUND   = 0,
     localparam int   ROOM_BITS    = LENGTH_PINS + 1
 ) (
@@ -33,7 +34,7 @@ module flitwise_window #(
       .STOPS(STOPS), .CHANNELS(CHANNELS), .CHANNEL_BITS(CHANNEL_BITS), .BACK_BITS(BACK_BITS),
       .CREDITS(CREDITS)
   ) room (.clk_i, .rst_ni, .spend_i(send_i), .back_i, .has_room_o(has_slot), .credits_o(credits));
-  flitwise_pacer #(.BEATS(BEATS), .TURNAROUND(TURNAROUND)) pacer (
+  flitwise_pacer #(.BEATS(BEATS), .FLITS(FLITS), .TURNAROUND(TURNAROUND)) pacer (
       .clk_i, .rst_ni, .send_i(|send_i), .tail_i, .ready_o(ready)
   );
   assign can_send_o = ready ? has_slot : 0;

@@ -96,7 +96,7 @@ fn read<'a>(path: &Path, text: &str, one_way: bool) -> Result<Wiring<'a>> {
             let error = Error::new(format!("the link joins `{}` to itself", shown(&row.ends[0])));
             return Err(error.at_line(path, row.line).remedy("remove the line"));
         }
-        let own = Own { cycles: row.cycles, width: None };
+        let own = Own { cycles: row.cycles, ..Own::default() };
         if let Some(wire) = unanswered.get_mut(&(to, from)).and_then(VecDeque::pop_front) {
             wiring.wires[wire].back = Some(own);
         } else {

@@ -108,7 +108,7 @@ impl InputUnits {
         let width = view.ports.format.on_link(plan.link.channels);
         let flit = |place| overflow().nth(place).unwrap_or(Value::Idle);
         let pointers = (0, overflow().count() as u32);
-        FifoShape { width, depth: plan.shared, placement: Placement::Pool, ..shape }.describe(
+        FifoShape { width, depth: plan.pool, placement: Placement::Pool, ..shape }.describe(
             reader,
             "pool".into(),
             pointers,

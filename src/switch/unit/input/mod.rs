@@ -13,6 +13,7 @@ mod route;
 mod vc_state;
 
 use route::RouteComputation;
+pub(super) use route::lookup_price;
 use vc_state::VcStates;
 
 use super::OutputUnits;

@@ -110,8 +110,12 @@ impl InputUnits {
             true => Value::Number(self.route(queue, view.lookup).output.into()),
             false => Value::Idle,
         };
-        let price =
-            |context: &Context, _| lookup_price(context, outputs as f64, view.design.route_cycles);
+        let (ways, cycles) = (outputs as f64, view.design.route_cycles);
+        let price = |context: &Context, _| match view.design.lookahead {
+            // The header brings the output's number.
+            Some(_) => routing(decoder(ways), 0.0).on_path(Step::new(decoder_depth(ways), cycles)),
+            None => lookup_price(context, ways, |depth| Step::new(depth, cycles)),
+        };
         reader.instance("route_lookup", Cell::new(&price).showing(Shown::Nothing), |reader| {
             reader.output("output", bits_for(outputs), route);
         });
@@ -162,7 +166,8 @@ fn shortest(ways: &Alternatives, bias: u32, outputs: &OutputUnits) -> u8 {
     (0..ways.len()).min_by_key(wait).unwrap_or(0) as u8
 }
 
-fn lookup_price(context: &Context, outputs: f64, cycles: u8) -> Price {
+/// `step` puts its depth on a flit's path.
+pub fn lookup_price(context: &Context, outputs: f64, step: impl Fn(f64) -> Step) -> Price {
     let address = f64::from(context.format.destination);
     let (table_bits, area, depth) = match context.routing {
         // A table is constant, so it is gates and not storage.
@@ -179,7 +184,7 @@ fn lookup_price(context: &Context, outputs: f64, cycles: u8) -> Price {
             (0.0, area, depth)
         }
     };
-    routing(area, table_bits).on_path(Step::new(depth, cycles))
+    routing(area, table_bits).on_path(step(depth))
 }
 
 /// For each output it tests the room in every VC, counts the open ones in unary, and
