@@ -170,6 +170,14 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     if let Some(note) = waves.map(|waves| waves.finish(results.cycles)).transpose()?.flatten() {
         tell(format_args!("note: {note}"));
     }
+    if let Some(Span { start, .. }) =
+        arguments.hops_messages.iter().find(|it| it.start >= results.entered)
+    {
+        let entered = results.entered;
+        tell(format_args!(
+            "note: message {start} has no hops, as only {entered} entered the network"
+        ));
+    }
     if let Some((file, every_link)) = links.zip(results.every_link.as_ref()) {
         write_csv(file, every_link.cells().map(Ok))?.commit()?;
         results.every_link.take_if(|_| !arguments.json);

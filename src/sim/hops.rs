@@ -65,6 +65,7 @@ enum Node {
 
 #[derive(Clone, Copy)]
 struct Head {
+    hop: u32,
     arrived: Cycle,
     /// What its path so far takes when nothing is in the way.
     propagation: Cycle,
@@ -190,10 +191,14 @@ impl Followed {
             (None, End::Switch(..)) => None,
         };
         let is_exit = matches!(link.to, End::Terminal(_));
+        let hop = match link.from {
+            End::Terminal(_) => 0,
+            End::Switch(..) => came.map_or(path.hops + u32::from(is_exit), |came| came.hop + 1),
+        };
         let goes_on =
             packet.header.verb == Verb::Request || packet.goal != packet.header.destination;
         if !is_exit || goes_on {
-            self.heads.insert(there, Head { arrived, propagation: path.propagation });
+            self.heads.insert(there, Head { hop, arrived, propagation: path.propagation });
         }
         let [from, to] = [link.from, link.to].map(|end| as_text(&design.graph.node_name(end)));
         Row {
@@ -203,7 +208,7 @@ impl Followed {
             destination: Destination(message.destination).to_string(),
             offset: packet.offset,
             flits: packet.header.length,
-            hop: path.hops + u32::from(is_exit),
+            hop,
             from,
             output: if let End::Switch(_, port) = link.from { port } else { 0 },
             to,

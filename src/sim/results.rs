@@ -77,6 +77,9 @@ pub struct Results {
     pub(crate) real_time: Option<RealTime>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) kernel: Option<Outcome>,
+    /// The messages that entered the network since reset, which is the next id.
+    #[serde(skip)]
+    pub(crate) entered: u64,
     /// What each link carried in the window, if the run was asked to count that.
     #[serde(skip)]
     pub(crate) activity: Option<Vec<Carried>>,

@@ -156,6 +156,14 @@ fn a_multicasts_rows_are_its_tree() {
 }
 
 #[test]
+fn a_memorys_reply_counts_its_hops_afresh() {
+    let (_, rows) =
+        hops("hw/combining-omega.toml --set run={warmup=0,cycles=60} --hops-messages 0");
+    let hops = rows.iter().map(|it| whole(it, "hop")).collect_vec();
+    assert_eq!(hops, (0..7).chain(0..7).collect_vec());
+}
+
+#[test]
 fn chosen_messages_have_the_same_rows_on_any_number_of_threads() {
     let line = format!("{MESH} {SHORT} --links");
     let (results, mut all) = hops(&line);
@@ -178,6 +186,8 @@ fn names_stay_text_and_no_file_is_lost() {
         assert!(refusal(&format!("{line} {flag} {trace}")).contains("would overwrite"));
         assert!(refusal(&format!("{line} {flag} {file} --record {file}")).contains("two outputs"));
     }
+    let told = flitwise(&format!("{line} --hops {file} --hops-messages 0,1")).stderr;
+    assert!(told.contains("message 1 has no hops, as only 1 entered"), "{told}");
     for (flags, words) in [
         ("--links --links-window 0", "1..=10000"),
         ("--links-window 5", "--links"),

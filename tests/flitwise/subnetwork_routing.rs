@@ -60,8 +60,9 @@ fn a_family_has_the_same_bounds_as_a_subnetwork_as_it_has_alone() {
     ] {
         let placed = joined(family, "a", []);
         assert_eq!(ask("check", &placed, 4)["routing"], "hierarchical", "{family}");
-        let [placed, alone] =
-            [placed, format!("network={{{family}}}")].map(|it| ask("inspect", &it, 4));
+        // Deep enough that no link's rate depends on how many of its VCs the routes take.
+        let deep = |it| ask("inspect", &format!("{it} switch.router.input_buffer.depth=6"), 4);
+        let [placed, alone] = [placed, format!("network={{{family}}}")].map(deep);
         for key in ["throughput_bound", "zero_load_latency"] {
             assert_near(number(&placed, key), number(&alone, key), 1e-4);
         }

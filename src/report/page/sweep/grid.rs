@@ -160,7 +160,8 @@ impl<'a> Grid<'a> {
             false => steps.iter().position(|&it| it == step).unwrap_or(0) as f64,
         };
 
-        let (mut lines, mut places, mut in_step) = (Vec::new(), HashMap::new(), Vec::new());
+        let (mut lines, mut places) = (Vec::new(), HashMap::new());
+        let mut in_step: Vec<(String, Vec<String>)> = Vec::new();
         for own in &netlists {
             let varies =
                 |it: &&Column| it.distinct(own) > 1 || (it.key == "netlist" && netlists.len() > 1);
@@ -195,7 +196,11 @@ impl<'a> Grid<'a> {
         }
         lines.iter_mut().for_each(|line| line.cells.sort_by(|a, b| a.x.total_cmp(&b.x)));
 
-        let title = if across.key.is_empty() { across.noun.clone() } else { shown(&across.key) };
+        let title = match in_step.iter().any(|it| it.0 == across.noun) {
+            _ if across.key.is_empty() => across.noun.clone(),
+            true => format!("{} (other keys in step)", across.noun),
+            false => shown(&across.key),
+        };
         let axis = match &numbers {
             Some(numbers) => Axis::through(title, numbers),
             None => Axis::of_names(title, steps.iter().map(|it| it.to_string()).collect()),
