@@ -38,7 +38,7 @@ impl<'a> CreditLoop<'a> {
         if !matches!(plan.link.flow, FlowControl::Credits | FlowControl::Stop) {
             return None;
         }
-        let [sender, receiver] = design.designs_at(ends);
+        let ([sender, receiver], seen) = (design.designs_at(ends), plan.at_receiver());
         // A receiver with no stated depth has as many slots as its loop needs.
         let depth = match receiver {
             Some(receiver) => receiver.input_buffer?.depth,
@@ -50,24 +50,27 @@ impl<'a> CreditLoop<'a> {
         let before = sender.filter(|it| it.counts_link_credits && it.output_buffer.is_some());
         let before = before.map_or(0, |it| it.crossing_cycles());
         let release =
-            receiver.map_or(0, |it| it.release_cycles().saturating_sub(plan.release_cycles));
+            receiver.map_or(0, |it| it.release_cycles().saturating_sub(seen.release_cycles));
         let head = receiver.map_or(0, |it| it.head_cycles());
         let [there, back] = design.passages(link);
         let [sending, receiving] = [there.from, there.to].map(|clock| 1.0 / clock.ratio());
-        // What crosses between clocks may come just before an edge, and so save most of a tick.
-        let saved = if there.from == there.to { 0.0 } else { sending + receiving - 2.0 };
+        // What crosses between clocks may come just before an edge, and so save most of a tick. If
+        // ticks are of uneven length, it may also meet the short ones.
+        let saving = |tick: f64| tick - f64::from(tick.fract() == 0.0);
+        let saved = if there.from == there.to { 0.0 } else { saving(sending) + saving(receiving) };
+        let on_the_way = match plan.elastic {
+            // The receiver's credits go only as far as the last elastic buffer.
+            Some(_) => f64::from(seen.round_trip()) * receiving,
+            None => f64::from(before) * sending + there.cycles() + back.cycles() - saved,
+        };
         let at_receiver = f64::from(release) + heads * f64::from(head);
         let found = Self {
             design,
             link,
-            cycles: f64::from(before) * sending
-                + there.cycles()
-                + back.cycles()
-                + at_receiver * receiving
-                - saved,
+            cycles: on_the_way + at_receiver * receiving,
             channels: channels.clamp(1, plan.link.channels.into()),
             depth,
-            skid: plan.credits.saturating_sub(depth + plan.shared),
+            skid: seen.credits.saturating_sub(depth + plan.shared),
             shared: plan.pool,
             shared_per_vc: plan.shared,
         };

@@ -66,8 +66,8 @@ enum Node {
 #[derive(Clone, Copy)]
 struct Head {
     hop: u32,
-    arrived: Cycle,
-    /// What its path so far takes when nothing is in the way.
+    sent: Cycle,
+    /// What its path up to then takes when nothing is in the way.
     propagation: Cycle,
 }
 
@@ -170,6 +170,8 @@ impl Followed {
         let (message, path) = (&message_record.message, network.packets.path_length(head.packet()));
         let sent = simulation.now - 1;
         let arrived = design.lone_passage(id).arrival(sent);
+        // Of an elastic link, or one between clocks, the path has as yet only the pipe's part.
+        let propagation = path.propagation.saturating_sub(network.link(id).pipe.delay());
 
         // Each copy that a switch makes is a new packet, and all follow from the one that came in.
         let is_copied = message.is_multicast() && design.switch_designs[0].front.copies;
@@ -182,8 +184,8 @@ impl Followed {
             if is_copied { self.heads.get(&here).copied() } else { self.heads.remove(&here) };
         let waited = match (came, link.from) {
             (Some(came), _) => {
-                let unhindered = path.propagation.saturating_sub(came.propagation);
-                Some(arrived.saturating_sub(came.arrived + unhindered))
+                let unhindered = propagation.saturating_sub(came.propagation);
+                Some(sent.saturating_sub(came.sent + unhindered))
             }
             (None, End::Terminal(_)) => {
                 Some(sent.saturating_sub(message.created + design.interface.setup_cycles))
@@ -198,7 +200,7 @@ impl Followed {
         let goes_on =
             packet.header.verb == Verb::Request || packet.goal != packet.header.destination;
         if !is_exit || goes_on {
-            self.heads.insert(there, Head { hop, arrived, propagation: path.propagation });
+            self.heads.insert(there, Head { hop, sent, propagation });
         }
         let [from, to] = [link.from, link.to].map(|end| as_text(&design.graph.node_name(end)));
         Row {

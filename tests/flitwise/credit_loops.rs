@@ -111,3 +111,23 @@ fn a_trace_of_long_packets_is_told_the_depth_for_one_vc() {
     assert_eq!((number(&freed, "latency.parts.waiting"), freed.get("credit_limited")), (0.0, None));
     assert_eq!(run(MESH, "run.cycles=2000").get("credit_limited"), None);
 }
+
+#[test]
+fn elastic_links_and_clock_crossings_keep_to_the_rate_of_their_loops() {
+    let pair = "network={topology='custom',nodes=[{name='a',terminals=1},{name='b',terminals=1}],links=[{between=['a','b']}]}";
+    let slow = |ratio| format!("clock.slow.ratio={ratio} network.nodes.1.clock=slow");
+    for more in [
+        "link.flow_control=elastic switch.node.input_latch.cycles=1 switch.node.route_lookup.cycles=2".into(),
+        format!("{} link.cycles=1 {DEPTH}=3 interface.credits=1", slow(0.3)),
+        slow(0.5),
+        slow(0.6),
+    ] {
+        let keys = format!("{PAIR} {pair} traffic.message_flits=2 {more}");
+        let (ideal, results) = (inspect(WORMHOLE, &keys), json(&format!("run {WORMHOLE} {} --links", set(&keys))));
+        let full = &ideal["bottleneck"];
+        let is_it = |it: &&Value| it["from"] == full["from"] && it["to"] == full["to"];
+        let link = results["links"].as_array().unwrap().iter().find(is_it).unwrap();
+        let share = number(link, "flits") / 2000.0 / number(&ideal, "throughput_bound");
+        assert!((0.5..1.005).contains(&share), "{more}: {share}");
+    }
+}

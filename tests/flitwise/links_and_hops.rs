@@ -121,6 +121,17 @@ fn the_waits_of_each_message_add_up_to_its_latency_in_every_kind_of_switch() {
 }
 
 #[test]
+fn a_lone_head_waits_in_no_elastic_link_and_at_no_clock_crossing() {
+    let scratch = Scratch::new();
+    let trace = scratch.trace("0,0,3,1");
+    for kind in ["elastic", "clock-domains", "link-types", "lookahead"] {
+        let (results, rows) = hops(&format!("hw/kinds/{kind}.toml --trace {trace}"));
+        assert!(rows.iter().all(|it| it["waited"] == "0"), "{kind}: {rows:?}");
+        assert_eq!(results["last_delivery"], whole(rows.last().unwrap(), "arrived"), "{kind}");
+    }
+}
+
+#[test]
 fn each_packets_rows_are_a_path_that_ends_when_the_record_says() {
     let scratch = Scratch::new();
     let keys = set("traffic.message_flits=6 interface.packet_flits=4 traffic.load=0.2");
