@@ -3,18 +3,81 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::Design;
 use super::obstacles::{refuse_any, refuse_supervision};
+use super::routing::RoutingSpec;
 use crate::config::error::{Checked, ConfigError};
 use crate::routing::{InCopies, Retrace, Routing};
 use crate::switch::design::{Front, MAX_PORTS, SwitchDesign};
 use crate::topology::Graph;
 use crate::topology::copies::Orientation;
+use crate::topology::keys::NetworkSpec;
+
+const REVERSED: &str = "network.reversed_copies";
+
+/// All in which one copy of a network may differ from another.
+#[derive(PartialEq)]
+pub struct Variant {
+    is_reversed: bool,
+    order: Vec<usize>,
+}
+
+impl Variant {
+    /// By copy.
+    pub fn of_each(
+        network: &NetworkSpec,
+        routing: &RoutingSpec,
+        design: &Design,
+        copies: u32,
+    ) -> Checked<Vec<Self>> {
+        let reversed = network.reversed_copies.iter().flatten().map(|it| it.0).collect_vec();
+        check_exist(REVERSED, &reversed, copies)?;
+        if !reversed.is_empty() {
+            check_reversible(&design.graph)?;
+            refuse_any(REVERSED, &[(routing.has_table(), "`routing.table`")])?;
+        }
+        let variant = |(copy, order)| Self { is_reversed: reversed.contains(&copy), order };
+        Ok((0..).zip(routing.orders(&design.graph, copies)?).map(variant).collect())
+    }
+}
+
+fn check_exist(key: &str, listed: &[u32], copies: u32) -> Checked<()> {
+    let Some(place) = listed.iter().position(|&it| it >= copies) else { return Ok(()) };
+    let message = format!("the network's copies are 0 to {}", copies - 1);
+    Err(ConfigError::new(&format!("{key}.{place}"), message).remedy("raise `network.copies`"))
+}
+
+/// A message may take any copy, so each must join the same terminals.
+fn check_reversible(graph: &Graph) -> Checked<()> {
+    let is_away = |terminal| graph.entry(terminal).0 != graph.exit(terminal).0;
+    let (message, remedy) = if graph.links().iter().all(|link| link.two_way) {
+        ("every link runs both ways already", "remove the key, or add `network.one_way = true`")
+    } else if (0..graph.terminals()).any(is_away) {
+        ("needs terminals that send to the switch that they receive from", "remove the key")
+    } else if !graph.joins_all_terminals() {
+        ("needs a path from every terminal to every other", "add links, or remove the key")
+    } else {
+        return Ok(());
+    };
+    Err(ConfigError::new(REVERSED, message).remedy(remedy))
+}
 
 impl Design {
-    /// The design with one copy of its network and one port for each terminal.
+    /// The design with the first copy of its network and one port for each terminal.
     pub(crate) fn original(&self) -> &Self {
         self.original.as_deref().unwrap_or(self)
+    }
+
+    /// The same with any one copy.
+    pub(crate) fn copy(&self, copy: u32) -> &Self {
+        self.unlike_copies.get(copy as usize).map_or(self.original(), |it| it)
+    }
+
+    /// The copies that are like none before them.
+    pub(crate) fn distinct_copies(&self) -> impl Iterator<Item = u32> {
+        (0..self.unlike_copies.len().max(1) as u32).unique_by(|&it| &raw const *self.copy(it))
     }
 
     /// On how many links a terminal can send its own messages at once.
@@ -24,13 +87,40 @@ impl Design {
         if takes_turns { links.min(self.queues_each() as u32) } else { links }
     }
 
-    pub(super) fn copied(self, copies: u32) -> Checked<Self> {
-        let ports = self.interface.ports;
-        if let Some(class) = self.routes.class_copies.iter().position(|&it| it >= copies) {
-            let message = format!("the network's copies are 0 to {}", copies - 1);
-            return Err(ConfigError::new(&format!("routing.class_copies.{class}"), message)
-                .remedy("raise `network.copies`"));
+    /// The whole network. `route` completes the design of one copy, given its order of dimensions.
+    pub(super) fn copied(
+        self,
+        variants: &[Variant],
+        route: impl Fn(Self, &[usize]) -> Checked<Self>,
+    ) -> Checked<Self> {
+        let routed = |design: Self, variant: &Variant| match variant.is_reversed {
+            true => route(Self { graph: design.graph.reversed(), ..design }, &variant.order),
+            false => route(design, &variant.order),
+        };
+        if variants.iter().all_equal() {
+            return routed(self, &variants[0])?.side_by_side(variants, Vec::new());
         }
+        let mut copies: Vec<Arc<Self>> = Vec::new();
+        for variant in variants {
+            let alike = variants.iter().zip(&copies).find(|it| it.0 == variant);
+            copies.push(match alike {
+                Some((_, copy)) => copy.clone(),
+                None => Arc::new(routed(self.clone(), variant)?),
+            });
+        }
+        // A source writes a header before it knows the copy.
+        if !copies.iter().map(|it| (it.routing.vias(), it.routing.selection())).all_equal() {
+            return Err(ConfigError::new(REVERSED, "the copies' routings need different headers")
+                .remedy("name another `network.routing`"));
+        }
+        let route_bits = copies.iter().map(|it| it.route_bits).max().unwrap_or(0);
+        Self { route_bits, ..Self::clone(&copies[0]) }.side_by_side(variants, copies)
+    }
+
+    /// Of the first copy's design.
+    fn side_by_side(self, variants: &[Variant], unlike_copies: Vec<Arc<Self>>) -> Checked<Self> {
+        let (copies, ports) = (variants.len() as u32, self.interface.ports);
+        check_exist("routing.class_copies", &self.routes.class_copies, copies)?;
         if self.interface.one_at_a_time && self.has_operations() {
             return Err(ConfigError::clash("interface.one_at_a_time", "`traffic.operation`"));
         }
@@ -51,10 +141,16 @@ impl Design {
             self.check_splitters()?;
             return Ok(self.mirrored());
         }
-        let graph = self.graph.copied(&vec![Orientation::Alike; copies as usize], ports);
-        let routings = vec![self.routing.clone(); copies as usize];
+        let orientation = |it: &Variant| match it.is_reversed == variants[0].is_reversed {
+            true => Orientation::Alike,
+            false => Orientation::Mirrored,
+        };
+        let graph = self.graph.copied(&variants.iter().map(orientation).collect_vec(), ports);
+        let routing =
+            |copy| unlike_copies.get(copy).map_or(&self, |it: &Arc<_>| it).routing.clone();
+        let routings = (0..variants.len()).map(routing).collect();
         let placements = self.placements.repeat(copies as usize);
-        Ok(Self { placements, ..self.in_copies(graph, routings, ports) })
+        Ok(Self { placements, unlike_copies, ..self.in_copies(graph, routings, ports) })
     }
 
     /// The mirror of a switch that combines has a further input for each of its outputs.

@@ -59,6 +59,8 @@ pub struct Design {
     pub(crate) outages: Vec<Outage>,
     /// If its network has copies, or its terminals several ports.
     pub(super) original: Option<Arc<Design>>,
+    /// By copy, the design with that copy alone. Empty if all are as the `original`.
+    pub(super) unlike_copies: Vec<Arc<Design>>,
     pub(crate) run: RunPlan,
     pub(crate) cost: CostPlan,
     pub(super) unread: Vec<UnreadKey>,

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::clocks::{self, ClockSpecs};
+use super::copies::Variant;
 use super::cost::CostSpec;
 use super::document::Document;
 use super::extensions::Extensions;
@@ -72,7 +73,7 @@ pub struct NetlistSpec {
     /// The topology, and its routing algorithm. A key of another topology is an error.
     network: NetworkSpec,
     /// Networks, by name, that the nodes of a `custom` one may place. Each takes the keys of
-    /// `[network]`, except `routing` and `copies`.
+    /// `[network]`, except `routing`, `copies` and `reversed_copies`.
     #[serde(default)]
     subnetwork: Subnetworks,
     /// The options of the routing algorithm, which `network.routing` names.
@@ -216,6 +217,7 @@ pub fn check(
         partition,
         outages: Vec::new(),
         original: None,
+        unlike_copies: Vec::new(),
         run,
         cost,
         unread: Vec::new(),
@@ -232,20 +234,24 @@ pub fn check(
     }
     design.kernel =
         has_kernel.then(|| kernel::check(document, &spec.group, &design)).transpose()?;
-    if purpose == Purpose::Outline && spec.network.routing.is_none() && !spec.routing.is_given() {
-        faults::check(&spec.fault, &design)?;
-        return design.copied(copies);
-    }
-    spec.routing.apply(spec.network.routing.as_deref(), extensions, purpose, &mut design)?;
-    design.check_traffic_has_routes()?;
-    design.outages = faults::check(&spec.fault, &design)?;
-    design.routes.reroutes = spec.routing.reroutes(&design);
-    design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;
-    replies::bound_memories(&mut design);
-    interface::separate_paused_classes(&mut design);
-    design.size_routes();
-    check_features(&design, copies)?;
-    design.copied(copies)
+    let name = spec.network.routing.as_deref();
+    let variants = Variant::of_each(&spec.network, &spec.routing, &design, copies)?;
+    design.copied(&variants, |mut design, order| {
+        if purpose == Purpose::Outline && name.is_none() && !spec.routing.is_given() {
+            faults::check(&spec.fault, &design)?;
+            return Ok(design);
+        }
+        spec.routing.apply(name, order, extensions, purpose, &mut design)?;
+        design.check_traffic_has_routes()?;
+        design.outages = faults::check(&spec.fault, &design)?;
+        design.routes.reroutes = spec.routing.reroutes(&design);
+        design.partition.iter().try_for_each(|it| partition::check_independence(it, &design))?;
+        replies::bound_memories(&mut design);
+        interface::separate_paused_classes(&mut design);
+        design.size_routes();
+        check_features(&design, copies)?;
+        Ok(design)
+    })
 }
 
 /// Holds a routed design's features to each other, and to its faults.

@@ -6,7 +6,7 @@ use super::{Alternatives, Position, Route, RouteLogic, Routing, Selection};
 use crate::base::TerminalId;
 use crate::base::packet::Header;
 use crate::base::random::Stream;
-use crate::topology::Graph;
+use crate::topology::{End, Graph};
 
 /// A packet stays in the copy that it entered. Of its terminal's ports it takes the one that its
 /// last input picks, so packets that come in together can leave together.
@@ -22,9 +22,18 @@ impl InCopies {
     fn within(&self, at: Position) -> (&dyn Routing, Position) {
         let original = self.graph.original();
         let (copy, switch) = (at.switch / original.switches(), at.switch % original.switches());
-        let is_added = self.ports > 1 && usize::from(at.input) >= original.inputs(switch).len();
-        let input = if is_added { Position::FRESH } else { at.input };
+        let input = if self.ports > 1 && self.is_added(at) { Position::FRESH } else { at.input };
         (&*self.routings[copy as usize], Position { switch, input, ..at })
+    }
+
+    /// Whether an input is from one of a terminal's further ports, which no copy's routing knows.
+    fn is_added(&self, at: Position) -> bool {
+        let terminals = self.graph.original().terminals();
+        let link = self.graph.inputs(at.switch).nth(at.input.into());
+        link.is_none_or(|link| match self.graph.links()[link].from {
+            End::Terminal(endpoint) => !(endpoint / terminals).is_multiple_of(self.ports),
+            End::Switch(..) => false,
+        })
     }
 }
 
@@ -36,12 +45,17 @@ impl Routing for InCopies {
     fn route(&self, at: Position, header: &Header) -> Route {
         let (routing, within) = self.within(at);
         let route = routing.route(within, header);
-        let exit = || self.graph.original().exit(header.destination);
-        if self.ports == 1 || (within.switch, route.output) != exit() {
+        if self.ports == 1 {
             return route;
         }
-        let port = u32::from(at.input) % self.ports;
-        Route { output: self.graph.exit_port(header.destination, port), ..route }
+        let original = self.graph.original();
+        let first = at.switch / original.switches() * self.ports;
+        let exit =
+            |port| self.graph.exit((first + port) * original.terminals() + header.destination);
+        if (at.switch, route.output) != exit(0) {
+            return route;
+        }
+        Route { output: exit(u32::from(at.input) % self.ports).1, ..route }
     }
 
     fn selection(&self) -> Selection {

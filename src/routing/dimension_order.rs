@@ -10,7 +10,7 @@ use crate::base::{Port, SwitchId, TerminalId, bits_for};
 use crate::topology::grid::Grid;
 use crate::topology::{End, Graph};
 
-/// Corrects the lowest wrong coordinate first, the shorter way round.
+/// Corrects one coordinate after another, the shorter way round.
 ///
 /// On a ring, packets that will cross its dateline (the link from the last switch to the first)
 /// and packets that will not take different halves of the channels, chosen as they enter the ring.
@@ -79,17 +79,14 @@ impl DimensionOrder {
     }
 
     pub fn new(graph: &Graph, grid: &Grid, channels: u8) -> Self {
-        Self::in_order(graph, grid, channels, (0..grid.dims.len()).collect())
+        Self::in_order(graph, grid, channels, &Vec::from_iter(0..grid.dims.len()))
     }
 
-    /// Corrects the highest wrong coordinate first.
-    pub fn backwards(graph: &Graph, grid: &Grid, channels: u8) -> Self {
-        Self::in_order(graph, grid, channels, (0..grid.dims.len()).rev().collect())
-    }
-
-    fn in_order(graph: &Graph, grid: &Grid, channels: u8, order: Vec<usize>) -> Self {
+    /// `order` has each dimension once.
+    pub fn in_order(graph: &Graph, grid: &Grid, channels: u8, order: &[usize]) -> Self {
         let (mut axes, mut fields, mut shift) = (Vec::new(), [Field::default(); _], 0);
-        for &dimension in &order {
+        let mut shifts = vec![0; order.len()];
+        for &dimension in order {
             let (size, bits) = (grid.dims[dimension], bits_for(grid.dims[dimension] as usize));
             let ring = if grid.wraps(dimension) { size } else { 0 };
             let field = Field {
@@ -99,11 +96,11 @@ impl DimensionOrder {
             };
             fields[shift as usize..ADDRESS_BITS as usize].fill(field);
             axes.push(Axis { shift, mask: (1 << bits) - 1, ring });
+            shifts[dimension] = shift;
             shift += bits;
         }
-        // The order is its own inverse.
-        let field = |(dimension, it): (usize, u32)| u64::from(it) << axes[order[dimension]].shift;
-        let address = |switch| grid.coordinates(switch).enumerate().map(field).sum();
+        let field = |(coordinate, shift): (u32, &u32)| u64::from(coordinate) << shift;
+        let address = |switch| grid.coordinates(switch).zip(&shifts).map(field).sum();
         let addresses: Vec<u64> = (0..graph.switches()).map(address).collect();
         let mut ports = vec![[Port::MAX; 2]; addresses.len() * order.len()];
         for link in graph.links() {

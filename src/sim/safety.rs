@@ -62,22 +62,42 @@ impl Safety {
     }
 
     /// `None` if that would take more than some steps.
-    pub fn within(design: &Design, steps: u64) -> Option<Result<Self>> {
-        let design = design.original();
+    pub fn within(whole: &Design, steps: u64) -> Option<Result<Self>> {
+        let each = steps / whole.distinct_copies().count() as u64;
+        let (mut headers, mut channels, mut last) = (0, 0, None);
+        for copy in whole.distinct_copies() {
+            let safety = match Self::of_copy(whole, copy, each)? {
+                Ok(safety) if safety.deadlock_free => safety,
+                flawed => return Some(flawed),
+            };
+            (headers, channels) = (headers + safety.headers, channels + safety.channels);
+            last = Some(Ok(Self { headers, channels, ..safety }));
+        }
+        last
+    }
+
+    fn of_copy(whole: &Design, copy: u32, steps: u64) -> Option<Result<Self>> {
+        let design = whole.copy(copy);
         let graph = &design.graph;
         if graph.links().len() as u64 * u64::from(graph.terminals()) > steps {
             return None;
         }
         let fabric = design.fabric();
         (fabric.steps(&*design.routing) <= steps)
-            .then(|| Self::from(design, fabric.prove(&*design.routing)))
+            .then(|| Self::from(whole, copy, fabric.prove(&*design.routing)))
     }
 
-    fn from(design: &Design, Proof { headers, channels, by_legs, flaw }: Proof) -> Result<Self> {
+    fn from(whole: &Design, copy: u32, proof: Proof) -> Result<Self> {
+        let (design, Proof { headers, channels, by_legs, flaw }) = (whole.copy(copy), proof);
         let (graph, deadlock_free) = (&design.graph, flaw.is_none());
+        let first = copy * graph.switches();
         let named = |(link, channel): (usize, u8)| {
-            let end = graph.links()[link].to;
-            matches!(end, End::Switch(..)).then(|| WaitingChannel::ending_at(graph, end, channel))
+            let End::Switch(switch, input) = graph.links()[link].to else { return None };
+            Some(WaitingChannel::ending_at(
+                &whole.graph,
+                End::Switch(first + switch, input),
+                channel,
+            ))
         };
         let ends_at_bus = |&(link, _): &(usize, u8)| matches!(graph.links()[link].to, End::Switch(it, _) if design.switch_design(it).holds_bus());
         let through_bus = matches!(&flaw, Some(Flaw::Cycle(vcs)) if vcs.iter().any(ends_at_bus));
@@ -85,7 +105,8 @@ impl Safety {
             None => Vec::new(),
             Some(Flaw::Cycle(vcs)) => vcs.into_iter().filter_map(named).collect(),
             Some(Flaw::Stranded(at, header)) => {
-                let (switch, terminal) = (graph.switch_name(at.switch), header.destination);
+                let (switch, terminal) =
+                    (whole.graph.switch_name(first + at.switch), header.destination);
                 let message = format!("at {switch}, no route leads on to terminal {terminal}");
                 return Err(Error::new(message).at("network.routing"));
             }

@@ -5,8 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{End, Graph, GraphBuilder, Link};
-use crate::base::Port;
+use super::{End, Graph, GraphBuilder, Link, Shape, Subnetwork};
 
 /// How a copy lies beside the original.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,7 +50,26 @@ impl Graph {
         graph
     }
 
-    /// One copy, with one link each way for each terminal.
+    /// With every link the other way, so each switch's inputs and outputs change places.
+    pub fn reversed(&self) -> Self {
+        let mut shape = self.shape.clone();
+        if let Shape::OneWayTorus(torus) = &mut shape {
+            torus.runs_up = !torus.runs_up;
+        }
+        let mut builder = GraphBuilder::shaped(shape, self.switches());
+        for &link in &self.links {
+            builder.place(Link { from: link.to, to: link.from, ..link });
+        }
+        let reversed = |it: &Subnetwork| Subnetwork { graph: it.graph.reversed().into(), ..*it };
+        Self {
+            names: self.names.clone(),
+            subnetworks: self.subnetworks.iter().map(reversed).collect(),
+            placements: self.placements.clone(),
+            ..builder.finish()
+        }
+    }
+
+    /// The first copy, with one link each way for each terminal.
     pub fn original(&self) -> &Self {
         self.original.as_deref().unwrap_or(self)
     }
@@ -63,10 +81,5 @@ impl Graph {
         };
         let both = |it| count(&mut self.inputs(it)).max(count(&mut self.outputs(it)));
         (0..self.switches()).map(both).max().unwrap_or(0)
-    }
-
-    /// The output of its switch by which a terminal's port is reached.
-    pub fn exit_port(&self, terminal: u32, port: u32) -> Port {
-        self.exit(port * self.original().terminals() + terminal).1
     }
 }

@@ -37,6 +37,9 @@ macro_rules! network_spec {
             /// The separate physical networks, each with a link to and from every terminal.
             /// Default: 1.
             pub copies: Option<Whole<u32, 1, { MAX_COPIES }>>,
+            /// The copies whose links all run the other way, as in `[1]`, in a network that has
+            /// one-way links. Default: none.
+            pub reversed_copies: Option<Vec<Whole<u32, 0, { MAX_COPIES - 1 }>>>,
             /// In a subnetwork: further names for its switches, which links from outside may use,
             /// as in `{ uplink = "s1_0" }`. Default: none.
             pub gateways: Option<BTreeMap<String, String>>,
@@ -68,7 +71,8 @@ network_spec! {
     /// The file of an `edge-list`, relative to the netlist. Each line has two switches and,
     /// optionally, the link's cycles. No default.
     file: String,
-    /// Whether each line of an `edge-list` is a one-way link. Default: false.
+    /// Whether the links of a `torus` or `ring` lead only to higher coordinates, or each line of an
+    /// `edge-list` is a one-way link. Default: false.
     one_way: bool,
     /// The switches of an `edge-list` that have terminals: a name, a number, a range such as
     /// `"0-15"`, or a list of those. A name may end in `*`. Default: all.

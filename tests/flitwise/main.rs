@@ -29,6 +29,7 @@ mod links_and_hops;
 mod lookahead;
 mod manual;
 mod measurement;
+mod one_way;
 mod package;
 mod parallel_links;
 mod percentiles;

@@ -56,15 +56,16 @@ pub enum Busiest<'a> {
 
 impl Busiest<'_> {
     /// By its name in one copy of the `whole` network.
-    pub fn named(self, whole: &Graph, copy: u32) -> Bottleneck {
-        let first = copy * whole.original().switches();
+    pub fn named(self, whole: &Design, copy: u32) -> Bottleneck {
+        let (own, whole) = (&whole.copy(copy).graph, &whole.graph);
+        let first = copy * own.switches();
         let name = |end| match end {
             End::Switch(switch, _) => whole.switch_name(first + switch),
             End::Terminal(_) => whole.node_name(end),
         };
         match self {
             Self::Link(link, credit_loop) => {
-                let link = whole.original().links()[link];
+                let link = own.links()[link];
                 let credit_loop = credit_loop.map(|it| it.limit());
                 Bottleneck { from: name(link.from), to: Some(name(link.to)), credit_loop }
             }

@@ -18,14 +18,17 @@ struct Row {
     busiest: (f64, u32),
 }
 
-fn row(grid: &Grid, dimension: usize) -> Row {
+/// `order` is the routing's, or empty for the lowest dimension first.
+fn row(grid: &Grid, dimension: usize, order: &[usize]) -> Row {
     let (size, k) = (grid.dims[dimension], f64::from(grid.dims[dimension]));
     let across = (k * k / 4.0).floor() / k;
     if !grid.wraps(dimension) {
         return Row { mean_hops: (k * k - 1.0) / (3.0 * k), busiest: (across, size / 2 - 1) };
     }
     // Destinations halfway round take the two ways in turn, and an odd number leaves one over.
-    let beyond: u32 = grid.dims[dimension + 1..].iter().product();
+    let turn = |it: usize| order.iter().position(|&other| other == it).unwrap_or(it);
+    let later = (0..grid.dims.len()).filter(|&it| turn(it) > turn(dimension));
+    let beyond: u32 = later.map(|it| grid.dims[it]).product();
     let odd_one =
         if size % 4 == 2 && beyond % 2 == 1 { 1.0 / (k * f64::from(beyond)) } else { 0.0 };
     Row { mean_hops: across, busiest: ((across + odd_one) / 2.0, 1) }
@@ -102,7 +105,8 @@ pub fn closed_form(design: &Design) -> Option<Ideal> {
     carry(exit, 1.0);
     let mut path = timing.leg(entry).then(timing.leg(exit));
     for (dimension, stride) in strides(&grid.dims).enumerate().filter(|it| grid.dims[it.0] > 1) {
-        let Row { mean_hops, busiest: (flits, coordinate) } = row(grid, dimension);
+        let Row { mean_hops, busiest: (flits, coordinate) } =
+            row(grid, dimension, &design.routes.order);
         let link = graph.link_between((coordinate * stride, (coordinate + 1) * stride))?;
         let leg = timing.leg(link);
         path = path.then(Leg { cycles: leg.cycles * mean_hops * crowding, ..leg });
@@ -112,6 +116,6 @@ pub fn closed_form(design: &Design) -> Option<Ideal> {
         let last = [graph.hops().next()?, exit].map(|link| timing.crossing(link));
         path = phased_path(grid, train.pass(timing.crossing(entry)), last, crowding);
     }
-    let bottleneck = busiest.1.named(graph, 0);
+    let bottleneck = busiest.1.named(design, 0);
     Some(super::figures(timing.latency(path), 1.0 / busiest.0, Some(bottleneck)))
 }

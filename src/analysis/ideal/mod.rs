@@ -94,6 +94,7 @@ fn traced(whole: &Design, budget: &mut Budget) -> Option<Ideal> {
     }
     let (mut latency, mut bounds) = (Mean::default(), Vec::new());
     for (copy, streams) in streams::by_copy(whole) {
+        let design = whole.copy(copy);
         let (mut tracer, mut flows) = (Tracer::new(design), Flows::new(design));
         let heads = streams::heads(design, &streams);
         for stream in streams {
@@ -102,7 +103,7 @@ fn traced(whole: &Design, budget: &mut Budget) -> Option<Ideal> {
         bounds.push((copy, flows.bound(&tracer, heads, budget)));
     }
     let (copy, (bound, busiest)) = bounds.into_iter().min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
-    let bottleneck = busiest.map(|it| it.named(&whole.graph, copy));
+    let bottleneck = busiest.map(|it| it.named(whole, copy));
     Some(figures(latency.cycles / latency.messages, bound, bottleneck))
 }
 

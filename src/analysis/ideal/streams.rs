@@ -54,15 +54,17 @@ pub fn heads(design: &Design, streams: &[Stream]) -> f64 {
     1.0 / longest.min(design.interface.packing.packet_flits.into())
 }
 
-/// What each copy of the network carries. If all carry the same, one stands for them.
+/// What each copy of the network carries. If all are alike and carry the same, one stands for them.
 pub fn by_copy(design: &Design) -> BTreeMap<u32, Vec<Stream<'_>>> {
     let (listed, mut copies) = (&design.routes.class_copies, BTreeMap::<_, Vec<_>>::new());
-    let count = f64::from(design.graph.switches() / design.graph.original().switches());
+    let count = design.graph.switches() / design.graph.original().switches();
+    let followed = if design.distinct_copies().count() > 1 { count } else { 1 };
     for stream in all(design) {
         match listed.get(usize::from(stream.class)).or(listed.last()) {
             Some(&copy) => copies.entry(copy).or_default().push(stream),
             None => {
-                copies.entry(0).or_default().push(Stream { load: stream.load / count, ..stream })
+                let share = Stream { load: stream.load / f64::from(count), ..stream };
+                (0..followed).for_each(|copy| copies.entry(copy).or_default().push(share));
             }
         }
     }

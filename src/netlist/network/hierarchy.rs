@@ -75,7 +75,11 @@ impl<'a> Library<'a> {
 
     fn define(&self, name: &str, spec: &NetworkSpec) -> Checked<Wiring<'a>> {
         check_name("", name)?;
-        let of_the_whole = [("routing", spec.routing.is_some()), ("copies", spec.copies.is_some())];
+        let of_the_whole = [
+            ("routing", spec.routing.is_some()),
+            ("copies", spec.copies.is_some()),
+            ("reversed_copies", spec.reversed_copies.is_some()),
+        ];
         if let Some((key, _)) = of_the_whole.into_iter().find(|it| it.1) {
             return Err(ConfigError::new(key, "applies only to the whole network")
                 .remedy("move the key to `[network]`"));

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use bitvec::slice::BitSlice;
 
 use super::cache::{CACHE, Key};
-use super::subnetworks;
+use super::{order, subnetworks};
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::kind_named;
 use crate::routing::{
     AdaptiveUpDown, AdaptiveXyYx, Band, BinaryAncestor, CommonAncestor, DestinationTag, Detour,
-    DimensionOrder, DragonflyMinimal, DragonflyPhases, Express, MinimalAdaptive, PrunedOrder,
-    Routing, RowByRow, Rules, Safe, Search, Spread, Table, TurnModel, Turns, Unsearched, Waypoints,
-    XyYx,
+    DimensionOrder, DragonflyMinimal, DragonflyPhases, Express, MinimalAdaptive, OneWayOrder,
+    PrunedOrder, Routing, RowByRow, Rules, Safe, Search, Spread, Table, TurnModel, Turns,
+    Unsearched, Waypoints, XyYx,
 };
 use crate::topology::grid::Grid;
 use crate::topology::{Graph, LinkId, Shape};
@@ -36,6 +36,8 @@ pub struct Ground<'a> {
     /// Whether a flit may be sent the wrong way, and so must find a route from anywhere.
     pub misroutes: bool,
     pub ugal_bias: u32,
+    /// The order in which `dimension-order` takes the dimensions, or empty for the lowest first.
+    pub order: &'a [usize],
     /// How many coins a source tosses for the ties on its packet's way.
     pub tie_coins: u32,
     pub splits_short_rings: bool,
@@ -104,6 +106,10 @@ impl<'a> Ground<'a> {
         self.graph.grid().ok_or(Unfit::Network(needed))
     }
 
+    fn order(self, dimensions: usize) -> Vec<usize> {
+        if self.order.is_empty() { (0..dimensions).collect() } else { self.order.to_vec() }
+    }
+
     /// Refuses fewer channels than keep a routing free of deadlock.
     fn needs(self, channels: u8) -> Result<(), Unfit> {
         if self.waits && self.channels < channels { Err(Unfit::Channels(channels)) } else { Ok(()) }
@@ -113,6 +119,9 @@ impl<'a> Ground<'a> {
         match self.graph.shape() {
             _ if !self.keeps_dimensions => Ok(Waypoints::Anywhere),
             Shape::Grid(grid) => Ok(Waypoints::InCrossedDimensions(grid.clone())),
+            Shape::OneWayTorus(_) => {
+                Err(Unfit::Network("two-way links for its `routing.waypoints`"))
+            }
             Shape::GeneralizedHypercube(it) => {
                 Ok(Waypoints::InCrossedDimensions(Grid { dims: it.dims.clone(), torus: false }))
             }
@@ -167,10 +176,17 @@ impl<'a> Ground<'a> {
             tie_coins,
             splits_short_rings,
             ugal_bias: _,
+            order: _,
             keeps_dimensions: _,
             is_only_billed: _,
         } = self;
-        let keyed = Self { ugal_bias: 0, keeps_dimensions: false, is_only_billed: false, ..self };
+        let keyed = Self {
+            ugal_bias: 0,
+            order: &[],
+            keeps_dimensions: false,
+            is_only_billed: false,
+            ..self
+        };
         let beats = (0..graph.links().len()).map(|link| beats(link).to_bits()).collect();
         let common = Key::of(graph, channels, link_cycles, waits);
         let key = Key { name, misroutes, tie_coins, splits_short_rings, beats, ..common };
@@ -231,22 +247,31 @@ impl<'a> Ground<'a> {
 }
 
 fn on_grid(ground: Ground) -> Result<DimensionOrder, Unfit> {
-    in_order(ground, DimensionOrder::new)
-}
-
-fn in_order(
-    ground: Ground,
-    build: fn(&Graph, &Grid, u8) -> DimensionOrder,
-) -> Result<DimensionOrder, Unfit> {
     let grid = ground.grid()?;
     ground.needs(DimensionOrder::channels_needed(grid))?;
-    let routing = build(ground.graph, grid, ground.channels);
+    let routing = DimensionOrder::in_order(
+        ground.graph,
+        grid,
+        ground.channels,
+        &ground.order(grid.dims.len()),
+    );
     Ok(routing.splitting_short_rings(ground.splits_short_rings))
 }
 
 fn dimension_order(ground: Ground) -> Built {
     Ok(match ground.graph.shape() {
         Shape::Grid(_) => Arc::new(on_grid(ground)?.with_random_ties(ground.tie_coins)),
+        Shape::OneWayTorus(torus) => {
+            ground.needs(OneWayOrder::channels_needed(torus))?;
+            let order = ground.order(torus.dims.len());
+            Arc::new(OneWayOrder::new(ground.graph, torus, ground.channels, &order))
+        }
+        _ if !ground.order.is_sorted() => {
+            let refusal = ConfigError::new(order::KEY, "this topology's routing has a fixed order");
+            return Err(Unfit::Other(
+                refusal.remedy("remove the key, or use a plain mesh or torus"),
+            ));
+        }
         Shape::ExpressMesh(mesh) => Arc::new(Express::new(ground.graph, *mesh)),
         Shape::GeneralizedHypercube(cube) => Arc::new(RowByRow::new(ground.graph, &cube.dims)),
         Shape::PrunedTorus(_) if ground.channels < PrunedOrder::CHANNELS_NEEDED => {
@@ -301,6 +326,7 @@ fn romm(ground: Ground) -> Built {
         Shape::Multistage(network) => Ok(Arc::new(DestinationTag::new(*network, Spread::AtRandom))),
         Shape::FatTree(tree) => Ok(Arc::new(CommonAncestor(tree.clone(), Spread::AtRandom))),
         Shape::Grid(grid) => detour(ground, Waypoints::Between(grid.clone()), None),
+        Shape::OneWayTorus(_) => Err(Unfit::Network("a torus whose links run both ways")),
         _ => Err(Unfit::Network("a plain mesh, a torus, a fat tree or a multistage network")),
     }
 }
@@ -311,8 +337,12 @@ fn xy_yx(ground: Ground) -> Result<XyYx, Unfit> {
             let build = if half == 0 { RowByRow::new } else { RowByRow::backwards };
             return Ok(Arc::new(build(ground.graph, &cube.dims)));
         }
-        let build = if half == 0 { DimensionOrder::new } else { DimensionOrder::backwards };
-        Ok(Arc::new(in_order(ground, build)?))
+        let dimensions = match ground.graph.shape() {
+            Shape::OneWayTorus(torus) => torus.dims.len(),
+            _ => ground.grid()?.dims.len(),
+        };
+        let backwards = Vec::from_iter((0..dimensions).rev());
+        dimension_order(Ground { order: if half == 0 { &[] } else { &backwards }, ..ground })
     };
     Ok(XyYx { orders: ground.halves(order)?, exits: ground.graph.exits() })
 }

@@ -42,6 +42,7 @@ impl Design {
         let too_large = "the file would be too long to read back";
         let obstacles = [
             (routing.selection() != Selection::Oblivious, "it is adaptive"),
+            (self.distinct_copies().count() > 1, "the network's copies have different routes"),
             (routes.central.is_some(), "a controller chooses the paths"),
             (routing.vias() > 1 && !routing.takes_turns(), "each packet draws its own path"),
             (!routes.class_channels.is_empty(), "each class has its own `class_channels`"),

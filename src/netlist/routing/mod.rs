@@ -6,6 +6,7 @@ mod cache;
 mod control;
 mod deadlock;
 mod export;
+mod order;
 mod parallel;
 mod reach;
 mod rerouting;
@@ -31,6 +32,7 @@ use crate::routing::central::Planned;
 use crate::routing::{Band, ByClass, Defined, Reach, Routing, Selection};
 use crate::switch::architecture::Bufferless;
 use crate::switch::design::{MAX_VCS, SwitchDesign};
+use crate::topology::Graph;
 use crate::topology::limits::MAX_COPIES;
 use builders::{AnyBuild, Ground, KEY, Unfit};
 pub use builders::{ROUTINGS, is_built_in};
@@ -51,6 +53,9 @@ pub struct RoutingSpec {
     /// What `ugal` and `dragonfly-ugal` add to the estimate of the non-minimal path, which is its
     /// hops times the flits queued. Default: 2.
     bias: Option<Whole<u32, 0, 1_000_000>>,
+    /// The order in which `dimension-order` corrects the coordinates, as in `[1, 0]` for YX routing,
+    /// or a list with an order for each of `network.copies`. Default: the lowest dimension first.
+    dimension_order: Option<order::OrderSpec>,
     /// Which way `dimension-order` goes round a ring when both are as long. `by-destination` lets
     /// the destination decide, and `random` draws once at the source. `random-by-ring` draws for
     /// each of three dimensions, and further ones reuse those draws in order. Default:
@@ -94,6 +99,8 @@ pub struct RoutingPlan {
     pub is_users: bool,
     /// Whether no route will be followed, so that its table need not be searched.
     is_only_billed: bool,
+    /// The order of the dimensions, or empty for the lowest first.
+    pub order: Vec<usize>,
     /// For each message class, or empty if all share the channels.
     pub class_channels: Vec<Range<Vc>>,
     /// The virtual channels that every hop has.
@@ -112,7 +119,8 @@ pub struct RoutingPlan {
 
 impl RoutingSpec {
     pub fn is_given(&self) -> bool {
-        let shapes_routes = self.class_channels.is_some() || self.bias.is_some();
+        let shapes_routes =
+            self.class_channels.is_some() || self.bias.is_some() || self.dimension_order.is_some();
         let is_supervised = self.recovery.is_some() || self.central.is_some();
         shapes_routes || is_supervised || self.table.is_some() || !self.class_copies.is_empty()
     }
@@ -122,10 +130,21 @@ impl RoutingSpec {
         self.reroute.read_if(!design.outages.is_empty()) != Some(&false)
     }
 
+    /// For each copy of a network, its [`RoutingPlan::order`].
+    pub fn orders(&self, graph: &Graph, copies: u32) -> Checked<Vec<Vec<usize>>> {
+        let usual = Ok(vec![Vec::new(); copies as usize]);
+        self.dimension_order.as_ref().map_or(usual, |it| order::by_copy(it, graph, copies))
+    }
+
+    pub fn has_table(&self) -> bool {
+        self.table.is_some()
+    }
+
     /// Gives a design its routing.
     pub fn apply(
         &self,
         name: Option<&str>,
+        order: &[usize],
         extensions: &Extensions,
         purpose: Purpose,
         design: &mut Design,
@@ -161,6 +180,7 @@ impl RoutingSpec {
                 self.choose_once.is_some(),
                 &["ugal", "dragonfly-ugal", "adaptive-xy-yx"],
             ),
+            ("dimension_order", self.dimension_order.is_some(), &["dimension-order"]),
             ("ties", self.ties.is_some(), &["dimension-order"]),
             ("datelines", self.datelines.is_some(), &["dimension-order"]),
             ("waypoints", self.waypoints.is_some(), &["valiant", "ugal"]),
@@ -180,6 +200,7 @@ impl RoutingSpec {
             name,
             is_users: self.table.is_some() || defined.is_some(),
             is_only_billed: purpose == Purpose::Bill && !follows_routes,
+            order: order.to_vec(),
             class_channels,
             channels,
             clears_packets: false,
@@ -283,6 +304,7 @@ impl RoutingSpec {
             waits: design.can_deadlock() && self.recovery.is_none(),
             misroutes,
             ugal_bias: self.bias.map_or(2, |bias| bias.0),
+            order: &design.routes.order,
             tie_coins: kind_or_first("routing.ties", "choice", &ties, &TIES)?,
             splits_short_rings: choice("routing.datelines", &datelines, &DATELINES)?,
             keeps_dimensions: choice("routing.waypoints", &self.waypoints, &WAYPOINTS)?,

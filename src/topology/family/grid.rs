@@ -14,13 +14,21 @@ pub const MESH: Kind = Kind::new("mesh", &["dims"], MESH_OPTIONS, |keys| {
     Ok(Shape::ExpressMesh(ExpressMesh { dims: keys.exact_dims("a mesh with `express`")? }))
 });
 
-pub const TORUS: Kind = Kind::new("torus", &["dims"], LATTICE, |keys| {
-    Ok(Shape::Grid(Grid { dims: keys.dims()?, torus: true }))
+const TORUS_OPTIONS: Keys = &["concentration", "step_cycles", "one_way"];
+
+pub const TORUS: Kind =
+    Kind::new("torus", &["dims"], TORUS_OPTIONS, |keys| Ok(torus(keys, keys.dims()?)));
+
+pub const RING: Kind = Kind::new("ring", &["nodes"], &["concentration", "one_way"], |keys| {
+    Ok(torus(keys, vec![keys.nodes()?]))
 });
 
-pub const RING: Kind = Kind::new("ring", &["nodes"], DIRECT, |keys| {
-    Ok(Shape::Grid(Grid { dims: vec![keys.nodes()?], torus: true }))
-});
+fn torus(keys: &NetworkSpec, dims: Vec<u32>) -> Shape {
+    match keys.one_way {
+        Some(true) => Shape::OneWayTorus(OneWayTorus { dims, runs_up: true }),
+        _ => Shape::Grid(Grid { dims, torus: true }),
+    }
+}
 
 pub const HYPERCUBE: Kind = Kind::new("hypercube", &["order"], LATTICE, |keys| {
     let dims = vec![2; required(&keys.order, "order", "6")?.0 as usize];

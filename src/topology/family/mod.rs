@@ -11,6 +11,7 @@ pub mod grid;
 mod manhattan_street;
 mod mesh_of_trees;
 pub mod multistage;
+mod one_way_torus;
 mod pruned_torus;
 mod pyramid;
 mod star_graph;
@@ -20,6 +21,7 @@ use std::fmt::Debug;
 
 pub use binary_tree::BinaryTree;
 use grid::Grid;
+pub use one_way_torus::OneWayTorus;
 pub use pruned_torus::PrunedTorus;
 
 use super::keys::{NetworkSpec, demand};
