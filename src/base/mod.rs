@@ -28,6 +28,8 @@ pub type Vc = u8;
 pub const LAST_CYCLE: Cycle = 1 << 62;
 /// The largest message that an input may ask for.
 pub const MAX_MESSAGE_BYTES: u64 = 1 << 28;
+/// The largest transfer of a trace, which is cut into packets.
+pub const MAX_TRANSFER_BYTES: u64 = 1 << 48;
 
 /// The wires needed to tell `values` values apart.
 pub fn bits_for(values: usize) -> u32 {

@@ -75,7 +75,7 @@ pub struct ReadingArguments {
     #[arg(long, value_name = "KIND", ignore_case = true)]
     stations: Option<Stations>,
 
-    /// A CSV of station,terminal that places a capture's stations
+    /// A CSV of station,terminal that places the trace's endpoints: numbers, names or addresses
     #[arg(long, value_name = "FILE")]
     station_map: Option<PathBuf>,
 }

@@ -130,7 +130,7 @@ impl<'a> Run<'a> {
         let target =
             Target { dims: Some(design.terminal_dims.clone()), clock_ghz: design.cost.clock_ghz };
         let replay = trace.map(|path| Replay::open(&path, &reading, &target)).transpose()?;
-        let longest_bits = replay.as_ref().map(|replay| 8 * u64::from(replay.longest_bytes()));
+        let longest_bits = replay.as_ref().map(|replay| 8 * replay.longest_bytes());
         longest_bits.map_or(Ok(()), |bits| design.check_fits(bits))?;
         let is_beside_kernel = is_own && design.kernel.is_some();
         let background = longest_bits.or(is_beside_kernel.then_some(0));

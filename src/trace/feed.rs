@@ -24,7 +24,7 @@ pub struct Entry {
     pub position: Position,
     pub source: TerminalId,
     pub destination: TerminalId,
-    pub bytes: u32,
+    pub bytes: u64,
 }
 
 /// A piece of a trace.
@@ -40,11 +40,11 @@ pub struct Batch {
 pub struct Extent {
     pub messages: u64,
     /// No message has more bytes than this.
-    pub longest_bytes: u32,
+    pub longest_bytes: u64,
 }
 
 impl Extent {
-    pub fn add(&mut self, bytes: u32) {
+    pub fn add(&mut self, bytes: u64) {
         self.messages += 1;
         self.longest_bytes = self.longest_bytes.max(bytes);
     }

@@ -50,10 +50,10 @@ pub struct Flow {
 
 impl Flow {
     pub fn load(path: &Path, terminals: u32) -> Result<Vec<Self>> {
-        Self::read_all(&Input::open(path)?, Endpoints { terminals, fold: None })
+        Self::read_all(&Input::open(path)?, &Endpoints::exactly(terminals))
     }
 
-    fn read_all(input: &Input, endpoints: Endpoints) -> Result<Vec<Self>> {
+    fn read_all(input: &Input, endpoints: &Endpoints) -> Result<Vec<Self>> {
         let mut sheet = Sheet::open(input, &SCHEMA)?;
         let (mut flows, mut totals) = (Vec::new(), Totals::default());
         while let Some(flow) = sheet.next(|row| Self::read(row, endpoints))? {
@@ -61,8 +61,9 @@ impl Flow {
                 let error = Error::new(format!("there are more than {MAX_FLOWS} flows"));
                 return Err(error.in_file(&input.path).remedy("give the traffic as a matrix"));
             }
-            let values =
-                [flow.source.into(), flow.destination.into(), flow.rate, flow.bytes.into()];
+            let end = |column, terminal| sheet.addend(column, terminal, endpoints);
+            let ends = [end(SOURCE, flow.source), end(DESTINATION, flow.destination)];
+            let values = [ends[0], ends[1], flow.rate, flow.bytes.into()];
             totals.add(values, &sheet);
             flows.push(flow);
         }
@@ -70,7 +71,7 @@ impl Flow {
         Ok(flows)
     }
 
-    fn read(row: &Sheet, endpoints: Endpoints) -> Result<Self> {
+    fn read(row: &Sheet, endpoints: &Endpoints) -> Result<Self> {
         let cycle = |column| {
             (!row.cell(column).is_empty()).then(|| row.at_most(column, LAST_CYCLE)).transpose()
         };
@@ -112,7 +113,7 @@ pub fn open(
     end: Option<Cycle>,
     facts: &mut Facts,
 ) -> Result<Box<dyn Decoder>> {
-    let flows = Flow::read_all(input, endpoints)?;
+    let flows = Flow::read_all(input, &endpoints)?;
     let natural_end = |flow: &Flow| flow.stop.unwrap_or(flow.start + DEFAULT_CYCLES);
     let end = end.unwrap_or_else(|| {
         let end = flows.iter().map(natural_end).max().unwrap_or(0);
@@ -155,7 +156,7 @@ impl Decoder for Schedule {
         let sending = self.flows.iter().filter(|&&(_, messages)| messages > 0);
         Extent {
             messages: sending.clone().map(|it| it.1).fold(0, u64::saturating_add),
-            longest_bytes: sending.map(|(flow, _)| flow.bytes).max().unwrap_or(0),
+            longest_bytes: sending.map(|(flow, _)| flow.bytes.into()).max().unwrap_or(0),
         }
     }
 
@@ -165,7 +166,8 @@ impl Decoder for Schedule {
             && let Some(Reverse((cycle, index, message))) = self.due.pop()
         {
             let Flow { source, destination, bytes, .. } = self.flows[index].0;
-            let entry = Entry { cycle, position: self.position, source, destination, bytes };
+            let entry =
+                Entry { cycle, position: self.position, source, destination, bytes: bytes.into() };
             entries.push((entry, Positions::new()));
             self.position += 1;
             self.plan(index, message + 1);

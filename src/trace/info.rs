@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Facts, Trace};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::{Cycle, TerminalId};
 use crate::traffic::message::Message;
 
@@ -37,9 +37,9 @@ pub struct Info {
 /// In bytes.
 #[derive(Debug, Serialize)]
 pub struct Size {
-    pub min: u32,
+    pub min: u64,
     pub mean: f64,
-    pub max: u32,
+    pub max: u64,
 }
 
 /// The terminals at one end of the messages.
@@ -66,11 +66,12 @@ impl Trace {
     pub fn info(mut self) -> Result<Info> {
         let mut info = Info::default();
         let (mut sent, mut received) = (BTreeMap::new(), BTreeMap::new());
-        let (mut min, mut max, mut first, mut last) = (u32::MAX, 0, Cycle::MAX, 0);
+        let (mut min, mut max, mut first, mut last) = (u64::MAX, 0, Cycle::MAX, 0);
         let scanned = self.decoder.scan(Cycle::MAX, |entry, after| {
-            let bytes = u64::from(entry.bytes);
+            let bytes = entry.bytes;
             info.messages += 1;
-            info.bytes += bytes;
+            let too_many = || Error::new("the trace holds 2^64 bytes or more");
+            info.bytes = info.bytes.checked_add(bytes).ok_or_else(too_many)?;
             info.waiting += u64::from(!after.is_empty());
             (min, max) = (min.min(entry.bytes), max.max(entry.bytes));
             (first, last) = (first.min(entry.cycle), last.max(entry.cycle));

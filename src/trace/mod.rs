@@ -12,6 +12,7 @@ mod flows;
 mod format;
 mod info;
 mod input;
+mod label;
 mod matrix;
 mod native;
 mod netrace;
@@ -22,6 +23,7 @@ mod replay;
 mod retime;
 mod sheet;
 mod sorter;
+mod station_map;
 mod tenstorrent;
 #[cfg(test)]
 mod testing;
@@ -49,6 +51,7 @@ use feed::Decoder;
 use format::Format;
 use input::Input;
 use retime::{Hastened, Windowed};
+use sheet::Sheet;
 
 /// An open trace, with the user's window, speed and terminals applied.
 pub struct Trace {
@@ -86,7 +89,10 @@ impl Trace {
     fn decode(input: Input, reading: &Reading, target: &Target) -> Result<Self> {
         let (path, format) = (input.path.clone(), Format::of(&input)?);
         format.check(reading)?;
-        let (endpoints, clock_ghz) = (target.endpoints(reading.fold), target.clock_ghz());
+        let spelling = if format == Format::Capture { pcap::address } else { Sheet::station };
+        let endpoints = target.endpoints(reading.fold);
+        let endpoints = endpoints.mapped(reading.station_map.as_deref(), spelling)?;
+        let clock_ghz = target.clock_ghz();
         let clock = Factor::new(clock_ghz);
         let window = reading.window.map(|window| window.cycles(clock)).transpose()?;
         let mut facts = Facts::default();

@@ -17,7 +17,7 @@ use crate::base::{Cycle, LAST_CYCLE};
 
 pub const MAGIC: &[u8] = b"UTJH";
 const HEADER_BYTES: usize = 72;
-const DATA_BYTES: u32 = 72;
+const DATA_BYTES: u64 = 72;
 const REGION_BYTES: usize = 24;
 const PACKET_BYTES: usize = 21;
 const MAX_NOTES_BYTES: u32 = 1 << 20;
@@ -168,8 +168,8 @@ impl Reader {
         self.position += 1;
         self.cycle = cycle;
         let cycle = cycle - self.stretch.first_cycle;
-        let [source, destination] =
-            [source, destination].map(|node| u32::from(node) % self.endpoints.terminals);
+        let place = |node: u8| self.endpoints.place(node.into());
+        let (source, destination) = (place(source)?, place(destination)?);
         Ok((Entry { cycle, position, source, destination, bytes }, after))
     }
 
@@ -238,7 +238,7 @@ impl Listed {
 }
 
 /// A control packet is a header of 8 bytes, and a data packet adds a cache line of 64.
-fn size_of_kind(kind: u8) -> Result<u32> {
+fn size_of_kind(kind: u8) -> Result<u64> {
     match kind {
         1 | 5 | 13 | 14 | 15 | 25 | 27 | 28 | 29 => Ok(8),
         2 | 3 | 4 | 6 | 16 | 30 => Ok(DATA_BYTES),

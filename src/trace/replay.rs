@@ -56,7 +56,7 @@ impl Replay {
         Err(Error::new(message).in_file(&self.path))
     }
 
-    pub fn longest_bytes(&self) -> u32 {
+    pub fn longest_bytes(&self) -> u64 {
         self.feed.extent.longest_bytes
     }
 
@@ -92,7 +92,7 @@ impl Workload for Replay {
                 self.check()?;
             } else if let Some(Reverse(entry)) = self.ready.pop() {
                 self.given += 1;
-                let message = Message::new(entry.source, entry.destination, entry.bytes.into());
+                let message = Message::new(entry.source, entry.destination, entry.bytes);
                 return Ok(Some(Message { created: entry.cycle, tag: entry.position, ..message }));
             }
         }

@@ -17,27 +17,25 @@ use crate::base::TerminalId;
 use crate::base::error::{Error, Result};
 
 const RUN: usize = if cfg!(test) { 3000 } else { 1 << 20 };
-const RECORD_BYTES: usize = 20;
+const RECORD_BYTES: usize = 24;
 
 #[derive(Clone, Copy)]
 struct Record {
     time: u64,
     ends: [TerminalId; 2],
-    bytes: u32,
+    bytes: u64,
 }
 
 impl Record {
     fn write(self, out: &mut impl Write) -> io::Result<()> {
-        let words =
-            [(self.time >> 32) as u32, self.time as u32, self.ends[0], self.ends[1], self.bytes];
-        out.write_all(words.map(u32::to_le_bytes).as_flattened())
+        let ends = u64::from(self.ends[0]) << 32 | u64::from(self.ends[1]);
+        out.write_all([self.time, ends, self.bytes].map(u64::to_le_bytes).as_flattened())
     }
 
     fn read(bytes: &[u8; RECORD_BYTES]) -> Self {
         let words = bytes.as_chunks().0;
-        let [high, low, source, destination, bytes] =
-            std::array::from_fn(|index| u32::from_le_bytes(words[index]));
-        Self { time: u64::from(high) << 32 | u64::from(low), ends: [source, destination], bytes }
+        let [time, ends, bytes] = std::array::from_fn(|index| u64::from_le_bytes(words[index]));
+        Self { time, ends: [(ends >> 32) as u32, ends as u32], bytes }
     }
 }
 
@@ -55,7 +53,7 @@ impl Default for Sorter {
 }
 
 impl Sorter {
-    pub fn add(&mut self, time: u64, ends: [TerminalId; 2], bytes: u32) -> Result<()> {
+    pub fn add(&mut self, time: u64, ends: [TerminalId; 2], bytes: u64) -> Result<()> {
         if self.run.len() == RUN {
             self.file.roll().and_then(|()| self.end_run()).map_err(failed)?;
         }
@@ -167,7 +165,7 @@ mod tests {
     fn the_order_is_that_of_a_stable_sort_in_memory_or_on_disk() {
         for count in [0, 1, RUN, RUN + 1, 3 * RUN + 500] {
             let mut added: Vec<_> = (0..count as u32)
-                .map(|n| (u64::from(n * 7919 % 1000) << 30, [n, !n], n / 2))
+                .map(|n| (u64::from(n * 7919 % 1000) << 30, [n, !n], u64::from(n) << 31))
                 .collect();
             let mut sorter = Sorter::default();
             added.iter().for_each(|&(time, ends, bytes)| sorter.add(time, ends, bytes).unwrap());

@@ -147,7 +147,11 @@ impl Events {
         let remote = self.core([("dx", event.dx), ("dy", event.dy)])?;
         let bytes = field("num_bytes", event.num_bytes, MAX_MESSAGE_BYTES as u32)?;
         self.chips.extend(event.src_device_id);
-        self.sorter.add(time, if is_read { [remote, issuer] } else { [issuer, remote] }, bytes)
+        self.sorter.add(
+            time,
+            if is_read { [remote, issuer] } else { [issuer, remote] },
+            bytes.into(),
+        )
     }
 
     fn core(&mut self, fields: [(&str, Option<i64>); 2]) -> Result<u32> {

@@ -44,6 +44,7 @@ mod shared_memory;
 #[cfg(unix)]
 mod signals;
 mod source_digest;
+mod station_maps;
 mod studies;
 mod subnetwork_routing;
 mod supervision;

@@ -1,50 +1,13 @@
 //! The terminal that each row and each column of a matrix stands for.
 
 use std::collections::HashMap;
-use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
 
 use super::MAX_SIDE;
 use crate::base::error::{Error, Result};
-use crate::trace::sheet::{number, shown};
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Label {
-    Number(u64),
-    /// In lower case.
-    Name(String),
-}
-
-impl Label {
-    pub fn of(cell: &str) -> Self {
-        let name = |_| Self::Name(cell.trim().trim_end_matches(['.', ',', ';']).to_lowercase());
-        number::whole(cell.as_bytes()).map_or_else(name, Self::Number)
-    }
-
-    pub fn number(&self) -> Option<u64> {
-        match self {
-            Self::Number(number) => Some(*number),
-            Self::Name(_) => None,
-        }
-    }
-
-    /// A name such as `gpu7`, taken apart.
-    fn stem_and_number(&self) -> Option<(&str, u64)> {
-        let Self::Name(name) = self else { return None };
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        Some((stem, name[stem.len()..].parse().ok()?))
-    }
-}
-
-impl Display for Label {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        match self {
-            Self::Number(number) => number.fmt(out),
-            Self::Name(name) => out.write_str(&shown(name.as_bytes())),
-        }
-    }
-}
+use crate::trace::label::Label;
+use crate::trace::reading::Endpoints;
 
 /// Whether these are all the numbers from 0 or from 1 up to some other, in any order.
 pub fn leave_no_gap<'a>(labels: impl IntoIterator<Item = &'a Label>) -> bool {
@@ -57,6 +20,8 @@ pub fn leave_no_gap<'a>(labels: impl IntoIterator<Item = &'a Label>) -> bool {
 pub struct Placement {
     pub rows: Vec<usize>,
     pub columns: Vec<usize>,
+    /// The label of each of those from 0 on, or none if they are known by their numbers.
+    pub labels: Vec<Label>,
     /// What the user should know of how the labels were read.
     pub note: Option<String>,
 }
@@ -64,14 +29,27 @@ pub struct Placement {
 impl Placement {
     /// Without labels, or with a kind that says nothing of the other side's, the place counts.
     pub fn by_place(side: usize) -> Self {
-        Self { rows: (0..side).collect(), columns: (0..side).collect(), note: None }
+        Self {
+            rows: (0..side).collect(),
+            columns: (0..side).collect(),
+            labels: Vec::new(),
+            note: None,
+        }
     }
 
     /// Gives `None` if the two sides' labels are of different kinds.
-    pub fn by_labels(rows: &[Label], columns: &[Label], terminals: u32) -> Result<Option<Self>> {
+    pub fn by_labels(
+        rows: &[Label],
+        columns: &[Label],
+        network: &Endpoints,
+    ) -> Result<Option<Self>> {
         match [is_numbered(rows, "row")?, is_numbered(columns, "column")?] {
-            [true, true] => Self::by_numbers(rows, columns, terminals).map(Some),
-            [false, false] => Self::by_names(rows, columns).map(Some),
+            [true, true] if network.is_mapped() => {
+                let numbers = rows.iter().chain(columns).sorted().dedup().collect();
+                Ok(Some(Self::in_order(numbers, rows, columns)))
+            }
+            [true, true] => Self::by_numbers(rows, columns, network.terminals).map(Some),
+            [false, false] => Self::by_names(rows, columns, network.is_mapped()).map(Some),
             _ => Ok(None),
         }
     }
@@ -89,15 +67,15 @@ impl Placement {
             labels.iter().filter_map(Label::number).map(|it| (it - first) as usize).collect()
         });
         let note = (first == 1).then(|| "the labels count from 1, so label 1 is terminal 0".into());
-        Ok(Self { rows, columns, note })
+        Ok(Self { rows, columns, labels: Vec::new(), note })
     }
 
-    fn by_names(rows: &[Label], columns: &[Label]) -> Result<Self> {
+    fn by_names(rows: &[Label], columns: &[Label], is_mapped: bool) -> Result<Self> {
         const LISTED: usize = 8;
         let (longer, shorter) =
             if rows.len() > columns.len() { (rows, columns) } else { (columns, rows) };
         let mut names: Vec<_> = longer.iter().chain(shorter).unique().collect();
-        if rows.len() == columns.len() && names.len() == 2 * rows.len() {
+        if !is_mapped && rows.len() == columns.len() && names.len() == 2 * rows.len() {
             let message =
                 "no row has the name of a column, so they may be the same terminals or others";
             let remedy =
@@ -111,13 +89,16 @@ impl Placement {
         } else if rows.is_sorted() && columns.is_sorted() {
             names.sort();
         }
-        let terminal: HashMap<_, _> = names.iter().copied().zip(0..).collect();
-        let [rows, columns] =
-            [rows, columns].map(|it| it.iter().map(|name| terminal[name]).collect());
         let listed = names.iter().take(LISTED).join("`, `");
         let more = if names.len() > LISTED { ", ..." } else { "" };
-        let note = Some(format!("the terminals from 0 on are `{listed}`{more}"));
-        Ok(Self { rows, columns, note })
+        let note = (!is_mapped).then(|| format!("the terminals from 0 on are `{listed}`{more}"));
+        Ok(Self { note, ..Self::in_order(names, rows, columns) })
+    }
+
+    fn in_order(labels: Vec<&Label>, rows: &[Label], columns: &[Label]) -> Self {
+        let place: HashMap<_, _> = labels.iter().copied().zip(0..).collect();
+        let [rows, columns] = [rows, columns].map(|it| it.iter().map(|it| place[it]).collect());
+        Self { rows, columns, labels: labels.into_iter().cloned().collect(), note: None }
     }
 }
 

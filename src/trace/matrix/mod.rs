@@ -14,11 +14,12 @@ pub use lines::find;
 
 use super::feed::Decoder;
 use super::input::Input;
+use super::label::Label;
 use super::reading::Endpoints;
 use super::sorter::Sorter;
 use super::{Facts, flows, native};
-use crate::base::MAX_MESSAGE_BYTES;
 use crate::base::error::{Error, Result};
+use crate::base::{MAX_TRANSFER_BYTES, TerminalId};
 use table::Table;
 
 const MAX_SIDE: usize = 4096;
@@ -27,6 +28,8 @@ const MAX_SIDE: usize = 4096;
 pub struct Matrix {
     pub rows: Vec<Vec<f64>>,
     labelled: bool,
+    /// Of each row, or none if they are known by their numbers.
+    labels: Vec<Label>,
     /// How its labels and totals were read.
     notes: Vec<String>,
 }
@@ -34,14 +37,15 @@ pub struct Matrix {
 impl Matrix {
     /// `terminals` are the network's, which tell whether labels count from 1.
     pub fn load(path: &Path, terminals: u32) -> Result<Self> {
-        Self::read(&Input::open(path)?, terminals).map_err(|error| error.in_file(path))
+        Self::read(&Input::open(path)?, &Endpoints::exactly(terminals))
+            .map_err(|error| error.in_file(path))
     }
 
-    fn read(input: &Input, terminals: u32) -> Result<Self> {
+    fn read(input: &Input, network: &Endpoints) -> Result<Self> {
         let (heading, lines) = lines::read(input)?;
         let mut table = Table::new(&input.path, heading, lines)?;
         let dropped = table.drop_totals()?.then(|| "the totals are left out".into());
-        let (placement, labelled) = (table.placement(terminals)?, table.is_labelled());
+        let (placement, labelled) = (table.placement(network)?, table.is_labelled());
         let side = placement.rows.iter().chain(&placement.columns).max().map_or(0, |last| last + 1);
         let mut rows = vec![vec![0.0; side]; side];
         for (line, &source) in table.lines.into_iter().zip(&placement.rows) {
@@ -49,7 +53,16 @@ impl Matrix {
                 rows[source][destination] = value;
             }
         }
-        Ok(Self { rows, labelled, notes: dropped.into_iter().chain(placement.note).collect() })
+        let notes = dropped.into_iter().chain(placement.note).collect();
+        Ok(Self { rows, labelled, labels: placement.labels, notes })
+    }
+
+    fn terminal(&self, row: usize, endpoints: &Endpoints) -> Result<TerminalId> {
+        match self.labels.get(row).filter(|_| endpoints.is_mapped()) {
+            Some(Label::Name(name)) => endpoints.place_named(name, row as u64),
+            Some(Label::Number(number)) => endpoints.place(*number),
+            None => endpoints.place(row as u64),
+        }
     }
 
     /// Each cell above 0, with its source and destination.
@@ -67,9 +80,9 @@ fn not_square(message: String) -> Error {
     Error::new(message).remedy(format!("a file with no header is a square matrix; {headers}"))
 }
 
-/// One exchange: each cell is a message of so many bytes, created in cycle 0.
+/// One exchange: each cell is the bytes of one transfer, which starts in cycle 0.
 pub fn open(input: &Input, endpoints: Endpoints, facts: &mut Facts) -> Result<Box<dyn Decoder>> {
-    let matrix = Matrix::read(input, endpoints.terminals)?;
+    let matrix = Matrix::read(input, &endpoints)?;
     let (side, terminals) = (matrix.rows.len(), endpoints.terminals);
     let has_diagonal = matrix.cells().any(|([source, destination], _)| source == destination);
     if side == native::SCHEMA.required && has_diagonal && !matrix.labelled {
@@ -80,25 +93,27 @@ pub fn open(input: &Input, endpoints: Endpoints, facts: &mut Facts) -> Result<Bo
     if !endpoints.hold(side as u64) {
         let message =
             format!("the matrix has {side} rows, but the netlist has {terminals} terminals");
-        return Err(Error::new(message).remedy("add terminals, or `--fold`"));
+        return Err(
+            Error::new(message).remedy("add terminals, or give `--fold` or a `--station-map`")
+        );
     }
     facts.warnings.push(format!("read as a {side}x{side} matrix of bytes, all sent in cycle 0"));
-    facts.warnings.extend(matrix.notes);
+    facts.warnings.extend(matrix.notes.clone());
     let mut sorter = Sorter::default();
     for source in 0..side {
         // Each starts with its next neighbour, or all would send to terminal 0 at once.
         for destination in (1..=side).map(|step| (source + step) % side) {
             let bytes = matrix.rows[source][destination];
-            if bytes.fract() != 0.0 || bytes > MAX_MESSAGE_BYTES as f64 {
+            if bytes.fract() != 0.0 || bytes > MAX_TRANSFER_BYTES as f64 {
                 return Err(Error::new(format!(
                     "{bytes} from {source} to {destination} is not a whole number of bytes \
-                     up to {MAX_MESSAGE_BYTES}"
+                     up to {MAX_TRANSFER_BYTES}"
                 ))
                 .remedy("for weights, give the netlist's traffic `pattern = \"matrix\"`"));
             }
             if bytes > 0.0 {
-                let ends = [source, destination].map(|it| it as u32 % terminals);
-                sorter.add(0, ends, bytes as u32)?;
+                let [from, to] = [source, destination].map(|it| matrix.terminal(it, &endpoints));
+                sorter.add(0, [from?, to?], bytes as u64)?;
             }
         }
     }

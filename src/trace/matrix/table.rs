@@ -4,10 +4,12 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::labels::{Label, Placement, leave_no_gap, ranks};
+use super::labels::{Placement, leave_no_gap, ranks};
 use super::lines::Line;
 use super::not_square;
 use crate::base::error::{Error, Result};
+use crate::trace::label::Label;
+use crate::trace::reading::Endpoints;
 use crate::trace::sheet::shown;
 use crate::trace::sheet::totals::is_sum;
 
@@ -98,9 +100,9 @@ impl<'a> Table<'a> {
         Ok(row.or(column).is_some())
     }
 
-    pub fn placement(&self, terminals: u32) -> Result<Placement> {
+    pub fn placement(&self, network: &Endpoints) -> Result<Placement> {
         if let (Some(side), Some(top)) = (&self.side, &self.top)
-            && let Some(placement) = Placement::by_labels(side, top, terminals)?
+            && let Some(placement) = Placement::by_labels(side, top, network)?
         {
             return Ok(placement);
         }
@@ -116,6 +118,13 @@ impl<'a> Table<'a> {
         }
         if let Some(top) = &self.top {
             placement.columns = ranks(top, "column")?;
+        }
+        // Of a side of names and a side of numbers, a map goes by the names.
+        let sides = [(&self.side, &placement.rows), (&self.top, &placement.columns)];
+        let labelled =
+            sides.into_iter().filter_map(|(labels, places)| Some((labels.as_ref()?, places)));
+        if let Some((labels, places)) = labelled.max_by_key(|it| it.0.first()) {
+            placement.labels = places.iter().zip(labels).sorted().map(|it| it.1.clone()).collect();
         }
         Ok(placement)
     }

@@ -102,7 +102,7 @@ struct File {
 
 impl File {
     fn table(&self) -> Result<Table> {
-        Table::open(&self.input, self.endpoints)
+        Table::open(&self.input, self.endpoints.clone())
     }
 
     fn sorted(&self) -> Result<Box<dyn Decoder>> {

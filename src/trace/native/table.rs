@@ -1,7 +1,7 @@
 //! One reading of a native trace, row by row, with every cell checked.
 
 use crate::base::error::Result;
-use crate::base::{LAST_CYCLE, MAX_MESSAGE_BYTES};
+use crate::base::{LAST_CYCLE, MAX_TRANSFER_BYTES};
 use crate::trace::feed::{Entry, Position};
 use crate::trace::input::Input;
 use crate::trace::reading::Endpoints;
@@ -53,15 +53,21 @@ impl Table {
             Ok(Entry {
                 cycle: row.at_most(CYCLE, LAST_CYCLE)?,
                 position: self.position,
-                source: row.terminal(SOURCE, self.endpoints)?,
+                source: row.terminal(SOURCE, &self.endpoints)?,
                 destination: group(row.cell(DESTINATION))
-                    .map_or_else(|| row.destination(DESTINATION, self.endpoints), Ok)?,
-                bytes: row.at_most(BYTES, MAX_MESSAGE_BYTES)? as u32,
+                    .map_or_else(|| row.destination(DESTINATION, &self.endpoints), Ok)?,
+                bytes: row.at_most(BYTES, MAX_TRANSFER_BYTES)?,
             })
         })?;
         match entry {
             Some(Entry { cycle, source, destination, bytes, .. }) => {
-                let values = [cycle as f64, source.into(), destination.into(), bytes.into()];
+                let end = |column, terminal| self.sheet.addend(column, terminal, &self.endpoints);
+                let values = [
+                    cycle as f64,
+                    end(SOURCE, source),
+                    end(DESTINATION, destination),
+                    bytes as f64,
+                ];
                 self.totals.add(values, &self.sheet);
                 self.position += 1;
             }

@@ -14,7 +14,7 @@ mod tests;
 
 pub use frames::is_magic;
 pub use link::Stations;
-pub use seating::Seat;
+pub use seating::{Seat, address};
 
 use super::Facts;
 use super::feed::{Decoder, Entry};
@@ -36,7 +36,7 @@ pub fn open(
     reading: &Reading,
     facts: &mut Facts,
 ) -> Result<Box<dyn Decoder>> {
-    let mut seating = Seating::new(endpoints, reading.station_map.as_deref())?;
+    let mut seating = Seating::new(endpoints);
     let by_default = if seating.maps_only_ip() { Stations::Ip } else { Stations::Link };
     let stations = reading.stations.unwrap_or(by_default);
     let (mut sorter, mut broadcasts) = (Sorter::default(), Broadcasts::new(input));
@@ -55,7 +55,7 @@ pub fn open(
         let mut ends = link.map(|link| link.ends(frame.data, stations)).unwrap_or_default();
         ends.multicast |= broadcasts.is_hidden_in(ends)?;
         unaddressed += u64::from(ends.has_unknown());
-        sorter.add(time, seating.terminals(ends)?, frame.wire_bytes)
+        sorter.add(time, seating.terminals(ends)?, frame.wire_bytes.into())
     })?;
     if let Some(link_type) = foreign.filter(|_| !understood) {
         return Err(Error::new(format!("the addresses of link type {link_type} cannot be read"))

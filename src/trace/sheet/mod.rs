@@ -7,11 +7,13 @@ pub mod rows;
 pub mod totals;
 
 use super::input::Input;
+use super::label::Label;
 use super::reading::Endpoints;
 use crate::base::TerminalId;
 use crate::base::error::{Error, Result};
 use crate::traffic::message::Message;
 use header::{Schema, trim};
+use number::Flaw;
 use rows::Rows;
 
 /// How a sheet spells the destination of a multicast to every other terminal.
@@ -86,14 +88,34 @@ impl Sheet {
         self.columns[column].and_then(|place| self.rows.row.get(place)).map_or(&[], trim)
     }
 
-    pub fn terminal(&self, column: Column, endpoints: Endpoints) -> Result<TerminalId> {
-        endpoints.terminal(self.whole(column)?).ok_or_else(|| {
+    /// An endpoint's number, or a name that is no failed formula.
+    pub fn station(&self, column: Column) -> Result<Label> {
+        let cell = self.cell(column);
+        match number::whole(cell) {
+            Err(Flaw::NotANumber) if cell[0] != b'#' => {
+                Ok(Label::of(&String::from_utf8_lossy(cell)))
+            }
+            _ => self.at_most(column, u64::MAX - 1).map(Label::Number),
+        }
+    }
+
+    /// What an endpoint adds to its column's sum.
+    pub fn addend(&self, column: Column, terminal: TerminalId, endpoints: &Endpoints) -> f64 {
+        let written = || number::whole(self.cell(column)).unwrap_or(0) as f64;
+        if endpoints.is_mapped() { written() } else { terminal.into() }
+    }
+
+    pub fn terminal(&self, column: Column, endpoints: &Endpoints) -> Result<TerminalId> {
+        if let Some(map) = &endpoints.map {
+            return map.terminal(&self.station(column)?);
+        }
+        endpoints.by_number(self.whole(column)?).ok_or_else(|| {
             self.bad_cell(column, "is a terminal that does not exist").remedy(endpoints.remedy())
         })
     }
 
     /// A terminal, or everyone.
-    pub fn destination(&self, column: Column, endpoints: Endpoints) -> Result<TerminalId> {
+    pub fn destination(&self, column: Column, endpoints: &Endpoints) -> Result<TerminalId> {
         if self.cell(column).eq_ignore_ascii_case(EVERYONE.as_bytes()) {
             return Ok(Message::EVERYONE);
         }
