@@ -40,6 +40,8 @@ mod architecture;
 
 mod traffic;
 
+mod program;
+
 mod trace;
 
 mod kernel;

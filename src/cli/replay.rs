@@ -8,6 +8,7 @@ use clap::Args;
 use super::print::tell;
 use crate::base::error::{Error, Result};
 use crate::netlist::{Design, Netlist};
+use crate::program::Method;
 use crate::sim::Run;
 use crate::study::point::Replayed;
 use crate::trace::{Factor, Reading, Stations, Window};
@@ -15,7 +16,7 @@ use crate::wave::Span;
 
 #[derive(Debug, Args)]
 pub struct TraceArguments {
-    /// Replay a trace (CSV, netrace, pcap, pcapng or Tenstorrent) in place of the netlist's traffic
+    /// Replay a trace (CSV, netrace, pcap, Tenstorrent, GOAL or Chakra) in place of the netlist's traffic
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
 
@@ -75,6 +76,14 @@ pub struct ReadingArguments {
     #[arg(long, value_name = "KIND", ignore_case = true)]
     stations: Option<Stations>,
 
+    /// The chip to take from a Tenstorrent trace of several
+    #[arg(long, value_name = "ID")]
+    chip: Option<u32>,
+
+    /// The algorithm that expands a Chakra trace's collectives [default: ring]
+    #[arg(long, value_name = "METHOD", ignore_case = true)]
+    collectives: Option<Method>,
+
     /// A CSV of station,terminal that places the trace's endpoints: numbers, names or addresses
     #[arg(long, value_name = "FILE")]
     station_map: Option<PathBuf>,
@@ -89,6 +98,8 @@ impl ReadingArguments {
             fold: self.fold,
             regions: self.regions.map(Span::inclusive),
             stations: self.stations,
+            chip: self.chip,
+            collectives: self.collectives,
             station_map: self.station_map.clone(),
             warn: Some(|warning| tell(format_args!("warning: {warning}"))),
         }

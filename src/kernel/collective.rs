@@ -1,11 +1,12 @@
 //! Broadcast, all-reduce and barrier: operations after which every terminal holds the same vector.
 
+use super::mimd::Checkable;
 use super::outcome::Outcome;
-use super::program::{Block, ProcessId, Program, Step, Steps};
-use super::schedule::{Member, Schedule};
 use super::{Word, datum};
 use crate::base::random::{Purpose, Stream};
 use crate::base::{Cycle, TerminalId};
+use crate::program::schedule::{Member, Schedule};
+use crate::program::{Block, ProcessId, Program, Step, Steps};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Operation {
@@ -86,7 +87,7 @@ impl Collective {
     }
 
     fn place(&self, process: ProcessId, block: Block, offset: u32) -> usize {
-        process as usize * self.expected.len() + (block.address + offset) as usize
+        process as usize * self.expected.len() + block.address as usize + offset as usize
     }
 
     fn last_arrival(&self) -> Cycle {
@@ -97,7 +98,7 @@ impl Collective {
 impl Program for Collective {
     fn steps(&self, process: ProcessId) -> Steps {
         let (terminals, operation) = (self.arrivals.len() as u32, self.operation);
-        let member = Member::new(process, terminals, operation.root(), operation.words());
+        let member = Member::new(process, terminals, operation.root(), operation.words().into());
         let arrival = Step::Work(self.arrivals[process as usize]);
         Box::new(std::iter::once(arrival).chain((self.schedule)(member)))
     }
@@ -111,7 +112,9 @@ impl Program for Collective {
         let own = &mut self.vectors[place];
         *own = if block.combines { self.operation.combine(*own, word) } else { word };
     }
+}
 
+impl Checkable for Collective {
     fn is_right(&self, ends: &[Cycle]) -> bool {
         let last_arrival = self.last_arrival();
         self.vectors.chunks(self.expected.len()).all(|vector| vector == self.expected)

@@ -2,9 +2,10 @@
 //! what a single counter would give: each number from 0 up, once.
 
 use super::Word;
-use super::program::{Block, ProcessId, Program, Step, Steps};
+use super::mimd::Checkable;
 use crate::base::Cycle;
 use crate::base::random::{Purpose, Stream};
+use crate::program::{Block, ProcessId, Program, Step, Steps};
 
 pub struct Count {
     rounds: u32,
@@ -38,7 +39,9 @@ impl Program for Count {
     fn store(&mut self, me: ProcessId, _block: Block, _offset: u32, number: Word) {
         self.numbers[me as usize].push(number);
     }
+}
 
+impl Checkable for Count {
     fn is_right(&self, _ends: &[Cycle]) -> bool {
         let mut all = self.numbers.concat();
         all.sort_unstable();

@@ -1,16 +1,14 @@
 //! Parallel programs as traffic. Their words cross the simulated switches, and what arrives is
 //! checked against a sequential result.
 //!
-//! Most are a [`Program`], which [`mimd`] runs on each terminal's processor at its own pace. The
+//! Most are programs, which the [`Engine`] runs on each terminal's processor at its own pace. The
 //! image's borders can also be exchanged in lock-step, by [`image::simd`].
 
 pub mod collective;
 mod count;
 pub mod image;
-pub mod mimd;
+mod mimd;
 pub mod outcome;
-mod program;
-pub mod schedule;
 mod sort;
 pub mod tasks;
 #[cfg(test)]
@@ -21,18 +19,16 @@ use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 use crate::base::{Cycle, TerminalId};
+use crate::program::schedule::Schedule;
+use crate::program::{Engine, Messaging, Word};
 use crate::topology::Graph;
 use crate::traffic::workload::Workload;
 use collective::{Collective, Operation};
 use image::ImageWindow;
-use mimd::{Messaging, Mimd};
+use mimd::Checkable;
 use outcome::Outcome;
-use program::Program;
-use schedule::Schedule;
 use tasks::TaskGraph;
 use total_exchange::TotalExchange;
-
-pub type Word = u64;
 
 /// A kernel as the netlist gives it.
 #[derive(Debug, Clone)]
@@ -75,7 +71,7 @@ impl Plan {
     pub fn start(&self, graph: &Graph, seed: u64) -> Box<dyn Kernel> {
         let graph = graph.original();
         let (terminals, word_bytes) = (self.terminals.len() as u32, self.messaging.word_bytes);
-        let program: Box<dyn Program> = match &self.job {
+        let program: Box<dyn Checkable> = match &self.job {
             &Job::SimdImage(window) => {
                 let grid = graph.grid().expect("the netlist allows lock-step only on a grid");
                 return Box::new(image::simd::Simd::new(window, grid, word_bytes));
@@ -95,7 +91,8 @@ impl Plan {
             }
             Job::Tasks(tasks) => Box::new(tasks::Tasks::new(tasks.clone(), graph, seed)),
         };
-        Box::new(Mimd::new(program, &self.terminals, self.messaging))
+        let homes = program.homes(&self.terminals);
+        Box::new(Engine::new(program, homes, self.messaging.clone()))
     }
 }
 

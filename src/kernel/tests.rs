@@ -2,12 +2,12 @@
 
 use super::tasks::Edge;
 use super::*;
+use crate::program::schedule;
 use crate::topology::grid::Grid;
 
 /// Delivers every message at once, one of them with its value changed. Gives the outcome.
 fn run(job: &Job, spoiled: Option<u64>) -> Outcome {
-    let messaging =
-        Messaging { word_bytes: 1, message_words: 1, send_cycles: 0, receive_cycles: 0 };
+    let messaging = Messaging { word_bytes: 1, message_words: Some(1), ..Messaging::default() };
     let plan = Plan { name: "", job: job.clone(), terminals: vec![0, 1, 2, 3], messaging };
     let mut kernel = plan.start(&Grid { dims: vec![4], torus: true }.graph(), 1);
     let (mut sent, mut end) = (0, 0);
@@ -41,6 +41,7 @@ fn any_spoiled_word_fails_the_check() {
             roles: vec![[true, false], [true, true], [false, true], [false, true]],
         },
         Job::Collective(schedule::down_a_tree, Operation::Broadcast { root: 1, words: 2 }),
+        Job::Collective(schedule::straight_to_each, Operation::AllReduce { root: 0, words: 5 }),
         Job::Collective(schedule::round_a_ring, Operation::AllReduce { root: 0, words: 5 }),
         Job::Collective(schedule::dissemination, Operation::Barrier { root: None, skew_cycles: 9 }),
         Job::Tasks(TaskGraph { work, mapping, edges, rounds: 2, search: false }),

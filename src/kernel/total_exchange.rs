@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::program::{Block, ProcessId, Program, Step, Steps};
-use super::schedule::{Member, Schedule};
+use super::mimd::Checkable;
 use super::{Word, datum};
 use crate::base::Cycle;
+use crate::program::schedule::{Member, Schedule};
+use crate::program::{Block, ProcessId, Program, Step, Steps};
 
 pub struct TotalExchange {
     schedule: Schedule,
@@ -38,12 +39,12 @@ impl TotalExchange {
 
 impl Program for TotalExchange {
     fn steps(&self, process: ProcessId) -> Steps {
-        let steps = (self.schedule)(Member::new(process, self.terminals, 0, self.words));
+        let steps = (self.schedule)(Member::new(process, self.terminals, 0, self.words.into()));
         let roles = self.roles.clone();
         Box::new(steps.filter(move |step| match step {
             Step::Send(block) => talk(&roles, process, block.peer),
             Step::Receive(block) => talk(&roles, block.peer, process),
-            Step::Work(_) => true,
+            _ => true,
         }))
     }
 
@@ -55,7 +56,9 @@ impl Program for TotalExchange {
         let place = self.place(block.peer, process, offset);
         self.received[place] = word;
     }
+}
 
+impl Checkable for TotalExchange {
     fn is_right(&self, _ends: &[Cycle]) -> bool {
         let all = || 0..self.terminals;
         let pairs = all().flat_map(|to| all().map(move |from| (from, to)));

@@ -7,6 +7,7 @@ use super::cost::CostPlan;
 use super::faults::Outage;
 use super::fit::PacketLimit;
 use super::link_types::LinkType;
+use super::memory::MemoryPlan;
 use super::routing::RoutingPlan;
 use super::unread::UnreadKey;
 use crate::base::{Cycle, SwitchId, TerminalId};
@@ -54,6 +55,7 @@ pub struct Design {
     pub(crate) groups: Arc<Groups>,
     /// Those to which `interface.accept_cycles` applies, in rising order, unless it does to all.
     pub(crate) slow_terminals: Option<Vec<TerminalId>>,
+    pub(crate) memory: Option<MemoryPlan>,
     pub(crate) packet_limit: Option<PacketLimit>,
     pub(crate) partition: Option<Arc<Partition>>,
     pub(crate) outages: Vec<Outage>,
@@ -225,6 +227,7 @@ impl Design {
             (self.computes(), ("switch", "a switch that copies, combines or reduces")),
             (self.has_operations(), ("traffic.operation", "a memory")),
             (self.interface.accept_cycles > 1, ("interface.accept_cycles", "a slow terminal")),
+            (self.memory.is_some(), ("memory", "a memory's bandwidth")),
             (self.interface.reply_queue.is_some(), ("interface.reply_queue", "a reply queue")),
             (self.interface.overhead.is_some(), ("interface.overhead", "a terminal's processor")),
         ];

@@ -10,6 +10,7 @@ use crate::config::error::{Checked, ConfigError};
 use crate::switch::architecture::Bufferless;
 use crate::switch::design::SwitchDesign;
 use crate::topology::{End, Graph};
+use crate::traffic::packing::Packing;
 
 /// The smallest buffer that must hold a whole packet.
 #[derive(Debug, Clone)]
@@ -58,6 +59,20 @@ pub fn raise_or_cut(flits: u32, room: u32) -> String {
 }
 
 impl Design {
+    /// Unless the netlist sets their length, makes packets the longest that every buffer can take,
+    /// and every copier if some `are_copied`.
+    pub(crate) fn cut_to_fit(&mut self, are_copied: bool) {
+        let copiers = self.switch_designs.iter().filter(|it| are_copied && it.front.copies);
+        let copiers = copiers.map(|it| it.input_buffer.map_or(1, |buffer| buffer.depth));
+        let room = self.packet_limit.iter().map(|it| it.flits).chain(copiers).min();
+        let packing = &mut self.interface.packing;
+        if let Some(room) = room.filter(|_| packing.packet_flits == Packing::WHOLE)
+            && u64::from(room) * u64::from(packing.width) > packing.header_bits.into()
+        {
+            packing.packet_flits = room;
+        }
+    }
+
     /// Refuses a message whose packets no buffer could take.
     #[inline]
     pub(crate) fn check_fits(&self, bits: u64) -> Result<()> {

@@ -74,9 +74,9 @@ pub struct InterfaceSpec {
     /// The software overhead: how long a terminal's processor is busy with each message. For
     /// switches with buffers. Default: none.
     overhead: Option<OverheadSpec>,
-    /// To match BookSim: the cycles that a terminal takes to notice an arrival. They delay a
-    /// `reply`, in whose latency they count, and a saturating source that `outstanding` held.
-    /// Default: 0.
+    /// The cycles that a terminal takes to notice an arrival. They delay a `reply`, in whose
+    /// latency they count, a saturating source that `outstanding` held, and a traced program that
+    /// waits for its own transfers. Default: 0.
     notice_cycles: Option<Tracked<Whole<Cycle, 0, 1_000_000>>>,
     /// To match BookSim: whether each injection queue sends one message at a time over all of a
     /// terminal's links, on its class's copy of the network or else on a random link. Default:
@@ -201,6 +201,7 @@ impl InterfaceSpec {
         (width, copies): (u32, u32),
         designs: &[SwitchDesign],
         mut traffic: impl Iterator<Item = &'a Traffic> + Clone,
+        awaits_trace: bool,
     ) -> Checked<InterfaceDesign> {
         let bufferless = designs[0].needs.bufferless;
         let is_lone = designs.iter().any(|it| it.needs.lone_flits);
@@ -217,6 +218,11 @@ impl InterfaceSpec {
         let retry = |it: &RetrySpec| RetryDesign { cycles: it.cycles.0, flits: it.flits.0 };
         // The bill has the queue, whatever the traffic.
         self.reply_queue.read_if(is_answered);
+        // A traced program has reads and barriers, and may be given to any design.
+        let cycles = |key: &Option<Tracked<Whole<Cycle, 0, 1_000_000>>>, is_used: bool| {
+            key.read_if(is_used || awaits_trace);
+            key.as_deref().map_or(0, |cycles| cycles.0)
+        };
         Ok(InterfaceDesign {
             ports: self.ports(),
             link_cycles: self.link_cycles.map_or(1, |cycles| cycles.0),
@@ -225,12 +231,12 @@ impl InterfaceSpec {
             credit_cycles: self.credit_cycles.map_or(0, |cycles| cycles.0),
             credits: self.credits.map(|flits| flits.0),
             waits_for_tail_credit: self.wait_for_tail_credit,
-            notice_cycles: self.notice_cycles.read_if(notices).map_or(0, |cycles| cycles.0),
+            notice_cycles: cycles(&self.notice_cycles, notices),
             one_at_a_time: self.one_at_a_time.read_if(has_links) == Some(&true),
             stamps_creation: self.age_from_creation.read_if(reads_age) == Some(&true),
             packing,
             accept_cycles: self.accept_cycles.map_or(1, |cycles| cycles.0),
-            reply_cycles: self.reply_cycles.read_if(is_answered).map_or(0, |cycles| cycles.0),
+            reply_cycles: cycles(&self.reply_cycles, is_answered),
             reply_queue: self.reply_queue.as_ref().map(|requests| requests.0),
             overhead: self.overhead.as_ref().map(|it| Overhead {
                 send_cycles: it.send_cycles.map_or(0, |cycles| cycles.0),

@@ -20,6 +20,7 @@ mod interface;
 mod kernel;
 mod limits;
 mod link_types;
+mod memory;
 mod multicast;
 mod network;
 mod obstacles;

@@ -1,9 +1,14 @@
 //! `[multicast]`: the groups to which a message can be addressed.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::Design;
 use super::terminals::{TerminalList, terminals_in};
+use crate::base::TerminalId;
+use crate::base::error::{Error, Result};
 use crate::config::error::{Checked, ConfigError};
 use crate::traffic::groups::Groups;
 
@@ -35,5 +40,20 @@ impl MulticastSpec {
         };
         let listed = self.groups.iter().enumerate().map(check).collect::<Checked<_>>()?;
         Ok(Groups { terminals, listed })
+    }
+}
+
+impl Design {
+    /// Lists more groups after the netlist's own, and gives the number of the first.
+    pub(crate) fn add_groups(&mut self, more: Vec<Vec<TerminalId>>) -> Result<u32> {
+        let listed = &mut Arc::make_mut(&mut self.groups).listed;
+        let first = listed.len();
+        listed.extend(more);
+        if listed.len() > MAX_GROUPS {
+            return Err(Error::new(format!(
+                "the netlist and the trace have more than {MAX_GROUPS} multicast groups"
+            )));
+        }
+        Ok(first as u32)
     }
 }

@@ -17,6 +17,7 @@ use super::groups::{Directory, GroupSpecs};
 use super::interface::{self, InterfaceSpec};
 use super::limits::{self, Purpose};
 use super::link_types::{self, LinkTypeSpecs, UsualTypes};
+use super::memory::MemorySpec;
 use super::multicast::MulticastSpec;
 use super::network::Subnetworks;
 use super::package::{self, LevelSpec, PlacementSpec};
@@ -70,6 +71,8 @@ pub struct NetlistSpec {
     /// The network interface, by which each terminal sends and receives.
     #[serde(default)]
     interface: InterfaceSpec,
+    /// Memories, whose bandwidth the terminals in front of them share.
+    memory: Option<MemorySpec>,
     /// The topology, and its routing algorithm. A key of another topology is an error.
     network: NetworkSpec,
     /// Networks, by name, that the nodes of a `custom` one may place. Each takes the keys of
@@ -191,7 +194,12 @@ pub fn check(
     let link = spec.link.check(&graph, switch_designs[0].needs.bufferless, !clocks.is_empty())?;
     fit::check_widths(&graph, link.width)?;
     package::time_links(&packaging, &mut graph, link.cycles)?;
-    let interface = spec.interface.check((link.width, copies), &switch_designs, sources())?;
+    let interface = spec.interface.check(
+        (link.width, copies),
+        &switch_designs,
+        sources(),
+        is_replayed || (traffic.is_none() && !has_kernel),
+    )?;
     let slow_terminals = spec.interface.slow_terminals(graph.terminals())?;
     let mut design = Design {
         routing: Arc::new(ByClass(Vec::new())),
@@ -214,6 +222,7 @@ pub fn check(
         kernel: None,
         groups: Arc::new(groups),
         slow_terminals,
+        memory: None,
         partition,
         outages: Vec::new(),
         original: None,
@@ -225,6 +234,7 @@ pub fn check(
     };
     let files: Vec<_> = design.all_traffic().filter_map(|it| it.file.clone()).collect();
     design.files.extend(files);
+    design.memory = spec.memory.map(|memory| memory.check(&design)).transpose()?;
     design.packet_limit = fit::packet_limit(&design)?;
     fit::check(&design)?;
     design.size_stamps();

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::table::{section, table};
-use crate::trace::Info;
+use crate::trace::{Info, Shape};
 
 /// The most stations or regions that are listed.
 const LISTED: usize = 64;
@@ -16,6 +16,20 @@ impl Display for Info {
             "{messages}, of {bytes} bytes; {multicasts} multicast, {waiting} wait for others"
         );
         section(out, "messages", [counts])?;
+        let program = self.program.iter().flat_map(|it| {
+            let Shape { ranks, processors, nodes, dependencies, collectives, computing_cycles } = it;
+            [
+                format!("{ranks} ranks with {processors} processors; the busiest computes for {computing_cycles} cycles"),
+                format!("{nodes} nodes with {dependencies} dependencies; {collectives} are parts of collectives"),
+            ]
+        });
+        section(out, "program", program)?;
+        let left_out = facts.ignored.iter().zip(facts.ignored_bytes.values());
+        section(
+            out,
+            "left out",
+            left_out.map(|((kind, count), bytes)| format!("{count} {kind}, of {bytes} bytes")),
+        )?;
         let sizes = self.size.iter();
         let sizes = sizes.map(|it| format!("min {}, mean {:.1}, max {}", it.min, it.mean, it.max));
         section(out, "bytes", sizes)?;

@@ -103,7 +103,7 @@ impl<'a> Vectors<'a> {
             _ if self.sources.len() > design.terminals() as usize => handed,
             Origin::Drawn { generator, .. } if is_capped(generator) => frame.begun(flit),
             Origin::Reply { .. } => set_up + design.interface.notice_cycles,
-            Origin::Drawn { .. } | Origin::Offered => set_up,
+            Origin::Drawn { .. } | Origin::Offered | Origin::Access { .. } => set_up,
         }
     }
 

@@ -11,12 +11,13 @@ use super::record::Record;
 use super::settling::Settling;
 use super::simulation::Simulation;
 use super::starvation::starvation_timeout;
+use super::stimulus::{ProgramRun, Stimulus};
 use super::watchdog::DEADLOCK_PERIOD;
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::netlist::Settle;
 use crate::trace::Replay;
-use crate::traffic::message::{Message, Origin};
+use crate::traffic::message::Message;
 use crate::traffic::synthetic::NEVER;
 use crate::traffic::workload::Workload;
 
@@ -64,17 +65,16 @@ pub(super) struct Driver<'a> {
 }
 
 impl Driver<'_> {
-    /// Runs on a trace, on a workload, or else on the sources' own traffic.
-    pub fn drive(
-        &mut self,
-        replay: Option<Replay>,
-        workload: Option<&mut dyn Workload>,
-    ) -> Result<Ending> {
-        let outcome = match (replay, workload) {
-            (Some(replay), _) => self.replay(replay),
-            (None, Some(workload)) => self.work_through(workload, "running"),
-            _ if self.simulation.terminals.sources.unfinished() > 0 => self.batch(),
-            _ => self.measure(),
+    pub fn drive(&mut self, stimulus: &mut Stimulus) -> Result<Ending> {
+        let outcome = match stimulus {
+            Stimulus::Sources if self.simulation.terminals.sources.unfinished() > 0 => self.batch(),
+            Stimulus::Sources => self.measure(),
+            Stimulus::Script(script) => self.work_through(script as &mut dyn Workload, "running"),
+            Stimulus::Kernel(kernel, _) => {
+                self.work_through(&mut **kernel as &mut dyn Workload, "running")
+            }
+            Stimulus::Messages(replay) => self.replay(replay),
+            Stimulus::Program(run) => self.run_program(run),
         };
         match outcome {
             Ok(ending) | Err(Stop::Early(ending)) => Ok(ending),
@@ -215,10 +215,16 @@ impl Driver<'_> {
         Ok(if has_rival && self.meter.fell_behind() { Ending::Saturated } else { Ending::Replayed })
     }
 
-    fn replay(&mut self, mut replay: Replay) -> Flow<Ending> {
-        let ending = self.work_through(&mut replay, "replaying")?;
+    fn replay(&mut self, replay: &mut Replay) -> Flow<Ending> {
+        let ending = self.work_through(replay, "replaying")?;
         replay.finish()?;
         Ok(if self.meter.fell_behind() { Ending::Saturated } else { ending })
+    }
+
+    fn run_program(&mut self, run: &mut ProgramRun) -> Flow<Ending> {
+        let ending = self.work_through(&mut run.engine as &mut dyn Workload, "replaying")?;
+        run.engine.finish().map_err(|error| error.in_file(&run.path))?;
+        Ok(if run.is_open_loop && self.meter.fell_behind() { Ending::Saturated } else { ending })
     }
 
     /// Measures a whole workload, with no warm-up.
@@ -245,7 +251,7 @@ impl Driver<'_> {
                 break;
             }
             self.tick()?;
-            let is_own = |message: &Message| message.origin == Origin::Offered;
+            let is_own = |message: &Message| message.origin.is_offered();
             let deliveries = self.simulation.terminals.message_records.deliveries();
             for delivery in deliveries.filter(|it| is_own(&it.message())) {
                 let (destination, value) = (delivery.receiver(), delivery.value());

@@ -110,7 +110,7 @@ fn sort(
 ) -> (u8, Cohort) {
     let class = match message.origin {
         Origin::Drawn { generator, .. } | Origin::Reply { generator } => generator,
-        Origin::Offered => 0,
+        Origin::Offered | Origin::Access { .. } => 0,
     };
     let cohort = match message.created {
         created if window.contains(&created) => Cohort::Window,

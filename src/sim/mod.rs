@@ -37,6 +37,7 @@ mod shared_buffers;
 mod simulation;
 mod sources;
 mod starvation;
+mod stimulus;
 mod supervision;
 mod terminals;
 pub mod threads;

@@ -16,14 +16,14 @@ use super::results::Results;
 use super::settling::Settling;
 use super::simulation::Simulation;
 use super::sources::Sources;
+use super::stimulus::Stimulus;
 use super::threads;
 use crate::base::error::{Error, Result};
 use crate::base::output::refuse_overwriting;
 use crate::netlist::{Design, MAX_RUN_CYCLES};
-use crate::trace::{Reading, Replay, Target};
+use crate::trace::Reading;
 use crate::traffic::message::Message;
 use crate::traffic::script::Script;
-use crate::traffic::workload::Workload;
 
 /// One measured run of a design, on its own traffic or on a trace.
 pub struct Run<'a> {
@@ -104,39 +104,35 @@ impl<'a> Run<'a> {
 
     /// Simulates for an observer that need not outlive the call.
     pub(crate) fn simulate_for(self, observer: Option<&mut dyn Observer>) -> Result<Results> {
-        let Self { design, trace, mut script, reading, threads, detail, record, progress, .. } =
+        let Self { mut design, trace, script, reading, threads, detail, record, progress, .. } =
             self;
         let layout = threads::layout(&design, observer.is_some(), threads);
-        let is_own = trace.is_none() && script.is_none();
-        if script.as_ref().is_some_and(|it| it.last_cycle() > MAX_RUN_CYCLES) {
-            return Err(Error::new(format!("a message's cycle is at most {MAX_RUN_CYCLES}")));
-        }
-        if is_own && design.traffic.is_empty() && design.kernel.is_none() {
-            let error = Error::new("there is nothing to send");
-            return Err(error.remedy("add a [traffic] table to the netlist, or give a trace"));
-        }
-        let traffic: &[_] = match trace {
-            Some(_) => &design.background,
-            None if is_own && design.kernel.is_some() => &design.background,
-            None if is_own => &design.traffic,
-            None => &[],
-        };
-        let sources = Sources::of(&design, traffic);
+        let classes = if trace.is_none() && script.is_none() { design.classes() } else { 0 };
         if let Some(record) = &record {
             refuse_overwriting(record, design.files.iter().chain(&trace))?;
+        }
+        let mut stimulus = match (&trace, script) {
+            (Some(path), _) => Stimulus::of_trace(path, &reading, &mut design)?,
+            (None, Some(script)) if script.last_cycle() > MAX_RUN_CYCLES => {
+                return Err(Error::new(format!("a message's cycle is at most {MAX_RUN_CYCLES}")));
+            }
+            (None, Some(script)) => Stimulus::Script(script),
+            (None, None) => Stimulus::of_netlist(&design)?,
+        };
+        let traffic: &[_] = match stimulus {
+            Stimulus::Sources => &design.traffic,
+            Stimulus::Script(_) => &[],
+            _ => &design.background,
+        };
+        let sources = Sources::of(&design, traffic);
+        if record.is_some() {
             Record::check_sizes(&design, traffic)?;
         }
         let record = record.as_deref().map(Record::create).transpose()?;
-        let target =
-            Target { dims: Some(design.terminal_dims.clone()), clock_ghz: design.cost.clock_ghz };
-        let replay = trace.map(|path| Replay::open(&path, &reading, &target)).transpose()?;
-        let longest_bits = replay.as_ref().map(|replay| 8 * replay.longest_bytes());
-        longest_bits.map_or(Ok(()), |bits| design.check_fits(bits))?;
-        let is_beside_kernel = is_own && design.kernel.is_some();
-        let background = longest_bits.or(is_beside_kernel.then_some(0));
-        let background = background.and_then(|bits| Background::of(&design, bits));
-        let classes = if is_own { design.classes() } else { 0 };
-        let scope = if background.is_some() { Scope::Offered } else { Scope::All };
+        let background =
+            stimulus.beside_background().and_then(|bits| Background::of(&design, bits));
+        let is_program = matches!(stimulus, Stimulus::Program(_));
+        let scope = if background.is_some() || is_program { Scope::Offered } else { Scope::All };
         let mut driver = Driver {
             watcher: observer.map(|it| Watcher::new(it, &design)).transpose()?,
             meter: Meter::new(design.terminals(), classes, detail).of(scope),
@@ -153,16 +149,11 @@ impl<'a> Run<'a> {
             driver.simulation.log_flits();
         }
         driver.watcher.iter_mut().try_for_each(|it| it.begin(&driver.simulation))?;
-        let design = driver.simulation.design.clone();
-        let plan = design.kernel.as_ref().filter(|_| is_own);
-        let mut kernel = plan.map(|plan| plan.start(&design.graph, design.run.seed));
-        let workload = kernel.as_deref_mut().map(|it| it as &mut dyn Workload);
-        let workload = workload.or(script.as_mut().map(|it| it as _));
-        let ending = driver.drive(replay, workload)?;
+        let ending = driver.drive(&mut stimulus)?;
         let Driver { mut simulation, meter, background, record, hops, .. } = driver;
         let ending = simulation.find_deadlock().map_or(ending, Ending::Deadlocked);
         let mut results = meter.results(&mut simulation, ending);
-        results.kernel = kernel.zip(plan).map(|(it, plan)| it.outcome(plan.name, results.cycles));
+        stimulus.add_to(&mut results);
         results.background = background.map(|background| background.results(&mut simulation));
         record.map_or(Ok(()), |record| record.finish(&simulation))?;
         hops.map_or(Ok(()), Hops::finish)?;

@@ -16,7 +16,7 @@ use crate::base::flit::Flit;
 use crate::base::{Cycle, MAX_MESSAGE_BYTES};
 use crate::netlist::Design;
 use crate::switch::rules::Violation;
-use crate::traffic::message::{Message, Origin};
+use crate::traffic::message::Message;
 
 /// A network that its owner drives cycle by cycle.
 #[derive(Debug)]
@@ -86,7 +86,6 @@ impl Simulation {
         if message.is_multicast() {
             self.design.check_copies_fit(message.bits)?;
         }
-        let message = Message { origin: Origin::Offered, ..message };
         self.terminals.offer(message, self.now);
         Ok(())
     }

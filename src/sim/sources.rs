@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use smallvec::SmallVec;
+
 use crate::base::{Cycle, TerminalId};
 use crate::netlist::Design;
 use crate::traffic::generator::Generator;
@@ -14,13 +16,47 @@ use crate::traffic::synthetic::{NEVER, Traffic};
 #[derive(Debug, Default)]
 pub struct Sources {
     /// By terminal, as far as any has been offered a message.
-    offered: Vec<VecDeque<Message>>,
-    /// The same for replies, some of which are still to be created.
+    offered: Vec<Offered>,
+    /// By terminal likewise. Some are still to be created.
     replies: Vec<VecDeque<Message>>,
     /// By class.
     generators: Vec<Generator>,
     top_class: u8,
     are_saturating: bool,
+    names_copies: bool,
+}
+
+/// Messages that name their copy of the network have a queue for each copy and class. All others
+/// share one.
+#[derive(Debug, Default)]
+struct Offered(SmallVec<[(CopyAndClass, VecDeque<Message>); 1]>);
+
+type CopyAndClass = Option<(u8, u8)>;
+
+impl Offered {
+    /// Gives the length of the message's queue.
+    fn push(&mut self, message: Message) -> usize {
+        let key = message.copy().map(|copy| (copy, message.class));
+        let place = self.0.iter().position(|it| it.0 == key).unwrap_or_else(|| {
+            self.0.push((key, VecDeque::new()));
+            self.0.len() - 1
+        });
+        self.0[place].1.push_back(message);
+        self.0[place].1.len()
+    }
+
+    fn queues(&self) -> impl Iterator<Item = &VecDeque<Message>> {
+        self.0.iter().map(|it| &it.1)
+    }
+
+    /// When the oldest wanted message at the head of a queue was created, and which queue that is.
+    #[inline]
+    fn oldest(&self, is_wanted: impl Fn(&Message) -> bool) -> Option<(Cycle, usize)> {
+        let head = |(place, queue): (usize, &VecDeque<Message>)| {
+            queue.front().filter(|it| is_wanted(it)).map(|it| (it.created, place))
+        };
+        self.queues().enumerate().filter_map(head).min()
+    }
 }
 
 impl Sources {
@@ -67,13 +103,19 @@ impl Sources {
         self.generators.iter().any(|generator| generator.batch_waits(now))
     }
 
-    /// Says whether the terminal had no other offered message.
+    /// Says whether the message heads its queue.
     pub fn offer(&mut self, message: Message) -> bool {
-        push(&mut self.offered, message) == 1
+        self.names_copies |= message.copy().is_some();
+        entry(&mut self.offered, message.source).push(message) == 1
+    }
+
+    /// Whether any message has named its copy of the network.
+    pub fn names_copies(&self) -> bool {
+        self.names_copies
     }
 
     pub fn offered_at(&self, terminal: TerminalId) -> usize {
-        self.offered.get(terminal as usize).map_or(0, VecDeque::len)
+        self.offered.get(terminal as usize).map_or(0, |it| it.queues().map(VecDeque::len).sum())
     }
 
     /// Whether a message is a request that a reply follows.
@@ -92,12 +134,12 @@ impl Sources {
         reply_cycle: Option<Cycle>,
     ) -> Option<TerminalId> {
         let (generator, asker) = match message.origin {
-            Origin::Offered => return None,
+            Origin::Offered | Origin::Access { .. } => return None,
             Origin::Reply { generator } => (generator, message.destination),
             Origin::Drawn { generator, kind } => {
                 let own = &mut self.generators[usize::from(generator)];
                 if let Some(reply) = reply_cycle.and_then(|cycle| own.reply(message, kind, cycle)) {
-                    push(&mut self.replies, reply);
+                    entry(&mut self.replies, reply.source).push_back(reply);
                     return Some(reply.source);
                 }
                 (generator, message.source)
@@ -112,9 +154,10 @@ impl Sources {
         if let Some(generator) = self.sole_generator() {
             return generator.next_created(terminal);
         }
-        let created = |queues: &[_]| front(queues, terminal).map_or(NEVER, |it| it.created);
+        let offered = self.offered.get(terminal as usize).and_then(|it| it.oldest(|_| true));
+        let reply = front(&self.replies, terminal).map_or(NEVER, |it| it.created);
         let drawn = self.generators.iter().map(|it| it.next_created(terminal));
-        drawn.fold(created(&self.offered).min(created(&self.replies)), Cycle::min)
+        drawn.fold(offered.map_or(NEVER, |it| it.0).min(reply), Cycle::min)
     }
 
     /// The terminal's oldest reply of those that were created before `cycle`.
@@ -135,30 +178,31 @@ impl Sources {
         self.replies[terminal as usize].pop_front()
     }
 
-    /// The same for its other messages. Offered ones do not overtake each other.
+    /// The same for its other messages, which are wanted by their class and the copy that they name.
     #[inline]
     pub fn take(
         &mut self,
         terminal: TerminalId,
         cycle: Cycle,
-        is_wanted: impl Fn(u8) -> bool,
+        is_wanted: impl Fn(u8, Option<u8>) -> bool,
     ) -> Option<Message> {
-        let offered = front(&self.offered, terminal).filter(|it| is_wanted(it.class));
+        let offered = self.offered.get(terminal as usize);
+        let offered = offered.and_then(|it| it.oldest(|head| is_wanted(head.class, head.copy())));
         let (mut best, mut oldest, mut rank) =
-            (None, offered.map_or(NEVER, |it| it.created).min(cycle), 0);
+            (None, offered.map_or(NEVER, |it| it.0).min(cycle), 0);
         for generator in &mut self.generators {
             let (created, class) =
                 (generator.next_created(terminal), generator.next_class(terminal));
             let its_rank = class.min(self.top_class);
             let is_better =
                 (created < oldest && its_rank >= rank) || (created < cycle && its_rank > rank);
-            if is_better && is_wanted(class) {
+            if is_better && is_wanted(class, None) {
                 (best, oldest, rank) = (Some(generator), created, its_rank);
             }
         }
         match best {
             Some(generator) => Some(generator.take(terminal)),
-            None if oldest < cycle => self.offered[terminal as usize].pop_front(),
+            None if oldest < cycle => self.offered[terminal as usize].0[offered?.1].1.pop_front(),
             None => None,
         }
     }
@@ -179,21 +223,19 @@ impl Sources {
     /// The terminal's queued messages that were created before `cycle`.
     pub fn queued(&self, terminal: TerminalId, cycle: Cycle) -> impl Iterator<Item = Message> {
         let in_time = move |message: &Message| message.created < cycle;
-        let listed = [&self.replies, &self.offered].into_iter();
-        let listed = listed.filter_map(move |queues| queues.get(terminal as usize));
+        let offered = self.offered.get(terminal as usize).into_iter().flat_map(Offered::queues);
+        let listed = self.replies.get(terminal as usize).into_iter().chain(offered);
         let drawn = self.generators.iter().flat_map(move |it| it.upcoming(terminal, cycle));
         listed.flat_map(move |queue| queue.iter().copied().take_while(in_time)).chain(drawn)
     }
 }
 
-/// Gives the length of the message's queue.
-fn push(queues: &mut Vec<VecDeque<Message>>, message: Message) -> usize {
-    let source = message.source as usize;
-    if queues.len() <= source {
-        queues.resize_with(source + 1, VecDeque::new);
+fn entry<T: Default>(by_terminal: &mut Vec<T>, terminal: TerminalId) -> &mut T {
+    let terminal = terminal as usize;
+    if by_terminal.len() <= terminal {
+        by_terminal.resize_with(terminal + 1, T::default);
     }
-    queues[source].push_back(message);
-    queues[source].len()
+    &mut by_terminal[terminal]
 }
 
 #[inline]

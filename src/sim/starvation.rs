@@ -17,7 +17,8 @@ pub fn starvation_timeout(design: &Design, traffic: &[Traffic], longest_bits: u6
     let delays = interface.setup_cycles + interface.reply_cycles + overhead + links;
     let paces =
         design.graph.links().iter().map(|&link| design.cycles_per_flit(link).ceil() as Cycle);
-    let pace = paces.fold(interface.accept_cycles.into(), Cycle::max);
+    let pace =
+        paces.fold(interface.accept_cycles.into(), Cycle::max) + design.longest_memory_wait();
     let message = interface.packing.flits(bits).saturating_mul(pace);
     // A message may fairly wait for one from every terminal, and more than once.
     message.saturating_add(delays).saturating_mul(4 * u64::from(design.terminals())).max(LEAST)

@@ -38,6 +38,7 @@ fn longest_pause(design: &Design) -> Cycle {
     (link + switch) * design.longest_tick()
         + processor
         + reply
+        + design.longest_memory_wait()
         + retry
         + recovery
         + Cycle::from(interface.accept_cycles)

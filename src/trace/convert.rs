@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::Trace;
+use super::feed::Decoder;
 use super::record::Recorder;
+use super::{Body, Trace};
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 
@@ -13,15 +14,27 @@ const FOREIGN: [&str; 5] = ["pcap", "pcapng", "cap", "json", "tra"];
 
 impl Trace {
     /// Gives the number of messages.
-    pub fn convert(mut self, output: &Path) -> Result<u64> {
+    pub fn convert(self, output: &Path) -> Result<u64> {
         refuse_foreign_name(output)?;
-        self.write(output).map_err(|error| error.in_file(&self.path))?;
-        Ok(self.decoder.extent().messages)
+        let path = self.path.clone();
+        let written = self
+            .into_messages()
+            .and_then(|mut decoder| decoder.write(output).map(|()| decoder.extent().messages));
+        written.map_err(|error| error.in_file(&path))
     }
 
+    pub(super) fn into_messages(self) -> Result<Box<dyn Decoder>> {
+        match self.body {
+            Body::Messages(decoder) => Ok(decoder),
+            Body::Program(program) => program.recorded(),
+        }
+    }
+}
+
+impl dyn Decoder {
     fn write(&mut self, output: &Path) -> Result<()> {
         let mut some_wait = false;
-        self.decoder.scan(Cycle::MAX, |_, after| {
+        self.scan(Cycle::MAX, |_, after| {
             some_wait |= !after.is_empty();
             Ok(())
         })?;
@@ -29,7 +42,7 @@ impl Trace {
             Recorder::with_columns(output, if some_wait { ",id,after" } else { "" })?;
         // Rows keep their positions, since those order the messages of one cycle.
         let (mut early, mut written) = (BTreeMap::new(), 0);
-        self.decoder.scan(Cycle::MAX, |entry, after| {
+        self.scan(Cycle::MAX, |entry, after| {
             early.insert(entry.position, (entry, after));
             while let Some((entry, after)) = early.remove(&written) {
                 recorder.write_entry(entry, some_wait.then_some(&after))?;

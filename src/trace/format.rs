@@ -52,12 +52,10 @@ impl Format {
 
     /// Refuses what only another format can do.
     pub fn check(self, reading: &Reading) -> Result<()> {
-        if self == Self::Tenstorrent && reading.station_map.is_some() {
-            return Err(Error::new("`--station-map` does not place a Tenstorrent trace's cores"));
-        }
         let options = [
             ("--regions", reading.regions.is_some(), Self::Netrace),
             ("--stations", reading.stations.is_some(), Self::Capture),
+            ("--chip", reading.chip.is_some(), Self::Tenstorrent),
         ];
         let misplaced = options.into_iter().find(|&(_, given, format)| given && format != self);
         let Some((option, _, format)) = misplaced else { return Ok(()) };

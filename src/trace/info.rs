@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Facts, Trace};
+use super::feed::Entry;
+use super::program::{Shape, Transfer};
+use super::{Body, Facts, Trace};
 use crate::base::error::{Error, Result};
 use crate::base::{Cycle, TerminalId};
 use crate::traffic::message::Message;
@@ -30,6 +32,8 @@ pub struct Info {
     pub sources: Side,
     /// Of the messages that are no multicast.
     pub destinations: Side,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<Shape>,
     #[serde(flatten)]
     pub facts: Facts,
 }
@@ -62,33 +66,60 @@ impl Side {
     }
 }
 
-impl Trace {
-    pub fn info(mut self) -> Result<Info> {
-        let mut info = Info::default();
-        let (mut sent, mut received) = (BTreeMap::new(), BTreeMap::new());
-        let (mut min, mut max, mut first, mut last) = (u64::MAX, 0, Cycle::MAX, 0);
-        let scanned = self.decoder.scan(Cycle::MAX, |entry, after| {
-            let bytes = entry.bytes;
-            info.messages += 1;
-            let too_many = || Error::new("the trace holds 2^64 bytes or more");
-            info.bytes = info.bytes.checked_add(bytes).ok_or_else(too_many)?;
-            info.waiting += u64::from(!after.is_empty());
-            (min, max) = (min.min(entry.bytes), max.max(entry.bytes));
-            (first, last) = (first.min(entry.cycle), last.max(entry.cycle));
-            *sent.entry(entry.source).or_default() += bytes;
-            match entry.destination {
-                Message::LAST_GROUP.. => info.multicasts += 1,
-                terminal => *received.entry(terminal).or_default() += bytes,
+/// The sums over a trace's messages.
+#[derive(Default)]
+struct Tally {
+    info: Info,
+    sent: BTreeMap<TerminalId, u64>,
+    received: BTreeMap<TerminalId, u64>,
+}
+
+impl Tally {
+    fn add(&mut self, Transfer { cycle, source, destination, bytes }: Transfer) -> Result<()> {
+        let info = &mut self.info;
+        info.messages += 1;
+        let too_many = || Error::new("the trace holds 2^64 bytes or more");
+        info.bytes = info.bytes.checked_add(bytes).ok_or_else(too_many)?;
+        let size = info.size.get_or_insert(Size { min: bytes, mean: 0.0, max: bytes });
+        (size.min, size.max) = (size.min.min(bytes), size.max.max(bytes));
+        size.mean = info.bytes as f64 / info.messages as f64;
+        info.first_cycle = Some(info.first_cycle.map_or(cycle, |first| first.min(cycle)));
+        info.last_cycle = info.last_cycle.max(Some(cycle));
+        *self.sent.entry(source).or_default() += bytes;
+        match destination {
+            Message::LAST_GROUP.. => info.multicasts += 1,
+            terminal => *self.received.entry(terminal).or_default() += bytes,
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, body: Body) -> Result<()> {
+        match body {
+            Body::Messages(mut decoder) => decoder.scan(Cycle::MAX, |entry, after| {
+                let Entry { cycle, source, destination, bytes, .. } = entry;
+                self.info.waiting += u64::from(!after.is_empty());
+                self.add(Transfer { cycle, source, destination, bytes })
+            }),
+            Body::Program(program) => {
+                program.transfers().try_for_each(|transfer| self.add(transfer))?;
+                self.info.program = Some(program.shape());
+                if !program.is_timed {
+                    (self.info.first_cycle, self.info.last_cycle) = (None, None);
+                }
+                Ok(())
             }
-            Ok(())
-        });
-        scanned.map_err(|error| error.in_file(&self.path))?;
-        let (any, duration_cycles) = (info.messages > 0, last.saturating_sub(first));
+        }
+    }
+}
+
+impl Trace {
+    pub fn info(self) -> Result<Info> {
+        let mut tally = Tally::default();
+        tally.count(self.body).map_err(|error| error.in_file(&self.path))?;
+        let Tally { info, sent, received } = tally;
+        let duration_cycles = info.last_cycle.unwrap_or(0) - info.first_cycle.unwrap_or(0);
         Ok(Info {
             format: self.format.name(),
-            size: any.then(|| Size { min, mean: info.bytes as f64 / info.messages as f64, max }),
-            first_cycle: any.then_some(first),
-            last_cycle: any.then_some(last),
             duration_cycles,
             duration_seconds: duration_cycles as f64 / (self.clock_ghz * 1e9),
             clock_ghz: self.clock_ghz,

@@ -3,7 +3,8 @@
 //! `input` unpacks a file, and one reader for each format turns the bytes into the batches of
 //! `feed`. What `retime`s a trace, counts it or converts it knows only those batches, as does
 //! [`Replay`], which sorts the messages and holds back those that wait for others. A new format is
-//! one more [`feed::Decoder`], or a loop that fills a `sorter`, and one more [`Format`].
+//! one more [`feed::Decoder`], or a loop that fills a `sorter`, and one more [`Format`]. The trace of
+//! a program is read whole into a [`TracedProgram`] instead.
 
 mod connections;
 mod convert;
@@ -17,6 +18,7 @@ mod matrix;
 mod native;
 mod netrace;
 mod pcap;
+mod program;
 mod reading;
 mod record;
 mod replay;
@@ -33,6 +35,7 @@ mod waits;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::Serialize;
 
 pub use connections::read_connections;
@@ -40,6 +43,7 @@ pub use flows::Flow;
 pub use info::Info;
 pub use matrix::Matrix;
 pub use pcap::Stations;
+pub use program::{Replayed, Shape, TracedProgram};
 pub use reading::{Reading, Target};
 pub use record::{Destination, Recorder};
 pub use replay::Replay;
@@ -50,16 +54,32 @@ use crate::base::error::Result;
 use feed::Decoder;
 use format::Format;
 use input::Input;
+use program::LeftOut;
 use retime::{Hastened, Windowed};
 use sheet::Sheet;
+
+/// Of the events that are left out, further kinds are counted together.
+const KINDS_NAMED: usize = 20;
 
 /// An open trace, with the user's window, speed and terminals applied.
 pub struct Trace {
     path: PathBuf,
     format: Format,
-    decoder: Box<dyn Decoder>,
+    body: Body,
     facts: Facts,
     clock_ghz: f64,
+}
+
+enum Body {
+    Messages(Box<dyn Decoder>),
+    Program(TracedProgram),
+}
+
+/// A trace that is ready to run.
+pub enum Playback {
+    Messages(Replay),
+    /// With what was left out of it.
+    Program(TracedProgram, Replayed),
 }
 
 /// What a reader has learnt besides the messages.
@@ -72,21 +92,73 @@ pub struct Facts {
     /// How many events of each type were left out.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub ignored: BTreeMap<String, u64>,
+    /// The data that they moved.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub ignored_bytes: BTreeMap<String, u64>,
     #[serde(skip)]
     warnings: Vec<String>,
 }
 
-impl Trace {
+impl Facts {
+    /// Counts an event that is not replayed.
+    fn leave_out(&mut self, kind: &str, bytes: u64) {
+        let is_named = self.ignored.len() < KINDS_NAMED || self.ignored.contains_key(kind);
+        let kind = if is_named { kind } else { "other" };
+        *self.ignored.entry(kind.into()).or_default() += 1;
+        let total = self.ignored_bytes.entry(kind.into()).or_default();
+        *total = total.saturating_add(bytes);
+    }
+
+    fn left_out(&self) -> Replayed {
+        let both = self.ignored.iter().zip(self.ignored_bytes.values());
+        Replayed {
+            left_out_bytes: self.ignored_bytes.values().copied().fold(0, u64::saturating_add),
+            left_out: both
+                .map(|((kind, &count), &bytes)| (kind.clone(), LeftOut { count, bytes }))
+                .collect(),
+            ..Replayed::default()
+        }
+    }
+
+    fn warn_of_left_out(&mut self) {
+        if !self.ignored.is_empty() {
+            let named =
+                self.ignored.iter().map(|(kind, count)| format!("{count} {kind}")).join(", ");
+            let bytes = self.left_out().left_out_bytes;
+            self.warnings.push(format!("events are left out, with {bytes} bytes: {named}"));
+        }
+    }
+}
+
+impl Playback {
     pub fn open(path: &Path, reading: &Reading, target: &Target) -> Result<Self> {
-        let trace = Self::decode(Input::open(path)?, reading, target);
-        let trace = trace.map_err(|error| error.in_file(path))?;
+        let Trace { body, facts, .. } =
+            Trace::read(path, reading, target, reading.ignore_dependencies)?;
+        match body {
+            Body::Messages(decoder) => Replay::start(path, decoder).map(Self::Messages),
+            Body::Program(TracedProgram { obstacle: Some(error), .. }) => Err(error.in_file(path)),
+            Body::Program(program) => Ok(Self::Program(program, facts.left_out())),
+        }
+    }
+}
+
+impl Trace {
+    /// To be counted or converted, so a program's transfers keep their recorded times.
+    pub fn open(path: &Path, reading: &Reading, target: &Target) -> Result<Self> {
+        Self::read(path, reading, target, true)
+    }
+
+    fn read(path: &Path, reading: &Reading, target: &Target, as_recorded: bool) -> Result<Self> {
+        let trace = Self::decode(Input::open(path)?, reading, target, as_recorded);
+        let mut trace = trace.map_err(|error| error.in_file(path))?;
+        trace.facts.warn_of_left_out();
         if let Some(warn) = reading.warn {
             trace.facts.warnings.iter().for_each(|it| warn(&format!("{}: {it}", path.display())));
         }
         Ok(trace)
     }
 
-    fn decode(input: Input, reading: &Reading, target: &Target) -> Result<Self> {
+    fn decode(input: Input, reading: &Reading, target: &Target, as_recorded: bool) -> Result<Self> {
         let (path, format) = (input.path.clone(), Format::of(&input)?);
         format.check(reading)?;
         let spelling = if format == Format::Capture { pcap::address } else { Sheet::station };
@@ -104,7 +176,12 @@ impl Trace {
                 Box::new(reader)
             }
             Format::Capture => pcap::open(&input, endpoints, clock, reading, &mut facts)?,
-            Format::Tenstorrent => tenstorrent::open(&input, target, reading.fold, &mut facts)?,
+            Format::Tenstorrent => {
+                let reading = Reading { ignore_dependencies: as_recorded, ..reading.clone() };
+                let program =
+                    tenstorrent::open(&input, (target, endpoints), &reading, window, &mut facts)?;
+                return Ok(Self { path, format, body: Body::Program(program), facts, clock_ghz });
+            }
             Format::Matrix => matrix::open(&input, endpoints, &mut facts)?,
             Format::Flows => {
                 let end = window.as_ref().map(|it| it.end).filter(|&end| end < Cycle::MAX);
@@ -117,6 +194,6 @@ impl Trace {
         if let Some(speed) = reading.speed {
             decoder = Box::new(Hastened(decoder, speed));
         }
-        Ok(Self { path, format, decoder, facts, clock_ghz })
+        Ok(Self { path, format, body: Body::Messages(decoder), facts, clock_ghz })
     }
 }

@@ -10,6 +10,7 @@ use super::station_map::{Spelling, StationMap};
 use super::time::{Factor, Window};
 use crate::base::TerminalId;
 use crate::base::error::{Error, Result};
+use crate::program::Method;
 
 /// More terminals than a netlist can have, and fewer than the numbers that stand for multicasts.
 const ANY_NETWORK: u32 = 1 << 31;
@@ -27,6 +28,10 @@ pub struct Reading {
     pub regions: Option<RangeInclusive<u64>>,
     /// Of a packet capture.
     pub stations: Option<Stations>,
+    /// Of a Tenstorrent trace.
+    pub chip: Option<u32>,
+    /// Of a Chakra trace.
+    pub collectives: Option<Method>,
     /// Places the endpoints of any format.
     pub station_map: Option<PathBuf>,
     /// Is told of what was left out or assumed.

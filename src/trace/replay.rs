@@ -7,9 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::path::{Path, PathBuf};
 
-use super::feed::{Entry, Feed};
+use super::feed::{Decoder, Entry, Feed};
 use super::waits::Waits;
-use super::{Reading, Target, Trace};
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::traffic::message::Message;
@@ -30,10 +29,10 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn open(path: &Path, reading: &Reading, target: &Target) -> Result<Self> {
+    pub(super) fn start(path: &Path, decoder: Box<dyn Decoder>) -> Result<Self> {
         let mut replay = Self {
             path: path.into(),
-            feed: Feed::start(Trace::open(path, reading, target)?.decoder)?,
+            feed: Feed::start(decoder)?,
             unread_from: None,
             ready: BinaryHeap::new(),
             waits: Waits::new(),

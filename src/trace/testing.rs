@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
 
-use super::{Reading, Replay, Target};
+use super::{Reading, Replay, Target, Trace};
 use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 use crate::traffic::message::Message;
@@ -24,7 +24,7 @@ fn eight_by_eight() -> Target {
 }
 
 pub fn open_file(path: &std::path::Path) -> Result<Replay> {
-    Replay::open(path, &Reading::default(), &eight_by_eight())
+    replay(path, &Reading::default())
 }
 
 pub fn open(bytes: impl AsRef<[u8]>, dependencies: bool) -> Result<Replay> {
@@ -32,7 +32,12 @@ pub fn open(bytes: impl AsRef<[u8]>, dependencies: bool) -> Result<Replay> {
 }
 
 fn open_with(bytes: impl AsRef<[u8]>, reading: &Reading) -> Result<Replay> {
-    Replay::open(file(bytes).path(), reading, &eight_by_eight())
+    replay(file(bytes).path(), reading)
+}
+
+/// A program's transfers have their recorded times.
+fn replay(path: &std::path::Path, reading: &Reading) -> Result<Replay> {
+    Replay::start(path, Trace::open(path, reading, &eight_by_eight())?.into_messages()?)
 }
 
 /// Every message in the order given out, on a network that takes `latency(tag)` cycles.

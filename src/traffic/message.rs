@@ -30,6 +30,11 @@ pub struct Message {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     Offered,
+    /// A program's write, or its read's request or reply, on the copy of the network that it names.
+    Access {
+        copy: u8,
+        is_request: bool,
+    },
     /// `kind` is its place in the generator's mix.
     Drawn {
         generator: u8,
@@ -39,6 +44,14 @@ pub enum Origin {
     Reply {
         generator: u8,
     },
+}
+
+impl Origin {
+    /// Whether it comes from a host or a workload, and not from the netlist's sources.
+    #[inline]
+    pub fn is_offered(self) -> bool {
+        matches!(self, Self::Offered | Self::Access { .. })
+    }
 }
 
 impl Message {
@@ -66,6 +79,11 @@ impl Message {
             verb: Verb::Deliver,
             address: 0,
         }
+    }
+
+    /// The only copy of the network that may carry it.
+    pub(crate) fn copy(&self) -> Option<u8> {
+        if let Origin::Access { copy, .. } = self.origin { Some(copy) } else { None }
     }
 
     #[inline]

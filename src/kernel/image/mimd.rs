@@ -4,8 +4,9 @@ use super::borders::Borders;
 use super::{Area, Element, ImageWindow, Strip};
 use crate::base::Cycle;
 use crate::kernel::Word;
+use crate::kernel::mimd::Checkable;
 use crate::kernel::outcome::Outcome;
-use crate::kernel::program::{Block, Program, Step, Steps};
+use crate::program::{Block, Program, Step, Steps};
 
 pub struct Exchange {
     borders: Borders,
@@ -25,7 +26,7 @@ impl Exchange {
     }
 
     fn block(&self, receiver: Element, peer: Element, label: u64) -> Block {
-        let words = self.needed(receiver, label).pixels() as u32;
+        let words = self.needed(receiver, label).pixels() as u64;
         Block { peer, label, words, ..Block::default() }
     }
 }
@@ -56,7 +57,9 @@ impl Program for Exchange {
     fn store(&mut self, me: Element, block: Block, offset: u32, word: Word) {
         self.borders.write(me, self.needed(me, block.label).point(offset.into()), word);
     }
+}
 
+impl Checkable for Exchange {
     fn is_right(&self, _ends: &[Cycle]) -> bool {
         self.borders.equal_the_image()
     }

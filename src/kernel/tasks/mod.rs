@@ -7,10 +7,11 @@
 mod distances;
 mod search;
 
+use super::mimd::Checkable;
 use super::outcome::{Improvement, Outcome};
-use super::program::{Block, ProcessId, Program, Step, Steps};
 use super::{Word, datum};
 use crate::base::{Cycle, TerminalId};
+use crate::program::{Block, ProcessId, Program, Step, Steps};
 use crate::topology::Graph;
 
 pub type Task = u32;
@@ -138,16 +139,12 @@ impl Tasks {
 }
 
 impl Program for Tasks {
-    fn homes(&self, _: u32) -> Vec<TerminalId> {
-        self.graph.mapping.clone()
-    }
-
     fn steps(&self, task: ProcessId) -> Steps {
         let (task, edges) = (task as usize, &self.graph.edges);
         let block = |number: usize, peer| Block {
             peer,
             label: label(0, number),
-            words: edges[number].words,
+            words: edges[number].words.into(),
             ..Block::default()
         };
         let receives = |precedes: bool| {
@@ -175,6 +172,12 @@ impl Program for Tasks {
 
     fn store(&mut self, task: ProcessId, _block: Block, offset: u32, word: Word) {
         fold(&mut self.states[task as usize], offset, word);
+    }
+}
+
+impl Checkable for Tasks {
+    fn homes(&self, terminals: &[TerminalId]) -> Vec<TerminalId> {
+        self.graph.mapping.iter().map(|&rank| terminals[rank as usize]).collect()
     }
 
     fn is_right(&self, _ends: &[Cycle]) -> bool {

@@ -6,7 +6,7 @@ use crate::config::error::{Checked, ConfigError};
 use crate::config::values::{kind_or_first, plain};
 use crate::kernel::Job;
 use crate::kernel::collective::Operation;
-use crate::kernel::schedule::{self, Schedule};
+use crate::program::schedule::{self, Schedule};
 
 const IN_NETWORK: &str = "in-network";
 
@@ -60,6 +60,7 @@ impl KernelSpec {
         let methods: [(_, Schedule); _] = [
             ("tree", schedule::up_and_down_a_tree),
             ("ring", schedule::round_a_ring),
+            ("direct", schedule::straight_to_each),
             (IN_NETWORK, schedule::in_the_switches),
         ];
         let root = self.reducers_root(design)?.unwrap_or(0);

@@ -17,8 +17,8 @@ use crate::config::error::{Checked, ConfigError};
 use crate::config::names::Items;
 use crate::config::schema::one_of;
 use crate::config::values::{NumberOrList, Whole, kind_named, plain};
-use crate::kernel::mimd::Messaging;
 use crate::kernel::{Job, Plan};
+use crate::program::Messaging;
 use crate::topology::limits::TerminalNumber;
 use ranks::Ranks;
 
@@ -107,8 +107,8 @@ pub struct KernelSpec {
     pixel_cycles: Option<Delay>,
 
     /// The algorithm of a collective. For `total-exchange`: `shift`, `pairwise` or `all-at-once`.
-    /// For `broadcast`: `tree`, `unicast`, `ring` or `multicast`. For `all-reduce`: `tree`, `ring`
-    /// or `in-network`. For `barrier`: `dissemination`, `tree`, `ring` or `in-network`. Default:
+    /// For `broadcast`: `tree`, `unicast`, `ring` or `multicast`. For `all-reduce`: `tree`, `ring`,
+    /// `direct` or `in-network`. For `barrier`: `dissemination`, `tree`, `ring` or `in-network`. Default:
     /// the first of each.
     method: Option<String>,
     /// The words of each terminal's vector, of each block of a `total-exchange`, or of a
@@ -204,7 +204,14 @@ impl KernelSpec {
         fit(message_words.max(1))?;
         let cycles = |delay: Option<Delay>| delay.map_or(0, |it| it.0);
         let (send_cycles, receive_cycles) = (cycles(self.send_cycles), cycles(self.receive_cycles));
-        Ok(Messaging { word_bytes, message_words, send_cycles, receive_cycles })
+        let message_words = Some(message_words);
+        Ok(Messaging {
+            word_bytes,
+            message_words,
+            send_cycles,
+            receive_cycles,
+            ..Messaging::default()
+        })
     }
 
     fn word_bytes(&self, design: &Design) -> u64 {

@@ -190,7 +190,7 @@ impl Interface {
     }
 
     #[inline(always)]
-    fn may_go(&self, now: Cycle) -> bool {
+    pub fn may_go(&self, now: Cycle) -> bool {
         let Outgoing { channel, sent, .. } = self.outgoing;
         match &self.setup {
             None if sent == 0 => self.takes_a_head(channel, now),

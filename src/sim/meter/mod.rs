@@ -73,7 +73,9 @@ pub enum Scope {
 impl Scope {
     #[inline]
     fn holds(self, message: &Message) -> bool {
-        self == Self::All || (self == Self::Offered) == (message.origin == Origin::Offered)
+        // A read counts once, as the reply that carries its data.
+        let is_request = || matches!(message.origin, Origin::Access { is_request: true, .. });
+        self == Self::All || (self == Self::Offered) == message.origin.is_offered() && !is_request()
     }
 }
 

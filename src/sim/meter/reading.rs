@@ -202,6 +202,7 @@ impl Meter {
             extremes: self.extremes.map(|it| it.results(terminals, measured_cycles, saturated)),
             real_time: None,
             kernel: None,
+            replay: None,
             entered: simulation.terminals.message_records.entered,
             activity: self.activity,
             waiting_channels: Vec::new(),

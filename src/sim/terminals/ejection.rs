@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
+use super::bandwidth::{Direction, MemoryBandwidth};
 use super::processors::Processor;
 use crate::base::flit::Flit;
 use crate::base::mask::Mask;
@@ -63,6 +64,7 @@ impl EjectionQueues {
         if interface.accept_cycles == 1
             && interface.reply_queue.is_none()
             && interface.overhead.is_none()
+            && design.memory.is_none()
         {
             return None;
         }
@@ -115,7 +117,12 @@ impl EjectionQueues {
     }
 
     /// Each endpoint that is ready takes the oldest flit that no waiting one of its channel stands before.
-    pub fn take(&mut self, now: Cycle, mut taken: impl FnMut(usize, Vc, Flit)) {
+    pub fn take(
+        &mut self,
+        now: Cycle,
+        mut bandwidth: Option<&mut MemoryBandwidth>,
+        mut taken: impl FnMut(usize, Vc, Flit),
+    ) {
         let Self { queues, occupied, places, untaken, processors } = self;
         let terminals = places.len();
         occupied.retain(|endpoint| {
@@ -130,6 +137,12 @@ impl EjectionQueues {
                 blocked >> it.channel & 1 == 0
             };
             let next = queue.flits.iter().position(may_go).filter(|_| queue.ready <= now);
+            let next = next.filter(|&next| {
+                let is_head = queue.flits[next].flit.is_head();
+                bandwidth
+                    .as_mut()
+                    .is_none_or(|it| it.admits(endpoint, Direction::Ejection, is_head, now))
+            });
             if let Some(next) = next.and_then(|it| queue.flits.remove(it)) {
                 match next.request.zip(next.rest_of_request(untaken)) {
                     Some((request, 0)) => {

@@ -1,6 +1,7 @@
 //! The terminals: each takes messages from its sources, cuts them into packets and sends them, and
 //! takes whatever arrives.
 
+mod bandwidth;
 mod ejection;
 mod interleaving;
 mod memories;
@@ -14,6 +15,7 @@ mod vias;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use bandwidth::MemoryBandwidth;
 use ejection::EjectionQueues;
 use memories::Memories;
 use reassembly::Reassembly;
@@ -54,6 +56,9 @@ pub struct Terminals {
     pub reassembly: Option<Reassembly>,
     pub ejection: Option<Box<EjectionQueues>>,
     pub memories: Option<Memories>,
+    bandwidth: Option<Box<MemoryBandwidth>>,
+    /// By terminal.
+    reply_cycles: Vec<Cycle>,
     /// Whether a packet can come back to be sent again: dropped, refused, diverted, or as a memory's reply.
     packets_return: bool,
     groups: Arc<Groups>,
@@ -126,6 +131,8 @@ impl Terminals {
             reassembly: interface.reassembly_flits.map(|flits| Reassembly::new(count, flits)),
             ejection: EjectionQueues::of(design).map(Box::new),
             memories: design.has_operations().then(|| Memories::new(count)),
+            bandwidth: MemoryBandwidth::of(design).map(Box::new),
+            reply_cycles: (0..count).map(|terminal| design.reply_cycles(terminal)).collect(),
             packets_return: interface.retry.is_some()
                 || interface.reassembly_flits.is_some()
                 || design.routes.recovery.is_some()
@@ -178,11 +185,7 @@ impl Terminals {
 
     #[inline(always)]
     fn copy_of(&self, endpoint: usize) -> usize {
-        if self.class_copies.is_empty() {
-            0
-        } else {
-            endpoint / (self.begun.len() * self.design.ports as usize)
-        }
+        endpoint / (self.begun.len() * self.design.ports as usize)
     }
 
     /// Forgets what ended in the last cycle.

@@ -186,15 +186,18 @@ impl Terminals {
         {
             return None;
         }
-        let is_carried = |class| {
-            carries(&self.class_copies, copy, class) && queue_of(&self.send_queues, class) == queue
-        };
+        let is_queued = |class| queue_of(&self.send_queues, class) == queue;
+        let is_carried = |class| carries(&self.class_copies, copy, class) && is_queued(class);
         let has_room = |class| {
             let allowed = of_class(&self.entry_channels, class).filter(|_| self.request_room > 0);
             allowed.is_none_or(|it| interface.channels_with_room(it, self.request_room, now) != 0)
         };
         let reply = self.sources.take_reply(terminal, noticed, is_carried);
-        let is_wanted = |class| is_carried(class) && has_room(class);
+        let is_wanted = |class, named: Option<u8>| {
+            let is_here =
+                named.map_or(is_carried(class), |it| usize::from(it) == copy && is_queued(class));
+            is_here && has_room(class)
+        };
         let message = reply.or_else(|| self.sources.take(terminal, set_up, is_wanted))?;
         processor.into_iter().for_each(Processor::sent);
         if reply.is_some() {

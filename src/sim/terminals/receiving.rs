@@ -50,10 +50,11 @@ impl Terminals {
             let is_paid_for = packet.is_last && packet.header.verb != Verb::Request;
             ejection.receive(it.node as usize, it.vc, it.item, request, is_paid_for);
         }
-        ejection.take(now, |endpoint, channel, flit| {
+        let mut bandwidth = self.bandwidth.take();
+        ejection.take(now, bandwidth.as_deref_mut(), |endpoint, channel, flit| {
             self.accept((channel, flit), (credits, backward[endpoint]), packets, now);
         });
-        self.ejection = Some(ejection);
+        (self.ejection, self.bandwidth) = (Some(ejection), bandwidth);
     }
 
     #[inline(always)]
@@ -130,13 +131,11 @@ impl Terminals {
         let Header { destination, length, verb, value, .. } = packet.header;
         match (verb, &mut self.memories) {
             (Verb::Request, Some(memories)) => {
-                let ready = now + self.design.reply_cycles;
+                let reply_cycles = self.reply_cycles[destination as usize];
+                let ready = now + reply_cycles;
                 memories.serve(&mut packet.header);
                 memories.replies[destination as usize].push_back((ready, id));
-                packets.extend_path_length(
-                    id,
-                    PathLength { hops: 0, propagation: self.design.reply_cycles },
-                );
+                packets.extend_path_length(id, PathLength { hops: 0, propagation: reply_cycles });
                 self.agenda.book(now, ready, destination);
                 self.flits_arrived -= u64::from(length);
                 return false;
@@ -169,8 +168,9 @@ impl Terminals {
         ) else {
             return;
         };
-        let reply_cycle = (!message_record.has_lost).then_some(now + self.design.reply_cycles);
         if self.hears_of_ends
+            && let delay = self.reply_cycles.get(message_record.message.destination as usize)
+            && let reply_cycle = (!message_record.has_lost).then(|| now + delay.unwrap_or(&0))
             && let Some(terminal) = self.sources.ended(
                 &message_record.message,
                 now + self.design.notice_cycles,

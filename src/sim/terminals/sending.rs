@@ -2,6 +2,7 @@
 
 use std::mem::take;
 
+use super::bandwidth::{Direction, MemoryBandwidth};
 use super::{Terminals, of_class};
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::{Packets, PathLength, Verb};
@@ -148,7 +149,7 @@ impl Terminals {
     ) -> Option<usize> {
         let mut endpoints = (terminal as usize..senders.len()).step_by(self.begun.len());
         endpoints.clone().find(|&it| senders[it].outgoing.is_busy()).or_else(|| {
-            if self.class_copies.is_empty() {
+            if self.class_copies.is_empty() && !self.sources.names_copies() {
                 let seed = self.seed ^ self.begun[terminal as usize].rotate_right(32);
                 let link =
                     Stream::new(seed, Purpose::Links, terminal).below(endpoints.len() as u32);
@@ -194,6 +195,9 @@ impl Terminals {
         sender: &mut Interface,
         reach: &mut Reach,
     ) -> bool {
+        if self.bandwidth.is_some() && !self.memory_admits(at, sender, reach.now) {
+            return false;
+        }
         let Some((channel, flit)) = sender.send(reach.now) else { return false };
         let link = self.first_link + at.number;
         if flit.is_head() {
@@ -202,6 +206,15 @@ impl Terminals {
         reach.links.send(reach.now, link, channel, flit);
         self.log.iter_mut().for_each(|log| log.sent.push((at.number as u32, channel, flit)));
         self.sources.are_saturating() && !sender.outgoing.is_busy() && self.takes_turns(at)
+    }
+
+    /// Only a flit that has room asks its terminal's memory for a turn.
+    #[cold]
+    fn memory_admits(&mut self, at: Endpoint, sender: &Interface, now: Cycle) -> bool {
+        let is_head = !sender.outgoing.has_begun();
+        let admits =
+            |it: &mut MemoryBandwidth| it.admits(at.number, Direction::Injection, is_head, now);
+        sender.may_go(now) && self.bandwidth.as_deref_mut().is_none_or(admits)
     }
 
     /// Whether the terminal's next message waits until this endpoint has sent its own.

@@ -7,8 +7,17 @@ use crate::trace::Reading;
 use crate::wave::Span;
 
 /// Those besides `file`.
-pub const READING_KEYS: [&str; 7] =
-    ["window", "speed", "fold", "ignore_dependencies", "regions", "stations", "station_map"];
+pub const READING_KEYS: [&str; 9] = [
+    "window",
+    "speed",
+    "fold",
+    "ignore_dependencies",
+    "regions",
+    "stations",
+    "station_map",
+    "chip",
+    "collectives",
+];
 
 /// Takes the assignments to `trace` out of a list, and gives the trace that they describe.
 pub fn take(assignments: &mut Vec<String>) -> Result<Option<Replayed>> {
@@ -34,6 +43,10 @@ fn read(reading: &mut Reading, key: &str, value: &str) -> Result<()> {
         "ignore_dependencies" => reading.ignore_dependencies = flag(value)?,
         "regions" => reading.regions = Some(value.parse::<Span>()?.inclusive()),
         "stations" => reading.stations = Some(choice(value)?),
+        "chip" => {
+            reading.chip = Some(value.parse().map_err(|_| Error::new("not a chip's number"))?)
+        }
+        "collectives" => reading.collectives = Some(choice(value)?),
         "station_map" => reading.station_map = Some(value.into()),
         _ => {
             let known = READING_KEYS.into_iter().chain(["file"]);

@@ -1,0 +1,85 @@
+//! `[memory]`: terminals that share a memory's bandwidth.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Design;
+use super::obstacles::senseless_if;
+use super::terminals::{TerminalList, terminals_in};
+use crate::base::{Cycle, TerminalId};
+use crate::config::error::{Checked, ConfigError};
+use crate::config::values::Whole;
+
+/// The longest that a memory may take for one flit.
+const SLOWEST_FLIT: f64 = 10_000.0;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MemorySpec {
+    /// For each memory, the terminals through which it is reached, as in `[[0, 1], [8, 9]]`.
+    /// Required.
+    terminals: Vec<TerminalList>,
+    /// The bandwidth of each memory: the payload that its terminals send and receive together, on
+    /// all their links. Required.
+    bytes_per_cycle: f64,
+    /// The latency that a memory adds to `interface.reply_cycles`. Default: 0.
+    cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct MemoryPlan {
+    /// By terminal, the memory behind it.
+    pub of_terminal: Vec<Option<u32>>,
+    pub cycles_per_bit: f64,
+    pub cycles: Cycle,
+}
+
+impl MemorySpec {
+    pub fn check(&self, design: &Design) -> Checked<MemoryPlan> {
+        self.plan(design).map_err(|refusal| refusal.under("memory"))
+    }
+
+    fn plan(&self, design: &Design) -> Checked<MemoryPlan> {
+        let is_unbuffered = design.switch_designs[0].needs.bufferless.is_some();
+        senseless_if(
+            is_unbuffered,
+            "terminals",
+            "a switch without buffers cannot wait for a terminal",
+        )?;
+        let least = f64::from(design.link.width) / 8.0 / SLOWEST_FLIT;
+        if !(least..f64::INFINITY).contains(&self.bytes_per_cycle) {
+            return Err(ConfigError::new("bytes_per_cycle", format!("must be at least {least}"))
+                .remedy(format!("a flit may take up to {SLOWEST_FLIT} cycles")));
+        }
+        let mut of_terminal = vec![None; design.terminals() as usize];
+        for (memory, list) in (0..).zip(&self.terminals) {
+            for terminal in terminals_in("terminals", list, design.terminals())? {
+                if of_terminal[terminal as usize].replace(memory).is_some() {
+                    return Err(ConfigError::new(
+                        "terminals",
+                        format!("lists terminal {terminal} twice"),
+                    )
+                    .remedy("give each terminal one memory"));
+                }
+            }
+        }
+        let cycles = self.cycles.map_or(0, |cycles| cycles.0);
+        Ok(MemoryPlan { of_terminal, cycles_per_bit: 1.0 / (8.0 * self.bytes_per_cycle), cycles })
+    }
+}
+
+impl Design {
+    /// From a request's arrival at a terminal until its reply is created.
+    pub(crate) fn reply_cycles(&self, terminal: TerminalId) -> Cycle {
+        let memory = self.memory.as_ref().filter(|it| it.of_terminal[terminal as usize].is_some());
+        self.interface.reply_cycles + memory.map_or(0, |it| it.cycles)
+    }
+
+    /// The longest that a memory can keep a flit or a reply waiting.
+    pub(crate) fn longest_memory_wait(&self) -> Cycle {
+        let Some(memory) = &self.memory else { return 0 };
+        let flit = (memory.cycles_per_bit * f64::from(self.link.width)).ceil() as Cycle;
+        let members = memory.of_terminal.iter().flatten().count() as Cycle;
+        memory.cycles + 2 * flit * members * Cycle::from(self.graph.terminals() / self.terminals())
+    }
+}
