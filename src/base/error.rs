@@ -39,6 +39,11 @@ impl Error {
         Self { place: Some(place), ..self }
     }
 
+    /// Starts the message with what it is about.
+    pub(crate) fn concerning(self, subject: impl fmt::Display) -> Self {
+        Self { message: format!("{subject}: {}", self.message), ..self }
+    }
+
     pub(crate) fn in_file(self, file: &Path) -> Self {
         self.at(file.display())
     }

@@ -11,7 +11,7 @@ use crate::netlist::{Design, Netlist};
 use crate::program::Method;
 use crate::sim::Run;
 use crate::study::point::Replayed;
-use crate::trace::{Factor, Reading, Stations, Window};
+use crate::trace::{self, Factor, Reading, Stations, Window};
 use crate::wave::Span;
 
 #[derive(Debug, Args)]
@@ -35,7 +35,7 @@ impl TraceArguments {
 
     /// The trace and its map of stations.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.trace.iter().chain(self.reading.station_map()).cloned()
+        self.trace.iter().flat_map(|it| trace::files(it)).chain(self.reading.station_map().cloned())
     }
 
     pub fn replayed(&self) -> Option<Replayed> {

@@ -10,7 +10,7 @@ use super::print::{print_answer, print_json, tell};
 use super::replay::ReadingArguments;
 use crate::base::error::{Error, Result};
 use crate::base::output::refuse_overwriting;
-use crate::trace::{Factor, Target, Trace};
+use crate::trace::{self, Factor, Target, Trace};
 
 /// Look into a trace of any format, or convert it to the native CSV
 #[derive(Debug, Args)]
@@ -90,7 +90,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         Command::Convert { source, output } => {
             refuse_overwriting(
                 &output,
-                source.reading.station_map().into_iter().chain([&source.trace]),
+                source.reading.station_map().into_iter().chain(&trace::files(&source.trace)),
             )?;
             let messages = source.open()?.convert(&output)?;
             if source.json {

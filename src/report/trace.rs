@@ -24,6 +24,12 @@ impl Display for Info {
             ]
         });
         section(out, "program", program)?;
+        let operations = facts.operations.iter().map(|(kind, it)| match it.bytes {
+            0 => format!("{} {kind}", it.count),
+            bytes => format!("{} {kind}, of {bytes} bytes", it.count),
+        });
+        section(out, "operations", operations)?;
+        section(out, "cannot run", facts.cannot_run.clone())?;
         let left_out = facts.ignored.iter().zip(facts.ignored_bytes.values());
         section(
             out,

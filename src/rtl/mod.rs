@@ -19,7 +19,7 @@ mod tool;
 mod vectors;
 pub mod verify;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use cells::Library;
 use network::Network;
@@ -79,7 +79,7 @@ impl<'a> Twin<'a> {
         let files = [synthesizable, simulated, lists].concat();
 
         let mut inputs = [&design.files[..], &library.files].concat();
-        inputs.extend(sources.trace.map(PathBuf::from));
+        inputs.extend(sources.trace.into_iter().flat_map(crate::trace::files));
         make_folder(&folder.join(cells::FOLDER))?;
         let names = files.iter().map(|(name, _)| name.clone()).collect();
         let outputs = OutputSet::new(folder, "rtl", inputs, force);

@@ -109,7 +109,8 @@ impl<'a> Run<'a> {
         let layout = threads::layout(&design, observer.is_some(), threads);
         let classes = if trace.is_none() && script.is_none() { design.classes() } else { 0 };
         if let Some(record) = &record {
-            refuse_overwriting(record, design.files.iter().chain(&trace))?;
+            let traces = trace.iter().flat_map(|it| crate::trace::files(it));
+            refuse_overwriting(record, design.files.iter().cloned().chain(traces))?;
         }
         let mut stimulus = match (&trace, script) {
             (Some(path), _) => Stimulus::of_trace(path, &reading, &mut design)?,

@@ -15,7 +15,7 @@ use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::base::output::{is_draft, make_folder, write_whole};
 use crate::netlist::Extensions;
-use crate::trace::Reading;
+use crate::trace::{self, Reading};
 
 /// Of the folder's layout, its keys and its rows.
 const VERSION: u32 = 1;
@@ -102,7 +102,15 @@ impl Store {
     fn contents(&self, Replayed { file, reading }: &Replayed) -> Result<[Option<String>; 3]> {
         let map = reading.station_map.as_deref().map(|map| self.digest(map)).transpose()?;
         let options = Reading { station_map: None, warn: None, ..reading.clone() };
-        Ok([Some(self.digest(file)?), map, Some(format!("{options:?}"))])
+        let trace = if file.is_dir() { self.folder_digest(file) } else { self.digest(file) };
+        Ok([Some(trace?), map, Some(format!("{options:?}"))])
+    }
+
+    /// Names count too, since they give the ranks.
+    fn folder_digest(&self, folder: &Path) -> Result<String> {
+        let listed =
+            |file: &PathBuf| Ok(format!("{:?} {}\n", file.file_name(), self.digest(file)?));
+        trace::files(folder).iter().map(listed).collect()
     }
 
     fn digest(&self, file: &Path) -> Result<String> {

@@ -238,8 +238,8 @@ pub fn inputs(cases: &[Case]) -> Vec<PathBuf> {
     let files = |Case { point, .. }: &Case| {
         let mut files = point.resolved().as_ref().unwrap_or(&point.netlist).files();
         let traces = point.trace.iter();
-        files
-            .extend(traces.flat_map(|it| it.reading.station_map.iter().chain([&it.file])).cloned());
+        files.extend(traces.clone().flat_map(|it| it.reading.station_map.clone()));
+        files.extend(traces.flat_map(|it| crate::trace::files(&it.file)));
         files
     };
     cases.iter().flat_map(files).unique().collect()

@@ -10,7 +10,7 @@ use crate::base::Cycle;
 use crate::base::error::{Error, Result};
 
 /// Endings that promise a format that is only read.
-const FOREIGN: [&str; 5] = ["pcap", "pcapng", "cap", "json", "tra"];
+const FOREIGN: [&str; 7] = ["pcap", "pcapng", "cap", "json", "tra", "goal", "et"];
 
 impl Trace {
     /// Gives the number of messages.

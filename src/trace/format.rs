@@ -3,7 +3,7 @@
 use super::input::Input;
 use super::reading::Reading;
 use super::sheet::rows;
-use super::{flows, matrix, native, netrace, pcap, tenstorrent};
+use super::{chakra, flows, goal, matrix, native, netrace, pcap, tenstorrent};
 use crate::base::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,6 +12,8 @@ pub enum Format {
     Netrace,
     Capture,
     Tenstorrent,
+    Goal,
+    Chakra,
     Matrix,
     Flows,
 }
@@ -25,7 +27,14 @@ impl Format {
         if pcap::is_magic(&magic) {
             return Ok(Self::Capture);
         }
+        goal::refuse_binary(&input.head(8)?)?;
+        if chakra::is_trace(input)? {
+            return Ok(Self::Chakra);
+        }
         let head = rows::head(input)?;
+        if goal::is_schedule(&head) {
+            return Ok(Self::Goal);
+        }
         if tenstorrent::is_json(&head) {
             return Ok(Self::Tenstorrent);
         }
@@ -45,6 +54,8 @@ impl Format {
             Self::Netrace => "netrace file",
             Self::Capture => "packet capture",
             Self::Tenstorrent => "Tenstorrent NoC trace",
+            Self::Goal => "GOAL schedule",
+            Self::Chakra => "Chakra execution trace",
             Self::Matrix => "traffic matrix",
             Self::Flows => "flow list",
         }
@@ -52,7 +63,18 @@ impl Format {
 
     /// Refuses what only another format can do.
     pub fn check(self, reading: &Reading) -> Result<()> {
+        let timed = [
+            ("--window", reading.window.is_some()),
+            ("--ignore-dependencies", reading.ignore_dependencies),
+        ];
+        if let Some((option, _)) =
+            timed.iter().find(|it| it.1 && matches!(self, Self::Goal | Self::Chakra))
+        {
+            let message = format!("`{option}` needs fixed times, and a {} has none", self.name());
+            return Err(Error::new(message).remedy("run it with `--record`, and use that record"));
+        }
         let options = [
+            ("--collectives", reading.collectives.is_some(), Self::Chakra),
             ("--regions", reading.regions.is_some(), Self::Netrace),
             ("--stations", reading.stations.is_some(), Self::Capture),
             ("--chip", reading.chip.is_some(), Self::Tenstorrent),

@@ -6,11 +6,13 @@
 //! one more [`feed::Decoder`], or a loop that fills a `sorter`, and one more [`Format`]. The trace of
 //! a program is read whole into a [`TracedProgram`] instead.
 
+mod chakra;
 mod connections;
 mod convert;
 mod feed;
 mod flows;
 mod format;
+mod goal;
 mod info;
 mod input;
 mod label;
@@ -19,6 +21,7 @@ mod native;
 mod netrace;
 mod pcap;
 mod program;
+mod ranks;
 mod reading;
 mod record;
 mod replay;
@@ -50,7 +53,8 @@ pub use replay::Replay;
 pub use time::{Factor, Window};
 
 use crate::base::Cycle;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::program::ExecutionGraph;
 use feed::Decoder;
 use format::Format;
 use input::Input;
@@ -95,8 +99,20 @@ pub struct Facts {
     /// The data that they moved.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub ignored_bytes: BTreeMap<String, u64>,
+    /// A Chakra trace's nodes, by what they do.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub operations: BTreeMap<&'static str, chakra::Tally>,
+    /// Why a program cannot be replayed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cannot_run: Option<String>,
     #[serde(skip)]
     warnings: Vec<String>,
+}
+
+/// The files that are read for a trace: itself, or some of those in its folder.
+pub fn files(path: &Path) -> Vec<PathBuf> {
+    // A folder that cannot be listed is refused when it is opened.
+    if path.is_dir() { chakra::in_folder(path).unwrap_or_default() } else { vec![path.into()] }
 }
 
 impl Facts {
@@ -149,13 +165,37 @@ impl Trace {
     }
 
     fn read(path: &Path, reading: &Reading, target: &Target, as_recorded: bool) -> Result<Self> {
-        let trace = Self::decode(Input::open(path)?, reading, target, as_recorded);
+        let trace = match path.is_dir() {
+            true => Self::of_ranks(path, Format::Chakra, reading, target, |clock, facts| {
+                chakra::read(chakra::Files::of_folder(path)?, clock, facts)
+            }),
+            false => Self::decode(Input::open(path)?, reading, target, as_recorded),
+        };
         let mut trace = trace.map_err(|error| error.in_file(path))?;
         trace.facts.warn_of_left_out();
         if let Some(warn) = reading.warn {
             trace.facts.warnings.iter().for_each(|it| warn(&format!("{}: {it}", path.display())));
         }
         Ok(trace)
+    }
+
+    /// A program of numbered ranks. `read` gives its graph, and what keeps that from running.
+    fn of_ranks(
+        path: &Path,
+        format: Format,
+        reading: &Reading,
+        target: &Target,
+        read: impl FnOnce(Factor, &mut Facts) -> Result<(ExecutionGraph, Option<Error>)>,
+    ) -> Result<Self> {
+        format.check(reading)?;
+        let endpoints = target.endpoints(reading.fold);
+        let endpoints = endpoints.mapped(reading.station_map.as_deref(), Sheet::station)?;
+        let (clock_ghz, mut facts) = (target.clock_ghz(), Facts::default());
+        let (graph, obstacle) = read(Factor::new(clock_ghz), &mut facts)?;
+        facts.cannot_run = obstacle.as_ref().map(|error| error.parts().1.into());
+        let program =
+            TracedProgram { obstacle, ..TracedProgram::placed(graph, &endpoints, reading)? };
+        Ok(Self { path: path.into(), format, body: Body::Program(program), facts, clock_ghz })
     }
 
     fn decode(input: Input, reading: &Reading, target: &Target, as_recorded: bool) -> Result<Self> {
@@ -181,6 +221,16 @@ impl Trace {
                 let program =
                     tenstorrent::open(&input, (target, endpoints), &reading, window, &mut facts)?;
                 return Ok(Self { path, format, body: Body::Program(program), facts, clock_ghz });
+            }
+            Format::Goal => {
+                return Self::of_ranks(&path, format, reading, target, |clock, facts| {
+                    Ok((goal::read(&input, clock, facts)?, None))
+                });
+            }
+            Format::Chakra => {
+                return Self::of_ranks(&path, format, reading, target, |clock, facts| {
+                    chakra::read(chakra::Files::of_file(&input)?, clock, facts)
+                });
             }
             Format::Matrix => matrix::open(&input, endpoints, &mut facts)?,
             Format::Flows => {

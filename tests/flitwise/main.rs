@@ -6,6 +6,7 @@ mod analysis_permute;
 #[cfg(target_os = "linux")]
 mod bad_input;
 mod booksim;
+mod chakra;
 mod clock_domains;
 mod compare;
 mod computing;
@@ -17,6 +18,7 @@ mod extensions;
 mod fabrics;
 mod fairness;
 mod family_routing;
+mod goal;
 mod hierarchy;
 mod installed;
 mod kernels;

@@ -13,6 +13,7 @@ use crate::base::TerminalId;
 use crate::base::error::{Error, Result};
 use crate::traffic::message::Message;
 use header::{Schema, trim};
+pub use lines::LineFeeds;
 use number::Flaw;
 use rows::Rows;
 

@@ -1,4 +1,3 @@
-
 use crate::trace::testing::{assert_refused, gzip, refusal, rows};
 
 fn event(kind: &str, [sx, sy, dx, dy]: [i32; 4], time: u64) -> String {

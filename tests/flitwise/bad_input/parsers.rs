@@ -5,6 +5,7 @@ use std::fs;
 use itertools::Itertools;
 
 use super::{Dice, SHORT, fuzz, mutation, orderly};
+use crate::chakra::writer::{self, Node};
 use crate::support::*;
 
 /// Damages `file`, and gives it to one of `commands`. Each of them accepts the undamaged file.
@@ -114,6 +115,37 @@ fn tenstorrent_traces() {
     let commands =
         ["run hw/mesh8x8.toml --trace trace --fold", TRACE_COMMANDS[1], TRACE_COMMANDS[2]];
     damage_text("trace", sound, "null true WRITE src_device_id", &commands);
+}
+
+#[test]
+fn goal_schedules() {
+    let sound = "num_ranks 3 /* two work */\nrank 0 {\na: calc 20 cpu 1\nb: send 64b to 2 tag 7 nic 0\n\
+                 b requires a\nrecv 8b from -1 tag -1\n}\nrank 2 {\nc irequires d // below\n\
+                 d: recv 64b from 0 tag 7\nc: send 8b to 0\n}\n";
+    let commands = [TRACE_COMMANDS[0], TRACE_COMMANDS[1]];
+    damage_text(
+        "trace",
+        sound,
+        "rank num_ranks send recv calc requires cpu a b /* */ -1",
+        &commands,
+    );
+}
+
+#[test]
+fn chakra_traces() {
+    let rank = |rank: u64| {
+        writer::file(&[
+            Node::groups(0, r#"[{"pg_name": "1", "ranks": [0, 1], "group_size": 2}]"#),
+            Node::compute(1, 1).named("matmul").on_cpu(),
+            Node::collective(2, writer::ALL_REDUCE, 64).in_group("1").after(1),
+            Node::send(3, 1 - rank, 8).controlled_by(2),
+            Node::receive(4, 1 - rank, 8).after(2),
+        ])
+    };
+    let archive = |first| writer::tar(&[("a.0.et", first), ("a.1.et", rank(1))]);
+    let (sound, commands) = (archive(rank(0)), [TRACE_COMMANDS[0], TRACE_COMMANDS[1]]);
+    damage("trace", &sound, &commands, |dice| archive(mutation::of_bytes(dice, &rank(0))));
+    damage("trace", &sound, &commands, |dice| mutation::of_bytes(dice, &sound));
 }
 
 /// Each number in so many bytes, the lowest first.

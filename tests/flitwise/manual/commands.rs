@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::Page;
+use super::written_traces::{HALO, READ_MISSES};
 use crate::support::*;
 
 const TUTORIAL: &str = "docs/tutorial.md";
@@ -144,7 +145,8 @@ fn each_trace_is_what_its_command_makes() {
     for words in page.commands() {
         output(&page, &scratch, &words);
     }
-    for file in files_in(Path::new("traces")).iter().filter(|it| **it != page.path) {
+    let others = [&*page.path, Path::new(HALO), Path::new(READ_MISSES)];
+    for file in files_in(Path::new("traces")).iter().filter(|it| !others.contains(&it.as_path())) {
         let (kept, made) =
             (fs::read_to_string(file).unwrap(), scratch.read(file.to_str().unwrap()));
         assert!(kept.lines().eq(made.lines()), "{file:?} is out of date");

@@ -3,6 +3,7 @@
 mod commands;
 mod links;
 mod one_flit;
+mod written_traces;
 
 use std::fs;
 use std::path::{Path, PathBuf};
