@@ -3,6 +3,7 @@
 pub mod digest;
 pub mod error;
 pub mod flit;
+pub mod foreign;
 pub mod input;
 pub mod interrupt;
 pub mod mask;

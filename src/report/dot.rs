@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use itertools::Itertools;
+
 use crate::topology::{End, Graph};
 
 /// Names are only labels, so none can be taken for a keyword or for another node.
@@ -24,10 +26,17 @@ pub fn write(graph: &Graph, out: &mut impl Write) -> io::Result<()> {
         let (id, label) = (id(node), label(&graph.node_name(node)));
         writeln!(out, "    {id} [label=\"{label}\", shape={shape}];")?;
     }
-    for link in graph.links() {
+    for (number, link) in graph.links().iter().enumerate() {
         let is_first_way = link.hop().map_or(matches!(link.to, End::Switch(..)), |(a, b)| a < b);
         if is_first_way || !link.two_way {
-            let style = if link.two_way { " [dir=none]" } else { "" };
+            let back = graph.both_ways(number).nth(1).and_then(|it| graph.links()[it].cycles);
+            let attributes = [
+                link.two_way.then(|| "dir=none".into()),
+                link.cycles.map(|cycles| format!("cycles={cycles}")),
+                back.filter(|_| back != link.cycles).map(|cycles| format!("back_cycles={cycles}")),
+            ];
+            let list = attributes.into_iter().flatten().join(", ");
+            let style = if list.is_empty() { list } else { format!(" [{list}]") };
             writeln!(out, "    {} -> {}{style};", id(link.from), id(link.to))?;
         }
     }

@@ -68,11 +68,11 @@ network_spec! {
     nodes: NumberOrList<Switches, NodeSpec>,
     /// The links of a `custom` network.
     links: Vec<LinkSpec>,
-    /// The file of an `edge-list`, relative to the netlist. Each line has two switches and,
-    /// optionally, the link's cycles. No default.
+    /// The file of an `edge-list`, relative to the netlist. It is DOT or GraphML, or each line has
+    /// two switches and, optionally, the link's cycles. No default.
     file: String,
     /// Whether the links of a `torus` or `ring` lead only to higher coordinates, or each line of an
-    /// `edge-list` is a one-way link. Default: false.
+    /// `edge-list` is a one-way link. Default: false, or the directions of a DOT or GraphML file.
     one_way: bool,
     /// The switches of an `edge-list` that have terminals: a name, a number, a range such as
     /// `"0-15"`, or a list of those. A name may end in `*`. Default: all.

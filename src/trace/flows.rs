@@ -7,11 +7,13 @@ use std::path::Path;
 use super::Facts;
 use super::feed::{BATCH, Batch, Decoder, Entry, Extent, Position, Positions};
 use super::input::Input;
+use super::noxim::{self, Likeness};
 use super::reading::Endpoints;
 use super::sheet::header::Schema;
 use super::sheet::totals::Totals;
-use super::sheet::{Column, Sheet};
+use super::sheet::{Column, Sheet, rows};
 use crate::base::error::{Error, Result};
+use crate::base::foreign::{Role, refuse_json, refuse_text};
 use crate::base::{Cycle, LAST_CYCLE, MAX_MESSAGE_BYTES, TerminalId};
 
 pub const SCHEMA: Schema = Schema {
@@ -31,7 +33,7 @@ const STOP: Column = 5;
 
 /// How long flows without a `stop` outlast the latest `start`, if no window ends them.
 const DEFAULT_CYCLES: Cycle = 10_000;
-const MAX_FLOWS: usize = 1 << 22;
+pub const MAX_FLOWS: usize = 1 << 22;
 const MAX_MESSAGES: u64 = 1 << 32;
 /// A rate is a whole number of messages in this many cycles, so that a long flow does not drift.
 const RATE_CYCLES: u128 = 1_000_000_000_000_000;
@@ -42,10 +44,13 @@ pub struct Flow {
     pub destination: TerminalId,
     /// Messages per cycle.
     pub rate: f64,
-    pub bytes: u32,
+    /// A Noxim table gives no size.
+    pub bytes: Option<u32>,
     pub start: Cycle,
     /// The first cycle in which it no longer sends.
     pub stop: Option<Cycle>,
+    /// The cycles after which it starts and stops again, which are more than either of those.
+    pub period: Option<Cycle>,
 }
 
 impl Flow {
@@ -54,6 +59,14 @@ impl Flow {
     }
 
     fn read_all(input: &Input, endpoints: &Endpoints) -> Result<Vec<Self>> {
+        let head = rows::head(input)?;
+        if SCHEMA.find(&head).is_none_or(|(_, named)| named < SCHEMA.required) {
+            let foreign = refuse_text(&head, Role::Traffic).and(refuse_json(&head, Role::Traffic));
+            foreign.map_err(|error| error.in_file(&input.path))?;
+            if noxim::likeness(&head) != Likeness::None {
+                return noxim::read(input, endpoints);
+            }
+        }
         let mut sheet = Sheet::open(input, &SCHEMA)?;
         let (mut flows, mut totals) = (Vec::new(), Totals::default());
         while let Some(flow) = sheet.next(|row| Self::read(row, endpoints))? {
@@ -63,7 +76,7 @@ impl Flow {
             }
             let end = |column, terminal| sheet.addend(column, terminal, endpoints);
             let ends = [end(SOURCE, flow.source), end(DESTINATION, flow.destination)];
-            let values = [ends[0], ends[1], flow.rate, flow.bytes.into()];
+            let values = [ends[0], ends[1], flow.rate, flow.size() as f64];
             totals.add(values, &sheet);
             flows.push(flow);
         }
@@ -79,9 +92,10 @@ impl Flow {
             source: row.terminal(SOURCE, endpoints)?,
             destination: row.destination(DESTINATION, endpoints)?,
             rate: row.real(RATE)?,
-            bytes: row.at_most(BYTES, MAX_MESSAGE_BYTES)? as u32,
+            bytes: Some(row.at_most(BYTES, MAX_MESSAGE_BYTES)? as u32),
             start: cycle(START)?.unwrap_or(0),
             stop: cycle(STOP)?,
+            period: None,
         };
         if flow.rate > 1.0 {
             return Err(row.bad_cell(RATE, "is above 1").remedy("give messages per cycle"));
@@ -96,13 +110,27 @@ impl Flow {
         (self.rate * RATE_CYCLES as f64).round() as u128
     }
 
+    /// The bytes of a message that is replayed.
+    fn size(&self) -> u64 {
+        self.bytes.unwrap_or(noxim::USUAL_BYTES).into()
+    }
+
+    /// In how many of a period's first cycles it sends.
+    fn active_before(&self, end: Cycle) -> Cycle {
+        self.stop.map_or(end, |stop| stop.min(end)).saturating_sub(self.start)
+    }
+
     fn messages_before(&self, end: Cycle) -> u64 {
-        let cycles = self.stop.map_or(end, |stop| stop.min(end)).saturating_sub(self.start);
+        let period = self.period.unwrap_or(Cycle::MAX);
+        let cycles = end / period * self.active_before(period) + self.active_before(end % period);
         (u128::from(cycles) * self.pace()).div_ceil(RATE_CYCLES) as u64
     }
 
     fn cycle_of(&self, message: u64) -> Cycle {
-        self.start + (u128::from(message) * RATE_CYCLES / self.pace()) as Cycle
+        let active = (u128::from(message) * RATE_CYCLES / self.pace()) as Cycle;
+        let period = self.period.unwrap_or(Cycle::MAX);
+        let each = self.active_before(period);
+        active / each * period + self.start + active % each
     }
 }
 
@@ -114,10 +142,19 @@ pub fn open(
     facts: &mut Facts,
 ) -> Result<Box<dyn Decoder>> {
     let flows = Flow::read_all(input, &endpoints)?;
-    let natural_end = |flow: &Flow| flow.stop.unwrap_or(flow.start + DEFAULT_CYCLES);
+    if flows.iter().any(|flow| flow.bytes.is_none()) {
+        let bytes = noxim::USUAL_BYTES;
+        facts
+            .warnings
+            .push(format!("read as a Noxim traffic table, with packets of {bytes} bytes"));
+    }
+    let natural_end = |flow: &Flow| match (flow.stop, flow.period) {
+        (Some(stop), None) => stop,
+        (_, period) => period.unwrap_or(0).max(flow.start + DEFAULT_CYCLES),
+    };
     let end = end.unwrap_or_else(|| {
         let end = flows.iter().map(natural_end).max().unwrap_or(0);
-        if flows.iter().any(|flow| flow.stop.is_none()) {
+        if flows.iter().any(|flow| flow.stop.is_none() || flow.period.is_some()) {
             let note =
                 format!("flows with no `stop` end at cycle {end}; `--window` sets another end");
             facts.warnings.push(note);
@@ -156,7 +193,7 @@ impl Decoder for Schedule {
         let sending = self.flows.iter().filter(|&&(_, messages)| messages > 0);
         Extent {
             messages: sending.clone().map(|it| it.1).fold(0, u64::saturating_add),
-            longest_bytes: sending.map(|(flow, _)| flow.bytes.into()).max().unwrap_or(0),
+            longest_bytes: sending.map(|(flow, _)| flow.size()).max().unwrap_or(0),
         }
     }
 
@@ -165,9 +202,9 @@ impl Decoder for Schedule {
         while entries.len() < BATCH as usize
             && let Some(Reverse((cycle, index, message))) = self.due.pop()
         {
-            let Flow { source, destination, bytes, .. } = self.flows[index].0;
+            let flow @ Flow { source, destination, .. } = self.flows[index].0;
             let entry =
-                Entry { cycle, position: self.position, source, destination, bytes: bytes.into() };
+                Entry { cycle, position: self.position, source, destination, bytes: flow.size() };
             entries.push((entry, Positions::new()));
             self.position += 1;
             self.plan(index, message + 1);

@@ -1,10 +1,12 @@
 //! Tells a trace's format by its content.
 
 use super::input::Input;
+use super::noxim::{self, Likeness};
 use super::reading::Reading;
 use super::sheet::rows;
 use super::{chakra, flows, goal, matrix, native, netrace, pcap, tenstorrent};
 use crate::base::error::{Error, Result};
+use crate::base::foreign::{Role, refuse_text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -16,6 +18,7 @@ pub enum Format {
     Chakra,
     Matrix,
     Flows,
+    Noxim,
 }
 
 impl Format {
@@ -35,11 +38,19 @@ impl Format {
         if goal::is_schedule(&head) {
             return Ok(Self::Goal);
         }
+        let [trace, flows] =
+            [native::SCHEMA, flows::SCHEMA].map(|it| it.find(&head).map_or(0, |(_, named)| named));
+        if trace.max(flows) < native::SCHEMA.required {
+            refuse_text(&head, Role::Traffic)?;
+            match noxim::likeness(&head) {
+                Likeness::Sure => return Ok(Self::Noxim),
+                Likeness::Even => return Err(noxim::ambiguous()),
+                Likeness::Slight | Likeness::None => {}
+            }
+        }
         if tenstorrent::is_json(&head) {
             return Ok(Self::Tenstorrent);
         }
-        let [trace, flows] =
-            [native::SCHEMA, flows::SCHEMA].map(|it| it.find(&head).map_or(0, |(_, named)| named));
         Ok(match trace.max(flows) {
             // The corner of a matrix may well say `source`.
             0 | 1 if matrix::find(&head).is_some() => Self::Matrix,
@@ -58,6 +69,7 @@ impl Format {
             Self::Chakra => "Chakra execution trace",
             Self::Matrix => "traffic matrix",
             Self::Flows => "flow list",
+            Self::Noxim => "Noxim traffic table",
         }
     }
 

@@ -19,6 +19,7 @@ mod label;
 mod matrix;
 mod native;
 mod netrace;
+mod noxim;
 mod pcap;
 mod program;
 mod ranks;
@@ -233,7 +234,7 @@ impl Trace {
                 });
             }
             Format::Matrix => matrix::open(&input, endpoints, &mut facts)?,
-            Format::Flows => {
+            Format::Flows | Format::Noxim => {
                 let end = window.as_ref().map(|it| it.end).filter(|&end| end < Cycle::MAX);
                 flows::open(&input, endpoints, end, &mut facts)?
             }

@@ -288,6 +288,13 @@ mod tests {
     }
 
     #[test]
+    fn a_map_places_the_nodes_that_have_traffic() {
+        let (trace, map) = (netrace(&[(5, vec![])]), file("station,terminal\n0,7\n63,2\n"));
+        let reading = Reading { station_map: Some(map.path().into()), ..Reading::default() };
+        assert_eq!(rows_with(trace, &reading), [[5, 7, 2, 8]]);
+    }
+
+    #[test]
     fn regions_replay_from_their_own_start_and_forget_earlier_lists() {
         let mut file = netrace(&[(0, vec![1]), (105, vec![2]), (106, vec![3]), (300, vec![])]);
         let regions: [[u64; 3]; 4] = [[0, 100, 1], [25, 50, 2], [75, 0, 0], [75, 150, 1]];

@@ -15,6 +15,8 @@ pub struct Weights {
     unit: f64,
     /// If the weights are the rates of flows.
     pub flows: Option<Flows>,
+    /// The busiest terminal's messages per cycle, if they are those of flows without sizes.
+    pub rate: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,7 +51,12 @@ impl Weights {
     pub fn of_matrix(cells: impl Iterator<Item = ([TerminalId; 2], f64)>) -> Option<Self> {
         let rows = Self::rows(cells.map(|(ends, weight)| (ends, weight, 0)));
         let unit = rows.iter().map(|row| total(row)).reduce(f64::max)?;
-        unit.is_finite().then_some(Self { rows, unit, flows: None })
+        unit.is_finite().then_some(Self { rows, unit, flows: None, rate: None })
+    }
+
+    /// The same, where the cells are messages per cycle.
+    pub fn of_rates(cells: impl Iterator<Item = ([TerminalId; 2], f64)>) -> Option<Self> {
+        Self::of_matrix(cells).map(|weights| Self { rate: Some(weights.unit), ..weights })
     }
 
     /// Each flow has its ends, its messages per cycle and their bytes. `None` if nothing is sent.
@@ -69,7 +76,7 @@ impl Weights {
         let bytes = || rows.iter().flatten().map(|choice| u64::from(choice.bytes));
         let sizes = Size { unit_bits: 8, min: bytes().min()?, max: bytes().max()?, mean: None };
         let flows = Flows { load, mean_flits: load / unit, mean_bytes: sent / unit, sizes };
-        Some(Self { rows, unit, flows: Some(flows) })
+        Some(Self { rows, unit, flows: Some(flows), rate: None })
     }
 
     fn rows(cells: impl Iterator<Item = ([TerminalId; 2], f64, u32)>) -> Vec<Vec<Choice>> {

@@ -9,6 +9,7 @@ use toml_parser::lexer::TokenKind;
 
 use super::{Node, Origin, Source, Value};
 use crate::base::error::{Error, Result};
+use crate::base::foreign::{Role, refuse_binary};
 use crate::base::input::read_start;
 use crate::config::error::shown;
 use crate::netlist::limits::{MAX_NESTING, MAX_TEXT_BYTES, MAX_TREE_BYTES};
@@ -16,6 +17,7 @@ use crate::netlist::limits::{MAX_NESTING, MAX_TEXT_BYTES, MAX_TREE_BYTES};
 /// A file's text, if it keeps the netlist within its size after `bytes_before`.
 pub fn read(path: &Path, bytes_before: usize) -> Result<String> {
     let bytes = read_start(path, MAX_TEXT_BYTES - bytes_before + 1)?;
+    refuse_binary(&bytes, Role::Network).map_err(|error| error.in_file(path))?;
     check_size(bytes_before + bytes.len())?;
     String::from_utf8(bytes).map_err(|error| {
         let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];

@@ -17,6 +17,8 @@ pub struct Wiring<'a> {
     pub nodes: Vec<Node<'a>>,
     /// Each terminal's switch.
     pub terminals: Vec<SwitchId>,
+    /// The switch that each receives from, or none if that is its own for all.
+    pub exits: Vec<SwitchId>,
     pub wires: Vec<Wire>,
     /// The generated networks that it is, or that it places at any depth.
     pub subnetworks: Vec<Subnetwork>,
@@ -147,7 +149,8 @@ impl<'a> Wiring<'a> {
             let [inputs, outputs] = check_ports(&node.name, ports).map_err(|it| blame(node, it))?;
             batches.push(Batch { design, switches: 1, inputs, outputs });
         }
-        let Self { nodes, terminals, wires, subnetworks, placements, .. } = self;
+        let terminals: Vec<_> = self.terminal_ends().collect();
+        let Self { nodes, wires, subnetworks, placements, .. } = self;
         let clocks = nodes.iter().map(|node| node.clock).collect();
         let terminal_links =
             |node: Node| (node.name, (node.terminal_cycles, node.terminal_link_type));
@@ -161,11 +164,18 @@ impl<'a> Wiring<'a> {
         Ok(Plan { batches, terminals: count, terminal_dims: vec![count], clocks, graph })
     }
 
+    /// The switches that each terminal sends to and receives from.
+    fn terminal_ends(&self) -> impl Iterator<Item = (SwitchId, SwitchId)> {
+        let exits = if self.exits.is_empty() { &self.terminals } else { &self.exits };
+        self.terminals.iter().copied().zip(exits.iter().copied())
+    }
+
     /// Each node's inputs and outputs.
     fn count_ports(&self) -> Vec<[u64; 2]> {
         let mut ports = vec![[0; 2]; self.nodes.len()];
-        for &switch in &self.terminals {
-            ports[switch as usize].iter_mut().for_each(|count| *count += 1);
+        for (entry, exit) in self.terminal_ends() {
+            ports[entry as usize][0] += 1;
+            ports[exit as usize][1] += 1;
         }
         for wire in &self.wires {
             for (from, to) in wire.ways() {
@@ -191,9 +201,9 @@ fn check_ports(name: &str, ports: [u64; 2]) -> Checked<[u32; 2]> {
     Ok(ports.map(|count| count as u32))
 }
 
-fn build(names: Vec<String>, terminals: Vec<SwitchId>, mut wires: Vec<Wire>) -> Graph {
+fn build(names: Vec<String>, terminals: Vec<(SwitchId, SwitchId)>, mut wires: Vec<Wire>) -> Graph {
     let mut builder = GraphBuilder::named(names);
-    terminals.into_iter().for_each(|switch| builder.terminal(switch, switch));
+    terminals.into_iter().for_each(|(entry, exit)| builder.terminal(entry, exit));
     // One-way links come last, so that a two-way link has one port number as input and output.
     wires.sort_by_key(|wire| wire.back.is_none());
     for Wire { from, to, there, back, count } in wires {

@@ -30,6 +30,8 @@ pub const ARRIVALS: [(&str, Process); 4] = [
 pub enum Rate {
     Load(Load),
     Bytes(f64),
+    /// For each cycle.
+    Messages(f64),
     /// The cycles between the bursts of an incast.
     Period(f64),
 }
@@ -45,7 +47,10 @@ impl TrafficSpec {
         let mut given: Vec<_> = rates.iter().filter_map(|it| Some((it.0, it.1?))).collect();
         given.sort_by_key(|it| table.order(it.0));
         match given[..] {
-            [] => weights::own_load(pattern.flows()).map(Rate::Load),
+            [] => match pattern.weights().and_then(|weights| weights.rate) {
+                Some(messages) => Ok(Rate::Messages(messages)),
+                None => weights::own_load(pattern.flows()).map(Rate::Load),
+            },
             [.., (other, _), (key, _)] if table.order(other) == table.order(key) => {
                 Err(ConfigError::clash(key, &format!("`{other}`")))
             }
@@ -122,6 +127,10 @@ impl Rate {
                     .remedy(format!("give a number from 0 to {links}, or \"saturating\"")));
             }
             Self::Load(Load::Flits(load)) => ("load", load),
+            Self::Messages(messages) if messages * flits > links * SLACK => {
+                return Err(weights::too_fast(messages * flits));
+            }
+            Self::Messages(messages) => ("file", messages * flits),
             Self::Bytes(bytes) => ("load_bytes", bytes * flits / traffic.mean_bytes().max(1e-9)),
             Self::Period(cycles) => {
                 let refusal =

@@ -58,7 +58,7 @@ pub struct TrafficSpec {
     /// The grid in which `tornado` and `neighbor` see the terminals. Its last size counts the groups
     /// of `dragonfly-adversarial`. Default: the network's, or one ring if it is no grid.
     dims: Option<Tracked<Vec<Whole<u32, 1, MAX_TERMINALS>>>>,
-    /// The CSV file of the pattern `matrix` or `flows`. No default.
+    /// The CSV file of the pattern `matrix` or `flows`, or for `flows` a Noxim traffic table. No default.
     file: Option<Tracked<String>>,
     /// The injection rate (offered load), in flits per sending terminal per cycle, up to 1 for each of a
     /// terminal's links. Headers count, and replies do not. `saturating` creates a message as soon

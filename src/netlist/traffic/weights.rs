@@ -28,8 +28,14 @@ pub fn flows(path: &Path, terminals: u32, packing: Packing) -> Result<Weights> {
             .in_file(path)
             .remedy("remove those columns, or replay the list with `--trace`"));
     }
-    let flows = flows.iter().map(|it| ([it.source, it.destination], it.rate, it.bytes));
-    Weights::of_flows(flows, packing).ok_or_else(|| nothing_is_sent(path))
+    let rates = flows.iter().map(|it| ([it.source, it.destination], it.rate));
+    let weights = match flows.iter().map(|it| it.bytes).collect::<Option<Vec<_>>>() {
+        Some(sizes) => {
+            Weights::of_flows(rates.zip(sizes).map(|(it, bytes)| (it.0, it.1, bytes)), packing)
+        }
+        None => Weights::of_rates(rates),
+    };
+    weights.ok_or_else(|| nothing_is_sent(path))
 }
 
 fn nothing_is_sent(path: &Path) -> Error {
@@ -41,11 +47,12 @@ pub fn own_load(flows: Option<Flows>) -> Checked<Load> {
     match flows.map(|flows| flows.load) {
         None => Err(ConfigError::new("load", "is missing")
             .remedy("give flits per terminal per cycle, as in `load = 0.3`")),
-        Some(load) if load > 1.0 + 1e-9 => Err(ConfigError::new(
-            "file",
-            format!("one terminal's flows come to {load:.3} flits a cycle"),
-        )
-        .remedy("widen the links, or give a `load` to scale the rates to")),
+        Some(load) if load > 1.0 + 1e-9 => Err(too_fast(load)),
         Some(load) => Ok(Load::Flits(load.min(1.0))),
     }
+}
+
+pub fn too_fast(load: f64) -> ConfigError {
+    ConfigError::new("file", format!("one terminal's flows come to {load:.3} flits a cycle"))
+        .remedy("widen the links, or give a `load` to scale the rates to")
 }

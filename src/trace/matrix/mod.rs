@@ -15,10 +15,13 @@ pub use lines::find;
 use super::feed::Decoder;
 use super::input::Input;
 use super::label::Label;
+use super::noxim::{self, Likeness};
 use super::reading::Endpoints;
+use super::sheet::rows;
 use super::sorter::Sorter;
 use super::{Facts, flows, native};
 use crate::base::error::{Error, Result};
+use crate::base::foreign::{Role, refuse_json, refuse_text};
 use crate::base::{MAX_TRANSFER_BYTES, TerminalId};
 use table::Table;
 
@@ -37,8 +40,17 @@ pub struct Matrix {
 impl Matrix {
     /// `terminals` are the network's, which tell whether labels count from 1.
     pub fn load(path: &Path, terminals: u32) -> Result<Self> {
-        Self::read(&Input::open(path)?, &Endpoints::exactly(terminals))
-            .map_err(|error| error.in_file(path))
+        let read = |input: Input| {
+            let head = rows::head(&input)?;
+            refuse_text(&head, Role::Traffic)?;
+            refuse_json(&head, Role::Traffic)?;
+            match noxim::likeness(&head) {
+                Likeness::Sure => Err(Error::new("this is a Noxim traffic table, and no matrix")
+                    .remedy("give `pattern = \"flows\"`, or put commas between a matrix's cells")),
+                _ => Self::read(&input, &Endpoints::exactly(terminals)),
+            }
+        };
+        read(Input::open(path)?).map_err(|error| error.in_file(path))
     }
 
     fn read(input: &Input, network: &Endpoints) -> Result<Self> {

@@ -1,6 +1,6 @@
 //! The rows of a CSV, with the line on which each starts.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
 
 use csv::ByteRecord;
@@ -8,6 +8,7 @@ use csv::ByteRecord;
 use super::header::{Start, trim};
 use super::lines::{LineFeeds, Rationed};
 use crate::base::error::{Error, Result};
+use crate::base::foreign::{Role, START_BYTES, refuse_binary};
 use crate::trace::input::{Input, cannot_read, peek};
 
 const MAX_ROW_BYTES: usize = 1 << 20;
@@ -17,15 +18,34 @@ const FAILED_FORMULAS: [&[u8]; 7] =
 
 /// The start of a text, in which to look for its first row. Every line ends in LF.
 pub fn head(input: &Input) -> Result<Vec<u8>> {
+    refuse_binary(&input.head(START_BYTES)?, Role::Traffic)
+        .map_err(|it| it.in_file(&input.path))?;
     let text = Box::new(LineFeeds::new(input.text()?));
     let (head, _) = peek(text, MAX_ROW_BYTES).map_err(|cause| input.failed(cause))?;
     if head.contains(&0) {
         let message = "this is a binary file of no known format, or UTF-16 with no byte-order mark";
         return Err(Error::new(message)
             .in_file(&input.path)
-            .remedy("save a workbook as \"CSV UTF-8\"; unpack a zip, tar, xz or zstd file"));
+            .remedy("save a sheet as \"CSV UTF-8\"; docs/traces.md lists the formats"));
     }
     Ok(head)
+}
+
+/// The lines of a text that is no CSV.
+pub fn lines(input: &Input) -> Result<impl Iterator<Item = io::Result<Vec<u8>>>> {
+    let mut text = BufReader::new(LineFeeds::new(input.text()?));
+    Ok(std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        match text.by_ref().take(MAX_ROW_BYTES as u64).read_until(b'\n', &mut line) {
+            Ok(0) => None,
+            Ok(MAX_ROW_BYTES) => Some(Err(io::Error::other(Error::new(too_long())))),
+            read => Some(read.map(|_| line)),
+        }
+    }))
+}
+
+fn too_long() -> String {
+    format!("the row is longer than the limit of {MAX_ROW_BYTES} bytes")
 }
 
 pub struct Rows {
@@ -59,7 +79,7 @@ impl Rows {
         })?;
         let text = self.csv.get_ref();
         let message = match (text.ran_out, text.ration) {
-            (true, 0) => format!("the row is longer than the limit of {MAX_ROW_BYTES} bytes"),
+            (true, 0) => too_long(),
             // Every line ends in LF, so only an open quote makes a row meet the end of the file.
             (true, _) if found => "a quote is never closed".into(),
             _ => return Ok(found),

@@ -127,6 +127,16 @@ fn a_network_in_which_some_pairs_have_no_path_matches() {
 }
 
 #[test]
+#[ignore = "needs Verilator"]
+fn one_way_tori_that_run_against_each_other_match() {
+    verify(
+        BUSY,
+        "network={topology='torus',dims=[3,3],one_way=true,copies=2,reversed_copies=[1]} \
+        routing.dimension_order=[[0,1],[1,0]]",
+    );
+}
+
+#[test]
 fn every_topology_has_a_twin_under_its_own_routing_and_an_adaptive_one() {
     let out = Scratch::new();
     let files = fs::read_dir("hw/topologies").unwrap().map(|entry| entry.unwrap().path());

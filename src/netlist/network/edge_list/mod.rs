@@ -1,6 +1,9 @@
-//! A network read from a file that has a link on each line.
+//! A network read from a file that has a link on each line, or is in DOT or GraphML.
 
 mod counts;
+mod dot;
+mod drawing;
+mod graphml;
 mod rows;
 #[cfg(test)]
 mod tests;
@@ -15,6 +18,7 @@ use super::wiring::{Place, Wire, Wiring};
 use super::{NetworkSpec, regular};
 use crate::base::SwitchId;
 use crate::base::error::{Error, Result};
+use crate::base::foreign::{self, Role};
 use crate::config::error::{Checked, ConfigError, shown};
 use crate::config::names::{Item, Items, beginning_with, range};
 use crate::config::values::{check_name, required};
@@ -28,6 +32,16 @@ struct Row {
     line: u64,
 }
 
+/// A link in a file of any format.
+struct Edge {
+    ends: [SwitchId; 2],
+    there: Own,
+    back: Option<Own>,
+    /// Whether an edge that reverses it is its way back, and no link of its own.
+    has_reverse: bool,
+    line: Option<u64>,
+}
+
 /// `table` is the key of the network's own table.
 pub fn wiring<'a>(
     spec: &NetworkSpec,
@@ -37,9 +51,19 @@ pub fn wiring<'a>(
     required(&spec.file, "file", "\"links.csv\"")?;
     let each = regular::concentration(spec, &Shape::Irregular)?.on_each_switch();
     let (path, text) = library.document.edge_list(table);
-    let in_file = |error| ConfigError { key: vec!["file".into()], error };
-    let mut wiring = read(path, text, spec.one_way == Some(true)).map_err(in_file)?;
+    let in_file =
+        |error: Error| ConfigError { key: vec!["file".into()], error: error.in_file(path) };
+    let mut wiring = read(path, text, spec.one_way).map_err(in_file)?;
     let switches = wiring.nodes.len() as u64;
+    if !wiring.terminals.is_empty() && spec.terminals_on.is_none() && spec.concentration.is_none() {
+        if !wiring.exits.is_empty() && table != ["network"] {
+            return Err(ConfigError::new("file", "a one-way multistage network cannot be placed"));
+        }
+        library.admit("file", switches, (wiring.wires.len() + wiring.terminals.len()) as u64)?;
+        return Ok(wiring);
+    }
+    (wiring.terminals, wiring.exits) = Default::default();
+    wiring.nodes.iter_mut().for_each(|node| node.terminal_cycles.clear());
     let homes = match &spec.terminals_on {
         None => (0..switches as SwitchId).collect(),
         Some(list) => switches_in(list, &wiring).map_err(|it| it.under("terminals_on"))?,
@@ -81,42 +105,67 @@ fn switches_in(list: &Items, wiring: &Wiring) -> Checked<BTreeSet<SwitchId>> {
     Ok(switches)
 }
 
-fn read<'a>(path: &Path, text: &str, one_way: bool) -> Result<Wiring<'a>> {
+fn read<'a>(path: &Path, text: &str, one_way: Option<bool>) -> Result<Wiring<'a>> {
+    if foreign::is_graphml(text) {
+        return graphml::read(path, text)?.wiring(path, one_way);
+    }
+    if foreign::is_dot(text) {
+        return dot::read(path, text)?.wiring(path, one_way);
+    }
+    foreign::refuse_text(text.as_bytes(), Role::Network)?;
+    foreign::refuse_json(text.as_bytes(), Role::Network)?;
     let rows = rows::read(path, text)?;
     if rows.is_empty() {
         return Err(Error::new("the file lists no links").in_file(path).remedy(rows::FORM));
     }
     let (names, ends) = number(path, &rows)?;
+    let edge = |(row, ends): (&Row, _)| {
+        let there = Own { cycles: row.cycles, ..Own::default() };
+        let back = (one_way != Some(true)).then_some(there);
+        Edge { ends, there, back, has_reverse: true, line: Some(row.line) }
+    };
+    join(path, names, &rows.iter().zip(ends).map(edge).collect::<Vec<_>>())
+}
+
+/// The switches and their links, without terminals.
+fn join<'a>(path: &Path, names: Vec<String>, edges: &[Edge]) -> Result<Wiring<'a>> {
+    let locate = |error: Error, edge: Option<&Edge>| match edge.and_then(|it| it.line) {
+        Some(line) => error.at_line(path, line),
+        None => error,
+    };
     let mut wiring = Wiring::default();
     names.into_iter().for_each(|name| wiring.add(name, None, None));
-    // The wires whose other direction has no row yet.
+    // The wires whose other direction has no edge yet.
     let mut unanswered = BTreeMap::<_, VecDeque<usize>>::new();
-    for (row, &[from, to]) in rows.iter().zip(&ends) {
+    for edge @ &Edge { ends: [from, to], there, back, has_reverse, .. } in edges {
         if from == to {
-            let error = Error::new(format!("the link joins `{}` to itself", shown(&row.ends[0])));
-            return Err(error.at_line(path, row.line).remedy("remove the line"));
+            let name = shown(&wiring.nodes[from as usize].name);
+            let error = Error::new(format!("the link joins `{name}` to itself"));
+            return Err(locate(error.remedy("remove it"), Some(edge)));
         }
-        let own = Own { cycles: row.cycles, ..Own::default() };
-        if let Some(wire) = unanswered.get_mut(&(to, from)).and_then(VecDeque::pop_front) {
-            wiring.wires[wire].back = Some(own);
-        } else {
+        let reversed = unanswered.get_mut(&(to, from)).filter(|_| has_reverse);
+        if let Some(wire) = reversed.and_then(VecDeque::pop_front) {
+            wiring.wires[wire].back = Some(there);
+            continue;
+        }
+        if has_reverse {
             unanswered.entry((from, to)).or_default().push_back(wiring.wires.len());
-            let back = (!one_way).then_some(own);
-            wiring.wires.push(Wire { from, to, there: own, back, count: 1 });
         }
+        wiring.wires.push(Wire { from, to, there, back, count: 1 });
     }
     // A part that no link joins to the rest, in either direction, is most likely a title.
-    let arcs = ends.iter().flat_map(|&[from, to]| [(from, to, 0), (to, from, 0)]);
+    let arcs =
+        edges.iter().flat_map(|&Edge { ends: [from, to], .. }| [(from, to, 0), (to, from, 0)]);
     let graph = Digraph::new(wiring.nodes.len(), arcs);
     let mut search = Search::new(&graph);
     search.run(&graph, 0);
-    let Some(row) = ends.iter().position(|it| !search.has_reached(it[0])) else {
-        return Ok(wiring);
-    };
-    let [from, to] = [0, ends[row][0]].map(|node| shown(&wiring.nodes[node as usize].name));
-    Err(Error::new(format!("no path leads from `{from}` to `{to}`"))
-        .at_line(path, rows[row].line)
-        .remedy("add a link, or start with `#` any line that is none, such as a title or header"))
+    let edge = edges.iter().find(|it| !search.has_reached(it.ends[0]));
+    let lone = || (0..wiring.nodes.len() as SwitchId).find(|&it| !search.has_reached(it));
+    let Some(apart) = edge.map(|it| it.ends[0]).or_else(lone) else { return Ok(wiring) };
+    let [from, to] = [0, apart].map(|node| shown(&wiring.nodes[node as usize].name));
+    let error = Error::new(format!("no path leads from `{from}` to `{to}`"))
+        .remedy("add a link, or remove what is none; in a list, start a title or header with `#`");
+    Err(locate(error, edge))
 }
 
 /// The switches' names in the order of their numbers, and those numbers for the ends of each row.

@@ -15,8 +15,9 @@ const SEPARATORS: [char; 5] = ['\t', ';', ',', '|', BLANK];
 const COLUMNS: [&[&str]; 3] = [
     &["from", "source", "src", "node1", "switch1"],
     &["to", "target", "destination", "dst", "dest", "node2", "switch2"],
-    &["cycles", "latency", "delay", "weight"],
+    DELAYS,
 ];
+pub const DELAYS: &[&str] = &["cycles", "latency", "delay", "weight"];
 /// How far down a header is looked for.
 const MAX_TITLE_LINES: usize = 10;
 
@@ -183,7 +184,7 @@ impl Layout {
     }
 }
 
-fn cycles(cell: &str) -> Result<NonZeroU16> {
+pub fn cycles(cell: &str) -> Result<NonZeroU16> {
     // `1.000` is a thousand to some readers.
     let is_grouped = cell.split_once('.').is_some_and(|(_, decimals)| decimals == "000");
     let cycles = whole(cell).filter(|&cycles| !is_grouped && u64::from(cycles) <= MAX_LINK_CYCLES);

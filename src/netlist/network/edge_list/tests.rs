@@ -2,8 +2,8 @@ use super::*;
 
 /// Each link as `from to cycles`, with the cycles back after a slash.
 fn links(text: &str, one_way: bool) -> String {
-    let wiring =
-        read(Path::new("f"), text, one_way).unwrap_or_else(|error| panic!("{text}{error}"));
+    let wiring = read(Path::new("f"), text, one_way.then_some(true))
+        .unwrap_or_else(|error| panic!("{text}{error}"));
     let cycles = |own: Own| own.cycles.map_or("-".into(), |cycles| cycles.to_string());
     let name = |switch: SwitchId| &wiring.nodes[switch as usize].name;
     let link = |wire: &Wire| {
@@ -38,7 +38,7 @@ fn a_reversed_row_is_the_way_back_and_a_repeated_one_is_another_link() {
 
 #[test]
 fn numbered_switches_keep_their_order() {
-    let wiring = read(Path::new("f"), "10 2\n2.0 1.0e+00\n", false).unwrap();
+    let wiring = read(Path::new("f"), "10 2\n2.0 1.0e+00\n", None).unwrap();
     let names: Vec<_> = wiring.nodes.iter().map(|node| node.name.as_str()).collect();
     assert_eq!(names, ["s1", "s2", "s10"]);
 }
@@ -76,7 +76,7 @@ fn a_doubtful_line_is_named() {
         ("3 9\n0 1\n1 2\n", "f:1: this line may be a link, or count the switches and the links"),
         ("a b\nsrc dst\nb src\n", "f:1: this line above the header may be a title or a link"),
     ] {
-        let error = read(Path::new("f"), text, false).err().expect(message).to_string();
+        let error = read(Path::new("f"), text, None).err().expect(message).to_string();
         assert_eq!(error.lines().next(), Some(message));
     }
 }
