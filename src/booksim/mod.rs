@@ -100,6 +100,8 @@ fn blame(error: &Error, options: &Options) -> Error {
     let (place, message) = error.parts();
     let key = place.rsplit(' ').next().unwrap_or(place);
     let cause = CAUSES.iter().find(|(part, _)| key.contains(part));
-    let name = cause.map_or("topology", |&(_, name)| name);
+    let is_listed = key == "network" && options.peek("topology").word() == "anynet";
+    let shape = if is_listed { "network_file" } else { "topology" };
+    let name = cause.map_or(shape, |&(_, name)| name);
     options.get(name).fault(format!("as the netlist's `{key}`: {message}"))
 }

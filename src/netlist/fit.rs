@@ -113,6 +113,7 @@ pub fn check(design: &Design) -> Checked<()> {
         return Err(ConfigError::new("switching", message).remedy(remedy).in_switch(&other.name));
     }
     check_uncounted_links(design)?;
+    check_paused_classes(&design.switch_designs)?;
     if design.has_stop_wires() {
         check_stop_wires(design)?;
     }
@@ -178,6 +179,23 @@ fn check_uncounted_links(design: &Design) -> Checked<()> {
         if let Some((_, reason)) = reasons.into_iter().find(|it| it.0) {
             return Err(refusal(&format!("`{}` {reason}", switch.name)));
         }
+    }
+    Ok(())
+}
+
+/// A switch that pauses tells its classes apart by VC, and routes use only the VCs that all have.
+fn check_paused_classes(designs: &[SwitchDesign]) -> Checked<()> {
+    for pausing in designs.iter().filter(|it| it.pauses()) {
+        let classes = pausing.channels();
+        let Some(other) = designs.iter().find(|it| it.channels() < classes) else { continue };
+        let message = format!(
+            "needs a virtual channel for each of its {classes} classes in every switch, and `{}` has {}",
+            other.name,
+            other.channels()
+        );
+        let remedy = "give it fewer `priority_classes`, or the other as many VCs or paused classes";
+        let refusal = ConfigError::new("when_full", message).remedy(remedy);
+        return Err(refusal.under(pausing.memory.map_or("", |it| it.key)).in_switch(&pausing.name));
     }
     Ok(())
 }

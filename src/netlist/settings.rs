@@ -11,6 +11,7 @@ use crate::config::schema::one_of;
 use crate::config::tracked::{Optional, Tracked};
 use crate::config::values::{Real, Whole, kind_or_first};
 use crate::switch::architecture::Bufferless;
+use crate::switch::design::SwitchDesign;
 use crate::topology::Graph;
 use crate::topology::limits::LinkCycles;
 
@@ -51,12 +52,14 @@ impl LinkSpec {
     pub fn check(
         &self,
         graph: &Graph,
-        bufferless: Option<Bufferless>,
+        designs: &[SwitchDesign],
         has_clocks: bool,
     ) -> Checked<LinkDesign> {
         let hops = || graph.links().iter().filter(|link| link.hop().is_some());
         let cycles = self.cycles.read_if(hops().any(|link| link.cycles.is_none()));
-        let has_backward_wires = matches!(bufferless, None | Some(Bufferless::Circuit { .. }));
+        let has_backward_wires = designs.iter().any(|it| {
+            !it.drops() && matches!(it.needs.bufferless, None | Some(Bufferless::Circuit { .. }))
+        });
         let credit_cycles =
             self.credit_cycles.read_if(has_backward_wires && hops().next().is_some());
         let word = self.flow_control.as_ref().map(|word| word.replace('/', "-"));

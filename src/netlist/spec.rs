@@ -191,7 +191,7 @@ pub fn check(
         (&packaging, spec.link.width()),
         &mut graph,
     )?;
-    let link = spec.link.check(&graph, switch_designs[0].needs.bufferless, !clocks.is_empty())?;
+    let link = spec.link.check(&graph, &switch_designs, !clocks.is_empty())?;
     fit::check_widths(&graph, link.width)?;
     package::time_links(&packaging, &mut graph, link.cycles)?;
     let interface = spec.interface.check(

@@ -237,6 +237,23 @@ fn what_cannot_work_is_refused() {
     }
 }
 
+/// Its classes would otherwise share one queue, whatever their weights.
+#[test]
+fn a_switch_that_pauses_needs_its_classes_in_every_other() {
+    let keys = "switch.spine={shared_buffer={flits=64}} \
+        network={topology='custom',links=[{between=['a','b']}]} \
+        network.nodes=[{name='a',terminals=2,switch='node'},{name='b',terminals=2,switch='spine'}]";
+    let refusal = refusal(&format!("run {PAUSES} {}", set(keys)));
+    assert!(refusal.contains("2 classes in every switch, and `spine` has 1"), "{refusal}");
+}
+
+#[test]
+fn links_into_switches_that_drop_have_no_credits_to_delay() {
+    let keys = "network={topology='mesh',dims=[2,2]} link.credit_cycles=3";
+    let warnings = flitwise(&format!("check {DROPS} {}", set(keys))).stderr;
+    assert!(warnings.contains("link.credit_cycles: has no effect"), "{warnings}");
+}
+
 #[test]
 fn a_vc_takes_no_more_of_a_pool_than_its_cap() {
     let keys = "switch.node.input_buffer={virtual_channels=2,depth=1,shared=12} traffic.load=0.9 run.cycles=3000";

@@ -150,6 +150,31 @@ fn a_second_channel_gets_most_of_the_gain() {
     assert_near(carried("channels=4"), carried("channels=2"), 8.0);
 }
 
+#[test]
+fn a_shared_memory_takes_an_incast_in_a_fraction_of_the_slots() {
+    let found = Found::by("incast", "--set run.warmup=0 --set run.cycles=4096");
+    let shared = |flits, column| found.of("shared, drops", flits, column);
+    assert!(shared("flits=2048", "classes.0.loss") > 0.3);
+    assert_eq!(shared("flits=8192", "classes.0.loss"), 0.0);
+    let voq = |column| found.of("VOQ", "depth=32", column);
+    assert!(voq("bill.buffer_slots") > 10.0 * shared("flits=8192", "bill.buffer_slots"));
+    assert!(voq("classes.1.latency") > 3.0 * shared("flits=8192", "classes.1.latency"));
+}
+
+#[test]
+fn memory_traffic_makes_chiplets_need_wider_links() {
+    let found = Found::by("chiplets", "--vary link_type.d2d.width=64,128");
+    let slowdown = |name| found.of(name, "width=64", TIME) / found.of(name, "width=128", TIME);
+    assert!(slowdown("all-reduce alone") < 1.1 && slowdown("with memory traffic") > 1.2);
+}
+
+#[test]
+fn lookahead_saves_time_and_speculation_only_cycles() {
+    let found = Found::by("lookahead", "--vary traffic.load=0.1");
+    found.rises("", LATENCY, 1.1, &["and speculation and bypass", "lookahead", "five stages"]);
+    found.rises("", NANOSECONDS, 1.0, &["lookahead", "and speculation and bypass", "five stages"]);
+}
+
 /// Holds a study's plots, and its table: each column is a case, a figure and its decimals.
 fn is_as_the_page_shows(study: &str, columns: &[(&str, &str, usize)]) {
     let found = Found::by(study, "");
@@ -188,10 +213,11 @@ fn has_its_plots_on_the_page(study: &str, found: &Found, page: &str) {
 fn incast() {
     let (found, page) = (Found::by("incast", ""), fs::read_to_string("docs/evidence.md").unwrap());
     for row in &found.rows {
-        let [loss, latency] =
-            ["messages.loss", "classes.1.latency"].map(|it| row[it].parse::<f64>().unwrap());
-        let (name, slots) = (&row["netlist"], row["bill.buffer_slots"].parse::<f64>().unwrap());
-        let line = format!("| {name} | {slots} | {:.1}% | {latency:.0} |", 100.0 * loss);
+        let columns = ["bill.buffer_slots", AREA, "classes.0.loss", "classes.1.latency"];
+        let [slots, area, loss, latency] = columns.map(|it| row[it].parse::<f64>().unwrap());
+        let (name, loss) = (&row["netlist"], 100.0 * loss);
+        let line = format!("| {name} | {slots} | {area:.1} | {loss:.0}% | {latency:.0} |");
+        assert_eq!(row["verdict"], "steady", "{line}");
         assert!(page.lines().any(|it| it == line), "docs/evidence.md lacks\n{line}");
     }
     has_its_plots_on_the_page("incast", &found, &page);

@@ -71,6 +71,19 @@ fn latches_long_pipelines_and_narrow_links_have_the_billed_size() {
     synthesized("three chips", &format!("{MESH} {} {}", set(design), set(network)));
 }
 
+#[test]
+#[ignore = "needs Yosys"]
+fn gearboxes_elastic_links_and_lookahead_have_the_billed_size() {
+    let link = "network.links.0.width=13 network.nodes.0.terminals=1 network.nodes.1.terminals=1";
+    for (name, network, keys) in [
+        ("narrow-link", link, "input_buffer.depth=2"),
+        ("elastic", "network.dims=[2]", ""),
+        ("lookahead", "network.dims=[3]", "input_buffer.virtual_channels=2 input_buffer.depth=2"),
+    ] {
+        synthesized(name, &example(name, network, keys));
+    }
+}
+
 const SINGLE: &str = "network={topology=\"single\",ports=3}";
 const SQUARE: &str = "network.dims=[2,2]";
 

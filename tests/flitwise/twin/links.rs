@@ -33,6 +33,6 @@ fn elastic_links_with_several_vcs() {
 #[ignore = "needs Verilator and Yosys"]
 fn lookahead_across_datelines_for_each_class() {
     let keys = "network={topology='torus',dims=[4]} routing.class_channels=[[0,1],[2,3]] \
-        traffic.classes=[{load=0.2}] switch.node.route_lookup.cycles=3";
+        traffic.classes=[{load=0.2,message_flits=2}] switch.node.route_lookup.cycles=3";
     assert_yosys_reads_it_alike(&verify("lookahead", keys));
 }
