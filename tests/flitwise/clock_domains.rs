@@ -47,6 +47,18 @@ fn the_zero_load_latency_is_the_mean_over_the_phases() {
 
 /// Inside a domain nothing is synchronised, so a hop takes twice the global cycles and no more.
 #[test]
+fn a_lone_message_waits_in_no_phase() {
+    let keys = "clock.slow.ratio=0.3 switch.node.input_buffer.virtual_channels=2 \
+        switch.node.vc_allocator={kind='separable-input-first',cycles=2} switch.node.route_lookup.cycles=1";
+    for start in 0..10 {
+        let results = replay(TWO, keys, &format!("{start},0,2,8"));
+        let [latency, propagation] =
+            ["latency.mean", "latency.parts.propagation"].map(|it| number(&results, it));
+        assert_eq!(latency, propagation);
+    }
+}
+
+#[test]
 fn a_subnetwork_takes_its_own_clock_or_that_of_its_node() {
     let network = "subnetwork.row={topology='mesh',dims=[4]} clock.half.ratio=0.5 \
         network={topology='custom',nodes=[{name='a',network='row'}]}";

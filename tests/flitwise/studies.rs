@@ -164,7 +164,8 @@ fn a_shared_memory_takes_an_incast_in_a_fraction_of_the_slots() {
 #[test]
 fn memory_traffic_makes_chiplets_need_wider_links() {
     let found = Found::by("chiplets", "--vary link_type.d2d.width=64,128");
-    let slowdown = |name| found.of(name, "width=64", TIME) / found.of(name, "width=128", TIME);
+    let slowdown =
+        |name| found.of(name, "d2d.width=64", TIME) / found.of(name, "d2d.width=128", TIME);
     assert!(slowdown("all-reduce alone") < 1.1 && slowdown("with memory traffic") > 1.2);
 }
 
@@ -235,8 +236,8 @@ macro_rules! whole {
 
 whole! {
     chiplets: [
-        ("width=32", TIME, 0), ("width=48", TIME, 0), ("width=64", TIME, 0), ("width=80", TIME, 0),
-        ("width=128", TIME, 0), ("width=64", AREA, 1), ("width=128", AREA, 1),
+        ("d2d.width=32", TIME, 0), ("d2d.width=48", TIME, 0), ("d2d.width=64", TIME, 0), ("d2d.width=80", TIME, 0),
+        ("d2d.width=128", TIME, 0), ("d2d.width=64", AREA, 1), ("d2d.width=128", AREA, 1),
     ],
     lookahead: [
         ("", "link_width", 0), ("", "clock.estimated_ghz", 2), ("load=0.02", LATENCY, 1),

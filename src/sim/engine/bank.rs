@@ -1,10 +1,12 @@
 //! The circuits that the engine ticks: each is one switch, or a [bank](crate::switch::bank) of them.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Network;
 use super::links::FirstPorts;
-use crate::base::packet::Packets;
+use crate::base::flit::PacketId;
+use crate::base::packet::{Packets, PathLength};
 use crate::base::{Cycle, Port, SwitchId};
 use crate::component::clock::Clock;
 use crate::netlist::Design;
@@ -14,6 +16,7 @@ use crate::switch::bank::{Member, PortMap, likeness};
 use crate::switch::logic::Clocked;
 use crate::switch::lookup::Lookup;
 use crate::switch::ports::{PortConfig, Side};
+use crate::switch::wires::Transfers;
 
 /// A larger bank would outgrow the host's cache, and walk many idle queues for one busy one.
 const MOST_QUEUES: usize = 4096;
@@ -25,6 +28,26 @@ pub struct Bank {
     pub first_ports: FirstPorts,
     pub ports: PortMap,
     pub clock: Clock,
+    pub slow_heads: SlowHeads,
+}
+
+/// On a slow clock, the ticks that each head with an output VC takes through its switch if alone.
+#[derive(Debug, Default)]
+pub struct SlowHeads(HashMap<PacketId, u32>);
+
+impl SlowHeads {
+    /// Adds those to the heads' paths in global cycles. Ticks differ in length, so that is done
+    /// only as a head leaves.
+    pub fn measure(&mut self, clock: Clock, transfers: &mut Transfers, lookup: Lookup) {
+        for claim in &mut transfers.claims {
+            self.0.insert(claim.head.packet(), std::mem::take(&mut claim.head_cycles));
+        }
+        for head in transfers.departures.iter().map(|it| it.flit).filter(|it| it.is_head()) {
+            let ticks = self.0.remove(&head.packet()).unwrap_or(0);
+            let propagation = clock.span(ticks, lookup.global_now);
+            lookup.packets.extend_path_length(head.packet(), PathLength { hops: 0, propagation });
+        }
+    }
 }
 
 impl Bank {
@@ -59,6 +82,7 @@ impl Bank {
             first_ports,
             ports: PortMap::new(&ports.members),
             clock: ports.clock,
+            slow_heads: SlowHeads::default(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bank::Bank;
+use super::bank::{Bank, SlowHeads};
 use super::calendar::{Calendar, Pipe, Sink};
 use super::domains::has_domain;
 use super::links::{FirstPorts, Forward, Links};
@@ -158,7 +158,8 @@ impl Region {
         routing: &dyn Routing,
         packets: &Packets,
     ) -> bool {
-        let Bank { circuit, switches, first_ports, ports, clock } = &mut self.banks[place];
+        let Bank { circuit, switches, first_ports, ports, clock, slow_heads } =
+            &mut self.banks[place];
         if clock.is_slow() && !clock.has_edge(now) {
             return true;
         }
@@ -166,7 +167,7 @@ impl Region {
         wires.counts_stalls = !self.stalls.is_empty();
         let lookup = Lookup { now, global_now: now, switch, ports, routing, packets };
         let is_busy = match clock.is_slow() {
-            true => tick_slowly(&mut **circuit, *clock, lookup, wires),
+            true => tick_slowly(&mut **circuit, (*clock, slow_heads), lookup, wires),
             false => circuit.tick(lookup, wires),
         };
         self.links.post(now, *first_ports, &wires.transfers, packets);
@@ -202,11 +203,14 @@ impl Region {
 
 /// A switch counts the ticks of its own clock, and measurements count global cycles.
 #[inline(never)]
-fn tick_slowly(circuit: &mut dyn Clocked, clock: Clock, lookup: Lookup, wires: &mut Wires) -> bool {
+fn tick_slowly(
+    circuit: &mut dyn Clocked,
+    (clock, heads): (Clock, &mut SlowHeads),
+    lookup: Lookup,
+    wires: &mut Wires,
+) -> bool {
     let is_busy = circuit.tick(Lookup { now: clock.tick_in(lookup.now), ..lookup }, wires);
-    for claim in &mut wires.transfers.claims {
-        claim.head_cycles = clock.span(claim.head_cycles, lookup.now) as u32;
-    }
+    heads.measure(clock, &mut wires.transfers, lookup);
     is_busy
 }
 

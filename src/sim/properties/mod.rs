@@ -55,6 +55,10 @@ fn assert_credits_are_conserved(design: &Design, frame: &Frame) {
         counts.get(&path).copied().unwrap_or(0)
     };
     for (id, link) in design.graph.links().iter().enumerate() {
+        // A frame shows one item in each stage, and a synchroniser's can hold several.
+        if design.link_plan(id).link.synchronizer_cycles > 0 {
+            continue;
+        }
         let plan = design.link_plan(id);
         // A terminal has no FIFO to count the flit that has just arrived.
         let ages = 1..plan.flit_delay() + u32::from(matches!(link.to, End::Terminal(_)));
