@@ -152,7 +152,7 @@ fn a_second_channel_gets_most_of_the_gain() {
 
 #[test]
 fn a_shared_memory_takes_an_incast_in_a_fraction_of_the_slots() {
-    let found = Found::by("incast", "--set run.warmup=0 --set run.cycles=4096");
+    let found = Found::by("incast", "--set run.warmup=0 --set run.cycles=8192");
     let shared = |flits, column| found.of("shared, drops", flits, column);
     assert!(shared("flits=2048", "classes.0.loss") > 0.3);
     assert_eq!(shared("flits=8192", "classes.0.loss"), 0.0);
