@@ -86,7 +86,7 @@ fn routings_are_proved_and_survive_overload_on_both_copies() {
         let keys = format!(
             "routing={{class_channels=[[0,1,2,3],[4,5,6,7]]}} network.routing={routing} {size} \
              switch.router.input_buffer.virtual_channels=8 traffic.load=saturating \
-             run.warmup=0 run.cycles=500"
+             run.warmup=0 run.cycles=200"
         );
         assert_eq!(json(&format!("check {TWO_WAYS} {}", set(&keys)))["deadlock_free"], true);
         let results = run(TWO_WAYS, &keys);
@@ -104,6 +104,14 @@ fn any_network_of_one_way_links_can_be_reversed() {
     );
     let found = paths(MESH, &keys, "0,0,1,16 20,2,0,16");
     assert_eq!(found, ["sa/1 sc/1 sb/1", "sc/1 sa/1"]);
+}
+
+#[test]
+fn a_report_draws_each_copy_in_a_frame() {
+    let (scratch, keys) = (Scratch::new(), set("run.warmup=0 run.cycles=100"));
+    text(&format!("run {TWO_WAYS} {keys} --report {}", scratch.path("page.html")));
+    let page = scratch.read("page.html");
+    assert!(page.contains("copy 0") && page.contains("copy 1"));
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub fn layout(graph: &Graph) -> Layout {
     let copy = |copy: u32| Placement {
         name: format!("copy {copy}"),
         switches: copy * each..(copy + 1) * each,
-        generated: None,
+        generated: own.is_empty().then(|| original.clone().into()),
         placements: own.to_vec(),
     };
     let copies = (0..graph.switches() / each).map(copy).collect_vec();

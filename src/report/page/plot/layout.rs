@@ -35,7 +35,10 @@ pub struct Frame {
 
 impl Layout {
     pub fn of(graph: &Graph) -> Self {
-        if !graph.original().placements().is_empty() {
+        // The copies of a grid would lie on top of each other.
+        let has_grids =
+            graph.switches() > graph.original().switches() && graph.shape().lattice().is_some();
+        if has_grids || !graph.original().placements().is_empty() {
             return hierarchy::layout(graph);
         }
         let is_named =
