@@ -97,8 +97,8 @@ pub fn likeness(head: &[u8]) -> Likeness {
     let sound = rows.iter().filter_map(|row| Line::read(row).ok()).collect_vec();
     let has_fraction = sound.iter().any(|line| line.pir.fract() != 0.0) && rows[0].len() > 2;
     // A table with a bad line is still one, and is refused for that line.
-    let may_be_damaged = is_marked && has_fraction;
-    if sound.is_empty() || 2 * sound.len() <= rows.len() && !may_be_damaged {
+    let may_be_damaged = has_fraction && (is_marked || 2 * sound.len() > rows.len());
+    if sound.is_empty() || sound.len() < rows.len() && !may_be_damaged {
         return Likeness::None;
     }
     let (count, width) = (rows.len(), rows[0].len());

@@ -65,6 +65,7 @@ fn a_table_is_never_taken_for_a_matrix_nor_a_matrix_for_one() {
     let found = tables.into_iter().chain(matrices).map(verdict).collect_vec();
     assert!(found[..5].iter().all(|it| it.ends_with("Noxim traffic table")), "{found:?}");
     assert!(found[5..].iter().all(|it| it.ends_with("traffic matrix")), "{found:?}");
+    assert!(verdict("  0 1 2\n0 0 0 0\n1 64 0 0\n2 64 0 0\n").ends_with("traffic matrix"));
     assert!(verdict("1 2\n3 4\n").contains("may be a Noxim traffic table, or a matrix"));
 }
 

@@ -42,7 +42,7 @@ fn a_bad_row_is_named_with_its_line_under_every_line_ending() {
         ("-5,1,2,64", "`-5` in column `cycle` is negative"),
         ("5,1,2,6.5", "`6.5` in column `bytes` has a fraction"),
         ("5,1,2", "column `bytes` is empty"),
-        ("5,1,2,268435457", "`268435457` in column `bytes` is too large"),
+        ("5,1,2,281474976710657", "`281474976710657` in column `bytes` is too large"),
         ("4611686018427387905,1,2,8", "`4611686018427387905` in column `cycle` is too large"),
         ("1.000,1,2,8", "`1.000` in column `cycle` is ambiguous"),
         ("1,000,1,2,8", "the row has 5 cells"),
