@@ -68,7 +68,7 @@ fn a_bad_header_is_explained() {
     assert_refused(format!("0,0,1,8\n{PLAIN}"), "`source` in cell 2 is not a number");
     assert_refused("time,from,to,size\n", "no header names the columns `cycle`, `source`");
     assert_refused(PLAIN.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "UTF-16");
-    assert_refused(b"\xfd7zXZ\0", "unpack a zip, tar, xz");
+    assert_refused(b"\xfd7zXZ\0", "this is an xz file");
 }
 
 #[test]
