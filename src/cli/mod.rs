@@ -9,6 +9,7 @@ mod examples;
 mod faults;
 mod inspect;
 mod netlist;
+mod optimize;
 mod permute;
 mod print;
 mod progress;
@@ -55,6 +56,7 @@ enum Command {
     Cost(cost::Arguments),
     Sweep(Box<sweep::Arguments>),
     Compare(compare::Arguments),
+    Optimize(Box<optimize::Arguments>),
     Watch(watch::Arguments),
     Rtl(rtl::Arguments),
     Trace(trace::Arguments),
@@ -101,6 +103,7 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::from_arg_matches(&written).unwrap_or_else(|error| error.exit());
     // If this fails a signal still ends the program, so the command may go on.
     _ = interrupt::watch(Status::Interrupted as i32);
+    let own = written.subcommand().expect("a command is required").1;
     let outcome = match arguments.command {
         Command::Run(arguments) => run::main(arguments),
         Command::Check(arguments) => check::main(arguments),
@@ -108,9 +111,8 @@ pub fn main() -> ExitCode {
         Command::Permute(arguments) => permute::main(arguments),
         Command::Faults(arguments) => faults::main(arguments),
         Command::Cost(arguments) => cost::main(arguments),
-        Command::Sweep(arguments) => {
-            sweep::main(*arguments, written.subcommand().expect("a command is required").1)
-        }
+        Command::Sweep(arguments) => sweep::main(*arguments, own),
+        Command::Optimize(arguments) => optimize::main(*arguments, own),
         Command::Compare(arguments) => compare::main(arguments),
         Command::Watch(arguments) => watch::main(arguments),
         Command::Rtl(arguments) => rtl::main(arguments),

@@ -1,4 +1,4 @@
-//! What `sweep` and `compare` do before their runs.
+//! What `sweep`, `compare` and `optimize` do before their runs.
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use crate::base::output_set::{Contents, OutputSet};
 pub const RESULTS: &str = "results.csv";
 pub const REPORT: &str = "report.html";
 
-/// `sweep` and `compare` have one set, since each replaces the other's tables and plots.
+/// The three have one set, since each replaces the others' tables and plots.
 pub fn outputs(folder: &Path, inputs: Vec<PathBuf>, force: bool) -> OutputSet {
     OutputSet::new(folder, "study", inputs, force)
 }

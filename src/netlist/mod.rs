@@ -38,6 +38,7 @@ mod tables;
 mod terminals;
 #[cfg(test)]
 mod tests;
+mod text;
 mod traffic;
 mod unread;
 

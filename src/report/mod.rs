@@ -10,6 +10,7 @@ mod kernel;
 mod library;
 mod links;
 mod numbers;
+mod optimum;
 mod package;
 pub mod page;
 mod passes;

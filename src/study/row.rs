@@ -49,24 +49,31 @@ impl Row {
             results::Verdict::Steady => Verdict::Steady,
         };
         let carried = results.activity.take().unwrap_or_default();
-        let bill = design.refuse_unbounded("bill").is_ok().then(|| Bill::new(design));
+        let bill = bill_of(design);
         if let Some(bill) = &bill {
             results = results.at_clock(bill.clock().ghz.0, design.terminals());
         }
         let mut figures = json!(results);
         figures["seed"] = json!(design.run.seed);
-        figures["terminals"] = json!(design.terminals());
-        figures["terminal_links"] = json!(design.links_at_once());
-        figures["link_width"] = json!(design.link.width);
-        if let Some(bill) = &bill {
-            figures["bill"] = statement(bill);
-            figures["clock"] = json!(bill.clock());
-            if !carried.is_empty() {
-                figures["energy"] = json!(bill.energy(&results, &carried));
-            }
+        add_hardware(&mut figures, design, bill.as_ref());
+        if let Some(bill) = bill.filter(|_| !carried.is_empty()) {
+            figures["energy"] = json!(bill.energy(&results, &carried));
         }
         let link_flits = carried.iter().map(|link| link.flits).collect();
         Self { link_flits, ..Self::of(verdict, figures) }
+    }
+
+    /// With only the figures that need no run.
+    pub fn priced(design: &Design) -> Self {
+        let mut figures = json!({});
+        add_hardware(&mut figures, design, bill_of(design).as_ref());
+        Self::of(Verdict::Steady, figures)
+    }
+
+    /// Whether a key names one of those.
+    pub fn is_priced(key: &str) -> bool {
+        let group = key.split('.').next().unwrap_or(key);
+        ["terminals", "terminal_links", "link_width", "bill", "clock"].contains(&group)
     }
 
     pub fn of(verdict: Verdict, figures: Value) -> Self {
@@ -107,6 +114,20 @@ impl Row {
     pub fn lost(&self) -> f64 {
         let count = |key| self.number(key).unwrap_or(0.0);
         count("messages.dropped") / count("messages.created").max(1.0)
+    }
+}
+
+fn bill_of(design: &Design) -> Option<Bill<'_>> {
+    design.refuse_unbounded("bill").is_ok().then(|| Bill::new(design))
+}
+
+fn add_hardware(figures: &mut Value, design: &Design, bill: Option<&Bill>) {
+    figures["terminals"] = json!(design.terminals());
+    figures["terminal_links"] = json!(design.links_at_once());
+    figures["link_width"] = json!(design.link.width);
+    if let Some(bill) = bill {
+        figures["bill"] = statement(bill);
+        figures["clock"] = json!(bill.clock());
     }
 }
 

@@ -65,8 +65,11 @@ impl Serialize for Estimates<'_> {
     }
 }
 
-fn by_name<S: Serializer>(pairs: &&[Parameter], out: S) -> std::result::Result<S::Ok, S::Error> {
-    out.collect_map(pairs.iter().map(|(name, value)| (&**name, &**value)))
+pub fn by_name<S: Serializer>(
+    pairs: &impl AsRef<[Parameter]>,
+    out: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    out.collect_map(pairs.as_ref().iter().map(|(name, value)| (&**name, &**value)))
 }
 
 impl<'a> Summary<'a> {

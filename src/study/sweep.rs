@@ -75,18 +75,23 @@ enum IfAbsent {
 impl<'a> Sweep<'a> {
     /// Refuses a plan without one valid point, as after a misspelt key, before it makes the folder.
     pub fn open(plan: &'a Plan, cases: &'a [Case], out: &Path) -> Result<Self> {
-        let store = Store::new(out);
+        let sweep = Self::within(plan, cases, out);
         let check = |case: &Case| {
-            let probe = plan.search().map(|search| search.probe(&case.point, 0.5));
-            let point = probe.as_ref().unwrap_or(&case.point);
-            point.design().and_then(|design| store.key(point).map(|_| design))
+            let point = plan.first_run(&case.point);
+            point.design().and_then(|design| sweep.store.key(&point).map(|_| design))
         };
         if !cases.iter().any(|case| check(case).is_ok()) {
             check(&cases[0])?;
         }
         refuse_unread_keys(plan, cases, |case| check(case).ok())?;
-        store.make()?;
-        Ok(Self { plan, cases, store, kept: Kept::of(plan), simulated: AtomicUsize::new(0) })
+        sweep.store.make()?;
+        Ok(sweep)
+    }
+
+    /// Of some cases of a sweep that has been [opened](Self::open) in that folder.
+    pub fn within(plan: &'a Plan, cases: &'a [Case], out: &Path) -> Self {
+        let (store, kept) = (Store::new(out), Kept::of(plan));
+        Self { plan, cases, store, kept, simulated: AtomicUsize::new(0) }
     }
 
     pub fn jobs(&self) -> Vec<Job> {
@@ -131,6 +136,23 @@ impl<'a> Sweep<'a> {
         }
         self.store.tidy();
         Ok(Merged { sweep: self, cases, columns: columns.into_inner().expect("nothing panicked") })
+    }
+
+    /// Each case's first row, whole, and the simulations that it took.
+    pub fn first_rows(&self) -> Result<Vec<(Row, usize)>> {
+        let first = |case: &Case| {
+            let mut runs = 0;
+            let row = self.row_by(&case.seeded(0), |point| {
+                let row = self.one_run(point, IfAbsent::Skip)?;
+                runs += row.iter().filter(|it| it.verdict != Verdict::Invalid).count();
+                Ok(row)
+            })?;
+            Ok(row.map(|row| (row, runs)))
+        };
+        match self.cases.par_iter().map(first).collect::<Result<_>>()? {
+            Some(rows) => Ok(rows),
+            None => Err(self.lack(&self.missing()?)),
+        }
     }
 
     fn lack(&self, missing: &[Job]) -> Error {
@@ -180,9 +202,17 @@ impl<'a> Sweep<'a> {
     }
 
     fn row(&self, point: &Point, if_absent: IfAbsent) -> Result<Option<Row>> {
+        self.row_by(point, |point| self.one_run(point, if_absent))
+    }
+
+    fn row_by(
+        &self,
+        point: &Point,
+        mut run: impl FnMut(&Point) -> Result<Option<Row>>,
+    ) -> Result<Option<Row>> {
         match self.plan.search() {
-            Some(search) => search.find(|load| self.one_run(&search.probe(point, load), if_absent)),
-            None => self.one_run(point, if_absent),
+            Some(search) => search.find(|load| run(&search.probe(point, load))),
+            None => run(point),
         }
     }
 

@@ -24,6 +24,7 @@ use crate::traffic::synthetic::Traffic;
 use bottleneck::Flows;
 use demand::Demand;
 use streams::Stream;
+pub use streams::offered;
 use timing::Timing;
 
 /// Some seconds' work.

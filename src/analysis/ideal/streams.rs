@@ -34,6 +34,21 @@ fn of_source<'a>(design: &Design, traffic: &'a Traffic, load: f64) -> Vec<Stream
     streams
 }
 
+/// The flits that the mean terminal offers in a cycle, unless the network can hold a source back.
+pub fn offered(design: &Design) -> Option<f64> {
+    let open = |it: &Traffic| match it.load {
+        Load::Flits(load) if it.outstanding.is_none() && it.batch.is_none() => {
+            Some(per_terminal(design, &of_source(design, it, load)))
+        }
+        _ => None,
+    };
+    design.traffic.iter().map(open).sum()
+}
+
+fn per_terminal(design: &Design, streams: &[Stream]) -> f64 {
+    streams.iter().map(|it| it.load * demand::mean_pace(it.pattern, design.terminals())).sum()
+}
+
 pub fn all(design: &Design) -> Vec<Stream<'_>> {
     let is_silent = design.traffic.iter().all(|it| it.load == Load::Flits(0.0));
     let load = |traffic: &Traffic| match traffic.load {
@@ -42,8 +57,7 @@ pub fn all(design: &Design) -> Vec<Stream<'_>> {
     };
     let streams = design.traffic.iter().flat_map(|it| of_source(design, it, load(it)));
     let mut streams: Vec<_> = streams.filter(|stream| stream.load > 0.0).collect();
-    let total: f64 =
-        streams.iter().map(|it| it.load * demand::mean_pace(it.pattern, design.terminals())).sum();
+    let total = per_terminal(design, &streams);
     streams.iter_mut().for_each(|stream| stream.load /= total);
     streams
 }

@@ -1,24 +1,25 @@
 //! `flitwise sweep`.
 
 mod folder;
+mod machines;
 mod question;
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{ArgMatches, Args, ValueEnum, value_parser};
+use clap::{ArgMatches, Args};
 
 use super::print::{print_answer, print_json, tell};
-use super::study::{REPORT, RESULTS, use_threads};
+use super::study::{REPORT, RESULTS};
 use super::{Status, progress};
 use crate::base::error::Result;
 use crate::base::output_set::OutputSet;
 use crate::report::page;
-use crate::study::slurm::Array;
 use crate::study::summary::Summary;
 use crate::study::sweep::{self, Job, Merged, Shard, Sweep};
 use folder::{Folder, PLAN};
-use question::Question;
+pub use machines::Machines;
+use question::Metrics;
+pub use question::Question;
 
 /// Run netlists over a grid of values and seeds, and tabulate performance and cost
 #[derive(Debug, Args)]
@@ -28,6 +29,9 @@ use question::Question;
 pub struct Arguments {
     #[command(flatten)]
     question: Question,
+
+    #[command(flatten)]
+    metrics: Metrics,
 
     /// The folder for the results; points that it already holds are not run again
     #[arg(long, value_name = "DIR", help_heading = "Output")]
@@ -45,9 +49,8 @@ pub struct Arguments {
     #[arg(long, help_heading = "Output")]
     json: bool,
 
-    /// How many points to run at once; results do not depend on it [default: all cores]
-    #[arg(long, value_name = "N", help_heading = "Where to run")]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    machines: Machines,
 
     /// Run only share I of N, counted from 1, and write no tables
     #[arg(long, value_name = "I/N", group = "way", help_heading = "Where to run")]
@@ -56,34 +59,15 @@ pub struct Arguments {
     /// Run nothing: write the tables from the shards' points, or name those that are missing
     #[arg(long, group = "way", help_heading = "Where to run")]
     merge: bool,
-
-    /// Submit the shards to a scheduler, wait, and merge
-    #[arg(long, value_name = "SCHEDULER", group = "way", ignore_case = true)]
-    #[arg(help_heading = "Where to run")]
-    on: Option<Scheduler>,
-
-    /// The most tasks in the job array
-    #[arg(long, value_name = "N", default_value_t = 16, value_parser = value_parser!(u16).range(1..))]
-    #[arg(requires = "on", help_heading = "Where to run")]
-    tasks: u16,
-
-    /// An option for sbatch, as in --sbatch=--time=30; may be repeated
-    #[arg(long, value_name = "OPTION", allow_hyphen_values = true, requires = "on")]
-    #[arg(help_heading = "Where to run")]
-    sbatch: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum Scheduler {
-    Slurm,
 }
 
 pub fn main(arguments: Arguments, written: &ArgMatches) -> Result<Status> {
-    let plan = arguments.question.plan(written)?;
+    let mut plan = arguments.question.plan(written)?;
+    arguments.metrics.change(&mut plan);
     let cases = plan.cases()?;
     let inputs = [arguments.question.files.clone(), sweep::inputs(&cases)].concat();
     let sweep = Sweep::open(&plan, &cases, &arguments.out)?;
-    use_threads(arguments.threads)?;
+    arguments.machines.use_threads()?;
     if let Some(file) = &arguments.save {
         OutputSet::write_alone(file, plan.text(file)?.into(), inputs.clone(), arguments.force)?;
     }
@@ -98,12 +82,8 @@ pub fn main(arguments: Arguments, written: &ArgMatches) -> Result<Status> {
         return Ok(Status::Done);
     }
     let folder = Folder::open(&arguments.out, &plan, inputs.clone(), arguments.force)?;
-    match arguments.on {
-        Some(Scheduler::Slurm) => {
-            let tell = |note: &str| tell(note);
-            let array = Array { tasks: arguments.tasks.into(), options: &arguments.sbatch, tell };
-            array.run(&sweep, &arguments.out, inputs, arguments.force)?;
-        }
+    match arguments.machines.array() {
+        Some(array) => array.run(&sweep, &arguments.out, inputs, arguments.force)?,
         None if arguments.merge => {}
         None => run(&sweep, &sweep.jobs())?,
     }

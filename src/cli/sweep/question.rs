@@ -43,6 +43,14 @@ pub struct Question {
     #[arg(long, value_name = "SHARE")]
     resolution: Option<Share>,
 
+    #[command(flatten, next_help_heading = "Trace")]
+    trace: TraceArguments,
+}
+
+/// What a sweep's summary holds, and how sure it is.
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Summary")]
+pub struct Metrics {
     /// Add seeds until the 95% interval is within this share of the mean, as in 2%
     #[arg(long, value_name = "SHARE")]
     confidence: Option<Share>,
@@ -54,9 +62,16 @@ pub struct Question {
     /// A column of results.csv to summarise; may be repeated. The confidence is of the first
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     metric: Vec<String>,
+}
 
-    #[command(flatten, next_help_heading = "Trace")]
-    trace: TraceArguments,
+impl Metrics {
+    pub fn change(&self, plan: &mut Plan) {
+        plan.confidence = self.confidence.or(plan.confidence);
+        plan.max_seeds = self.max_seeds.or(plan.max_seeds);
+        if !self.metric.is_empty() {
+            plan.metrics.clone_from(&self.metric);
+        }
+    }
 }
 
 impl Question {
@@ -69,11 +84,6 @@ impl Question {
         plan.saturation |= self.saturation;
         plan.load_key = self.load_key.clone().or(plan.load_key);
         plan.resolution = self.resolution.or(plan.resolution);
-        plan.confidence = self.confidence.or(plan.confidence);
-        plan.max_seeds = self.max_seeds.or(plan.max_seeds);
-        if !self.metric.is_empty() {
-            plan.metrics.clone_from(&self.metric);
-        }
         Ok(plan)
     }
 

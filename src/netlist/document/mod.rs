@@ -4,6 +4,7 @@
 mod assign;
 mod deserialize;
 mod design_files;
+mod flat;
 mod parse;
 mod resolved;
 

@@ -1,12 +1,13 @@
 //! The report: one HTML file that needs nothing else, with each plot also saved as SVG.
 //!
-//! A [`Page`] is a conclusion and some sections of text, tables and figures. `run`, `sweep` and
-//! `comparison` each fill one from the `figures` that they share, which `plot` draws. Only `html`
-//! writes markup, and it escapes all text.
+//! A [`Page`] is a conclusion and some sections of text, tables and figures. `run`, `sweep`,
+//! `comparison` and `optimum` each fill one from the `figures` that they share, which `plot` draws.
+//! Only `html` writes markup, and it escapes all text.
 
 pub mod comparison;
 mod figures;
 mod html;
+pub mod optimum;
 mod plot;
 pub mod run;
 pub mod sweep;

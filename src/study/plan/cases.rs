@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::equal::{self, Terms};
-use super::{Axis, MAX_POINTS, Plan, Subject, trace};
+use super::{Axis, MAX_POINTS, Plan, Subject, Varied, trace};
 use crate::base::error::{Error, Result};
 use crate::config::error::shown;
 use crate::study::point::Point;
@@ -65,24 +65,37 @@ impl Plan {
             return Err(Error::new(format!("the sweep has more than {MAX_POINTS} points"))
                 .remedy("take fewer values or seeds, or split it"));
         }
-        let own = self.netlist.iter().flat_map(|subject| &subject.vary);
-        let keys = own.chain(&self.vary).flat_map(|axis| &axis.0).map(|it| it.key.as_str());
-        let keys = keys.unique().collect_vec();
+        let keys = self.varied_keys();
         let (mut cases, mut texts) = (Vec::with_capacity(cases), Texts::default());
         for subject in &self.netlist {
             self.check_axes(subject)?;
-            for place in 0..count(subject) {
-                cases.push(self.case(subject, place, &keys, &mut texts)?);
+            for steps in self.axes(subject).map(|it| 0..it.steps()).multi_cartesian_product() {
+                cases.push(self.case(subject, &steps, &keys, &mut texts)?);
             }
         }
         self.equalize(cases, &mut texts)
     }
 
-    fn axes<'a>(&'a self, subject: &'a Subject) -> impl DoubleEndedIterator<Item = &'a Axis> {
+    pub fn varied_keys(&self) -> Vec<&str> {
+        let own = self.netlist.iter().flat_map(|subject| &subject.vary);
+        own.chain(&self.vary).flat_map(|axis| &axis.0).map(|it| it.key.as_str()).unique().collect()
+    }
+
+    /// Each varied key of a netlist with its step, given a step for each axis.
+    pub(super) fn in_step<'a>(
+        &'a self,
+        subject: &'a Subject,
+        steps: &[usize],
+    ) -> Vec<(&'a Varied, usize)> {
+        let axes = self.axes(subject).zip(steps);
+        axes.flat_map(|(axis, &step)| axis.0.iter().map(move |varied| (varied, step))).collect()
+    }
+
+    fn axes<'a>(&'a self, subject: &'a Subject) -> impl Iterator<Item = &'a Axis> {
         subject.vary.iter().chain(&self.vary)
     }
 
-    fn check_axes(&self, subject: &Subject) -> Result<()> {
+    pub(super) fn check_axes(&self, subject: &Subject) -> Result<()> {
         let mut seen = HashSet::new();
         for key in self.axes(subject).flat_map(|axis| &axis.0).map(|it| it.key.as_str()) {
             let why = if self.search().is_some_and(|search| search.key == key) {
@@ -97,19 +110,15 @@ impl Plan {
         Ok(())
     }
 
-    fn case(
+    pub(super) fn case(
         &self,
         subject: &Subject,
-        mut place: usize,
+        steps: &[usize],
         keys: &[&str],
         texts: &mut Texts,
     ) -> Result<(Case, Terms)> {
-        let mut steps = Vec::new();
-        for axis in self.axes(subject).rev() {
-            steps.extend(axis.0.iter().rev().map(|varied| (varied, place % axis.steps())));
-            place /= axis.steps();
-        }
-        let varied = steps.iter().rev().map(|(varied, step)| varied.assignment(*step));
+        let steps = self.in_step(subject, steps);
+        let varied = steps.iter().map(|(varied, step)| varied.assignment(*step));
         let mut assignments = self.set.iter().chain(&subject.set).cloned().chain(varied).collect();
         let (trace, terms) = (trace::take(&mut assignments)?, equal::take(&mut assignments)?);
         if trace.is_some() && self.search().is_some_and(|it| it.key.starts_with("traffic.")) {

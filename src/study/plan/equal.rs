@@ -43,11 +43,7 @@ impl Plan {
         cases: Vec<(Case, Terms)>,
         texts: &mut Texts,
     ) -> Result<Vec<Case>> {
-        // A search's netlist need not state a load.
-        let resolved = |Case { point, .. }: &Case| match self.search() {
-            Some(search) => search.probe(point, 0.5).resolved(),
-            None => point.resolved(),
-        };
+        let resolved = |case: &Case| self.first_run(&case.point).resolved();
         if cases.iter().all(|it| it.1.is_none()) {
             return Ok(cases.into_iter().map(|it| it.0).collect());
         }

@@ -6,6 +6,7 @@ mod equal;
 mod file;
 mod own_keys;
 mod paths;
+mod places;
 mod plot;
 mod share;
 mod trace;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::point::Point;
 use super::saturation::Search;
 use crate::base::error::{Error, Result};
 use crate::config::error::shown;
@@ -24,6 +26,7 @@ use crate::config::values::Whole;
 use crate::netlist::Netlist;
 pub use axis::{Axis, Varied};
 pub use cases::{Case, Parameter, Texts};
+pub use paths::seen_from;
 pub use plot::{Edge, Plot};
 pub use share::Share;
 pub use trace::READING_KEYS;
@@ -106,6 +109,11 @@ impl Plan {
             key: self.load_key.as_deref().unwrap_or("traffic.load"),
             resolution: self.resolution.unwrap_or(Share { percent: 1.0 }),
         })
+    }
+
+    /// A point as it can be checked: the netlist of a search for saturation need not state a load.
+    pub fn first_run(&self, point: &Point) -> Point {
+        self.search().map_or_else(|| point.clone(), |search| search.probe(point, 0.5))
     }
 
     /// The seeds that each case has at least, and at most.

@@ -3,6 +3,7 @@
 mod equal;
 mod files;
 mod folder;
+mod optimize;
 mod plots;
 mod search;
 mod slurm;

@@ -16,10 +16,19 @@ fn on_cluster(scratch: &Scratch, out: &str) -> (Option<i32>, String) {
 }
 
 fn on_cluster_with(scratch: &Scratch, out: &str, sbatch: &[&str]) -> (Option<i32>, String) {
+    study_on_cluster(scratch, &format!("sweep {SMALL} {GRID}"), out, sbatch)
+}
+
+fn study_on_cluster(
+    scratch: &Scratch,
+    study: &str,
+    out: &str,
+    sbatch: &[&str],
+) -> (Option<i32>, String) {
     let mut cluster = Command::new("bash");
     cluster.args(["tests/flitwise/sweeps/cluster.sh", &scratch.path("")]);
     cluster.arg(env!("CARGO_BIN_EXE_flitwise"));
-    cluster.args(format!("sweep {SMALL} {GRID} --on slurm --tasks 3").split_whitespace());
+    cluster.args(format!("{study} --on slurm --tasks 3").split_whitespace());
     cluster.args(sbatch.iter().map(|option| format!("--sbatch={option}")));
     let output = cluster.args(["--out", &scratch.path(out)]).output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
@@ -91,4 +100,18 @@ fn a_machine_without_sbatch_is_told_so() {
     let output = sweep.env("PATH", scratch.path("nothing")).output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot run `sbatch`"));
+}
+
+#[test]
+#[ignore = "needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2"]
+fn a_search_on_slurm_takes_the_local_steps() {
+    let scratch = Scratch::new();
+    let search = "optimize hw/mesh8x8.toml --trace traces/hot-spot.csv --vary link.width=64,128 \
+        --minimize latency.mean";
+    let (status, notes) = study_on_cluster(&scratch, search, "out", &["--time=5"]);
+    assert_eq!((status, started(&scratch)), (Some(0), "1 1 2".into()), "{notes}");
+    text(&format!("{search} --out {}", scratch.path("local")));
+    for name in ["results.csv", "best.toml"] {
+        assert_eq!(scratch.read(&format!("out/{name}")), scratch.read(&format!("local/{name}")));
+    }
 }

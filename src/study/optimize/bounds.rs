@@ -1,0 +1,36 @@
+//! What analysis alone shows of a design: that it saturates, or must miss a limit.
+
+use super::goal::{Goal, Limit};
+use crate::analysis::ideal;
+use crate::netlist::Design;
+use crate::routing::Selection;
+
+/// The bounds hold for the mean of all runs, and the traffic that one run draws can be lighter.
+const MARGIN: f64 = 1.05;
+
+/// `is_load_searched` if the design's own load is not the one that it will run at.
+pub fn rule_out(design: &Design, goal: &Goal, is_load_searched: bool) -> bool {
+    // Dropped messages load no further link, and count in no latency.
+    if design.traffic.is_empty() || design.switch_designs.iter().any(|it| it.drops()) {
+        return false;
+    }
+    // Of several sources, the search changes the load of one, and so their proportions.
+    if is_load_searched && design.traffic.len() > 1 {
+        return false;
+    }
+    let (ideal, offered) = (ideal::of(design), ideal::offered(design));
+    let most = ideal.throughput_bound.filter(|_| offered.is_some()).map(|it| it * MARGIN);
+    // An adaptive routing may find a faster way than the one that it prefers.
+    let has_one_way = design.routing.selection() == Selection::Oblivious && offered.is_some();
+    let least = ideal.zero_load_latency.filter(|_| has_one_way).map(|it| it / MARGIN);
+    let is_out_of_reach = |limit: &Limit| {
+        let best = match (limit.column.as_str(), limit.is_floor) {
+            ("latency.mean" | "latency.max", false) => least,
+            ("throughput.accepted" | "throughput.offered", true) => most,
+            _ => None,
+        };
+        best.is_some_and(|it| !limit.admits(it))
+    };
+    let saturates = !is_load_searched && offered.zip(most).is_some_and(|(load, most)| load > most);
+    saturates || goal.limits.iter().any(is_out_of_reach)
+}
