@@ -12,6 +12,9 @@ use crate::switch::design::SwitchDesign;
 use crate::topology::{End, Graph};
 use crate::traffic::packing::Packing;
 
+/// Of a packet that is cut from a transfer: the largest that InfiniBand allows.
+const USUAL_PAYLOAD_BYTES: u64 = 4096;
+
 /// The smallest buffer that must hold a whole packet.
 #[derive(Debug, Clone)]
 pub struct PacketLimit {
@@ -59,18 +62,21 @@ pub fn raise_or_cut(flits: u32, room: u32) -> String {
 }
 
 impl Design {
-    /// Unless the netlist sets their length, makes packets the longest that every buffer can take,
-    /// and every copier if some `are_copied`.
-    pub(crate) fn cut_to_fit(&mut self, are_copied: bool) {
+    /// Unless the netlist sets their length, gives packets the usual payload, or the most that every
+    /// buffer can take, and every copier if some `are_copied`. A circuit carries a whole transfer.
+    pub(crate) fn cut_transfers(&mut self, are_copied: bool) {
+        let packing = self.interface.packing;
+        let is_circuit =
+            matches!(self.switch_designs[0].needs.bufferless, Some(Bufferless::Circuit { .. }));
+        if is_circuit || packing.packet_flits != Packing::WHOLE {
+            return;
+        }
         let copiers = self.switch_designs.iter().filter(|it| are_copied && it.front.copies);
         let copiers = copiers.map(|it| it.input_buffer.map_or(1, |buffer| buffer.depth));
-        let room = self.packet_limit.iter().map(|it| it.flits).chain(copiers).min();
-        let packing = &mut self.interface.packing;
-        if let Some(room) = room.filter(|_| packing.packet_flits == Packing::WHOLE)
-            && u64::from(room) * u64::from(packing.width) > packing.header_bits.into()
-        {
-            packing.packet_flits = room;
-        }
+        let rooms = self.packet_limit.iter().map(|it| it.flits).chain(copiers);
+        let flits = rooms.fold(packing.flits(8 * USUAL_PAYLOAD_BYTES) as u32, u32::min);
+        // A packet that is all header is refused when it is sent.
+        self.interface.packing.packet_flits = flits.max(packing.header_bits / packing.width + 1);
     }
 
     /// Refuses a message whose packets no buffer could take.

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Design;
-use super::obstacles::senseless_if;
+use super::obstacles::{refuse_any, refuse_supervision, senseless_if};
 use super::terminals::{TerminalList, terminals_in};
+use super::{Backpressure, Design};
 use crate::base::{Cycle, TerminalId};
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::Whole;
@@ -24,6 +24,10 @@ pub struct MemorySpec {
     bytes_per_cycle: f64,
     /// The latency that a memory adds to `interface.reply_cycles`. Default: 0.
     cycles: Option<Whole<Cycle, 0, 1_000_000>>,
+    /// Whether a memory takes one packet at a time from each link, so that other VCs wait for its
+    /// tail. It needs credits. Default: false.
+    #[serde(default)]
+    hold_for_packet: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -32,6 +36,7 @@ pub struct MemoryPlan {
     pub of_terminal: Vec<Option<u32>>,
     pub cycles_per_bit: f64,
     pub cycles: Cycle,
+    pub holds_for_packet: bool,
 }
 
 impl MemorySpec {
@@ -64,8 +69,32 @@ impl MemorySpec {
             }
         }
         let cycles = self.cycles.map_or(0, |cycles| cycles.0);
-        Ok(MemoryPlan { of_terminal, cycles_per_bit: 1.0 / (8.0 * self.bytes_per_cycle), cycles })
+        let holds_for_packet = self.hold_for_packet;
+        Ok(MemoryPlan {
+            of_terminal,
+            holds_for_packet,
+            cycles_per_bit: 1.0 / (8.0 * self.bytes_per_cycle),
+            cycles,
+        })
     }
+}
+
+/// A packet that a memory holds its link for must be sure to end.
+pub fn check_holding(design: &Design) -> Checked<()> {
+    const KEY: &str = "memory.hold_for_packet";
+    if !design.memory.as_ref().is_some_and(|it| it.holds_for_packet) {
+        return Ok(());
+    }
+    refuse_supervision(KEY, design)?;
+    let has_credits =
+        matches!(design.link.backpressure, Backpressure::Credits) && !design.has_stop_wires();
+    refuse_any(
+        KEY,
+        &[
+            (!has_credits, "links without credits"),
+            (design.computes(), "switches that copy, combine or reduce"),
+        ],
+    )
 }
 
 impl Design {

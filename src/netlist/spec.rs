@@ -17,7 +17,7 @@ use super::groups::{Directory, GroupSpecs};
 use super::interface::{self, InterfaceSpec};
 use super::limits::{self, Purpose};
 use super::link_types::{self, LinkTypeSpecs, UsualTypes};
-use super::memory::MemorySpec;
+use super::memory::{self, MemorySpec};
 use super::multicast::MulticastSpec;
 use super::network::Subnetworks;
 use super::package::{self, LevelSpec, PlacementSpec};
@@ -271,6 +271,7 @@ pub fn check_features(design: &Design, copies: u32) -> Checked<()> {
     clocks::check(design)?;
     fit::check_lookahead(design)?;
     interface::check_send_queues(design)?;
+    memory::check_holding(design)?;
     replies::check(design)?;
     computing::check(design, copies)
 }

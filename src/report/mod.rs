@@ -14,6 +14,7 @@ mod optimum;
 mod package;
 pub mod page;
 mod passes;
+mod program;
 mod safety;
 mod summary;
 mod sweep;

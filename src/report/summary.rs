@@ -237,6 +237,7 @@ impl Display for Results {
         let circle = self.waiting_channels.iter().map(|it| format!("  {it}"));
         section(out, "verdict", std::iter::once(self.verdict_in_words().into()).chain(circle))?;
         section(out, "kernel", self.kernel.iter().flat_map(super::kernel::lines))?;
+        section(out, "program", self.replay.iter().flat_map(super::program::lines))?;
 
         let (delivered, created, bytes) = (messages.delivered, messages.created, messages.bytes);
         let line =

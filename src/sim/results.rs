@@ -7,7 +7,7 @@ use crate::base::{Cycle, Port, TerminalId, Vc};
 use crate::kernel::outcome::Outcome;
 use crate::switch::stalls::Stalls;
 use crate::topology::{End, Graph};
-use crate::trace::Replayed;
+use crate::trace::ProgramResults;
 
 /// What a run measured. It serializes to the document that `flitwise run --json` prints.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -80,7 +80,7 @@ pub struct Results {
     pub(crate) kernel: Option<Outcome>,
     /// If the trace was a program's.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) replay: Option<Replayed>,
+    pub(crate) replay: Option<ProgramResults>,
     /// The messages that entered the network since reset, which is the next id.
     #[serde(skip)]
     pub(crate) entered: u64,

@@ -13,7 +13,7 @@ use super::terminals::Terminals;
 use super::watchdog::Watchdog;
 use crate::base::error::{Error, Result};
 use crate::base::flit::Flit;
-use crate::base::{Cycle, MAX_MESSAGE_BYTES};
+use crate::base::{Cycle, MAX_TRANSFER_BYTES};
 use crate::netlist::Design;
 use crate::switch::rules::Violation;
 use crate::traffic::message::Message;
@@ -77,8 +77,8 @@ impl Simulation {
             let remedy = format!("the terminals are 0 to {}", terminals - 1);
             return Err(Error::new(format!("there is no terminal {stranger}")).remedy(remedy));
         }
-        if message.bits > 8 * MAX_MESSAGE_BYTES {
-            return Err(Error::new(format!("a message holds at most {MAX_MESSAGE_BYTES} bytes")));
+        if message.bits > 8 * MAX_TRANSFER_BYTES {
+            return Err(Error::new(format!("a message holds at most {MAX_TRANSFER_BYTES} bytes")));
         }
         self.design.check_fits(message.bits)?;
         self.design.check_has_route(&message)?;

@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::netlist::Design;
 use crate::program::{Engine, Machine, Running};
-use crate::trace::{Playback, Reading, Replay, Replayed, Target, TracedProgram};
+use crate::trace::{Playback, ProgramResults, Reading, Replay, Target, TracedProgram};
 use crate::traffic::script::Script;
 
 pub(super) enum Stimulus {
@@ -16,7 +16,7 @@ pub(super) enum Stimulus {
     Sources,
     Script(Script),
     Kernel(Box<dyn Kernel>, &'static str),
-    Messages(Replay),
+    Messages(Box<Replay>),
     Program(Box<ProgramRun>),
 }
 
@@ -25,7 +25,7 @@ pub(super) struct ProgramRun {
     pub path: PathBuf,
     /// Whether it keeps its recorded times, however far the network falls behind.
     pub is_open_loop: bool,
-    left_out: Replayed,
+    left_out: ProgramResults,
 }
 
 impl Stimulus {
@@ -38,20 +38,23 @@ impl Stimulus {
         }
     }
 
-    /// A program adds its multicast groups to the design, and has its transfers cut to fit.
+    /// A program adds its multicast groups to the design, and has its transfers cut, as a matrix has.
     pub fn of_trace(path: &Path, reading: &Reading, design: &mut Arc<Design>) -> Result<Self> {
         let target =
             Target { dims: Some(design.terminal_dims.clone()), clock_ghz: design.cost.clock_ghz };
         match Playback::open(path, reading, &target)? {
-            Playback::Messages(replay) => {
+            Playback::Messages { replay, are_totals } => {
+                if are_totals {
+                    Arc::make_mut(design).cut_transfers(false);
+                }
                 design.check_fits(8 * replay.longest_bytes())?;
                 Ok(Self::Messages(replay))
             }
             Playback::Program(program, left_out) => {
                 let design = Arc::make_mut(design);
-                design.cut_to_fit(!program.graph.multicasts.is_empty());
+                design.cut_transfers(!program.graph.multicasts.is_empty());
                 let first_group = design.add_groups(program.groups())?;
-                let TracedProgram { graph, homes, .. } = program;
+                let TracedProgram { graph, homes, .. } = *program;
                 let engine = graph.start(Machine {
                     homes,
                     reply_cycles: (0..design.terminals())
@@ -82,7 +85,8 @@ impl Stimulus {
                 results.kernel = Some(kernel.outcome(name, results.cycles))
             }
             Self::Program(run) => {
-                results.replay = Some(Replayed { timing: run.engine.timing(), ..run.left_out })
+                results.replay =
+                    Some(ProgramResults { timing: run.engine.timing(), ..run.left_out })
             }
             Self::Sources | Self::Script(_) | Self::Messages(_) => {}
         }

@@ -10,7 +10,7 @@ use super::row::Row;
 use super::units::Units;
 
 /// What the summary and the report read of every point, besides the figures that a plan names.
-const ALWAYS: [&str; 21] = [
+const ALWAYS: [&str; 22] = [
     "terminals",
     "link_width",
     "measured_cycles",
@@ -26,6 +26,7 @@ const ALWAYS: [&str; 21] = [
     "saturation.load",
     "saturation.below",
     "kernel.cycles",
+    "replay.cycles",
     "clock.ghz",
     "clock.estimated_ghz",
     "real_time.clock_ghz",

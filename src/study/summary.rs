@@ -14,7 +14,7 @@ use crate::base::error::Result;
 use crate::base::output::OutputFile;
 
 const SATURATION: &str = "saturation.load";
-const KERNEL_TIME: &str = "kernel.cycles";
+const TIMES_TO_FINISH: [&str; 2] = ["kernel.cycles", "replay.cycles"];
 const LATENCY: &str = "latency.mean";
 const THROUGHPUT: &str = "throughput.accepted";
 
@@ -80,10 +80,10 @@ impl<'a> Summary<'a> {
         let is_measured = |metric: &str| rows.clone().any(|row| row.number(metric).is_some());
         let mut metrics: Vec<_> = plan.metrics.iter().map(String::as_str).collect();
         if metrics.is_empty() {
-            metrics = match [SATURATION, KERNEL_TIME].map(is_measured) {
-                [true, _] => vec![SATURATION, THROUGHPUT],
-                [_, true] => vec![KERNEL_TIME, LATENCY],
-                _ => vec![LATENCY, THROUGHPUT],
+            metrics = match TIMES_TO_FINISH.into_iter().find(|it| is_measured(it)) {
+                _ if is_measured(SATURATION) => vec![SATURATION, THROUGHPUT],
+                Some(time) => vec![time, LATENCY],
+                None => vec![LATENCY, THROUGHPUT],
             };
         }
         let mut verdicts = BTreeMap::new();
@@ -137,7 +137,8 @@ pub fn wants_seeds(plan: &Plan, rows: &[Row]) -> bool {
 
 /// The figure that a confidence is of.
 fn headline<'a>(plan: &'a Plan, rows: &[Row]) -> &'a str {
-    let own = [SATURATION, KERNEL_TIME].into_iter().find(|it| rows[0].number(it).is_some());
+    let own =
+        [SATURATION].into_iter().chain(TIMES_TO_FINISH).find(|it| rows[0].number(it).is_some());
     // The latency of a saturated run says only how long the run was.
     let usual = if Verdict::worst(rows) == Verdict::Saturated { THROUGHPUT } else { LATENCY };
     plan.metrics.first().map(String::as_str).or(own).unwrap_or(usual)

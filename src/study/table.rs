@@ -49,11 +49,15 @@ const PERFORMANCE: [&str; 32] = [
 ];
 
 /// Whatever any row has under these keys is a column too.
-const OCCASIONAL: [&str; 14] = [
+const OCCASIONAL: [&str; 18] = [
     "saturation",
     "zero_load_latency",
     "throughput_bound",
     "kernel",
+    "replay.cycles",
+    "replay.computing_cycles",
+    "replay.waiting_cycles",
+    "replay.left_out_bytes",
     "background",
     "classes",
     "multicast",

@@ -102,6 +102,7 @@ impl Tally {
             }),
             Body::Program(program) => {
                 program.transfers().try_for_each(|transfer| self.add(transfer))?;
+                self.info.terminals = program.homes.iter().max().map_or(0, |highest| highest + 1);
                 self.info.program = Some(program.shape());
                 if !program.is_timed {
                     (self.info.first_cycle, self.info.last_cycle) = (None, None);
@@ -123,7 +124,11 @@ impl Trace {
             duration_cycles,
             duration_seconds: duration_cycles as f64 / (self.clock_ghz * 1e9),
             clock_ghz: self.clock_ghz,
-            terminals: sent.keys().chain(received.keys()).max().map_or(0, |highest| highest + 1),
+            terminals: sent
+                .keys()
+                .chain(received.keys())
+                .map(|it| it + 1)
+                .fold(info.terminals, u32::max),
             sources: Side::of(&sent),
             destinations: Side::of(&received),
             facts: self.facts,

@@ -47,7 +47,7 @@ pub use flows::Flow;
 pub use info::Info;
 pub use matrix::Matrix;
 pub use pcap::Stations;
-pub use program::{Replayed, Shape, TracedProgram};
+pub use program::{ProgramResults, Shape, TracedProgram};
 pub use reading::{Reading, Target};
 pub use record::{Destination, Recorder};
 pub use replay::Replay;
@@ -77,14 +77,15 @@ pub struct Trace {
 
 enum Body {
     Messages(Box<dyn Decoder>),
-    Program(TracedProgram),
+    Program(Box<TracedProgram>),
 }
 
 /// A trace that is ready to run.
 pub enum Playback {
-    Messages(Replay),
+    /// `are_totals` if each stands for all that its source sends to its destination.
+    Messages { replay: Box<Replay>, are_totals: bool },
     /// With what was left out of it.
-    Program(TracedProgram, Replayed),
+    Program(Box<TracedProgram>, ProgramResults),
 }
 
 /// What a reader has learnt besides the messages.
@@ -126,14 +127,14 @@ impl Facts {
         *total = total.saturating_add(bytes);
     }
 
-    fn left_out(&self) -> Replayed {
+    fn left_out(&self) -> ProgramResults {
         let both = self.ignored.iter().zip(self.ignored_bytes.values());
-        Replayed {
+        ProgramResults {
             left_out_bytes: self.ignored_bytes.values().copied().fold(0, u64::saturating_add),
             left_out: both
                 .map(|((kind, &count), &bytes)| (kind.clone(), LeftOut { count, bytes }))
                 .collect(),
-            ..Replayed::default()
+            ..ProgramResults::default()
         }
     }
 
@@ -149,12 +150,17 @@ impl Facts {
 
 impl Playback {
     pub fn open(path: &Path, reading: &Reading, target: &Target) -> Result<Self> {
-        let Trace { body, facts, .. } =
+        let Trace { body, facts, format, .. } =
             Trace::read(path, reading, target, reading.ignore_dependencies)?;
         match body {
-            Body::Messages(decoder) => Replay::start(path, decoder).map(Self::Messages),
-            Body::Program(TracedProgram { obstacle: Some(error), .. }) => Err(error.in_file(path)),
-            Body::Program(program) => Ok(Self::Program(program, facts.left_out())),
+            Body::Messages(decoder) => {
+                let replay = Replay::start(path, decoder)?.into();
+                Ok(Self::Messages { replay, are_totals: format == Format::Matrix })
+            }
+            Body::Program(mut program) => match program.obstacle.take() {
+                Some(error) => Err(error.in_file(path)),
+                None => Ok(Self::Program(program, facts.left_out())),
+            },
         }
     }
 }
@@ -196,7 +202,13 @@ impl Trace {
         facts.cannot_run = obstacle.as_ref().map(|error| error.parts().1.into());
         let program =
             TracedProgram { obstacle, ..TracedProgram::placed(graph, &endpoints, reading)? };
-        Ok(Self { path: path.into(), format, body: Body::Program(program), facts, clock_ghz })
+        Ok(Self {
+            path: path.into(),
+            format,
+            body: Body::Program(program.into()),
+            facts,
+            clock_ghz,
+        })
     }
 
     fn decode(input: Input, reading: &Reading, target: &Target, as_recorded: bool) -> Result<Self> {
@@ -221,7 +233,13 @@ impl Trace {
                 let reading = Reading { ignore_dependencies: as_recorded, ..reading.clone() };
                 let program =
                     tenstorrent::open(&input, (target, endpoints), &reading, window, &mut facts)?;
-                return Ok(Self { path, format, body: Body::Program(program), facts, clock_ghz });
+                return Ok(Self {
+                    path,
+                    format,
+                    body: Body::Program(program.into()),
+                    facts,
+                    clock_ghz,
+                });
             }
             Format::Goal => {
                 return Self::of_ranks(&path, format, reading, target, |clock, facts| {

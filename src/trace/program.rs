@@ -25,7 +25,7 @@ pub struct TracedProgram {
 
 /// The keys under `replay` in a run's JSON.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Replayed {
+pub struct ProgramResults {
     #[serde(flatten)]
     pub timing: Timing,
     pub left_out_bytes: u64,

@@ -11,8 +11,8 @@ pub struct Packing {
 }
 
 impl Packing {
-    /// A packet length that no message reaches.
-    pub const WHOLE: u32 = u32::MAX;
+    /// The length of packets that are not cut. It leaves room for a circuit's probe.
+    pub const WHOLE: u32 = u32::MAX - 1;
 
     /// All the flits of a message. An empty one still needs a head.
     #[inline]

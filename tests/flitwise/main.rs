@@ -57,6 +57,7 @@ mod support;
 mod sweeps;
 mod synthesis;
 mod synthetic;
+mod tenstorrent;
 mod terminals;
 mod terms;
 mod threads;

@@ -7,7 +7,8 @@ use crate::support::*;
 
 /// The sample under a heading of the manual.
 fn sample(heading: &str) -> String {
-    let page = fs::read_to_string("docs/traces.md").unwrap().replace("\r\n", "\n");
+    let pages = ["docs/traces.md", "docs/programs.md"].map(|it| fs::read_to_string(it).unwrap());
+    let page = pages.concat().replace("\r\n", "\n");
     let section = page.split_once(&format!("# {heading}\n")).unwrap().1;
     section.split("```").nth(1).unwrap().split_once('\n').unwrap().1.into()
 }
@@ -39,7 +40,6 @@ fn each_sample_holds_what_the_manual_says_and_replays_as_its_conversion_does() {
     let scratch = Scratch::new();
     for (heading, messages, bytes, last_cycle) in [
         ("Native CSV", 3.0, 72.0, 500.0),
-        ("Tenstorrent NoC traces", 2.0, 2560.0, 190.0),
         ("Traffic matrices", 8.0, 2304.0, 0.0),
         ("Flow lists", 120.0, 100.0 * 64.0 + 20.0 * 1500.0, 10_000.0),
     ] {
@@ -62,7 +62,8 @@ fn each_sample_holds_what_the_manual_says_and_replays_as_its_conversion_does() {
 #[test]
 fn a_capture_is_counted_mapped_and_timed_by_the_clock() {
     let scratch = Scratch::new();
-    let (capture, map) = (capture(&scratch), scratch.write("map.csv", &sample("Stations")));
+    let (capture, map) =
+        (capture(&scratch), scratch.write("map.csv", &sample("Placing endpoints")));
     let info = json(&format!("trace info {capture}"));
     let counts = [("messages", 3.0), ("bytes", 200.0), ("multicasts", 1.0), ("terminals", 2.0)];
     assert_numbers(&info, &counts);
@@ -84,7 +85,7 @@ fn a_capture_is_counted_mapped_and_timed_by_the_clock() {
 #[test]
 fn cores_need_a_grid_unless_they_are_folded() {
     let scratch = Scratch::new();
-    let trace = scratch.write("noc.json", &sample("Tenstorrent NoC traces"));
+    let trace = scratch.write("noc.json", &sample("Tenstorrent"));
     assert_eq!(converted(&trace), "40,12,43,512 190,50,11,2048");
     assert_eq!(converted(&format!("{trace} --terminals 2x2 --fold")), "40,2,1,512 190,2,3,2048");
     assert_eq!(converted(&format!("{trace} --terminals 16 --fold")), "40,12,11,512 190,2,11,2048");
@@ -94,10 +95,10 @@ fn cores_need_a_grid_unless_they_are_folded() {
 #[test]
 fn what_is_left_out_is_told_beside_the_json() {
     let scratch = Scratch::new();
-    let events = sample("Tenstorrent NoC traces").replace("WRITE_", "WRITE_MULTICAST");
+    let events = sample("Tenstorrent").replace("WRITE_", "SEMAPHORE_INC");
     let outcome = flitwise(&format!("run {MESH} --json --trace {}", scratch.write("t", &events)));
     assert_numbers(&outcome.json(), &[("messages.delivered", 1.0)]);
-    assert!(outcome.stderr.contains("left out: 1 WRITE_MULTICAST"), "{}", outcome.stderr);
+    assert!(outcome.stderr.contains("with 512 bytes: 1 SEMAPHORE_INC"), "{}", outcome.stderr);
 }
 
 #[test]

@@ -1,12 +1,17 @@
 //! The page of one run.
 
+use std::cmp::Reverse;
 use std::num::NonZeroU64;
+
+use itertools::Itertools;
 
 use super::figures::{self, Curve, Runs};
 use super::plot::{Axis, Bars, Chart, Mark, Series};
 use super::{Block, Page, Recipe};
 use crate::netlist::Design;
+use crate::program::Timing;
 use crate::report::numbers::number;
+use crate::report::program;
 use crate::report::words::{beyond_estimate, capitalized};
 use crate::sim::Results;
 use crate::sim::results::{Interval, Latency, Percentiles, Verdict};
@@ -34,6 +39,7 @@ pub fn page(name: &str, design: &Design, results: &Results, recipe: Recipe) -> P
 
     let title = format!("A run of {name}");
     let mut page = Page { title, conclusion: conclusion(results, &row), ..Page::default() };
+    page.add("The program", results.replay.iter().map(|it| processors(&it.timing)));
     page.add("Performance", against_load.chain(latency).chain(over_time(results)));
     page.add("Cost", figures::bill(&runs, units));
     let summary =
@@ -85,7 +91,27 @@ fn conclusion(results: &Results, row: &Row) -> Vec<String> {
         ))
     };
     let clock = row.clock_beyond_estimate().map(|it| capitalized(&beyond_estimate(it)) + ".");
-    [Some(verdict), bound, kernel, busiest, credits, cost(), clock].into_iter().flatten().collect()
+    let replay = results.replay.as_ref();
+    let time = replay.filter(|_| !results.deadlock && !results.interrupted).map(|it| {
+        let shares = program::shares(&it.timing).map(|it| format!("; {it}")).unwrap_or_default();
+        format!("The program took {} cycles{shares}.", it.timing.cycles)
+    });
+    let left_out = replay.and_then(program::left_out).map(|it| it + ".");
+    let sentences = [time, left_out, Some(verdict), bound, kernel, busiest, credits, cost(), clock];
+    sentences.into_iter().flatten().collect()
+}
+
+fn processors(timing: &Timing) -> Option<Block> {
+    const SHOWN: usize = 16;
+    let last = timing.processors.iter().sorted_by_key(|it| Reverse(it.end_cycle)).take(SHOWN);
+    let bars = last.map(|it| {
+        let parts = [it.computing_cycles, it.waiting_cycles, it.idle_cycles];
+        (it.name.clone(), parts.map(|cycles| cycles as f64).into())
+    });
+    let parts = ["computing", "waiting for the network", "idle"].map(String::from);
+    let caption = format!("The processors that end last, up to {SHOWN} of them.");
+    let bars = Bars::stacked("time (cycles)", parts.into(), bars.collect());
+    Block::figure("processors", "Where the time went", &caption, &bars)
 }
 
 fn percentiles(latency: &Latency) -> Option<Block> {

@@ -55,6 +55,9 @@ struct EjectionQueue {
     flits: VecDeque<Waiting>,
     ready: Cycle,
     accept_cycles: u16,
+    holds_for_packet: bool,
+    /// The channel whose packet it is part-way through, if it holds for that.
+    held: Option<Vc>,
 }
 
 impl EjectionQueues {
@@ -69,13 +72,22 @@ impl EjectionQueues {
             return None;
         }
         let usual = if design.slow_terminals.is_some() { 1 } else { interface.accept_cycles };
-        let mut queues =
-            vec![
-                EjectionQueue { flits: VecDeque::new(), ready: 0, accept_cycles: usual };
-                terminals
-            ];
+        let mut queues = vec![
+            EjectionQueue {
+                flits: VecDeque::new(),
+                ready: 0,
+                accept_cycles: usual,
+                holds_for_packet: false,
+                held: None
+            };
+            terminals
+        ];
         for &slow in design.slow_terminals.iter().flatten() {
             queues[slow as usize].accept_cycles = interface.accept_cycles;
+        }
+        if let Some(memory) = design.memory.as_ref().filter(|it| it.holds_for_packet) {
+            let behind = queues.iter_mut().zip(&memory.of_terminal);
+            behind.for_each(|(queue, memory)| queue.holds_for_packet = memory.is_some());
         }
         let endpoints = design.graph.terminals() as usize;
         Some(Self {
@@ -127,7 +139,7 @@ impl EjectionQueues {
         let terminals = places.len();
         occupied.retain(|endpoint| {
             let (queue, places) = (&mut queues[endpoint], &mut places[endpoint % terminals]);
-            let mut blocked = 0u64;
+            let mut blocked = queue.held.map_or(0, |channel| !(1u64 << channel));
             let processor = processors.get_mut(endpoint % terminals);
             let is_busy = processor.as_ref().is_some_and(|it| !it.is_free(now));
             let may_go = |it: &Waiting| {
@@ -155,6 +167,8 @@ impl EjectionQueues {
                 if let Some(processor) = processor.filter(|_| next.takes_the_processor) {
                     processor.receive(now);
                 }
+                queue.held =
+                    Some(next.channel).filter(|_| queue.holds_for_packet && !next.flit.is_tail());
                 queue.ready = now + Cycle::from(queue.accept_cycles);
                 taken(endpoint, next.channel, next.flit);
             }

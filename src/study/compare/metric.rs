@@ -124,8 +124,9 @@ impl Metric {
             Kind::Sustained { .. } if row.number("saturation.load") == Some(0.0) => Some(0.0),
             Kind::Sustained { total: true } => Some(row.number("terminals")? * accepted()?),
             Kind::Sustained { .. } | Kind::Overloaded => accepted(),
-            // A kernel goes on working after its last message.
+            // A program goes on working after its last message.
             Kind::Time if row.get("kernel").is_some() => units.time(row, "kernel.cycles"),
+            Kind::Time if row.get("replay").is_some() => units.time(row, "replay.cycles"),
             Kind::Time => units.time(row, "last_delivery"),
             Kind::Latency(key) => units.time(row, key),
             Kind::Hops => row.number("hops.mean"),

@@ -3,6 +3,8 @@
 mod axis;
 mod bars;
 mod chart;
+#[cfg(test)]
+mod evidence;
 mod hierarchy;
 mod layout;
 mod legend;

@@ -26,7 +26,7 @@ impl Gauge<'_> {
             OFFERED => "offered load",
             "messages.loss" => "share of messages dropped",
             "saturation.load" => "saturation load",
-            "kernel.cycles" => "time to finish",
+            "kernel.cycles" | "replay.cycles" => "time to finish",
             "last_delivery" => "time of the last delivery",
             "bill.area_mm2" => "area",
             "bill.weighted" => "weighted cost",
