@@ -20,7 +20,7 @@ fn run(graph: ExecutionGraph) -> Result<(Timing, Vec<Message>)> {
             flying.push_back((now + LATENCY - 1, message));
             sent.push(message);
         }
-        while let Some((_, message)) = flying.pop_front_if(|it| it.0 == now) {
+        for (_, message) in flying.drain(..flying.partition_point(|it| it.0 == now)) {
             engine.delivered(message, now);
         }
     }

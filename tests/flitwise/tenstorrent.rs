@@ -172,11 +172,11 @@ fn a_transfer_is_cut_to_fit_buffers_that_hold_whole_packets() {
     );
 }
 
-/// The bytes per cycle at which some cores read or write 128 KiB each, at some DRAM tiles in turn.
+/// The bytes per cycle at which some cores read or write 384 KiB in all, at some DRAM tiles in turn.
 fn bandwidth(kind: &str, cores: &[[u32; 2]], tiles: &[[u32; 2]], options: &str) -> f64 {
-    const BYTES: u64 = 128 << 10;
+    let bytes = (384 << 10) / cores.len() as u64;
     let stream = |(&[sx, sy], &[x, y]): (&[u32; 2], &[u32; 2])| {
-        let events = [event(0, kind, to(x, y, BYTES))].into_iter().chain(barrier(0, kind, 0));
+        let events = [event(0, kind, to(x, y, bytes))].into_iter().chain(barrier(0, kind, 0));
         events.map(move |it| with(with(it, "sx", sx), "sy", sy))
     };
     let results = on(CHIP, options, cores.iter().zip(tiles.iter().cycle()).flat_map(stream));
@@ -186,16 +186,23 @@ fn bandwidth(kind: &str, cores: &[[u32; 2]], tiles: &[[u32; 2]], options: &str) 
 #[test]
 fn the_terminals_of_a_memory_share_its_bandwidth() {
     let cores = [[1, 5], [1, 6], [1, 7]];
-    assert_near(bandwidth("READ", &cores[..2], &[[0, 5], [0, 6]], ""), 22.2, 4.0);
-    assert_near(bandwidth("READ", &[cores[0], cores[2]], &[[0, 5], [0, 7]], ""), 44.4, 8.0);
-    assert_near(bandwidth("WRITE", &cores[..1], &[[0, 5]], ""), 22.2, 6.0);
+    assert_near(bandwidth("READ", &cores[..2], &[[0, 5], [0, 6]], ""), 22.2, 5.0);
+    assert_near(bandwidth("READ", &[cores[0], cores[2]], &[[0, 5], [0, 7]], ""), 44.4, 5.0);
+    assert_near(bandwidth("WRITE", &cores[..1], &[[0, 5]], ""), 22.2, 5.0);
 }
 
 #[test]
-fn twelve_writers_to_one_channel() {
+fn twelve_writers_collapse_only_on_many_channels_into_a_memory_that_holds_for_packets() {
     let cores =
         [1, 4, 8].into_iter().cartesian_product([1, 4, 8, 10]).map(<[u32; 2]>::from).collect_vec();
-    assert_near(bandwidth("WRITE", &cores, &[[5, 3]], ""), 22.2, 3.0);
+    let with = |assignments| bandwidth("WRITE", &cores, &[[0, 5]], &set(assignments));
+    assert_near(with("memory.hold_for_packet=false"), 22.2, 5.0);
+    assert!(with("memory.hold_for_packet=true") < 11.0);
+    assert_near(
+        with("memory.hold_for_packet=true routing.class_channels=[[0,1],[12,13]]"),
+        22.2,
+        5.0,
+    );
 }
 
 #[test]
