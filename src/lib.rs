@@ -74,7 +74,7 @@ pub use netlist::{Design, Extensions, Netlist};
 pub use report::Bill;
 pub use routing::{Head, Way};
 pub use sim::results::Verdict;
-pub use sim::{Delivery, Results, Run, Simulation};
+pub use sim::{Delivery, Queues, Results, Run, Simulation};
 pub use traffic::message::Message;
 pub use wave::CycleTable;
 

@@ -241,7 +241,8 @@ impl Driver<'_> {
             let now = self.simulation.now;
             let (was_idle, ended) = (under_way == 0, self.meter.ended());
             while let Some(message) = workload.pop_due(now)? {
-                self.simulation.offer(message)?;
+                self.simulation.check(&message)?;
+                self.simulation.terminals.offer(message, now);
                 self.background
                     .iter_mut()
                     .for_each(|it| it.allow_for(&self.simulation.design, message.bits));
@@ -258,7 +259,7 @@ impl Driver<'_> {
                 workload.delivered(Message { destination, value, ..delivery.message() }, now);
                 under_way -= 1;
             }
-            for message in self.simulation.dropped().filter(is_own) {
+            for message in self.simulation.lost().filter(is_own) {
                 workload.lost(message, now);
                 under_way -= 1;
             }

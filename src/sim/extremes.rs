@@ -13,7 +13,7 @@ use crate::base::Cycle;
 use crate::traffic::message::Origin;
 
 /// Reads the flits that the terminals sent and took in each cycle.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Extremes {
     /// By packet.
     passages: Vec<Passage>,

@@ -64,10 +64,10 @@ impl Simulation {
 }
 
 /// What each queue holds at the end of each cycle, when the flits that won have left.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Occupancy(HashMap<(SwitchId, Queue), Filling>);
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 struct Filling {
     depth: u32,
     flit_cycles: u128,
@@ -102,7 +102,7 @@ impl Occupancy {
 }
 
 /// Arrivals in each step of the whole run, from reset. A step without any is left out.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Series {
     step: Cycle,
     /// Each step's first cycle, flits, and latencies.

@@ -82,7 +82,7 @@ impl Distribution {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Latencies {
     pub distribution: Distribution,
     /// Messages by when they were created. Neighbours are far from independent, but long stretches

@@ -18,7 +18,7 @@ pub fn link_use(design: &Design, id: LinkId, flits: u64, cycles: Cycle) -> LinkU
 }
 
 /// Counts each link's flits, in all and in a window that slides.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct LinkCounts {
     window: Cycle,
     /// The flits of that window, oldest first: when each was sent, and on which link.

@@ -68,6 +68,16 @@ impl Delivery {
     pub fn latency(&self) -> u64 {
         self.message_record.latency()
     }
+
+    pub(super) fn tagged(mut self, tag: u64) -> Self {
+        self.message_record.message.tag = tag;
+        self
+    }
+
+    pub(super) fn at(mut self, receiver: TerminalId) -> Self {
+        self.message_record.receiver = receiver;
+        self
+    }
 }
 
 #[derive(Debug, Default)]

@@ -24,10 +24,10 @@ pub struct SharedBufferUse {
     pub paused: Vec<f64>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct SharedBufferGauge(Vec<Tally>);
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 struct Tally {
     switch: SwitchId,
     flit_cycles: u128,

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use super::engine::{Layout, Network};
-use super::gauges::Detail;
-use super::message_records::{Delivery, MessageRecord};
-use super::meter::{Ending, Meter};
-use super::results::Results;
+use super::host::Host;
+use super::message_records::MessageRecord;
 use super::sources::Sources;
 use super::supervision::Supervision;
 use super::terminals::Terminals;
@@ -29,21 +27,11 @@ pub struct Simulation {
     pub(super) watchdog: Watchdog,
     /// Since reset, a measure of the time spent.
     pub(super) effort: u64,
-    /// Unless a [`Run`](super::Run) measures it.
-    meter: Option<Box<Meter>>,
-    /// What the last [`tick`](Self::tick) gave.
-    handed_out: Vec<Delivery>,
+    /// Unless a [`Run`](super::Run) drives it.
+    pub(super) host: Option<Box<Host>>,
 }
 
 impl Simulation {
-    /// A network at reset, which carries only what is [offered](Self::offer).
-    pub fn new(design: impl Into<Arc<Design>>) -> Self {
-        let mut simulation = Self::with_sources(design.into(), Sources::default(), Layout::Whole);
-        let mut meter = Meter::new(simulation.design.terminals(), 0, Detail::default());
-        meter.open(&mut simulation);
-        Self { meter: Some(meter.into()), ..simulation }
-    }
-
     pub(super) fn with_sources(design: Arc<Design>, sources: Sources, layout: Layout) -> Self {
         let network = Network::new(&design, layout);
         Self {
@@ -54,18 +42,12 @@ impl Simulation {
             network,
             watchdog: Watchdog::default(),
             effort: 0,
-            meter: None,
-            handed_out: Vec::new(),
+            host: None,
         }
     }
 
-    /// The cycle that the next [`tick`](Self::tick) simulates.
-    pub fn now(&self) -> u64 {
-        self.now
-    }
-
-    /// Creates a message in the current cycle. It queues at its source for as long as it must.
-    pub fn offer(&mut self, message: Message) -> Result<()> {
+    /// Refuses a message that the network cannot carry.
+    pub(super) fn check(&self, message: &Message) -> Result<()> {
         let terminals = self.design.terminals();
         if message.source >= terminals || !self.design.groups.has(message.destination) {
             let stranger =
@@ -81,53 +63,12 @@ impl Simulation {
             return Err(Error::new(format!("a message holds at most {MAX_TRANSFER_BYTES} bytes")));
         }
         self.design.check_fits(message.bits)?;
-        self.design.check_has_route(&message)?;
-        self.design.check_fabric_carries(&message)?;
+        self.design.check_has_route(message)?;
+        self.design.check_fabric_carries(message)?;
         if message.is_multicast() {
             self.design.check_copies_fit(message.bits)?;
         }
-        self.terminals.offer(message, self.now);
         Ok(())
-    }
-
-    /// Simulates one cycle, and gives the messages whose last flits arrived in it.
-    ///
-    /// Panics if a switch from outside the crate breaks a rule, with its instance and the cycle.
-    pub fn tick(&mut self) -> &[Delivery] {
-        self.step();
-        self.violation().unwrap_or_else(|error| panic!("{error}"));
-        if let Some(mut meter) = self.meter.take() {
-            meter.sample(self);
-            self.meter = Some(meter);
-        }
-        self.handed_out.clear();
-        self.handed_out.extend(self.terminals.message_records.deliveries());
-        &self.handed_out
-    }
-
-    /// The messages offered at a terminal that have not begun to enter the network.
-    pub fn queued(&self, terminal: u32) -> usize {
-        self.terminals.sources.offered_at(terminal)
-    }
-
-    /// Whether some packets can never move again. It looks at every switch that holds a flit, so
-    /// ask it every thousand cycles, not in each. Some deadlocks show only when a later call finds
-    /// that nothing has moved.
-    pub fn is_deadlocked(&mut self) -> bool {
-        self.find_deadlock().is_some()
-    }
-
-    /// The results of all cycles so far. They count as interrupted if a message has not arrived.
-    pub fn finish(mut self) -> Results {
-        let mut meter = self.meter.take().expect("only a run's simulation has no meter");
-        meter.close(&mut self);
-        let has_queue = (0..self.design.terminals()).any(|terminal| self.queued(terminal) > 0);
-        let ending = match self.find_deadlock() {
-            Some(deadlock) => Ending::Deadlocked(deadlock),
-            None if has_queue || meter.ended() < meter.created() => Ending::Interrupted,
-            None => Ending::Replayed,
-        };
-        meter.results(&mut self, ending)
     }
 
     /// One cycle, unmeasured.
@@ -147,7 +88,7 @@ impl Simulation {
     }
 
     /// The messages that the last tick lost for good, because a switch or a failed link dropped a packet.
-    pub fn dropped(&self) -> impl Iterator<Item = Message> {
+    pub(super) fn lost(&self) -> impl Iterator<Item = Message> {
         self.ended().filter(|it| it.has_lost).map(|it| it.message)
     }
 

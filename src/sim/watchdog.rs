@@ -47,13 +47,16 @@ fn longest_pause(design: &Design) -> Cycle {
 impl Simulation {
     /// The deadlock that the exact search finds or, failing that, the watchdog.
     pub(super) fn find_deadlock(&mut self) -> Option<Deadlock> {
-        match self.waiting_cycle() {
-            Some(channels) => Some(Deadlock { channels, stalled_since: None }),
-            None => self.find_stall(),
+        if let Some(channels) = self.waiting_cycle() {
+            return Some(Deadlock { channels, stalled_since: None });
         }
+        let is_stuck = self.has_stalled() && !self.terminals.waits_for_host();
+        let stalled_since = Some(self.watchdog.unchanged_since);
+        is_stuck.then(|| Deadlock { channels: self.occupied_channels(), stalled_since })
     }
 
-    fn find_stall(&mut self) -> Option<Deadlock> {
+    /// Whether no flit has moved for longer than any delay explains.
+    pub(super) fn has_stalled(&mut self) -> bool {
         let is_waiting = self.terminals.awaits_resend(self.now)
             || self.supervision.as_ref().is_some_and(|it| it.is_setting_switches());
         let is_loaded = !self.terminals.message_records.are_all_over() && !is_waiting;
@@ -61,17 +64,15 @@ impl Simulation {
         if state.is_none() || state != self.watchdog.state {
             self.watchdog = Watchdog { state, unchanged_since: self.now };
         }
-        let since = self.watchdog.unchanged_since;
-        let pause = self.now - since;
-        (pause >= DEADLOCK_PERIOD && pause > 2 * longest_pause(&self.design))
-            .then(|| Deadlock { channels: self.occupied_channels(), stalled_since: Some(since) })
+        let pause = self.now - self.watchdog.unchanged_since;
+        pause >= DEADLOCK_PERIOD && pause > 2 * longest_pause(&self.design)
     }
 
     /// Changes whenever a flit moves: onto a link, into a terminal, or between a switch's queues.
     fn digest(&self) -> u64 {
         let mut digest = DefaultHasher::new();
         self.network.links().map(|link| link.carried).sum::<u64>().hash(&mut digest);
-        self.terminals.flits_arrived.hash(&mut digest);
+        (self.terminals.flits_arrived, self.terminals.releases).hash(&mut digest);
         self.network.queues(|switch, queue, held| (switch, queue, held).hash(&mut digest));
         digest.finish()
     }

@@ -21,9 +21,9 @@ impl Packing {
             [self.width, self.header_bits, self.packet_flits].map(u64::from);
         let headers = match header {
             0 => 0,
-            _ => header * bits.div_ceil(full * width - header).max(1),
+            _ => header.saturating_mul(bits.div_ceil(full * width - header).max(1)),
         };
-        (bits + headers).div_ceil(width).max(1)
+        bits.saturating_add(headers).div_ceil(width).max(1)
     }
 
     /// The flits of the next packet, when a message has some left.

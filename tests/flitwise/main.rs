@@ -22,6 +22,7 @@ mod foreign_files;
 mod goal;
 mod graph_files;
 mod hierarchy;
+mod hosts;
 mod installed;
 mod kernels;
 mod kind_cycles;

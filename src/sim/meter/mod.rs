@@ -23,7 +23,7 @@ use crate::switch::stalls::Stalls;
 use crate::topology::End;
 use crate::traffic::message::{Message, Origin};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Meter {
     scope: Scope,
     window: Range<Cycle>,

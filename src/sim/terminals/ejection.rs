@@ -21,6 +21,8 @@ pub struct EjectionQueues {
     untaken: HashMap<u32, u64>,
     /// By terminal, or empty if messages cost no overhead.
     processors: Vec<Processor>,
+    /// By terminal, whether its host has no room for another message.
+    pub is_held: Vec<bool>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -63,14 +65,16 @@ struct EjectionQueue {
 impl EjectionQueues {
     /// `None` if every terminal takes whatever comes.
     pub fn of(design: &Design) -> Option<Self> {
+        let interface = design.interface;
+        let can_wait = interface.accept_cycles > 1
+            || interface.reply_queue.is_some()
+            || interface.overhead.is_some()
+            || design.memory.is_some();
+        can_wait.then(|| Self::new(design))
+    }
+
+    pub fn new(design: &Design) -> Self {
         let (interface, terminals) = (design.interface, design.terminals() as usize);
-        if interface.accept_cycles == 1
-            && interface.reply_queue.is_none()
-            && interface.overhead.is_none()
-            && design.memory.is_none()
-        {
-            return None;
-        }
         let usual = if design.slow_terminals.is_some() { 1 } else { interface.accept_cycles };
         let mut queues = vec![
             EjectionQueue {
@@ -90,7 +94,8 @@ impl EjectionQueues {
             behind.for_each(|(queue, memory)| queue.holds_for_packet = memory.is_some());
         }
         let endpoints = design.graph.terminals() as usize;
-        Some(Self {
+        Self {
+            is_held: vec![false; terminals],
             queues: queues.into_iter().cycle().take(endpoints).collect(),
             occupied: Mask::new(endpoints),
             places: vec![interface.reply_queue.unwrap_or(u32::MAX); terminals],
@@ -98,11 +103,15 @@ impl EjectionQueues {
             processors: interface
                 .overhead
                 .map_or(Vec::new(), |it| vec![Processor::new(it); terminals]),
-        })
+        }
     }
 
     pub fn is_empty(&self) -> bool {
         self.occupied.is_empty()
+    }
+
+    pub fn waits_for_host(&self) -> bool {
+        self.occupied.ones().any(|endpoint| self.is_held[endpoint % self.is_held.len()])
     }
 
     pub fn processor(&mut self, terminal: TerminalId) -> Option<&mut Processor> {
@@ -135,9 +144,12 @@ impl EjectionQueues {
         mut bandwidth: Option<&mut MemoryBandwidth>,
         mut taken: impl FnMut(usize, Vc, Flit),
     ) {
-        let Self { queues, occupied, places, untaken, processors } = self;
+        let Self { queues, occupied, places, untaken, processors, is_held } = self;
         let terminals = places.len();
         occupied.retain(|endpoint| {
+            if is_held[endpoint % terminals] {
+                return true;
+            }
             let (queue, places) = (&mut queues[endpoint], &mut places[endpoint % terminals]);
             let mut blocked = queue.held.map_or(0, |channel| !(1u64 << channel));
             let processor = processors.get_mut(endpoint % terminals);

@@ -29,10 +29,11 @@ use super::message_records::MessageRecords;
 use super::retries::Retries;
 use super::sources::Sources;
 use super::supervision::Detours;
+use crate::base::error::{Error, Result};
 use crate::base::flit::{Flit, PacketId};
 use crate::base::mask::Mask;
 use crate::base::packet::Packets;
-use crate::base::{Cycle, Vc};
+use crate::base::{Cycle, TerminalId, Vc};
 use crate::component::link::FlowControl;
 use crate::netlist::{Design, InterfaceDesign, RecoveryPlan, SendQueuesDesign};
 use crate::topology::End;
@@ -79,6 +80,8 @@ pub struct Terminals {
     ended: Vec<PacketId>,
     /// Since reset, less probes.
     pub flits_arrived: u64,
+    /// How often a host has let a terminal take flits again.
+    pub releases: u64,
     /// If a gauge wants it.
     pub log: Option<FlitLog>,
     design: InterfaceDesign,
@@ -151,6 +154,7 @@ impl Terminals {
             agenda: Agenda::new(count),
             ended: Vec::new(),
             flits_arrived: 0,
+            releases: 0,
             log: None,
             design: interface,
             flow,
@@ -167,6 +171,27 @@ impl Terminals {
         if self.sources.offer(Message { created: now, ..message }) {
             self.agenda.book(now, now + self.design.setup_cycles, message.source);
         }
+    }
+
+    /// Gives every terminal a queue in which flits can wait for its host.
+    pub fn let_host_hold(&mut self, design: &Design) -> Result<()> {
+        if design.switch_designs[0].needs.bufferless.is_some() {
+            return Err(Error::new("a switch without buffers cannot wait for a terminal")
+                .remedy("give the ejection queues no bound"));
+        }
+        self.ejection.get_or_insert_with(|| EjectionQueues::new(design).into());
+        Ok(())
+    }
+
+    /// Stops a terminal from taking flits, or lets it again.
+    pub fn hold(&mut self, terminal: TerminalId, is_held: bool) {
+        let Some(ejection) = &mut self.ejection else { return };
+        let was_held = std::mem::replace(&mut ejection.is_held[terminal as usize], is_held);
+        self.releases += u64::from(was_held && !is_held);
+    }
+
+    pub fn waits_for_host(&self) -> bool {
+        self.ejection.as_ref().is_some_and(|it| it.waits_for_host())
     }
 
     /// The first cycle from `now` in which one has something to do, if any will.
