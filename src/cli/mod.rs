@@ -97,8 +97,18 @@ impl Extensions {
     }
 }
 
+/// Other threads would wait for ever for one that has panicked.
+fn end_at_any_panic() {
+    let tell = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        tell(panic);
+        std::process::abort();
+    }));
+}
+
 /// The `flitwise` program.
 pub fn main() -> ExitCode {
+    end_at_any_panic();
     let written = Arguments::command().get_matches();
     let arguments = Arguments::from_arg_matches(&written).unwrap_or_else(|error| error.exit());
     // If this fails a signal still ends the program, so the command may go on.
