@@ -82,7 +82,8 @@ fn a_multicast_reaches_each_core_of_its_rectangle() {
     let rectangle = value!({"mcast_start_x": 1, "mcast_start_y": 1, "mcast_end_x": 3, "mcast_end_y": 1, "num_bytes": 16});
     let results =
         on(MESH, "--set multicast.groups=[[60]]", [event(0, "WRITE_MULTICAST", rectangle)]);
-    assert_numbers(&results, &[("flit_hops", 3.0)]);
+    // One copy crosses two switches, and the other three.
+    assert_numbers(&results, &[("flit_hops", 5.0)]);
 }
 
 #[test]
@@ -165,7 +166,7 @@ fn a_station_map_places_cores() {
 
 #[test]
 fn a_transfer_is_cut_to_fit_buffers_that_hold_whole_packets() {
-    let options = "--set switch.router.switching=cut-through";
+    let options = "--set switch.router.switching=partial-cut-through";
     assert_numbers(
         &on(MESH, options, [event(0, "READ", to(3, 3, 100_000))]),
         &[("messages.bytes", 100_000.0)],

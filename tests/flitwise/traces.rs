@@ -62,8 +62,10 @@ fn each_sample_holds_what_the_manual_says_and_replays_as_its_conversion_does() {
 #[test]
 fn a_capture_is_counted_mapped_and_timed_by_the_clock() {
     let scratch = Scratch::new();
-    let (capture, map) =
-        (capture(&scratch), scratch.write("map.csv", &sample("Placing endpoints")));
+    let (capture, map) = (
+        capture(&scratch),
+        scratch.write("map.csv", "station,terminal\n02:00:00:00:00:07,0\n02-00-00-00-00-03,63\n"),
+    );
     let info = json(&format!("trace info {capture}"));
     let counts = [("messages", 3.0), ("bytes", 200.0), ("multicasts", 1.0), ("terminals", 2.0)];
     assert_numbers(&info, &counts);

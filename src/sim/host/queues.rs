@@ -6,7 +6,7 @@ use crate::base::TerminalId;
 use crate::sim::message_records::Delivery;
 use crate::traffic::message::Message;
 
-/// The queues that a [`Simulation`](crate::Simulation) keeps at each terminal. By default they have
+/// The queues that a [`Simulation`](super::Simulation) keeps at each terminal. By default they have
 /// no bound.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
