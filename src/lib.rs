@@ -67,6 +67,7 @@ mod report;
 mod cli;
 
 pub use base::error::Error;
+pub use booksim::HostConfig;
 #[doc(hidden)]
 pub use cli::main;
 pub use component::arbiter::{Arbiter, Bid};

@@ -27,6 +27,11 @@ impl Error {
         Self { is_design_at_fault: true, ..Self::new(message) }
     }
 
+    /// Whether the input was fine, and the network deadlocked or a switch broke a rule.
+    pub fn is_design_at_fault(&self) -> bool {
+        self.is_design_at_fault
+    }
+
     /// Says where the fault is, unless a more exact place is already known.
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
         self.place.get_or_insert_with(|| place.to_string());

@@ -25,7 +25,9 @@ const READ: &str = "
     print_csv_results=0";
 
 /// The same, of BookSim's forks.
-const OF_FORKS: &str = "flit_size= start_vc=-1 end_vc=-1 workload=";
+const OF_FORKS: &str = "
+    flit_size= start_vc=-1 end_vc=-1 workload=
+    input_buffer_size=0 ejection_buffer_size=0 boundary_buffer_size=16";
 
 /// Those for which only the default is supported.
 pub const FIXED: &str = "

@@ -10,6 +10,11 @@ use super::sheet::Keys;
 use super::traffic::{Packet, Source};
 use crate::base::error::Result;
 
+/// The types of packet, in the order of a host's classes from 1 on.
+const TYPES: [&str; 4] = ["read_request", "write_request", "read_reply", "write_reply"];
+/// The types' default ranges need so many channels.
+const USUAL_CHANNELS: u8 = 16;
+
 pub struct Classes {
     /// In the order of their numbers.
     treatments: Vec<Treatment>,
@@ -89,6 +94,32 @@ impl Classes {
         }
         let ranks = if is_ranked { treatments.len() as u32 } else { 1 };
         Ok(Self { treatments, packets, channels, ranks, copies })
+    }
+
+    /// A host's class 0 has no type. All classes share a node's queue, and have one priority.
+    pub fn of_a_host(options: &Options, network: &Network) -> Result<Self> {
+        let (channels, copies) =
+            (router::channels(options)?, options.get("subnets").whole(1..=64)?);
+        let is_given = |end| TYPES.iter().any(|name| options.is_given(&format!("{name}_{end}")));
+        let has_ranges = channels >= USUAL_CHANNELS || is_given("begin_vc") || is_given("end_vc");
+        let has_subnets = copies > 1 && is_given("subnet");
+        if copies > 1 && !has_subnets {
+            options.note("messages take the subnets in turn, since no type of packet is given one");
+        }
+        let subnet = |name| options.get(&format!("{name}_subnet")).whole(0..=copies - 1);
+        let treatment = |name: Option<&'static str>| {
+            Ok(Treatment {
+                order: 0,
+                channels: match network.has_fixed_channels() {
+                    true => (0, channels - 1),
+                    false => range(options, 0, name.filter(|_| has_ranges), channels)?,
+                },
+                subnet: has_subnets.then(|| name.map_or(Ok(0), subnet)).transpose()?,
+            })
+        };
+        let names = [None].into_iter().chain(TYPES.map(Some));
+        let treatments = names.map(treatment).collect::<Result<_>>()?;
+        Ok(Self { treatments, packets: Vec::new(), channels, ranks: 1, copies })
     }
 
     /// The message class of a traffic class's packet.

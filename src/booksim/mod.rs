@@ -2,12 +2,13 @@
 //!
 //! `syntax` reads assignments and `options` gives them defaults and types. `router`, `network`,
 //! `traffic` and `sampling` each turn some options into tables of a `sheet`, which is the netlist's
-//! text. Only that text reaches the simulation.
+//! text. Only that text reaches the simulation. `host` leaves out the traffic and the sampling.
 
 mod anynet;
 mod catalogue;
 mod classes;
 mod floor;
+mod host;
 mod network;
 mod options;
 mod router;
@@ -21,6 +22,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use classes::Classes;
+pub use host::HostConfig;
 use network::Network;
 use options::Options;
 use sampling::Plan;
@@ -56,18 +58,10 @@ impl Translation {
         let sources = Source::read_all(options, &network, &plan)?;
         let classes = Classes::of(options, &network, &sources)?;
 
-        let sections = [
-            "# Imported from a BookSim 2 config.\nversion = 1\n".into(),
-            router::switch(options, &classes)?.section("switch.router"),
-            router::link(options, &network)?.section("link"),
-            router::interface(options, &classes, &sources)?.section("interface"),
-            network.sections(&classes),
-            traffic::sections(&sources, &classes),
-            plan.run.section("run"),
-        ];
-        let text = sections.concat();
-        let netlist = Netlist::parse(&text).map_err(|error| blame(&error, options))?;
-        let design = Arc::new(netlist.check().map_err(|error| blame(&error, options))?);
+        let text = hardware(options, network, &classes, &sources)?
+            + &traffic::sections(&sources, &classes)
+            + &plan.run.section("run");
+        let (netlist, design) = checked(&text, options)?;
         let (unused, notes, files) = options.remarks();
         Ok(Self { text, design, plan, files, unused, notes, netlist, sources })
     }
@@ -81,6 +75,29 @@ impl Translation {
         netlist.set(&format!("run.seed={}", self.design.run.seed + repeat))?;
         netlist.check().map(Arc::new)
     }
+}
+
+/// The netlist's text, up to its traffic.
+fn hardware(
+    options: &Options,
+    network: Network,
+    classes: &Classes,
+    sources: &[Source],
+) -> Result<String> {
+    let sections = [
+        "# Imported from a BookSim 2 config.\nversion = 1\n".into(),
+        router::switch(options, classes)?.section("switch.router"),
+        router::link(options, &network)?.section("link"),
+        router::interface(options, classes, sources)?.section("interface"),
+        network.sections(classes),
+    ];
+    Ok(sections.concat())
+}
+
+fn checked(text: &str, options: &Options) -> Result<(Netlist, Arc<Design>)> {
+    let netlist = Netlist::parse(text).map_err(|error| blame(&error, options))?;
+    let design = netlist.check().map_err(|error| blame(&error, options))?;
+    Ok((netlist, design.into()))
 }
 
 /// Moves a netlist's fault from its key to the option behind that.

@@ -47,20 +47,29 @@ pub struct Value<'a> {
 
 impl Options {
     pub fn read(words: &[String]) -> Result<Self> {
+        Self::default().apply(words)
+    }
+
+    pub fn read_after(config: &Path, words: &[String]) -> Result<Self> {
         let mut options = Self::default();
+        options.read_file(config)?;
+        options.apply(words)
+    }
+
+    fn apply(mut self, words: &[String]) -> Result<Self> {
         for word in words {
             match word.split_once('=').filter(|_| !Path::new(word).is_file()) {
                 Some((name, text)) => {
                     let text = unquoted(text.trim_end().trim_end_matches(';'));
-                    options.assign(name.trim().to_lowercase(), text.into(), None);
+                    self.assign(name.trim().to_lowercase(), text.into(), None);
                 }
-                None => options.read_file(word.as_ref())?,
+                None => self.read_file(word.as_ref())?,
             }
         }
-        if options.files.get_mut().is_empty() {
+        if self.files.get_mut().is_empty() {
             return Err(Error::new("there is no config file").remedy("name one before the options"));
         }
-        Ok(options)
+        Ok(self)
     }
 
     fn read_file(&mut self, path: &Path) -> Result<()> {
@@ -76,7 +85,7 @@ impl Options {
         Ok(())
     }
 
-    fn assign(&mut self, name: String, text: String, place: Option<(usize, u64)>) {
+    pub fn assign(&mut self, name: String, text: String, place: Option<(usize, u64)>) {
         let was_a_list = |it: &Given| it.replaces_a_list || it.text.starts_with('{');
         let replaces_a_list =
             !text.starts_with('{') && self.given.get(&name).is_some_and(was_a_list);

@@ -48,7 +48,7 @@ pub fn channels(options: &Options) -> Result<u8> {
 }
 
 /// Of each channel. A `buf_size` is shared out equally.
-fn depth(options: &Options) -> Result<i32> {
+pub fn depth(options: &Options) -> Result<i32> {
     let channels = channels(options)?.into();
     match options.get("buf_size").whole(-1..=MAX_DEPTH)? {
         ..=0 => options.get("vc_buf_size").whole(1..=MAX_DEPTH),

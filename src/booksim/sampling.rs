@@ -86,7 +86,7 @@ fn trace(options: &Options) -> Result<Option<PathBuf>> {
     file.map(|file| file.file()).transpose()
 }
 
-fn seed(options: &Options) -> Result<i64> {
+pub fn seed(options: &Options) -> Result<i64> {
     if options.get("seed").word() != "time" {
         let seed = options.get("seed").whole(i32::MIN.into()..=i64::MAX / 2)?;
         // A negative one stands for the same 32 bits without a sign.

@@ -17,7 +17,8 @@ use super::simulation::Simulation;
 use super::sources::Sources;
 use super::watchdog::DEADLOCK_PERIOD;
 use crate::base::error::{Error, Result};
-use crate::base::{Cycle, LAST_CYCLE};
+use crate::base::mask::Mask;
+use crate::base::{Cycle, LAST_CYCLE, MAX_TRANSFER_BYTES};
 use crate::netlist::Design;
 use crate::traffic::message::Message;
 
@@ -31,6 +32,8 @@ pub(super) struct Host {
     injection: Vec<InjectionQueue>,
     /// By terminal, unless the host takes its deliveries as they come.
     ejection: Vec<VecDeque<Delivery>>,
+    /// The terminals at which a delivery waits.
+    ready: Mask,
     reorder: Option<ReorderBuffer>,
     /// The messages that have been offered and have not ended, and the deliveries that are queued.
     under_way: u64,
@@ -54,6 +57,7 @@ impl Simulation {
             queues,
             injection,
             ejection,
+            ready: Mask::new(simulation.terminals() as usize),
             reorder,
             under_way,
             waiting,
@@ -113,7 +117,7 @@ impl Simulation {
     }
 
     fn flits(&self, message: &Message) -> u64 {
-        self.design.interface.packing.flits(message.bits)
+        self.design.interface.packing.flits(message.bits.min(8 * MAX_TRANSFER_BYTES))
     }
 
     /// Creates a message in the current cycle. It queues at its source for as long as it must.
@@ -223,10 +227,14 @@ impl Simulation {
     }
 
     /// Each receiver of a multicast gets it when its last copy has arrived.
-    fn queue_deliveries(&mut self, Host { delivered, ejection, waiting, queues, .. }: &mut Host) {
+    fn queue_deliveries(
+        &mut self,
+        Host { delivered, ejection, ready, waiting, queues, .. }: &mut Host,
+    ) {
         let mut queue = |delivery: Delivery| {
             let queue = &mut ejection[delivery.receiver() as usize];
             queue.push_back(delivery);
+            ready.insert(delivery.receiver() as usize);
             *waiting += 1;
             if queues.ejection_messages.is_some_and(|most| queue.len() >= most as usize) {
                 self.terminals.hold(delivery.receiver(), true);
@@ -242,6 +250,11 @@ impl Simulation {
         }
     }
 
+    /// The terminals that have a delivery to [pop](Self::pop), from the lowest.
+    pub fn ready(&self) -> impl Iterator<Item = u32> {
+        self.host().ready.ones().map(|terminal| terminal as u32)
+    }
+
     /// The oldest delivery in a terminal's ejection queue.
     pub fn peek(&self, terminal: u32) -> Option<&Delivery> {
         self.host().ejection.get(terminal as usize)?.front()
@@ -253,6 +266,9 @@ impl Simulation {
         let queue = host.ejection.get_mut(terminal as usize)?;
         let delivery = queue.pop_front()?;
         host.waiting -= 1;
+        if queue.is_empty() {
+            host.ready.remove(terminal as usize);
+        }
         if host.queues.ejection_messages.is_some_and(|most| queue.len() < most as usize) {
             self.terminals.hold(terminal, false);
         }
