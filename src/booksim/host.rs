@@ -21,7 +21,7 @@ const USUAL_FLIT_BYTES: &str = "32";
 const USUAL_INPUT_FLITS: u64 = 9;
 const MAX_FLITS: u32 = 1 << 24;
 
-/// What [`Simulation::with_queues`](crate::Simulation::with_queues) needs, from one file.
+/// What [`Simulation::with_queues`](crate::sim::Simulation::with_queues) needs, from one file.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct HostConfig {
