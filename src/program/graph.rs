@@ -63,6 +63,8 @@ pub struct ExecutionGraph {
     pub ranks: u32,
     /// Whether communication leaves its processor free. A node then lasts until its data has arrived.
     pub is_offloaded: bool,
+    /// A send of fewer bytes ends at once even so.
+    pub eager_below: u64,
     pub method: Method,
     pub(super) processors: Vec<Processor>,
     pub(super) nodes: Vec<Node>,
@@ -157,6 +159,7 @@ impl ExecutionGraph {
             Action::Compute(cycles) => Box::new([Step::Work(cycles)].into_iter()),
             Action::Send { to, tag, bytes } => {
                 let block = Block { peer: to, label: tag, words: bytes, ..Block::default() };
+                let completion = completion.filter(|_| bytes >= self.eager_below);
                 Box::new([Step::Send(block)].into_iter().chain(completion))
             }
             Action::Receive { from, tag } => {

@@ -88,7 +88,11 @@ impl<'a> Waits<'a> {
 }
 
 fn name(graph: &ExecutionGraph, node: NodeId) -> String {
-    format!("rank {}'s {}", graph.rank(node), graph.nodes[node as usize].name)
+    let name = &graph.nodes[node as usize].name;
+    match graph.action(node) {
+        Action::Steps(_) => format!("processor {name}"),
+        _ => format!("rank {}'s {name}", graph.rank(node)),
+    }
 }
 
 fn unmatched(engine: &Engine<Running>, node: NodeId) -> Error {

@@ -163,3 +163,15 @@ fn every_collective_ends_and_moves_what_its_method_must() {
         }
     }
 }
+
+#[test]
+fn messages_with_one_envelope_are_received_in_the_order_of_sending() {
+    let sends = [send(1, 0), send(1, 0)];
+    let machine = Machine { homes: vec![0, 1], copies: 1, ..Machine::default() };
+    let mut engine = in_sequence(&[&sends, &[receive(0, 0)]]).start(machine);
+    let sent: Vec<_> = std::iter::from_fn(|| engine.pop_due(0).unwrap()).collect();
+    engine.delivered(sent[1], 5);
+    assert_eq!(engine.next_due(), None);
+    engine.delivered(sent[0], 50);
+    assert_eq!(engine.next_due(), Some(51));
+}

@@ -230,3 +230,58 @@ fn a_memory_paces_synthetic_traffic_and_delays_its_replies() {
         assert!(refusal(&format!("run {MESH} --set memory={{terminals={table}}}")).contains(says));
     }
 }
+
+#[test]
+fn a_memory_takes_time_only_for_payload() {
+    let reads = (0..100).map(|_| event(0, "READ", to(1, 0, 10)));
+    let results = on(MESH, "--set memory={terminals=[[1]],bytes_per_cycle=1}", reads);
+    assert_near(number(&results, "replay.cycles"), 1000.0, 2.0);
+}
+
+#[test]
+fn a_processor_ends_with_its_transfers_and_cannot_if_one_is_lost() {
+    let write = || [event(0, "WRITE_", to(4, 1, 1600))];
+    let results = on(MESH, "", write());
+    assert_eq!(number(&results, "replay.cycles"), number(&results, "last_delivery") + 1.0);
+    let broken = r#"--set fault=[{switch="s1_1"}]"#;
+    let refusal = command(refusal, &format!("run {MESH} {broken} --trace"), write());
+    assert!(refusal.contains("processor 1-1 BRISC cannot end"), "{refusal}");
+    let open_loop =
+        on(MESH, &format!("{broken} --ignore-dependencies"), [event(0, "READ", to(4, 1, 8))]);
+    assert_numbers(&open_loop, &[("messages.dropped", 1.0)]);
+}
+
+#[test]
+fn an_event_within_a_barrier_does_not_bring_its_recorded_wait_back() {
+    let events = || [event(0, "READ", to(4, 1, 16))].into_iter().chain(barrier(10, "READ", 5000));
+    let zone = value!({"zone": "inner", "proc": "BRISC", "sx": 1, "sy": 1, "timestamp": 13_000});
+    assert_eq!(on(MESH, "", events().chain([zone]))["replay"], on(MESH, "", events())["replay"]);
+}
+
+#[test]
+fn zones_go_with_their_runs_chip_and_other_chips_bytes_are_counted() {
+    let of = |chip: u32, event| with(with(event, "src_device_id", chip), "run_host_id", 7 + chip);
+    let zone = |run: u32, time: u64| value!({"zone": "z", "proc": "BRISC", "sx": 1, "sy": 1, "run_host_id": run, "timestamp": 9000 + time});
+    let path = value!({"num_bytes": 32, "fabric_send": {"path": [
+        {"device": 0, "segment_start_x": 1, "segment_start_y": 1, "segment_end_x": 1, "segment_end_y": 0},
+        {"device": 1, "segment_start_x": 1, "segment_start_y": 0, "forward_x": -1, "local_writes": [{"dx": 2, "dy": 2}]},
+    ]}});
+    let events = [
+        of(0, event(0, "FABRIC_UNICAST_WRITE", path)),
+        of(1, event(0, "WRITE_SET_STATE", to(2, 2, 1000))),
+        of(1, event(1, "WRITE_WITH_STATE", Value::Null)),
+        zone(7, 500),
+        zone(8, 900),
+    ];
+    for (chip, cycles, bytes) in [(0, 500.0, 32.0), (1, 900.0, 1032.0)] {
+        let results = on(MESH, &format!("--chip {chip} --ignore-dependencies"), events.clone());
+        assert_numbers(
+            &results,
+            &[
+                ("replay.cycles", cycles),
+                ("messages.bytes", bytes),
+                ("replay.left_out_bytes", 1064.0 - bytes),
+            ],
+        );
+    }
+}

@@ -13,7 +13,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use slab::Slab;
 
 pub use account::Account;
-use mailboxes::{Envelope, Mailboxes};
+use mailboxes::{Envelope, Mailboxes, SendOrder};
 pub use transfers::Messaging;
 use transfers::Transfer;
 
@@ -40,6 +40,7 @@ pub struct Engine<P: ?Sized> {
     transfers: Slab<Transfer>,
     replies: Slab<Message>,
     mailboxes: Mailboxes,
+    send_order: SendOrder,
     pub words_arrived: u64,
     pub messages_lost: u64,
     steps_begun: u64,
@@ -122,6 +123,7 @@ impl<P: Program + ?Sized> Engine<P> {
             transfers: Slab::new(),
             replies: Slab::new(),
             mailboxes: Mailboxes::default(),
+            send_order: SendOrder::default(),
             words_arrived: 0,
             messages_lost: 0,
             steps_begun: 0,
@@ -309,10 +311,9 @@ impl<P: Program + ?Sized> Workload for Engine<P> {
         self.arrived(message, now);
     }
 
-    /// Its sender goes on, and its receiver never ends.
-    fn lost(&mut self, message: Message, now: Cycle) {
+    /// Whatever waits for it never ends.
+    fn lost(&mut self, _message: Message, _now: Cycle) {
         self.messages_lost += 1;
-        self.forget(message, now);
     }
 
     fn progress(&self, _under_way: u64) -> (u64, u64) {

@@ -102,6 +102,10 @@ impl<P: Program + ?Sized> Engine<P> {
         };
         let offsets = self.messaging.offsets(block, part);
         let bytes = (offsets.end - offsets.start) * self.messaging.word_bytes;
+        // A block that is one message needs no number for its part, and has one for its order.
+        let is_whole = self.messaging.message_words.is_none();
+        let part =
+            if is_whole { self.send_order.send(Envelope::sent(sender, block)) } else { part };
         let message = Message {
             value: words.get_mut(offsets.start as usize).map(std::mem::take),
             verb: if block.is_reduced { Verb::Contribute } else { Verb::Deliver },
@@ -155,7 +159,14 @@ impl<P: Program + ?Sized> Engine<P> {
                 if !block.is_reduced || sender == block.peer =>
             {
                 self.complete(message, now);
-                self.hand_over(message, sender, block, now);
+                if self.messaging.message_words.is_some() {
+                    return self.hand_over(message, sender, block, now);
+                }
+                for message in
+                    self.send_order.arrive(Envelope::sent(sender, block), untag(message).1, message)
+                {
+                    self.hand_over(message, sender, block, now);
+                }
             }
             _ => self.forget(message, now),
         }
@@ -185,14 +196,10 @@ impl<P: Program + ?Sized> Engine<P> {
         }
     }
 
-    /// A message has ended, and no process will take it.
-    pub(super) fn forget(&mut self, message: Message, now: Cycle) {
+    /// A message has arrived that no process takes.
+    fn forget(&mut self, message: Message, now: Cycle) {
         self.complete(message, now);
-        let transfer = untag(message).0;
-        // A block's other messages may still be under way.
-        if !matches!(self.transfers[transfer].cargo, Cargo::Block { unread: 2.., .. }) {
-            self.transfers.remove(transfer);
-        }
+        self.transfers.remove(untag(message).0);
     }
 
     /// The process that began a message has one fewer to wait for.

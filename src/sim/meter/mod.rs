@@ -205,6 +205,12 @@ impl Meter {
     fn take_note(&mut self, simulation: &Simulation) {
         for message_record in simulation.terminals.message_records.ended() {
             match message_record.has_lost {
+                // A read whose request is lost has no reply to count.
+                true if self.scope == Scope::Offered
+                    && message_record.message.origin.is_offered() =>
+                {
+                    self.add_loss(message_record);
+                }
                 _ if !self.scope.holds(&message_record.message) => {}
                 false => self.add(message_record, simulation),
                 true => self.add_loss(message_record),

@@ -33,6 +33,8 @@ struct Waiting {
     request: Option<RequestPacket>,
     /// The last flit of a message does, unless it is for a memory.
     takes_the_processor: bool,
+    /// If the design has memories.
+    payload_bits: f64,
 }
 
 /// The last of a request's packets to be taken claims the place in the reply queue. If an earlier
@@ -125,6 +127,7 @@ impl EjectionQueues {
         flit: Flit,
         request: Option<RequestPacket>,
         is_paid_for: bool,
+        payload_bits: f64,
     ) {
         let (request, takes_the_processor) =
             (request.filter(|_| flit.is_head()), is_paid_for && flit.is_tail());
@@ -133,6 +136,7 @@ impl EjectionQueues {
             flit,
             request,
             takes_the_processor,
+            payload_bits,
         });
         self.occupied.insert(endpoint);
     }
@@ -162,10 +166,10 @@ impl EjectionQueues {
             };
             let next = queue.flits.iter().position(may_go).filter(|_| queue.ready <= now);
             let next = next.filter(|&next| {
-                let is_head = queue.flits[next].flit.is_head();
+                let bits = queue.flits[next].payload_bits;
                 bandwidth
                     .as_mut()
-                    .is_none_or(|it| it.admits(endpoint, Direction::Ejection, is_head, now))
+                    .is_none_or(|it| it.admits(endpoint, Direction::Ejection, bits, now))
             });
             if let Some(next) = next.and_then(|it| queue.flits.remove(it)) {
                 match next.request.zip(next.rest_of_request(untaken)) {

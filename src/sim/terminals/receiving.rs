@@ -1,6 +1,7 @@
 //! What a terminal does with the flits that reach it, and with the news of lost packets.
 
 use super::Terminals;
+use super::bandwidth::MemoryBandwidth;
 use super::ejection::RequestPacket;
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::{Header, Packet, Packets, PathLength, Verb};
@@ -48,7 +49,10 @@ impl Terminals {
                 _ => self.sources.is_answered(&message_record.message).then_some(request),
             };
             let is_paid_for = packet.is_last && packet.header.verb != Verb::Request;
-            ejection.receive(it.node as usize, it.vc, it.item, request, is_paid_for);
+            let payload =
+                |memory: &MemoryBandwidth| memory.payload_bits(message_record, it.item.is_head());
+            let bits = self.bandwidth.as_deref().map_or(0.0, payload);
+            ejection.receive(it.node as usize, it.vc, it.item, request, is_paid_for, bits);
         }
         let mut bandwidth = self.bandwidth.take();
         ejection.take(now, bandwidth.as_deref_mut(), |endpoint, channel, flit| {

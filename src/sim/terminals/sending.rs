@@ -211,9 +211,11 @@ impl Terminals {
     /// Only a flit that has room asks its terminal's memory for a turn.
     #[cold]
     fn memory_admits(&mut self, at: Endpoint, sender: &Interface, now: Cycle) -> bool {
-        let is_head = !sender.outgoing.has_begun();
-        let admits =
-            |it: &mut MemoryBandwidth| it.admits(at.number, Direction::Injection, is_head, now);
+        let record = self.message_records.get(sender.outgoing.message_record);
+        let admits = |it: &mut MemoryBandwidth| {
+            let bits = it.payload_bits(record, !sender.outgoing.has_begun());
+            it.admits(at.number, Direction::Injection, bits, now)
+        };
         sender.may_go(now) && self.bandwidth.as_deref_mut().is_none_or(admits)
     }
 

@@ -126,7 +126,9 @@ impl Metric {
             Kind::Sustained { .. } | Kind::Overloaded => accepted(),
             // A program goes on working after its last message.
             Kind::Time if row.get("kernel").is_some() => units.time(row, "kernel.cycles"),
-            Kind::Time if row.get("replay").is_some() => units.time(row, "replay.cycles"),
+            Kind::Time if row.number("replay.cycles") > row.number("last_delivery") => {
+                units.time(row, "replay.cycles")
+            }
             Kind::Time => units.time(row, "last_delivery"),
             Kind::Latency(key) => units.time(row, key),
             Kind::Hops => row.number("hops.mean"),

@@ -49,6 +49,8 @@ pub fn read(input: &Input, clock_ghz: Factor, facts: &mut Facts) -> Result<Execu
     let mut lines = Lines::new(BufReader::new(LineFeeds::new(input.text()?)));
     let mut graph = ExecutionGraph::new(0);
     graph.is_offloaded = true;
+    // As in LogGOPSim by default.
+    graph.eager_below = 1 << 16;
     let durations = Durations::new(clock_ghz);
     let mut reader =
         Reader { path, graph, durations, ranks: BTreeSet::new(), block: None, other_nics: 0 };

@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::trace::input::{Bytes, Input, cannot_read};
 
 const MAX_EVENT_BYTES: usize = 1 << 20;
+const ONE_ARRAY: &str = "a Tenstorrent NoC trace is one JSON array of events";
 
 #[derive(Deserialize)]
 #[serde(expecting = "an event")]
@@ -33,6 +34,8 @@ pub struct Event {
     pub mcast_end_y: Option<i64>,
     pub num_bytes: Option<i64>,
     pub src_device_id: Option<i64>,
+    pub dst_device_id: Option<i64>,
+    pub run_host_id: Option<i64>,
     pub fabric_send: Option<FabricSend>,
 }
 
@@ -48,6 +51,8 @@ pub struct Segment {
     pub noc: Option<String>,
     pub segment_start_x: Option<i64>,
     pub segment_start_y: Option<i64>,
+    pub segment_end_x: Option<i64>,
+    pub segment_end_y: Option<i64>,
     pub forward_x: Option<i64>,
     pub forward_y: Option<i64>,
     #[serde(default)]
@@ -77,8 +82,11 @@ pub fn read(input: &Input, visit: impl FnMut(Event) -> Result<()>) -> Result<()>
             error.at(format_args!("{}: event {}", input.path.display(), array.count + 1))
         }
         None if cause.is_io() || cause.is_eof() => cannot_read(cause.into()),
-        None => Error::new(cause.to_string())
-            .remedy("a Tenstorrent NoC trace is one JSON array of events"),
+        None if cause.to_string().starts_with("invalid type: map, expected an array") => {
+            Error::new("this is a JSON object, such as a tt-npe workload, and is not supported")
+                .remedy(ONE_ARRAY)
+        }
+        None => Error::new(cause.to_string()).remedy(ONE_ARRAY),
     })
 }
 

@@ -1,5 +1,6 @@
 //! Tenstorrent NoC traces: each processor's reads, writes and barriers, with the gaps between them.
 
+mod chips;
 mod events;
 mod streams;
 #[cfg(test)]
@@ -25,7 +26,6 @@ use streams::{Core, Deed, Direction, Extent, Peer, State, Stream, Streams};
 const USUAL_GRID: [u32; 2] = [10, 12];
 /// Over all the different rectangles.
 const MAX_RECEIVERS: usize = 1 << 22;
-const CHIPS_NAMED: usize = 16;
 
 /// Whether a text starts as an object or an array of them does.
 pub fn is_json(head: &[u8]) -> bool {
@@ -43,8 +43,8 @@ pub fn open(
 ) -> Result<TracedProgram> {
     let mut streams = Streams::new(reading.chip, facts);
     events::read(input, |event| streams.add(&event))?;
-    let Streams { by_processor, earliest, extent, chips, .. } = streams;
-    check_chips(chips.into_iter().collect(), reading.chip)?;
+    streams.finish()?;
+    let Streams { by_processor, earliest, extent, .. } = streams;
     let (earliest, window) = (earliest.unwrap_or(0), window.unwrap_or(0..Cycle::MAX));
     let mut builder = Builder {
         grid: Grid::new(extent, target, endpoints, reading.fold, facts)?,
@@ -62,23 +62,17 @@ pub fn open(
     Ok(builder.program)
 }
 
-fn check_chips(chips: Vec<i64>, chosen: Option<u32>) -> Result<()> {
-    let more = if chips.len() > CHIPS_NAMED { ", ..." } else { "" };
-    let named = format!("{}{more}", chips.iter().take(CHIPS_NAMED).join(", "));
-    match chosen.map(i64::from) {
-        None if chips.len() > 1 => {
-            Err(Error::new(format!("the trace has the events of {} chips: {named}", chips.len()))
-                .remedy("choose one with `--chip`"))
-        }
-        Some(chip) if chips.is_empty() && chip != 0 => {
-            Err(Error::new("the trace's events name no chip").remedy("leave out `--chip`"))
-        }
-        Some(chip) if !chips.is_empty() && !chips.contains(&chip) => {
-            Err(Error::new(format!("the trace has no chip {chip}"))
-                .remedy(format!("its chips are {named}")))
-        }
-        _ => Ok(()),
-    }
+/// One that has started.
+#[derive(Clone, Copy)]
+struct Barrier {
+    wait: Step,
+    /// Its end's place in the stream, if that is recorded.
+    end: Option<usize>,
+}
+
+fn end_of_barrier(stream: &Stream, start: usize) -> Option<usize> {
+    let next = (start + 1..stream.len()).find(|&it| matches!(stream[it].1, Deed::Barrier { .. }));
+    next.filter(|&it| matches!(stream[it].1, Deed::Barrier { extent: Extent::End, .. }))
 }
 
 /// Makes each core a rank, and each processor's stream one node.
@@ -114,8 +108,10 @@ impl Builder {
 
     fn steps(&mut self, stream: &Stream) -> Result<Vec<Step>> {
         let (mut steps, mut states, mut last) = (Vec::new(), [None; 2], 0);
-        let mut open_barrier = None;
-        for &(time, deed) in stream {
+        // By direction, whether a transfer has been issued that no barrier has waited for.
+        let mut are_loose = [false; 2];
+        let mut barrier: Option<Barrier> = None;
+        for (place, &(time, deed)) in stream.iter().enumerate() {
             if let Deed::SetState { direction, state } = deed {
                 states[direction as usize] = Some(state);
             }
@@ -124,26 +120,32 @@ impl Builder {
             }
             let cycle = self.speed.divide(time - self.window.start)?;
             let gap = Some(cycle - std::mem::replace(&mut last, cycle)).filter(|&it| it > 0);
-            let ends_barrier = matches!(deed, Deed::Barrier { extent: Extent::End, .. });
             // The time from a barrier's start to its end is the recorded wait.
-            steps.extend(gap.filter(|_| !ends_barrier || open_barrier.is_none()).map(Step::Work));
-            steps.extend(open_barrier.take());
+            steps.extend(gap.filter(|_| barrier.is_none_or(|it| it.end.is_none())).map(Step::Work));
+            steps.extend(barrier.take_if(|it| it.end <= Some(place)).map(|it| it.wait));
             match deed {
                 Deed::Transfer { direction, peer, bytes, noc } => {
                     let (peer, bytes) = self.peer(peer, bytes, states[direction as usize])?;
                     let access = Access { peer, bytes, copy: noc };
+                    are_loose[direction as usize] = self.barriers_wait;
                     steps.push(match direction {
                         Direction::Read => Step::Read(access),
                         Direction::Write => Step::Write(access),
                     });
                 }
-                Deed::Barrier { reads, writes, .. } if self.barriers_wait && !ends_barrier => {
-                    open_barrier = (reads || writes).then_some(Step::Complete { reads, writes });
+                Deed::Barrier { reads, writes, extent: Extent::Start | Extent::Whole }
+                    if self.barriers_wait && (reads || writes) =>
+                {
+                    let wait = Step::Complete { reads, writes };
+                    barrier = Some(Barrier { wait, end: end_of_barrier(stream, place) });
+                    are_loose = [are_loose[0] && !reads, are_loose[1] && !writes];
                 }
                 _ => {}
             }
         }
-        steps.extend(open_barrier);
+        steps.extend(barrier.map(|it| it.wait));
+        let [reads, writes] = are_loose;
+        steps.extend((reads || writes).then_some(Step::Complete { reads, writes }));
         Ok(steps)
     }
 

@@ -1,7 +1,8 @@
 //! Sorts a trace's events into a stream for each processor, and says what each event means.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap};
 
+use super::chips::Chips;
 use super::events::{Event, Segment};
 use crate::base::error::{Error, Result};
 use crate::base::{LAST_CYCLE, MAX_TRANSFER_BYTES};
@@ -14,9 +15,12 @@ const MAX_EVENTS: usize = 1 << 26;
 const MAX_PROCESSORS: usize = 1 << 20;
 /// Stands for the Ethernet core that passes on another chip's fabric write.
 const FABRIC: &str = "fabric";
+const ELSEWHERE: &str = "transfer on another chip";
 
 pub type Core = [u16; 2];
 pub type Stream = Vec<(u64, Deed)>;
+/// A zone with its core, processor and time.
+type Mark = (Option<Core>, String, u64);
 
 #[derive(Clone, Copy)]
 pub enum Deed {
@@ -74,17 +78,39 @@ pub struct Streams<'a> {
     pub earliest: Option<u64>,
     /// The smallest grid that holds every core that moves data.
     pub extent: [u32; 2],
-    pub chips: BTreeSet<i64>,
-    chosen: Option<i64>,
+    chips: Chips,
+    /// The zones that name no chip, with their runs, until those tell.
+    unplaced: Vec<(Option<i64>, Mark)>,
+    /// The sizes that other chips' processors have set, by chip, core, name and whether they read.
+    other_states: HashMap<([Option<i64>; 3], String, bool), u64>,
     events: usize,
     facts: &'a mut Facts,
 }
 
 impl<'a> Streams<'a> {
     pub fn new(chip: Option<u32>, facts: &'a mut Facts) -> Self {
-        let (by_processor, chips) = Default::default();
-        let chosen = chip.map(i64::from);
-        Self { by_processor, earliest: None, extent: [0; 2], chips, chosen, events: 0, facts }
+        let (by_processor, unplaced, other_states) = Default::default();
+        let chips = Chips::new(chip);
+        Self {
+            by_processor,
+            earliest: None,
+            extent: [0; 2],
+            chips,
+            unplaced,
+            other_states,
+            events: 0,
+            facts,
+        }
+    }
+
+    /// After the last event.
+    pub fn finish(&mut self) -> Result<()> {
+        for (run, (core, processor, time)) in std::mem::take(&mut self.unplaced) {
+            if self.chips.takes_run(run) {
+                self.push(core, &processor, time, Deed::Mark)?;
+            }
+        }
+        self.chips.check()
     }
 
     pub fn add(&mut self, event: &Event) -> Result<()> {
@@ -95,33 +121,50 @@ impl<'a> Streams<'a> {
         if kind.is_empty() && event.zone.is_none() {
             return Err(Error::new("it has neither a `type` nor a `zone`"));
         }
+        self.chips.note_run(event);
         let path = event.fabric_send.as_ref().and_then(|it| it.path.as_ref());
-        if let Some(path) = path.filter(|_| kind.starts_with("FABRIC_")) {
+        if let Some(path) = path.filter(|it| kind.starts_with("FABRIC_") && !it.is_empty()) {
             return path.iter().try_for_each(|segment| self.add_segment(event, segment));
         }
         let bytes = event.num_bytes.and_then(|it| it.try_into().ok()).unwrap_or(0);
-        if !self.is_chosen(event.src_device_id) {
-            if bytes > 0 && !kind.ends_with("SET_STATE") || kind.contains("WITH_STATE") {
-                self.facts.leave_out("transfer on another chip", bytes);
-            }
+        let (issuer, processor) =
+            ([("sx", event.sx), ("sy", event.sy)], event.proc.clone().unwrap_or_default());
+        if event.src_device_id.is_some() && !self.chips.takes(event.src_device_id) {
+            self.leave_on_other_chip(&kind, event, bytes);
             return Ok(());
         }
         let deed = self.deed(&kind, event)?.unwrap_or_else(|| {
             self.facts.leave_out(&shown(kind.as_bytes()), bytes);
             Deed::Mark
         });
-        let issuer = [("sx", event.sx), ("sy", event.sy)];
-        let core = match deed {
-            Deed::Transfer { .. } => Some(self.core(issuer)?),
-            _ => core(issuer).ok(),
+        let Deed::Transfer { .. } = deed else {
+            if event.src_device_id.is_none() && kind.is_empty() {
+                self.unplaced
+                    .push((event.run_host_id, (core(issuer).ok(), processor, event.timestamp)));
+                return self.check_limits();
+            }
+            return self.push(core(issuer).ok(), &processor, event.timestamp, deed);
         };
-        self.push(core, event.proc.as_deref().unwrap_or_default(), event.timestamp, deed)
+        let far_chip = event.dst_device_id.filter(|&it| it >= 0).or(event.src_device_id);
+        if !(self.chips.takes(event.src_device_id) & self.chips.takes(far_chip)) {
+            self.leave_on_other_chip(&kind, event, bytes);
+            return Ok(());
+        }
+        let core = self.core(issuer)?;
+        self.push(Some(core), &processor, event.timestamp, deed)
     }
 
-    fn is_chosen(&mut self, chip: Option<i64>) -> bool {
-        let chip = chip.filter(|&it| it >= 0);
-        self.chips.extend(chip);
-        self.chosen.is_none_or(|chosen| chip.unwrap_or(0) == chosen)
+    fn leave_on_other_chip(&mut self, kind: &str, event: &Event, bytes: u64) {
+        let name = shown(event.proc.as_deref().unwrap_or_default().as_bytes());
+        let owner = ([event.src_device_id, event.sx, event.sy], name, kind.starts_with("READ"));
+        if kind.ends_with("SET_STATE") {
+            self.other_states.insert(owner, bytes);
+        } else if kind.contains("WITH_STATE") {
+            let set = self.other_states.get(&owner).copied().filter(|&it| it > 0);
+            self.facts.leave_out(ELSEWHERE, set.unwrap_or(bytes));
+        } else if bytes > 0 {
+            self.facts.leave_out(ELSEWHERE, bytes);
+        }
     }
 
     fn push(&mut self, core: Option<Core>, processor: &str, time: u64, deed: Deed) -> Result<()> {
@@ -132,7 +175,13 @@ impl<'a> Streams<'a> {
             .or_default()
             .push((time, deed));
         self.events += 1;
-        if self.events > MAX_EVENTS || self.by_processor.len() > MAX_PROCESSORS {
+        self.check_limits()
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        if self.events + self.unplaced.len() > MAX_EVENTS
+            || self.by_processor.len() > MAX_PROCESSORS
+        {
             let limits = format!("{MAX_EVENTS} events or {MAX_PROCESSORS} processors");
             return Err(Error::new(format!("the trace has more than the limit of {limits}")));
         }
@@ -192,14 +241,21 @@ impl<'a> Streams<'a> {
 
     /// A segment's first core writes to the next Ethernet core, and to its own chip's receivers.
     fn add_segment(&mut self, event: &Event, segment: &Segment) -> Result<()> {
-        let forward = [("forward_x", segment.forward_x), ("forward_y", segment.forward_y)];
-        let forward = segment.forward_x.map(|_| (forward, event.num_bytes));
+        let onward = [
+            [("forward_x", segment.forward_x), ("forward_y", segment.forward_y)],
+            [("segment_end_x", segment.segment_end_x), ("segment_end_y", segment.segment_end_y)],
+        ];
+        let forward =
+            onward.into_iter().find(|[x, _]| x.1 >= Some(0)).map(|it| (it, event.num_bytes));
+        if forward.is_none() && segment.local_writes.is_empty() {
+            self.facts.leave_out("fabric segment with no end", size(event.num_bytes)?);
+        }
         let local =
             segment.local_writes.iter().map(|it| ([("dx", it.dx), ("dy", it.dy)], it.num_bytes));
         for (receiver, bytes) in forward.into_iter().chain(local) {
             let bytes = size(bytes.or(event.num_bytes))?;
-            if !self.is_chosen(segment.device) {
-                self.facts.leave_out("transfer on another chip", bytes);
+            if !self.chips.takes(segment.device.or(event.src_device_id)) {
+                self.facts.leave_out(ELSEWHERE, bytes);
                 continue;
             }
             let start = [
