@@ -125,7 +125,8 @@ impl Extremes {
         simulation.terminals.log = Some(FlitLog::default());
         let counts = vec![Count::default(); simulation.design.graph.terminals() as usize];
         let class = Class { times: Default::default(), sent: counts.clone(), received: counts };
-        Self { passages: Vec::new(), classes: vec![class; simulation.design.traffic.len().max(1)] }
+        let classes = vec![class; simulation.terminals.sources.generators().max(1)];
+        Self { passages: Vec::new(), classes }
     }
 
     /// Takes note of the cycle that has just been simulated.

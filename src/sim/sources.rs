@@ -83,6 +83,10 @@ impl Sources {
         }
     }
 
+    pub fn generators(&self) -> usize {
+        self.generators.len()
+    }
+
     pub fn are_answered(&self) -> bool {
         self.generators.iter().any(|generator| generator.traffic.is_answered())
     }

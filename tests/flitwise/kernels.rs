@@ -338,3 +338,10 @@ fn bad_kernels_are_refused() {
         assert!(found.contains(message), "{keys}: {found}");
     }
 }
+
+#[test]
+fn extremes_are_kept_for_every_class_of_background_beside_a_kernel() {
+    let results =
+        json("run hw/studies/netlists/four-chiplets.toml --extremes --set traffic.words=8");
+    assert!(results["extremes"].as_array().unwrap().len() > 1);
+}
