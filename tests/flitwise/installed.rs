@@ -103,6 +103,7 @@ fn quick_commands() -> Vec<String> {
         format!("cost {small} --csv"),
         format!("sweep {small} --out sweep"),
         format!("compare {CROSSBAR} {small} --seeds 1"),
+        format!("optimize {small} --vary link.width=32,64 --minimize bill.area_mm2 --out best"),
         format!("watch {small}"),
         format!("rtl {small} --out twin"),
         "trace info traces/bursts.csv".into(),
