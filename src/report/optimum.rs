@@ -14,6 +14,7 @@ use crate::study::optimize::{Flaw, Limit};
 impl Display for Flaw {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         out.write_str(match self {
+            Self::Unconfirmed => "was not confirmed within the budget",
             Self::FailsOnFreshSeeds => "fails on fresh seeds",
             Self::NotConverged => "does not converge",
             Self::Saturated => "saturates",
@@ -97,14 +98,16 @@ impl Answer<'_> {
         if self.proved {
             let is_random = self.best.as_ref().is_some_and(|it| it.fresh_seeds.is_some());
             let seeds = if is_random { " for the seeds that were run" } else { "" };
-            return format!(
-                "That is proved{seeds}: {effort}, and the bill or analysis rules out the rest."
-            );
+            let has_rest = designs.all > designs.simulated as u128;
+            let rest = if has_rest { ", and the bill or analysis rules out the rest" } else { "" };
+            return format!("That is proved{seeds}: {effort}{rest}.");
         }
         let unpriced = designs.all - designs.priced as u128;
+        let unconfirmed = designs.flaws.get(&Flaw::Unconfirmed).copied().unwrap_or(0);
         let doubts = [
             (unpriced, "were not examined"),
             (designs.open as u128, "might do better and were not run (raise --max-runs)"),
+            (unconfirmed as u128, "did better but could not be confirmed (raise --max-runs)"),
             (designs.unsettled as u128, "did not converge (raise run.cycles)"),
         ];
         let doubts =
@@ -198,7 +201,7 @@ impl Answer<'_> {
             let outcome = it.flaw.map(|it| it.to_string()).or(missed).unwrap_or(otherwise.into());
             row(&self.choice(it, Some(best)), self.columns().map(figure).chain([outcome]))
         };
-        let header = row("with", self.columns().cloned().chain(["it".into()]));
+        let header = row("with", self.columns().cloned().chain(["the design".into()]));
         [header].into_iter().chain(self.neighbours.iter().map(line)).collect()
     }
 }

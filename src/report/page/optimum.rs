@@ -49,7 +49,8 @@ fn trade_off(answer: &Answer, column: usize) -> Option<Block> {
         let designs = answer.tried.iter().filter(|it| it.1 == meets);
         let marks =
             designs.filter_map(|(figures, _)| Some(Mark::at(figures[0]?, figures[column]?)));
-        marks.filter(|it| right.is_none_or(|right| it.x <= right)).collect()
+        let is_leader = |mark: &Mark| leaders.iter().any(|it| (it.x, it.y) == (mark.x, mark.y));
+        marks.filter(|it| right.is_none_or(|right| it.x <= right) && !is_leader(it)).collect()
     };
     let series = [("meets the limits", tried(true)), ("does not", tried(false)), (name, leaders)];
     let series = series.map(|(name, marks)| Series { name: name.into(), marks, scattered: true });
@@ -79,6 +80,6 @@ fn census(answer: &Answer) -> Block {
         line("priced, not run, and perhaps better", &designs.open),
     ];
     let flaws =
-        designs.flaws.iter().map(|(flaw, count)| line(&format!("each of which {flaw}"), count));
+        designs.flaws.iter().map(|(flaw, count)| line(&format!("cannot win: {flaw}"), count));
     Block::Table(counts.into_iter().chain(flaws).collect())
 }

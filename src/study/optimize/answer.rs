@@ -151,7 +151,9 @@ impl<'a> Answer<'a> {
         let simulated = known.values().filter(|it| it.stage == Stage::Simulated);
         Ok(Self {
             best,
-            proved: search.is_proved() && designs.unsettled == 0,
+            proved: search.is_proved()
+                && designs.unsettled == 0
+                && !designs.flaws.contains_key(&Flaw::Unconfirmed),
             runs: simulator.runs,
             designs,
             front,

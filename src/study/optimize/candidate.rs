@@ -11,6 +11,8 @@ pub struct Candidate {
     pub figures: Figures,
     pub flaw: Option<Flaw>,
     pub stage: Stage,
+    /// The share by which an analytic bound shows it to fall short, if one does.
+    pub beyond_bound: f64,
     pub confirmation: Option<Confirmation>,
 }
 
@@ -28,6 +30,8 @@ pub enum Stage {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Flaw {
+    /// The budget ended before it could be run on fresh seeds, and another design was.
+    Unconfirmed,
     FailsOnFreshSeeds,
     NotConverged,
     Saturated,

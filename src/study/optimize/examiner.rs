@@ -143,16 +143,20 @@ impl Examiner for Simulator<'_> {
         Candidate { figures, flaw, ..Candidate::default() }
     }
 
-    fn screen(&self, place: &Place) -> Option<Flaw> {
+    fn screen(&self, place: &Place, candidate: &mut Candidate) {
         let proved = self.design(place).and_then(|(case, it)| Ok((case, Safety::of(&it)?, it)));
-        let Ok((case, safety, design)) = proved else { return Some(Flaw::Invalid) };
-        if !safety.deadlock_free && !safety.recovers {
-            return Some(Flaw::CanDeadlock);
-        }
-        let is_load_searched = self.plan.search().is_some();
-        let is_out =
-            case.point.trace.is_none() && bounds::rule_out(&design, self.goal, is_load_searched);
-        is_out.then_some(Flaw::BeyondBound)
+        candidate.flaw = match proved {
+            Err(_) => Some(Flaw::Invalid),
+            Ok((_, safety, _)) if !safety.deadlock_free && !safety.recovers => {
+                Some(Flaw::CanDeadlock)
+            }
+            Ok((case, ..)) if case.point.trace.is_some() => None,
+            Ok((.., design)) => {
+                candidate.beyond_bound =
+                    bounds::shortfall(&design, self.goal, self.plan.search().is_some());
+                (candidate.beyond_bound > 0.0).then_some(Flaw::BeyondBound)
+            }
+        };
     }
 
     fn simulate(&mut self, designs: &mut [(Place, Candidate)]) -> Result<()> {

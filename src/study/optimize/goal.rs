@@ -95,12 +95,8 @@ impl Goal {
 
     /// The sum of the shares by which limits are missed.
     pub fn shortfall(&self, figures: &Figures) -> f64 {
-        let share = |it: &Limit| {
-            let (found, scale) = (self.figure(figures, &it.column)?, it.value.abs());
-            let share = (found - it.value).abs() / if scale > 0.0 { scale } else { 1.0 };
-            Some(share.max(f64::MIN_POSITIVE))
-        };
-        self.missed(figures).filter_map(share).fold(0.0, |sum, it| sum + it)
+        let share = |it: &Limit| Some(it.shortfall(self.figure(figures, &it.column)?));
+        self.limits.iter().filter_map(share).fold(0.0, |sum, it| sum + it)
     }
 }
 
@@ -108,6 +104,12 @@ impl Limit {
     /// How far a figure is on the wrong side. It is negative on the right one.
     pub fn excess(&self, figure: f64) -> f64 {
         if self.is_floor { self.value - figure } else { figure - self.value }
+    }
+
+    /// The share by which a figure misses it, which is 0 only if it does not.
+    pub fn shortfall(&self, figure: f64) -> f64 {
+        let scale = if self.value == 0.0 { 1.0 } else { self.value.abs() };
+        if self.admits(figure) { 0.0 } else { (self.excess(figure) / scale).max(f64::MIN_POSITIVE) }
     }
 
     pub fn admits(&self, figure: f64) -> bool {

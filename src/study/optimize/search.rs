@@ -28,6 +28,8 @@ const BROOD: usize = 48;
 const PARENTS: usize = 6;
 /// The most designs that the models judge in a round, besides those broods.
 const SHORTLIST: usize = 1500;
+/// Fewer would learn a little faster, and leave cores idle.
+const SMALLEST_ROUND: usize = 4;
 /// The distance within which two designs of one round would tell much the same.
 const REACH: f64 = 1.0;
 /// A search of a space that is not priced whole ends after so many rounds in a row that find nothing worth a run.
@@ -37,7 +39,8 @@ const MOST_IDLE_ROUNDS: usize = 20;
 pub trait Examiner: Sync {
     fn price(&self, place: &Place) -> Candidate;
 
-    fn screen(&self, place: &Place) -> Option<Flaw>;
+    /// Gives it any flaw that analysis finds.
+    fn screen(&self, place: &Place, design: &mut Candidate);
 
     /// Gives each its simulated figures, and any flaw.
     fn simulate(&mut self, designs: &mut [(Place, Candidate)]) -> Result<()>;
@@ -104,7 +107,7 @@ impl<'a> Search<'a> {
             }
             if round.is_empty() {
                 if is_over || affordable == 0 {
-                    return Ok(());
+                    return self.conclude(examiner);
                 }
                 let most = affordable.checked_sub(for_neighbours).filter(|&it| it > 0);
                 round = self.next_round(most.unwrap_or(affordable), examiner);
@@ -112,6 +115,23 @@ impl<'a> Search<'a> {
             idle = if round.is_empty() && !self.is_priced_whole() { idle + 1 } else { 0 };
             self.simulate(round, examiner)?;
         }
+    }
+
+    fn conclude(&mut self, examiner: &mut impl Examiner) -> Result<()> {
+        let ranking = self.ranking().into_iter().cloned().collect_vec();
+        let confirmed = ranking.iter().position(|it| self.known[it].confirmation.is_some());
+        for place in &ranking[..confirmed.unwrap_or(0)] {
+            self.known.get_mut(place).expect("it was simulated").flaw = Some(Flaw::Unconfirmed);
+        }
+        if !ranking.is_empty() {
+            return Ok(());
+        }
+        // So that the nearest miss has figures, even if the bounds rule everything out.
+        let nearest =
+            self.nearest().into_iter().filter(|&it| self.known[it].flaw == Some(Flaw::BeyondBound));
+        let affordable = self.budget.saturating_sub(self.spent) / self.seeds;
+        let round = nearest.take(affordable.min(SMALLEST_ROUND)).cloned().collect();
+        self.simulate(round, examiner)
     }
 
     /// The designs that meet every limit, the best first.
@@ -168,8 +188,9 @@ impl<'a> Search<'a> {
             .iter()
             .filter(|it| it.1.stage == Stage::Simulated || !it.1.may_meet(self.goal));
         let miss = |(place, it): (_, &Candidate)| {
-            let flaw = it.flaw.filter(|&it| it != Flaw::FailsOnFreshSeeds);
-            (place, (it.stage < Stage::Simulated, flaw), self.goal.shortfall(&it.figures))
+            let flaw = it.flaw.filter(|&it| it > Flaw::FailsOnFreshSeeds);
+            let shortfall = self.goal.shortfall(&it.figures) + it.beyond_bound;
+            (place, (it.stage < Stage::Simulated, flaw), shortfall)
         };
         let figures = |place: &Place| &self.known[place].figures;
         let sorted = judged.map(miss).sorted_by(|a, b| {
@@ -191,18 +212,21 @@ impl<'a> Search<'a> {
     /// Gives those that pass.
     fn screen(&mut self, mut places: Vec<Place>, examiner: &impl Examiner) -> Vec<Place> {
         let new = places.par_iter().filter(|&it| self.known[it].stage == Stage::Priced);
-        let flaws: Vec<_> = new.map(|it| (it, examiner.screen(it))).collect();
-        for (place, flaw) in flaws {
-            let design = self.known.get_mut(place).expect("it was priced");
-            (design.stage, design.flaw) = (Stage::Screened, flaw);
-        }
+        let screened = |place: &Place| {
+            let mut design = Candidate { stage: Stage::Screened, ..self.known[place].clone() };
+            examiner.screen(place, &mut design);
+            (place.clone(), design)
+        };
+        let screened: Vec<_> = new.map(screened).collect();
+        self.known.extend(screened);
         places.retain(|it| self.known[it].flaw.is_none());
         places
     }
 
     fn simulate(&mut self, round: Vec<Place>, examiner: &mut impl Examiner) -> Result<()> {
         let simulated = |it: Place| {
-            let design = Candidate { stage: Stage::Simulated, ..self.known[&it].clone() };
+            let design =
+                Candidate { stage: Stage::Simulated, beyond_bound: 0.0, ..self.known[&it].clone() };
             (it, design)
         };
         let mut designs = round.into_iter().map(simulated).collect_vec();
@@ -239,7 +263,8 @@ impl<'a> Search<'a> {
     fn next_round(&mut self, most: usize, examiner: &impl Examiner) -> Vec<Place> {
         let tried = self.known.values().filter(|it| it.stage == Stage::Simulated).count();
         let first = (self.space.free().len() + 3).min(self.budget / self.seeds / 3);
-        let size = if tried == 0 { first.max(1) } else { (tried / 12).max(2) }.min(most);
+        let size =
+            if tried == 0 { first.max(1) } else { (tried / 12).max(SMALLEST_ROUND) }.min(most);
         let mut ranked = self.ranked_by_promise(tried > 0, examiner);
         let mut round = Vec::new();
         while round.len() < size && !ranked.is_empty() {

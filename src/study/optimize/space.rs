@@ -4,6 +4,8 @@ use itertools::Itertools;
 
 use crate::base::random::Stream;
 
+const MANY_STEPS: u32 = 32;
+
 /// A step of each dimension. The first dimension is the netlist.
 pub type Place = Vec<u32>;
 
@@ -61,6 +63,13 @@ impl Dimension {
     fn moved(&self, step: u32, random: &mut Stream) -> u32 {
         if !self.is_numeric || self.steps() == 2 {
             return (step + 1 + random.below(self.steps() - 1)) % self.steps();
+        }
+        // On a long axis it is mostly by a factor, as a narrower link must make up for a deeper buffer.
+        if self.steps() > MANY_STEPS && random.fraction() < 0.6 {
+            let shift = (random.fraction() - 0.5) * random.fraction().sqrt() / 2.0;
+            let to = self.positions[step as usize] + shift;
+            let rank = self.order.partition_point(|&it| self.positions[it as usize] < to);
+            return self.order[rank.min(self.order.len() - 1)];
         }
         let length = libm::pow(f64::from(self.steps()) / 2.0 + 1.0, random.fraction()) as usize;
         let rank = self.rank(step);

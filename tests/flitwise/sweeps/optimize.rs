@@ -223,6 +223,20 @@ fn if_nothing_meets_the_limits_it_fails_with_the_nearest_miss() {
 }
 
 #[test]
+fn the_nearest_miss_is_simulated_even_if_the_bounds_rule_out_every_design() {
+    let scratch = Scratch::new();
+    let question =
+        format!("{SMALL} --set run.cycles=4000 --set traffic.load=0.05 --vary link.cycles=9:1:-1");
+    let outcome =
+        optimize(&scratch, &format!("{question} --maximize link.cycles --require latency.mean<=5"));
+    let found = outcome.json();
+    assert!(outcome.status == 1 && found["proved"] == true && found["runs"] == 4, "{found}");
+    assert!(
+        found["nearest_miss"]["objective"] == 1.0 && found["nearest_miss"]["simulated"] == true
+    );
+}
+
+#[test]
 fn the_winners_netlist_and_its_assignments_repeat_its_run() {
     let scratch = Scratch::new();
     // The sizes override the file's, and the table replaces that of the switch's own file.
