@@ -68,8 +68,6 @@ mod cli;
 
 pub use base::error::Error;
 pub use booksim::HostConfig;
-#[doc(hidden)]
-pub use cli::main;
 pub use component::arbiter::{Arbiter, Bid};
 pub use netlist::{Design, Extensions, Netlist};
 pub use report::Bill;
@@ -78,6 +76,8 @@ pub use sim::results::Verdict;
 pub use sim::{Delivery, Queues, Results, Run, Simulation};
 pub use traffic::message::Message;
 pub use wave::CycleTable;
+#[doc(hidden)]
+pub use {base::invocation::Invocation, cli::main};
 
 /// Compiles and runs the manual's example of a switch.
 #[cfg(doctest)]

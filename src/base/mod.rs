@@ -6,6 +6,7 @@ pub mod flit;
 pub mod foreign;
 pub mod input;
 pub mod interrupt;
+pub mod invocation;
 pub mod mask;
 pub mod output;
 pub mod output_set;

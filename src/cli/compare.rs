@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::netlist::{load_netlist, name_of};
-use super::print::{print, print_json};
+use super::print::print_either;
 use super::replay::TraceArguments;
 use super::study::{REPORT, RESULTS, outputs, replace, use_threads};
 use super::{Status, progress};
@@ -105,7 +105,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
             page::comparison::page(&comparison, recipe).files(REPORT),
         )?;
     }
-    if arguments.json { print_json(&comparison.findings) } else { print(&comparison) }?;
+    print_either(&comparison, &comparison.findings, arguments.json)?;
     Ok(Status::of_run(comparison.findings.shows_a_fault(), false))
 }
 

@@ -26,9 +26,10 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::base::interrupt;
+use crate::base::invocation::{self, Invocation};
 use crate::netlist::Extensions;
 
 /// A cycle-accurate model of hardware switches and the networks built from them.
@@ -106,11 +107,23 @@ fn end_at_any_panic() {
     }));
 }
 
+impl Invocation {
+    /// Runs the command line, and gives its exit status. It takes over the process's signals, and may end it.
+    pub fn main(self) -> u8 {
+        let words = [vec!["flitwise".into()], self.arguments.clone()].concat();
+        invocation::state(self);
+        execute(&Arguments::command().get_matches_from(words)) as u8
+    }
+}
+
 /// The `flitwise` program.
 pub fn main() -> ExitCode {
+    ExitCode::from(execute(&Arguments::command().get_matches()) as u8)
+}
+
+fn execute(written: &ArgMatches) -> Status {
     end_at_any_panic();
-    let written = Arguments::command().get_matches();
-    let arguments = Arguments::from_arg_matches(&written).unwrap_or_else(|error| error.exit());
+    let arguments = Arguments::from_arg_matches(written).unwrap_or_else(|error| error.exit());
     // If this fails a signal still ends the program, so the command may go on.
     _ = interrupt::watch(Status::Interrupted as i32);
     let own = written.subcommand().expect("a command is required").1;
@@ -135,12 +148,11 @@ pub fn main() -> ExitCode {
     };
     // An error that a signal caused is not reported.
     drop(interrupt::defer());
-    let status = outcome.unwrap_or_else(|error| {
+    outcome.unwrap_or_else(|error| {
         if error.is_closed_pipe {
             return Status::PipeClosed;
         }
         print::tell(format_args!("error: {error}"));
         if error.is_design_at_fault { Status::DesignAtFault } else { Status::BadInput }
-    });
-    ExitCode::from(status as u8)
+    })
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
-use crate::base::interrupt;
+use crate::base::{interrupt, invocation};
 
 pub fn print(text: impl Display) -> Result<()> {
     print_with(|out| write!(out, "{text}"))
@@ -32,7 +32,14 @@ pub fn print_json(document: &impl Serialize) -> Result<()> {
 }
 
 pub fn print_answer(answer: &(impl Display + Serialize), as_json: bool) -> Result<()> {
-    if as_json { print_json(answer) } else { print(answer) }
+    print_either(answer, answer, as_json)
+}
+
+pub fn print_either(text: impl Display, json: &impl Serialize, as_json: bool) -> Result<()> {
+    if as_json {
+        print_json(json)?;
+    }
+    if !as_json || invocation::is_captured() { print(text) } else { Ok(()) }
 }
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.

@@ -1,11 +1,13 @@
 //! The progress bar.
 
 use std::ops::ControlFlow;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::base::interrupt;
+use super::print::tell;
+use crate::base::{interrupt, invocation};
 use crate::sim::Progress;
 
 /// A run that ends sooner than this shows no bar.
@@ -39,5 +41,25 @@ pub fn counter(phase: &'static str, total: usize) -> ProgressBar {
 fn new_bar() -> ProgressBar {
     let style = ProgressStyle::with_template("{msg:10} {wide_bar} {percent:>3}% {eta:>4} left");
     let bar = ProgressBar::no_length().with_style(style.expect("the template is well formed"));
+    if invocation::is_captured() {
+        narrate(&bar);
+    }
     bar.with_finish(ProgressFinish::AndClear)
+}
+
+/// Writes a line now and then for as long as the bar lives, from which a binding draws its own.
+fn narrate(bar: &ProgressBar) {
+    let bar = bar.downgrade();
+    let line = move || {
+        let bar = bar.upgrade()?;
+        Some(format!("progress: {} {} {}", bar.position(), bar.length()?, bar.message()))
+    };
+    // Without the thread there is only no progress to see.
+    _ = thread::Builder::new().spawn(move || {
+        thread::sleep(PATIENCE);
+        while let Some(line) = line() {
+            tell(line);
+            thread::sleep(PATIENCE);
+        }
+    });
 }

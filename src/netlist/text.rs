@@ -6,6 +6,11 @@ use super::{Document, Netlist};
 use crate::base::error::{Error, Result};
 
 impl Netlist {
+    /// The text of a file that holds every [`set`](Self::set) and the switches' designs. Its paths are absolute.
+    pub fn to_toml(&self) -> Result<String> {
+        self.text(&|path| std::path::absolute(&path).unwrap_or(path))
+    }
+
     /// `to` gives the path that the file is to have for one from the working folder.
     pub(crate) fn text(&self, to: &dyn Fn(PathBuf) -> PathBuf) -> Result<String> {
         let written = |netlist: &Self, to| {

@@ -12,12 +12,12 @@ mod plot;
 pub mod run;
 pub mod sweep;
 
-use std::env;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
 use crate::base::input::read_whole;
+use crate::base::invocation;
 use crate::base::output_set::Contents;
 use plot::Plot;
 
@@ -76,7 +76,8 @@ pub struct Recipe {
 impl Recipe {
     /// The program's own command line, with the `files` as they are now.
     pub fn new(seeds: Vec<u64>, files: &[PathBuf]) -> Self {
-        let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        let words =
+            invocation::arguments().into_iter().map(|word| word.to_string_lossy().into_owned());
         Self::of(format!("flitwise {}", shell_words::join(words)), seeds, files)
     }
 

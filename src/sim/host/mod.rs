@@ -153,6 +153,15 @@ impl Simulation {
     ///
     /// A deadlock is an error. So is a wait without a limit for what full ejection queues hold back.
     pub fn advance(&mut self, limit: Option<u64>) -> Result<&[Delivery]> {
+        self.advance_while(limit, &mut || true)
+    }
+
+    /// The same, but it also stops if `goes_on`, which is asked after each cycle, says no.
+    pub fn advance_while(
+        &mut self,
+        limit: Option<u64>,
+        goes_on: &mut dyn FnMut() -> bool,
+    ) -> Result<&[Delivery]> {
         if limit > Some(LAST_CYCLE) {
             return Err(Error::new(format!("the last cycle is {LAST_CYCLE}")));
         }
@@ -171,6 +180,9 @@ impl Simulation {
                 && self.terminals.message_records.ended().len() == 0
             {
                 self.refuse_standstill(limit)?;
+            }
+            if !goes_on() {
+                break;
             }
         }
         Ok(&self.host().delivered)

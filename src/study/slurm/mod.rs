@@ -12,6 +12,7 @@ use itertools::Itertools;
 use super::sweep::Sweep;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt;
+use crate::base::invocation;
 use crate::base::output::make_folder;
 use crate::base::output_set::OutputSet;
 use options::{Options, ranges};
@@ -88,7 +89,7 @@ impl Array<'_> {
             .args(&options.passed_on)
             .args(["--parsable", "--wait", &options.array(tasks)])
             .arg(folder.join(TASK))
-            .arg(env::current_exe().map_err(failed)?)
+            .arg(invocation::program().map_err(failed)?)
             .arg(shards.to_string())
             .arg(&folder)
             .stdin(Stdio::null())
