@@ -1,0 +1,157 @@
+"""A network whose clock the caller keeps."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from . import _native
+from ._command import scratch, warn
+from ._errors import InputError
+from ._inputs import File
+from ._netlist import Netlist
+from ._results import Result
+
+
+class Message(NamedTuple):
+    """What one terminal sends to another, to `EVERYONE`, or to a multicast `group`.
+
+    `tag` is the sender's own label, and `value` a word that travels with it.
+    """
+
+    source: int
+    destination: int
+    bytes: int
+    tag: int = 0
+    traffic_class: int = 0
+    value: int | None = None
+
+
+class Delivery(NamedTuple):
+    """A message whose last flit has reached `receiver`, `latency` cycles after it was offered."""
+
+    message: Message
+    receiver: int
+    latency: int
+    value: int | None
+
+
+def _delivery(fields: _native._Delivery) -> Delivery:
+    return Delivery(Message(*fields[0]), *fields[1:])
+
+
+class Simulation:
+    """A network at reset, which carries only what is offered."""
+
+    def __init__(
+        self,
+        netlist: Netlist | File,
+        *,
+        queues: bool = False,
+        injection_flits: int | None = None,
+        ejection_messages: int | None = None,
+        in_order: bool = False,
+    ) -> None:
+        """Build the network of a netlist, a `.toml` file or a BookSim config.
+
+        With `queues`, or any option after it, each delivery also stays at its terminal until it is
+        popped. `injection_flits` bounds what may wait to enter the network. While
+        `ejection_messages` deliveries wait, the terminal takes no flit. `in_order` keeps the order
+        of the messages of each source, destination and class.
+        """
+        self._undelivered: list[_native._Delivery] = []
+        assignments: list[str]
+        with scratch() as folder:
+            if not isinstance(netlist, Netlist):
+                file, assignments = Path(netlist), []
+            elif netlist._file.suffix == ".toml":
+                file, assignments = netlist._write(folder)
+            else:
+                # Under its own name it would pass for a BookSim config.
+                file, assignments = netlist._flat_file(folder), []
+            self._network = _native.Simulation(
+                file, assignments, queues, injection_flits, ejection_messages, in_order
+            )
+        for note in self._network.warnings:
+            warn(note)
+
+    @property
+    def now(self) -> int:
+        """The cycle that is simulated next."""
+        return self._network.now()
+
+    @property
+    def terminals(self) -> int:
+        """How many terminals there are."""
+        return self._network.terminals()
+
+    def is_busy(self) -> bool:
+        """Whether any message is still to be delivered, or to be popped."""
+        return self._network.is_busy() or bool(self._undelivered)
+
+    def is_deadlocked(self) -> bool:
+        """Whether some packets can never move again. It looks at every busy switch."""
+        return self._network.is_deadlocked()
+
+    def can_offer(self, message: Message) -> bool:
+        """Whether the injection queue at a message's source has room for it."""
+        return self._network.can_offer(message)
+
+    def offer(self, message: Message) -> None:
+        """Create a message in the current cycle. A full injection queue raises `InputError`."""
+        self._network.offer(message)
+
+    def tick(self) -> list[Delivery]:
+        """Simulate one cycle, and give its deliveries."""
+        return self.advance(self.now + 1)
+
+    def advance(self, limit: int | None = None) -> list[Delivery]:
+        """Simulate until a message is delivered or dropped, and give that cycle's deliveries.
+
+        It stops when `now` is `limit` or, without one, when nothing is under way. Idle cycles cost
+        no time, and a deadlock raises `DesignError`. After Ctrl-C the simulation can go on.
+        """
+        if not self._undelivered:
+            self._undelivered, interruption = self._network.advance(limit)
+            if interruption:
+                raise interruption
+        delivered, self._undelivered = self._undelivered, []
+        return [_delivery(it) for it in delivered]
+
+    def advance_to(self, cycle: int) -> None:
+        """Simulate until `now` is a cycle, leaving the deliveries to be popped."""
+        self._need_queues()
+        while self.now < cycle:
+            self.advance(cycle)
+
+    def ready(self) -> list[int]:
+        """The terminals at which a delivery waits."""
+        self._need_queues()
+        return self._network.ready()
+
+    def peek(self, terminal: int) -> Delivery | None:
+        """The oldest delivery that waits at a terminal."""
+        self._need_queues()
+        fields = self._network.peek(terminal)
+        return _delivery(fields) if fields else None
+
+    def pop(self, terminal: int) -> Delivery | None:
+        """Take the oldest delivery that waits at a terminal."""
+        self._need_queues()
+        fields = self._network.pop(terminal)
+        return _delivery(fields) if fields else None
+
+    def dropped(self) -> list[Message]:
+        """The messages that the last cycle lost for good."""
+        return [Message(*it) for it in self._network.dropped()]
+
+    def results(self) -> Result:
+        """The results of all cycles so far, with the keys of a run's."""
+        document, text = self._network.results()
+        figures = json.loads(document)
+        return Result(figures, text, figures["deadlock"])
+
+    def _need_queues(self) -> None:
+        if not self._network.has_queues:
+            raise InputError("this simulation keeps no deliveries; make it with `queues=True`")
