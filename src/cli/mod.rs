@@ -19,6 +19,7 @@ mod run;
 mod schema;
 mod study;
 mod sweep;
+mod technology;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -60,6 +61,7 @@ enum Command {
     Optimize(Box<optimize::Arguments>),
     Watch(watch::Arguments),
     Rtl(rtl::Arguments),
+    Technology(technology::Arguments),
     Trace(trace::Arguments),
     Booksim(booksim::Arguments),
     Import(booksim::ImportArguments),
@@ -139,6 +141,7 @@ fn execute(written: &ArgMatches) -> Status {
         Command::Compare(arguments) => compare::main(arguments),
         Command::Watch(arguments) => watch::main(arguments),
         Command::Rtl(arguments) => rtl::main(arguments),
+        Command::Technology(arguments) => technology::main(arguments),
         Command::Trace(arguments) => trace::main(arguments),
         Command::Booksim(arguments) => booksim::main(arguments),
         Command::Import(arguments) => booksim::import(arguments),

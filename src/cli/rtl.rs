@@ -10,8 +10,9 @@ use super::netlist::NetlistArguments;
 use super::print::{print, print_json};
 use super::replay::TraceArguments;
 use crate::base::error::Result;
-use crate::report::twin::Report;
-use crate::rtl::{Sources, Twin, synthesis, verify};
+use crate::cost::Liberty;
+use crate::report::twin::{Report, Synthesized};
+use crate::rtl::{Sources, Twin, mapping, synthesis, verify};
 
 /// Write a netlist as synthesizable SystemVerilog, and check that against the model and the bill
 #[derive(Debug, Args)]
@@ -46,6 +47,10 @@ pub struct Arguments {
     #[arg(long)]
     synthesize: bool,
 
+    /// Map onto this standard-cell library instead, and time the result in OpenSTA
+    #[arg(long, value_name = "FILE", requires = "synthesize")]
+    liberty: Option<PathBuf>,
+
     /// A folder of your own cells, such as flitwise_fifo.sv, that replace the built-in ones
     #[arg(long, value_name = "DIR")]
     cells: Option<PathBuf>,
@@ -62,6 +67,10 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         netlist.drop_traffic();
     }
     let design = arguments.trace.check(netlist)?;
+    let liberty = arguments.liberty.as_deref().map(Liberty::open).transpose()?;
+    if liberty.is_some() {
+        mapping::require_tools()?;
+    }
     if arguments.synthesize {
         synthesis::require_tools()?;
     }
@@ -76,10 +85,14 @@ pub fn main(arguments: Arguments) -> Result<Status> {
             arguments.trace.run(design.clone()).observer(observer).simulate()
         })
     };
+    let synthesize = || match &liberty {
+        Some(liberty) => twin.map(liberty).map(|it| Synthesized::Cells(it.into())),
+        None => twin.synthesize().map(Synthesized::Gates),
+    };
     let report = Report {
         files: &twin.files,
         verify: arguments.verify.then(verify).transpose()?,
-        synthesis: arguments.synthesize.then(|| twin.synthesize()).transpose()?,
+        synthesis: arguments.synthesize.then(synthesize).transpose()?,
     };
     if arguments.json {
         print_json(&report)?;

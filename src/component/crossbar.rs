@@ -66,9 +66,13 @@ impl Crossbar {
     fn price(&self, context: &Context, width: f64) -> Price {
         let (inputs, outputs) = (f64::from(self.inputs), f64::from(self.outputs));
         let each_output = width * selector(inputs) + encoder(inputs) + decoder(inputs);
-        let wire_mm = context.span_mm(inputs, outputs, width);
-        let depth = fan_out(outputs) + 1.0 + log2(inputs);
-        Price::of(outputs * each_output)
+        // Outputs that select nothing are the crosspoints of a grid, each a buffer's write port.
+        let (rows, columns) =
+            if self.inputs == 1 { (outputs.sqrt(), outputs.sqrt()) } else { (inputs, outputs) };
+        let wire_mm = context.span_mm(rows, columns, width);
+        let wiring_mm2 = context.span_mm(rows, 0.0, width) * context.span_mm(0.0, columns, width);
+        let depth = fan_out(columns) + 1.0 + log2(inputs);
+        Price { wiring_mm2, ..Price::of(outputs * each_output) }
             .spending(context.switching_fj(each_output, width * wire_mm))
             .count(Measure::Crosspoints, inputs * outputs)
             .on_path(Step { wire_mm, ..Step::new(depth, self.cycles) })

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use serde::Serialize;
 
 use super::package::on_chip_mm;
-use super::sheet::{Sheet, place_of};
+use super::sheet::{Sheet, WIRING, place_of};
 use super::stages::{Stage, slowest};
 use super::survey::{Instance, Reach, Survey};
 use super::undescribed::{self, has_controller, has_ejection_buffer, link_types};
@@ -220,7 +220,9 @@ impl<'a> Bill<'a> {
         drop(survey);
         let parts = undescribed::of_switch(&self.context, self.design, switch);
         let rest = Sheet::default().with(&self.context, &self.design.cost.weights, parts);
-        lines.extend(rest.components.into_iter().map(|it| Line { name: it.name, tally: it.tally }));
+        let wiring = self.switches.sheet(switch).components.iter().filter(|it| it.name == WIRING);
+        let rest = rest.components.iter().chain(wiring);
+        lines.extend(rest.map(|it| Line { name: it.name.clone(), tally: it.tally }));
         lines.retain(|line| line.tally != Tally::default());
         lines
     }
@@ -244,6 +246,10 @@ impl<'a> Bill<'a> {
             }
         }
         bills
+    }
+
+    pub fn slowest_stage(&self, switch: SwitchId) -> &Stage {
+        slowest(&self.switches.sheet(switch).stages).expect("a switch has a register")
     }
 
     pub fn clock(&self) -> Clock {

@@ -7,6 +7,7 @@
 
 mod bill;
 mod energy;
+mod liberty;
 pub mod package;
 mod sheet;
 mod size;
@@ -17,4 +18,5 @@ mod undescribed;
 pub use crate::component::cost::{Figure, Tally};
 pub use bill::{Bill, Clock, DesignBill, Line};
 pub use energy::Energy;
+pub use liberty::Liberty;
 pub use size::Size;

@@ -8,6 +8,9 @@ use crate::component::cost::{Carries, Context, Event, Measure, Tally};
 use crate::component::describe::Reader;
 use crate::switch::design::Speedup;
 
+/// The component that has the area by which a switch's crossbar wires exceed its cells.
+pub const WIRING: &str = "wiring";
+
 #[derive(Debug, Default)]
 pub struct Sheet {
     /// In the order in which the description finishes them.
@@ -66,8 +69,10 @@ impl Sheet {
         undescribed: Vec<Part>,
     ) -> Self {
         let (mut sheet, mut path, mut families) = (Self::default(), Path::default(), Vec::new());
+        let mut wiring_mm2 = 0.0;
         describe(&mut Survey::new(context, weights, links, |instance: Instance| {
             let (component, event) = (sheet.add(&instance), instance.event);
+            wiring_mm2 += instance.price.wiring_mm2;
             for &step in &instance.price.steps {
                 path.add(&sheet.components[component].name, step, &context.technology);
             }
@@ -93,14 +98,26 @@ impl Sheet {
         path.speed_up(ticks);
         sheet.speed_up(ticks);
         sheet.stages = path.stages(&context.technology);
-        sheet.with(context, weights, undescribed)
+        sheet.with(context, weights, undescribed).under_wires(weights, wiring_mm2)
+    }
+
+    /// A switch is no smaller than the wires that run above it.
+    fn under_wires(mut self, weights: &[(Measure, f64)], wiring_mm2: f64) -> Self {
+        let mut tally = Tally::default();
+        tally[Measure::AreaMm2] = wiring_mm2 - self.total[Measure::AreaMm2];
+        if tally[Measure::AreaMm2] > 0.0 {
+            tally.weigh(weights);
+            self.total.add(&tally, 1.0);
+            self.components.push(Component { name: WIRING.into(), tally, ..Component::default() });
+        }
+        self
     }
 
     /// Adds parts that the description leaves out. None is on a flit's path.
     pub fn with(mut self, context: &Context, weights: &[(Measure, f64)], parts: Vec<Part>) -> Self {
         for Part { name, price } in parts {
             let (clocked_bits, event_fj) = (price.hidden_bits, price.event_fj.unwrap_or(0.0));
-            let mut tally = price.tally(clocked_bits, &context.technology);
+            let mut tally = price.tally(clocked_bits, 0.0, &context.technology);
             tally.weigh(weights);
             self.total.add(&tally, 1.0);
             let (flit_fj, packet_fj) = match price.event {

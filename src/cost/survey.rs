@@ -110,8 +110,7 @@ impl<'a, F: FnMut(Instance)> Survey<'a, F> {
     }
 
     fn tally(&self, open: &Open, price: &Price) -> Tally {
-        let mut tally = price.tally(open.register_bits, &self.context.technology);
-        tally[Measure::StorageBits] += open.memory_bits;
+        let mut tally = price.tally(open.register_bits, open.memory_bits, &self.context.technology);
         if open.component.is_none() {
             tally[Measure::Pins] = open.port_bits;
         }

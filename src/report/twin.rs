@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::numbers::significant;
 use super::table::table;
 use crate::cost::{Figure, Size};
+use crate::rtl::mapping::{Extent, Mapping};
 use crate::rtl::synthesis::{Sizes, Synthesis};
 use crate::rtl::verify::{Mismatch, Verification};
 
@@ -16,7 +17,14 @@ pub struct Report<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verify: Option<Verification>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub synthesis: Option<Synthesis>,
+    pub synthesis: Option<Synthesized>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Synthesized {
+    Gates(Synthesis),
+    Cells(Box<Mapping>),
 }
 
 impl Display for Report<'_> {
@@ -24,17 +32,48 @@ impl Display for Report<'_> {
         if let Some(verification) = &self.verify {
             write_verification(out, verification)?;
         }
-        self.synthesis.iter().try_for_each(|synthesis| write_synthesis(out, synthesis))
+        match &self.synthesis {
+            Some(Synthesized::Gates(synthesis)) => write_synthesis(out, synthesis),
+            Some(Synthesized::Cells(mapping)) => write_mapping(out, mapping),
+            None => Ok(()),
+        }
     }
 }
 
+/// Each of the bill's figures, and beside it what was found.
+fn row(name: &str, count: String, [bill, found]: [[Option<Figure>; 3]; 2]) -> Vec<String> {
+    let pairs = bill.into_iter().zip(found).flat_map(<[_; 2]>::from);
+    let cells = pairs.map(|it: Option<Figure>| it.map(significant).unwrap_or_default());
+    [name.to_owned(), count].into_iter().chain(cells).collect()
+}
+
+fn write_mapping(out: &mut fmt::Formatter, found: &Mapping) -> fmt::Result {
+    let figures = |it: Extent| [Some(it.storage_bits), Some(it.area_um2), it.period_ps];
+    let header =
+        ["part", "count", "storage_bits", "mapped", "area_um2", "mapped", "period_ps", "mapped"];
+    let parts = found.parts.iter();
+    let parts =
+        parts.map(|it| row(&it.name, it.count.to_string(), [it.bill, it.mapped].map(figures)));
+    let total = row("total", String::new(), [found.bill, found.mapped].map(figures));
+    writeln!(out, "\n{}\n", table(&header, parts.chain([total])))?;
+    let Mapping { library, storage_ratio, area_ratio, period_ratio, critical_path: path, .. } =
+        found;
+    writeln!(
+        out,
+        "critical path  in {}, from {} to {}",
+        path.switch, path.from.component, path.to.component
+    )?;
+    writeln!(out, "               {} -> {}", path.from.register, path.to.register)?;
+    writeln!(out, "in the bill    {}", found.critical_stage)?;
+    writeln!(
+        out,
+        "the bill over {library}: storage {storage_ratio:.3}, area {area_ratio:.3}, period {period_ratio:.3}"
+    )
+}
+
 fn write_synthesis(out: &mut fmt::Formatter, found: &Synthesis) -> fmt::Result {
-    let row = |name: &str, count: String, Sizes { bill, yosys }: Sizes| {
-        let figures = |it: Size| [Some(it.storage_bits), Some(it.gates), it.depth];
-        let pairs = figures(bill).into_iter().zip(figures(yosys)).flat_map(<[_; 2]>::from);
-        let cells = pairs.map(|it: Option<Figure>| it.map(significant).unwrap_or_default());
-        [name.to_owned(), count].into_iter().chain(cells).collect()
-    };
+    let figures = |it: Size| [Some(it.storage_bits), Some(it.gates), it.depth];
+    let row = |name, count, it: Sizes| row(name, count, [it.bill, it.yosys].map(figures));
     let header = ["part", "count", "storage_bits", "yosys", "gates", "yosys", "depth", "yosys"];
     let parts = found.parts.iter().map(|part| row(&part.name, part.count.to_string(), part.each));
     let rows = parts.chain([row("total", String::new(), found.total)]);

@@ -37,7 +37,7 @@ const CELLS: &[(&str, &str)] = embedded! {
     "switch/outputs/": window clearance output_channels output_queue output_buffers;
     "switch/": selector bidder ranks channel_allocation traversal lookahead;
     "switch/bufferless/": slots path crossing deflector circuit deflecting dropping;
-    "switch/": admission port_keeper output_queued input_buffered;
+    "switch/": admission prefix_admission port_keeper output_queued input_buffered;
     "switch/bus/": bus bus_scheduler shared_buses;
     "switch/queue_matrix/": pair_queue shared_rows queue_matrix;
     "testbench/": bench;

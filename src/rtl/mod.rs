@@ -2,13 +2,16 @@
 //!
 //! Its logic is the hand-written `cells` of `hw/rtl/`, which share no code with the model. Only
 //! wiring and tables are generated: the `network`, its `routes` and a `testbench`. `verify` runs
-//! the twin against the model's `vectors`, and `synthesis` holds the bill to it.
+//! the twin against the model's `vectors`, and `synthesis` and `mapping` hold the bill to it, in
+//! generic gates and in a library's cells.
 //!
 //! A new component is a cell and its line in `cells`. An architecture gives its own parameters,
 //! and may bring its own cells.
 
 mod assertions;
 mod cells;
+mod critical_path;
+pub mod mapping;
 mod network;
 mod output_buffers;
 mod references;

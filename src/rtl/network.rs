@@ -198,6 +198,18 @@ impl<'a> Network<'a> {
 
     /// One switch or terminal and the links that it drives, as a top level of its own.
     pub fn part(&self, node: End) -> String {
+        self.part_with_loops(node, 0)
+    }
+
+    /// The same, but a switch's outputs drive its own inputs. A path that runs down a link and
+    /// into the next switch is then whole, to be optimised and timed.
+    pub fn looped_part(&self, node: End) -> String {
+        let graph = &self.design.graph;
+        let End::Switch(it, _) = node else { return self.part(node) };
+        self.part_with_loops(node, graph.inputs(it).count().min(graph.outputs(it).len()))
+    }
+
+    fn part_with_loops(&self, node: End, loops: usize) -> String {
         let graph = &self.design.graph;
         let mut pins = vec!["input logic clk_i, rst_ni".to_owned()];
         let (inputs, outputs, body): (Vec<_>, Vec<_>, _) = match node {
@@ -214,13 +226,19 @@ impl<'a> Network<'a> {
             }
         };
         let mut wires = String::new();
-        for wire in inputs.into_iter().map(|link| self.wire(link)) {
-            pins.push(format!("input {FLIT_WIRES} {wire}_far_flit"));
+        let inward = |port| if port < loops { "output" } else { "input" };
+        for (&input, &output) in zip(&inputs, &outputs).take(loops) {
+            let [input, output] = [input, output].map(|link| self.wire(link));
+            wires += &format!("  assign {input}_far_flit = {output}_far_flit;\n");
+            wires += &format!("  assign {output}_far_back = {input}_far_back;\n");
+        }
+        for (port, wire) in inputs.into_iter().map(|link| self.wire(link)).enumerate() {
+            pins.push(format!("{} {FLIT_WIRES} {wire}_far_flit", inward(port)));
             pins.push(format!("output {BACK_WIRES} {wire}_far_back"));
         }
-        for wire in outputs.into_iter().map(|link| self.wire(link)) {
+        for (port, wire) in outputs.into_iter().map(|link| self.wire(link)).enumerate() {
             pins.push(format!("output {FLIT_WIRES} {wire}_far_flit"));
-            pins.push(format!("input {BACK_WIRES} {wire}_far_back"));
+            pins.push(format!("{} {BACK_WIRES} {wire}_far_back", inward(port)));
             wires += &format!("  {FLIT_WIRES} {wire}_flit;\n  {BACK_WIRES} {wire}_back;\n");
         }
         let (sizes, pins, wires) = (self.sizes(), lines(4, pins), self.addresses() + &wires);

@@ -12,13 +12,15 @@ use super::tool::{YOSYS, output_of, scratch};
 use crate::base::error::{Error, Result};
 use crate::base::output::cannot_write;
 use crate::cost::{Bill, Size};
+use crate::netlist::Design;
 use crate::topology::End;
 
+pub(super) const TO_GATES: &str = "synth -flatten -nordff -nofsm -noabc -top TOP; dffunmap";
 /// Leaves only NANDs, NORs, inverters and plain flip-flops, whose transistors `stat` knows. Newer
 /// versions also leave a `$scopeinfo` for each module that they flatten, which is no hardware.
-const SCRIPT: &str = "synth -flatten -nordff -nofsm -noabc -top TOP; dffunmap; abc -g cmos2; opt_clean; \
-     delete t:$scopeinfo; stat -json -tech cmos; ltp -noff";
-const FLIP_FLOP: &str = "$_DFF_P_";
+const SCRIPT: &str =
+    "abc -g cmos2; opt_clean; delete t:$scopeinfo; stat -json -tech cmos; ltp -noff";
+pub(super) const FLIP_FLOP: &str = "$_DFF_P_";
 const GATES: [&str; 4] = ["$_NAND_", "$_NOR_", "$_NOT_", "$_BUF_"];
 const TRANSISTORS_IN_A_GATE: f64 = 4.0;
 
@@ -54,10 +56,15 @@ pub fn require_tools() -> Result<()> {
 }
 
 impl Twin<'_> {
-    pub fn synthesize(&self) -> Result<Synthesis> {
-        // A terminal's retry and reassembly buffers are beyond the twin's pins.
-        let design = &mut self.network.design.clone();
+    /// A terminal's retry and reassembly buffers are beyond the twin's pins.
+    pub(super) fn design_within_pins(&self) -> Design {
+        let mut design = self.network.design.clone();
         (design.interface.retry, design.interface.reassembly_flits) = (None, None);
+        design
+    }
+
+    pub fn synthesize(&self) -> Result<Synthesis> {
+        let design = &self.design_within_pins();
         let (mut total, mut parts) = (Sizes::default(), Vec::new());
         // Yosys has no SRAM to build a buffer from.
         for (node, count, bill) in Bill::without_sram(design).unlike_nodes() {
@@ -84,7 +91,8 @@ impl Twin<'_> {
         let top = folder.path().join("part.sv");
         fs::write(&top, self.network.part(node)).map_err(|cause| cannot_write(&top, cause))?;
         let mut yosys = YOSYS.command();
-        yosys.args(["-f", "verilog -sv -defer", "-p", &SCRIPT.replace("TOP", PART_MODULE)]);
+        let script = format!("{TO_GATES}; {SCRIPT}").replace("TOP", PART_MODULE);
+        yosys.args(["-f", "verilog -sv -defer", "-p", &script]);
         let log = output_of(yosys.args(&self.below_top).arg(top).current_dir(self.folder))?;
         read(&log.stdout).map_err(|error| error.at(self.network.design.graph.node_name(node)))
     }
@@ -97,20 +105,28 @@ struct Statistics {
 }
 
 #[derive(Deserialize)]
-struct Circuit {
-    num_cells_by_type: BTreeMap<String, f64>,
+pub(super) struct Circuit {
+    pub num_cells_by_type: BTreeMap<String, f64>,
     /// Ends in `+` if it leaves some cells out.
     estimated_num_transistors: String,
 }
 
+impl Circuit {
+    /// From text that starts with what `stat -json` prints.
+    pub(super) fn read(json: &str) -> Result<Self> {
+        let mut reader = serde_json::Deserializer::from_str(json);
+        Ok(Statistics::deserialize(&mut reader).map_err(|_| unreadable())?.design)
+    }
+}
+
+fn unreadable() -> Error {
+    Error::new("Yosys ran, but flitwise cannot read its statistics")
+        .remedy("this is no fault of the design; Yosys 0.23 and 0.69 are known to work")
+}
+
 fn read(log: &str) -> Result<Size> {
-    let unreadable = || {
-        Error::new("Yosys ran, but flitwise cannot read its statistics")
-            .remedy("this is no fault of the design; Yosys 0.23 and 0.69 are known to work")
-    };
     let json = &log[log.rfind("\n{").ok_or_else(unreadable)?..];
-    let mut reader = serde_json::Deserializer::from_str(json);
-    let Statistics { design } = Statistics::deserialize(&mut reader).map_err(|_| unreadable())?;
+    let design = Circuit::read(json)?;
     let kinds = design.num_cells_by_type.keys();
     let others = kinds.filter(|it| *it != FLIP_FLOP && !GATES.contains(&it.as_str())).join("`, `");
     let transistors: f64 = match design.estimated_num_transistors.parse() {

@@ -18,6 +18,7 @@ pub struct Tool {
 pub const VERILATOR: Tool = Tool { program: "verilator", packages: "verilator g++ make" };
 pub const MAKE: Tool = Tool { program: "make", ..VERILATOR };
 pub const YOSYS: Tool = Tool { program: "yosys", packages: "yosys" };
+pub const OPENSTA: Tool = Tool { program: "sta", packages: "opensta" };
 
 impl Tool {
     pub fn command(self) -> Command {
@@ -27,7 +28,7 @@ impl Tool {
     /// Says what to install, before any time is spent.
     pub fn require(self) -> Result<()> {
         let Self { program, packages } = self;
-        self.command().arg("--version").output().map(drop).map_err(|cause| {
+        self.command().arg("--version").stdin(Stdio::null()).output().map(drop).map_err(|cause| {
             let message = match cause.kind() {
                 io::ErrorKind::NotFound => format!("`{program}` is not installed"),
                 _ => format!("cannot run `{program}`: {cause}"),

@@ -58,7 +58,9 @@ fn a_crossbar_has_the_documented_area_and_table() {
     let (width, output) = (73.0, |width| width * 2.0 * 64.0 + 6.0 * 32.0 + 1.5 * 64.0);
     assert_eq!(component(&bill, "crossbar", "gates"), 64.0 * (output(width) + 4.0 * width));
     assert_eq!(number(&bill, "total.routing_table_bits"), 64.0 * 64.0 * 6.0);
-    assert_near(number(&bill, "total.area_mm2"), number(&bill, "total.gates") * 1.06e-6, 1e-6);
+    let cells = number(&bill, "total.area_mm2") - component(&bill, "wiring", "area_mm2");
+    assert_near(cells, number(&bill, "total.gates") * 1.06e-6, 1e-6);
+    assert_near(number(&bill, "total.area_mm2"), f64::powi(64.0 * width * 0.32e-3, 2), 1e-6);
 }
 
 #[test]
@@ -251,8 +253,13 @@ fn recovery_a_controller_and_ejection_buffers_are_billed() {
 fn a_technology_file_replaces_the_default_and_keys_beside_it_win() {
     let with = |more| bill(MESH, &format!("cost.technology.file=hw/tech/{more}"));
     assert_eq!(with("45nm.toml"), bill(MESH, ""));
-    let gates = number(&with("22nm.toml"), "total.gates");
-    assert_near(number(&with("22nm.toml"), "total.area_mm2"), gates * 0.25e-6, 1e-6);
+    let small = with("22nm.toml");
+    let gates = number(&small, "total.gates");
+    assert_near(
+        component(&small, "fifo", "area_mm2"),
+        component(&small, "fifo", "gates") * 0.25e-6,
+        1e-6,
+    );
     let edited = with("22nm.toml cost.technology.gate_um2=2");
     assert_near(number(&edited, "total.area_mm2"), gates * 2e-6, 1e-6);
 }

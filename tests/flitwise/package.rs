@@ -74,7 +74,8 @@ fn a_switch_is_sliced_with_its_control_repeated() {
             ("package.board.area_mm2", number(&sliced, "package.chip.total_area_mm2")),
         ],
     );
-    assert!(number(&sliced, "package.board.area_mm2") > number(&sliced, "total.area_mm2"));
+    let cells = number(&sliced, "total.gates") * 1.06e-6;
+    assert!(number(&sliced, "package.board.area_mm2") > cells);
     assert_numbers(&crossbar("package.chip.pins=4095"), &[("package.chip.count", 4.0)]);
     assert_numbers(&crossbar("package.chip.pins=9472"), &[("package.chip.count", 1.0)]);
     // The 4 corners of a mesh fit whole, and the other 60 switches take two chips.

@@ -4,7 +4,7 @@ use crate::support::*;
 
 /// Ports, width, channels, depth, which side of the allocators goes first, their arbiter, and the
 /// cycles of each allocator and of the crossbar.
-type Shape = (u32, u32, u32, u32, &'static str, &'static str, u32);
+pub type Shape = (u32, u32, u32, u32, &'static str, &'static str, u32);
 
 const SHAPES: [Shape; 10] = [
     (3, 40, 1, 7, "input", "fixed-priority", 1),
@@ -19,7 +19,7 @@ const SHAPES: [Shape; 10] = [
     (2, 14, 3, 1, "output", "oldest-first", 1),
 ];
 
-fn netlist((ports, width, channels, depth, first, arbiter, cycles): Shape) -> String {
+pub fn netlist((ports, width, channels, depth, first, arbiter, cycles): Shape) -> String {
     let allocator =
         format!("{{ kind = 'separable-{first}-first', arbiter = '{arbiter}', cycles = {cycles} }}");
     let vc_allocator =
@@ -127,7 +127,7 @@ const KINDS: [(&str, &str, &str); 23] = [
     ("wormhole", "network.dims=[2,2] network.routing=west-first", ""),
 ];
 
-fn example(name: &str, network: &str, keys: &str) -> String {
+pub fn example(name: &str, network: &str, keys: &str) -> String {
     let keys: String = keys.split_whitespace().map(|key| format!(" switch.node.{key}")).collect();
     format!("hw/kinds/{name}.toml {}", set(&format!("link.width=18 {network}{keys}")))
 }

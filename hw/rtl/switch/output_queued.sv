@@ -87,20 +87,39 @@ module flitwise_output_queued #(
     logic [INPUTS-1:0] asking;
 
     always_comb for (int i = 0; i < INPUTS; i++) asking[i] = routing[i*OUTPUTS+o];
-    flitwise_admission #(
-        .ARBITER(ARBITER), .INPUTS(INPUTS), .PORTS(WRITE_PORTS), .DEPTH(OUTPUT_DEPTH),
-        .AGE_BITS(AGE_BITS), .LENGTH_PINS(LENGTH_PINS), .SEED(SEED + o)
-    ) admission (
-        .clk_i, .rst_ni,
-        .request_i(asking),
-        .age_i    (ages),
-        .length_i (lengths),
-        .busy_i   (busy[o*WRITE_PORTS+:WRITE_PORTS]),
-        .refund_i (back_i[o*BACK_BITS]),
-        .admit_o  (admitted[o*INPUTS+:INPUTS]),
-        .match_o  (joining[o*WRITE_PORTS*INPUTS+:WRITE_PORTS*INPUTS]),
-        .offset_o (offsets[o*WRITE_PORTS*SLOT_BITS+:WRITE_PORTS*SLOT_BITS])
-    );
+    // A few heads are admitted as fast one by one, and in less area.
+    if (ARBITER == "round-robin" && WRITE_PORTS == INPUTS && INPUTS >= 6) begin : at_once
+      wire unused_here = |{ages, busy[o*WRITE_PORTS+:WRITE_PORTS]};
+
+      flitwise_prefix_admission #(
+          .INPUTS(INPUTS), .DEPTH(OUTPUT_DEPTH), .LENGTH_PINS(LENGTH_PINS)
+      ) scheduler (
+          .clk_i, .rst_ni,
+          .request_i(asking),
+          .length_i (lengths),
+          .refund_i (back_i[o*BACK_BITS]),
+          .admit_o  (admitted[o*INPUTS+:INPUTS]),
+          .offset_o (offsets[o*WRITE_PORTS*SLOT_BITS+:WRITE_PORTS*SLOT_BITS])
+      );
+      for (genvar i = 0; i < INPUTS; i++) begin : wired
+        assign joining[(o*INPUTS+i)*INPUTS+:INPUTS] = INPUTS'(admitted[o*INPUTS+i]) << i;
+      end
+    end else begin : in_turn
+      flitwise_admission #(
+          .ARBITER(ARBITER), .INPUTS(INPUTS), .PORTS(WRITE_PORTS), .DEPTH(OUTPUT_DEPTH),
+          .AGE_BITS(AGE_BITS), .LENGTH_PINS(LENGTH_PINS), .SEED(SEED + o)
+      ) scheduler (
+          .clk_i, .rst_ni,
+          .request_i(asking),
+          .age_i    (ages),
+          .length_i (lengths),
+          .busy_i   (busy[o*WRITE_PORTS+:WRITE_PORTS]),
+          .refund_i (back_i[o*BACK_BITS]),
+          .admit_o  (admitted[o*INPUTS+:INPUTS]),
+          .match_o  (joining[o*WRITE_PORTS*INPUTS+:WRITE_PORTS*INPUTS]),
+          .offset_o (offsets[o*WRITE_PORTS*SLOT_BITS+:WRITE_PORTS*SLOT_BITS])
+      );
+    end
   end
 
   always_comb begin

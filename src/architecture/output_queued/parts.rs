@@ -5,6 +5,9 @@ use std::ops::{Deref, DerefMut};
 use crate::kit::logic::*;
 use crate::kit::*;
 
+/// From this many inputs on, a round-robin output with full speed-up admits all its heads at once.
+const PREFIX_INPUTS: usize = 6;
+
 /// With full speed-up, each input is wired to a write port of its own.
 fn is_full(view: &View) -> bool {
     view.design.write_ports(view.ports) == view.ports.inputs.len()
@@ -59,25 +62,50 @@ impl Part for Inputs {
 #[derive(Debug, Clone)]
 pub struct Scheduler(pub ArbiterBank);
 
+/// The area and depth of one output's `flitwise_prefix_admission`, without its arbiter.
+fn prefix_admission(context: &Context, inputs: f64, slots: f64) -> (f64, f64) {
+    let (length, levels) = (f64::from(context.format.length), log2(inputs));
+    let sum = length + log2(inputs + 1.0);
+    // Sums grow by a bit at each level of the tree.
+    let tree = inputs / 2.0 * levels * (length + levels / 2.0) * FULL_ADDER;
+    let each_head =
+        length * HALF_ADDER + sum * MUX2 + (sum + 2.0 * log2(slots)) * FULL_ADDER + comparator(sum);
+    let area = tree + inputs * each_head + sum * (2.0 * selector(inputs) + 2.0 * FULL_ADDER);
+    // The tree's carries overlap. The turn, the test for room and the new room each wait for one.
+    (area, levels * 2.0 * MUX2_DEPTH + 2.0 * levels + 4.0 * carry_depth(sum))
+}
+
 impl Part for Scheduler {
     fn describe(&self, reader: &mut dyn Reader, name: Name, view: &View) {
         let View { design, ports, wires, .. } = view;
         let ((inputs, outputs), picks) = (ports.counts(), design.write_ports(ports));
+        let is_at_once = is_full(view)
+            && inputs >= PREFIX_INPUTS
+            && design.switch_allocator.arbiter.is_round_robin();
+        let slots = design.output_buffer.map_or(0, |buffer| buffer.depth);
+        let at_once = |context: &Context, _| {
+            let (area, depth) = prefix_admission(context, inputs as f64, slots.into());
+            context
+                .arbitration(outputs as f64 * area, (inputs * outputs) as f64, Event::Packet)
+                .on_path(Step::arbitrating(depth, design.pipeline.switch_allocation))
+        };
         // After each pick an output drops the winner's request, takes its packet's length from the
         // room that is left, and gives it a write port.
-        let price = |context: &Context, contents: Contents| {
+        let in_turn = |context: &Context, contents: Contents| {
             let [inputs, outputs, picks] = [inputs, outputs, picks].map(|it| it as f64);
             let length = f64::from(context.format.length);
             let each_pick =
                 3.0 * GATE * inputs + length * selector(inputs) + (length + 1.0) * FULL_ADDER;
             let write_ports =
                 if picks < inputs { first_of(picks) + picks * 2.0 * GATE } else { 0.0 };
-            let depth = contents.depth + picks + log2(inputs) + carry_depth(length + 1.0);
+            let depth = contents.depth + picks * carry_depth(length + 1.0) + log2(inputs);
             context
                 .arbitration(outputs * picks * (each_pick + write_ports), inputs, Event::Packet)
                 .on_path(Step::arbitrating(depth, design.pipeline.switch_allocation))
         };
-        reader.instance(name, Cell::new(&price).among_vcs(1), |reader| {
+        let (cell, picks) =
+            if is_at_once { (Cell::new(&at_once), 1) } else { (Cell::new(&in_turn), picks) };
+        reader.instance(name, cell.among_vcs(1), |reader| {
             wires.flits.describe_grants(reader, inputs, outputs);
             for output in 0..outputs {
                 let name = ("output_arbiter", output).into();

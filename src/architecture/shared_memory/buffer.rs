@@ -211,6 +211,7 @@ impl SharedBuffer {
             .with_flip_flops(queues * 2.0 * pointer)
             .spending(context.switching_fj(each_queue + each_input, 0.0))
             .count(Measure::StorageBits, flits * pointer)
+            .count(Measure::SramBits, if links.is_sram(context) { flits * pointer } else { 0.0 })
             .on_path(Step::arbitrating(log2(queues) + log2(inputs) + 2.0 * carry_depth(count), 0))
     }
 }

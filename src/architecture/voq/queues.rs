@@ -74,13 +74,14 @@ impl PairQueues {
     }
 
     /// Steering tests each queue for room, and a flit's wires reach a gate at every queue.
+    /// The test is done by the time that the route is known.
     fn steering_price(&self, context: &Context, queues: f64) -> Price {
         let count = log2(f64::from(self.depth) + 1.0);
         let area = queues * (count * GATE + 2.0 * GATE) + selector(queues);
         let wires = GATE * queues * f64::from(context.format.stored());
         Price::of(area)
             .spending(context.switching_fj(area + wires, 0.0))
-            .on_path(Step::new(2.0 + fan_out(queues), 0))
+            .on_path(Step::new(fan_out(queues), 0))
     }
 }
 

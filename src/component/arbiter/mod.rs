@@ -120,6 +120,11 @@ impl ArbiterKind {
         KINDS.map(|kind| (kind.name, kind)).into()
     }
 
+    /// Whether requesters take turns in the order of their numbers.
+    pub fn is_round_robin(&self) -> bool {
+        self.name == ROUND_ROBIN.name
+    }
+
     pub(crate) fn reads_age(&self) -> bool {
         (self.build)(2, 0).reads_age()
     }

@@ -5,6 +5,9 @@ use crate::component::cost::logic::*;
 use crate::component::describe::Reader;
 use crate::component::lfsr::Lfsr;
 
+/// The most requesters for which `flitwise_random` has no multiplier.
+const SCALED_AHEAD: f64 = 8.0;
+
 pub const KIND: ArbiterKind = ArbiterKind {
     name: "random",
     build: |_, seed| Box::new(Random(Lfsr::new(seed))),
@@ -15,8 +18,8 @@ pub const KIND: ArbiterKind = ArbiterKind {
 /// Every requester is equally likely to win.
 ///
 /// State: a 16-bit linear-feedback shift register, which steps at each grant. Timing:
-/// combinational. Cost: the register, a count of the requests, and a small multiplier that scales
-/// the register to that count.
+/// combinational. Cost: the register, a count of the requests, and logic that scales the register
+/// to that count.
 #[derive(Debug, Clone)]
 struct Random(Lfsr);
 
@@ -36,6 +39,13 @@ impl Arbiter for Random {
     /// It counts the requests, scales the LFSR to that count, and finds the request of that rank.
     fn cost(&self, ArbiterSize { requesters: n, .. }: ArbiterSize) -> Option<ArbiterCost> {
         let bits = log2(n + 1.0);
+        if n <= SCALED_AHEAD {
+            // The LFSR is compared with a constant for each count and rank, before the requests come.
+            let constants = n * (n - 1.0) / 2.0 * Lfsr::BITS * GATE;
+            let pick = bits * ((n - 2.0) * (FULL_ADDER + HALF_ADDER + XOR) + selector(n));
+            let depth = ((n - 2.0) * (2.0 * MUX2_DEPTH + 1.0)).max(1.0 + MUX2_DEPTH);
+            return Some(ArbiterCost { pick, update: constants + Lfsr::STEP_AREA, depth });
+        }
         // A count of n = 2^k only shifts, and the last sum is needed only for its carry.
         let (rows, sums) = (log2(n), log2(n) - 1.0);
         let adders = sums * FULL_ADDER - sums.min(1.0) * (FULL_ADDER - HALF_ADDER);

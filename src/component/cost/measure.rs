@@ -34,5 +34,5 @@ measures! {
     RoutingTableBits = "routing_table_bits", "The bits of the routing tables.";
     RoutingGates = "routing_gates", "The gate equivalents of route computation.";
     Gates = "gates", "All gate equivalents.";
-    AreaMm2 = "area_mm2", "Their area.";
+    AreaMm2 = "area_mm2", "Their area, or that of a crossbar's wires where it is more.";
 }

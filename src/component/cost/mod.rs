@@ -68,6 +68,8 @@ pub struct Price {
     pub(crate) counts: Tally,
     /// In gate equivalents.
     pub(crate) area: f64,
+    /// The grid of wires that it needs, which may run above any of its switch's cells.
+    pub(crate) wiring_mm2: f64,
     /// Flip-flops that a description leaves out, such as those that only tell the time.
     pub(crate) hidden_bits: f64,
     /// A measure that its whole area also counts towards.
@@ -135,15 +137,21 @@ impl Price {
         Self { hidden_bits, ..self }
     }
 
-    /// Its counts and area, with some flip-flops that are in no bank.
-    pub(crate) fn tally(&self, register_bits: f64, technology: &Technology) -> Tally {
+    /// Its counts and area, with some flip-flops that are in no bank, and some bits that are.
+    pub(crate) fn tally(
+        &self,
+        register_bits: f64,
+        memory_bits: f64,
+        technology: &Technology,
+    ) -> Tally {
         let mut tally = self.counts;
         let gates = (self.area + register_bits * FLIP_FLOP).round();
         for measure in self.billed_as.into_iter().chain([Measure::Gates]) {
             tally[measure] = gates;
         }
-        tally[Measure::AreaMm2] += gates * technology.gate_um2 / 1e6;
-        tally[Measure::StorageBits] += register_bits;
+        tally[Measure::StorageBits] += register_bits + memory_bits;
+        let flip_flops = tally[Measure::StorageBits] - tally[Measure::SramBits];
+        tally[Measure::AreaMm2] += technology.area_um2(gates, flip_flops) / 1e6;
         tally
     }
 }

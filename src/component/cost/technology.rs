@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
+use super::logic::FLIP_FLOP;
 use crate::config::values::{Fraction, Real};
 
 /// A process. `hw/tech/45nm.toml` says what each constant means.
@@ -25,6 +26,9 @@ pub struct Technology {
     /// The leakage power of one gate.
     #[serde(deserialize_with = "amount")]
     pub gate_leakage_nw: f64,
+    /// The area of one flip-flop. Default: that of 4 gates.
+    #[serde(default, deserialize_with = "positive_if_given")]
+    pub flip_flop_um2: Option<f64>,
     /// A flip-flop's clock-to-output delay, setup time and skew together, in gate delays.
     #[serde(deserialize_with = "amount")]
     pub flip_flop_depth: f64,
@@ -70,6 +74,21 @@ pub struct Technology {
     /// The activity factor: the fraction of bits that change, from 0 to 1.
     #[serde(deserialize_with = "fraction")]
     pub toggle_rate: f64,
+}
+
+impl Technology {
+    /// The text of the default process.
+    pub(crate) const BUILT_IN: &str = include_str!("../../../hw/tech/45nm.toml");
+
+    /// The area of some gate equivalents, among which are those of some flip-flops.
+    pub(crate) fn area_um2(&self, gates: f64, flip_flops: f64) -> f64 {
+        let beyond_gates = self.flip_flop_um2.map_or(0.0, |it| it - FLIP_FLOP * self.gate_um2);
+        gates * self.gate_um2 + flip_flops * beyond_gates
+    }
+}
+
+fn positive_if_given<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
+    positive(input).map(Some)
 }
 
 fn positive<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {

@@ -13,7 +13,7 @@ pub enum Storage {
     /// Flip-flops, read through a multiplexer.
     #[default]
     FlipFlops,
-    /// A two-port SRAM.
+    /// Banks of two-port SRAM.
     Sram,
 }
 
@@ -112,11 +112,15 @@ impl FifoShape {
 struct Array {
     area: f64,
     read_depth: f64,
+    write_depth: f64,
     /// To write one flit and read it.
     access_fj: f64,
 }
 
 impl FifoShape {
+    /// The most cells on an SRAM's bit line.
+    const BANK_ROWS: f64 = 256.0;
+
     fn sizes(self) -> [f64; 3] {
         [self.width, self.depth, self.write_ports.into()].map(f64::from)
     }
@@ -131,25 +135,34 @@ impl FifoShape {
         Array {
             area: bits * (FLIP_FLOP + MUX2) + write_ports + read + front,
             read_depth: mux_depth(slots, width),
+            write_depth: decoder_depth(slots) + fan_out(bits) + log2(ports),
             access_fj: context.switching_fj(write + read, 0.0),
         }
     }
 
-    fn sram(self, Context { technology, .. }: &Context) -> Array {
+    /// Two-port banks: one for each write port, or more if bit lines would be too long. Writes reach
+    /// them through a butterfly of two-way multiplexers, and an access works one bank.
+    fn sram(self, context @ Context { technology, .. }: &Context) -> Array {
         let [width, slots, ports] = self.sizes();
-        let bits = width * slots;
-        let two_ports = bits * technology.sram_bit_gates
-            + width * technology.sram_column_gates
+        let banks = ports.min(slots).max((slots / Self::BANK_ROWS).ceil());
+        let (rows, stages) = ((slots / banks).ceil(), log2(ports));
+        let arrays = width
+            * (slots * technology.sram_bit_gates + banks * technology.sram_column_gates)
             + slots * technology.sram_row_gates;
+        let each_write = (width + log2(slots)) * stages * MUX2;
+        let read = width * selector(banks) + decoder(banks);
         let word_line = decoder_depth(slots) + fan_out(width);
+        let bank_fj = width * (technology.sram_column_fj + rows * technology.sram_bit_fj);
         Array {
-            area: two_ports * (ports + 1.0) / 2.0,
-            read_depth: word_line + technology.sram_depth + fan_out(slots),
-            access_fj: 2.0 * (width * technology.sram_column_fj + bits * technology.sram_bit_fj),
+            area: arrays + ports * each_write + read,
+            read_depth: word_line + technology.sram_depth + fan_out(rows) + log2(banks),
+            write_depth: stages * MUX2_DEPTH + decoder_depth(slots) + fan_out(width * rows),
+            access_fj: 2.0 * bank_fj + context.switching_fj(each_write + width * log2(banks), 0.0),
         }
     }
 
-    fn is_sram(self, context: &Context) -> bool {
+    /// Whether its slots are billed as SRAM.
+    pub fn is_sram(self, context: &Context) -> bool {
         context.has_sram && self.storage == Storage::Sram
     }
 
@@ -172,8 +185,8 @@ impl FifoShape {
         let control = pointers + ways_round * width * MUX2 + reserving;
 
         let edges = u16::from(self.cycles) + u16::from(!self.falls_through);
-        let write_depth = decoder_depth(slots) + fan_out(bits) + log2(ports);
-        let write = Step { action: " write", pieces: edges, edges, ..Step::new(write_depth, 0) };
+        let write =
+            Step { action: " write", pieces: edges, edges, ..Step::new(array.write_depth, 0) };
         let read = Step {
             action: " read",
             joint: Joint::Read { from_slots: array.read_depth },

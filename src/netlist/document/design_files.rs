@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use super::parse::{self, Parser};
 use super::{Document, Node, Source, Value};
 use crate::base::error::{Error, Result};
+use crate::component::cost::Technology;
 use crate::config::error::{dotted, shown};
 
 const TECHNOLOGY: [&str; 2] = ["cost", "technology"];
-const BUILT_IN_TECHNOLOGY: &str = include_str!("../../../hw/tech/45nm.toml");
 
 impl Document {
     /// A copy in which each table that names a `file` also has that file's keys.
@@ -24,7 +24,7 @@ impl Document {
         }
         whole.add_file(["routing", "table"], "table")?;
         if !whole.add_file(TECHNOLOGY, "technology")? {
-            let built_in = Parser::new(BUILT_IN_TECHNOLOGY, &Source::Text, 0).table()?;
+            let built_in = Parser::new(Technology::BUILT_IN, &Source::Text, 0).table()?;
             whole.root.fill_at(TECHNOLOGY, built_in);
         }
         Ok(whole)

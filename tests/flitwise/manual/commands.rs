@@ -11,7 +11,7 @@ const TUTORIAL: &str = "docs/tutorial.md";
 /// A command with one of these words starts Verilator, Yosys or Slurm.
 const NEEDS_A_PROGRAM: [&str; 3] = ["--verify", "--synthesize", "--on"];
 /// A word with one of these endings is a file that the reader brings.
-const NEEDS_A_FILE: [&str; 2] = [".pcap", ".tra.bz2"];
+const NEEDS_A_FILE: [&str; 3] = [".lib", ".pcap", ".tra.bz2"];
 /// A command with one of these words makes many runs.
 const TAKES_LONG: [&str; 3] = ["sweep", "compare", "--throughput"];
 const SHORT_RUNS: [&str; 4] = ["--set", "run.warmup=0", "--set", "run.cycles=20"];

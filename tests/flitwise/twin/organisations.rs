@@ -106,3 +106,17 @@ fn classes_and_stop_wires_match_in_a_row_of_organisations() {
     let report = verified(&Scratch::new(), &netlist, &format!("--max-cycles 2500 {options}"));
     assert!(number(&report, "verify.flits") > 2500.0);
 }
+
+#[test]
+#[ignore = "needs Verilator"]
+fn many_heads_are_admitted_at_once_as_the_model_admits_them_in_turn() {
+    let keys = set("network={topology='single',ports=6} link.width=8 \
+        switch.node.output_buffer.depth=7 run={warmup=0,cycles=1500} \
+        traffic={load=0.9,mix=[{weight=2,message_bytes=1},{weight=1,message_bytes=3}]}");
+    let out = Scratch::new();
+    let line = format!("rtl hw/kinds/output-queued.toml {keys} --out {} --verify", out.path(""));
+    let report = crate::support::json(&line);
+    assert_eq!(number(&report, "verify.mismatches"), 0.0);
+    assert!(number(&report, "verify.flits") > 5000.0);
+    assert_eq!(report["verify"]["warnings"], serde_json::json!([]));
+}
