@@ -112,6 +112,7 @@ impl<'a> Run<'a> {
             let traces = trace.iter().flat_map(|it| crate::trace::files(it));
             refuse_overwriting(record, design.files.iter().cloned().chain(traces))?;
         }
+        let record = record.as_deref().map(Record::create).transpose()?;
         let mut stimulus = match (&trace, script) {
             (Some(path), _) => Stimulus::of_trace(path, &reading, &mut design)?,
             (None, Some(script)) if script.last_cycle() > MAX_RUN_CYCLES => {
@@ -129,7 +130,6 @@ impl<'a> Run<'a> {
         if record.is_some() {
             Record::check_sizes(&design, traffic)?;
         }
-        let record = record.as_deref().map(Record::create).transpose()?;
         let background =
             stimulus.beside_background().and_then(|bits| Background::of(&design, bits));
         let is_program = matches!(stimulus, Stimulus::Program(_));

@@ -94,6 +94,7 @@ fn a_shell_learns_the_commands_and_their_flags() {
 /// Each command, on little enough to be quick.
 fn quick_commands() -> Vec<String> {
     let small = format!("{CROSSBAR} {}", set("run={warmup=0,cycles=200}"));
+    let light = set("run={warmup=200,cycles=2000} traffic.load=0.1");
     let lines = [
         format!("run {small}"),
         format!("check {small}"),
@@ -103,7 +104,9 @@ fn quick_commands() -> Vec<String> {
         format!("cost {small} --csv"),
         format!("sweep {small} --out sweep"),
         format!("compare {CROSSBAR} {small} --seeds 1"),
-        format!("optimize {small} --vary link.width=32,64 --minimize bill.area_mm2 --out best"),
+        format!(
+            "optimize {CROSSBAR} {light} --vary link.width=32,64 --minimize bill.area_mm2 --out best"
+        ),
         format!("watch {small}"),
         format!("rtl {small} --out twin"),
         "trace info traces/bursts.csv".into(),
