@@ -88,7 +88,7 @@ impl Trial {
                 simulation.violation().and(stepped)?;
                 deliveries.extend(simulation.terminals.message_records.deliveries());
                 let delivered = simulation.delivered().map(|it| it.message);
-                ended.extend(delivered.chain(simulation.dropped()).map(|message| message.tag));
+                ended.extend(delivered.chain(simulation.lost()).map(|message| message.tag));
                 require!(
                     simulation.find_deadlock().is_none(),
                     "nothing moves any more in cycle {}: a flit or a credit is lost, or the network deadlocks",
@@ -100,7 +100,7 @@ impl Trial {
         for &(gap, message) in &self.messages {
             let due = simulation.now + gap;
             run_until(&mut simulation, due, usize::MAX)?;
-            simulation.offer(message)?;
+            simulation.create(message)?;
         }
         let (count, limit) = (self.messages.len(), simulation.now + LONGEST_TRIAL);
         run_until(&mut simulation, limit, count)?;

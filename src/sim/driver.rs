@@ -241,8 +241,7 @@ impl Driver<'_> {
             let now = self.simulation.now;
             let (was_idle, ended) = (under_way == 0, self.meter.ended());
             while let Some(message) = workload.pop_due(now)? {
-                self.simulation.check(&message)?;
-                self.simulation.terminals.offer(message, now);
+                self.simulation.create(message)?;
                 self.background
                     .iter_mut()
                     .for_each(|it| it.allow_for(&self.simulation.design, message.bits));

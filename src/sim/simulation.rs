@@ -46,6 +46,13 @@ impl Simulation {
         }
     }
 
+    /// Creates a message in the current cycle, with no host's queues in its way.
+    pub(super) fn create(&mut self, message: Message) -> Result<()> {
+        self.check(&message)?;
+        self.terminals.offer(message, self.now);
+        Ok(())
+    }
+
     /// Refuses a message that the network cannot carry.
     pub(super) fn check(&self, message: &Message) -> Result<()> {
         let terminals = self.design.terminals();
