@@ -1,6 +1,6 @@
 //! The queues and the clock that a host simulator sees.
 
-use flitwise::{Design, Message, Netlist, Queues, Run, Simulation};
+use flitwise::{Design, HostConfig, Message, Netlist, Queues, Run, Simulation};
 use itertools::Itertools;
 
 use crate::support::*;
@@ -123,4 +123,18 @@ fn a_deadlock_ends_the_wait_for_a_delivery() {
     let mut network = Simulation::new(netlist.check().unwrap());
     (0..8).for_each(|it| network.offer(Message::new(it, (it + 4) % 8, 1600)).unwrap());
     assert!(network.advance(None).unwrap_err().to_string().contains("deadlocked"));
+}
+
+#[test]
+fn a_booksim_config_gives_its_network_and_its_wrappers_queues() {
+    let load = |assignments: &[&str]| {
+        let assignments = assignments.iter().map(|it| it.to_string()).collect_vec();
+        HostConfig::load("hw/booksim/mesh.cfg", &assignments).unwrap()
+    };
+    assert_eq!(load(&[]).queues, Queues::default());
+    let config = load(&["k=3", "input_buffer_size=20"]);
+    assert_eq!(config.queues.injection_flits, Some(20));
+    let mut network = Simulation::with_queues(config.design, config.queues).unwrap();
+    network.offer(tagged(0, 8, 64, 7)).unwrap();
+    assert_eq!((network.terminals(), drained(&mut network, 8)), (9, vec![7]));
 }

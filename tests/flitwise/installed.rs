@@ -92,7 +92,8 @@ fn a_shell_learns_the_commands_and_their_flags() {
 }
 
 /// Each command, on little enough to be quick.
-fn quick_commands() -> Vec<String> {
+fn quick_commands(scratch: &Scratch) -> Vec<String> {
+    scratch.write("cells.lib", &crate::liberty::small_library());
     let small = format!("{CROSSBAR} {}", set("run={warmup=0,cycles=200}"));
     let light = set("run={warmup=200,cycles=2000} traffic.load=0.1");
     let lines = [
@@ -109,6 +110,7 @@ fn quick_commands() -> Vec<String> {
         ),
         format!("watch {small}"),
         format!("rtl {small} --out twin"),
+        "technology cells.lib".into(),
         "trace info traces/bursts.csv".into(),
         "booksim hw/booksim/mesh.cfg k=2".into(),
         "import hw/booksim/mesh.cfg".into(),
@@ -128,7 +130,7 @@ fn quick_commands() -> Vec<String> {
 fn a_pipe_gets_no_colour_and_no_bar() {
     let scratch = Scratch::new();
     scratch.text("examples hw traces");
-    for line in quick_commands().into_iter().chain(["run --no-such-flag".into()]) {
+    for line in quick_commands(&scratch).into_iter().chain(["run --no-such-flag".into()]) {
         let output = scratch.command(&line).output().unwrap();
         let printed = [output.stdout, output.stderr].concat();
         assert!(!printed.is_empty() && !printed.iter().any(|it| b"\x1b\r".contains(it)), "{line}");
@@ -148,7 +150,7 @@ fn a_closed_pipe_ends_quietly() {
         "trace convert traces/bursts.csv /dev/stdout".into(),
         "import hw/booksim/mesh.cfg --out /dev/stdout".into(),
     ];
-    let printing = quick_commands().into_iter().map(|line| (line, 0));
+    let printing = quick_commands(&scratch).into_iter().map(|line| (line, 0));
     for (line, status) in printing.chain(files.map(|line| (line, 141))) {
         let mut reader = std::process::Command::new("true");
         let mut reader = reader.stdin(std::process::Stdio::piped()).spawn().unwrap();

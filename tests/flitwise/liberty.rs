@@ -10,7 +10,7 @@ use crate::synthesis::{Shape, example, netlist};
 const OSU: &str = "/usr/share/qflow/tech/osu018/osu018_stdcells.lib";
 
 /// Every delay is 10 ps, and 4 ps more for each fF of load. A slower NOR comes before the NAND.
-fn small_library() -> String {
+pub fn small_library() -> String {
     let arc = |pin: &str, kind: &str, top: u32| {
         let table = |name| format!("{name} (loads) {{ values (\"1, {top}\"); }}\n");
         let tables = ["cell_rise", "cell_fall", "rise_transition", "fall_transition"].map(table);
