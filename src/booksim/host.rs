@@ -29,6 +29,8 @@ pub struct HostConfig {
     pub design: Arc<Design>,
     /// Without bounds, unless a BookSim config gives some.
     pub queues: Queues,
+    /// A BookSim config's `subnets`, and 1 for a netlist. The design holds them all.
+    pub subnets: u32,
     /// For the user: the options that have no effect, and where the result differs from BookSim's.
     pub warnings: Vec<String>,
 }
@@ -47,7 +49,8 @@ impl HostConfig {
         let mut netlist = Netlist::load(path)?;
         assignments.iter().try_for_each(|assignment| netlist.set(assignment))?;
         let design = Arc::new(netlist.check()?);
-        Ok(Self { design, queues: Queues::default(), warnings: Vec::new() })
+        let warnings = design.unread_keys().map(|key| key.to_string()).collect();
+        Ok(Self { design, queues: Queues::default(), subnets: 1, warnings })
     }
 
     /// The options of traffic and of sampling stay unread, and so are named in a warning.
@@ -65,7 +68,8 @@ impl HostConfig {
         let (_, design) = checked(&text, options)?;
         let queues = if is_wrapped { queues(options)? } else { Queues::default() };
         let (unused, notes, _) = options.remarks();
-        Ok(Self { design, queues, warnings: unused.into_iter().chain(notes).collect() })
+        let warnings = unused.into_iter().chain(notes).collect();
+        Ok(Self { design, queues, subnets: classes.copies, warnings })
     }
 }
 

@@ -138,3 +138,21 @@ fn a_booksim_config_gives_its_network_and_its_wrappers_queues() {
     network.offer(tagged(0, 8, 64, 7)).unwrap();
     assert_eq!((network.terminals(), drained(&mut network, 8)), (9, vec![7]));
 }
+
+#[test]
+fn advancing_to_a_cycle_keeps_all_that_was_dropped_on_the_way() {
+    let mut network = with("hw/kinds/drop.toml", &[], |_| ());
+    // Both neighbours reach terminal 0's switch in the same cycle.
+    [1, 4].into_iter().for_each(|source| network.offer(Message::new(source, 0, 8)).unwrap());
+    network.advance_to(1000).unwrap();
+    assert_eq!((network.dropped().count(), drained(&mut network, 0).len()), (1, 1));
+    network.tick();
+    assert_eq!(network.dropped().count(), 0);
+}
+
+#[test]
+fn a_host_is_told_of_a_key_without_effect() {
+    let warnings = |assignments: &[String]| HostConfig::load(MESH, assignments).unwrap().warnings;
+    assert_eq!(warnings(&[]), [""; 0]);
+    assert!(warnings(&["routing.datelines=every-ring".into()])[0].contains("datelines"));
+}

@@ -66,11 +66,14 @@ int flitwise_close(flitwise_network *network);
 /* Why this thread's last failed call failed. Never null, and valid until the next one fails. */
 const char *flitwise_last_error(void);
 
-/* Lines to show the user, or "": a config's unused options, and where it differs from BookSim. */
+/* Lines to show the user, or "": the keys that have no effect, and where it differs from BookSim. */
 int flitwise_warnings(flitwise_network *network, const char **lines);
 
 /* How many terminals there are. They count from 0. */
 int flitwise_terminals(flitwise_network *network);
+
+/* A BookSim config's subnets, and 1 for a netlist. A message's class picks its subnet. */
+int flitwise_subnets(flitwise_network *network);
 
 /* The cycle that is simulated next. */
 int64_t flitwise_now(flitwise_network *network);

@@ -107,6 +107,11 @@ pub extern "C" fn flitwise_terminals(network: Handle) -> c_int {
 }
 
 #[unsafe(no_mangle)]
+pub extern "C" fn flitwise_subnets(network: Handle) -> c_int {
+    with(network, |network| Ok(network.subnets as c_int))
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn flitwise_now(network: Handle) -> i64 {
     let mut now = 0;
     let status = with(network, |network| {

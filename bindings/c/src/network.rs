@@ -10,6 +10,7 @@ use crate::failure::{Code, Failure, Result, c_string};
 pub struct Network {
     pub simulation: Simulation,
     pub dropped: VecDeque<Message>,
+    pub subnets: u32,
     /// Texts that the host borrows.
     pub warnings: CString,
     pub results: CString,
@@ -45,6 +46,7 @@ impl Network {
         Ok(Self {
             simulation: Simulation::with_queues(config.design, config.queues)?,
             dropped: VecDeque::new(),
+            subnets: config.subnets,
             warnings: c_string(&warnings),
             results: CString::default(),
             is_broken: false,
@@ -86,11 +88,9 @@ impl Network {
         Ok(has_delivered || self.dropped.len() > earlier)
     }
 
-    /// Unlike the simulation's own, it keeps what is dropped on the way.
     pub fn advance_to(&mut self, cycle: u64) -> Result<()> {
-        while self.simulation.now() < cycle {
-            self.advance(Some(cycle))?;
-        }
-        Ok(())
+        let outcome = self.simulation.advance_to(cycle);
+        self.dropped.extend(self.simulation.dropped());
+        Ok(outcome?)
     }
 }

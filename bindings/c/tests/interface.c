@@ -29,7 +29,7 @@ static void a_null_pointer_is_a_code(void) {
     const int64_t codes[] = {
         flitwise_open(NULL, "", 0, 0, 0, &other), flitwise_open(MESH, "", 0, 0, 0, NULL),
         flitwise_close(NULL), flitwise_warnings(NULL, &text), flitwise_warnings(network, NULL),
-        flitwise_terminals(NULL), flitwise_now(NULL), flitwise_can_push(NULL, 0, 8),
+        flitwise_terminals(NULL), flitwise_subnets(NULL), flitwise_now(NULL), flitwise_can_push(NULL, 0, 8),
         flitwise_push(NULL, 0, 1, 8, 0, 0), flitwise_tick(NULL), flitwise_advance(NULL, 1),
         flitwise_advance_to(NULL, 1), flitwise_busy(NULL), flitwise_ready(NULL, NULL),
         flitwise_peek(NULL, 0, NULL), flitwise_pop(NULL, 0, NULL), flitwise_pop_dropped(NULL, NULL),

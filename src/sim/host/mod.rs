@@ -38,8 +38,9 @@ pub(super) struct Host {
     /// The messages that have been offered and have not ended, and the deliveries that are queued.
     under_way: u64,
     waiting: u64,
-    /// What ended in the last cycle.
+    /// In the last cycle.
     delivered: Vec<Delivery>,
+    /// In the last call that moved the clock.
     dropped: Vec<Message>,
 }
 
@@ -87,6 +88,10 @@ impl Simulation {
 
     fn host(&self) -> &Host {
         self.host.as_ref().expect(HAS_HOST)
+    }
+
+    fn host_mut(&mut self) -> &mut Host {
+        self.host.as_mut().expect(HAS_HOST)
     }
 
     /// The cycle that is simulated next.
@@ -143,6 +148,7 @@ impl Simulation {
     ///
     /// Panics if a switch from outside the crate breaks a rule, with its instance and the cycle.
     pub fn tick(&mut self) -> &[Delivery] {
+        self.host_mut().dropped.clear();
         self.tick_for_host().unwrap_or_else(|error| panic!("{error}"));
         &self.host().delivered
     }
@@ -156,48 +162,63 @@ impl Simulation {
         self.advance_while(limit, &mut || true)
     }
 
-    /// The same, but it also stops if `goes_on`, which is asked after each cycle, says no.
+    /// The same, but it also stops if `goes_on`, which is asked between cycles, says no.
     pub fn advance_while(
         &mut self,
         limit: Option<u64>,
         goes_on: &mut dyn FnMut() -> bool,
     ) -> Result<&[Delivery]> {
-        if limit > Some(LAST_CYCLE) {
-            return Err(Error::new(format!("the last cycle is {LAST_CYCLE}")));
-        }
-        let host = self.host.as_mut().expect(HAS_HOST);
-        host.delivered.clear();
-        host.dropped.clear();
-        while self.host().delivered.is_empty() && self.host().dropped.is_empty() {
-            let end =
-                limit.unwrap_or(if self.host().under_way > 0 { LAST_CYCLE } else { self.now });
-            self.skip_silence(end);
-            if self.now >= end {
-                break;
-            }
-            self.tick_for_host()?;
-            if self.now.is_multiple_of(DEADLOCK_PERIOD)
-                && self.terminals.message_records.ended().len() == 0
-            {
-                self.refuse_standstill(limit)?;
-            }
-            if !goes_on() {
-                break;
-            }
-        }
+        let has_ended_none = |host: &Host| host.delivered.is_empty() && host.dropped.is_empty();
+        self.simulate_while(limit, |host| has_ended_none(host) && goes_on())?;
         Ok(&self.host().delivered)
     }
 
     /// Simulates until [`now`](Self::now) is a cycle, for a host that [pops](Self::pop) its deliveries.
     pub fn advance_to(&mut self, cycle: u64) -> Result<()> {
+        self.advance_to_while(cycle, &mut || true)
+    }
+
+    /// The same, but it also stops if `goes_on`, which is asked between cycles, says no.
+    pub fn advance_to_while(
+        &mut self,
+        cycle: u64,
+        goes_on: &mut dyn FnMut() -> bool,
+    ) -> Result<()> {
         if self.host().ejection.is_empty() {
             let error = Error::new("deliveries would be lost, since this simulation keeps none");
             return Err(error.remedy("make it `with_queues`, or use `advance`"));
         }
-        while self.now < cycle {
-            self.advance(Some(cycle))?;
+        self.simulate_while(Some(cycle), |_| goes_on())
+    }
+
+    fn simulate_while(
+        &mut self,
+        limit: Option<Cycle>,
+        mut goes_on: impl FnMut(&Host) -> bool,
+    ) -> Result<()> {
+        self.host_mut().delivered.clear();
+        self.host_mut().dropped.clear();
+        if limit > Some(LAST_CYCLE) {
+            return Err(Error::new(format!("the last cycle is {LAST_CYCLE}")));
         }
-        Ok(())
+        loop {
+            let end =
+                limit.unwrap_or(if self.host().under_way > 0 { LAST_CYCLE } else { self.now });
+            self.skip_silence(end);
+            if self.now >= end {
+                return Ok(());
+            }
+            self.tick_for_host()?;
+            // An error would take the place of this cycle's deliveries.
+            if self.now.is_multiple_of(DEADLOCK_PERIOD)
+                && self.terminals.message_records.ended().len() == 0
+            {
+                self.refuse_standstill(limit)?;
+            }
+            if !goes_on(self.host()) {
+                return Ok(());
+            }
+        }
     }
 
     fn refuse_standstill(&mut self, limit: Option<Cycle>) -> Result<()> {
@@ -220,7 +241,6 @@ impl Simulation {
         let mut host = self.host.take().expect(HAS_HOST);
         host.meter.sample(self);
         host.delivered.clear();
-        host.dropped.clear();
         for &message_record in self.ended() {
             let delivery = (!message_record.has_lost).then_some(Delivery { message_record });
             let mut message = message_record.message;
@@ -287,7 +307,8 @@ impl Simulation {
         Some(delivery)
     }
 
-    /// The messages that the last cycle lost for good, because a switch or a failed link dropped a packet.
+    /// The messages that were lost for good in the last `tick`, `advance` or `advance_to`, because a
+    /// switch or a failed link dropped a packet.
     pub fn dropped(&self) -> impl Iterator<Item = Message> {
         self.host().dropped.iter().copied()
     }

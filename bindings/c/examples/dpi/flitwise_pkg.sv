@@ -14,7 +14,9 @@ package flitwise_pkg;
     int in_order, output chandle network);
   import "DPI-C" function int flitwise_close(chandle network);
   import "DPI-C" function string flitwise_last_error();
+  import "DPI-C" function int flitwise_warnings(chandle network, output string lines);
   import "DPI-C" function int flitwise_terminals(chandle network);
+  import "DPI-C" function int flitwise_subnets(chandle network);
   import "DPI-C" function longint flitwise_now(chandle network);
   import "DPI-C" function int flitwise_can_push(
     chandle network, int unsigned source, longint unsigned bytes);
@@ -22,11 +24,15 @@ package flitwise_pkg;
     chandle network, int unsigned source, int unsigned destination, longint unsigned bytes,
     int unsigned message_class, longint unsigned tag);
   import "DPI-C" function int flitwise_tick(chandle network);
+  import "DPI-C" function int flitwise_advance(chandle network, longint unsigned limit);
+  import "DPI-C" function int flitwise_advance_to(chandle network, longint unsigned cycle);
   import "DPI-C" function int flitwise_busy(chandle network);
+  import "DPI-C" function int flitwise_ready(chandle network, output int unsigned terminal);
   import "DPI-C" function int flitwise_peek(
     chandle network, int unsigned terminal, output message_t message);
   import "DPI-C" function int flitwise_pop(
     chandle network, int unsigned terminal, output message_t message);
+  import "DPI-C" function int flitwise_pop_dropped(chandle network, output message_t message);
   import "DPI-C" function int flitwise_results(chandle network, output string json);
 
   // Ends the simulation at an error, and else says whether the answer is yes.

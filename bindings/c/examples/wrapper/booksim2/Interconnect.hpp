@@ -1,5 +1,5 @@
-// Stands in for the BookSim wrapper of ONNXim and PyTorchSim: put the folder above this one on the
-// include path in place of theirs, and link libflitwise. Whatever fails throws std::runtime_error.
+// Stands in for the BookSim wrapper of ONNXim and PyTorchSim: put the folder above this one in
+// place of their BookSim. Whatever fails throws std::runtime_error.
 #ifndef FLITWISE_BOOKSIM2_INTERCONNECT_HPP
 #define FLITWISE_BOOKSIM2_INTERCONNECT_HPP
 
@@ -10,6 +10,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 // The hosts may count on their wrapper for these.
 #include <fstream>
@@ -29,23 +30,34 @@ public:
     };
 
     Interconnect(const std::string &config, int nodes) {
-        flitwise_network *opened;
-        check(flitwise_open(config.c_str(), nullptr, 0, 0, 0, &opened));
-        network.reset(opened);
-        const int terminals = check(flitwise_terminals(opened));
+        subnets.push_back(open(config, nullptr));
+        // The caller picks a packet's subnet, and each has its own queues: they are networks apart.
+        const int count = check(flitwise_subnets(on(0)));
+        if (count > 1) {
+            subnets.clear();
+            for (int i = 0; i < count; i++) subnets.push_back(open(config, "subnets=1"));
+        }
+        const int terminals = check(flitwise_terminals(on(0)));
         if (terminals < nodes) {
             throw std::runtime_error(config + " has " + std::to_string(terminals) +
                                      " nodes, and the host needs " + std::to_string(nodes));
         }
         const char *warnings;
-        check(flitwise_warnings(opened, &warnings));
+        check(flitwise_warnings(on(0), &warnings));
         std::cerr << warnings;
     }
 
     // One cycle.
-    void run() { check(flitwise_tick(network.get())); }
+    void run() {
+        for (const Network &subnet : subnets) {
+            check(flitwise_tick(subnet.get()));
+            if (check(flitwise_pop_dropped(subnet.get(), nullptr))) {
+                throw std::runtime_error("the network has dropped a packet that the host waits for");
+            }
+        }
+    }
 
-    uint64_t get_cycle() const { return static_cast<uint64_t>(check(flitwise_now(network.get()))); }
+    uint64_t get_cycle() const { return static_cast<uint64_t>(check(flitwise_now(on(0)))); }
 
     // Whether a packet of so many bytes must wait.
     bool is_full(uint32_t node, uint32_t subnet, uint32_t bytes) const {
@@ -74,19 +86,29 @@ public:
         expect_packet(flitwise_pop(on(subnet), node, nullptr));
     }
 
+    // A JSON document for each subnet.
     void print_stats() const {
-        const char *json;
-        check(flitwise_results(network.get(), &json));
-        std::cout << json << '\n';
+        for (const Network &subnet : subnets) {
+            const char *json;
+            check(flitwise_results(subnet.get(), &json));
+            std::cout << json << '\n';
+        }
     }
 
 private:
-    std::unique_ptr<flitwise_network, int (*)(flitwise_network *)> network{nullptr, flitwise_close};
+    using Network = std::unique_ptr<flitwise_network, int (*)(flitwise_network *)>;
 
-    // Both hosts name only subnet 0. Here the config chooses a packet's subnet.
+    std::vector<Network> subnets;
+
+    static Network open(const std::string &config, const char *settings) {
+        flitwise_network *network;
+        check(flitwise_open(config.c_str(), settings, 0, 0, 0, &network));
+        return Network(network, flitwise_close);
+    }
+
     flitwise_network *on(uint32_t subnet) const {
-        if (subnet != 0) throw std::runtime_error("the subnet of a call must be 0");
-        return network.get();
+        if (subnet < subnets.size()) return subnets[subnet].get();
+        throw std::runtime_error("there is no subnet " + std::to_string(subnet));
     }
 
     template <typename Status> static Status check(Status status) {
