@@ -1,19 +1,21 @@
-//! The example of each kind of switch, and the manual's table of what each has.
+//! The example of each kind of switch, and what the manual says that each lacks.
 
 use std::fs;
+use std::path::Path;
 
 use super::checks::verified;
-use crate::support::{Scratch, flitwise, number, refusal, set};
+use crate::support::{Scratch, files_in, flitwise, number, refusal, set};
 
-/// Each row of the table: an example's name, and whether it simulates, has a bill and has a twin.
-fn table() -> Vec<(String, [bool; 3])> {
+fn names() -> Vec<String> {
+    let files = files_in(Path::new("hw/kinds"));
+    files.iter().map(|file| file.file_stem().unwrap().to_str().unwrap().into()).collect()
+}
+
+/// Whether the manual lists an example among those without something.
+fn lacks(name: &str, what: &str) -> bool {
     let page = fs::read_to_string("docs/switches.md").unwrap();
-    let rows = page.lines().skip_while(|line| !line.starts_with("| Example |")).skip(2);
-    let row = |line: &str| {
-        let cells: Vec<_> = line.split('|').map(str::trim).collect();
-        (cells[1].trim_matches('`').into(), [3, 4, 5].map(|column| cells[column] == "yes"))
-    };
-    rows.take_while(|line| !line.is_empty()).map(row).collect()
+    let list = page.lines().find(|line| line.starts_with(&format!("- No {what}:"))).unwrap();
+    list.contains(&format!("`{name}`"))
 }
 
 fn example(name: &str) -> String {
@@ -21,17 +23,14 @@ fn example(name: &str) -> String {
 }
 
 #[test]
-fn the_table_says_what_each_example_has() {
-    let (scratch, table) = (Scratch::new(), table());
+fn the_manual_says_what_each_example_lacks() {
+    let scratch = Scratch::new();
     let (short, out) = (set("run={warmup=0,cycles=300}"), scratch.path("twin"));
-    for (name, said) in &table {
+    for name in &names() {
         let commands = [format!("run {short}"), "cost".into(), format!("rtl --out {out}")];
         let statuses = commands.map(|it| flitwise(&format!("{it} {}", example(name))).status);
-        assert_eq!(statuses, said.map(|has| if has { 0 } else { 2 }), "{name}");
-    }
-    for file in fs::read_dir("hw/kinds").unwrap().map(|entry| entry.unwrap().path()) {
-        let name = file.file_stem().unwrap();
-        assert!(table.iter().any(|(listed, _)| name == listed.as_str()), "{name:?} has no row");
+        let refused = [false, lacks(name, "bill"), lacks(name, "RTL")];
+        assert_eq!(statuses, refused.map(|it| if it { 2 } else { 0 }), "{name}");
     }
 }
 
@@ -56,7 +55,7 @@ fn what_has_no_twin_is_refused_with_the_reason() {
 #[test]
 #[ignore = "needs Verilator"]
 fn every_example_that_has_a_twin_matches() {
-    for (name, _) in table().into_iter().filter(|&(_, [.., has_twin])| has_twin) {
+    for name in names().into_iter().filter(|name| !lacks(name, "RTL")) {
         let netlist = fs::read_to_string(example(&name)).unwrap();
         let smaller = [("dims =", "network.dims=[2]"), ("ports =", "network.ports=4")];
         let smaller = smaller.iter().find(|(key, _)| netlist.contains(key)).map_or("", |it| it.1);
