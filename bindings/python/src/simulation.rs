@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use flitwise::{Delivery, HostConfig, Message, Queues};
+use flitwise::{Delivery, Error, HostConfig, Message, Queues};
 use pyo3::prelude::*;
 
 use crate::{DesignError, InputError, raised};
@@ -31,7 +31,6 @@ fn delivery_fields(it: &Delivery) -> DeliveryFields {
     (message_fields(it.message()), it.receiver(), it.latency(), it.value())
 }
 
-/// The destination of a multicast to one of the netlist's `multicast.groups`.
 #[pyfunction]
 pub fn group(index: u16) -> u32 {
     Message::group(index)
@@ -51,6 +50,27 @@ impl Simulation {
     fn with<T>(&mut self, call: impl FnOnce(&mut flitwise::Simulation) -> T) -> PyResult<T> {
         let broken = |_| DesignError::new_err("this simulation has failed, and cannot go on");
         Ok(call(&mut *self.network.lock().map_err(broken)?))
+    }
+
+    /// A long call, without the GIL. It stops between two cycles if a signal's handler raises.
+    fn until_signal<T: Send>(
+        &mut self,
+        py: Python,
+        call: impl FnOnce(&mut flitwise::Simulation, &mut dyn FnMut() -> bool) -> Result<T, Error>
+        + Send,
+    ) -> PyResult<T> {
+        py.detach(|| {
+            let (mut asked, mut signal) = (Instant::now(), Ok(()));
+            let mut goes_on = || {
+                if asked.elapsed() > SIGNAL_PERIOD {
+                    signal = Python::attach(|py| py.check_signals());
+                    asked = Instant::now();
+                }
+                signal.is_ok()
+            };
+            let outcome = self.with(|it| call(it, &mut goes_on))?;
+            signal.and(outcome.map_err(raised))
+        })
     }
 
     fn terminal(&mut self, terminal: u32) -> PyResult<u32> {
@@ -116,27 +136,14 @@ impl Simulation {
         self.with(|it| it.offer(message_of(message)))?.map_err(raised)
     }
 
-    /// The last deliveries, and what a signal's handler raised, so that the caller loses neither.
-    fn advance(
-        &mut self,
-        py: Python,
-        limit: Option<u64>,
-    ) -> PyResult<(Vec<DeliveryFields>, Option<PyErr>)> {
-        py.detach(|| {
-            let (mut asked, mut signal) = (Instant::now(), None);
-            let mut goes_on = || {
-                if asked.elapsed() > SIGNAL_PERIOD {
-                    signal = Python::attach(|py| py.check_signals()).err();
-                    asked = Instant::now();
-                }
-                signal.is_none()
-            };
-            let delivered = self.with(|it| {
-                let delivered = it.advance_while(limit, &mut goes_on);
-                delivered.map(|all| all.iter().map(delivery_fields).collect())
-            });
-            Ok((delivered?.map_err(raised)?, signal))
+    fn advance(&mut self, py: Python, limit: Option<u64>) -> PyResult<Vec<DeliveryFields>> {
+        self.until_signal(py, |it, goes_on| {
+            Ok(it.advance_while(limit, goes_on)?.iter().map(delivery_fields).collect())
         })
+    }
+
+    fn advance_to(&mut self, py: Python, cycle: u64) -> PyResult<()> {
+        self.until_signal(py, |it, goes_on| it.advance_to_while(cycle, goes_on))
     }
 
     fn dropped(&mut self) -> PyResult<Vec<MessageFields>> {

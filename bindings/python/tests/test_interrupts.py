@@ -48,11 +48,12 @@ def test_a_long_command_shows_progress_and_obeys_ctrl_c(mesh, call, monkeypatch)
     assert mesh.run()["messages"]["delivered"] > 0
 
 
-def test_advance_lets_threads_run_and_goes_on_after_ctrl_c(mesh):
-    network = flitwise.Simulation(mesh)
+@pytest.mark.parametrize("call", [flitwise.Simulation.advance, flitwise.Simulation.advance_to])
+def test_advance_lets_threads_run_and_goes_on_after_ctrl_c(mesh, call):
+    network = flitwise.Simulation(mesh, queues=True)
     network.offer(flitwise.Message(0, 15, 10**9))
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.3, press_ctrl_c).start()
-        network.advance()
+        call(network, 10**9)
     stopped = network.now
     assert network.advance(stopped + 10) == [] and network.now == stopped + 10

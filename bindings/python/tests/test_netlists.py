@@ -20,6 +20,11 @@ def test_a_result_is_the_commands_json_and_shows_as_its_text(mesh, command, name
     assert result._repr_html_().startswith("<pre>") and not result.at_fault
 
 
+def test_permutations_and_faults_are_counted(mesh):
+    assert mesh.permute(pattern="neighbor")["connections"] == 16
+    assert mesh.faults(links=1)["tolerated"] == 24
+
+
 def test_bad_input_raises_the_commands_message(command):
     refused = command("run hw/mesh8x8.toml --set traffic.laod=0.2")
     with pytest.raises(InputError) as raised:
@@ -36,6 +41,9 @@ def test_bad_input_raises_the_commands_message(command):
         (lambda _: Netlist({"netwrk": {}}).check(), "^netlist.toml:.*netwrk"),
         (lambda mesh: mesh.set("traffic.load", None), "None is no value"),
         (lambda mesh: mesh.run(thraeds=2), "--threads"),
+        (lambda _: Netlist("mesh.toml"), "Netlist.load"),
+        (lambda _: Netlist(Path("mesh.toml")), "Netlist.load"),
+        (lambda mesh: mesh.set_topology([(0, 1)]), "networkx graph"),
         (lambda mesh: mesh.run([1]), "a path or a DataFrame"),
         (lambda mesh: mesh.run(pandas.DataFrame({"cycle": [0]})), "^DataFrame.csv"),
         (lambda mesh: mesh.set_topology(networkx.Graph([(1, "1")])), "same name"),
@@ -68,6 +76,9 @@ def test_a_copy_changes_alone(mesh):
 def test_a_booksim_config_opens():
     Path("ring.cfg").write_text("topology = mesh; k = 8; n = 2; routing_function = dor;")
     assert Netlist.from_booksim("ring.cfg", k=3).inspect()["switches"] == 9
+    classes = Netlist.from_booksim("ring.cfg", k=2, classes=2, injection_rate=[0.2, 0.05])
+    first, second = classes.run()["classes"]
+    assert first["offered"] > 3 * second["offered"]
 
 
 def test_a_key_without_effect_warns_at_the_callers_line(mesh):
@@ -86,6 +97,25 @@ def test_a_design_at_fault_still_has_its_result(mesh):
 def test_a_dataframe_replays_as_its_file_does(example, command):
     frame = pandas.read_csv("traces/hot-spot.csv", comment="#")
     assert example.run(frame.set_index("cycle")) == example.run("traces/hot-spot.csv")
+
+
+@pytest.mark.parametrize("index", [["cycle"], ["cycle", "source"]])
+@pytest.mark.parametrize("drop", [False, True])
+def test_an_index_may_hold_or_repeat_columns(mesh, index, drop):
+    frame = pandas.DataFrame({"cycle": [0, 9], "source": [1, 2], "destination": 3, "bytes": 8})
+    assert mesh.run(frame.set_index(index, drop=drop)) == mesh.run(frame[::-1])
+
+
+def test_the_index_of_a_matrix_names_its_sources(mesh):
+    matrix = pandas.DataFrame([[64, 0], [0, 0]], index=[5, 2], columns=[2, 5])
+    with pytest.warns(Note, match="^DataFrame.csv: read as"):
+        record = mesh.run(matrix, record=True).record
+    assert record[["source", "destination"]].values.tolist() == [[5, 2]]
+
+
+def test_options_take_pythons_and_numpys_values(mesh):
+    result = mesh.run(queues=numpy.True_, set={"traffic.exclude_self": True})
+    assert result["queues"] and result["latency"]["min"] > mesh.run()["latency"]["min"]
 
 
 @pytest.mark.parametrize("after", [[[], [1]], [None, 1]])

@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas
 import pytest
 
-from flitwise import EVERYONE, InputError, Message, Netlist, Note, Simulation
+from flitwise import EVERYONE, InputError, Message, Netlist, Note, Simulation, group
 
 
 def test_a_host_sees_the_latency_of_a_replay(mesh):
@@ -71,3 +71,33 @@ def test_misuse_is_refused(mesh):
         Simulation(mesh).advance_to(5)
     with pytest.raises(InputError, match="widht"):
         Simulation(mesh.set("link.widht", 8))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda it: it.offer(Message(0, -1, 8)), "destination=-1.*negative or too large"),
+        (lambda it: it.offer(Message(0, 1, 8, traffic_class=256)), "too large"),
+        (lambda it: it.can_offer(Message(0, 1, 8.5)), "bytes=8.5.*float"),
+        (lambda it: it.advance(-1), r"advance\(-1\)"),
+        (lambda it: it.advance_to(-1), r"advance_to\(-1\)"),
+        (lambda it: it.peek(-1), "negative"),
+        (lambda it: it.pop(2**32), "too large"),
+        (lambda _: group(-1), "negative"),
+        (lambda _: Simulation("any.toml", injection_flits=-1), "injection_flits=-1"),
+    ],
+)
+def test_a_number_that_does_not_fit_is_bad_input(mesh, call, message):
+    network = Simulation(mesh, queues=True)
+    with pytest.raises(InputError, match=message):
+        call(network)
+    assert network.now == 0 and not network.is_busy()
+
+
+def test_advancing_to_a_cycle_keeps_what_was_dropped_on_the_way():
+    network = Simulation(Netlist.example("drop"), queues=True)
+    messages = {Message(source, 0, 8) for source in (1, 4)}
+    for message in messages:
+        network.offer(message)
+    network.advance_to(1000)
+    assert {network.pop(0).message, *network.dropped()} == messages

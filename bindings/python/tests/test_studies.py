@@ -20,6 +20,11 @@ def test_a_sweep_gives_results_csv_and_varies_a_key_that_was_set(mesh):
     assert len(pandas.concat([rows, rows.head(1)])) == 5
 
 
+def test_copies_of_one_name_are_numbered(mesh):
+    rows = flitwise.sweep([mesh, mesh.copy().set("link.cycles", 2)], trace=TRACE)
+    assert list(rows["netlist"]) == ["mesh8x8", "mesh8x8-2"]
+
+
 def test_keys_go_in_step_and_words_stay_words(mesh):
     grid = {("network.topology", "link.width"): [("mesh", 64), ("torus", 32)]}
     rows = flitwise.sweep(mesh, grid, threads=1)
@@ -53,5 +58,7 @@ def test_optimize_finds_the_narrowest_link_that_meets_a_limit(mesh):
 def test_a_bad_axis_is_refused(mesh):
     with pytest.raises(flitwise.InputError, match="never reaches"):
         flitwise.sweep(mesh, {"traffic.load": "0.3:0.1:0.1"})
+    with pytest.raises(flitwise.InputError, match="a list of values, not 0.3"):
+        flitwise.sweep(mesh, {"traffic.load": 0.3})
     with pytest.raises(flitwise.InputError, match="tuples of 2"):
         flitwise.sweep(mesh, {("link.width", "link.cycles"): [(1, 2), (3,)]})

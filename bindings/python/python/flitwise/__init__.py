@@ -5,10 +5,10 @@ A `Netlist` is checked, run and billed; `sweep`, `compare` and `optimize` study 
 """
 
 from ._errors import DesignError, Error, InputError, Note
-from ._native import EVERYONE, __version__, group
+from ._native import EVERYONE, __version__
 from ._netlist import Netlist
 from ._results import Report, Result, Text
-from ._simulation import Delivery, Message, Simulation
+from ._simulation import Delivery, Message, Simulation, group
 from ._studies import compare, optimize, sweep
 
 __all__ = [

@@ -21,20 +21,25 @@ from ._errors import DesignError, Error, InputError, Note
 from ._results import Result
 
 _PACKAGE = Path(__file__).parent
+_SCRATCH = "flitwise-"
 _START = "import sys; sys.path.append(sys.argv.pop(1)); import flitwise._program as p; p.main(True)"
 _DESIGN_AT_FAULT, _BAD_INPUT, _INTERRUPTED = 1, 2, 128 + signal.SIGINT
 
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """A folder for one call. Errors name the files in it without their path."""
-    with tempfile.TemporaryDirectory(prefix="flitwise-") as folder:
+    """A folder for one call. Errors and notes name the files in it without their path."""
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH) as folder:
         try:
             yield Path(folder)
         except Error as error:
-            inside = re.escape(folder) + r"[/\\](inputs[/\\])?([0-9a-f]{12}[/\\])?"
-            error.args = (re.sub(inside, "", str(error)),)
+            error.args = (_without_scratch(str(error)),)
             raise
+
+
+def _without_scratch(text: str) -> str:
+    folder = re.escape(os.path.join(tempfile.gettempdir(), _SCRATCH)) + r"\w{8}"
+    return re.sub(folder + r"[/\\](inputs[/\\])?([0-9a-f]{12}[/\\])?", "", text)
 
 
 def answer(*words: object) -> Result:
@@ -85,7 +90,7 @@ def warn(note: str) -> None:
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_code.co_filename.startswith(f"{_PACKAGE}{os.sep}"):
         frame, level = frame.f_back, level + 1
-    warnings.warn(note, Note, stacklevel=level)
+    warnings.warn(_without_scratch(note), Note, stacklevel=level)
 
 
 def _without_progress(lines: Iterable[str]) -> Iterator[str]:

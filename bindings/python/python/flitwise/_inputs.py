@@ -29,7 +29,7 @@ def toml(value: object) -> str:
         raise InputError(f"{value!r:.200} is no value of a netlist") from cause
 
 
-def _plain(value: Any) -> object:
+def _plain(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.path.abspath(value)
     if isinstance(value, Mapping):
@@ -38,13 +38,21 @@ def _plain(value: Any) -> object:
     return value.tolist() if hasattr(value, "tolist") else list(value)
 
 
+def booksim(value: object) -> str:
+    """A value as a BookSim config has it, with a list in braces."""
+    is_list = isinstance(value, Iterable) and not isinstance(value, str)
+    return "{" + ",".join(map(booksim, _plain(value))) + "}" if is_list else str(value)
+
+
 def flags(options: Mapping[str, object]) -> list[str]:
     """`max_runs=9` is `--max-runs=9` and True a bare flag. A list or a dict repeats the flag."""
     words = []
     for name, given in options.items():
         flag = "--" + name.replace("_", "-")
+        given = given.tolist() if hasattr(given, "tolist") else given
         if isinstance(given, Mapping):
-            words += [f"{flag}={key}={value}" for key, value in given.items()]
+            texts = {key: it if isinstance(it, str) else toml(it) for key, it in given.items()}
+            words += [f"{flag}={key}={text}" for key, text in texts.items()]
         elif isinstance(given, range) and given.step == 1:
             words.append(f"{flag}={given.start}:{given.stop - 1}")
         elif isinstance(given, Iterable) and not isinstance(given, str):
@@ -76,21 +84,25 @@ def trace_flags(trace: Trace | None, folder: Path) -> list[str]:
 
     if not isinstance(trace, pandas.DataFrame):
         raise InputError(f"a trace is a path or a DataFrame, not a {type(trace).__name__}")
-    indexed = [it for it in trace.index.names if it is not None and it not in trace.columns]
     # A column of whole numbers with a gap is one of floats, until it is converted.
-    rows = (trace.reset_index(indexed) if indexed else trace).convert_dtypes()
+    rows = trace.convert_dtypes()
     if "after" in rows:
         rows["after"] = [
             " ".join(map(str, ids)) if pandas.api.types.is_list_like(ids) else ids
             for ids in rows["after"]
         ]
-    written = write(folder, {"DataFrame.csv": rows.to_csv(index=False).encode()})
+    # The index may hold a column of a trace, or the sources of a matrix.
+    labels = ["" if it is None or it in rows.columns else it for it in rows.index.names]
+    written = write(folder, {"DataFrame.csv": rows.to_csv(index_label=labels).encode()})
     return flags({"trace": written / "DataFrame.csv"})
 
 
 def graphml(graph: networkx.Graph[Any]) -> bytes:
     """A graph with its edges' numbers, which may give cycles. The node (1, 2) is named `1_2`."""
     import networkx
+
+    if not isinstance(graph, networkx.Graph):
+        raise InputError(f"a topology is a networkx graph, not a {type(graph).__name__}")
 
     def name(node: object) -> str:
         return "_".join(map(name, node)) if isinstance(node, tuple) else str(node)

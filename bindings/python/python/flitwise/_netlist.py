@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from . import _native
 from ._command import answer, printed, scratch
 from ._errors import InputError
-from ._inputs import File, Trace, digest, flags, graphml, toml, trace_flags, write
+from ._inputs import File, Trace, booksim, digest, flags, graphml, toml, trace_flags, write
 from ._results import Result, Text
 
 if TYPE_CHECKING:
@@ -28,6 +28,10 @@ class Netlist:
         """Take a file's tables as a dict, or its text. Paths start from the working folder."""
         if isinstance(tables, Mapping):
             tables = "".join(f"{toml(key)} = {toml(value)}\n" for key, value in tables.items())
+        elif not isinstance(tables, str) or ("=" not in tables and tables.endswith(".toml")):
+            raise InputError(
+                "a netlist is made of a dict or TOML text; `Netlist.load` opens a file"
+            )
         self.name = name
         # Either the user's own file, by its absolute path, or one of `_files`.
         self._file = Path("netlist.toml")
@@ -63,7 +67,7 @@ class Netlist:
     @classmethod
     def from_booksim(cls, config: File, **keys: object) -> Netlist:
         """Translate a BookSim 2 config, with some of its keys overridden."""
-        overrides = [f"{key}={value}" for key, value in keys.items()]
+        overrides = [f"{key}={booksim(value)}" for key, value in keys.items()]
         return cls(printed("import", Path(config).absolute(), *overrides)[0], Path(config).stem)
 
     def copy(self, name: str | None = None) -> Netlist:
@@ -105,6 +109,14 @@ class Netlist:
     def cost(self, **options: object) -> Result:
         """Count the hardware, and estimate its area, clock and power."""
         return self._answer("cost", options)
+
+    def permute(self, **options: object) -> Result:
+        """Count the passes that a permutation needs, such as `pattern="transpose"`."""
+        return self._answer("permute", options)
+
+    def faults(self, **options: object) -> Result:
+        """Count the sets of failures that the network tolerates, such as those of `links=2`."""
+        return self._answer("faults", options)
 
     def run(
         self,

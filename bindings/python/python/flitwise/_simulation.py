@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, ParamSpec, TypeVar
 
 from . import _native
 from ._command import scratch, warn
@@ -12,6 +14,33 @@ from ._errors import InputError
 from ._inputs import File
 from ._netlist import Netlist
 from ._results import Result
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+def _takes_numbers(call: Callable[_P, _T]) -> Callable[_P, _T]:
+    """A number that does not fit the native call's type is bad input, like any other."""
+
+    @functools.wraps(call)
+    def checked(*given: _P.args, **named: _P.kwargs) -> _T:
+        try:
+            return call(*given, **named)
+        except (OverflowError, TypeError) as cause:
+            words = [repr(it) for it in given if not isinstance(it, Simulation)]
+            words += [f"{name}={it!r}" for name, it in named.items()]
+            name = call.__qualname__.removesuffix(".__init__")
+            is_range = isinstance(cause, OverflowError)
+            why = "a number is negative or too large" if is_range else cause
+            raise InputError(f"{name}({', '.join(words)}): {why}") from None
+
+    return checked
+
+
+@_takes_numbers
+def group(index: int) -> int:
+    """The destination of a multicast to one of the netlist's `multicast.groups`."""
+    return _native.group(index)
 
 
 class Message(NamedTuple):
@@ -44,6 +73,7 @@ def _delivery(fields: _native._Delivery) -> Delivery:
 class Simulation:
     """A network at reset, which carries only what is offered."""
 
+    @_takes_numbers
     def __init__(
         self,
         netlist: Netlist | File,
@@ -60,7 +90,6 @@ class Simulation:
         `ejection_messages` deliveries wait, the terminal takes no flit. `in_order` keeps the order
         of the messages of each source, destination and class.
         """
-        self._undelivered: list[_native._Delivery] = []
         assignments: list[str]
         with scratch() as folder:
             if not isinstance(netlist, Netlist):
@@ -88,16 +117,18 @@ class Simulation:
 
     def is_busy(self) -> bool:
         """Whether any message is still to be delivered, or to be popped."""
-        return self._network.is_busy() or bool(self._undelivered)
+        return self._network.is_busy()
 
     def is_deadlocked(self) -> bool:
         """Whether some packets can never move again. It looks at every busy switch."""
         return self._network.is_deadlocked()
 
+    @_takes_numbers
     def can_offer(self, message: Message) -> bool:
         """Whether the injection queue at a message's source has room for it."""
         return self._network.can_offer(message)
 
+    @_takes_numbers
     def offer(self, message: Message) -> None:
         """Create a message in the current cycle. A full injection queue raises `InputError`."""
         self._network.offer(message)
@@ -106,36 +137,34 @@ class Simulation:
         """Simulate one cycle, and give its deliveries."""
         return self.advance(self.now + 1)
 
+    @_takes_numbers
     def advance(self, limit: int | None = None) -> list[Delivery]:
         """Simulate until a message is delivered or dropped, and give that cycle's deliveries.
 
         It stops when `now` is `limit` or, without one, when nothing is under way. Idle cycles cost
         no time, and a deadlock raises `DesignError`. After Ctrl-C the simulation can go on.
         """
-        if not self._undelivered:
-            self._undelivered, interruption = self._network.advance(limit)
-            if interruption:
-                raise interruption
-        delivered, self._undelivered = self._undelivered, []
-        return [_delivery(it) for it in delivered]
+        return [_delivery(it) for it in self._network.advance(limit)]
 
+    @_takes_numbers
     def advance_to(self, cycle: int) -> None:
         """Simulate until `now` is a cycle, leaving the deliveries to be popped."""
         self._need_queues()
-        while self.now < cycle:
-            self.advance(cycle)
+        self._network.advance_to(cycle)
 
     def ready(self) -> list[int]:
         """The terminals at which a delivery waits."""
         self._need_queues()
         return self._network.ready()
 
+    @_takes_numbers
     def peek(self, terminal: int) -> Delivery | None:
         """The oldest delivery that waits at a terminal."""
         self._need_queues()
         fields = self._network.peek(terminal)
         return _delivery(fields) if fields else None
 
+    @_takes_numbers
     def pop(self, terminal: int) -> Delivery | None:
         """Take the oldest delivery that waits at a terminal."""
         self._need_queues()
@@ -143,7 +172,7 @@ class Simulation:
         return _delivery(fields) if fields else None
 
     def dropped(self) -> list[Message]:
-        """The messages that the last cycle lost for good."""
+        """The messages that were lost for good in the last `tick`, `advance` or `advance_to`."""
         return [Message(*it) for it in self._network.dropped()]
 
     def results(self) -> Result:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -84,13 +85,25 @@ def _study(
         folder = temporary if out is None else Path(out).absolute()
         # Beside the plan, which names them.
         inputs = folder / "inputs"
-        files = [it._whole_file(inputs) if isinstance(it, Netlist) else it for it in netlists]
+        files = list(_files(netlists, inputs))
         axes = [word for keys, values in (vary or {}).items() for word in _axis(keys, values)]
         words = [*axes, *trace_flags(trace, inputs), *flags({"out": folder, **options})]
         result = answer(command, *files, *words)
         result._read("results", folder / "results.csv")
         result._read("report", folder / "report.html")
         return result
+
+
+def _files(netlists: Iterable[Netlist | File], folder: Path) -> Iterator[File]:
+    """Copies that share a name are told apart by a number."""
+    uses = Counter[str]()
+    for it in netlists:
+        if isinstance(it, Netlist):
+            uses[it.name] += 1
+            name = it.name if uses[it.name] == 1 else f"{it.name}-{uses[it.name]}"
+            yield it.copy(name)._whole_file(folder)
+        else:
+            yield it
 
 
 def _axis(keys: str | tuple[str, ...], values: Iterable[Any]) -> list[str]:
@@ -105,7 +118,11 @@ def _axis(keys: str | tuple[str, ...], values: Iterable[Any]) -> list[str]:
 
 
 def _listed(values: Iterable[Any]) -> str:
-    return values if isinstance(values, str) else ",".join(map(_item, values))
+    if isinstance(values, str):
+        return values
+    if isinstance(values, Mapping) or not isinstance(values, Iterable):
+        raise InputError(f"an axis takes a list of values, not {values!r:.200}")
+    return ",".join(map(_item, values))
 
 
 def _item(value: object) -> str:
