@@ -61,7 +61,11 @@ impl Answer<'_> {
         let clock = best.remarks.clock_beyond_estimate.map(beyond_estimate);
         let clock = clock.map(|it| format!("Note that {it}."));
         let rest = choice.into_iter().chain([self.certainty()]).chain(self.confirmation(best));
-        [answer].into_iter().chain(rest).chain(margins).chain(clock).collect()
+        let doubtful = self.front.iter().filter(|it| !it.confirmed).count();
+        let doubt = (best.fresh_seeds.is_some() && doubtful > 0).then(|| {
+            format!("No runs were left to confirm {doubtful} of the front: raise --max-runs.")
+        });
+        [answer].into_iter().chain(rest).chain(doubt).chain(margins).chain(clock).collect()
     }
 
     fn failure(&self) -> Vec<String> {

@@ -131,7 +131,8 @@ impl FromStr for Limit {
             return Err(refuse("it does not start with a column"));
         }
         let number = rest.strip_prefix('=').unwrap_or(rest).trim().replace('_', "");
-        let value = number.parse().ok().filter(|it: &f64| it.is_finite());
+        let share = number.strip_suffix('%').map(|it| format!("{}e-2", it.trim_end()));
+        let value = share.unwrap_or(number).parse().ok().filter(|it: &f64| it.is_finite());
         Ok(Self {
             column: column.into(),
             is_floor: text[at..].starts_with('>'),

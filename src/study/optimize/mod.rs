@@ -25,6 +25,7 @@ use super::sweep::{self, Sweep};
 use super::table::Columns;
 use crate::base::error::{Error, Result};
 use crate::base::output::OutputFile;
+use crate::config::error::shown;
 use answer::Answer;
 pub use candidate::Flaw;
 use examiner::{Runner, Simulator};
@@ -65,6 +66,11 @@ impl<'a> Problem<'a> {
         let space = Space::new(dimensions.iter().map(|it| Dimension::new(&it.0, it.1)).collect());
         let varied = plan.varied_keys();
         let goal = Goal::new(objectives, limits, |it| Row::is_priced(it) || varied.contains(&it))?;
+        let of_saturation = goal.columns.iter().find(|it| it.name.starts_with("saturation."));
+        if let Some(column) = of_saturation.filter(|_| plan.search().is_none()) {
+            return Err(Error::new(format!("nothing measures `{}`", shown(&column.name)))
+                .remedy("add --saturation"));
+        }
         let seeds = plan.seed_counts().0 as usize;
         let budget = budget.unwrap_or(search::usual_budget(&space, seeds));
         let fewest = seeds + FRESH_SEEDS;

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::candidate::{Candidate, Confirmation, Flaw, Stage};
-use super::goal::Goal;
+use super::goal::{Figures, Goal};
 use super::model::distance;
 use super::promise::Promise;
 use super::space::{Place, Space};
@@ -57,6 +57,8 @@ pub struct Search<'a> {
     spent: usize,
     seeds: usize,
     random: Stream,
+    /// Of each design that failed on fresh seeds: by how much its figures rose there.
+    drifts: Vec<Figures>,
 }
 
 /// A tenth of the designs, within what makes a search worth while and keeps it short.
@@ -78,8 +80,8 @@ impl<'a> Search<'a> {
             true => space.all(),
             false => (0..FIRST_SAMPLE).map(|_| space.any(&mut random)).collect(),
         };
-        let known = BTreeMap::new();
-        let mut search = Self { space, goal, known, budget, spent: 0, seeds, random };
+        let (known, drifts) = Default::default();
+        let mut search = Self { space, goal, known, budget, spent: 0, seeds, random, drifts };
         search.price(places, examiner);
         search
     }
@@ -95,10 +97,13 @@ impl<'a> Search<'a> {
                 && self.known[winner].confirmation.is_none()
                 && left >= FRESH_SEEDS
             {
-                self.confirm(winner, examiner)?;
+                let safe = (left < 2 * FRESH_SEEDS).then(|| self.safe_choice()).flatten();
+                self.confirm(safe.as_ref().unwrap_or(winner), examiner)?;
                 continue;
             }
-            let affordable = left.saturating_sub(FRESH_SEEDS) / self.seeds;
+            let doubtful = self.doubtful_of_front();
+            let confirmations = 1 + doubtful.len().min(self.budget / 4 / FRESH_SEEDS);
+            let affordable = left.saturating_sub(confirmations * FRESH_SEEDS) / self.seeds;
             let for_neighbours = (2 * self.space.free().len()).min(self.budget / self.seeds / 8);
             let mut round = Vec::new();
             if let Some(winner) = winner.filter(|_| is_over || affordable <= for_neighbours) {
@@ -107,7 +112,11 @@ impl<'a> Search<'a> {
             }
             if round.is_empty() {
                 if is_over || affordable == 0 {
-                    return self.conclude(examiner);
+                    match doubtful.first().filter(|_| left >= FRESH_SEEDS) {
+                        Some(place) => self.confirm(place, examiner)?,
+                        None => return self.conclude(examiner),
+                    }
+                    continue;
                 }
                 let most = affordable.checked_sub(for_neighbours).filter(|&it| it > 0);
                 round = self.next_round(most.unwrap_or(affordable), examiner);
@@ -115,6 +124,27 @@ impl<'a> Search<'a> {
             idle = if round.is_empty() && !self.is_priced_whole() { idle + 1 } else { 0 };
             self.simulate(round, examiner)?;
         }
+    }
+
+    /// While none is confirmed: the best design that would survive every drift seen so far.
+    fn safe_choice(&self) -> Option<Place> {
+        let ranking = self.ranking();
+        let survives = |place: &Place, drift: &Figures| {
+            let both = self.known[place].figures.iter().zip(drift);
+            let figures = both.map(|(it, drift)| Some((*it)? + (*drift)?)).collect();
+            self.goal.missed(&figures).next().is_none()
+        };
+        let safe = ranking.iter().find(|it| self.drifts.iter().all(|drift| survives(it, drift)));
+        let has_fallback = ranking.iter().any(|&it| self.known[it].confirmation.is_some());
+        safe.filter(|_| !has_fallback).map(|&it| it.clone())
+    }
+
+    /// The designs behind the winner on the front that await fresh seeds, if seeds matter.
+    fn doubtful_of_front(&self) -> Vec<Place> {
+        let mut confirmations = self.known.values().filter_map(|it| it.confirmation.as_ref());
+        let front = if confirmations.any(|it| it.is_random) { self.front() } else { Vec::new() };
+        let others = front.into_iter().skip(1);
+        others.filter(|&it| self.known[it].confirmation.is_none()).cloned().collect()
     }
 
     fn conclude(&mut self, examiner: &mut impl Examiner) -> Result<()> {
@@ -244,7 +274,10 @@ impl<'a> Search<'a> {
         self.spent += found.seeds;
         if !found.holds {
             design.flaw = Some(Flaw::FailsOnFreshSeeds);
-            design.figures = found.estimates.iter().map(|it| Some(it.as_ref()?.mean)).collect();
+            let means = found.estimates.iter().map(|it| Some(it.as_ref()?.mean)).collect_vec();
+            let both = means.iter().zip(&design.figures);
+            self.drifts.push(both.map(|(fresh, own)| Some((*fresh)? - (*own)?)).collect());
+            design.figures = means;
         }
         design.confirmation = Some(found);
         Ok(())
@@ -334,5 +367,52 @@ impl<'a> Search<'a> {
         }
         open.sort_by_cached_key(|_| self.random.word());
         nearest.into_iter().chain(open).take(SHORTLIST).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::goal::Objective;
+    use super::super::space::Dimension;
+    use super::*;
+    use crate::analysis::estimate::Estimate;
+
+    /// Design n has an area of n and a latency of 100 - n, but 30 more on fresh seeds.
+    struct Lucky;
+
+    impl Examiner for Lucky {
+        fn price(&self, place: &Place) -> Candidate {
+            Candidate { figures: vec![Some(place[1].into()), None], ..Candidate::default() }
+        }
+
+        fn screen(&self, _: &Place, _: &mut Candidate) {}
+
+        fn simulate(&mut self, designs: &mut [(Place, Candidate)]) -> Result<()> {
+            for (place, design) in designs {
+                design.figures[1] = Some(f64::from(100 - place[1]));
+            }
+            Ok(())
+        }
+
+        fn confirm(&mut self, place: &Place, _: &Candidate) -> Result<Confirmation> {
+            let means = [place[1], 130 - place[1]].map(f64::from);
+            let estimates = means.map(|mean| Some(Estimate { mean, ci95: None })).into();
+            let holds = means[1] <= 80.0;
+            Ok(Confirmation { seeds: FRESH_SEEDS, is_random: true, estimates, holds })
+        }
+    }
+
+    #[test]
+    fn after_lucky_winners_the_last_runs_confirm_a_design_with_a_margin() {
+        let values = (0..100).map(|it: u32| it.to_string()).collect_vec();
+        let space = Space::new([&values[..1], &values].map(|it| Dimension::new(it, None)).into());
+        let area = Objective { column: "area".into(), maximize: false };
+        let limit = "latency<=80".parse().unwrap();
+        let goal = Goal::new(vec![area], vec![limit], |it| it == "area").unwrap();
+        let mut search = Search::new(&space, &goal, [30, 1], &Lucky);
+        search.run(&mut Lucky).unwrap();
+        let winner = &search.known[search.winner().unwrap()];
+        assert!(!search.drifts.is_empty() && search.spent <= 30);
+        assert!(winner.confirmation.as_ref().is_some_and(|it| it.holds));
     }
 }

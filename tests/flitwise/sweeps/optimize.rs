@@ -172,6 +172,32 @@ fn several_objectives_give_the_pareto_front() {
 }
 
 #[test]
+fn under_noise_the_whole_front_is_confirmed_or_the_answer_says_how_much_is_not() {
+    let scratch = Scratch::new();
+    let question = format!(
+        "{SMALL} --set run.cycles=2000 --set traffic.load=0.1 --vary {BUFFER}.depth=2,3,4 \
+        --minimize {AREA},latency.mean --require messages.loss<=0.5%"
+    );
+    let found = answer(&scratch, &question);
+    let front = found["front"].as_array().unwrap();
+    assert!(front.len() == 3 && front.iter().all(|it| it["fresh_seeds"]["seeds"] == 5), "{found}");
+    assert_eq!(found["limits"][0]["limit"], "messages.loss <= 0.005");
+    answer(&scratch, &format!("{question} --max-runs 13"));
+    assert!(scratch.read("out/report.html").contains("to confirm 1 of the front"));
+}
+
+#[test]
+fn a_design_that_recovers_from_deadlock_may_win() {
+    let scratch = Scratch::new();
+    let ring = format!(
+        "hw/torus8x8.toml --set network.dims=[6] --set run.cycles=20000 --set traffic.load=0.01 \
+        --set network.routing=shortest-path --set {BUFFER}.virtual_channels=1 --minimize {AREA}"
+    );
+    assert_eq!(optimize(&scratch, &ring).json()["nearest_miss"]["flaw"], "can-deadlock");
+    answer(&scratch, &format!("{ring} --set routing.recovery={{kind='drain',period=64}}"));
+}
+
+#[test]
 fn a_design_that_is_invalid_saturated_or_can_deadlock_never_wins() {
     let scratch = Scratch::new();
     let ring =
@@ -313,6 +339,7 @@ fn a_question_that_cannot_be_asked_is_refused() {
         ("--minimize cycles --maximize cycles", "an objective twice"),
         ("--minimize cycles --require latency.p99", "no `<=` or `>=`"),
         ("--minimize cycles --require latency.p99<=40ns", "plain number"),
+        ("--maximize saturation.load", "add --saturation"),
         ("--minimize cycles --max-runs 2", "--max-runs from 6"),
         ("--minimize cycles --vary link.widht=1,2", "did you mean `width`"),
         ("--minimize cycles --set equal.budget=pins", "`--require` the budget"),
