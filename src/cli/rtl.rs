@@ -47,9 +47,10 @@ pub struct Arguments {
     #[arg(long)]
     synthesize: bool,
 
-    /// Map onto this standard-cell library instead, and time the result in OpenSTA
+    /// Map onto this standard-cell library instead, and time the result in OpenSTA; repeat it for a
+    /// library of several files
     #[arg(long, value_name = "FILE", requires = "synthesize")]
-    liberty: Option<PathBuf>,
+    liberty: Vec<PathBuf>,
 
     /// A folder of your own cells, such as flitwise_fifo.sv, that replace the built-in ones
     #[arg(long, value_name = "DIR")]
@@ -67,7 +68,8 @@ pub fn main(arguments: Arguments) -> Result<Status> {
         netlist.drop_traffic();
     }
     let design = arguments.trace.check(netlist)?;
-    let liberty = arguments.liberty.as_deref().map(Liberty::open).transpose()?;
+    let liberty = arguments.liberty.split_first();
+    let liberty = liberty.map(|(first, others)| Liberty::open(first, others)).transpose()?;
     if liberty.is_some() {
         mapping::require_tools()?;
     }

@@ -14,9 +14,9 @@ use crate::cost::Liberty;
 #[derive(Debug, Args)]
 #[command(after_help = "Example: flitwise technology cells.lib --out process.toml")]
 pub struct Arguments {
-    /// The library, in Liberty format; it may be gzipped
-    #[arg(value_name = "LIBERTY")]
-    liberty: PathBuf,
+    /// The library, in Liberty format; it may be gzipped, and split over several files
+    #[arg(value_name = "LIBERTY", required = true)]
+    liberty: Vec<PathBuf>,
 
     /// The file to write, in place of standard output
     #[arg(long, value_name = "FILE")]
@@ -27,12 +27,12 @@ pub struct Arguments {
     force: bool,
 }
 
-pub fn main(Arguments { liberty: path, out, force }: Arguments) -> Result<Status> {
-    let liberty = Liberty::open(&path)?;
-    liberty.technology().map_err(|error| error.in_file(&path))?;
+pub fn main(Arguments { liberty: paths, out, force }: Arguments) -> Result<Status> {
+    let liberty = Liberty::open(&paths[0], &paths[1..])?;
+    liberty.technology().map_err(|error| error.in_file(&paths[0]))?;
     let text = liberty.technology_file();
     match out {
-        Some(out) => OutputSet::write_alone(&out, text.into(), vec![path], force)?,
+        Some(out) => OutputSet::write_alone(&out, text.into(), paths, force)?,
         None => print(&text)?,
     }
     Ok(Status::Done)

@@ -56,14 +56,15 @@ fn a_library_gives_a_technology_that_the_bill_reads() {
     let (library, file) = (scratch.write("small.lib", &small_library()), scratch.path("tech.toml"));
     text(&format!("technology {library} --out {file}"));
     let technology: toml::Table = scratch.read("tech.toml").parse().unwrap();
-    // A gate drives 4.5 fF, which takes 28 ps. So do a flip-flop's output and its setup.
+    // A gate drives 4.5 fF, which takes 28 ps. So do a flip-flop's output and its setup. A
+    // multiplexer has one more gate, which drives 2 fF in 18 ps.
     for (key, value) in [
         ("gate_um2", 2.08),
-        ("gate_ps", 28.0),
+        ("gate_ps", 25.5),
         ("gate_fj", 9.0),
         ("gate_leakage_nw", 0.5),
         ("flip_flop_um2", 20.0),
-        ("flip_flop_depth", 6.0),
+        ("flip_flop_depth", 6.196),
         ("clock_fj", 8.0),
     ] {
         assert_eq!(technology[key].as_float(), Some(value), "{key}");
@@ -75,12 +76,76 @@ fn a_library_gives_a_technology_that_the_bill_reads() {
 }
 
 #[test]
+fn a_gates_delay_takes_in_the_multiplexer_that_does_not_invert() {
+    let mux = |name: &str, area: u32, sense: &str, ps: u32| {
+        let arc = |(pin, sense)| {
+            let table = |name| format!("{name} (scalar) {{ values (\"{}\"); }}\n", ps / 10);
+            let tables = ["cell_rise", "rise_transition"].map(table).concat();
+            format!("timing () {{ related_pin : {pin}; timing_sense : {sense};\n{tables} }}\n")
+        };
+        let input = |pin| format!("pin ({pin}) {{ direction : input; capacitance : 0.002; }}\n");
+        format!(
+            "cell ({name}) {{ area : {area};\n{}pin (Y) {{ direction : output; function : \"A\";\n{}}} }}\n",
+            ["A", "B", "S"].map(input).concat(),
+            [("A", sense), ("B", sense), ("S", "non_unate")].map(arc).concat()
+        )
+    };
+    let gate_ps = |cells: &str| {
+        let library =
+            small_library().replace("cell (register)", &format!("{cells}cell (register)"));
+        let scratch = Scratch::new();
+        let file = text(&format!("technology {}", scratch.write("mux.lib", &library)));
+        file.parse::<toml::Table>().unwrap()["gate_ps"].as_float().unwrap()
+    };
+    let inverting = mux("inverting", 4, "negative_unate", 40);
+    assert_eq!(gate_ps(&inverting), (28.0 + 20.0) / 2.0);
+    assert_eq!(gate_ps(&(inverting + &mux("whole", 5, "positive_unate", 80))), (28.0 + 40.0) / 2.0);
+}
+
+#[test]
+fn a_library_may_be_split_over_files_that_agree() {
+    let (scratch, library) = (Scratch::new(), small_library());
+    let [gates, register] =
+        ["cell (buffer)", "cell (register)"].map(|it| library.find(it).unwrap());
+    let first = scratch.write("gates.lib", &format!("{}}}", &library[..register]));
+    let rest = format!("{}{}", &library[..gates], &library[register..]);
+    let with = |rest: &str| format!("technology {first} {}", scratch.write("rest.lib", rest));
+    let whole = text(&format!("technology {}", scratch.write("whole.lib", &library)));
+    assert_eq!(text(&with(&rest)), whole);
+    for (rest, cause) in [
+        (library, "cell `buffer` is in an earlier file"),
+        (rest.replace("10ps", "1ns"), "`time_unit`"),
+        (rest.replace("0, 0.01", "0, 0.02"), "template `loads`"),
+    ] {
+        let said = refusal(&with(&rest));
+        assert!(said.contains(cause) && said.contains("rest.lib"), "{cause}: {said}");
+    }
+}
+
+#[test]
 fn a_library_reads_alike_however_it_was_saved() {
     let (scratch, library) = (Scratch::new(), small_library());
     let technology = |path: String| text(&format!("technology {path}"));
     let plain = technology(scratch.write("plain.lib", &library));
     let from_windows = format!("\u{feff}{}", library.replace('\n', "\r\n"));
     assert_eq!(technology(scratch.write("windows.lib", &from_windows)), plain);
+    for (from, to) in [
+        ("\n", "\r"),
+        ("{\n", "{ \\\n"),
+        ("}\n", "};\n"),
+        ("area : 2\n", "area : 2 /* um2 */\n"),
+        ("500;", "500; // at 25 C: {typical"),
+        ("pin (Y)", "pin (Y[0:3])"),
+        ("(1, pf);", "(1, pf)\n input_voltage (cmos) { vil : 0.3 * (VDD - 0.1) ; }"),
+        ("comment : \"\"", r#"comment : "the \"small; one\"""#),
+    ] {
+        assert!(library.contains(from));
+        assert_eq!(
+            technology(scratch.write("other.lib", &library.replace(from, to))),
+            plain,
+            "{to}"
+        );
+    }
     let file = std::fs::File::create(scratch.path("packed.lib.gz")).unwrap();
     GzEncoder::new(file, Default::default()).write_all(library.as_bytes()).unwrap();
     assert_eq!(technology(scratch.path("packed.lib.gz")), plain);
@@ -105,31 +170,35 @@ fn a_library_that_will_not_do_is_refused_with_the_cause() {
     assert!(said.contains("--synthesize"), "{said}");
 }
 
-/// No constant or formula was fitted to these sizes.
-const SHAPES: [Shape; 6] = [
-    (4, 24, 1, 2, "output", "round-robin", 1),
-    (3, 16, 3, 2, "input", "round-robin", 1),
-    (4, 16, 1, 3, "input", "matrix", 0),
-    (2, 20, 4, 1, "output", "fixed-priority", 1),
-    (4, 16, 1, 2, "input", "random", 1),
-    (2, 16, 2, 2, "output", "oldest-first", 1),
+/// `docs/evidence.md` says which of these sizes have guided a formula.
+const SHAPES: [Shape; 7] = [
+    (5, 12, 1, 2, "input", "round-robin", 1),
+    (2, 24, 2, 3, "output", "matrix", 1),
+    (3, 20, 1, 4, "input", "matrix", 0),
+    (3, 14, 2, 1, "input", "round-robin", 0),
+    (6, 14, 1, 1, "input", "fixed-priority", 1),
+    (3, 20, 1, 3, "output", "random", 1),
+    (3, 16, 1, 2, "output", "oldest-first", 1),
 ];
+const THREE: &str = "network={topology='single',ports=3}";
 const FOUR: &str = "network={topology='single',ports=4}";
+const FIVE: &str = "network={topology='single',ports=5}";
+const SIX: &str = "network={topology='single',ports=6}";
 const KINDS: [(&str, &str, &str); 14] = [
-    ("islip", FOUR, "input_buffer.depth=1 switch_allocator.iterations=2"),
-    ("pim", FOUR, "input_buffer.depth=1 switch_allocator.iterations=3"),
-    ("wavefront", FOUR, "input_buffer.depth=1"),
-    ("crosspoint", FOUR, "crosspoint_buffer.depth=1"),
-    ("output-queued", FOUR, "output_buffer.depth=4"),
-    ("output-speedup", FOUR, "input_buffer.depth=1 output_buffer.depth=4"),
-    ("speculative", FOUR, "input_buffer.virtual_channels=2 input_buffer.depth=1"),
-    ("bypass", FOUR, "input_buffer.virtual_channels=2 input_buffer.depth=1"),
-    ("virtual-cut-through", FOUR, "input_buffer.depth=4"),
-    ("bus", FOUR, ""),
-    ("buses", FOUR, "bus.count=3"),
-    ("circuit", FOUR, ""),
-    ("drop", FOUR, ""),
-    ("deflection", "network.dims=[2,2]", ""),
+    ("speculative", THREE, "input_buffer.virtual_channels=3 input_buffer.depth=1"),
+    ("bypass", THREE, "input_buffer.virtual_channels=2 input_buffer.depth=2"),
+    ("store-and-forward-output", FOUR, "output_buffer.depth=4"),
+    ("islip", THREE, "input_buffer.depth=3 switch_allocator.iterations=3"),
+    ("pim", THREE, "input_buffer.depth=1 switch_allocator.iterations=2"),
+    ("wavefront", FIVE, "input_buffer.depth=1"),
+    ("crosspoint", THREE, "input_buffer.depth=4 crosspoint_buffer.depth=3"),
+    ("output-queued", SIX, "output_buffer.depth=4"),
+    ("output-speedup", THREE, "input_buffer.depth=3 output_buffer.depth=5"),
+    ("bus", SIX, ""),
+    ("buses", FIVE, "bus.count=2"),
+    ("circuit", SIX, ""),
+    ("drop", SIX, ""),
+    ("deflection", "network={topology='torus',dims=[3,3]}", ""),
 ];
 
 /// With `LIBERTY=FILE` it maps every design onto that library, and otherwise two onto Debian's.

@@ -51,11 +51,21 @@ impl<'a> Cell<'a> {
     /// Of three inputs, only the select can move the output both ways.
     pub fn is_multiplexer(self) -> bool {
         let is_binate = |pin: &&Group| {
-            let arcs = self.arcs("output").filter(|it| word(it, "related_pin") == Some(name(pin)));
-            let senses: Vec<_> = arcs.map(|arc| word(arc, "timing_sense")).collect();
+            let senses = self.senses(pin);
             senses.iter().any(|&it| it == Some("non_unate") || it != senses[0])
         };
         self.is_logic(3) && self.pins("input").filter(is_binate).count() == 1
+    }
+
+    /// Whether some input only ever moves the output the other way.
+    pub fn inverts(self) -> bool {
+        self.pins("input")
+            .any(|pin| self.senses(pin).iter().all(|&it| it == Some("negative_unate")))
+    }
+
+    fn senses(self, pin: &Group) -> Vec<Option<&'a str>> {
+        let arcs = self.arcs("output").filter(|it| word(it, "related_pin") == Some(name(pin)));
+        arcs.map(|arc| word(arc, "timing_sense")).collect()
     }
 
     pub fn is_flip_flop(self) -> bool {

@@ -1,54 +1,50 @@
 //! A standard-cell library in Liberty format, and the technology that follows from it.
 
 mod cell;
+mod parts;
+mod syntax;
 mod table;
 mod technology;
 
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
-use itertools::Itertools;
 use liberty_parser::Value;
 use liberty_parser::liberty::Group;
 
 use crate::base::error::{Error, Result};
 use crate::base::input::decoded;
+use parts::Part;
 use technology::Measured;
 
 const MAX_BYTES: u64 = 256 << 20;
-/// Real libraries nest groups 6 deep, and the parser recurses.
-const MAX_NESTING: i64 = 32;
 
 /// What the bill and the mapping need of a library.
 #[derive(Debug)]
 pub struct Liberty {
     pub name: String,
-    /// The whole file as plain text, which is all that Yosys reads.
+    /// All its files as one plain text, which is all that Yosys reads.
     pub text: String,
     areas: HashMap<String, f64>,
     measured: Measured,
 }
 
 impl Liberty {
-    pub fn open(path: &Path) -> Result<Self> {
-        let bytes = read(path).map_err(|it| Error::new(format!("cannot read the file: {it}")));
-        bytes.and_then(|it| Self::parse(&it)).map_err(|error| error.in_file(path))
-    }
-
-    fn parse(bytes: &[u8]) -> Result<Self> {
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(Error::new(format!("the file is longer than {} MiB", MAX_BYTES >> 20)));
+    /// From one file, or several that each have some of the cells. The first gives the name.
+    pub fn open(first: &Path, others: &[PathBuf]) -> Result<Self> {
+        let mut whole = part(first).map_err(|error| error.in_file(first))?;
+        for path in others {
+            part(path).and_then(|it| whole.add(it)).map_err(|error| error.in_file(path))?;
         }
-        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
-        let library = parse_library(&text)?;
+        let Part { library, text } = whole;
         let area = |cell: &Group| Some((name(cell).to_owned(), number(cell, "area")?));
         Ok(Self {
             name: name(&library).to_owned(),
             areas: library.iter_cells().filter_map(area).collect(),
-            measured: Measured::of(&library)?,
+            measured: Measured::of(&library).map_err(|error| error.in_file(first))?,
             text,
         })
     }
@@ -63,6 +59,15 @@ impl Liberty {
     }
 }
 
+fn part(path: &Path) -> Result<Part> {
+    let bytes = read(path).map_err(|it| Error::new(format!("cannot read the file: {it}")))?;
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(Error::new(format!("the file is longer than {} MiB", MAX_BYTES >> 20)));
+    }
+    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+    Ok(Part { library: syntax::parse(&text)?, text })
+}
+
 fn read(path: &Path) -> io::Result<Vec<u8>> {
     let mut file = BufReader::new(File::open(path)?);
     let is_gzip = file.fill_buf()?.starts_with(&[0x1f, 0x8b]);
@@ -73,60 +78,19 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn parse_library(text: &str) -> Result<Group> {
-    let refusal = |message: String| {
-        Error::new(message).remedy("give a cell library in Liberty's text form: a .lib or .lib.gz")
-    };
-    let step = |byte| i64::from(b"{(".contains(&byte)) - i64::from(b"})".contains(&byte));
-    let mut nesting = 0;
-    if text.bytes().any(|byte| {
-        nesting = (nesting + step(byte)).max(0);
-        nesting > MAX_NESTING
-    }) {
-        return Err(refusal(format!("brackets nest more than {MAX_NESTING} deep")));
-    }
-    let strict = text.lines().map(in_strict_form).join("\n");
-    let parsed = liberty_parser::parse_lib(&strict).map_err(|error| {
-        // The parser's own message quotes every enclosing group.
-        let said = error.to_string();
-        let line = said.split_once("at line ").and_then(|it| it.1.split([':', ',']).next());
-        let place = line.map(|line| format!(" near line {line}")).unwrap_or_default();
-        refusal(format!("the text is not Liberty{place}"))
-    })?;
-    match <[Group; 1]>::try_from(parsed.0) {
-        Ok([library]) => Ok(library),
-        Err(all) => Err(refusal(format!("the file holds {} libraries, and not one", all.len()))),
-    }
-}
-
-/// Real libraries have three things that the parser refuses: an attribute without its semicolon, an
-/// empty string, and bare names such as `0_5k` in a table that is not needed here.
-fn in_strict_form(line: &str) -> String {
-    let line = line.trim();
-    if line.starts_with("wire_load_from_area") {
-        return String::new();
-    }
-    let is_open =
-        line.contains(':') && line.ends_with(|it: char| it.is_alphanumeric() || it == '"');
-    line.replace("\"\"", "\" \"") + if is_open { ";" } else { "" }
-}
-
 fn name(group: &Group) -> &str {
     group.name.trim_matches('"')
 }
 
-/// Libraries quote words and numbers as they please.
 fn word_in(value: &Value) -> Option<&str> {
     match value {
-        Value::String(word) | Value::Expression(word) => Some(word),
-        Value::Bool(truth) => Some(if *truth { "true" } else { "false" }),
+        Value::String(word) => Some(word),
         _ => None,
     }
 }
 
 fn numbers_in(value: &Value) -> Vec<f64> {
     match value {
-        Value::Float(number) => vec![*number],
         Value::FloatGroup(numbers) => numbers.clone(),
         _ => (word_in(value).unwrap_or_default().split(','))
             .map_while(|it| it.trim().parse().ok())

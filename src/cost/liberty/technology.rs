@@ -31,8 +31,9 @@ pub struct Measured {
 impl Measured {
     pub fn of(library: &Group) -> Result<Self> {
         let lacks = |what: &str| {
-            Error::new(format!("the library has no {what}"))
-                .remedy("give one file with both gates and flip-flops, timed by lookup tables")
+            Error::new(format!("the library has no {what}")).remedy(
+                "give the files with its buffers, gates and flip-flops, timed by lookup tables",
+            )
         };
         let cells = Cell::all(library);
         let smallest = |what, is: fn(Cell) -> bool| {
@@ -41,20 +42,26 @@ impl Measured {
         let buffer = smallest("buffer", |it| it.is_gate(1, "positive_unate"))?;
         let flip_flop = smallest("flip-flop", |it| it.is_flip_flop())?;
         let gate_area = smallest("two-input NAND", |it| it.is_gate(2, "negative_unate"))?.area;
-        // Without a multiplexer, three gates make one.
-        let mux = cells.iter().find(|it| it.is_multiplexer());
-        let mux_area = mux.map_or(MUX2 * gate_area, |it| it.area.min(MUX2 * gate_area));
+        let (mux_area, sized_mux) = multiplexer_area(&cells, gate_area);
 
         let wire = wire_load(library).unwrap_or(0.0);
+        let load_of = |gate: Cell, fan_out: f64| Some(fan_out * gate.capacitance(false)? + wire);
         let gates =
             cells.iter().filter(|it| it.area == gate_area && it.is_gate(2, "negative_unate"));
-        let timed = gates.filter_map(|gate| {
-            let load = FAN_OUT * gate.capacitance(false)? + wire;
+        let timed = gates.filter_map(|&gate| {
+            let load = load_of(gate, FAN_OUT)?;
             Some((gate, load, gate.in_chain(load)?))
         });
         // A NOR is slower than a NAND of its size.
         let (gate, load, (delay, slew)) = (timed.min_by(|a, b| a.2.0.total_cmp(&b.2.0)))
             .ok_or_else(|| lacks("delay of a NAND"))?;
+        // Paths have multiplexers too, and libraries differ in how those compare with a NAND.
+        let delay_of = |cell: Cell, fan_out| Some(cell.in_chain(load_of(cell, fan_out)?)?.0);
+        let mux = cells.iter().filter(|it| it.is_multiplexer()).min_by_key(|it| it.inverts());
+        let (mux_delay, timed_mux) = (mux
+            .and_then(|&it| Some((delay_of(it, FAN_OUT)?, it.name()))))
+        .unwrap_or((delay_of(gate, 1.0).unwrap_or(delay) + delay, "a multiplexer of NANDs"));
+        let delay = delay.midpoint(mux_delay / MUX2_DEPTH);
         let overhead = flip_flop.overhead(slew, load).ok_or_else(|| lacks("flip-flop's timing"))?;
 
         let ps = unit(library, "time_unit", "s").unwrap_or(1e-9) * 1e12;
@@ -63,14 +70,19 @@ impl Measured {
             * unit(library, "voltage_unit", "v").unwrap_or(1.0);
         let pin = |of_clock| flip_flop.capacitance(of_clock).ok_or_else(|| lacks("pin loads"));
         let (nand, register) = (gate.name(), flip_flop.name());
-        let mux = mux.map_or("three of them", |it| it.name());
         let mut constants = vec![
             (
                 "gate_um2",
                 BUFFERING * (gate_area + mux_area / MUX2) / 2.0,
-                format!("the mean of {nand} and a third of {mux}, x {BUFFERING} for buffers"),
+                format!("the mean of {nand} and a third of {sized_mux}, x {BUFFERING} for buffers"),
             ),
-            ("gate_ps", delay * ps, format!("{nand} in a chain, driving {FAN_OUT} of its like")),
+            (
+                "gate_ps",
+                delay * ps,
+                format!(
+                    "the mean of {nand} and half of {timed_mux}, each driving {FAN_OUT} of its like"
+                ),
+            ),
             ("gate_fj", load * ff * volts * volts / 2.0, format!("half that load x ({volts} V)^2")),
             ("flip_flop_um2", flip_flop.area, register.into()),
             (
@@ -92,6 +104,17 @@ impl Measured {
         }
         Ok(Self { buffer: buffer.name().into(), data_pin_ff: pin(false)? * ff, constants })
     }
+}
+
+/// With what it is made of. Without such a cell, a NAND and an or-and-invert gate make one.
+fn multiplexer_area<'a>(cells: &[Cell<'a>], gate_area: f64) -> (f64, &'a str) {
+    let whole = cells.iter().find(|it| it.is_multiplexer()).map(|it| (it.area, it.name()));
+    let of_two = || {
+        let larger = cells.iter().find(|it| it.is_gate(3, "negative_unate"))?;
+        Some((gate_area + larger.area, "a multiplexer of two gates"))
+    };
+    let found = whole.or_else(of_two).filter(|it| it.0 <= MUX2 * gate_area);
+    found.unwrap_or((MUX2 * gate_area, "a multiplexer of NANDs"))
 }
 
 /// The capacitance of a gate's output net, by the library's default wire-load model.
