@@ -72,8 +72,17 @@ impl Gate {
 
     /// Describes the gate of one queue, unless it is always open.
     pub fn describe(&self, reader: &mut dyn Reader, queue: usize) {
+        self.describe_after(reader, queue, 0.0);
+    }
+
+    /// The same for a fall-through queue, whose count must first take in the arriving flit.
+    pub fn describe_falling_through(&self, reader: &mut dyn Reader, queue: usize) {
+        self.describe_after(reader, queue, 1.0);
+    }
+
+    fn describe_after(&self, reader: &mut dyn Reader, queue: usize, sums: f64) {
         if self.threshold != Threshold::Head {
-            reader.instance("gate", Cell::new(&|context, _| price(context)), |reader| {
+            reader.instance("gate", Cell::new(&|context, _| price(context, sums)), |reader| {
                 let width = u32::from(self.threshold == Threshold::WholeIfBlocked);
                 reader.register("blocked", width, || self.is_blocked(queue).into());
             });
@@ -81,12 +90,12 @@ impl Gate {
     }
 }
 
-/// It compares its queue's count with the length in the head.
-fn price(context: &Context) -> Price {
+/// It compares its queue's count with the length in the head, after some `sums` on that count.
+fn price(context: &Context, sums: f64) -> Price {
     let length = f64::from(context.format.length);
     Price::of(comparator(length) + MUX2)
         .switching_on(Event::Packet)
-        .on_path(Step::new(carry_depth(length), 0))
+        .on_path(Step::new((sums + 1.0) * carry_depth(length), 0))
 }
 
 #[cfg(test)]

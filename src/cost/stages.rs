@@ -10,6 +10,13 @@ impl Step {
         if let Joint::Read { from_slots } = self.joint { from_slots } else { 0.0 }
     }
 
+    /// When one piece ends, if the steps before it end after `start` gates.
+    fn end(&self, start: f64) -> f64 {
+        let ahead = if let Joint::Overlapped { ahead } = self.joint { ahead } else { 0.0 };
+        let pieces = f64::from(self.pieces);
+        start.max(self.lead() + ahead / pieces) + (self.gates - ahead) / pieces
+    }
+
     fn piece_ps(&self, technology: &Technology) -> f64 {
         delay_ps(self.gates + self.lead(), self.wire_mm, technology) / f64::from(self.pieces)
     }
@@ -43,7 +50,7 @@ impl Stage {
         let names: Vec<_> = steps.iter().map(|leg| leg.name.as_str()).collect();
         let (mut gates, mut beside, mut wire_mm, mut ticks) = (0.0_f64, 0.0_f64, 0.0, 1.0_f64);
         for Leg { step, ticks: own_ticks, .. } in steps {
-            let end = gates.max(step.lead()) + step.gates / f64::from(step.pieces);
+            let end = step.end(gates);
             *if step.joint == Joint::Beside { &mut beside } else { &mut gates } = end;
             wire_mm += step.wire_mm / f64::from(step.pieces);
             ticks = ticks.max(*own_ticks);

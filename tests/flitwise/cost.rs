@@ -125,6 +125,22 @@ fn a_chained_component_is_charged_to_the_stage_that_it_joins() {
 }
 
 #[test]
+fn a_slot_is_enabled_while_its_flit_crosses_the_switch() {
+    let apart = bill(MESH, "");
+    let chained = bill(MESH, "switch.router.crossbar.cycles=0");
+    let joined = stage(&chained, "read_port + crossbar + link + fifo write", "gates");
+    // The flit's bits need only fan out to four slots.
+    assert_eq!(joined, stage(&apart, "read_port + crossbar", "gates") + 1.0);
+}
+
+#[test]
+fn a_crosspoints_requests_go_straight_to_their_arbiter() {
+    let bill = bill("hw/kinds/crosspoint.toml", "");
+    // A round-robin arbiter of 16 has 8 gates, and its pointer's enable 2.
+    assert_eq!(stage(&bill, "switch_allocator priority loop", "gates"), 10.0);
+}
+
+#[test]
 fn cycles_divide_a_stage_but_not_its_loop() {
     let deep = |cycles| {
         let parts = ["route_lookup", "vc_allocator", "switch_allocator", "crossbar"];

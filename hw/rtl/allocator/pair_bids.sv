@@ -1,5 +1,6 @@
 // The request matrix. An input requests every output that one of its choices does, with the age of
-// the oldest such choice. Combinational.
+// the oldest such choice. The age of no request is left to be the first choice's, so that all
+// outputs share their comparisons where they can. Combinational.
 module flitwise_pair_bids #(
     parameter int INPUTS   = 3,
     parameter int CHOICES  = 2,
@@ -11,16 +12,18 @@ module flitwise_pair_bids #(
     output logic [         OUTPUTS*INPUTS-1:0] bid_o,      // [output][input]
     output logic [OUTPUTS*INPUTS*AGE_BITS-1:0] age_o       // [output][input]
 );
-  logic asked, older;
-  logic [AGE_BITS-1:0] oldest;
+  logic asked;
+  logic [AGE_BITS-1:0] age, oldest;
 
   always_comb begin
     for (int o = 0; o < OUTPUTS; o++) begin
       for (int i = 0; i < INPUTS; i++) begin
-        {asked, oldest} = 0;
-        for (int c = i * CHOICES; c < (i + 1) * CHOICES; c++) begin
-          older  = !asked || age_i[c*AGE_BITS+:AGE_BITS] > oldest;
-          oldest = request_i[c*OUTPUTS+o] && older ? age_i[c*AGE_BITS+:AGE_BITS] : oldest;
+        asked  = request_i[i*CHOICES*OUTPUTS+o];
+        age    = age_i[i*CHOICES*AGE_BITS+:AGE_BITS];
+        oldest = age;
+        for (int c = i * CHOICES + 1; c < (i + 1) * CHOICES; c++) begin
+          age = age_i[c*AGE_BITS+:AGE_BITS];
+          oldest = request_i[c*OUTPUTS+o] && (!asked || age > oldest) ? age : oldest;
           asked |= request_i[c*OUTPUTS+o];
         end
         bid_o[o*INPUTS+i] = asked;

@@ -64,7 +64,9 @@ impl Part for Deflector {
             let pairs = |rivals: f64| rivals * (rivals - 1.0) / 2.0;
             let order = (pairs(hops) + pairs(inputs - hops)) * comparator(key);
             let area = order + inputs * (first_of(outputs) + outputs * selector(inputs));
-            let depth = carry_depth(key) + inputs * first_of_depth(outputs);
+            // Each rival may push a flit down a rank, and each rank but the first may be deflected.
+            let each_rival = MUX2_DEPTH + first_of_depth(outputs) + MUX2_DEPTH;
+            let depth = carry_depth(key) + (inputs - 1.0) * each_rival;
             let step = Step::new(depth, design.pipeline.switch_allocation);
             context.arbitration(area, inputs, Event::Flit).on_path(step)
         };

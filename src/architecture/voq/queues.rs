@@ -103,7 +103,7 @@ impl Part for PairQueues {
                     reader.instance(("to", output), Cell::GROUP, |reader| {
                         let queue = self.number(input, output as Port);
                         self.fifos.describe(reader, "fifo", queue, shape);
-                        self.gate.describe(reader, queue);
+                        self.gate.describe_falling_through(reader, queue);
                     });
                 }
             });

@@ -50,7 +50,8 @@ impl VoqSwitch {
         }
         let (blocks, numbers) = (&[Block { size, seed }], queues.number(inputs, 0));
         let switch_allocator =
-            AllocationUnit::with_priorities(&allocator, blocks, design.priorities, numbers);
+            AllocationUnit::with_priorities(&allocator, blocks, design.priorities, numbers)
+                .at_crosspoints(read_ports.is_none());
         Self {
             inputs: InputUnits::new(placed).finding_ages_of(inputs * outputs),
             queues,

@@ -128,7 +128,7 @@ impl Allocator for Iterative {
     }
 
     fn describe(&self, reader: &mut dyn Reader) {
-        self.ranks.describe_outputs(reader, self.iterations.into(), 1);
+        self.ranks.describe_outputs(reader, self.iterations.into(), false);
     }
 }
 

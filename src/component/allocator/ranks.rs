@@ -147,9 +147,12 @@ impl Ranks {
         self.arbiters.describe(reader, ("input_arbiter", input).into(), input, duty);
     }
 
-    /// The outputs' arbiters, of which `peers` share their first comparisons of ages.
-    pub fn describe_outputs(&self, reader: &mut dyn Reader, picks: usize, peers: usize) {
+    /// The outputs' arbiters. They share their first comparisons of ages if an input shows one age
+    /// to all of them, as it does once it `has_picked` a choice.
+    pub fn describe_outputs(&self, reader: &mut dyn Reader, picks: usize, has_picked: bool) {
         let inputs = self.size.inputs as usize;
+        let has_one_age = has_picked || self.per_packet || self.size.choices == 1;
+        let peers = if has_one_age { self.size.outputs as usize } else { 1 };
         let duty = Duty { rank: Some(1), picks, peers, ..Duty::alone(inputs) };
         for output in 0..self.size.outputs as usize {
             self.arbiters.describe(
@@ -169,8 +172,10 @@ impl Ranks {
         }
         let Size { inputs, choices, outputs, overlapping } = self.size;
         let comparisons = if overlapping { f64::from(choices - 1) } else { 0.0 };
+        // The first is the same for every output.
+        let shared = comparisons.min(1.0) * f64::from(outputs - 1) * comparator(age_bits);
         let each_input =
-            f64::from(outputs) * comparisons * (comparator(age_bits) + age_bits * MUX2);
+            f64::from(outputs) * comparisons * (comparator(age_bits) + age_bits * MUX2) - shared;
         let chain = comparisons * (carry_depth(age_bits) + mux_depth(2.0, age_bits));
         AllocatorCost { area: f64::from(inputs) * each_input, depth: carry_depth(age_bits) + chain }
     }

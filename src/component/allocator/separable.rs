@@ -115,8 +115,7 @@ impl Allocator for Separable {
     }
 
     fn describe(&self, reader: &mut dyn Reader) {
-        let peers = if self.is_input_first { self.ranks.size.outputs } else { 1 };
-        self.ranks.describe_outputs(reader, 1, peers as usize);
+        self.ranks.describe_outputs(reader, 1, self.is_input_first);
     }
 }
 

@@ -41,7 +41,9 @@ impl Arbiter for Random {
         let bits = log2(n + 1.0);
         if n <= SCALED_AHEAD {
             // The LFSR is compared with a constant for each count and rank, before the requests come.
-            let constants = n * (n - 1.0) / 2.0 * Lfsr::BITS * GATE;
+            // Scaling to a power of two takes only its top bits.
+            let counts = (2..=n as u32).filter(|it| !it.is_power_of_two());
+            let constants = f64::from(counts.map(|it| it - 1).sum::<u32>()) * Lfsr::BITS * GATE;
             let pick = bits * ((n - 2.0) * (FULL_ADDER + HALF_ADDER + XOR) + selector(n));
             let depth = ((n - 2.0) * (2.0 * MUX2_DEPTH + 1.0)).max(1.0 + MUX2_DEPTH);
             return Some(ArbiterCost { pick, update: constants + Lfsr::STEP_AREA, depth });

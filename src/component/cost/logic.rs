@@ -83,6 +83,11 @@ pub fn comparator(bits: f64) -> f64 {
     bits * (HALF_ADDER + 3.0 * GATE)
 }
 
+/// An adder with a carry tree, of which each bit has a node.
+pub fn adder(bits: f64) -> f64 {
+    bits * (FULL_ADDER + 3.0 * GATE)
+}
+
 /// The depth of an adder or a comparator with a carry tree.
 pub fn carry_depth(bits: f64) -> f64 {
     MUX2_DEPTH * (1.0 + log2(bits))

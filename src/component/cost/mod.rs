@@ -204,6 +204,11 @@ pub enum Joint {
         /// The depth from the clock edge until the slot has been read.
         from_slots: f64,
     },
+    /// It follows the step before it, but starts without waiting for it.
+    Overlapped {
+        /// How many of its gates work beside the steps before it.
+        ahead: f64,
+    },
     /// It works at the same time as the rest of its stage.
     Beside,
     /// It is inside the loop of the step that follows.

@@ -113,6 +113,8 @@ struct Array {
     area: f64,
     read_depth: f64,
     write_depth: f64,
+    /// The part of that which a flit's own bits pass.
+    data_depth: f64,
     /// To write one flit and read it.
     access_fj: f64,
 }
@@ -129,13 +131,15 @@ impl FifoShape {
         let [width, slots, ports] = self.sizes();
         let (bits, read) = (width * slots, width * mux(slots));
         let front = if self.peeks { f64::from(context.format.header()) * mux(slots) } else { 0.0 };
-        let write_ports = bits * selector(ports) + ports * decoder(slots);
+        // A slot takes a port's flit, or keeps its own.
+        let enable = if ports > 1.0 { selector(ports + 1.0) } else { MUX2 };
         // A write drives every slot's input, and changes one slot.
         let write = bits * GATE + width * (selector(ports) + FLIP_FLOP + MUX2);
         Array {
-            area: bits * (FLIP_FLOP + MUX2) + write_ports + read + front,
+            area: bits * (FLIP_FLOP + enable) + ports * decoder(slots) + read + front,
             read_depth: mux_depth(slots, width),
             write_depth: decoder_depth(slots) + fan_out(bits) + log2(ports),
+            data_depth: fan_out(slots) + log2(ports),
             access_fj: context.switching_fj(write + read, 0.0),
         }
     }
@@ -157,6 +161,7 @@ impl FifoShape {
             area: arrays + ports * each_write + read,
             read_depth: word_line + technology.sram_depth + fan_out(rows) + log2(banks),
             write_depth: stages * MUX2_DEPTH + decoder_depth(slots) + fan_out(width * rows),
+            data_depth: stages * MUX2_DEPTH + fan_out(rows),
             access_fj: 2.0 * bank_fj + context.switching_fj(each_write + width * log2(banks), 0.0),
         }
     }
@@ -179,18 +184,23 @@ impl FifoShape {
         let [width, slots, ports] = self.sizes();
         let (bits, is_sram, array) = (width * slots, self.is_sram(context), self.array(context));
         let pointers = (ports + 1.0) * counter(log2(slots)) + up_down_counter(log2(slots + 1.0));
-        // The way round the slots is one more choice of the flit that leaves.
+        // The way round the slots is one more input of the and-or tree that picks the flit that leaves.
         let ways_round = if self.falls_through { ports } else { 0.0 };
         let (reserving, hidden_bits) = self.reserving();
-        let control = pointers + ways_round * width * MUX2 + reserving;
+        let control = pointers + ways_round * width * 2.0 * GATE + reserving;
 
         let edges = u16::from(self.cycles) + u16::from(!self.falls_through);
-        let write =
-            Step { action: " write", pieces: edges, edges, ..Step::new(array.write_depth, 0) };
+        // A slot is picked and enabled while the flit's bits are on their way.
+        let joint = Joint::Overlapped { ahead: array.write_depth - array.data_depth };
+        let write = Step::new(array.write_depth, 0);
+        let write = Step { action: " write", pieces: edges, edges, joint, ..write };
+        // With one way round, the count alone selects it, and has fanned out by then.
+        let is_selected_ahead = ways_round == 1.0 && self.reserved_ahead.is_none();
+        let ahead = if is_selected_ahead { fan_out(width) } else { 0.0 };
         let read = Step {
             action: " read",
-            joint: Joint::Read { from_slots: array.read_depth },
-            ..Step::new(mux_depth(ways_round + 1.0, width), 0)
+            joint: Joint::Read { from_slots: array.read_depth.max(ahead) },
+            ..Step::new(mux_depth(ways_round + 1.0, width) - ahead, 0)
         };
         let steps = (edges > 0).then_some(write).into_iter().chain([read]).collect();
         let carries = if self.is_bypassed { Carries::WaitingFlits } else { Carries::Events };

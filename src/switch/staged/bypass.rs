@@ -97,13 +97,11 @@ impl Bypass {
 }
 
 /// Each queue is written from the link or from the last stage. A grant that empties a queue lets the
-/// next flit skip, so the choice follows the grant. A flit works one queue's share.
+/// next flit skip, so the choice follows the grant. It does so beside the spending of the credit, and
+/// ends later only by its fan-out. A flit works one queue's share.
 fn price(context: &Context, queues: f64, width: f64, cycles: f64) -> Price {
     let area = queues * (width * MUX2 + 2.0 * GATE) + cycles * decoder(queues);
-    let price = Price {
-        check_depth: mux_depth(2.0, width),
-        carries: Carries::BypassingFlits,
-        ..Price::of(area)
-    };
+    let price =
+        Price { check_depth: fan_out(width), carries: Carries::BypassingFlits, ..Price::of(area) };
     price.spending(context.switching_fj(area / queues, 0.0))
 }

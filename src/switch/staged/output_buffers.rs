@@ -224,7 +224,7 @@ impl OutputBuffers {
                     reader.instance(("vc", usize::from(channel)), Cell::GROUP, |reader| {
                         let queue = self.links.index(output as Port, channel);
                         self.fifos[queue].describe(reader, shape);
-                        self.gate.describe(reader, queue);
+                        self.gate.describe_falling_through(reader, queue);
                         self.links.describe_room(
                             reader,
                             (output as Port, channel),

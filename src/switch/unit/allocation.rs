@@ -24,6 +24,7 @@ pub struct AllocationUnit {
     cycles: Option<u8>,
     per_packet: bool,
     reads_age: bool,
+    is_at_crosspoints: bool,
 }
 
 impl AllocationUnit {
@@ -48,12 +49,18 @@ impl AllocationUnit {
             cycles: Some(design.cycles),
             per_packet: design.per_packet,
             reads_age: design.reads_age(),
+            is_at_crosspoints: false,
         }
     }
 
     /// Makes it work beside the next stage, so that it adds no clock edge of its own.
     pub fn beside_next_stage(self) -> Self {
         Self { cycles: None, ..self }
+    }
+
+    /// Prices it for a requester at each crosspoint, which is wired straight to its output's arbiter.
+    pub fn at_crosspoints(self, is_at_crosspoints: bool) -> Self {
+        Self { is_at_crosspoints, ..self }
     }
 
     /// Cuts the requests down to the grants. `front` gives the flit at the front of a queue.
@@ -111,14 +118,19 @@ impl AllocationUnit {
             [self.size.inputs, self.size.choices, self.size.outputs].map(f64::from);
         // How many of an input's choices can ask for one output.
         let ways = if self.size.overlapping { choices } else { 1.0 };
-        let own =
-            self.allocator.cost(if contents.reads_age { context.format.stamp.into() } else { 0.0 });
+        let age_bits = if contents.reads_age { context.format.stamp.into() } else { 0.0 };
+        let own = self.allocator.cost(age_bits);
         let requests = if choices > 1.0 { outputs * ways * 2.0 * GATE } else { 0.0 };
         let grants = outputs * 2.0 * GATE + encoder(choices);
         // An output learns that it is taken, and the VC and tail mark of the flit that took it.
         let marks = if self.per_packet { 0.0 } else { GATE + 2.0 * GATE * (1.0 + log2(ways)) };
-        let area = inputs * (requests + grants + outputs * marks) + own.area;
-        let depth = contents.depth + 2.0 * log2(outputs) + log2(ways) + own.depth;
+        let (steering, unshared) = match self.is_at_crosspoints {
+            // Each output has its own ages, so the arbiters share no first round of comparisons.
+            true => (0.0, (outputs - 1.0) * (inputs / 2.0).floor() * comparator(age_bits)),
+            false => (2.0 * log2(outputs) + log2(ways), 0.0),
+        };
+        let area = inputs * (requests + grants + outputs * marks) + own.area + unshared;
+        let depth = contents.depth + steering + own.depth;
         let event = if self.per_packet { Event::Packet } else { Event::Flit };
         let joint = if self.cycles.is_some() { Joint::InLine } else { Joint::Beside };
         context

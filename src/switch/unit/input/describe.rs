@@ -4,7 +4,7 @@ use super::InputUnits;
 use crate::base::flit::FlitFormat;
 use crate::base::mask::ones;
 use crate::base::{Port, Vc, bits_for};
-use crate::component::cost::logic::{FULL_ADDER, counter};
+use crate::component::cost::logic::{adder, counter};
 use crate::component::cost::{Context, Price};
 use crate::component::describe::{Cell, Reader, Value};
 use crate::component::fifo::{FifoShape, Placement, UNBOUNDED};
@@ -68,7 +68,7 @@ impl InputUnits {
             // An age is the time, less a stamp.
             let price = |context: &Context, _| {
                 let bits = f64::from(context.format.stamp);
-                Price::of(counter(bits) + f64::from(self.aged_flits) * bits * FULL_ADDER)
+                Price::of(counter(bits) + f64::from(self.aged_flits) * adder(bits))
                     .with_flip_flops(bits)
             };
             reader.instance("ages", Cell::new(&price), |_| ());
