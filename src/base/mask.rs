@@ -52,6 +52,23 @@ impl Mask {
         self.words.extend(a.words.iter().zip(&b.words).map(|(&a, &b)| gate(a, b)));
     }
 
+    /// Takes the width and the bits of another.
+    #[inline(always)]
+    pub(crate) fn copy(&mut self, other: &Self) {
+        self.drive([other; 2], |bits, _| bits);
+    }
+
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        self.words.iter_mut().filter(|word| **word != 0).for_each(|word| *word = 0);
+    }
+
+    /// Clears the bits that another of its width has.
+    #[inline(always)]
+    pub(crate) fn remove_all(&mut self, other: &Self) {
+        self.words.iter_mut().zip(&other.words).for_each(|(own, other)| *own &= !other);
+    }
+
     /// Moves the bits of another of its width here.
     #[inline]
     pub(crate) fn take_over(&mut self, other: &mut Self) {
@@ -92,21 +109,47 @@ impl Mask {
     /// The positions of the set bits, lowest first.
     #[inline(always)]
     pub fn ones(&self) -> impl Iterator<Item = usize> {
-        let (mut word, mut end) = if let [only] = self.words[..] { (only, 64) } else { (0, 0) };
-        let (mut base, mut left) = (0, 0u64);
-        std::iter::from_fn(move || {
-            if word == 0 {
-                while left == 0 {
-                    left = summary(self.words.get(end..)?.iter().take(64).copied());
-                    end += 64;
-                }
-                let index = end - 64 + left.trailing_zeros() as usize;
-                (word, base, left) = (self.words[index], 64 * index, left & (left - 1));
-            }
-            let lowest = word.trailing_zeros() as usize;
-            word &= word - 1;
-            Some(base + lowest)
-        })
+        let (word, end) = if let [only] = self.words[..] { (only, 64) } else { (0, 0) };
+        Ones { words: &self.words, end, left: 0, base: 0, word }
+    }
+}
+
+/// Walks a mask by runs of 64 words.
+struct Ones<'a> {
+    words: &'a [u64],
+    /// Where the current run ends, and its words that are not 0 and are still to come.
+    end: usize,
+    left: u64,
+    /// Where the current word starts, and its bits that are still to come.
+    base: usize,
+    word: u64,
+}
+
+impl Ones<'_> {
+    #[inline(always)]
+    fn next_word(&mut self) -> Option<()> {
+        while self.left == 0 {
+            self.left = summary(self.words.get(self.end..)?.iter().take(64).copied());
+            self.end += 64;
+        }
+        let index = self.end - 64 + self.left.trailing_zeros() as usize;
+        (self.word, self.base, self.left) =
+            (self.words[index], 64 * index, self.left & (self.left - 1));
+        Some(())
+    }
+}
+
+impl Iterator for Ones<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        while self.word == 0 {
+            self.next_word()?;
+        }
+        let lowest = self.word.trailing_zeros() as usize;
+        self.word &= self.word - 1;
+        Some(self.base + lowest)
     }
 }
 

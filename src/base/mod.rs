@@ -12,6 +12,7 @@ pub mod output;
 pub mod output_set;
 pub mod packed;
 pub mod packet;
+pub mod prefetch;
 pub mod random;
 pub mod verilog;
 

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::flit::{Flit, PacketId};
+use super::prefetch::prefetch;
 use super::{Cycle, TerminalId};
 
 /// The fields that wires carry beside the payload. Nothing else may steer a switch.
@@ -168,13 +169,9 @@ impl Packets {
         &mut self.lists[id as usize]
     }
 
-    /// Brings some flits' records into the host's cache side by side, if they may have left it.
     #[inline(always)]
     pub fn prefetch(&self, flits: impl Iterator<Item = Flit>) {
-        const IN_CACHE: usize = 2048;
-        if self.records.len() > IN_CACHE {
-            std::hint::black_box(flits.fold(0, |any, flit| any | self[flit].header.length));
-        }
+        prefetch(&self.records, flits.map(Flit::packet), |it| it.packet.header.length.into());
     }
 
     /// Every packet's name is below this.

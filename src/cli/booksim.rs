@@ -70,7 +70,8 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     for repeat in 0..repeats {
         let run = Run::new(translation.design_of(repeat)?);
         let run = translation.plan.trace.iter().fold(run, Run::trace);
-        let run = run.detail(Detail { extremes: !arguments.json, ..Detail::default() });
+        let (extremes, omits_stalls) = (!arguments.json, !arguments.json);
+        let run = run.detail(Detail { extremes, omits_stalls, ..Detail::default() });
         let mut results = run.on_progress(&mut reporter).simulate()?;
         if arguments.json {
             results.ideal = ideal_beside(&translation.design, &results);

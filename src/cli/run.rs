@@ -153,6 +153,7 @@ pub fn main(arguments: Arguments) -> Result<Status> {
     let Arguments { energy, queues, extremes, series, .. } = arguments;
     let plotted = report.as_ref().and_then(|_| page::run::step(&design));
     run = run.detail(Detail {
+        omits_stalls: false,
         activity: energy || report.is_some(),
         queues,
         extremes,

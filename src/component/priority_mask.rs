@@ -156,7 +156,7 @@ impl PriorityMask {
         if in_any & !left != 0 {
             matching.requests.iter_mut().for_each(|it| it.priority &= left);
         }
-        matching.has_priorities = (in_any ^ in_all) & left != 0;
+        matching.priority_bits = (in_any ^ in_all) & left;
     }
 
     /// The clock edge, at which each granted queue keeps its output or gives it up.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::obstacles::{refuse_any, refuse_supervision, senseless_if};
 use super::terminals::{TerminalList, terminals_in};
 use super::{Backpressure, Design};
-use crate::base::{Cycle, TerminalId};
+use crate::base::Cycle;
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::Whole;
 
@@ -98,10 +98,11 @@ pub fn check_holding(design: &Design) -> Checked<()> {
 }
 
 impl Design {
-    /// From a request's arrival at a terminal until its reply is created.
-    pub(crate) fn reply_cycles(&self, terminal: TerminalId) -> Cycle {
-        let memory = self.memory.as_ref().filter(|it| it.of_terminal[terminal as usize].is_some());
-        self.interface.reply_cycles + memory.map_or(0, |it| it.cycles)
+    /// By terminal, from a request's arrival until its reply is created.
+    pub(crate) fn reply_cycles(&self) -> Vec<Cycle> {
+        let memory = |at: usize| self.memory.as_ref().filter(|it| it.of_terminal[at].is_some());
+        let cycles = |at| self.interface.reply_cycles + memory(at).map_or(0, |it| it.cycles);
+        (0..self.terminals() as usize).map(cycles).collect()
     }
 
     /// The longest that a memory can keep a flit or a reply waiting.

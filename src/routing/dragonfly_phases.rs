@@ -1,5 +1,7 @@
 //! Routing in a dragonfly with one virtual channel for each phase of the way.
 
+use std::hint::select_unpredictable;
+
 use smallvec::smallvec;
 
 use super::{Alternative, Alternatives, DragonflyMinimal, Position, Route, Routing, Selection};
@@ -31,41 +33,35 @@ impl DragonflyPhases {
 
     /// Whether the packet has not yet taken a hop.
     fn is_start(&self, at: Position) -> bool {
-        at.input == Position::FRESH || u32::from(at.input) < self.minimal.terminal_ports
+        (at.input == Position::FRESH) | (u32::from(at.input) < self.minimal.terminal_ports)
     }
 
     fn switch_of(&self, terminal: TerminalId) -> SwitchId {
-        self.minimal.exits[terminal as usize].0
+        self.minimal.exits[terminal as usize].switch
     }
 
     fn is_near(&self, at: Position, terminal: TerminalId) -> bool {
-        self.minimal.group(at.switch) == self.minimal.group(self.switch_of(terminal))
+        self.minimal.group(at.switch) == self.minimal.exits[terminal as usize].group
     }
 
-    fn detour(&self, at: Position, header: &Header) -> Route {
-        Route { output: self.minimal.towards(at, header.via).output, channels: 1 << Self::DETOUR }
-    }
-
+    /// The next hop to the switch of `via`, or straight to the destination.
     #[inline(always)]
-    fn straight(&self, at: Position, header: &Header) -> Route {
-        let (output, last) =
-            (self.minimal.towards(at, header.destination).output, self.phases() - 1);
-        let is_global = self.minimal.is_global(output);
-        let was_last = match self.is_start(at) {
-            true => self.bias.is_some() && self.is_near(at, header.destination),
-            false => at.channel == last,
-        };
-        Route { output, channels: 1 << if was_last || is_global { last } else { last - 1 } }
+    fn step(&self, at: Position, header: &Header, detours: bool) -> Route {
+        let goal = select_unpredictable(detours, header.via, header.destination);
+        let (output, last) = (self.minimal.towards(at, goal).output, self.phases() - 1);
+        let stays_near = self.bias.is_some() & self.is_near(at, goal);
+        let was_last = select_unpredictable(self.is_start(at), stays_near, at.channel == last);
+        let phase = last - u8::from(!was_last & !self.minimal.is_global(output));
+        Route { output, channels: 1 << select_unpredictable(detours, Self::DETOUR, phase) }
     }
 }
 
 impl Routing for DragonflyPhases {
     fn route(&self, at: Position, header: &Header) -> Route {
         let is_on_detour = self.bias.is_some()
-            && at.channel == Self::DETOUR
-            && !self.is_start(at)
+            && (at.channel == Self::DETOUR) & !self.is_start(at)
             && at.switch != self.switch_of(header.via);
-        if is_on_detour { self.detour(at, header) } else { self.straight(at, header) }
+        self.step(at, header, is_on_detour)
     }
 
     fn selection(&self) -> Selection {
@@ -81,8 +77,8 @@ impl Routing for DragonflyPhases {
         if !has_choice {
             return Alternatives::new();
         }
-        let way = |route, hops| Alternative { route, hops };
-        smallvec![way(self.straight(at, header), 1), way(self.detour(at, header), 2)]
+        let way = |detours, hops| Alternative { route: self.step(at, header, detours), hops };
+        smallvec![way(false, 1), way(true, 2)]
     }
 
     fn vias(&self) -> u32 {

@@ -6,7 +6,7 @@ use crate::base::{SwitchId, TerminalId};
 use crate::component::describe::{Cell, Reader};
 use crate::netlist::Design;
 use crate::switch;
-use crate::switch::lookup::Lookup;
+use crate::switch::lookup::Surroundings;
 use crate::switch::ports::{PortConfig, Quiet};
 use crate::switch::view::View;
 use crate::topology::End;
@@ -24,8 +24,8 @@ pub fn describe_switch_at(
 ) {
     let built_as = design.switch_design(switch);
     let (ports, packets) = &Default::default();
-    let lookup =
-        Lookup { now: 0, global_now: 0, switch, ports, routing: &*design.routing, packets };
+    let around = Surroundings { now: 0, switch, ports, routing: &*design.routing, packets };
+    let lookup = around.on(port_config.clock);
     reader.instance(design.graph.switch_name(switch).as_str(), Cell::SWITCH, |reader| {
         let built = switch::build(built_as, port_config, Network::seed(switch));
         built.describe(reader, &View::new(built_as, port_config, lookup, &Quiet));

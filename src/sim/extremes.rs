@@ -9,7 +9,9 @@ use super::message_records::MessageRecord;
 use super::results::{ClassExtremes, Spread};
 use super::simulation::Simulation;
 use super::terminals::FlitLog;
-use crate::base::Cycle;
+use crate::base::flit::Flit;
+use crate::base::prefetch::prefetch;
+use crate::base::{Cycle, Vc};
 use crate::traffic::message::Origin;
 
 /// Reads the flits that the terminals sent and took in each cycle.
@@ -19,6 +21,8 @@ pub struct Extremes {
     passages: Vec<Passage>,
     /// By the class of their sources, which replies share.
     classes: Vec<Class>,
+    /// 1 if those are background traffic, and follow the workload's class.
+    first_drawn: usize,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -27,7 +31,7 @@ struct Passage {
     departures: SmallVec<[u32; 6]>,
     arrived: u32,
     head_arrived: u32,
-    class: u8,
+    class: u16,
     cohort: Cohort,
 }
 
@@ -102,65 +106,92 @@ impl Count {
     }
 }
 
-/// A message's class and cohort.
-#[inline(always)]
-fn sort(
-    MessageRecord { message, entered, .. }: &MessageRecord,
-    window: &Range<Cycle>,
-) -> (u8, Cohort) {
-    let class = match message.origin {
-        Origin::Drawn { generator, .. } | Origin::Reply { generator } => generator,
-        Origin::Offered | Origin::Access { .. } => 0,
-    };
-    let cohort = match message.created {
-        created if window.contains(&created) => Cohort::Window,
-        created if created < window.start && *entered >= window.start => Cohort::Earlier,
-        _ => Cohort::Other,
-    };
-    (class, cohort)
+impl Cohort {
+    #[inline(always)]
+    fn of(MessageRecord { message, entered, .. }: &MessageRecord, window: &Range<Cycle>) -> Self {
+        match message.created {
+            created if window.contains(&created) => Self::Window,
+            created if created < window.start && *entered >= window.start => Self::Earlier,
+            _ => Self::Other,
+        }
+    }
 }
 
 impl Extremes {
-    pub fn new(simulation: &mut Simulation) -> Self {
+    /// Beside background traffic, the workload is a class of its own.
+    pub fn new(simulation: &mut Simulation, has_background: bool) -> Self {
         simulation.terminals.log = Some(FlitLog::default());
         let counts = vec![Count::default(); simulation.design.graph.terminals() as usize];
         let class = Class { times: Default::default(), sent: counts.clone(), received: counts };
-        let classes = vec![class; simulation.terminals.sources.generators().max(1)];
-        Self { passages: Vec::new(), classes }
+        let first_drawn = usize::from(has_background);
+        let classes = vec![class; first_drawn + simulation.terminals.sources.generators().max(1)];
+        Self { passages: Vec::new(), classes, first_drawn }
+    }
+
+    #[inline(always)]
+    fn class_of(&self, MessageRecord { message, .. }: &MessageRecord) -> usize {
+        match message.origin {
+            Origin::Drawn { generator, .. } | Origin::Reply { generator } => {
+                self.first_drawn + usize::from(generator)
+            }
+            Origin::Offered | Origin::Access { .. } => 0,
+        }
     }
 
     /// Takes note of the cycle that has just been simulated.
     pub fn sample(&mut self, simulation: &Simulation, window: &Range<Cycle>) {
         let Some(FlitLog { sent, arrived }) = &simulation.terminals.log else { return };
-        let (now, is_measured) = (simulation.now - 1, window.contains(&(simulation.now - 1)));
-        let names = simulation.network.packets.names();
-        self.passages.resize_with(names, Passage::default);
-        for &(endpoint, _, flit) in sent {
-            let passage = &mut self.passages[flit.packet() as usize];
-            if flit.is_head() {
-                passage.departures.clear();
-                passage.arrived = 0;
-                passage.class = sort(simulation.record_of(flit), window).0;
-            }
-            passage.departures.push(now as u32);
-            if is_measured {
-                self.classes[usize::from(passage.class)].sent[endpoint as usize]
-                    .add(flit.is_head());
-            }
+        let now = simulation.now - 1;
+        self.passages.resize_with(simulation.network.packets.names(), Passage::default);
+        prefetch(&self.passages, arrived.iter().map(|it| it.1.packet()), |it| it.arrived.into());
+        self.time_departures(sent, now as u32);
+        self.time_arrivals(arrived, simulation, window);
+        if window.contains(&now) {
+            self.count(sent, arrived, simulation);
         }
-        for &(endpoint, flit) in arrived {
-            let passage = &mut self.passages[flit.packet() as usize];
+        for message_record in simulation.delivered() {
+            let class = self.class_of(message_record);
+            let times = &mut self.classes[class].times[Cohort::of(message_record, window) as usize];
+            times.latency.add(message_record.latency());
+            times.network_latency.add(message_record.ended - message_record.entered);
+            times.hops.add(message_record.hops.into());
+        }
+    }
+
+    #[inline(never)]
+    fn time_departures(&mut self, sent: &[(u32, Vc, Flit)], now: u32) {
+        for &(_, _, flit) in sent {
+            let Passage { departures, arrived, .. } = &mut self.passages[flit.packet() as usize];
+            if flit.is_head() {
+                departures.clear();
+                *arrived = 0;
+            }
+            departures.push(now);
+        }
+    }
+
+    #[inline(never)]
+    fn time_arrivals(
+        &mut self,
+        arrived: &[(u32, Flit)],
+        simulation: &Simulation,
+        window: &Range<Cycle>,
+    ) {
+        let now = (simulation.now - 1) as u32;
+        let since = |cycle| u64::from(now.wrapping_sub(cycle));
+        for &(_, flit) in arrived {
+            let name = flit.packet() as usize;
             // A packet that a switch made was sent by no terminal.
             if flit.is_head() {
-                (passage.class, passage.cohort) = sort(simulation.record_of(flit), window);
-                passage.head_arrived = now as u32;
+                let message_record = simulation.record_of(flit);
+                let class = self.class_of(message_record) as u16;
+                let passage = &mut self.passages[name];
+                (passage.class, passage.cohort) = (class, Cohort::of(message_record, window));
+                passage.head_arrived = now;
             }
-            let class = &mut self.classes[usize::from(passage.class)];
-            let times = &mut class.times[passage.cohort as usize];
-            let since = |cycle| u64::from((now as u32).wrapping_sub(cycle));
-            if is_measured {
-                class.received[endpoint as usize].add(flit.is_tail());
-            }
+            let passage = &mut self.passages[name];
+            let times =
+                &mut self.classes[usize::from(passage.class)].times[passage.cohort as usize];
             if let Some(&sent) = passage.departures.get(passage.arrived as usize) {
                 times.flit_latency.add(since(sent));
                 passage.arrived += 1;
@@ -170,12 +201,26 @@ impl Extremes {
                 times.fragmentation.add(since(passage.head_arrived) - u64::from(length - 1));
             }
         }
-        for message_record in simulation.delivered() {
-            let (class, cohort) = sort(message_record, window);
-            let times = &mut self.classes[usize::from(class)].times[cohort as usize];
-            times.latency.add(message_record.latency());
-            times.network_latency.add(message_record.ended - message_record.entered);
-            times.hops.add(message_record.hops.into());
+    }
+
+    #[inline(never)]
+    fn count(
+        &mut self,
+        sent: &[(u32, Vc, Flit)],
+        arrived: &[(u32, Flit)],
+        simulation: &Simulation,
+    ) {
+        let has_classes = self.classes.len() > 1;
+        let class = |all: &Self, flit| {
+            if has_classes { all.class_of(simulation.record_of(flit)) } else { 0 }
+        };
+        for &(endpoint, _, flit) in sent {
+            let class = class(self, flit);
+            self.classes[class].sent[endpoint as usize].add(flit.is_head());
+        }
+        for &(endpoint, flit) in arrived {
+            let class = class(self, flit);
+            self.classes[class].received[endpoint as usize].add(flit.is_tail());
         }
     }
 

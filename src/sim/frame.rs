@@ -106,8 +106,8 @@ impl Frame<'_> {
         match *end {
             End::Switch(id, _) => {
                 let around = Around { frame: self, end: |port| End::Switch(id, port) };
-                let lookup =
-                    network.bank_of(id).lookup(self.cycle, &*network.routing, &network.packets);
+                let surroundings = network.surroundings(network.bank_of(id), self.cycle);
+                let lookup = surroundings.on(network.bank_of(id).clock);
                 let view = View::new(design.switch_design(id), port_config, lookup, &around);
                 let switch = &self.switches[&place];
                 reader.instance(name.as_str(), Cell::SWITCH, |it| switch.describe(it, &view));

@@ -19,6 +19,8 @@ pub struct Detail {
     pub activity: bool,
     pub queues: bool,
     pub extremes: bool,
+    /// Leaves out why flits waited, for a summary that has no place for it.
+    pub omits_stalls: bool,
     /// The cycles of each step of a series.
     pub series: Option<NonZeroU64>,
     /// Every link's figures, with its peak rate over this many cycles.

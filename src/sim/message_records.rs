@@ -1,11 +1,13 @@
 //! The messages that are in the network, from their first flit's entry to their last one's end.
 
 use crate::base::packet::{Packet, PathLength};
+use crate::base::prefetch::prefetch;
 use crate::base::{Cycle, TerminalId};
 use crate::traffic::message::Message;
 
 /// A message that has entered the network.
 #[derive(Debug, Clone, Copy)]
+#[repr(align(64))]
 pub struct MessageRecord {
     pub message: Message,
     pub flits: u64,
@@ -126,14 +128,9 @@ impl MessageRecords {
         &self.all[message_record as usize]
     }
 
-    /// Brings some into the host's cache side by side, if they may have left it.
     #[inline(always)]
     pub fn prefetch(&self, names: impl Iterator<Item = u32>) {
-        const IN_CACHE: usize = 1024;
-        if self.all.len() > IN_CACHE {
-            let both_ends = |it: &MessageRecord| it.message.bits | it.left;
-            std::hint::black_box(names.fold(0, |any, name| any | both_ends(self.get(name))));
-        }
+        prefetch(&self.all, names, |it| it.message.bits | it.left);
     }
 
     /// A message is held back in this cycle, which puts its entry off if none of it has been sent.

@@ -145,7 +145,9 @@ impl<'a> Run<'a> {
             progress: progress.map(|it| it as _),
             next_report: 0,
         };
-        driver.meter.extremes = detail.extremes.then(|| Extremes::new(&mut driver.simulation));
+        let has_background = driver.background.is_some();
+        driver.meter.extremes =
+            detail.extremes.then(|| Extremes::new(&mut driver.simulation, has_background));
         if driver.hops.is_some() {
             driver.simulation.log_flits();
         }

@@ -29,24 +29,32 @@ pub struct Sources {
 /// Messages that name their copy of the network have a queue for each copy and class. All others
 /// share one.
 #[derive(Debug, Default)]
-struct Offered(SmallVec<[(CopyAndClass, VecDeque<Message>); 1]>);
+struct Offered {
+    queues: SmallVec<[OfferedQueue; 1]>,
+}
 
-type CopyAndClass = Option<(u8, u8)>;
+#[derive(Debug)]
+struct OfferedQueue {
+    copy_and_class: Option<(u8, u8)>,
+    messages: VecDeque<Message>,
+}
 
 impl Offered {
     /// Gives the length of the message's queue.
     fn push(&mut self, message: Message) -> usize {
-        let key = message.copy().map(|copy| (copy, message.class));
-        let place = self.0.iter().position(|it| it.0 == key).unwrap_or_else(|| {
-            self.0.push((key, VecDeque::new()));
-            self.0.len() - 1
+        let copy_and_class = message.copy().map(|copy| (copy, message.class));
+        let place = self.queues.iter().position(|it| it.copy_and_class == copy_and_class);
+        let place = place.unwrap_or_else(|| {
+            self.queues.push(OfferedQueue { copy_and_class, messages: VecDeque::new() });
+            self.queues.len() - 1
         });
-        self.0[place].1.push_back(message);
-        self.0[place].1.len()
+        let messages = &mut self.queues[place].messages;
+        messages.push_back(message);
+        messages.len()
     }
 
     fn queues(&self) -> impl Iterator<Item = &VecDeque<Message>> {
-        self.0.iter().map(|it| &it.1)
+        self.queues.iter().map(|queue| &queue.messages)
     }
 
     /// When the oldest wanted message at the head of a queue was created, and which queue that is.
@@ -206,7 +214,9 @@ impl Sources {
         }
         match best {
             Some(generator) => Some(generator.take(terminal)),
-            None if oldest < cycle => self.offered[terminal as usize].0[offered?.1].1.pop_front(),
+            None if oldest < cycle => {
+                self.offered[terminal as usize].queues[offered?.1].messages.pop_front()
+            }
             None => None,
         }
     }

@@ -57,9 +57,7 @@ impl Stimulus {
                 let TracedProgram { graph, homes, .. } = *program;
                 let engine = graph.start(Machine {
                     homes,
-                    reply_cycles: (0..design.terminals())
-                        .map(|it| design.reply_cycles(it))
-                        .collect(),
+                    reply_cycles: design.reply_cycles(),
                     notice_cycles: design.interface.notice_cycles,
                     copies: design.graph.terminals() / design.terminals() / design.interface.ports,
                     first_group,

@@ -38,7 +38,8 @@ impl Placed<'_> {
 pub fn likeness(design: &SwitchDesign, ports: &PortConfig) -> Option<(Clock, [bool; 2])> {
     let is_allowed = design.needs.allows_banks
         && design.allocators().all(|allocator| allocator.kind.serves_banks())
-        && !(design.checks_rules || design.front.is_present() || design.speedup.output > 1);
+        && usize::from(design.speedup.output) <= ports.inputs.len().max(1)
+        && !(design.checks_rules || design.front.is_present());
     let has_flow_states = || OutputUnits::need_flow_states(&design.crossbar_outputs(ports));
     is_allowed.then(|| (ports.clock, [Staged::is_needed(design, ports), has_flow_states()]))
 }

@@ -205,6 +205,7 @@ impl Clocked for Elastic {
                     .map(|it| self.clock.start(it));
                 let propagation = until - from;
                 lookup
+                    .around
                     .packets
                     .extend_path_length(head.packet(), PathLength { hops: 0, propagation });
             }

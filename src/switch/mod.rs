@@ -43,7 +43,7 @@ pub fn build(design: &SwitchDesign, linked: &PortConfig, seed: u32) -> Box<dyn C
     let placed = Placed { design, ports: &computing::inner_ports(design, &received), seed };
     let mut switch = design.architecture.build(placed).0;
     if design.checks_rules {
-        switch.check_rules(RuleCheck::new(placed));
+        switch.check_rules(RuleCheck::new(placed, switch.inputs().queue_numbers()));
     }
     if Staged::is_needed(design, placed.ports) {
         switch = Box::new(Staged::new(switch, design, placed.ports));

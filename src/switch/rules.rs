@@ -6,6 +6,7 @@ use super::architecture::Placed;
 use super::ports::LinkPlan;
 use super::unit::InputUnits;
 use super::wires::{Transfers, Wires};
+use crate::base::mask::Mask;
 use crate::base::{Port, Vc};
 use crate::component::crossbar::Departure;
 use crate::component::link::FlowControl;
@@ -34,6 +35,9 @@ pub struct RuleCheck {
     write_ports: u16,
     /// By output and VC, the flits that have had no credit back.
     unreturned: Vec<Vec<u32>>,
+    /// The queues that are read, and the crossbar's outputs that are taken, in this cycle.
+    read: Mask,
+    taken: Mask,
 }
 
 macro_rules! require {
@@ -45,12 +49,14 @@ macro_rules! require {
 }
 
 impl RuleCheck {
-    pub fn new(Placed { design, ports, .. }: Placed) -> Self {
+    pub fn new(Placed { design, ports, .. }: Placed, queues: usize) -> Self {
         let outputs = design.crossbar_outputs(ports).into_owned();
         let inputs = ports.inputs.iter().filter(|_| !design.front.is_present());
         Self {
             depths: inputs.map(|plan| plan.credits).collect(),
             unreturned: outputs.iter().map(|plan| vec![0; plan.link.channels.into()]).collect(),
+            read: Mask::new(queues),
+            taken: Mask::new(outputs.len() * design.write_ports(ports)),
             write_ports: design.write_ports(ports) as u16,
             outputs,
         }
@@ -70,22 +76,30 @@ impl RuleCheck {
             require!(fits, "overflows", "{}", inputs.name(queue));
         }
         let Transfers { reads, departures, claims, .. } = &wires.transfers;
-        for (place, read) in reads.iter().enumerate() {
-            let (queue, is_first) = (*read as usize, reads[..place].iter().all(|it| it != read));
+        self.read.clear();
+        self.taken.clear();
+        for queue in reads.iter().map(|&queue| queue as usize) {
             require!(
                 inputs.count(queue) > 0,
                 "is read while it is empty",
                 "{}",
                 inputs.name(queue)
             );
-            require!(is_first, "is read twice in one cycle", "{}", inputs.name(queue));
+            require!(
+                !self.read.contains(queue),
+                "is read twice in one cycle",
+                "{}",
+                inputs.name(queue)
+            );
+            self.read.insert(queue);
         }
         claims.iter().try_for_each(|claim| self.check_exists(claim.output, claim.vc))?;
-        let port = |it: &Departure| (it.output, it.write_port.min(self.write_ports - 1));
-        for (place, departure @ &Departure { output, vc, .. }) in departures.iter().enumerate() {
+        for &Departure { output, vc, write_port, .. } in departures {
             self.check_exists(output, vc)?;
-            let is_first = departures[..place].iter().all(|it| port(it) != port(departure));
-            require!(is_first, "is sent two flits in one cycle", "out{output}");
+            let each = usize::from(self.write_ports);
+            let port = usize::from(output) * each + usize::from(write_port).min(each - 1);
+            require!(!self.taken.contains(port), "is sent two flits in one cycle", "out{output}");
+            self.taken.insert(port);
         }
         for &Departure { output, vc, .. } in departures {
             let plan = &self.outputs[usize::from(output)];

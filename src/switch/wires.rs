@@ -22,8 +22,8 @@ pub struct Wires {
     /// What moves at the clock edge.
     pub transfers: Transfers,
     pub(crate) now: Cycle,
-    /// Unless the gates are always open: the input queues that they hold back.
-    pub(crate) gated: Mask,
+    /// Unless the gates are always open: the input queues whose front flits are past them.
+    pub(crate) admitted: Mask,
     pub(crate) counts_stalls: bool,
     /// While stalls are counted: the ready queues that have no grant.
     pub(crate) stalled: Mask,
@@ -36,7 +36,7 @@ pub struct Transfers {
     /// Why flits did not move in this cycle.
     pub stalls: Stalls,
     /// More of those, each with its port, by which a bank tells whose it is.
-    pub(crate) stalled: Vec<Stall>,
+    pub(crate) stalls_at_ports: Vec<Stall>,
     pub(crate) selections: Vec<Selected>,
     pub(crate) holds: Vec<Hold>,
     /// By queue, the place among the holds of its last one, which may be of an earlier cycle.
@@ -92,7 +92,7 @@ impl Wires {
         self.flits.begin();
         let transfers = &mut self.transfers;
         transfers.stalls = Stalls::default();
-        transfers.stalled.clear();
+        transfers.stalls_at_ports.clear();
         transfers.selections.clear();
         transfers.holds.clear();
         transfers.reads.clear();

@@ -340,8 +340,9 @@ fn bad_kernels_are_refused() {
 }
 
 #[test]
-fn extremes_are_kept_for_every_class_of_background_beside_a_kernel() {
+fn extremes_keep_a_kernel_apart_from_each_class_of_background() {
     let results =
         json("run hw/studies/netlists/four-chiplets.toml --extremes --set traffic.words=8");
-    assert!(results["extremes"].as_array().unwrap().len() > 1);
+    assert_eq!(results["extremes"].as_array().unwrap().len(), 3);
+    assert_eq!(results["extremes"][0]["latency"]["mean"], results["latency"]["mean"]);
 }

@@ -94,14 +94,20 @@ impl VcRouter {
     #[inline(always)]
     fn crossing(&self, queue: usize, port: Port) -> Request {
         let (input, vc) = self.inputs.place(queue);
-        let request = Request { input, choice: vc.into(), ..Request::new(queue, port) };
-        if (self.read_ports, self.write_ports) == (1, 1) {
-            return request;
-        }
+        Request { input, choice: vc.into(), ..Request::new(queue, port) }
+    }
+
+    /// That request as it reaches the crossbar's own ports.
+    #[inline(always)]
+    fn with_speedup(
+        &self,
+        request @ Request { input, choice, port, .. }: Request,
+        lookup: Lookup,
+    ) -> Request {
         Request {
-            input: input * self.read_ports + request.choice % self.read_ports,
-            choice: request.choice / self.read_ports,
-            output: port * self.write_ports + input % self.write_ports,
+            input: input * self.read_ports + choice % self.read_ports,
+            choice: choice / self.read_ports,
+            output: port * self.write_ports + lookup.own_input(input) % self.write_ports,
             ..request
         }
     }
@@ -112,14 +118,16 @@ impl VcRouter {
         &self,
         queue: usize,
         (output, vc): (Port, Vc),
-        now: Cycle,
+        lookup: Lookup,
         flits: &mut Matching,
     ) {
         let request = Request { vc, ..self.crossing(queue, output) };
         // In BookSim's router a holder without a credit still wins, and wastes the cycle.
-        let is_null_request =
-            || self.priorities.booksim.releases_at_gap && self.switch_allocator.is_holder(request);
-        if self.outputs.can_send(output, vc, now) || is_null_request() {
+        let is_null_request = || {
+            self.priorities.booksim.releases_at_gap
+                && self.switch_allocator.is_holder(self.with_speedup(request, lookup))
+        };
+        if self.outputs.can_send(output, vc, lookup.now) || is_null_request() {
             flits.requests.push(request);
         }
     }
@@ -138,7 +146,7 @@ impl VcRouter {
             self.inputs.select_route(queue, &self.outputs, lookup, transfers);
         if self.vc_allocator.is_none() {
             if channels != 0 {
-                self.request_switch(queue, (port, 0), lookup.now, flits);
+                self.request_switch(queue, (port, 0), lookup, flits);
             }
             return;
         }
@@ -159,7 +167,7 @@ impl VcRouter {
     fn request(&self, lookup: Lookup, Wires { ready, heads, flits, transfers, .. }: &mut Wires) {
         for queue in ready.ones() {
             match self.inputs.held(queue) {
-                Some(target) => self.request_switch(queue, target, lookup.now, flits),
+                Some(target) => self.request_switch(queue, target, lookup, flits),
                 None => self.request_vc(queue, lookup, heads, flits, transfers),
             }
         }
@@ -174,38 +182,55 @@ impl VcRouter {
             self.inputs
                 .acquire(transfers, Hold { queue, output, vc, cycles: self.vc_allocator_cycles });
             if self.vc_allocator_cycles == 0 {
-                self.request_switch(queue, (output, vc), lookup.now, flits);
+                self.request_switch(queue, (output, vc), lookup, flits);
             }
         }
     }
 
     #[inline(never)]
-    fn allocate_switch(&self, lookup: Lookup, Wires { flits, transfers, .. }: &mut Wires) {
+    fn allocate_switch(&self, lookup: Lookup, flits: &mut Matching) {
+        if (self.read_ports, self.write_ports) != (1, 1) {
+            flits.requests.iter_mut().for_each(|it| *it = self.with_speedup(*it, lookup));
+        }
         self.switch_allocator.allocate(flits, lookup, |queue| self.inputs.front(queue));
-        self.switch_allocator
-            .use_grants(flits, |grant| self.traverse(grant, lookup.now, transfers));
     }
 
-    /// Sends a flit that has won the switch, and says whether its packet keeps its claim on the output.
+    /// The output VC on which a grant's flit leaves. Speculation fails if the head got no VC, or one
+    /// that has no credit, and so does a null request.
     #[inline(always)]
-    fn traverse(&self, grant: &Request, now: Cycle, transfers: &mut Transfers) -> bool {
-        let (queue, output) = (grant.queue as usize, grant.port);
-        if self.vc_allocator.is_none() && self.inputs.held(queue).is_none() {
-            self.inputs.acquire(transfers, Hold { queue, output, vc: 0, cycles: 0 });
+    fn confirm(&self, grant: &Request, now: Cycle, transfers: &Transfers) -> Option<Vc> {
+        if !grant.is_speculative && !self.priorities.booksim.releases_at_gap {
+            return Some(grant.vc);
         }
-        let mut vc = grant.vc;
-        // Speculation fails if the head got no VC, or one that has no credit, and so does a null request.
-        if grant.is_speculative || self.priorities.booksim.releases_at_gap {
-            match self.inputs.held(queue).or_else(|| transfers.acquired_by(queue)) {
-                Some((_, held)) if self.outputs.can_send(output, held, now) => vc = held,
-                _ => return false,
+        let queue = grant.queue as usize;
+        let (output, vc) = self.inputs.held(queue).or_else(|| transfers.acquired_by(queue))?;
+        self.outputs.can_send(output, vc, now).then_some(vc)
+    }
+
+    /// Sends the flits that have won the switch.
+    #[inline(never)]
+    fn traverse(&self, now: Cycle, Wires { flits, transfers, .. }: &mut Wires) {
+        let releases_at_gap = self.priorities.booksim.releases_at_gap;
+        if self.vc_allocator.is_none() {
+            for (queue, output) in flits.grants().iter().map(|it| (it.queue as usize, it.port)) {
+                if self.inputs.held(queue).is_none() {
+                    self.inputs.acquire(transfers, Hold { queue, output, vc: 0, cycles: 0 });
+                }
             }
         }
-        let (flit, write_port) =
-            (self.inputs.read(transfers, queue), grant.output - output * self.write_ports);
-        self.crossbar.send_on_held_vc(transfers, Departure { flit, output, vc, write_port });
-        let is_at_gap = self.priorities.booksim.releases_at_gap && self.inputs.count(queue) == 1;
-        !flit.is_tail() && !is_at_gap
+        self.switch_allocator.keep_outputs(flits, |grant| {
+            let queue = grant.queue as usize;
+            let is_at_gap = releases_at_gap && self.inputs.count(queue) == 1;
+            !self.inputs.front(queue).is_tail()
+                && !is_at_gap
+                && self.confirm(grant, now, transfers).is_some()
+        });
+        let used = match self.priorities.speculative || releases_at_gap {
+            true => flits.confirmed(|grant| self.confirm(grant, now, transfers)),
+            false => flits.grants(),
+        };
+        self.inputs.read_granted(transfers, used);
+        self.crossbar.send_granted(transfers, used, |queue| self.inputs.front(queue));
     }
 
     #[inline(always)]
@@ -225,7 +250,8 @@ impl Logic for VcRouter {
     fn evaluate(&self, lookup: Lookup, wires: &mut Wires) {
         self.request(lookup, wires);
         self.allocate_vcs(lookup, wires);
-        self.allocate_switch(lookup, wires);
+        self.allocate_switch(lookup, &mut wires.flits);
+        self.traverse(lookup.now, wires);
         self.inputs.count_stalls(wires, |queue| self.why_stalled(queue, lookup));
     }
 

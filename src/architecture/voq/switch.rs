@@ -130,11 +130,10 @@ impl Logic for VoqSwitch {
         let requests = flits.requests.len();
         self.switch_allocator.allocate(flits, lookup, front);
         transfers.stalls.lost_arbitration += (requests - flits.grants().len()) as u64;
-        self.switch_allocator.use_grants(flits, |grant| {
-            let flit = front(grant.queue as usize);
-            self.crossbar.send(transfers, flit, grant.port);
-            !flit.is_tail()
-        });
+        self.switch_allocator.keep_outputs(flits, |grant| !front(grant.queue as usize).is_tail());
+        for grant in flits.grants() {
+            self.crossbar.send(transfers, front(grant.queue as usize), grant.port);
+        }
         Next { steered, heads }
     }
 

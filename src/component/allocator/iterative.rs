@@ -3,11 +3,11 @@
 
 use std::mem::{swap, take};
 
-use super::ranks::Ranks;
+use super::ranks::{Ranks, at_granter};
 use super::{
     Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching,
 };
-use crate::component::arbiter::Duty;
+use crate::component::arbiter::{Duty, Entry};
 use crate::component::cost::logic::*;
 use crate::component::describe::Reader;
 
@@ -42,17 +42,18 @@ impl Iterative {
 
     /// Cuts the requests down to those that are granted and accepted.
     fn iterate(&self, matching: &mut Matching, is_first: bool) {
-        let Matching { requests, scratch, moves: drawn, inputs_differ, .. } = matching;
+        let Matching { requests, scratch, drawn, inputs_differ, .. } = matching;
         let ranks = &self.ranks;
-        ranks.arbitrate(requests, scratch, |it| ranks.at_output(it));
+        let has_chosen = ranks.grant(ranks.size.overlapping && !*inputs_differ, requests, scratch);
         if is_first && self.moves_unaccepted {
             drawn.clear();
-            drawn.extend(requests.iter().map(|offer| ranks.at_output(offer)));
-            drawn.sort_unstable();
-            drawn.dedup();
+            drawn.extend(requests.iter().map(at_granter));
+            if !has_chosen {
+                let one_of_each = (|it: &Entry| it.arbiter, |_: &_| 0);
+                scratch.keep_winners(drawn, ranks.size.outputs as usize, one_of_each);
+            }
         }
-        if !*inputs_differ {
-            ranks.arbitrate(requests, scratch, |it| ranks.at_acceptor(it));
+        if !*inputs_differ && !ranks.accept(!has_chosen, requests, scratch) {
             ranks.choose(requests, scratch);
         }
     }
@@ -83,14 +84,14 @@ impl Allocator for Iterative {
         matching.pairs.lists = [left, grants];
     }
 
-    fn commit(&mut self, Matching { requests: grants, late, moves: drawn, .. }: &Matching) {
+    fn commit(&mut self, Matching { requests: grants, late, drawn, .. }: &Matching) {
         let first = &grants[..grants.len() - usize::from(*late)];
         self.ranks.commit_choices(grants);
-        self.ranks.commit(first, Ranks::at_acceptor);
+        self.ranks.commit_accepts(first);
         if self.moves_unaccepted {
-            self.ranks.arbiters.commit(drawn, |&entry| entry);
+            self.ranks.granters.commit(drawn, |&entry| entry);
         } else {
-            self.ranks.commit(first, Ranks::at_output);
+            self.ranks.granters.commit(first, at_granter);
         }
     }
 
@@ -118,12 +119,7 @@ impl Allocator for Iterative {
         ranks.describe_input(reader, input, picks);
         if ranks.size.overlapping {
             let duty = Duty { rank: Some(2), picks, ..Duty::alone(ranks.size.outputs as usize) };
-            ranks.arbiters.describe(
-                reader,
-                ("accept_arbiter", input).into(),
-                ranks.second(input),
-                duty,
-            );
+            ranks.acceptors.describe(reader, ("accept_arbiter", input).into(), input, duty);
         }
     }
 

@@ -8,6 +8,7 @@ use crate::component::describe::{Reader, Value};
 
 /// One input's request for one output; after allocation, a grant.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[repr(C)]
 pub struct Request {
     /// The allocator's input.
     pub input: u16,
@@ -25,7 +26,7 @@ pub struct Request {
     pub priority: u16,
     /// Whether it is made for a head that has no output VC yet.
     pub is_speculative: bool,
-    /// The output VC that the packet of any other holds.
+    /// The output VC that its packet holds, unless it is speculative.
     pub vc: Vc,
 }
 
@@ -48,16 +49,16 @@ pub struct Matching {
     pub(crate) is_masked: bool,
     /// Whether it is known that no two requests are of one input.
     pub(crate) inputs_differ: bool,
-    /// Whether the requests' priorities can differ.
-    pub(crate) has_priorities: bool,
+    /// The bits in which the requests' priorities can differ.
+    pub(crate) priority_bits: u16,
     /// The grants whose packets keep their outputs, or give them up, at the clock edge.
     pub(crate) holds: Vec<(Request, bool)>,
     pub(crate) scratch: Scratch,
     pub(super) pairs: Pairs,
     /// How many grants, the last ones, come from an iterative allocator's later iterations.
     pub(super) late: u16,
-    /// The priorities that the clock edge moves and that the grants do not tell.
-    pub(super) moves: Vec<Entry>,
+    /// In PIM, the outputs' draws, which are used up even if no input accepts.
+    pub(super) drawn: Vec<Entry>,
 }
 
 impl Matching {
@@ -66,7 +67,12 @@ impl Matching {
         self.requests.clear();
         self.heads.clear();
         self.holds.clear();
-        (self.has_priorities, self.inputs_differ, self.late) = (false, false, 0);
+        (self.priority_bits, self.inputs_differ, self.late) = (0, false, 0);
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_priorities(&self) -> bool {
+        self.priority_bits != 0
     }
 
     /// Requests any one of some choices. `first` is for choice 0, and each later choice is for the
@@ -76,6 +82,12 @@ impl Matching {
         if choices != 0 {
             self.heads.push((first, choices));
         }
+    }
+
+    /// The requests, and the first of each head's.
+    #[inline(always)]
+    pub(crate) fn all_mut(&mut self) -> impl Iterator<Item = &mut Request> {
+        self.requests.iter_mut().chain(self.heads.iter_mut().map(|head| &mut head.0))
     }
 
     #[inline]
@@ -88,20 +100,36 @@ impl Matching {
     #[inline(always)]
     pub fn expand(&mut self, always: bool, pick: impl Fn(&Request, u64) -> u64) {
         let Self { heads, requests, pairs: Pairs { of_output: wanted, .. }, .. } = self;
-        if !always && !heads.iter().all(|head| head.1.is_power_of_two()) {
-            wanted.begin(heads.iter().map(|head| u32::from(head.0.port) + 1).max().unwrap_or(0));
-            heads
-                .iter()
-                .for_each(|(it, _)| wanted.set(it.port, wanted.get(it.port).is_some().into()));
-        }
-        for (first, all) in &*heads {
-            let is_sure = !all.is_power_of_two() && (always || wanted.get(first.port) == Some(0));
-            for choice in ones(if is_sure { pick(first, *all) } else { *all }) {
-                let choice = choice as u16;
-                requests.push(Request { choice, output: first.output + choice, ..*first });
+        let spare = |choices: u64| choices & (choices - 1);
+        let mut has_spares = heads.iter().any(|head| spare(head.1) != 0);
+        if has_spares {
+            if !always {
+                wanted.begin(heads.iter().fold(0, |any, head| any | u32::from(head.0.port)) + 1);
+                for (it, _) in &*heads {
+                    wanted.set(it.port, wanted.get(it.port).is_some().into());
+                }
             }
+            let narrow = |(first, choices): &mut (Request, u64)| {
+                if always || wanted.get(first.port) == Some(0) {
+                    *choices = pick(first, *choices);
+                }
+                spare(*choices)
+            };
+            has_spares = heads.iter_mut().map(narrow).fold(0, |any, it| any | it) != 0;
         }
-        self.inputs_differ = requests.len() == heads.len();
+        let request = |first: &Request, choice: u16| Request {
+            choice,
+            output: first.output + choice,
+            ..*first
+        };
+        self.inputs_differ = requests.is_empty() && !has_spares;
+        if has_spares {
+            for (first, choices) in &*heads {
+                ones(*choices).for_each(|choice| requests.push(request(first, choice as u16)));
+            }
+        } else {
+            requests.extend(heads.iter().map(|it| request(&it.0, it.1.trailing_zeros() as u16)));
+        }
         heads.clear();
     }
 
@@ -109,6 +137,20 @@ impl Matching {
     #[inline]
     pub fn grants(&self) -> &[Request] {
         &self.requests
+    }
+
+    /// Those grants for which `vc` gives an output VC, each with that. The others go unused, and
+    /// still move their arbiters.
+    #[inline(always)]
+    pub fn confirmed(&mut self, vc: impl Fn(&Request) -> Option<Vc>) -> &[Request] {
+        let used = &mut self.pairs.lists[0];
+        used.clear();
+        for grant in &self.requests {
+            if let Some(vc) = vc(grant) {
+                used.push(Request { vc, ..*grant });
+            }
+        }
+        used
     }
 
     /// Describes the output that each of some inputs is granted.
@@ -123,10 +165,9 @@ impl Matching {
 
     /// Keeps those of the highest priority among an input's requests for one output, in their order.
     pub(crate) fn keep_best_of_each_pair(&mut self, inputs: u32) {
-        let Self { requests, pairs: Pairs { of_input: last, .. }, .. } = self;
+        let Self { requests, pairs: Pairs { of_input: last, chain, .. }, .. } = self;
         last.begin(inputs);
-        // By request: its input's one before it, and whether it is beaten.
-        let mut chain: Vec<(Option<u32>, bool)> = Vec::with_capacity(requests.len());
+        chain.clear();
         for (place, own) in (0..).zip(&*requests) {
             let (mut earlier, mut is_beaten) = (last.get(own.input), false);
             while let Some(other) = earlier.map(|it| it as usize) {
@@ -138,7 +179,7 @@ impl Matching {
             chain.push((last.get(own.input), is_beaten));
             last.set(own.input, place);
         }
-        let mut chain = chain.into_iter();
+        let mut chain = chain.iter();
         requests.retain(|_| chain.next().is_some_and(|(_, is_beaten)| !is_beaten));
     }
 

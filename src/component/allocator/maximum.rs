@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::pairs::{Marks, Pairs};
 use super::ranks::Ranks;
 use super::{
-    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching,
-    Request, Size, wavefront,
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, ByInput, Family,
+    Matching, Request, Size, wavefront,
 };
 use crate::base::bits_for;
 use crate::component::describe::{Component, Reader};
@@ -14,9 +14,7 @@ use crate::component::register::Register;
 
 pub const MAXIMUM: AllocatorKind = AllocatorKind {
     name: "maximum",
-    builder: Builder::Switch(|design, size, seed| {
-        Box::new(Maximum::new(design, size, seed, false))
-    }),
+    builder: Builder::Bank(|design, blocks| Box::new(Maximum::new(design, blocks, false))),
     family: Family::Other,
     is_random: false,
     has_rtl: false,
@@ -24,7 +22,7 @@ pub const MAXIMUM: AllocatorKind = AllocatorKind {
 
 pub const STEPPING: AllocatorKind = AllocatorKind {
     name: "stepping-maximum",
-    builder: Builder::Switch(|design, size, seed| Box::new(Maximum::new(design, size, seed, true))),
+    builder: Builder::Bank(|design, blocks| Box::new(Maximum::new(design, blocks, true))),
     ..MAXIMUM
 };
 
@@ -33,50 +31,83 @@ pub const STEPPING: AllocatorKind = AllocatorKind {
 #[derive(Debug, Clone)]
 struct Maximum {
     ranks: Ranks,
-    start: Register<u16>,
+    turns: ByInput<Turns>,
     steps: bool,
 }
 
+/// Those of one switch's inputs.
+#[derive(Debug, Clone)]
+struct Turns {
+    size: Size,
+    first_input: u32,
+    start: Register<u16>,
+}
+
+impl Turns {
+    /// An input's place in the order in which all are matched.
+    #[inline(always)]
+    fn place(&self, input: u16) -> u32 {
+        let (input, start) = (u32::from(input), u32::from(self.start.q()).min(self.size.inputs));
+        input + if input < self.first_input + start { self.size.inputs } else { 0 } - start
+    }
+}
+
 impl Maximum {
-    fn new(design: &AllocatorDesign, size: Size, seed: u32, steps: bool) -> Self {
-        let start = Register::new(bits_for(size.inputs.max(size.outputs) as usize), 0);
-        Self { ranks: Ranks::new(design, &[Block { size, seed }]), start, steps }
+    fn new(design: &AllocatorDesign, blocks: &[Block], steps: bool) -> Self {
+        let turns = |size: Size, [first_input, _]: [u32; 2]| {
+            let start = Register::new(bits_for(size.inputs.max(size.outputs) as usize), 0);
+            Turns { size, first_input, start }
+        };
+        Self { ranks: Ranks::new(design, blocks), turns: ByInput::new(blocks, turns), steps }
     }
 }
 
 impl Allocator for Maximum {
-    fn allocate(&self, Matching { requests, scratch, pairs, .. }: &mut Matching) {
-        requests.sort_unstable_by_key(|it| (it.input.wrapping_sub(self.start.q()), it.output));
+    fn allocate(&self, Matching { requests: grants, scratch, pairs, .. }: &mut Matching) {
+        let Size { inputs, outputs, overlapping, .. } = self.ranks.size;
         // Here an output is marked with the place of its input's first request.
-        let Pairs { of_input: visited, of_output: owners, .. } = pairs;
-        owners.begin(self.ranks.size.outputs);
-        let mut firsts = (0..requests.len())
-            .filter(|&it| it == 0 || requests[it - 1].input != requests[it].input)
-            .collect::<SmallVec<[usize; 32]>>();
-        if self.steps {
-            // It moves nobody until all that can have a free output have one.
-            firsts.retain(|first| !settle(requests, *first, owners));
+        let Pairs { of_input: visited, of_output: owners, lists: [requests, _], order, .. } = pairs;
+        let turns = grants.iter().map(|it| self.turns.of(it.input).place(it.input).into());
+        requests.clear();
+        requests.extend(order.sort(turns, inputs.into()).iter().map(|&it| grants[it as usize]));
+        owners.begin(outputs);
+        let (mut first, mut unsettled) = (0, SmallVec::<[usize; 32]>::new());
+        while let Some(&Request { input, .. }) = requests.get(first) {
+            let count = requests[first..].iter().take_while(|it| it.input == input).count();
+            requests[first..][..count].sort_unstable_by_key(|it| it.output);
+            if !settle(requests, first, owners) {
+                // If it steps, it moves nobody until all that can have a free output have one.
+                match self.steps {
+                    true => unsettled.push(first),
+                    false => search(requests, first, owners, (visited, outputs)),
+                }
+            }
+            first += count;
         }
-        for first in firsts {
-            visited.begin(self.ranks.size.outputs);
-            place(requests, first, owners, visited);
-        }
+        unsettled.into_iter().for_each(|it| search(requests, it, owners, (visited, outputs)));
         let owner = |output| owners.get(output).map(|first| requests[first as usize].input);
-        let mut grants = std::mem::take(&mut pairs.lists[0]);
         grants.clear();
         grants.extend(requests.iter().filter(|it| owner(it.output) == Some(it.input)));
-        pairs.lists[0] = std::mem::replace(requests, grants);
-        self.ranks.choose(requests, scratch);
+        if overlapping {
+            self.ranks.choose(grants, scratch);
+        }
     }
 
     fn commit(&mut self, matching: &Matching) {
         self.ranks.commit_choices(matching.grants());
-        let Size { inputs, outputs, .. } = self.ranks.size;
-        let next = match self.steps {
-            true => (u32::from(self.start.q()) + 1) % inputs,
-            false => (u32::from(matching.grants()[0].input) + 1) % inputs.max(outputs),
-        };
-        self.start.clock(next as u16);
+        let mut next_switch = 0;
+        for input in matching.grants().iter().map(|grant| grant.input) {
+            // Of a switch's grants the first decides.
+            if u32::from(input) >= next_switch {
+                let Turns { size, first_input, start } = self.turns.of_mut(input);
+                let next = match self.steps {
+                    true => (u32::from(start.q()) + 1) % size.inputs,
+                    false => (u32::from(input) - *first_input + 1) % size.inputs.max(size.outputs),
+                };
+                start.clock(next as u16);
+                next_switch = *first_input + size.inputs;
+            }
+        }
     }
 
     /// A search for each pair of the matching, one after another, each at least a wavefront.
@@ -97,7 +128,7 @@ impl Allocator for Maximum {
     }
 
     fn describe(&self, reader: &mut dyn Reader) {
-        self.start.describe(reader, "start".into());
+        self.turns.of(0).start.describe(reader, "start".into());
     }
 }
 
@@ -111,6 +142,16 @@ fn wanted(requests: &[Request], first: usize) -> impl Iterator<Item = u16> {
 fn settle(requests: &[Request], first: usize, owners: &mut Marks) -> bool {
     let free = wanted(requests, first).find(|&output| owners.get(output).is_none());
     free.inspect(|&output| owners.set(output, first as u32)).is_some()
+}
+
+fn search(
+    requests: &[Request],
+    first: usize,
+    owners: &mut Marks,
+    (visited, outputs): (&mut Marks, u32),
+) {
+    visited.begin(outputs);
+    place(requests, first, owners, visited);
 }
 
 /// Finds it an output, moving others if it must.

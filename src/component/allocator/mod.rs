@@ -17,6 +17,7 @@ mod tests;
 mod wavefront;
 
 use std::fmt::Debug;
+use std::iter::repeat_n;
 
 pub use matching::{Matching, Request};
 
@@ -211,5 +212,38 @@ impl Block {
             let after = [next[0] + block.size.inputs, next[1] + block.size.outputs];
             Some((block, std::mem::replace(next, after)))
         })
+    }
+}
+
+/// Something of each block, which any of its inputs finds.
+#[derive(Debug, Clone)]
+struct ByInput<T> {
+    of_blocks: Box<[T]>,
+    blocks: Box<[u16]>,
+}
+
+impl<T> ByInput<T> {
+    /// `build` is given a block's size, and its first input and first output.
+    fn new(blocks: &[Block], build: impl Fn(Size, [u32; 2]) -> T) -> Self {
+        let inputs = |(number, block): (u16, &Block)| repeat_n(number, block.size.inputs as usize);
+        Self {
+            of_blocks: Block::placed(blocks).map(|(it, firsts)| build(it.size, firsts)).collect(),
+            blocks: (0..).zip(blocks).flat_map(inputs).collect(),
+        }
+    }
+
+    #[inline(always)]
+    fn block(&self, input: u16) -> usize {
+        self.blocks[usize::from(input)].into()
+    }
+
+    #[inline(always)]
+    fn of(&self, input: u16) -> &T {
+        &self.of_blocks[self.block(input)]
+    }
+
+    #[inline(always)]
+    fn of_mut(&mut self, input: u16) -> &mut T {
+        &mut self.of_blocks[self.block(input)]
     }
 }

@@ -32,15 +32,44 @@ pub struct Pairs {
     pub of_input: Marks,
     pub of_output: Marks,
     pub lists: [Vec<Request>; 2],
-    pub order: Vec<Turn>,
+    pub order: Order,
+    /// By request: its input's one before it, and whether it is beaten.
+    pub chain: Vec<(Option<u32>, bool)>,
 }
 
-/// When a wave meets the request at some place in a list.
-#[derive(Debug, Clone, Copy)]
-pub struct Turn {
-    pub square: u32,
-    pub time: u64,
-    pub place: u32,
+/// Sorts the places of a list by a key for each. Equals keep their order.
+#[derive(Debug, Clone, Default)]
+pub struct Order {
+    keys: Vec<u64>,
+    counts: Vec<u32>,
+    places: Vec<u32>,
+}
+
+impl Order {
+    /// Keys that are all below a small `bound` are counted, and not compared.
+    #[inline(always)]
+    pub fn sort(&mut self, keys: impl Iterator<Item = u64>, bound: u64) -> &[u32] {
+        self.keys.clear();
+        self.keys.extend(keys);
+        let Self { keys, counts, places } = self;
+        places.clear();
+        places.extend(0..keys.len() as u32);
+        if bound > 8 * keys.len() as u64 {
+            places.sort_by_key(|&place| keys[place as usize]);
+            return places;
+        }
+        counts.clear();
+        counts.resize(bound as usize, 0);
+        let (counts, places) = (&mut counts[..], &mut places[..]);
+        keys.iter().for_each(|&key| counts[key as usize] += 1);
+        counts.iter_mut().fold(0, |before, count| before + std::mem::replace(count, before));
+        for (&key, place) in keys.iter().zip(0..) {
+            let next = &mut counts[key as usize];
+            places[*next as usize] = place;
+            *next += 1;
+        }
+        places
+    }
 }
 
 impl Pairs {
@@ -55,13 +84,20 @@ impl Pairs {
     }
 
     #[inline(always)]
-    pub fn are_joined(&self, Request { input, output, .. }: Request) -> bool {
-        self.of_output.get(output) == Some(input.into())
-    }
-
-    #[inline(always)]
     pub fn join(&mut self, Request { input, output, .. }: Request) {
         self.of_input.set(input, output.into());
         self.of_output.set(output, input.into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counting_and_comparing_give_one_order() {
+        for bound in [4, u64::MAX] {
+            assert_eq!(Order::default().sort([3, 0, 3, 1, 0].into_iter(), bound), [1, 4, 3, 0, 2]);
+        }
     }
 }

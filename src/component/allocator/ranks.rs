@@ -1,150 +1,168 @@
 //! The ranks of arbiters that the built-in allocators are made of.
 
+use std::ops::Range;
+
 use super::{AllocatorCost, AllocatorDesign, Block, Family, Request, Size};
-use crate::component::arbiter::{ArbiterBank, Duty, Entry, Scratch};
+use crate::component::arbiter::{ArbiterBank, Duty, Entry, RoundRobin, Scratch};
 use crate::component::cost::logic::*;
 use crate::component::describe::Reader;
 
-/// An arbiter for each input, and one for each output, over the inputs. Where two choices of an
-/// input can want one output, some allocators have a second arbiter for each input.
+/// An arbiter for each output, and one or two for each input.
 #[derive(Debug, Clone)]
 pub struct Ranks {
     pub size: Size,
-    /// Whether an input's first arbiter is over the outputs, and its second over the choices.
     pub spans_outputs: bool,
     pub per_packet: bool,
-    /// The inputs' first arbiters, then the outputs', then the inputs' second ones.
-    pub arbiters: ArbiterBank,
+    /// For each output, over the inputs.
+    pub granters: ArbiterBank,
+    /// For each input, over the outputs. Without them, an input picks an output by its choice.
+    pub acceptors: ArbiterBank,
+    /// For each input, over its choices.
+    pub choosers: ArbiterBank,
+}
+
+#[inline(always)]
+pub fn at_granter(request: &Request) -> Entry {
+    Entry { arbiter: request.output.into(), requester: request.input }
+}
+
+#[inline(always)]
+fn at_acceptor(request: &Request) -> Entry {
+    Entry { arbiter: request.input.into(), requester: request.output }
+}
+
+#[inline(always)]
+fn at_chooser(request: &Request) -> Entry {
+    Entry { arbiter: request.input.into(), requester: request.choice }
 }
 
 impl Ranks {
     pub fn new(design: &AllocatorDesign, blocks: &[Block]) -> Self {
-        let (AllocatorDesign { spans_outputs, per_packet, .. }, size) =
-            (*design, Block::sum(blocks));
-        let has_seconds =
-            (design.kind.family == Family::Iterative || spans_outputs) && size.overlapping;
-        let rank = |rank| {
-            Block::placed(blocks).flat_map(
-                move |(Block { size, seed }, [first_input, first_output])| {
-                    let Size { inputs, choices, outputs, .. } = size;
-                    let (of_choices, of_outputs) =
-                        (0..choices, first_output..first_output + outputs);
-                    let (seeds, requesters) = match rank {
-                        0 => (0..inputs, if spans_outputs { of_outputs } else { of_choices }),
-                        1 => (inputs..inputs + outputs, first_input..first_input + inputs),
-                        _ => (
-                            inputs + outputs..2 * inputs + outputs,
-                            if spans_outputs { of_choices } else { of_outputs },
-                        ),
-                    };
-                    seeds.map(move |offset| (requesters.clone(), seed.wrapping_add(offset)))
-                },
-            )
+        let AllocatorDesign { spans_outputs, per_packet, kind, arbiter, .. } = *design;
+        let size = Block::sum(blocks);
+        // `shape` gives the offsets of a block's seeds, and its arbiters' requesters.
+        let rank = |is_there: bool, shape: &dyn Fn(Size, [u32; 2]) -> [Range<u32>; 2]| {
+            let of_block = |(Block { size, seed }, firsts)| {
+                let [seeds, requesters] = shape(size, firsts);
+                seeds.map(move |offset| (requesters.clone(), seed.wrapping_add(offset)))
+            };
+            ArbiterBank::of(arbiter, Block::placed(blocks).filter(|_| is_there).flat_map(of_block))
         };
-        let arbiters = (0..if has_seconds { 3 } else { 2 }).flat_map(rank);
+        // The inputs' first arbiters have the first seeds, and their second ones the last.
+        let of_inputs = |Size { inputs, outputs, .. }, are_first| match are_first {
+            true => 0..inputs,
+            false => inputs + outputs..2 * inputs + outputs,
+        };
+        let accepts = spans_outputs || (kind.family == Family::Iterative && size.overlapping);
         Self {
             size,
             spans_outputs,
             per_packet,
-            arbiters: ArbiterBank::of(design.arbiter, arbiters),
+            granters: rank(true, &|it, [first, _]| {
+                [it.inputs..it.inputs + it.outputs, first..first + it.inputs]
+            }),
+            acceptors: rank(accepts, &|it, [_, first]| {
+                [of_inputs(it, spans_outputs), first..first + it.outputs]
+            }),
+            choosers: rank(!spans_outputs || size.overlapping, &|it, _| {
+                [of_inputs(it, !spans_outputs), 0..it.choices]
+            }),
         }
     }
 
-    #[inline]
-    pub fn at_input(&self, request: &Request) -> Entry {
-        let requester = if self.spans_outputs { request.output } else { request.choice };
-        Entry { arbiter: request.input.into(), requester }
-    }
-
-    #[inline]
-    pub fn at_output(&self, request: &Request) -> Entry {
-        let arbiter = self.size.inputs as usize + usize::from(request.output);
-        Entry { arbiter, requester: request.input }
-    }
-
-    /// The place of an input's second arbiter.
-    #[inline]
-    pub fn second(&self, input: usize) -> usize {
-        (self.size.inputs + self.size.outputs) as usize + input
-    }
-
-    /// The arbiter that picks among an input's choices for one output.
-    #[inline]
-    pub fn at_chooser(&self, request: &Request) -> Entry {
-        let input = usize::from(request.input);
-        let arbiter = if self.spans_outputs { self.second(input) } else { input };
-        Entry { arbiter, requester: request.choice }
-    }
-
-    /// Keeps the requests that win at the arbiters that `entry` sends them to.
-    #[inline(never)]
-    pub fn arbitrate(
+    /// Keeps the requests that win at a rank's arbiters. If an input `may_tie` with itself, by two
+    /// choices for one output, says whether [choosing](Self::choose) among those is done too.
+    #[inline(always)]
+    fn arbitrate(
         &self,
+        (rank, entry): (&ArbiterBank, impl Fn(&Request) -> Entry),
+        may_tie: bool,
         requests: &mut Vec<Request>,
         scratch: &mut Scratch,
-        entry: impl Fn(&Request) -> Entry,
-    ) {
-        self.arbiters.arbitrate(requests, scratch, entry, |request| request.age);
+    ) -> bool {
+        let (Some(arbiters), Some(choosers)) = (rank.round_robins(), self.choosers.round_robins())
+        else {
+            rank.arbitrate(requests, scratch, entry, |request| request.age);
+            return !may_tie;
+        };
+        let turn = |all: &[RoundRobin], it: Entry| u32::from(all[it.arbiter].rank(it.requester));
+        let (group, score) = (|it: &Request| entry(it).arbiter, |it: &_| turn(arbiters, entry(it)));
+        if may_tie {
+            let score = |it: &_| score(it) << u16::BITS | turn(choosers, at_chooser(it));
+            scratch.keep_winners(requests, arbiters.len(), (group, score));
+        } else {
+            scratch.keep_winners(requests, arbiters.len(), (group, score));
+        }
+        true
     }
 
-    /// Where inputs pick among outputs: that and their [choice](Self::choose) at once, if it can.
+    /// Each output picks an input. Says whether no pair is left with two choices.
     #[inline(never)]
-    pub fn pick_and_choose(&self, requests: &mut Vec<Request>, scratch: &mut Scratch) -> bool {
-        let output = |it: &Request| Entry { arbiter: it.input.into(), requester: it.output };
-        let choice =
-            |it: &Request| Entry { arbiter: self.second(it.input.into()), requester: it.choice };
-        self.arbiters.arbitrate_twice(requests, scratch, (output, choice))
+    pub fn grant(&self, may_tie: bool, requests: &mut Vec<Request>, scratch: &mut Scratch) -> bool {
+        self.arbitrate((&self.granters, at_granter), may_tie, requests, scratch)
     }
 
-    /// The one of a head's choices that its input's arbiter picks, or all if that takes their ages.
-    #[inline]
+    /// Each input picks an output. Says whether that leaves it with one request.
+    #[inline(never)]
+    pub fn accept(
+        &self,
+        may_tie: bool,
+        requests: &mut Vec<Request>,
+        scratch: &mut Scratch,
+    ) -> bool {
+        if self.acceptors.is_empty() {
+            self.choose(requests, scratch);
+            return true;
+        }
+        self.arbitrate((&self.acceptors, at_acceptor), may_tie, requests, scratch)
+    }
+
+    /// Each input picks one of its choices.
+    #[inline(never)]
+    pub fn choose(&self, requests: &mut Vec<Request>, scratch: &mut Scratch) {
+        self.arbitrate((&self.choosers, at_chooser), false, requests, scratch);
+    }
+
+    /// The one of a head's choices that its input's arbiter picks.
+    #[inline(always)]
     pub fn first_choice(&self, first: &Request, choices: u64) -> u64 {
-        self.arbiters.first_of(self.at_input(first), choices).map_or(choices, |choice| 1 << choice)
-    }
-
-    /// Of the choices that asked for the output that an input was matched with, keeps one.
-    pub fn choose(&self, grants: &mut Vec<Request>, scratch: &mut Scratch) {
-        if self.size.overlapping {
-            self.arbitrate(grants, scratch, |it| self.at_chooser(it));
+        1 << match self.spans_outputs {
+            true => self.acceptors.first_of(at_acceptor(first), choices, first.age),
+            false => self.choosers.first_of(at_chooser(first), choices, first.age),
         }
     }
 
-    /// The clock edge of the arbiters that [chose](Self::choose).
+    /// The clock edge of the arbiters that picked an output for their input.
+    #[inline(always)]
+    pub fn commit_accepts(&mut self, grants: &[Request]) {
+        match self.acceptors.is_empty() {
+            true => self.choosers.commit(grants, at_chooser),
+            false => self.acceptors.commit(grants, at_acceptor),
+        }
+    }
+
+    /// The clock edge of those that then chose among the choices for that output, if any did.
+    #[inline(always)]
     pub fn commit_choices(&mut self, grants: &[Request]) {
         if self.size.overlapping {
-            self.commit(grants, Self::at_input);
+            self.choosers.commit(grants, at_chooser);
         }
-    }
-
-    /// The clock edge of one rank.
-    #[inline(always)]
-    pub fn commit(&mut self, grants: &[Request], entry: impl Fn(&Self, &Request) -> Entry) {
-        let mut arbiters = std::mem::take(&mut self.arbiters);
-        arbiters.commit(grants, |grant| entry(self, grant));
-        self.arbiters = arbiters;
-    }
-
-    /// Where no two choices want one output, the arbiter over the choices also accepts a grant.
-    #[inline]
-    pub fn at_acceptor(&self, request: &Request) -> Entry {
-        if !self.size.overlapping {
-            return self.at_input(request);
-        }
-        Entry { arbiter: self.second(request.input.into()), requester: request.output }
     }
 
     /// An input's first arbiter, in an allocator whose logic is laid out for some `rounds`.
     pub fn describe_input(&self, reader: &mut dyn Reader, input: usize, rounds: usize) {
         let Size { choices, outputs, overlapping, .. } = self.size;
+        let (arbiters, requesters) =
+            if self.spans_outputs { (&self.acceptors, outputs) } else { (&self.choosers, choices) };
         let duty = Duty {
             rank: Some(0),
             // Where choices overlap, it only keeps one of those that want the matched output.
             picks: if overlapping { 1 } else { rounds },
             // One head's choices are all of one age.
             has_ages: !self.per_packet,
-            ..Duty::alone(if self.spans_outputs { outputs } else { choices } as usize)
+            ..Duty::alone(requesters as usize)
         };
-        self.arbiters.describe(reader, ("input_arbiter", input).into(), input, duty);
+        arbiters.describe(reader, ("input_arbiter", input).into(), input, duty);
     }
 
     /// The outputs' arbiters. They share their first comparisons of ages if an input shows one age
@@ -155,12 +173,7 @@ impl Ranks {
         let peers = if has_one_age { self.size.outputs as usize } else { 1 };
         let duty = Duty { rank: Some(1), picks, peers, ..Duty::alone(inputs) };
         for output in 0..self.size.outputs as usize {
-            self.arbiters.describe(
-                reader,
-                ("output_arbiter", output).into(),
-                inputs + output,
-                duty,
-            );
+            self.granters.describe(reader, ("output_arbiter", output).into(), output, duty);
         }
     }
 

@@ -1,8 +1,8 @@
 //! Separable allocation: two ranks of arbiters, one after the other. RTL: `flitwise_separable`.
 
-use super::ranks::Ranks;
-use super::{Allocator, AllocatorCost, AllocatorKind, Builder, Family, Matching, Request};
-use crate::component::arbiter::{Duty, Entry};
+use super::ranks::{Ranks, at_granter};
+use super::{Allocator, AllocatorCost, AllocatorKind, Builder, Family, Matching};
+use crate::component::arbiter::Duty;
 use crate::component::cost::logic::*;
 use crate::component::describe::Reader;
 
@@ -39,31 +39,30 @@ impl Separable {
         self.ranks.spans_outputs && self.ranks.size.overlapping
     }
 
-    /// Each arbiter of a rank hears only its requests of the highest priority.
+    /// Each input's arbiter hears only its requests of the highest priority.
     #[inline(always)]
-    fn mask(&self, matching: &mut Matching, entry: impl Fn(&Request) -> Entry) {
-        if matching.has_priorities {
-            let arbiters = 2 * self.ranks.size.inputs + self.ranks.size.outputs;
-            matching.keep_best(arbiters, |it| (entry(it).arbiter, it.priority));
+    fn mask_inputs(&self, matching: &mut Matching) {
+        if matching.has_priorities() {
+            matching.keep_best(self.ranks.size.inputs, |it| (it.input.into(), it.priority));
         }
-    }
-
-    #[inline(always)]
-    fn rank(&self, matching: &mut Matching, entry: impl Fn(&Request) -> Entry) {
-        self.mask(matching, &entry);
-        self.ranks.arbitrate(&mut matching.requests, &mut matching.scratch, entry);
     }
 
     /// Says whether that leaves each input with one request.
     fn rank_inputs(&self, matching: &mut Matching) -> bool {
-        let (ranks, has_choosers) = (&self.ranks, self.matches_ports_first());
-        self.mask(matching, |it| ranks.at_input(it));
-        let Matching { requests, scratch, .. } = matching;
-        if has_choosers && ranks.pick_and_choose(requests, scratch) {
-            return true;
+        self.mask_inputs(matching);
+        self.ranks.accept(
+            self.ranks.size.overlapping,
+            &mut matching.requests,
+            &mut matching.scratch,
+        )
+    }
+
+    fn rank_outputs(&self, matching: &mut Matching, inputs_differ: bool) {
+        if matching.has_priorities() {
+            matching.keep_best(self.ranks.size.outputs, |it| (it.output.into(), it.priority));
         }
-        ranks.arbitrate(requests, scratch, |it| ranks.at_input(it));
-        !has_choosers
+        let may_tie = self.ranks.size.overlapping && !inputs_differ;
+        self.ranks.grant(may_tie, &mut matching.requests, &mut matching.scratch);
     }
 }
 
@@ -73,20 +72,21 @@ impl Allocator for Separable {
         if self.is_input_first && !inputs_differ {
             inputs_differ = self.rank_inputs(matching);
         }
-        self.rank(matching, |it| self.ranks.at_output(it));
+        self.rank_outputs(matching, inputs_differ);
         if !self.is_input_first && !inputs_differ {
             inputs_differ = self.rank_inputs(matching);
         }
         if !inputs_differ {
-            self.rank(matching, |it| self.ranks.at_chooser(it));
+            self.mask_inputs(matching);
+            self.ranks.choose(&mut matching.requests, &mut matching.scratch);
         }
     }
 
     fn commit(&mut self, matching: &Matching) {
-        self.ranks.commit(matching.grants(), Ranks::at_input);
-        self.ranks.commit(matching.grants(), Ranks::at_output);
+        self.ranks.commit_accepts(matching.grants());
+        self.ranks.granters.commit(matching.grants(), at_granter);
         if self.matches_ports_first() {
-            self.ranks.commit(matching.grants(), Ranks::at_chooser);
+            self.ranks.commit_choices(matching.grants());
         }
     }
 
@@ -110,7 +110,7 @@ impl Allocator for Separable {
         if self.matches_ports_first() {
             let duty = Duty { rank: Some(2), ..Duty::alone(self.ranks.size.choices as usize) };
             let name = ("channel_arbiter", input).into();
-            self.ranks.arbiters.describe(reader, name, self.ranks.second(input), duty);
+            self.ranks.choosers.describe(reader, name, input, duty);
         }
     }
 

@@ -1,16 +1,16 @@
 //! The wavefront allocator: a square of cells, one for each input and output.
 //! RTL: `flitwise_wavefront`.
 
-use std::mem::{swap, take};
+use std::mem::swap;
 
-use super::pairs::Turn;
+use super::pairs::{Order, Pairs};
 use super::ranks::Ranks;
 use super::{
-    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching,
-    Request, Size,
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, ByInput, Family,
+    Matching, Request, Size,
 };
 use crate::base::bits_for;
-use crate::component::arbiter::{Entry, RoundRobin};
+use crate::component::arbiter::RoundRobin;
 use crate::component::cost::logic::*;
 use crate::component::describe::{Component, Reader};
 use crate::component::priority_mask::Masking;
@@ -40,8 +40,8 @@ pub(super) const CELL_AREA: f64 = 2.0 * GATE + 2.0 * GATE;
 struct Wavefront {
     ranks: Ranks,
     /// One for each switch.
-    squares: Box<[Square]>,
-    square_of_input: Box<[u16]>,
+    squares: ByInput<Square>,
+    longest_side: u32,
     steps: bool,
     waves: Option<Waves>,
 }
@@ -52,6 +52,8 @@ struct Square {
     corner: u32,
     side: u32,
     start: Register<u32>,
+    /// The wire that leads to `start`.
+    next: u32,
 }
 
 impl Square {
@@ -84,51 +86,35 @@ impl Wavefront {
     fn new(design: &AllocatorDesign, blocks: &[Block], steps: bool) -> Self {
         let waves =
             || Waves { priority_bits: design.priority_bits, by_age: design.arbiter.reads_age() };
-        let square = |(Block { size, .. }, [input, output]): (Block, [u32; 2])| {
-            let side = size.inputs.max(size.outputs);
-            Square {
-                corner: input + output,
-                side,
-                start: Register::new(bits_for(side as usize), 0),
-            }
+        let side = |size: Size| size.inputs.max(size.outputs);
+        let square = |size, [input, output]: [u32; 2]| Square {
+            corner: input + output,
+            side: side(size),
+            start: Register::new(bits_for(side(size) as usize), 0),
+            next: 0,
         };
-        let inputs = (0..).zip(blocks).flat_map(|(it, block)| vec![it; block.size.inputs as usize]);
         Self {
             ranks: Ranks::new(design, blocks),
-            squares: Block::placed(blocks).map(square).collect(),
-            square_of_input: inputs.collect(),
+            squares: ByInput::new(blocks, square),
+            longest_side: blocks.iter().map(|block| side(block.size)).max().unwrap_or(0),
             steps,
             waves: (design.masking == Masking::InWaves).then(waves),
         }
     }
 
-    #[inline(always)]
-    fn square(&self, request: &Request) -> (usize, &Square) {
-        let place = self.square_of_input[usize::from(request.input)].into();
-        (place, &self.squares[place])
-    }
-
-    /// Gives each request's place in the list, in the order in which its switch's waves meet them.
-    fn sort(&self, requests: &[Request], order: &mut Vec<Turn>) {
-        order.clear();
-        order.extend(requests.iter().zip(0..).map(|(request, place)| {
-            let (number, square) = self.square(request);
-            let wave = self.waves.map_or(0, |Waves { by_age, .. }| {
-                u64::from(!request.priority) << 32
-                    | u64::from(if by_age { !request.age } else { 0 })
-            });
-            Turn {
-                square: number as u32,
-                time: wave << 16 | u64::from(square.turn(request)),
-                place,
-            }
-        }));
-        if !order.is_sorted_by_key(|it| it.square) {
-            order.sort_by_key(|it| it.square);
+    /// The places of some requests, in the order in which the waves meet them. Their priorities
+    /// differ only in some `bits`.
+    fn sort<'a>(&self, requests: &[Request], bits: u16, order: &'a mut Order) -> &'a [u32] {
+        let (bits, side) = (self.waves.map_or(0, |_| bits), u64::from(self.longest_side));
+        let lowest = bits.trailing_zeros();
+        let wave = move |priority: u16| u64::from(!priority & bits) >> lowest;
+        let turn = move |request: &Request| u64::from(self.squares.of(request.input).turn(request));
+        if self.waves.is_some_and(|it| it.by_age) {
+            let wave = |it: &Request| wave(it.priority) << u32::BITS | u64::from(!it.age);
+            return order.sort(requests.iter().map(|it| wave(it) * side + turn(it)), u64::MAX);
         }
-        for rivals in order.chunk_by_mut(|a, b| a.square == b.square) {
-            rivals.sort_unstable_by_key(|it| it.time);
-        }
+        let times = requests.iter().map(move |it| wave(it.priority) * side + turn(it));
+        order.sort(times, (wave(0) + 1) * side)
     }
 
     /// How often the square is laid out: once for each wave that can add a pair.
@@ -144,49 +130,57 @@ impl Wavefront {
 
 impl Allocator for Wavefront {
     fn allocate(&self, matching: &mut Matching) {
-        let Matching { requests, pairs, .. } = matching;
-        let (mut order, mut all) = (take(&mut pairs.order), take(&mut pairs.lists[0]));
-        self.sort(requests, &mut order);
-        swap(requests, &mut all);
-        requests.clear();
+        let Matching { requests: grants, pairs, scratch, priority_bits, .. } = matching;
         pairs.begin(self.ranks.size.inputs, self.ranks.size.outputs);
-        let mut has_ties = false;
-        for request in order.iter().map(|it| &all[it.place as usize]) {
-            if pairs.are_free(*request) {
-                pairs.join(*request);
-            } else if pairs.are_joined(*request) {
-                has_ties = true;
-            } else {
-                continue;
+        // Here an output is marked with the place of its grant.
+        let Pairs { of_input, of_output, lists: [requests, tied], order, .. } = pairs;
+        swap(requests, grants);
+        grants.clear();
+        tied.clear();
+        for &place in self.sort(requests, *priority_bits, order) {
+            let request = &requests[place as usize];
+            match of_output.get(request.output).map(|grant| &grants[grant as usize]) {
+                Some(grant) if grant.input == request.input => tied.extend([*grant, *request]),
+                None if of_input.get(request.input).is_none() => {
+                    of_input.set(request.input, 0);
+                    of_output.set(request.output, grants.len() as u32);
+                    grants.push(*request);
+                }
+                _ => {}
             }
-            requests.push(*request);
         }
-        (pairs.order, pairs.lists[0]) = (order, all);
-        if has_ties {
-            if matching.has_priorities {
-                matching.keep_best(self.ranks.size.inputs, |it| (it.input.into(), it.priority));
+        // Of an input's choices for the output that it has won, one is kept.
+        if !tied.is_empty() {
+            if *priority_bits != 0 {
+                let inputs = self.ranks.size.inputs as usize;
+                scratch.keep_best(tied, inputs, |it| (it.input.into(), it.priority.into()));
             }
-            self.ranks.choose(&mut matching.requests, &mut matching.scratch);
+            self.ranks.choose(tied, scratch);
+            for choice in &*tied {
+                of_output
+                    .get(choice.output)
+                    .into_iter()
+                    .for_each(|it| grants[it as usize] = *choice);
+            }
         }
-        // Of a switch's grants the first decides, so it is written last.
-        matching.moves.clear();
-        matching.moves.extend(matching.requests.iter().rev().map(|grant| {
-            let (place, square) = self.square(grant);
-            let first = if self.steps { square.start.q() } else { square.diagonal(grant) };
-            Entry { arbiter: place, requester: square.wrap(first + 1) as u16 }
-        }));
     }
 
     fn commit(&mut self, matching: &Matching) {
         self.ranks.commit_choices(matching.grants());
-        for &Entry { arbiter: square, requester: start } in &matching.moves {
-            self.squares[square].start.clock(start.into());
+        // Of a switch's grants the first decides, so it is written last.
+        for grant in matching.grants().iter().rev() {
+            let square = self.squares.of_mut(grant.input);
+            square.next = 1 + if self.steps { square.start.q() } else { square.diagonal(grant) };
+        }
+        for grant in matching.grants() {
+            let square = self.squares.of_mut(grant.input);
+            square.start.clock(square.wrap(square.next));
         }
     }
 
     fn expand(&self, heads: &mut Matching) {
         heads.expand(false, |first, choices| {
-            let square = self.square(first).1;
+            let square = self.squares.of(first.input);
             let from_start = choices & u64::MAX.unbounded_shl(square.side - square.turn(first));
             1 << if from_start == 0 { choices } else { from_start }.trailing_zeros()
         });
@@ -195,8 +189,7 @@ impl Allocator for Wavefront {
     /// The diagonals are laid out twice over, less one, and take turns to start. Each of several
     /// waves first masks the requests that are left.
     fn cost(&self, age_bits: f64) -> AllocatorCost {
-        let (Size { inputs, outputs, .. }, side) =
-            (self.ranks.size, f64::from(self.squares[0].side));
+        let (Size { inputs, outputs, .. }, side) = (self.ranks.size, f64::from(self.longest_side));
         let (pairs, diagonals) = (f64::from(inputs) * f64::from(outputs), 2.0 * side - 1.0);
         let turns = if self.steps { counter(log2(side)) } else { RoundRobin::logic(side).area() };
         let bits = self.waves.map_or(0.0, |it| f64::from(it.priority_bits) + age_bits);
@@ -217,7 +210,7 @@ impl Allocator for Wavefront {
     }
 
     fn describe(&self, reader: &mut dyn Reader) {
-        self.squares[0].start.describe(reader, "start".into());
+        self.squares.of(0).start.describe(reader, "start".into());
     }
 }
 

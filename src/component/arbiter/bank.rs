@@ -4,9 +4,12 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::round_robin::RoundRobin;
 use super::scratch::keep;
 use super::{Arbiter, ArbiterKind, Bid, Duty, ROUND_ROBIN, Scratch};
+use crate::base::mask::ones;
 use crate::component::describe::{Name, Reader};
 
 /// Which arbiter a request goes to, and which of its requesters it is.
@@ -22,12 +25,6 @@ pub struct Entry {
 #[derive(Debug, Clone)]
 pub struct ArbiterBank(Arbiters);
 
-impl Default for ArbiterBank {
-    fn default() -> Self {
-        Self(Arbiters::RoundRobin(Box::default()))
-    }
-}
-
 /// The usual kind is held unboxed.
 #[derive(Debug, Clone)]
 enum Arbiters {
@@ -40,6 +37,18 @@ enum Arbiters {
 struct Boxed {
     arbiter: Box<dyn Arbiter>,
     first: u16,
+}
+
+impl Boxed {
+    #[inline(never)]
+    fn first_of(&self, first: u16, requests: u64, age: u32) -> usize {
+        if requests.is_power_of_two() {
+            return requests.trailing_zeros() as usize;
+        }
+        let (first, mut bids) = (usize::from(first - self.first), SmallVec::<[Bid; 16]>::new());
+        ones(requests).for_each(|place| bids.push(Bid::new(first + place, age)));
+        bids[place_of_winner(&*self.arbiter, &bids)].requester - first
+    }
 }
 
 impl ArbiterBank {
@@ -85,21 +94,17 @@ impl ArbiterBank {
         }
     }
 
-    /// The same, and among those that win together at the arbiters that `then` gives. `false`, and
-    /// nothing is done, if that would lose an age that a later rank must see.
     #[inline(always)]
-    pub(crate) fn arbitrate_twice<R: Copy>(
-        &self,
-        requests: &mut Vec<R>,
-        scratch: &mut Scratch,
-        (first, then): (impl Fn(&R) -> Entry, impl Fn(&R) -> Entry),
-    ) -> bool {
-        let Arbiters::RoundRobin(arbiters) = &self.0 else { return false };
-        let rank = |it: Entry| u32::from(arbiters[it.arbiter].rank(it.requester));
-        scratch.keep_best(requests, arbiters.len(), |request| {
-            (first(request).arbiter, rank(first(request)) << u16::BITS | rank(then(request)))
-        });
-        true
+    pub(crate) fn round_robins(&self) -> Option<&[RoundRobin]> {
+        if let Arbiters::RoundRobin(arbiters) = &self.0 { Some(arbiters) } else { None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        match &self.0 {
+            Arbiters::RoundRobin(arbiters) => arbiters.is_empty(),
+            Arbiters::Other(arbiters) => arbiters.is_empty(),
+        }
     }
 
     #[inline(never)]
@@ -110,29 +115,40 @@ impl ArbiterBank {
         entry: impl Fn(&R) -> Entry,
         age: impl Fn(&R) -> u32,
     ) {
-        let round = scratch.begin(arbiters.len()) + 1;
-        let Scratch { best, sorted, bids, .. } = scratch;
-        // A requester that has no rival wins unasked, so only the others are sorted.
-        let (contested, wins) = (round - 1, |entry: Entry| round + u64::from(entry.requester));
-        for entry in requests.iter().map(&entry) {
-            let best = &mut best[entry.arbiter];
-            *best = if *best < contested || *best == wins(entry) { wins(entry) } else { contested };
+        let round = scratch.begin(arbiters.len());
+        let Scratch { best, next, contested, bids, .. } = scratch;
+        // Each arbiter is marked with its first request, and each request leads to the next.
+        const END: u32 = u32::MAX;
+        next.resize(requests.len(), END);
+        let (marks, next) = (&mut best[..arbiters.len()], &mut next[..]);
+        contested.clear();
+        for (place, request) in requests.iter().enumerate().rev() {
+            let arbiter = entry(request).arbiter;
+            let after = std::mem::replace(&mut marks[arbiter], round + place as u64);
+            next[place] = if after < round { END } else { after as u32 };
+            if next.get(next[place] as usize) == Some(&END) {
+                contested.push(arbiter);
+            }
         }
-        let rivals = requests.iter().filter(|it| best[entry(it).arbiter] == contested);
-        sorted.clear();
-        sorted.extend(rivals.map(|it| (entry(it).arbiter, entry(it).requester, !age(it))));
-        if sorted.is_empty() {
+        // A requester that has no rival wins unasked.
+        if contested.is_empty() {
             return;
         }
-        sorted.sort_unstable();
-        sorted.dedup_by_key(|&mut (arbiter, requester, _)| (arbiter, requester));
-        for rivals in sorted.chunk_by(|a, b| a.0 == b.0) {
-            let Boxed { arbiter, first } = &arbiters[rivals[0].0];
+        let picked = round + (1 << u32::BITS);
+        for &place in &*contested {
+            let (Boxed { arbiter, first }, mut at) = (&arbiters[place], marks[place] as u32);
             bids.clear();
-            bids.extend(rivals.iter().map(|rival| Bid::new((rival.1 - first).into(), !rival.2)));
-            best[rivals[0].0] = round + u64::from(rivals[place_of_winner(&**arbiter, bids)].1);
+            while let Some(request) = requests.get(at as usize) {
+                add(bids, Bid::new((entry(request).requester - first).into(), age(request)));
+                at = next[at as usize];
+            }
+            let winner = bids[if bids.len() > 1 { place_of_winner(&**arbiter, bids) } else { 0 }];
+            marks[place] = picked + winner.requester as u64 + u64::from(*first);
         }
-        keep(requests, |r| best[entry(r).arbiter] == wins(entry(r)));
+        keep(requests, |_, request| {
+            let Entry { arbiter, requester } = entry(request);
+            (marks[arbiter] < picked) | (marks[arbiter] == picked + u64::from(requester))
+        });
     }
 
     /// Asks one arbiter again and again, each time without its earlier winners. `bids` start in
@@ -153,15 +169,16 @@ impl ArbiterBank {
         }
     }
 
-    /// The place of the winner in a mask of requesters that starts at `first`, if the arbiters can
-    /// tell it without their ages.
-    #[inline]
-    pub(crate) fn first_of(&self, first: Entry, requests: u64) -> Option<usize> {
+    /// The place of the winner in a mask of requesters of one age, which starts at `first`.
+    #[inline(always)]
+    pub(crate) fn first_of(&self, first: Entry, requests: u64, age: u32) -> usize {
         match &self.0 {
             Arbiters::RoundRobin(arbiters) => {
-                Some(arbiters[first.arbiter].seen_from(first.requester).first_of(requests))
+                arbiters[first.arbiter].seen_from(first.requester).first_of(requests)
             }
-            Arbiters::Other(_) => None,
+            Arbiters::Other(arbiters) => {
+                arbiters[first.arbiter].first_of(first.requester, requests, age)
+            }
         }
     }
 
@@ -199,10 +216,22 @@ impl ArbiterBank {
     }
 }
 
+/// Keeps some bids in the requesters' order, each requester once.
+#[inline(always)]
+fn add(bids: &mut Vec<Bid>, bid: Bid) {
+    match bids.iter().rposition(|it| it.requester <= bid.requester) {
+        Some(own) if bids[own].requester == bid.requester => {
+            bids[own].age = bids[own].age.max(bid.age)
+        }
+        before => bids.insert(before.map_or(0, |it| it + 1), bid),
+    }
+}
+
+#[inline(always)]
 fn place_of_winner(arbiter: &dyn Arbiter, bids: &[Bid]) -> usize {
     let winner = arbiter.pick(bids);
-    let place = bids.binary_search_by_key(&winner, |bid| bid.requester);
-    place.unwrap_or_else(|_| panic!("{arbiter:?} picked {winner}, which made no request"))
+    let place = bids.iter().position(|bid| bid.requester == winner);
+    place.unwrap_or_else(|| panic!("{arbiter:?} picked {winner}, which made no request"))
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ pub struct RoundRobin {
 impl RoundRobin {
     /// Highest for the requester at the pointer, and falling round the ring from there.
     #[inline]
-    pub(super) fn rank(&self, requester: u16) -> u16 {
+    pub(crate) fn rank(&self, requester: u16) -> u16 {
         !requester.wrapping_sub(self.pointer)
     }
 

@@ -8,7 +8,13 @@ pub struct Scratch {
     /// The best score at each arbiter. Scores rise with `round`, so none needs clearing.
     pub(super) best: Vec<u64>,
     round: u64,
-    pub(super) sorted: Vec<(usize, u16, u32)>,
+    /// At each arbiter, the best of `winners_round`, a score and a place in the list, in that order.
+    winners: Vec<u64>,
+    winners_round: u8,
+    /// By request, the place of the next one at its arbiter.
+    pub(super) next: Vec<u32>,
+    /// The arbiters that have several.
+    pub(super) contested: Vec<usize>,
     pub(super) bids: Vec<Bid>,
 }
 
@@ -53,20 +59,63 @@ impl Scratch {
         if !has_rivals {
             return;
         }
-        keep(requests, |request| {
+        keep(requests, |_, request| {
             let (group, score) = score(request);
             best[group] == round + u64::from(score)
         });
+    }
+
+    /// Keeps only the last of those, which spares working a score out again.
+    #[inline(always)]
+    pub(crate) fn keep_winners<R: Copy>(
+        &mut self,
+        requests: &mut Vec<R>,
+        groups: usize,
+        (group, score): (impl Fn(&R) -> usize, impl Fn(&R) -> u32),
+    ) {
+        const PLACE_BITS: u32 = 24;
+        if requests.len() < 2 {
+            return;
+        }
+        assert!(
+            requests.len() >> PLACE_BITS == 0,
+            "the netlist's limits bound a switch's requests"
+        );
+        if self.winners_round == u8::MAX || self.winners.len() < groups {
+            self.forget_winners(groups);
+        }
+        self.winners_round += 1;
+        let round = u64::from(self.winners_round) << (u32::BITS + PLACE_BITS);
+        let (winners, mut most) = (&mut self.winners[..groups], 0);
+        for (request, place) in requests.iter().zip(round..) {
+            let (group, score) = (group(request), score(request));
+            let earlier = winners[group];
+            most = earlier.max(most);
+            winners[group] = earlier.max(place | u64::from(score) << PLACE_BITS);
+        }
+        if most >= round {
+            keep(requests, |place, request| {
+                (winners[group(request)] ^ place as u64).trailing_zeros() >= PLACE_BITS
+            });
+        }
+    }
+
+    #[cold]
+    fn forget_winners(&mut self, groups: usize) {
+        let groups = self.winners.len().max(groups);
+        self.winners.clear();
+        self.winners.resize(groups, 0);
+        self.winners_round = 0;
     }
 }
 
 /// `Vec::retain` without its branch, which the outcome of an arbitration would defeat.
 #[inline(always)]
-pub(super) fn keep<R: Copy>(requests: &mut Vec<R>, won: impl Fn(&R) -> bool) {
+pub(super) fn keep<R: Copy>(requests: &mut Vec<R>, won: impl Fn(usize, &R) -> bool) {
     let mut kept = 0;
     let list = &mut requests[..];
     for index in 0..list.len() {
-        let has_won = won(&list[index]);
+        let has_won = won(index, &list[index]);
         list[kept] = list[index];
         kept += usize::from(has_won);
     }
@@ -85,6 +134,11 @@ mod tests {
             let mut requests = scores.to_vec();
             scratch.keep_best(&mut requests, 1, |&score| (0, score));
             assert_eq!(requests, [best]);
+        }
+        for falling in (0..600).rev() {
+            let mut requests = vec![(1, falling), (0, 7), (1, falling + 1), (0, 3)];
+            scratch.keep_winners(&mut requests, 2, (|it: &(_, _)| it.0, |it: &(_, _)| it.1));
+            assert_eq!(requests, [(0, 7), (1, falling + 1)]);
         }
     }
 }

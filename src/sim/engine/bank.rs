@@ -6,20 +6,19 @@ use std::ops::Range;
 use super::Network;
 use super::links::FirstPorts;
 use crate::base::flit::PacketId;
-use crate::base::packet::{Packets, PathLength};
-use crate::base::{Cycle, Port, SwitchId};
+use crate::base::packet::PathLength;
+use crate::base::{Port, SwitchId};
 use crate::component::clock::Clock;
 use crate::netlist::Design;
-use crate::routing::Routing;
 use crate::switch;
 use crate::switch::bank::{Member, PortMap, likeness};
 use crate::switch::logic::Clocked;
-use crate::switch::lookup::Lookup;
+use crate::switch::lookup::Surroundings;
 use crate::switch::ports::{PortConfig, Side};
 use crate::switch::wires::Transfers;
 
 /// A larger bank would outgrow the host's cache, and walk many idle queues for one busy one.
-const MOST_QUEUES: usize = 4096;
+const MOST_QUEUES: usize = 16_384;
 
 #[derive(Debug)]
 pub struct Bank {
@@ -38,14 +37,14 @@ pub struct SlowHeads(HashMap<PacketId, u32>);
 impl SlowHeads {
     /// Adds those to the heads' paths in global cycles. Ticks differ in length, so that is done
     /// only as a head leaves.
-    pub fn measure(&mut self, clock: Clock, transfers: &mut Transfers, lookup: Lookup) {
+    pub fn measure(&mut self, clock: Clock, transfers: &mut Transfers, around: &Surroundings) {
         for claim in &mut transfers.claims {
             self.0.insert(claim.head.packet(), std::mem::take(&mut claim.head_cycles));
         }
         for head in transfers.departures.iter().map(|it| it.flit).filter(|it| it.is_head()) {
             let ticks = self.0.remove(&head.packet()).unwrap_or(0);
-            let propagation = clock.span(ticks, lookup.global_now);
-            lookup.packets.extend_path_length(head.packet(), PathLength { hops: 0, propagation });
+            let propagation = clock.span(ticks, around.now);
+            around.packets.extend_path_length(head.packet(), PathLength { hops: 0, propagation });
         }
     }
 }
@@ -57,7 +56,8 @@ impl Bank {
         for switch in switches {
             let built_as = design.switch_design(switch);
             let (inputs, outputs) = (design.graph.inputs(switch), design.graph.outputs(switch));
-            let own = inputs.len().max(outputs.len()) * usize::from(built_as.channels());
+            let each = u16::from(built_as.channels()).max(built_as.speedup.output);
+            let own = inputs.len().max(outputs.len()) * usize::from(each);
             let kind = (!apart).then(|| likeness(built_as, &design.port_config(switch))).flatten();
             let kind = kind.map(|kind| (std::ptr::from_ref(built_as), kind));
             match runs.last_mut() {
@@ -100,23 +100,6 @@ impl Bank {
             }
         }
         all
-    }
-
-    #[inline]
-    pub fn lookup<'a>(
-        &'a self,
-        now: Cycle,
-        routing: &'a dyn Routing,
-        packets: &'a Packets,
-    ) -> Lookup<'a> {
-        Lookup {
-            now: self.clock.tick_in(now),
-            global_now: now,
-            switch: self.switches.start,
-            ports: &self.ports,
-            routing,
-            packets,
-        }
     }
 
     /// The switch that has one of its ports, and that switch's number for it.

@@ -6,6 +6,7 @@ use super::calendar::{Pipe, Sink};
 use crate::base::{Cycle, Port, SwitchId, Vc};
 use crate::netlist::Design;
 use crate::switch::logic::Clocked;
+use crate::switch::lookup::Surroundings;
 use crate::switch::ports::{Quiet, Side};
 use crate::switch::queue::{Obstacles, Queue};
 use crate::switch::view::View;
@@ -26,6 +27,11 @@ impl Network {
     pub fn slots_in_use(&self, switch: SwitchId, input: Port, vc: Vc) -> u32 {
         let (circuit, input) = self.input(switch, input);
         circuit.slots_in_use(input, vc)
+    }
+
+    pub fn surroundings<'a>(&'a self, bank: &'a Bank, now: Cycle) -> Surroundings<'a> {
+        let (routing, packets) = (&*self.routing, &self.packets);
+        Surroundings { now, switch: bank.switches.start, ports: &bank.ports, routing, packets }
     }
 
     fn awake(&self) -> impl Iterator<Item = &Bank> {
@@ -51,7 +57,8 @@ impl Network {
     ) {
         for bank @ Bank { circuit, switches, ports, .. } in self.awake() {
             let links = Bank::port_config(design, switches.clone());
-            let lookup = bank.lookup(now, &*self.routing, &self.packets);
+            let around = self.surroundings(bank, now);
+            let lookup = around.on(bank.clock);
             let view = View::new(design.switch_design(switches.start), &links, lookup, &Quiet);
             circuit.obstacles(&view, &mut |queue, obstacles| {
                 let (member, queue) = ports.queue(queue);

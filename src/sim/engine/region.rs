@@ -15,7 +15,7 @@ use crate::component::link::Arrival;
 use crate::netlist::Design;
 use crate::routing::Routing;
 use crate::switch::logic::Clocked;
-use crate::switch::lookup::Lookup;
+use crate::switch::lookup::{Lookup, Surroundings};
 use crate::switch::rules::Violation;
 use crate::switch::stalls::Stalls;
 use crate::switch::wires::Wires;
@@ -165,16 +165,16 @@ impl Region {
         }
         let (switch, wires) = (switches.start, &mut self.wires);
         wires.counts_stalls = !self.stalls.is_empty();
-        let lookup = Lookup { now, global_now: now, switch, ports, routing, packets };
+        let around = &Surroundings { now, switch, ports, routing, packets };
         let is_busy = match clock.is_slow() {
-            true => tick_slowly(&mut **circuit, (*clock, slow_heads), lookup, wires),
-            false => circuit.tick(lookup, wires),
+            true => tick_slowly(&mut **circuit, (*clock, slow_heads), around, wires),
+            false => circuit.tick(Lookup { now, around }, wires),
         };
         self.links.post(now, *first_ports, &wires.transfers, packets);
         if wires.counts_stalls {
             let stalls = &mut self.stalls[(switch - self.switches.start) as usize..];
             stalls[0] += wires.transfers.stalls;
-            for stall in &wires.transfers.stalled {
+            for stall in &wires.transfers.stalls_at_ports {
                 stalls[ports.owner(stall.side()) as usize].count(stall.cause, stall.blocks_another);
             }
         }
@@ -206,11 +206,11 @@ impl Region {
 fn tick_slowly(
     circuit: &mut dyn Clocked,
     (clock, heads): (Clock, &mut SlowHeads),
-    lookup: Lookup,
+    around: &Surroundings,
     wires: &mut Wires,
 ) -> bool {
-    let is_busy = circuit.tick(Lookup { now: clock.tick_in(lookup.now), ..lookup }, wires);
-    heads.measure(clock, &mut wires.transfers, lookup);
+    let is_busy = circuit.tick(around.on(clock), wires);
+    heads.measure(clock, &mut wires.transfers, around);
     is_busy
 }
 

@@ -51,6 +51,7 @@ pub struct Meter {
     busiest_links: Vec<LinkUse>,
     credit_limited: Option<Bottleneck>,
     stalls: Vec<Stalls>,
+    counts_stalls: bool,
     /// If packets are sent again: how many were before the window and, once it has closed, in it.
     retries: Option<u64>,
     occupancy: Option<Occupancy>,
@@ -139,6 +140,7 @@ impl Meter {
             busiest_links: Vec::new(),
             credit_limited: None,
             stalls: Vec::new(),
+            counts_stalls: !detail.omits_stalls,
             retries: None,
             occupancy: detail.queues.then(Occupancy::default),
             shared_buffers: SharedBufferGauge::default(),
@@ -158,7 +160,9 @@ impl Meter {
         self.arrived_before = simulation.terminals.flits_arrived;
         self.retries = simulation.terminals.retries.as_ref().map(|retries| retries.count);
         self.shared_buffers = SharedBufferGauge::new(&simulation.design);
-        simulation.network.count_stalls();
+        if self.counts_stalls {
+            simulation.network.count_stalls();
+        }
         self.links.iter_mut().for_each(|links| links.open(simulation));
         self.count_activity(simulation);
         if simulation.now > 0 {

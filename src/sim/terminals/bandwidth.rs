@@ -17,8 +17,8 @@ pub enum Direction {
 /// A memory serves the flits of all its links in the order in which they ask. Only payload takes time.
 #[derive(Debug)]
 pub struct MemoryBandwidth {
-    /// By terminal.
-    memories: Vec<Option<u32>>,
+    /// By terminal, the memory behind it.
+    of_terminal: Vec<Option<u32>>,
     /// By memory, when it has served all that have asked.
     free: Vec<u128>,
     /// By endpoint and direction, the turn that its next flit has been given.
@@ -31,7 +31,7 @@ impl MemoryBandwidth {
     pub fn of(design: &Design) -> Option<Self> {
         let (memory, packing) = (design.memory.as_ref()?, design.interface.packing);
         Some(Self {
-            memories: memory.of_terminal.clone(),
+            of_terminal: memory.of_terminal.clone(),
             free: vec![
                 0;
                 memory.of_terminal.iter().flatten().max().map_or(0, |&it| it as usize + 1)
@@ -58,7 +58,7 @@ impl MemoryBandwidth {
 
     /// Whether a flit that is otherwise ready may pass in this cycle.
     pub fn admits(&mut self, endpoint: usize, direction: Direction, bits: f64, now: Cycle) -> bool {
-        let Some(memory) = self.memories[endpoint % self.memories.len()] else { return true };
+        let Some(memory) = self.of_terminal[endpoint % self.of_terminal.len()] else { return true };
         let time = (bits * self.cycles_per_bit * PARTS as f64).round() as u128;
         if time == 0 {
             return true;

@@ -22,7 +22,7 @@ pub struct EjectionQueues {
     /// By terminal, or empty if messages cost no overhead.
     processors: Vec<Processor>,
     /// By terminal, whether its host has no room for another message.
-    pub is_held: Vec<bool>,
+    pub host_is_full: Vec<bool>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -61,7 +61,7 @@ struct EjectionQueue {
     accept_cycles: u16,
     holds_for_packet: bool,
     /// The channel whose packet it is part-way through, if it holds for that.
-    held: Option<Vc>,
+    part_way: Option<Vc>,
 }
 
 impl EjectionQueues {
@@ -84,7 +84,7 @@ impl EjectionQueues {
                 ready: 0,
                 accept_cycles: usual,
                 holds_for_packet: false,
-                held: None
+                part_way: None
             };
             terminals
         ];
@@ -97,7 +97,7 @@ impl EjectionQueues {
         }
         let endpoints = design.graph.terminals() as usize;
         Self {
-            is_held: vec![false; terminals],
+            host_is_full: vec![false; terminals],
             queues: queues.into_iter().cycle().take(endpoints).collect(),
             occupied: Mask::new(endpoints),
             places: vec![interface.reply_queue.unwrap_or(u32::MAX); terminals],
@@ -113,7 +113,7 @@ impl EjectionQueues {
     }
 
     pub fn waits_for_host(&self) -> bool {
-        self.occupied.ones().any(|endpoint| self.is_held[endpoint % self.is_held.len()])
+        self.occupied.ones().any(|endpoint| self.host_is_full[endpoint % self.host_is_full.len()])
     }
 
     pub fn processor(&mut self, terminal: TerminalId) -> Option<&mut Processor> {
@@ -148,14 +148,14 @@ impl EjectionQueues {
         mut bandwidth: Option<&mut MemoryBandwidth>,
         mut taken: impl FnMut(usize, Vc, Flit),
     ) {
-        let Self { queues, occupied, places, untaken, processors, is_held } = self;
+        let Self { queues, occupied, places, untaken, processors, host_is_full } = self;
         let terminals = places.len();
         occupied.retain(|endpoint| {
-            if is_held[endpoint % terminals] {
+            if host_is_full[endpoint % terminals] {
                 return true;
             }
             let (queue, places) = (&mut queues[endpoint], &mut places[endpoint % terminals]);
-            let mut blocked = queue.held.map_or(0, |channel| !(1u64 << channel));
+            let mut blocked = queue.part_way.map_or(0, |channel| !(1u64 << channel));
             let processor = processors.get_mut(endpoint % terminals);
             let is_busy = processor.as_ref().is_some_and(|it| !it.is_free(now));
             let may_go = |it: &Waiting| {
@@ -183,7 +183,7 @@ impl EjectionQueues {
                 if let Some(processor) = processor.filter(|_| next.takes_the_processor) {
                     processor.receive(now);
                 }
-                queue.held =
+                queue.part_way =
                     Some(next.channel).filter(|_| queue.holds_for_packet && !next.flit.is_tail());
                 queue.ready = now + Cycle::from(queue.accept_cycles);
                 taken(endpoint, next.channel, next.flit);

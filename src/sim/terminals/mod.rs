@@ -135,7 +135,7 @@ impl Terminals {
             ejection: EjectionQueues::of(design).map(Box::new),
             memories: design.has_operations().then(|| Memories::new(count)),
             bandwidth: MemoryBandwidth::of(design).map(Box::new),
-            reply_cycles: (0..count).map(|terminal| design.reply_cycles(terminal)).collect(),
+            reply_cycles: design.reply_cycles(),
             packets_return: interface.retry.is_some()
                 || interface.reassembly_flits.is_some()
                 || design.routes.recovery.is_some()
@@ -186,7 +186,7 @@ impl Terminals {
     /// Stops a terminal from taking flits, or lets it again.
     pub fn hold(&mut self, terminal: TerminalId, is_held: bool) {
         let Some(ejection) = &mut self.ejection else { return };
-        let was_held = std::mem::replace(&mut ejection.is_held[terminal as usize], is_held);
+        let was_held = std::mem::replace(&mut ejection.host_is_full[terminal as usize], is_held);
         self.releases += u64::from(was_held && !is_held);
     }
 
@@ -210,7 +210,8 @@ impl Terminals {
 
     #[inline(always)]
     fn copy_of(&self, endpoint: usize) -> usize {
-        endpoint / (self.begun.len() * self.design.ports as usize)
+        let each = self.begun.len() * self.design.ports as usize;
+        if endpoint < each { 0 } else { endpoint / each }
     }
 
     /// Forgets what ended in the last cycle.

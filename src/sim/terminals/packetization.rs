@@ -31,34 +31,25 @@ impl Terminals {
         if reach.packets.len() == Flit::PACKETS {
             return None;
         }
-        if sender.outgoing.flits_left > 0 {
-            return self.cut_further(at, &mut sender.outgoing, reach);
+        if sender.outgoing.flits_left == 0 {
+            self.begin_next_message(at, sender, now);
         }
-        let (message, size) = self.next_message(at, sender, now)?;
-        self.cut(at, (&message, size), &mut sender.outgoing, reach)
+        if sender.outgoing.flits_left == 0 {
+            return None;
+        }
+        self.cut(at, &mut sender.outgoing, reach)
     }
 
-    #[inline(never)]
-    fn cut_further(
-        &mut self,
-        at: Endpoint,
-        outgoing: &mut Outgoing,
-        reach: &mut Reach,
-    ) -> Option<PacketId> {
-        let MessageRecord { message, flits, receivers, .. } =
-            *self.message_records.get(outgoing.message_record);
-        self.cut(at, (&message, (flits, receivers)), outgoing, reach)
-    }
-
-    /// The next packet of a message of some flits for each of some receivers.
+    /// The next packet of the outgoing message.
     #[inline(always)]
     fn cut(
         &mut self,
-        Endpoint { terminal: source, number, .. }: Endpoint,
-        (message, (flits, receivers)): (&Message, (u64, u32)),
+        at @ Endpoint { terminal: source, .. }: Endpoint,
         outgoing: &mut Outgoing,
         &mut Reach { now, ref mut packets, routing, .. }: &mut Reach,
     ) -> Option<PacketId> {
+        let MessageRecord { ref message, flits, receivers, .. } =
+            *self.message_records.get(outgoing.message_record);
         let (mut left, mut receiver) = (outgoing.flits_left, 0);
         if receivers > 1 && !self.switches_copy {
             receiver = ((flits * u64::from(receivers) - left) / flits) as u32;
@@ -74,7 +65,7 @@ impl Terminals {
         let header = Header {
             destination,
             source,
-            via: self.vias.next(routing, number, destination),
+            via: self.vias.next(routing, at, destination),
             length,
             stamp: message.created as u32,
             class: message.class.min(self.last_class),
@@ -139,23 +130,28 @@ impl Terminals {
         }
     }
 
+    /// If the endpoint has one that it may take.
     #[inline(always)]
-    fn next_message(
+    fn begin_next_message(&mut self, at: Endpoint, sender: &mut Interface, now: Cycle) {
+        let set_up = (now + 1).saturating_sub(self.design.setup_cycles);
+        if let Some(generator) = self.sources.sole_generator().filter(|_| self.takes_any) {
+            if generator.next_created(at.terminal) < set_up {
+                let message = generator.take(at.terminal);
+                self.begin_message(at, message, sender, now);
+            }
+        } else if let Some(message) = self.choose_message(at, sender, set_up, now) {
+            self.begin_message(at, message, sender, now);
+        }
+    }
+
+    #[inline(always)]
+    fn begin_message(
         &mut self,
         at: Endpoint,
+        message: Message,
         sender: &mut Interface,
         now: Cycle,
-    ) -> Option<(Message, (u64, u32))> {
-        let set_up = (now + 1).saturating_sub(self.design.setup_cycles);
-        let message =
-            if let Some(generator) = self.sources.sole_generator().filter(|_| self.takes_any) {
-                if generator.next_created(at.terminal) >= set_up {
-                    return None;
-                }
-                generator.take(at.terminal)
-            } else {
-                self.choose_message(at, sender, set_up, now)?
-            };
+    ) {
         let (flits, receivers) =
             (self.design.packing.flits(message.bits), self.groups.count(&message));
         sender.outgoing.message_record =
@@ -167,7 +163,6 @@ impl Terminals {
         if self.sources.are_saturating() && !self.takes_turns(at) {
             self.sources.entered(at.terminal, now.saturating_sub(1));
         }
-        Some((message, (flits, receivers)))
     }
 
     /// A reply, or else the best message from before `set_up` that this endpoint can take.

@@ -165,12 +165,8 @@ impl Terminals {
     #[inline(always)]
     fn tick_endpoint(&mut self, at: Endpoint, sender: &mut Interface, reach: &mut Reach) -> bool {
         let now = reach.now;
-        if !sender.outgoing.is_sending()
-            && !self.gate.is_shut
-            && let Some(channel) = sender.next_channel(now)
-            && let Some(packet) = self.next_packet(at, sender, reach)
-        {
-            self.begin_packet(at, sender, (channel, packet), reach);
+        if !sender.outgoing.is_sending() {
+            self.begin_next_packet(at, sender, reach);
         }
         if self.gate.holds(at.terminal) {
             self.message_records.hold(
@@ -185,6 +181,16 @@ impl Terminals {
             self.sources.entered(at.terminal, now);
         }
         sender.outgoing.is_busy()
+    }
+
+    #[inline(never)]
+    fn begin_next_packet(&mut self, at: Endpoint, sender: &mut Interface, reach: &mut Reach) {
+        if !self.gate.is_shut
+            && let Some(channel) = sender.next_channel(reach.now)
+            && let Some(packet) = self.next_packet(at, sender, reach)
+        {
+            self.begin_packet(at, sender, (channel, packet), reach);
+        }
     }
 
     /// Sends the next flit, if it has room. Says whether that lets a saturating source go on.

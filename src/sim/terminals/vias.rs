@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::sending::Endpoint;
 use crate::base::TerminalId;
 use crate::base::random::{Purpose, Stream};
 use crate::netlist::Design;
@@ -32,14 +33,19 @@ impl Vias {
     }
 
     #[inline(always)]
-    pub fn next(&mut self, routing: &dyn Routing, endpoint: usize, destination: TerminalId) -> u32 {
-        if self.streams.is_empty() { 0 } else { self.choose(routing, endpoint, destination) }
+    pub fn next(&mut self, routing: &dyn Routing, at: Endpoint, destination: TerminalId) -> u32 {
+        if self.streams.is_empty() { 0 } else { self.choose(routing, at, destination) }
     }
 
     /// Turns are staggered, so that packets that leave together take different links: those of a
     /// terminal's ports, of neighbouring sources, and the first to each of several destinations.
-    fn choose(&mut self, routing: &dyn Routing, endpoint: usize, destination: TerminalId) -> u32 {
-        let (link, source) = (endpoint / self.streams.len(), endpoint % self.streams.len());
+    fn choose(
+        &mut self,
+        routing: &dyn Routing,
+        Endpoint { terminal: source, number: endpoint, .. }: Endpoint,
+        destination: TerminalId,
+    ) -> u32 {
+        let source = source as usize;
         if !routing.takes_turns() {
             return routing.draw(source as TerminalId, destination, &mut self.streams[source]);
         }
@@ -48,6 +54,7 @@ impl Vias {
             self.destinations[endpoint] += 1;
             source as u64 + u64::from(earlier)
         });
+        let link = endpoint / self.streams.len();
         let (ports, port) = (u64::from(self.ports), link as u64 % u64::from(self.ports));
         let via = (*turn * ports + port) % u64::from(routing.vias());
         *turn += 1;

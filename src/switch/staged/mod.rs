@@ -102,7 +102,7 @@ impl Staged {
         for _ in 1..self.ticks_in(lookup.now) {
             self.tick_core(lookup, &mut further);
             wires.transfers.claims.append(&mut further.transfers.claims);
-            wires.transfers.stalled.append(&mut further.transfers.stalled);
+            wires.transfers.stalls_at_ports.append(&mut further.transfers.stalls_at_ports);
             wires.transfers.stalls += further.transfers.stalls;
             wires.violation = wires.violation.take().or(further.violation.take());
         }
@@ -172,7 +172,7 @@ impl Clocked for Staged {
             returns.commit(&wires.transfers.credits);
         }
         if let Some(buffers) = &mut self.output_buffers {
-            let blocked = buffers.evaluate(lookup, &mut wires.transfers);
+            let blocked = buffers.evaluate(lookup, wires);
             buffers.commit(blocked, wires);
             for sent in wires.transfers.departures.iter().filter(|_| !buffers.passes_credits) {
                 self.core.receive_credits(&[Arrival::at(sent.output, sent.vc, ())], lookup.now);

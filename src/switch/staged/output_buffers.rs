@@ -19,7 +19,7 @@ use crate::switch::queue::{Obstacles, Queue};
 use crate::switch::stalls::{Cause, Stall};
 use crate::switch::unit::OutputUnits;
 use crate::switch::view::View;
-use crate::switch::wires::{Transfers, Wires};
+use crate::switch::wires::Wires;
 
 /// A FIFO and a gate for each VC of each output, and a round-robin arbiter for each link.
 ///
@@ -83,7 +83,7 @@ impl OutputBuffers {
     /// An edge of the core's clock, which writes the flits that have crossed.
     pub fn write(&mut self, granted: &mut Vec<Departure>, lookup: Lookup) {
         self.crossing.clock(granted);
-        for Departure { write_port, output, vc: channel, flit } in granted.drain(..) {
+        for &Departure { write_port, output, vc: channel, flit } in &*granted {
             let fifo = &mut self.fifos[self.links.index(output, channel)];
             let port = usize::from(output) * self.write_ports + usize::from(write_port);
             match self.positions.get_mut(port) {
@@ -100,6 +100,7 @@ impl OutputBuffers {
             self.in_use[usize::from(output)] |= 1 << channel;
             self.active.insert(output.into());
         }
+        granted.clear();
     }
 
     /// The front flit of a FIFO, if it has been written and is past its gate.
@@ -119,44 +120,58 @@ impl OutputBuffers {
             || self.links.with_room(output, 1 << channel, || lookup.header(flit).length) != 0
     }
 
-    /// Each link takes a flit from one of its FIFOs. Gives the FIFOs whose heads asked for it.
-    pub fn evaluate(&self, lookup: Lookup, transfers: &mut Transfers) -> Heads {
-        let mut heads = Heads::new();
-        for output in self.active.ones().map(|it| it as Port) {
-            let mut requests = 0u64;
-            let mut stall = |cause| {
-                transfers.stalled.push(Stall {
-                    port: output,
-                    is_output: true,
-                    cause,
-                    blocks_another: false,
-                })
-            };
-            for vc in ones(self.in_use[usize::from(output)]).map(|it| it as Vc) {
-                let Some(flit) = self.front(output, vc, lookup) else { continue };
-                if self.gate.remembers() && flit.is_head() {
-                    heads.push(self.links.index(output, vc));
-                }
-                if !self.has_room(output, vc, flit, lookup) {
-                    stall(Cause::NoCredit);
-                } else if !self.links.can_send(output, vc, lookup.now) {
-                    stall(self.links.why_not_sent(output, vc, lookup.now));
-                } else {
-                    requests |= 1 << vc;
-                }
+    /// Those of an output's VCs whose front flits can leave.
+    #[inline(never)]
+    fn requests(&self, output: Port, lookup: Lookup, heads: &mut Heads, wires: &mut Wires) -> u64 {
+        let mut requests = 0;
+        for vc in ones(self.in_use[usize::from(output)]).map(|it| it as Vc) {
+            let Some(flit) = self.front(output, vc, lookup) else { continue };
+            if self.gate.remembers() && flit.is_head() {
+                heads.push(self.links.index(output, vc));
             }
-            if requests != 0 {
-                ones(requests & (requests - 1)).for_each(|_| stall(Cause::LostArbitration));
-                let vc = self.arbiters[usize::from(output)].first_of(requests) as Vc;
-                if let Some(flit) = self.fifos[self.links.index(output, vc)].flit(0) {
-                    transfers.departures.push(Departure { vc, ..Departure::new(flit, output) });
-                }
+            if !self.has_room(output, vc, flit, lookup) {
+                stall(wires, output, Cause::NoCredit);
+            } else if !self.links.can_send(output, vc, lookup.now) {
+                stall(wires, output, self.links.why_not_sent(output, vc, lookup.now));
+            } else {
+                requests |= 1 << vc;
+            }
+        }
+        requests
+    }
+
+    /// Each link takes a flit from one of its FIFOs. Gives the FIFOs whose heads asked for it.
+    #[inline(never)]
+    pub fn evaluate(&self, lookup: Lookup, wires: &mut Wires) -> Heads {
+        let mut heads = Heads::new();
+        // Then a flit had its credit before it came, and only another can be in its way.
+        if self.passes_credits && self.links.need_only_credits() {
+            self.active.ones().for_each(|it| self.grant(it as Port, self.in_use[it], wires));
+        } else {
+            for output in self.active.ones().map(|it| it as Port) {
+                self.grant(output, self.requests(output, lookup, &mut heads, wires), wires);
             }
         }
         heads
     }
 
+    #[inline(always)]
+    fn grant(&self, output: Port, requests: u64, wires: &mut Wires) {
+        if requests == 0 {
+            return;
+        }
+        if wires.counts_stalls {
+            ones(requests & (requests - 1))
+                .for_each(|_| stall(wires, output, Cause::LostArbitration));
+        }
+        let vc = self.arbiters[usize::from(output)].first_of(requests) as Vc;
+        if let Some(flit) = self.fifos[self.links.index(output, vc)].flit(0) {
+            wires.transfers.departures.push(Departure { vc, ..Departure::new(flit, output) });
+        }
+    }
+
     /// The edge of the links' clock. A head that asked counts as blocked unless it leaves.
+    #[inline(never)]
     pub fn commit(&mut self, heads: Heads, wires: &Wires) {
         heads.into_iter().for_each(|queue| self.gate.note(queue, true));
         for &Departure { flit, output, vc, .. } in &wires.transfers.departures {
@@ -167,11 +182,12 @@ impl OutputBuffers {
             if self.gate.remembers() {
                 self.gate.note(queue, flit.is_tail() && fifo.flit(0).is_some());
             }
-            self.in_use[place] ^= u64::from(fifo.reserved() == 0) << vc;
-            self.active.remove_if(place, self.in_use[place] == 0);
+            let in_use = self.in_use[place] ^ u64::from(fifo.reserved() == 0) << vc;
+            self.in_use[place] = in_use;
+            self.active.remove_if(place, in_use == 0);
             self.arbiters[place].granted(vc.into());
-            self.links.spend(output, vc, flit.is_tail(), wires.now);
         }
+        self.links.clock_departures(&wires.transfers.departures, wires.now);
     }
 
     pub fn queues(&self, visit: &mut dyn FnMut(Queue, u32)) {
@@ -247,5 +263,17 @@ impl OutputBuffers {
                 ports.describe_output(reader, view.in_flight, output);
             });
         }
+    }
+}
+
+#[inline(always)]
+fn stall(wires: &mut Wires, port: Port, cause: Cause) {
+    if wires.counts_stalls {
+        wires.transfers.stalls_at_ports.push(Stall {
+            port,
+            is_output: true,
+            cause,
+            blocks_another: false,
+        });
     }
 }

@@ -61,12 +61,13 @@ impl Returns {
         self.stopping(input).is_some()
     }
 
-    #[inline(always)]
-    fn count(&mut self, input: usize, channel: usize, change: i32) {
+    /// The clock edge at which a slot behind stop wires is taken or freed.
+    #[inline(never)]
+    fn count_use(&mut self, input: usize, channel: usize, change: i32) {
         let count = &mut self.counts[input * self.channels + channel];
         *count = count.wrapping_add_signed(change);
         let count = *count;
-        let signals = self.stopping(input).map_or(count > 0, |plan| plan.must_stop(count));
+        let signals = self.stopping(input).is_some_and(|plan| plan.must_stop(count));
         let channels = &mut self.signalling[input];
         *channels = *channels & !(1 << channel) | u64::from(signals) << channel;
         self.active.set(input, *channels != 0);
@@ -80,7 +81,7 @@ impl Returns {
     pub fn arrived(&mut self, flits: &[Arrival<Flit>]) {
         for flit in if self.stopping.is_empty() { &[] } else { flits } {
             if self.stops(flit.port.into()) {
-                self.count(flit.port.into(), flit.vc.into(), 1);
+                self.count_use(flit.port.into(), flit.vc.into(), 1);
             }
         }
     }
@@ -88,28 +89,40 @@ impl Returns {
     /// An edge of the core's clock, at which it takes the slots that have been granted away.
     pub fn clock(&mut self, granted: &mut Vec<(Port, Vc)>) {
         self.releasing.clock(granted);
-        for (input, channel) in granted.drain(..) {
-            self.count(input.into(), channel.into(), if self.stops(input.into()) { -1 } else { 1 });
+        for (input, channel) in granted.iter().map(|it| (usize::from(it.0), usize::from(it.1))) {
+            if self.stops(input) {
+                self.count_use(input, channel, -1);
+            } else {
+                self.counts[input * self.channels + channel] += 1;
+                self.signalling[input] |= 1 << channel;
+                self.active.insert(input);
+            }
         }
+        granted.clear();
     }
 
     /// Drives the backward wires for one cycle.
     pub fn evaluate(&self, signals: &mut Vec<(Port, Vc)>) {
         for input in self.active.ones() {
-            for vc in ones(self.signalling[input]) {
-                signals.push((input as Port, vc as Vc));
-                if !self.stops(input) {
-                    break;
-                }
+            let channels = self.signalling[input];
+            signals.push((input as Port, channels.trailing_zeros() as Vc));
+            if self.stops(input) {
+                signals.extend(ones(channels).skip(1).map(|vc| (input as Port, vc as Vc)));
             }
         }
     }
 
     /// The edge of the links' clock, after which a credit that was sent is no longer owed.
     pub fn commit(&mut self, signals: &[(Port, Vc)]) {
-        for &(input, vc) in signals {
-            if !self.stops(input.into()) {
-                self.count(input.into(), vc.into(), -1);
+        for (input, channel) in signals.iter().map(|it| (usize::from(it.0), usize::from(it.1))) {
+            if !self.stops(input) {
+                let (owed, channels) = (
+                    &mut self.counts[input * self.channels + channel],
+                    &mut self.signalling[input],
+                );
+                *owed -= 1;
+                *channels &= channels.wrapping_sub(u64::from(*owed == 0));
+                self.active.remove_if(input, *channels == 0);
             }
         }
     }

@@ -66,18 +66,15 @@ impl AllocationUnit {
     /// Cuts the requests down to the grants. `front` gives the flit at the front of a queue.
     #[inline(always)]
     pub fn allocate(&self, matching: &mut Matching, lookup: Lookup, front: impl Fn(usize) -> Flit) {
+        if self.reads_age {
+            matching.all_mut().for_each(|it| it.age = lookup.age(front(it.queue as usize)));
+        }
         if matching.has_heads() {
             matching.is_masked = self.mask.is_some();
             self.allocator.expand(matching);
         }
         if matching.requests.is_empty() {
             return;
-        }
-        if self.reads_age {
-            matching
-                .requests
-                .iter_mut()
-                .for_each(|it| it.age = lookup.age(front(it.queue as usize)));
         }
         if let Some(mask) = self.mask.as_ref().filter(|_| matching.requests.len() > 1) {
             mask.apply(matching, |queue| {
@@ -95,15 +92,11 @@ impl AllocationUnit {
         self.mask.as_ref().is_some_and(|mask| mask.is_holder(request))
     }
 
-    /// Gives each grant to `cross`, which says whether its packet keeps that claim.
+    /// If packets have such claims, `keeps` says of each grant whether its packet keeps its own.
     #[inline(always)]
-    pub fn use_grants(&self, matching: &mut Matching, mut cross: impl FnMut(&Request) -> bool) {
-        let holds_outputs = self.mask.as_ref().is_some_and(|mask| mask.holds_outputs());
-        for grant in &matching.requests {
-            let keeps = cross(grant);
-            if holds_outputs {
-                matching.holds.push((*grant, keeps));
-            }
+    pub fn keep_outputs(&self, matching: &mut Matching, keeps: impl Fn(&Request) -> bool) {
+        if self.mask.as_ref().is_some_and(|mask| mask.holds_outputs()) {
+            matching.holds.extend(matching.requests.iter().map(|grant| (*grant, keeps(grant))));
         }
     }
 

@@ -3,6 +3,7 @@
 use crate::base::mask::{low_bits, ones};
 use crate::base::{Cycle, Port, Vc};
 use crate::component::credit_counter::CreditCounter;
+use crate::component::crossbar::Departure;
 use crate::component::describe::{Cell, Name, Reader};
 use crate::component::link::FlowControl;
 use crate::component::pacer::{Pacer, Rate};
@@ -224,6 +225,12 @@ impl OutputUnits {
         }
     }
 
+    /// The same for each of some flits.
+    #[inline(never)]
+    pub(crate) fn clock_departures(&mut self, departures: &[Departure], now: Cycle) {
+        departures.iter().for_each(|it| self.spend(it.output, it.vc, it.flit.is_tail(), now));
+    }
+
     /// The clock edge before cycle `now`, at which the backward wires name a VC.
     #[inline(always)]
     pub(crate) fn receive(&mut self, output: Port, channel: Vc, now: Cycle) {
@@ -342,10 +349,7 @@ impl Part for OutputUnits {
     #[inline(never)]
     fn clock(&mut self, Wires { transfers, now, .. }: &Wires) {
         transfers.claims.iter().for_each(|claim| self.claim(claim.output, claim.vc));
-        transfers
-            .departures
-            .iter()
-            .for_each(|it| self.spend(it.output, it.vc, it.flit.is_tail(), *now));
+        self.clock_departures(&transfers.departures, *now);
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use super::NextRoute;
 use crate::base::Port;
 use crate::base::flit::Flit;
+use crate::component::allocator::Request;
 use crate::component::crossbar::{Crossbar, Departure};
 use crate::component::describe::{Name, Reader};
 use crate::component::fifo::{ReadPort, describe_read_port};
@@ -17,6 +18,7 @@ use crate::switch::wires::Transfers;
 pub struct SwitchTraversal {
     crossbar: Crossbar,
     read_ports: ReadPorts,
+    write_ports: u16,
     head_cycles: u32,
 }
 
@@ -36,7 +38,12 @@ impl SwitchTraversal {
     pub fn new(Placed { design, ports, .. }: Placed, inputs: usize) -> Self {
         let outputs = (ports.outputs.len() * design.write_ports(ports)) as u32;
         let crossbar = Crossbar { inputs: inputs as u32, outputs, cycles: design.crossbar_cycles };
-        Self { crossbar, read_ports: ReadPorts::None, head_cycles: design.head_cycles() }
+        Self {
+            crossbar,
+            read_ports: ReadPorts::None,
+            write_ports: design.write_ports(ports) as u16,
+            head_cycles: design.head_cycles(),
+        }
     }
 
     /// Adds the read ports of the input buffers.
@@ -62,6 +69,25 @@ impl SwitchTraversal {
     #[inline(always)]
     pub fn send_on_held_vc(&self, transfers: &mut Transfers, departure: Departure) {
         self.crossbar.traverse(departure, &mut transfers.departures);
+    }
+
+    /// The same for each of some grants. `front` gives the flit at the front of a queue.
+    #[inline(always)]
+    pub fn send_granted(
+        &self,
+        transfers: &mut Transfers,
+        grants: &[Request],
+        front: impl Fn(usize) -> Flit,
+    ) {
+        let write_ports = self.write_ports;
+        transfers.departures.extend(grants.iter().map(
+            move |&Request { queue, output, port, vc, .. }| Departure {
+                flit: front(queue as usize),
+                output: port,
+                vc,
+                write_port: output - port * write_ports,
+            },
+        ));
     }
 
     /// One for each of the crossbar's ports that leads to another switch.

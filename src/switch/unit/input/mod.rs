@@ -20,6 +20,7 @@ use super::OutputUnits;
 use crate::base::flit::Flit;
 use crate::base::mask::Mask;
 use crate::base::{Port, Vc, bits_for};
+use crate::component::allocator::Request;
 use crate::component::describe::{Name, Reader};
 use crate::component::fifo::FifoBank;
 use crate::component::gate::Gate;
@@ -148,6 +149,12 @@ impl InputUnits {
         self.front(queue)
     }
 
+    /// The same for the queue of each of some grants.
+    #[inline(always)]
+    pub fn read_granted(&self, transfers: &mut Transfers, grants: &[Request]) {
+        transfers.reads.extend(grants.iter().map(|grant| grant.queue));
+    }
+
     /// Drives the backward wires of the inputs that are read.
     #[inline(always)]
     pub(crate) fn return_credits(&self, Transfers { reads, credits, .. }: &mut Transfers) {
@@ -170,11 +177,11 @@ impl InputUnits {
         if let Some((output, vc)) = self.held(queue) {
             return outputs.why_not_sent(output, vc, lookup.now);
         }
-        self.why_head_stalled(queue, outputs, &lookup)
+        self.why_head_stalled(queue, outputs, lookup)
     }
 
     #[inline(never)]
-    fn why_head_stalled(&self, queue: usize, outputs: &OutputUnits, &lookup: &Lookup) -> Cause {
+    fn why_head_stalled(&self, queue: usize, outputs: &OutputUnits, lookup: Lookup) -> Cause {
         let Route { output, channels } = self.route(queue, lookup);
         outputs.why_not_taken(output, channels, self.length(queue, lookup), lookup.now)
     }
@@ -186,12 +193,12 @@ impl InputUnits {
         else {
             return;
         };
-        stalled.drive([ready; 2], |ready, _| ready);
+        stalled.copy(ready);
         heads.grants().iter().for_each(|grant| stalled.remove(grant.queue as usize));
         flits.grants().iter().for_each(|grant| stalled.remove(grant.queue as usize));
         for queue in stalled.ones() {
             let (cause, blocks_another) = (why(queue), self.holds_several_packets(queue));
-            transfers.stalled.push(Stall {
+            transfers.stalls_at_ports.push(Stall {
                 port: self.place(queue).0,
                 is_output: false,
                 cause,
@@ -229,14 +236,14 @@ impl InputUnits {
 
     /// The queues that hold a flit, unless their timers run or their gates hold it back.
     #[inline(always)]
-    pub(crate) fn find_ready(&self, lookup: Lookup, Wires { ready, gated, .. }: &mut Wires) {
-        let occupied = self.buffers.occupied();
-        ready.drive([occupied, self.states.timed()], |occupied, timed| occupied & !timed);
+    pub(crate) fn find_ready(&self, lookup: Lookup, Wires { ready, admitted, .. }: &mut Wires) {
+        let mut waiting = self.buffers.occupied();
         if !self.gate.is_open() {
-            gated.drive([occupied; 2], |occupied, _| occupied);
-            gated.retain(|queue| !self.is_admitted(queue, lookup));
-            ready.retain_among(gated, |_| false);
+            admitted.copy(waiting);
+            admitted.retain(|queue| self.is_admitted(queue, lookup));
+            waiting = admitted;
         }
+        ready.drive([waiting, self.states.timed()], |waiting, timed| waiting & !timed);
     }
 }
 
@@ -251,9 +258,12 @@ impl Part for InputUnits {
     }
 
     #[inline(never)]
-    fn clock(&mut self, Wires { gated, ready, transfers, .. }: &Wires) {
-        let is_gated = |queue| !self.gate.is_open() && gated.contains(queue);
-        self.states.count_down(self.buffers.occupied(), is_gated);
+    fn clock(&mut self, Wires { admitted, ready, transfers, .. }: &Wires) {
+        self.states.count_down(if self.gate.is_open() {
+            self.buffers.occupied()
+        } else {
+            admitted
+        });
         transfers.holds.iter().for_each(|&hold| self.states.hold(hold));
         self.route.clock(transfers);
         if self.gate.remembers() {

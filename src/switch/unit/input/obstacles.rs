@@ -46,8 +46,9 @@ impl InputUnits {
             let obstacles = if let Some((output, channel)) = self.held(queue) {
                 outputs.beyond_if_full(output, channel, &plans[usize::from(output)])
             } else {
-                let others = self.alternatives(queue, view.lookup).into_iter().map(|it| it.route);
-                let routes = [self.route(queue, view.lookup)].into_iter().chain(others);
+                let query = self.query(queue, view.lookup);
+                let others = query.alternatives().into_iter().map(|it| query.in_bank(it.route));
+                let routes = [query.route()].into_iter().chain(others);
                 let ways = routes.flat_map(|Route { output, channels }| {
                     let channels = channels & low_bits(plans[usize::from(output)].link.channels);
                     ones(channels).map(move |channel| (output, channel as Vc))

@@ -7,9 +7,9 @@ use crate::base::{Cycle, bits_for};
 use crate::component::cost::logic::*;
 use crate::component::cost::{Context, Event, Measure, Price, RouteLogic, Step};
 use crate::component::describe::{Cell, Reader, Shown, Value};
-use crate::routing::{Alternative, Alternatives, Route, Selection};
+use crate::routing::{Alternative, Route, Selection};
 use crate::switch::design::SwitchDesign;
-use crate::switch::lookup::Lookup;
+use crate::switch::lookup::{Lookup, Query};
 use crate::switch::ports::LinkPlan;
 use crate::switch::unit::OutputUnits;
 use crate::switch::view::View;
@@ -43,14 +43,13 @@ impl InputUnits {
     /// The route of the head at the front of a queue. An adaptive routing gives its escape route.
     #[inline(always)]
     pub fn route(&self, queue: usize, lookup: Lookup) -> Route {
-        let (input, vc) = self.place(queue);
-        lookup.route(input, vc, self.front(queue))
+        self.query(queue, lookup).route()
     }
 
     #[inline(always)]
-    pub(super) fn alternatives(&self, queue: usize, lookup: Lookup) -> Alternatives {
+    pub(super) fn query<'a>(&self, queue: usize, lookup: Lookup<'a>) -> Query<'a> {
         let (input, vc) = self.place(queue);
-        lookup.alternatives(input, vc, self.front(queue))
+        lookup.query(input, vc, self.front(queue))
     }
 
     /// The route that a head asks for in this cycle, with only the output VCs that it can take.
@@ -62,15 +61,29 @@ impl InputUnits {
         lookup: Lookup,
         transfers: &mut Transfers,
     ) -> Route {
-        let is_adaptive = self.route.selection != Selection::Oblivious;
-        let chosen = if is_adaptive { self.select(queue, outputs, &lookup) } else { None };
+        match self.route.selection {
+            Selection::Oblivious => self.open(queue, self.route(queue, lookup), outputs, lookup),
+            _ => self.adapt(queue, outputs, lookup, transfers),
+        }
+    }
+
+    #[inline(never)]
+    fn adapt(
+        &self,
+        queue: usize,
+        outputs: &OutputUnits,
+        lookup: Lookup,
+        transfers: &mut Transfers,
+    ) -> Route {
+        let query = self.query(queue, lookup);
+        let ways = &mut query.alternatives()[..];
+        ways.iter_mut().for_each(|way| way.route = query.in_bank(way.route));
+        let chosen = if ways.is_empty() { None } else { self.select(queue, ways, outputs, lookup) };
         let (route, place) = match chosen {
             Some(chosen) => chosen,
-            None => (self.open(queue, self.route(queue, lookup), outputs, lookup), 0),
+            None => (self.open(queue, query.route(), outputs, lookup), 0),
         };
-        if is_adaptive {
-            transfers.selections.push(Selected { queue, route, place });
-        }
+        transfers.selections.push(Selected { queue, route, place });
         route
     }
 
@@ -83,18 +96,20 @@ impl InputUnits {
 
     /// The alternative that a head takes, if any, and its place among them.
     #[inline(never)]
-    fn select(&self, queue: usize, outputs: &OutputUnits, &lookup: &Lookup) -> Option<(Route, u8)> {
-        let ways = self.alternatives(queue, lookup);
-        if ways.is_empty() {
-            return None;
-        }
+    fn select(
+        &self,
+        queue: usize,
+        ways: &[Alternative],
+        outputs: &OutputUnits,
+        lookup: Lookup,
+    ) -> Option<(Route, u8)> {
         let open = |way: &Alternative| self.open(queue, way.route, outputs, lookup);
         let Selection::ShortestQueue { bias } = self.route.selection else {
             let ways = ways.iter().map(open).filter(|way| way.channels != 0);
             return Some((ways.min_by_key(|way| way.channels.count_zeros())?, 0));
         };
         let kept = self.route.kept.get(queue).copied().flatten();
-        let place = kept.unwrap_or_else(|| shortest(&ways, bias, outputs));
+        let place = kept.unwrap_or_else(|| shortest(ways, bias, outputs));
         Some((open(ways.get(usize::from(place))?), place))
     }
 
@@ -158,7 +173,7 @@ impl InputUnits {
 }
 
 /// The place of the way with the least hops times flits queued. All but the first start at `bias`.
-fn shortest(ways: &Alternatives, bias: u32, outputs: &OutputUnits) -> u8 {
+fn shortest(ways: &[Alternative], bias: u32, outputs: &OutputUnits) -> u8 {
     let wait = |&place: &usize| {
         let queued = outputs.claimed(ways[place].route.output);
         Cycle::from(ways[place].hops) * queued + if place == 0 { 0 } else { bias.into() }

@@ -14,8 +14,8 @@ pub struct VcStates {
     states: Box<[VcState]>,
     /// The queues whose timers have not run out.
     timed: Mask,
-    /// Whether any timer has ever been set.
-    has_timers: bool,
+    /// The longest time to which any timer has been set.
+    longest: u8,
     route_cycles: u8,
 }
 
@@ -25,22 +25,18 @@ struct VcState {
     output: Port,
     /// `NONE` while the packet holds nothing.
     vc: Vc,
-    timer: u8,
+    /// While its timer runs, the cycles that are left after this one.
+    later: u8,
 }
 
 const NONE: Vc = Vc::MAX;
 
 impl VcStates {
     pub fn new(queues: usize, route_cycles: u8) -> Self {
-        let idle = VcState { output: 0, vc: NONE, timer: route_cycles };
-        let mut timed = Mask::new(queues);
-        (0..queues).filter(|_| route_cycles > 0).for_each(|queue| timed.insert(queue));
-        Self {
-            states: vec![idle; queues].into(),
-            timed,
-            has_timers: route_cycles > 0,
-            route_cycles,
-        }
+        let (states, timed) = (vec![VcState::default(); queues].into(), Mask::new(queues));
+        let mut states = Self { states, timed, longest: route_cycles, route_cycles };
+        (0..queues).for_each(|queue| states.release(queue));
+        states
     }
 
     pub fn count(&self) -> usize {
@@ -53,7 +49,7 @@ impl VcStates {
     }
 
     pub fn is_waiting(&self, queue: usize) -> bool {
-        self.states[queue].timer > 0
+        self.timed.contains(queue)
     }
 
     #[inline]
@@ -62,36 +58,37 @@ impl VcStates {
         (vc != NONE).then_some((output, vc))
     }
 
-    /// The clock edge of the timers.
+    /// The clock edge of the timers of some queues.
     #[inline(always)]
-    pub fn count_down(&mut self, occupied: &Mask, is_gated: impl Fn(usize) -> bool) {
-        if !self.has_timers {
-            return;
+    pub fn count_down(&mut self, running: &Mask) {
+        match self.longest {
+            0 => {}
+            1 => self.timed.remove_all(running),
+            _ => self.timed.retain_among(running, |queue| {
+                let later = &mut self.states[queue].later;
+                std::mem::replace(later, later.saturating_sub(1)) > 0
+            }),
         }
-        self.timed.retain_among(occupied, |queue| {
-            let timer = &mut self.states[queue].timer;
-            *timer -= u8::from(!is_gated(queue));
-            *timer > 0
-        });
     }
 
     #[inline(always)]
     pub fn hold(&mut self, Hold { queue, output, vc, cycles }: Hold) {
-        self.write(queue, VcState { output, vc, timer: cycles.saturating_sub(1) });
+        self.states[queue] = VcState { output, vc, later: cycles.saturating_sub(2) };
+        if cycles > 1 {
+            self.longest = self.longest.max(cycles - 1);
+            self.timed.insert(queue);
+        } else if self.longest > 0 {
+            self.timed.remove(queue);
+        }
     }
 
     /// The clock edge at which a packet ends, so that the next head must be routed.
     #[inline(always)]
     pub fn release(&mut self, queue: usize) {
-        self.write(queue, VcState { output: 0, vc: NONE, timer: self.route_cycles });
-    }
-
-    #[inline(always)]
-    fn write(&mut self, queue: usize, state: VcState) {
-        let old = std::mem::replace(&mut self.states[queue], state);
-        if old.timer | state.timer != 0 {
-            self.timed.set(queue, state.timer > 0);
-            self.has_timers = true;
+        let later = self.route_cycles.saturating_sub(1);
+        self.states[queue] = VcState { output: 0, vc: NONE, later };
+        if self.longest > 0 {
+            self.timed.set(queue, self.route_cycles > 0);
         }
     }
 
@@ -109,7 +106,8 @@ impl VcStates {
         reader.instance("control", Cell::new(&price).among_vcs(vcs.into()), |reader| {
             reader.register("holds", 1 + bits_for(outputs) + bits_for(vcs.into()), held);
             let width = bits_for(usize::from(longest_wait) + 1);
-            reader.register("timer", width, || Value::Number(self.states[queue].timer.into()));
+            let timer = || u64::from(self.is_waiting(queue)) + u64::from(self.states[queue].later);
+            reader.register("timer", width, || Value::Number(timer()));
         });
     }
 }
@@ -142,11 +140,11 @@ mod tests {
         let (mut states, mut occupied) = (VcStates::new(1, 1), Mask::new(1));
         occupied.insert(0);
         assert!(states.is_waiting(0));
-        states.count_down(&occupied, |_| false);
+        states.count_down(&occupied);
         assert_eq!((states.is_waiting(0), states.held(0)), (false, None));
         states.hold(Hold { queue: 0, output: 3, vc: 2, cycles: 2 });
         assert!(states.is_waiting(0));
-        states.count_down(&occupied, |_| false);
+        states.count_down(&occupied);
         assert_eq!((states.is_waiting(0), states.held(0)), (false, Some((3, 2))));
         states.release(0);
         assert_eq!((states.is_waiting(0), states.held(0)), (true, None));
