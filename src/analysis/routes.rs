@@ -60,19 +60,19 @@ impl Routes {
 }
 
 /// A link, and the mask of its channels that a packet may be on.
-type Lane = (LinkId, u64);
+type LinkVcs = (LinkId, u64);
 
 /// A step that waits for those after it to be numbered.
 struct Open {
-    lane: Lane,
+    vcs: LinkVcs,
     /// The last first.
-    untried: SmallVec<[Lane; 2]>,
+    untried: SmallVec<[LinkVcs; 2]>,
     nexts: SmallVec<[u32; 4]>,
 }
 
 /// A step of the current header, and the place of the one before it on the same link.
 struct Known {
-    lane: Lane,
+    vcs: LinkVcs,
     step: u32,
     earlier: u32,
 }
@@ -112,12 +112,12 @@ impl<'a> Tracer<'a> {
         sources: impl Iterator<Item = TerminalId>,
         budget: &mut Budget,
     ) -> Option<Vec<usize>> {
-        self.known.drain(..).for_each(|known| self.latest[known.lane.0] = NONE);
+        self.known.drain(..).for_each(|known| self.latest[known.vcs.0] = NONE);
         let classes = &self.fabric.classes;
         let channels = classes[usize::from(header.class).min(classes.len() - 1)];
         let first_step = |source| {
-            let lane = self.lane(self.fabric.graph.leaving(End::Terminal(source)), channels);
-            self.follow(lane, &header, budget)
+            let vcs = self.vcs(self.fabric.graph.leaving(End::Terminal(source)), channels);
+            self.follow(vcs, &header, budget)
         };
         sources.map(first_step).collect()
     }
@@ -128,24 +128,24 @@ impl<'a> Tracer<'a> {
     }
 
     /// A switch without buffers has one channel, whatever its routing asks for.
-    fn lane(&self, link: LinkId, channels: u64) -> Lane {
+    fn vcs(&self, link: LinkId, channels: u64) -> LinkVcs {
         (link, (channels & low_bits(self.fabric.channels[link])).max(1))
     }
 
-    fn follow(&mut self, first: Lane, header: &Header, budget: &mut Budget) -> Option<usize> {
+    fn follow(&mut self, first: LinkVcs, header: &Header, budget: &mut Budget) -> Option<usize> {
         // A detour takes a link twice at most, so a longer path is a dependency cycle.
         let longest = 2 * self.latest.len();
-        let mut lane = first;
+        let mut vcs = first;
         loop {
-            let mut step = self.find(lane);
+            let mut step = self.find(vcs);
             if step.is_none() {
-                let untried = self.onward(lane, header, budget)?;
-                self.open.push(Open { lane, untried, nexts: SmallVec::new() });
+                let untried = self.onward(vcs, header, budget)?;
+                self.open.push(Open { vcs, untried, nexts: SmallVec::new() });
             }
             if budget.is_spent() || self.open.len() > longest {
                 return None;
             }
-            lane = loop {
+            vcs = loop {
                 let Some(open) = self.open.last_mut() else { return step.map(|it| it as usize) };
                 open.nexts.extend(step);
                 match open.untried.pop() {
@@ -161,36 +161,36 @@ impl<'a> Tracer<'a> {
         std::iter::successors(at(self.latest[link]), move |it| at(it.earlier))
     }
 
-    fn find(&self, lane: Lane) -> Option<u32> {
-        self.on_link(lane.0).find(|known| known.lane == lane).map(|known| known.step)
+    fn find(&self, vcs: LinkVcs) -> Option<u32> {
+        self.on_link(vcs.0).find(|known| known.vcs == vcs).map(|known| known.step)
     }
 
-    /// Lanes of a link that go on in the same ways are one step.
-    fn number(&mut self, Open { lane, nexts, .. }: Open) -> u32 {
+    /// Sets of VCs of a link that go on in the same ways are one step.
+    fn number(&mut self, Open { vcs, nexts, .. }: Open) -> u32 {
         let goes_on_alike = |&step: &u32| {
             self.routes.nexts(step as usize).eq(nexts.iter().map(|&next| next as usize))
         };
-        let alike = self.on_link(lane.0).map(|known| known.step).find(goes_on_alike);
+        let alike = self.on_link(vcs.0).map(|known| known.step).find(goes_on_alike);
         let step = alike.unwrap_or_else(|| {
             self.routes.nexts.extend(nexts);
-            self.routes.steps.push((lane.0 as u32, self.routes.nexts.len() as u32));
+            self.routes.steps.push((vcs.0 as u32, self.routes.nexts.len() as u32));
             self.routes.steps() as u32 - 1
         });
-        let earlier = std::mem::replace(&mut self.latest[lane.0], self.known.len() as u32);
-        self.used[lane.0] |= lane.1;
-        self.known.push(Known { lane, step, earlier });
+        let earlier = std::mem::replace(&mut self.latest[vcs.0], self.known.len() as u32);
+        self.used[vcs.0] |= vcs.1;
+        self.known.push(Known { vcs, step, earlier });
         step
     }
 
     /// The links that can follow a VC, the preferred one last.
     fn onward(
         &self,
-        (link, channels): Lane,
+        (link, channels): LinkVcs,
         header: &Header,
         budget: &mut Budget,
-    ) -> Option<SmallVec<[Lane; 2]>> {
-        let (graph, mut lanes) = (self.fabric.graph, SmallVec::<[Lane; 2]>::new());
-        let End::Switch(switch, input) = graph.links()[link].to else { return Some(lanes) };
+    ) -> Option<SmallVec<[LinkVcs; 2]>> {
+        let (graph, mut onward) = (self.fabric.graph, SmallVec::<[LinkVcs; 2]>::new());
+        let End::Switch(switch, input) = graph.links()[link].to else { return Some(onward) };
         for channel in ones(channels) {
             let at = Position { switch, input, channel: channel as u8 };
             let alternatives = self.routing.alternatives(at, header);
@@ -198,15 +198,15 @@ impl<'a> Tracer<'a> {
             for route in routes.chain([self.routing.route(at, header)]) {
                 budget.spend(1);
                 let next = graph.outputs(switch).nth(route.output.into())?;
-                let lane = self.lane(next, route.channels);
-                match lanes.iter_mut().find(|it| it.0 == next) {
-                    Some(same) => same.1 |= lane.1,
-                    None => lanes.push(lane),
+                let vcs = self.vcs(next, route.channels);
+                match onward.iter_mut().find(|it| it.0 == next) {
+                    Some(same) => same.1 |= vcs.1,
+                    None => onward.push(vcs),
                 }
             }
         }
-        lanes.reverse();
-        Some(lanes)
+        onward.reverse();
+        Some(onward)
     }
 }
 

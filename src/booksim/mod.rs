@@ -100,7 +100,7 @@ fn checked(text: &str, options: &Options) -> Result<(Netlist, Arc<Design>)> {
     Ok((netlist, design.into()))
 }
 
-/// Moves a netlist's fault from its key to the option behind that.
+/// Moves a netlist's error from its key to the option behind that.
 fn blame(error: &Error, options: &Options) -> Error {
     const CAUSES: [(&str, &str); 10] = [
         ("virtual_channels", "num_vcs"),

@@ -11,14 +11,14 @@ use crate::base::{interrupt, invocation};
 use crate::sim::Progress;
 
 /// A run that ends sooner than this shows no bar.
-const PATIENCE: Duration = Duration::from_millis(500);
+const DELAY: Duration = Duration::from_millis(500);
 
 /// Draws a bar if standard error is a terminal, and asks the run to stop after Ctrl-C or SIGTERM.
 pub fn reporter() -> impl FnMut(Progress) -> ControlFlow<()> {
     let started = Instant::now();
     let mut bar = None;
     move |Progress { phase, done, total }| {
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > DELAY {
             let bar = bar.get_or_insert_with(new_bar);
             if bar.message() != phase {
                 bar.set_message(phase);
@@ -56,10 +56,10 @@ fn narrate(bar: &ProgressBar) {
     };
     // Without the thread there is only no progress to see.
     _ = thread::Builder::new().spawn(move || {
-        thread::sleep(PATIENCE);
+        thread::sleep(DELAY);
         while let Some(line) = line() {
             tell(line);
-            thread::sleep(PATIENCE);
+            thread::sleep(DELAY);
         }
     });
 }

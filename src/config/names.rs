@@ -33,7 +33,7 @@ describe!([] Items, |generator| {
 });
 
 impl Items {
-    /// Places a fault at one of them.
+    /// Places an error at one of them.
     pub fn blame(&self, index: usize, refusal: ConfigError) -> ConfigError {
         if self.is_list { refusal.under(index) } else { refusal }
     }

@@ -34,15 +34,19 @@ fn any_spoiled_word_fails_the_check() {
     for job in [
         Job::SimdImage(window),
         Job::MimdImage(window),
-        Job::TotalExchange { schedule: schedule::shifts, words: 2, roles: vec![[true; 2]; 4] },
         Job::TotalExchange {
-            schedule: schedule::shifts,
+            schedule: schedule::shift_exchange,
+            words: 2,
+            roles: vec![[true; 2]; 4],
+        },
+        Job::TotalExchange {
+            schedule: schedule::shift_exchange,
             words: 2,
             roles: vec![[true, false], [true, true], [false, true], [false, true]],
         },
-        Job::Collective(schedule::down_a_tree, Operation::Broadcast { root: 1, words: 2 }),
-        Job::Collective(schedule::straight_to_each, Operation::AllReduce { root: 0, words: 5 }),
-        Job::Collective(schedule::round_a_ring, Operation::AllReduce { root: 0, words: 5 }),
+        Job::Collective(schedule::tree_broadcast, Operation::Broadcast { root: 1, words: 2 }),
+        Job::Collective(schedule::direct_all_reduce, Operation::AllReduce { root: 0, words: 5 }),
+        Job::Collective(schedule::ring_all_reduce, Operation::AllReduce { root: 0, words: 5 }),
         Job::Collective(schedule::dissemination, Operation::Barrier { root: None, skew_cycles: 9 }),
         Job::Tasks(TaskGraph { work, mapping, edges, rounds: 2, search: false }),
     ] {

@@ -25,10 +25,10 @@ impl Design {
 
     /// Refuses a multicast that a copier could not hold while it reads it out again.
     pub(crate) fn check_copies_fit(&self, bits: u64) -> Result<()> {
-        self.copy_fault(bits).map_err(ConfigError::at_key)
+        self.check_copier_room(bits).map_err(ConfigError::at_key)
     }
 
-    pub(super) fn copy_fault(&self, bits: u64) -> Checked<()> {
+    pub(super) fn check_copier_room(&self, bits: u64) -> Checked<()> {
         let packing = self.interface.packing;
         let flits = packing.packet(packing.flits(bits));
         let depth = |design: &SwitchDesign| design.input_buffer.map_or(1, |buffer| buffer.depth);
@@ -102,7 +102,9 @@ pub fn check(design: &Design, copies: u32) -> Checked<()> {
             .map_err(|refusal| refusal.in_switch(&first.name))?;
     }
     let multicasts = design.all_traffic().filter(|traffic| traffic.pattern.is_multicast());
-    multicasts.flat_map(|it| it.forms()).try_for_each(|it| design.copy_fault(it.size.most_bits()))
+    multicasts
+        .flat_map(|it| it.forms())
+        .try_for_each(|it| design.check_copier_room(it.size.most_bits()))
 }
 
 fn check_root(design: &Design, root: TerminalId) -> Checked<()> {

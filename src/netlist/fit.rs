@@ -82,11 +82,11 @@ impl Design {
     /// Refuses a message whose packets no buffer could take.
     #[inline]
     pub(crate) fn check_fits(&self, bits: u64) -> Result<()> {
-        self.packet_fault(bits).map_err(ConfigError::at_key)
+        self.check_packet_room(bits).map_err(ConfigError::at_key)
     }
 
     #[inline]
-    pub(super) fn packet_fault(&self, bits: u64) -> Checked<()> {
+    pub(super) fn check_packet_room(&self, bits: u64) -> Checked<()> {
         let Some(PacketLimit { flits: room, key }) = &self.packet_limit else { return Ok(()) };
         let packing = self.interface.packing;
         let flits = packing.packet(packing.flits(bits));
@@ -127,7 +127,7 @@ pub fn check(design: &Design) -> Checked<()> {
         check_bufferless(design)?;
     }
     let mut forms = design.all_traffic().flat_map(|traffic| traffic.forms());
-    forms.try_for_each(|form| design.packet_fault(form.size.most_bits()))
+    forms.try_for_each(|form| design.check_packet_room(form.size.most_bits()))
 }
 
 /// Holds the links that have their own widths to the flit's.

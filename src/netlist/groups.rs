@@ -26,8 +26,8 @@ pub struct Directory<'a> {
     groups: RefCell<BTreeMap<&'a str, Option<Members>>>,
     /// Each switch's terminals, by its name.
     switches: OnceCell<BTreeMap<String, Vec<TerminalId>>>,
-    /// The first fault in a group, whose key is not under that of the group's user.
-    fault: RefCell<Option<ConfigError>>,
+    /// The first error in a group, whose key is not under that of the group's user.
+    error: RefCell<Option<ConfigError>>,
 }
 
 impl<'a> Directory<'a> {
@@ -40,13 +40,13 @@ impl<'a> Directory<'a> {
                 return Err(in_group(refusal.remedy("use a word, as in `cores`")));
             }
         }
-        let (groups, switches, fault) = Default::default();
-        Ok(Self { graph, specs, groups, switches, fault })
+        let (groups, switches, error) = Default::default();
+        Ok(Self { graph, specs, groups, switches, error })
     }
 
-    /// The fault in a group that caused a refusal, if one did.
+    /// The error in a group that caused a refusal, if one did.
     pub fn cause(&self, refusal: ConfigError) -> ConfigError {
-        self.fault.take().unwrap_or(refusal)
+        self.error.take().unwrap_or(refusal)
     }
 
     /// The terminals of a key that may be left out, of which there must be some.
@@ -123,7 +123,7 @@ impl<'a> Directory<'a> {
         }
         self.groups.borrow_mut().insert(name, None);
         let members = Rc::new(self.terminals(spec).inspect_err(|refusal| {
-            self.fault.borrow_mut().get_or_insert(refusal.clone().under(name).under("group"));
+            self.error.borrow_mut().get_or_insert(refusal.clone().under(name).under("group"));
         })?);
         self.groups.borrow_mut().insert(name, Some(members.clone()));
         Ok(members)

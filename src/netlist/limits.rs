@@ -37,14 +37,14 @@ pub enum Purpose {
 
 /// Switches that are alike in design and ports.
 #[derive(Debug, Clone, Copy)]
-pub struct Batch<'a> {
+pub struct SwitchGroup<'a> {
     pub design: &'a SwitchDesign,
     pub switches: u32,
     pub inputs: u32,
     pub outputs: u32,
 }
 
-impl Batch<'_> {
+impl SwitchGroup<'_> {
     fn bytes_of_one(&self) -> u64 {
         let (inputs, outputs) = (u64::from(self.inputs), u64::from(self.outputs));
         let channels = u64::from(self.design.channels());
@@ -76,32 +76,37 @@ pub fn check_counts(key: &str, switches: u64, terminals: u64) -> Checked<()> {
 
 /// The same limits, for copies of a network whose terminals may have several ports.
 pub fn check_copies<'a>(
-    batches: &[Batch<'a>],
+    census: &[SwitchGroup<'a>],
     terminals: u32,
     [copies, ports]: [u32; 2],
     purpose: Purpose,
 ) -> Checked<()> {
     let key = if copies > 1 { "network.copies" } else { "interface.ports" };
-    let switches: u64 = batches.iter().map(|batch| u64::from(batch.switches)).sum();
+    let switches: u64 = census.iter().map(|group| u64::from(group.switches)).sum();
     let endpoints = u64::from(terminals) * u64::from(copies * ports);
     check_counts(key, switches * u64::from(copies), endpoints)?;
     let added = (u64::from(terminals) * u64::from(ports - 1)).div_ceil(switches) as u32;
-    let grown = |it: &Batch<'a>| Batch {
+    let grown = |it: &SwitchGroup<'a>| SwitchGroup {
         switches: it.switches * copies,
         inputs: it.inputs + added,
         outputs: it.outputs + added,
         ..*it
     };
-    check_memory(key, &batches.iter().map(grown).collect::<Vec<_>>(), endpoints as u32, purpose)
+    check_memory(key, &census.iter().map(grown).collect::<Vec<_>>(), endpoints as u32, purpose)
 }
 
-pub fn check_memory(key: &str, batches: &[Batch], terminals: u32, purpose: Purpose) -> Checked<()> {
-    let of_batch = |batch: &Batch| {
-        let (count, one) = (u128::from(batch.switches), u128::from(batch.bytes_of_one()));
-        let wires = u128::from(u64::from(batch.outputs) * PORT_BYTES);
+pub fn check_memory(
+    key: &str,
+    census: &[SwitchGroup],
+    terminals: u32,
+    purpose: Purpose,
+) -> Checked<()> {
+    let of_group = |group: &SwitchGroup| {
+        let (count, one) = (u128::from(group.switches), u128::from(group.bytes_of_one()));
+        let wires = u128::from(u64::from(group.outputs) * PORT_BYTES);
         if purpose == Purpose::Simulation { count * one } else { one + count * wires }
     };
-    let bytes = batches.iter().map(of_batch).sum::<u128>()
+    let bytes = census.iter().map(of_group).sum::<u128>()
         + u128::from(u64::from(terminals) * TERMINAL_BYTES);
     if bytes <= MAX_MODEL_BYTES {
         return Ok(());

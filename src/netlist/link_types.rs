@@ -14,7 +14,7 @@ use crate::config::tracked::Tracked;
 use crate::config::values::{Real, Whole};
 use crate::package::Packaging;
 use crate::topology::limits::LinkCycles;
-use crate::topology::{Graph, LinkId, LinkTypeId, Own};
+use crate::topology::{Graph, LinkId, LinkTypeId, Overrides};
 
 pub const SECTION: &str = "link_type";
 
@@ -70,7 +70,7 @@ pub fn apply(
         let (name, spec) = types[usize::from(place.get()) - 1];
         let width = spec.read().wires(flit).map_err(|it| it.under(name).under(SECTION))?;
         let cycles = spec.cycles.and_then(|cycles| NonZeroU16::new(cycles.0));
-        graph.complete(id, Own { cycles, width, link_type });
+        graph.complete(id, Overrides { cycles, width, link_type });
     }
     let figure = |figure: Option<Real<true>>| figure.map_or(0.0, |it| it.0);
     let phy = |it: &Tracked<LinkTypeSpec>| LinkType {

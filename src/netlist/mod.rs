@@ -60,7 +60,7 @@ use crate::base::error::Result;
 use crate::config::tracked;
 use limits::Purpose;
 use settings::RunSpec;
-use unread::{Stimulus, UnreadKey};
+use unread::{TrafficSource, UnreadKey};
 
 /// A netlist that has been read and can still be changed.
 ///
@@ -74,7 +74,7 @@ use unread::{Stimulus, UnreadKey};
 pub struct Netlist {
     document: Document,
     extensions: Extensions,
-    stimulus: Stimulus,
+    traffic_source: TrafficSource,
 }
 
 impl Netlist {
@@ -111,7 +111,9 @@ impl Netlist {
     /// The bill builds no simulation and depends on no traffic but operations, whose replies have
     /// wires of their own. So nothing else need fit.
     pub(crate) fn hardware(mut self) -> Self {
-        if self.stimulus == Stimulus::Trace || !self.document.holds("traffic", "operation") {
+        if self.traffic_source == TrafficSource::Trace
+            || !self.document.holds("traffic", "operation")
+        {
             self.drop_traffic();
         }
         self.drop_background();
@@ -135,21 +137,25 @@ impl Netlist {
 
     fn check_for(&self, purpose: Purpose) -> Result<Design> {
         let document = self.document.with_design_files()?;
-        let check = || spec::check(&document, &self.extensions, purpose, self.stimulus);
+        let check = || spec::check(&document, &self.extensions, purpose, self.traffic_source);
         let (design, unread) = tracked::unread_by(check);
         let design = design.map_err(|refusal| document.locate(refusal))?;
-        Ok(Design { unread: UnreadKey::list(unread, &document, self.stimulus), ..design })
+        Ok(Design { unread: UnreadKey::list(unread, &document, self.traffic_source), ..design })
     }
 
     pub(crate) fn of(document: Document) -> Self {
-        Self { document, extensions: Extensions::installed().clone(), stimulus: Stimulus::Either }
+        Self {
+            document,
+            extensions: Extensions::installed().clone(),
+            traffic_source: TrafficSource::Either,
+        }
     }
 
     /// A value and some files. Two netlists give the same results if the value and the files'
     /// contents are equal.
     pub(crate) fn contents(&self) -> (serde_json::Value, Vec<PathBuf>) {
         let mut document = self.document.clone();
-        if self.stimulus == Stimulus::Trace {
+        if self.traffic_source == TrafficSource::Trace {
             document.remove("traffic");
         }
         document.contents()
@@ -176,7 +182,8 @@ impl Netlist {
 
     /// Says whether a trace replaces `[traffic]`, which then need not fit the network.
     pub(crate) fn set_replayed(&mut self, is_replayed: bool) {
-        self.stimulus = if is_replayed { Stimulus::Trace } else { Stimulus::OwnTraffic };
+        self.traffic_source =
+            if is_replayed { TrafficSource::Trace } else { TrafficSource::OwnTraffic };
     }
 
     /// Forgets `[traffic]`, for a job that needs none.

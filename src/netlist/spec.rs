@@ -26,7 +26,7 @@ use super::routing::{RoutingPlan, RoutingSpec};
 use super::settings::{LinkSpec, RunSpec};
 use super::switch::{self, SwitchSpec};
 use super::traffic::{Setting, TrafficSpec};
-use super::unread::Stimulus;
+use super::unread::TrafficSource;
 use super::{Design, computing, fabric, fit, kernel, replies, tables};
 use crate::config::error::{Checked, ConfigError};
 use crate::config::schema::either;
@@ -119,7 +119,7 @@ pub fn check(
     document: &Document,
     extensions: &Extensions,
     purpose: Purpose,
-    stimulus: Stimulus,
+    source: TrafficSource,
 ) -> Checked<Design> {
     let Versioned { version: Whole(version) } = document.read_at(&[], |key| key == "version")?;
     if version > VERSION {
@@ -127,7 +127,7 @@ pub fn check(
             format!("the netlist is of version {version}, and this program reads {VERSION}");
         return Err(ConfigError::new("version", message).remedy("install a newer flitwise"));
     }
-    let is_replayed = stimulus == Stimulus::Trace;
+    let is_replayed = source == TrafficSource::Trace;
     let has_kernel = !is_replayed && kernel::is_named(document);
     let is_synthetic = !is_replayed && !has_kernel;
     let spec: NetlistSpec = document.read_at(&[], |it| it != "traffic" || is_synthetic)?;
@@ -139,7 +139,7 @@ pub fn check(
     tables::check_names(clocks::SECTION, spec.clock.keys())?;
     let plan = spec.network.check(&spec.subnetwork, &designs, document, purpose)?;
     let copies = spec.network.copies.map_or(1, |copies| copies.0);
-    limits::check_copies(&plan.batches, plan.terminals, [copies, spec.interface.ports()], purpose)?;
+    limits::check_copies(&plan.census, plan.terminals, [copies, spec.interface.ports()], purpose)?;
     let partition =
         spec.partition.map(|it| it.check(&plan.terminal_dims)).transpose()?.map(Arc::new);
     let placement = spec.placement.placement(cost.technology.hop_mm);
@@ -147,7 +147,7 @@ pub fn check(
     let groups =
         spec.multicast.as_ref().map_or(&MulticastSpec::default(), |it| it).check(plan.terminals)?;
     if spec.traffic.as_ref().is_some_and(TrafficSpec::has_operation) {
-        limits::check_copies(&plan.batches, plan.terminals, [2, 1], purpose)?;
+        limits::check_copies(&plan.census, plan.terminals, [2, 1], purpose)?;
     }
     let terminal_dims = plan.terminal_dims.clone();
 
@@ -179,7 +179,7 @@ pub fn check(
     };
     let traffic = spec.traffic.map(|traffic| traffic.check("traffic", setting)).transpose()?;
     let background = spec.background.as_ref().map(|it| it.check_background(setting)).transpose()?;
-    spec.background.read_if(stimulus != Stimulus::OwnTraffic || has_kernel);
+    spec.background.read_if(source != TrafficSource::OwnTraffic || has_kernel);
     let sources = || traffic.iter().chain(&background).flatten();
     spec.multicast
         .read_if(sources().any(|it| matches!(it.pattern.inner(), Pattern::Multicast { .. })));

@@ -8,7 +8,7 @@ use crate::config::error::dotted;
 
 /// What a design is checked for. `check` cannot know, and so allows for both.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Stimulus {
+pub enum TrafficSource {
     #[default]
     Either,
     OwnTraffic,
@@ -25,13 +25,13 @@ pub struct UnreadKey {
 }
 
 impl UnreadKey {
-    pub fn list(keys: Vec<Vec<String>>, document: &Document, stimulus: Stimulus) -> Vec<Self> {
+    pub fn list(keys: Vec<Vec<String>>, document: &Document, source: TrafficSource) -> Vec<Self> {
         let unread = |key: &[String], is_expected| Self {
             key: dotted(key),
             place: document.place(key),
             is_expected,
         };
-        let is_replayed = stimulus == Stimulus::Trace;
+        let is_replayed = source == TrafficSource::Trace;
         let traffic = (is_replayed && document.has("traffic")).then(|| vec!["traffic".into()]);
         let mut list = Vec::new();
         for key in keys.into_iter().chain(traffic) {

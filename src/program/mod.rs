@@ -15,7 +15,7 @@ mod tests;
 pub use collective::{Collective, Method, Operation};
 pub use engine::{Account, Engine, Messaging};
 pub use graph::{Action, ExecutionGraph, GroupId, NodeId};
-pub use running::{Machine, Running, Timing};
+pub use running::{Platform, Running, Timing};
 
 use crate::base::{Cycle, TerminalId};
 

@@ -13,7 +13,7 @@ use crate::traffic::message::Message;
 
 /// What a traced program needs to know of the network's terminals.
 #[derive(Debug, Clone, Default)]
-pub struct Machine {
+pub struct Platform {
     /// The terminal of each rank.
     pub homes: Vec<TerminalId>,
     /// By terminal, from a read's request until its reply.
@@ -57,8 +57,8 @@ pub struct ProcessorTime {
 }
 
 impl ExecutionGraph {
-    pub fn start(mut self, machine: Machine) -> Engine<Running> {
-        let Machine { homes, reply_cycles, notice_cycles, copies, first_group } = machine;
+    pub fn start(mut self, platform: Platform) -> Engine<Running> {
+        let Platform { homes, reply_cycles, notice_cycles, copies, first_group } = platform;
         self.dependencies.sort_by_key(|it| it.earlier);
         let mut unmet = vec![0; self.nodes.len()];
         self.dependencies.iter().for_each(|it| unmet[it.node as usize] += 1);

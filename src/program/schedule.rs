@@ -126,34 +126,34 @@ fn combined(block: Block) -> Block {
 }
 
 /// In round k, each sends to the member k ahead and waits for the one k behind.
-pub fn shifts(me: Member) -> Steps {
+pub fn shift_exchange(me: Member) -> Steps {
     Box::new((1..me.ranks).flat_map(move |k| [Send(me.ahead(k)), Receive(me.behind(k))]))
 }
 
 /// In round k, each exchanges with the member whose rank differs from its own in the bits of k.
-pub fn pairs(me: Member) -> Steps {
+pub fn pairwise_exchange(me: Member) -> Steps {
     let partners = (1..me.ranks).map(move |k| me.with(me.rank ^ k));
     Box::new(partners.flat_map(|partner| [Send(partner), Receive(partner)]))
 }
 
 /// Each sends all its blocks before it waits for any.
-pub fn all_at_once(me: Member) -> Steps {
+pub fn direct_exchange(me: Member) -> Steps {
     let sends = (1..me.ranks).map(move |k| Send(me.ahead(k)));
     Box::new(sends.chain((1..me.ranks).map(move |k| Receive(me.behind(k)))))
 }
 
 /// Those that have the vector double in each round.
-pub fn down_a_tree(me: Member) -> Steps {
+pub fn tree_broadcast(me: Member) -> Steps {
     Tree::Binomial.down(me, Share::Whole)
 }
 
 /// The root sends to each of the others in turn.
-pub fn from_the_root(me: Member) -> Steps {
+pub fn linear_broadcast(me: Member) -> Steps {
     Tree::Star.down(me, Share::Whole)
 }
 
 /// The root sends once, and its interface or the switches make the copies.
-pub fn to_everyone(me: Member) -> Steps {
+pub fn multicast_broadcast(me: Member) -> Steps {
     let to_all = Block { peer: Message::EVERYONE, ..me.with(0) };
     let step = if me.rank == 0 { Send(to_all) } else { Receive(me.with(0)) };
     Box::new(once(step).filter(move |_| me.ranks > 1))
@@ -161,7 +161,7 @@ pub fn to_everyone(me: Member) -> Steps {
 
 /// Reducers add up a word on its way to the root, which multicasts the sum. A reducer holds one sum,
 /// so the next word waits for that.
-pub fn in_the_switches(me: Member) -> Steps {
+pub fn in_network_all_reduce(me: Member) -> Steps {
     Box::new((0..me.words).flat_map(move |address| {
         let word = Block { address, words: 1, ..me.with(0) };
         let to_all = Send(Block { peer: Message::EVERYONE, ..word });
@@ -171,26 +171,26 @@ pub fn in_the_switches(me: Member) -> Steps {
 }
 
 /// Each passes the vector on to the next.
-pub fn along_a_chain(me: Member) -> Steps {
+pub fn chain_broadcast(me: Member) -> Steps {
     Tree::Chain.down(me, Share::Whole)
 }
 
 /// The vectors combine on their way to the root, and the result comes back.
-pub fn up_and_down_a_tree(me: Member) -> Steps {
-    Box::new(Tree::Binomial.up(me, Share::Whole).chain(down_a_tree(me)))
+pub fn tree_all_reduce(me: Member) -> Steps {
+    Box::new(Tree::Binomial.up(me, Share::Whole).chain(tree_broadcast(me)))
 }
 
 /// The vector is cut into a piece for each member. Each piece goes round once to be combined, and
 /// once more to be known by all.
-pub fn round_a_ring(me: Member) -> Steps {
-    Box::new(reduce_scatter_round_a_ring(me).chain(all_gather_round_a_ring(me)))
+pub fn ring_all_reduce(me: Member) -> Steps {
+    Box::new(ring_reduce_scatter(me).chain(ring_all_gather(me)))
 }
 
-pub fn reduce_scatter_round_a_ring(me: Member) -> Steps {
+pub fn ring_reduce_scatter(me: Member) -> Steps {
     ring_rounds(me, 0..me.ranks - 1, true)
 }
 
-pub fn all_gather_round_a_ring(me: Member) -> Steps {
+pub fn ring_all_gather(me: Member) -> Steps {
     ring_rounds(me, me.ranks - 1..2 * (me.ranks - 1), false)
 }
 
@@ -202,18 +202,18 @@ fn ring_rounds(me: Member, rounds: Range<u32>, combines: bool) -> Steps {
 }
 
 /// Each member combines one piece of all the vectors, and sends the result to all.
-pub fn straight_to_each(me: Member) -> Steps {
-    Box::new(reduce_scatter_straight(me).chain(all_gather_straight(me)))
+pub fn direct_all_reduce(me: Member) -> Steps {
+    Box::new(direct_reduce_scatter(me).chain(direct_all_gather(me)))
 }
 
-pub fn reduce_scatter_straight(me: Member) -> Steps {
+pub fn direct_reduce_scatter(me: Member) -> Steps {
     let sends = (1..me.ranks).map(move |k| Send(me.piece(me.ahead(k), 0, me.ranks - k)));
     Box::new(
         sends.chain((1..me.ranks).map(move |k| Receive(me.piece(combined(me.behind(k)), 0, 0)))),
     )
 }
 
-pub fn all_gather_straight(me: Member) -> Steps {
+pub fn direct_all_gather(me: Member) -> Steps {
     let sends = (1..me.ranks).map(move |k| Send(me.piece(me.ahead(k), 1, 0)));
     Box::new(sends.chain((1..me.ranks).map(move |k| Receive(me.piece(me.behind(k), 1, k)))))
 }

@@ -13,7 +13,8 @@ const LATENCY: Cycle = 10;
 fn run(graph: ExecutionGraph) -> Result<(Timing, Vec<Message>)> {
     let ranks = graph.ranks;
     let (homes, reply_cycles) = ((0..ranks).collect(), vec![5; ranks as usize]);
-    let mut engine = graph.start(Machine { homes, reply_cycles, copies: 1, ..Machine::default() });
+    let mut engine =
+        graph.start(Platform { homes, reply_cycles, copies: 1, ..Platform::default() });
     let (mut flying, mut sent) = (VecDeque::<(Cycle, Message)>::new(), Vec::new());
     while let Some(now) = flying.front().map(|it| it.0).into_iter().chain(engine.next_due()).min() {
         while let Some(message) = engine.pop_due(now)? {
@@ -167,8 +168,8 @@ fn every_collective_ends_and_moves_what_its_method_must() {
 #[test]
 fn messages_with_one_envelope_are_received_in_the_order_of_sending() {
     let sends = [send(1, 0), send(1, 0)];
-    let machine = Machine { homes: vec![0, 1], copies: 1, ..Machine::default() };
-    let mut engine = in_sequence(&[&sends, &[receive(0, 0)]]).start(machine);
+    let platform = Platform { homes: vec![0, 1], copies: 1, ..Platform::default() };
+    let mut engine = in_sequence(&[&sends, &[receive(0, 0)]]).start(platform);
     let sent: Vec<_> = std::iter::from_fn(|| engine.pop_due(0).unwrap()).collect();
     engine.delivered(sent[1], 5);
     assert_eq!(engine.next_due(), None);

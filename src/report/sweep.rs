@@ -42,14 +42,14 @@ impl Summary<'_> {
 
     /// The places of the parameters, in groups whose keys end alike and always have one value, as the
     /// widths of several links may. The first of each stands for the rest.
-    fn twins(&self) -> Vec<Vec<usize>> {
+    fn parameter_groups(&self) -> Vec<Vec<usize>> {
         let (keys, mut groups) = (self.cases[0].parameters, Vec::<Vec<usize>>::new());
-        let are_twins = |a: usize, b: usize| {
+        let are_alike = |a: usize, b: usize| {
             last(&keys[a].0) == last(&keys[b].0)
                 && self.cases.iter().all(|it| it.parameters[a].1 == it.parameters[b].1)
         };
         for place in 0..keys.len() {
-            match groups.iter_mut().find(|group| are_twins(group[0], place)) {
+            match groups.iter_mut().find(|group| are_alike(group[0], place)) {
                 Some(group) => group.push(place),
                 None => groups.push(vec![place]),
             }
@@ -59,7 +59,10 @@ impl Summary<'_> {
 
     /// The parameters that a reader must tell apart.
     pub fn distinct_parameters(&self) -> Vec<Parameter> {
-        self.twins().iter().map(|group| self.cases[0].parameters[group[0]].clone()).collect()
+        self.parameter_groups()
+            .iter()
+            .map(|group| self.cases[0].parameters[group[0]].clone())
+            .collect()
     }
 
     /// A header, and the first cases.
@@ -68,8 +71,8 @@ impl Summary<'_> {
         // A lone netlist's name tells no line from another.
         let is_lone = self.cases.iter().map(|line| &line.parameters[0]).all_equal();
         let skipped = usize::from(is_lone && first.parameters.len() > 1);
-        let (twins, distinct) = (self.twins(), self.distinct_parameters());
-        let names = distinct.iter().zip(&twins).map(|((key, _), group)| match group.len() {
+        let (groups, distinct) = (self.parameter_groups(), self.distinct_parameters());
+        let names = distinct.iter().zip(&groups).map(|((key, _), group)| match group.len() {
             1 => shown(short(key, &distinct)),
             count => format!("{} ({count} keys)", shown(short(key, &distinct))),
         });
@@ -77,7 +80,7 @@ impl Summary<'_> {
         let header = names.skip(skipped).chain(others).collect();
         let cells = |line: &Line| {
             let values =
-                twins.iter().skip(skipped).map(|group| shown(&line.parameters[group[0]].1));
+                groups.iter().skip(skipped).map(|group| shown(&line.parameters[group[0]].1));
             let doubt = if line.confident == Some(false) { "*" } else { "" };
             let figures =
                 self.metrics.iter().map(|it| line.estimates.get(it).copied().map(with_interval));

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::table::{section, table};
-use crate::trace::{Info, Shape};
+use crate::trace::{Info, ProgramSize};
 
 /// The most stations or regions that are listed.
 const LISTED: usize = 64;
@@ -17,7 +17,7 @@ impl Display for Info {
         );
         section(out, "messages", [counts])?;
         let program = self.program.iter().flat_map(|it| {
-            let Shape { ranks, processors, nodes, dependencies, collectives, computing_cycles } = it;
+            let ProgramSize { ranks, processors, nodes, dependencies, collectives, computing_cycles } = it;
             [
                 format!("{ranks} ranks with {processors} processors; the busiest computes for {computing_cycles} cycles"),
                 format!("{nodes} nodes with {dependencies} dependencies; {collectives} are parts of collectives"),
@@ -48,9 +48,9 @@ impl Display for Info {
             let line = |it| format!("{count}; the busiest is terminal {it}, with {bytes} bytes");
             section(out, label, side.busiest.map(line))?;
         }
-        let seats =
+        let stations =
             facts.stations.iter().map(|it| vec![it.station.to_string(), it.terminal.to_string()]);
-        list(out, &["station", "terminal"], seats)?;
+        list(out, &["station", "terminal"], stations)?;
         let regions = facts.regions.iter().enumerate().map(|(number, it)| {
             vec![number.to_string(), it.cycles.to_string(), it.messages.to_string()]
         });

@@ -260,7 +260,7 @@ mod tests {
     use super::super::{Route, hops};
     use super::*;
     use crate::base::packet::Header;
-    use crate::topology::{GraphBuilder, Own};
+    use crate::topology::{GraphBuilder, Overrides};
 
     /// One-way links as (from, to, cycles), where 0 cycles stands for the usual 2.
     fn graph(terminals: &[(u32, u32)], links: &[(u32, u32, u16)]) -> Graph {
@@ -269,7 +269,11 @@ mod tests {
             builder.terminal(entry, exit);
         }
         for &(from, to, cycles) in links {
-            builder.one_way(from, to, Own { cycles: NonZeroU16::new(cycles), ..Own::default() });
+            builder.one_way(
+                from,
+                to,
+                Overrides { cycles: NonZeroU16::new(cycles), ..Overrides::default() },
+            );
         }
         builder.finish()
     }

@@ -210,7 +210,7 @@ mod tests {
     use super::*;
     use crate::base::random::{Purpose, Stream};
     use crate::topology::grid::Grid;
-    use crate::topology::{GraphBuilder, Own};
+    use crate::topology::{GraphBuilder, Overrides};
 
     /// Stages of switches that are numbered by `digits` digits; each gap changes one of them.
     fn staged(radix: u32, digits: u32, gaps: &[u32], folded: bool) -> Graph {
@@ -223,7 +223,12 @@ mod tests {
             for (row, digit) in (0..rows).flat_map(|row| (0..radix).map(move |it| (row, it))) {
                 let other = row - row / weight % radix * weight + digit * weight;
                 let join = if folded { GraphBuilder::two_way } else { GraphBuilder::one_way };
-                join(&mut builder, stage * rows + row, (stage + 1) * rows + other, Own::default());
+                join(
+                    &mut builder,
+                    stage * rows + row,
+                    (stage + 1) * rows + other,
+                    Overrides::default(),
+                );
             }
         }
         builder.finish()

@@ -7,7 +7,7 @@ use super::results::Results;
 use crate::base::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::netlist::Design;
-use crate::program::{Engine, Machine, Running};
+use crate::program::{Engine, Platform, Running};
 use crate::trace::{Playback, ProgramResults, Reading, Replay, Target, TracedProgram};
 use crate::traffic::script::Script;
 
@@ -55,7 +55,7 @@ impl Stimulus {
                 design.cut_transfers(!program.graph.multicasts.is_empty());
                 let first_group = design.add_groups(program.groups())?;
                 let TracedProgram { graph, homes, .. } = *program;
-                let engine = graph.start(Machine {
+                let engine = graph.start(Platform {
                     homes,
                     reply_cycles: design.reply_cycles(),
                     notice_cycles: design.interface.notice_cycles,

@@ -6,9 +6,9 @@ use super::Shape;
 use super::graph::{End, Graph, Link, LinkTypeId};
 use crate::base::{Port, SwitchId, TerminalId};
 
-/// What a hop does not take from the netlist's `[link]`.
+/// What a link does not take from the netlist's `[link]`.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Own {
+pub struct Overrides {
     pub cycles: Option<NonZeroU16>,
     pub width: Option<NonZeroU16>,
     pub link_type: Option<LinkTypeId>,
@@ -52,28 +52,28 @@ impl GraphBuilder {
         self.links.extend([link(terminal, to), link(from, terminal)]);
     }
 
-    pub fn one_way(&mut self, from: SwitchId, to: SwitchId, own: Own) {
+    pub fn one_way(&mut self, from: SwitchId, to: SwitchId, own: Overrides) {
         self.hop(from, to, own, false);
     }
 
-    pub fn two_way(&mut self, a: SwitchId, b: SwitchId, own: Own) {
-        self.lopsided(a, b, [own; 2]);
+    pub fn two_way(&mut self, a: SwitchId, b: SwitchId, own: Overrides) {
+        self.asymmetric(a, b, [own; 2]);
     }
 
     /// A two-way link whose directions may differ.
-    pub fn lopsided(&mut self, a: SwitchId, b: SwitchId, [there, back]: [Own; 2]) {
+    pub fn asymmetric(&mut self, a: SwitchId, b: SwitchId, [there, back]: [Overrides; 2]) {
         self.hop(a, b, there, true);
         self.hop(b, a, back, true);
     }
 
     /// A two-way link with nothing of its own.
     pub(super) fn join(&mut self, a: SwitchId, b: SwitchId) {
-        self.two_way(a, b, Own::default());
+        self.two_way(a, b, Overrides::default());
     }
 
-    fn hop(&mut self, from: SwitchId, to: SwitchId, own: Own, two_way: bool) {
+    fn hop(&mut self, from: SwitchId, to: SwitchId, own: Overrides, two_way: bool) {
         let (from, to) = (Self::next(&mut self.outputs, from), Self::next(&mut self.inputs, to));
-        let Own { cycles, width, link_type } = own;
+        let Overrides { cycles, width, link_type } = own;
         self.links.push(Link { from, to, cycles, width, link_type, two_way });
     }
 

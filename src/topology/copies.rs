@@ -45,7 +45,7 @@ impl Graph {
         let mut graph = Self { original: Some(Arc::new(self.clone())), ..builder.finish() };
         for endpoint in 0..graph.terminals() {
             let link = self.links[self.leaving(End::Terminal(endpoint % terminals))];
-            graph.complete_terminal(endpoint, link.own());
+            graph.complete_terminal(endpoint, link.overrides());
         }
         graph
     }

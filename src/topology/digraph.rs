@@ -4,8 +4,9 @@ use super::Graph;
 
 pub type Node = u32;
 
+/// An arc, as the node that it leaves sees it.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Arc {
+pub struct OutArc {
     pub to: Node,
     /// Whatever the graph's maker calls it.
     pub id: u32,
@@ -15,7 +16,7 @@ pub struct Arc {
 pub struct Digraph {
     /// For each node and one more, where its arcs start.
     first: Vec<u32>,
-    arcs: Vec<Arc>,
+    arcs: Vec<OutArc>,
 }
 
 impl Digraph {
@@ -24,10 +25,10 @@ impl Digraph {
         let mut first = vec![0; nodes + 2];
         arcs.clone().for_each(|(from, ..)| first[from as usize + 2] += 1);
         (2..first.len()).for_each(|node| first[node] += first[node - 1]);
-        let mut sorted = vec![Arc::default(); first[nodes + 1] as usize];
+        let mut sorted = vec![OutArc::default(); first[nodes + 1] as usize];
         for (from, to, id) in arcs {
             let place = &mut first[from as usize + 1];
-            sorted[*place as usize] = Arc { to, id };
+            sorted[*place as usize] = OutArc { to, id };
             *place += 1;
         }
         first.pop();
@@ -64,7 +65,7 @@ impl Digraph {
     }
 
     #[inline]
-    pub fn from(&self, node: Node) -> &[Arc] {
+    pub fn from(&self, node: Node) -> &[OutArc] {
         &self.arcs[self.first[node as usize] as usize..self.first[node as usize + 1] as usize]
     }
 }
@@ -95,7 +96,7 @@ impl Search {
         &mut self,
         graph: &Digraph,
         starts: impl IntoIterator<Item = Node>,
-        mut take: impl FnMut(Node, Arc) -> bool,
+        mut take: impl FnMut(Node, OutArc) -> bool,
     ) -> usize {
         self.reached.drain(..).for_each(|node| self.distances[node as usize] = Self::FAR);
         self.reached.extend(starts);

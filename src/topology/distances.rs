@@ -68,13 +68,13 @@ impl Graph {
 
 #[cfg(test)]
 mod tests {
-    use crate::topology::{GraphBuilder, Own};
+    use crate::topology::{GraphBuilder, Overrides};
 
     #[test]
     fn distances_follow_one_way_links_and_stop_at_the_largest() {
         const SWITCHES: u32 = 70_000;
         let mut builder = GraphBuilder::named(vec![String::new(); SWITCHES as usize]);
-        (0..SWITCHES).for_each(|it| builder.one_way(it, (it + 1) % SWITCHES, Own::default()));
+        (0..SWITCHES).for_each(|it| builder.one_way(it, (it + 1) % SWITCHES, Overrides::default()));
         let ring = builder.finish();
         assert_eq!(ring.distances_from(1)[..4], [u16::MAX, 0, 1, 2]);
         assert_eq!(ring.distances_to(2)[..4], [2, 1, 0, u16::MAX]);

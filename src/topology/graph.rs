@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::grid::Grid;
-use super::{Own, Placement, Shape, Subnetwork};
+use super::{Overrides, Placement, Shape, Subnetwork};
 use crate::base::{Port, SwitchId, TerminalId};
 
 /// A one-way link's number. Those that leave switches come first, in the order of their switches
@@ -38,8 +38,8 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn own(&self) -> Own {
-        Own { cycles: self.cycles, width: self.width, link_type: self.link_type }
+    pub fn overrides(&self) -> Overrides {
+        Overrides { cycles: self.cycles, width: self.width, link_type: self.link_type }
     }
 
     /// The switches at its two ends, unless it is a terminal's link.
@@ -88,7 +88,7 @@ impl Graph {
     }
 
     /// Gives a link each property that it does not have yet.
-    pub fn complete(&mut self, link: LinkId, own: Own) {
+    pub fn complete(&mut self, link: LinkId, own: Overrides) {
         let link = &mut self.links[link];
         link.cycles = link.cycles.or(own.cycles);
         link.width = link.width.or(own.width);
@@ -96,7 +96,7 @@ impl Graph {
     }
 
     /// The same for a terminal's two links.
-    pub fn complete_terminal(&mut self, terminal: TerminalId, own: Own) {
+    pub fn complete_terminal(&mut self, terminal: TerminalId, own: Overrides) {
         let end = End::Terminal(terminal);
         for link in [self.leaving(end), self.reaching(end)] {
             self.complete(link, own);

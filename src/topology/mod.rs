@@ -19,7 +19,7 @@ mod subnetwork;
 pub mod tests;
 mod timing;
 
-pub use builder::{GraphBuilder, Own};
+pub use builder::{GraphBuilder, Overrides};
 pub use family::{dragonfly, express, fat_tree, grid, multistage};
 pub use graph::{End, Graph, Link, LinkId, LinkTypeId};
 pub use shape::{Concentration, Shape};

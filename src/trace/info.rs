@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::feed::Entry;
-use super::program::{Shape, Transfer};
+use super::program::{ProgramSize, Transfer};
 use super::{Body, Facts, Trace};
 use crate::base::error::{Error, Result};
 use crate::base::{Cycle, TerminalId};
@@ -33,7 +33,7 @@ pub struct Info {
     /// Of the messages that are no multicast.
     pub destinations: Side,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub program: Option<Shape>,
+    pub program: Option<ProgramSize>,
     #[serde(flatten)]
     pub facts: Facts,
 }
@@ -103,7 +103,7 @@ impl Tally {
             Body::Program(program) => {
                 program.transfers().try_for_each(|transfer| self.add(transfer))?;
                 self.info.terminals = program.homes.iter().max().map_or(0, |highest| highest + 1);
-                self.info.program = Some(program.shape());
+                self.info.program = Some(program.size());
                 if !program.is_timed {
                     (self.info.first_cycle, self.info.last_cycle) = (None, None);
                 }

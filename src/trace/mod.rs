@@ -47,7 +47,7 @@ pub use flows::Flow;
 pub use info::Info;
 pub use matrix::Matrix;
 pub use pcap::Stations;
-pub use program::{ProgramResults, Shape, TracedProgram};
+pub use program::{ProgramResults, ProgramSize, TracedProgram};
 pub use reading::{Reading, Target};
 pub use record::{Destination, Recorder};
 pub use replay::Replay;
@@ -60,7 +60,7 @@ use feed::Decoder;
 use format::Format;
 use input::Input;
 use program::LeftOut;
-use retime::{Hastened, Windowed};
+use retime::{Accelerated, Windowed};
 use sheet::Sheet;
 
 /// Of the events that are left out, further kinds are counted together.
@@ -92,7 +92,7 @@ pub enum Playback {
 #[derive(Debug, Default, Serialize)]
 pub struct Facts {
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub stations: Vec<pcap::Seat>,
+    pub stations: Vec<pcap::Placed>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub regions: Vec<netrace::Region>,
     /// How many events of each type were left out.
@@ -261,7 +261,7 @@ impl Trace {
             decoder = Box::new(Windowed::new(decoder, cycles)?);
         }
         if let Some(speed) = reading.speed {
-            decoder = Box::new(Hastened(decoder, speed));
+            decoder = Box::new(Accelerated(decoder, speed));
         }
         Ok(Self { path, format, body: Body::Messages(decoder), facts, clock_ghz })
     }

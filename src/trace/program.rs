@@ -41,7 +41,7 @@ pub struct LeftOut {
 
 /// What `trace info` adds for a program.
 #[derive(Debug, Default, Serialize)]
-pub struct Shape {
+pub struct ProgramSize {
     pub ranks: u32,
     pub processors: usize,
     pub nodes: usize,
@@ -110,10 +110,10 @@ impl TracedProgram {
         })
     }
 
-    pub(super) fn shape(&self) -> Shape {
+    pub(super) fn size(&self) -> ProgramSize {
         let graph = &self.graph;
         let is_collective = |&node: &u32| matches!(graph.action(node), Action::Collective(_));
-        Shape {
+        ProgramSize {
             ranks: graph.ranks,
             processors: graph.processors().len(),
             nodes: graph.nodes().len(),

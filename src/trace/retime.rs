@@ -90,9 +90,9 @@ impl Kept {
 }
 
 /// A trace whose cycles are divided by a factor.
-pub struct Hastened(pub Box<dyn Decoder>, pub Factor);
+pub struct Accelerated(pub Box<dyn Decoder>, pub Factor);
 
-impl Decoder for Hastened {
+impl Decoder for Accelerated {
     fn extent(&self) -> Extent {
         self.0.extent()
     }
@@ -125,7 +125,7 @@ mod tests {
     }
 
     #[test]
-    fn the_window_is_cut_first_and_then_hastened() {
+    fn the_window_is_cut_first_and_then_accelerated() {
         let rows: String = (0..5000).map(|row| format!("{},0,1,8\n", row * 7 % 5000)).collect();
         let text = format!("cycle,source,destination,bytes\n{rows}");
         assert_eq!(cycles(&text, "1500:3999", ""), Vec::from_iter(0..2500));

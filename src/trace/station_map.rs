@@ -31,11 +31,11 @@ impl StationMap {
     pub fn read(path: &Path, spelling: Spelling, network: &Endpoints) -> Result<Self> {
         let mut sheet = Sheet::open(&Input::open(path)?, &SCHEMA)?;
         let mut terminals = HashMap::new();
-        let seat = |row: &Sheet| {
+        let entry = |row: &Sheet| {
             let station = (row.cell(STATION) != OTHERS).then(|| spelling(row, STATION));
             Ok((station.transpose()?, row.terminal(TERMINAL, network)?))
         };
-        while let Some((station, terminal)) = sheet.next(seat)? {
+        while let Some((station, terminal)) = sheet.next(entry)? {
             if let Some(other) = terminals.insert(station, terminal).filter(|&it| it != terminal) {
                 let error = sheet.bad_cell(STATION, &format!("already has terminal {other}"));
                 return Err(sheet.rows.locate(error));

@@ -6,7 +6,7 @@ use super::*;
 use crate::analysis::sampler;
 use crate::topology::digraph::Search;
 use crate::topology::tests::graph;
-use crate::topology::{GraphBuilder, Own};
+use crate::topology::{GraphBuilder, Overrides};
 
 /// Every mesh, torus and generalized hypercube of up to three dimensions and so many switches.
 fn products(most: u32) -> Vec<Graph> {
@@ -26,8 +26,8 @@ fn tangles() -> Vec<Graph> {
             let from = if link < 10 { link } else { stream.below(10) };
             let to = (from + 1 + if link < 10 { 0 } else { stream.below(9) }) % 10;
             match seed % 2 == 1 && stream.below(2) == 0 {
-                true => builder.one_way(from, to, Own::default()),
-                false => builder.two_way(from, to, Own::default()),
+                true => builder.one_way(from, to, Overrides::default()),
+                false => builder.two_way(from, to, Overrides::default()),
             }
         }
         builder.finish()
@@ -106,7 +106,7 @@ fn the_closed_forms_of_larger_products_agree_with_the_search() {
     for graph in products(36).into_iter().filter(|it| it.switches() > 18 && it.grid().is_some()) {
         let mut builder = GraphBuilder::named(vec![String::new(); graph.switches() as usize]);
         (0..graph.switches()).for_each(|switch| builder.terminal(switch, switch));
-        hop_ends(&graph).for_each(|(a, b)| builder.two_way(a, b, Own::default()));
+        hop_ends(&graph).for_each(|(a, b)| builder.two_way(a, b, Overrides::default()));
         let found = [&graph, &builder.finish()].map(bisection::of).map(|it| (it.lower, it.upper));
         assert_eq!(found[0], found[1], "{:?}", graph.shape());
     }

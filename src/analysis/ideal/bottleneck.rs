@@ -15,7 +15,7 @@ use crate::topology::{End, Graph, Link, LinkId};
 
 const ROUNDS: u32 = 512;
 /// How fast prices follow the loads.
-const ZEAL: f64 = 0.15;
+const STEP_SIZE: f64 = 0.15;
 /// The links with these shares of the highest load are also tried alone, at one price.
 const THRESHOLDS: [f64; 3] = [0.999, 0.95, 0.75];
 /// The search ends when its bound is within this factor of a load that it has fitted.
@@ -149,7 +149,7 @@ impl<'a> Flows<'a> {
         let loads =
             self.loads(routes, &vec![0.0; self.beats.len() + self.buses.len()], &mut scratch);
         if !self.free.is_empty() {
-            return (self.haggle(routes, loads, &mut scratch, budget), None);
+            return (self.bound_by_prices(routes, loads, &mut scratch, budget), None);
         }
         let most = highest(&loads);
         let busiest = loads.iter().position(|&load| load >= most * (1.0 - 1e-9)).unwrap_or(0);
@@ -182,7 +182,7 @@ impl<'a> Flows<'a> {
     }
 
     /// `mean` starts as the loads of an empty network's choices, and follows the mean of all rounds.
-    fn haggle(
+    fn bound_by_prices(
         &self,
         routes: &Routes,
         mut mean: Vec<f64>,
@@ -208,7 +208,8 @@ impl<'a> Flows<'a> {
             for threshold in THRESHOLDS.into_iter().filter(|_| round.is_power_of_two()) {
                 try_prices(&|share| f64::from(share >= threshold));
             }
-            let loads = try_prices(&|share| libm::exp(ZEAL * f64::from(round) * (share - 1.0)));
+            let loads =
+                try_prices(&|share| libm::exp(STEP_SIZE * f64::from(round) * (share - 1.0)));
             for (mean, load) in mean.iter_mut().zip(loads) {
                 *mean += (load - *mean) / f64::from(round + 1);
             }

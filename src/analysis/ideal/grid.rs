@@ -1,7 +1,7 @@
 //! Uniform traffic in dimension order, on a mesh or torus whose switches and links are all alike.
 
 use super::bottleneck::{Busiest, pace};
-use super::phases::{Crossing, Train};
+use super::phases::{Crossing, LoneMessage};
 use super::streams;
 use super::timing::{Leg, Timing, link_pace};
 use crate::netlist::Design;
@@ -51,13 +51,18 @@ fn distances(grid: &Grid) -> Vec<f64> {
     shares
 }
 
-/// The mean path of a `train` that has entered its first switch. `crowding` is the pairs of
+/// The mean path of a `message` that has entered its first switch. `crowding` is the pairs of
 /// terminals over those that talk.
-fn phased_path(grid: &Grid, mut train: Train, [hop, exit]: [Crossing; 2], crowding: f64) -> Leg {
-    let mut cycles = (1.0 - crowding) * train.clone().pass(exit).as_leg().cycles;
+fn phased_path(
+    grid: &Grid,
+    mut message: LoneMessage,
+    [hop, exit]: [Crossing; 2],
+    crowding: f64,
+) -> Leg {
+    let mut cycles = (1.0 - crowding) * message.clone().pass(exit).as_leg().cycles;
     for share in distances(grid) {
-        cycles += crowding * share * train.clone().pass(exit).as_leg().cycles;
-        train = train.pass(hop);
+        cycles += crowding * share * message.clone().pass(exit).as_leg().cycles;
+        message = message.pass(hop);
     }
     Leg { cycles, pace: 1.0 }
 }
@@ -112,9 +117,9 @@ pub fn closed_form(design: &Design) -> Option<Ideal> {
         path = path.then(Leg { cycles: leg.cycles * mean_hops * crowding, ..leg });
         carry(link, flits * senders * crowding);
     }
-    if let Some(train) = timing.train() {
+    if let Some(message) = timing.message() {
         let last = [graph.hops().next()?, exit].map(|link| timing.crossing(link));
-        path = phased_path(grid, train.pass(timing.crossing(entry)), last, crowding);
+        path = phased_path(grid, message.pass(timing.crossing(entry)), last, crowding);
     }
     let bottleneck = busiest.1.named(design, 0);
     Some(super::figures(timing.latency(path), 1.0 / busiest.0, Some(bottleneck)))

@@ -127,7 +127,7 @@ fn follow(
     let timing = Timing::new(design, stream.flits);
     let legs = timing.legs();
     budget.spend(STEPS_PER_LINK * legs.len());
-    let (train, mut phased) = (timing.train(), HashMap::new());
+    let (message, mut phased) = (timing.message(), HashMap::new());
     for destination in 0..design.terminals() {
         let header = Header { destination, class: stream.class, ..Header::default() };
         for (header, shares) in by_via(&*design.routing, header, demand.senders(destination)) {
@@ -138,12 +138,15 @@ fn follow(
             let onward = timing::onward(&tracer.routes, first, &legs);
             for &(start, flits) in &flits {
                 let mut path = onward[start - first];
-                if let Some(train) = &train {
+                if let Some(message) = &message {
                     let steps = successors(Some(start), |&it| tracer.routes.nexts(it).next());
                     let crossings = steps.map(|it| timing.crossing(tracer.routes.link(it)));
                     path = *phased.entry(crossings.collect_vec()).or_insert_with_key(|crossings| {
-                        budget.spend(train.steps() * crossings.len());
-                        crossings.iter().fold(train.clone(), |train, &it| train.pass(it)).as_leg()
+                        budget.spend(message.steps() * crossings.len());
+                        crossings
+                            .iter()
+                            .fold(message.clone(), |message, &it| message.pass(it))
+                            .as_leg()
                     });
                 }
                 latency.messages += flits / stream.flits;

@@ -28,14 +28,14 @@ pub struct Crossing {
 
 /// The flits of a message on their way, once for each phase in which it may have started.
 #[derive(Debug, Clone)]
-pub struct Train {
+pub struct LoneMessage {
     flits: usize,
     /// For each phase, the cycle in which each flit reached the present point.
     arrivals: Vec<u64>,
     pace: f64,
 }
 
-impl Train {
+impl LoneMessage {
     /// There is none if the `clocks` have only one phase.
     pub fn new(clocks: impl Iterator<Item = u32> + Clone, flits: f64) -> Option<Self> {
         let repeats =

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::phases::{Crossing, Train};
+use super::phases::{Crossing, LoneMessage};
 use crate::analysis::routes::Routes;
 use crate::component::clock::{Clock, Passage};
 use crate::component::pacer::Rate;
@@ -44,9 +44,9 @@ impl<'a> Timing<'a> {
         let (plan, ends) = (self.design.link_plan(link), self.design.graph.links()[link]);
         let [sender, receiver] = self.design.designs_at(ends);
         let is_circuit = matches!(self.design.bufferless(), Some(Bufferless::Circuit { .. }));
-        let call = if is_circuit { plan.round_trip() } else { 0 };
+        let setup = if is_circuit { plan.round_trip() } else { 0 };
         let way = self.design.lone_passage(link);
-        let before = way.before + sender.map_or(0, head_cycles) + call;
+        let before = way.before + sender.map_or(0, head_cycles) + setup;
         let cycles = Passage { before, ..way }.cycles();
         let bus_pace = sender.and_then(|it| it.needs.buses).map_or(1, |buses| buses.flit_cycles);
         let pace = link_pace(self.design, ends).max(f64::from(bus_pace) / way.from.ratio());
@@ -81,11 +81,11 @@ impl<'a> Timing<'a> {
 
     /// A message that has not left its terminal. There is none if every clock ticks equally often
     /// in each cycle, as then the legs tell all.
-    pub fn train(&self) -> Option<Train> {
+    pub fn message(&self) -> Option<LoneMessage> {
         let domains =
             self.design.clocks.iter().map(|it| u32::from(it.ticks)).unique().collect_vec();
         let cores = self.design.switch_designs.iter().map(|it| it.speedup.ticks);
-        Train::new(cores.chain(domains), self.flits)
+        LoneMessage::new(cores.chain(domains), self.flits)
     }
 
     pub fn legs(&self) -> Vec<Leg> {

@@ -12,7 +12,7 @@ const MOST_LINKS_TIMES_PASSES: usize = 1 << 24;
 #[derive(Clone, Copy, Default)]
 struct Claim {
     users: u32,
-    quarrels: u32,
+    history: u32,
 }
 
 pub fn without_last_pass(
@@ -44,11 +44,11 @@ pub fn without_last_pass(
             }
             for place in held {
                 claims[place].users -= 1;
-                claims[place].quarrels += claims[place].users.min(1);
+                claims[place].history += claims[place].users.min(1);
             }
             let pressure = 2.0 + f64::from(round) / 4.0;
             let cost =
-                |it: Claim| f64::from(1 + it.quarrels) * (1.0 + pressure * f64::from(it.users));
+                |it: Claim| f64::from(1 + it.history) * (1.0 + pressure * f64::from(it.users));
             let offers = (0..passes).map(|pass| {
                 (pass, fabric.cheapest(ways, |link| cost(claims[pass * links + link]), budget))
             });

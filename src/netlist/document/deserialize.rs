@@ -1,4 +1,4 @@
-//! Lets serde read the tree. A fault collects its key as it passes up through tables and lists.
+//! Lets serde read the tree. An error collects its key as it passes up through tables and lists.
 
 use std::collections::{BTreeMap, btree_map};
 use std::iter::Enumerate;

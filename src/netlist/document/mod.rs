@@ -215,7 +215,7 @@ impl Document {
         }
     }
 
-    /// Places a fault at its key.
+    /// Places an error at its key.
     pub fn locate(&self, refusal: ConfigError) -> Error {
         refusal.error.at(self.place(&refusal.key))
     }

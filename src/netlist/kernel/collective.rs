@@ -19,9 +19,9 @@ impl KernelSpec {
     pub(super) fn total_exchange(&self, _: &Design, ranks: &Ranks) -> Checked<Job> {
         let terminals = ranks.count();
         let (schedule, fits) = self.method::<(Schedule, bool)>(&[
-            ("shift", (schedule::shifts, true)),
-            ("pairwise", (schedule::pairs, terminals.is_power_of_two())),
-            ("all-at-once", (schedule::all_at_once, true)),
+            ("shift", (schedule::shift_exchange, true)),
+            ("pairwise", (schedule::pairwise_exchange, terminals.is_power_of_two())),
+            ("all-at-once", (schedule::direct_exchange, true)),
         ])?;
         if !fits {
             let message = format!("needs a power of two of terminals, and there are {terminals}");
@@ -48,20 +48,20 @@ impl KernelSpec {
     pub(super) fn broadcast(&self, _: &Design, ranks: &Ranks) -> Checked<Job> {
         let root = self.root.map_or(Ok(0), |root| ranks.of("root", root.0))?;
         let methods: [(_, Schedule); _] = [
-            ("tree", schedule::down_a_tree),
-            ("unicast", schedule::from_the_root),
-            ("ring", schedule::along_a_chain),
-            (MULTICAST, schedule::to_everyone),
+            ("tree", schedule::tree_broadcast),
+            ("unicast", schedule::linear_broadcast),
+            ("ring", schedule::chain_broadcast),
+            (MULTICAST, schedule::multicast_broadcast),
         ];
         self.collective(ranks, Operation::Broadcast { root, words: self.words() }, &methods)
     }
 
     pub(super) fn all_reduce(&self, design: &Design, ranks: &Ranks) -> Checked<Job> {
         let methods: [(_, Schedule); _] = [
-            ("tree", schedule::up_and_down_a_tree),
-            ("ring", schedule::round_a_ring),
-            ("direct", schedule::straight_to_each),
-            (IN_NETWORK, schedule::in_the_switches),
+            ("tree", schedule::tree_all_reduce),
+            ("ring", schedule::ring_all_reduce),
+            ("direct", schedule::direct_all_reduce),
+            (IN_NETWORK, schedule::in_network_all_reduce),
         ];
         let root = self.reducers_root(design)?.unwrap_or(0);
         self.collective(ranks, Operation::AllReduce { root, words: self.words() }, &methods)
@@ -71,9 +71,9 @@ impl KernelSpec {
         let skew_cycles = self.skew_cycles();
         let methods: [(_, Schedule); _] = [
             ("dissemination", schedule::dissemination),
-            ("tree", schedule::up_and_down_a_tree),
-            ("ring", schedule::round_a_ring),
-            (IN_NETWORK, schedule::in_the_switches),
+            ("tree", schedule::tree_all_reduce),
+            ("ring", schedule::ring_all_reduce),
+            (IN_NETWORK, schedule::in_network_all_reduce),
         ];
         let root = self.reducers_root(design)?;
         self.collective(ranks, Operation::Barrier { root, skew_cycles }, &methods)

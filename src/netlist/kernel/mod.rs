@@ -189,8 +189,8 @@ impl KernelSpec {
         let is_copied = self.method.as_deref().is_some_and(|method| plain(method) == MULTICAST);
         let fit = |words: u32| {
             let bits = 8 * word_bytes * u64::from(words);
-            design.packet_fault(bits)?;
-            if is_copied { design.copy_fault(bits) } else { Ok(()) }
+            design.check_packet_room(bits)?;
+            if is_copied { design.check_copier_room(bits) } else { Ok(()) }
         };
         let longest = (MAX_MESSAGE_BYTES / word_bytes).min(MAX_WORDS) as u32;
         let message_words = match self.message_words {

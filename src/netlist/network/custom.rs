@@ -14,7 +14,7 @@ use crate::config::error::{Checked, ConfigError};
 use crate::config::values::{MAX_NAME_CHARACTERS, NumberOrList, check_name, required};
 use crate::netlist::{clocks, link_types};
 use crate::topology::keys::{LinkSpec, NetworkSpec, NodeSpec};
-use crate::topology::{Own, Placement, Subnetwork};
+use crate::topology::{Overrides, Placement, Subnetwork};
 
 pub fn wiring<'a>(spec: &NetworkSpec, library: &Library<'a>) -> Checked<Wiring<'a>> {
     let example = "[{ name = \"a\", terminals = 2 }]";
@@ -234,7 +234,7 @@ impl LinkSpec {
         let width = self.width.and_then(|width| NonZeroU16::new(width.0));
         let link_type = link_types::named(library.document, "type", &self.link_type)?;
         let [there, back] =
-            cycles.map(|cycles| Own { cycles: NonZeroU16::new(cycles), width, link_type });
+            cycles.map(|cycles| Overrides { cycles: NonZeroU16::new(cycles), width, link_type });
         Ok(Wire { from, to, there, back: two_way.then_some(back), count: self.count.0 })
     }
 }

@@ -52,7 +52,7 @@ impl NetworkSpec {
             Network::Generated(shape) => regular::plan(self, shape, key, design)?,
             Network::Listed(wiring) => wiring.plan(key, design)?,
         };
-        limits::check_memory(key, &plan.batches, plan.terminals, purpose)?;
+        limits::check_memory(key, &plan.census, plan.terminals, purpose)?;
         Ok(plan)
     }
 

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::iter::repeat_n;
 
 use crate::netlist::clocks::ClockId;
-use crate::netlist::limits::Batch;
+use crate::netlist::limits::SwitchGroup;
 use crate::switch::design::SwitchDesign;
 use crate::topology::Graph;
 
 pub struct Plan<'a> {
     /// The designs come in the order of the switches' numbers; the port counts need not.
-    pub batches: Vec<Batch<'a>>,
+    pub census: Vec<SwitchGroup<'a>>,
     pub terminals: u32,
     /// The box in which traffic patterns see the terminals.
     pub terminal_dims: Vec<u32>,
@@ -21,12 +21,12 @@ pub struct Plan<'a> {
 
 impl Plan<'_> {
     pub fn switches(&self) -> u64 {
-        self.batches.iter().map(|batch| u64::from(batch.switches)).sum()
+        self.census.iter().map(|group| u64::from(group.switches)).sum()
     }
 
     /// Each direction of a hop counts, and each terminal.
     pub fn links(&self) -> u64 {
-        self.batches.iter().map(|batch| u64::from(batch.switches) * u64::from(batch.outputs)).sum()
+        self.census.iter().map(|group| u64::from(group.switches) * u64::from(group.outputs)).sum()
     }
 
     /// The graph, the designs that are placed, and each switch's place among those.
@@ -34,7 +34,7 @@ impl Plan<'_> {
         let mut placed = Vec::new();
         let mut places = BTreeMap::new();
         let mut placements = Vec::with_capacity(self.switches() as usize);
-        for Batch { design, switches, .. } in self.batches {
+        for SwitchGroup { design, switches, .. } in self.census {
             let place = *places.entry(&design.name).or_insert_with(|| {
                 placed.push(design.clone());
                 placed.len() as u16 - 1

@@ -5,7 +5,7 @@ use std::num::NonZeroU16;
 use super::{NetworkSpec, Plan};
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::NumberOrList;
-use crate::netlist::limits::{self, Batch};
+use crate::netlist::limits::{self, SwitchGroup};
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
 use crate::topology::keys::for_each_dimension;
 use crate::topology::{Concentration, Shape};
@@ -22,11 +22,11 @@ pub fn plan<'a>(
     let [switches, terminals] = shape.counts(&concentration);
     limits::check_counts(key, switches, terminals)?;
     let design = design()?;
-    let mut batches = Vec::new();
+    let mut census = Vec::new();
     for alike in shape.census(&concentration) {
         let (switches, inputs, outputs) = (alike.switches, alike.inputs, alike.outputs);
         check_ports(key, inputs.max(outputs).into())?;
-        batches.push(Batch { design, switches, inputs, outputs });
+        census.push(SwitchGroup { design, switches, inputs, outputs });
     }
     let timing = shape.generator().timing(spec)?;
     let terminal_dims = shape.terminal_dims(&concentration);
@@ -39,7 +39,7 @@ pub fn plan<'a>(
         }
         graph
     });
-    Ok(Plan { batches, terminals: terminals as u32, terminal_dims, clocks: Vec::new(), graph })
+    Ok(Plan { census, terminals: terminals as u32, terminal_dims, clocks: Vec::new(), graph })
 }
 
 pub fn check_ports(key: &str, ports: u64) -> Checked<()> {

@@ -8,9 +8,9 @@ use super::Plan;
 use crate::base::SwitchId;
 use crate::config::error::{Checked, ConfigError};
 use crate::netlist::clocks::ClockId;
-use crate::netlist::limits::Batch;
+use crate::netlist::limits::SwitchGroup;
 use crate::switch::design::{MAX_PORTS, SwitchDesign};
-use crate::topology::{Graph, GraphBuilder, LinkTypeId, Own, Placement, Subnetwork};
+use crate::topology::{Graph, GraphBuilder, LinkTypeId, Overrides, Placement, Subnetwork};
 
 #[derive(Default)]
 pub struct Wiring<'a> {
@@ -47,9 +47,9 @@ pub struct Node<'a> {
 pub struct Wire {
     pub from: SwitchId,
     pub to: SwitchId,
-    pub there: Own,
+    pub there: Overrides,
     /// The other direction of a two-way link.
-    pub back: Option<Own>,
+    pub back: Option<Overrides>,
     pub count: u32,
 }
 
@@ -75,8 +75,8 @@ impl<'a> Wiring<'a> {
         wiring.terminals.extend((0..graph.terminals()).map(|terminal| graph.entry(terminal).0));
         for link in graph.hops().map(|link| &graph.links()[link]) {
             if let Some((from, to)) = link.hop() {
-                let back = link.two_way.then(|| graph.links()[graph.leaving(link.to)].own());
-                wiring.wires.push(Wire { from, to, there: link.own(), back, count: 1 });
+                let back = link.two_way.then(|| graph.links()[graph.leaving(link.to)].overrides());
+                wiring.wires.push(Wire { from, to, there: link.overrides(), back, count: 1 });
             }
         }
         wiring
@@ -143,11 +143,11 @@ impl<'a> Wiring<'a> {
             Some(item) => refusal.under(item).under("nodes"),
             None => refusal.under(key),
         };
-        let mut batches = Vec::new();
+        let mut census = Vec::new();
         for (node, ports) in self.nodes.iter().zip(self.count_ports()) {
             let design = node.design.map_or_else(&usual, Ok)?;
             let [inputs, outputs] = check_ports(&node.name, ports).map_err(|it| blame(node, it))?;
-            batches.push(Batch { design, switches: 1, inputs, outputs });
+            census.push(SwitchGroup { design, switches: 1, inputs, outputs });
         }
         let terminals: Vec<_> = self.terminal_ends().collect();
         let Self { nodes, wires, subnetworks, placements, .. } = self;
@@ -161,7 +161,7 @@ impl<'a> Wiring<'a> {
                 .with_subnetworks(subnetworks)
                 .with_placements(placements)
         });
-        Ok(Plan { batches, terminals: count, terminal_dims: vec![count], clocks, graph })
+        Ok(Plan { census, terminals: count, terminal_dims: vec![count], clocks, graph })
     }
 
     /// The switches that each terminal sends to and receives from.
@@ -209,7 +209,7 @@ fn build(names: Vec<String>, terminals: Vec<(SwitchId, SwitchId)>, mut wires: Ve
     for Wire { from, to, there, back, count } in wires {
         for _ in 0..count {
             match back {
-                Some(back) => builder.lopsided(from, to, [there, back]),
+                Some(back) => builder.asymmetric(from, to, [there, back]),
                 None => builder.one_way(from, to, there),
             }
         }
@@ -223,7 +223,7 @@ fn complete_terminals(mut graph: Graph, links: &[(Vec<u16>, Option<LinkTypeId>)]
         let (switch, port) = graph.entry(terminal);
         let (ref delays, link_type) = links[switch as usize];
         let cycles = delays.get(usize::from(port)).copied().and_then(NonZeroU16::new);
-        graph.complete_terminal(terminal, Own { cycles, width: None, link_type });
+        graph.complete_terminal(terminal, Overrides { cycles, width: None, link_type });
     }
     graph
 }

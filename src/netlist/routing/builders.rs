@@ -23,7 +23,7 @@ pub const KEY: &str = "network.routing";
 
 /// What a routing is built for.
 #[derive(Clone, Copy)]
-pub struct Ground<'a> {
+pub struct Context<'a> {
     pub graph: &'a Graph,
     /// The virtual channels that every hop has for it.
     pub channels: u8,
@@ -58,27 +58,27 @@ pub enum Unfit {
 }
 
 pub type Built = Result<Arc<dyn Routing>, Unfit>;
-pub type Build = fn(Ground) -> Built;
+pub type Build = fn(Context) -> Built;
 /// A built-in routing's builder, or one around a function that a host defined.
-pub type AnyBuild<'a> = dyn Fn(Ground) -> Built + 'a;
+pub type AnyBuild<'a> = dyn Fn(Context) -> Built + 'a;
 
 pub const ROUTINGS: &[(&str, Build)] = &[
     ("dimension-order", dimension_order),
     ("destination-tag", destination_tag),
     ("nearest-common-ancestor", common_ancestor),
     ("dragonfly-minimal", dragonfly_minimal),
-    ("dragonfly-phased", |ground| dragonfly_phases(ground, None)),
-    ("dragonfly-ugal", |ground| dragonfly_phases(ground, Some(ground.ugal_bias))),
-    ("xy-yx", |ground| Ok(Arc::new(xy_yx(ground)?))),
+    ("dragonfly-phased", |context| dragonfly_phases(context, None)),
+    ("dragonfly-ugal", |context| dragonfly_phases(context, Some(context.ugal_bias))),
+    ("xy-yx", |context| Ok(Arc::new(xy_yx(context)?))),
     ("adaptive-xy-yx", adaptive_xy_yx),
-    ("west-first", |ground| turn_model(ground, Turns::WestFirst)),
-    ("north-last", |ground| turn_model(ground, Turns::NorthLast)),
-    ("odd-even", |ground| turn_model(ground, Turns::OddEven)),
-    ("negative-first", |ground| turn_model(ground, Turns::NegativeFirst)),
+    ("west-first", |context| turn_model(context, Turns::WestFirst)),
+    ("north-last", |context| turn_model(context, Turns::NorthLast)),
+    ("odd-even", |context| turn_model(context, Turns::OddEven)),
+    ("negative-first", |context| turn_model(context, Turns::NegativeFirst)),
     ("minimal-adaptive", minimal_adaptive),
-    ("valiant", |ground| detour(ground, ground.waypoints()?, None)),
+    ("valiant", |context| detour(context, context.waypoints()?, None)),
     ("romm", romm),
-    ("ugal", |ground| detour(ground, ground.waypoints()?, Some(ground.ugal_bias))),
+    ("ugal", |context| detour(context, context.waypoints()?, Some(context.ugal_bias))),
     ("up-down", up_down),
     ("table", table),
     (subnetworks::NAME, subnetworks::hierarchical),
@@ -99,7 +99,7 @@ pub fn named(name: Option<&str>, graph: &Graph, channels: u8) -> Checked<(&'stat
     kind_named(KEY, "routing", name.unwrap_or(default_for(graph, channels)), ROUTINGS)
 }
 
-impl<'a> Ground<'a> {
+impl<'a> Context<'a> {
     fn grid(self) -> Result<&'a Grid, Unfit> {
         let has_express = matches!(self.graph.shape(), Shape::ExpressMesh(_));
         let needed = if has_express { "a mesh without `express`" } else { "a mesh or a torus" };
@@ -163,7 +163,7 @@ impl<'a> Ground<'a> {
         Ok([band(0)?, band(1)?])
     }
 
-    /// What `build` gave for the same `name` and ground before, or else gives now.
+    /// What `build` gave for the same `name` and context before, or else gives now.
     pub fn cached(self, name: &'static str, build: Build) -> Built {
         // Every field is named, so that a new one cannot be left out of the key unawares.
         let Self {
@@ -246,113 +246,113 @@ impl<'a> Ground<'a> {
     }
 }
 
-fn on_grid(ground: Ground) -> Result<DimensionOrder, Unfit> {
-    let grid = ground.grid()?;
-    ground.needs(DimensionOrder::channels_needed(grid))?;
+fn on_grid(context: Context) -> Result<DimensionOrder, Unfit> {
+    let grid = context.grid()?;
+    context.needs(DimensionOrder::channels_needed(grid))?;
     let routing = DimensionOrder::in_order(
-        ground.graph,
+        context.graph,
         grid,
-        ground.channels,
-        &ground.order(grid.dims.len()),
+        context.channels,
+        &context.order(grid.dims.len()),
     );
-    Ok(routing.splitting_short_rings(ground.splits_short_rings))
+    Ok(routing.splitting_short_rings(context.splits_short_rings))
 }
 
-fn dimension_order(ground: Ground) -> Built {
-    Ok(match ground.graph.shape() {
-        Shape::Grid(_) => Arc::new(on_grid(ground)?.with_random_ties(ground.tie_coins)),
+fn dimension_order(context: Context) -> Built {
+    Ok(match context.graph.shape() {
+        Shape::Grid(_) => Arc::new(on_grid(context)?.with_random_ties(context.tie_coins)),
         Shape::OneWayTorus(torus) => {
-            ground.needs(OneWayOrder::channels_needed(torus))?;
-            let order = ground.order(torus.dims.len());
-            Arc::new(OneWayOrder::new(ground.graph, torus, ground.channels, &order))
+            context.needs(OneWayOrder::channels_needed(torus))?;
+            let order = context.order(torus.dims.len());
+            Arc::new(OneWayOrder::new(context.graph, torus, context.channels, &order))
         }
-        _ if !ground.order.is_sorted() => {
+        _ if !context.order.is_sorted() => {
             let refusal = ConfigError::new(order::KEY, "this topology's routing has a fixed order");
             return Err(Unfit::Other(
                 refusal.remedy("remove the key, or use a plain mesh or torus"),
             ));
         }
-        Shape::ExpressMesh(mesh) => Arc::new(Express::new(ground.graph, *mesh)),
-        Shape::GeneralizedHypercube(cube) => Arc::new(RowByRow::new(ground.graph, &cube.dims)),
-        Shape::PrunedTorus(_) if ground.channels < PrunedOrder::CHANNELS_NEEDED => {
+        Shape::ExpressMesh(mesh) => Arc::new(Express::new(context.graph, *mesh)),
+        Shape::GeneralizedHypercube(cube) => Arc::new(RowByRow::new(context.graph, &cube.dims)),
+        Shape::PrunedTorus(_) if context.channels < PrunedOrder::CHANNELS_NEEDED => {
             return Err(Unfit::Channels(PrunedOrder::CHANNELS_NEEDED));
         }
-        Shape::PrunedTorus(_) if ground.tie_coins > 0 => {
+        Shape::PrunedTorus(_) if context.tie_coins > 0 => {
             return Err(Unfit::Other(ConfigError::clash("routing.ties", "a pruned torus")));
         }
         Shape::PrunedTorus(it) => {
-            Arc::new(PrunedOrder::new(ground.graph, it.dims, ground.channels))
+            Arc::new(PrunedOrder::new(context.graph, it.dims, context.channels))
         }
         _ => return Err(Unfit::Network("a mesh, a torus or a generalized hypercube")),
     })
 }
 
-fn destination_tag(ground: Ground) -> Built {
-    let Shape::Multistage(network) = *ground.graph.shape() else {
+fn destination_tag(context: Context) -> Built {
+    let Shape::Multistage(network) = *context.graph.shape() else {
         return Err(Unfit::Network("a multistage network"));
     };
     Ok(Arc::new(DestinationTag::new(network, Spread::ByDestination)))
 }
 
-fn common_ancestor(ground: Ground) -> Built {
-    Ok(match ground.graph.shape() {
+fn common_ancestor(context: Context) -> Built {
+    Ok(match context.graph.shape() {
         Shape::FatTree(tree) => Arc::new(CommonAncestor(tree.clone(), Spread::ByDestination)),
-        Shape::BinaryTree(_) => Arc::new(BinaryAncestor::new(ground.graph)),
+        Shape::BinaryTree(_) => Arc::new(BinaryAncestor::new(context.graph)),
         _ => return Err(Unfit::Network("a fat tree or a binary tree")),
     })
 }
 
-fn dragonfly_minimal(ground: Ground) -> Built {
-    let Shape::Dragonfly(dragonfly) = *ground.graph.shape() else {
+fn dragonfly_minimal(context: Context) -> Built {
+    let Shape::Dragonfly(dragonfly) = *context.graph.shape() else {
         return Err(Unfit::Network("a dragonfly"));
     };
-    ground.needs(DragonflyMinimal::channels_needed(&dragonfly))?;
-    Ok(Arc::new(DragonflyMinimal::new(ground.graph, dragonfly, ground.channels)))
+    context.needs(DragonflyMinimal::channels_needed(&dragonfly))?;
+    Ok(Arc::new(DragonflyMinimal::new(context.graph, dragonfly, context.channels)))
 }
 
-fn dragonfly_phases(ground: Ground, bias: Option<u32>) -> Built {
-    let Shape::Dragonfly(dragonfly) = *ground.graph.shape() else {
+fn dragonfly_phases(context: Context, bias: Option<u32>) -> Built {
+    let Shape::Dragonfly(dragonfly) = *context.graph.shape() else {
         return Err(Unfit::Network("a dragonfly"));
     };
-    match DragonflyPhases::new(ground.graph, dragonfly, bias) {
-        routing if routing.phases() > ground.channels => Err(Unfit::Channels(routing.phases())),
+    match DragonflyPhases::new(context.graph, dragonfly, bias) {
+        routing if routing.phases() > context.channels => Err(Unfit::Channels(routing.phases())),
         routing => Ok(Arc::new(routing)),
     }
 }
 
 /// One of the shortest paths, drawn for each packet.
-fn romm(ground: Ground) -> Built {
-    match ground.graph.shape() {
+fn romm(context: Context) -> Built {
+    match context.graph.shape() {
         Shape::Multistage(network) => Ok(Arc::new(DestinationTag::new(*network, Spread::AtRandom))),
         Shape::FatTree(tree) => Ok(Arc::new(CommonAncestor(tree.clone(), Spread::AtRandom))),
-        Shape::Grid(grid) => detour(ground, Waypoints::Between(grid.clone()), None),
+        Shape::Grid(grid) => detour(context, Waypoints::Between(grid.clone()), None),
         Shape::OneWayTorus(_) => Err(Unfit::Network("a torus whose links run both ways")),
         _ => Err(Unfit::Network("a plain mesh, a torus, a fat tree or a multistage network")),
     }
 }
 
-fn xy_yx(ground: Ground) -> Result<XyYx, Unfit> {
-    let order = |ground: Ground, half| -> Built {
-        if let Shape::GeneralizedHypercube(cube) = ground.graph.shape() {
+fn xy_yx(context: Context) -> Result<XyYx, Unfit> {
+    let order = |context: Context, half| -> Built {
+        if let Shape::GeneralizedHypercube(cube) = context.graph.shape() {
             let build = if half == 0 { RowByRow::new } else { RowByRow::backwards };
-            return Ok(Arc::new(build(ground.graph, &cube.dims)));
+            return Ok(Arc::new(build(context.graph, &cube.dims)));
         }
-        let dimensions = match ground.graph.shape() {
+        let dimensions = match context.graph.shape() {
             Shape::OneWayTorus(torus) => torus.dims.len(),
-            _ => ground.grid()?.dims.len(),
+            _ => context.grid()?.dims.len(),
         };
         let backwards = Vec::from_iter((0..dimensions).rev());
-        dimension_order(Ground { order: if half == 0 { &[] } else { &backwards }, ..ground })
+        dimension_order(Context { order: if half == 0 { &[] } else { &backwards }, ..context })
     };
-    Ok(XyYx { orders: ground.halves(order)?, exits: ground.graph.exits() })
+    Ok(XyYx { orders: context.halves(order)?, exits: context.graph.exits() })
 }
 
-fn adaptive_xy_yx(ground: Ground) -> Built {
-    Ok(Arc::new(AdaptiveXyYx { graph: ground.graph.clone(), oblivious: xy_yx(ground)? }))
+fn adaptive_xy_yx(context: Context) -> Built {
+    Ok(Arc::new(AdaptiveXyYx { graph: context.graph.clone(), oblivious: xy_yx(context)? }))
 }
 
-fn turn_model(ground: Ground, turns: Turns) -> Built {
-    let mesh = ground.graph.grid().filter(|grid| (0..grid.dims.len()).all(|it| !grid.wraps(it)));
+fn turn_model(context: Context, turns: Turns) -> Built {
+    let mesh = context.graph.grid().filter(|grid| (0..grid.dims.len()).all(|it| !grid.wraps(it)));
     match (mesh, turns) {
         (None, _) => Err(Unfit::Network("a plain mesh")),
         (Some(mesh), Turns::WestFirst | Turns::NorthLast | Turns::OddEven)
@@ -360,79 +360,79 @@ fn turn_model(ground: Ground, turns: Turns) -> Built {
         {
             Err(Unfit::Network("a mesh of two dimensions"))
         }
-        _ => Ok(Arc::new(TurnModel { mesh: on_grid(ground)?, turns })),
+        _ => Ok(Arc::new(TurnModel { mesh: on_grid(context)?, turns })),
     }
 }
 
-fn minimal_adaptive(ground: Ground) -> Built {
-    match ground.graph.grid() {
-        Some(_) => with_escape(ground),
-        None => ground.cached("minimal-adaptive", with_escape),
+fn minimal_adaptive(context: Context) -> Built {
+    match context.graph.grid() {
+        Some(_) => with_escape(context),
+        None => context.cached("minimal-adaptive", with_escape),
     }
 }
 
 /// The escape has as few channels as it needs, and the rest are adaptive.
-fn with_escape(ground: Ground) -> Built {
-    let narrow = |channels| Ground { channels, ..ground };
+fn with_escape(context: Context) -> Built {
+    let narrow = |channels| Context { channels, ..context };
     // One channel of up/down routing is too weak an escape: under load, all traffic queues for it.
     if !narrow(1).has_own_routing()
         && !subnetworks::is_seamless(narrow(1))
         && narrow(1).generated_table().ok().is_none_or(|safe| safe.table.layers().is_some())
     {
-        return Ok(Arc::new(AdaptiveUpDown::new(ground.table(Search::up_down)?.table)));
+        return Ok(Arc::new(AdaptiveUpDown::new(context.table(Search::up_down)?.table)));
     }
     let escape_channels = match narrow(1).default_routing() {
         Ok(_) => 1,
         Err(Unfit::Channels(needed)) => needed,
         Err(other) => return Err(other),
     };
-    if ground.channels <= escape_channels {
+    if context.channels <= escape_channels {
         return Err(Unfit::Channels(escape_channels + 1));
     }
     if let Ok(escape) = on_grid(narrow(escape_channels)) {
         return Ok(Arc::new(MinimalAdaptive::on_grid(escape, escape_channels)));
     }
-    ground.search(Rules::Balanced)?;
+    context.search(Rules::Balanced)?;
     let escape =
         Band { channels: 0..escape_channels, routing: narrow(escape_channels).default_routing()? };
-    Ok(Arc::new(MinimalAdaptive::anywhere(ground.graph, escape)))
+    Ok(Arc::new(MinimalAdaptive::anywhere(context.graph, escape)))
 }
 
-fn detour(ground: Ground, waypoints: Waypoints, bias: Option<u32>) -> Built {
-    let graph = ground.graph;
+fn detour(context: Context, waypoints: Waypoints, bias: Option<u32>) -> Built {
+    let graph = context.graph;
     if (0..graph.terminals()).any(|terminal| graph.entry(terminal).0 != graph.exit(terminal).0) {
         return Err(Unfit::Network("terminals that send to the switch that they receive from"));
     }
     if !graph.joins_all_terminals() {
         return Err(Unfit::Network("a path between every two terminals"));
     }
-    let legs = ground.halves(|half, _| half.default_routing())?;
+    let legs = context.halves(|half, _| half.default_routing())?;
     Ok(Arc::new(Detour::new(graph, legs, waypoints, bias)))
 }
 
-fn up_down(ground: Ground) -> Built {
-    if ground.misroutes {
+fn up_down(context: Context) -> Built {
+    if context.misroutes {
         let refusal =
             ConfigError::new(KEY, "`up-down` has no route for a flit that was misrouted down");
         return Err(Unfit::Other(
             refusal.remedy("remove the key: switches that misroute cannot deadlock"),
         ));
     }
-    ground.searched("up-down", Ground::has_a_table, |it| {
+    context.searched("up-down", Context::has_a_table, |it| {
         Ok(Arc::new(it.table(Search::up_down)?.table))
     })
 }
 
-fn table(ground: Ground) -> Built {
+fn table(context: Context) -> Built {
     let cannot_fail =
-        |it: Ground| it.has_a_table() || !it.waits && it.search(Rules::Balanced).is_ok();
-    ground.searched("table", cannot_fail, |it| Ok(Arc::new(it.generated_table()?.table)))
+        |it: Context| it.has_a_table() || !it.waits && it.search(Rules::Balanced).is_ok();
+    context.searched("table", cannot_fail, |it| Ok(Arc::new(it.generated_table()?.table)))
 }
 
-fn shortest_path(ground: Ground) -> Built {
+fn shortest_path(context: Context) -> Built {
     const RULES: Rules = Rules::LowestPort;
-    ground.search(RULES)?;
-    ground.searched(
+    context.search(RULES)?;
+    context.searched(
         "shortest-path",
         |_| true,
         |it| Ok(Arc::new(it.search(RULES)?.fill(RULES).table)),
@@ -440,12 +440,12 @@ fn shortest_path(ground: Ground) -> Built {
 }
 
 /// Its search starts from every switch, with or without a terminal.
-fn fastest_path(ground: Ground) -> Built {
-    let graph = ground.search(Rules::LowestPort)?.graph;
+fn fastest_path(context: Context) -> Built {
+    let graph = context.search(Rules::LowestPort)?.graph;
     if u64::from(graph.switches()) * graph.links().len() as u64 > Search::MAX_STEPS {
         return Err(Unfit::Network("a smaller network"));
     }
-    ground.searched(
+    context.searched(
         "fastest-path",
         |_| true,
         |it| Ok(Arc::new(it.search(Rules::LowestPort)?.fastest())),

@@ -14,7 +14,7 @@ const MOST_IDLE: usize = 256;
 
 pub static CACHE: Cache = Cache::new(IDLE_BYTES);
 
-/// All that a search reads. The fields that are not described are those of a `Ground`.
+/// All that a search reads. The fields that are not described are those of a `Context`.
 #[derive(PartialEq)]
 pub struct Key {
     /// Which search it is.

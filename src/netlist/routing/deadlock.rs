@@ -50,9 +50,9 @@ pub fn check_buses(design: &Design) -> Checked<()> {
     const MAX_STEPS: u64 = 1 << 28;
     let Some(bus) = design.switch_designs.iter().find(|it| it.holds_bus()) else { return Ok(()) };
     let (fabric, routing) = (design.fabric(), &*design.routing);
-    let has_no_circle =
+    let is_acyclic =
         design.graph.switches() == 1 || matches!(design.graph.shape(), Shape::Multistage(_));
-    if has_no_circle
+    if is_acyclic
         || !design.can_deadlock()
         || fabric.steps(routing) <= MAX_STEPS && fabric.prove(routing).flaw.is_none()
     {

@@ -34,7 +34,7 @@ use crate::switch::architecture::Bufferless;
 use crate::switch::design::{MAX_VCS, SwitchDesign};
 use crate::topology::Graph;
 use crate::topology::limits::MAX_COPIES;
-use builders::{AnyBuild, Ground, KEY, Unfit};
+use builders::{AnyBuild, Context, KEY, Unfit};
 pub use builders::{ROUTINGS, is_built_in};
 use control::{CentralPlan, CentralSpec, RecoverySpec};
 pub use control::{RecoveryPlan, Resend};
@@ -159,7 +159,7 @@ impl RoutingSpec {
         let (name, build): (_, Box<AnyBuild>) = match defined {
             Some((name, function)) => (
                 *name,
-                Box::new(|Ground { graph, channels, .. }| {
+                Box::new(|Context { graph, channels, .. }| {
                     if channels < function.fewest_vcs() {
                         return Err(Unfit::Channels(function.fewest_vcs()));
                     }
@@ -296,7 +296,7 @@ impl RoutingSpec {
             .read_if(rings().any(|it| it <= 3))
             .or(self.datelines.as_deref())
             .cloned();
-        let ground = Ground {
+        let context = Context {
             graph: &design.graph,
             channels,
             link_cycles: design.link.cycles,
@@ -310,19 +310,19 @@ impl RoutingSpec {
             keeps_dimensions: choice("routing.waypoints", &self.waypoints, &WAYPOINTS)?,
             is_only_billed: design.routes.is_only_billed,
         };
-        build(ground).map_err(|unfit| match unfit {
+        build(context).map_err(|unfit| match unfit {
             Unfit::Other(refusal) => refusal,
             Unfit::Network(needed) => {
                 ConfigError::new(KEY, format!("`{}` needs {needed}", design.routes.name))
                     .remedy("remove the key, for a routing that suits the topology")
             }
-            Unfit::Channels(needed) => too_few_channels(design, ground, needed),
+            Unfit::Channels(needed) => too_few_channels(design, context, needed),
         })
     }
 }
 
 /// Blames the key whose change would give a routing the channels that it needs.
-fn too_few_channels(design: &Design, ground: Ground, needed: u8) -> ConfigError {
+fn too_few_channels(design: &Design, context: Context, needed: u8) -> ConfigError {
     let (name, switch) = (design.routes.name, narrowest(design));
     if switch.never_waits() {
         return ConfigError::new(KEY, format!("`{name}` needs virtual channels, and so buffers"))
@@ -339,7 +339,7 @@ fn too_few_channels(design: &Design, ground: Ground, needed: u8) -> ConfigError 
         return ConfigError::new("routing.class_channels", message)
             .remedy(format!("give each class {needed} or more"));
     }
-    let other = if ground.has_a_table() { "set `network.routing = \"table\"`, or " } else { "" };
+    let other = if context.has_a_table() { "set `network.routing = \"table\"`, or " } else { "" };
     if !switch.needs.selects_vcs {
         return ConfigError::new(KEY, format!("{message}, and `{}` can have none", switch.name))
             .remedy(format!("{other}use a crossbar behind plain input buffers"));

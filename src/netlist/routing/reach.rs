@@ -52,7 +52,7 @@ impl Design {
     /// Refuses a message that could not reach all its receivers.
     #[inline]
     pub(crate) fn check_has_route(&self, message: &Message) -> Result<()> {
-        self.route_fault(message).map_err(ConfigError::at_key)
+        self.check_route(message).map_err(ConfigError::at_key)
     }
 
     /// The same for all that the sources may send, and their replies.
@@ -61,9 +61,9 @@ impl Design {
             let senders = (0..self.terminals()).filter(|&it| traffic.pattern.pace(it) > 0.0);
             for source in senders {
                 for destination in traffic.pattern.destinations(source) {
-                    self.route_fault(&Message::new(source, destination, 0))?;
+                    self.check_route(&Message::new(source, destination, 0))?;
                     if traffic.replies().next().is_some() {
-                        self.route_fault(&Message::new(destination, source, 0))?;
+                        self.check_route(&Message::new(destination, source, 0))?;
                     }
                 }
             }
@@ -73,7 +73,7 @@ impl Design {
     }
 
     #[inline]
-    fn route_fault(&self, message: &Message) -> Checked<()> {
+    fn check_route(&self, message: &Message) -> Checked<()> {
         let Some(reach) = &self.routes.reach else { return Ok(()) };
         let stray = self.groups.receivers(message).find(|&it| !reach.joins(message.source, it));
         stray.map_or(Ok(()), |it| Err(self.original().no_route(message.source, it)))

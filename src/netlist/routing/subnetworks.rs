@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::builders::{Built, Ground, Unfit};
+use super::builders::{Built, Context, Unfit};
 use crate::routing::{Hierarchical, Member, Safe, Shortfall, Timing};
 use crate::topology::Graph;
 
@@ -12,38 +12,38 @@ pub const NAME: &str = "hierarchical";
 /// The default gives way to a `table` that relieves the busiest link by this factor.
 const CLEARLY_BETTER: f64 = 1.1;
 
-pub fn hierarchical(ground: Ground) -> Built {
-    ground.cached(NAME, |ground| Ok(Arc::new(build(ground)?)))
+pub fn hierarchical(context: Context) -> Built {
+    context.cached(NAME, |context| Ok(Arc::new(build(context)?)))
 }
 
 /// Refuses a network that a `table` serves clearly better.
-pub fn unless_worse(ground: Ground) -> Built {
+pub fn unless_worse(context: Context) -> Built {
     // A bill is the same with either.
-    if ground.graph.subnetworks().is_empty() || ground.is_only_billed && ground.has_a_table() {
+    if context.graph.subnetworks().is_empty() || context.is_only_billed && context.has_a_table() {
         return Err(Unfit::Network("subnetworks"));
     }
-    ground.cached("hierarchical, unless worse", set_against_table)
+    context.cached("hierarchical, unless worse", set_against_table)
 }
 
-fn set_against_table(ground: Ground) -> Built {
-    let routing = build(ground)?;
+fn set_against_table(context: Context) -> Built {
+    let routing = build(context)?;
     let is_worse = |Safe { table, loads, .. }: Safe| {
         let lacks_layers = routing.is_cramped && table.layers() > Some(1);
-        lacks_layers || busiest(ground, &loads) * CLEARLY_BETTER < routing.busiest
+        lacks_layers || busiest(context, &loads) * CLEARLY_BETTER < routing.busiest
     };
-    if !routing.is_seamless && ground.generated_table().is_ok_and(is_worse) {
+    if !routing.is_seamless && context.generated_table().is_ok_and(is_worse) {
         return Err(Unfit::Network("more virtual channels to match `table`"));
     }
     Ok(Arc::new(routing))
 }
 
 /// Whether the default is as good as one routing of the whole, such as dimension order.
-pub fn is_seamless(ground: Ground) -> bool {
-    build(ground).is_ok_and(|routing| routing.is_seamless)
+pub fn is_seamless(context: Context) -> bool {
+    build(context).is_ok_and(|routing| routing.is_seamless)
 }
 
 /// As [`Hierarchical::busiest`], from the pairs of terminals that take each link.
-fn busiest(Ground { graph, beats, .. }: Ground, loads: &[u64]) -> f64 {
+fn busiest(Context { graph, beats, .. }: Context, loads: &[u64]) -> f64 {
     let mut sums = vec![(0.0, 0.0); loads.len()];
     for (link, first) in graph.first_parallel_links().into_iter().enumerate() {
         sums[first].0 += loads[link] as f64;
@@ -53,23 +53,23 @@ fn busiest(Ground { graph, beats, .. }: Ground, loads: &[u64]) -> f64 {
     used.map(|(load, rate)| load / rate).fold(graph.terminals().into(), f64::max)
 }
 
-fn build(ground: Ground) -> Result<Hierarchical, Unfit> {
-    if ground.misroutes {
+fn build(context: Context) -> Result<Hierarchical, Unfit> {
+    if context.misroutes {
         return Err(Unfit::Network("switches that do not misroute"));
     }
-    let members = members(ground)?;
+    let members = members(context)?;
     if members.is_empty() {
         return Err(Unfit::Network("a subnetwork of a family that has a routing of its own"));
     }
     let needed = members.iter().map(|member| member.classes).max().unwrap_or(1);
-    if needed > ground.channels {
+    if needed > context.channels {
         return Err(Unfit::Channels(needed));
     }
-    let timing = Timing { link_cycles: ground.link_cycles, beats: ground.beats };
-    let with = |channels| Hierarchical::new(ground.graph, &members, channels, timing);
-    with(ground.channels).map_err(|shortfall| {
+    let timing = Timing { link_cycles: context.link_cycles, beats: context.beats };
+    let with = |channels| Hierarchical::new(context.graph, &members, channels, timing);
+    with(context.channels).map_err(|shortfall| {
         let mut more =
-            (ground.channels / needed + 1..=Hierarchical::MAX_LAYERS).map(|it| it * needed);
+            (context.channels / needed + 1..=Hierarchical::MAX_LAYERS).map(|it| it * needed);
         match shortfall {
             Shortfall::TooLarge => Unfit::Network("a smaller network"),
             Shortfall::Channels => more
@@ -80,10 +80,10 @@ fn build(ground: Ground) -> Result<Hierarchical, Unfit> {
 }
 
 /// The subnetworks whose default routing is no table. All copies of one share its routing.
-fn members<'a>(ground: Ground<'a>) -> Result<Vec<Member<'a>>, Unfit> {
+fn members<'a>(context: Context<'a>) -> Result<Vec<Member<'a>>, Unfit> {
     let (mut members, mut known) = (Vec::new(), HashMap::<*const Graph, _>::new());
-    for placed in ground.graph.subnetworks() {
-        let alone = Ground { graph: &placed.graph, waits: true, ..ground };
+    for placed in context.graph.subnetworks() {
+        let alone = Context { graph: &placed.graph, waits: true, ..context };
         if !alone.has_own_routing() {
             continue;
         }

@@ -44,10 +44,10 @@ impl Messaging {
 /// What is known of a transfer under way. Its messages' tags name it.
 pub struct Transfer {
     process: ProcessId,
-    cargo: Cargo,
+    payload: Payload,
 }
 
-enum Cargo {
+enum Payload {
     /// A message's first word is its `value`; the others wait here, and are given to no one unless
     /// it arrives. `unread` counts the messages that are still to be taken.
     Block {
@@ -90,12 +90,12 @@ impl<P: Program + ?Sized> Engine<P> {
         let unread =
             self.messaging.messages(block) * self.receivers(sender, block.peer).count() as u32;
         self.transfers
-            .insert(Transfer { process, cargo: Cargo::Block { sender, block, words, unread } })
+            .insert(Transfer { process, payload: Payload::Block { sender, block, words, unread } })
     }
 
     /// One message of a block, and whether it is the last.
     pub(super) fn cut(&mut self, transfer: usize, part: u32) -> (Message, bool) {
-        let Transfer { process, cargo: Cargo::Block { sender, block, ref mut words, .. } } =
+        let Transfer { process, payload: Payload::Block { sender, block, ref mut words, .. } } =
             self.transfers[transfer]
         else {
             unreachable!("only blocks are cut")
@@ -122,10 +122,10 @@ impl<P: Program + ?Sized> Engine<P> {
         let own = self.process(process);
         *(if is_read { &mut own.reads } else { &mut own.writes }) += 1;
         let rank = own.placement.rank;
-        let (cargo, bytes) =
-            if is_read { (Cargo::Read { bytes }, 0) } else { (Cargo::Write, bytes) };
+        let (payload, bytes) =
+            if is_read { (Payload::Read { bytes }, 0) } else { (Payload::Write, bytes) };
         Message {
-            tag: tag(self.transfers.insert(Transfer { process, cargo }), 0),
+            tag: tag(self.transfers.insert(Transfer { process, payload }), 0),
             origin: Origin::Access { copy, is_request: is_read },
             ..Message::new(self.home(rank), self.home(peer), bytes)
         }
@@ -134,7 +134,8 @@ impl<P: Program + ?Sized> Engine<P> {
     /// Stores one message of a block.
     pub(super) fn unpack(&mut self, process: ProcessId, own: Block, message: Message) {
         let (transfer, part) = untag(message);
-        let Cargo::Block { block, words, unread, .. } = &mut self.transfers[transfer].cargo else {
+        let Payload::Block { block, words, unread, .. } = &mut self.transfers[transfer].payload
+        else {
             unreachable!("only blocks are received")
         };
         if let Some(first) = message.value {
@@ -151,11 +152,11 @@ impl<P: Program + ?Sized> Engine<P> {
     }
 
     pub(super) fn arrived(&mut self, message: Message, now: Cycle) {
-        match (&self.transfers[untag(message).0].cargo, message.origin) {
-            (&Cargo::Read { bytes }, Origin::Access { copy, is_request: true }) => {
+        match (&self.transfers[untag(message).0].payload, message.origin) {
+            (&Payload::Read { bytes }, Origin::Access { copy, is_request: true }) => {
                 self.answer(message, bytes, copy, now);
             }
-            (&Cargo::Block { sender, block, .. }, _)
+            (&Payload::Block { sender, block, .. }, _)
                 if !block.is_reduced || sender == block.peer =>
             {
                 self.complete(message, now);
@@ -204,9 +205,9 @@ impl<P: Program + ?Sized> Engine<P> {
 
     /// The process that began a message has one fewer to wait for.
     fn complete(&mut self, message: Message, now: Cycle) {
-        let Transfer { process, ref cargo } = self.transfers[untag(message).0];
+        let Transfer { process, ref payload } = self.transfers[untag(message).0];
         let Some(own) = &mut self.processes[process as usize] else { return };
-        let is_read = matches!(cargo, Cargo::Read { .. });
+        let is_read = matches!(payload, Payload::Read { .. });
         *(if is_read { &mut own.reads } else { &mut own.writes }) -= 1;
         if let Activity::Completing { reads, writes } = own.activity
             && own.is_complete(reads, writes)

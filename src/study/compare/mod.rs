@@ -3,12 +3,12 @@
 //! Each netlist becomes a `contender`: it takes the first one's `traffic` in bytes, and is `scale`d
 //! to its `budget`. The `trials` simulate them, and the `findings` judge them by each `metric`,
 //! whose `samples` tell a lead from noise and rounding.
-//! The `leveller` does the same scaling for a sweep.
+//! The `equalizer` does the same scaling for a sweep.
 
 mod budget;
 mod contender;
+mod equalizer;
 pub mod findings;
-mod leveller;
 mod metric;
 mod padding;
 mod samples;
@@ -20,7 +20,7 @@ mod trials;
 
 pub use budget::{Budget, Resource};
 pub use contender::Contender;
-pub use leveller::Leveller;
+pub use equalizer::Equalizer;
 pub use metric::Metric;
 pub use samples::Ranking;
 pub use scale::Knob;

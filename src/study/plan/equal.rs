@@ -3,7 +3,7 @@
 use super::own_keys::{choice, flag, take_keys};
 use super::{Case, Plan, Texts};
 use crate::base::error::{Error, Result};
-use crate::study::compare::{Budget, Knob, Leveller, Resource};
+use crate::study::compare::{Budget, Equalizer, Knob, Resource};
 
 /// What a case is held equal in, and what is scaled to get there.
 pub type Terms = Option<(Budget, Knob)>;
@@ -47,11 +47,11 @@ impl Plan {
         if cases.iter().all(|it| it.1.is_none()) {
             return Ok(cases.into_iter().map(|it| it.0).collect());
         }
-        let mut leveller = Leveller::new(resolved(&cases[0].0)?);
+        let mut equalizer = Equalizer::new(resolved(&cases[0].0)?);
         let scaled = |(mut case, terms): (Case, Terms)| {
             if let Some(terms) = terms {
                 let more =
-                    leveller.assignments(&resolved(&case)?, terms, case.point.trace.is_some());
+                    equalizer.assignments(&resolved(&case)?, terms, case.point.trace.is_some());
                 let (more, rounding) = more.map_err(|error| error.within(case.name()))?;
                 case.rounding = rounding;
                 case.point.assignments.extend(more.iter().map(|it| texts.shared(it)));

@@ -41,7 +41,7 @@ impl Plan {
     }
 
     fn read(document: &Document, folder: &Path) -> Result<Self> {
-        let located = |fault| document.locate(fault);
+        let located = |refusal| document.locate(refusal);
         let Versioned { version } =
             document.read_at(&[], |key| key == "version").map_err(located)?;
         if let Some(Whole(version)) = version.filter(|it| it.0 > VERSION) {
@@ -53,8 +53,8 @@ impl Plan {
         }
         let mut plan: Self = document.read().map_err(located)?;
         if plan.netlist.is_empty() {
-            let fault = ConfigError::new("netlist", "is missing");
-            return Err(located(fault.remedy("add a [[netlist]] table with a `file`")));
+            let refusal = ConfigError::new("netlist", "is missing");
+            return Err(located(refusal.remedy("add a [[netlist]] table with a `file`")));
         }
         plan.set.splice(..0, plan.trace.take().map(|file| Self::trace_assignment(&file)));
         plan.move_paths(&|path| folder.join(path));

@@ -27,7 +27,7 @@ use crate::netlist::Netlist;
 pub use axis::{Axis, Varied};
 pub use cases::{Case, Parameter, Texts};
 pub use paths::seen_from;
-pub use plot::{Edge, Plot};
+pub use plot::{Plot, PlotAxis};
 pub use share::Share;
 pub use trace::READING_KEYS;
 

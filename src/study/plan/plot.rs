@@ -14,13 +14,13 @@ pub struct Plot {
     /// The keys whose values tell the lines apart.
     #[serde(default = "by_netlist")]
     pub lines: Vec<String>,
-    pub x: Edge,
-    pub y: Edge,
+    pub x: PlotAxis,
+    pub y: PlotAxis,
 }
 
 #[derive(Debug, Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub struct Edge {
+pub struct PlotAxis {
     /// Of results.csv.
     pub column: String,
     pub title: Option<String>,

@@ -29,7 +29,7 @@ impl Topology for ManhattanStreet {
             for switch in 0..self.0.switches() {
                 let others = self.0.coordinates(switch).sum::<u32>() - switch / stride % size;
                 let next = step_round(switch, stride, size, others % 2 == 0);
-                builder.one_way(switch, next, Own::default());
+                builder.one_way(switch, next, Overrides::default());
             }
         }
     }

@@ -27,7 +27,7 @@ pub use pruned_torus::PrunedTorus;
 use super::keys::{NetworkSpec, demand};
 use super::shape::Alike;
 use super::timing::{self, Timing};
-use super::{GraphBuilder, Own, Shape, digits, product, strides};
+use super::{GraphBuilder, Overrides, Shape, digits, product, strides};
 use crate::base::SwitchId;
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::required;

@@ -157,7 +157,7 @@ impl Topology for Multistage {
             let (before, after) = (self.stage(stage - 1), self.stage(stage));
             for line in 0..before.switches * before.outputs {
                 let to = first + before.switches + self.feeds(stage, line) / after.inputs;
-                builder.one_way(first + line / before.outputs, to, Own::default());
+                builder.one_way(first + line / before.outputs, to, Overrides::default());
             }
             first += before.switches;
         }

@@ -30,7 +30,7 @@ impl Topology for OneWayTorus {
         for (&size, stride) in self.dims.iter().zip(strides(&self.dims)).filter(|it| *it.0 > 1) {
             for switch in 0..self.switch_count() as u32 {
                 let next = step_round(switch, stride, size, self.runs_up);
-                builder.one_way(switch, next, Own::default());
+                builder.one_way(switch, next, Overrides::default());
             }
         }
     }

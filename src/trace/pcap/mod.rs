@@ -1,20 +1,20 @@
 //! Packet captures, pcap and pcapng. One frame is one message, of its length on the wire.
 //!
 //! `frames` reads the file, `link` finds each frame's two `station`s, in its header or in its
-//! `packet`, and `seating` gives those their terminals.
+//! `packet`, and `placement` gives those their terminals.
 
 mod broadcast;
 mod frames;
 mod link;
 mod packet;
-mod seating;
+mod placement;
 mod station;
 #[cfg(test)]
 mod tests;
 
 pub use frames::is_magic;
 pub use link::Stations;
-pub use seating::{Seat, address};
+pub use placement::{Placed, address};
 
 use super::Facts;
 use super::feed::{Decoder, Entry};
@@ -26,7 +26,7 @@ use crate::base::MAX_MESSAGE_BYTES;
 use crate::base::error::{Error, Result};
 use broadcast::Broadcasts;
 use link::Link;
-use seating::Seating;
+use placement::Placement;
 use station::Station;
 
 pub fn open(
@@ -36,8 +36,8 @@ pub fn open(
     reading: &Reading,
     facts: &mut Facts,
 ) -> Result<Box<dyn Decoder>> {
-    let mut seating = Seating::new(endpoints);
-    let by_default = if seating.maps_only_ip() { Stations::Ip } else { Stations::Link };
+    let mut placement = Placement::new(endpoints);
+    let by_default = if placement.maps_only_ip() { Stations::Ip } else { Stations::Link };
     let stations = reading.stations.unwrap_or(by_default);
     let (mut sorter, mut broadcasts) = (Sorter::default(), Broadcasts::new(input));
     let (mut earliest, mut time) = (u64::MAX, 0);
@@ -55,7 +55,7 @@ pub fn open(
         let mut ends = link.map(|link| link.ends(frame.data, stations)).unwrap_or_default();
         ends.multicast |= broadcasts.is_hidden_in(ends)?;
         unaddressed += u64::from(ends.has_unknown());
-        sorter.add(time, seating.terminals(ends)?, frame.wire_bytes.into())
+        sorter.add(time, placement.terminals(ends)?, frame.wire_bytes.into())
     })?;
     if let Some(link_type) = foreign.filter(|_| !understood) {
         return Err(Error::new(format!("the addresses of link type {link_type} cannot be read"))
@@ -67,7 +67,7 @@ pub fn open(
             Station::Unknown
         ));
     }
-    facts.stations = seating.finish()?;
+    facts.stations = placement.finish()?;
     sorter.finish(move |entry| {
         Ok(Entry { cycle: clock_ghz.times(entry.cycle.saturating_sub(earliest))?, ..entry })
     })

@@ -20,7 +20,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{Cycle, TerminalId};
 use crate::program::{Access, Action, ExecutionGraph, Rank, Step};
 use crate::traffic::message::Message;
-use streams::{Core, Deed, Direction, Extent, Peer, State, Stream, Streams};
+use streams::{BarrierPart, Core, Direction, Operation, Peer, State, Stream, Streams};
 
 /// The grid of the profiler's first chip, on which cores are numbered where no netlist gives one.
 const USUAL_GRID: [u32; 2] = [10, 12];
@@ -71,8 +71,9 @@ struct Barrier {
 }
 
 fn end_of_barrier(stream: &Stream, start: usize) -> Option<usize> {
-    let next = (start + 1..stream.len()).find(|&it| matches!(stream[it].1, Deed::Barrier { .. }));
-    next.filter(|&it| matches!(stream[it].1, Deed::Barrier { extent: Extent::End, .. }))
+    let next =
+        (start + 1..stream.len()).find(|&it| matches!(stream[it].1, Operation::Barrier { .. }));
+    next.filter(|&it| matches!(stream[it].1, Operation::Barrier { part: BarrierPart::End, .. }))
 }
 
 /// Makes each core a rank, and each processor's stream one node.
@@ -92,7 +93,8 @@ impl Builder {
     fn add(&mut self, core: Core, processor: &str, mut stream: Stream) -> Result<()> {
         stream.sort_by_key(|&(time, _)| time);
         let name = format!("{}-{} {processor}", core[0], core[1]).trim_end().to_owned();
-        let moves_data = stream.iter().any(|(_, deed)| matches!(deed, Deed::Transfer { .. }));
+        let moves_data =
+            stream.iter().any(|(_, operation)| matches!(operation, Operation::Transfer { .. }));
         let steps =
             self.steps(&stream).map_err(|error| error.at(format_args!("processor {name}")))?;
         // A core that only computes counts towards the run's length, and needs no terminal.
@@ -109,10 +111,10 @@ impl Builder {
     fn steps(&mut self, stream: &Stream) -> Result<Vec<Step>> {
         let (mut steps, mut states, mut last) = (Vec::new(), [None; 2], 0);
         // By direction, whether a transfer has been issued that no barrier has waited for.
-        let mut are_loose = [false; 2];
+        let mut are_outstanding = [false; 2];
         let mut barrier: Option<Barrier> = None;
-        for (place, &(time, deed)) in stream.iter().enumerate() {
-            if let Deed::SetState { direction, state } = deed {
+        for (place, &(time, operation)) in stream.iter().enumerate() {
+            if let Operation::SetState { direction, state } = operation {
                 states[direction as usize] = Some(state);
             }
             if !self.window.contains(&time) {
@@ -123,28 +125,30 @@ impl Builder {
             // The time from a barrier's start to its end is the recorded wait.
             steps.extend(gap.filter(|_| barrier.is_none_or(|it| it.end.is_none())).map(Step::Work));
             steps.extend(barrier.take_if(|it| it.end <= Some(place)).map(|it| it.wait));
-            match deed {
-                Deed::Transfer { direction, peer, bytes, noc } => {
+            match operation {
+                Operation::Transfer { direction, peer, bytes, noc } => {
                     let (peer, bytes) = self.peer(peer, bytes, states[direction as usize])?;
                     let access = Access { peer, bytes, copy: noc };
-                    are_loose[direction as usize] = self.barriers_wait;
+                    are_outstanding[direction as usize] = self.barriers_wait;
                     steps.push(match direction {
                         Direction::Read => Step::Read(access),
                         Direction::Write => Step::Write(access),
                     });
                 }
-                Deed::Barrier { reads, writes, extent: Extent::Start | Extent::Whole }
-                    if self.barriers_wait && (reads || writes) =>
-                {
+                Operation::Barrier {
+                    reads,
+                    writes,
+                    part: BarrierPart::Start | BarrierPart::Whole,
+                } if self.barriers_wait && (reads || writes) => {
                     let wait = Step::Complete { reads, writes };
                     barrier = Some(Barrier { wait, end: end_of_barrier(stream, place) });
-                    are_loose = [are_loose[0] && !reads, are_loose[1] && !writes];
+                    are_outstanding = [are_outstanding[0] && !reads, are_outstanding[1] && !writes];
                 }
                 _ => {}
             }
         }
         steps.extend(barrier.map(|it| it.wait));
-        let [reads, writes] = are_loose;
+        let [reads, writes] = are_outstanding;
         steps.extend((reads || writes).then_some(Step::Complete { reads, writes }));
         Ok(steps)
     }

@@ -18,12 +18,12 @@ const FABRIC: &str = "fabric";
 const ELSEWHERE: &str = "transfer on another chip";
 
 pub type Core = [u16; 2];
-pub type Stream = Vec<(u64, Deed)>;
+pub type Stream = Vec<(u64, Operation)>;
 /// A zone with its core, processor and time.
 type Mark = (Option<Core>, String, u64);
 
 #[derive(Clone, Copy)]
-pub enum Deed {
+pub enum Operation {
     /// Only takes its place in time.
     Mark,
     /// Names the other end, and perhaps the size, of the transfers with state that follow.
@@ -40,7 +40,7 @@ pub enum Deed {
     Barrier {
         reads: bool,
         writes: bool,
-        extent: Extent,
+        part: BarrierPart,
     },
 }
 
@@ -66,7 +66,7 @@ pub enum Peer {
 
 /// Which part of a barrier an event marks.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
+pub enum BarrierPart {
     Start,
     End,
     /// The start of one whose end is not recorded.
@@ -107,7 +107,7 @@ impl<'a> Streams<'a> {
     pub fn finish(&mut self) -> Result<()> {
         for (run, (core, processor, time)) in std::mem::take(&mut self.unplaced) {
             if self.chips.takes_run(run) {
-                self.push(core, &processor, time, Deed::Mark)?;
+                self.push(core, &processor, time, Operation::Mark)?;
             }
         }
         self.chips.check()
@@ -133,17 +133,17 @@ impl<'a> Streams<'a> {
             self.leave_on_other_chip(&kind, event, bytes);
             return Ok(());
         }
-        let deed = self.deed(&kind, event)?.unwrap_or_else(|| {
+        let operation = self.operation(&kind, event)?.unwrap_or_else(|| {
             self.facts.leave_out(&shown(kind.as_bytes()), bytes);
-            Deed::Mark
+            Operation::Mark
         });
-        let Deed::Transfer { .. } = deed else {
+        let Operation::Transfer { .. } = operation else {
             if event.src_device_id.is_none() && kind.is_empty() {
                 self.unplaced
                     .push((event.run_host_id, (core(issuer).ok(), processor, event.timestamp)));
                 return self.check_limits();
             }
-            return self.push(core(issuer).ok(), &processor, event.timestamp, deed);
+            return self.push(core(issuer).ok(), &processor, event.timestamp, operation);
         };
         let far_chip = event.dst_device_id.filter(|&it| it >= 0).or(event.src_device_id);
         if !(self.chips.takes(event.src_device_id) & self.chips.takes(far_chip)) {
@@ -151,7 +151,7 @@ impl<'a> Streams<'a> {
             return Ok(());
         }
         let core = self.core(issuer)?;
-        self.push(Some(core), &processor, event.timestamp, deed)
+        self.push(Some(core), &processor, event.timestamp, operation)
     }
 
     fn leave_on_other_chip(&mut self, kind: &str, event: &Event, bytes: u64) {
@@ -167,13 +167,19 @@ impl<'a> Streams<'a> {
         }
     }
 
-    fn push(&mut self, core: Option<Core>, processor: &str, time: u64, deed: Deed) -> Result<()> {
+    fn push(
+        &mut self,
+        core: Option<Core>,
+        processor: &str,
+        time: u64,
+        operation: Operation,
+    ) -> Result<()> {
         self.earliest = Some(self.earliest.map_or(time, |earliest| earliest.min(time)));
         let Some(core) = core else { return Ok(()) };
         self.by_processor
             .entry((core, shown(processor.as_bytes())))
             .or_default()
-            .push((time, deed));
+            .push((time, operation));
         self.events += 1;
         self.check_limits()
     }
@@ -189,27 +195,27 @@ impl<'a> Streams<'a> {
     }
 
     /// `None` for a type that is not replayed.
-    fn deed(&mut self, kind: &str, event: &Event) -> Result<Option<Deed>> {
+    fn operation(&mut self, kind: &str, event: &Event) -> Result<Option<Operation>> {
         if kind.contains("BARRIER") {
-            let extent = match kind.rsplit('_').next() {
-                Some("START") => Extent::Start,
-                Some("END") => Extent::End,
+            let part = match kind.rsplit('_').next() {
+                Some("START") => BarrierPart::Start,
+                Some("END") => BarrierPart::End,
                 // It waits for only some of the transfers, and the trace does not say which.
-                Some("TRID") => return Ok(Some(Deed::Mark)),
-                _ => Extent::Whole,
+                Some("TRID") => return Ok(Some(Operation::Mark)),
+                _ => BarrierPart::Whole,
             };
             let is = |start| kind.starts_with(start) || kind.starts_with("FULL");
-            return Ok(Some(Deed::Barrier { reads: is("READ"), writes: is("WRITE"), extent }));
+            return Ok(Some(Operation::Barrier { reads: is("READ"), writes: is("WRITE"), part }));
         }
         let (direction, variant) = match (kind.strip_prefix("READ"), kind.strip_prefix("WRITE")) {
             (Some(variant), _) => (Direction::Read, variant),
             (_, Some(variant)) => (Direction::Write, variant),
-            _ => return Ok(kind.is_empty().then_some(Deed::Mark)),
+            _ => return Ok(kind.is_empty().then_some(Operation::Mark)),
         };
         let remote = [("dx", event.dx), ("dy", event.dy)];
         let optional_bytes = || size(event.num_bytes.map(|it| it.max(0)).or(Some(0)));
         let (peer, bytes) = match variant {
-            "_SET_TRID" | "_FLUSH" | "_FLUSH_WITH_TRID" => return Ok(Some(Deed::Mark)),
+            "_SET_TRID" | "_FLUSH" | "_FLUSH_WITH_TRID" => return Ok(Some(Operation::Mark)),
             // The profiler's name for a write has the underscore, and its manual's has not.
             "" | "_" | "_WITH_TRID" | "_INLINE" => {
                 (Peer::Core(self.core(remote)?), size(event.num_bytes)?)
@@ -219,12 +225,12 @@ impl<'a> Streams<'a> {
             }
             _ if variant.ends_with("_SET_STATE") => {
                 let state = State { core: self.core(remote)?, bytes: optional_bytes()? };
-                return Ok(Some(Deed::SetState { direction, state }));
+                return Ok(Some(Operation::SetState { direction, state }));
             }
             _ if variant.contains("_WITH_STATE") => (Peer::OfState, optional_bytes()?),
             _ => return Ok(None),
         };
-        Ok(Some(Deed::Transfer { direction, peer, bytes, noc: noc(event.noc.as_deref())? }))
+        Ok(Some(Operation::Transfer { direction, peer, bytes, noc: noc(event.noc.as_deref())? }))
     }
 
     fn rectangle(&mut self, event: &Event) -> Result<Peer> {
@@ -267,11 +273,11 @@ impl<'a> Streams<'a> {
             let processor =
                 if is_issuer { event.proc.as_deref().unwrap_or_default() } else { FABRIC };
             let (peer, noc) = (Peer::Core(self.core(receiver)?), noc(segment.noc.as_deref())?);
-            let (core, deed) = (
+            let (core, operation) = (
                 self.core(start)?,
-                Deed::Transfer { direction: Direction::Write, peer, bytes, noc },
+                Operation::Transfer { direction: Direction::Write, peer, bytes, noc },
             );
-            self.push(Some(core), processor, event.timestamp, deed)?;
+            self.push(Some(core), processor, event.timestamp, operation)?;
         }
         Ok(())
     }

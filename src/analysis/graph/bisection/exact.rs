@@ -14,7 +14,7 @@ pub fn search(halving: &Halving, best: &mut Bisection) -> bool {
         return false;
     }
     let mut search = Search {
-        order: well_knit_first(halving),
+        order: most_connected_first(halving),
         halving,
         best,
         sides: vec![None; nodes],
@@ -28,7 +28,7 @@ pub fn search(halving: &Halving, best: &mut Bisection) -> bool {
 }
 
 /// Each node has the most links to those before it, so that bad cuts show early.
-fn well_knit_first(halving: &Halving) -> Vec<Node> {
+fn most_connected_first(halving: &Halving) -> Vec<Node> {
     let mut links = vec![Some(0); halving.graph.nodes()];
     let take = |_| {
         let node = (0..links.len()).max_by_key(|&node| links[node]).unwrap_or(0);

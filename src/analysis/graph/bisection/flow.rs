@@ -2,7 +2,7 @@
 //! that parts P pairs has at least P / L links.
 
 use super::Halving;
-use crate::topology::digraph::{Arc, Node, Search};
+use crate::topology::digraph::{Node, OutArc, Search};
 
 const STEPS: usize = 1 << 28;
 
@@ -20,7 +20,7 @@ pub fn busiest_link(halving: &Halving) -> Option<f64> {
         for &node in search.reached.iter().rev() {
             let flow =
                 std::mem::take(&mut passing[node as usize]) + f64::from(halving.counts(node));
-            let is_nearer = |arc: &&Arc| search.distance(arc.to) < search.distance(node);
+            let is_nearer = |arc: &&OutArc| search.distance(arc.to) < search.distance(node);
             let nearer = graph.from(node).iter().filter(is_nearer);
             let share = flow / nearer.clone().count() as f64;
             for arc in nearer {

@@ -5,18 +5,18 @@ use std::path::Path;
 use graphviz_rust::dot_structures::{Attribute, EdgeTy, Graph, GraphAttributes, Id, Stmt, Vertex};
 use itertools::Itertools;
 
-use super::drawing::{Arc, Drawing};
+use super::drawing::{Drawing, DrawnEdge};
 use super::rows;
 use crate::base::error::{Error, Result};
 use crate::config::error::shown;
-use crate::topology::Own;
+use crate::topology::Overrides;
 
 /// The parser recurses, and on an error tries each level twice.
 const MAX_DEPTH: usize = 8;
 const KEYWORDS: [&str; 6] = ["strict", "graph", "digraph", "subgraph", "node", "edge"];
 
 pub fn read(path: &Path, text: &str) -> Result<Drawing> {
-    let graph = graphviz_rust::parse(&plainly(text)?).map_err(|report| {
+    let graph = graphviz_rust::parse(&normalized(text)?).map_err(|report| {
         let error =
             Error::new("the DOT here cannot be read").remedy("check it with Graphviz's `dot`");
         let place = report.split_once("--> ").and_then(|it| it.1.split_once(':'));
@@ -37,7 +37,7 @@ pub fn read(path: &Path, text: &str) -> Result<Drawing> {
 
 /// The same lines in the part of the language that the parser knows. That lacks subgraphs without
 /// the keyword or at the start of an edge, keywords in capitals, and many unquoted names.
-fn plainly(text: &str) -> Result<String> {
+fn normalized(text: &str) -> Result<String> {
     let (mut plain, mut rest, mut depth, mut last) = (String::new(), text, 0usize, ["", ""]);
     while !rest.is_empty() {
         let (token, after) = rest.split_at(token_length(rest));
@@ -112,8 +112,8 @@ fn text_of(id: &Id) -> String {
 struct Style {
     is_directed: bool,
     is_backwards: bool,
-    there: Own,
-    back: Own,
+    there: Overrides,
+    back: Overrides,
 }
 
 impl Style {
@@ -143,10 +143,10 @@ impl Style {
         Ok(self)
     }
 
-    fn arc(self, from: usize, to: usize) -> Arc {
+    fn edge(self, from: usize, to: usize) -> DrawnEdge {
         let ends = if self.is_backwards { [to, from] } else { [from, to] };
-        let back = Own { cycles: self.back.cycles.or(self.there.cycles), ..self.back };
-        Arc { ends, is_directed: self.is_directed, own: [self.there, back], line: None }
+        let back = Overrides { cycles: self.back.cycles.or(self.there.cycles), ..self.back };
+        DrawnEdge { ends, is_directed: self.is_directed, own: [self.there, back], line: None }
     }
 }
 
@@ -180,7 +180,7 @@ fn walk(statements: &[Stmt], mut usual: Style, drawing: &mut Drawing) -> Result<
                         Vertex::S(inner) => walk(&inner.stmts, usual, drawing)?,
                     };
                     for (&from, &to) in before.iter().cartesian_product(&nodes) {
-                        drawing.add(style.arc(from, to))?;
+                        drawing.add(style.edge(from, to))?;
                     }
                     named.extend(&nodes);
                     before = nodes;

@@ -12,14 +12,14 @@ use crate::base::error::{Error, Result};
 use crate::config::error::shown;
 use crate::config::values::check_name;
 use crate::netlist::limits::MAX_LISTED_LINKS;
-use crate::topology::Own;
+use crate::topology::Overrides;
 
 #[derive(Default)]
 pub struct Drawing {
     /// In the order of first mention.
     pub nodes: Vec<Node>,
     places: HashMap<String, usize>,
-    arcs: Vec<Arc>,
+    edges: Vec<DrawnEdge>,
 }
 
 pub struct Node {
@@ -30,11 +30,11 @@ pub struct Node {
 }
 
 #[derive(Clone, Copy)]
-pub struct Arc {
+pub struct DrawnEdge {
     pub ends: [usize; 2],
     pub is_directed: bool,
     /// From the first end to the second, and back.
-    pub own: [Own; 2],
+    pub own: [Overrides; 2],
     pub line: Option<u64>,
 }
 
@@ -59,31 +59,31 @@ impl Drawing {
         self.places.get(id).copied()
     }
 
-    pub fn add(&mut self, arc: Arc) -> Result<()> {
-        if self.arcs.len() as u64 == MAX_LISTED_LINKS {
+    pub fn add(&mut self, drawn: DrawnEdge) -> Result<()> {
+        if self.edges.len() as u64 == MAX_LISTED_LINKS {
             return Err(Error::new(format!("the graph has more than {MAX_LISTED_LINKS} edges")));
         }
-        self.arcs.push(arc);
+        self.edges.push(drawn);
         Ok(())
     }
 
     /// Keeps the first of the edges between two nodes.
     pub fn drop_repeats(&mut self) {
-        let key = |&Arc { ends: [a, b], is_directed, .. }: &Arc| match is_directed {
+        let key = |&DrawnEdge { ends: [a, b], is_directed, .. }: &DrawnEdge| match is_directed {
             true => [a, b],
             false => [a.min(b), a.max(b)],
         };
-        self.arcs = self.arcs.iter().copied().unique_by(key).collect();
+        self.edges = self.edges.iter().copied().unique_by(key).collect();
     }
 
     /// `one_way` overrides the directions of the edges.
     pub fn wiring<'a>(self, path: &Path, one_way: Option<bool>) -> Result<Wiring<'a>> {
         let terminals = self.nodes.iter().map(Node::terminal).collect_vec();
         let is_ours = terminals.iter().any(Option::is_some);
-        let mut has_arc = vec![false; self.nodes.len()];
-        self.arcs.iter().flat_map(|arc| arc.ends).for_each(|node| has_arc[node] = true);
+        let mut has_edge = vec![false; self.nodes.len()];
+        self.edges.iter().flat_map(|drawn| drawn.ends).for_each(|node| has_edge[node] = true);
         let is_switch =
-            |&it: &usize| terminals[it].is_none() && (has_arc[it] || !self.nodes[it].is_group);
+            |&it: &usize| terminals[it].is_none() && (has_edge[it] || !self.nodes[it].is_group);
         let mut switches = (0..self.nodes.len()).filter(is_switch).collect_vec();
         // Graphviz may have put our nodes in another order.
         let mark = if is_ours { "s" } else { "" };
@@ -105,15 +105,15 @@ impl Drawing {
         let mut ids = vec![0; self.nodes.len()];
         (0..).zip(switches).for_each(|(id, node)| ids[node] = id);
 
-        let is_hop = |arc: &&Arc| arc.ends.iter().all(|&end| terminals[end].is_none());
-        let edge = |arc: &Arc| Edge {
-            ends: arc.ends.map(|end| ids[end]),
-            there: arc.own[0],
-            back: (!one_way.unwrap_or(arc.is_directed)).then_some(arc.own[1]),
-            has_reverse: arc.is_directed && !is_ours,
-            line: arc.line,
+        let is_hop = |drawn: &&DrawnEdge| drawn.ends.iter().all(|&end| terminals[end].is_none());
+        let edge = |drawn: &DrawnEdge| Edge {
+            ends: drawn.ends.map(|end| ids[end]),
+            there: drawn.own[0],
+            back: (!one_way.unwrap_or(drawn.is_directed)).then_some(drawn.own[1]),
+            has_reverse: drawn.is_directed && !is_ours,
+            line: drawn.line,
         };
-        let edges = self.arcs.iter().filter(is_hop).map(edge).collect_vec();
+        let edges = self.edges.iter().filter(is_hop).map(edge).collect_vec();
         if edges.is_empty() && !is_ours || names.is_empty() {
             return Err(Error::new("the graph has no edges between switches"));
         }
@@ -135,13 +135,13 @@ impl Drawing {
         };
         // By terminal, where it sends to and where it receives from.
         let mut links = vec![[const { Vec::new() }; 2]; numbers.iter().flatten().count()];
-        for arc in &self.arcs {
-            for (side, terminal) in (0..2).filter_map(|it| Some((it, numbers[arc.ends[it]]?))) {
-                let other = arc.ends[1 - side];
+        for drawn in &self.edges {
+            for (side, terminal) in (0..2).filter_map(|it| Some((it, numbers[drawn.ends[it]]?))) {
+                let other = drawn.ends[1 - side];
                 let ways = links.get_mut(terminal).filter(|_| numbers[other].is_none());
                 let ways = ways.ok_or_else(|| flaw(terminal))?;
-                for way in (0..2).filter(|&way| way == side || !arc.is_directed) {
-                    ways[way].push((ids[other], arc.own[0].cycles));
+                for way in (0..2).filter(|&way| way == side || !drawn.is_directed) {
+                    ways[way].push((ids[other], drawn.own[0].cycles));
                 }
             }
         }

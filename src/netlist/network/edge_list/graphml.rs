@@ -6,11 +6,11 @@ use std::path::Path;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::drawing::{Arc, Drawing};
+use super::drawing::{Drawing, DrawnEdge};
 use super::rows::{self, DELAYS};
 use crate::base::error::{Error, Result};
 use crate::config::error::shown;
-use crate::topology::Own;
+use crate::topology::Overrides;
 
 /// An element that is open.
 #[derive(Clone, Copy)]
@@ -151,8 +151,13 @@ impl Document {
                 let unknown = || Error::new(format!("no `node` has the id `{}`", shown(&id)));
                 self.drawing.find(&id).ok_or_else(|| unknown().at_line(path, line))
             });
-            let own = [Own { cycles, ..Own::default() }; 2];
-            self.drawing.add(Arc { ends: [from?, to?], is_directed, own, line: Some(line) })?;
+            let own = [Overrides { cycles, ..Overrides::default() }; 2];
+            self.drawing.add(DrawnEdge {
+                ends: [from?, to?],
+                is_directed,
+                own,
+                line: Some(line),
+            })?;
         }
         Ok(self.drawing)
     }

@@ -23,7 +23,7 @@ use crate::config::error::{Checked, ConfigError, shown};
 use crate::config::names::{Item, Items, beginning_with, range};
 use crate::config::values::{check_name, required};
 use crate::topology::digraph::{Digraph, Search};
-use crate::topology::{Own, Shape};
+use crate::topology::{Overrides, Shape};
 
 /// One line of the file.
 struct Row {
@@ -35,8 +35,8 @@ struct Row {
 /// A link in a file of any format.
 struct Edge {
     ends: [SwitchId; 2],
-    there: Own,
-    back: Option<Own>,
+    there: Overrides,
+    back: Option<Overrides>,
     /// Whether an edge that reverses it is its way back, and no link of its own.
     has_reverse: bool,
     line: Option<u64>,
@@ -120,7 +120,7 @@ fn read<'a>(path: &Path, text: &str, one_way: Option<bool>) -> Result<Wiring<'a>
     }
     let (names, ends) = number(path, &rows)?;
     let edge = |(row, ends): (&Row, _)| {
-        let there = Own { cycles: row.cycles, ..Own::default() };
+        let there = Overrides { cycles: row.cycles, ..Overrides::default() };
         let back = (one_way != Some(true)).then_some(there);
         Edge { ends, there, back, has_reverse: true, line: Some(row.line) }
     };

@@ -4,7 +4,7 @@ use super::*;
 fn links(text: &str, one_way: bool) -> String {
     let wiring = read(Path::new("f"), text, one_way.then_some(true))
         .unwrap_or_else(|error| panic!("{text}{error}"));
-    let cycles = |own: Own| own.cycles.map_or("-".into(), |cycles| cycles.to_string());
+    let cycles = |own: Overrides| own.cycles.map_or("-".into(), |cycles| cycles.to_string());
     let name = |switch: SwitchId| &wiring.nodes[switch as usize].name;
     let link = |wire: &Wire| {
         let back = wire.back.map_or(String::new(), |back| format!("/{}", cycles(back)));

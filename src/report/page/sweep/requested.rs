@@ -11,7 +11,7 @@ use crate::report::page::Block;
 use crate::report::page::figures::INTERVALS;
 use crate::report::page::plot::{Axis, Chart, Mark, Series};
 use crate::report::words::capitalized;
-use crate::study::plan::{Edge, Plot};
+use crate::study::plan::{Plot, PlotAxis};
 use crate::study::table::Columns;
 use crate::study::units::Units;
 
@@ -27,7 +27,7 @@ pub fn figure(
     units: Units,
 ) -> Result<Block> {
     check_names(plot, grid, columns)?;
-    let [across, up] = [&plot.x, &plot.y].map(|edge| Gauge { key: &edge.column, units });
+    let [across, up] = [&plot.x, &plot.y].map(|spec| Gauge { key: &spec.column, units });
     let is_shown = |cell: &&Cell| {
         plot.filters().all(|(key, values)| values.iter().any(|it| is_same(it, value(cell, key))))
     };
@@ -39,7 +39,7 @@ pub fn figure(
         };
         let (it, times) = (mark(up, cell, x * factor(&plot.x, cell))?, factor(&plot.y, cell));
         let it = Mark { y: times * it.y, error: it.error.map(|error| times * error), ..it };
-        let fits = |edge: &Edge, value: f64| !edge.log || value > 0.0;
+        let fits = |spec: &PlotAxis, value: f64| !spec.log || value > 0.0;
         let is_within = plot.x.most.is_none_or(|most| it.x <= most);
         (fits(&plot.x, it.x) && fits(&plot.y, it.y) && is_within).then_some(it)
     };
@@ -104,15 +104,15 @@ fn line_name(plot: &Plot, cell: &Cell) -> String {
     plot.lines.iter().filter_map(part).join(", ")
 }
 
-fn factor(edge: &Edge, cell: &Cell) -> f64 {
-    cell.runs.0[0].number("terminals").filter(|_| edge.in_all).unwrap_or(1.0)
+fn factor(spec: &PlotAxis, cell: &Cell) -> f64 {
+    cell.runs.0[0].number("terminals").filter(|_| spec.in_all).unwrap_or(1.0)
 }
 
-fn axis(edge: &Edge, gauge: Gauge, values: impl Iterator<Item = f64>) -> Axis {
+fn axis(spec: &PlotAxis, gauge: Gauge, values: impl Iterator<Item = f64>) -> Axis {
     let own = gauge.title();
-    let own = if edge.in_all { own.replace(PER_TERMINAL, "in all") } else { own };
-    let title = edge.title.clone().unwrap_or(own);
-    let most = edge.most.filter(|&most| most > 0.0);
+    let own = if spec.in_all { own.replace(PER_TERMINAL, "in all") } else { own };
+    let title = spec.title.clone().unwrap_or(own);
+    let most = spec.most.filter(|&most| most > 0.0);
     let values = values.map(|it| it.min(most.unwrap_or(it))).collect_vec();
-    if edge.log { Axis::logarithmic(title, &values) } else { Axis::new(title) }.up_to(most)
+    if spec.log { Axis::logarithmic(title, &values) } else { Axis::new(title) }.up_to(most)
 }

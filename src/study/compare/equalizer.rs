@@ -11,13 +11,13 @@ use super::{Budget, Knob};
 use crate::base::error::Result;
 use crate::netlist::Netlist;
 
-pub struct Leveller {
+pub struct Equalizer {
     first: Netlist,
     /// By the terms and the hardware, since most cases differ only in their traffic.
     fits: HashMap<String, Fit>,
 }
 
-impl Leveller {
+impl Equalizer {
     pub fn new(first: Netlist) -> Self {
         Self { first, fits: HashMap::new() }
     }

@@ -17,21 +17,21 @@ const MAX_STATIONS: usize = 1 << 20;
 
 /// A station and its terminal.
 #[derive(Debug, Clone, Copy, Serialize)]
-pub struct Seat {
+pub struct Placed {
     pub station: Station,
     pub terminal: TerminalId,
 }
 
-pub struct Seating {
+pub struct Placement {
     endpoints: Endpoints,
     /// In order of appearance.
-    seats: Vec<Seat>,
+    placed: Vec<Placed>,
     terminals: HashMap<Station, TerminalId>,
 }
 
-impl Seating {
+impl Placement {
     pub fn new(endpoints: Endpoints) -> Self {
-        Self { endpoints, seats: Vec::new(), terminals: HashMap::new() }
+        Self { endpoints, placed: Vec::new(), terminals: HashMap::new() }
     }
 
     /// Whether there is a map that names IP addresses and no link address.
@@ -58,24 +58,24 @@ impl Seating {
         if let Some(&terminal) = self.terminals.get(&station) {
             return Ok(terminal);
         }
-        if self.seats.len() == MAX_STATIONS {
+        if self.placed.len() == MAX_STATIONS {
             return Err(Error::new(format!("there are more than {MAX_STATIONS} stations"))
                 .remedy("filter the capture, or try the other kind of `--stations`"));
         }
         let terminal = match &self.endpoints.map {
             Some(map) => map.terminal(&label(station))?,
-            None => self.seats.len() as TerminalId % self.endpoints.terminals,
+            None => self.placed.len() as TerminalId % self.endpoints.terminals,
         };
-        self.seats.push(Seat { station, terminal });
+        self.placed.push(Placed { station, terminal });
         self.terminals.insert(station, terminal);
         Ok(terminal)
     }
 
     /// Too many stations are refused only here, so that the error can count them.
-    pub fn finish(self) -> Result<Vec<Seat>> {
-        let (stations, terminals) = (self.seats.len(), self.endpoints.terminals);
+    pub fn finish(self) -> Result<Vec<Placed>> {
+        let (stations, terminals) = (self.placed.len(), self.endpoints.terminals);
         if self.endpoints.hold(stations as u64) {
-            return Ok(self.seats);
+            return Ok(self.placed);
         }
         Err(Error::new(format!(
             "the capture has {stations} stations, but the netlist has {terminals} terminals"
