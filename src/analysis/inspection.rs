@@ -6,9 +6,7 @@ use super::graph::Figures;
 use super::graph::theory::Theory;
 use super::ideal;
 use crate::netlist::{Design, Outline};
-use crate::routing::Selection;
 use crate::sim::results::Ideal;
-use crate::switch::architecture::Bufferless;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Inspection {
@@ -24,10 +22,10 @@ pub struct Inspection {
 impl Inspection {
     pub fn of(design: &Design) -> Self {
         let (figures, routing) = (Figures::of(design.graph.original()), &design.routing);
-        let has_fixed_paths = routing.selection() == Selection::Oblivious
+        let has_fixed_paths = !design.routes_adaptively()
             && routing.vias() == 1
             && design.routes.central.is_none()
-            && design.bufferless() != Some(Bufferless::Misroute);
+            && !design.misroutes();
         let theory = Theory::of(&figures, design.interface.ports as usize, has_fixed_paths);
         Self { figures, theory, routing: Some(design.routes.name), ideal: ideal::of(design) }
     }

@@ -14,7 +14,7 @@ use super::study::{REPORT, RESULTS, outputs, replace, use_threads};
 use super::{Status, progress};
 use crate::base::error::{Error, Result};
 use crate::base::output::make_folder;
-use crate::report::page::{self, Recipe};
+use crate::report::page::{self, MOST_LINES, Recipe};
 use crate::study::compare::{Budget, Knob, Lineup, Metric, Question, Resource};
 use crate::study::point::Point;
 use crate::study::row::Row;
@@ -117,12 +117,10 @@ fn evaluate(points: &[Point]) -> Vec<Row> {
 
 impl Arguments {
     fn question(&self) -> Result<Question> {
-        // Colours and shapes together tell no more apart.
-        if !(2..=40).contains(&self.netlists.len()) {
+        if !(2..=MOST_LINES).contains(&self.netlists.len()) {
             let message = format!("cannot compare {} netlist(s)", self.netlists.len());
-            return Err(
-                Error::new(message).remedy("name 2 to 40, or vary one with `flitwise sweep`")
-            );
+            let remedy = format!("name 2 to {MOST_LINES}, or vary one with `flitwise sweep`");
+            return Err(Error::new(message).remedy(remedy));
         }
         if let Some(file) = self.trace.files().find(|it| it.exists() && !it.is_file()) {
             let error = Error::new("each run reads this anew, so it must be a plain file");

@@ -40,7 +40,7 @@ enum Command {
 
 #[derive(Debug, Args)]
 struct Source {
-    /// A CSV, netrace, pcap, pcapng or Tenstorrent file, plain or compressed
+    /// A CSV, netrace, pcap, pcapng, Tenstorrent, GOAL or Chakra file, plain or compressed
     trace: PathBuf,
 
     /// The terminals of the network that it is for: a number, or a grid such as 10x12

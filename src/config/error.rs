@@ -94,11 +94,15 @@ impl ConfigError {
     }
 }
 
+/// Whether TOML takes a name as a key without quotes.
+pub fn is_bare(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+}
+
 /// A key as `--set` takes it.
 pub fn dotted(key: &[String]) -> String {
-    let bare = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
     let segment = |name: &String| {
-        let quote = if !name.is_empty() && name.chars().all(bare) { "" } else { "\"" };
+        let quote = if is_bare(name) { "" } else { "\"" };
         format!("{quote}{}{quote}", shown(name))
     };
     key.iter().map(segment).join(".")

@@ -43,11 +43,23 @@ pub trait Optional<T> {
     fn read_if(&self, has_part: bool) -> Option<&T> {
         has_part.then(|| self.read())?
     }
+
+    /// The same, but gives an unused value too, which must still be checked.
+    fn cloned_and_read_if(&self, has_part: bool) -> Option<T>
+    where
+        T: Clone;
 }
 
 impl<T> Optional<T> for Option<Tracked<T>> {
     fn read(&self) -> Option<&T> {
         self.as_ref().map(Tracked::read)
+    }
+
+    fn cloned_and_read_if(&self, has_part: bool) -> Option<T>
+    where
+        T: Clone,
+    {
+        self.read_if(has_part).or(self.as_deref()).cloned()
     }
 }
 

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::document::Document;
-use super::obstacles::refuse_any;
+use super::obstacles::{self, refuse_any};
 use super::{Design, tables};
 use crate::base::SwitchId;
 use crate::component::clock::{Clock, Passage};
@@ -70,10 +70,10 @@ pub fn check(design: &Design) -> Checked<()> {
         return Ok(());
     }
     let obstacles = [
-        (design.bufferless().is_some(), "switches without buffers"),
+        obstacles::bufferless(design),
         (design.has_stop_wires(), "stop wires, or a shared buffer that pauses"),
-        (design.computes(), "switches that copy, combine or reduce"),
-        (design.routes.central.is_some(), "centralised control"),
+        obstacles::computing(design),
+        obstacles::central_control(design),
     ];
     refuse_any(SECTION, &obstacles)
 }

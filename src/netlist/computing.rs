@@ -9,7 +9,7 @@ use crate::base::mask::{low_bits, ones};
 use crate::base::packet::Header;
 use crate::base::{TerminalId, Vc};
 use crate::config::error::{Checked, ConfigError};
-use crate::routing::{Position, Selection};
+use crate::routing::Position;
 use crate::switch::design::{Front, SwitchDesign};
 use crate::topology::End;
 
@@ -68,7 +68,7 @@ impl Design {
 }
 
 pub fn check(design: &Design, copies: u32) -> Checked<()> {
-    let is_adaptive = (design.routing.selection() != Selection::Oblivious, "adaptive routing");
+    let is_adaptive = (design.routes_adaptively(), "adaptive routing");
     let has_copies = (copies * design.interface.ports > 1, "terminals that have several links");
     if design.has_operations() {
         let is_circuitous =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Design;
-use super::obstacles::{refuse_any, refuse_supervision};
+use super::obstacles::{self, refuse_any, refuse_supervision};
 use super::routing::RoutingSpec;
 use crate::config::error::{Checked, ConfigError};
 use crate::routing::{InCopies, Retrace, Routing};
@@ -51,7 +51,7 @@ fn check_exist(key: &str, listed: &[u32], copies: u32) -> Checked<()> {
 
 /// A message may take any copy, so each must join the same terminals.
 fn check_reversible(graph: &Graph) -> Checked<()> {
-    let is_away = |terminal| graph.entry(terminal).0 != graph.exit(terminal).0;
+    let is_away = |terminal| !graph.has_one_switch(terminal);
     let (message, remedy) = if graph.links().iter().all(|link| link.two_way) {
         ("every link runs both ways already", "remove the key, or add `network.one_way = true`")
     } else if (0..graph.terminals()).any(is_away) {
@@ -130,7 +130,7 @@ impl Design {
             ("interface.ports", ports > 1),
         ];
         let Some((key, _)) = keys.into_iter().find(|key| key.1) else { return Ok(self) };
-        refuse_any(key, &[(self.bufferless().is_some(), "switches without buffers")])?;
+        refuse_any(key, &[obstacles::bufferless(&self)])?;
         refuse_supervision(key, &self)?;
         let most = self.graph.most_ports_with(ports);
         if most > MAX_PORTS.into() {

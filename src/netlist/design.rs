@@ -14,7 +14,7 @@ use crate::base::{Cycle, SwitchId, TerminalId};
 use crate::component::clock::Clock;
 use crate::kernel;
 use crate::package::Packaging;
-use crate::routing::Routing;
+use crate::routing::{Routing, Selection};
 use crate::switch::architecture::Bufferless;
 use crate::switch::design::SwitchDesign;
 use crate::topology::Graph;
@@ -204,6 +204,23 @@ impl Design {
     /// How conflicts are resolved if the switches have no buffers, which a whole network must agree on.
     pub(crate) fn bufferless(&self) -> Option<Bufferless> {
         self.switch_designs[0].needs.bufferless
+    }
+
+    pub(crate) fn misroutes(&self) -> bool {
+        self.bufferless() == Some(Bufferless::Misroute)
+    }
+
+    pub(crate) fn switches_circuits(&self) -> bool {
+        matches!(self.bufferless(), Some(Bufferless::Circuit { .. }))
+    }
+
+    pub(crate) fn routes_adaptively(&self) -> bool {
+        self.routing.selection() != Selection::Oblivious
+    }
+
+    /// Whether its own traffic goes on without end, unlike a trace, a kernel or a batch.
+    pub(crate) fn has_endless_traffic(&self) -> bool {
+        !self.traffic.is_empty() && self.traffic.iter().all(|it| it.batch.is_none())
     }
 
     /// Whether any link has stop wires.

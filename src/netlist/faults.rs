@@ -6,14 +6,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Design;
-use super::obstacles::refuse_any;
+use super::obstacles::{self, refuse_any};
 use super::settings::MAX_RUN_CYCLES;
 use super::spec::check_features;
 use crate::base::error::Result;
 use crate::base::{Cycle, SwitchId};
 use crate::config::error::{Checked, ConfigError};
 use crate::config::values::Whole;
-use crate::switch::architecture::Bufferless;
 use crate::topology::limits::MAX_SWITCHES;
 use crate::topology::{Graph, LinkId};
 
@@ -79,9 +78,9 @@ pub fn check(specs: &[OutageSpec], design: &Design) -> Checked<Vec<Outage>> {
 fn check_obstacles(design: &Design) -> Checked<()> {
     let are_lone = design.switch_designs.iter().any(|it| it.needs.lone_flits);
     let obstacles = [
-        (matches!(design.bufferless(), Some(Bufferless::Circuit { .. })), "circuit switching"),
+        (design.switches_circuits(), "circuit switching"),
         (are_lone, "switches whose flits travel alone"),
-        (design.routes.central.is_some(), "centralised control"),
+        obstacles::central_control(design),
         (design.original.is_some(), "several links for each terminal"),
     ];
     refuse_any("fault", &obstacles)

@@ -1,13 +1,12 @@
 //! Whether the parts of a built network fit each other: switches, links, and packets.
 
-use super::obstacles::{refuse_any, refuse_supervision};
+use super::obstacles::{self, refuse_any, refuse_supervision};
 use super::package::MAX_BEATS;
 use super::{Backpressure, Design};
 use crate::base::error::{Error, Result};
 use crate::component::fifo::UNBOUNDED;
 use crate::component::link::FlowControl;
 use crate::config::error::{Checked, ConfigError};
-use crate::switch::architecture::Bufferless;
 use crate::switch::design::SwitchDesign;
 use crate::topology::{End, Graph};
 use crate::traffic::packing::Packing;
@@ -66,9 +65,7 @@ impl Design {
     /// buffer can take, and every copier if some `are_copied`. A circuit carries a whole transfer.
     pub(crate) fn cut_transfers(&mut self, are_copied: bool) {
         let packing = self.interface.packing;
-        let is_circuit =
-            matches!(self.switch_designs[0].needs.bufferless, Some(Bufferless::Circuit { .. }));
-        if is_circuit || packing.packet_flits != Packing::WHOLE {
+        if self.switches_circuits() || packing.packet_flits != Packing::WHOLE {
             return;
         }
         let copiers = self.switch_designs.iter().filter(|it| are_copied && it.front.copies);
@@ -154,9 +151,7 @@ pub fn check_lookahead(design: &Design) -> Checked<()> {
         return Err(refusal.in_switch(&first.name));
     }
     refuse_supervision(KEY, design)
-        .and_then(|()| {
-            refuse_any(KEY, &[(design.computes(), "switches that copy, combine or reduce")])
-        })
+        .and_then(|()| refuse_any(KEY, &[obstacles::computing(design)]))
         .map_err(|refusal| refusal.in_switch(&first.name))
 }
 
@@ -237,8 +232,8 @@ fn check_bufferless(design: &Design) -> Checked<()> {
     let is_short = |&switch: &u32| {
         graph.outputs(switch).filter(is_hop).count() < graph.inputs(switch).filter(is_hop).count()
     };
-    let misroutes = design.bufferless() == Some(Bufferless::Misroute);
-    let Some(switch) = (0..graph.switches()).find(is_short).filter(|_| misroutes) else {
+
+    let Some(switch) = (0..graph.switches()).find(is_short).filter(|_| design.misroutes()) else {
         return Ok(());
     };
     let message = format!("`{}` has nowhere to misroute a flit to", graph.switch_name(switch));

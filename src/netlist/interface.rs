@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::obstacles::{refuse_any, refuse_supervision, senseless_if};
+use super::obstacles::{self, CANNOT_WAIT, refuse_any, refuse_supervision, senseless_if};
 use super::terminals::{TerminalList, terminals_in};
 use super::{Design, InterfaceDesign, Overhead, RetryDesign, SendQueuesDesign};
 use crate::base::{Cycle, TerminalId};
@@ -179,11 +179,11 @@ impl InterfaceSpec {
         senseless_if(is_idle, "reassembly_flits", "no switch misroutes flits")?;
         let packs = self.packet_flits.is_some_and(|it| it.0 > 1);
         senseless_if(is_lone && packs, "packet_flits", "the flits of these switches travel alone")?;
-        let waits = "a switch without buffers cannot wait for a terminal";
+
         let queues = "it is for switches with buffers";
         let for_buffers = [
-            ("accept_cycles", self.accept_cycles.is_some_and(|it| it.0 > 1), waits),
-            ("reply_queue", self.reply_queue.is_some(), waits),
+            ("accept_cycles", self.accept_cycles.is_some_and(|it| it.0 > 1), CANNOT_WAIT),
+            ("reply_queue", self.reply_queue.is_some(), CANNOT_WAIT),
             ("send_cycles", self.send_cycles.is_some(), queues),
             ("credit_cycles", self.credit_cycles.is_some(), queues),
             ("send_queues", self.send_queues.is_some(), queues),
@@ -275,7 +275,7 @@ pub fn check_send_queues(design: &Design) -> Checked<()> {
         (design.interface.reply_queue.is_some(), "`interface.reply_queue`"),
         (design.interface.overhead.is_some(), "`interface.overhead`"),
         (design.has_operations(), "`traffic.operation`"),
-        (design.computes(), "switches that copy, combine or reduce"),
+        obstacles::computing(design),
     ];
     refuse_any(KEY, &obstacles)
 }

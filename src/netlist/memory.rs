@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::obstacles::{refuse_any, refuse_supervision, senseless_if};
+use super::obstacles::{self, CANNOT_WAIT, refuse_any, refuse_supervision, senseless_if};
 use super::terminals::{TerminalList, terminals_in};
 use super::{Backpressure, Design};
 use crate::base::Cycle;
@@ -45,12 +45,7 @@ impl MemorySpec {
     }
 
     fn plan(&self, design: &Design) -> Checked<MemoryPlan> {
-        let is_unbuffered = design.switch_designs[0].needs.bufferless.is_some();
-        senseless_if(
-            is_unbuffered,
-            "terminals",
-            "a switch without buffers cannot wait for a terminal",
-        )?;
+        senseless_if(design.bufferless().is_some(), "terminals", CANNOT_WAIT)?;
         let least = f64::from(design.link.width) / 8.0 / SLOWEST_FLIT;
         if !(least..f64::INFINITY).contains(&self.bytes_per_cycle) {
             return Err(ConfigError::new("bytes_per_cycle", format!("must be at least {least}"))
@@ -86,15 +81,8 @@ pub fn check_holding(design: &Design) -> Checked<()> {
         return Ok(());
     }
     refuse_supervision(KEY, design)?;
-    let has_credits =
-        matches!(design.link.backpressure, Backpressure::Credits) && !design.has_stop_wires();
-    refuse_any(
-        KEY,
-        &[
-            (!has_credits, "links without credits"),
-            (design.computes(), "switches that copy, combine or reduce"),
-        ],
-    )
+    let has_credits = design.link.backpressure == Backpressure::Credits && !design.has_stop_wires();
+    refuse_any(KEY, &[(!has_credits, "links without credits"), obstacles::computing(design)])
 }
 
 impl Design {

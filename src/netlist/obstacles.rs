@@ -6,6 +6,21 @@ use crate::config::error::{Checked, ConfigError};
 /// Whether a netlist has a feature, and what an error calls that.
 pub type Obstacle = (bool, &'static str);
 
+/// The reason for refusing any key that lets a terminal hold flits back.
+pub const CANNOT_WAIT: &str = "a switch without buffers cannot wait for a terminal";
+
+pub fn bufferless(design: &Design) -> Obstacle {
+    (design.bufferless().is_some(), "switches without buffers")
+}
+
+pub fn computing(design: &Design) -> Obstacle {
+    (design.computes(), "switches that copy, combine or reduce")
+}
+
+pub fn central_control(design: &Design) -> Obstacle {
+    (design.routes.central.is_some(), "centralised control")
+}
+
 /// Refuses `key` for the first obstacle that is there.
 pub fn refuse_any(key: &str, obstacles: &[Obstacle]) -> Checked<()> {
     obstacles.iter().find(|it| it.0).map_or(Ok(()), |it| Err(ConfigError::clash(key, it.1)))
@@ -30,7 +45,7 @@ pub fn refuse_supervision(key: &str, design: &Design) -> Checked<()> {
     let obstacles = [
         (!design.outages.is_empty(), "faults"),
         (design.routes.recovery.is_some(), "deadlock recovery"),
-        (design.routes.central.is_some(), "centralised control"),
+        central_control(design),
     ];
     refuse_any(key, &obstacles)
 }

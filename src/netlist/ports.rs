@@ -9,7 +9,6 @@ use crate::component::elastic_buffer::ElasticBuffer;
 use crate::component::fifo::UNBOUNDED;
 use crate::component::link::{FlowControl, PipelinedLink};
 use crate::component::pacer::Rate;
-use crate::routing::Selection;
 use crate::switch::architecture::Bufferless;
 use crate::switch::design::SwitchDesign;
 use crate::switch::ports::{ElasticPlan, LinkPlan, PortConfig, VcReallocation};
@@ -52,8 +51,9 @@ impl Design {
     pub(super) fn size_routes(&mut self) {
         if self.switch_designs[0].lookahead.is_some() {
             let outputs = self.graph.most_ports_with(self.interface.ports) as u32;
-            let adapts = self.routing.selection() != Selection::Oblivious;
-            self.route_bits = bits_for(outputs as usize).max(1) + u32::from(adapts) * outputs;
+
+            self.route_bits =
+                bits_for(outputs as usize).max(1) + u32::from(self.routes_adaptively()) * outputs;
         }
     }
 
@@ -67,8 +67,7 @@ impl Design {
         let queues = designs().filter_map(|design| design.input_buffer).map(|buffer| buffer.depth);
         let deepest = queues.filter(|_| self.routes.clears_packets).max().unwrap_or(1);
         let longest = longest.max(deepest.min(self.interface.packing.packet_flits));
-        let is_traced_back =
-            self.bufferless() == Some(Bufferless::Misroute) || self.has_operations();
+        let is_traced_back = self.misroutes() || self.has_operations();
         FlitFormat {
             payload: self.link.width,
             destination: address,

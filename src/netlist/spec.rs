@@ -39,13 +39,6 @@ use crate::traffic::pattern::Pattern;
 /// The newest version of the format that this program reads.
 const VERSION: u64 = 1;
 
-/// Read first and alone, since a newer netlist may have keys that are unknown here.
-#[derive(Deserialize)]
-struct Versioned {
-    #[serde(default)]
-    version: Whole<u64, 1, { u32::MAX as u64 }>,
-}
-
 /// Switches, the network made of them, and its traffic.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -121,12 +114,7 @@ pub fn check(
     purpose: Purpose,
     source: TrafficSource,
 ) -> Checked<Design> {
-    let Versioned { version: Whole(version) } = document.read_at(&[], |key| key == "version")?;
-    if version > VERSION {
-        let message =
-            format!("the netlist is of version {version}, and this program reads {VERSION}");
-        return Err(ConfigError::new("version", message).remedy("install a newer flitwise"));
-    }
+    document.check_version("netlist", VERSION)?;
     let is_replayed = source == TrafficSource::Trace;
     let has_kernel = !is_replayed && kernel::is_named(document);
     let is_synthetic = !is_replayed && !has_kernel;

@@ -2,8 +2,6 @@
 
 use std::num::NonZeroU8;
 
-use itertools::Itertools;
-
 use super::document::Document;
 use crate::config::error::{Checked, ConfigError, shown};
 use crate::config::values::check_name;
@@ -16,7 +14,7 @@ pub fn place(
     name: &Option<String>,
 ) -> Checked<Option<NonZeroU8>> {
     let Some(name) = name else { return Ok(None) };
-    let names = document.keys(&[section]).into_iter().sorted().collect_vec();
+    let names = document.keys(&[section]);
     let Ok(place) = names.binary_search(&name.as_str()) else {
         let refusal = ConfigError::new(key, format!("there is no `[{section}.{}]`", shown(name)));
         return Err(refusal.remedy("define that table").expected_one_of(name, names));

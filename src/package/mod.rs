@@ -107,7 +107,7 @@ impl Packaging {
                 None => halving::planes(original, &capacities),
             };
             // The copies of a switch stand in one slot.
-            let copies = (graph.switches() / original.switches()) as usize;
+            let copies = graph.copies() as usize;
             for plane in planes.iter_mut().filter(|_| copies > 1) {
                 (plane.unit, plane.slot) = (plane.unit.repeat(copies), plane.slot.repeat(copies));
             }

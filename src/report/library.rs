@@ -10,13 +10,10 @@ use crate::base::error::Result;
 use crate::netlist::Netlist;
 use crate::sim::Results;
 use crate::sim::results::Verdict;
+use crate::study::row::at_key;
 
 fn document(of: &impl Serialize) -> Value {
     serde_json::to_value(of).expect("every key is text")
-}
-
-fn figure(document: &Value, key: &str) -> Option<f64> {
-    document.pointer(&format!("/{}", key.replace('.', "/")))?.as_f64()
 }
 
 impl Results {
@@ -27,7 +24,7 @@ impl Results {
 
     /// The number under a dotted key of the JSON, such as `latency.p99` or `classes.1.accepted`.
     pub fn figure(&self, key: &str) -> Option<f64> {
-        figure(&document(self), key)
+        at_key(&document(self), key)?.as_f64()
     }
 }
 
@@ -43,7 +40,7 @@ pub struct Bill {
 impl Bill {
     /// The number under a dotted key of the JSON, such as `total.area_mm2`.
     pub fn figure(&self, key: &str) -> Option<f64> {
-        figure(&self.document, key)
+        at_key(&self.document, key)?.as_f64()
     }
 }
 

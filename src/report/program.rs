@@ -1,5 +1,7 @@
 //! The lines of a run's summary that tell of a traced program.
 
+use itertools::Itertools;
+
 use crate::program::Timing;
 use crate::trace::ProgramResults;
 
@@ -25,10 +27,8 @@ pub fn shares(timing: &Timing) -> Option<String> {
 }
 
 pub fn left_out(replay: &ProgramResults) -> Option<String> {
-    let kinds = replay
-        .left_out
-        .iter()
-        .map(|(kind, it)| format!("{} {kind} ({} bytes)", it.count, it.bytes));
-    let kinds = kinds.reduce(|all, kind| format!("{all}, {kind}"))?;
-    Some(format!("{} bytes are left out: {kinds}", replay.left_out_bytes))
+    let kinds = replay.left_out.iter();
+    let kinds =
+        kinds.map(|(kind, it)| format!("{} {kind} ({} bytes)", it.count, it.bytes)).join(", ");
+    (!kinds.is_empty()).then(|| format!("{} bytes are left out: {kinds}", replay.left_out_bytes))
 }

@@ -87,8 +87,7 @@ impl Row {
     /// What stands at a key such as `latency.mean` or `bill.components.0.name`.
     pub fn get(&self, key: &str) -> Option<&Value> {
         debug_assert!(self.brief.is_none(), "an abridged row has only numbers, and no `{key}`");
-        let found = self.figures.pointer(&format!("/{}", key.replace('.', "/")));
-        found.filter(|value| !value.is_null())
+        at_key(&self.figures, key).filter(|value| !value.is_null())
     }
 
     pub fn number(&self, key: &str) -> Option<f64> {
@@ -115,6 +114,14 @@ impl Row {
         let count = |key| self.number(key).unwrap_or(0.0);
         count("messages.dropped") / count("messages.created").max(1.0)
     }
+}
+
+/// What a JSON document has at a dotted key.
+pub fn at_key<'a>(document: &'a Value, key: &str) -> Option<&'a Value> {
+    key.split('.').try_fold(document, |value, part| match value {
+        Value::Array(items) => items.get(part.parse::<usize>().ok()?),
+        _ => value.get(part),
+    })
 }
 
 fn bill_of(design: &Design) -> Option<Bill<'_>> {

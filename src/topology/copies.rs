@@ -74,6 +74,10 @@ impl Graph {
         self.original.as_deref().unwrap_or(self)
     }
 
+    pub fn copies(&self) -> u32 {
+        self.switches() / self.original().switches()
+    }
+
     /// The most inputs or outputs that a switch would have with some ports for each terminal.
     pub fn most_ports_with(&self, ports: u32) -> u64 {
         let count = |links: &mut dyn Iterator<Item = usize>| -> u64 {

@@ -178,6 +178,11 @@ impl Graph {
         Self::switch_end(self.links[self.reaching(End::Terminal(terminal))].from)
     }
 
+    /// Whether a terminal sends to the switch that it receives from.
+    pub fn has_one_switch(&self, terminal: TerminalId) -> bool {
+        self.entry(terminal).0 == self.exit(terminal).0
+    }
+
     /// Every terminal's [`exit`](Self::exit).
     pub fn exits(&self) -> Vec<(SwitchId, Port)> {
         (0..self.terminals()).map(|terminal| self.exit(terminal)).collect()

@@ -33,7 +33,7 @@ impl Batch {
                 steps += STEPS_PER_FAULT;
             }
         }
-        let needed = |terminal| match graph.entry(terminal).0 == graph.exit(terminal).0 {
+        let needed = |terminal| match graph.has_one_switch(terminal) {
             true => working[graph.leaving(End::Terminal(terminal))],
             false => all,
         };

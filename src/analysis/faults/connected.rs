@@ -25,11 +25,11 @@ pub struct Connected<'a> {
 impl<'a> Connected<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let (forward, terminals) = (Digraph::of_hops(graph), 0..graph.terminals());
-        let are_at_home = terminals.clone().all(|it| graph.entry(it).0 == graph.exit(it).0);
+        let are_at_home = terminals.clone().all(|it| graph.has_one_switch(it));
         let has_one_way = graph.links().iter().any(|link| !link.two_way);
         let backward = (are_at_home && has_one_way).then(|| forward.reversed());
         // Terminals of one switch differ only in whether they fail with it.
-        let kind = |&it: &TerminalId| (graph.entry(it).0, graph.entry(it).0 == graph.exit(it).0);
+        let kind = |&it: &TerminalId| (graph.entry(it).0, graph.has_one_switch(it));
         let reach = (!graph.joins_all_terminals()).then(|| Reach::of_links(graph)).flatten();
         let sources =
             (!are_at_home || reach.is_some()).then(|| terminals.unique_by(kind).collect());

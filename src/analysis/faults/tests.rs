@@ -36,8 +36,7 @@ fn is_tolerated(design: &Design, criterion: Criterion, set: &Set) -> bool {
                 || relays.any(|it| routed(source, it) && routed(it, destination))
         }
     };
-    let left =
-        (0..graph.terminals()).filter(|&it| sends(it) || graph.entry(it).0 != graph.exit(it).0);
+    let left = (0..graph.terminals()).filter(|&it| sends(it) || !graph.has_one_switch(it));
     left.clone().count() > 0 && left.clone().cartesian_product(left).all(joined)
 }
 

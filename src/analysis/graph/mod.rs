@@ -65,7 +65,7 @@ fn is_direct(graph: &Graph) -> bool {
     let mut has_terminal = vec![false; graph.switches() as usize];
     let is_at_home = (0..graph.terminals()).all(|terminal| {
         has_terminal[graph.entry(terminal).0 as usize] = true;
-        graph.entry(terminal).0 == graph.exit(terminal).0
+        graph.has_one_switch(terminal)
     });
     is_at_home && graph.switches() > 1 && !has_terminal.contains(&false)
 }

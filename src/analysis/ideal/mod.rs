@@ -19,7 +19,6 @@ use super::routes::{Tracer, by_via};
 use crate::base::packet::Header;
 use crate::netlist::Design;
 use crate::sim::results::{Bottleneck, Ideal};
-use crate::switch::architecture::Bufferless;
 use crate::traffic::synthetic::Traffic;
 use bottleneck::Flows;
 use demand::Demand;
@@ -74,7 +73,7 @@ fn within(design: &Design, steps: u64, if_too_few: &'static str) -> Ideal {
     match steps.and_then(find) {
         None => Ideal::left_out(if_too_few),
         // A misrouted flit leaves its route, and so relieves the busiest link.
-        Some(ideal) if design.bufferless() == Some(Bufferless::Misroute) => {
+        Some(ideal) if design.misroutes() => {
             Ideal { zero_load_latency: ideal.zero_load_latency, ..Ideal::default() }
         }
         Some(ideal) => ideal,

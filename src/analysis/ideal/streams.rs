@@ -71,7 +71,7 @@ pub fn heads(design: &Design, streams: &[Stream]) -> f64 {
 /// What each copy of the network carries. If all are alike and carry the same, one stands for them.
 pub fn by_copy(design: &Design) -> BTreeMap<u32, Vec<Stream<'_>>> {
     let (listed, mut copies) = (&design.routes.class_copies, BTreeMap::<_, Vec<_>>::new());
-    let count = design.graph.switches() / design.graph.original().switches();
+    let count = design.graph.copies();
     let followed = if design.distinct_copies().count() > 1 { count } else { 1 };
     for stream in all(design) {
         match listed.get(usize::from(stream.class)).or(listed.last()) {

@@ -7,7 +7,6 @@ use crate::analysis::routes::Routes;
 use crate::component::clock::{Clock, Passage};
 use crate::component::pacer::Rate;
 use crate::netlist::Design;
-use crate::switch::architecture::Bufferless;
 use crate::switch::design::{Speedup, SwitchDesign, Switching};
 use crate::topology::{End, Link, LinkId};
 
@@ -43,8 +42,8 @@ impl<'a> Timing<'a> {
     pub fn leg(&self, link: LinkId) -> Leg {
         let (plan, ends) = (self.design.link_plan(link), self.design.graph.links()[link]);
         let [sender, receiver] = self.design.designs_at(ends);
-        let is_circuit = matches!(self.design.bufferless(), Some(Bufferless::Circuit { .. }));
-        let setup = if is_circuit { plan.round_trip() } else { 0 };
+
+        let setup = if self.design.switches_circuits() { plan.round_trip() } else { 0 };
         let way = self.design.lone_passage(link);
         let before = way.before + sender.map_or(0, head_cycles) + setup;
         let cycles = Passage { before, ..way }.cycles();

@@ -11,11 +11,13 @@ mod resolved;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::error::{Error, Result};
 use crate::config::error::{Checked, ConfigError, dotted, shown};
 use crate::config::tracked;
+use crate::config::values::Whole;
 
 #[derive(Debug, Clone)]
 pub struct Document {
@@ -135,11 +137,28 @@ impl Document {
         T::deserialize(&self.root)
     }
 
+    /// Refuses a file of a later `version`. That is read first and alone, since such a file may have
+    /// keys that are unknown here.
+    pub fn check_version(&self, noun: &str, newest: u64) -> Checked<()> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            #[serde(default)]
+            version: Whole<u64, 1, { u32::MAX as u64 }>,
+        }
+        let Versioned { version: Whole(version) } = self.read_at(&[], |key| key == "version")?;
+        if version <= newest {
+            return Ok(());
+        }
+        let message =
+            format!("the {noun} is of version {version}, and this program reads {newest}");
+        Err(ConfigError::new("version", message).remedy("install a newer flitwise"))
+    }
+
     pub fn has(&self, section: &str) -> bool {
         self.has_at([section])
     }
 
-    /// The keys of a table.
+    /// The keys of a table, in rising order.
     pub fn keys(&self, path: &[&str]) -> Vec<&str> {
         match self.node_at(path.iter().copied()).map(|node| &node.value) {
             Some(Value::Table(table)) => table.keys().map(String::as_str).collect(),

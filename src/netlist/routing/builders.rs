@@ -400,7 +400,7 @@ fn with_escape(context: Context) -> Built {
 
 fn detour(context: Context, waypoints: Waypoints, bias: Option<u32>) -> Built {
     let graph = context.graph;
-    if (0..graph.terminals()).any(|terminal| graph.entry(terminal).0 != graph.exit(terminal).0) {
+    if (0..graph.terminals()).any(|terminal| !graph.has_one_switch(terminal)) {
         return Err(Unfit::Network("terminals that send to the switch that they receive from"));
     }
     if !graph.joins_all_terminals() {

@@ -8,7 +8,6 @@ use crate::config::error::{Checked, ConfigError};
 use crate::config::schema::one_of;
 use crate::config::values::{Real, Whole, kind_or_first};
 use crate::netlist::Design;
-use crate::routing::Selection;
 
 const RECOVERIES: [(&str, Resend); 2] =
     [("drain", Resend::FromThere), ("retry", Resend::FromSource)];
@@ -43,7 +42,7 @@ impl RecoverySpec {
         let graph = &design.graph;
         let resend = kind_or_first("routing.recovery.kind", "recovery", &self.kind, &RECOVERIES)?;
         let mut has_terminal = vec![false; graph.switches() as usize];
-        for terminal in (0..graph.terminals()).filter(|&it| graph.entry(it).0 == graph.exit(it).0) {
+        for terminal in (0..graph.terminals()).filter(|&it| graph.has_one_switch(it)) {
             has_terminal[graph.exit(terminal).0 as usize] = true;
         }
         if let Some(switch) = has_terminal.iter().position(|has| !has) {
@@ -98,13 +97,13 @@ impl CentralPlan {
 pub fn check(design: &Design) -> Checked<()> {
     let (recovers, is_central) =
         (design.routes.recovery.is_some(), design.routes.central.is_some());
-    let is_adaptive = design.routing.selection() != Selection::Oblivious;
+
     let has_bus = design.switch_designs.iter().any(|it| it.needs.buses.is_some());
     let obstacles = [
         (recovers && is_central, "recovery", "centralised control"),
         (recovers && design.routing.vias() > 1, "recovery", "a routing that draws its way"),
         (is_central && design.routing.vias() > 1, "central", "a routing that draws its way"),
-        (is_central && is_adaptive, "central", "an adaptive routing"),
+        (is_central && design.routes_adaptively(), "central", "an adaptive routing"),
         (is_central && !design.routes.class_channels.is_empty(), "central", "channels by class"),
         (is_central && design.bufferless().is_some(), "central", "switches without buffers"),
         (is_central && has_bus, "central", "a bus"),

@@ -13,8 +13,7 @@ use crate::base::packet::Header;
 use crate::base::{SwitchId, TerminalId};
 use crate::netlist::Design;
 use crate::netlist::limits::MAX_TEXT_BYTES;
-use crate::routing::{Position, Selection, start};
-use crate::switch::architecture::Bufferless;
+use crate::routing::{Position, start};
 use crate::topology::End;
 
 /// Of switches times terminals. A file of more would be too long to read back.
@@ -41,7 +40,7 @@ impl Design {
         };
         let too_large = "the file would be too long to read back";
         let obstacles = [
-            (routing.selection() != Selection::Oblivious, "it is adaptive"),
+            (design.routes_adaptively(), "it is adaptive"),
             (self.distinct_copies().count() > 1, "the network's copies have different routes"),
             (routes.central.is_some(), "a controller chooses the paths"),
             (routing.vias() > 1 && !routing.takes_turns(), "each packet draws its own path"),
@@ -83,9 +82,9 @@ impl Design {
         let (graph, all) = (&self.graph, low_bits(self.routes.channels));
         let has_route =
             |&it: &_| self.routes.reach.as_ref().is_none_or(|reach| reach.joins(it, destination));
-        let misroutes = self.bufferless() == Some(Bufferless::Misroute);
+
         let starts = (0..graph.terminals()).filter(has_route).map(|source| start(graph, source));
-        let strays = (0..graph.switches()).filter(|_| misroutes).map(Position::fresh);
+        let strays = (0..graph.switches()).filter(|_| self.misroutes()).map(Position::fresh);
         let mut pending: Vec<_> = starts.chain(strays).map(|at| (None, at, all)).collect();
         let mut seen = vec![Seen::new(); graph.switches() as usize];
         let mut taken = vec![0; graph.links().len()];

@@ -30,7 +30,6 @@ use crate::config::tracked::{Optional, Tracked};
 use crate::config::values::{Whole, kind_or_first};
 use crate::routing::central::Planned;
 use crate::routing::{Band, ByClass, Defined, Reach, Routing, Selection};
-use crate::switch::architecture::Bufferless;
 use crate::switch::design::{MAX_VCS, SwitchDesign};
 use crate::topology::Graph;
 use crate::topology::limits::MAX_COPIES;
@@ -277,7 +276,6 @@ impl RoutingSpec {
     }
 
     fn build(&self, design: &Design, build: &AnyBuild, channels: u8) -> Checked<Arc<dyn Routing>> {
-        let misroutes = design.bufferless() == Some(Bufferless::Misroute);
         if let Some(table) = &self.table {
             let listed = table.build(&design.graph, channels);
             let listed = listed.map_err(|refusal| refusal.within("routing.table"))?;
@@ -289,20 +287,15 @@ impl RoutingSpec {
         }
         let choice = |key, word, choices| kind_or_first(key, "choice", word, choices);
         let rings = || design.graph.rings();
-        let ties =
-            self.ties.read_if(rings().any(|it| it % 2 == 0)).or(self.ties.as_deref()).cloned();
-        let datelines = self
-            .datelines
-            .read_if(rings().any(|it| it <= 3))
-            .or(self.datelines.as_deref())
-            .cloned();
+        let ties = self.ties.cloned_and_read_if(rings().any(|it| it % 2 == 0));
+        let datelines = self.datelines.cloned_and_read_if(rings().any(|it| it <= 3));
         let context = Context {
             graph: &design.graph,
             channels,
             link_cycles: design.link.cycles,
             beats: &|link| design.cycles_per_flit(design.graph.links()[link]),
             waits: design.can_deadlock() && self.recovery.is_none(),
-            misroutes,
+            misroutes: design.misroutes(),
             ugal_bias: self.bias.map_or(2, |bias| bias.0),
             order: &design.routes.order,
             tie_coins: kind_or_first("routing.ties", "choice", &ties, &TIES)?,

@@ -10,7 +10,6 @@ use crate::base::packet::Header;
 use crate::config::error::{Checked, ConfigError};
 use crate::netlist::Design;
 use crate::routing::{Reach, Search, start, walk};
-use crate::switch::architecture::Bufferless;
 use crate::topology::End;
 use crate::traffic::message::Message;
 use crate::traffic::synthetic::Traffic;
@@ -18,7 +17,7 @@ use crate::traffic::synthetic::Traffic;
 impl RoutingSpec {
     /// `None` if every pair has a route.
     pub(super) fn reach(&self, design: &Design) -> Checked<Option<Arc<Reach>>> {
-        let (graph, misroutes) = (&design.graph, design.bufferless() == Some(Bufferless::Misroute));
+        let (graph, misroutes) = (&design.graph, design.misroutes());
         if misroutes && !graph.joins_all_switches() {
             return Err(ConfigError::new("network", "a misrouted flit could find no way back")
                 .remedy("add links, so that every switch reaches every other"));

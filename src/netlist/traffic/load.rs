@@ -61,7 +61,7 @@ impl TrafficSpec {
     /// A saturating source is not timed by its arrival process.
     pub(super) fn arrivals(&self, pattern: &Pattern, is_timed: bool) -> Checked<Arrivals> {
         let spell = |key, cycles: &Option<Tracked<Real<false>>>| {
-            let cycles = cycles.read_if(is_timed).or(cycles.as_deref());
+            let cycles = cycles.cloned_and_read_if(is_timed);
             cycles.map(|it| it.0).filter(|&it| it >= 1.0).ok_or_else(|| {
                 ConfigError::new(key, "bursty arrivals need a mean of 1 cycle or more here")
                     .remedy(format!("give one, as in `{key} = 20`"))
@@ -69,7 +69,7 @@ impl TrafficSpec {
         };
         let has_spells = self.on_cycles.is_some() || self.off_cycles.is_some();
         let is_incast = pattern.incast().is_some();
-        let word = self.arrivals.read_if(is_timed).or(self.arrivals.as_deref()).cloned();
+        let word = self.arrivals.cloned_and_read_if(is_timed);
         match kind_or_first("arrivals", "arrival process", &word, &ARRIVALS)? {
             Process::Bursty | Process::Trains if is_incast => {
                 Err(ConfigError::new("arrivals", "an incast has bursts of its own")

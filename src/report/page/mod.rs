@@ -92,6 +92,9 @@ impl Recipe {
     }
 }
 
+/// The most lines or designs in a plot. Colours and shapes together tell no more apart.
+pub const MOST_LINES: usize = 40;
+
 /// How the names of a page's plots start.
 pub fn plot_prefix(page: &str) -> String {
     format!("{}-", Path::new(page).file_stem().unwrap_or_default().display())

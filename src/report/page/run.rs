@@ -22,8 +22,8 @@ use crate::study::units::Units;
 /// The cycles of each step in the plots over time, if the length of the run is known.
 pub fn step(design: &Design) -> Option<NonZeroU64> {
     const STEPS: u64 = 80;
-    let is_timed = !design.traffic.is_empty() && design.traffic.iter().all(|it| it.batch.is_none());
-    NonZeroU64::new((design.run.warmup + design.run.cycles).div_ceil(STEPS)).filter(|_| is_timed)
+    let step = (design.run.warmup + design.run.cycles).div_ceil(STEPS);
+    NonZeroU64::new(step).filter(|_| design.has_endless_traffic())
 }
 
 pub fn page(name: &str, design: &Design, results: &Results, recipe: Recipe) -> Page {

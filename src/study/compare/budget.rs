@@ -128,7 +128,7 @@ struct Cut {
 impl Cut {
     fn of(design: &Design) -> Self {
         let (graph, original) = (&design.graph, design.graph.original());
-        let (found, copies) = (bisection::of(original), graph.switches() / original.switches());
+        let (found, copies) = (bisection::of(original), graph.copies());
         let side = |switch: u32| found.sides[(switch % original.switches()) as usize];
         let is_cut =
             |&link: &LinkId| graph.links()[link].hop().is_some_and(|(a, b)| side(a) != side(b));
@@ -141,7 +141,7 @@ impl Cut {
         let (graph, format) = (&design.graph, design.flit_format());
         let wires = |link| LinkWires::of(design.link_plan(link).link, format).all();
         // A terminal's two links count as one if they lead to the same switch.
-        let is_two_way = graph.entry(0).0 == graph.exit(0).0;
+        let is_two_way = graph.has_one_switch(0);
         let back = if is_two_way { wires(graph.reaching(End::Terminal(0))) } else { 0 };
         let of_terminal = wires(graph.leaving(End::Terminal(0))) + back;
         self.hops.iter().copied().map(wires).sum::<u64>() + self.terminal_links * of_terminal

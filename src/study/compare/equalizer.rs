@@ -40,7 +40,7 @@ impl Equalizer {
             return Ok((changes, *rounding));
         }
         let mut netlist = traffic::as_run(own, has_trace);
-        let in_bytes = Vec::from_iter(traffic::in_bytes(&netlist)?);
+        let in_bytes = traffic::in_bytes(&netlist)?;
         in_bytes.iter().try_for_each(|it| netlist.set(it))?;
         let demand = Demand::of((&netlist.check()?, 1.0));
         changes.iter().try_for_each(|it| netlist.set(it))?;

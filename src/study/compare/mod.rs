@@ -83,8 +83,7 @@ impl Lineup {
 
     /// Whether the traffic is a job that ends, and not a load that goes on.
     pub fn is_a_job(&self) -> bool {
-        let traffic = &self.contenders[0].design.traffic;
-        traffic.is_empty() || traffic.iter().any(|it| it.batch.is_some())
+        !self.contenders[0].design.has_endless_traffic()
     }
 
     fn measures(&self, metric: Metric) -> bool {

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::config::error::is_bare;
+
 /// A key that is not the same in all designs.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Difference {
@@ -15,8 +17,7 @@ pub struct Difference {
 
 /// A name as part of a dotted key.
 pub fn segment(name: &str) -> String {
-    let is_bare = |it: char| it.is_ascii_alphanumeric() || "_-".contains(it);
-    if !name.is_empty() && name.chars().all(is_bare) { name.into() } else { toml(&name.into()) }
+    if is_bare(name) { name.into() } else { toml(&name.into()) }
 }
 
 pub fn toml(value: &Value) -> String {

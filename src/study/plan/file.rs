@@ -2,23 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
 use super::paths::{folder_of, move_assignment, seen_from};
 use super::{Plan, Subject};
 use crate::base::error::{Error, Result};
 use crate::config::error::ConfigError;
-use crate::config::values::Whole;
 use crate::netlist::{Document, Netlist};
 
 /// The newest version of the format that this program reads.
 pub const VERSION: u32 = 1;
-
-/// Read first and alone, since a newer file may have keys that are unknown here.
-#[derive(Deserialize)]
-struct Versioned {
-    version: Option<Whole<u32, 1, { u32::MAX as u64 }>>,
-}
 
 impl Plan {
     /// Reads one sweep file, or any number of netlists.
@@ -42,15 +33,7 @@ impl Plan {
 
     fn read(document: &Document, folder: &Path) -> Result<Self> {
         let located = |refusal| document.locate(refusal);
-        let Versioned { version } =
-            document.read_at(&[], |key| key == "version").map_err(located)?;
-        if let Some(Whole(version)) = version.filter(|it| it.0 > VERSION) {
-            let message =
-                format!("the sweep is of version {version}, and this program reads {VERSION}");
-            return Err(located(
-                ConfigError::new("version", message).remedy("install a newer flitwise"),
-            ));
-        }
+        document.check_version("sweep", VERSION.into()).map_err(located)?;
         let mut plan: Self = document.read().map_err(located)?;
         if plan.netlist.is_empty() {
             let refusal = ConfigError::new("netlist", "is missing");

@@ -139,7 +139,7 @@ impl Layout {
         let is_read = |place| self.ends.contains(&place) || self.cycles == Some(place);
         let is_like_delay = |cell: &str| {
             let cell = cell.to_lowercase();
-            COLUMNS[2].iter().any(|it| cell.contains(it) || strsim::osa_distance(&cell, it) < 2)
+            DELAYS.iter().any(|it| cell.contains(it) || strsim::osa_distance(&cell, it) < 2)
         };
         let is_doubtful = |cell: &str| column(cell).is_some() || is_like_delay(cell);
         let mut unread = self.header.iter().enumerate().filter(|(at, _)| !is_read(*at));

@@ -39,7 +39,7 @@ pub fn layout(graph: &Graph) -> Layout {
         generated: own.is_empty().then(|| original.clone().into()),
         placements: own.to_vec(),
     };
-    let copies = (0..graph.switches() / each).map(copy).collect_vec();
+    let copies = (0..graph.copies()).map(copy).collect_vec();
     let placements = if copies.len() > 1 { &copies } else { own };
     let Block { switches, frames, lone, .. } =
         Block::listed(graph, 0..graph.switches(), placements);

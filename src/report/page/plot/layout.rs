@@ -36,8 +36,7 @@ pub struct Frame {
 impl Layout {
     pub fn of(graph: &Graph) -> Self {
         // The copies of a grid would lie on top of each other.
-        let has_grids =
-            graph.switches() > graph.original().switches() && graph.shape().lattice().is_some();
+        let has_grids = graph.copies() > 1 && graph.shape().lattice().is_some();
         if has_grids || !graph.original().placements().is_empty() {
             return hierarchy::layout(graph);
         }

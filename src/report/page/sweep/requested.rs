@@ -7,16 +7,13 @@ use super::grid::{Cell, Grid, numeric};
 use super::{PER_TERMINAL, mark};
 use crate::base::error::{Error, Result};
 use crate::config::error::shown;
-use crate::report::page::Block;
 use crate::report::page::figures::INTERVALS;
 use crate::report::page::plot::{Axis, Chart, Mark, Series};
+use crate::report::page::{Block, MOST_LINES};
 use crate::report::words::capitalized;
 use crate::study::plan::{Plot, PlotAxis};
 use crate::study::table::Columns;
 use crate::study::units::Units;
-
-/// Colours and shapes together tell no more apart.
-const MOST_LINES: usize = 40;
 
 /// The `number`th plot of the file, or why there is nothing to draw.
 pub fn figure(
