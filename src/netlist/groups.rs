@@ -1,6 +1,6 @@
 //! `[group]`, and the keys that pick terminals by number, range, group or place in the network.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -24,6 +24,8 @@ pub struct Directory<'a> {
     specs: &'a GroupSpecs,
     /// The groups that have been used. One that is being worked out has no members yet.
     groups: RefCell<BTreeMap<&'a str, Option<Members>>>,
+    /// How many are being worked out.
+    depth: Cell<usize>,
     /// Each switch's terminals, by its name.
     switches: OnceCell<BTreeMap<String, Vec<TerminalId>>>,
     /// The first error in a group, whose key is not under that of the group's user.
@@ -40,8 +42,8 @@ impl<'a> Directory<'a> {
                 return Err(in_group(refusal.remedy("use a word, as in `cores`")));
             }
         }
-        let (groups, switches, error) = Default::default();
-        Ok(Self { graph, specs, groups, switches, error })
+        let (groups, depth, switches, error) = Default::default();
+        Ok(Self { graph, specs, groups, depth, switches, error })
     }
 
     /// The error in a group that caused a refusal, if one did.
@@ -112,7 +114,7 @@ impl<'a> Directory<'a> {
     }
 
     fn group(&self, name: &'a str, spec: &Items) -> Checked<Members> {
-        let depth = self.groups.borrow().values().filter(|it| it.is_none()).count();
+        let depth = self.depth.get();
         let flaw = match self.groups.borrow().get(name) {
             Some(Some(members)) => return Ok(members.clone()),
             Some(None) => Some(format!("`{}` would contain itself", shown(name))),
@@ -122,7 +124,10 @@ impl<'a> Directory<'a> {
             return Err(ConfigError::new("", flaw).remedy("list the terminals here"));
         }
         self.groups.borrow_mut().insert(name, None);
-        let members = Rc::new(self.terminals(spec).inspect_err(|refusal| {
+        self.depth.set(depth + 1);
+        let members = self.terminals(spec);
+        self.depth.set(depth);
+        let members = Rc::new(members.inspect_err(|refusal| {
             self.error.borrow_mut().get_or_insert(refusal.clone().under(name).under("group"));
         })?);
         self.groups.borrow_mut().insert(name, Some(members.clone()));

@@ -123,7 +123,10 @@ impl<'a> Sweep<'a> {
     /// Every case from the store, or an error that names what it lacks.
     pub fn merge(&'a self) -> Result<Merged<'a>> {
         let columns = Mutex::new(Columns::default());
-        let see = |row: &Row| columns.lock().expect("nothing panics while it is held").add(row);
+        let see = |row: &Row| {
+            let own = Columns::of(row);
+            columns.lock().expect("nothing panics while it is held").merge(own);
+        };
         let finished = |(place, case)| {
             let whole = Job { place, case: place, seeds: 0..self.plan.seed_counts().0 };
             Ok(self.rows(&whole, IfAbsent::Skip, &see)?.map(|rows| Finished { case, rows }))

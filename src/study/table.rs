@@ -1,6 +1,7 @@
 //! Rows as a CSV file.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -76,10 +77,22 @@ const PACKAGE: &str = "bill.package";
 pub struct Columns(BTreeMap<String, bool>);
 
 impl Columns {
+    pub fn of(row: &Row) -> Self {
+        static FIXED: LazyLock<Vec<String>> = LazyLock::new(|| Columns::default().figures());
+        let mut keys = BTreeMap::new();
+        for key in FIXED.iter().map(String::as_str).chain(OCCASIONAL).chain([PACKAGE]) {
+            row.get(key).into_iter().for_each(|value| leaves(key, value, &mut keys));
+        }
+        Self(keys)
+    }
+
     pub fn add(&mut self, row: &Row) {
-        let constant = Self::default().figures();
-        for key in constant.iter().map(String::as_str).chain(OCCASIONAL).chain([PACKAGE]) {
-            row.get(key).into_iter().for_each(|value| leaves(key, value, &mut self.0));
+        self.merge(Self::of(row));
+    }
+
+    pub fn merge(&mut self, others: Self) {
+        for (key, is_number) in others.0 {
+            *self.0.entry(key).or_default() |= is_number;
         }
     }
 

@@ -24,10 +24,12 @@ pub enum Shape {
     Irregular,
 }
 
-/// A topology is a few sizes behind a trait, all of which its `Debug` form spells out.
 impl PartialEq for Shape {
     fn eq(&self, other: &Self) -> bool {
-        format!("{self:?}") == format!("{other:?}")
+        match (self.topology(), other.topology()) {
+            (Some(own), Some(other)) => own.dyn_eq(other),
+            (own, other) => own.is_none() && other.is_none(),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ pub const KIND: Kind = Kind::new("binary-tree", &["levels"], DIRECT, |keys| {
     Ok(Shape::BinaryTree(BinaryTree { levels: required(&keys.levels, "levels", "4")?.0 }))
 });
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct BinaryTree {
     pub levels: u32,
 }

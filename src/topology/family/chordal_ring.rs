@@ -23,7 +23,7 @@ pub const KIND: Kind = Kind::new("chordal-ring", &["nodes", "chords"], DIRECT, |
     Ok(Shape::of(ChordalRing { nodes, chords }))
 });
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct ChordalRing {
     nodes: u32,
     chords: Vec<u32>,

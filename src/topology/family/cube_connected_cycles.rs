@@ -6,7 +6,7 @@ pub const KIND: Kind = Kind::new("cube-connected-cycles", &["order"], DIRECT, |k
     Ok(Shape::of(CubeConnectedCycles { order: required(&keys.order, "order", "3")?.0 }))
 });
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct CubeConnectedCycles {
     order: u32,
 }

@@ -11,7 +11,7 @@ pub const KIND: Kind = Kind::new("manhattan-street", &["dims"], LATTICE, |keys| 
     Ok(Shape::of(ManhattanStreet(Grid { dims, torus: true })))
 });
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct ManhattanStreet(Grid);
 
 impl Topology for ManhattanStreet {

@@ -8,7 +8,7 @@ pub const KIND: Kind = Kind::new("mesh-of-trees", &["side"], DIRECT, |keys| {
     Ok(Shape::of(MeshOfTrees { side }))
 });
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct MeshOfTrees {
     side: u32,
 }

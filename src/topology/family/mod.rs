@@ -17,6 +17,7 @@ mod pyramid;
 mod star_graph;
 mod twisted_cube;
 
+use std::any::Any;
 use std::fmt::Debug;
 
 pub use binary_tree::BinaryTree;
@@ -97,8 +98,19 @@ impl Kind {
     }
 }
 
+/// Equality behind a trait object.
+pub trait DynEq: Any {
+    fn dyn_eq(&self, other: &dyn Any) -> bool;
+}
+
+impl<T: Any + PartialEq> DynEq for T {
+    fn dyn_eq(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+}
+
 /// A network that follows from its sizes.
-pub trait Topology: Debug + Send + Sync {
+pub trait Topology: Debug + DynEq + Send + Sync {
     /// Nothing else may be asked until this is within the limit.
     fn switch_count(&self) -> u64;
 

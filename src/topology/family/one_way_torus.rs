@@ -3,7 +3,7 @@
 use super::*;
 use crate::topology::step_round;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct OneWayTorus {
     pub dims: Vec<u32>,
     /// Whether the links lead to higher coordinates, as they do but in a reversed copy.

@@ -8,7 +8,7 @@ pub const KIND: Kind = Kind::new("pruned-torus", &["dims"], LATTICE, |keys| {
     Ok(Shape::PrunedTorus(PrunedTorus { dims }))
 });
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct PrunedTorus {
     pub dims: [u32; 3],
 }

@@ -6,7 +6,7 @@ pub const KIND: Kind = Kind::new("pyramid", &["levels"], DIRECT, |keys| {
     Ok(Shape::of(Pyramid { levels: required(&keys.levels, "levels", "3")?.0 }))
 });
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct Pyramid {
     levels: u32,
 }

@@ -16,7 +16,7 @@ pub const MACRO_STAR: Kind = Kind::new("macro-star", &["blocks", "block_size"], 
 
 /// The permutations of one symbol and some blocks. The first symbol changes places with any in the
 /// first block, or that block with any other. With one block, this is the star graph.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct MacroStar {
     blocks: u32,
     block_size: u32,

@@ -8,7 +8,7 @@ pub const KIND: Kind = Kind::new("twisted-cube", &["order"], DIRECT, |keys| {
     Ok(Shape::of(TwistedCube { order }))
 });
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct TwistedCube {
     order: u32,
 }

@@ -95,10 +95,10 @@ fn gauges<'a>(plan: &Plan, summary: &Summary<'a>, grid: &Grid) -> Vec<Gauge<'a>>
 /// overloads a line.
 fn common_step<'g>(grid: &'g Grid) -> Option<&'g str> {
     let steps = grid.lines.first()?.cells.iter().map(|it| &*it.step);
-    let is_steady = |step: &&str| {
-        let holds = |it: &Cell| it.runs.verdict() == Verdict::Steady && it.is_sustained();
-        grid.lines.iter().all(|line| line.cells.iter().any(|it| &*it.step == *step && holds(it)))
-    };
+    let holds = |it: &&Cell| it.runs.verdict() == Verdict::Steady && it.is_sustained();
+    let held = |line: &'g Line| line.cells.iter().filter(holds).map(|it| &*it.step).unique();
+    let lines_holding = grid.lines.iter().flat_map(held).counts();
+    let is_steady = |step: &&str| lines_holding.get(step) == Some(&grid.lines.len());
     let overloads_none = |step: &&str| {
         grid.cells().all(|it| &*it.step != *step || it.runs.verdict() != Verdict::Saturated)
     };
