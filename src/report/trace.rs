@@ -30,12 +30,10 @@ impl Display for Info {
         });
         section(out, "operations", operations)?;
         section(out, "cannot run", facts.cannot_run.clone())?;
-        let left_out = facts.ignored.iter().zip(facts.ignored_bytes.values());
-        section(
-            out,
-            "left out",
-            left_out.map(|((kind, count), bytes)| format!("{count} {kind}, of {bytes} bytes")),
-        )?;
+        let left_out = facts.left_out();
+        let left_out =
+            left_out.map(|(kind, it)| format!("{} {kind}, of {} bytes", it.count, it.bytes));
+        section(out, "left out", left_out)?;
         let sizes = self.size.iter();
         let sizes = sizes.map(|it| format!("min {}, mean {:.1}, max {}", it.min, it.mean, it.max));
         section(out, "bytes", sizes)?;

@@ -9,6 +9,7 @@
 mod chakra;
 mod connections;
 mod convert;
+mod facts;
 mod feed;
 mod flows;
 mod format;
@@ -36,13 +37,11 @@ mod testing;
 mod time;
 mod waits;
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
-use serde::Serialize;
-
 pub use connections::read_connections;
+pub use facts::Facts;
 pub use flows::Flow;
 pub use info::Info;
 pub use matrix::Matrix;
@@ -54,17 +53,13 @@ pub use replay::Replay;
 pub use time::{Factor, Window};
 
 use crate::base::Cycle;
-use crate::base::error::{Error, Result};
-use crate::program::ExecutionGraph;
+use crate::base::error::Result;
+use chakra::Files;
 use feed::Decoder;
 use format::Format;
 use input::Input;
-use program::LeftOut;
 use retime::{Accelerated, Windowed};
 use sheet::Sheet;
-
-/// Of the events that are left out, further kinds are counted together.
-const KINDS_NAMED: usize = 20;
 
 /// An open trace, with the user's window, speed and terminals applied.
 pub struct Trace {
@@ -88,64 +83,10 @@ pub enum Playback {
     Program(Box<TracedProgram>, ProgramResults),
 }
 
-/// What a reader has learnt besides the messages.
-#[derive(Debug, Default, Serialize)]
-pub struct Facts {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub stations: Vec<pcap::Placed>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub regions: Vec<netrace::Region>,
-    /// How many events of each type were left out.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub ignored: BTreeMap<String, u64>,
-    /// The data that they moved.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub ignored_bytes: BTreeMap<String, u64>,
-    /// A Chakra trace's nodes, by what they do.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub operations: BTreeMap<&'static str, chakra::Tally>,
-    /// Why a program cannot be replayed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cannot_run: Option<String>,
-    #[serde(skip)]
-    warnings: Vec<String>,
-}
-
 /// The files that are read for a trace: itself, or some of those in its folder.
 pub fn files(path: &Path) -> Vec<PathBuf> {
     // A folder that cannot be listed is refused when it is opened.
     if path.is_dir() { chakra::in_folder(path).unwrap_or_default() } else { vec![path.into()] }
-}
-
-impl Facts {
-    /// Counts an event that is not replayed.
-    fn leave_out(&mut self, kind: &str, bytes: u64) {
-        let is_named = self.ignored.len() < KINDS_NAMED || self.ignored.contains_key(kind);
-        let kind = if is_named { kind } else { "other" };
-        *self.ignored.entry(kind.into()).or_default() += 1;
-        let total = self.ignored_bytes.entry(kind.into()).or_default();
-        *total = total.saturating_add(bytes);
-    }
-
-    fn left_out(&self) -> ProgramResults {
-        let both = self.ignored.iter().zip(self.ignored_bytes.values());
-        ProgramResults {
-            left_out_bytes: self.ignored_bytes.values().copied().fold(0, u64::saturating_add),
-            left_out: both
-                .map(|((kind, &count), &bytes)| (kind.clone(), LeftOut { count, bytes }))
-                .collect(),
-            ..ProgramResults::default()
-        }
-    }
-
-    fn warn_of_left_out(&mut self) {
-        if !self.ignored.is_empty() {
-            let named =
-                self.ignored.iter().map(|(kind, count)| format!("{count} {kind}")).join(", ");
-            let bytes = self.left_out().left_out_bytes;
-            self.warnings.push(format!("events are left out, with {bytes} bytes: {named}"));
-        }
-    }
 }
 
 impl Playback {
@@ -159,7 +100,7 @@ impl Playback {
             }
             Body::Program(mut program) => match program.obstacle.take() {
                 Some(error) => Err(error.in_file(path)),
-                None => Ok(Self::Program(program, facts.left_out())),
+                None => Ok(Self::Program(program, facts.results())),
             },
         }
     }
@@ -172,12 +113,7 @@ impl Trace {
     }
 
     fn read(path: &Path, reading: &Reading, target: &Target, as_recorded: bool) -> Result<Self> {
-        let trace = match path.is_dir() {
-            true => Self::of_ranks(path, Format::Chakra, reading, target, |clock, facts| {
-                chakra::read(chakra::Files::of_folder(path)?, clock, facts)
-            }),
-            false => Self::decode(Input::open(path)?, reading, target, as_recorded),
-        };
+        let trace = Self::decode(path, reading, target, as_recorded);
         let mut trace = trace.map_err(|error| error.in_file(path))?;
         trace.facts.warn_of_left_out();
         if let Some(warn) = reading.warn {
@@ -186,33 +122,10 @@ impl Trace {
         Ok(trace)
     }
 
-    /// A program of numbered ranks. `read` gives its graph, and what keeps that from running.
-    fn of_ranks(
-        path: &Path,
-        format: Format,
-        reading: &Reading,
-        target: &Target,
-        read: impl FnOnce(Factor, &mut Facts) -> Result<(ExecutionGraph, Option<Error>)>,
-    ) -> Result<Self> {
-        format.check(reading)?;
-        let endpoints = target.endpoints(reading.fold);
-        let endpoints = endpoints.mapped(reading.station_map.as_deref(), Sheet::station)?;
-        let (clock_ghz, mut facts) = (target.clock_ghz(), Facts::default());
-        let (graph, obstacle) = read(Factor::new(clock_ghz), &mut facts)?;
-        facts.cannot_run = obstacle.as_ref().map(|error| error.parts().1.into());
-        let program =
-            TracedProgram { obstacle, ..TracedProgram::placed(graph, &endpoints, reading)? };
-        Ok(Self {
-            path: path.into(),
-            format,
-            body: Body::Program(program.into()),
-            facts,
-            clock_ghz,
-        })
-    }
-
-    fn decode(input: Input, reading: &Reading, target: &Target, as_recorded: bool) -> Result<Self> {
-        let (path, format) = (input.path.clone(), Format::of(&input)?);
+    fn decode(path: &Path, reading: &Reading, target: &Target, as_recorded: bool) -> Result<Self> {
+        // A folder has a file for each rank.
+        let input = (!path.is_dir()).then(|| Input::open(path)).transpose()?;
+        let format = input.as_ref().map_or(Ok(Format::Chakra), Format::of)?;
         format.check(reading)?;
         let spelling = if format == Format::Capture { pcap::address } else { Sheet::station };
         let endpoints = target.endpoints(reading.fold);
@@ -220,49 +133,63 @@ impl Trace {
         let clock_ghz = target.clock_ghz();
         let clock = Factor::new(clock_ghz);
         let window = reading.window.map(|window| window.cycles(clock)).transpose()?;
+
         let mut facts = Facts::default();
-        let mut decoder = match format {
-            Format::Native => native::open(input, endpoints, !reading.ignore_dependencies)?,
-            Format::Netrace => {
+        let program = |program: TracedProgram| Body::Program(program.into());
+        let body = match (format, input) {
+            (Format::Chakra, input) | (_, input @ None) => {
+                let files =
+                    input.as_ref().map_or_else(|| Files::of_folder(path), Files::of_file)?;
+                let (graph, obstacle) = chakra::read(files, clock, &mut facts)?;
+                facts.cannot_run = obstacle.as_ref().map(|error| error.parts().1.into());
+                program(TracedProgram {
+                    obstacle,
+                    ..TracedProgram::placed(graph, &endpoints, reading)?
+                })
+            }
+            (Format::Goal, Some(input)) => {
+                let graph = goal::read(&input, clock, &mut facts)?;
+                program(TracedProgram::placed(graph, &endpoints, reading)?)
+            }
+            (Format::Tenstorrent, Some(input)) => {
+                let reading = Reading { ignore_dependencies: as_recorded, ..reading.clone() };
+                let (network, window) = ((target, endpoints), window.clone());
+                program(tenstorrent::open(&input, network, &reading, window, &mut facts)?)
+            }
+            (Format::Native, Some(input)) => {
+                Body::Messages(native::open(input, endpoints, !reading.ignore_dependencies)?)
+            }
+            (Format::Netrace, Some(input)) => {
                 let reader = netrace::Reader::open(input, endpoints, reading)?;
                 facts.regions = reader.regions();
-                Box::new(reader)
+                Body::Messages(Box::new(reader))
             }
-            Format::Capture => pcap::open(&input, endpoints, clock, reading, &mut facts)?,
-            Format::Tenstorrent => {
-                let reading = Reading { ignore_dependencies: as_recorded, ..reading.clone() };
-                let program =
-                    tenstorrent::open(&input, (target, endpoints), &reading, window, &mut facts)?;
-                return Ok(Self {
-                    path,
-                    format,
-                    body: Body::Program(program.into()),
-                    facts,
-                    clock_ghz,
-                });
+            (Format::Capture, Some(input)) => {
+                Body::Messages(pcap::open(&input, endpoints, clock, reading, &mut facts)?)
             }
-            Format::Goal => {
-                return Self::of_ranks(&path, format, reading, target, |clock, facts| {
-                    Ok((goal::read(&input, clock, facts)?, None))
-                });
+            (Format::Matrix, Some(input)) => {
+                Body::Messages(matrix::open(&input, endpoints, &mut facts)?)
             }
-            Format::Chakra => {
-                return Self::of_ranks(&path, format, reading, target, |clock, facts| {
-                    chakra::read(chakra::Files::of_file(&input)?, clock, facts)
-                });
-            }
-            Format::Matrix => matrix::open(&input, endpoints, &mut facts)?,
-            Format::Flows | Format::Noxim => {
+            (Format::Flows | Format::Noxim, Some(input)) => {
                 let end = window.as_ref().map(|it| it.end).filter(|&end| end < Cycle::MAX);
-                flows::open(&input, endpoints, end, &mut facts)?
+                Body::Messages(flows::open(&input, endpoints, end, &mut facts)?)
             }
         };
+        let body = body.retimed(window, reading.speed)?;
+        Ok(Self { path: path.into(), format, body, facts, clock_ghz })
+    }
+}
+
+impl Body {
+    /// A program's reader has applied both already.
+    fn retimed(self, window: Option<Range<Cycle>>, speed: Option<Factor>) -> Result<Self> {
+        let Self::Messages(mut decoder) = self else { return Ok(self) };
         if let Some(cycles) = window {
             decoder = Box::new(Windowed::new(decoder, cycles)?);
         }
-        if let Some(speed) = reading.speed {
+        if let Some(speed) = speed {
             decoder = Box::new(Accelerated(decoder, speed));
         }
-        Ok(Self { path, format, body: Body::Messages(decoder), facts, clock_ghz })
+        Ok(Self::Messages(decoder))
     }
 }

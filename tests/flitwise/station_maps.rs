@@ -87,3 +87,18 @@ fn a_matrix_holds_totals_that_survive_conversion() {
     let full = scratch.write("full", &row.repeat(256));
     assert!(refusal(&format!("trace info {full}")).contains("2^64 bytes or more"));
 }
+
+#[cfg(unix)]
+#[test]
+fn the_map_of_a_program_may_come_through_a_pipe() {
+    use std::io::Write;
+    let scratch = Scratch::new();
+    let goal = "num_ranks 2\nrank 0 {\nsend 8b to 1\n}\nrank 1 {\nrecv 8b from 0\n}\n";
+    let trace = scratch.write("in", goal);
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(MAP.as_bytes()).unwrap();
+    drop(writer);
+    let mut command = command(&format!("trace info {trace} --station-map /dev/stdin --json"));
+    let info = outcome(command.stdin(reader)).json();
+    assert_numbers(&info, &[("sources.busiest", 5.0), ("destinations.busiest", 9.0)]);
+}
