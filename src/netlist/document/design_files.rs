@@ -2,6 +2,7 @@
 
 use std::collections::btree_map::Entry;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use super::parse::{self, Parser};
 use super::{Document, Node, Source, Value};
@@ -10,6 +11,11 @@ use crate::component::cost::Technology;
 use crate::config::error::{dotted, shown};
 
 const TECHNOLOGY: [&str; 2] = ["cost", "technology"];
+
+/// Parsed once, since a study checks thousands of netlists.
+static BUILT_IN_TECHNOLOGY: LazyLock<Node> = LazyLock::new(|| {
+    Parser::new(Technology::BUILT_IN, &Source::Text, 0).table().expect("the built-in file is TOML")
+});
 
 impl Document {
     /// A copy in which each table that names a `file` also has that file's keys.
@@ -24,8 +30,7 @@ impl Document {
         }
         whole.add_file(["routing", "table"], "table")?;
         if !whole.add_file(TECHNOLOGY, "technology")? {
-            let built_in = Parser::new(Technology::BUILT_IN, &Source::Text, 0).table()?;
-            whole.root.fill_at(TECHNOLOGY, built_in);
+            whole.root.fill_at(TECHNOLOGY, BUILT_IN_TECHNOLOGY.clone());
         }
         Ok(whole)
     }
