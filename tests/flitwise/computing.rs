@@ -65,8 +65,8 @@ fn copying_never_deadlocks_a_flooded_network() {
 
 #[test]
 fn a_hot_spot_caps_every_terminal_until_switches_combine() {
-    let [plain, combining] =
-        [0, 32].map(|entries| run(OMEGA, &format!("switch.cell.combiner.entries={entries}")));
+    let keys = "run={warmup=500,cycles=2500} switch.cell.combiner.entries";
+    let [plain, combining] = [0, 32].map(|entries| run(OMEGA, &format!("{keys}={entries}")));
     assert_eq!((&plain["saturated"], &plain["operations"]["combined"]), (&true.into(), &0.into()));
     assert!((number(&combining, "operations.rate") - 0.35).abs() < 0.005);
     assert!(number(&combining, "operations.combined") > 1000.0);

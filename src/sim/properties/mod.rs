@@ -9,6 +9,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::Simulation;
 use super::conformance::{Registers, Trial, skipping};
 use super::engine::Layout;
 use super::frame::{Frame, Watch};
@@ -74,6 +75,45 @@ fn assert_credits_are_conserved(design: &Design, frame: &Frame) {
     }
 }
 
+fn assert_no_queue_overflows(trial: &Trial) {
+    let step = |simulation: &mut Simulation, limit| {
+        simulation.queues(|_, queue, held, depth| assert!(held <= depth, "{queue} overflows"));
+        skipping(simulation, limit)
+    };
+    trial.run(Layout::Apart, step).unwrap();
+}
+
+fn assert_every_layout_gives_the_same(mut trial: Trial, regions: u32) {
+    // Switches that are held to the rules stay apart.
+    let designs = &mut Arc::make_mut(&mut trial.design).switch_designs;
+    designs.iter_mut().for_each(|it| it.checks_rules = false);
+    let deliveries = |layout| {
+        let mut deliveries = Vec::new();
+        let step = |simulation: &mut Simulation, limit| {
+            skipping(simulation, limit)?;
+            deliveries.extend(simulation.delivered().map(|it| format!("{it:?}")));
+            Ok(())
+        };
+        trial.run(layout, step).unwrap();
+        deliveries
+    };
+    let apart = deliveries(Layout::Apart);
+    assert_eq!(apart, deliveries(Layout::Whole));
+    assert_eq!(apart, deliveries(Layout::Split { regions }));
+}
+
+fn assert_a_lone_flit_never_waits(mut case: Case) {
+    case.messages.truncate(8);
+    case.messages.iter_mut().for_each(|message| (message.0, message.3) = (1000, 1));
+    let trial = case.trial();
+    let has_phases = |it: &SwitchDesign| !it.speedup.ticks.is_multiple_of(Speedup::CYCLES);
+    let is_exact = !trial.design.switch_designs.iter().any(has_phases);
+    for delivery in trial.run(Layout::Apart, skipping).unwrap().1.iter().filter(|_| is_exact) {
+        let setup = trial.design.interface.setup_cycles;
+        assert_eq!(delivery.latency(), setup + delivery.message_record.propagation);
+    }
+}
+
 /// `PROPTEST_CASES` asks for more cases.
 fn config() -> ProptestConfig {
     let (rng_seed, usual) = (RngSeed::Fixed(1), ProptestConfig::default());
@@ -83,9 +123,16 @@ fn config() -> ProptestConfig {
 proptest! {
     #![proptest_config(config())]
 
+    /// One test, since drawing a valid netlist takes longer than checking most of these.
     #[test]
-    fn the_proof_finds_no_cycle(case in cases(netlists::any_kind())) {
-        prop_assert!(Safety::of(&case.trial().design).unwrap().deadlock_free);
+    fn every_kind_of_network_keeps_the_rules(case in cases(netlists::any_kind()), regions in 1..6u32) {
+        let trial = case.trial();
+        prop_assert!(Safety::of(&trial.design).unwrap().deadlock_free, "the proof finds a cycle");
+        prop_assert_eq!(trial.check_flits_and_credits(), Ok(()));
+        prop_assert_eq!(trial.check_order_of_ticks(), Ok(()));
+        assert_no_queue_overflows(&trial);
+        assert_every_layout_gives_the_same(trial, regions);
+        assert_a_lone_flit_never_waits(case);
     }
 
     #[test]
@@ -107,54 +154,5 @@ proptest! {
             }
             Ok(())
         }).unwrap();
-    }
-
-    #[test]
-    fn no_flit_or_credit_is_lost_duplicated_or_reordered(case in cases(netlists::any_kind())) {
-        prop_assert_eq!(case.trial().check_flits_and_credits(), Ok(()));
-    }
-
-    #[test]
-    fn no_queue_overflows(case in cases(netlists::any_kind())) {
-        case.trial().run(Layout::Apart, |simulation, limit| {
-            simulation.queues(|_, queue, held, depth| assert!(held <= depth, "{queue} overflows"));
-            skipping(simulation, limit)
-        }).unwrap();
-    }
-
-    #[test]
-    fn neither_the_order_of_ticks_nor_skipping_idle_ones_matters(case in cases(netlists::any_kind())) {
-        prop_assert_eq!(case.trial().check_order_of_ticks(), Ok(()));
-    }
-
-    #[test]
-    fn every_layout_gives_the_same(case in cases(netlists::any_kind()), regions in 1..6u32) {
-        let mut trial = case.trial();
-        // Switches that are held to the rules stay apart.
-        Arc::make_mut(&mut trial.design).switch_designs.iter_mut().for_each(|it| it.checks_rules = false);
-        let story = |layout| {
-            let mut story = Vec::new();
-            trial.run(layout, |simulation, limit| {
-                skipping(simulation, limit)?;
-                story.extend(simulation.delivered().map(|it| format!("{it:?}")));
-                Ok(())
-            }).unwrap();
-            story
-        };
-        let apart = story(Layout::Apart);
-        prop_assert_eq!(&apart, &story(Layout::Whole));
-        prop_assert_eq!(apart, story(Layout::Split { regions }));
-    }
-
-    #[test]
-    fn a_lone_flit_never_waits(mut case in cases(netlists::any_kind())) {
-        case.messages.truncate(8);
-        case.messages.iter_mut().for_each(|message| (message.0, message.3) = (1000, 1));
-        let trial = case.trial();
-        let has_phases = |it: &SwitchDesign| !it.speedup.ticks.is_multiple_of(Speedup::CYCLES);
-        let is_exact = !trial.design.switch_designs.iter().any(has_phases);
-        for delivery in trial.run(Layout::Apart, skipping).unwrap().1.iter().filter(|_| is_exact) {
-            prop_assert_eq!(delivery.latency(), trial.design.interface.setup_cycles + delivery.message_record.propagation);
-        }
     }
 }

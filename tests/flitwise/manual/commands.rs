@@ -15,12 +15,15 @@ const NEEDS_A_FILE: [&str; 3] = [".lib", ".pcap", ".tra.bz2"];
 /// A command with one of these words makes many runs.
 const TAKES_LONG: [&str; 3] = ["sweep", "compare", "--throughput"];
 const SHORT_RUNS: [&str; 4] = ["--set", "run.warmup=0", "--set", "run.cycles=20"];
+/// A search needs runs that converge, so one without a budget gets a small one.
+const FEW_RUNS: [&str; 4] = ["--max-runs", "20", "--set", "run.cycles=4000"];
 
 /// How far a command of an `sh` block is tried.
 #[derive(Debug, PartialEq)]
 enum Trial {
     AsWritten,
     WithShortRuns,
+    WithFewRuns,
     OnlyParsed,
 }
 
@@ -34,6 +37,8 @@ impl Trial {
             Self::OnlyParsed
         } else if has(&TAKES_LONG) {
             Self::WithShortRuns
+        } else if has(&["optimize"]) && !has(&["--max-runs"]) {
+            Self::WithFewRuns
         } else {
             Self::AsWritten
         }
@@ -122,9 +127,12 @@ fn every_command_of_an_sh_block_runs_or_at_least_parses() {
         let scratch = with_the_examples();
         for mut words in page.commands() {
             let trial = Trial::of(&page, &words);
-            if trial == Trial::WithShortRuns {
-                words.extend(SHORT_RUNS.map(String::from));
-            }
+            let more: &[_] = match trial {
+                Trial::WithShortRuns => &SHORT_RUNS,
+                Trial::WithFewRuns => &FEW_RUNS,
+                _ => &[],
+            };
+            words.extend(more.iter().map(|it| it.to_string()));
             match trial {
                 Trial::OnlyParsed => assert_parses(&page, &words),
                 _ => _ = output(&page, &scratch, &words),
