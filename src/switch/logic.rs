@@ -98,6 +98,10 @@ impl<L: Logic> TwoPhase<L> {
     #[inline(always)]
     fn settle(&self, lookup: Lookup, wires: &mut Wires) -> L::Next {
         wires.begin(lookup.now);
+        if self.rules.is_some() {
+            wires.heads.begin_checks();
+            wires.flits.begin_checks();
+        }
         self.logic.inputs().find_ready(lookup, wires);
         let next = self.logic.evaluate(lookup, wires);
         self.logic.inputs().return_credits(&mut wires.transfers);

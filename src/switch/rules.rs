@@ -75,6 +75,10 @@ impl RuleCheck {
             let fits = depth.is_none_or(|&depth| inputs.count(queue) <= depth);
             require!(fits, "overflows", "{}", inputs.name(queue));
         }
+        if let Some(input) = wires.heads.repeated_input.or(wires.flits.repeated_input) {
+            let rule = "makes two requests of an allocator that has one choice for each input";
+            return Err(Violation::of_part(format_args!("in{input}"), rule));
+        }
         let Transfers { reads, departures, claims, .. } = &wires.transfers;
         self.read.clear();
         self.taken.clear();

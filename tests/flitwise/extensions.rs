@@ -27,7 +27,10 @@ impl Architecture for Plain {
     }
 
     fn build(&self, placed: Placed) -> Switch {
+        let size = Size::of_ports(placed.ports.inputs.len(), placed.ports.outputs.len());
+        let allocator = || AllocationUnit::new(&placed.design.switch_allocator, size, placed.seed);
         Switch::new(PlainSwitch {
+            allocator: (self.mistake.kind == "asks twice").then(allocator),
             inputs: InputUnits::new(placed),
             spare: Fifo::new(FifoShape::new(1, 1)),
             turn: Register::new(1, false),
@@ -43,6 +46,7 @@ structure! {
         inputs: InputUnits,
         spare: Fifo,
         turn: Register<bool>,
+        allocator: Option<AllocationUnit>,
         crossbar: SwitchTraversal,
         outputs: OutputUnits,
     }
@@ -54,7 +58,14 @@ structure! {
 impl Logic for PlainSwitch {
     type Next = Option<Flit>;
 
-    fn evaluate(&self, lookup: Lookup, Wires { ready, transfers, .. }: &mut Wires) -> Option<Flit> {
+    fn evaluate(&self, lookup: Lookup, wires: &mut Wires) -> Option<Flit> {
+        let Wires { ready, flits, transfers, .. } = wires;
+        if let Some(allocator) = &self.allocator {
+            flits
+                .requests
+                .extend(ready.ones().flat_map(|it| [0, 1].map(|to| Request::new(it, to))));
+            allocator.allocate(flits, lookup, |queue| self.inputs.front(queue));
+        }
         let (makes, mut taken) = (|mistake| self.mistake == mistake, Vec::new());
         for queue in ready.ones().filter(|_| !(makes("counts ticks") && self.turn.q())) {
             let held = self.inputs.held(queue);
@@ -153,6 +164,7 @@ fn the_conformance_kit_finds_each_mistake() {
     for (kind, words) in [
         ("collides", "is sent two flits in one cycle, in cycle"),
         ("overruns", "is sent a flit without a credit, in cycle"),
+        ("asks twice", "makes two requests of an allocator that has one choice"),
         ("hoards", ".spare overflows, in cycle"),
         ("interleaves", "sends a flit out of order"),
         ("loses", "a flit or a credit is lost"),

@@ -49,6 +49,9 @@ pub struct Matching {
     pub(crate) is_masked: bool,
     /// Whether it is known that no two requests are of one input.
     pub(crate) inputs_differ: bool,
+    /// Whether its switch is held to the rules, and an input that has broken one by asking twice.
+    pub(crate) is_checked: bool,
+    pub(crate) repeated_input: Option<u16>,
     /// The bits in which the requests' priorities can differ.
     pub(crate) priority_bits: u16,
     /// The grants whose packets keep their outputs, or give them up, at the clock edge.
@@ -68,6 +71,25 @@ impl Matching {
         self.heads.clear();
         self.holds.clear();
         (self.priority_bits, self.inputs_differ, self.late) = (0, false, 0);
+        self.is_checked = false;
+    }
+
+    /// Holds this cycle's requests to the rules.
+    pub(crate) fn begin_checks(&mut self) {
+        (self.is_checked, self.repeated_input) = (true, None);
+    }
+
+    /// Notes an input that has two requests.
+    #[cold]
+    pub(crate) fn check_inputs_differ(&mut self, inputs: u32) {
+        let seen = &mut self.pairs.of_input;
+        seen.begin(inputs);
+        for &Request { input, .. } in &self.requests {
+            if seen.get(input).is_some() {
+                self.repeated_input = Some(input);
+            }
+            seen.set(input, 0);
+        }
     }
 
     #[inline(always)]
@@ -95,8 +117,8 @@ impl Matching {
         !self.heads.is_empty()
     }
 
-    /// Makes each head's requests. `pick` narrows its choices if no other head wants its port or,
-    /// with `always`, whatever they want.
+    /// Makes each head's requests. `pick` narrows its choices to one or more if no other head wants
+    /// its port or, with `always`, whatever they want.
     #[inline(always)]
     pub fn expand(&mut self, always: bool, pick: impl Fn(&Request, u64) -> u64) {
         let Self { heads, requests, pairs: Pairs { of_output: wanted, .. }, .. } = self;

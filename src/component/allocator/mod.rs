@@ -184,7 +184,7 @@ pub struct Size {
 }
 
 impl Size {
-    /// For inputs that each ask for one output.
+    /// For inputs that each make at most one request in a cycle.
     pub fn of_ports(inputs: usize, outputs: usize) -> Self {
         Self { inputs: inputs as u32, choices: 1, outputs: outputs as u32, overlapping: false }
     }

@@ -58,7 +58,8 @@ impl AllocationUnit {
         Self { cycles: None, ..self }
     }
 
-    /// Prices it for a requester at each crosspoint, which is wired straight to its output's arbiter.
+    /// Gives it a requester at each crosspoint, which is wired straight to its output's arbiter. An
+    /// input may then ask for several outputs, and win them all.
     pub fn at_crosspoints(self, is_at_crosspoints: bool) -> Self {
         Self { is_at_crosspoints, ..self }
     }
@@ -75,6 +76,9 @@ impl AllocationUnit {
         }
         if matching.requests.is_empty() {
             return;
+        }
+        if matching.is_checked && self.size.choices == 1 && !self.is_at_crosspoints {
+            matching.check_inputs_differ(self.size.inputs);
         }
         if let Some(mask) = self.mask.as_ref().filter(|_| matching.requests.len() > 1) {
             mask.apply(matching, |queue| {
