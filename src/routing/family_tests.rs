@@ -175,7 +175,7 @@ fn a_dragonfly_route_has_one_global_hop_and_changes_channel_there() {
 fn turns_taken(turns: Turns) -> BTreeSet<(u32, [i32; 2], [i32; 2])> {
     let grid = Grid { dims: vec![6, 4], torus: false };
     let graph = grid.clone().graph();
-    let routing = TurnModel { mesh: DimensionOrder::new(&graph, &grid, 1), turns };
+    let routing = TurnModel { mesh: DimensionOrder::new(&graph, &grid, 4), turns };
     let point = |switch: u32| [switch % 6, switch / 6].map(|it| it as i32);
     let mut taken = BTreeSet::new();
     for (source, to) in pairs(&graph) {
@@ -183,6 +183,10 @@ fn turns_taken(turns: Turns) -> BTreeSet<(u32, [i32; 2], [i32; 2])> {
         while let Some((at, before)) = pending.pop() {
             let ways = routing.alternatives(at, &header(to));
             assert_eq!(ways.is_empty(), at.switch == to);
+            // The proof relies on this.
+            let (other, header) = (Position { channel: 3, ..at }, &header(to));
+            assert_eq!(routing.alternatives(other, header), ways);
+            assert_eq!(routing.route(other, header), routing.route(at, header));
             for link in
                 ways.iter().map(|it| graph.outputs(at.switch).start + usize::from(it.route.output))
             {

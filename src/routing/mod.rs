@@ -149,6 +149,12 @@ pub trait Routing: Debug + Send + Sync {
     /// The way that a head takes when it has no alternative.
     fn route(&self, at: Position, header: &Header) -> Route;
 
+    /// Whether a head's route or alternatives can depend on the VC in which it waits. If not, the
+    /// proof asks about one VC for all.
+    fn reads_channel(&self) -> bool {
+        true
+    }
+
     /// The route, and the lowest channel from which up to the head's own all have that route,
     /// though not one below `lowest`. Not to be overridden: it is here so that `route` is inlined.
     fn route_down_to(&self, at: Position, lowest: Vc, header: &Header) -> (Route, Vc) {
@@ -188,7 +194,7 @@ pub trait Routing: Debug + Send + Sync {
 
 /// The links that a packet takes from a position to a terminal, each with its route, if it meets
 /// no alternative and takes the lowest channel allowed. Ends early where no route leads on, and
-/// never if the routing goes round in a circle.
+/// never if the routing has a loop.
 pub fn walk<'a>(
     graph: &'a Graph,
     routing: &'a dyn Routing,

@@ -36,6 +36,10 @@ impl Routing for TurnModel {
         first.unwrap_or_else(|| self.mesh.route(at, header))
     }
 
+    fn reads_channel(&self) -> bool {
+        false
+    }
+
     fn selection(&self) -> Selection {
         Selection::MostFree { escape: 0 }
     }

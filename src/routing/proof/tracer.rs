@@ -111,6 +111,7 @@ impl<'a> Tracer<'a> {
     ) -> Result<(), Flaw> {
         let Fabric { graph, classes, has_faults, reach, .. } = self.fabric;
         let is_adaptive = self.routing.selection() != Selection::Oblivious;
+        let reads_channel = self.routing.reads_channel();
         self.headers += 1;
         let destination = header.destination;
         for source in sources.filter(|&it| reach.is_none_or(|reach| reach.joins(it, destination))) {
@@ -137,10 +138,13 @@ impl<'a> Tracer<'a> {
             let is_escape = escape >> channel & 1 == 1;
             let of_a_kind = channels & if is_escape { escape } else { !escape };
             let lowest = channel + 1 - (of_a_kind << (63 - channel)).leading_ones() as Vc;
-            let (route, mut lowest) = self.routing.route_down_to(at, lowest, &header);
+            let (route, mut lowest) = match reads_channel {
+                true => self.routing.route_down_to(at, lowest, &header),
+                false => (self.routing.route(at, &header), lowest),
+            };
             let ways_on = |channel| self.routing.alternatives(Position { channel, ..at }, &header);
             let ways = is_adaptive.then(|| ways_on(channel));
-            if let Some(ways) = &ways {
+            if let Some(ways) = ways.as_ref().filter(|_| reads_channel) {
                 let other = (lowest..channel).rfind(|&it| ways_on(it) != *ways);
                 lowest = other.map_or(lowest, |it| it + 1);
             }
