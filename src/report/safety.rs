@@ -18,9 +18,9 @@ impl fmt::Display for Safety {
             return self.cycle.iter().try_for_each(|it| writeln!(out, "  {it}"));
         }
         let reason = match self.method {
-            Method::Dependencies => "no circle of channels can wait for each other",
-            Method::DependenciesOfEachLeg => "on neither leg can a circle of channels wait",
-            Method::EscapeChannels => "no circle of escape channels can wait for each other",
+            Method::Dependencies => "the channel dependency graph has no cycle",
+            Method::DependenciesOfEachLeg => "neither leg's channel dependencies close a cycle",
+            Method::EscapeChannels => "the escape channels' dependencies close no cycle",
             Method::NothingWaits => "no packet waits while it holds a link",
         };
         writeln!(out, "The netlist is valid, and `{routing}` is free of deadlock: {reason}.")?;

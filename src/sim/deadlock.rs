@@ -160,7 +160,7 @@ mod tests {
     }
 
     #[test]
-    fn a_circle_is_named_without_the_queues_that_lead_to_it_unless_it_has_a_way_out() {
+    fn a_cycle_is_named_without_the_queues_that_lead_to_it_unless_it_has_a_way_out() {
         assert_eq!(deadlock(&[(0, &[2]), (1, &[2]), (2, &[3]), (3, &[1])]), Some(vec![2, 3, 1]));
         assert_eq!(deadlock(&[(1, &[2]), (2, &[1, 4]), (4, &[9])]), None);
     }

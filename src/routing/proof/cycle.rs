@@ -11,7 +11,7 @@ pub fn find(nodes: usize, mut edges: Vec<(u32, u32)>) -> Option<Vec<u32>> {
     (0..nodes).for_each(|node| first[node + 1] += first[node]);
     let after = |node: usize| edges[first[node]..first[node + 1]].iter().map(|it| it.1 as usize);
 
-    let start = on_circle(nodes, after)?;
+    let start = on_cycle(nodes, after)?;
     let mut before = vec![usize::MAX; nodes];
     let mut queue = VecDeque::from([start]);
     while before[start] == usize::MAX {
@@ -31,7 +31,7 @@ pub fn find(nodes: usize, mut edges: Vec<(u32, u32)>) -> Option<Vec<u32>> {
 }
 
 /// Depth first, until an edge leads back into the path.
-fn on_circle<I: Iterator<Item = usize>>(nodes: usize, after: impl Fn(usize) -> I) -> Option<usize> {
+fn on_cycle<I: Iterator<Item = usize>>(nodes: usize, after: impl Fn(usize) -> I) -> Option<usize> {
     #[derive(Clone, Copy)]
     enum Mark {
         New,
@@ -64,7 +64,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn two_ways_to_one_node_are_no_circle() {
+    fn two_ways_to_one_node_are_no_cycle() {
         assert_eq!(find(4, vec![(0, 1), (0, 2), (1, 3), (2, 3)]), None);
     }
 

@@ -1,8 +1,8 @@
-//! Proves a routing free of deadlock, or finds channels that can wait for each other in a dependency cycle.
+//! Proves a routing free of deadlock, or finds a cycle in its channel dependency graph.
 //!
 //! Every header is followed from every terminal through every channel that the routing offers it.
 //! A channel *depends* on those that a packet in it may ask for next. If the dependencies close no
-//! dependency cycle, there is no deadlock (Dally and Seitz, 1987). With escape channels only those count, but
+//! cycle, there is no deadlock (Dally and Seitz, 1987). With escape channels only those count, but
 //! also where a packet reaches one from another by way of adaptive channels (Duato, 1993).
 
 mod cycle;
