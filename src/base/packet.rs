@@ -158,6 +158,12 @@ impl Packets {
         path_length.store(path_length.load(Relaxed).wrapping_add(step.word()), Relaxed);
     }
 
+    /// Lengthens a packet's path by some cycles, and by no hop.
+    #[inline(always)]
+    pub fn add_propagation(&self, id: PacketId, propagation: Cycle) {
+        self.extend_path_length(id, PathLength { hops: 0, propagation });
+    }
+
     pub fn get_mut(&mut self, id: PacketId) -> &mut Packet {
         &mut self.records[id as usize].packet
     }

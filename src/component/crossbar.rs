@@ -44,6 +44,16 @@ impl Crossbar {
         first_stages.push(departure);
     }
 
+    /// The same for each of some flits.
+    #[inline(always)]
+    pub(crate) fn traverse_all(
+        &self,
+        departures: impl Iterator<Item = Departure>,
+        first_stages: &mut Vec<Departure>,
+    ) {
+        first_stages.extend(departures);
+    }
+
     /// `passing(output, n)` is the flit that crossed to `output` `n` cycles ago.
     pub fn describe(
         &self,

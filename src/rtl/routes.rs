@@ -38,14 +38,14 @@ struct Keys {
     terminals: u32,
 }
 
-/// Lanes that route alike share a table, so a mesh's switch has only one.
+/// Input VCs that route alike share a table, so a mesh's switch has only one.
 struct SwitchRoutes {
     /// The name of its tables in the package.
     constant: String,
     outputs: usize,
     tables: Vec<Table>,
-    /// For each lane, the place in `tables` of its routes, and of its alternatives if it has any.
-    lanes: Vec<u32>,
+    /// For each input VC, the place in `tables` of its routes, and of its alternatives if it has any.
+    of_vcs: Vec<u32>,
     alternatives: Vec<u32>,
 }
 
@@ -94,9 +94,9 @@ impl Routes {
             return Err(no_twin(design, "a lookahead header would carry its alternatives"));
         }
         let channels = |switch| u64::from(design.switch_design(switch).channels());
-        let lanes = |switch| design.graph.inputs(switch).len() as u64 * channels(switch);
-        let lanes: u64 = (0..design.graph.switches()).map(lanes).sum();
-        let entries = lanes.saturating_mul(Keys::new(design).count());
+        let vcs = |switch| design.graph.inputs(switch).len() as u64 * channels(switch);
+        let vcs: u64 = (0..design.graph.switches()).map(vcs).sum();
+        let entries = vcs.saturating_mul(Keys::new(design).count());
         if entries <= MAX_ENTRIES {
             return Ok(());
         }
@@ -138,7 +138,7 @@ impl Routes {
         instance
             .set("TABLES", routes.tables.len())
             .set("ROUTES", format!("{PACKAGE}::{}", routes.constant))
-            .set("LANE_TABLES", numbers(routes.lanes.iter().copied()))
+            .set("LANE_TABLES", numbers(routes.of_vcs.iter().copied()))
             .set_if(self.keys.classes > 1, "KEYS", self.keys.count())
             .set_if(adapts, "ADAPTIVE", 1)
             .set_if(adapts, "LANE_ALTERNATIVES", numbers(routes.alternatives.iter().copied()))
@@ -216,18 +216,18 @@ impl SwitchRoutes {
                 tables.len() as u32 - 1
             })
         };
-        let (mut lanes, mut alternatives) = (Vec::new(), Vec::new());
+        let (mut of_vcs, mut alternatives) = (Vec::new(), Vec::new());
         for input in 0..design.graph.inputs(switch).len() as Port {
             for at in (0..channels).map(|channel| Position { switch, input, channel }) {
                 let routes = keys.headers().map(|(key, it)| (key, routing.route(at, &it)));
-                lanes.push(table_of(routes.collect()));
+                of_vcs.push(table_of(routes.collect()));
                 if routing.selection() != Selection::Oblivious {
                     alternatives.push(table_of(alternatives_at(design, keys, at)?));
                 }
             }
         }
         let constant = format!("{}_ROUTES", name.to_uppercase());
-        Ok(Self { constant, outputs, tables, lanes, alternatives })
+        Ok(Self { constant, outputs, tables, of_vcs, alternatives })
     }
 }
 

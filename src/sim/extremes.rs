@@ -18,7 +18,7 @@ use crate::traffic::message::Origin;
 #[derive(Debug, Clone)]
 pub struct Extremes {
     /// By packet.
-    passages: Vec<Passage>,
+    packets: Vec<PacketTimes>,
     /// By the class of their sources, which replies share.
     classes: Vec<Class>,
     /// 1 if those are background traffic, and follow the workload's class.
@@ -26,7 +26,7 @@ pub struct Extremes {
 }
 
 #[derive(Debug, Clone, Default)]
-struct Passage {
+struct PacketTimes {
     /// The low bits of the cycle in which each of its flits was sent.
     departures: SmallVec<[u32; 6]>,
     arrived: u32,
@@ -125,7 +125,7 @@ impl Extremes {
         let class = Class { times: Default::default(), sent: counts.clone(), received: counts };
         let first_drawn = usize::from(has_background);
         let classes = vec![class; first_drawn + simulation.terminals.sources.generators().max(1)];
-        Self { passages: Vec::new(), classes, first_drawn }
+        Self { packets: Vec::new(), classes, first_drawn }
     }
 
     #[inline(always)]
@@ -142,8 +142,8 @@ impl Extremes {
     pub fn sample(&mut self, simulation: &Simulation, window: &Range<Cycle>) {
         let Some(FlitLog { sent, arrived }) = &simulation.terminals.log else { return };
         let now = simulation.now - 1;
-        self.passages.resize_with(simulation.network.packets.names(), Passage::default);
-        prefetch(&self.passages, arrived.iter().map(|it| it.1.packet()), |it| it.arrived.into());
+        self.packets.resize_with(simulation.network.packets.names(), PacketTimes::default);
+        prefetch(&self.packets, arrived.iter().map(|it| it.1.packet()), |it| it.arrived.into());
         self.time_departures(sent, now as u32);
         self.time_arrivals(arrived, simulation, window);
         if window.contains(&now) {
@@ -161,7 +161,7 @@ impl Extremes {
     #[inline(never)]
     fn time_departures(&mut self, sent: &[(u32, Vc, Flit)], now: u32) {
         for &(_, _, flit) in sent {
-            let Passage { departures, arrived, .. } = &mut self.passages[flit.packet() as usize];
+            let PacketTimes { departures, arrived, .. } = &mut self.packets[flit.packet() as usize];
             if flit.is_head() {
                 departures.clear();
                 *arrived = 0;
@@ -185,20 +185,19 @@ impl Extremes {
             if flit.is_head() {
                 let message_record = simulation.record_of(flit);
                 let class = self.class_of(message_record) as u16;
-                let passage = &mut self.passages[name];
-                (passage.class, passage.cohort) = (class, Cohort::of(message_record, window));
-                passage.head_arrived = now;
+                let packet = &mut self.packets[name];
+                (packet.class, packet.cohort) = (class, Cohort::of(message_record, window));
+                packet.head_arrived = now;
             }
-            let passage = &mut self.passages[name];
-            let times =
-                &mut self.classes[usize::from(passage.class)].times[passage.cohort as usize];
-            if let Some(&sent) = passage.departures.get(passage.arrived as usize) {
+            let packet = &mut self.packets[name];
+            let times = &mut self.classes[usize::from(packet.class)].times[packet.cohort as usize];
+            if let Some(&sent) = packet.departures.get(packet.arrived as usize) {
                 times.flit_latency.add(since(sent));
-                passage.arrived += 1;
+                packet.arrived += 1;
             }
             if flit.is_tail() {
                 let length = simulation.network.packets[flit].header.length;
-                times.fragmentation.add(since(passage.head_arrived) - u64::from(length - 1));
+                times.fragmentation.add(since(packet.head_arrived) - u64::from(length - 1));
             }
         }
     }

@@ -5,7 +5,7 @@ use crate::base::mask::Mask;
 use crate::routing::settings::Connection;
 
 #[derive(Debug, Default)]
-pub struct Gate {
+pub struct InjectionGate {
     /// No terminal begins a packet.
     pub is_shut: bool,
     /// Under centralised control, the packets that wait for a path, oldest first, and their sources.
@@ -13,7 +13,7 @@ pub struct Gate {
     held: Option<Mask>,
 }
 
-impl Gate {
+impl InjectionGate {
     pub fn new(terminals: u32, is_central: bool) -> Self {
         Self { held: is_central.then(|| Mask::new(terminals as usize)), ..Self::default() }
     }

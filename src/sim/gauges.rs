@@ -67,10 +67,10 @@ impl Simulation {
 
 /// What each queue holds at the end of each cycle, when the flits that won have left.
 #[derive(Debug, Clone, Default)]
-pub struct Occupancy(HashMap<(SwitchId, Queue), Filling>);
+pub struct Occupancy(HashMap<(SwitchId, Queue), QueueTally>);
 
 #[derive(Debug, Clone, Default)]
-struct Filling {
+struct QueueTally {
     depth: u32,
     flit_cycles: u128,
     peak: u32,
@@ -81,23 +81,23 @@ impl Occupancy {
     /// A cycle that is skipped has nothing in any queue.
     pub fn sample(&mut self, simulation: &Simulation) {
         simulation.queues(|switch, queue, held, depth| {
-            let filling = self.0.entry((switch, queue)).or_default();
-            (filling.depth, filling.peak) = (depth, filling.peak.max(held));
-            filling.flit_cycles += u128::from(held);
-            filling.full_cycles += u64::from(held == depth);
+            let tally = self.0.entry((switch, queue)).or_default();
+            (tally.depth, tally.peak) = (depth, tally.peak.max(held));
+            tally.flit_cycles += u128::from(held);
+            tally.full_cycles += u64::from(held == depth);
         });
     }
 
     pub fn results(self, simulation: &Simulation, cycles: Cycle) -> Vec<QueueUse> {
         let mut queues: Vec<_> = self.0.into_iter().collect();
         queues.sort_unstable_by_key(|(name, _)| *name);
-        let row = |((switch, queue), filling): ((SwitchId, Queue), Filling)| QueueUse {
+        let row = |((switch, queue), tally): ((SwitchId, Queue), QueueTally)| QueueUse {
             switch: simulation.design.graph.switch_name(switch),
             queue: queue.to_string(),
-            depth: (filling.depth != UNBOUNDED).then_some(filling.depth),
-            mean: filling.flit_cycles as f64 / cycles as f64,
-            peak: filling.peak,
-            full: filling.full_cycles as f64 / cycles as f64,
+            depth: (tally.depth != UNBOUNDED).then_some(tally.depth),
+            mean: tally.flit_cycles as f64 / cycles as f64,
+            peak: tally.peak,
+            full: tally.full_cycles as f64 / cycles as f64,
         };
         queues.into_iter().map(row).collect()
     }

@@ -19,7 +19,6 @@ use super::view::View;
 use super::wires::Wires;
 use crate::base::flit::Flit;
 use crate::base::mask::Mask;
-use crate::base::packet::PathLength;
 use crate::base::{Cycle, Port, Vc};
 use crate::component::clock::Clock;
 use crate::component::cost::Price;
@@ -203,11 +202,7 @@ impl Clocked for Elastic {
                 let [stages, entry] = [link.stages.len() as Cycle, self.entering.cycles().into()];
                 let [from, until] = [lookup.now + 1 - stages, lookup.now + 1 + entry]
                     .map(|it| self.clock.start(it));
-                let propagation = until - from;
-                lookup
-                    .around
-                    .packets
-                    .extend_path_length(head.packet(), PathLength { hops: 0, propagation });
+                lookup.around.packets.add_propagation(head.packet(), until - from);
             }
             link.clock();
             link.flits > 0

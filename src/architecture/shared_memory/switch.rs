@@ -49,7 +49,7 @@ pub struct Next {
 }
 
 /// A queue as it stands part-way through a cycle, with the heads that still want it.
-struct Filling<'a> {
+struct Admitting<'a> {
     slots: u32,
     packets: usize,
     heads: &'a [(usize, usize)],
@@ -151,12 +151,12 @@ impl SharedMemorySwitch {
     }
 
     /// A queue after its output has sent.
-    fn filling<'a>(&self, heads: &'a [(usize, usize)], sent: &[usize]) -> Filling<'a> {
+    fn admitting<'a>(&self, heads: &'a [(usize, usize)], sent: &[usize]) -> Admitting<'a> {
         let (queue, held) = (heads[0].0, &self.shared_buffer.queues[heads[0].0]);
         let leaving = held.front().filter(|_| sent.binary_search(&queue).is_ok());
         let slots = held.slots - u32::from(leaving.is_some_and(|it| it.has_slots));
         let packets = held.packets() - usize::from(leaving.is_some_and(|it| it.front().is_tail()));
-        Filling { slots, packets, heads }
+        Admitting { slots, packets, heads }
     }
 
     /// The shared slots that are free once some queues have sent.
@@ -172,35 +172,35 @@ impl SharedMemorySwitch {
     /// Decides the fate of the next head that wants a queue.
     fn admit(
         &self,
-        filling: &mut Filling,
+        admitting: &mut Admitting,
         free: &mut u32,
         lookup: Lookup,
         wires: &mut Wires,
         next: &mut Next,
     ) {
-        let Some((&(queue, input), rest)) = filling.heads.split_first() else { return };
-        filling.heads = rest;
+        let Some((&(queue, input), rest)) = admitting.heads.split_first() else { return };
+        admitting.heads = rest;
         let (head, length) = (self.inputs.front(input), self.inputs.length(input, lookup));
         let (output, vc) = self.way(queue);
         let is_sending = |&it: &usize| self.way(it).0 == output;
-        let may_pass = filling.packets == 0
+        let may_pass = admitting.packets == 0
             && self.may_start(queue, length, lookup.now)
             && next.sent.binary_search_by_key(&output, |&it| self.way(it).0).is_err()
             && !next.passed.iter().any(is_sending);
         let must_store = self.switching == Switching::StoreAndForward && length > 1;
         let needed = length - u32::from(may_pass && !must_store);
-        let taken = self.shared_buffer.admits(filling.slots, needed, *free);
+        let taken = self.shared_buffer.admits(admitting.slots, needed, *free);
         if taken.is_none() && !self.pauses {
             return self.discard(input, wires);
         }
-        if taken.is_none() && filling.packets > 0 {
+        if taken.is_none() && admitting.packets > 0 {
             return;
         }
         let has_slots = taken.is_some();
         let passes = may_pass && !(must_store && has_slots);
         *free -= taken.unwrap_or(0);
-        filling.slots += u32::from(has_slots) * needed;
-        filling.packets += usize::from(!(passes && length == 1));
+        admitting.slots += u32::from(has_slots) * needed;
+        admitting.packets += usize::from(!(passes && length == 1));
         let is_stored_whole =
             has_slots && !passes && self.switching.threshold(true) != Threshold::Head;
         let packet =
@@ -233,12 +233,13 @@ impl SharedMemorySwitch {
             (output < first, output, !class, buffer.queues[queue].arbiter.has_passed(input), input)
         });
         let groups = heads.chunk_by(|a, b| a.0 == b.0);
-        let mut queues: SmallVec<[_; 16]> = groups.map(|it| self.filling(it, &next.sent)).collect();
+        let mut queues: SmallVec<[_; 16]> =
+            groups.map(|it| self.admitting(it, &next.sent)).collect();
         let mut free = self.free_after(&next.sent);
         while !queues.is_empty() {
-            queues.retain(|filling| {
-                self.admit(filling, &mut free, lookup, wires, next);
-                !filling.heads.is_empty()
+            queues.retain(|admitting| {
+                self.admit(admitting, &mut free, lookup, wires, next);
+                !admitting.heads.is_empty()
             });
         }
     }

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::pairs::{Marks, Pairs};
 use super::ranks::Ranks;
 use super::{
-    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, ByInput, Family,
-    Matching, Request, Size, wavefront,
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching,
+    PerBlock, Request, Size, wavefront,
 };
 use crate::base::bits_for;
 use crate::component::describe::{Component, Reader};
@@ -31,19 +31,19 @@ pub const STEPPING: AllocatorKind = AllocatorKind {
 #[derive(Debug, Clone)]
 struct Maximum {
     ranks: Ranks,
-    turns: ByInput<Turns>,
+    rotations: PerBlock<Rotation>,
     steps: bool,
 }
 
-/// Those of one switch's inputs.
+/// The order in which one switch's inputs are matched, which begins at `start`.
 #[derive(Debug, Clone)]
-struct Turns {
+struct Rotation {
     size: Size,
     first_input: u32,
     start: Register<u16>,
 }
 
-impl Turns {
+impl Rotation {
     /// An input's place in the order in which all are matched.
     #[inline(always)]
     fn place(&self, input: u16) -> u32 {
@@ -54,11 +54,15 @@ impl Turns {
 
 impl Maximum {
     fn new(design: &AllocatorDesign, blocks: &[Block], steps: bool) -> Self {
-        let turns = |size: Size, [first_input, _]: [u32; 2]| {
+        let rotation = |size: Size, [first_input, _]: [u32; 2]| {
             let start = Register::new(bits_for(size.inputs.max(size.outputs) as usize), 0);
-            Turns { size, first_input, start }
+            Rotation { size, first_input, start }
         };
-        Self { ranks: Ranks::new(design, blocks), turns: ByInput::new(blocks, turns), steps }
+        Self {
+            ranks: Ranks::new(design, blocks),
+            rotations: PerBlock::new(blocks, rotation),
+            steps,
+        }
     }
 }
 
@@ -66,10 +70,11 @@ impl Allocator for Maximum {
     fn allocate(&self, Matching { requests: grants, scratch, pairs, .. }: &mut Matching) {
         let Size { inputs, outputs, overlapping, .. } = self.ranks.size;
         // Here an output is marked with the place of its input's first request.
-        let Pairs { of_input: visited, of_output: owners, lists: [requests, _], order, .. } = pairs;
-        let turns = grants.iter().map(|it| self.turns.of(it.input).place(it.input).into());
+        let Pairs { of_input: visited, of_output: owners, lists: [requests, _], sorter, .. } =
+            pairs;
+        let places = grants.iter().map(|it| self.rotations.of(it.input).place(it.input).into());
         requests.clear();
-        requests.extend(order.sort(turns, inputs.into()).iter().map(|&it| grants[it as usize]));
+        requests.extend(sorter.sort(places, inputs.into()).iter().map(|&it| grants[it as usize]));
         owners.begin(outputs);
         let (mut first, mut unsettled) = (0, SmallVec::<[usize; 32]>::new());
         while let Some(&Request { input, .. }) = requests.get(first) {
@@ -99,7 +104,7 @@ impl Allocator for Maximum {
         for input in matching.grants().iter().map(|grant| grant.input) {
             // Of a switch's grants the first decides.
             if u32::from(input) >= next_switch {
-                let Turns { size, first_input, start } = self.turns.of_mut(input);
+                let Rotation { size, first_input, start } = self.rotations.of_mut(input);
                 let next = match self.steps {
                     true => (u32::from(start.q()) + 1) % size.inputs,
                     false => (u32::from(input) - *first_input + 1) % size.inputs.max(size.outputs),
@@ -128,7 +133,7 @@ impl Allocator for Maximum {
     }
 
     fn describe(&self, reader: &mut dyn Reader) {
-        self.turns.of(0).start.describe(reader, "start".into());
+        self.rotations.of(0).start.describe(reader, "start".into());
     }
 }
 

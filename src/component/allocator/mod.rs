@@ -217,12 +217,12 @@ impl Block {
 
 /// Something of each block, which any of its inputs finds.
 #[derive(Debug, Clone)]
-struct ByInput<T> {
+struct PerBlock<T> {
     of_blocks: Box<[T]>,
     blocks: Box<[u16]>,
 }
 
-impl<T> ByInput<T> {
+impl<T> PerBlock<T> {
     /// `build` is given a block's size, and its first input and first output.
     fn new(blocks: &[Block], build: impl Fn(Size, [u32; 2]) -> T) -> Self {
         let inputs = |(number, block): (u16, &Block)| repeat_n(number, block.size.inputs as usize);

@@ -32,20 +32,20 @@ pub struct Pairs {
     pub of_input: Marks,
     pub of_output: Marks,
     pub lists: [Vec<Request>; 2],
-    pub order: Order,
+    pub sorter: Sorter,
     /// By request: its input's one before it, and whether it is beaten.
     pub chain: Vec<(Option<u32>, bool)>,
 }
 
 /// Sorts the places of a list by a key for each. Equals keep their order.
 #[derive(Debug, Clone, Default)]
-pub struct Order {
+pub struct Sorter {
     keys: Vec<u64>,
     counts: Vec<u32>,
     places: Vec<u32>,
 }
 
-impl Order {
+impl Sorter {
     /// Keys that are all below a small `bound` are counted, and not compared.
     #[inline(always)]
     pub fn sort(&mut self, keys: impl Iterator<Item = u64>, bound: u64) -> &[u32] {
@@ -97,7 +97,7 @@ mod tests {
     #[test]
     fn counting_and_comparing_give_one_order() {
         for bound in [4, u64::MAX] {
-            assert_eq!(Order::default().sort([3, 0, 3, 1, 0].into_iter(), bound), [1, 4, 3, 0, 2]);
+            assert_eq!(Sorter::default().sort([3, 0, 3, 1, 0].into_iter(), bound), [1, 4, 3, 0, 2]);
         }
     }
 }

@@ -3,11 +3,11 @@
 
 use std::mem::swap;
 
-use super::pairs::{Order, Pairs};
+use super::pairs::{Pairs, Sorter};
 use super::ranks::Ranks;
 use super::{
-    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, ByInput, Family,
-    Matching, Request, Size,
+    Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching,
+    PerBlock, Request, Size,
 };
 use crate::base::bits_for;
 use crate::component::arbiter::RoundRobin;
@@ -40,7 +40,7 @@ pub(super) const CELL_AREA: f64 = 2.0 * GATE + 2.0 * GATE;
 struct Wavefront {
     ranks: Ranks,
     /// One for each switch.
-    squares: ByInput<Square>,
+    squares: PerBlock<Square>,
     longest_side: u32,
     steps: bool,
     waves: Option<Waves>,
@@ -95,7 +95,7 @@ impl Wavefront {
         };
         Self {
             ranks: Ranks::new(design, blocks),
-            squares: ByInput::new(blocks, square),
+            squares: PerBlock::new(blocks, square),
             longest_side: blocks.iter().map(|block| side(block.size)).max().unwrap_or(0),
             steps,
             waves: (design.masking == Masking::InWaves).then(waves),
@@ -104,17 +104,17 @@ impl Wavefront {
 
     /// The places of some requests, in the order in which the waves meet them. Their priorities
     /// differ only in some `bits`.
-    fn sort<'a>(&self, requests: &[Request], bits: u16, order: &'a mut Order) -> &'a [u32] {
+    fn sort<'a>(&self, requests: &[Request], bits: u16, sorter: &'a mut Sorter) -> &'a [u32] {
         let (bits, side) = (self.waves.map_or(0, |_| bits), u64::from(self.longest_side));
         let lowest = bits.trailing_zeros();
         let wave = move |priority: u16| u64::from(!priority & bits) >> lowest;
         let turn = move |request: &Request| u64::from(self.squares.of(request.input).turn(request));
         if self.waves.is_some_and(|it| it.by_age) {
             let wave = |it: &Request| wave(it.priority) << u32::BITS | u64::from(!it.age);
-            return order.sort(requests.iter().map(|it| wave(it) * side + turn(it)), u64::MAX);
+            return sorter.sort(requests.iter().map(|it| wave(it) * side + turn(it)), u64::MAX);
         }
         let times = requests.iter().map(move |it| wave(it.priority) * side + turn(it));
-        order.sort(times, (wave(0) + 1) * side)
+        sorter.sort(times, (wave(0) + 1) * side)
     }
 
     /// How often the square is laid out: once for each wave that can add a pair.
@@ -133,11 +133,11 @@ impl Allocator for Wavefront {
         let Matching { requests: grants, pairs, scratch, priority_bits, .. } = matching;
         pairs.begin(self.ranks.size.inputs, self.ranks.size.outputs);
         // Here an output is marked with the place of its grant.
-        let Pairs { of_input, of_output, lists: [requests, tied], order, .. } = pairs;
+        let Pairs { of_input, of_output, lists: [requests, tied], sorter, .. } = pairs;
         swap(requests, grants);
         grants.clear();
         tied.clear();
-        for &place in self.sort(requests, *priority_bits, order) {
+        for &place in self.sort(requests, *priority_bits, sorter) {
             let request = &requests[place as usize];
             match of_output.get(request.output).map(|grant| &grants[grant as usize]) {
                 Some(grant) if grant.input == request.input => tied.extend([*grant, *request]),
@@ -157,10 +157,9 @@ impl Allocator for Wavefront {
             }
             self.ranks.choose(tied, scratch);
             for choice in &*tied {
-                of_output
-                    .get(choice.output)
-                    .into_iter()
-                    .for_each(|it| grants[it as usize] = *choice);
+                if let Some(grant) = of_output.get(choice.output) {
+                    grants[grant as usize] = *choice;
+                }
             }
         }
     }

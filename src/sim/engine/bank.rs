@@ -6,7 +6,6 @@ use std::ops::Range;
 use super::Network;
 use super::links::FirstPorts;
 use crate::base::flit::PacketId;
-use crate::base::packet::PathLength;
 use crate::base::{Port, SwitchId};
 use crate::component::clock::Clock;
 use crate::netlist::Design;
@@ -43,8 +42,7 @@ impl SlowHeads {
         }
         for head in transfers.departures.iter().map(|it| it.flit).filter(|it| it.is_head()) {
             let ticks = self.0.remove(&head.packet()).unwrap_or(0);
-            let propagation = clock.span(ticks, around.now);
-            around.packets.extend_path_length(head.packet(), PathLength { hops: 0, propagation });
+            around.packets.add_propagation(head.packet(), clock.span(ticks, around.now));
         }
     }
 }

@@ -106,8 +106,7 @@ impl<T: Copy> Calendar<T> {
         now: Cycle,
         sink: Sink,
     ) -> impl ExactSizeIterator<Item = Arrival<T>> {
-        let list = self.list(now, sink as usize);
-        self.lists[list].drain(..)
+        self.arriving(now, sink).drain(..)
     }
 
     /// What reaches one kind of sink in this cycle, left in place.

@@ -10,7 +10,7 @@ use super::calendar::{Calendar, Pipe, Sink};
 use super::links::Links;
 use super::region::Region;
 use crate::base::flit::Flit;
-use crate::base::packet::{Packets, PathLength};
+use crate::base::packet::Packets;
 use crate::base::{Cycle, Port, Vc};
 use crate::component::clock::{Clock, Passage};
 use crate::component::link::Arrival;
@@ -77,7 +77,7 @@ impl DomainLinks {
     pub fn advance(&mut self, now: Cycle, regions: &mut [Box<Region>], packets: &Packets) {
         self.flits.advance(now, regions, |flit, propagation| {
             if flit.is_head() {
-                packets.extend_path_length(flit.packet(), PathLength { hops: 0, propagation });
+                packets.add_propagation(flit.packet(), propagation);
             }
         });
         self.credits.advance(now, regions, |(), _| ());

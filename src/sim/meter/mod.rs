@@ -72,11 +72,17 @@ pub enum Scope {
 }
 
 impl Scope {
+    /// A read counts once: as its request if that is lost, or else as the reply with its data.
     #[inline]
-    fn holds(self, message: &Message) -> bool {
-        // A read counts once, as the reply that carries its data.
-        let is_request = || matches!(message.origin, Origin::Access { is_request: true, .. });
-        self == Self::All || (self == Self::Offered) == message.origin.is_offered() && !is_request()
+    fn counts(self, message: &Message, is_lost: bool) -> bool {
+        match self {
+            Self::All => true,
+            Self::Drawn => !message.origin.is_offered(),
+            Self::Offered => match message.origin {
+                Origin::Access { is_request: true, .. } => is_lost,
+                origin => origin.is_offered(),
+            },
+        }
     }
 }
 
@@ -209,13 +215,7 @@ impl Meter {
     fn take_note(&mut self, simulation: &Simulation) {
         for message_record in simulation.terminals.message_records.ended() {
             match message_record.has_lost {
-                // A read whose request is lost has no reply to count.
-                true if self.scope == Scope::Offered
-                    && message_record.message.origin.is_offered() =>
-                {
-                    self.add_loss(message_record);
-                }
-                _ if !self.scope.holds(&message_record.message) => {}
+                is_lost if !self.scope.counts(&message_record.message, is_lost) => {}
                 false => self.add(message_record, simulation),
                 true => self.add_loss(message_record),
             }
@@ -330,7 +330,9 @@ impl Meter {
             (0..simulation.design.terminals()).flat_map(move |it| sources.queued(it, until));
         let messages =
             simulation.under_way().map(|message_record| message_record.message).chain(queued);
-        messages.filter(move |message| window.contains(&message.created) && scope.holds(message))
+        messages.filter(move |message| {
+            window.contains(&message.created) && scope.counts(message, false)
+        })
     }
 
     /// The mean latency of the window's messages so far, if those that are pending arrived now.

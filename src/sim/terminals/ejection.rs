@@ -126,11 +126,11 @@ impl EjectionQueues {
         channel: Vc,
         flit: Flit,
         request: Option<RequestPacket>,
-        is_paid_for: bool,
+        costs_overhead: bool,
         payload_bits: f64,
     ) {
         let (request, takes_the_processor) =
-            (request.filter(|_| flit.is_head()), is_paid_for && flit.is_tail());
+            (request.filter(|_| flit.is_head()), costs_overhead && flit.is_tail());
         self.queues[endpoint].flits.push_back(Waiting {
             channel,
             flit,

@@ -23,7 +23,7 @@ use vias::Vias;
 
 use super::agenda::Agenda;
 use super::engine::Region;
-use super::gate::Gate;
+use super::gate::InjectionGate;
 use super::interface::Interface;
 use super::message_records::MessageRecords;
 use super::retries::Retries;
@@ -49,7 +49,7 @@ pub struct Terminals {
     send_queues: Option<SendQueuesDesign>,
     /// By terminal, the messages begun so far.
     pub begun: Vec<u64>,
-    pub gate: Gate,
+    pub gate: InjectionGate,
     detours: Option<Detours>,
     pub sources: Sources,
     pub message_records: MessageRecords,
@@ -122,7 +122,7 @@ impl Terminals {
             links_each: (graph.terminals() / count) as usize,
             send_queues: design.send_queues.clone(),
             begun: vec![0; count as usize],
-            gate: Gate::new(count, design.routes.central.is_some()),
+            gate: InjectionGate::new(count, design.routes.central.is_some()),
             detours: design.routes.recovery.map(|RecoveryPlan { resend, .. }| Detours {
                 resend,
                 waiting: vec![VecDeque::new(); count as usize],

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::processors::Processor;
-use super::sending::{Endpoint, Reach};
+use super::sending::{Endpoint, NetworkSide};
 use super::{Terminals, carries, of_class};
 use crate::base::flit::{Flit, PacketId};
 use crate::base::packet::{Header, Packet, Verb};
@@ -20,15 +20,15 @@ impl Terminals {
         &mut self,
         at: Endpoint,
         sender: &mut Interface,
-        reach: &mut Reach,
+        network: &mut NetworkSide,
     ) -> Option<PacketId> {
-        let now = reach.now;
+        let now = network.now;
         if self.packets_return
             && let ControlFlow::Break(packet) = self.take_returned(at, now)
         {
             return packet;
         }
-        if reach.packets.len() == Flit::PACKETS {
+        if network.packets.len() == Flit::PACKETS {
             return None;
         }
         if sender.outgoing.flits_left == 0 {
@@ -37,7 +37,7 @@ impl Terminals {
         if sender.outgoing.flits_left == 0 {
             return None;
         }
-        self.cut(at, &mut sender.outgoing, reach)
+        self.cut(at, &mut sender.outgoing, network)
     }
 
     /// The next packet of the outgoing message.
@@ -46,7 +46,7 @@ impl Terminals {
         &mut self,
         at @ Endpoint { terminal: source, .. }: Endpoint,
         outgoing: &mut Outgoing,
-        &mut Reach { now, ref mut packets, routing, .. }: &mut Reach,
+        &mut NetworkSide { now, ref mut packets, routing, .. }: &mut NetworkSide,
     ) -> Option<PacketId> {
         let MessageRecord { ref message, flits, receivers, .. } =
             *self.message_records.get(outgoing.message_record);

@@ -4,7 +4,7 @@ use super::Terminals;
 use super::bandwidth::MemoryBandwidth;
 use super::ejection::RequestPacket;
 use crate::base::flit::{Flit, PacketId};
-use crate::base::packet::{Header, Packet, Packets, PathLength, Verb};
+use crate::base::packet::{Header, Packet, Packets, Verb};
 use crate::base::{Cycle, Vc};
 use crate::component::link::FlowControl;
 use crate::netlist::Resend;
@@ -48,11 +48,11 @@ impl Terminals {
                 Verb::Request => Some(RequestPacket { message_flits: flits.into(), ..request }),
                 _ => self.sources.is_answered(&message_record.message).then_some(request),
             };
-            let is_paid_for = packet.is_last && packet.header.verb != Verb::Request;
+            let costs_overhead = packet.is_last && packet.header.verb != Verb::Request;
             let payload =
                 |memory: &MemoryBandwidth| memory.payload_bits(message_record, it.item.is_head());
             let bits = self.bandwidth.as_deref().map_or(0.0, payload);
-            ejection.receive(it.node as usize, it.vc, it.item, request, is_paid_for, bits);
+            ejection.receive(it.node as usize, it.vc, it.item, request, costs_overhead, bits);
         }
         let mut bandwidth = self.bandwidth.take();
         ejection.take(now, bandwidth.as_deref_mut(), |endpoint, channel, flit| {
@@ -139,7 +139,7 @@ impl Terminals {
                 let ready = now + reply_cycles;
                 memories.serve(&mut packet.header);
                 memories.replies[destination as usize].push_back((ready, id));
-                packets.extend_path_length(id, PathLength { hops: 0, propagation: reply_cycles });
+                packets.add_propagation(id, reply_cycles);
                 self.agenda.book(now, ready, destination);
                 self.flits_arrived -= u64::from(length);
                 return false;

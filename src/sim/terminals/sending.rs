@@ -16,8 +16,8 @@ use crate::sim::interface::Interface;
 use crate::traffic::message::Origin;
 use crate::traffic::synthetic::NEVER;
 
-/// What a terminal can reach while it ticks.
-pub(super) struct Reach<'a> {
+/// What a terminal uses of the network while it ticks.
+pub(super) struct NetworkSide<'a> {
     pub now: Cycle,
     pub packets: &'a mut Packets,
     pub routing: &'a dyn Routing,
@@ -46,15 +46,14 @@ impl Terminals {
         if !self.sending.is_empty() {
             let Network { regions, packets, routing, .. } = network;
             let links = &mut regions[0].links;
-            let reach = Reach { now, packets, routing: &**routing, links };
-            self.tick_sending(reach);
+            self.tick_sending(NetworkSide { now, packets, routing: &**routing, links });
         }
     }
 
     #[inline(never)]
-    fn tick_sending(&mut self, mut reach: Reach) {
+    fn tick_sending(&mut self, mut network: NetworkSide) {
         let (mut sending, mut senders) = (take(&mut self.sending), take(&mut self.senders));
-        sending.retain(|terminal| self.tick_terminal(terminal as u32, &mut senders, &mut reach));
+        sending.retain(|terminal| self.tick_terminal(terminal as u32, &mut senders, &mut network));
         (self.sending, self.senders) = (sending, senders);
     }
 
@@ -64,15 +63,15 @@ impl Terminals {
         &mut self,
         terminal: TerminalId,
         senders: &mut [Interface],
-        reach: &mut Reach,
+        network: &mut NetworkSide,
     ) -> bool {
-        let (now, number) = (reach.now, terminal as usize);
+        let (now, number) = (network.now, terminal as usize);
         let is_busy = if self.send_queues.is_some() {
-            self.tick_send_queues(terminal, senders, reach)
+            self.tick_send_queues(terminal, senders, network)
         } else if self.links_each == 1 {
-            self.tick_endpoint(Endpoint::of(terminal, number), &mut senders[number], reach)
+            self.tick_endpoint(Endpoint::of(terminal, number), &mut senders[number], network)
         } else {
-            self.tick_links(terminal, 0, senders, reach, Self::tick_endpoint)
+            self.tick_links(terminal, 0, senders, network, Self::tick_endpoint)
         };
         if is_busy {
             return true;
@@ -91,25 +90,26 @@ impl Terminals {
         terminal: TerminalId,
         queue: u8,
         senders: &mut [Interface],
-        reach: &mut Reach,
-        tick: fn(&mut Self, Endpoint, &mut Interface, &mut Reach) -> bool,
+        network: &mut NetworkSide,
+        tick: fn(&mut Self, Endpoint, &mut Interface, &mut NetworkSide) -> bool,
     ) -> bool {
         let (terminals, first) = (self.begun.len(), self.begun[terminal as usize] as usize);
         let (links, one_at_a_time) = (self.links_each, self.design.one_at_a_time);
-        let reply = self.replies_preempt.then(|| self.reply_endpoint(terminal, senders, reach.now));
+        let reply =
+            self.replies_preempt.then(|| self.reply_endpoint(terminal, senders, network.now));
         if let Some(number) = reply.flatten() {
-            tick(self, Endpoint { terminal, number, queue }, &mut senders[number], reach);
+            tick(self, Endpoint { terminal, number, queue }, &mut senders[number], network);
             // The message that the reply interrupted may still have flits to send.
             return true;
         }
         let only = one_at_a_time
-            .then(|| self.only_endpoint((terminal, queue), senders, reach.now))
+            .then(|| self.only_endpoint((terminal, queue), senders, network.now))
             .flatten();
         let in_turn = (first..first + links).map(|it| it % links * terminals + terminal as usize);
         let mut is_busy = false;
         for number in in_turn.filter(|&it| only.is_none_or(|only| only == it)) {
             is_busy |=
-                tick(self, Endpoint { terminal, number, queue }, &mut senders[number], reach);
+                tick(self, Endpoint { terminal, number, queue }, &mut senders[number], network);
             if one_at_a_time && (is_busy || self.begun[terminal as usize] as usize > first) {
                 break;
             }
@@ -140,7 +140,8 @@ impl Terminals {
     }
 
     /// Where a terminal sends one message at a time: the endpoint of the one under way, of a reply
-    /// that is due, or else one that is drawn for the next, unless its class will pick.
+    /// that is due, or else one that is drawn for the next, unless its class or the message
+    /// itself may name a copy.
     fn only_endpoint(
         &self,
         (terminal, queue): (TerminalId, u8),
@@ -163,10 +164,15 @@ impl Terminals {
 
     /// Says whether it is part-way through a message.
     #[inline(always)]
-    fn tick_endpoint(&mut self, at: Endpoint, sender: &mut Interface, reach: &mut Reach) -> bool {
-        let now = reach.now;
+    fn tick_endpoint(
+        &mut self,
+        at: Endpoint,
+        sender: &mut Interface,
+        network: &mut NetworkSide,
+    ) -> bool {
+        let now = network.now;
         if !sender.outgoing.is_sending() {
-            self.begin_next_packet(at, sender, reach);
+            self.begin_next_packet(at, sender, network);
         }
         if self.gate.holds(at.terminal) {
             self.message_records.hold(
@@ -176,7 +182,7 @@ impl Terminals {
             );
         } else if sender.outgoing.is_sending()
             && sender.has_channel(now)
-            && self.send_flit(at, sender, reach)
+            && self.send_flit(at, sender, network)
         {
             self.sources.entered(at.terminal, now);
         }
@@ -184,12 +190,17 @@ impl Terminals {
     }
 
     #[inline(never)]
-    fn begin_next_packet(&mut self, at: Endpoint, sender: &mut Interface, reach: &mut Reach) {
+    fn begin_next_packet(
+        &mut self,
+        at: Endpoint,
+        sender: &mut Interface,
+        network: &mut NetworkSide,
+    ) {
         if !self.gate.is_shut
-            && let Some(channel) = sender.next_channel(reach.now)
-            && let Some(packet) = self.next_packet(at, sender, reach)
+            && let Some(channel) = sender.next_channel(network.now)
+            && let Some(packet) = self.next_packet(at, sender, network)
         {
-            self.begin_packet(at, sender, (channel, packet), reach);
+            self.begin_packet(at, sender, (channel, packet), network);
         }
     }
 
@@ -199,17 +210,17 @@ impl Terminals {
         &mut self,
         at: Endpoint,
         sender: &mut Interface,
-        reach: &mut Reach,
+        network: &mut NetworkSide,
     ) -> bool {
-        if self.bandwidth.is_some() && !self.memory_admits(at, sender, reach.now) {
+        if self.bandwidth.is_some() && !self.memory_admits(at, sender, network.now) {
             return false;
         }
-        let Some((channel, flit)) = sender.send(reach.now) else { return false };
+        let Some((channel, flit)) = sender.send(network.now) else { return false };
         let link = self.first_link + at.number;
         if flit.is_head() {
-            self.log_entry(flit, link, sender, reach);
+            self.log_entry(flit, link, sender, network);
         }
-        reach.links.send(reach.now, link, channel, flit);
+        network.links.send(network.now, link, channel, flit);
         self.log.iter_mut().for_each(|log| log.sent.push((at.number as u32, channel, flit)));
         self.sources.are_saturating() && !sender.outgoing.is_busy() && self.takes_turns(at)
     }
@@ -238,20 +249,20 @@ impl Terminals {
         at: Endpoint,
         interface: &mut Interface,
         (channel, packet): (Vc, PacketId),
-        reach: &Reach,
+        network: &NetworkSide,
     ) {
-        let header = &reach.packets.get(packet).header;
+        let header = &network.packets.get(packet).header;
         let channel = of_class(&self.entry_channels, header.class).map_or(channel, |allowed| {
             // The later packets of a message need room only for the rest of it.
             let rest = interface.outgoing.flits_left + u64::from(header.length);
-            let is_first = reach.packets.get(packet).offset == 0;
+            let is_first = network.packets.get(packet).offset == 0;
             let room = if is_first {
                 self.request_room
             } else {
                 rest.min(self.request_room.into()) as u32
             };
-            let roomy = interface.channels_with_room(allowed, room, reach.now);
-            interface.channel_among(if roomy == 0 { allowed } else { roomy }, reach.now)
+            let roomy = interface.channels_with_room(allowed, room, network.now);
+            interface.channel_among(if roomy == 0 { allowed } else { roomy }, network.now)
         });
         interface.begin(channel, packet, header.length);
         self.gate.ask(at.terminal, || header.destination);
@@ -259,16 +270,16 @@ impl Terminals {
 
     /// A head enters the network. A packet that was turned round keeps its path length.
     #[inline(always)]
-    fn log_entry(&self, head: Flit, link: usize, sender: &Interface, reach: &mut Reach) {
-        let (link, header) = (&mut reach.links.forward[link], &mut reach.packets[head].header);
+    fn log_entry(&self, head: Flit, link: usize, sender: &Interface, network: &mut NetworkSide) {
+        let (link, header) = (&mut network.links.forward[link], &mut network.packets[head].header);
         link.packets += 1;
-        header.stamp = if self.design.stamps_creation { header.stamp } else { reach.now as u32 };
+        header.stamp = if self.design.stamps_creation { header.stamp } else { network.now as u32 };
         let step =
             PathLength { hops: 0, propagation: link.pipe.delay() + sender.circuit_setup_cycles() };
         if self.detours.is_some() || header.verb == Verb::Reply {
-            reach.packets.extend_path_length(head.packet(), step);
+            network.packets.extend_path_length(head.packet(), step);
         } else {
-            reach.packets.set_path_length(head.packet(), step);
+            network.packets.set_path_length(head.packet(), step);
         }
     }
 }

@@ -121,6 +121,7 @@ impl Returns {
                     &mut self.signalling[input],
                 );
                 *owed -= 1;
+                // The VC that was sent is the lowest, so this clears its bit if it is owed no more.
                 *channels &= channels.wrapping_sub(u64::from(*owed == 0));
                 self.active.remove_if(input, *channels == 0);
             }

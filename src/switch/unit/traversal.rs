@@ -80,14 +80,13 @@ impl SwitchTraversal {
         front: impl Fn(usize) -> Flit,
     ) {
         let write_ports = self.write_ports;
-        transfers.departures.extend(grants.iter().map(
-            move |&Request { queue, output, port, vc, .. }| Departure {
-                flit: front(queue as usize),
-                output: port,
-                vc,
-                write_port: output - port * write_ports,
-            },
-        ));
+        let departure = move |&Request { queue, output, port, vc, .. }: &Request| Departure {
+            flit: front(queue as usize),
+            output: port,
+            vc,
+            write_port: output - port * write_ports,
+        };
+        self.crossbar.traverse_all(grants.iter().map(departure), &mut transfers.departures);
     }
 
     /// One for each of the crossbar's ports that leads to another switch.
