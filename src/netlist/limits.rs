@@ -49,10 +49,10 @@ impl SwitchGroup<'_> {
         let (inputs, outputs) = (u64::from(self.inputs), u64::from(self.outputs));
         let channels = u64::from(self.design.channels());
         // An input's arbiter chooses among channels, and an output's among the inputs.
-        let arbiters = |allocator: &AllocatorDesign, lanes: u64| {
+        let arbiters = |allocator: &AllocatorDesign, per_port: u64| {
             let bytes = allocator.arbiter.model_bytes;
             let among = if allocator.spans_outputs { outputs * channels } else { channels };
-            inputs * lanes * bytes(among) + outputs * lanes * bytes(inputs * lanes)
+            inputs * per_port * bytes(among) + outputs * per_port * bytes(inputs * per_port)
         };
         let has_pairs = self.design.pair_queues().is_some() || self.design.speedup.output > 1;
         SWITCH_BYTES

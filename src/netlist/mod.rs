@@ -48,6 +48,7 @@ pub use design::{
     Backpressure, Design, InterfaceDesign, LinkDesign, Overhead, RetryDesign, RunPlan,
     SendQueuesDesign, Settle, queue_of,
 };
+pub(crate) use obstacles::CANNOT_WAIT;
 pub use outline::Outline;
 
 pub use document::Document;

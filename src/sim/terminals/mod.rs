@@ -35,7 +35,7 @@ use crate::base::mask::Mask;
 use crate::base::packet::Packets;
 use crate::base::{Cycle, TerminalId, Vc};
 use crate::component::link::FlowControl;
-use crate::netlist::{Design, InterfaceDesign, RecoveryPlan, SendQueuesDesign};
+use crate::netlist::{CANNOT_WAIT, Design, InterfaceDesign, RecoveryPlan, SendQueuesDesign};
 use crate::topology::End;
 use crate::traffic::groups::Groups;
 use crate::traffic::message::Message;
@@ -175,9 +175,8 @@ impl Terminals {
 
     /// Gives every terminal a queue in which flits can wait for its host.
     pub fn let_host_hold(&mut self, design: &Design) -> Result<()> {
-        if design.switch_designs[0].needs.bufferless.is_some() {
-            return Err(Error::new("a switch without buffers cannot wait for a terminal")
-                .remedy("give the ejection queues no bound"));
+        if design.bufferless().is_some() {
+            return Err(Error::new(CANNOT_WAIT).remedy("give the ejection queues no bound"));
         }
         self.ejection.get_or_insert_with(|| EjectionQueues::new(design).into());
         Ok(())
