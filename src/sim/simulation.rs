@@ -1,4 +1,4 @@
-//! The machine: a network and its terminals on one clock.
+//! A network and its terminals on one clock.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Finds a dependency cycle in a directed graph.
+//! Finds a cycle in a directed graph.
 
 use std::collections::VecDeque;
 

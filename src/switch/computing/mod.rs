@@ -10,8 +10,8 @@
 //! credit out ◄── one for each flit that arrived ◄────────────────┘
 //! ```
 //!
-//! A unit decides a packet's [`Fate`] as its head enters a vc. A packet's copies stand behind it in
-//! that vc and are routed as any other, so no packet ever waits for one of its own copies.
+//! A unit decides a packet's [`Fate`] as its head enters a VC. A packet's copies stand behind it in
+//! that VC and are routed as any other, so no packet ever waits for one of its own copies.
 
 mod combiner;
 mod copier;
@@ -69,7 +69,7 @@ enum Fate {
     Split(Followers),
 }
 
-/// What a flit gives back as it leaves its vc.
+/// What a flit gives back as it leaves its VC.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Frees {
     Slot,
