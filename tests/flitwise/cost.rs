@@ -346,3 +346,29 @@ fn the_manual_shows_what_the_program_prints() {
         assert!(manual.contains(&format!("`{measure}`")), "{measure} is not defined");
     }
 }
+
+#[test]
+fn the_iteration_that_has_one_pair_left_has_no_arbiters() {
+    let added = |ports: u32| {
+        let [two, three] = [2, 3].map(|iterations| {
+            let keys = format!("switch.node.switch_allocator.iterations={iterations}");
+            let bill = bill("hw/kinds/islip.toml", &format!("network.ports={ports} {keys}"));
+            stage(&bill, "switch_allocator priority loop", "gates")
+        });
+        three - two
+    };
+    // Masking takes 4 gates, and each of two arbiters 6.
+    assert_eq!([added(3), added(4)], [4.0, 16.0]);
+}
+
+#[test]
+fn a_head_that_goes_on_at_once_needs_the_credit_of_the_vc_that_it_wins() {
+    let [staged, speculative] = [false, true].map(|it| {
+        let keys = format!("switch.node.switch_allocator.speculative={it}");
+        let single = "network={topology='single',ports=2}";
+        let bill = bill("hw/kinds/speculative.toml", &format!("{single} {keys}"));
+        component(&bill, "vc_allocator", "gates")
+    });
+    // Each of 8 input VCs picks a credit, asks for its output, and names the VC.
+    assert_eq!(speculative - staged, 8.0 * (24.0 + 10.0 + 6.0));
+}

@@ -4,6 +4,9 @@
 //
 // Only the first iteration updates a priority. In iSLIP an output updates its own if its grant was
 // accepted; in PIM, whenever it made one.
+//
+// While requests are left, each iteration matches a pair. So a late one may have a single input or
+// output to choose from, and then needs no arbiter.
 module flitwise_iterative #(
     parameter logic         SLIPS       = 1,
     parameter int           ITERATIONS  = 2,
@@ -74,14 +77,19 @@ module flitwise_iterative #(
     for (genvar o = 0; o < OUTPUTS; o++) begin : output_arbiter
       logic [OFFER_BITS-1:0] next;
 
-      flitwise_pick #(.KIND(ARBITER), .REQUESTERS(INPUTS), .AGE_BITS(AGE_BITS)) pick (
-          .priority_i(offer_priorities[o*OFFER_BITS+:OFFER_BITS]),
-          .request_i (left[o*INPUTS+:INPUTS]),
-          .age_i     (bid_ages[o*INPUTS*AGE_BITS+:INPUTS*AGE_BITS]),
-          .grant_o   (offers[o*INPUTS+:INPUTS]),
-          .before_i  (offer_priorities[o*OFFER_BITS+:OFFER_BITS]),
-          .after_o   (next)
-      );
+      if (k == 0 || INPUTS - k > 1) begin : contested
+        flitwise_pick #(.KIND(ARBITER), .REQUESTERS(INPUTS), .AGE_BITS(AGE_BITS)) pick (
+            .priority_i(offer_priorities[o*OFFER_BITS+:OFFER_BITS]),
+            .request_i (left[o*INPUTS+:INPUTS]),
+            .age_i     (bid_ages[o*INPUTS*AGE_BITS+:INPUTS*AGE_BITS]),
+            .grant_o   (offers[o*INPUTS+:INPUTS]),
+            .before_i  (offer_priorities[o*OFFER_BITS+:OFFER_BITS]),
+            .after_o   (next)
+        );
+      end else begin : alone
+        assign offers[o*INPUTS+:INPUTS] = left[o*INPUTS+:INPUTS];
+        assign next = 0;
+      end
       if (k == 0) begin : moves
         flitwise_priority #(.KIND(ARBITER), .REQUESTERS(INPUTS), .SEED(SEED + INPUTS + o)) state (
             .clk_i, .rst_ni,
@@ -97,14 +105,19 @@ module flitwise_iterative #(
     for (genvar i = 0; i < INPUTS; i++) begin : accept_arbiter
       logic [ACCEPT_BITS-1:0] next;
 
-      flitwise_pick #(.KIND(ARBITER), .REQUESTERS(OPTIONS), .AGE_BITS(AGE_BITS)) pick (
-          .priority_i(accept_priorities[i*ACCEPT_BITS+:ACCEPT_BITS]),
-          .request_i (options[i*OPTIONS+:OPTIONS]),
-          .age_i     (option_ages[i*OPTIONS*AGE_BITS+:OPTIONS*AGE_BITS]),
-          .grant_o   (picks[i*OPTIONS+:OPTIONS]),
-          .before_i  (accept_priorities[i*ACCEPT_BITS+:ACCEPT_BITS]),
-          .after_o   (next)
-      );
+      if (k == 0 || OUTPUTS - k > 1) begin : contested
+        flitwise_pick #(.KIND(ARBITER), .REQUESTERS(OPTIONS), .AGE_BITS(AGE_BITS)) pick (
+            .priority_i(accept_priorities[i*ACCEPT_BITS+:ACCEPT_BITS]),
+            .request_i (options[i*OPTIONS+:OPTIONS]),
+            .age_i     (option_ages[i*OPTIONS*AGE_BITS+:OPTIONS*AGE_BITS]),
+            .grant_o   (picks[i*OPTIONS+:OPTIONS]),
+            .before_i  (accept_priorities[i*ACCEPT_BITS+:ACCEPT_BITS]),
+            .after_o   (next)
+        );
+      end else begin : alone
+        assign picks[i*OPTIONS+:OPTIONS] = options[i*OPTIONS+:OPTIONS];
+        assign next = 0;
+      end
       if (k == 0) begin : moves
         flitwise_priority #(.KIND(ARBITER), .REQUESTERS(OPTIONS), .SEED(ACCEPT_SEED + i)) state (
             .clk_i, .rst_ni,

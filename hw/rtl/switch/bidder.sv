@@ -32,7 +32,7 @@ module flitwise_bidder #(
 );
   logic [OUTPUTS-1:0] routed, may_guess, holder_may_go, winner_may_go;
   logic [EXITS-1:0] open;
-  logic [CHANNELS-1:0] held, won;
+  logic [CHANNELS-1:0] held, won, credited;
   logic [CHANNEL_BITS-1:0] won_number;
 
   always_comb begin
@@ -51,11 +51,14 @@ module flitwise_bidder #(
       holder_may_go[o] = crossing_i[o] && |(can_send_i[o*CHANNELS+:CHANNELS] & held);
     end
   end
+
+  // The grant comes late, so the credits of the head's output are picked before it.
   always_comb begin
-    for (int o = 0; o < OUTPUTS; o++) begin
-      winner_may_go[o] = routed[o] && |(can_send_i[o*CHANNELS+:CHANNELS] & won);
-    end
+    credited = 0;
+    for (int o = 0; o < OUTPUTS; o++) credited |= open[o*CHANNELS+:CHANNELS];
   end
+  assign winner_may_go = CHANNELS == 1 && HEAD_BIDS == "instead" ? OUTPUTS'(open) :
+      |(credited & won) ? routed : 0;
 
   flitwise_encoder #(.WAYS(CHANNELS), .BITS(CHANNEL_BITS)) channel_number (
       .chosen_i(won), .number_o(won_number)
@@ -66,6 +69,6 @@ module flitwise_bidder #(
   assign in_vain_o = BIDS_IN_VAIN && crossing_i != 0 && holder_may_go == 0;
   assign guess_o   = HEAD_BIDS == "beside" && crossing_i == 0;
   assign hold_o    = HEAD_BIDS == "instead" ? CHANNELS'(switch_grant_i && routed != 0) : won;
-  assign pop_o     = switch_grant_i && !in_vain_o && (!guess_o || winner_may_go != 0);
+  assign pop_o     = switch_grant_i && !in_vain_o && (!guess_o || |(credited & won));
   assign channel_o = HEAD_BIDS == "after" || crossing_i != 0 ? held_i : won_number;
 endmodule

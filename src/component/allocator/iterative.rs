@@ -40,6 +40,11 @@ impl Iterative {
         })
     }
 
+    /// The iterations that may have several of some `ports` to choose from, as each matches a pair.
+    fn picks_among(&self, ports: usize) -> usize {
+        usize::from(self.iterations).min(ports.saturating_sub(1).max(1))
+    }
+
     /// Cuts the requests down to those that are granted and accepted.
     fn iterate(&self, matching: &mut Matching, is_first: bool) {
         let Matching { requests, scratch, drawn, inputs_differ, .. } = matching;
@@ -115,7 +120,7 @@ impl Allocator for Iterative {
     }
 
     fn describe_input(&self, reader: &mut dyn Reader, input: usize) {
-        let (ranks, picks) = (&self.ranks, self.iterations.into());
+        let (ranks, picks) = (&self.ranks, self.picks_among(self.ranks.size.outputs as usize));
         ranks.describe_input(reader, input, picks);
         if ranks.size.overlapping {
             let duty = Duty { rank: Some(2), picks, ..Duty::alone(ranks.size.outputs as usize) };
@@ -124,7 +129,11 @@ impl Allocator for Iterative {
     }
 
     fn describe(&self, reader: &mut dyn Reader) {
-        self.ranks.describe_outputs(reader, self.iterations.into(), false);
+        self.ranks.describe_outputs(
+            reader,
+            self.picks_among(self.ranks.size.inputs as usize),
+            false,
+        );
     }
 }
 

@@ -109,6 +109,17 @@ impl AllocationUnit {
         if self.per_packet { &wires.heads } else { &wires.flits }
     }
 
+    /// What lets a head ask for the switch in the cycle in which it wins one of `vcs` VCs, of
+    /// `output_vcs` in all. RTL: in `flitwise_bidder`.
+    fn onward_area(&self, vcs: f64, output_vcs: f64) -> f64 {
+        if !self.per_packet || vcs == 1.0 || self.cycles.unwrap_or(0) > 0 {
+            return 0.0;
+        }
+        let credit = selector(output_vcs) + selector(vcs);
+        let requests = GATE * (output_vcs + output_vcs / vcs);
+        credit + requests + log2(vcs) * MUX2
+    }
+
     /// The logic that steers requests to the arbiters and grants back, and the allocator's own.
     fn price(&self, context: &Context, contents: Contents) -> Price {
         let [inputs, choices, outputs] =
@@ -126,7 +137,8 @@ impl AllocationUnit {
             true => (0.0, (outputs - 1.0) * (inputs / 2.0).floor() * comparator(age_bits)),
             false => (2.0 * log2(outputs) + log2(ways), 0.0),
         };
-        let area = inputs * (requests + grants + outputs * marks) + own.area + unshared;
+        let onward = self.onward_area(choices, outputs);
+        let area = inputs * (requests + grants + onward + outputs * marks) + own.area + unshared;
         let depth = contents.depth + steering + own.depth;
         let event = if self.per_packet { Event::Packet } else { Event::Flit };
         let joint = if self.cycles.is_some() { Joint::InLine } else { Joint::Beside };
