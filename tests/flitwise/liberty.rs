@@ -171,7 +171,7 @@ fn a_library_that_will_not_do_is_refused_with_the_cause() {
 }
 
 /// `docs/evidence.md` says which of these sizes have guided a formula.
-const SHAPES: [Shape; 7] = [
+const SHAPES: [Shape; 8] = [
     (5, 12, 1, 2, "input", "round-robin", 1),
     (2, 24, 2, 3, "output", "matrix", 1),
     (3, 20, 1, 4, "input", "matrix", 0),
@@ -179,12 +179,14 @@ const SHAPES: [Shape; 7] = [
     (6, 14, 1, 1, "input", "fixed-priority", 1),
     (3, 20, 1, 3, "output", "random", 1),
     (3, 16, 1, 2, "output", "oldest-first", 1),
+    (4, 12, 2, 1, "output", "round-robin", 0),
 ];
+const TWO: &str = "network={topology='single',ports=2}";
 const THREE: &str = "network={topology='single',ports=3}";
 const FOUR: &str = "network={topology='single',ports=4}";
 const FIVE: &str = "network={topology='single',ports=5}";
 const SIX: &str = "network={topology='single',ports=6}";
-const KINDS: [(&str, &str, &str); 14] = [
+const KINDS: [(&str, &str, &str); 18] = [
     ("speculative", THREE, "input_buffer.virtual_channels=3 input_buffer.depth=1"),
     ("bypass", THREE, "input_buffer.virtual_channels=2 input_buffer.depth=2"),
     ("store-and-forward-output", FOUR, "output_buffer.depth=4"),
@@ -199,6 +201,10 @@ const KINDS: [(&str, &str, &str); 14] = [
     ("circuit", SIX, ""),
     ("drop", SIX, ""),
     ("deflection", "network={topology='torus',dims=[3,3]}", ""),
+    ("speculative", TWO, "input_buffer.virtual_channels=4 input_buffer.depth=1"),
+    ("islip", FOUR, "input_buffer.depth=1 switch_allocator.iterations=4"),
+    ("pim", TWO, "input_buffer.depth=2 switch_allocator.iterations=2"),
+    ("output-queued", FOUR, "output_buffer.depth=8"),
 ];
 
 /// With `LIBERTY=FILE` it maps every design onto that library, and otherwise two onto Debian's.
