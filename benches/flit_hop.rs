@@ -36,9 +36,10 @@ const fn workload(
     Workload { name, load, cycles, changes, options }
 }
 
-const WORKLOADS: [Workload; 9] = [
+const WORKLOADS: [Workload; 10] = [
     workload("mesh8-busy", (0.3, 20_000), "", ""),
     workload("mesh8-quiet", (0.02, 200_000), "", ""),
+    workload("mesh8-sparse", (0.002, 400_000), "", ""),
     workload("mesh32", (0.08, 1000), "network.dims=[32,32]", "k=32"),
     workload("mesh64", (0.04, 400), "network.dims=[64,64]", "k=64"),
     workload("mesh128", (0.02, 100), "network.dims=[128,128]", "k=128"),

@@ -92,7 +92,7 @@ impl Mask {
         for (chunk, (words, others)) in
             self.words.chunks_mut(64).zip(other.words.chunks(64)).enumerate()
         {
-            for index in ones(summary(words.iter().zip(others).map(|(a, b)| a & b))) {
+            for index in ones(summary(others)) {
                 for bit in ones(words[index] & others[index]) {
                     words[index] ^= u64::from(!keep(64 * (64 * chunk + index) + bit)) << bit;
                 }
@@ -103,7 +103,8 @@ impl Mask {
     /// Whether no bit is set.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.words.iter().all(|&word| word == 0)
+        let (eights, rest) = self.words.as_chunks::<8>();
+        are_clear(rest) && eights.iter().all(|words| are_clear(words))
     }
 
     /// The positions of the set bits, lowest first.
@@ -129,7 +130,8 @@ impl Ones<'_> {
     #[inline(always)]
     fn next_word(&mut self) -> Option<()> {
         while self.left == 0 {
-            self.left = summary(self.words.get(self.end..)?.iter().take(64).copied());
+            let rest = self.words.get(self.end..)?;
+            self.left = summary(&rest[..rest.len().min(64)]);
             self.end += 64;
         }
         let index = self.end - 64 + self.left.trailing_zeros() as usize;
@@ -155,8 +157,17 @@ impl Iterator for Ones<'_> {
 
 /// A bit for each of up to 64 words that is not 0. The host cannot foretell a branch on each.
 #[inline(always)]
-fn summary(words: impl DoubleEndedIterator<Item = u64>) -> u64 {
-    words.rev().fold(0, |summary, word| 2 * summary + u64::from(word != 0))
+fn summary(words: &[u64]) -> u64 {
+    let each = |words: &[u64]| words.iter().rfold(0, |all, &word| 2 * all + u64::from(word != 0));
+    let (eights, rest) = words.as_chunks::<8>();
+    // A quiet network has few bits set.
+    let eight = |words: &[u64; 8]| if are_clear(words) { 0 } else { each(words) };
+    eights.iter().rfold(each(rest), |all, words| all << 8 | eight(words))
+}
+
+#[inline(always)]
+fn are_clear(words: &[u64]) -> bool {
+    words.iter().fold(0, |any, word| any | word) == 0
 }
 
 /// The positions of a word's set bits, lowest first.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::Network;
 use super::links::FirstPorts;
@@ -13,11 +14,11 @@ use crate::switch;
 use crate::switch::bank::{Member, PortMap, likeness};
 use crate::switch::logic::Clocked;
 use crate::switch::lookup::Surroundings;
-use crate::switch::ports::{PortConfig, Side};
+use crate::switch::ports::{LinkPlan, PortConfig, Side};
 use crate::switch::wires::Transfers;
 
 /// A larger bank would outgrow the host's cache, and walk many idle queues for one busy one.
-const MOST_QUEUES: usize = 16_384;
+const MOST_QUEUES: usize = 8192;
 
 #[derive(Debug)]
 pub struct Bank {
@@ -27,6 +28,30 @@ pub struct Bank {
     pub ports: PortMap,
     pub clock: Clock,
     pub slow_heads: SlowHeads,
+    /// Of several switches, once a search for deadlock has needed them.
+    plans: OnceLock<Box<Plans>>,
+}
+
+/// The plans of many links, of which few differ.
+#[derive(Debug)]
+struct Plans {
+    distinct: Vec<LinkPlan>,
+    /// By input and by output, the place of its own among those.
+    places: [Vec<u16>; 2],
+}
+
+impl Plans {
+    fn of(ports: &PortConfig) -> Self {
+        let (mut distinct, mut known) = (Vec::new(), HashMap::new());
+        let mut place = |&plan: &LinkPlan| {
+            *known.entry(plan).or_insert_with(|| {
+                distinct.push(plan);
+                distinct.len() as u16 - 1
+            })
+        };
+        let places = [&ports.inputs, &ports.outputs].map(|it| it.iter().map(&mut place).collect());
+        Self { distinct, places }
+    }
 }
 
 /// On a slow clock, the ticks that each head with an output VC takes through its switch if alone.
@@ -81,11 +106,26 @@ impl Bank {
             ports: PortMap::new(&ports.members),
             clock: ports.clock,
             slow_heads: SlowHeads::default(),
+            plans: OnceLock::new(),
         }
     }
 
+    /// Its links. Working them all out again would take longer than the cycles between two searches.
+    pub fn links(&self, design: &Design) -> PortConfig {
+        let first = design.port_config(self.switches.start);
+        if self.switches.len() == 1 {
+            return first;
+        }
+        let all = || Plans::of(&Self::port_config(design, self.switches.clone())).into();
+        let Plans { distinct, places } = &**self.plans.get_or_init(all);
+        let plans =
+            |places: &Vec<u16>| places.iter().map(|&it| distinct[usize::from(it)]).collect();
+        let [inputs, outputs] = places.each_ref().map(plans);
+        PortConfig { inputs, outputs, ..first }
+    }
+
     /// The ports of all of some switches.
-    pub fn port_config(design: &Design, switches: Range<SwitchId>) -> PortConfig {
+    fn port_config(design: &Design, switches: Range<SwitchId>) -> PortConfig {
         let mut all = design.port_config(switches.start);
         if switches.len() > 1 {
             (all.inputs, all.outputs) = Default::default();

@@ -56,7 +56,7 @@ impl Network {
         mut stalled: impl FnMut(SwitchId, Queue, Obstacles),
     ) {
         for bank @ Bank { circuit, switches, ports, .. } in self.awake() {
-            let links = Bank::port_config(design, switches.clone());
+            let links = bank.links(design);
             let around = self.surroundings(bank, now);
             let lookup = around.on(bank.clock);
             let view = View::new(design.switch_design(switches.start), &links, lookup, &Quiet);

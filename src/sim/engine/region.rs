@@ -158,7 +158,7 @@ impl Region {
         routing: &dyn Routing,
         packets: &Packets,
     ) -> bool {
-        let Bank { circuit, switches, first_ports, ports, clock, slow_heads } =
+        let Bank { circuit, switches, first_ports, ports, clock, slow_heads, .. } =
             &mut self.banks[place];
         if clock.is_slow() && !clock.has_edge(now) {
             return true;
