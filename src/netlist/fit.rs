@@ -232,7 +232,6 @@ fn check_bufferless(design: &Design) -> Checked<()> {
     let is_short = |&switch: &u32| {
         graph.outputs(switch).filter(is_hop).count() < graph.inputs(switch).filter(is_hop).count()
     };
-
     let Some(switch) = (0..graph.switches()).find(is_short).filter(|_| design.misroutes()) else {
         return Ok(());
     };

@@ -179,7 +179,6 @@ impl InterfaceSpec {
         senseless_if(is_idle, "reassembly_flits", "no switch misroutes flits")?;
         let packs = self.packet_flits.is_some_and(|it| it.0 > 1);
         senseless_if(is_lone && packs, "packet_flits", "the flits of these switches travel alone")?;
-
         let queues = "it is for switches with buffers";
         let for_buffers = [
             ("accept_cycles", self.accept_cycles.is_some_and(|it| it.0 > 1), CANNOT_WAIT),

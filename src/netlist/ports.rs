@@ -51,7 +51,6 @@ impl Design {
     pub(super) fn size_routes(&mut self) {
         if self.switch_designs[0].lookahead.is_some() {
             let outputs = self.graph.most_ports_with(self.interface.ports) as u32;
-
             self.route_bits =
                 bits_for(outputs as usize).max(1) + u32::from(self.routes_adaptively()) * outputs;
         }

@@ -28,7 +28,7 @@ impl Netlist {
         Self { document, extensions: self.extensions.clone(), traffic_source: self.traffic_source }
     }
 
-    /// A `--set` overrides some other keys of a traffic_source, as `message_bytes` does `message_flits`. In
+    /// A `--set` overrides some other keys of a source, as `message_bytes` does `message_flits`. In
     /// one file they would clash, so each key goes whose loss changes nothing.
     fn without_overridden_traffic(&self) -> Self {
         let sent = |netlist: &Self| {

@@ -42,7 +42,6 @@ impl<'a> Timing<'a> {
     pub fn leg(&self, link: LinkId) -> Leg {
         let (plan, ends) = (self.design.link_plan(link), self.design.graph.links()[link]);
         let [sender, receiver] = self.design.designs_at(ends);
-
         let setup = if self.design.switches_circuits() { plan.round_trip() } else { 0 };
         let way = self.design.lone_passage(link);
         let before = way.before + sender.map_or(0, head_cycles) + setup;

@@ -8,7 +8,7 @@ pub struct Scratch {
     /// The best score at each arbiter. Scores rise with `round`, so none needs clearing.
     pub(super) best: Vec<u64>,
     round: u64,
-    /// At each arbiter, the best of `winners_round`, a score and a place in the list, in that order.
+    /// At each arbiter, the greatest word of these fields: `winners_round`, score, place in the list.
     winners: Vec<u64>,
     winners_round: u8,
     /// By request, the place of the next one at its arbiter.
@@ -65,7 +65,7 @@ impl Scratch {
         });
     }
 
-    /// Keeps only the last of those, which spares working a score out again.
+    /// The same, but of equals it keeps only the last, which spares working a score out again.
     #[inline(always)]
     pub(crate) fn keep_winners<R: Copy>(
         &mut self,

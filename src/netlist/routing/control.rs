@@ -97,7 +97,6 @@ impl CentralPlan {
 pub fn check(design: &Design) -> Checked<()> {
     let (recovers, is_central) =
         (design.routes.recovery.is_some(), design.routes.central.is_some());
-
     let has_bus = design.switch_designs.iter().any(|it| it.needs.buses.is_some());
     let obstacles = [
         (recovers && is_central, "recovery", "centralised control"),

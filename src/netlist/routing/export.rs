@@ -82,7 +82,6 @@ impl Design {
         let (graph, all) = (&self.graph, low_bits(self.routes.channels));
         let has_route =
             |&it: &_| self.routes.reach.as_ref().is_none_or(|reach| reach.joins(it, destination));
-
         let starts = (0..graph.terminals()).filter(has_route).map(|source| start(graph, source));
         let strays = (0..graph.switches()).filter(|_| self.misroutes()).map(Position::fresh);
         let mut pending: Vec<_> = starts.chain(strays).map(|at| (None, at, all)).collect();
