@@ -60,7 +60,7 @@ impl Mask {
 
     #[inline(always)]
     pub(crate) fn clear(&mut self) {
-        self.words.iter_mut().filter(|word| **word != 0).for_each(|word| *word = 0);
+        self.words.fill(0);
     }
 
     /// Clears the bits that another of its width has.

@@ -210,15 +210,12 @@ impl Extremes {
         simulation: &Simulation,
     ) {
         let has_classes = self.classes.len() > 1;
-        let class = |all: &Self, flit| {
-            if has_classes { all.class_of(simulation.record_of(flit)) } else { 0 }
-        };
         for &(endpoint, _, flit) in sent {
-            let class = class(self, flit);
+            let class = if has_classes { self.class_of(simulation.record_of(flit)) } else { 0 };
             self.classes[class].sent[endpoint as usize].add(flit.is_head());
         }
         for &(endpoint, flit) in arrived {
-            let class = class(self, flit);
+            let class = usize::from(self.packets[flit.packet() as usize].class);
             self.classes[class].received[endpoint as usize].add(flit.is_tail());
         }
     }

@@ -3,7 +3,7 @@
 
 use std::mem::{swap, take};
 
-use super::ranks::{Ranks, at_granter};
+use super::ranks::{Ranks, at_grant_arbiter};
 use super::{
     Allocator, AllocatorCost, AllocatorDesign, AllocatorKind, Block, Builder, Family, Matching,
 };
@@ -52,7 +52,7 @@ impl Iterative {
         let has_chosen = ranks.grant(ranks.size.overlapping && !*inputs_differ, requests, scratch);
         if is_first && self.moves_unaccepted {
             drawn.clear();
-            drawn.extend(requests.iter().map(at_granter));
+            drawn.extend(requests.iter().map(at_grant_arbiter));
             if !has_chosen {
                 let one_of_each = (|it: &Entry| it.arbiter, |_: &_| 0);
                 scratch.keep_winners(drawn, ranks.size.outputs as usize, one_of_each);
@@ -94,9 +94,9 @@ impl Allocator for Iterative {
         self.ranks.commit_choices(grants);
         self.ranks.commit_accepts(first);
         if self.moves_unaccepted {
-            self.ranks.granters.commit(drawn, |&entry| entry);
+            self.ranks.grant_arbiters.commit(drawn, |&entry| entry);
         } else {
-            self.ranks.granters.commit(first, at_granter);
+            self.ranks.grant_arbiters.commit(first, at_grant_arbiter);
         }
     }
 
@@ -124,7 +124,7 @@ impl Allocator for Iterative {
         ranks.describe_input(reader, input, picks);
         if ranks.size.overlapping {
             let duty = Duty { rank: Some(2), picks, ..Duty::alone(ranks.size.outputs as usize) };
-            ranks.acceptors.describe(reader, ("accept_arbiter", input).into(), input, duty);
+            ranks.accept_arbiters.describe(reader, ("accept_arbiter", input).into(), input, duty);
         }
     }
 

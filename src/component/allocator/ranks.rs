@@ -14,25 +14,25 @@ pub struct Ranks {
     pub spans_outputs: bool,
     pub per_packet: bool,
     /// For each output, over the inputs.
-    pub granters: ArbiterBank,
+    pub grant_arbiters: ArbiterBank,
     /// For each input, over the outputs. Without them, an input picks an output by its choice.
-    pub acceptors: ArbiterBank,
+    pub accept_arbiters: ArbiterBank,
     /// For each input, over its choices.
-    pub choosers: ArbiterBank,
+    pub choice_arbiters: ArbiterBank,
 }
 
 #[inline(always)]
-pub fn at_granter(request: &Request) -> Entry {
+pub fn at_grant_arbiter(request: &Request) -> Entry {
     Entry { arbiter: request.output.into(), requester: request.input }
 }
 
 #[inline(always)]
-fn at_acceptor(request: &Request) -> Entry {
+fn at_accept_arbiter(request: &Request) -> Entry {
     Entry { arbiter: request.input.into(), requester: request.output }
 }
 
 #[inline(always)]
-fn at_chooser(request: &Request) -> Entry {
+fn at_choice_arbiter(request: &Request) -> Entry {
     Entry { arbiter: request.input.into(), requester: request.choice }
 }
 
@@ -58,13 +58,13 @@ impl Ranks {
             size,
             spans_outputs,
             per_packet,
-            granters: rank(true, &|it, [first, _]| {
+            grant_arbiters: rank(true, &|it, [first, _]| {
                 [it.inputs..it.inputs + it.outputs, first..first + it.inputs]
             }),
-            acceptors: rank(accepts, &|it, [_, first]| {
+            accept_arbiters: rank(accepts, &|it, [_, first]| {
                 [of_inputs(it, spans_outputs), first..first + it.outputs]
             }),
-            choosers: rank(!spans_outputs || size.overlapping, &|it, _| {
+            choice_arbiters: rank(!spans_outputs || size.overlapping, &|it, _| {
                 [of_inputs(it, !spans_outputs), 0..it.choices]
             }),
         }
@@ -80,7 +80,8 @@ impl Ranks {
         requests: &mut Vec<Request>,
         scratch: &mut Scratch,
     ) -> bool {
-        let (Some(arbiters), Some(choosers)) = (rank.round_robins(), self.choosers.round_robins())
+        let (Some(arbiters), Some(choice_arbiters)) =
+            (rank.round_robins(), self.choice_arbiters.round_robins())
         else {
             rank.arbitrate(requests, scratch, entry, |request| request.age);
             return !may_tie;
@@ -88,7 +89,8 @@ impl Ranks {
         let turn = |all: &[RoundRobin], it: Entry| u32::from(all[it.arbiter].rank(it.requester));
         let (group, score) = (|it: &Request| entry(it).arbiter, |it: &_| turn(arbiters, entry(it)));
         if may_tie {
-            let score = |it: &_| score(it) << u16::BITS | turn(choosers, at_chooser(it));
+            let score =
+                |it: &_| score(it) << u16::BITS | turn(choice_arbiters, at_choice_arbiter(it));
             scratch.keep_winners(requests, arbiters.len(), (group, score));
         } else {
             scratch.keep_winners(requests, arbiters.len(), (group, score));
@@ -99,7 +101,7 @@ impl Ranks {
     /// Each output picks an input. Says whether no pair is left with two choices.
     #[inline(never)]
     pub fn grant(&self, may_tie: bool, requests: &mut Vec<Request>, scratch: &mut Scratch) -> bool {
-        self.arbitrate((&self.granters, at_granter), may_tie, requests, scratch)
+        self.arbitrate((&self.grant_arbiters, at_grant_arbiter), may_tie, requests, scratch)
     }
 
     /// Each input picks an output. Says whether that leaves it with one request.
@@ -110,34 +112,34 @@ impl Ranks {
         requests: &mut Vec<Request>,
         scratch: &mut Scratch,
     ) -> bool {
-        if self.acceptors.is_empty() {
+        if self.accept_arbiters.is_empty() {
             self.choose(requests, scratch);
             return true;
         }
-        self.arbitrate((&self.acceptors, at_acceptor), may_tie, requests, scratch)
+        self.arbitrate((&self.accept_arbiters, at_accept_arbiter), may_tie, requests, scratch)
     }
 
     /// Each input picks one of its choices.
     #[inline(never)]
     pub fn choose(&self, requests: &mut Vec<Request>, scratch: &mut Scratch) {
-        self.arbitrate((&self.choosers, at_chooser), false, requests, scratch);
+        self.arbitrate((&self.choice_arbiters, at_choice_arbiter), false, requests, scratch);
     }
 
     /// The one of a head's choices that its input's arbiter picks.
     #[inline(always)]
     pub fn first_choice(&self, first: &Request, choices: u64) -> u64 {
         1 << match self.spans_outputs {
-            true => self.acceptors.first_of(at_acceptor(first), choices, first.age),
-            false => self.choosers.first_of(at_chooser(first), choices, first.age),
+            true => self.accept_arbiters.first_of(at_accept_arbiter(first), choices, first.age),
+            false => self.choice_arbiters.first_of(at_choice_arbiter(first), choices, first.age),
         }
     }
 
     /// The clock edge of the arbiters that picked an output for their input.
     #[inline(always)]
     pub fn commit_accepts(&mut self, grants: &[Request]) {
-        match self.acceptors.is_empty() {
-            true => self.choosers.commit(grants, at_chooser),
-            false => self.acceptors.commit(grants, at_acceptor),
+        match self.accept_arbiters.is_empty() {
+            true => self.choice_arbiters.commit(grants, at_choice_arbiter),
+            false => self.accept_arbiters.commit(grants, at_accept_arbiter),
         }
     }
 
@@ -145,15 +147,18 @@ impl Ranks {
     #[inline(always)]
     pub fn commit_choices(&mut self, grants: &[Request]) {
         if self.size.overlapping {
-            self.choosers.commit(grants, at_chooser);
+            self.choice_arbiters.commit(grants, at_choice_arbiter);
         }
     }
 
     /// An input's first arbiter, in an allocator whose logic is laid out for some `rounds`.
     pub fn describe_input(&self, reader: &mut dyn Reader, input: usize, rounds: usize) {
         let Size { choices, outputs, overlapping, .. } = self.size;
-        let (arbiters, requesters) =
-            if self.spans_outputs { (&self.acceptors, outputs) } else { (&self.choosers, choices) };
+        let (arbiters, requesters) = if self.spans_outputs {
+            (&self.accept_arbiters, outputs)
+        } else {
+            (&self.choice_arbiters, choices)
+        };
         let duty = Duty {
             rank: Some(0),
             // Where choices overlap, it only keeps one of those that want the matched output.
@@ -173,7 +178,7 @@ impl Ranks {
         let peers = if has_one_age { self.size.outputs as usize } else { 1 };
         let duty = Duty { rank: Some(1), picks, peers, ..Duty::alone(inputs) };
         for output in 0..self.size.outputs as usize {
-            self.granters.describe(reader, ("output_arbiter", output).into(), output, duty);
+            self.grant_arbiters.describe(reader, ("output_arbiter", output).into(), output, duty);
         }
     }
 

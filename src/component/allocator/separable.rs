@@ -1,6 +1,6 @@
 //! Separable allocation: two ranks of arbiters, one after the other. RTL: `flitwise_separable`.
 
-use super::ranks::{Ranks, at_granter};
+use super::ranks::{Ranks, at_grant_arbiter};
 use super::{Allocator, AllocatorCost, AllocatorKind, Builder, Family, Matching};
 use crate::component::arbiter::Duty;
 use crate::component::cost::logic::*;
@@ -84,7 +84,7 @@ impl Allocator for Separable {
 
     fn commit(&mut self, matching: &Matching) {
         self.ranks.commit_accepts(matching.grants());
-        self.ranks.granters.commit(matching.grants(), at_granter);
+        self.ranks.grant_arbiters.commit(matching.grants(), at_grant_arbiter);
         if self.matches_ports_first() {
             self.ranks.commit_choices(matching.grants());
         }
@@ -110,7 +110,7 @@ impl Allocator for Separable {
         if self.matches_ports_first() {
             let duty = Duty { rank: Some(2), ..Duty::alone(self.ranks.size.choices as usize) };
             let name = ("channel_arbiter", input).into();
-            self.ranks.choosers.describe(reader, name, input, duty);
+            self.ranks.choice_arbiters.describe(reader, name, input, duty);
         }
     }
 

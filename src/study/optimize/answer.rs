@@ -199,7 +199,7 @@ impl Census {
         let (designs, front) = (|| search.known.values(), search.front());
         let is_unsettled = |it: &&Candidate| {
             it.flaw == Some(Flaw::NotConverged)
-                && search.goal.missed(&it.figures).next().is_none()
+                && search.goal.admits(&it.figures)
                 && !search.is_covered(&front, it)
         };
         Self {

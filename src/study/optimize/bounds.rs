@@ -3,7 +3,6 @@
 use super::goal::{Goal, Limit};
 use crate::analysis::ideal;
 use crate::netlist::Design;
-use crate::routing::Selection;
 
 /// The bounds hold for the mean of all runs, and the traffic that one run draws can be lighter.
 const MARGIN: f64 = 1.05;
@@ -22,7 +21,7 @@ pub fn shortfall(design: &Design, goal: &Goal, is_load_searched: bool) -> f64 {
     let (ideal, offered) = (ideal::of(design), ideal::offered(design));
     let most = ideal.throughput_bound.filter(|_| offered.is_some()).map(|it| it * MARGIN);
     // An adaptive routing may find a faster way than the one that it prefers.
-    let has_one_way = design.routing.selection() == Selection::Oblivious && offered.is_some();
+    let has_one_way = !design.routes_adaptively() && offered.is_some();
     let least = ideal.zero_load_latency.filter(|_| has_one_way).map(|it| it / MARGIN);
     let out_of_reach = |limit: &Limit| {
         let best = match (limit.column.as_str(), limit.is_floor) {

@@ -57,7 +57,7 @@ pub struct Confirmation {
 impl Candidate {
     /// Whether nothing is known against it.
     pub fn may_meet(&self, goal: &Goal) -> bool {
-        self.flaw.is_none() && goal.missed(&self.figures).next().is_none()
+        self.flaw.is_none() && goal.admits(&self.figures)
     }
 
     pub fn meets(&self, goal: &Goal) -> bool {

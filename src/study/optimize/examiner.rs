@@ -197,7 +197,7 @@ impl Examiner for Simulator<'_> {
         let means = estimates.iter().map(|it| it.map(|it| it.mean)).collect_vec();
         let holds = Verdict::worst(&rows) <= Verdict::NotConverged
             && !means.contains(&None)
-            && self.goal.missed(&means).next().is_none();
+            && self.goal.admits(&means);
         Ok(Confirmation { seeds: rows.len(), is_random, estimates, holds })
     }
 }

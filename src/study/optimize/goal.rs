@@ -93,6 +93,11 @@ impl Goal {
         self.limits.iter().filter(is_missed)
     }
 
+    /// Whether they break none.
+    pub fn admits(&self, figures: &Figures) -> bool {
+        self.missed(figures).next().is_none()
+    }
+
     /// The sum of the shares by which limits are missed.
     pub fn shortfall(&self, figures: &Figures) -> f64 {
         let share = |it: &Limit| Some(it.shortfall(self.figure(figures, &it.column)?));

@@ -151,12 +151,7 @@ pub fn distance(a: &[f64], b: &[f64]) -> f64 {
 
 /// Over the length of `a`.
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let (mut sum, mut index) = (0.0, 0);
-    while index < a.len() {
-        sum += a[index] * b[index];
-        index += 1;
-    }
-    sum
+    a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
 }
 
 #[cfg(test)]

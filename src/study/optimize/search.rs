@@ -129,14 +129,15 @@ impl<'a> Search<'a> {
     /// While none is confirmed: the best design that would survive every drift seen so far.
     fn safe_choice(&self) -> Option<Place> {
         let ranking = self.ranking();
+        if ranking.iter().any(|&it| self.known[it].confirmation.is_some()) {
+            return None;
+        }
         let survives = |place: &Place, drift: &Figures| {
             let both = self.known[place].figures.iter().zip(drift);
             let figures = both.map(|(it, drift)| Some((*it)? + (*drift)?)).collect();
-            self.goal.missed(&figures).next().is_none()
+            self.goal.admits(&figures)
         };
-        let safe = ranking.iter().find(|it| self.drifts.iter().all(|drift| survives(it, drift)));
-        let has_fallback = ranking.iter().any(|&it| self.known[it].confirmation.is_some());
-        safe.filter(|_| !has_fallback).map(|&it| it.clone())
+        ranking.into_iter().find(|it| self.drifts.iter().all(|drift| survives(it, drift))).cloned()
     }
 
     /// The designs behind the winner on the front that await fresh seeds, if seeds matter.
